@@ -1,0 +1,95 @@
+// Package query is what a Query is inside: a shape, checked and laid out as the kernels read it.
+package query
+
+import "unsafe"
+
+// Kind names the test that a query runs.
+type Kind uint8
+
+// The kinds. Rays and sweeps are both slabs.
+const (
+	Invalid Kind = iota
+	Box
+	Sphere
+	Slab
+	Planes
+	Kinds
+)
+
+// Fault says why a query is invalid.
+type Fault uint8
+
+// The faults.
+const (
+	Unset Fault = iota
+	BadBox
+	BadCenter
+	BadRadius
+	BadRay
+	BadRange
+	BadSweep
+	BadPlane
+	TooManyPlanes
+)
+
+// MaxPlanes is the most planes that a frustum may have.
+const MaxPlanes = 32
+
+// RowStep is the unit of Params.Near and Params.Far. A row's number times the size of a pointer
+// indexes a table of columns as it is, and a block with one shift.
+const RowStep = 8
+
+// Plane has the layout of the root package's Plane.
+type Plane[T Float, V Vec[T]] struct {
+	Normal V
+	Offset T
+}
+
+// Params is a query as the kernels read it. The generator takes its offsets from this type.
+type Params[T Float, V Vec[T]] struct {
+	Planes     *Plane[T, V]
+	Mask       uint32
+	Skip       int32 // an id to leave out, or a negative number
+	Kind       Kind
+	Fault      Fault
+	PlaneCount uint8
+	Near, Far  [3]uint8 // slab: per axis, the row of the face met first and last
+
+	// A box is A to B. A sphere is centred on A, with its squared radius in Reach. A slab measures
+	// near faces from A and far faces from B, and runs from Start to Reach.
+	A, B, Inv    V
+	Start, Reach T
+}
+
+// Query hides Params from users of the root package, whose Query is defined on this type.
+type Query[T Float, V Vec[T]] struct {
+	_      [0]func() // not comparable, so that its fields are free to change
+	params Params[T, V]
+}
+
+// Params opens q.
+func (q *Query[T, V]) Params() *Params[T, V] { return &q.params }
+
+// Batch views the n queries of a slice that starts at first.
+func Batch[T Float, V Vec[T]](first *Query[T, V], n int) []Params[T, V] {
+	return unsafe.Slice(&first.params, n)
+}
+
+// PlaneSlice returns the frustum's planes.
+func (p *Params[T, V]) PlaneSlice() []Plane[T, V] { return unsafe.Slice(p.Planes, p.PlaneCount) }
+
+// Valid reports whether p may reach a kernel.
+func (p *Params[T, V]) Valid() bool {
+	return p.Kind != Invalid && (p.Kind != Planes || p.finitePlanes())
+}
+
+// finitePlanes runs at each use, because the caller keeps the slice and may rewrite it.
+func (p *Params[T, V]) finitePlanes() bool {
+	planes := p.PlaneSlice()
+	for i := range planes {
+		if !FiniteVec[T](&planes[i].Normal) || !Finite(planes[i].Offset) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,118 @@
+package query
+
+import "math"
+
+const all = ^uint32(0)
+
+// The setters below fill a zero Params in place, which spares the hot path a copy.
+
+// SetBox makes p a box query.
+func (p *Params[T, V]) SetBox(lo, hi *V) {
+	p.Mask, p.Skip, p.Fault = all, -1, BadBox
+	p.A, p.B = *lo, *hi
+	if z := len(*lo) - 1; (*lo)[0] <= (*hi)[0] && (*lo)[1] <= (*hi)[1] && (*lo)[z] <= (*hi)[z] {
+		p.Kind = Box
+	}
+}
+
+// SetSphere makes p a sphere query.
+func (p *Params[T, V]) SetSphere(center *V, radius T) {
+	p.Mask, p.Skip = all, -1
+	p.A, p.Reach = *center, radius*radius
+	switch {
+	case !FiniteVec[T](center):
+		p.Fault = BadCenter
+	case radius >= 0:
+		p.Kind = Sphere
+	default:
+		p.Fault = BadRadius
+	}
+}
+
+// SetRay makes p a ray query.
+func (p *Params[T, V]) SetRay(origin, dir *V, start, reach T) {
+	switch {
+	case !FiniteVec[T](origin) || !FiniteVec[T](dir):
+		p.Fault = BadRay
+	case start >= 0 && start <= reach:
+		p.setSlab(origin, origin, dir, start, reach)
+	default:
+		p.Fault = BadRange
+	}
+}
+
+// SetSweep makes p the query of a box that moves by delta.
+func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
+	p.Fault = BadSweep
+	for k := range len(*lo) {
+		if (*lo)[k] > (*hi)[k] {
+			return
+		}
+	}
+	if FiniteVec[T](lo) && FiniteVec[T](hi) && FiniteVec[T](delta) {
+		p.setSlab(lo, hi, delta, 0, 1)
+	}
+}
+
+func (p *Params[T, V]) setSlab(lo, hi, dir *V, start, reach T) {
+	p.Kind, p.Mask, p.Skip = Slab, all, -1
+	p.Start, p.Reach = start+0, reach+0 // -0 becomes +0
+	dims := len(*dir)
+	for k := range dims {
+		// Directions are random, so indexing by the sign beats a branch on it.
+		back := int(math.Float64bits(float64((*dir)[k])) >> 63)
+		from := [2]T{(*hi)[k], (*lo)[k]}
+		p.Inv[k] = 1 / (*dir)[k]
+		p.A[k], p.B[k] = from[back], from[back^1]
+		p.Near[k] = uint8(RowStep * (k + back*dims))
+		p.Far[k] = uint8(RowStep * (k + (back^1)*dims))
+	}
+}
+
+// Frustum returns the query of the n planes that start at first.
+func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Query[T, V] {
+	if n > MaxPlanes {
+		return Query[T, V]{params: Params[T, V]{Fault: TooManyPlanes}}
+	}
+	return Query[T, V]{params: Params[T, V]{
+		Kind: Planes, Fault: BadPlane, Mask: all, Skip: -1, Planes: first, PlaneCount: uint8(n),
+	}}
+}
+
+// Span returns where a slab query enters and leaves a box, and the axis that sets the entry,
+// or -1 if it starts inside.
+func (p *Params[T, V]) Span(lo, hi *V) (entry, exit T, axis int) {
+	entry, exit, axis = p.Start, p.Reach, -1
+	for k := range len(*lo) {
+		near, far := (*lo)[k], (*hi)[k]
+		if p.Near[k] > p.Far[k] {
+			near, far = far, near
+		}
+		if t := (near - p.A[k]) * p.Inv[k]; t > entry || t == entry && axis < 0 {
+			entry, axis = Max(t, entry), k
+		}
+		exit = Min((far-p.B[k])*p.Inv[k], exit)
+	}
+	return entry, exit, axis
+}
+
+// Meets reports whether a span is a hit.
+func Meets[T Float](entry, exit T) bool { return entry <= exit*Slack[T]() && Finite(entry) }
+
+// Gap returns the distance from c to the interval from lo to hi.
+func Gap[T Float](lo, hi, c T) T { return Max(Max(lo-c, c-hi), 0) }
+
+// Distance returns the Entry or DistSq of a box that matches p.
+func (p *Params[T, V]) Distance(lo, hi *V) (dist T) {
+	switch p.Kind {
+	case Sphere:
+		for k := range len(*lo) {
+			d := Gap((*lo)[k], (*hi)[k], p.A[k])
+			dist += T(d * d) // the conversion forbids a fused multiply-add
+		}
+	case Slab:
+		entry, _, _ := p.Span(lo, hi)
+		dist = Min(entry, p.Reach)
+	}
+	return dist
+}
