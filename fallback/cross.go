@@ -1,0 +1,89 @@
+package fallback
+
+import (
+	"math/bits"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/kernel"
+)
+
+// Cross finds overlapping pairs. The first block of each entry lies in a, and its partner in b.
+func Cross[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b []block.Block[T, V]) {
+	s.N = 0
+	for used := 0; used < kernel.MaxPending && more(&s.Queue); s.Head++ {
+		x, y := block.Ref(s.Entries[s.Head]), block.Ref(s.Entries[kernel.Partner+s.Head])
+		leaves := x.IsLeaf() && y.IsLeaf()
+		switch {
+		case leaves && s.Tail == s.End:
+			used += int(bit(pairItems(s, &a[x.Index()], &b[y.Index()], x == y && s.Apart == 0)))
+		case s.Tail >= s.Limit:
+			return
+		case leaves:
+			push(&s.Queue, x, y) // they wait for the blocks before them
+		default:
+			descend(s, x, y, &a[x.Index()], &b[y.Index()])
+		}
+	}
+}
+
+func push(q *kernel.Queue, x, y block.Ref) {
+	q.Entries[q.Tail], q.Entries[kernel.Partner+q.Tail] = uint32(x), uint32(y)
+	q.Tail++
+}
+
+// table returns, for each lane of a, the lanes of b that overlap it.
+func table[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (rows [lanes]uint) {
+	var others boxes[T]
+	var box broadside.Box[T, V]
+	view(&others, b)
+	for lane := range rows {
+		a.Box(lane, &box)
+		rows[lane] = overlap(&others, &box.Min, &box.Max)
+	}
+	return rows
+}
+
+// pairItems outputs the pairs between two leaves, and reports whether there are any.
+func pairItems[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b *block.Block[T, V], same bool) bool {
+	before := s.N
+	for i, row := range table(a, b) {
+		if same {
+			row &^= 2<<i - 1
+		}
+		for ; row != 0; row &= row - 1 {
+			p := broadside.Pair{A: int32(a.Refs[i]), B: int32(b.Refs[bits.TrailingZeros(row)])}
+			if s.Apart == 0 {
+				p.A, p.B = min(p.A, p.B), max(p.A, p.B)
+			}
+			s.Out[s.N] = p
+			s.N++
+		}
+	}
+	return s.N > before
+}
+
+// descend queues the pairs of children that overlap. A leaf waits while the other side descends.
+func descend[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, x, y block.Ref, a, b *block.Block[T, V]) {
+	var touched uint
+	for i, row := range table(a, b) {
+		switch {
+		case x.IsLeaf():
+			touched |= row
+		case y.IsLeaf():
+			if row != 0 {
+				push(&s.Queue, a.Child(i), y)
+			}
+		default:
+			if x == y && s.Apart == 0 {
+				row &^= 1<<i - 1
+			}
+			for ; row != 0; row &= row - 1 {
+				push(&s.Queue, a.Child(i), b.Child(bits.TrailingZeros(row)))
+			}
+		}
+	}
+	for ; touched != 0; touched &= touched - 1 {
+		push(&s.Queue, x, b.Child(bits.TrailingZeros(touched)))
+	}
+}

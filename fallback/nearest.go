@@ -1,0 +1,118 @@
+package fallback
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// rank returns the candidates of a block that are no farther than bound.
+func rank[T broadside.Float, V broadside.Vec[T]](
+	found []kernel.Candidate, q *query.Params[T, V], ref block.Ref, b *block.Block[T, V], bound uint64,
+) []kernel.Candidate {
+	var dist [lanes]T
+	for pass := matches(q, b, &dist); pass != 0; pass &= pass - 1 {
+		lane := bits.TrailingZeros(pass) % lanes
+		c := kernel.Candidate{Dist: query.Bits(dist[lane]), Key: uint64(b.Refs[lane])}
+		if c.Dist > bound || ref.IsLeaf() && int32(c.Key) == q.Skip {
+			continue
+		}
+		if ref.IsLeaf() {
+			c.Key = (c.Key+1)<<32 | uint64(ref.Slot(lane))
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+// Nearest finds the nearest items.
+func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
+	var found [lanes]kernel.Candidate
+	for ; s.Steps > 0 && !s.Done; s.Steps-- {
+		b := &blocks[s.Next.Index()]
+		switch {
+		case s.Next.IsLeaf():
+			for _, c := range rank(found[:0], q, s.Next, b, s.Best[s.K].Dist) {
+				insertSorted(s, c)
+			}
+		case s.Depth == len(s.Frames):
+			return
+		default:
+			var dist [lanes]T
+			frame, pass := &s.Frames[s.Depth], matches(q, b, &dist)
+			frame.Ref = s.Next
+			for lane, d := range dist {
+				frame.Keys[lane] = key(d, lane) | uint32(pass>>lane&1-1)
+			}
+			s.Depth++
+		}
+		s.Done = !choose(s, blocks)
+	}
+}
+
+func insertSorted(s *kernel.Nearest, c kernel.Candidate) {
+	i := s.Found
+	for ; !s.Best[i].Less(c); i-- {
+		s.Best[i+1] = s.Best[i]
+	}
+	s.Best[i+1] = c
+	s.Found = min(s.Found+1, s.K)
+}
+
+// choose sets Next to the nearest lane left in the deepest frame that has one worth opening.
+func choose[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []block.Block[T, V]) bool {
+	cut := key(query.FromBits[T](s.Best[s.K].Dist), lanes-1)
+	for ; s.Depth > 0; s.Depth-- {
+		frame := &s.Frames[s.Depth-1]
+		if least := slices.Min(frame.Keys[:]); least <= cut {
+			frame.Keys[least%lanes] = math.MaxUint32
+			s.Next = blocks[frame.Ref.Index()].Child(int(least % lanes))
+			return true
+		}
+	}
+	return false
+}
+
+// Ordered finds the next nearest item.
+func Ordered[T broadside.Float, V broadside.Vec[T]](s *kernel.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
+	var found [lanes]kernel.Candidate
+	for s.Size > 0 && s.Size+lanes <= len(s.Heap) && s.Steps > 0 {
+		s.Steps--
+		if s.Found = pop(s); s.Found.IsItem() {
+			return
+		}
+		ref := block.Ref(s.Found.Key)
+		for _, c := range rank(found[:0], q, ref, &blocks[ref.Index()], s.Bound) {
+			s.Size++
+			rise(s.Heap, s.Size, c)
+		}
+	}
+	s.Found = kernel.Candidate{}
+}
+
+// rise moves a hole up until c fits in it.
+func rise(heap []kernel.Candidate, hole int, c kernel.Candidate) {
+	for ; !heap[hole/2].Less(c); hole /= 2 {
+		heap[hole] = heap[hole/2]
+	}
+	heap[hole] = c
+}
+
+// pop removes the top: the hole sinks to the bottom, and the last candidate rises from there.
+func pop(s *kernel.Ordered) kernel.Candidate {
+	top, hole := s.Heap[1], 1
+	s.Size--
+	for child := 2; child <= s.Size; hole, child = child, 2*child {
+		if child < s.Size && !s.Heap[child].Less(s.Heap[child+1]) {
+			child++
+		}
+		s.Heap[hole] = s.Heap[child]
+	}
+	rise(s.Heap, hole, s.Heap[s.Size+1])
+	return top
+}

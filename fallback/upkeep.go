@@ -1,0 +1,48 @@
+package fallback
+
+import (
+	"math"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// Refit writes the bounds of blocks of from into lanes of to.
+func Refit[T broadside.Float, V broadside.Vec[T]](s *kernel.Refit, from, to []block.Block[T, V]) {
+	var v V
+	for _, link := range s.Links {
+		child, parent := &from[link.Child.Index()], &to[link.Slot.Index()]
+		for k := range len(v) {
+			lo, hi := query.Inf[T](), -query.Inf[T]()
+			for lane, x := range child.Row(k) {
+				lo, hi = query.Min(x, lo), query.Max(child.Row(len(v) + k)[lane], hi)
+			}
+			// Adding zero gives a zero one sign, whatever order a CPU folds in.
+			parent.Row(k)[link.Slot.Lane()], parent.Row(len(v) + k)[link.Slot.Lane()] = lo+0, hi+0
+		}
+	}
+}
+
+// Place chooses a leaf for a box.
+func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+	for !s.Ref.IsLeaf() {
+		b := &blocks[s.Ref.Index()]
+		var cost [lanes]T
+		for k := range len(box.Min) {
+			for lane, lo := range b.Row(k) {
+				hi := b.Row(len(box.Min) + k)[lane]
+				growth := query.Max(lo-box.Min[k], 0) + query.Max(box.Max[k]-hi, 0)
+				cost[lane] += growth + T((hi-lo)*kernel.SizeWeight)
+			}
+		}
+		least := uint32(math.MaxUint32)
+		for lane, c := range cost {
+			if b.Cats[lane] != 0 {
+				least = min(least, key(c, lane))
+			}
+		}
+		s.Ref = b.Child(int(least % lanes))
+	}
+}

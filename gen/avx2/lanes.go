@@ -1,0 +1,131 @@
+package avx2
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/broadside/broadside/gen/vm"
+)
+
+// Shuffle controls.
+const (
+	swapPairs  = operand.U8(0b01_00_11_10)
+	swapWords  = operand.U8(0b10_11_00_01)
+	oddWords   = operand.U8(0b11_01_11_01)
+	swapMiddle = operand.U8(0b11_01_10_00)
+	highHalf   = operand.U8(1)
+)
+
+// Narrow implements vm.Vectors.
+func (m *Machine) Narrow(floats vm.Row) vm.Row {
+	if m.floatSize == 4 {
+		return floats
+	}
+	v, y := m.newVec()
+	m.c.VSHUFPS(oddWords, m.source(floats[1]), m.inReg(floats[0]), y)
+	m.c.VPERMPD(swapMiddle, y, y)
+	return vm.Row{v}
+}
+
+// Widen implements vm.Vectors.
+func (m *Machine) Widen(words vm.Row) vm.Row {
+	if m.floatSize == 4 {
+		return words
+	}
+	w, x := m.inReg(words[0]), m.c.XMM()
+	low, lowReg := m.newVec()
+	high, highReg := m.newVec()
+	m.c.VEXTRACTI128(highHalf, w, x)
+	m.c.VPMOVSXDQ(w.AsX(), lowReg)
+	m.c.VPMOVSXDQ(x, highReg)
+	return vm.Row{low, high}
+}
+
+type gatherer struct {
+	m     *Machine
+	bits  vm.Reg
+	lanes int
+}
+
+// Gather implements vm.Vectors.
+func (m *Machine) Gather() vm.Gatherer { return &gatherer{m: m} }
+
+func (g *gatherer) Add(mask vm.Vec, laneSize int) {
+	m, r := g.m, g.m.NewReg()
+	if laneSize == 4 {
+		m.c.VMOVMSKPS(m.inReg(mask), m.regs[r].As32())
+	} else {
+		m.c.VMOVMSKPD(m.inReg(mask), m.regs[r].As32())
+	}
+	if g.lanes == 0 {
+		g.bits = r
+	} else {
+		m.Do(vm.Shl, r, r, vm.Imm(g.lanes))
+		m.Do(vm.Or, g.bits, g.bits, r)
+	}
+	g.lanes += m.VecSize() / laneSize
+}
+
+func (g *gatherer) Bits() vm.Reg { return g.bits }
+
+// Pack implements vm.Vectors.
+func (m *Machine) Pack(bits vm.Reg, words vm.Row) vm.Row {
+	orders := make([]uint64, 256)
+	for mask := range orders {
+		for i, lane := range vm.Selected(mask) {
+			orders[mask] |= uint64(lane) << (8 * i)
+		}
+	}
+	v, y := m.newVec()
+	table := m.c.GP64()
+	m.c.LEAQ(m.table("pack", orders...), table)
+	m.c.VPMOVZXBD(operand.Mem{Base: table, Index: m.regs[bits], Scale: 8}, y)
+	m.c.VPERMD(m.source(words[0]), y, y)
+	return vm.Row{v}
+}
+
+// StoreZipped implements vm.Vectors.
+func (m *Machine) StoreZipped(to vm.Mem, first vm.Vec, words vm.Row) {
+	a, b, low, high := m.inReg(first), m.inReg(words[0]), m.c.YMM(), m.c.YMM()
+	m.c.VPUNPCKLDQ(b, a, low)
+	m.c.VPUNPCKHDQ(b, a, high)
+	m.c.VMOVDQU(low.AsX(), m.mem(to))
+	m.c.VMOVDQU(high.AsX(), m.mem(to.Plus(16)))
+	m.c.VEXTRACTI128(highHalf, low, m.mem(to.Plus(32)))
+	m.c.VEXTRACTI128(highHalf, high, m.mem(to.Plus(48)))
+}
+
+// LeastWord implements vm.Vectors.
+func (m *Machine) LeastWord(words vm.Row) (vm.Vec, vm.Reg) {
+	w, other, r := m.inReg(words[0]), m.c.YMM(), m.NewReg()
+	v, y := m.newVec()
+	m.c.VPERM2I128(highHalf, w, w, other)
+	m.c.VPMINUD(other, w, y)
+	for _, shuffle := range []operand.U8{swapPairs, swapWords} {
+		m.c.VPSHUFD(shuffle, y, other)
+		m.c.VPMINUD(other, y, y)
+	}
+	m.c.VMOVD(y.AsX(), m.regs[r].As32())
+	return v, r
+}
+
+// Fold implements vm.Vectors.
+func (m *Machine) Fold(op vm.VecOp, floats vm.Row) vm.Vec {
+	all := floats[0]
+	if len(floats) > 1 {
+		all = m.Vector(op, all, floats[1])
+	}
+	w, other := m.inReg(all), m.c.XMM()
+	v, y := m.newVec()
+	m.c.VEXTRACTF128(highHalf, w, other)
+	m.arithmetic(op)(other, w.AsX(), y.AsX())
+	for _, shuffle := range byWidth(m, []operand.U8{swapPairs, swapWords}, []operand.U8{swapPairs}) {
+		m.c.VPSHUFD(shuffle, y.AsX(), other)
+		m.arithmetic(op)(other, y.AsX(), y.AsX())
+	}
+	return v
+}
+
+// StoreFirst implements vm.Vectors.
+func (m *Machine) StoreFirst(to vm.Mem, v vm.Vec) {
+	byWidth(m, m.c.VMOVSS, m.c.VMOVSD)(m.inReg(v).AsX(), m.mem(to))
+}

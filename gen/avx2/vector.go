@@ -1,0 +1,171 @@
+package avx2
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/broadside/broadside/gen/vm"
+)
+
+// maxHeld leaves seven of the sixteen registers for working values.
+const maxHeld = 9
+
+// Predicates of VCMPPS, all ordered and quiet.
+const cmpEQ, cmpLT, cmpLE, cmpGE, cmpGT = 0x00, 0x11, 0x12, 0x1d, 0x1e
+
+// vector is a register, or else memory that is read at each use.
+type vector struct {
+	reg   reg.VecVirtual
+	mem   operand.Mem
+	splat int // bytes to broadcast, or 0 for a plain load
+}
+
+func (m *Machine) define(v vector) vm.Vec {
+	m.vecs = append(m.vecs, v)
+	return vm.Vec(len(m.vecs) - 1)
+}
+
+func (m *Machine) newVec() (vm.Vec, reg.VecVirtual) {
+	y := m.c.YMM()
+	return m.define(vector{reg: y}), y
+}
+
+// inReg returns v in a register.
+func (m *Machine) inReg(v vm.Vec) reg.VecVirtual {
+	x := m.vecs[v]
+	if x.reg != nil {
+		return x.reg
+	}
+	y := m.c.YMM()
+	switch x.splat {
+	case 4:
+		m.c.VBROADCASTSS(x.mem, y)
+	case 8:
+		m.c.VBROADCASTSD(x.mem, y)
+	default:
+		m.c.VMOVUPS(x.mem, y)
+	}
+	return y
+}
+
+func (m *Machine) foldable(v vm.Vec) bool { return m.vecs[v].reg == nil && m.vecs[v].splat == 0 }
+
+// source returns v as an instruction's last input, which may be memory.
+func (m *Machine) source(v vm.Vec) operand.Op {
+	if m.foldable(v) {
+		return m.vecs[v].mem
+	}
+	return m.inReg(v)
+}
+
+func byWidth[F any](m *Machine, single, double F) F {
+	if m.floatSize == 4 {
+		return single
+	}
+	return double
+}
+
+// VecSize implements vm.Vectors.
+func (m *Machine) VecSize() int { return 32 }
+
+// LoadVec implements vm.Vectors.
+func (m *Machine) LoadVec(from vm.Mem) vm.Vec { return m.define(vector{mem: m.mem(from)}) }
+
+// Splat implements vm.Vectors.
+func (m *Machine) Splat(size int, from vm.Mem) vm.Vec {
+	return m.define(vector{mem: m.mem(from), splat: size})
+}
+
+// SplatWord implements vm.Vectors.
+func (m *Machine) SplatWord(r vm.Reg) vm.Vec {
+	v, y := m.newVec()
+	x := m.c.XMM()
+	m.c.VMOVD(m.regs[r].As32(), x)
+	m.c.VPBROADCASTD(x, y)
+	return v
+}
+
+// Fill implements vm.Vectors.
+func (m *Machine) Fill(size int, bits uint64) vm.Vec {
+	w := vm.Repeat(size, bits)
+	return m.define(vector{mem: m.table(fmt.Sprintf("fill%x", w), w, w, w, w)})
+}
+
+// Iota implements vm.Vectors.
+func (m *Machine) Iota() vm.Row {
+	return vm.Row{m.define(vector{mem: m.table("iota", 1<<32, 3<<32|2, 5<<32|4, 7<<32|6)})}
+}
+
+// Force implements vm.Vectors.
+func (m *Machine) Force(v vm.Vec) vm.Vec { return m.define(vector{reg: m.inReg(v)}) }
+
+// Hold implements vm.Vectors.
+func (m *Machine) Hold(v vm.Vec) vm.Vec {
+	if m.held++; m.held > maxHeld {
+		return v
+	}
+	return m.Force(v)
+}
+
+// StoreVec implements vm.Vectors.
+func (m *Machine) StoreVec(to vm.Mem, v vm.Vec) { m.c.VMOVUPS(m.inReg(v), m.mem(to)) }
+
+// Vector implements vm.Vectors.
+func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
+	c := m.c
+	swap := op == vm.BitClear || m.foldable(a) && op != vm.FSub && op != vm.FMin && op != vm.FMax
+	if swap {
+		a, b = b, a
+	}
+	first, second := m.inReg(a), m.source(b)
+	v, y := m.newVec()
+	switch op {
+	case vm.FEq, vm.FLe, vm.FLt:
+		predicate := map[vm.VecOp][2]uint8{vm.FEq: {cmpEQ, cmpEQ}, vm.FLe: {cmpLE, cmpGE}, vm.FLt: {cmpLT, cmpGT}}[op]
+		if swap {
+			predicate[0] = predicate[1]
+		}
+		byWidth(m, c.VCMPPS, c.VCMPPD)(operand.U8(predicate[0]), second, first, y)
+	case vm.BitAnd:
+		c.VPAND(second, first, y)
+	case vm.BitOr:
+		c.VPOR(second, first, y)
+	case vm.BitClear:
+		c.VPANDN(second, first, y)
+	default:
+		m.arithmetic(op)(second, first, y)
+	}
+	return v
+}
+
+func (m *Machine) arithmetic(op vm.VecOp) func(...operand.Op) {
+	c := m.c
+	return []func(...operand.Op){
+		vm.FAdd: byWidth(m, c.VADDPS, c.VADDPD),
+		vm.FSub: byWidth(m, c.VSUBPS, c.VSUBPD),
+		vm.FMul: byWidth(m, c.VMULPS, c.VMULPD),
+		vm.FMin: byWidth(m, c.VMINPS, c.VMINPD),
+		vm.FMax: byWidth(m, c.VMAXPS, c.VMAXPD),
+		vm.WEq:  c.VPCMPEQD,
+		vm.WAdd: c.VPADDD,
+	}[op]
+}
+
+// Zero implements vm.Vectors.
+func (m *Machine) Zero() vm.Vec {
+	v, y := m.newVec()
+	m.c.VPXOR(y, y, y)
+	return v
+}
+
+// OrInto implements vm.Vectors.
+func (m *Machine) OrInto(acc, v vm.Vec) { m.c.VPOR(m.source(v), m.inReg(acc), m.inReg(acc)) }
+
+// BySign implements vm.Vectors.
+func (m *Machine) BySign(sign, ifClear, ifSet vm.Vec) vm.Vec {
+	v, y := m.newVec()
+	byWidth(m, m.c.VBLENDVPS, m.c.VBLENDVPD)(m.inReg(sign), m.source(ifSet), m.inReg(ifClear), y)
+	return v
+}

@@ -1,0 +1,143 @@
+package kernels
+
+import (
+	"github.com/broadside/broadside/gen/vm"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/kernel"
+)
+
+var candidate = layoutOf[kernel.Candidate]()
+
+// ranker is what the two searches by distance share.
+type ranker struct {
+	asker
+	field fields
+}
+
+// spend takes one from the steps that are left, or jumps if there are none.
+func (r ranker) spend(label string) {
+	steps := r.load(8, r.field("Steps"))
+	r.JumpIf(steps, vm.Eq, vm.Imm(0), label)
+	r.update(vm.Sub, steps, vm.Imm(1))
+	r.Store(8, r.field("Steps"), steps)
+}
+
+// within keeps the lanes no farther than the float at bound, and saves all distances.
+func (r ranker) within(mask, dist vm.Row, bound vm.Mem) vm.Row {
+	r.storeRow(r.field("Dist"), dist)
+	return r.both(vm.BitAnd, mask, r.Narrow(r.against(vm.FLe, dist, r.Splat(r.FloatSize, bound))))
+}
+
+func (r ranker) saved(lane vm.Reg) vm.Reg {
+	return r.load(r.FloatSize, r.state.Elem(lane, r.FloatSize).Plus(r.field("Dist").Disp))
+}
+
+// itemKey returns the Candidate.Key of the item in a lane.
+func (r ranker) itemKey(ref, blk, lane vm.Reg) vm.Reg {
+	key := r.ref(blk, lane)
+	r.update(vm.Add, key, vm.Imm(1))
+	r.update(vm.Shl, key, vm.Imm(32))
+	r.update(vm.Add, lane, ref)
+	r.update(vm.Sub, lane, leafFlag)
+	r.update(vm.Or, key, lane)
+	return key
+}
+
+// ifBefore jumps to yes if the candidate at c sorts before dist and key, and otherwise goes on.
+func (r ranker) ifBefore(c vm.Mem, dist vm.Reg, key vm.Operand, yes string) {
+	no := r.fresh("notBefore")
+	r.JumpIf(dist, vm.Gt, c, yes)
+	r.JumpIf(dist, vm.Ne, c, no)
+	r.JumpIf(r.load(8, c.Plus(candidate.offset("Key"))), vm.Lt, key, yes)
+	r.Label(no)
+}
+
+func (r ranker) put(to vm.Mem, dist, key vm.Reg) {
+	r.Store(8, to, dist)
+	r.Store(8, to.Plus(candidate.offset("Key")), key)
+}
+
+func (r ranker) move(to, from vm.Mem) {
+	for at := 0; at < candidate.size(); at += 8 {
+		r.Store(8, to.Plus(at), r.load(8, from.Plus(at)))
+	}
+}
+
+// element returns the address of element i of the slice in a field.
+func (r ranker) element(name string, l layout, i vm.Reg) vm.Reg {
+	at := r.calc(vm.Mul, i, vm.Imm(l.size()))
+	r.update(vm.Add, at, r.field(name))
+	return at
+}
+
+// keys turns distances into a Frame's keys.
+func (k *emitter) keys(mask, dist vm.Row) vm.Row {
+	tags := k.both(vm.BitOr, k.isZero(mask), k.Iota())
+	return k.both(vm.BitOr, k.against(vm.BitAnd, k.Narrow(dist), k.word(^uint32(block.Flags))), tags)
+}
+
+func nearest(k *emitter) {
+	r, frames := ranker{k.ask(k.with), layoutOf[kernel.Nearest]().at(k.state)}, layoutOf[kernel.Frame]()
+	ref, depth := k.load(wordSize, r.field("Next")), k.load(8, r.field("Depth"))
+	worst := func() vm.Mem { return r.element("Best", candidate, k.load(8, r.field("K"))).At(0) }
+	// cut is the greatest key that could still lead to a better item.
+	cut := k.NewReg()
+	setCut := func() { k.Do(vm.Or, cut, k.load(wordSize, worst().Plus(k.FloatSize-wordSize)), vm.Imm(block.Flags)) }
+	// choose goes to the nearest lane that is left in a frame, if it is near enough.
+	choose := func(frame fields, blk vm.Reg, keys vm.Row, orElse string) {
+		splat, least := k.LeastWord(keys)
+		k.JumpIf(least, vm.Gt, cut, orElse)
+		k.storeRow(frame("Keys"), k.both(vm.BitOr, keys, k.against(vm.WEq, keys, splat)))
+		k.update(vm.And, least, vm.Imm(block.Flags))
+		k.LoadInto(ref, wordSize, k.refAt(blk, least))
+		k.update(vm.Add, depth, vm.Imm(1))
+		k.Jump("open")
+	}
+	setCut()
+
+	k.Label("open")
+	r.spend("stop")
+	blk := k.address(k.data, ref)
+	mask, distances := r.matches(blk)
+	dist := distances()
+	k.JumpIf(ref, vm.AnyOf, leafFlag, "leaf")
+	k.JumpIf(depth, vm.Eq, r.field.length("Frames"), "stop")
+	frame := frames.at(r.element("Frames", frames, depth))
+	k.Store(wordSize, frame("Ref"), ref)
+	choose(frame, blk, k.keys(mask, dist), "back")
+
+	k.Label("leaf")
+	k.eachLane(k.bits(r.within(r.except(mask, blk), dist, worst())), func(lane vm.Reg) {
+		d := r.saved(lane)
+		r.insertSorted(d, r.itemKey(ref, blk, lane))
+	})
+	setCut()
+
+	k.Label("back")
+	k.JumpIf(depth, vm.Eq, vm.Imm(0), "finished")
+	k.update(vm.Sub, depth, vm.Imm(1))
+	frame = frames.at(r.element("Frames", frames, depth))
+	left := k.loadRow(wordSize, frame("Keys"))
+	choose(frame, k.address(k.data, k.load(wordSize, frame("Ref"))), k.words(func(p int) vm.Vec { return k.Force(left[p]) }), "back")
+
+	k.Label("finished")
+	k.Store(1, r.field("Done"), k.value(vm.Imm(1)))
+	k.Label("stop")
+	k.Store(wordSize, r.field("Next"), ref)
+	k.Store(8, r.field("Depth"), depth)
+}
+
+// insertSorted adds a candidate to Best.
+func (r ranker) insertSorted(dist, key vm.Reg) {
+	found := r.load(8, r.field("Found"))
+	at := r.element("Best", candidate, found)
+	r.IncIf(found, r.calc(vm.Sub, found, r.field("K")), vm.Ne)
+	r.Store(8, r.field("Found"), found)
+	r.Label("shift")
+	r.ifBefore(at.At(0), dist, key, "insert")
+	r.move(at.At(candidate.size()), at.At(0))
+	r.update(vm.Sub, at, vm.Imm(candidate.size()))
+	r.Jump("shift")
+	r.Label("insert")
+	r.put(at.At(candidate.size()), dist, key)
+}

@@ -1,0 +1,153 @@
+package neon
+
+import (
+	"github.com/broadside/broadside/gen/vm"
+)
+
+// permute emits one of the UZP and ZIP instructions.
+func (m *Machine) permute(name string, laneSize int, a, b vm.Reg) vm.Reg {
+	encoding := map[string]uint32{"uzp1": 0x4e001800, "uzp2": 0x4e005800, "zip1": 0x4e003800, "zip2": 0x4e007800}[name]
+	return m.apply(encoding|uint32(log2(laneSize))<<22, name, laneSize, a, b)
+}
+
+// Narrow implements vm.Vectors.
+func (m *Machine) Narrow(floats vm.Row) (words vm.Row) {
+	if m.floatSize == 4 {
+		return floats
+	}
+	for i := 0; i < len(floats); i += 2 {
+		words = append(words, m.vec(m.permute("uzp2", 4, m.inReg(floats[i]), m.inReg(floats[i+1]))))
+	}
+	return words
+}
+
+// Widen implements vm.Vectors.
+func (m *Machine) Widen(words vm.Row) (floats vm.Row) {
+	if m.floatSize == 4 {
+		return words
+	}
+	for _, v := range words {
+		r := m.inReg(v)
+		floats = append(floats, m.vec(m.permute("zip1", 4, r, r)), m.vec(m.permute("zip2", 4, r, r)))
+	}
+	return floats
+}
+
+// gatherer stands in for x86's VMOVMSKPS, which NEON lacks. It merges masks two by two down to
+// byte lanes, gives each lane its bit, and adds them up, with one move to an integer at the end.
+type gatherer struct {
+	m       *Machine
+	waiting [9]vm.Reg // by lane size, a mask without a partner
+	bytes   []vm.Reg
+}
+
+// Gather implements vm.Vectors.
+func (m *Machine) Gather() vm.Gatherer { return &gatherer{m: m} }
+
+func (g *gatherer) Add(mask vm.Vec, laneSize int) {
+	const weights = 0x8040201008040201
+	m, r := g.m, g.m.inReg(mask)
+	for ; laneSize > 1; laneSize /= 2 {
+		if g.waiting[laneSize] == vm.None {
+			g.waiting[laneSize] = r
+			return
+		}
+		r, g.waiting[laneSize] = m.permute("uzp1", laneSize/2, g.waiting[laneSize], r), vm.None
+	}
+	g.bytes = append(g.bytes, m.vector(vm.BitAnd, r, m.literal(weights, weights)))
+}
+
+func (g *gatherer) Bits() vm.Reg {
+	m, bits := g.m, g.m.NewReg()
+	if len(g.bytes) == 0 {
+		r := m.vector(vm.BitAnd, g.waiting[2], m.literal(0x0008_0004_0002_0001, 0x0080_0040_0020_0010))
+		m.word(0x4e71b800, "addv h{d}, v{n}.8h", r, r, vm.None)
+		m.word(0x1e260000, "fmov w{d}, s{n}", bits, r, vm.None)
+		return bits
+	}
+	sums := g.bytes
+	for range 3 {
+		var next []vm.Reg
+		for i := 0; i < len(sums); i += 2 {
+			next = append(next, m.apply(0x4e20bc00, "addp", 1, sums[i], sums[min(i+1, len(sums)-1)]))
+		}
+		sums = next
+	}
+	if len(g.bytes) == 2 {
+		m.word(0x1e260000, "fmov w{d}, s{n}", bits, sums[0], vm.None)
+	} else {
+		m.word(0x9e660000, "fmov x{d}, d{n}", bits, sums[0], vm.None)
+	}
+	return bits
+}
+
+// loadPair loads 32 bytes into two registers.
+func (m *Machine) loadPair(from vm.Mem) (first, second vm.Reg) {
+	first, second = m.newVectorReg(), m.newVectorReg()
+	text, regs := m.address(from, 16)
+	in := m.emit(vm.None, "FLDPQ "+text+", (F%d, F%d)", append(regs, first, second)...)
+	in.defs, in.uses = []vm.Reg{first, second}, regs
+	return first, second
+}
+
+// Pack implements vm.Vectors.
+func (m *Machine) Pack(bits vm.Reg, words vm.Row) (packed vm.Row) {
+	orders := make([]uint64, 256*4)
+	for mask := range 256 {
+		for i, lane := range vm.Selected(mask) {
+			orders[4*mask+i/2] |= (0x03020100 + 0x04040404*uint64(lane)) << (i % 2 * 32)
+		}
+	}
+	low, high := m.vecs[words[0]].reg, m.vecs[words[1]].reg
+	if low == vm.None {
+		low, high = m.loadPair(m.vecs[words[0]].mem)
+	}
+	m.regs[low].next = high
+	first, second := m.loadPair(m.table("pack", orders...).Elem(bits, 32))
+	for _, order := range []vm.Reg{first, second} {
+		r := m.newVectorReg()
+		in := m.word(0x4e002000, "tbl v{d}.16b, {v{n}.16b, v{n+1}.16b}, v{k}.16b", r, low, order)
+		in.uses = append(in.uses, high)
+		packed = append(packed, m.vec(r))
+	}
+	return packed
+}
+
+// StoreZipped implements vm.Vectors.
+func (m *Machine) StoreZipped(to vm.Mem, first vm.Vec, words vm.Row) {
+	to = m.Base(to)
+	a := m.inReg(first)
+	for i, v := range words {
+		b := m.inReg(v)
+		low, high := m.permute("zip1", 4, a, b), m.permute("zip2", 4, a, b)
+		text, regs := m.address(to.Plus(32*i), 16)
+		m.emit(vm.None, "FSTPQ (F%d, F%d), "+text, append([]vm.Reg{low, high}, regs...)...)
+	}
+}
+
+// LeastWord implements vm.Vectors.
+func (m *Machine) LeastWord(words vm.Row) (vm.Vec, vm.Reg) {
+	r, least := m.apply(0x6ea06c00, "umin", 4, m.inReg(words[0]), m.inReg(words[1])), m.NewReg()
+	m.word(0x6eb1a800, "uminv s{d}, v{n}.4s", r, r, vm.None)
+	m.word(0x1e260000, "fmov w{d}, s{n}", least, r, vm.None)
+	m.word(0x4e040400, "dup v{d}.4s, v{n}.s[0]", r, r, vm.None)
+	return m.vec(r), least
+}
+
+// Fold implements vm.Vectors.
+func (m *Machine) Fold(op vm.VecOp, floats vm.Row) vm.Vec {
+	name, least := "fmax", uint32(0)
+	if op == vm.FMin {
+		name, least = "fmin", 1<<23
+	}
+	r := m.inReg(floats[0])
+	for _, v := range floats[1:] {
+		r = m.float(0x4e20f400|least, name, r, m.inReg(v))
+	}
+	if m.floatSize == 4 {
+		m.word(0x6e30f800|least, name+"v s{d}, v{n}.4s", r, r, vm.None)
+	} else {
+		m.word(0x7e70f800|least, name+"p d{d}, v{n}.2d", r, r, vm.None)
+	}
+	return m.vec(r)
+}

@@ -1,0 +1,202 @@
+// Package vm is the small machine that kernels are written for. Each CPU implements it once.
+package vm
+
+// Reg is a virtual 64-bit register.
+type Reg int
+
+// None is the absent register.
+const None Reg = 0
+
+// Imm is a constant.
+type Imm int64
+
+// Mem is the address Base + Index*Scale + Disp.
+type Mem struct {
+	Base, Index Reg
+	Scale, Disp int
+}
+
+// At returns the address disp bytes past r.
+func (r Reg) At(disp int) Mem { return Mem{Base: r, Disp: disp} }
+
+// Elem returns the address of element i of the array at r.
+func (r Reg) Elem(i Reg, size int) Mem { return Mem{Base: r, Index: i, Scale: size} }
+
+// Plus returns the address disp bytes past m.
+func (m Mem) Plus(disp int) Mem {
+	m.Disp += disp
+	return m
+}
+
+// Operand is a Reg, an Imm, or the eight bytes at a Mem.
+type Operand interface{ operand() }
+
+func (Reg) operand() {}
+func (Imm) operand() {}
+func (Mem) operand() {}
+
+// Op is an operation on two integers.
+type Op int
+
+// The integer operations. Mul and the shifts take an Imm.
+const (
+	Add Op = iota
+	Sub
+	Mul
+	And
+	Or
+	Clear // a &^ b, where b is a Reg
+	Shl
+	Shr
+)
+
+// Cond is an unsigned comparison, or a test of common bits.
+type Cond int
+
+// The conditions.
+const (
+	Eq Cond = iota
+	Ne
+	Lt
+	Le
+	Gt
+	Ge
+	AnyOf
+	NoneOf
+)
+
+// Vec is one hardware vector. It may stand for a load that happens where it is used, so the
+// registers of its address must keep their values until then.
+type Vec int
+
+// Row is eight lanes, in as many vectors as that takes.
+type Row []Vec
+
+// VecOp is a lane-wise operation on two vectors a and b.
+type VecOp int
+
+// The F operations work on floats of the kernel's width, the W operations on 32-bit words.
+// Comparisons give a mask of all ones or all zeros.
+const (
+	FAdd VecOp = iota
+	FSub
+	FMul
+	FMin // a < b ? a : b
+	FMax // a > b ? a : b
+	FEq  // false on NaN
+	FLe  // false on NaN
+	FLt  // false on NaN
+	BitAnd
+	BitOr
+	BitClear // a &^ b
+	WEq
+	WAdd
+)
+
+// Machine emits one file of kernels.
+type Machine interface {
+	// Begin starts a kernel that takes three pointers and works on floats of the given size.
+	Begin(name string, floatSize int) (args [3]Reg)
+	// End returns from it.
+	End()
+	// Source returns the file. It fails if a kernel runs out of registers: nothing is ever spilled.
+	Source() (string, error)
+
+	Scalars
+	Vectors
+}
+
+// Scalars is integer arithmetic and control flow.
+type Scalars interface {
+	NewReg() Reg
+	Set(dst Reg, src Operand)
+	Do(op Op, dst, a Reg, b Operand)
+	// LoadInto zero-extends size bytes.
+	LoadInto(dst Reg, size int, from Mem)
+	Store(size int, to Mem, src Reg)
+	// Keep returns a value that stays the same: in a register if there are plenty, else where it is.
+	Keep(from Mem) Operand
+	// Base returns the same address in the form that is cheapest to use at several displacements.
+	Base(m Mem) Mem
+	Prefetch(m Mem)
+
+	// CountLanes counts the ones of an eight-bit mask.
+	CountLanes(bits Reg) Reg
+	// Lowest returns the position of the lowest one.
+	Lowest(bits Reg) Reg
+	// DropLowest clears the lowest one.
+	DropLowest(bits Reg)
+
+	Label(name string)
+	Jump(label string)
+	JumpIf(a Operand, c Cond, b Operand, label string)
+	// SetIf sets dst to src without a branch.
+	SetIf(dst, src, a Reg, c Cond, b Operand)
+	// IncIf adds one to dst without a branch, if a is zero (Eq) or if it is not (Ne).
+	IncIf(dst, a Reg, c Cond)
+}
+
+// Vectors is arithmetic on lanes.
+type Vectors interface {
+	// VecSize is the bytes in a vector.
+	VecSize() int
+	LoadVec(from Mem) Vec
+	// Splat repeats size bytes in every lane.
+	Splat(size int, from Mem) Vec
+	SplatWord(r Reg) Vec
+	// Fill repeats a constant of size bytes.
+	Fill(size int, bits uint64) Vec
+	// Iota is the words 0 to 7.
+	Iota() Row
+	// Force loads v now.
+	Force(v Vec) Vec
+	// Hold loads v now if the kernel still has a register to spare for it.
+	Hold(v Vec) Vec
+	StoreVec(to Mem, v Vec)
+
+	Vector(op VecOp, a, b Vec) Vec
+	// Zero returns a new accumulator, and OrInto adds to one.
+	Zero() Vec
+	OrInto(acc, v Vec)
+	// BySign picks each float from clear or set, by the sign bit of sign.
+	BySign(sign, ifClear, ifSet Vec) Vec
+
+	// Narrow keeps the top word of each float, and Widen turns a mask of words into one of floats.
+	Narrow(floats Row) Row
+	Widen(words Row) Row
+	// Gather starts to collect masks as bits.
+	Gather() Gatherer
+	// Pack moves the words that an eight-bit mask selects to the front.
+	Pack(bits Reg, words Row) Row
+	// StoreZipped stores sixteen words, taken in turn from first and from words.
+	StoreZipped(to Mem, first Vec, words Row)
+	// LeastWord returns the least unsigned word, in every lane and in a register.
+	LeastWord(words Row) (Vec, Reg)
+	// Fold leaves the FMin or FMax of floats, none NaN, in the first lane. A zero may have either sign.
+	Fold(op VecOp, floats Row) Vec
+	StoreFirst(to Mem, v Vec)
+}
+
+// Gatherer turns 8, 32 or 64 mask lanes into as many bits, the first lowest.
+type Gatherer interface {
+	Add(mask Vec, laneSize int)
+	Bits() Reg
+}
+
+// Selected lists the lanes that an eight-bit mask selects.
+func Selected(mask int) (lanes []int) {
+	for lane := range 8 {
+		if mask>>lane&1 != 0 {
+			lanes = append(lanes, lane)
+		}
+	}
+	return lanes
+}
+
+// Repeat spreads size bytes of bits over eight.
+func Repeat(size int, bits uint64) uint64 {
+	if size == 4 {
+		return bits<<32 | bits
+	}
+	return bits
+}

@@ -1,0 +1,132 @@
+// Package block is the storage of every index: eight-lane blocks in a pointer-free slab.
+package block
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// Lanes is the number of boxes in a block.
+const Lanes = 8
+
+// Ref names a block: its index times eight, plus flags. Block 0 is never referred to by a lane,
+// so the zero Ref means none.
+type Ref uint32
+
+// The flags of a Ref.
+const (
+	Leaf   Ref = 1 // the block's lanes are items, not blocks
+	Inside Ref = 2 // in a walk's queue only: everything below matches
+	Flags  Ref = Lanes - 1
+)
+
+// Index returns the block's position in its slab.
+func (r Ref) Index() uint32 { return uint32(r) / Lanes }
+
+// IsLeaf reports whether the block holds items.
+func (r Ref) IsLeaf() bool { return r&Leaf != 0 }
+
+// Slot returns one of the block's lanes.
+func (r Ref) Slot(lane int) Slot { return Slot(r&^Flags) | Slot(lane) }
+
+// Slot names a lane: its block's index times eight, plus the lane.
+type Slot uint32
+
+// Index returns the position of the slot's block in its slab.
+func (s Slot) Index() uint32 { return uint32(s) / Lanes }
+
+// Lane returns the slot's lane.
+func (s Slot) Lane() int { return int(s % Lanes) }
+
+// Inner returns the slot's block, known to hold blocks.
+func (s Slot) Inner() Ref { return Ref(s) &^ Flags }
+
+// Leaf returns the slot's block, known to hold items.
+func (s Slot) Leaf() Ref { return Ref(s)&^Flags | Leaf }
+
+// Block is eight boxes as rows: the minima axis by axis, then the maxima. A lane holds an item and
+// its id, or a box around a child block, its Ref and the union of its categories.
+//
+// An empty lane has category 0, which every query checks. Its box is inverted and infinite, so it
+// adds nothing to a union, except that its first minimum is NaN, so that it overlaps not even an
+// infinite box and the pair kernel need not read categories.
+type Block[T broadside.Float, V broadside.Vec[T]] struct {
+	rows [2 * Lanes]V // only the size is right: Go cannot spell [2*len(V)][Lanes]T
+	Refs [Lanes]uint32
+	Cats [Lanes]uint32
+}
+
+// Row returns row r, which must be under twice the dimension.
+func (b *Block[T, V]) Row(r int) *[Lanes]T {
+	return (*[Lanes]T)(unsafe.Add(unsafe.Pointer(&b.rows), r*int(unsafe.Sizeof([Lanes]T{}))))
+}
+
+// Box reads the box in a lane. It writes through a pointer because reading back a copy that was
+// stored piece by piece stalls the CPU.
+func (b *Block[T, V]) Box(lane int, to *broadside.Box[T, V]) {
+	dims, lane := len(to.Min), lane&(Lanes-1)
+	to.Min[0], to.Max[0] = b.Row(0)[lane], b.Row(dims)[lane]
+	to.Min[1], to.Max[1] = b.Row(1)[lane], b.Row(dims + 1)[lane]
+	if dims == 3 {
+		to.Min[dims-1], to.Max[dims-1] = b.Row(2)[lane], b.Row(5)[lane]
+	}
+}
+
+// SetBox writes the box in a lane.
+func (b *Block[T, V]) SetBox(lane int, box *broadside.Box[T, V]) {
+	dims, lane := len(box.Min), lane&(Lanes-1)
+	b.Row(0)[lane], b.Row(dims)[lane] = box.Min[0], box.Max[0]
+	b.Row(1)[lane], b.Row(dims + 1)[lane] = box.Min[1], box.Max[1]
+	if dims == 3 {
+		b.Row(2)[lane], b.Row(5)[lane] = box.Min[dims-1], box.Max[dims-1]
+	}
+}
+
+// Item reads the item in a lane of a leaf.
+func (b *Block[T, V]) Item(lane int, to *broadside.Item[T, V]) {
+	to.ID, to.Category = int32(b.Refs[lane]), b.Cats[lane]
+	b.Box(lane, &to.Box)
+}
+
+// SetItem writes an item to a lane of a leaf.
+func (b *Block[T, V]) SetItem(lane int, item *broadside.Item[T, V]) {
+	b.Refs[lane], b.Cats[lane] = uint32(item.ID), item.Category
+	b.SetBox(lane, &item.Box)
+}
+
+// Child returns the block in a lane of an inner block, or 0.
+func (b *Block[T, V]) Child(lane int) Ref { return Ref(b.Refs[lane]) }
+
+// Categories returns the union of the lanes' categories.
+func (b *Block[T, V]) Categories() uint32 {
+	c := &b.Cats
+	return c[0] | c[1] | c[2] | c[3] | c[4] | c[5] | c[6] | c[7]
+}
+
+// ClearLane empties a lane.
+func (b *Block[T, V]) ClearLane(lane int) {
+	dims, inf := len(b.rows[0]), query.Inf[T]()
+	for k := range dims {
+		b.Row(k)[lane], b.Row(dims + k)[lane] = inf, -inf
+	}
+	b.Row(0)[lane] = T(math.NaN())
+	b.Refs[lane], b.Cats[lane] = 0, 0
+}
+
+// Clear empties every lane.
+func (b *Block[T, V]) Clear() {
+	dims, inf, nan := len(b.rows[0]), query.Inf[T](), T(math.NaN())
+	for k := range dims {
+		fill(b.Row(k), inf)
+		fill(b.Row(dims+k), -inf)
+	}
+	fill(b.Row(0), nan)
+	b.Refs, b.Cats = [Lanes]uint32{}, [Lanes]uint32{}
+}
+
+func fill[T broadside.Float](r *[Lanes]T, x T) {
+	r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7] = x, x, x, x, x, x, x, x
+}

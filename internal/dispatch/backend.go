@@ -1,0 +1,57 @@
+// Package dispatch sends each kernel call to the assembly or to the fallback.
+package dispatch
+
+import (
+	"fmt"
+	"os"
+	"sync/atomic"
+)
+
+// Backend is a set of kernels.
+type Backend uint8
+
+// The back ends.
+const (
+	Scalar Backend = iota
+	AVX2
+	NEON
+)
+
+func (b Backend) String() string {
+	if b > NEON {
+		return fmt.Sprintf("Backend(%d)", b)
+	}
+	return [...]string{"scalar", "avx2", "neon"}[b]
+}
+
+// Best is the fastest back end that this build and CPU have.
+var Best = detect()
+
+var simd atomic.Bool
+
+func init() {
+	Use(Best)
+	if name := os.Getenv("BROADSIDE_BACKEND"); name == Scalar.String() {
+		Use(Scalar)
+	} else if name != "" && name != Best.String() {
+		fmt.Fprintf(os.Stderr, "broadside: BROADSIDE_BACKEND=%q is unknown or not available here; using %v\n", name, Best)
+	}
+}
+
+// Use switches to b, and reports whether it is available. A walk may change back ends between two
+// calls, since they share its state.
+func Use(b Backend) bool {
+	if b != Scalar && b != Best {
+		return false
+	}
+	simd.Store(b != Scalar)
+	return true
+}
+
+// Active returns the back end in use.
+func Active() Backend {
+	if simd.Load() {
+		return Best
+	}
+	return Scalar
+}
