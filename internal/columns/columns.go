@@ -1,0 +1,17 @@
+// Package columns is what soa.Boxes is inside, so that package kernels can read it and users cannot.
+package columns
+
+import "github.com/broadside/broadside"
+
+// Data is boxes as columns of one length.
+type Data[T broadside.Float] struct {
+	Rows    [6][]T   // the minima axis by axis, then the maxima
+	Cats    []uint32 // nil means all, for every box
+	Wrapped bool     // the memory is the caller's
+}
+
+// Boxes hides Data from users of package soa, whose Boxes is defined on this type.
+type Boxes[T broadside.Float] struct{ data Data[T] }
+
+// Data opens b.
+func (b *Boxes[T]) Data() *Data[T] { return &b.data }

@@ -1,0 +1,76 @@
+// Package kernels tests one query against every box of a [soa.Boxes], and chooses the back end.
+//
+// A flat scan needs no upkeep, and suits a few hundred boxes, or boxes that are queried only a few
+// times between changes. An id is a position in the boxes. An invalid query matches nothing.
+package kernels
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/columns"
+	"github.com/broadside/broadside/internal/flat"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/soa"
+)
+
+// window is the words of bits that are made at a time, on the stack.
+const window = 16
+
+func scan[T broadside.Float, V broadside.Vec[T]](
+	boxes *soa.Boxes[T, V], q *broadside.Query[T, V], from int, words []uint64, distances []T,
+) int {
+	return flat.Scan((*columns.Boxes[T])(boxes).Data(), (*query.Query[T, V])(q).Params(), from, words, distances)
+}
+
+// AppendIDs appends the positions of the boxes that match, in ascending order.
+func AppendIDs[T broadside.Float, V broadside.Vec[T]](dst []int32, boxes *soa.Boxes[T, V], q broadside.Query[T, V]) []int32 {
+	var words [window]uint64
+	for from, left := 0, boxes.Len(); left > 0; {
+		n := scan(boxes, &q, from, words[:], nil)
+		for i, w := range words[:(n+63)/64] {
+			for ; w != 0; w &= w - 1 {
+				dst = append(dst, int32(from+64*i+bits.TrailingZeros64(w)))
+			}
+		}
+		from, left = from+n, left-n
+	}
+	return dst
+}
+
+// Count returns how many boxes match.
+func Count[T broadside.Float, V broadside.Vec[T]](boxes *soa.Boxes[T, V], q broadside.Query[T, V]) (count int) {
+	var words [window]uint64
+	for from, left := 0, boxes.Len(); left > 0; {
+		n := scan(boxes, &q, from, words[:], nil)
+		for _, w := range words[:(n+63)/64] {
+			count += bits.OnesCount64(w)
+		}
+		from, left = from+n, left-n
+	}
+	return count
+}
+
+// AppendBits appends one word for every 64 boxes or part of them. Bit i%64 of word i/64 is set if
+// box i matches, and the bits past the last box are clear.
+func AppendBits[T broadside.Float, V broadside.Vec[T]](dst []uint64, boxes *soa.Boxes[T, V], q broadside.Query[T, V]) []uint64 {
+	start, n := len(dst), boxes.Len()
+	words := int((uint(n) + 63) / 64)
+	dst = slices.Grow(dst, words)[:start+words]
+	for from := 0; from < n; {
+		from += scan(boxes, &q, from, dst[start+from/64:], nil)
+	}
+	return dst
+}
+
+// AppendDistances appends one number a box: its Entry or DistSq, which is 0 for a box or frustum
+// query, or -1 if it does not match.
+func AppendDistances[T broadside.Float, V broadside.Vec[T]](dst []T, boxes *soa.Boxes[T, V], q broadside.Query[T, V]) []T {
+	start, n := len(dst), boxes.Len()
+	dst = slices.Grow(dst, n)[:start+n]
+	for from := 0; from < n; {
+		from += scan(boxes, &q, from, nil, dst[start+from:])
+	}
+	return dst
+}
