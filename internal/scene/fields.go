@@ -9,6 +9,8 @@ import (
 // blanks stands for any run of white space as a separator.
 const blanks = ' '
 
+var separators = []rune{';', '\t', ',', blanks}
+
 // split cuts text at each sep outside double quotes, and strips the fields of quotes and padding.
 func split(text string, sep rune) []string {
 	var fields []string
@@ -58,9 +60,16 @@ func splitRow(text string) []string {
 func hasBlank(s string) bool { return strings.ContainsFunc(s, unicode.IsSpace) }
 
 // isData tells a row of values, even a faulty one, from a title or header.
-func isData(fields []string) bool {
+// A stray word can hide the separator, so each is tried.
+func isData(text string) bool {
+	fields := splitRow(text)
+	return countValues(fields) == len(fields) || mostlyValues(fields) ||
+		slices.ContainsFunc(separators, func(sep rune) bool { return mostlyValues(split(text, sep)) })
+}
+
+func mostlyValues(fields []string) bool {
 	n := countValues(fields)
-	return n == len(fields) || n >= 3 && 2*n > len(fields) || 2*n >= len(fields) && isWidth(len(fields))
+	return n >= 3 && 2*n > len(fields) || 2*n >= len(fields) && isWidth(len(fields))
 }
 
 func isWidth(n int) bool { return n == 4 || n == 6 }

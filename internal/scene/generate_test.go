@@ -45,8 +45,9 @@ func testGenerators[T broadside.Float, V broadside.Vec[T]](t *testing.T) {
 		for _, n := range []int{0, 1, 500} {
 			checkWorkload(t, generate(n, 20), n, 20)
 		}
-		assert.Equal(t, generate(100, 5), generate(100, 5))
-		assert.Equal(t, generate(100, 0).Boxes, generate(100, 5).Boxes)
+		first := generate(100, 5)
+		assert.Equal(t, first, generate(100, 5))
+		assert.Equal(t, first.Boxes, generate(100, 0).Boxes)
 	}
 	uniform, clustered, mixed := Uniform[T, V](4000, 300), Clustered[T, V](4000, 0), Mixed[T, V](4000, 0)
 	assert.InDelta(t, 7.5, meanHits(uniform.Boxes, uniform.QueryBoxes), 0.7)

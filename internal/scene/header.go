@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,9 +11,10 @@ import (
 // header is a row that names the minimum and maximum of each axis, perhaps among other columns.
 type header struct {
 	line
-	sep     rune
-	width   int
-	columns []int // where the minima, then the maxima, are
+	sep      rune
+	width    int
+	columns  []int // where the minima, then the maxima, are
+	upOrDown bool  // y is named top and bottom, and either may be the greater
 }
 
 var (
@@ -23,6 +26,10 @@ var (
 
 	axisNames = [][3]string{{"x", "y", "z"}, {"lon", "lat", "alt"}, {"lng", "lat", "alt"}}
 	endNames  = [][2]string{{"min", "max"}, {"lo", "hi"}, {"low", "high"}, {"lower", "upper"}, {"0", "1"}, {"1", "2"}}
+	sideNames = map[string]string{
+		"left": "minx", "bottom": "miny", "right": "maxx", "top": "maxy",
+		"west": "minx", "south": "miny", "east": "maxx", "north": "maxy",
+	}
 )
 
 func columnNames(text string, sep rune) []string {
@@ -39,12 +46,12 @@ func findHeader(l line) (*header, error) {
 	if commented {
 		text = l.comment
 	}
-	for _, sep := range []rune{';', '\t', ',', blanks} {
+	for _, sep := range separators {
 		names := columnNames(text, sep)
-		columns := cornerColumns(names)
+		columns := cornerColumns(asCorners(names))
 		// Prose in a comment may mention the names without being a header.
 		if columns != nil && (!commented || len(columns) == len(names)) {
-			return &header{l, sep, len(names), columns}, checkNames(l, names, columns)
+			return &header{l, sep, len(names), columns, names[columns[1]] == "bottom"}, checkNames(l, names, columns)
 		}
 	}
 	return nil, nil
@@ -63,6 +70,14 @@ func checkNames(l line, names []string, columns []int) error {
 		}
 	}
 	return nil
+}
+
+func asCorners(names []string) []string {
+	names = slices.Clone(names)
+	for i, name := range names {
+		names[i] = cmp.Or(sideNames[name], name)
+	}
+	return names
 }
 
 func cornerColumns(names []string) []int {
@@ -88,6 +103,16 @@ func cornerColumns(names []string) []int {
 	return nil
 }
 
+// notes names the columns that are not read, in case one of them was meant as a coordinate.
+func (h *header) notes() (notes []string) {
+	for c, name := range split(h.text, h.sep) {
+		if name != "" && !slices.Contains(h.columns, c) {
+			notes = append(notes, fmt.Sprintf("line %d: passed over the column %.40q", h.number, name))
+		}
+	}
+	return notes
+}
+
 // pick returns the corners' cells of a row.
 func (h *header) pick(l line) ([]string, error) {
 	cells := split(l.text, h.sep)
@@ -106,7 +131,7 @@ func (h *header) pick(l line) ([]string, error) {
 
 // checkTitle refuses a row above the data that names as many columns, but not two corners.
 func checkTitle(l line, width int) error {
-	for _, sep := range []rune{';', '\t', ',', blanks} {
+	for _, sep := range separators {
 		names := slices.DeleteFunc(columnNames(l.text, sep), func(name string) bool { return name == "" })
 		if i := slices.IndexFunc(names, notCorner.MatchString); i >= 0 && len(names) == width {
 			return l.errorf("column %q is not a minimum or maximum: give two corners, as in minx,miny,maxx,maxy", names[i])

@@ -73,6 +73,9 @@ var cellError = regexp.MustCompile(`^#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|SPILL|VALU
 
 // cutComment splits s at an unquoted # or //. The second must start a word, as OBJ has 1//2.
 func cutComment(s string) (text, comment string) {
+	if strings.HasPrefix(s, "```") && !strings.ContainsAny(s, "0123456789") {
+		return "", "" // the fence of text pasted from Markdown
+	}
 	quoted := false
 	for i := range len(s) {
 		switch {

@@ -57,7 +57,7 @@ func parseOBJ(lines []line) (*Scene, error) {
 		case slices.Contains(objOtherElements, keyword):
 			others = append(others, r.line)
 		case slices.Contains(objAttributes, keyword):
-		case len(vertices)+len(faces) == 0 && !isData(r.fields):
+		case len(vertices)+len(faces) == 0 && !isData(r.text):
 			s.Notes = append(s.Notes, r.note("a title"))
 		default:
 			return nil, r.errorf("%.40q is not an OBJ statement", keyword)

@@ -47,7 +47,7 @@ var sameTable = map[string]string{
 	"empty rows, columns": "\n,,,,,\n,-1.5,0,2,1000.25,\n \n,3,4,5,6,\n,,,,,\n",
 	"comments":            "# 1 2 3 4\n####\n-1.5 0 2 1000.25 # floor\n// wall\n3 4 5 6 // 7\n",
 	"prose in a comment":  "# not xmin xmax ymin ymax\n" + plainTable,
-	"titles":              "Level 1\nExported 2024-05-01 10:00\n\nleft top right bottom\n" + plainTable,
+	"titles":              "Level 1\nExported 2024-05-01 10:00\n\na b c d\n" + plainTable,
 	"quotes":              `"-1.5","0","2","1,000.25"` + "\n'3' '4' \"5\" \" 6 \"\n",
 	"decimal commas":      "sep=;\n-1,5;0;2;1.000,25\n3;4;5;6\n",
 	"the same, blanks":    "-1,5\t0\t2\t1000,25\n3 4 5 6\n",
@@ -58,6 +58,10 @@ var sameTable = map[string]string{
 	"header reorders":     "x1,x2,y1,y2\n-1.5,2,0,1000.25\n3,5,4,6\n",
 	"comment reorders":    "# xmin xmax ymin ymax\n-1.5 2 0 1000.25\n3 5 4 6\n",
 	"other columns":       "id,name,minx,miny,maxx,maxy\n1,\"a, #b\",-1.5,0,2,1000.25\n2,c d,3,4,5,6\n",
+	"sides, y down":       "top,left,bottom,right\n0,-1.5,1000.25,2\n4,3,6,5\n",
+	"sides, y up":         "top,left,bottom,right\n1000.25,-1.5,0,2\n6,3,4,5\n",
+	"compass":             "north;south;east;west\n1000.25;0;2;-1.5\n6;4;5;3\n",
+	"fenced":              "```text\n" + plainTable + "```\n",
 	"unnamed column":      ",minx,miny,maxx,maxy\n0,-1.5,0,2,1000.25\n1,3,4,5,6\n",
 }
 
@@ -108,10 +112,14 @@ func TestOBJ(t *testing.T) {
 	}, s.Notes)
 }
 
-func TestTitlesAreNoted(t *testing.T) {
+func TestWhatIsPassedOverIsNoted(t *testing.T) {
 	s, err := Parse([]byte("# comment\nlost row 4\n" + plainTable))
 	require.NoError(t, err)
 	assert.Equal(t, []string{`line 2: passed over "lost row 4" as a title or header`}, s.Notes)
+
+	s, err = Parse([]byte("x0,y0,floor,x1,y1\n1,2,3,4,5\n"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{`line 1: passed over the column "floor"`}, s.Notes)
 }
 
 const triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
@@ -132,6 +140,7 @@ var refused = map[string]string{
 	"NA,NA,NA,NA\n1,2,3,4\n":               `line 1: "NA" is not a number`,
 	"1,2,3,4\n#REF!,2,3,4\n":               `line 2: "#REF!" is not a number`,
 	"1,2,3,4\n####,2,3,4\n":                `line 2: "####" is not a number`,
+	"about 1,2,3,4\n1,2,3,4\n":             "line 1: 2 values",
 	"1,,3,4\n":                             "line 1: a value is missing",
 	"1 2 3 NaN\n":                          `line 1: "NaN" is not a number`,
 	"1 2 3 1e999\n":                        `line 1: "1e999" is too large`,

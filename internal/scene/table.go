@@ -44,7 +44,7 @@ func (t *table) add(l line) error {
 			return err
 		}
 		if h != nil {
-			t.header = h
+			t.header, t.notes = h, append(t.notes, h.notes()...)
 			return nil
 		}
 	}
@@ -53,7 +53,7 @@ func (t *table) add(l line) error {
 		return nil
 	case t.header != nil && strings.TrimSpace(l.text) == strings.TrimSpace(t.header.text):
 		return nil // joined files repeat their header
-	case t.header == nil && len(t.rows) == 0 && !isData(fields):
+	case t.header == nil && len(t.rows) == 0 && !isData(l.text):
 		t.titles = append(t.titles, l)
 		t.notes = append(t.notes, l.note("a title or header"))
 		return nil
@@ -86,6 +86,9 @@ func (t *table) scene() (*Scene, error) {
 		}
 		for k := range s.Dims {
 			low, high := values[k], values[s.Dims+k]
+			if k == 1 && t.header != nil && t.header.upOrDown {
+				low, high = min(low, high), max(low, high)
+			}
 			switch {
 			case low > high:
 				return nil, r.errorf("min %c %v is above max %[1]c %[3]v: want minima, then maxima", "xyz"[k], low, high)
