@@ -12,6 +12,10 @@ DATA const3d8000003d800000_3d8000003d800000<>+0(SB)/8, $0x3d8000003d800000
 DATA const3d8000003d800000_3d8000003d800000<>+8(SB)/8, $0x3d8000003d800000
 GLOBL const3d8000003d800000_3d8000003d800000<>(SB), RODATA|NOPTR, $16
 
+DATA const7f8000007f800000_7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
+DATA const7f8000007f800000_7f8000007f800000<>+8(SB)/8, $0x7f8000007f800000
+GLOBL const7f8000007f800000_7f8000007f800000<>(SB), RODATA|NOPTR, $16
+
 DATA const100000000_300000002<>+0(SB)/8, $0x0000000100000000
 DATA const100000000_300000002<>+8(SB)/8, $0x0000000300000002
 GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
@@ -28,28 +32,34 @@ DATA const3fb0000000000000_3fb0000000000000<>+0(SB)/8, $0x3fb0000000000000
 DATA const3fb0000000000000_3fb0000000000000<>+8(SB)/8, $0x3fb0000000000000
 GLOBL const3fb0000000000000_3fb0000000000000<>(SB), RODATA|NOPTR, $16
 
+DATA const7ff0000000000000_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
+DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
+GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
+
 TEXT ·place2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $const3d8000003d800000_3d8000003d800000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const500000004_700000006<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F4
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	VLD1R (R3), [V5.S4]
+	VLD1R (R3), [V6.S4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $8, R3, R4
 	VLD1R (R4), [V7.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
 	ADD $12, R3, R3
-	VLD1R (R3), [V8.S4]
+	VLD1R (R3), [V9.S4]
 	MOVWU 0(R1), R3
 	TBNZ $0, R3, done
 
@@ -57,32 +67,22 @@ next:
 	AND $-8, R3, R3
 	MUL R0, R3, R3
 	ADD R2, R3, R3
-	FMOVQ 0(R3), F9
-	FMOVQ 64(R3), F10
-	WORD $0x4ea5d52b // fsub v11.4s, v9.4s, v5.4s
-	WORD $0x6ea0e56c // fcmgt v12.4s, v11.4s, v0.4s
-	WORD $0x6e601d6c // bsl v12.16b, v11.16b, v0.16b
-	WORD $0x4eaad4eb // fsub v11.4s, v7.4s, v10.4s
-	WORD $0x6ea0e56d // fcmgt v13.4s, v11.4s, v0.4s
-	WORD $0x6e601d6d // bsl v13.16b, v11.16b, v0.16b
-	WORD $0x4ea9d549 // fsub v9.4s, v10.4s, v9.4s
-	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x4e2dd58a // fadd v10.4s, v12.4s, v13.4s
-	WORD $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
-	FMOVQ 16(R3), F10
-	FMOVQ 80(R3), F11
-	WORD $0x4ea5d54c // fsub v12.4s, v10.4s, v5.4s
+	FMOVQ 0(R3), F10
+	FMOVQ 64(R3), F11
+	WORD $0x4ea6d54c // fsub v12.4s, v10.4s, v6.4s
 	WORD $0x6ea0e58d // fcmgt v13.4s, v12.4s, v0.4s
 	WORD $0x6e601d8d // bsl v13.16b, v12.16b, v0.16b
-	WORD $0x4eabd4ec // fsub v12.4s, v7.4s, v11.4s
+	WORD $0x4eabd50c // fsub v12.4s, v8.4s, v11.4s
 	WORD $0x6ea0e58e // fcmgt v14.4s, v12.4s, v0.4s
 	WORD $0x6e601d8e // bsl v14.16b, v12.16b, v0.16b
 	WORD $0x4eaad56a // fsub v10.4s, v11.4s, v10.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6eaae44b // fcmgt v11.4s, v2.4s, v10.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2ed5ab // fadd v11.4s, v13.4s, v14.4s
 	WORD $0x4e2ad56a // fadd v10.4s, v11.4s, v10.4s
-	FMOVQ 32(R3), F11
-	FMOVQ 96(R3), F12
+	FMOVQ 16(R3), F11
+	FMOVQ 80(R3), F12
 	WORD $0x4ea6d56d // fsub v13.4s, v11.4s, v6.4s
 	WORD $0x6ea0e5ae // fcmgt v14.4s, v13.4s, v0.4s
 	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
@@ -91,40 +91,58 @@ next:
 	WORD $0x6e601daf // bsl v15.16b, v13.16b, v0.16b
 	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
 	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6eabe44c // fcmgt v12.4s, v2.4s, v11.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2fd5cc // fadd v12.4s, v14.4s, v15.4s
 	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ 48(R3), F11
-	FMOVQ 112(R3), F12
-	WORD $0x4ea6d56d // fsub v13.4s, v11.4s, v6.4s
-	WORD $0x6ea0e5ae // fcmgt v14.4s, v13.4s, v0.4s
-	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
-	WORD $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
-	WORD $0x6ea0e5af // fcmgt v15.4s, v13.4s, v0.4s
-	WORD $0x6e601daf // bsl v15.16b, v13.16b, v0.16b
-	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x4e2fd5cc // fadd v12.4s, v14.4s, v15.4s
-	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVQ 160(R3), F11
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	FMOVQ 176(R3), F12
+	FMOVQ 32(R3), F12
+	FMOVQ 96(R3), F13
+	WORD $0x4ea7d58e // fsub v14.4s, v12.4s, v7.4s
+	WORD $0x6ea0e5cf // fcmgt v15.4s, v14.4s, v0.4s
+	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
+	WORD $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
+	WORD $0x6ea0e5d0 // fcmgt v16.4s, v14.4s, v0.4s
+	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
+	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
+	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
+	WORD $0x6eace44d // fcmgt v13.4s, v2.4s, v12.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e30d5ed // fadd v13.4s, v15.4s, v16.4s
+	WORD $0x4e2cd5ac // fadd v12.4s, v13.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVQ 48(R3), F12
+	FMOVQ 112(R3), F13
+	WORD $0x4ea7d58e // fsub v14.4s, v12.4s, v7.4s
+	WORD $0x6ea0e5cf // fcmgt v15.4s, v14.4s, v0.4s
+	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
+	WORD $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
+	WORD $0x6ea0e5d0 // fcmgt v16.4s, v14.4s, v0.4s
+	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
+	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
+	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
+	WORD $0x6eace44d // fcmgt v13.4s, v2.4s, v12.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e30d5ed // fadd v13.4s, v15.4s, v16.4s
+	WORD $0x4e2cd5ac // fadd v12.4s, v13.4s, v12.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	FMOVQ 160(R3), F12
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	FMOVQ 176(R3), F13
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
+	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
+	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
-	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
-	WORD $0x6eb1a929 // uminv s9, v9.4s
-	WORD $0x1e260124 // fmov w4, s9
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e260144 // fmov w4, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	AND $7, R4, R4
 	ADD R4<<2, R3, R3
 	MOVWU 128(R3), R3
@@ -140,26 +158,28 @@ TEXT ·place3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const3d8000003d800000_3d8000003d800000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const500000004_700000006<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F4
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	VLD1R (R3), [V5.S4]
+	VLD1R (R3), [V6.S4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $8, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $12, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $16, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V10.S4]
 	ADD $20, R3, R3
-	VLD1R (R3), [V10.S4]
+	VLD1R (R3), [V11.S4]
 	MOVWU 0(R1), R3
 	TBNZ $0, R3, done
 
@@ -167,32 +187,22 @@ next:
 	AND $-8, R3, R3
 	MUL R0, R3, R3
 	ADD R2, R3, R3
-	FMOVQ 0(R3), F11
-	FMOVQ 96(R3), F12
-	WORD $0x4ea5d56d // fsub v13.4s, v11.4s, v5.4s
-	WORD $0x6ea0e5ae // fcmgt v14.4s, v13.4s, v0.4s
-	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
-	WORD $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
-	WORD $0x6ea0e5af // fcmgt v15.4s, v13.4s, v0.4s
-	WORD $0x6e601daf // bsl v15.16b, v13.16b, v0.16b
-	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x4e2fd5cc // fadd v12.4s, v14.4s, v15.4s
-	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
-	FMOVQ 16(R3), F12
-	FMOVQ 112(R3), F13
-	WORD $0x4ea5d58e // fsub v14.4s, v12.4s, v5.4s
+	FMOVQ 0(R3), F12
+	FMOVQ 96(R3), F13
+	WORD $0x4ea6d58e // fsub v14.4s, v12.4s, v6.4s
 	WORD $0x6ea0e5cf // fcmgt v15.4s, v14.4s, v0.4s
 	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
-	WORD $0x4eadd50e // fsub v14.4s, v8.4s, v13.4s
+	WORD $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
 	WORD $0x6ea0e5d0 // fcmgt v16.4s, v14.4s, v0.4s
 	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
 	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
 	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
+	WORD $0x6eace44d // fcmgt v13.4s, v2.4s, v12.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e30d5ed // fadd v13.4s, v15.4s, v16.4s
 	WORD $0x4e2cd5ac // fadd v12.4s, v13.4s, v12.4s
-	FMOVQ 32(R3), F13
-	FMOVQ 128(R3), F14
+	FMOVQ 16(R3), F13
+	FMOVQ 112(R3), F14
 	WORD $0x4ea6d5af // fsub v15.4s, v13.4s, v6.4s
 	WORD $0x6ea0e5f0 // fcmgt v16.4s, v15.4s, v0.4s
 	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
@@ -201,66 +211,88 @@ next:
 	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
 	WORD $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6eade44e // fcmgt v14.4s, v2.4s, v13.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e31d60e // fadd v14.4s, v16.4s, v17.4s
 	WORD $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FMOVQ 48(R3), F13
-	FMOVQ 144(R3), F14
-	WORD $0x4ea6d5af // fsub v15.4s, v13.4s, v6.4s
-	WORD $0x6ea0e5f0 // fcmgt v16.4s, v15.4s, v0.4s
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eaed52f // fsub v15.4s, v9.4s, v14.4s
-	WORD $0x6ea0e5f1 // fcmgt v17.4s, v15.4s, v0.4s
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x4e31d60e // fadd v14.4s, v16.4s, v17.4s
-	WORD $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	FMOVQ 64(R3), F13
-	FMOVQ 160(R3), F14
-	WORD $0x4ea7d5af // fsub v15.4s, v13.4s, v7.4s
-	WORD $0x6ea0e5f0 // fcmgt v16.4s, v15.4s, v0.4s
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eaed54f // fsub v15.4s, v10.4s, v14.4s
-	WORD $0x6ea0e5f1 // fcmgt v17.4s, v15.4s, v0.4s
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x4e31d60e // fadd v14.4s, v16.4s, v17.4s
-	WORD $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FMOVQ 80(R3), F13
-	FMOVQ 176(R3), F14
-	WORD $0x4ea7d5af // fsub v15.4s, v13.4s, v7.4s
-	WORD $0x6ea0e5f0 // fcmgt v16.4s, v15.4s, v0.4s
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eaed54f // fsub v15.4s, v10.4s, v14.4s
-	WORD $0x6ea0e5f1 // fcmgt v17.4s, v15.4s, v0.4s
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x4e31d60e // fadd v14.4s, v16.4s, v17.4s
-	WORD $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	FMOVQ 224(R3), F13
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	FMOVQ 240(R3), F14
+	FMOVQ 32(R3), F14
+	FMOVQ 128(R3), F15
+	WORD $0x4ea7d5d0 // fsub v16.4s, v14.4s, v7.4s
+	WORD $0x6ea0e611 // fcmgt v17.4s, v16.4s, v0.4s
+	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
+	WORD $0x4eafd550 // fsub v16.4s, v10.4s, v15.4s
+	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
+	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
+	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x6eaee44f // fcmgt v15.4s, v2.4s, v14.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
+	WORD $0x4e2ed5ee // fadd v14.4s, v15.4s, v14.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	FMOVQ 48(R3), F14
+	FMOVQ 144(R3), F15
+	WORD $0x4ea7d5d0 // fsub v16.4s, v14.4s, v7.4s
+	WORD $0x6ea0e611 // fcmgt v17.4s, v16.4s, v0.4s
+	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
+	WORD $0x4eafd550 // fsub v16.4s, v10.4s, v15.4s
+	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
+	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
+	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x6eaee44f // fcmgt v15.4s, v2.4s, v14.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
+	WORD $0x4e2ed5ee // fadd v14.4s, v15.4s, v14.4s
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	FMOVQ 64(R3), F14
+	FMOVQ 160(R3), F15
+	WORD $0x4ea8d5d0 // fsub v16.4s, v14.4s, v8.4s
+	WORD $0x6ea0e611 // fcmgt v17.4s, v16.4s, v0.4s
+	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
+	WORD $0x4eafd570 // fsub v16.4s, v11.4s, v15.4s
+	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
+	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
+	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x6eaee44f // fcmgt v15.4s, v2.4s, v14.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
+	WORD $0x4e2ed5ee // fadd v14.4s, v15.4s, v14.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	FMOVQ 80(R3), F14
+	FMOVQ 176(R3), F15
+	WORD $0x4ea8d5d0 // fsub v16.4s, v14.4s, v8.4s
+	WORD $0x6ea0e611 // fcmgt v17.4s, v16.4s, v0.4s
+	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
+	WORD $0x4eafd570 // fsub v16.4s, v11.4s, v15.4s
+	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
+	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
+	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x6eaee44f // fcmgt v15.4s, v2.4s, v14.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
+	WORD $0x4e2ed5ee // fadd v14.4s, v15.4s, v14.4s
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	FMOVQ 224(R3), F14
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	FMOVQ 240(R3), F15
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x4ea31dce // orr v14.16b, v14.16b, v3.16b
-	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
-	WORD $0x4e241d8c // and v12.16b, v12.16b, v4.16b
-	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
-	WORD $0x6eac6d6b // umin v11.4s, v11.4s, v12.4s
-	WORD $0x6eb1a96b // uminv s11, v11.4s
-	WORD $0x1e260164 // fmov w4, s11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
+	WORD $0x6ead6d8c // umin v12.4s, v12.4s, v13.4s
+	WORD $0x6eb1a98c // uminv s12, v12.4s
+	WORD $0x1e260184 // fmov w4, s12
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	AND $7, R4, R4
 	ADD R4<<2, R3, R3
 	MOVWU 192(R3), R3
@@ -276,22 +308,24 @@ TEXT ·place2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const3fb0000000000000_3fb0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const500000004_700000006<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F4
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	VLD1R (R3), [V5.D2]
+	VLD1R (R3), [V6.D2]
 	ADD $8, R3, R4
-	VLD1R (R4), [V6.D2]
-	ADD $16, R3, R4
 	VLD1R (R4), [V7.D2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.D2]
 	ADD $24, R3, R3
-	VLD1R (R3), [V8.D2]
+	VLD1R (R3), [V9.D2]
 	MOVWU 0(R1), R3
 	TBNZ $0, R3, done
 
@@ -299,56 +333,50 @@ next:
 	AND $-8, R3, R3
 	MUL R0, R3, R3
 	ADD R2, R3, R3
-	FMOVQ 0(R3), F9
-	FMOVQ 128(R3), F10
-	WORD $0x4ee5d52b // fsub v11.2d, v9.2d, v5.2d
-	WORD $0x6ee0e56c // fcmgt v12.2d, v11.2d, v0.2d
-	WORD $0x6e601d6c // bsl v12.16b, v11.16b, v0.16b
-	WORD $0x4eead4eb // fsub v11.2d, v7.2d, v10.2d
-	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
-	WORD $0x6e601d6d // bsl v13.16b, v11.16b, v0.16b
-	WORD $0x4ee9d549 // fsub v9.2d, v10.2d, v9.2d
-	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x4e6dd58a // fadd v10.2d, v12.2d, v13.2d
-	WORD $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
-	FMOVQ 16(R3), F10
-	FMOVQ 144(R3), F11
-	WORD $0x4ee5d54c // fsub v12.2d, v10.2d, v5.2d
+	FMOVQ 0(R3), F10
+	FMOVQ 128(R3), F11
+	WORD $0x4ee6d54c // fsub v12.2d, v10.2d, v6.2d
 	WORD $0x6ee0e58d // fcmgt v13.2d, v12.2d, v0.2d
 	WORD $0x6e601d8d // bsl v13.16b, v12.16b, v0.16b
-	WORD $0x4eebd4ec // fsub v12.2d, v7.2d, v11.2d
+	WORD $0x4eebd50c // fsub v12.2d, v8.2d, v11.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
 	WORD $0x6e601d8e // bsl v14.16b, v12.16b, v0.16b
 	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
 	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	WORD $0x6eeae44b // fcmgt v11.2d, v2.2d, v10.2d
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e6ed5ab // fadd v11.2d, v13.2d, v14.2d
 	WORD $0x4e6ad56a // fadd v10.2d, v11.2d, v10.2d
-	FMOVQ 32(R3), F11
-	FMOVQ 160(R3), F12
-	WORD $0x4ee5d56d // fsub v13.2d, v11.2d, v5.2d
+	FMOVQ 16(R3), F11
+	FMOVQ 144(R3), F12
+	WORD $0x4ee6d56d // fsub v13.2d, v11.2d, v6.2d
 	WORD $0x6ee0e5ae // fcmgt v14.2d, v13.2d, v0.2d
 	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
-	WORD $0x4eecd4ed // fsub v13.2d, v7.2d, v12.2d
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
 	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
 	WORD $0x6e601daf // bsl v15.16b, v13.16b, v0.16b
 	WORD $0x4eebd58b // fsub v11.2d, v12.2d, v11.2d
 	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6eebe44c // fcmgt v12.2d, v2.2d, v11.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e6fd5cc // fadd v12.2d, v14.2d, v15.2d
 	WORD $0x4e6bd58b // fadd v11.2d, v12.2d, v11.2d
-	FMOVQ 48(R3), F12
-	FMOVQ 176(R3), F13
-	WORD $0x4ee5d58e // fsub v14.2d, v12.2d, v5.2d
+	FMOVQ 32(R3), F12
+	FMOVQ 160(R3), F13
+	WORD $0x4ee6d58e // fsub v14.2d, v12.2d, v6.2d
 	WORD $0x6ee0e5cf // fcmgt v15.2d, v14.2d, v0.2d
 	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
-	WORD $0x4eedd4ee // fsub v14.2d, v7.2d, v13.2d
+	WORD $0x4eedd50e // fsub v14.2d, v8.2d, v13.2d
 	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
 	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
 	WORD $0x4eecd5ac // fsub v12.2d, v13.2d, v12.2d
 	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x6eece44d // fcmgt v13.2d, v2.2d, v12.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e70d5ed // fadd v13.2d, v15.2d, v16.2d
 	WORD $0x4e6cd5ac // fadd v12.2d, v13.2d, v12.2d
-	FMOVQ 64(R3), F13
-	FMOVQ 192(R3), F14
+	FMOVQ 48(R3), F13
+	FMOVQ 176(R3), F14
 	WORD $0x4ee6d5af // fsub v15.2d, v13.2d, v6.2d
 	WORD $0x6ee0e5f0 // fcmgt v16.2d, v15.2d, v0.2d
 	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
@@ -357,68 +385,90 @@ next:
 	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
 	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6eede44e // fcmgt v14.2d, v2.2d, v13.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
 	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ 80(R3), F13
-	FMOVQ 208(R3), F14
-	WORD $0x4ee6d5af // fsub v15.2d, v13.2d, v6.2d
-	WORD $0x6ee0e5f0 // fcmgt v16.2d, v15.2d, v0.2d
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eeed50f // fsub v15.2d, v8.2d, v14.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
-	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
-	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ 96(R3), F13
-	FMOVQ 224(R3), F14
-	WORD $0x4ee6d5af // fsub v15.2d, v13.2d, v6.2d
-	WORD $0x6ee0e5f0 // fcmgt v16.2d, v15.2d, v0.2d
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eeed50f // fsub v15.2d, v8.2d, v14.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
-	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ 112(R3), F13
-	FMOVQ 240(R3), F14
-	WORD $0x4ee6d5af // fsub v15.2d, v13.2d, v6.2d
-	WORD $0x6ee0e5f0 // fcmgt v16.2d, v15.2d, v0.2d
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eeed50f // fsub v15.2d, v8.2d, v14.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
-	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
-	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	FMOVQ 288(R3), F13
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	FMOVQ 304(R3), F14
+	FMOVQ 64(R3), F14
+	FMOVQ 192(R3), F15
+	WORD $0x4ee7d5d0 // fsub v16.2d, v14.2d, v7.2d
+	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
+	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
+	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
+	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	FMOVQ 80(R3), F14
+	FMOVQ 208(R3), F15
+	WORD $0x4ee7d5d0 // fsub v16.2d, v14.2d, v7.2d
+	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
+	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
+	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
+	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	FMOVQ 96(R3), F14
+	FMOVQ 224(R3), F15
+	WORD $0x4ee7d5d0 // fsub v16.2d, v14.2d, v7.2d
+	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
+	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
+	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
+	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 112(R3), F14
+	FMOVQ 240(R3), F15
+	WORD $0x4ee7d5d0 // fsub v16.2d, v14.2d, v7.2d
+	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
+	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
+	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
+	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
+	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
+	FMOVQ 288(R3), F14
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	FMOVQ 304(R3), F15
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x4ea31dce // orr v14.16b, v14.16b, v3.16b
-	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
-	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
+	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
+	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
 	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
-	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
-	WORD $0x6eb1a929 // uminv s9, v9.4s
-	WORD $0x1e260124 // fmov w4, s9
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e260144 // fmov w4, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	AND $7, R4, R4
 	ADD R4<<2, R3, R3
 	MOVWU 256(R3), R3
@@ -434,26 +484,28 @@ TEXT ·place3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const3fb0000000000000_3fb0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const500000004_700000006<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F4
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	VLD1R (R3), [V5.D2]
+	VLD1R (R3), [V6.D2]
 	ADD $8, R3, R4
-	VLD1R (R4), [V6.D2]
-	ADD $16, R3, R4
 	VLD1R (R4), [V7.D2]
-	ADD $24, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V8.D2]
-	ADD $32, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V9.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V10.D2]
 	ADD $40, R3, R3
-	VLD1R (R3), [V10.D2]
+	VLD1R (R3), [V11.D2]
 	MOVWU 0(R1), R3
 	TBNZ $0, R3, done
 
@@ -461,56 +513,50 @@ next:
 	AND $-8, R3, R3
 	MUL R0, R3, R3
 	ADD R2, R3, R3
-	FMOVQ 0(R3), F11
-	FMOVQ 192(R3), F12
-	WORD $0x4ee5d56d // fsub v13.2d, v11.2d, v5.2d
-	WORD $0x6ee0e5ae // fcmgt v14.2d, v13.2d, v0.2d
-	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
-	WORD $0x6e601daf // bsl v15.16b, v13.16b, v0.16b
-	WORD $0x4eebd58b // fsub v11.2d, v12.2d, v11.2d
-	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
-	WORD $0x4e6fd5cc // fadd v12.2d, v14.2d, v15.2d
-	WORD $0x4e6bd58b // fadd v11.2d, v12.2d, v11.2d
-	FMOVQ 16(R3), F12
-	FMOVQ 208(R3), F13
-	WORD $0x4ee5d58e // fsub v14.2d, v12.2d, v5.2d
+	FMOVQ 0(R3), F12
+	FMOVQ 192(R3), F13
+	WORD $0x4ee6d58e // fsub v14.2d, v12.2d, v6.2d
 	WORD $0x6ee0e5cf // fcmgt v15.2d, v14.2d, v0.2d
 	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
-	WORD $0x4eedd50e // fsub v14.2d, v8.2d, v13.2d
+	WORD $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
 	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
 	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
 	WORD $0x4eecd5ac // fsub v12.2d, v13.2d, v12.2d
 	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x6eece44d // fcmgt v13.2d, v2.2d, v12.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e70d5ed // fadd v13.2d, v15.2d, v16.2d
 	WORD $0x4e6cd5ac // fadd v12.2d, v13.2d, v12.2d
-	FMOVQ 32(R3), F13
-	FMOVQ 224(R3), F14
-	WORD $0x4ee5d5af // fsub v15.2d, v13.2d, v5.2d
+	FMOVQ 16(R3), F13
+	FMOVQ 208(R3), F14
+	WORD $0x4ee6d5af // fsub v15.2d, v13.2d, v6.2d
 	WORD $0x6ee0e5f0 // fcmgt v16.2d, v15.2d, v0.2d
 	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eeed50f // fsub v15.2d, v8.2d, v14.2d
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
 	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
 	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
 	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6eede44e // fcmgt v14.2d, v2.2d, v13.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
 	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
-	FMOVQ 48(R3), F14
-	FMOVQ 240(R3), F15
-	WORD $0x4ee5d5d0 // fsub v16.2d, v14.2d, v5.2d
+	FMOVQ 32(R3), F14
+	FMOVQ 224(R3), F15
+	WORD $0x4ee6d5d0 // fsub v16.2d, v14.2d, v6.2d
 	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
 	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eefd510 // fsub v16.2d, v8.2d, v15.2d
+	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
 	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
 	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
 	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
 	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
 	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
-	FMOVQ 64(R3), F15
-	FMOVQ 256(R3), F16
+	FMOVQ 48(R3), F15
+	FMOVQ 240(R3), F16
 	WORD $0x4ee6d5f1 // fsub v17.2d, v15.2d, v6.2d
 	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
 	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
@@ -519,120 +565,150 @@ next:
 	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
 	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
 	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
+	WORD $0x6eefe450 // fcmgt v16.2d, v2.2d, v15.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
 	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	FMOVQ 80(R3), F15
-	FMOVQ 272(R3), F16
-	WORD $0x4ee6d5f1 // fsub v17.2d, v15.2d, v6.2d
-	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
-	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
-	WORD $0x4ef0d531 // fsub v17.2d, v9.2d, v16.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
-	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	WORD $0x4e6fd58c // fadd v12.2d, v12.2d, v15.2d
-	FMOVQ 96(R3), F15
-	FMOVQ 288(R3), F16
-	WORD $0x4ee6d5f1 // fsub v17.2d, v15.2d, v6.2d
-	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
-	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
-	WORD $0x4ef0d531 // fsub v17.2d, v9.2d, v16.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
-	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FMOVQ 112(R3), F15
-	FMOVQ 304(R3), F16
-	WORD $0x4ee6d5f1 // fsub v17.2d, v15.2d, v6.2d
-	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
-	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
-	WORD $0x4ef0d531 // fsub v17.2d, v9.2d, v16.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
-	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
-	FMOVQ 128(R3), F15
-	FMOVQ 320(R3), F16
-	WORD $0x4ee7d5f1 // fsub v17.2d, v15.2d, v7.2d
-	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
-	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
-	WORD $0x4ef0d551 // fsub v17.2d, v10.2d, v16.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
-	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	FMOVQ 144(R3), F15
-	FMOVQ 336(R3), F16
-	WORD $0x4ee7d5f1 // fsub v17.2d, v15.2d, v7.2d
-	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
-	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
-	WORD $0x4ef0d551 // fsub v17.2d, v10.2d, v16.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
-	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	WORD $0x4e6fd58c // fadd v12.2d, v12.2d, v15.2d
-	FMOVQ 160(R3), F15
-	FMOVQ 352(R3), F16
-	WORD $0x4ee7d5f1 // fsub v17.2d, v15.2d, v7.2d
-	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
-	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
-	WORD $0x4ef0d551 // fsub v17.2d, v10.2d, v16.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
-	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FMOVQ 176(R3), F15
-	FMOVQ 368(R3), F16
-	WORD $0x4ee7d5f1 // fsub v17.2d, v15.2d, v7.2d
-	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
-	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
-	WORD $0x4ef0d551 // fsub v17.2d, v10.2d, v16.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
-	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
-	FMOVQ 416(R3), F15
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	FMOVQ 432(R3), F16
+	FMOVQ 64(R3), F16
+	FMOVQ 256(R3), F17
+	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
+	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x4ef1d552 // fsub v18.2d, v10.2d, v17.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FMOVQ 80(R3), F16
+	FMOVQ 272(R3), F17
+	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
+	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x4ef1d552 // fsub v18.2d, v10.2d, v17.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	FMOVQ 96(R3), F16
+	FMOVQ 288(R3), F17
+	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
+	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x4ef1d552 // fsub v18.2d, v10.2d, v17.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	FMOVQ 112(R3), F16
+	FMOVQ 304(R3), F17
+	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
+	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x4ef1d552 // fsub v18.2d, v10.2d, v17.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	FMOVQ 128(R3), F16
+	FMOVQ 320(R3), F17
+	WORD $0x4ee8d612 // fsub v18.2d, v16.2d, v8.2d
+	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FMOVQ 144(R3), F16
+	FMOVQ 336(R3), F17
+	WORD $0x4ee8d612 // fsub v18.2d, v16.2d, v8.2d
+	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	FMOVQ 160(R3), F16
+	FMOVQ 352(R3), F17
+	WORD $0x4ee8d612 // fsub v18.2d, v16.2d, v8.2d
+	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	FMOVQ 176(R3), F16
+	FMOVQ 368(R3), F17
+	WORD $0x4ee8d612 // fsub v18.2d, v16.2d, v8.2d
+	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	FMOVQ 416(R3), F16
 	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
+	FMOVQ 432(R3), F17
+	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
 	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
 	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
+	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
 	WORD $0x4ea31e10 // orr v16.16b, v16.16b, v3.16b
-	WORD $0x4e8c596b // uzp2 v11.4s, v11.4s, v12.4s
-	WORD $0x4e8e59ac // uzp2 v12.4s, v13.4s, v14.4s
-	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
-	WORD $0x4e241d8c // and v12.16b, v12.16b, v4.16b
-	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4ea41e31 // orr v17.16b, v17.16b, v4.16b
+	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
+	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
-	WORD $0x6eac6d6b // umin v11.4s, v11.4s, v12.4s
-	WORD $0x6eb1a96b // uminv s11, v11.4s
-	WORD $0x1e260164 // fmov w4, s11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x6ead6d8c // umin v12.4s, v12.4s, v13.4s
+	WORD $0x6eb1a98c // uminv s12, v12.4s
+	WORD $0x1e260184 // fmov w4, s12
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
 	AND $7, R4, R4
 	ADD R4<<2, R3, R3
 	MOVWU 384(R3), R3

@@ -34,7 +34,10 @@ func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []bloc
 			for lane, lo := range b.Row(k) {
 				hi := b.Row(len(box.Min) + k)[lane]
 				growth := query.Max(lo-box.Min[k], 0) + query.Max(box.Max[k]-hi, 0)
-				cost[lane] += growth + T((hi-lo)*kernel.SizeWeight)
+				if size := T((hi - lo) * kernel.SizeWeight); size < query.Inf[T]() {
+					growth += size // an endless axis would hide the others
+				}
+				cost[lane] += growth
 			}
 		}
 		least := uint32(math.MaxUint32)

@@ -3,7 +3,6 @@ package soa
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/broadside/broadside"
@@ -20,8 +19,8 @@ type Boxes2[T broadside.Float] = Boxes[T, [2]T]
 // Boxes3 is [Boxes] in 3D.
 type Boxes3[T broadside.Float] = Boxes[T, [3]T]
 
-// maxLen keeps a position within an id.
-const maxLen = math.MaxInt32
+// maxLen is the limit of an index too.
+const maxLen = 1 << 27
 
 func (s *Boxes[T, V]) data() *columns.Data[T] { return (*columns.Boxes[T])(s).Data() }
 
@@ -114,9 +113,10 @@ func (s *Boxes[T, V]) SwapRemove(i int) {
 	s.resize(s.Len() - 1)
 }
 
-// Grow makes room for n more boxes. If n is positive, a view first becomes a copy.
+// Grow makes room for n more boxes, and a view first becomes a copy. It does nothing if n is not
+// positive, or would pass the limit of 2^27 boxes.
 func (s *Boxes[T, V]) Grow(n int) {
-	if n <= 0 {
+	if n <= 0 || n > maxLen-s.Len() {
 		return
 	}
 	rows, d := s.rows(), s.data()

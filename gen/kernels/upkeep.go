@@ -47,6 +47,7 @@ func place(k *emitter) {
 			below := k.Vector(vm.FMax, k.Vector(vm.FSub, low, lo[axis]), k.number(0))
 			beyond := k.Vector(vm.FMax, k.Vector(vm.FSub, hi[axis], high), k.number(0))
 			size := k.Vector(vm.FMul, k.Vector(vm.FSub, high, low), k.number(kernel.SizeWeight))
+			size = k.Vector(vm.BitAnd, size, k.Vector(vm.FLt, size, k.number(math.Inf(1))))
 			return k.fold(vm.FAdd, cost, p, k.Vector(vm.FAdd, k.Vector(vm.FAdd, below, beyond), size))
 		})
 	}
