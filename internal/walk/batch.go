@@ -1,0 +1,166 @@
+package walk
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/par"
+	"github.com/broadside/broadside/internal/query"
+)
+
+const (
+	// window is how many members are in flight at once: enough to hide the wait for memory, and
+	// few enough for their blocks to stay in the cache.
+	window = 64
+	// batchGrain is the fewest members worth a goroutine.
+	batchGrain = 1024
+)
+
+// batch is a walk for many queries, all valid.
+type batch[T broadside.Float, V broadside.Vec[T]] struct {
+	tree    *block.Tree[T, V]
+	qs      []query.Params[T, V]
+	mode    kernel.Mode
+	counts  []int
+	retired uint64 // the members of this window that want no more
+}
+
+// run answers the members in some windows. It gives sink pairs of a member and a value.
+func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
+	s := borrow()
+	for from := firstWindow * window; from < min(endWindow*window, len(b.qs)); from += window {
+		members := b.qs[from:min(from+window, len(b.qs))]
+		var kinds uint
+		var planes uint8
+		for i := range members {
+			kinds, planes = kinds|1<<members[i].Kind, max(planes, members[i].PlaneCount)
+		}
+		b.retired = 0
+		for kind := range query.Kinds {
+			if kinds>>kind&1 != 0 {
+				w := kernel.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
+				w.Entries, w.Limit = s.entries[:], limitFor(planes)
+				b.seed(&w.Queue, members, from, kind)
+				b.drain(&w, s, kind, sink)
+			}
+		}
+	}
+	s.release()
+}
+
+// seed queues the members of one kind.
+func (b *batch[T, V]) seed(q *kernel.Queue, members []query.Params[T, V], from int, kind query.Kind) {
+	starts, n := [maxShared]uint32{uint32(b.tree.Root)}, 1
+	if kind == query.Sphere && len(members) >= minSquad {
+		n = descendTogether(&starts, b.tree, members)
+	}
+	tail := 0
+	for i := range members {
+		if members[i].Kind == kind {
+			for _, ref := range starts[:n] {
+				q.Entries[tail], q.Entries[kernel.Partner+tail] = ref, uint32(from+i)
+				tail++
+			}
+		}
+	}
+	q.End, q.Tail = tail, tail
+}
+
+func (b *batch[T, V]) drain(w *kernel.Walk, s *scratch, kind query.Kind, sink func(out []uint32)) {
+	for more := true; more; {
+		dispatch.Batch(w, b.tree.Blocks, kind, b.qs)
+		sink(s.out[:2*w.N])
+		w.N = 0
+		if w.Tail >= w.Limit {
+			w.Mode |= kernel.Whole
+		}
+		more = s.backlog.resume(&w.Queue, 2)
+		if b.retired != 0 {
+			b.dropRetired(&w.Queue)
+		}
+	}
+}
+
+func (b *batch[T, V]) isRetired(member uint32) bool { return b.retired>>(member%window)&1 != 0 }
+
+// dropRetired takes the entries of retired members out of the queue.
+func (b *batch[T, V]) dropRetired(q *kernel.Queue) {
+	tail, end := q.Head, q.Head
+	for i := q.Head; i < q.Tail; i++ {
+		if member := q.Entries[kernel.Partner+i]; !b.isRetired(member) {
+			q.Entries[tail], q.Entries[kernel.Partner+tail] = q.Entries[i], member
+			if tail++; i < q.End {
+				end = tail
+			}
+		}
+	}
+	q.End, q.Tail = end, tail
+}
+
+func windows(members int) int { return (members + window - 1) / window }
+
+// CountBatch sets counts[i] to the number of matches of qs[i].
+func CountBatch[T broadside.Float, V broadside.Vec[T]](counts []int, t *block.Tree[T, V], qs []query.Params[T, V], workers int) {
+	clear(counts[:len(qs)])
+	if t == nil || t.Len == 0 {
+		return
+	}
+	if workers := par.Parts(workers, len(qs), batchGrain); workers > 1 {
+		tasks := workers * tasksEach
+		par.Do(workers, tasks, func(i int) {
+			from, to := par.Range(windows(len(qs)), tasks, i)
+			countWindows(counts, t, qs, from, to)
+		})
+		return
+	}
+	countWindows(counts, t, qs, 0, windows(len(qs)))
+}
+
+func countWindows[T broadside.Float, V broadside.Vec[T]](counts []int, t *block.Tree[T, V], qs []query.Params[T, V], from, to int) {
+	b := batch[T, V]{tree: t, qs: qs, mode: kernel.Count, counts: counts}
+	b.run(from, to, func(out []uint32) {
+		for i := 0; i < len(out); i += 2 {
+			counts[out[i]] += int(t.Sizes[block.Ref(out[i+1]).Index()])
+		}
+	})
+}
+
+// AppendBatch appends the matches of all of qs.
+func AppendBatch[T broadside.Float, V broadside.Vec[T]](dst []broadside.Match, t *block.Tree[T, V], qs []query.Params[T, V], workers int) []broadside.Match {
+	if t == nil || t.Len == 0 {
+		return dst
+	}
+	if workers := par.Parts(workers, len(qs), batchGrain); workers > 1 {
+		tasks := workers * tasksEach
+		return matchLists.gather(dst, workers, tasks, func(list []broadside.Match, i int) []broadside.Match {
+			from, to := par.Range(windows(len(qs)), tasks, i)
+			return appendWindows(list, t, qs, from, to)
+		})
+	}
+	return appendWindows(dst, t, qs, 0, windows(len(qs)))
+}
+
+func appendWindows[T broadside.Float, V broadside.Vec[T]](dst []broadside.Match, t *block.Tree[T, V], qs []query.Params[T, V], from, to int) []broadside.Match {
+	b := batch[T, V]{tree: t, qs: qs}
+	b.run(from, to, func(out []uint32) { dst = append(dst, as[broadside.Match](out)...) })
+	return dst
+}
+
+// EachBatch calls f for each match of each member, until it returns false for that member.
+func EachBatch[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], qs []query.Params[T, V], f func(int, broadside.Hit[T, V]) bool) {
+	if t == nil || t.Len == 0 {
+		return
+	}
+	b := batch[T, V]{tree: t, qs: qs, mode: kernel.Slots}
+	var h broadside.Hit[T, V]
+	b.run(0, windows(len(qs)), func(out []uint32) {
+		for i := 0; i < len(out); i += 2 {
+			if member := out[i]; !b.isRetired(member) {
+				if hitAt(&h, t, &qs[member], block.Slot(out[i+1])); !f(int(member), h) {
+					b.retired |= 1 << (member % window)
+				}
+			}
+		}
+	})
+}

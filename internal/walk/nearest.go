@@ -1,0 +1,145 @@
+package walk
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// maxSorted is the largest k for which a sorted list beats a heap.
+const maxSorted = 32
+
+// nearest returns up to len(best)-2 items, nearest first. best must be zero.
+func nearest[T broadside.Float, V broadside.Vec[T]](best []kernel.Candidate, t *block.Tree[T, V], q *query.Params[T, V]) []kernel.Candidate {
+	var frames [smallFrames]kernel.Frame
+	var large *scratch
+	var s kernel.Nearest
+	s.Frames, s.Best, s.K, s.Next = frames[:sizes.frames], best, len(best)-2, t.Root
+	best[s.K].Dist = query.Bits(query.Inf[T]())
+	for {
+		s.Steps = sizes.steps
+		if dispatch.Nearest(&s, t.Blocks, q); s.Done {
+			large.release()
+			return best[1 : s.Found+1]
+		}
+		if n := len(s.Frames); s.Depth == n {
+			if large == nil {
+				large = borrow()
+			}
+			if len(large.frames) < 2*n {
+				large.frames = make([]kernel.Frame, 2*n)
+			}
+			copy(large.frames, s.Frames)
+			s.Frames = large.frames
+		}
+	}
+}
+
+func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c kernel.Candidate) {
+	t.Item(block.Slot(c.Key), &h.Item)
+	setDistance(h, kind, query.FromBits[T](c.Dist))
+}
+
+// AppendNearest appends the first k hits of Ordered.
+func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T, V], t *block.Tree[T, V], q *query.Params[T, V], k int) []broadside.Hit[T, V] {
+	if k <= 0 || !ready(t, q) {
+		return dst
+	}
+	if k = min(k, t.Len); k > maxSorted {
+		Ordered(t, q, func(h broadside.Hit[T, V]) bool {
+			dst, k = append(dst, h), k-1
+			return k > 0
+		})
+		return dst
+	}
+	var best [maxSorted + 2]kernel.Candidate
+	for _, c := range nearest(best[:k+2], t, q) {
+		dst = append(dst, broadside.Hit[T, V]{})
+		hitOf(&dst[len(dst)-1], t, q.Kind, c)
+	}
+	return dst
+}
+
+// First sets h, which must be zero, to the first hit of Ordered, if there is one.
+func First[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], q *query.Params[T, V]) bool {
+	var best [1 + 2]kernel.Candidate
+	if !ready(t, q) || len(nearest(best[:], t, q)) == 0 {
+		return false
+	}
+	hitOf(h, t, q.Kind, best[1])
+	return true
+}
+
+// bestFirst gives f the items in order of distance, until it returns false. It also returns the
+// greatest distance that it still has a use for.
+func bestFirst[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V], f func(kernel.Candidate) (T, bool)) {
+	s := borrow()
+	if s.heap == nil {
+		s.heap = make([]kernel.Candidate, heapStart)
+	}
+	o := kernel.Ordered{Heap: s.heap[:sizes.heap], Size: 1, Bound: query.Bits(query.Inf[T]())}
+	o.Heap[1] = kernel.Candidate{Dist: 1, Key: uint64(t.Root)} // anything that sorts after Heap[0]
+	for o.Size > 0 {
+		if n := len(o.Heap); o.Size+block.Lanes > n {
+			if len(s.heap) < 2*n {
+				s.heap = append(s.heap, make([]kernel.Candidate, 2*n-len(s.heap))...)
+			}
+			o.Heap = s.heap[:2*n]
+		}
+		o.Steps = sizes.steps/2 + 1
+		if dispatch.Ordered(&o, t.Blocks, q); o.Found.IsItem() {
+			bound, more := f(o.Found)
+			o.Bound = query.Bits(bound)
+			if !more || o.Size > 0 && o.Heap[1].Dist > o.Bound {
+				break
+			}
+		}
+	}
+	s.release()
+}
+
+// Ordered calls f for each match by distance and then id, until it returns false.
+func Ordered[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V], f func(broadside.Hit[T, V]) bool) {
+	if !ready(t, q) {
+		return
+	}
+	var h broadside.Hit[T, V]
+	bestFirst(t, q, func(c kernel.Candidate) (T, bool) {
+		hitOf(&h, t, q.Kind, c)
+		return query.Inf[T](), f(h)
+	})
+}
+
+// FirstExact is First by the distances that exact gives. Going front to back calls it the fewest times.
+func FirstExact[T broadside.Float, V broadside.Vec[T]](
+	first *broadside.Hit[T, V], t *block.Tree[T, V], q *query.Params[T, V], exact func(broadside.Hit[T, V], T) (T, bool),
+) (found bool) {
+	if !ready(t, q) {
+		return false
+	}
+	best := q.Reach
+	if q.Kind == query.Box || q.Kind == query.Planes {
+		best = query.Inf[T]()
+	}
+	var h broadside.Hit[T, V]
+	beats := func(dist T) bool { return dist < best || dist == best && (!found || h.ID < first.ID) }
+	bestFirst(t, q, func(c kernel.Candidate) (T, bool) {
+		hitOf(&h, t, q.Kind, c)
+		own := query.FromBits[T](c.Dist)
+		if !beats(own) {
+			return best, false
+		}
+		dist, ok := exact(h, best)
+		if dist <= own {
+			dist = own
+		}
+		if ok && beats(dist) {
+			*first, best, found = h, dist, true
+			setDistance(first, q.Kind, dist)
+		}
+		return best, true
+	})
+	return found
+}

@@ -1,0 +1,113 @@
+// Package walk answers every query for every index. It gives the kernels their buffers, calls them
+// again when they stop, and turns what they find into results.
+package walk
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/query"
+)
+
+const (
+	smallLimit  = 56 // a queue that lives on the stack
+	smallWant   = 32
+	largeWant   = 1024
+	smallFrames = 8
+	heapStart   = 256
+	maxSteps    = 256
+)
+
+// sizes bounds each call of a kernel. Tests shrink it, so that every way to resume runs.
+var sizes = struct{ limit, want, frames, heap, steps int }{kernel.MaxLimit, largeWant, smallFrames, heapStart, maxSteps}
+
+// limitFor returns a queue limit under which a call takes some tens of microseconds at most.
+func limitFor(planes uint8) int { return max(2, sizes.limit>>(planes/8+min(planes, 1))) }
+
+// scratch is the memory of a walk that outgrows the stack.
+type scratch struct {
+	entries [2 * kernel.Partner]uint32
+	out     [2 * (largeWant + block.Lanes)]uint32
+	backlog backlog
+	frames  []kernel.Frame
+	heap    []kernel.Candidate
+	cross   *kernel.Cross
+}
+
+// A walk that a panic ends does not return its scratch, which costs only a new one.
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func borrow() *scratch {
+	s := scratches.Get().(*scratch)
+	s.backlog.top = len(s.backlog.words[0])
+	return s
+}
+
+func (s *scratch) release() {
+	if s != nil {
+		scratches.Put(s)
+	}
+}
+
+// backlog is the part of a frontier that the queue has no room for. It lies in order from top on,
+// and grows downward. It has no limit, so no depth or width of tree can lose a hit.
+type backlog struct {
+	words [2][]uint32 // entries, and their partners
+	top   int
+}
+
+func (b *backlog) len() int { return len(b.words[0]) - b.top }
+
+// park moves what is left in q to the front. Entries have the given number of words.
+func (b *backlog) park(q *kernel.Queue, words int) {
+	n := q.Tail - q.Head
+	if n > b.top {
+		size := 2 * (len(b.words[0]) + n)
+		top := size - b.len()
+		for w, old := range b.words {
+			b.words[w] = make([]uint32, size)
+			copy(b.words[w][top:], old[b.top:])
+		}
+		b.top = top
+	}
+	b.top -= n
+	for w := range words {
+		frontier(b.words[w][b.top:], q.Entries[w*kernel.Partner:], q)
+	}
+	q.Head, q.End, q.Tail = 0, 0, 0
+}
+
+// frontier copies what is left of a queue's entries in order: the next level comes first.
+func frontier(dst, entries []uint32, q *kernel.Queue) {
+	n := copy(dst, entries[q.End:q.Tail])
+	copy(dst[n:], entries[q.Head:q.End])
+}
+
+// resume readies q for another call of its kernel, and reports whether there is work left.
+func (b *backlog) resume(q *kernel.Queue, words int) bool {
+	if q.Head < q.Tail && q.Tail < q.Limit {
+		return true // only the output was full
+	}
+	b.park(q, words)
+	n := min(b.len(), q.Limit/32+1) // leaves room for about two levels
+	for w := range words {
+		copy(q.Entries[w*kernel.Partner:], b.words[w][b.top:b.top+n])
+	}
+	b.top += n
+	q.End, q.Tail = n, n
+	return n > 0
+}
+
+// ready reports whether q can match anything in t.
+func ready[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V]) bool {
+	return t != nil && t.Len > 0 && q.Valid()
+}
+
+// as views a kernel's output as the results that it spells.
+func as[E int32 | broadside.Match](words []uint32) []E {
+	var e E
+	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/int(unsafe.Sizeof(e)/4))
+}

@@ -1,0 +1,65 @@
+package walk
+
+import (
+	"math"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/query"
+)
+
+const (
+	minSquad  = 8
+	maxShared = 16
+)
+
+// descendTogether opens once the blocks that the spheres among members share, by walking with a box
+// around them all for as long as that stays narrow. It replaces starts, which holds the root, with
+// the blocks that each member goes on from, and returns their number.
+func descendTogether[T broadside.Float, V broadside.Vec[T]](starts *[maxShared]uint32, t *block.Tree[T, V], members []query.Params[T, V]) int {
+	var all query.Params[T, V]
+	enclose(&all, members)
+	var entries [smallLimit + block.Lanes]uint32
+	var out [1 + block.Lanes]uint32
+	entries[0] = uint32(t.Root)
+	w := kernel.Walk{Queue: kernel.Queue{Entries: entries[:], End: 1, Tail: 1}, Out: out[:], Want: 1}
+	n := 1
+	for w.Head < w.Tail && w.Tail-w.Head <= maxShared && w.Tail < smallLimit {
+		w.Limit = w.Tail + 1 // one block at a time
+		if dispatch.Walk(&w, t.Blocks, &all); w.N > 0 {
+			break // a leaf is for the members to open
+		}
+		// Each member saves most of the blocks opened so far, and pays for all that are left.
+		if left := w.Tail - w.Head; left <= min(1+w.Head*3/4, maxShared) {
+			frontier(starts[:], entries[:], &w.Queue)
+			n = left
+		}
+	}
+	return n
+}
+
+// enclose sets all to a box query that matches whatever a sphere among members does.
+func enclose[T broadside.Float, V broadside.Vec[T]](all *query.Params[T, V], members []query.Params[T, V]) {
+	var reach T
+	for k := range len(all.A) {
+		all.A[k], all.B[k] = query.Inf[T](), -query.Inf[T]()
+	}
+	for i := range members {
+		if m := &members[i]; m.Kind == query.Sphere {
+			all.Mask, reach = all.Mask|m.Mask, max(reach, m.Reach)
+			for k := range len(all.A) {
+				all.A[k], all.B[k] = min(all.A[k], m.A[k]), max(all.B[k], m.A[k])
+			}
+		}
+	}
+	// The pad covers the sphere rule's rounding, and gaps whose squares underflow. Rounding the
+	// corners loses nothing, since the faces they are compared with are numbers of the same type.
+	const underflow = 0x1p-60
+	radius := T(T(math.Sqrt(float64(reach)))*(1+0x1p-10)) + underflow
+	for k := range len(all.A) {
+		all.A[k], all.B[k] = all.A[k]-radius, all.B[k]+radius
+	}
+	all.Kind, all.Skip = query.Box, -1
+}
