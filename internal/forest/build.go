@@ -1,0 +1,198 @@
+package forest
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/par"
+)
+
+// pending is the slot of an id whose item is about to be placed.
+const pending block.Slot = 1
+
+// leafGrain is the fewest leaves worth a goroutine.
+const leafGrain = 1024
+
+// Repeated returns the position of an item whose id an earlier one has, or -1. No id may be
+// negative or above greatest.
+func (f *Forest[T, V]) Repeated(items []broadside.Item[T, V], greatest int32) int {
+	table := &f.reuse().table
+	table.Reset(len(items), greatest, func(yield func(int32) bool) {
+		for i := 0; i < len(items) && yield(items[i].ID); {
+			i++
+		}
+	})
+	for i := range items {
+		if !table.Set(items[i].ID, pending) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Restart empties the forest and makes it expect the items that Repeated has just passed.
+func (f *Forest[T, V]) Restart() {
+	f.dropBlocks()
+	f.slots, f.scratch.table = f.scratch.table, f.slots
+}
+
+// Expect adds the id of an item that is about to be built.
+func (f *Forest[T, V]) Expect(id int32) { f.slots.Set(id, pending) }
+
+// Collect appends the items below a lane to the scratch batch, and frees their blocks. The lanes
+// above are untrue until the same items are built there again, or, for a zone, until Settle.
+func (f *Forest[T, V]) Collect(s block.Slot) {
+	if r := f.At(s); r != 0 {
+		b := &f.reuse().Batch
+		b.Items = slices.Grow(b.Items, f.SizeAt(s))
+		f.collect(b, r)
+		f.vacate(s)
+		if f.BlockCount() == 1 {
+			f.dropBlocks() // what is built next then lies in order
+		}
+	}
+}
+
+func (f *Forest[T, V]) collect(b *Batch[T, V], r block.Ref) {
+	if r.IsLeaf() {
+		f.appendLeaf(b, r)
+	} else {
+		for live := f.meta[r.Index()].live; live != 0; live &= live - 1 {
+			f.collect(b, f.Block(r).Child(bits.TrailingZeros8(live)))
+		}
+	}
+	f.release(r)
+}
+
+func (f *Forest[T, V]) appendLeaf(b *Batch[T, V], r block.Ref) {
+	for live := f.meta[r.Index()].live; live != 0; live &= live - 1 {
+		s := r.Slot(bits.TrailingZeros8(live))
+		b.Items = append(b.Items, broadside.Item[T, V]{})
+		f.Item(s, &b.Items[len(b.Items)-1])
+		if f.fat != nil {
+			b.Fat = append(b.Fat, broadside.Box[T, V]{})
+			f.Fat(s, &b.Fat[len(b.Fat)-1])
+		}
+	}
+}
+
+// Reserve makes room to build about n items.
+func (f *Forest[T, V]) Reserve(n int) { f.reserve(n/(block.Lanes-1) + min(n/block.Lanes, 32) + 1) }
+
+// Build makes a bucket of full blocks at an empty anchor, from the items of b that picks names, or
+// if that is nil from all. Their ids must be expected. It writes no lane above the anchor.
+func (f *Forest[T, V]) Build(anchor block.Slot, b Batch[T, V], picks []uint32) {
+	order := f.order(b.Items, picks)
+	if len(order) == 0 {
+		return
+	}
+	f.Reserve(len(order))
+	zone, s := uint8(f.Zone(anchor)), f.scratch
+	level := Resize(s.links, (len(order)+block.Lanes-1)/block.Lanes)
+	s.links = level
+	for i := range level {
+		level[i].Child = f.alloc(leaf, zone)
+	}
+	if parts := par.Parts(f.Workers, len(level), leafGrain); parts > 1 {
+		leaves := level
+		par.Do(parts, parts, func(i int) {
+			from, to := par.Range(len(leaves), parts, i)
+			f.fill(leaves[from:to], b, order[from*block.Lanes:])
+		})
+	} else {
+		f.fill(level, b, order)
+	}
+	for len(level) > 1 {
+		level = f.raise(level, zone)
+	}
+	f.link(anchor, level[0].Child)
+	level[0].Slot = anchor
+	f.finish(level)
+}
+
+// order returns the picked positions in k-d order.
+func (f *Forest[T, V]) order(items []broadside.Item[T, V], picks []uint32) []uint32 {
+	n := len(picks)
+	if picks == nil {
+		n = len(items)
+	}
+	var v V
+	sorter := &f.reuse().sorter
+	sorter.Reset(len(v), n)
+	x, y, z := sorter.Coords[0][:n], sorter.Coords[1][:n], sorter.Coords[len(v)-1][:n]
+	for i := range x {
+		at := uint32(i)
+		if picks != nil {
+			at = picks[i]
+		}
+		box := &items[at].Box
+		x[i], y[i] = center(box.Min[0], box.Max[0]), center(box.Min[1], box.Max[1])
+		if last := len(v) - 1; last == 2 {
+			z[i] = center(box.Min[last], box.Max[last])
+		}
+	}
+	order := sorter.Order(f.Workers)
+	if picks != nil {
+		for i, at := range order {
+			order[i] = picks[at]
+		}
+	}
+	return order
+}
+
+// fill writes items to leaves, eight each.
+func (f *Forest[T, V]) fill(leaves []kernel.Link, b Batch[T, V], order []uint32) {
+	for i, link := range leaves {
+		r, chosen := link.Child, order[i*block.Lanes:min((i+1)*block.Lanes, len(order))]
+		if len(chosen) < block.Lanes {
+			f.wipe(r)
+		}
+		blk := f.Block(r)
+		for lane, at := range chosen {
+			item := &b.Items[at]
+			blk.Refs[lane], blk.Cats[lane] = uint32(item.ID), item.Category
+			blk.SetBox(lane, &item.Box)
+		}
+		for lane, at := range chosen {
+			f.slots.Replace(int32(blk.Refs[lane]), r.Slot(lane))
+			if f.fat != nil {
+				f.fat[r.Index()].SetBox(lane, &b.Fat[at])
+			}
+		}
+		f.meta[r.Index()].live, f.Sizes[r.Index()] = uint8(1<<len(chosen)-1), int32(len(chosen))
+	}
+}
+
+// raise gives a level its parents, and returns those in its place.
+func (f *Forest[T, V]) raise(level []kernel.Link, zone uint8) []kernel.Link {
+	var parent block.Ref
+	for i := range level {
+		if i%block.Lanes == 0 {
+			parent = f.allocEmpty(inner, zone)
+		}
+		level[i].Slot = parent.Slot(i % block.Lanes)
+		f.link(level[i].Slot, level[i].Child)
+		f.Sizes[parent.Index()] += f.Sizes[level[i].Child.Index()]
+	}
+	f.finish(level)
+	parents := level[:(len(level)+block.Lanes-1)/block.Lanes]
+	for i := range parents {
+		parents[i].Child = level[i*block.Lanes].Slot.Inner()
+	}
+	return parents
+}
+
+// finish writes the lanes that hold a new level.
+func (f *Forest[T, V]) finish(level []kernel.Link) {
+	f.refitAll(level, level[0].Child.IsLeaf())
+	var box broadside.Box[T, V]
+	for _, link := range level {
+		parent := &f.Blocks[link.Slot.Index()]
+		parent.Cats[link.Slot.Lane()] = f.Block(link.Child).Categories()
+		parent.Box(link.Slot.Lane(), &box)
+		f.meta[link.Child.Index()].fresh = span(&box)
+	}
+}

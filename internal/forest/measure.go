@@ -1,0 +1,83 @@
+package forest
+
+import (
+	"math"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// These work through pointers, since the hot paths cannot afford to copy boxes.
+
+func encloses[T broadside.Float, V broadside.Vec[T]](outer, b *broadside.Box[T, V]) bool {
+	z := len(b.Min) - 1
+	return outer.Min[0] <= b.Min[0] && b.Max[0] <= outer.Max[0] && outer.Min[1] <= b.Min[1] && b.Max[1] <= outer.Max[1] &&
+		(z == 1 || outer.Min[z] <= b.Min[z] && b.Max[z] <= outer.Max[z])
+}
+
+func extend[T broadside.Float, V broadside.Vec[T]](b, o *broadside.Box[T, V]) {
+	for k := range len(b.Min) {
+		b.Min[k], b.Max[k] = min(b.Min[k], o.Min[k]), max(b.Max[k], o.Max[k])
+	}
+}
+
+// Storable is Box.Err() == nil, without the message.
+func Storable[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) bool {
+	// A difference is NaN if a face is, or if both lie at the same infinity.
+	z := len(b.Min) - 1
+	return b.Max[0]-b.Min[0] >= 0 && b.Max[1]-b.Min[1] >= 0 && b.Max[z]-b.Min[z] >= 0
+}
+
+// span is the cost of a box: the sum of its sides. Unlike a volume, it tells flat boxes apart and
+// seldom overflows. Endless sides are left out, and make it negative.
+func span[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {
+	var sum, sign T = 0, 1
+	for k := range len(b.Min) {
+		if side := b.Max[k] - b.Min[k]; side < query.Inf[T]() {
+			sum += side
+		} else {
+			sign = -1
+		}
+	}
+	return T(sum * sign)
+}
+
+// maxSwelling stands for any worse.
+const maxSwelling = 4
+
+// swelling is how many times its fresh span a box now has.
+func swelling[T broadside.Float](now, fresh T) T {
+	switch ratio := now / fresh; {
+	case ratio >= 0 && ratio < maxSwelling:
+		return ratio
+	case now == fresh:
+		return 1
+	}
+	return maxSwelling
+}
+
+// center returns the middle of a side, kept so small that differences are finite.
+func center[T broadside.Float](lo, hi T) T {
+	limit := T(math.MaxFloat32 / 4)
+	if query.Wide[T]() {
+		limit = query.FromBits[T](0x7fd0 << 48)
+	}
+	if sum := lo + hi; sum >= -limit && sum <= limit {
+		return T(sum / 2)
+	}
+	// A side with no end stands at its one face, or at 0.
+	if !query.Finite(lo) {
+		lo = 0
+	}
+	if !query.Finite(hi) {
+		hi = 0
+	}
+	return T(lo/4) + T(hi/4)
+}
+
+// Same reports whether two boxes are equal.
+func Same[T broadside.Float, V broadside.Vec[T]](a, b *broadside.Box[T, V]) bool {
+	z := len(a.Min) - 1
+	return a.Min[0] == b.Min[0] && a.Min[1] == b.Min[1] && a.Min[z] == b.Min[z] &&
+		a.Max[0] == b.Max[0] && a.Max[1] == b.Max[1] && a.Max[z] == b.Max[z]
+}

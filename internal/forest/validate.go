@@ -1,0 +1,95 @@
+package forest
+
+import (
+	"fmt"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+)
+
+// Corrupt returns the error for a broken invariant.
+func Corrupt(what string, where uint32) error {
+	return fmt.Errorf("%w: the index is corrupt: %s (block %d)", broadside.ErrInvalid, what, where)
+}
+
+// Validate checks every invariant that queries and edits rely on.
+func (f *Forest[T, V]) Validate() error {
+	reached := 0
+	if err := f.validate(Top, &reached); err != nil {
+		return err
+	}
+	idle := 0
+	for i := f.freeList.first; idle < f.freeList.n && f.meta[i].kind == free; i = uint32(f.meta[i].parent) {
+		idle++
+	}
+	switch {
+	case reached != f.BlockCount() || idle != f.freeList.n:
+		return Corrupt("a block is lost", 0)
+	case f.Len != int(f.Sizes[0]) || f.Len != f.slots.Len():
+		return Corrupt("the counts of items and ids differ", 0)
+	case int(f.Sizes[f.Root.Index()]) != f.Len || f.Kind(f.Root) == free:
+		return Corrupt("the root does not hold every item", f.Root.Index())
+	}
+	return nil
+}
+
+func (f *Forest[T, V]) validate(r block.Ref, reached *int) error {
+	i, m := r.Index(), f.meta[r.Index()]
+	if *reached++; m.kind == free || f.refOf(i) != r || m.live == 0 && r != Top {
+		return Corrupt("a block is free, empty or of the wrong kind", i)
+	}
+	size := 0
+	for lane := range block.Lanes {
+		s := r.Slot(lane)
+		fault := f.laneFault(r, s)
+		if fault != "" {
+			return Corrupt(fault, i)
+		}
+		switch {
+		case m.live>>lane&1 == 0:
+		case r.IsLeaf():
+			size++
+		default:
+			if err := f.validate(f.At(s), reached); err != nil {
+				return err
+			}
+			size += f.SizeAt(s)
+		}
+	}
+	if size != int(f.Sizes[i]) {
+		return Corrupt("a size is wrong", i)
+	}
+	return nil
+}
+
+// laneFault says what is wrong with a lane of r, if anything.
+func (f *Forest[T, V]) laneFault(r block.Ref, s block.Slot) string {
+	var lane broadside.Item[T, V]
+	var fat, bounds broadside.Box[T, V]
+	f.Item(s, &lane)
+	f.sources(r.IsLeaf())[s.Index()].Box(s.Lane(), &fat)
+	above := f.Parent(r)
+	f.Blocks[above.Index()].Box(above.Lane(), &bounds)
+	child := block.Ref(lane.ID)
+	switch {
+	case f.meta[s.Index()].live>>s.Lane()&1 == 0:
+		if lane.ID != 0 || lane.Category != 0 || lane.Box.Overlaps(lane.Box) || fat.Overlaps(fat) {
+			return "an empty lane is not clear"
+		}
+	case lane.Category == 0 || !Storable(&lane.Box):
+		return "a lane has no category or a bad box"
+	case !encloses(&fat, &lane.Box) || r != Top && !encloses(&bounds, &fat):
+		return "a box sticks out of its parent"
+	case r.IsLeaf():
+		if f.Find(lane.ID) != s {
+			return "an id leads elsewhere"
+		}
+	case f.Parent(child) != s || f.Zone(child.Slot(0)) != f.Zone(s):
+		return "a child names another parent or zone"
+	case f.Block(child).Categories() != lane.Category:
+		return "a lane's categories are not its child's"
+	case f.Kind(r) == inner && f.Kind(child) >= Frame:
+		return "the frame continues below a bucket"
+	}
+	return ""
+}
