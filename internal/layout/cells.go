@@ -1,0 +1,188 @@
+package layout
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
+)
+
+// cell is a part of space.
+type cell[T broadside.Float, V broadside.Vec[T]] struct {
+	box  broadside.Box[T, V]
+	left int // levels that may lie below it
+}
+
+// space is a way of dividing the world into cells.
+type space[T broadside.Float, V broadside.Vec[T]] interface {
+	// locate returns the zone of a layer that a box belongs in, and a key for digit.
+	locate(box broadside.Box[T, V]) (zone int, key uint32)
+	root(zone int) cell[T, V]
+	// digit returns the child of c that a box belongs in, or own.
+	digit(c *cell[T, V], key uint32, box broadside.Box[T, V]) int
+	child(c *cell[T, V], digit int) cell[T, V]
+	// keeps reports whether the item in a slot stays in its cell with a new box.
+	keeps(s block.Slot, box broadside.Box[T, V]) bool
+}
+
+// own is the digit of a box that fits no child.
+const own = forest.MaxTag
+
+// The lanes of a porch.
+const (
+	porchOwn = iota
+	porchChildren
+)
+
+// cells is a hierarchy of cells, which exist only while they hold items.
+//
+// A cell that is not split is just a bucket. One that is split is a frame block with a lane for each
+// child, in a fixed order, and its own items hang from the lane after them. If the children take all
+// eight lanes, a porch block in front holds both. Cells only place items: lanes hold the bounds of
+// what is below, so no rounding here can lose a hit.
+type cells[T broadside.Float, V broadside.Vec[T]] struct {
+	f        *forest.Forest[T, V]
+	space    space[T, V]
+	fan      int
+	maxItems int
+	of       []cell[T, V] // per frame block
+}
+
+func (c *cells[T, V]) copyFrom(src *cells[T, V]) {
+	c.fan, c.maxItems, c.of = src.fan, src.maxItems, append(c.of[:0], src.of...)
+}
+
+func (c *cells[T, V]) name(r block.Ref, at cell[T, V]) block.Ref {
+	for int(r.Index()) >= len(c.of) {
+		c.of = append(c.of, cell[T, V]{})
+	}
+	c.of[r.Index()] = at
+	return r
+}
+
+func (c *cells[T, V]) isSplit(s block.Slot) bool {
+	return c.f.At(s) != 0 && c.f.Kind(c.f.At(s)) >= forest.Frame
+}
+
+// holdsOwn reports whether a lane of the frame is for the items of a cell that is split.
+func (c *cells[T, V]) holdsOwn(s block.Slot) bool {
+	return s.Inner() != forest.Top && (s.Lane() == c.fan || c.f.Kind(s.Inner()) == forest.Porch)
+}
+
+// cellAt returns the cell that a lane of the frame belongs to.
+func (c *cells[T, V]) cellAt(s block.Slot) cell[T, V] {
+	switch {
+	case s.Inner() == forest.Top:
+		return c.space.root(s.Lane() % zonesPerLayer)
+	case c.holdsOwn(s):
+		return c.of[s.Index()]
+	}
+	return c.space.child(&c.of[s.Index()], s.Lane())
+}
+
+// lane returns where a child, or the own items, of the split cell at s hang. It makes what is missing.
+func (c *cells[T, V]) lane(s block.Slot, digit int) block.Slot {
+	f, r := c.f, c.f.At(s)
+	porch := f.Kind(r) == forest.Porch
+	switch {
+	case digit == own && c.fan < block.Lanes:
+		return r.Slot(c.fan)
+	case digit == own && porch:
+		return r.Slot(porchOwn)
+	case digit == own:
+		return c.name(f.Wrap(s, forest.Porch, porchChildren), c.of[r.Index()]).Slot(porchOwn)
+	case !porch:
+		return r.Slot(digit)
+	case f.At(r.Slot(porchChildren)) == 0:
+		c.name(f.NewFrame(r.Slot(porchChildren), forest.Frame), c.of[r.Index()])
+	}
+	return f.At(r.Slot(porchChildren)).Slot(digit)
+}
+
+// Insert implements Layout.
+func (c *cells[T, V]) Insert(item broadside.Item[T, V], l Layer) {
+	zone, key := c.space.locate(item.Box)
+	s := l.Anchor(zone)
+	for c.isSplit(s) {
+		s = c.lane(s, c.space.digit(&c.of[c.f.At(s).Index()], key, item.Box))
+	}
+	c.f.Insert(s, &item, &item.Box)
+	if c.f.Worn(s) || c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
+		c.rebuildAt(s)
+	}
+}
+
+// Remove implements Layout.
+func (c *cells[T, V]) Remove(s block.Slot) {
+	f := c.f
+	anchor := f.Remove(s)
+	// Merging at half of what splits keeps a cell from doing both by turns.
+	sparse := forest.Top
+	for r := anchor.Inner(); r != forest.Top && int(f.Sizes[r.Index()]) <= (c.maxItems+1)/2; r = f.Parent(r).Inner() {
+		sparse = r
+	}
+	switch r := anchor.Inner(); {
+	case sparse != forest.Top:
+		c.rebuildAt(f.Parent(sparse))
+	case f.Worn(anchor):
+		c.rebuildAt(anchor)
+	case f.Kind(r) == forest.Porch && f.At(r.Slot(porchOwn)) == 0:
+		f.Unwrap(r)
+	}
+}
+
+// Update implements Layout.
+func (c *cells[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool {
+	f, kept := c.f, c.space.keeps(s, box)
+	if kept {
+		// Only in a crowded cell does it matter which leaf an item is in.
+		anchor := f.Anchor(s)
+		crowded := f.SizeAt(anchor) > max(c.maxItems, fewItems)
+		switch f.Move(s, &box, &box, !crowded) {
+		case forest.Stayed:
+			return false
+		case forest.Stretched:
+			if crowded {
+				if f.Wear(anchor, 1); f.Worn(anchor) {
+					c.rebuildAt(anchor)
+				}
+			}
+			return false
+		}
+	}
+	var item broadside.Item[T, V]
+	f.Item(s, &item)
+	item.Box = box
+	l := LayerOf(f, s)
+	c.Remove(s)
+	c.Insert(item, l)
+	return !kept
+}
+
+// UpdateAll implements Layout.
+func (c *cells[T, V]) UpdateAll(ids []int32, _ []block.Slot, boxes []broadside.Box[T, V]) {
+	f, moved := c.f, 0
+	for i, id := range ids {
+		if c.Update(f.Find(id), boxes[i]) {
+			moved++
+		}
+		// If most items are leaving their cells, placing all anew is quicker.
+		if left := len(ids) - i - 1; moved > fewItems && 2*moved > i && 2*left > f.Len {
+			c.replace(ids[i+1:], boxes[i+1:])
+			return
+		}
+	}
+}
+
+func (c *cells[T, V]) replace(ids []int32, boxes []broadside.Box[T, V]) {
+	var touched [2]bool
+	for i, id := range ids {
+		s := c.f.Find(id)
+		c.f.Write(s, &boxes[i], nil)
+		touched[LayerOf(c.f, s)] = true
+	}
+	for l, yes := range touched {
+		if yes {
+			c.buildLayer(gather(c.f, Layer(l), nil).Items, Layer(l))
+		}
+	}
+}

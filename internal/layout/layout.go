@@ -1,0 +1,71 @@
+// Package layout decides where in a forest each item goes. That is all that tells indexes apart.
+package layout
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
+)
+
+// Layout edits a forest. Its input has been checked, so nothing fails.
+type Layout[T broadside.Float, V broadside.Vec[T]] interface {
+	Insert(item broadside.Item[T, V], layer Layer)
+	InsertAll(items []broadside.Item[T, V], layer Layer)
+	// Load fills a forest that has just been restarted.
+	Load(items []broadside.Item[T, V])
+	// Update reports whether the item got a new fat box or cell.
+	Update(s block.Slot, box broadside.Box[T, V]) bool
+	// UpdateAll takes the slots that the ids have before it.
+	UpdateAll(ids []int32, slots []block.Slot, boxes []broadside.Box[T, V])
+	Remove(s block.Slot)
+	Rebuild()
+}
+
+// Layer is a group of zones. Edits to one layer never touch the blocks of the other.
+type Layer int
+
+// The layers.
+const (
+	Static Layer = iota
+	Dynamic
+)
+
+const zonesPerLayer = block.Lanes / 2
+
+// Anchor returns the lane of the top block for one of the layer's zones.
+func (l Layer) Anchor(i int) block.Slot { return forest.Top.Slot(int(l)*zonesPerLayer + i) }
+
+// LayerOf returns the layer that a slot lies in.
+func LayerOf[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], s block.Slot) Layer {
+	return Layer(f.Zone(s) / zonesPerLayer)
+}
+
+// Size returns the number of items in a layer.
+func Size[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], l Layer) (n int) {
+	for i := range zonesPerLayer {
+		n += f.SizeAt(l.Anchor(i))
+	}
+	return n
+}
+
+// worthRebuilding reports whether building a layer anew beats adding items one by one.
+func worthRebuilding(added, size int) bool { return added > block.Lanes && added >= size/4 }
+
+// gather empties a layer into the scratch batch, and adds some new items to that.
+func gather[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], l Layer, added []broadside.Item[T, V]) *forest.Batch[T, V] {
+	b := &f.Scratch().Batch
+	for i := range zonesPerLayer {
+		f.Collect(l.Anchor(i))
+	}
+	for i := range added {
+		f.Expect(added[i].ID)
+	}
+	b.Items = append(b.Items, added...)
+	return b
+}
+
+// longestSide returns the size of a box.
+func longestSide[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {
+	z := len(b.Min) - 1
+	return max(b.Max[0]-b.Min[0], b.Max[1]-b.Min[1], b.Max[z]-b.Min[z])
+}

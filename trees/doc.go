@@ -1,0 +1,12 @@
+// Package trees holds the spatial indexes, and a broad phase for physics engines.
+//
+//   - [BVH] is a dynamic AABB tree, and the default choice.
+//   - [Loose] is a loose quadtree or octree.
+//   - [Grid] is a clustered uniform grid.
+//   - [RTree] lets goroutines query while others edit.
+//   - [Broadphase] reports the contacts that begin and end at each step.
+//
+// All are a [Searcher], and find exactly what a flat scan of their items would. Any number of
+// goroutines may query one at once. Except for [RTree] and [Locked], an edit must run alone.
+// Use them through pointers, and copy them with Clone or CopyFrom. A zero option means its default.
+package trees

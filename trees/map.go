@@ -1,0 +1,128 @@
+package trees
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/broadside/broadside"
+)
+
+// Map gives ids to the caller's own keys. Make one with [NewMap]. The id of a deleted key is reused.
+// Whatever its index, it may be read by many goroutines, or edited by one.
+type Map[K comparable, T broadside.Float, V broadside.Vec[T]] struct {
+	index Index[T, V]
+	ids   map[K]int32
+	keys  []mapSlot[K] // by id
+	free  []int32
+}
+
+type mapSlot[K comparable] struct {
+	key  K
+	used bool
+}
+
+// NewMap returns a Map over an empty index. From then on, add and remove items only through the Map.
+func NewMap[K comparable, T broadside.Float, V broadside.Vec[T]](index Index[T, V]) (*Map[K, T, V], error) {
+	if index == nil || index.Len() > 0 {
+		return nil, fmt.Errorf("%w: a Map needs an empty index", broadside.ErrInvalid)
+	}
+	return &Map[K, T, V]{index: index, ids: map[K]int32{}}, nil
+}
+
+func keyError[K comparable](key K, cause error) error { return fmt.Errorf("key %v: %w", key, cause) }
+
+// Set adds a key, or gives it a new box and category, and returns its id. On an error nothing changes.
+func (m *Map[K, T, V]) Set(key K, b broadside.Box[T, V], category uint32) (id int32, err error) {
+	id, known := m.ids[key]
+	switch same := key; {
+	case key != same:
+		err = fmt.Errorf("%w: a key that is not equal to itself could never be found", broadside.ErrInvalid)
+	case category == 0:
+		err = errNoCategory
+	case !known:
+		id, err = m.add(key, b, category)
+	default:
+		if _, err = m.index.Update(id, b); err == nil {
+			err = m.index.SetCategory(id, category)
+		}
+	}
+	if err != nil {
+		return -1, keyError(key, err)
+	}
+	return id, nil
+}
+
+func (m *Map[K, T, V]) add(key K, b broadside.Box[T, V], category uint32) (int32, error) {
+	id, last := int32(len(m.keys)), len(m.free)-1
+	if last >= 0 {
+		id = m.free[last]
+	}
+	if err := m.index.Insert(id, b, category); err != nil {
+		return -1, err
+	}
+	if last >= 0 {
+		m.free = m.free[:last]
+	} else {
+		m.keys = append(m.keys, mapSlot[K]{})
+	}
+	m.ids[key], m.keys[id] = id, mapSlot[K]{key, true}
+	return id, nil
+}
+
+// Move gives a key a new box, as [Index.Update] does.
+func (m *Map[K, T, V]) Move(key K, b broadside.Box[T, V]) (moved bool, err error) {
+	id, known := m.ids[key]
+	if !known {
+		return false, keyError(key, broadside.ErrNotFound)
+	}
+	if moved, err = m.index.Update(id, b); err != nil {
+		return false, keyError(key, err)
+	}
+	return moved, nil
+}
+
+// Delete removes a key, and reports whether it was there.
+func (m *Map[K, T, V]) Delete(key K) bool {
+	id, known := m.ids[key]
+	if known {
+		m.index.Remove(id)
+		delete(m.ids, key)
+		m.keys[id], m.free = mapSlot[K]{}, append(m.free, id)
+	}
+	return known
+}
+
+// ID returns the id of a key.
+func (m *Map[K, T, V]) ID(key K) (int32, bool) {
+	id, known := m.ids[key]
+	return id, known
+}
+
+// Key returns the key of an id.
+func (m *Map[K, T, V]) Key(id int32) (key K, ok bool) {
+	if id < 0 || int(id) >= len(m.keys) {
+		return key, false
+	}
+	return m.keys[id].key, m.keys[id].used
+}
+
+// Len returns the number of keys.
+func (m *Map[K, T, V]) Len() int { return len(m.ids) }
+
+// Index returns the index, for every other kind of query.
+func (m *Map[K, T, V]) Index() Index[T, V] { return m.index }
+
+var idLists = sync.Pool{New: func() any { return new([]int32) }}
+
+// AppendKeys appends the key of each item that matches.
+func (m *Map[K, T, V]) AppendKeys(dst []K, q broadside.Query[T, V]) []K {
+	list := idLists.Get().(*[]int32)
+	defer idLists.Put(list)
+	*list = m.index.AppendIDs((*list)[:0], q)
+	for _, id := range *list {
+		if key, ok := m.Key(id); ok {
+			dst = append(dst, key)
+		}
+	}
+	return dst
+}
