@@ -118,7 +118,9 @@ func (c *cells[T, V]) Remove(s block.Slot) {
 	// Merging at half of what splits keeps a cell from doing both by turns.
 	sparse := forest.Top
 	for r := anchor.Inner(); r != forest.Top && int(f.Sizes[r.Index()]) <= (c.maxItems+1)/2; r = f.Parent(r).Inner() {
-		sparse = r
+		if !c.holdsOwn(f.Parent(r)) { // behind a porch lies only part of a cell
+			sparse = r
+		}
 	}
 	switch r := anchor.Inner(); {
 	case sparse != forest.Top:
