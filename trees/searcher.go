@@ -35,7 +35,8 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	AppendNearest(dst []broadside.Hit[T, V], q broadside.Query[T, V], k int) []broadside.Hit[T, V]
 	// First returns the nearest hit. exact, unless nil, gives a candidate's true Entry or DistSq, or
 	// rejects it; best is the least so far, and at first the query's reach. A value under the box's
-	// own is raised to it, and NaN or one past the reach rejects.
+	// own is raised to it, and NaN or one past the reach rejects. A box or frustum has no end to its
+	// reach: the least value wins, and the hit's Entry and DistSq stay 0.
 	First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (broadside.Hit[T, V], bool)
 
 	// CountBatch sets counts[i] to Count(qs[i]), and leaves counts[len(qs):] alone. A batch shares one
