@@ -1,0 +1,267 @@
+package dispatch_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/kernels"
+)
+
+// These tests call the tree kernels directly, on boxes of raw bits that no index would store, with
+// every buffer as small as its contract allows and against a guard page. SIMD must do what scalar does.
+
+// rig is a slab and a batch of queries of one kind.
+type rig[T broadside.Float, V broadside.Vec[T]] struct {
+	t           *testing.T
+	blocks      []block.Block[T, V]
+	qs          []query.Params[T, V]
+	root        block.Ref
+	limit, want int
+	front       bool
+	log         []uint64
+}
+
+func guarded[E any](t *testing.T, front bool, n int) []E {
+	if front {
+		return testkit.GuardedFront[E](t, n)
+	}
+	return testkit.Guarded[E](t, n)
+}
+
+func rawBits[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V]) T {
+	var bits uint64
+	for range 8 {
+		bits = bits<<8 | uint64(g.Intn(256))
+	}
+	return query.FromBits[T](bits)
+}
+
+func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) *rig[T, V] {
+	r := &rig[T, V]{t: t, limit: 2 + g.Intn(40), want: 1 + g.Intn(20), front: g.OneIn(2)}
+	r.blocks = guarded[block.Block[T, V]](t, r.front, 2+g.Intn(24))
+	for i := range r.blocks {
+		r.blocks[i].Clear()
+	}
+	// Block 0 is the root. Each other block takes a lane of an earlier inner one, if that is free.
+	inner, items := []int{0}, []broadside.Item[T, V](nil)
+	fill := func(b *block.Block[T, V], lane int, id int32, box broadside.Box[T, V]) {
+		item := broadside.Item[T, V]{ID: id, Box: box, Category: g.Category()}
+		b.SetItem(lane, &item)
+		if items = append(items, item); g.OneIn(4) {
+			b.Row(g.Intn(2 * g.Dim()))[lane] = []T{rawBits(g), g.Special(), testkit.NaN[T]()}[g.Intn(3)]
+		}
+	}
+	for i := 1; i < len(r.blocks); i++ {
+		ref, parent, lane := block.Ref(i*block.Lanes), &r.blocks[inner[g.Intn(len(inner))]], g.Intn(block.Lanes)
+		if g.OneIn(4) && i < len(r.blocks)-1 {
+			inner = append(inner, i)
+		} else {
+			ref |= block.Leaf
+			for l := range block.Lanes {
+				if !g.OneIn(4) {
+					fill(&r.blocks[i], l, int32(ref.Slot(l)), g.Box())
+				}
+			}
+		}
+		fill(parent, lane, int32(ref), g.Box().Expand(T(g.Intn(12))))
+	}
+	first := g.AnyShape(items)
+	r.qs = guarded[query.Params[T, V]](t, r.front, 1+g.Intn(5))
+	for i := range r.qs {
+		q := testkit.Query(g.Filter(g.Shape(first.Kind), items))
+		r.qs[i] = *(*query.Query[T, V])(&q).Params()
+		if planes := r.qs[i].PlaneSlice(); len(planes) > 0 {
+			safe := guarded[query.Plane[T, V]](t, r.front, len(planes))
+			r.qs[i].Planes = &safe[:copy(safe, planes)][0]
+		}
+	}
+	return r
+}
+
+func (r *rig[T, V]) note(values ...uint64) { r.log = append(r.log, values...) }
+
+// drain feeds a kernel one entry at a time whenever its queue fills.
+func (r *rig[T, V]) drain(q *kernel.Queue, pending [][2]uint32, slack int, call func()) {
+	paired := len(q.Entries) > kernel.Partner
+	for len(pending) > 0 {
+		q.Entries[0], q.Head, q.End, q.Tail, q.Limit = pending[0][0], 0, 1, 1, r.limit
+		if paired {
+			q.Entries[kernel.Partner] = pending[0][1]
+		}
+		for q.Head < q.Tail && q.Tail < q.Limit {
+			call()
+			require.Less(r.t, q.Tail, q.Limit+slack, "a call's work is bounded by its limit")
+		}
+		var left [][2]uint32
+		for _, span := range [][2]int{{q.End, q.Tail}, {q.Head, q.End}} {
+			for i := span[0]; i < span[1]; i++ {
+				if left = append(left, [2]uint32{q.Entries[i]}); paired {
+					left[len(left)-1][1] = q.Entries[kernel.Partner+i]
+				}
+			}
+		}
+		pending = append(left, pending[1:]...)
+	}
+}
+
+func (r *rig[T, V]) walk(mode kernel.Mode, batch bool) {
+	words, partners, seeds := 1, 0, [][2]uint32{{uint32(r.root)}}
+	if batch {
+		words, partners = 2, kernel.Partner
+		for member := 1; member < len(r.qs); member++ {
+			seeds = append(seeds, [2]uint32{uint32(r.root), uint32(member)})
+		}
+	}
+	w := kernel.Walk{Mode: mode, Want: r.want, Counts: guarded[int](r.t, r.front, len(seeds))}
+	w.Entries = guarded[uint32](r.t, r.front, partners+r.limit+block.Lanes)
+	w.Out = guarded[uint32](r.t, r.front, words*(r.want+block.Lanes))
+	start := len(r.log)
+	r.drain(&w.Queue, seeds, block.Lanes, func() {
+		if w.N = 0; batch {
+			dispatch.Batch(&w, r.blocks, r.qs[0].Kind, r.qs)
+		} else {
+			dispatch.Walk(&w, r.blocks, &r.qs[0])
+		}
+		for _, word := range w.Out[:words*w.N] {
+			r.note(uint64(word))
+		}
+	})
+	if mode&kernel.Count != 0 {
+		slices.Sort(r.log[start:]) // whole subtrees come in no fixed order
+	}
+	for _, n := range w.Counts {
+		r.note(uint64(n))
+	}
+}
+
+func (r *rig[T, V]) cross(apart uint64) {
+	c := &guarded[kernel.Cross](r.t, r.front, 1)[0]
+	c.Apart, c.Entries = apart, guarded[uint32](r.t, r.front, kernel.Partner+r.limit+kernel.CrossSlack+block.Lanes)
+	r.drain(&c.Queue, [][2]uint32{{uint32(r.root), uint32(r.root)}}, kernel.CrossSlack, func() {
+		dispatch.Cross(c, r.blocks, r.blocks)
+		for _, p := range c.Out[:c.N] {
+			r.note(uint64(p.A), uint64(p.B))
+		}
+	})
+}
+
+func (r *rig[T, V]) nearest() {
+	s := kernel.Nearest{K: r.want, Next: r.root, Best: guarded[kernel.Candidate](r.t, r.front, r.want+2)}
+	s.Best[s.K].Dist = query.Bits(query.Inf[T]())
+	for !s.Done {
+		if s.Depth == len(s.Frames) {
+			s.Frames = append(guarded[kernel.Frame](r.t, r.front, s.Depth+1)[:0], s.Frames...)[:s.Depth+1]
+		}
+		s.Steps = 1 + r.limit%3
+		dispatch.Nearest(&s, r.blocks, &r.qs[0])
+	}
+	for _, c := range s.Best[:s.Found+1] {
+		r.note(c.Dist, c.Key)
+	}
+}
+
+func (r *rig[T, V]) ordered() {
+	s := kernel.Ordered{Heap: []kernel.Candidate{{}, {Dist: 1, Key: uint64(r.root)}}, Size: 1, Bound: query.Bits(T(r.limit * r.want))}
+	for s.Size > 0 {
+		if n := s.Size + block.Lanes; n > len(s.Heap) {
+			s.Heap = append(guarded[kernel.Candidate](r.t, r.front, n)[:0], s.Heap...)[:n]
+		}
+		s.Steps = 1 + r.limit%3
+		if dispatch.Ordered(&s, r.blocks, &r.qs[0]); s.Found.IsItem() {
+			r.note(s.Found.Dist, s.Found.Key)
+		}
+	}
+}
+
+// upkeep runs Refit and Place on a copy with what they rely on: no NaN in a box, and no empty block.
+func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
+	blocks := guarded[block.Block[T, V]](r.t, r.front, len(r.blocks))
+	var links []kernel.Link
+	var lane broadside.Item[T, V]
+	var mend func(ref block.Ref) bool
+	mend = func(ref block.Ref) (used bool) {
+		b := &blocks[ref.Index()]
+		b.Clear()
+		for l := range block.Lanes {
+			r.blocks[ref.Index()].Item(l, &lane)
+			if it := lane; it.Category != 0 && it.Box.Err() == nil && (ref.IsLeaf() || mend(block.Ref(it.ID))) {
+				if b.SetItem(l, &it); !ref.IsLeaf() {
+					links = append(links, kernel.Link{Child: block.Ref(it.ID), Slot: ref.Slot(l)})
+				}
+				used = true
+			}
+		}
+		return used
+	}
+	if !mend(r.root) {
+		return
+	}
+	dispatch.Refit(&kernel.Refit{Links: append(guarded[kernel.Link](r.t, r.front, len(links))[:0], links...)}, blocks, blocks)
+	for _, link := range links {
+		for row := range 2 * len(box.Min) {
+			r.note(math.Float64bits(float64(blocks[link.Slot.Index()].Row(row)[link.Slot.Lane()])))
+		}
+	}
+	place := kernel.Place{Ref: r.root}
+	dispatch.Place(&place, blocks, &append(guarded[broadside.Box[T, V]](r.t, r.front, 1)[:0], box)[0])
+	r.note(uint64(place.Ref))
+}
+
+// agree returns how many values were compared.
+func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) (compared int) {
+	r, box := newRig(t, g), g.Box()
+	mode := []kernel.Mode{0, kernel.Slots, kernel.Count}[g.Intn(3)] | kernel.Whole*kernel.Mode(g.Intn(2))
+	for name, run := range map[string]func(){
+		"Walk": func() { r.walk(mode, false) }, "Batch": func() { r.walk(mode, true) },
+		"Cross": func() { r.cross(0) }, "Cross apart": func() { r.cross(kernel.Apart) },
+		"Nearest": r.nearest, "Ordered": r.ordered, "Refit and Place": func() { r.upkeep(box) },
+	} {
+		var scalar []uint64
+		testkit.OnBackends(t, func(b kernels.Backend) {
+			r.log = nil
+			if run(); b == kernels.Scalar {
+				scalar = r.log
+			}
+			testkit.Equal(t, scalar, r.log, "%s on %v, mode %d", name, b, mode)
+		})
+		compared += len(scalar)
+	}
+	return compared
+}
+
+func agreeOften[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+	compared, rounds := 0, testkit.Scale(150, 40)
+	for range rounds {
+		t.Run("", func(t *testing.T) { compared += agree(t, g) }) // a subtest unmaps its pages
+	}
+	require.Greater(t, compared, 100*rounds, "the rigs find too little to prove anything")
+}
+
+func TestTreeKernelsAgree(t *testing.T) {
+	testkit.Spaces(t, agreeOften, agreeOften, agreeOften, agreeOften)
+}
+
+func follow[T broadside.Float, V broadside.Vec[T]](t *testing.T, script []byte) {
+	g := testkit.NewGen[T, V](uint64(len(script)))
+	g.Follow(script)
+	agree(t, g)
+}
+
+func FuzzTreeKernels(f *testing.F) {
+	spaces := []func(*testing.T, []byte){
+		follow[float32, [2]float32], follow[float32, [3]float32], follow[float64, [2]float64], follow[float64, [3]float64],
+	}
+	for space := range spaces {
+		f.Add(uint8(space), []byte("a script chooses the first numbers, and its length seeds the rest"))
+	}
+	f.Fuzz(func(t *testing.T, space uint8, script []byte) { spaces[int(space)%len(spaces)](t, script) })
+}

@@ -1,0 +1,94 @@
+package walk_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/layout"
+	"github.com/broadside/broadside/internal/oracle"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/walk"
+)
+
+// Resuming is Go that does not depend on the space, and the kernels' side of it is tested in all
+// four by package dispatch. One space here keeps the build short.
+type (
+	vec  = [3]float32
+	hit  = broadside.Hit3[float32]
+	item = broadside.Item3[float32]
+	tree = block.Tree[float32, vec]
+)
+
+// answers is what every verb gives for one query.
+type answers struct {
+	IDs, Batched           []int32
+	Each, Ordered, Nearest []hit
+	Count, BatchCount      int
+	Any                    bool
+}
+
+func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
+	qs := testkit.Queries(shapes)
+	all := query.Batch((*query.Query[float32, vec])(&qs[0]), len(qs))
+	got, counts := make([]answers, len(qs)), make([]int, len(qs))
+	walk.CountBatch(counts, t, all, 1)
+	for i := range got {
+		a, q := &got[i], &all[i]
+		a.IDs, a.Count, a.Any, a.BatchCount = walk.AppendIDs(nil, t, q), walk.Count(t, q), walk.Any(t, q), counts[i]
+		a.Nearest = walk.AppendNearest(nil, t, q, 5)
+		walk.Each(t, q, func(h hit) bool { a.Each = append(a.Each, h); return true })
+		walk.Ordered(t, q, func(h hit) bool { a.Ordered = append(a.Ordered, h); return true })
+	}
+	for _, m := range walk.AppendBatch(nil, t, all, 1) {
+		got[m.Query].Batched = append(got[m.Query].Batched, m.ID)
+	}
+	return got
+}
+
+// uneven returns an octree whose leaves lie at many depths, so that some have to wait for others.
+func uneven(g *testkit.Gen[float32, vec], items []item) *tree {
+	f := forest.New[float32, vec](0, 1)
+	cells := layout.NewLoose(f, g.Cube(-400, 400), 20, 2, 3)
+	for _, it := range items {
+		cells.Insert(it, layout.Dynamic)
+	}
+	return &f.Tree
+}
+
+func TestEveryWayToResumeGivesTheSameAnswer(t *testing.T) {
+	g := testkit.NewGen[float32, vec](1)
+	items := g.Items(testkit.Scale(700, 250))
+	shapes := g.Everything()
+	for range testkit.Scale(80, 20) {
+		shapes = append(shapes, g.AnyShape(items))
+	}
+	loose := uneven(g, items)
+	want, wantPairs := ask(loose, shapes), walk.AppendPairs(nil, loose, 1)
+	wantWith := walk.AppendPairsWith(nil, loose, loose, 1)
+	require.Len(t, wantWith, 2*len(wantPairs)+len(items))
+	testkit.Equal(t, oracle.Pairs(items), slices.SortedFunc(slices.Values(wantPairs), oracle.ComparePairs), "pairs")
+	for i, s := range shapes {
+		hits := oracle.Ordered(s.Hits(items))
+		testkit.EqualHits(t, hits, want[i].Ordered, "Ordered of %v", s)
+		testkit.EqualHits(t, hits, oracle.Ordered(slices.Clone(want[i].Each)), "Each of %v", s)
+		testkit.Equal(t, want[i].IDs, want[i].Batched, "the batch's order for %v", s)
+		require.Len(t, hits, want[i].Count)
+	}
+	testkit.Backends(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 7, 31} {
+			t.Run(fmt.Sprint(n), func(t *testing.T) {
+				walk.Shrink(t, n)
+				require.Equal(t, want, ask(loose, shapes))
+				testkit.Equal(t, wantPairs, walk.AppendPairs(nil, loose, 1), "pairs")
+				testkit.Equal(t, wantWith, walk.AppendPairsWith(nil, loose, loose, 1), "pairs with itself")
+			})
+		}
+	})
+}
