@@ -1,0 +1,163 @@
+package trees_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/trees"
+)
+
+func rtreeSession[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], o trees.RTreeOptions) *session[T, V] {
+	create := func(broadside.Box[T, V]) (trees.Index[T, V], error) { return trees.NewRTree[T, V](o) }
+	return newSession(t, g, subject[T, V]{create: create}, arena(g))
+}
+
+func TestSnapshotsNeverChange(t *testing.T) {
+	testkit.Spaces(t, snapshots, snapshots, snapshots, snapshots)
+}
+
+func snapshots[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+	for _, margin := range []float64{0, 0.5} {
+		s, probe := rtreeSession(t, g, trees.RTreeOptions{Margin: margin}), *g
+		var versions []checker[T, V]
+		var seen []testkit.Digest
+		for i := range testkit.Scale(120, 30) {
+			snapshot := s.index.(*trees.RTree[T, V]).Snapshot()
+			versions = append(versions, checker[T, V]{t, g, snapshot, slices.Clone(s.items)})
+			seen = append(seen, fingerprint(probe, s.index))
+			if s.edit(); i%10 == 9 {
+				other := rtreeSession(t, g, trees.RTreeOptions{Margin: margin})
+				other.insert(50)
+				copyFrom(s.index, other.index) // may not reuse memory that a snapshot holds
+				s.items = other.items
+			}
+		}
+		for i, c := range versions {
+			require.Equal(t, seen[i], fingerprint(probe, c.searcher), "version %d", i)
+			c.query(g.Everything()[0])
+		}
+	}
+}
+
+func TestRTreeMargin(t *testing.T) {
+	g := testkit.NewGen[float64, [2]float64](1)
+	tree := must(trees.NewRTree2[float64](trees.RTreeOptions{Margin: 1}))
+	require.NoError(t, tree.Insert(0, g.Cube(0, 1), 1))
+	before, corner := tree.Snapshot(), broadside.InBox(g.Point(2, 2))
+	require.False(t, must(tree.Update(0, g.Cube(1, 2))))
+	require.True(t, tree.Any(corner))
+	require.False(t, before.Any(corner))
+	require.True(t, must(tree.Update(0, g.Cube(1.5, 2.5))))
+}
+
+func TestTransact(t *testing.T) { testkit.Spaces(t, transact, transact, transact, transact) }
+
+func transact[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+	s, failure := rtreeSession(t, g, trees.RTreeOptions{Margin: 0.2}), errors.New("changed my mind")
+	tree := s.index.(*trees.RTree[T, V])
+	s.insert(100)
+	for round := range testkit.Scale(45, 12) {
+		s.sparse = round > 8
+		probe, before, kept := *g, s.state(), slices.Clone(s.items)
+		visible := fingerprint(probe, tree)
+		attempt := func(end func() error) error {
+			defer s.use(tree)
+			return tree.Transact(func(tx trees.Index[T, V]) error {
+				s.within(tx)
+				s.use(tx)
+				[]func(){func() {}, tx.Rebuild, func() { s.load(80) }, func() { tx.Clear(); s.items = nil; s.insert(20) }}[round%4]()
+				s.contents()
+				require.Equal(t, visible, fingerprint(probe, tree), "visible before the end")
+				require.Equal(t, visible, fingerprint(probe, tree.Snapshot()), "visible before the end")
+				return end()
+			})
+		}
+		switch round % 3 {
+		case 0:
+			require.NoError(t, attempt(func() error { return nil }))
+		case 1:
+			require.ErrorIs(t, attempt(func() error { return failure }), failure)
+		default:
+			require.PanicsWithValue(t, failure, func() { _ = attempt(func() error { panic(failure) }) })
+		}
+		if round%3 != 0 {
+			s.items = kept
+			require.Equal(t, before, s.state(), "round %d", round)
+		}
+		s.contents()
+		s.insert(3)
+		s.remove(3)
+		s.everyVerb()
+	}
+}
+
+func TestTransactGoesOnAfterARefusedEdit(t *testing.T) {
+	g := testkit.NewGen[float32, [2]float32](1)
+	tree := must(trees.NewRTree2[float32](trees.RTreeOptions{}))
+	require.NoError(t, tree.Transact(func(tx trees.Index2[float32]) error {
+		require.NoError(t, tx.Insert(1, g.Cube(0, 1), 1))
+		require.ErrorIs(t, tx.Insert(1, g.Cube(0, 1), 1), broadside.ErrExists)
+		return tx.Insert(2, g.Cube(0, 1), 1)
+	}))
+	require.Equal(t, []broadside.Pair{{A: 1, B: 2}}, tree.AppendPairs(nil))
+}
+
+// await runs f on another goroutine and waits. The test hangs if f needs a lock that the caller holds.
+func await(f func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		f()
+	}()
+	<-done
+}
+
+func TestRTreeNobodyWaits(t *testing.T) {
+	g := testkit.NewGen[float32, [2]float32](1)
+	tree, all := must(trees.NewRTree2[float32](trees.RTreeOptions{})), broadside.Near2(g.At())
+	require.NoError(t, tree.Load(g.Items(20)))
+
+	visits, removed := 0, false
+	for h := range tree.Hits(all) {
+		await(func() { removed = tree.Remove(h.ID) })
+		require.True(t, removed)
+		visits++
+	}
+	require.Equal(t, 20, visits)
+
+	require.NoError(t, tree.Transact(func(tx trees.Index2[float32]) error {
+		require.NoError(t, tx.Load(g.Items(5)))
+		await(func() { visits = tree.Count(all) + tree.Len() + tree.Snapshot().Len() + len(tree.AppendPairs(nil)) })
+		require.Zero(t, visits)
+		return nil
+	}))
+	require.Equal(t, 5, tree.Count(all))
+}
+
+func TestRTreeEditsCopyOnlyAPath(t *testing.T) {
+	g := testkit.NewGen[float32, [2]float32](1)
+	g.Style, g.Span = testkit.Smooth, 150
+	n := testkit.Scale(20_000, 5_000)
+	tree := must(trees.NewRTree2[float32](trees.RTreeOptions{}))
+	require.NoError(t, tree.Load(g.Items(n)))
+	loaded, peak := tree.Stats().Bytes, 0
+
+	bytes := testkit.AllocatedBytes(func() {
+		for i := range 2 * n {
+			must(tree.Update(int32(g.Intn(n)), g.Box()))
+			tree.Snapshot()
+			if i%500 == 0 {
+				peak = max(peak, tree.Stats().Bytes)
+			}
+		}
+	})
+	require.Less(t, bytes/int64(2*n), int64(loaded/20), "bytes an edit, against a tree of %d", loaded)
+	require.Less(t, peak, 10*loaded, "memory must stay bounded")
+	require.Less(t, testkit.AllocatedBytes(func() { tree.Snapshot() }), int64(4096))
+	require.NoError(t, tree.Validate())
+}
