@@ -1,0 +1,130 @@
+// Package work holds the scenes, motion and query loops that the benchmarks share.
+package work
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/scene"
+)
+
+// Kind is a distribution of generated boxes.
+type Kind string
+
+// The kinds are those of package scene.
+const (
+	Uniform   Kind = "uniform"
+	Clustered Kind = "clustered"
+	Mixed     Kind = "mixed"
+)
+
+// Source names a scene, which is made only when it is needed.
+type Source struct {
+	Name string
+	Kind Kind // empty for a file
+	Size int
+	file *scene.Scene
+}
+
+// Sized returns the source of n boxes of this kind.
+func (k Kind) Sized(n int) Source {
+	return Source{Name: string(k) + "-" + Count(n), Kind: k, Size: n}
+}
+
+// Count writes a round number briefly, as in 100k.
+func Count(n int) string {
+	switch {
+	case n%1e6 == 0:
+		return fmt.Sprint(n/1e6, "m")
+	case n%1e3 == 0:
+		return fmt.Sprint(n/1e3, "k")
+	}
+	return fmt.Sprint(n)
+}
+
+// Has reports whether the scene comes in the vector type V.
+func Has[T broadside.Float, V broadside.Vec[T]](s Source) bool {
+	var v V
+	return s.file == nil || s.file.Dims == len(v)
+}
+
+// Make returns the scene, with the given number of queries of each shape.
+func Make[T broadside.Float, V broadside.Vec[T]](s Source, queries int) *scene.Workload[T, V] {
+	switch s.Kind {
+	case Uniform:
+		return scene.Uniform[T, V](s.Size, queries)
+	case Clustered:
+		return scene.Clustered[T, V](s.Size, queries)
+	case Mixed:
+		return scene.Mixed[T, V](s.Size, queries)
+	}
+	return scene.Around(scene.Boxes[T, V](s.file), queries)
+}
+
+// Labels returns the names of a dimension and a width, such as 3D and float32.
+func Labels[T broadside.Float, V broadside.Vec[T]]() (dims, width string) {
+	var v V
+	return fmt.Sprint(len(v), "D"), fmt.Sprint("float", 8*unsafe.Sizeof(v[0]))
+}
+
+// Files is the scenes named on a command line. It is a [flag.Value].
+type Files []Source
+
+// FilesUsage explains the flag.
+const FilesUsage = "measure the scene in this `file`, or each .obj, .txt and .csv in this folder, in place of\n" +
+	"the generated scenes, or with -full beside them; may be repeated"
+
+func (f *Files) String() string { return "" }
+
+// Set reads a file, or the scene files of a folder.
+func (f *Files) Set(path string) error {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return f.read(path)
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	before := len(*f)
+	for _, e := range entries {
+		if slices.Contains([]string{".obj", ".txt", ".csv"}, strings.ToLower(filepath.Ext(e.Name()))) {
+			if err := f.read(filepath.Join(path, e.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	if len(*f) == before {
+		return fmt.Errorf("%s has no .obj, .txt or .csv file", path)
+	}
+	return nil
+}
+
+func (f *Files) read(path string) error {
+	s, err := scene.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	for _, note := range s.Notes {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", path, note)
+	}
+	// Filters and benchstat both split at blanks.
+	name := strings.Join(strings.Fields(filepath.Base(path)), "_")
+	if slices.ContainsFunc(*f, func(s Source) bool { return s.Name == name }) {
+		return fmt.Errorf("two scenes are named %s", name)
+	}
+	*f = append(*f, Source{Name: name, Size: s.Len(), file: s})
+	return nil
+}
+
+// Or returns the scenes of a run: the files take the place of the generated ones, unless it is full.
+func (f *Files) Or(generated []Source, full bool) []Source {
+	if len(*f) > 0 && !full {
+		return *f
+	}
+	return slices.Concat(generated, *f)
+}
