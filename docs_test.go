@@ -1,0 +1,67 @@
+package broadside_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/broadside/broadside"
+
+// snippetImports are the packages that a snippet may use without saying so.
+var snippetImports = []string{
+	module, module + "/trees", module + "/kernels", module + "/soa", "errors", "fmt", "log", "math", "slices", "sync",
+}
+
+// asFile completes a snippet of top-level declarations.
+func asFile(snippet string) string {
+	code, head := regexp.MustCompile(`//.*`).ReplaceAllString(snippet, ""), "package snippets\n"
+	for _, name := range snippetImports {
+		if regexp.MustCompile(`[^.\w]` + path.Base(name) + `\.[A-Z]`).MatchString(code) {
+			head += fmt.Sprintf("import %q\n", name)
+		}
+	}
+	return head + snippet
+}
+
+// A snippet that starts with "package" stands alone. The others of a page form one package.
+func TestSnippetsCompile(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the compiler")
+	}
+	pages, err := filepath.Glob("docs/*.md")
+	require.NoError(t, err)
+	root, err := filepath.Abs(".")
+	require.NoError(t, err)
+	temp, files, packages := t.TempDir(), map[string]string{}, []string{}
+	for _, page := range append(pages, "README.md") {
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		for i, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+			source, folder := block[1], "snippets_"+strings.TrimSuffix(filepath.Base(page), ".md")
+			if strings.HasPrefix(source, "package ") {
+				folder += fmt.Sprint(i)
+			} else {
+				source = asFile(source)
+			}
+			stored := filepath.Join(temp, fmt.Sprint(len(files), ".go"))
+			require.NoError(t, os.WriteFile(stored, []byte(source), 0o600))
+			files[filepath.Join(root, folder, fmt.Sprint("block", i, ".go"))] = stored
+			packages = append(packages, "./"+folder)
+		}
+	}
+	require.NotEmpty(t, files)
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": files})
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(temp, "overlay.json"), overlay, 0o600))
+	out, err := exec.Command("go", append([]string{"build", "-overlay", filepath.Join(temp, "overlay.json")}, packages...)...).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
