@@ -5,6 +5,7 @@ go 1.24.0
 require (
 	github.com/ByteArena/box2d v1.0.2
 	github.com/dhconnelly/rtreego v1.2.0
+	github.com/go-gl/mathgl v1.2.0
 	github.com/paulmach/orb v0.14.0
 	github.com/peterstace/simplefeatures v0.50.0
 	github.com/broadside/broadside v0.0.0
@@ -15,7 +16,6 @@ require (
 
 require (
 	github.com/davecgh/go-spew v1.1.1 // indirect
-	github.com/go-gl/mathgl v1.2.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
 	github.com/pmezard/go-difflib v1.0.0 // indirect
 	github.com/tidwall/geoindex v1.7.0 // indirect
