@@ -41,6 +41,15 @@ func (n *notation) parse(field string) (float64, error) {
 	return x, nil
 }
 
+// checkNumber refuses a field that is a number in neither notation.
+func checkNumber(field string) error {
+	if _, err := commaNotation.parse(field); err == nil {
+		return nil
+	}
+	_, err := pointNotation.parse(field)
+	return err
+}
+
 // row is the coordinates on one line, as written.
 type row struct {
 	line

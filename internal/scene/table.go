@@ -1,7 +1,9 @@
 package scene
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/broadside/broadside"
@@ -63,12 +65,33 @@ func (t *table) add(l line) error {
 		return err
 	case len(t.rows) > 0 && len(fields) != len(t.rows[0].fields):
 		first := t.rows[0]
-		return l.errorf("%d values in %.60q, but line %d has %d", len(fields), l.text, first.number, len(first.fields))
+		return cmp.Or(checkCells(l, len(first.fields)),
+			l.errorf("%d values in %.60q, but line %d has %d", len(fields), l.text, first.number, len(first.fields)))
 	case !isWidth(len(fields)):
-		return l.errorf("%d values in %.60q: want 4 or 6, minima then maxima, or a header such as id,minx,miny,maxx,maxy",
-			len(fields), l.text)
+		return cmp.Or(checkCells(l, 4), checkCells(l, 6),
+			l.errorf("%d values in %.60q: want 4 or 6, minima then maxima, or a header such as id,minx,miny,maxx,maxy",
+				len(fields), l.text))
 	}
 	t.rows = append(t.rows, row{l, fields})
+	return nil
+}
+
+// checkCells names the cell that made a row of the right width seem to have another: an empty one
+// at either end, or one whose blanks hid the separator.
+func checkCells(l line, width int) error {
+	// Among good numbers, as in "1,5 2,5 3,5", a comma is no separator.
+	allNumbers := !slices.ContainsFunc(splitRow(l.text), func(f string) bool { return checkNumber(f) != nil })
+	for _, sep := range separators {
+		cells := split(l.text, sep)
+		if len(cells) != width {
+			continue
+		}
+		for i, cell := range cells {
+			if err := checkNumber(cell); err != nil && (cell == "" || !allNumbers) {
+				return l.errorf("%w in column %d", err, i+1)
+			}
+		}
+	}
 	return nil
 }
 
