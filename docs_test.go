@@ -62,6 +62,6 @@ func TestSnippetsCompile(t *testing.T) {
 	overlay, err := json.Marshal(map[string]map[string]string{"Replace": files})
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(temp, "overlay.json"), overlay, 0o600))
-	out, err := exec.Command("go", append([]string{"build", "-overlay", filepath.Join(temp, "overlay.json")}, packages...)...).CombinedOutput()
+	out, err := exec.Command("go", append([]string{"build", "-o", os.DevNull, "-overlay", filepath.Join(temp, "overlay.json")}, packages...)...).CombinedOutput()
 	require.NoError(t, err, "%s", out)
 }
