@@ -47,27 +47,27 @@ type Set struct {
 	touched    []int32
 	awake      []int32
 	touchedAll bool
-	anyRemoved bool
+	anyBack    bool // a body was removed and added again
 
-	old, spare   []key
-	shares       []share
-	began, ended []broadside.Pair
+	// If the last step found all contacts anew, last has them in the order that they were found in.
+	last, found []key
+
+	old, fresh, spare []key
+	began, ended      []broadside.Pair
 }
 
 // Touch notes that a body has been added or changed.
 func (s *Set) Touch(id int32) { s.mark(id, 0) }
 
 // Remove notes that a body has been removed.
-func (s *Set) Remove(id int32) {
-	s.mark(id, removed|gone)
-	s.anyRemoved = true
-}
+func (s *Set) Remove(id int32) { s.mark(id, removed|gone) }
 
 func (s *Set) mark(id int32, with state) {
 	old := s.states.Get(id)
 	if old&touched == 0 {
 		s.touched = append(s.touched, id)
 	}
+	s.anyBack = s.anyBack || old&gone != 0
 	s.states.Set(id, old&^gone|known|touched|with)
 }
 
@@ -102,18 +102,15 @@ func merge(a, b []key, visit func(key)) {
 func (s *Set) CopyFrom(src *Set) {
 	s.resting, s.active = append(s.resting[:0], src.resting...), append(s.active[:0], src.active...)
 	s.touched, s.awake = append(s.touched[:0], src.touched...), append(s.awake[:0], src.awake...)
-	s.byB = append(s.byB[:0], src.byB...)
+	s.byB, s.last = append(s.byB[:0], src.byB...), append(s.last[:0], src.last...)
 	s.states.CopyFrom(&src.states)
-	s.voids, s.wasted, s.touchedAll, s.anyRemoved = src.voids, src.wasted, src.touchedAll, src.anyRemoved
+	s.voids, s.wasted, s.touchedAll, s.anyBack = src.voids, src.wasted, src.touchedAll, src.anyBack
 }
 
 // Bytes returns the memory held.
 func (s *Set) Bytes() int {
-	n := cap(s.resting) + cap(s.active) + cap(s.byB) + cap(s.old) + cap(s.spare) + cap(s.began) + cap(s.ended)
-	for i := range s.shares {
-		h := &s.shares[i]
-		n += cap(h.found) + cap(h.spare) + cap(h.began) + cap(h.ended)
-	}
+	n := cap(s.resting) + cap(s.active) + cap(s.byB) + cap(s.last) + cap(s.found) +
+		cap(s.old) + cap(s.fresh) + cap(s.spare) + cap(s.began) + cap(s.ended)
 	return 8*n + 4*(cap(s.touched)+cap(s.awake)) + s.states.Bytes()
 }
 

@@ -1,6 +1,7 @@
 package contacts
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -26,31 +27,39 @@ func sortKeys(keys, spare []key) []key {
 	widest := min(maxDigit, bits.Len(uint(len(keys))))
 	passes := (total + widest - 1) / widest
 	width := (total + passes - 1) / passes
-	// Multiplying closes the gap between A and B.
-	scale, mask := key(1)<<bBits, key(1)<<width-1
 	spare = slices.Grow(spare[:0], len(keys))[:len(keys)]
+	var counts [2][1 << maxDigit]uint32
+	// B is moved up against A, so that the bits to sort by lie together.
+	gap, mask := uint(31-bBits)&31, key(1<<width-1)&(1<<maxDigit-1)
+	shift := (gap + 1) & 63
+	for i, k := range keys {
+		k = k&^math.MaxUint32 | key(uint32(k)<<gap)
+		keys[i] = k
+		counts[0][k>>shift&mask]++
+	}
 	from, to := keys, spare
-	var counts [1 << maxDigit]uint32
 	for pass := range passes {
-		shift := uint(pass*width) & 63
-		digit := func(k key) key { return (k>>32*scale | key(uint32(k)>>1)) >> shift & mask % (1 << maxDigit) }
-		clear(counts[:1<<width])
-		for _, k := range from {
-			counts[digit(k)]++
-		}
-		sum := uint32(0)
-		for d, n := range counts[:1<<width] {
-			counts[d], sum = sum, sum+n
-		}
-		for _, k := range from {
-			at := &counts[digit(k)]
-			to[*at] = k
-			*at++
-		}
+		deal(to, from, &counts[pass&1], &counts[^pass&1], shift+uint(pass*width), uint(width))
 		from, to = to, from
 	}
-	if passes%2 == 1 {
-		copy(keys, from)
+	for i, k := range from {
+		keys[i] = k&^math.MaxUint32 | key(uint32(k)>>gap)
 	}
 	return spare
+}
+
+// deal sorts by the digit that counts holds, and counts the next digit on the way.
+func deal(to, from []key, counts, next *[1 << maxDigit]uint32, shift, width uint) {
+	sum, mask := uint32(0), key(1<<width-1)&(1<<maxDigit-1)
+	for d, n := range counts[:mask+1] {
+		counts[d], sum = sum, sum+n
+	}
+	clear(next[:mask+1])
+	for _, k := range from {
+		digits := k >> (shift & 63)
+		at := counts[digits&mask]
+		counts[digits&mask] = at + 1
+		to[at] = k
+		next[digits>>(width&63)&mask]++
+	}
 }

@@ -1,7 +1,6 @@
 package contacts
 
 import (
-	"math"
 	"slices"
 
 	"github.com/broadside/broadside"
@@ -26,16 +25,15 @@ func (s *Set) Step(pairs []broadside.Pair, filter Filter, workers int) (began, e
 	if len(s.touched) == 0 && !s.touchedAll {
 		return s.began[:0], s.ended[:0]
 	}
-	if s.touchedAll {
+	if s.admit(pairs, filter, workers); s.touchedAll {
 		s.rest()
-		s.old, s.resting, s.byB = s.resting, s.old[:0], s.byB[:0]
-		s.compare(pairs, filter, workers)
-		s.resting = s.found(s.resting)
+		s.replaceAll()
 	} else {
 		s.takeTouched()
-		s.compare(pairs, filter, workers)
-		s.old = s.found(s.old[:0])
-		s.active = s.joined(s.active, s.old)
+		s.spare = sortKeys(s.found, s.spare)
+		s.found = slices.Compact(s.found)
+		s.diff(s.old, s.found)
+		s.active, s.last = s.joined(s.active, s.found), s.last[:0]
 		if s.wasted > restCost*(len(s.resting)+len(s.active)) || len(s.awake) > 2*s.states.Len() {
 			s.rest()
 		}
@@ -47,7 +45,7 @@ func (s *Set) Step(pairs []broadside.Pair, filter Filter, workers int) (began, e
 			s.states.Replace(id, st&^(touched|removed))
 		}
 	}
-	s.touched, s.touchedAll, s.anyRemoved = s.touched[:0], false, false
+	s.touched, s.touchedAll, s.anyBack = s.touched[:0], false, false
 	return s.began, s.ended
 }
 
@@ -147,72 +145,39 @@ func (s *Set) take(i int) {
 	}
 }
 
-// share is one worker's range of keys.
-type share struct {
-	found, spare []key
-	began, ended []broadside.Pair
-}
-
-// compare sorts the pairs into shares, and sets began and ended by how they differ from old.
-func (s *Set) compare(pairs []broadside.Pair, filter Filter, workers int) {
-	parts := par.Parts(workers, min(len(pairs), len(s.old)), grain)
-	s.shares = slices.Grow(s.shares[:0], parts)[:parts]
-	if parts == 1 {
-		s.compareShare(0, pairs, filter)
+// admit sets found to the pairs that the filter allows, in their order.
+func (s *Set) admit(pairs []broadside.Pair, filter Filter, workers int) {
+	s.found = slices.Grow(s.found[:0], len(pairs))[:len(pairs)]
+	if parts := par.Parts(workers, len(pairs), grain); parts > 1 {
+		par.Do(parts, parts, func(i int) {
+			from, to := par.Range(len(pairs), parts, i)
+			keysOf(s.found[from:to], pairs[from:to], filter)
+		})
 	} else {
-		par.Do(parts, parts, func(i int) { s.compareShare(i, pairs, filter) })
+		keysOf(s.found, pairs, filter)
 	}
-	s.began, s.ended = s.began[:0], s.ended[:0]
-	for i := range s.shares {
-		s.began, s.ended = append(s.began, s.shares[i].began...), append(s.ended, s.shares[i].ended...)
-	}
-}
-
-// found appends the contacts that compare found.
-func (s *Set) found(dst []key) []key {
-	for i := range s.shares {
-		dst = append(dst, s.shares[i].found...)
-	}
-	return dst
-}
-
-// compareShare handles an even part of old, since the new contacts are mostly the same.
-func (s *Set) compareShare(i int, pairs []broadside.Pair, filter Filter) {
-	from, to := par.Range(len(s.old), len(s.shares), i)
-	low, end := key(0), key(math.MaxInt64)
-	if i > 0 {
-		low = s.old[from]
-	}
-	if to < len(s.old) {
-		end = s.old[to]
-	}
-	h, n := &s.shares[i], 0
-	found := slices.Grow(h.found[:0], len(pairs))[:len(pairs)]
-	for _, p := range pairs {
-		k := keyOf(p.A, p.B)
-		found[n] = k
-		n += int(((k - end) &^ (k - low)) >> 63) // low <= k < end, without a branch
-	}
-	found = found[:n]
 	if filter != nil {
-		found = slices.DeleteFunc(found, func(k key) bool { return !filter.Allows(k.pair()) })
+		s.found = slices.DeleteFunc(s.found, func(k key) bool { return k == void })
 	}
-	h.spare = sortKeys(found, h.spare)
-	if !s.touchedAll {
-		found = slices.Compact(found)
-	}
-	h.found = found
-	s.diff(h, s.old[from:to])
 }
 
-func (s *Set) diff(h *share, old []key) {
-	began, ended := h.began[:0], h.ended[:0]
-	for _, k := range h.found {
+func keysOf(keys []key, pairs []broadside.Pair, filter Filter) {
+	for i, p := range pairs {
+		if keys[i] = keyOf(p.A, p.B); filter != nil && !filter.Allows(p) {
+			keys[i] = void
+		}
+	}
+}
+
+// diff sets began and ended by how two sorted lists differ.
+func (s *Set) diff(old, found []key) {
+	began, ended := s.began[:0], s.ended[:0]
+	for _, k := range found {
 		for ; len(old) > 0 && old[0] < k; old = old[1:] {
 			ended = append(ended, old[0].pair())
 		}
 		// A contact of a body that was removed and is back both ends and begins.
-		if len(old) > 0 && old[0] == k && (!s.anyRemoved || (s.states.Get(k.a())|s.states.Get(k.b()))&removed == 0) {
+		if len(old) > 0 && old[0] == k && (!s.anyBack || (s.states.Get(k.a())|s.states.Get(k.b()))&removed == 0) {
 			old = old[1:]
 		} else {
 			began = append(began, k.pair())
@@ -221,5 +186,5 @@ func (s *Set) diff(h *share, old []key) {
 	for _, k := range old {
 		ended = append(ended, k.pair())
 	}
-	h.began, h.ended = began, ended
+	s.began, s.ended = began, ended
 }
