@@ -1102,93 +1102,89 @@ GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 TEXT ·batchBox2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
-	MOVD $64, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
-	ADD $28, R19, R20
-	VLD1R (R20), [V5.S4]
-	ADD $32, R19, R20
-	VLD1R (R20), [V6.S4]
-	ADD $36, R19, R20
-	VLD1R (R20), [V7.S4]
-	ADD $40, R19, R20
-	VLD1R (R20), [V8.S4]
-	ADD $8, R19, R20
-	VLD1R (R20), [V9.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	MADD R0, R4, R15, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	ADD R15<<6, R5, R15
+	ADD $28, R15, R19
+	VLD1R (R19), [V5.S4]
+	ADD $32, R15, R19
+	VLD1R (R19), [V6.S4]
+	ADD $36, R15, R19
+	VLD1R (R19), [V7.S4]
+	ADD $40, R15, R19
+	VLD1R (R19), [V8.S4]
+	ADD $8, R15, R19
+	VLD1R (R19), [V9.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	MADD R0, R4, R20, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
-	FMOVQ 0(R21), F10
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
+	FMOVQ 0(R20), F10
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
-	FMOVQ 64(R21), F11
+	FMOVQ 64(R20), F11
 	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
-	FMOVQ 80(R21), F11
+	FMOVQ 80(R20), F11
 	WORD $0x6e25e565 // fcmge v5.4s, v11.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	FMOVQ 32(R21), F7
+	FMOVQ 32(R20), F7
 	WORD $0x6e27e507 // fcmge v7.4s, v8.4s, v7.4s
-	FMOVQ 96(R21), F11
+	FMOVQ 96(R20), F11
 	WORD $0x6e26e56b // fcmge v11.4s, v11.4s, v6.4s
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	FMOVQ 48(R21), F10
+	FMOVQ 48(R20), F10
 	WORD $0x6e2ae508 // fcmge v8.4s, v8.4s, v10.4s
-	FMOVQ 112(R21), F10
+	FMOVQ 112(R20), F10
 	WORD $0x6e26e546 // fcmge v6.4s, v10.4s, v6.4s
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 160(R21), F6
+	FMOVQ 160(R20), F6
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	FMOVQ 176(R21), F8
+	FMOVQ 176(R20), F8
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
@@ -1197,447 +1193,443 @@ next:
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 160(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 160(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 176(R21), F6
+	FMOVQ 176(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 128(R21), F7
+	FMOVQ 128(R20), F7
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	FMOVQ 144(R21), F8
+	FMOVQ 144(R20), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 classify:
-	FMOVQ 0(R21), F10
+	FMOVQ 0(R20), F10
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
-	FMOVQ 64(R21), F11
+	FMOVQ 64(R20), F11
 	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ 80(R21), F12
+	FMOVQ 80(R20), F12
 	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 32(R21), F12
+	FMOVQ 32(R20), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R21), F13
+	FMOVQ 96(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 48(R21), F12
+	FMOVQ 48(R20), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 112(R21), F13
+	FMOVQ 112(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 160(R21), F12
+	FMOVQ 160(R20), F12
 	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 176(R21), F13
+	FMOVQ 176(R20), F13
 	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	FMOVQ 64(R21), F12
+	FMOVQ 64(R20), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
-	FMOVQ 0(R21), F13
+	FMOVQ 0(R20), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 80(R21), F13
+	FMOVQ 80(R20), F13
 	WORD $0x6e2de4e7 // fcmge v7.4s, v7.4s, v13.4s
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R20), F13
 	WORD $0x6e25e5a5 // fcmge v5.4s, v13.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	FMOVQ 96(R21), F7
+	FMOVQ 96(R20), F7
 	WORD $0x6e27e507 // fcmge v7.4s, v8.4s, v7.4s
-	FMOVQ 32(R21), F13
+	FMOVQ 32(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
 	WORD $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	FMOVQ 112(R21), F12
+	FMOVQ 112(R20), F12
 	WORD $0x6e2ce508 // fcmge v8.4s, v8.4s, v12.4s
-	FMOVQ 48(R21), F12
+	FMOVQ 48(R20), F12
 	WORD $0x6e26e586 // fcmge v6.4s, v12.4s, v6.4s
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 160(R21), F6
+	FMOVQ 160(R20), F6
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	FMOVQ 176(R21), F8
+	FMOVQ 176(R20), F8
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 12(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600f3 // fmov w19, s7
-	FLDPQ 128(R21), (F7, F8)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F9, F12)
+	WORD $0x1e2600ef // fmov w15, s7
+	FLDPQ 128(R20), (F7, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F9, F12)
 	WORD $0x4e0920e9 // tbl v9.16b, {v7.16b, v8.16b}, v9.16b
 	WORD $0x4e0c20e7 // tbl v7.16b, {v7.16b, v8.16b}, v12.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V8.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V8.S4]
 	WORD $0x4e89390c // zip1 v12.4s, v8.4s, v9.4s
 	WORD $0x4e897909 // zip2 v9.4s, v8.4s, v9.4s
-	FSTPQ (F12, F9), 0(R20)
+	FSTPQ (F12, F9), 0(R19)
 	WORD $0x4e873909 // zip1 v9.4s, v8.4s, v7.4s
 	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F9, F7), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F9, F7), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
 	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 128(R21), F7
+	FMOVQ 128(R20), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
-	FMOVQ 144(R21), F7
+	FMOVQ 144(R20), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4b1945 // uzp1 v5.8h, v10.8h, v11.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
-	FMOVQ 0(R21), F10
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
+	FMOVQ 0(R20), F10
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
-	FMOVQ 64(R21), F11
+	FMOVQ 64(R20), F11
 	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
-	FMOVQ 80(R21), F11
+	FMOVQ 80(R20), F11
 	WORD $0x6e25e565 // fcmge v5.4s, v11.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	FMOVQ 32(R21), F7
+	FMOVQ 32(R20), F7
 	WORD $0x6e27e507 // fcmge v7.4s, v8.4s, v7.4s
-	FMOVQ 96(R21), F11
+	FMOVQ 96(R20), F11
 	WORD $0x6e26e56b // fcmge v11.4s, v11.4s, v6.4s
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	FMOVQ 48(R21), F10
+	FMOVQ 48(R20), F10
 	WORD $0x6e2ae508 // fcmge v8.4s, v8.4s, v10.4s
-	FMOVQ 112(R21), F10
+	FMOVQ 112(R20), F10
 	WORD $0x6e26e546 // fcmge v6.4s, v10.4s, v6.4s
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 160(R21), F6
+	FMOVQ 160(R20), F6
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	FMOVQ 176(R21), F8
+	FMOVQ 176(R20), F8
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 128(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 144(R21), F9
+	FMOVQ 144(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 160(R21), F5
+	FMOVQ 160(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 176(R21), F6
+	FMOVQ 176(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 128(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 144(R21), F9
+	FMOVQ 144(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
+	WORD $0x1e2600af // fmov w15, s5
+	MOVD R15, R15
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchSphere2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
-	MOVD $64, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
-	ADD $28, R19, R20
-	VLD1R (R20), [V5.S4]
-	ADD $32, R19, R20
-	VLD1R (R20), [V6.S4]
-	ADD $56, R19, R20
-	VLD1R (R20), [V7.S4]
-	ADD $8, R19, R20
-	VLD1R (R20), [V8.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	MADD R0, R4, R15, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	ADD R15<<6, R5, R15
+	ADD $28, R15, R19
+	VLD1R (R19), [V5.S4]
+	ADD $32, R15, R19
+	VLD1R (R19), [V6.S4]
+	ADD $56, R15, R19
+	VLD1R (R19), [V7.S4]
+	ADD $8, R15, R19
+	VLD1R (R19), [V8.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	MADD R0, R4, R20, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
-	FMOVQ 0(R21), F9
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
+	FMOVQ 0(R20), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	FMOVQ 64(R21), F10
+	FMOVQ 64(R20), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ 16(R21), F10
+	FMOVQ 16(R20), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 80(R21), F11
+	FMOVQ 80(R20), F11
 	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
 	WORD $0x6ea5e54b // fcmgt v11.4s, v10.4s, v5.4s
 	WORD $0x6e651d4b // bsl v11.16b, v10.16b, v5.16b
 	WORD $0x6ea0e565 // fcmgt v5.4s, v11.4s, v0.4s
 	WORD $0x6e601d65 // bsl v5.16b, v11.16b, v0.16b
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R21), F10
+	FMOVQ 32(R20), F10
 	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	FMOVQ 96(R21), F11
+	FMOVQ 96(R20), F11
 	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -1645,9 +1637,9 @@ next:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	FMOVQ 48(R21), F10
+	FMOVQ 48(R20), F10
 	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	FMOVQ 112(R21), F11
+	FMOVQ 112(R20), F11
 	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x6ea6e54b // fcmgt v11.4s, v10.4s, v6.4s
 	WORD $0x6e661d4b // bsl v11.16b, v10.16b, v6.16b
@@ -1657,9 +1649,9 @@ next:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x6e29e4e6 // fcmge v6.4s, v7.4s, v9.4s
 	WORD $0x6e25e4e5 // fcmge v5.4s, v7.4s, v5.4s
-	FMOVQ 160(R21), F7
+	FMOVQ 160(R20), F7
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
@@ -1668,87 +1660,87 @@ next:
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 160(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 160(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 176(R21), F6
+	FMOVQ 176(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 128(R21), F7
+	FMOVQ 128(R20), F7
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	FMOVQ 144(R21), F8
+	FMOVQ 144(R20), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 classify:
-	FMOVQ 0(R21), F9
+	FMOVQ 0(R20), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	FMOVQ 64(R21), F10
+	FMOVQ 64(R20), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ 16(R21), F10
+	FMOVQ 16(R20), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 80(R21), F11
+	FMOVQ 80(R20), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 32(R21), F11
+	FMOVQ 32(R20), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ 96(R21), F12
+	FMOVQ 96(R20), F12
 	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -1756,9 +1748,9 @@ classify:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ 48(R21), F11
+	FMOVQ 48(R20), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ 112(R21), F12
+	FMOVQ 112(R20), F12
 	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -1768,35 +1760,35 @@ classify:
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
-	FMOVQ 160(R21), F11
+	FMOVQ 160(R20), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 176(R21), F12
+	FMOVQ 176(R20), F12
 	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	FMOVQ 64(R21), F11
+	FMOVQ 64(R20), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 0(R21), F12
+	FMOVQ 0(R20), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	FMOVQ 80(R21), F12
+	FMOVQ 80(R20), F12
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R20), F13
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
 	WORD $0x6ea5e58d // fcmgt v13.4s, v12.4s, v5.4s
 	WORD $0x6e651d8d // bsl v13.16b, v12.16b, v5.16b
 	WORD $0x6ea0e5a5 // fcmgt v5.4s, v13.4s, v0.4s
 	WORD $0x6e601da5 // bsl v5.16b, v13.16b, v0.16b
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 96(R21), F12
+	FMOVQ 96(R20), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 32(R21), F13
+	FMOVQ 32(R20), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -1804,9 +1796,9 @@ classify:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 112(R21), F12
+	FMOVQ 112(R20), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 48(R21), F13
+	FMOVQ 48(R20), F13
 	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
 	WORD $0x6ea6e58d // fcmgt v13.4s, v12.4s, v6.4s
 	WORD $0x6e661d8d // bsl v13.16b, v12.16b, v6.16b
@@ -1816,126 +1808,126 @@ classify:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x6e2be4e6 // fcmge v6.4s, v7.4s, v11.4s
 	WORD $0x6e25e4e5 // fcmge v5.4s, v7.4s, v5.4s
-	FMOVQ 160(R21), F7
+	FMOVQ 160(R20), F7
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	FMOVQ 176(R21), F11
+	FMOVQ 176(R20), F11
 	WORD $0x4e681d68 // bic v8.16b, v11.16b, v8.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 12(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e261d27 // and v7.16b, v9.16b, v6.16b
 	WORD $0x4e251d48 // and v8.16b, v10.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600f3 // fmov w19, s7
-	FLDPQ 128(R21), (F7, F8)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F11, F12)
+	WORD $0x1e2600ef // fmov w15, s7
+	FLDPQ 128(R20), (F7, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F11, F12)
 	WORD $0x4e0b20eb // tbl v11.16b, {v7.16b, v8.16b}, v11.16b
 	WORD $0x4e0c20e7 // tbl v7.16b, {v7.16b, v8.16b}, v12.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V8.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V8.S4]
 	WORD $0x4e8b390c // zip1 v12.4s, v8.4s, v11.4s
 	WORD $0x4e8b790b // zip2 v11.4s, v8.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)
+	FSTPQ (F12, F11), 0(R19)
 	WORD $0x4e87390b // zip1 v11.4s, v8.4s, v7.4s
 	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F11, F7), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F11, F7), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e661d26 // bic v6.16b, v9.16b, v6.16b
 	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 128(R21), F7
+	FMOVQ 128(R20), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
-	FMOVQ 144(R21), F7
+	FMOVQ 144(R20), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4a1925 // uzp1 v5.8h, v9.8h, v10.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
-	FMOVQ 0(R21), F9
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
+	FMOVQ 0(R20), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	FMOVQ 64(R21), F10
+	FMOVQ 64(R20), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ 16(R21), F10
+	FMOVQ 16(R20), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 80(R21), F11
+	FMOVQ 80(R20), F11
 	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
 	WORD $0x6ea5e54b // fcmgt v11.4s, v10.4s, v5.4s
 	WORD $0x6e651d4b // bsl v11.16b, v10.16b, v5.16b
 	WORD $0x6ea0e565 // fcmgt v5.4s, v11.4s, v0.4s
 	WORD $0x6e601d65 // bsl v5.16b, v11.16b, v0.16b
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R21), F10
+	FMOVQ 32(R20), F10
 	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	FMOVQ 96(R21), F11
+	FMOVQ 96(R20), F11
 	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -1943,9 +1935,9 @@ open:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	FMOVQ 48(R21), F10
+	FMOVQ 48(R20), F10
 	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	FMOVQ 112(R21), F11
+	FMOVQ 112(R20), F11
 	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x6ea6e54b // fcmgt v11.4s, v10.4s, v6.4s
 	WORD $0x6e661d4b // bsl v11.16b, v10.16b, v6.16b
@@ -1955,248 +1947,244 @@ open:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x6e29e4e6 // fcmge v6.4s, v7.4s, v9.4s
 	WORD $0x6e25e4e5 // fcmge v5.4s, v7.4s, v5.4s
-	FMOVQ 160(R21), F7
+	FMOVQ 160(R20), F7
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 128(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 144(R21), F9
+	FMOVQ 144(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 160(R21), F5
+	FMOVQ 160(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 176(R21), F6
+	FMOVQ 176(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 128(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 144(R21), F9
+	FMOVQ 144(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
+	WORD $0x1e2600af // fmov w15, s5
+	MOVD R15, R15
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchSlab2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
-	MOVD $64, R1
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F5
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F5
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
-	ADD $44, R19, R20
-	VLD1R (R20), [V6.S4]
-	ADD $48, R19, R20
-	VLD1R (R20), [V7.S4]
-	ADD $28, R19, R20
-	VLD1R (R20), [V8.S4]
-	ADD $32, R19, R20
-	VLD1R (R20), [V9.S4]
-	ADD $36, R19, R20
-	VLD1R (R20), [V10.S4]
-	ADD $40, R19, R20
-	VLD1R (R20), [V11.S4]
-	ADD $52, R19, R20
-	VLD1R (R20), [V12.S4]
-	ADD $56, R19, R20
-	VLD1R (R20), [V13.S4]
-	ADD $8, R19, R20
-	VLD1R (R20), [V14.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	MADD R0, R4, R15, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	ADD R15<<6, R5, R15
+	ADD $44, R15, R19
+	VLD1R (R19), [V6.S4]
+	ADD $48, R15, R19
+	VLD1R (R19), [V7.S4]
+	ADD $28, R15, R19
+	VLD1R (R19), [V8.S4]
+	ADD $32, R15, R19
+	VLD1R (R19), [V9.S4]
+	ADD $36, R15, R19
+	VLD1R (R19), [V10.S4]
+	ADD $40, R15, R19
+	VLD1R (R19), [V11.S4]
+	ADD $52, R15, R19
+	VLD1R (R19), [V12.S4]
+	ADD $56, R15, R19
+	VLD1R (R19), [V13.S4]
+	ADD $8, R15, R19
+	VLD1R (R19), [V14.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	MADD R0, R4, R20, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	ADD $1, R8, R8
-	MOVBU 19(R19), R20
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F15
+	ADD $1, R7, R7
+	MOVBU 19(R15), R19
+	ADD R19<<2, R20, R19
+	FMOVQ 0(R19), F15
 	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
 	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
 	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
 	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R20), F15
+	FMOVQ 16(R19), F15
 	WORD $0x4ea8d5e8 // fsub v8.4s, v15.4s, v8.4s
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6eace50f // fcmgt v15.4s, v8.4s, v12.4s
 	WORD $0x6e6c1d0f // bsl v15.16b, v8.16b, v12.16b
-	MOVBU 20(R19), R20
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F8
+	MOVBU 20(R15), R19
+	ADD R19<<2, R20, R19
+	FMOVQ 0(R19), F8
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x6eb0e50c // fcmgt v12.4s, v8.4s, v16.4s
 	WORD $0x6e701d0c // bsl v12.16b, v8.16b, v16.16b
-	FMOVQ 16(R20), F8
+	FMOVQ 16(R19), F8
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x6eafe509 // fcmgt v9.4s, v8.4s, v15.4s
 	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
-	MOVBU 22(R19), R20
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F8
+	MOVBU 22(R15), R19
+	ADD R19<<2, R20, R19
+	FMOVQ 0(R19), F8
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6ea8e5af // fcmgt v15.4s, v13.4s, v8.4s
 	WORD $0x6e6d1d0f // bsl v15.16b, v8.16b, v13.16b
-	FMOVQ 16(R20), F8
+	FMOVQ 16(R19), F8
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
 	WORD $0x6ea6e5a8 // fcmgt v8.4s, v13.4s, v6.4s
 	WORD $0x6e6d1cc8 // bsl v8.16b, v6.16b, v13.16b
-	MOVBU 23(R19), R19
-	ADD R19<<2, R21, R19
-	FMOVQ 0(R19), F6
+	MOVBU 23(R15), R15
+	ADD R15<<2, R20, R15
+	FMOVQ 0(R15), F6
 	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6ea6e5ea // fcmgt v10.4s, v15.4s, v6.4s
 	WORD $0x6e6f1cca // bsl v10.16b, v6.16b, v15.16b
-	FMOVQ 16(R19), F6
+	FMOVQ 16(R15), F6
 	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6ea6e507 // fcmgt v7.4s, v8.4s, v6.4s
@@ -2209,9 +2197,9 @@ next:
 	WORD $0x6e29e4e7 // fcmge v7.4s, v7.4s, v9.4s
 	WORD $0x6ea9e428 // fcmgt v8.4s, v1.4s, v9.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 160(R21), F8
+	FMOVQ 160(R20), F8
 	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
@@ -2220,79 +2208,79 @@ next:
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d3 // fmov w19, s6
-	FLDPQ 128(R21), (F6, F7)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F8, F9)
+	WORD $0x1e2600cf // fmov w15, s6
+	FLDPQ 128(R20), (F6, F7)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F8, F9)
 	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
 	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F8, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V6.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F6, 8512(R20)
-	FMOVQ F6, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F8, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V6.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F6, 8512(R19)
+	FMOVQ F6, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	MOVBU 19(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F15
+	ADD $1, R7, R7
+	MOVBU 19(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F15
 	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
 	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
 	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
 	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R22), F15
+	FMOVQ 16(R21), F15
 	WORD $0x4ea8d5e8 // fsub v8.4s, v15.4s, v8.4s
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6eace50f // fcmgt v15.4s, v8.4s, v12.4s
 	WORD $0x6e6c1d0f // bsl v15.16b, v8.16b, v12.16b
-	MOVBU 20(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F8
+	MOVBU 20(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F8
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x6eb0e50c // fcmgt v12.4s, v8.4s, v16.4s
 	WORD $0x6e701d0c // bsl v12.16b, v8.16b, v16.16b
-	FMOVQ 16(R22), F8
+	FMOVQ 16(R21), F8
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x6eafe509 // fcmgt v9.4s, v8.4s, v15.4s
 	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
-	MOVBU 22(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F8
+	MOVBU 22(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F8
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6ea8e5af // fcmgt v15.4s, v13.4s, v8.4s
 	WORD $0x6e6d1d0f // bsl v15.16b, v8.16b, v13.16b
-	FMOVQ 16(R22), F8
+	FMOVQ 16(R21), F8
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
 	WORD $0x6ea6e5a8 // fcmgt v8.4s, v13.4s, v6.4s
 	WORD $0x6e6d1cc8 // bsl v8.16b, v6.16b, v13.16b
-	MOVBU 23(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F6
+	MOVBU 23(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F6
 	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6ea6e5ea // fcmgt v10.4s, v15.4s, v6.4s
 	WORD $0x6e6f1cca // bsl v10.16b, v6.16b, v15.16b
-	FMOVQ 16(R22), F6
+	FMOVQ 16(R21), F6
 	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6ea6e507 // fcmgt v7.4s, v8.4s, v6.4s
@@ -2305,221 +2293,217 @@ open:
 	WORD $0x6e29e4e7 // fcmge v7.4s, v7.4s, v9.4s
 	WORD $0x6ea9e428 // fcmgt v8.4s, v1.4s, v9.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 160(R21), F8
+	FMOVQ 160(R20), F8
 	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	ADD $12, R19, R19
-	VLD1R (R19), [V8.S4]
-	FMOVQ 128(R21), F9
+	ADD $12, R15, R15
+	VLD1R (R15), [V8.S4]
+	FMOVQ 128(R20), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 144(R21), F10
+	FMOVQ 144(R20), F10
 	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d3 // fmov w19, s6
+	WORD $0x1e2600cf // fmov w15, s6
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 128(R21), (F6, F7)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 128(R20), (F6, F7)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F8, F9)
 	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
 	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8838e9 // zip1 v9.4s, v7.4s, v8.4s
 	WORD $0x4e8878e8 // zip2 v8.4s, v7.4s, v8.4s
-	FSTPQ (F9, F8), 0(R20)
+	FSTPQ (F9, F8), 0(R19)
 	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F8, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F8, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e86 // dup v6.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e66 // dup v6.4s, w19
 	WORD $0x4ea68487 // add v7.4s, v4.4s, v6.4s
 	WORD $0x4ea684a8 // add v8.4s, v5.4s, v6.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F6, F9)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F6, F9)
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
 	WORD $0x4e0920e7 // tbl v7.16b, {v7.16b, v8.16b}, v9.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V8.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V8.S4]
 	WORD $0x4e863909 // zip1 v9.4s, v8.4s, v6.4s
 	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
-	FSTPQ (F9, F6), 0(R20)
+	FSTPQ (F9, F6), 0(R19)
 	WORD $0x4e873906 // zip1 v6.4s, v8.4s, v7.4s
 	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F6, F7), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F6, F7), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchPlanes2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
-	MOVD $64, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
-	ADD $8, R19, R20
-	VLD1R (R20), [V5.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	MADD R0, R4, R15, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	ADD R15<<6, R5, R15
+	ADD $8, R15, R19
+	VLD1R (R19), [V5.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	MADD R0, R4, R20, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R19
-	CBZ R19, planesDone2
+	MOVD 0(R15), R19
+	MOVBU 18(R15), R15
+	CBZ R15, planesDone2
 
 plane1:
-	VLD1R (R20), [V8.S4]
+	VLD1R (R19), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R21), F11
-	FMOVQ 64(R21), F12
+	FMOVQ 0(R20), F11
+	FMOVQ 64(R20), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R21), F12
-	FMOVQ 80(R21), F13
+	FMOVQ 16(R20), F12
+	FMOVQ 80(R20), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R20, R22
-	VLD1R (R22), [V9.S4]
+	ADD $4, R19, R21
+	VLD1R (R21), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13
-	FMOVQ 96(R21), F14
+	FMOVQ 32(R20), F13
+	FMOVQ 96(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13
-	FMOVQ 112(R21), F14
+	FMOVQ 48(R20), F13
+	FMOVQ 112(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R20, R22
-	VLD1R (R22), [V9.S4]
+	ADD $8, R19, R21
+	VLD1R (R21), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $12, R20, R20
-	SUB $1, R19, R19
-	CBNZ R19, plane1
+	ADD $12, R19, R19
+	SUB $1, R15, R15
+	CBNZ R15, plane1
 
 planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 160(R21), F8
+	FMOVQ 160(R20), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
@@ -2528,122 +2512,122 @@ planesDone2:
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 160(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 160(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 176(R21), F6
+	FMOVQ 176(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 128(R21), F7
+	FMOVQ 128(R20), F7
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	FMOVQ 144(R21), F8
+	FMOVQ 144(R20), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R22
-	CBZ R22, planesDone4
+	MOVD 0(R15), R19
+	MOVBU 18(R15), R21
+	CBZ R21, planesDone4
 
 plane3:
-	VLD1R (R20), [V8.S4]
+	VLD1R (R19), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R21), F11
-	FMOVQ 64(R21), F12
+	FMOVQ 0(R20), F11
+	FMOVQ 64(R20), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R21), F12
-	FMOVQ 80(R21), F13
+	FMOVQ 16(R20), F12
+	FMOVQ 80(R20), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R20, R23
-	VLD1R (R23), [V9.S4]
+	ADD $4, R19, R22
+	VLD1R (R22), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13
-	FMOVQ 96(R21), F14
+	FMOVQ 32(R20), F13
+	FMOVQ 96(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13
-	FMOVQ 112(R21), F14
+	FMOVQ 48(R20), F13
+	FMOVQ 112(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R20, R23
-	VLD1R (R23), [V9.S4]
+	ADD $8, R19, R22
+	VLD1R (R22), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $12, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane3
+	ADD $12, R19, R19
+	SUB $1, R21, R21
+	CBNZ R21, plane3
 
 planesDone4:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 160(R21), F8
+	FMOVQ 160(R20), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
@@ -2651,440 +2635,436 @@ planesDone4:
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R22
-	CBZ R22, planesDone6
+	MOVD 0(R15), R19
+	MOVBU 18(R15), R21
+	CBZ R21, planesDone6
 
 plane5:
-	VLD1R (R20), [V10.S4]
+	VLD1R (R19), [V10.S4]
 	WORD $0x4e20e54b // fcmeq v11.4s, v10.4s, v0.4s
 	WORD $0x4ea0a94c // cmlt v12.4s, v10.4s, #0
-	FMOVQ 64(R21), F13
-	FMOVQ 0(R21), F14
+	FMOVQ 64(R20), F13
+	FMOVQ 0(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd4c // fmul v12.4s, v10.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ea0a94d // cmlt v13.4s, v10.4s, #0
-	FMOVQ 80(R21), F14
-	FMOVQ 16(R21), F15
+	FMOVQ 80(R20), F14
+	FMOVQ 16(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	ADD $4, R20, R23
-	VLD1R (R23), [V11.S4]
+	ADD $4, R19, R22
+	VLD1R (R22), [V11.S4]
 	WORD $0x4e20e56d // fcmeq v13.4s, v11.4s, v0.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 96(R21), F15
-	FMOVQ 32(R21), F16
+	FMOVQ 96(R20), F15
+	FMOVQ 32(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6e // fmul v14.4s, v11.4s, v14.4s
 	WORD $0x4e6d1dce // bic v14.16b, v14.16b, v13.16b
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 112(R21), F15
-	FMOVQ 48(R21), F16
+	FMOVQ 112(R20), F15
+	FMOVQ 48(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	ADD $8, R20, R23
-	VLD1R (R23), [V11.S4]
+	ADD $8, R19, R22
+	VLD1R (R22), [V11.S4]
 	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x6eace40b // fcmgt v11.4s, v0.4s, v12.4s
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x6eaae40a // fcmgt v10.4s, v0.4s, v10.4s
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	ADD $12, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane5
+	ADD $12, R19, R19
+	SUB $1, R21, R21
+	CBNZ R21, plane5
 
 planesDone6:
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	FMOVQ 160(R21), F10
+	FMOVQ 160(R20), F10
 	WORD $0x4e651d4a // bic v10.16b, v10.16b, v5.16b
-	FMOVQ 176(R21), F11
+	FMOVQ 176(R20), F11
 	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 12(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
 	WORD $0x4e251cea // and v10.16b, v7.16b, v5.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260133 // fmov w19, s9
-	FLDPQ 128(R21), (F9, F10)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F11, F12)
+	WORD $0x1e26012f // fmov w15, s9
+	FLDPQ 128(R20), (F9, F10)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F11, F12)
 	WORD $0x4e0b212b // tbl v11.16b, {v9.16b, v10.16b}, v11.16b
 	WORD $0x4e0c2129 // tbl v9.16b, {v9.16b, v10.16b}, v12.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V10.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V10.S4]
 	WORD $0x4e8b394c // zip1 v12.4s, v10.4s, v11.4s
 	WORD $0x4e8b794b // zip2 v11.4s, v10.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)
+	FSTPQ (F12, F11), 0(R19)
 	WORD $0x4e89394b // zip1 v11.4s, v10.4s, v9.4s
 	WORD $0x4e897949 // zip2 v9.4s, v10.4s, v9.4s
-	FSTPQ (F11, F9), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F11, F9), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 128(R21), F9
+	FMOVQ 128(R20), F9
 	WORD $0x4ea81d28 // orr v8.16b, v9.16b, v8.16b
-	FMOVQ 144(R21), F9
+	FMOVQ 144(R20), F9
 	WORD $0x4ea51d29 // orr v9.16b, v9.16b, v5.16b
 	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e052105 // tbl v5.16b, {v8.16b, v9.16b}, v5.16b
 	WORD $0x4e062106 // tbl v6.16b, {v8.16b, v9.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R19), R22
-	MOVBU 18(R19), R23
-	CBZ R23, planesDone8
+	MOVD 0(R15), R21
+	MOVBU 18(R15), R22
+	CBZ R22, planesDone8
 
 plane7:
-	VLD1R (R22), [V8.S4]
+	VLD1R (R21), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R21), F11
-	FMOVQ 64(R21), F12
+	FMOVQ 0(R20), F11
+	FMOVQ 64(R20), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R21), F12
-	FMOVQ 80(R21), F13
+	FMOVQ 16(R20), F12
+	FMOVQ 80(R20), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R22, R24
-	VLD1R (R24), [V9.S4]
+	ADD $4, R21, R23
+	VLD1R (R23), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13
-	FMOVQ 96(R21), F14
+	FMOVQ 32(R20), F13
+	FMOVQ 96(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13
-	FMOVQ 112(R21), F14
+	FMOVQ 48(R20), F13
+	FMOVQ 112(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R22, R24
-	VLD1R (R24), [V9.S4]
+	ADD $8, R21, R23
+	VLD1R (R23), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $12, R22, R22
-	SUB $1, R23, R23
-	CBNZ R23, plane7
+	ADD $12, R21, R21
+	SUB $1, R22, R22
+	CBNZ R22, plane7
 
 planesDone8:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 160(R21), F8
+	FMOVQ 160(R20), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 128(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 144(R21), F9
+	FMOVQ 144(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 128(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 128(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 160(R21), F5
+	FMOVQ 160(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 176(R21), F6
+	FMOVQ 176(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 128(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 144(R21), F9
+	FMOVQ 144(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
+	WORD $0x1e2600af // fmov w15, s5
+	MOVD R15, R15
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchBox3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $72, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $72, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	PRFM 192(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
-	ADD $28, R19, R20
-	VLD1R (R20), [V5.S4]
-	ADD $32, R19, R20
-	VLD1R (R20), [V6.S4]
-	ADD $36, R19, R20
-	VLD1R (R20), [V7.S4]
-	ADD $40, R19, R20
-	VLD1R (R20), [V8.S4]
-	ADD $44, R19, R20
-	VLD1R (R20), [V9.S4]
-	ADD $48, R19, R20
-	VLD1R (R20), [V10.S4]
-	ADD $8, R19, R20
-	VLD1R (R20), [V11.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	ADD R15<<5, R4, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	PRFM 192(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	MADD R0, R5, R15, R15
+	ADD $28, R15, R19
+	VLD1R (R19), [V5.S4]
+	ADD $32, R15, R19
+	VLD1R (R19), [V6.S4]
+	ADD $36, R15, R19
+	VLD1R (R19), [V7.S4]
+	ADD $40, R15, R19
+	VLD1R (R19), [V8.S4]
+	ADD $44, R15, R19
+	VLD1R (R19), [V9.S4]
+	ADD $48, R15, R19
+	VLD1R (R19), [V10.S4]
+	ADD $8, R15, R19
+	VLD1R (R19), [V11.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	ADD R20<<5, R4, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
-	FMOVQ 0(R21), F12
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
+	FMOVQ 0(R20), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R21), F13
+	FMOVQ 96(R20), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R20), F13
 	WORD $0x6e2de508 // fcmge v8.4s, v8.4s, v13.4s
-	FMOVQ 112(R21), F13
+	FMOVQ 112(R20), F13
 	WORD $0x6e25e5a5 // fcmge v5.4s, v13.4s, v5.4s
 	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	FMOVQ 32(R21), F8
+	FMOVQ 32(R20), F8
 	WORD $0x6e28e528 // fcmge v8.4s, v9.4s, v8.4s
-	FMOVQ 128(R21), F13
+	FMOVQ 128(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
 	WORD $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	FMOVQ 48(R21), F12
+	FMOVQ 48(R20), F12
 	WORD $0x6e2ce529 // fcmge v9.4s, v9.4s, v12.4s
-	FMOVQ 144(R21), F12
+	FMOVQ 144(R20), F12
 	WORD $0x6e26e586 // fcmge v6.4s, v12.4s, v6.4s
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 64(R21), F6
+	FMOVQ 64(R20), F6
 	WORD $0x6e26e546 // fcmge v6.4s, v10.4s, v6.4s
-	FMOVQ 160(R21), F9
+	FMOVQ 160(R20), F9
 	WORD $0x6e27e529 // fcmge v9.4s, v9.4s, v7.4s
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
-	FMOVQ 80(R21), F8
+	FMOVQ 80(R20), F8
 	WORD $0x6e28e548 // fcmge v8.4s, v10.4s, v8.4s
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x6e27e527 // fcmge v7.4s, v9.4s, v7.4s
 	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 224(R21), F7
+	FMOVQ 224(R20), F7
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	FMOVQ 240(R21), F8
+	FMOVQ 240(R20), F8
 	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
@@ -3093,486 +3073,482 @@ next:
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 224(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 224(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 240(R21), F6
+	FMOVQ 240(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 192(R21), F7
+	FMOVQ 192(R20), F7
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	FMOVQ 208(R21), F8
+	FMOVQ 208(R20), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 classify:
-	FMOVQ 0(R21), F12
+	FMOVQ 0(R20), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R21), F13
+	FMOVQ 96(R20), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R20), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ 112(R21), F14
+	FMOVQ 112(R20), F14
 	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R21), F14
+	FMOVQ 32(R20), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 128(R21), F15
+	FMOVQ 128(R20), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 48(R21), F14
+	FMOVQ 48(R20), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 144(R21), F15
+	FMOVQ 144(R20), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 64(R21), F14
+	FMOVQ 64(R20), F14
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 160(R21), F15
+	FMOVQ 160(R20), F15
 	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 80(R21), F14
+	FMOVQ 80(R20), F14
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 176(R21), F15
+	FMOVQ 176(R20), F15
 	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 224(R21), F14
+	FMOVQ 224(R20), F14
 	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R21), F15
+	FMOVQ 240(R20), F15
 	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
 	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	FMOVQ 96(R21), F14
+	FMOVQ 96(R20), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
-	FMOVQ 0(R21), F15
+	FMOVQ 0(R20), F15
 	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 112(R21), F15
+	FMOVQ 112(R20), F15
 	WORD $0x6e2fe508 // fcmge v8.4s, v8.4s, v15.4s
-	FMOVQ 16(R21), F15
+	FMOVQ 16(R20), F15
 	WORD $0x6e25e5e5 // fcmge v5.4s, v15.4s, v5.4s
 	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	FMOVQ 128(R21), F8
+	FMOVQ 128(R20), F8
 	WORD $0x6e28e528 // fcmge v8.4s, v9.4s, v8.4s
-	FMOVQ 32(R21), F15
+	FMOVQ 32(R20), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
 	WORD $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
-	FMOVQ 144(R21), F14
+	FMOVQ 144(R20), F14
 	WORD $0x6e2ee529 // fcmge v9.4s, v9.4s, v14.4s
-	FMOVQ 48(R21), F14
+	FMOVQ 48(R20), F14
 	WORD $0x6e26e5c6 // fcmge v6.4s, v14.4s, v6.4s
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 160(R21), F6
+	FMOVQ 160(R20), F6
 	WORD $0x6e26e546 // fcmge v6.4s, v10.4s, v6.4s
-	FMOVQ 64(R21), F9
+	FMOVQ 64(R20), F9
 	WORD $0x6e27e529 // fcmge v9.4s, v9.4s, v7.4s
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
-	FMOVQ 176(R21), F8
+	FMOVQ 176(R20), F8
 	WORD $0x6e28e548 // fcmge v8.4s, v10.4s, v8.4s
-	FMOVQ 80(R21), F9
+	FMOVQ 80(R20), F9
 	WORD $0x6e27e527 // fcmge v7.4s, v9.4s, v7.4s
 	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 224(R21), F7
+	FMOVQ 224(R20), F7
 	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	FMOVQ 240(R21), F8
+	FMOVQ 240(R20), F8
 	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 12(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e261d87 // and v7.16b, v12.16b, v6.16b
 	WORD $0x4e251da8 // and v8.16b, v13.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600f3 // fmov w19, s7
-	FLDPQ 192(R21), (F7, F8)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F9, F10)
+	WORD $0x1e2600ef // fmov w15, s7
+	FLDPQ 192(R20), (F7, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F9, F10)
 	WORD $0x4e0920e9 // tbl v9.16b, {v7.16b, v8.16b}, v9.16b
 	WORD $0x4e0a20e7 // tbl v7.16b, {v7.16b, v8.16b}, v10.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V8.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V8.S4]
 	WORD $0x4e89390a // zip1 v10.4s, v8.4s, v9.4s
 	WORD $0x4e897909 // zip2 v9.4s, v8.4s, v9.4s
-	FSTPQ (F10, F9), 0(R20)
+	FSTPQ (F10, F9), 0(R19)
 	WORD $0x4e873909 // zip1 v9.4s, v8.4s, v7.4s
 	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F9, F7), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F9, F7), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
 	WORD $0x4e651da5 // bic v5.16b, v13.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 192(R21), F7
+	FMOVQ 192(R20), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
-	FMOVQ 208(R21), F7
+	FMOVQ 208(R20), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4d1985 // uzp1 v5.8h, v12.8h, v13.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
-	FMOVQ 0(R21), F12
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
+	FMOVQ 0(R20), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R21), F13
+	FMOVQ 96(R20), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R20), F13
 	WORD $0x6e2de508 // fcmge v8.4s, v8.4s, v13.4s
-	FMOVQ 112(R21), F13
+	FMOVQ 112(R20), F13
 	WORD $0x6e25e5a5 // fcmge v5.4s, v13.4s, v5.4s
 	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	FMOVQ 32(R21), F8
+	FMOVQ 32(R20), F8
 	WORD $0x6e28e528 // fcmge v8.4s, v9.4s, v8.4s
-	FMOVQ 128(R21), F13
+	FMOVQ 128(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
 	WORD $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	FMOVQ 48(R21), F12
+	FMOVQ 48(R20), F12
 	WORD $0x6e2ce529 // fcmge v9.4s, v9.4s, v12.4s
-	FMOVQ 144(R21), F12
+	FMOVQ 144(R20), F12
 	WORD $0x6e26e586 // fcmge v6.4s, v12.4s, v6.4s
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 64(R21), F6
+	FMOVQ 64(R20), F6
 	WORD $0x6e26e546 // fcmge v6.4s, v10.4s, v6.4s
-	FMOVQ 160(R21), F9
+	FMOVQ 160(R20), F9
 	WORD $0x6e27e529 // fcmge v9.4s, v9.4s, v7.4s
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
-	FMOVQ 80(R21), F8
+	FMOVQ 80(R20), F8
 	WORD $0x6e28e548 // fcmge v8.4s, v10.4s, v8.4s
-	FMOVQ 176(R21), F9
+	FMOVQ 176(R20), F9
 	WORD $0x6e27e527 // fcmge v7.4s, v9.4s, v7.4s
 	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 224(R21), F7
+	FMOVQ 224(R20), F7
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	FMOVQ 240(R21), F8
+	FMOVQ 240(R20), F8
 	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 192(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 208(R21), F9
+	FMOVQ 208(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 224(R21), F5
+	FMOVQ 224(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 240(R21), F6
+	FMOVQ 240(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 192(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 208(R21), F9
+	FMOVQ 208(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
+	WORD $0x1e2600af // fmov w15, s5
+	MOVD R15, R15
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchSphere3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $72, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $72, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	PRFM 192(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
-	ADD $28, R19, R20
-	VLD1R (R20), [V5.S4]
-	ADD $32, R19, R20
-	VLD1R (R20), [V6.S4]
-	ADD $36, R19, R20
-	VLD1R (R20), [V7.S4]
-	ADD $68, R19, R20
-	VLD1R (R20), [V8.S4]
-	ADD $8, R19, R20
-	VLD1R (R20), [V9.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	ADD R15<<5, R4, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	PRFM 192(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	MADD R0, R5, R15, R15
+	ADD $28, R15, R19
+	VLD1R (R19), [V5.S4]
+	ADD $32, R15, R19
+	VLD1R (R19), [V6.S4]
+	ADD $36, R15, R19
+	VLD1R (R19), [V7.S4]
+	ADD $68, R15, R19
+	VLD1R (R19), [V8.S4]
+	ADD $8, R15, R19
+	VLD1R (R19), [V9.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	ADD R20<<5, R4, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
-	FMOVQ 0(R21), F10
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
+	FMOVQ 0(R20), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 96(R21), F11
+	FMOVQ 96(R20), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 112(R21), F12
+	FMOVQ 112(R20), F12
 	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
 	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
 	WORD $0x6e651d6c // bsl v12.16b, v11.16b, v5.16b
 	WORD $0x6ea0e585 // fcmgt v5.4s, v12.4s, v0.4s
 	WORD $0x6e601d85 // bsl v5.16b, v12.16b, v0.16b
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R21), F11
+	FMOVQ 32(R20), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ 128(R21), F12
+	FMOVQ 128(R20), F12
 	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -3580,9 +3556,9 @@ next:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVQ 48(R21), F11
+	FMOVQ 48(R20), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ 144(R21), F12
+	FMOVQ 144(R20), F12
 	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
 	WORD $0x6ea6e56c // fcmgt v12.4s, v11.4s, v6.4s
 	WORD $0x6e661d6c // bsl v12.16b, v11.16b, v6.16b
@@ -3590,9 +3566,9 @@ next:
 	WORD $0x6e601d86 // bsl v6.16b, v12.16b, v0.16b
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 64(R21), F6
+	FMOVQ 64(R20), F6
 	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 160(R21), F11
+	FMOVQ 160(R20), F11
 	WORD $0x4eabd4eb // fsub v11.4s, v7.4s, v11.4s
 	WORD $0x6eabe4cc // fcmgt v12.4s, v6.4s, v11.4s
 	WORD $0x6e6b1ccc // bsl v12.16b, v6.16b, v11.16b
@@ -3600,9 +3576,9 @@ next:
 	WORD $0x6e601d86 // bsl v6.16b, v12.16b, v0.16b
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	FMOVQ 80(R21), F10
+	FMOVQ 80(R20), F10
 	WORD $0x4ea7d54a // fsub v10.4s, v10.4s, v7.4s
-	FMOVQ 176(R21), F11
+	FMOVQ 176(R20), F11
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
 	WORD $0x6ea7e54b // fcmgt v11.4s, v10.4s, v7.4s
 	WORD $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
@@ -3612,9 +3588,9 @@ next:
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x6e26e506 // fcmge v6.4s, v8.4s, v6.4s
 	WORD $0x6e25e505 // fcmge v5.4s, v8.4s, v5.4s
-	FMOVQ 224(R21), F7
+	FMOVQ 224(R20), F7
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 240(R21), F8
+	FMOVQ 240(R20), F8
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
@@ -3623,87 +3599,87 @@ next:
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 224(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 224(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 240(R21), F6
+	FMOVQ 240(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 192(R21), F7
+	FMOVQ 192(R20), F7
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	FMOVQ 208(R21), F8
+	FMOVQ 208(R20), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 classify:
-	FMOVQ 0(R21), F10
+	FMOVQ 0(R20), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 96(R21), F11
+	FMOVQ 96(R20), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 112(R21), F12
+	FMOVQ 112(R20), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	FMOVQ 32(R21), F12
+	FMOVQ 32(R20), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 128(R21), F13
+	FMOVQ 128(R20), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3711,9 +3687,9 @@ classify:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 48(R21), F12
+	FMOVQ 48(R20), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 144(R21), F13
+	FMOVQ 144(R20), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3721,9 +3697,9 @@ classify:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 64(R21), F12
+	FMOVQ 64(R20), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 160(R21), F13
+	FMOVQ 160(R20), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3731,9 +3707,9 @@ classify:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 80(R21), F12
+	FMOVQ 80(R20), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 176(R21), F13
+	FMOVQ 176(R20), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3743,35 +3719,35 @@ classify:
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
-	FMOVQ 224(R21), F12
+	FMOVQ 224(R20), F12
 	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 240(R21), F13
+	FMOVQ 240(R20), F13
 	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	FMOVQ 96(R21), F12
+	FMOVQ 96(R20), F12
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	FMOVQ 0(R21), F13
+	FMOVQ 0(R20), F13
 	WORD $0x4eadd4ad // fsub v13.4s, v5.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	FMOVQ 112(R21), F13
+	FMOVQ 112(R20), F13
 	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
-	FMOVQ 16(R21), F14
+	FMOVQ 16(R20), F14
 	WORD $0x4eaed4a5 // fsub v5.4s, v5.4s, v14.4s
 	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
 	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
 	WORD $0x6ea0e5c5 // fcmgt v5.4s, v14.4s, v0.4s
 	WORD $0x6e601dc5 // bsl v5.16b, v14.16b, v0.16b
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 128(R21), F13
+	FMOVQ 128(R20), F13
 	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
-	FMOVQ 32(R21), F14
+	FMOVQ 32(R20), F14
 	WORD $0x4eaed4ce // fsub v14.4s, v6.4s, v14.4s
 	WORD $0x6eaee5af // fcmgt v15.4s, v13.4s, v14.4s
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -3779,9 +3755,9 @@ classify:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	FMOVQ 144(R21), F13
+	FMOVQ 144(R20), F13
 	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
-	FMOVQ 48(R21), F14
+	FMOVQ 48(R20), F14
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x6ea6e5ae // fcmgt v14.4s, v13.4s, v6.4s
 	WORD $0x6e661dae // bsl v14.16b, v13.16b, v6.16b
@@ -3789,9 +3765,9 @@ classify:
 	WORD $0x6e601dc6 // bsl v6.16b, v14.16b, v0.16b
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 160(R21), F6
+	FMOVQ 160(R20), F6
 	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 64(R21), F13
+	FMOVQ 64(R20), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade4ce // fcmgt v14.4s, v6.4s, v13.4s
 	WORD $0x6e6d1cce // bsl v14.16b, v6.16b, v13.16b
@@ -3799,9 +3775,9 @@ classify:
 	WORD $0x6e601dc6 // bsl v6.16b, v14.16b, v0.16b
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x4e26d586 // fadd v6.4s, v12.4s, v6.4s
-	FMOVQ 176(R21), F12
+	FMOVQ 176(R20), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 80(R21), F13
+	FMOVQ 80(R20), F13
 	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
 	WORD $0x6ea7e58d // fcmgt v13.4s, v12.4s, v7.4s
 	WORD $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
@@ -3811,126 +3787,126 @@ classify:
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x6e26e506 // fcmge v6.4s, v8.4s, v6.4s
 	WORD $0x6e25e505 // fcmge v5.4s, v8.4s, v5.4s
-	FMOVQ 224(R21), F7
+	FMOVQ 224(R20), F7
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	FMOVQ 240(R21), F8
+	FMOVQ 240(R20), F8
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 12(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600f3 // fmov w19, s7
-	FLDPQ 192(R21), (F7, F8)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F9, F12)
+	WORD $0x1e2600ef // fmov w15, s7
+	FLDPQ 192(R20), (F7, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F9, F12)
 	WORD $0x4e0920e9 // tbl v9.16b, {v7.16b, v8.16b}, v9.16b
 	WORD $0x4e0c20e7 // tbl v7.16b, {v7.16b, v8.16b}, v12.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V8.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V8.S4]
 	WORD $0x4e89390c // zip1 v12.4s, v8.4s, v9.4s
 	WORD $0x4e897909 // zip2 v9.4s, v8.4s, v9.4s
-	FSTPQ (F12, F9), 0(R20)
+	FSTPQ (F12, F9), 0(R19)
 	WORD $0x4e873909 // zip1 v9.4s, v8.4s, v7.4s
 	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F9, F7), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F9, F7), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
 	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 192(R21), F7
+	FMOVQ 192(R20), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
-	FMOVQ 208(R21), F7
+	FMOVQ 208(R20), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4b1945 // uzp1 v5.8h, v10.8h, v11.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
-	FMOVQ 0(R21), F10
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
+	FMOVQ 0(R20), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 96(R21), F11
+	FMOVQ 96(R20), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 112(R21), F12
+	FMOVQ 112(R20), F12
 	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
 	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
 	WORD $0x6e651d6c // bsl v12.16b, v11.16b, v5.16b
 	WORD $0x6ea0e585 // fcmgt v5.4s, v12.4s, v0.4s
 	WORD $0x6e601d85 // bsl v5.16b, v12.16b, v0.16b
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R21), F11
+	FMOVQ 32(R20), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ 128(R21), F12
+	FMOVQ 128(R20), F12
 	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -3938,9 +3914,9 @@ open:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVQ 48(R21), F11
+	FMOVQ 48(R20), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ 144(R21), F12
+	FMOVQ 144(R20), F12
 	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
 	WORD $0x6ea6e56c // fcmgt v12.4s, v11.4s, v6.4s
 	WORD $0x6e661d6c // bsl v12.16b, v11.16b, v6.16b
@@ -3948,9 +3924,9 @@ open:
 	WORD $0x6e601d86 // bsl v6.16b, v12.16b, v0.16b
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 64(R21), F6
+	FMOVQ 64(R20), F6
 	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 160(R21), F11
+	FMOVQ 160(R20), F11
 	WORD $0x4eabd4eb // fsub v11.4s, v7.4s, v11.4s
 	WORD $0x6eabe4cc // fcmgt v12.4s, v6.4s, v11.4s
 	WORD $0x6e6b1ccc // bsl v12.16b, v6.16b, v11.16b
@@ -3958,9 +3934,9 @@ open:
 	WORD $0x6e601d86 // bsl v6.16b, v12.16b, v0.16b
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	FMOVQ 80(R21), F10
+	FMOVQ 80(R20), F10
 	WORD $0x4ea7d54a // fsub v10.4s, v10.4s, v7.4s
-	FMOVQ 176(R21), F11
+	FMOVQ 176(R20), F11
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
 	WORD $0x6ea7e54b // fcmgt v11.4s, v10.4s, v7.4s
 	WORD $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
@@ -3970,279 +3946,275 @@ open:
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x6e26e506 // fcmge v6.4s, v8.4s, v6.4s
 	WORD $0x6e25e505 // fcmge v5.4s, v8.4s, v5.4s
-	FMOVQ 224(R21), F7
+	FMOVQ 224(R20), F7
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 240(R21), F8
+	FMOVQ 240(R20), F8
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 192(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 208(R21), F9
+	FMOVQ 208(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 224(R21), F5
+	FMOVQ 224(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 240(R21), F6
+	FMOVQ 240(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 192(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 208(R21), F9
+	FMOVQ 208(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
+	WORD $0x1e2600af // fmov w15, s5
+	MOVD R15, R15
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchSlab3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $72, R1
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F5
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $72, R0
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F5
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	PRFM 192(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
-	ADD $52, R19, R20
-	VLD1R (R20), [V6.S4]
-	ADD $56, R19, R20
-	VLD1R (R20), [V7.S4]
-	ADD $60, R19, R20
-	VLD1R (R20), [V8.S4]
-	ADD $28, R19, R20
-	VLD1R (R20), [V9.S4]
-	ADD $32, R19, R20
-	VLD1R (R20), [V10.S4]
-	ADD $36, R19, R20
-	VLD1R (R20), [V11.S4]
-	ADD $40, R19, R20
-	VLD1R (R20), [V12.S4]
-	ADD $44, R19, R20
-	VLD1R (R20), [V13.S4]
-	ADD $48, R19, R20
-	VLD1R (R20), [V14.S4]
-	ADD $64, R19, R20
-	VLD1R (R20), [V15.S4]
-	ADD $68, R19, R20
-	VLD1R (R20), [V16.S4]
-	ADD $8, R19, R20
-	VLD1R (R20), [V17.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	ADD R15<<5, R4, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	PRFM 192(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	MADD R0, R5, R15, R15
+	ADD $52, R15, R19
+	VLD1R (R19), [V6.S4]
+	ADD $56, R15, R19
+	VLD1R (R19), [V7.S4]
+	ADD $60, R15, R19
+	VLD1R (R19), [V8.S4]
+	ADD $28, R15, R19
+	VLD1R (R19), [V9.S4]
+	ADD $32, R15, R19
+	VLD1R (R19), [V10.S4]
+	ADD $36, R15, R19
+	VLD1R (R19), [V11.S4]
+	ADD $40, R15, R19
+	VLD1R (R19), [V12.S4]
+	ADD $44, R15, R19
+	VLD1R (R19), [V13.S4]
+	ADD $48, R15, R19
+	VLD1R (R19), [V14.S4]
+	ADD $64, R15, R19
+	VLD1R (R19), [V15.S4]
+	ADD $68, R15, R19
+	VLD1R (R19), [V16.S4]
+	ADD $8, R15, R19
+	VLD1R (R19), [V17.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	ADD R20<<5, R4, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	ADD $1, R8, R8
-	MOVBU 19(R19), R20
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F18
+	ADD $1, R7, R7
+	MOVBU 19(R15), R19
+	ADD R19<<2, R20, R19
+	FMOVQ 0(R19), F18
 	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
 	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R20), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
 	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
 	WORD $0x6eafe532 // fcmgt v18.4s, v9.4s, v15.4s
 	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
-	MOVBU 20(R19), R20
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F9
+	MOVBU 20(R15), R19
+	ADD R19<<2, R20, R19
+	FMOVQ 0(R19), F9
 	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
 	WORD $0x6eb3e52f // fcmgt v15.4s, v9.4s, v19.4s
 	WORD $0x6e731d2f // bsl v15.16b, v9.16b, v19.16b
-	FMOVQ 16(R20), F9
+	FMOVQ 16(R19), F9
 	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
 	WORD $0x6eb2e52a // fcmgt v10.4s, v9.4s, v18.4s
 	WORD $0x6e721d2a // bsl v10.16b, v9.16b, v18.16b
-	MOVBU 21(R19), R20
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F9
+	MOVBU 21(R15), R19
+	ADD R19<<2, R20, R19
+	FMOVQ 0(R19), F9
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD $0x6eafe532 // fcmgt v18.4s, v9.4s, v15.4s
 	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
-	FMOVQ 16(R20), F9
+	FMOVQ 16(R19), F9
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	MOVBU 22(R19), R20
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F9
+	MOVBU 22(R15), R19
+	ADD R19<<2, R20, R19
+	FMOVQ 0(R19), F9
 	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
 	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
 	WORD $0x6ea9e60a // fcmgt v10.4s, v16.4s, v9.4s
 	WORD $0x6e701d2a // bsl v10.16b, v9.16b, v16.16b
-	FMOVQ 16(R20), F9
+	FMOVQ 16(R19), F9
 	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
 	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
 	WORD $0x6ea6e609 // fcmgt v9.4s, v16.4s, v6.4s
 	WORD $0x6e701cc9 // bsl v9.16b, v6.16b, v16.16b
-	MOVBU 23(R19), R20
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F6
+	MOVBU 23(R15), R19
+	ADD R19<<2, R20, R19
+	FMOVQ 0(R19), F6
 	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6ea6e54c // fcmgt v12.4s, v10.4s, v6.4s
 	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	FMOVQ 16(R20), F6
+	FMOVQ 16(R19), F6
 	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6ea6e527 // fcmgt v7.4s, v9.4s, v6.4s
 	WORD $0x6e691cc7 // bsl v7.16b, v6.16b, v9.16b
-	MOVBU 24(R19), R19
-	ADD R19<<2, R21, R19
-	FMOVQ 0(R19), F6
+	MOVBU 24(R15), R15
+	ADD R15<<2, R20, R15
+	FMOVQ 0(R15), F6
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6ea6e589 // fcmgt v9.4s, v12.4s, v6.4s
 	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
-	FMOVQ 16(R19), F6
+	FMOVQ 16(R15), F6
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6ea6e4e8 // fcmgt v8.4s, v7.4s, v6.4s
@@ -4255,9 +4227,9 @@ next:
 	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
 	WORD $0x6eabe428 // fcmgt v8.4s, v1.4s, v11.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 224(R21), F8
+	FMOVQ 224(R20), F8
 	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
-	FMOVQ 240(R21), F9
+	FMOVQ 240(R20), F9
 	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
 	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
@@ -4266,103 +4238,103 @@ next:
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d3 // fmov w19, s6
-	FLDPQ 192(R21), (F6, F7)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F8, F9)
+	WORD $0x1e2600cf // fmov w15, s6
+	FLDPQ 192(R20), (F6, F7)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F8, F9)
 	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
 	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F8, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V6.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F6, 8512(R20)
-	FMOVQ F6, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F8, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V6.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F6, 8512(R19)
+	FMOVQ F6, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	MOVBU 19(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F18
+	ADD $1, R7, R7
+	MOVBU 19(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F18
 	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
 	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R22), F18
+	FMOVQ 16(R21), F18
 	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
 	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
 	WORD $0x6eafe532 // fcmgt v18.4s, v9.4s, v15.4s
 	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
-	MOVBU 20(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F9
+	MOVBU 20(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F9
 	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
 	WORD $0x6eb3e52f // fcmgt v15.4s, v9.4s, v19.4s
 	WORD $0x6e731d2f // bsl v15.16b, v9.16b, v19.16b
-	FMOVQ 16(R22), F9
+	FMOVQ 16(R21), F9
 	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
 	WORD $0x6eb2e52a // fcmgt v10.4s, v9.4s, v18.4s
 	WORD $0x6e721d2a // bsl v10.16b, v9.16b, v18.16b
-	MOVBU 21(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F9
+	MOVBU 21(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F9
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD $0x6eafe532 // fcmgt v18.4s, v9.4s, v15.4s
 	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
-	FMOVQ 16(R22), F9
+	FMOVQ 16(R21), F9
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	MOVBU 22(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F9
+	MOVBU 22(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F9
 	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
 	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
 	WORD $0x6ea9e60a // fcmgt v10.4s, v16.4s, v9.4s
 	WORD $0x6e701d2a // bsl v10.16b, v9.16b, v16.16b
-	FMOVQ 16(R22), F9
+	FMOVQ 16(R21), F9
 	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
 	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
 	WORD $0x6ea6e609 // fcmgt v9.4s, v16.4s, v6.4s
 	WORD $0x6e701cc9 // bsl v9.16b, v6.16b, v16.16b
-	MOVBU 23(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F6
+	MOVBU 23(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F6
 	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6ea6e54c // fcmgt v12.4s, v10.4s, v6.4s
 	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	FMOVQ 16(R22), F6
+	FMOVQ 16(R21), F6
 	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6ea6e527 // fcmgt v7.4s, v9.4s, v6.4s
 	WORD $0x6e691cc7 // bsl v7.16b, v6.16b, v9.16b
-	MOVBU 24(R19), R22
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F6
+	MOVBU 24(R15), R21
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F6
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6ea6e589 // fcmgt v9.4s, v12.4s, v6.4s
 	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
-	FMOVQ 16(R22), F6
+	FMOVQ 16(R21), F6
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6ea6e4e8 // fcmgt v8.4s, v7.4s, v6.4s
@@ -4375,239 +4347,235 @@ open:
 	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
 	WORD $0x6eabe428 // fcmgt v8.4s, v1.4s, v11.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 224(R21), F8
+	FMOVQ 224(R20), F8
 	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
-	FMOVQ 240(R21), F9
+	FMOVQ 240(R20), F9
 	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
 	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	ADD $12, R19, R19
-	VLD1R (R19), [V8.S4]
-	FMOVQ 192(R21), F9
+	ADD $12, R15, R15
+	VLD1R (R15), [V8.S4]
+	FMOVQ 192(R20), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 208(R21), F10
+	FMOVQ 208(R20), F10
 	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d3 // fmov w19, s6
+	WORD $0x1e2600cf // fmov w15, s6
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 192(R21), (F6, F7)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F8, F9)
+	FLDPQ 192(R20), (F6, F7)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F8, F9)
 	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
 	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8838e9 // zip1 v9.4s, v7.4s, v8.4s
 	WORD $0x4e8878e8 // zip2 v8.4s, v7.4s, v8.4s
-	FSTPQ (F9, F8), 0(R20)
+	FSTPQ (F9, F8), 0(R19)
 	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F8, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F8, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e86 // dup v6.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e66 // dup v6.4s, w19
 	WORD $0x4ea68487 // add v7.4s, v4.4s, v6.4s
 	WORD $0x4ea684a8 // add v8.4s, v5.4s, v6.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F6, F9)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F6, F9)
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
 	WORD $0x4e0920e7 // tbl v7.16b, {v7.16b, v8.16b}, v9.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V8.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V8.S4]
 	WORD $0x4e863909 // zip1 v9.4s, v8.4s, v6.4s
 	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
-	FSTPQ (F9, F6), 0(R20)
+	FSTPQ (F9, F6), 0(R19)
 	WORD $0x4e873906 // zip1 v6.4s, v8.4s, v7.4s
 	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F6, F7), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F6, F7), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchPlanes3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $72, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $72, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	PRFM 192(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
-	ADD $8, R19, R20
-	VLD1R (R20), [V5.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	ADD R15<<5, R4, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	PRFM 192(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	MADD R0, R5, R15, R15
+	ADD $8, R15, R19
+	VLD1R (R19), [V5.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	ADD R20<<5, R4, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R19
-	CBZ R19, planesDone2
+	MOVD 0(R15), R19
+	MOVBU 18(R15), R15
+	CBZ R15, planesDone2
 
 plane1:
-	VLD1R (R20), [V8.S4]
+	VLD1R (R19), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R21), F11
-	FMOVQ 96(R21), F12
+	FMOVQ 0(R20), F11
+	FMOVQ 96(R20), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R21), F12
-	FMOVQ 112(R21), F13
+	FMOVQ 16(R20), F12
+	FMOVQ 112(R20), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R20, R22
-	VLD1R (R22), [V9.S4]
+	ADD $4, R19, R21
+	VLD1R (R21), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13
-	FMOVQ 128(R21), F14
+	FMOVQ 32(R20), F13
+	FMOVQ 128(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13
-	FMOVQ 144(R21), F14
+	FMOVQ 48(R20), F13
+	FMOVQ 144(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R20, R22
-	VLD1R (R22), [V9.S4]
+	ADD $8, R19, R21
+	VLD1R (R21), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 64(R21), F13
-	FMOVQ 160(R21), F14
+	FMOVQ 64(R20), F13
+	FMOVQ 160(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 80(R21), F13
-	FMOVQ 176(R21), F14
+	FMOVQ 80(R20), F13
+	FMOVQ 176(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $12, R20, R22
-	VLD1R (R22), [V9.S4]
+	ADD $12, R19, R21
+	VLD1R (R21), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $16, R20, R20
-	SUB $1, R19, R19
-	CBNZ R19, plane1
+	ADD $16, R19, R19
+	SUB $1, R15, R15
+	CBNZ R15, plane1
 
 planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 224(R21), F8
+	FMOVQ 224(R20), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R21), F9
+	FMOVQ 240(R20), F9
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
@@ -4616,139 +4584,139 @@ planesDone2:
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 224(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 224(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 240(R21), F6
+	FMOVQ 240(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 192(R21), F7
+	FMOVQ 192(R20), F7
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	FMOVQ 208(R21), F8
+	FMOVQ 208(R20), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R22
-	CBZ R22, planesDone4
+	MOVD 0(R15), R19
+	MOVBU 18(R15), R21
+	CBZ R21, planesDone4
 
 plane3:
-	VLD1R (R20), [V8.S4]
+	VLD1R (R19), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R21), F11
-	FMOVQ 96(R21), F12
+	FMOVQ 0(R20), F11
+	FMOVQ 96(R20), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R21), F12
-	FMOVQ 112(R21), F13
+	FMOVQ 16(R20), F12
+	FMOVQ 112(R20), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R20, R23
-	VLD1R (R23), [V9.S4]
+	ADD $4, R19, R22
+	VLD1R (R22), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13
-	FMOVQ 128(R21), F14
+	FMOVQ 32(R20), F13
+	FMOVQ 128(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13
-	FMOVQ 144(R21), F14
+	FMOVQ 48(R20), F13
+	FMOVQ 144(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R20, R23
-	VLD1R (R23), [V9.S4]
+	ADD $8, R19, R22
+	VLD1R (R22), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 64(R21), F13
-	FMOVQ 160(R21), F14
+	FMOVQ 64(R20), F13
+	FMOVQ 160(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 80(R21), F13
-	FMOVQ 176(R21), F14
+	FMOVQ 80(R20), F13
+	FMOVQ 176(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $12, R20, R23
-	VLD1R (R23), [V9.S4]
+	ADD $12, R19, R22
+	VLD1R (R22), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $16, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane3
+	ADD $16, R19, R19
+	SUB $1, R21, R21
+	CBNZ R21, plane3
 
 planesDone4:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 224(R21), F8
+	FMOVQ 224(R20), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R21), F9
+	FMOVQ 240(R20), F9
 	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
@@ -4756,366 +4724,366 @@ planesDone4:
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R22
-	CBZ R22, planesDone6
+	MOVD 0(R15), R19
+	MOVBU 18(R15), R21
+	CBZ R21, planesDone6
 
 plane5:
-	VLD1R (R20), [V10.S4]
+	VLD1R (R19), [V10.S4]
 	WORD $0x4e20e54b // fcmeq v11.4s, v10.4s, v0.4s
 	WORD $0x4ea0a94c // cmlt v12.4s, v10.4s, #0
-	FMOVQ 96(R21), F13
-	FMOVQ 0(R21), F14
+	FMOVQ 96(R20), F13
+	FMOVQ 0(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd4c // fmul v12.4s, v10.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ea0a94d // cmlt v13.4s, v10.4s, #0
-	FMOVQ 112(R21), F14
-	FMOVQ 16(R21), F15
+	FMOVQ 112(R20), F14
+	FMOVQ 16(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	ADD $4, R20, R23
-	VLD1R (R23), [V11.S4]
+	ADD $4, R19, R22
+	VLD1R (R22), [V11.S4]
 	WORD $0x4e20e56d // fcmeq v13.4s, v11.4s, v0.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 128(R21), F15
-	FMOVQ 32(R21), F16
+	FMOVQ 128(R20), F15
+	FMOVQ 32(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6e // fmul v14.4s, v11.4s, v14.4s
 	WORD $0x4e6d1dce // bic v14.16b, v14.16b, v13.16b
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 144(R21), F15
-	FMOVQ 48(R21), F16
+	FMOVQ 144(R20), F15
+	FMOVQ 48(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	ADD $8, R20, R23
-	VLD1R (R23), [V11.S4]
+	ADD $8, R19, R22
+	VLD1R (R22), [V11.S4]
 	WORD $0x4e20e56d // fcmeq v13.4s, v11.4s, v0.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 160(R21), F15
-	FMOVQ 64(R21), F16
+	FMOVQ 160(R20), F15
+	FMOVQ 64(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6e // fmul v14.4s, v11.4s, v14.4s
 	WORD $0x4e6d1dce // bic v14.16b, v14.16b, v13.16b
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 176(R21), F15
-	FMOVQ 80(R21), F16
+	FMOVQ 176(R20), F15
+	FMOVQ 80(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	ADD $12, R20, R23
-	VLD1R (R23), [V11.S4]
+	ADD $12, R19, R22
+	VLD1R (R22), [V11.S4]
 	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x6eace40b // fcmgt v11.4s, v0.4s, v12.4s
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x6eaae40a // fcmgt v10.4s, v0.4s, v10.4s
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	ADD $16, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane5
+	ADD $16, R19, R19
+	SUB $1, R21, R21
+	CBNZ R21, plane5
 
 planesDone6:
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	FMOVQ 224(R21), F10
+	FMOVQ 224(R20), F10
 	WORD $0x4e651d4a // bic v10.16b, v10.16b, v5.16b
-	FMOVQ 240(R21), F11
+	FMOVQ 240(R20), F11
 	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 12(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
 	WORD $0x4e251cea // and v10.16b, v7.16b, v5.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260133 // fmov w19, s9
-	FLDPQ 192(R21), (F9, F10)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F11, F12)
+	WORD $0x1e26012f // fmov w15, s9
+	FLDPQ 192(R20), (F9, F10)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F11, F12)
 	WORD $0x4e0b212b // tbl v11.16b, {v9.16b, v10.16b}, v11.16b
 	WORD $0x4e0c2129 // tbl v9.16b, {v9.16b, v10.16b}, v12.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V10.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V10.S4]
 	WORD $0x4e8b394c // zip1 v12.4s, v10.4s, v11.4s
 	WORD $0x4e8b794b // zip2 v11.4s, v10.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)
+	FSTPQ (F12, F11), 0(R19)
 	WORD $0x4e89394b // zip1 v11.4s, v10.4s, v9.4s
 	WORD $0x4e897949 // zip2 v9.4s, v10.4s, v9.4s
-	FSTPQ (F11, F9), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F11, F9), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 192(R21), F9
+	FMOVQ 192(R20), F9
 	WORD $0x4ea81d28 // orr v8.16b, v9.16b, v8.16b
-	FMOVQ 208(R21), F9
+	FMOVQ 208(R20), F9
 	WORD $0x4ea51d29 // orr v9.16b, v9.16b, v5.16b
 	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e052105 // tbl v5.16b, {v8.16b, v9.16b}, v5.16b
 	WORD $0x4e062106 // tbl v6.16b, {v8.16b, v9.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R19), R22
-	MOVBU 18(R19), R23
-	CBZ R23, planesDone8
+	MOVD 0(R15), R21
+	MOVBU 18(R15), R22
+	CBZ R22, planesDone8
 
 plane7:
-	VLD1R (R22), [V8.S4]
+	VLD1R (R21), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R21), F11
-	FMOVQ 96(R21), F12
+	FMOVQ 0(R20), F11
+	FMOVQ 96(R20), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R21), F12
-	FMOVQ 112(R21), F13
+	FMOVQ 16(R20), F12
+	FMOVQ 112(R20), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R22, R24
-	VLD1R (R24), [V9.S4]
+	ADD $4, R21, R23
+	VLD1R (R23), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13
-	FMOVQ 128(R21), F14
+	FMOVQ 32(R20), F13
+	FMOVQ 128(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13
-	FMOVQ 144(R21), F14
+	FMOVQ 48(R20), F13
+	FMOVQ 144(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R22, R24
-	VLD1R (R24), [V9.S4]
+	ADD $8, R21, R23
+	VLD1R (R23), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 64(R21), F13
-	FMOVQ 160(R21), F14
+	FMOVQ 64(R20), F13
+	FMOVQ 160(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 80(R21), F13
-	FMOVQ 176(R21), F14
+	FMOVQ 80(R20), F13
+	FMOVQ 176(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $12, R22, R24
-	VLD1R (R24), [V9.S4]
+	ADD $12, R21, R23
+	VLD1R (R23), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $16, R22, R22
-	SUB $1, R23, R23
-	CBNZ R23, plane7
+	ADD $16, R21, R21
+	SUB $1, R22, R22
+	CBNZ R22, plane7
 
 planesDone8:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 224(R21), F8
+	FMOVQ 224(R20), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R21), F9
+	FMOVQ 240(R20), F9
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 192(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 208(R21), F9
+	FMOVQ 208(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 192(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 192(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 224(R21), F5
+	FMOVQ 224(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 240(R21), F6
+	FMOVQ 240(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 192(R21), F8
+	ADD $12, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 208(R21), F9
+	FMOVQ 208(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
+	WORD $0x1e2600af // fmov w15, s5
+	MOVD R15, R15
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchBox2F64(SB), NOSPLIT, $0-24
@@ -5154,8 +5122,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 32(R19), R19
 	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
+	MADD R0, R5, R19, R19
 	PRFM 0(R19), PLDL1KEEP
 	PRFM 64(R19), PLDL1KEEP
 	PRFM 128(R19), PLDL1KEEP
@@ -5163,8 +5130,7 @@ next:
 	PRFM 256(R19), PLDL1KEEP
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
+	MADD R1, R6, R19, R19
 	ADD $32, R19, R20
 	VLD1R (R20), [V5.D2]
 	ADD $40, R19, R20
@@ -5177,8 +5143,7 @@ next:
 	VLD1R (R20), [V9.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
+	MADD R0, R5, R21, R21
 	TBNZ $0, R20, leaf
 	CMP R11, R10
 	BHS done
@@ -5707,8 +5672,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 32(R19), R19
 	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
+	MADD R0, R5, R19, R19
 	PRFM 0(R19), PLDL1KEEP
 	PRFM 64(R19), PLDL1KEEP
 	PRFM 128(R19), PLDL1KEEP
@@ -5716,8 +5680,7 @@ next:
 	PRFM 256(R19), PLDL1KEEP
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
+	MADD R1, R6, R19, R19
 	ADD $32, R19, R20
 	VLD1R (R20), [V5.D2]
 	ADD $40, R19, R20
@@ -5728,8 +5691,7 @@ next:
 	VLD1R (R20), [V8.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
+	MADD R0, R5, R21, R21
 	TBNZ $0, R20, leaf
 	CMP R11, R10
 	BHS done
@@ -6404,8 +6366,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 32(R19), R19
 	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
+	MADD R0, R5, R19, R19
 	PRFM 0(R19), PLDL1KEEP
 	PRFM 64(R19), PLDL1KEEP
 	PRFM 128(R19), PLDL1KEEP
@@ -6413,8 +6374,7 @@ next:
 	PRFM 256(R19), PLDL1KEEP
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
+	MADD R1, R6, R19, R19
 	ADD $64, R19, R20
 	VLD1R (R20), [V6.D2]
 	ADD $72, R19, R20
@@ -6435,8 +6395,7 @@ next:
 	VLD1R (R20), [V14.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
+	MADD R0, R5, R21, R21
 	TBNZ $0, R20, leaf
 	CMP R11, R10
 	BHS done
@@ -6832,8 +6791,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 32(R19), R19
 	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
+	MADD R0, R5, R19, R19
 	PRFM 0(R19), PLDL1KEEP
 	PRFM 64(R19), PLDL1KEEP
 	PRFM 128(R19), PLDL1KEEP
@@ -6841,14 +6799,12 @@ next:
 	PRFM 256(R19), PLDL1KEEP
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
+	MADD R1, R6, R19, R19
 	ADD $8, R19, R20
 	VLD1R (R20), [V5.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
+	MADD R0, R5, R21, R21
 	TBNZ $0, R20, leaf
 	CMP R11, R10
 	BHS done
@@ -7557,8 +7513,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 32(R19), R19
 	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
+	MADD R0, R5, R19, R19
 	PRFM 0(R19), PLDL1KEEP
 	PRFM 64(R19), PLDL1KEEP
 	PRFM 128(R19), PLDL1KEEP
@@ -7568,8 +7523,7 @@ next:
 	PRFM 384(R19), PLDL1KEEP
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
+	MADD R1, R6, R19, R19
 	ADD $32, R19, R20
 	VLD1R (R20), [V5.D2]
 	ADD $40, R19, R20
@@ -7586,8 +7540,7 @@ next:
 	VLD1R (R20), [V11.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
+	MADD R0, R5, R21, R21
 	TBNZ $0, R20, leaf
 	CMP R11, R10
 	BHS done
@@ -8212,8 +8165,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 32(R19), R19
 	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
+	MADD R0, R5, R19, R19
 	PRFM 0(R19), PLDL1KEEP
 	PRFM 64(R19), PLDL1KEEP
 	PRFM 128(R19), PLDL1KEEP
@@ -8223,8 +8175,7 @@ next:
 	PRFM 384(R19), PLDL1KEEP
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
+	MADD R1, R6, R19, R19
 	ADD $32, R19, R20
 	VLD1R (R20), [V5.D2]
 	ADD $40, R19, R20
@@ -8237,8 +8188,7 @@ next:
 	VLD1R (R20), [V9.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
+	MADD R0, R5, R21, R21
 	TBNZ $0, R20, leaf
 	CMP R11, R10
 	BHS done
@@ -9073,8 +9023,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 32(R19), R19
 	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
+	MADD R0, R5, R19, R19
 	PRFM 0(R19), PLDL1KEEP
 	PRFM 64(R19), PLDL1KEEP
 	PRFM 128(R19), PLDL1KEEP
@@ -9084,8 +9033,7 @@ next:
 	PRFM 384(R19), PLDL1KEEP
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
+	MADD R1, R6, R19, R19
 	ADD $80, R19, R20
 	VLD1R (R20), [V6.D2]
 	ADD $88, R19, R20
@@ -9112,8 +9060,7 @@ next:
 	VLD1R (R20), [V17.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
+	MADD R0, R5, R21, R21
 	TBNZ $0, R20, leaf
 	CMP R11, R10
 	BHS done
@@ -9597,8 +9544,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 32(R19), R19
 	AND $-8, R19, R19
-	MUL R0, R19, R19
-	ADD R5, R19, R19
+	MADD R0, R5, R19, R19
 	PRFM 0(R19), PLDL1KEEP
 	PRFM 64(R19), PLDL1KEEP
 	PRFM 128(R19), PLDL1KEEP
@@ -9608,14 +9554,12 @@ next:
 	PRFM 384(R19), PLDL1KEEP
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
-	MUL R1, R19, R19
-	ADD R6, R19, R19
+	MADD R1, R6, R19, R19
 	ADD $8, R19, R20
 	VLD1R (R20), [V5.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
-	MUL R0, R21, R21
-	ADD R5, R21, R21
+	MADD R0, R5, R21, R21
 	TBNZ $0, R20, leaf
 	CMP R11, R10
 	BHS done

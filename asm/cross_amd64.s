@@ -23,19 +23,19 @@ next:
 	CMOVQEQ      R8, DI
 	MOVL         8544(BX)(SI*4), R10
 	ANDQ         $-8, R10
-	IMUL3Q       $+24, R10, R10
-	ADDQ         DX, R10
+	LEAQ         (R10)(R10*2), R10
+	LEAQ         (DX)(R10*8), R10
 	PREFETCHT0   (R10)
 	PREFETCHT0   64(R10)
 	PREFETCHT0   128(R10)
 	MOVL         (BX)(SI*4), R10
 	ANDQ         $-8, R10
-	IMUL3Q       $+24, R10, R10
-	ADDQ         CX, R10
+	LEAQ         (R10)(R10*2), R10
+	LEAQ         (CX)(R10*8), R10
 	MOVL         8512(BX)(SI*4), R11
 	ANDQ         $-8, R11
-	IMUL3Q       $+24, R11, R11
-	ADDQ         DX, R11
+	LEAQ         (R11)(R11*2), R11
+	LEAQ         (DX)(R11*8), R11
 	VMOVUPS      (R11), Y0
 	VMOVUPS      32(R11), Y1
 	VMOVUPS      64(R11), Y2
@@ -167,7 +167,8 @@ next:
 	ANDQ         R15, R14
 	CMPQ         R13, $+0
 	CMOVQEQ      R14, R11
-	IMUL3Q       $+16, R9, R13
+	MOVQ         R9, R13
+	SHLQ         $0x04, R13
 	ADDQ         AX, R13
 	MOVQ         R11, 72(R13)
 	MOVL         R10, 80(R13)
@@ -206,11 +207,11 @@ descend:
 	CMPQ    R13, $+0
 	CMOVQEQ R14, R11
 	ANDQ    $-8, R10
-	IMUL3Q  $+24, R10, R10
-	ADDQ    CX, R10
+	LEAQ    (R10)(R10*2), R10
+	LEAQ    (CX)(R10*8), R10
 	ANDQ    $-8, R12
-	IMUL3Q  $+24, R12, R12
-	ADDQ    DX, R12
+	LEAQ    (R12)(R12*2), R12
+	LEAQ    (DX)(R12*8), R12
 	CMPQ    R11, $+0
 	JEQ     lanesDone2
 
@@ -251,8 +252,8 @@ lane3:
 	TZCNTQ R11, R13
 	MOVQ   R12, R14
 	ANDQ   $-8, R14
-	IMUL3Q $+24, R14, R14
-	ADDQ   DX, R14
+	LEAQ   (R14)(R14*2), R14
+	LEAQ   (DX)(R14*8), R14
 	MOVL   128(R14)(R13*4), R13
 	MOVL   R10, (BX)(R8*4)
 	MOVL   R13, 8512(BX)(R8*4)
@@ -286,8 +287,8 @@ lane5:
 	SHRQ   $0x03, R13
 	MOVQ   R10, R14
 	ANDQ   $-8, R14
-	IMUL3Q $+24, R14, R14
-	ADDQ   CX, R14
+	LEAQ   (R14)(R14*2), R14
+	LEAQ   (CX)(R14*8), R14
 	MOVL   128(R14)(R13*4), R13
 	MOVL   R13, (BX)(R8*4)
 	MOVL   R12, 8512(BX)(R8*4)
@@ -301,33 +302,35 @@ lanesDone6:
 	JNE  next
 
 done:
-	MOVQ   SI, 24(AX)
-	MOVQ   DI, 32(AX)
-	MOVQ   R8, 40(AX)
-	MOVQ   $+0, BX
-	MOVQ   $+0, SI
-	CMPQ   R9, $+0
-	JEQ    flushed
-	IMUL3Q $+16, SI, DI
-	ADDQ   AX, DI
-	MOVQ   72(DI), DI
+	MOVQ SI, 24(AX)
+	MOVQ DI, 32(AX)
+	MOVQ R8, 40(AX)
+	MOVQ $+0, BX
+	MOVQ $+0, SI
+	CMPQ R9, $+0
+	JEQ  flushed
+	MOVQ SI, DI
+	SHLQ $0x04, DI
+	ADDQ AX, DI
+	MOVQ 72(DI), DI
 
 flush:
-	IMUL3Q  $+16, SI, R8
+	MOVQ    SI, R8
+	SHLQ    $0x04, R8
 	ADDQ    AX, R8
 	TZCNTQ  DI, R10
 	MOVL    80(R8), R11
 	MOVQ    R10, R12
 	SHRQ    $0x03, R12
 	ANDQ    $-8, R11
-	IMUL3Q  $+24, R11, R11
-	ADDQ    CX, R11
+	LEAQ    (R11)(R11*2), R11
+	LEAQ    (CX)(R11*8), R11
 	MOVL    128(R11)(R12*4), R11
 	ANDQ    $+7, R10
 	MOVL    84(R8), R12
 	ANDQ    $-8, R12
-	IMUL3Q  $+24, R12, R12
-	ADDQ    DX, R12
+	LEAQ    (R12)(R12*2), R12
+	LEAQ    (DX)(R12*8), R12
 	MOVL    128(R12)(R10*4), R10
 	MOVQ    R10, R12
 	ORQ     56(AX), R12
@@ -372,7 +375,7 @@ next:
 	CMOVQEQ      R8, DI
 	MOVL         8544(BX)(SI*4), R10
 	ANDQ         $-8, R10
-	IMUL3Q       $+32, R10, R10
+	SHLQ         $0x05, R10
 	ADDQ         DX, R10
 	PREFETCHT0   (R10)
 	PREFETCHT0   64(R10)
@@ -380,11 +383,11 @@ next:
 	PREFETCHT0   192(R10)
 	MOVL         (BX)(SI*4), R10
 	ANDQ         $-8, R10
-	IMUL3Q       $+32, R10, R10
+	SHLQ         $0x05, R10
 	ADDQ         CX, R10
 	MOVL         8512(BX)(SI*4), R11
 	ANDQ         $-8, R11
-	IMUL3Q       $+32, R11, R11
+	SHLQ         $0x05, R11
 	ADDQ         DX, R11
 	VMOVUPS      (R11), Y0
 	VMOVUPS      32(R11), Y1
@@ -567,7 +570,8 @@ next:
 	ANDQ         R15, R14
 	CMPQ         R13, $+0
 	CMOVQEQ      R14, R11
-	IMUL3Q       $+16, R9, R13
+	MOVQ         R9, R13
+	SHLQ         $0x04, R13
 	ADDQ         AX, R13
 	MOVQ         R11, 72(R13)
 	MOVL         R10, 80(R13)
@@ -606,10 +610,10 @@ descend:
 	CMPQ    R13, $+0
 	CMOVQEQ R14, R11
 	ANDQ    $-8, R10
-	IMUL3Q  $+32, R10, R10
+	SHLQ    $0x05, R10
 	ADDQ    CX, R10
 	ANDQ    $-8, R12
-	IMUL3Q  $+32, R12, R12
+	SHLQ    $0x05, R12
 	ADDQ    DX, R12
 	CMPQ    R11, $+0
 	JEQ     lanesDone2
@@ -651,7 +655,7 @@ lane3:
 	TZCNTQ R11, R13
 	MOVQ   R12, R14
 	ANDQ   $-8, R14
-	IMUL3Q $+32, R14, R14
+	SHLQ   $0x05, R14
 	ADDQ   DX, R14
 	MOVL   192(R14)(R13*4), R13
 	MOVL   R10, (BX)(R8*4)
@@ -686,7 +690,7 @@ lane5:
 	SHRQ   $0x03, R13
 	MOVQ   R10, R14
 	ANDQ   $-8, R14
-	IMUL3Q $+32, R14, R14
+	SHLQ   $0x05, R14
 	ADDQ   CX, R14
 	MOVL   192(R14)(R13*4), R13
 	MOVL   R13, (BX)(R8*4)
@@ -701,32 +705,34 @@ lanesDone6:
 	JNE  next
 
 done:
-	MOVQ   SI, 24(AX)
-	MOVQ   DI, 32(AX)
-	MOVQ   R8, 40(AX)
-	MOVQ   $+0, BX
-	MOVQ   $+0, SI
-	CMPQ   R9, $+0
-	JEQ    flushed
-	IMUL3Q $+16, SI, DI
-	ADDQ   AX, DI
-	MOVQ   72(DI), DI
+	MOVQ SI, 24(AX)
+	MOVQ DI, 32(AX)
+	MOVQ R8, 40(AX)
+	MOVQ $+0, BX
+	MOVQ $+0, SI
+	CMPQ R9, $+0
+	JEQ  flushed
+	MOVQ SI, DI
+	SHLQ $0x04, DI
+	ADDQ AX, DI
+	MOVQ 72(DI), DI
 
 flush:
-	IMUL3Q  $+16, SI, R8
+	MOVQ    SI, R8
+	SHLQ    $0x04, R8
 	ADDQ    AX, R8
 	TZCNTQ  DI, R10
 	MOVL    80(R8), R11
 	MOVQ    R10, R12
 	SHRQ    $0x03, R12
 	ANDQ    $-8, R11
-	IMUL3Q  $+32, R11, R11
+	SHLQ    $0x05, R11
 	ADDQ    CX, R11
 	MOVL    192(R11)(R12*4), R11
 	ANDQ    $+7, R10
 	MOVL    84(R8), R12
 	ANDQ    $-8, R12
-	IMUL3Q  $+32, R12, R12
+	SHLQ    $0x05, R12
 	ADDQ    DX, R12
 	MOVL    192(R12)(R10*4), R10
 	MOVQ    R10, R12
@@ -772,8 +778,8 @@ next:
 	CMOVQEQ      R8, DI
 	MOVL         8544(BX)(SI*4), R10
 	ANDQ         $-8, R10
-	IMUL3Q       $+40, R10, R10
-	ADDQ         DX, R10
+	LEAQ         (R10)(R10*4), R10
+	LEAQ         (DX)(R10*8), R10
 	PREFETCHT0   (R10)
 	PREFETCHT0   64(R10)
 	PREFETCHT0   128(R10)
@@ -781,12 +787,12 @@ next:
 	PREFETCHT0   256(R10)
 	MOVL         (BX)(SI*4), R10
 	ANDQ         $-8, R10
-	IMUL3Q       $+40, R10, R10
-	ADDQ         CX, R10
+	LEAQ         (R10)(R10*4), R10
+	LEAQ         (CX)(R10*8), R10
 	MOVL         8512(BX)(SI*4), R11
 	ANDQ         $-8, R11
-	IMUL3Q       $+40, R11, R11
-	ADDQ         DX, R11
+	LEAQ         (R11)(R11*4), R11
+	LEAQ         (DX)(R11*8), R11
 	VMOVUPS      (R11), Y0
 	VMOVUPS      32(R11), Y1
 	VMOVUPS      64(R11), Y2
@@ -1002,7 +1008,8 @@ next:
 	ANDQ         R15, R14
 	CMPQ         R13, $+0
 	CMOVQEQ      R14, R11
-	IMUL3Q       $+16, R9, R13
+	MOVQ         R9, R13
+	SHLQ         $0x04, R13
 	ADDQ         AX, R13
 	MOVQ         R11, 72(R13)
 	MOVL         R10, 80(R13)
@@ -1041,11 +1048,11 @@ descend:
 	CMPQ    R13, $+0
 	CMOVQEQ R14, R11
 	ANDQ    $-8, R10
-	IMUL3Q  $+40, R10, R10
-	ADDQ    CX, R10
+	LEAQ    (R10)(R10*4), R10
+	LEAQ    (CX)(R10*8), R10
 	ANDQ    $-8, R12
-	IMUL3Q  $+40, R12, R12
-	ADDQ    DX, R12
+	LEAQ    (R12)(R12*4), R12
+	LEAQ    (DX)(R12*8), R12
 	CMPQ    R11, $+0
 	JEQ     lanesDone2
 
@@ -1086,8 +1093,8 @@ lane3:
 	TZCNTQ R11, R13
 	MOVQ   R12, R14
 	ANDQ   $-8, R14
-	IMUL3Q $+40, R14, R14
-	ADDQ   DX, R14
+	LEAQ   (R14)(R14*4), R14
+	LEAQ   (DX)(R14*8), R14
 	MOVL   256(R14)(R13*4), R13
 	MOVL   R10, (BX)(R8*4)
 	MOVL   R13, 8512(BX)(R8*4)
@@ -1121,8 +1128,8 @@ lane5:
 	SHRQ   $0x03, R13
 	MOVQ   R10, R14
 	ANDQ   $-8, R14
-	IMUL3Q $+40, R14, R14
-	ADDQ   CX, R14
+	LEAQ   (R14)(R14*4), R14
+	LEAQ   (CX)(R14*8), R14
 	MOVL   256(R14)(R13*4), R13
 	MOVL   R13, (BX)(R8*4)
 	MOVL   R12, 8512(BX)(R8*4)
@@ -1136,33 +1143,35 @@ lanesDone6:
 	JNE  next
 
 done:
-	MOVQ   SI, 24(AX)
-	MOVQ   DI, 32(AX)
-	MOVQ   R8, 40(AX)
-	MOVQ   $+0, BX
-	MOVQ   $+0, SI
-	CMPQ   R9, $+0
-	JEQ    flushed
-	IMUL3Q $+16, SI, DI
-	ADDQ   AX, DI
-	MOVQ   72(DI), DI
+	MOVQ SI, 24(AX)
+	MOVQ DI, 32(AX)
+	MOVQ R8, 40(AX)
+	MOVQ $+0, BX
+	MOVQ $+0, SI
+	CMPQ R9, $+0
+	JEQ  flushed
+	MOVQ SI, DI
+	SHLQ $0x04, DI
+	ADDQ AX, DI
+	MOVQ 72(DI), DI
 
 flush:
-	IMUL3Q  $+16, SI, R8
+	MOVQ    SI, R8
+	SHLQ    $0x04, R8
 	ADDQ    AX, R8
 	TZCNTQ  DI, R10
 	MOVL    80(R8), R11
 	MOVQ    R10, R12
 	SHRQ    $0x03, R12
 	ANDQ    $-8, R11
-	IMUL3Q  $+40, R11, R11
-	ADDQ    CX, R11
+	LEAQ    (R11)(R11*4), R11
+	LEAQ    (CX)(R11*8), R11
 	MOVL    256(R11)(R12*4), R11
 	ANDQ    $+7, R10
 	MOVL    84(R8), R12
 	ANDQ    $-8, R12
-	IMUL3Q  $+40, R12, R12
-	ADDQ    DX, R12
+	LEAQ    (R12)(R12*4), R12
+	LEAQ    (DX)(R12*8), R12
 	MOVL    256(R12)(R10*4), R10
 	MOVQ    R10, R12
 	ORQ     56(AX), R12
@@ -1520,7 +1529,8 @@ next:
 	ANDQ         R15, R14
 	CMPQ         R13, $+0
 	CMOVQEQ      R14, R12
-	IMUL3Q       $+16, R9, R13
+	MOVQ         R9, R13
+	SHLQ         $0x04, R13
 	ADDQ         AX, R13
 	MOVQ         R12, 72(R13)
 	MOVL         R10, 80(R13)
@@ -1654,19 +1664,21 @@ lanesDone6:
 	JNE  next
 
 done:
-	MOVQ   SI, 24(AX)
-	MOVQ   DI, 32(AX)
-	MOVQ   R8, 40(AX)
-	MOVQ   $+0, BX
-	MOVQ   $+0, SI
-	CMPQ   R9, $+0
-	JEQ    flushed
-	IMUL3Q $+16, SI, DI
-	ADDQ   AX, DI
-	MOVQ   72(DI), DI
+	MOVQ SI, 24(AX)
+	MOVQ DI, 32(AX)
+	MOVQ R8, 40(AX)
+	MOVQ $+0, BX
+	MOVQ $+0, SI
+	CMPQ R9, $+0
+	JEQ  flushed
+	MOVQ SI, DI
+	SHLQ $0x04, DI
+	ADDQ AX, DI
+	MOVQ 72(DI), DI
 
 flush:
-	IMUL3Q  $+16, SI, R8
+	MOVQ    SI, R8
+	SHLQ    $0x04, R8
 	ADDQ    AX, R8
 	TZCNTQ  DI, R10
 	MOVL    80(R8), R11

@@ -12,61 +12,57 @@ TEXT ·cross2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
 	MOVD $const8040201008040201_8040201008040201<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $16, R1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	MOVD 0(R2), R5
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
-	MOVD 40(R2), R8
-	MOVD 48(R2), R9
-	MOVD 56(R2), R10
-	MOVD $0, R11
-	CMP R8, R6
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	MOVD 0(R1), R4
+	MOVD 24(R1), R5
+	MOVD 32(R1), R6
+	MOVD 40(R1), R7
+	MOVD 48(R1), R8
+	MOVD 56(R1), R9
+	MOVD $0, R10
+	CMP R7, R5
 	BEQ done
 
 next:
-	CMP R7, R6
-	CSEL EQ, R8, R7, R7
-	ADD R6<<2, R5, R12
-	MOVWU 8544(R12), R12
+	CMP R6, R5
+	CSEL EQ, R7, R6, R6
+	ADD R5<<2, R4, R11
+	MOVWU 8544(R11), R11
+	AND $-8, R11, R11
+	MADD R0, R3, R11, R11
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 64(R11), PLDL1KEEP
+	PRFM 128(R11), PLDL1KEEP
+	MOVWU (R4)(R5<<2), R11
+	AND $-8, R11, R11
+	MADD R0, R2, R11, R11
+	ADD R5<<2, R4, R12
+	MOVWU 8512(R12), R12
 	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R4, R12, R12
-	PRFM 0(R12), PLDL1KEEP
-	PRFM 64(R12), PLDL1KEEP
-	PRFM 128(R12), PLDL1KEEP
-	MOVWU (R5)(R6<<2), R12
-	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R3, R12, R12
-	ADD R6<<2, R5, R13
-	MOVWU 8512(R13), R13
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R4, R13, R13
-	FMOVQ 0(R13), F1
-	FMOVQ 16(R13), F2
-	FMOVQ 32(R13), F3
-	FMOVQ 48(R13), F4
-	FMOVQ 64(R13), F5
-	FMOVQ 80(R13), F6
-	FMOVQ 96(R13), F7
-	FMOVQ 112(R13), F8
-	VLD1R (R12), [V9.S4]
-	ADD $64, R12, R13
-	VLD1R (R13), [V10.S4]
+	MADD R0, R3, R12, R12
+	FMOVQ 0(R12), F1
+	FMOVQ 16(R12), F2
+	FMOVQ 32(R12), F3
+	FMOVQ 48(R12), F4
+	FMOVQ 64(R12), F5
+	FMOVQ 80(R12), F6
+	FMOVQ 96(R12), F7
+	FMOVQ 112(R12), F8
+	VLD1R (R11), [V9.S4]
+	ADD $64, R11, R12
+	VLD1R (R12), [V10.S4]
 	WORD $0x6e21e54b // fcmge v11.4s, v10.4s, v1.4s
 	WORD $0x6e29e4ac // fcmge v12.4s, v5.4s, v9.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x6e22e54a // fcmge v10.4s, v10.4s, v2.4s
 	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	ADD $32, R12, R13
-	VLD1R (R13), [V10.S4]
-	ADD $96, R12, R13
-	VLD1R (R13), [V12.S4]
+	ADD $32, R11, R12
+	VLD1R (R12), [V10.S4]
+	ADD $96, R11, R12
+	VLD1R (R12), [V12.S4]
 	WORD $0x6e23e58d // fcmge v13.4s, v12.4s, v3.4s
 	WORD $0x6e2ae4ee // fcmge v14.4s, v7.4s, v10.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
@@ -76,20 +72,20 @@ next:
 	WORD $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e491969 // uzp1 v9.8h, v11.8h, v9.8h
-	ADD $4, R12, R13
-	VLD1R (R13), [V10.S4]
-	ADD $68, R12, R13
-	VLD1R (R13), [V11.S4]
+	ADD $4, R11, R12
+	VLD1R (R12), [V10.S4]
+	ADD $68, R11, R12
+	VLD1R (R12), [V11.S4]
 	WORD $0x6e21e56c // fcmge v12.4s, v11.4s, v1.4s
 	WORD $0x6e2ae4ad // fcmge v13.4s, v5.4s, v10.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x6e22e56b // fcmge v11.4s, v11.4s, v2.4s
 	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
 	WORD $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
-	ADD $36, R12, R13
-	VLD1R (R13), [V11.S4]
-	ADD $100, R12, R13
-	VLD1R (R13), [V13.S4]
+	ADD $36, R11, R12
+	VLD1R (R12), [V11.S4]
+	ADD $100, R11, R12
+	VLD1R (R12), [V13.S4]
 	WORD $0x6e23e5ae // fcmge v14.4s, v13.4s, v3.4s
 	WORD $0x6e2be4ef // fcmge v15.4s, v7.4s, v11.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
@@ -101,20 +97,20 @@ next:
 	WORD $0x4e4a198a // uzp1 v10.8h, v12.8h, v10.8h
 	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
 	WORD $0x4e201d29 // and v9.16b, v9.16b, v0.16b
-	ADD $8, R12, R13
-	VLD1R (R13), [V10.S4]
-	ADD $72, R12, R13
-	VLD1R (R13), [V11.S4]
+	ADD $8, R11, R12
+	VLD1R (R12), [V10.S4]
+	ADD $72, R11, R12
+	VLD1R (R12), [V11.S4]
 	WORD $0x6e21e56c // fcmge v12.4s, v11.4s, v1.4s
 	WORD $0x6e2ae4ad // fcmge v13.4s, v5.4s, v10.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x6e22e56b // fcmge v11.4s, v11.4s, v2.4s
 	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
 	WORD $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
-	ADD $40, R12, R13
-	VLD1R (R13), [V11.S4]
-	ADD $104, R12, R13
-	VLD1R (R13), [V13.S4]
+	ADD $40, R11, R12
+	VLD1R (R12), [V11.S4]
+	ADD $104, R11, R12
+	VLD1R (R12), [V13.S4]
 	WORD $0x6e23e5ae // fcmge v14.4s, v13.4s, v3.4s
 	WORD $0x6e2be4ef // fcmge v15.4s, v7.4s, v11.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
@@ -124,20 +120,20 @@ next:
 	WORD $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a198a // uzp1 v10.8h, v12.8h, v10.8h
-	ADD $12, R12, R13
-	VLD1R (R13), [V11.S4]
-	ADD $76, R12, R13
-	VLD1R (R13), [V12.S4]
+	ADD $12, R11, R12
+	VLD1R (R12), [V11.S4]
+	ADD $76, R11, R12
+	VLD1R (R12), [V12.S4]
 	WORD $0x6e21e58d // fcmge v13.4s, v12.4s, v1.4s
 	WORD $0x6e2be4ae // fcmge v14.4s, v5.4s, v11.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x6e2be4cb // fcmge v11.4s, v6.4s, v11.4s
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	ADD $44, R12, R13
-	VLD1R (R13), [V12.S4]
-	ADD $108, R12, R13
-	VLD1R (R13), [V14.S4]
+	ADD $44, R11, R12
+	VLD1R (R12), [V12.S4]
+	ADD $108, R11, R12
+	VLD1R (R12), [V14.S4]
 	WORD $0x6e23e5cf // fcmge v15.4s, v14.4s, v3.4s
 	WORD $0x6e2ce4f0 // fcmge v16.4s, v7.4s, v12.4s
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
@@ -149,20 +145,20 @@ next:
 	WORD $0x4e4b19ab // uzp1 v11.8h, v13.8h, v11.8h
 	WORD $0x4e0b194a // uzp1 v10.16b, v10.16b, v11.16b
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	ADD $16, R12, R13
-	VLD1R (R13), [V11.S4]
-	ADD $80, R12, R13
-	VLD1R (R13), [V12.S4]
+	ADD $16, R11, R12
+	VLD1R (R12), [V11.S4]
+	ADD $80, R11, R12
+	VLD1R (R12), [V12.S4]
 	WORD $0x6e21e58d // fcmge v13.4s, v12.4s, v1.4s
 	WORD $0x6e2be4ae // fcmge v14.4s, v5.4s, v11.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x6e2be4cb // fcmge v11.4s, v6.4s, v11.4s
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	ADD $48, R12, R13
-	VLD1R (R13), [V12.S4]
-	ADD $112, R12, R13
-	VLD1R (R13), [V14.S4]
+	ADD $48, R11, R12
+	VLD1R (R12), [V12.S4]
+	ADD $112, R11, R12
+	VLD1R (R12), [V14.S4]
 	WORD $0x6e23e5cf // fcmge v15.4s, v14.4s, v3.4s
 	WORD $0x6e2ce4f0 // fcmge v16.4s, v7.4s, v12.4s
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
@@ -172,20 +168,20 @@ next:
 	WORD $0x4e2c1dcc // and v12.16b, v14.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b19ab // uzp1 v11.8h, v13.8h, v11.8h
-	ADD $20, R12, R13
-	VLD1R (R13), [V12.S4]
-	ADD $84, R12, R13
-	VLD1R (R13), [V13.S4]
+	ADD $20, R11, R12
+	VLD1R (R12), [V12.S4]
+	ADD $84, R11, R12
+	VLD1R (R12), [V13.S4]
 	WORD $0x6e21e5ae // fcmge v14.4s, v13.4s, v1.4s
 	WORD $0x6e2ce4af // fcmge v15.4s, v5.4s, v12.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x6e2ce4cc // fcmge v12.4s, v6.4s, v12.4s
 	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	ADD $52, R12, R13
-	VLD1R (R13), [V13.S4]
-	ADD $116, R12, R13
-	VLD1R (R13), [V15.S4]
+	ADD $52, R11, R12
+	VLD1R (R12), [V13.S4]
+	ADD $116, R11, R12
+	VLD1R (R12), [V15.S4]
 	WORD $0x6e23e5f0 // fcmge v16.4s, v15.4s, v3.4s
 	WORD $0x6e2de4f1 // fcmge v17.4s, v7.4s, v13.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
@@ -197,20 +193,20 @@ next:
 	WORD $0x4e4c19cc // uzp1 v12.8h, v14.8h, v12.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
 	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
-	ADD $24, R12, R13
-	VLD1R (R13), [V12.S4]
-	ADD $88, R12, R13
-	VLD1R (R13), [V13.S4]
+	ADD $24, R11, R12
+	VLD1R (R12), [V12.S4]
+	ADD $88, R11, R12
+	VLD1R (R12), [V13.S4]
 	WORD $0x6e21e5ae // fcmge v14.4s, v13.4s, v1.4s
 	WORD $0x6e2ce4af // fcmge v15.4s, v5.4s, v12.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x6e2ce4cc // fcmge v12.4s, v6.4s, v12.4s
 	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	ADD $56, R12, R13
-	VLD1R (R13), [V13.S4]
-	ADD $120, R12, R13
-	VLD1R (R13), [V15.S4]
+	ADD $56, R11, R12
+	VLD1R (R12), [V13.S4]
+	ADD $120, R11, R12
+	VLD1R (R12), [V15.S4]
 	WORD $0x6e23e5f0 // fcmge v16.4s, v15.4s, v3.4s
 	WORD $0x6e2de4f1 // fcmge v17.4s, v7.4s, v13.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
@@ -220,20 +216,20 @@ next:
 	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e4c19cc // uzp1 v12.8h, v14.8h, v12.8h
-	ADD $28, R12, R13
-	VLD1R (R13), [V13.S4]
-	ADD $92, R12, R13
-	VLD1R (R13), [V14.S4]
+	ADD $28, R11, R12
+	VLD1R (R12), [V13.S4]
+	ADD $92, R11, R12
+	VLD1R (R12), [V14.S4]
 	WORD $0x6e21e5c1 // fcmge v1.4s, v14.4s, v1.4s
 	WORD $0x6e2de4a5 // fcmge v5.4s, v5.4s, v13.4s
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x6e22e5c2 // fcmge v2.4s, v14.4s, v2.4s
 	WORD $0x6e2de4c5 // fcmge v5.4s, v6.4s, v13.4s
 	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	ADD $60, R12, R13
-	VLD1R (R13), [V5.S4]
-	ADD $124, R12, R12
-	VLD1R (R12), [V6.S4]
+	ADD $60, R11, R12
+	VLD1R (R12), [V5.S4]
+	ADD $124, R11, R11
+	VLD1R (R11), [V6.S4]
 	WORD $0x6e23e4c3 // fcmge v3.4s, v6.4s, v3.4s
 	WORD $0x6e25e4e7 // fcmge v7.4s, v7.4s, v5.4s
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
@@ -249,265 +245,251 @@ next:
 	WORD $0x4e21bd61 // addp v1.16b, v11.16b, v1.16b
 	WORD $0x4e21bc41 // addp v1.16b, v2.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x9e66002c // fmov x12, d1
-	MOVWU (R5)(R6<<2), R13
-	ADD R6<<2, R5, R14
-	MOVWU 8512(R14), R14
-	AND R14, R13, R15
-	TBZ $0, R15, descend
-	CMP R7, R8
+	WORD $0x9e66002b // fmov x11, d1
+	MOVWU (R4)(R5<<2), R12
+	ADD R5<<2, R4, R13
+	MOVWU 8512(R13), R13
+	AND R13, R12, R14
+	TBZ $0, R14, descend
+	CMP R6, R7
 	BNE postpone
-	ADD $1, R6, R6
-	SUB R14, R13, R15
-	ORR R10, R15, R15
-	AND $36240869367020798, R12, R19
-	CMP $0, R15
-	CSEL EQ, R19, R12, R12
-	MUL R1, R11, R15
-	ADD R2, R15, R15
-	MOVD R12, 72(R15)
-	MOVW R13, 80(R15)
-	MOVW R14, 84(R15)
-	CMP $0, R12
-	CINC NE, R11, R11
-	CMP $128, R11
+	ADD $1, R5, R5
+	SUB R13, R12, R14
+	ORR R9, R14, R14
+	AND $36240869367020798, R11, R15
+	CMP $0, R14
+	CSEL EQ, R15, R11, R11
+	ADD R10<<4, R1, R14
+	MOVD R11, 72(R14)
+	MOVW R12, 80(R14)
+	MOVW R13, 84(R14)
+	CMP $0, R11
+	CINC NE, R10, R10
+	CMP $128, R10
 	BEQ done
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 postpone:
-	CMP R9, R8
+	CMP R8, R7
 	BHS done
-	MOVW R13, (R5)(R8<<2)
-	ADD R8<<2, R5, R12
-	MOVW R14, 8512(R12)
-	ADD $1, R8, R8
-	ADD $1, R6, R6
+	MOVW R12, (R4)(R7<<2)
+	ADD R7<<2, R4, R11
+	MOVW R13, 8512(R11)
+	ADD $1, R7, R7
+	ADD $1, R5, R5
 	B next
 
 descend:
-	CMP R9, R8
+	CMP R8, R7
 	BHS done
-	ADD $1, R6, R6
-	TBNZ $0, R13, firstIsLeaf
-	TBNZ $0, R14, secondIsLeaf
-	SUB R14, R13, R15
-	ORR R10, R15, R15
-	AND $-9169081515752227073, R12, R19
-	CMP $0, R15
-	CSEL EQ, R19, R12, R12
+	ADD $1, R5, R5
+	TBNZ $0, R12, firstIsLeaf
+	TBNZ $0, R13, secondIsLeaf
+	SUB R13, R12, R14
+	ORR R9, R14, R14
+	AND $-9169081515752227073, R11, R15
+	CMP $0, R14
+	CSEL EQ, R15, R11, R11
+	AND $-8, R12, R12
+	MADD R0, R2, R12, R12
 	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R3, R13, R13
-	AND $-8, R14, R14
-	MUL R0, R14, R14
-	ADD R4, R14, R14
-	CBZ R12, lanesDone2
+	MADD R0, R3, R13, R13
+	CBZ R11, lanesDone2
 
 lane1:
-	RBIT R12, R15
-	CLZ R15, R15
-	LSR $3, R15, R19
-	ADD R19<<2, R13, R19
-	MOVWU 128(R19), R19
-	AND $7, R15, R15
-	ADD R15<<2, R14, R15
+	RBIT R11, R14
+	CLZ R14, R14
+	LSR $3, R14, R15
+	ADD R15<<2, R12, R15
 	MOVWU 128(R15), R15
-	MOVW R19, (R5)(R8<<2)
-	ADD R8<<2, R5, R19
-	MOVW R15, 8512(R19)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane1
+	AND $7, R14, R14
+	ADD R14<<2, R13, R14
+	MOVWU 128(R14), R14
+	MOVW R15, (R4)(R7<<2)
+	ADD R7<<2, R4, R15
+	MOVW R14, 8512(R15)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane1
 
 lanesDone2:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 firstIsLeaf:
-	LSR $32, R12, R15
-	ORR R15, R12, R12
-	LSR $16, R12, R15
-	ORR R15, R12, R12
-	LSR $8, R12, R15
-	ORR R15, R12, R12
-	AND $255, R12, R12
-	CBZ R12, lanesDone4
+	LSR $32, R11, R14
+	ORR R14, R11, R11
+	LSR $16, R11, R14
+	ORR R14, R11, R11
+	LSR $8, R11, R14
+	ORR R14, R11, R11
+	AND $255, R11, R11
+	CBZ R11, lanesDone4
 
 lane3:
-	RBIT R12, R15
-	CLZ R15, R15
-	AND $-8, R14, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
-	ADD R15<<2, R19, R15
-	MOVWU 128(R15), R15
-	MOVW R13, (R5)(R8<<2)
-	ADD R8<<2, R5, R19
-	MOVW R15, 8512(R19)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane3
+	RBIT R11, R14
+	CLZ R14, R14
+	AND $-8, R13, R15
+	MADD R0, R3, R15, R15
+	ADD R14<<2, R15, R14
+	MOVWU 128(R14), R14
+	MOVW R12, (R4)(R7<<2)
+	ADD R7<<2, R4, R15
+	MOVW R14, 8512(R15)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane3
 
 lanesDone4:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 secondIsLeaf:
-	LSR $4, R12, R15
-	ORR R15, R12, R12
-	LSR $2, R12, R15
-	ORR R15, R12, R12
-	LSR $1, R12, R15
-	ORR R15, R12, R12
-	AND $72340172838076673, R12, R12
-	CBZ R12, lanesDone6
+	LSR $4, R11, R14
+	ORR R14, R11, R11
+	LSR $2, R11, R14
+	ORR R14, R11, R11
+	LSR $1, R11, R14
+	ORR R14, R11, R11
+	AND $72340172838076673, R11, R11
+	CBZ R11, lanesDone6
 
 lane5:
-	RBIT R12, R15
-	CLZ R15, R15
-	LSR $3, R15, R15
-	AND $-8, R13, R19
-	MUL R0, R19, R19
-	ADD R3, R19, R19
-	ADD R15<<2, R19, R15
-	MOVWU 128(R15), R15
-	MOVW R15, (R5)(R8<<2)
-	ADD R8<<2, R5, R15
-	MOVW R14, 8512(R15)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane5
+	RBIT R11, R14
+	CLZ R14, R14
+	LSR $3, R14, R14
+	AND $-8, R12, R15
+	MADD R0, R2, R15, R15
+	ADD R14<<2, R15, R14
+	MOVWU 128(R14), R14
+	MOVW R14, (R4)(R7<<2)
+	ADD R7<<2, R4, R14
+	MOVW R13, 8512(R14)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane5
 
 lanesDone6:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 done:
-	MOVD R6, 24(R2)
-	MOVD R7, 32(R2)
-	MOVD R8, 40(R2)
+	MOVD R5, 24(R1)
+	MOVD R6, 32(R1)
+	MOVD R7, 40(R1)
+	MOVD $0, R4
 	MOVD $0, R5
-	MOVD $0, R6
-	CBZ R11, flushed
-	MUL R1, R6, R7
-	ADD R2, R7, R7
-	MOVD 72(R7), R7
+	CBZ R10, flushed
+	ADD R5<<4, R1, R6
+	MOVD 72(R6), R6
 
 flush:
-	MUL R1, R6, R8
-	ADD R2, R8, R8
-	RBIT R7, R9
-	CLZ R9, R9
-	MOVWU 80(R8), R12
-	LSR $3, R9, R13
+	ADD R5<<4, R1, R7
+	RBIT R6, R8
+	CLZ R8, R8
+	MOVWU 80(R7), R11
+	LSR $3, R8, R12
+	AND $-8, R11, R11
+	MADD R0, R2, R11, R11
+	ADD R12<<2, R11, R11
+	MOVWU 128(R11), R11
+	AND $7, R8, R8
+	MOVWU 84(R7), R12
 	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R3, R12, R12
-	ADD R13<<2, R12, R12
-	MOVWU 128(R12), R12
-	AND $7, R9, R9
-	MOVWU 84(R8), R13
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R4, R13, R13
-	ADD R9<<2, R13, R9
-	MOVWU 128(R9), R9
-	ORR R10, R9, R13
-	MOVD R12, R14
-	CMP R13, R12
-	CSEL HI, R9, R14, R14
-	CMP R13, R12
-	CSEL HI, R12, R9, R9
-	ADD R5<<3, R2, R12
-	MOVW R14, 2136(R12)
-	MOVW R9, 2140(R12)
-	ADD $1, R5, R5
-	SUB $1, R7, R9
-	AND R9, R7, R7
-	CMP $0, R7
-	CINC EQ, R6, R6
-	MOVD 88(R8), R8
-	CMP $0, R7
-	CSEL EQ, R8, R7, R7
-	CMP R11, R6
+	MADD R0, R3, R12, R12
+	ADD R8<<2, R12, R8
+	MOVWU 128(R8), R8
+	ORR R9, R8, R12
+	MOVD R11, R13
+	CMP R12, R11
+	CSEL HI, R8, R13, R13
+	CMP R12, R11
+	CSEL HI, R11, R8, R8
+	ADD R4<<3, R1, R11
+	MOVW R13, 2136(R11)
+	MOVW R8, 2140(R11)
+	ADD $1, R4, R4
+	SUB $1, R6, R8
+	AND R8, R6, R6
+	CMP $0, R6
+	CINC EQ, R5, R5
+	MOVD 88(R7), R7
+	CMP $0, R6
+	CSEL EQ, R7, R6, R6
+	CMP R10, R5
 	BNE flush
 
 flushed:
-	MOVD R5, 64(R2)
+	MOVD R4, 64(R1)
 	RET
 
 TEXT ·cross3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $const8040201008040201_8040201008040201<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $16, R1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	MOVD 0(R2), R5
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
-	MOVD 40(R2), R8
-	MOVD 48(R2), R9
-	MOVD 56(R2), R10
-	MOVD $0, R11
-	CMP R8, R6
+	MOVD $const8040201008040201_8040201008040201<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD state+0(FP), R0
+	MOVD data+8(FP), R1
+	MOVD with+16(FP), R2
+	MOVD 0(R0), R3
+	MOVD 24(R0), R4
+	MOVD 32(R0), R5
+	MOVD 40(R0), R6
+	MOVD 48(R0), R7
+	MOVD 56(R0), R8
+	MOVD $0, R9
+	CMP R6, R4
 	BEQ done
 
 next:
-	CMP R7, R6
-	CSEL EQ, R8, R7, R7
-	ADD R6<<2, R5, R12
-	MOVWU 8544(R12), R12
-	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R4, R12, R12
-	PRFM 0(R12), PLDL1KEEP
-	PRFM 64(R12), PLDL1KEEP
-	PRFM 128(R12), PLDL1KEEP
-	PRFM 192(R12), PLDL1KEEP
-	MOVWU (R5)(R6<<2), R12
-	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R3, R12, R12
-	ADD R6<<2, R5, R13
-	MOVWU 8512(R13), R13
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R4, R13, R13
-	FMOVQ 0(R13), F1
-	FMOVQ 16(R13), F2
-	FMOVQ 32(R13), F3
-	FMOVQ 48(R13), F4
-	FMOVQ 64(R13), F5
-	FMOVQ 80(R13), F6
-	FMOVQ 96(R13), F7
-	FMOVQ 112(R13), F8
-	FMOVQ 128(R13), F9
-	FMOVQ 144(R13), F10
-	FMOVQ 160(R13), F11
-	FMOVQ 176(R13), F12
-	VLD1R (R12), [V13.S4]
-	ADD $96, R12, R13
-	VLD1R (R13), [V14.S4]
+	CMP R5, R4
+	CSEL EQ, R6, R5, R5
+	ADD R4<<2, R3, R10
+	MOVWU 8544(R10), R10
+	AND $-8, R10, R10
+	ADD R10<<5, R2, R10
+	PRFM 0(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	MOVWU (R3)(R4<<2), R10
+	AND $-8, R10, R10
+	ADD R10<<5, R1, R10
+	ADD R4<<2, R3, R11
+	MOVWU 8512(R11), R11
+	AND $-8, R11, R11
+	ADD R11<<5, R2, R11
+	FMOVQ 0(R11), F1
+	FMOVQ 16(R11), F2
+	FMOVQ 32(R11), F3
+	FMOVQ 48(R11), F4
+	FMOVQ 64(R11), F5
+	FMOVQ 80(R11), F6
+	FMOVQ 96(R11), F7
+	FMOVQ 112(R11), F8
+	FMOVQ 128(R11), F9
+	FMOVQ 144(R11), F10
+	FMOVQ 160(R11), F11
+	FMOVQ 176(R11), F12
+	VLD1R (R10), [V13.S4]
+	ADD $96, R10, R11
+	VLD1R (R11), [V14.S4]
 	WORD $0x6e21e5cf // fcmge v15.4s, v14.4s, v1.4s
 	WORD $0x6e2de4f0 // fcmge v16.4s, v7.4s, v13.4s
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	ADD $32, R12, R13
-	VLD1R (R13), [V14.S4]
-	ADD $128, R12, R13
-	VLD1R (R13), [V16.S4]
+	ADD $32, R10, R11
+	VLD1R (R11), [V14.S4]
+	ADD $128, R10, R11
+	VLD1R (R11), [V16.S4]
 	WORD $0x6e23e611 // fcmge v17.4s, v16.4s, v3.4s
 	WORD $0x6e2ee532 // fcmge v18.4s, v9.4s, v14.4s
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
@@ -516,10 +498,10 @@ next:
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
 	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	ADD $64, R12, R13
-	VLD1R (R13), [V14.S4]
-	ADD $160, R12, R13
-	VLD1R (R13), [V16.S4]
+	ADD $64, R10, R11
+	VLD1R (R11), [V14.S4]
+	ADD $160, R10, R11
+	VLD1R (R11), [V16.S4]
 	WORD $0x6e25e611 // fcmge v17.4s, v16.4s, v5.4s
 	WORD $0x6e2ee572 // fcmge v18.4s, v11.4s, v14.4s
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
@@ -529,20 +511,20 @@ next:
 	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d19ed // uzp1 v13.8h, v15.8h, v13.8h
-	ADD $4, R12, R13
-	VLD1R (R13), [V14.S4]
-	ADD $100, R12, R13
-	VLD1R (R13), [V15.S4]
+	ADD $4, R10, R11
+	VLD1R (R11), [V14.S4]
+	ADD $100, R10, R11
+	VLD1R (R11), [V15.S4]
 	WORD $0x6e21e5f0 // fcmge v16.4s, v15.4s, v1.4s
 	WORD $0x6e2ee4f1 // fcmge v17.4s, v7.4s, v14.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x6e22e5ef // fcmge v15.4s, v15.4s, v2.4s
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
 	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
-	ADD $36, R12, R13
-	VLD1R (R13), [V15.S4]
-	ADD $132, R12, R13
-	VLD1R (R13), [V17.S4]
+	ADD $36, R10, R11
+	VLD1R (R11), [V15.S4]
+	ADD $132, R10, R11
+	VLD1R (R11), [V17.S4]
 	WORD $0x6e23e632 // fcmge v18.4s, v17.4s, v3.4s
 	WORD $0x6e2fe533 // fcmge v19.4s, v9.4s, v15.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -551,10 +533,10 @@ next:
 	WORD $0x6e2fe54f // fcmge v15.4s, v10.4s, v15.4s
 	WORD $0x4e2f1e2f // and v15.16b, v17.16b, v15.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	ADD $68, R12, R13
-	VLD1R (R13), [V15.S4]
-	ADD $164, R12, R13
-	VLD1R (R13), [V17.S4]
+	ADD $68, R10, R11
+	VLD1R (R11), [V15.S4]
+	ADD $164, R10, R11
+	VLD1R (R11), [V17.S4]
 	WORD $0x6e25e632 // fcmge v18.4s, v17.4s, v5.4s
 	WORD $0x6e2fe573 // fcmge v19.4s, v11.4s, v15.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -566,20 +548,20 @@ next:
 	WORD $0x4e4e1a0e // uzp1 v14.8h, v16.8h, v14.8h
 	WORD $0x4e0e19ad // uzp1 v13.16b, v13.16b, v14.16b
 	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
-	ADD $8, R12, R13
-	VLD1R (R13), [V14.S4]
-	ADD $104, R12, R13
-	VLD1R (R13), [V15.S4]
+	ADD $8, R10, R11
+	VLD1R (R11), [V14.S4]
+	ADD $104, R10, R11
+	VLD1R (R11), [V15.S4]
 	WORD $0x6e21e5f0 // fcmge v16.4s, v15.4s, v1.4s
 	WORD $0x6e2ee4f1 // fcmge v17.4s, v7.4s, v14.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x6e22e5ef // fcmge v15.4s, v15.4s, v2.4s
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
 	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
-	ADD $40, R12, R13
-	VLD1R (R13), [V15.S4]
-	ADD $136, R12, R13
-	VLD1R (R13), [V17.S4]
+	ADD $40, R10, R11
+	VLD1R (R11), [V15.S4]
+	ADD $136, R10, R11
+	VLD1R (R11), [V17.S4]
 	WORD $0x6e23e632 // fcmge v18.4s, v17.4s, v3.4s
 	WORD $0x6e2fe533 // fcmge v19.4s, v9.4s, v15.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -588,10 +570,10 @@ next:
 	WORD $0x6e2fe54f // fcmge v15.4s, v10.4s, v15.4s
 	WORD $0x4e2f1e2f // and v15.16b, v17.16b, v15.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	ADD $72, R12, R13
-	VLD1R (R13), [V15.S4]
-	ADD $168, R12, R13
-	VLD1R (R13), [V17.S4]
+	ADD $72, R10, R11
+	VLD1R (R11), [V15.S4]
+	ADD $168, R10, R11
+	VLD1R (R11), [V17.S4]
 	WORD $0x6e25e632 // fcmge v18.4s, v17.4s, v5.4s
 	WORD $0x6e2fe573 // fcmge v19.4s, v11.4s, v15.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -601,20 +583,20 @@ next:
 	WORD $0x4e2f1e2f // and v15.16b, v17.16b, v15.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e4e1a0e // uzp1 v14.8h, v16.8h, v14.8h
-	ADD $12, R12, R13
-	VLD1R (R13), [V15.S4]
-	ADD $108, R12, R13
-	VLD1R (R13), [V16.S4]
+	ADD $12, R10, R11
+	VLD1R (R11), [V15.S4]
+	ADD $108, R10, R11
+	VLD1R (R11), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
 	WORD $0x6e2fe4f2 // fcmge v18.4s, v7.4s, v15.4s
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
 	WORD $0x6e22e610 // fcmge v16.4s, v16.4s, v2.4s
 	WORD $0x6e2fe50f // fcmge v15.4s, v8.4s, v15.4s
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	ADD $44, R12, R13
-	VLD1R (R13), [V16.S4]
-	ADD $140, R12, R13
-	VLD1R (R13), [V18.S4]
+	ADD $44, R10, R11
+	VLD1R (R11), [V16.S4]
+	ADD $140, R10, R11
+	VLD1R (R11), [V18.S4]
 	WORD $0x6e23e653 // fcmge v19.4s, v18.4s, v3.4s
 	WORD $0x6e30e534 // fcmge v20.4s, v9.4s, v16.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
@@ -623,10 +605,10 @@ next:
 	WORD $0x6e30e550 // fcmge v16.4s, v10.4s, v16.4s
 	WORD $0x4e301e50 // and v16.16b, v18.16b, v16.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	ADD $76, R12, R13
-	VLD1R (R13), [V16.S4]
-	ADD $172, R12, R13
-	VLD1R (R13), [V18.S4]
+	ADD $76, R10, R11
+	VLD1R (R11), [V16.S4]
+	ADD $172, R10, R11
+	VLD1R (R11), [V18.S4]
 	WORD $0x6e25e653 // fcmge v19.4s, v18.4s, v5.4s
 	WORD $0x6e30e574 // fcmge v20.4s, v11.4s, v16.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
@@ -638,20 +620,20 @@ next:
 	WORD $0x4e4f1a2f // uzp1 v15.8h, v17.8h, v15.8h
 	WORD $0x4e0f19ce // uzp1 v14.16b, v14.16b, v15.16b
 	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
-	ADD $16, R12, R13
-	VLD1R (R13), [V15.S4]
-	ADD $112, R12, R13
-	VLD1R (R13), [V16.S4]
+	ADD $16, R10, R11
+	VLD1R (R11), [V15.S4]
+	ADD $112, R10, R11
+	VLD1R (R11), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
 	WORD $0x6e2fe4f2 // fcmge v18.4s, v7.4s, v15.4s
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
 	WORD $0x6e22e610 // fcmge v16.4s, v16.4s, v2.4s
 	WORD $0x6e2fe50f // fcmge v15.4s, v8.4s, v15.4s
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	ADD $48, R12, R13
-	VLD1R (R13), [V16.S4]
-	ADD $144, R12, R13
-	VLD1R (R13), [V18.S4]
+	ADD $48, R10, R11
+	VLD1R (R11), [V16.S4]
+	ADD $144, R10, R11
+	VLD1R (R11), [V18.S4]
 	WORD $0x6e23e653 // fcmge v19.4s, v18.4s, v3.4s
 	WORD $0x6e30e534 // fcmge v20.4s, v9.4s, v16.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
@@ -660,10 +642,10 @@ next:
 	WORD $0x6e30e550 // fcmge v16.4s, v10.4s, v16.4s
 	WORD $0x4e301e50 // and v16.16b, v18.16b, v16.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	ADD $80, R12, R13
-	VLD1R (R13), [V16.S4]
-	ADD $176, R12, R13
-	VLD1R (R13), [V18.S4]
+	ADD $80, R10, R11
+	VLD1R (R11), [V16.S4]
+	ADD $176, R10, R11
+	VLD1R (R11), [V18.S4]
 	WORD $0x6e25e653 // fcmge v19.4s, v18.4s, v5.4s
 	WORD $0x6e30e574 // fcmge v20.4s, v11.4s, v16.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
@@ -673,20 +655,20 @@ next:
 	WORD $0x4e301e50 // and v16.16b, v18.16b, v16.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e4f1a2f // uzp1 v15.8h, v17.8h, v15.8h
-	ADD $20, R12, R13
-	VLD1R (R13), [V16.S4]
-	ADD $116, R12, R13
-	VLD1R (R13), [V17.S4]
+	ADD $20, R10, R11
+	VLD1R (R11), [V16.S4]
+	ADD $116, R10, R11
+	VLD1R (R11), [V17.S4]
 	WORD $0x6e21e632 // fcmge v18.4s, v17.4s, v1.4s
 	WORD $0x6e30e4f3 // fcmge v19.4s, v7.4s, v16.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	WORD $0x6e22e631 // fcmge v17.4s, v17.4s, v2.4s
 	WORD $0x6e30e510 // fcmge v16.4s, v8.4s, v16.4s
 	WORD $0x4e301e30 // and v16.16b, v17.16b, v16.16b
-	ADD $52, R12, R13
-	VLD1R (R13), [V17.S4]
-	ADD $148, R12, R13
-	VLD1R (R13), [V19.S4]
+	ADD $52, R10, R11
+	VLD1R (R11), [V17.S4]
+	ADD $148, R10, R11
+	VLD1R (R11), [V19.S4]
 	WORD $0x6e23e674 // fcmge v20.4s, v19.4s, v3.4s
 	WORD $0x6e31e535 // fcmge v21.4s, v9.4s, v17.4s
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -695,10 +677,10 @@ next:
 	WORD $0x6e31e551 // fcmge v17.4s, v10.4s, v17.4s
 	WORD $0x4e311e71 // and v17.16b, v19.16b, v17.16b
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	ADD $84, R12, R13
-	VLD1R (R13), [V17.S4]
-	ADD $180, R12, R13
-	VLD1R (R13), [V19.S4]
+	ADD $84, R10, R11
+	VLD1R (R11), [V17.S4]
+	ADD $180, R10, R11
+	VLD1R (R11), [V19.S4]
 	WORD $0x6e25e674 // fcmge v20.4s, v19.4s, v5.4s
 	WORD $0x6e31e575 // fcmge v21.4s, v11.4s, v17.4s
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -710,20 +692,20 @@ next:
 	WORD $0x4e501a50 // uzp1 v16.8h, v18.8h, v16.8h
 	WORD $0x4e1019ef // uzp1 v15.16b, v15.16b, v16.16b
 	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
-	ADD $24, R12, R13
-	VLD1R (R13), [V16.S4]
-	ADD $120, R12, R13
-	VLD1R (R13), [V17.S4]
+	ADD $24, R10, R11
+	VLD1R (R11), [V16.S4]
+	ADD $120, R10, R11
+	VLD1R (R11), [V17.S4]
 	WORD $0x6e21e632 // fcmge v18.4s, v17.4s, v1.4s
 	WORD $0x6e30e4f3 // fcmge v19.4s, v7.4s, v16.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	WORD $0x6e22e631 // fcmge v17.4s, v17.4s, v2.4s
 	WORD $0x6e30e510 // fcmge v16.4s, v8.4s, v16.4s
 	WORD $0x4e301e30 // and v16.16b, v17.16b, v16.16b
-	ADD $56, R12, R13
-	VLD1R (R13), [V17.S4]
-	ADD $152, R12, R13
-	VLD1R (R13), [V19.S4]
+	ADD $56, R10, R11
+	VLD1R (R11), [V17.S4]
+	ADD $152, R10, R11
+	VLD1R (R11), [V19.S4]
 	WORD $0x6e23e674 // fcmge v20.4s, v19.4s, v3.4s
 	WORD $0x6e31e535 // fcmge v21.4s, v9.4s, v17.4s
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -732,10 +714,10 @@ next:
 	WORD $0x6e31e551 // fcmge v17.4s, v10.4s, v17.4s
 	WORD $0x4e311e71 // and v17.16b, v19.16b, v17.16b
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	ADD $88, R12, R13
-	VLD1R (R13), [V17.S4]
-	ADD $184, R12, R13
-	VLD1R (R13), [V19.S4]
+	ADD $88, R10, R11
+	VLD1R (R11), [V17.S4]
+	ADD $184, R10, R11
+	VLD1R (R11), [V19.S4]
 	WORD $0x6e25e674 // fcmge v20.4s, v19.4s, v5.4s
 	WORD $0x6e31e575 // fcmge v21.4s, v11.4s, v17.4s
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -745,20 +727,20 @@ next:
 	WORD $0x4e311e71 // and v17.16b, v19.16b, v17.16b
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e501a50 // uzp1 v16.8h, v18.8h, v16.8h
-	ADD $28, R12, R13
-	VLD1R (R13), [V17.S4]
-	ADD $124, R12, R13
-	VLD1R (R13), [V18.S4]
+	ADD $28, R10, R11
+	VLD1R (R11), [V17.S4]
+	ADD $124, R10, R11
+	VLD1R (R11), [V18.S4]
 	WORD $0x6e21e641 // fcmge v1.4s, v18.4s, v1.4s
 	WORD $0x6e31e4e7 // fcmge v7.4s, v7.4s, v17.4s
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	WORD $0x6e22e642 // fcmge v2.4s, v18.4s, v2.4s
 	WORD $0x6e31e507 // fcmge v7.4s, v8.4s, v17.4s
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	ADD $60, R12, R13
-	VLD1R (R13), [V7.S4]
-	ADD $156, R12, R13
-	VLD1R (R13), [V8.S4]
+	ADD $60, R10, R11
+	VLD1R (R11), [V7.S4]
+	ADD $156, R10, R11
+	VLD1R (R11), [V8.S4]
 	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
 	WORD $0x6e27e529 // fcmge v9.4s, v9.4s, v7.4s
 	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
@@ -767,10 +749,10 @@ next:
 	WORD $0x6e27e544 // fcmge v4.4s, v10.4s, v7.4s
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	ADD $92, R12, R13
-	VLD1R (R13), [V3.S4]
-	ADD $188, R12, R12
-	VLD1R (R12), [V4.S4]
+	ADD $92, R10, R11
+	VLD1R (R11), [V3.S4]
+	ADD $188, R10, R10
+	VLD1R (R10), [V4.S4]
 	WORD $0x6e25e485 // fcmge v5.4s, v4.4s, v5.4s
 	WORD $0x6e23e567 // fcmge v7.4s, v11.4s, v3.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
@@ -786,260 +768,247 @@ next:
 	WORD $0x4e21bde1 // addp v1.16b, v15.16b, v1.16b
 	WORD $0x4e21bc41 // addp v1.16b, v2.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x9e66002c // fmov x12, d1
-	MOVWU (R5)(R6<<2), R13
-	ADD R6<<2, R5, R14
-	MOVWU 8512(R14), R14
-	AND R14, R13, R15
-	TBZ $0, R15, descend
-	CMP R7, R8
+	WORD $0x9e66002a // fmov x10, d1
+	MOVWU (R3)(R4<<2), R11
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12
+	AND R12, R11, R13
+	TBZ $0, R13, descend
+	CMP R5, R6
 	BNE postpone
-	ADD $1, R6, R6
-	SUB R14, R13, R15
-	ORR R10, R15, R15
-	AND $36240869367020798, R12, R19
-	CMP $0, R15
-	CSEL EQ, R19, R12, R12
-	MUL R1, R11, R15
-	ADD R2, R15, R15
-	MOVD R12, 72(R15)
-	MOVW R13, 80(R15)
-	MOVW R14, 84(R15)
-	CMP $0, R12
-	CINC NE, R11, R11
-	CMP $128, R11
+	ADD $1, R4, R4
+	SUB R12, R11, R13
+	ORR R8, R13, R13
+	AND $36240869367020798, R10, R14
+	CMP $0, R13
+	CSEL EQ, R14, R10, R10
+	ADD R9<<4, R0, R13
+	MOVD R10, 72(R13)
+	MOVW R11, 80(R13)
+	MOVW R12, 84(R13)
+	CMP $0, R10
+	CINC NE, R9, R9
+	CMP $128, R9
 	BEQ done
-	CMP R8, R6
+	CMP R6, R4
 	BNE next
 	B done
 
 postpone:
-	CMP R9, R8
+	CMP R7, R6
 	BHS done
-	MOVW R13, (R5)(R8<<2)
-	ADD R8<<2, R5, R12
-	MOVW R14, 8512(R12)
-	ADD $1, R8, R8
+	MOVW R11, (R3)(R6<<2)
+	ADD R6<<2, R3, R10
+	MOVW R12, 8512(R10)
 	ADD $1, R6, R6
+	ADD $1, R4, R4
 	B next
 
 descend:
-	CMP R9, R8
+	CMP R7, R6
 	BHS done
-	ADD $1, R6, R6
-	TBNZ $0, R13, firstIsLeaf
-	TBNZ $0, R14, secondIsLeaf
-	SUB R14, R13, R15
-	ORR R10, R15, R15
-	AND $-9169081515752227073, R12, R19
-	CMP $0, R15
-	CSEL EQ, R19, R12, R12
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R3, R13, R13
-	AND $-8, R14, R14
-	MUL R0, R14, R14
-	ADD R4, R14, R14
-	CBZ R12, lanesDone2
+	ADD $1, R4, R4
+	TBNZ $0, R11, firstIsLeaf
+	TBNZ $0, R12, secondIsLeaf
+	SUB R12, R11, R13
+	ORR R8, R13, R13
+	AND $-9169081515752227073, R10, R14
+	CMP $0, R13
+	CSEL EQ, R14, R10, R10
+	AND $-8, R11, R11
+	ADD R11<<5, R1, R11
+	AND $-8, R12, R12
+	ADD R12<<5, R2, R12
+	CBZ R10, lanesDone2
 
 lane1:
-	RBIT R12, R15
-	CLZ R15, R15
-	LSR $3, R15, R19
-	ADD R19<<2, R13, R19
-	MOVWU 192(R19), R19
-	AND $7, R15, R15
-	ADD R15<<2, R14, R15
-	MOVWU 192(R15), R15
-	MOVW R19, (R5)(R8<<2)
-	ADD R8<<2, R5, R19
-	MOVW R15, 8512(R19)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane1
+	RBIT R10, R13
+	CLZ R13, R13
+	LSR $3, R13, R14
+	ADD R14<<2, R11, R14
+	MOVWU 192(R14), R14
+	AND $7, R13, R13
+	ADD R13<<2, R12, R13
+	MOVWU 192(R13), R13
+	MOVW R14, (R3)(R6<<2)
+	ADD R6<<2, R3, R14
+	MOVW R13, 8512(R14)
+	ADD $1, R6, R6
+	SUB $1, R10, R13
+	AND R13, R10, R10
+	CBNZ R10, lane1
 
 lanesDone2:
-	CMP R8, R6
+	CMP R6, R4
 	BNE next
 	B done
 
 firstIsLeaf:
-	LSR $32, R12, R15
-	ORR R15, R12, R12
-	LSR $16, R12, R15
-	ORR R15, R12, R12
-	LSR $8, R12, R15
-	ORR R15, R12, R12
-	AND $255, R12, R12
-	CBZ R12, lanesDone4
+	LSR $32, R10, R13
+	ORR R13, R10, R10
+	LSR $16, R10, R13
+	ORR R13, R10, R10
+	LSR $8, R10, R13
+	ORR R13, R10, R10
+	AND $255, R10, R10
+	CBZ R10, lanesDone4
 
 lane3:
-	RBIT R12, R15
-	CLZ R15, R15
-	AND $-8, R14, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
-	ADD R15<<2, R19, R15
-	MOVWU 192(R15), R15
-	MOVW R13, (R5)(R8<<2)
-	ADD R8<<2, R5, R19
-	MOVW R15, 8512(R19)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane3
+	RBIT R10, R13
+	CLZ R13, R13
+	AND $-8, R12, R14
+	ADD R14<<5, R2, R14
+	ADD R13<<2, R14, R13
+	MOVWU 192(R13), R13
+	MOVW R11, (R3)(R6<<2)
+	ADD R6<<2, R3, R14
+	MOVW R13, 8512(R14)
+	ADD $1, R6, R6
+	SUB $1, R10, R13
+	AND R13, R10, R10
+	CBNZ R10, lane3
 
 lanesDone4:
-	CMP R8, R6
+	CMP R6, R4
 	BNE next
 	B done
 
 secondIsLeaf:
-	LSR $4, R12, R15
-	ORR R15, R12, R12
-	LSR $2, R12, R15
-	ORR R15, R12, R12
-	LSR $1, R12, R15
-	ORR R15, R12, R12
-	AND $72340172838076673, R12, R12
-	CBZ R12, lanesDone6
+	LSR $4, R10, R13
+	ORR R13, R10, R10
+	LSR $2, R10, R13
+	ORR R13, R10, R10
+	LSR $1, R10, R13
+	ORR R13, R10, R10
+	AND $72340172838076673, R10, R10
+	CBZ R10, lanesDone6
 
 lane5:
-	RBIT R12, R15
-	CLZ R15, R15
-	LSR $3, R15, R15
-	AND $-8, R13, R19
-	MUL R0, R19, R19
-	ADD R3, R19, R19
-	ADD R15<<2, R19, R15
-	MOVWU 192(R15), R15
-	MOVW R15, (R5)(R8<<2)
-	ADD R8<<2, R5, R15
-	MOVW R14, 8512(R15)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane5
+	RBIT R10, R13
+	CLZ R13, R13
+	LSR $3, R13, R13
+	AND $-8, R11, R14
+	ADD R14<<5, R1, R14
+	ADD R13<<2, R14, R13
+	MOVWU 192(R13), R13
+	MOVW R13, (R3)(R6<<2)
+	ADD R6<<2, R3, R13
+	MOVW R12, 8512(R13)
+	ADD $1, R6, R6
+	SUB $1, R10, R13
+	AND R13, R10, R10
+	CBNZ R10, lane5
 
 lanesDone6:
-	CMP R8, R6
+	CMP R6, R4
 	BNE next
 	B done
 
 done:
-	MOVD R6, 24(R2)
-	MOVD R7, 32(R2)
-	MOVD R8, 40(R2)
-	MOVD $0, R5
-	MOVD $0, R6
-	CBZ R11, flushed
-	MUL R1, R6, R7
-	ADD R2, R7, R7
-	MOVD 72(R7), R7
+	MOVD R4, 24(R0)
+	MOVD R5, 32(R0)
+	MOVD R6, 40(R0)
+	MOVD $0, R3
+	MOVD $0, R4
+	CBZ R9, flushed
+	ADD R4<<4, R0, R5
+	MOVD 72(R5), R5
 
 flush:
-	MUL R1, R6, R8
-	ADD R2, R8, R8
-	RBIT R7, R9
-	CLZ R9, R9
-	MOVWU 80(R8), R12
-	LSR $3, R9, R13
-	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R3, R12, R12
-	ADD R13<<2, R12, R12
-	MOVWU 192(R12), R12
-	AND $7, R9, R9
-	MOVWU 84(R8), R13
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R4, R13, R13
-	ADD R9<<2, R13, R9
-	MOVWU 192(R9), R9
-	ORR R10, R9, R13
-	MOVD R12, R14
-	CMP R13, R12
-	CSEL HI, R9, R14, R14
-	CMP R13, R12
-	CSEL HI, R12, R9, R9
-	ADD R5<<3, R2, R12
-	MOVW R14, 2136(R12)
-	MOVW R9, 2140(R12)
-	ADD $1, R5, R5
-	SUB $1, R7, R9
-	AND R9, R7, R7
-	CMP $0, R7
-	CINC EQ, R6, R6
-	MOVD 88(R8), R8
-	CMP $0, R7
-	CSEL EQ, R8, R7, R7
-	CMP R11, R6
+	ADD R4<<4, R0, R6
+	RBIT R5, R7
+	CLZ R7, R7
+	MOVWU 80(R6), R10
+	LSR $3, R7, R11
+	AND $-8, R10, R10
+	ADD R10<<5, R1, R10
+	ADD R11<<2, R10, R10
+	MOVWU 192(R10), R10
+	AND $7, R7, R7
+	MOVWU 84(R6), R11
+	AND $-8, R11, R11
+	ADD R11<<5, R2, R11
+	ADD R7<<2, R11, R7
+	MOVWU 192(R7), R7
+	ORR R8, R7, R11
+	MOVD R10, R12
+	CMP R11, R10
+	CSEL HI, R7, R12, R12
+	CMP R11, R10
+	CSEL HI, R10, R7, R7
+	ADD R3<<3, R0, R10
+	MOVW R12, 2136(R10)
+	MOVW R7, 2140(R10)
+	ADD $1, R3, R3
+	SUB $1, R5, R7
+	AND R7, R5, R5
+	CMP $0, R5
+	CINC EQ, R4, R4
+	MOVD 88(R6), R6
+	CMP $0, R5
+	CSEL EQ, R6, R5, R5
+	CMP R9, R4
 	BNE flush
 
 flushed:
-	MOVD R5, 64(R2)
+	MOVD R3, 64(R0)
 	RET
 
 TEXT ·cross2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
 	MOVD $const8040201008040201_8040201008040201<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $16, R1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	MOVD 0(R2), R5
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
-	MOVD 40(R2), R8
-	MOVD 48(R2), R9
-	MOVD 56(R2), R10
-	MOVD $0, R11
-	CMP R8, R6
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	MOVD 0(R1), R4
+	MOVD 24(R1), R5
+	MOVD 32(R1), R6
+	MOVD 40(R1), R7
+	MOVD 48(R1), R8
+	MOVD 56(R1), R9
+	MOVD $0, R10
+	CMP R7, R5
 	BEQ done
 
 next:
-	CMP R7, R6
-	CSEL EQ, R8, R7, R7
-	ADD R6<<2, R5, R12
-	MOVWU 8544(R12), R12
+	CMP R6, R5
+	CSEL EQ, R7, R6, R6
+	ADD R5<<2, R4, R11
+	MOVWU 8544(R11), R11
+	AND $-8, R11, R11
+	MADD R0, R3, R11, R11
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 64(R11), PLDL1KEEP
+	PRFM 128(R11), PLDL1KEEP
+	PRFM 192(R11), PLDL1KEEP
+	PRFM 256(R11), PLDL1KEEP
+	MOVWU (R4)(R5<<2), R11
+	AND $-8, R11, R11
+	MADD R0, R2, R11, R11
+	ADD R5<<2, R4, R12
+	MOVWU 8512(R12), R12
 	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R4, R12, R12
-	PRFM 0(R12), PLDL1KEEP
-	PRFM 64(R12), PLDL1KEEP
-	PRFM 128(R12), PLDL1KEEP
-	PRFM 192(R12), PLDL1KEEP
-	PRFM 256(R12), PLDL1KEEP
-	MOVWU (R5)(R6<<2), R12
-	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R3, R12, R12
-	ADD R6<<2, R5, R13
-	MOVWU 8512(R13), R13
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R4, R13, R13
-	FMOVQ 0(R13), F1
-	FMOVQ 16(R13), F2
-	FMOVQ 32(R13), F3
-	FMOVQ 48(R13), F4
-	FMOVQ 64(R13), F5
-	FMOVQ 80(R13), F6
-	FMOVQ 96(R13), F7
-	FMOVQ 112(R13), F8
-	FMOVQ 128(R13), F9
-	FMOVQ 144(R13), F10
-	FMOVQ 160(R13), F11
-	FMOVQ 176(R13), F12
-	FMOVQ 192(R13), F13
-	FMOVQ 208(R13), F14
-	FMOVQ 224(R13), F15
-	FMOVQ 240(R13), F16
-	VLD1R (R12), [V17.D2]
-	ADD $128, R12, R13
-	VLD1R (R13), [V18.D2]
+	MADD R0, R3, R12, R12
+	FMOVQ 0(R12), F1
+	FMOVQ 16(R12), F2
+	FMOVQ 32(R12), F3
+	FMOVQ 48(R12), F4
+	FMOVQ 64(R12), F5
+	FMOVQ 80(R12), F6
+	FMOVQ 96(R12), F7
+	FMOVQ 112(R12), F8
+	FMOVQ 128(R12), F9
+	FMOVQ 144(R12), F10
+	FMOVQ 160(R12), F11
+	FMOVQ 176(R12), F12
+	FMOVQ 192(R12), F13
+	FMOVQ 208(R12), F14
+	FMOVQ 224(R12), F15
+	FMOVQ 240(R12), F16
+	VLD1R (R11), [V17.D2]
+	ADD $128, R11, R12
+	VLD1R (R12), [V18.D2]
 	WORD $0x6e61e653 // fcmge v19.2d, v18.2d, v1.2d
 	WORD $0x6e71e534 // fcmge v20.2d, v9.2d, v17.2d
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
@@ -1052,10 +1021,10 @@ next:
 	WORD $0x6e64e652 // fcmge v18.2d, v18.2d, v4.2d
 	WORD $0x6e71e591 // fcmge v17.2d, v12.2d, v17.2d
 	WORD $0x4e311e51 // and v17.16b, v18.16b, v17.16b
-	ADD $64, R12, R13
-	VLD1R (R13), [V18.D2]
-	ADD $192, R12, R13
-	VLD1R (R13), [V22.D2]
+	ADD $64, R11, R12
+	VLD1R (R12), [V18.D2]
+	ADD $192, R11, R12
+	VLD1R (R12), [V22.D2]
 	WORD $0x6e65e6d7 // fcmge v23.2d, v22.2d, v5.2d
 	WORD $0x6e72e5b8 // fcmge v24.2d, v13.2d, v18.2d
 	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
@@ -1075,10 +1044,10 @@ next:
 	WORD $0x4e941a72 // uzp1 v18.4s, v19.4s, v20.4s
 	WORD $0x4e911ab1 // uzp1 v17.4s, v21.4s, v17.4s
 	WORD $0x4e511a51 // uzp1 v17.8h, v18.8h, v17.8h
-	ADD $8, R12, R13
-	VLD1R (R13), [V18.D2]
-	ADD $136, R12, R13
-	VLD1R (R13), [V19.D2]
+	ADD $8, R11, R12
+	VLD1R (R12), [V18.D2]
+	ADD $136, R11, R12
+	VLD1R (R12), [V19.D2]
 	WORD $0x6e61e674 // fcmge v20.2d, v19.2d, v1.2d
 	WORD $0x6e72e535 // fcmge v21.2d, v9.2d, v18.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -1091,10 +1060,10 @@ next:
 	WORD $0x6e64e673 // fcmge v19.2d, v19.2d, v4.2d
 	WORD $0x6e72e592 // fcmge v18.2d, v12.2d, v18.2d
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	ADD $72, R12, R13
-	VLD1R (R13), [V19.D2]
-	ADD $200, R12, R13
-	VLD1R (R13), [V23.D2]
+	ADD $72, R11, R12
+	VLD1R (R12), [V19.D2]
+	ADD $200, R11, R12
+	VLD1R (R12), [V23.D2]
 	WORD $0x6e65e6f8 // fcmge v24.2d, v23.2d, v5.2d
 	WORD $0x6e73e5b9 // fcmge v25.2d, v13.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
@@ -1116,10 +1085,10 @@ next:
 	WORD $0x4e521a72 // uzp1 v18.8h, v19.8h, v18.8h
 	WORD $0x4e121a31 // uzp1 v17.16b, v17.16b, v18.16b
 	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
-	ADD $16, R12, R13
-	VLD1R (R13), [V18.D2]
-	ADD $144, R12, R13
-	VLD1R (R13), [V19.D2]
+	ADD $16, R11, R12
+	VLD1R (R12), [V18.D2]
+	ADD $144, R11, R12
+	VLD1R (R12), [V19.D2]
 	WORD $0x6e61e674 // fcmge v20.2d, v19.2d, v1.2d
 	WORD $0x6e72e535 // fcmge v21.2d, v9.2d, v18.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -1132,10 +1101,10 @@ next:
 	WORD $0x6e64e673 // fcmge v19.2d, v19.2d, v4.2d
 	WORD $0x6e72e592 // fcmge v18.2d, v12.2d, v18.2d
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	ADD $80, R12, R13
-	VLD1R (R13), [V19.D2]
-	ADD $208, R12, R13
-	VLD1R (R13), [V23.D2]
+	ADD $80, R11, R12
+	VLD1R (R12), [V19.D2]
+	ADD $208, R11, R12
+	VLD1R (R12), [V23.D2]
 	WORD $0x6e65e6f8 // fcmge v24.2d, v23.2d, v5.2d
 	WORD $0x6e73e5b9 // fcmge v25.2d, v13.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
@@ -1155,10 +1124,10 @@ next:
 	WORD $0x4e951a93 // uzp1 v19.4s, v20.4s, v21.4s
 	WORD $0x4e921ad2 // uzp1 v18.4s, v22.4s, v18.4s
 	WORD $0x4e521a72 // uzp1 v18.8h, v19.8h, v18.8h
-	ADD $24, R12, R13
-	VLD1R (R13), [V19.D2]
-	ADD $152, R12, R13
-	VLD1R (R13), [V20.D2]
+	ADD $24, R11, R12
+	VLD1R (R12), [V19.D2]
+	ADD $152, R11, R12
+	VLD1R (R12), [V20.D2]
 	WORD $0x6e61e695 // fcmge v21.2d, v20.2d, v1.2d
 	WORD $0x6e73e536 // fcmge v22.2d, v9.2d, v19.2d
 	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
@@ -1171,10 +1140,10 @@ next:
 	WORD $0x6e64e694 // fcmge v20.2d, v20.2d, v4.2d
 	WORD $0x6e73e593 // fcmge v19.2d, v12.2d, v19.2d
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	ADD $88, R12, R13
-	VLD1R (R13), [V20.D2]
-	ADD $216, R12, R13
-	VLD1R (R13), [V24.D2]
+	ADD $88, R11, R12
+	VLD1R (R12), [V20.D2]
+	ADD $216, R11, R12
+	VLD1R (R12), [V24.D2]
 	WORD $0x6e65e719 // fcmge v25.2d, v24.2d, v5.2d
 	WORD $0x6e74e5ba // fcmge v26.2d, v13.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
@@ -1196,10 +1165,10 @@ next:
 	WORD $0x4e531a93 // uzp1 v19.8h, v20.8h, v19.8h
 	WORD $0x4e131a52 // uzp1 v18.16b, v18.16b, v19.16b
 	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
-	ADD $32, R12, R13
-	VLD1R (R13), [V19.D2]
-	ADD $160, R12, R13
-	VLD1R (R13), [V20.D2]
+	ADD $32, R11, R12
+	VLD1R (R12), [V19.D2]
+	ADD $160, R11, R12
+	VLD1R (R12), [V20.D2]
 	WORD $0x6e61e695 // fcmge v21.2d, v20.2d, v1.2d
 	WORD $0x6e73e536 // fcmge v22.2d, v9.2d, v19.2d
 	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
@@ -1212,10 +1181,10 @@ next:
 	WORD $0x6e64e694 // fcmge v20.2d, v20.2d, v4.2d
 	WORD $0x6e73e593 // fcmge v19.2d, v12.2d, v19.2d
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	ADD $96, R12, R13
-	VLD1R (R13), [V20.D2]
-	ADD $224, R12, R13
-	VLD1R (R13), [V24.D2]
+	ADD $96, R11, R12
+	VLD1R (R12), [V20.D2]
+	ADD $224, R11, R12
+	VLD1R (R12), [V24.D2]
 	WORD $0x6e65e719 // fcmge v25.2d, v24.2d, v5.2d
 	WORD $0x6e74e5ba // fcmge v26.2d, v13.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
@@ -1235,10 +1204,10 @@ next:
 	WORD $0x4e961ab4 // uzp1 v20.4s, v21.4s, v22.4s
 	WORD $0x4e931af3 // uzp1 v19.4s, v23.4s, v19.4s
 	WORD $0x4e531a93 // uzp1 v19.8h, v20.8h, v19.8h
-	ADD $40, R12, R13
-	VLD1R (R13), [V20.D2]
-	ADD $168, R12, R13
-	VLD1R (R13), [V21.D2]
+	ADD $40, R11, R12
+	VLD1R (R12), [V20.D2]
+	ADD $168, R11, R12
+	VLD1R (R12), [V21.D2]
 	WORD $0x6e61e6b6 // fcmge v22.2d, v21.2d, v1.2d
 	WORD $0x6e74e537 // fcmge v23.2d, v9.2d, v20.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -1251,10 +1220,10 @@ next:
 	WORD $0x6e64e6b5 // fcmge v21.2d, v21.2d, v4.2d
 	WORD $0x6e74e594 // fcmge v20.2d, v12.2d, v20.2d
 	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
-	ADD $104, R12, R13
-	VLD1R (R13), [V21.D2]
-	ADD $232, R12, R13
-	VLD1R (R13), [V25.D2]
+	ADD $104, R11, R12
+	VLD1R (R12), [V21.D2]
+	ADD $232, R11, R12
+	VLD1R (R12), [V25.D2]
 	WORD $0x6e65e73a // fcmge v26.2d, v25.2d, v5.2d
 	WORD $0x6e75e5bb // fcmge v27.2d, v13.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
@@ -1276,10 +1245,10 @@ next:
 	WORD $0x4e541ab4 // uzp1 v20.8h, v21.8h, v20.8h
 	WORD $0x4e141a73 // uzp1 v19.16b, v19.16b, v20.16b
 	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
-	ADD $48, R12, R13
-	VLD1R (R13), [V20.D2]
-	ADD $176, R12, R13
-	VLD1R (R13), [V21.D2]
+	ADD $48, R11, R12
+	VLD1R (R12), [V20.D2]
+	ADD $176, R11, R12
+	VLD1R (R12), [V21.D2]
 	WORD $0x6e61e6b6 // fcmge v22.2d, v21.2d, v1.2d
 	WORD $0x6e74e537 // fcmge v23.2d, v9.2d, v20.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -1292,10 +1261,10 @@ next:
 	WORD $0x6e64e6b5 // fcmge v21.2d, v21.2d, v4.2d
 	WORD $0x6e74e594 // fcmge v20.2d, v12.2d, v20.2d
 	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
-	ADD $112, R12, R13
-	VLD1R (R13), [V21.D2]
-	ADD $240, R12, R13
-	VLD1R (R13), [V25.D2]
+	ADD $112, R11, R12
+	VLD1R (R12), [V21.D2]
+	ADD $240, R11, R12
+	VLD1R (R12), [V25.D2]
 	WORD $0x6e65e73a // fcmge v26.2d, v25.2d, v5.2d
 	WORD $0x6e75e5bb // fcmge v27.2d, v13.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
@@ -1315,10 +1284,10 @@ next:
 	WORD $0x4e971ad5 // uzp1 v21.4s, v22.4s, v23.4s
 	WORD $0x4e941b14 // uzp1 v20.4s, v24.4s, v20.4s
 	WORD $0x4e541ab4 // uzp1 v20.8h, v21.8h, v20.8h
-	ADD $56, R12, R13
-	VLD1R (R13), [V21.D2]
-	ADD $184, R12, R13
-	VLD1R (R13), [V22.D2]
+	ADD $56, R11, R12
+	VLD1R (R12), [V21.D2]
+	ADD $184, R11, R12
+	VLD1R (R12), [V22.D2]
 	WORD $0x6e61e6c1 // fcmge v1.2d, v22.2d, v1.2d
 	WORD $0x6e75e529 // fcmge v9.2d, v9.2d, v21.2d
 	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
@@ -1331,10 +1300,10 @@ next:
 	WORD $0x6e64e6c4 // fcmge v4.2d, v22.2d, v4.2d
 	WORD $0x6e75e589 // fcmge v9.2d, v12.2d, v21.2d
 	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	ADD $120, R12, R13
-	VLD1R (R13), [V9.D2]
-	ADD $248, R12, R12
-	VLD1R (R12), [V10.D2]
+	ADD $120, R11, R12
+	VLD1R (R12), [V9.D2]
+	ADD $248, R11, R11
+	VLD1R (R11), [V10.D2]
 	WORD $0x6e65e545 // fcmge v5.2d, v10.2d, v5.2d
 	WORD $0x6e69e5ab // fcmge v11.2d, v13.2d, v9.2d
 	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
@@ -1360,262 +1329,249 @@ next:
 	WORD $0x4e21be61 // addp v1.16b, v19.16b, v1.16b
 	WORD $0x4e21bc41 // addp v1.16b, v2.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x9e66002c // fmov x12, d1
-	MOVWU (R5)(R6<<2), R13
-	ADD R6<<2, R5, R14
-	MOVWU 8512(R14), R14
-	AND R14, R13, R15
-	TBZ $0, R15, descend
-	CMP R7, R8
+	WORD $0x9e66002b // fmov x11, d1
+	MOVWU (R4)(R5<<2), R12
+	ADD R5<<2, R4, R13
+	MOVWU 8512(R13), R13
+	AND R13, R12, R14
+	TBZ $0, R14, descend
+	CMP R6, R7
 	BNE postpone
-	ADD $1, R6, R6
-	SUB R14, R13, R15
-	ORR R10, R15, R15
-	AND $36240869367020798, R12, R19
-	CMP $0, R15
-	CSEL EQ, R19, R12, R12
-	MUL R1, R11, R15
-	ADD R2, R15, R15
-	MOVD R12, 72(R15)
-	MOVW R13, 80(R15)
-	MOVW R14, 84(R15)
-	CMP $0, R12
-	CINC NE, R11, R11
-	CMP $128, R11
+	ADD $1, R5, R5
+	SUB R13, R12, R14
+	ORR R9, R14, R14
+	AND $36240869367020798, R11, R15
+	CMP $0, R14
+	CSEL EQ, R15, R11, R11
+	ADD R10<<4, R1, R14
+	MOVD R11, 72(R14)
+	MOVW R12, 80(R14)
+	MOVW R13, 84(R14)
+	CMP $0, R11
+	CINC NE, R10, R10
+	CMP $128, R10
 	BEQ done
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 postpone:
-	CMP R9, R8
+	CMP R8, R7
 	BHS done
-	MOVW R13, (R5)(R8<<2)
-	ADD R8<<2, R5, R12
-	MOVW R14, 8512(R12)
-	ADD $1, R8, R8
-	ADD $1, R6, R6
+	MOVW R12, (R4)(R7<<2)
+	ADD R7<<2, R4, R11
+	MOVW R13, 8512(R11)
+	ADD $1, R7, R7
+	ADD $1, R5, R5
 	B next
 
 descend:
-	CMP R9, R8
+	CMP R8, R7
 	BHS done
-	ADD $1, R6, R6
-	TBNZ $0, R13, firstIsLeaf
-	TBNZ $0, R14, secondIsLeaf
-	SUB R14, R13, R15
-	ORR R10, R15, R15
-	AND $-9169081515752227073, R12, R19
-	CMP $0, R15
-	CSEL EQ, R19, R12, R12
+	ADD $1, R5, R5
+	TBNZ $0, R12, firstIsLeaf
+	TBNZ $0, R13, secondIsLeaf
+	SUB R13, R12, R14
+	ORR R9, R14, R14
+	AND $-9169081515752227073, R11, R15
+	CMP $0, R14
+	CSEL EQ, R15, R11, R11
+	AND $-8, R12, R12
+	MADD R0, R2, R12, R12
 	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R3, R13, R13
-	AND $-8, R14, R14
-	MUL R0, R14, R14
-	ADD R4, R14, R14
-	CBZ R12, lanesDone2
+	MADD R0, R3, R13, R13
+	CBZ R11, lanesDone2
 
 lane1:
-	RBIT R12, R15
-	CLZ R15, R15
-	LSR $3, R15, R19
-	ADD R19<<2, R13, R19
-	MOVWU 256(R19), R19
-	AND $7, R15, R15
-	ADD R15<<2, R14, R15
+	RBIT R11, R14
+	CLZ R14, R14
+	LSR $3, R14, R15
+	ADD R15<<2, R12, R15
 	MOVWU 256(R15), R15
-	MOVW R19, (R5)(R8<<2)
-	ADD R8<<2, R5, R19
-	MOVW R15, 8512(R19)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane1
+	AND $7, R14, R14
+	ADD R14<<2, R13, R14
+	MOVWU 256(R14), R14
+	MOVW R15, (R4)(R7<<2)
+	ADD R7<<2, R4, R15
+	MOVW R14, 8512(R15)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane1
 
 lanesDone2:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 firstIsLeaf:
-	LSR $32, R12, R15
-	ORR R15, R12, R12
-	LSR $16, R12, R15
-	ORR R15, R12, R12
-	LSR $8, R12, R15
-	ORR R15, R12, R12
-	AND $255, R12, R12
-	CBZ R12, lanesDone4
+	LSR $32, R11, R14
+	ORR R14, R11, R11
+	LSR $16, R11, R14
+	ORR R14, R11, R11
+	LSR $8, R11, R14
+	ORR R14, R11, R11
+	AND $255, R11, R11
+	CBZ R11, lanesDone4
 
 lane3:
-	RBIT R12, R15
-	CLZ R15, R15
-	AND $-8, R14, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
-	ADD R15<<2, R19, R15
-	MOVWU 256(R15), R15
-	MOVW R13, (R5)(R8<<2)
-	ADD R8<<2, R5, R19
-	MOVW R15, 8512(R19)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane3
+	RBIT R11, R14
+	CLZ R14, R14
+	AND $-8, R13, R15
+	MADD R0, R3, R15, R15
+	ADD R14<<2, R15, R14
+	MOVWU 256(R14), R14
+	MOVW R12, (R4)(R7<<2)
+	ADD R7<<2, R4, R15
+	MOVW R14, 8512(R15)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane3
 
 lanesDone4:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 secondIsLeaf:
-	LSR $4, R12, R15
-	ORR R15, R12, R12
-	LSR $2, R12, R15
-	ORR R15, R12, R12
-	LSR $1, R12, R15
-	ORR R15, R12, R12
-	AND $72340172838076673, R12, R12
-	CBZ R12, lanesDone6
+	LSR $4, R11, R14
+	ORR R14, R11, R11
+	LSR $2, R11, R14
+	ORR R14, R11, R11
+	LSR $1, R11, R14
+	ORR R14, R11, R11
+	AND $72340172838076673, R11, R11
+	CBZ R11, lanesDone6
 
 lane5:
-	RBIT R12, R15
-	CLZ R15, R15
-	LSR $3, R15, R15
-	AND $-8, R13, R19
-	MUL R0, R19, R19
-	ADD R3, R19, R19
-	ADD R15<<2, R19, R15
-	MOVWU 256(R15), R15
-	MOVW R15, (R5)(R8<<2)
-	ADD R8<<2, R5, R15
-	MOVW R14, 8512(R15)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane5
+	RBIT R11, R14
+	CLZ R14, R14
+	LSR $3, R14, R14
+	AND $-8, R12, R15
+	MADD R0, R2, R15, R15
+	ADD R14<<2, R15, R14
+	MOVWU 256(R14), R14
+	MOVW R14, (R4)(R7<<2)
+	ADD R7<<2, R4, R14
+	MOVW R13, 8512(R14)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane5
 
 lanesDone6:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 done:
-	MOVD R6, 24(R2)
-	MOVD R7, 32(R2)
-	MOVD R8, 40(R2)
+	MOVD R5, 24(R1)
+	MOVD R6, 32(R1)
+	MOVD R7, 40(R1)
+	MOVD $0, R4
 	MOVD $0, R5
-	MOVD $0, R6
-	CBZ R11, flushed
-	MUL R1, R6, R7
-	ADD R2, R7, R7
-	MOVD 72(R7), R7
+	CBZ R10, flushed
+	ADD R5<<4, R1, R6
+	MOVD 72(R6), R6
 
 flush:
-	MUL R1, R6, R8
-	ADD R2, R8, R8
-	RBIT R7, R9
-	CLZ R9, R9
-	MOVWU 80(R8), R12
-	LSR $3, R9, R13
+	ADD R5<<4, R1, R7
+	RBIT R6, R8
+	CLZ R8, R8
+	MOVWU 80(R7), R11
+	LSR $3, R8, R12
+	AND $-8, R11, R11
+	MADD R0, R2, R11, R11
+	ADD R12<<2, R11, R11
+	MOVWU 256(R11), R11
+	AND $7, R8, R8
+	MOVWU 84(R7), R12
 	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R3, R12, R12
-	ADD R13<<2, R12, R12
-	MOVWU 256(R12), R12
-	AND $7, R9, R9
-	MOVWU 84(R8), R13
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R4, R13, R13
-	ADD R9<<2, R13, R9
-	MOVWU 256(R9), R9
-	ORR R10, R9, R13
-	MOVD R12, R14
-	CMP R13, R12
-	CSEL HI, R9, R14, R14
-	CMP R13, R12
-	CSEL HI, R12, R9, R9
-	ADD R5<<3, R2, R12
-	MOVW R14, 2136(R12)
-	MOVW R9, 2140(R12)
-	ADD $1, R5, R5
-	SUB $1, R7, R9
-	AND R9, R7, R7
-	CMP $0, R7
-	CINC EQ, R6, R6
-	MOVD 88(R8), R8
-	CMP $0, R7
-	CSEL EQ, R8, R7, R7
-	CMP R11, R6
+	MADD R0, R3, R12, R12
+	ADD R8<<2, R12, R8
+	MOVWU 256(R8), R8
+	ORR R9, R8, R12
+	MOVD R11, R13
+	CMP R12, R11
+	CSEL HI, R8, R13, R13
+	CMP R12, R11
+	CSEL HI, R11, R8, R8
+	ADD R4<<3, R1, R11
+	MOVW R13, 2136(R11)
+	MOVW R8, 2140(R11)
+	ADD $1, R4, R4
+	SUB $1, R6, R8
+	AND R8, R6, R6
+	CMP $0, R6
+	CINC EQ, R5, R5
+	MOVD 88(R7), R7
+	CMP $0, R6
+	CSEL EQ, R7, R6, R6
+	CMP R10, R5
 	BNE flush
 
 flushed:
-	MOVD R5, 64(R2)
+	MOVD R4, 64(R1)
 	RET
 
 TEXT ·cross3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
 	MOVD $const8040201008040201_8040201008040201<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $16, R1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	MOVD 0(R2), R5
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
-	MOVD 40(R2), R8
-	MOVD 48(R2), R9
-	MOVD 56(R2), R10
-	MOVD $0, R11
-	CMP R8, R6
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	MOVD 0(R1), R4
+	MOVD 24(R1), R5
+	MOVD 32(R1), R6
+	MOVD 40(R1), R7
+	MOVD 48(R1), R8
+	MOVD 56(R1), R9
+	MOVD $0, R10
+	CMP R7, R5
 	BEQ done
 
 next:
-	CMP R7, R6
-	CSEL EQ, R8, R7, R7
-	ADD R6<<2, R5, R12
-	MOVWU 8544(R12), R12
+	CMP R6, R5
+	CSEL EQ, R7, R6, R6
+	ADD R5<<2, R4, R11
+	MOVWU 8544(R11), R11
+	AND $-8, R11, R11
+	MADD R0, R3, R11, R11
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 64(R11), PLDL1KEEP
+	PRFM 128(R11), PLDL1KEEP
+	PRFM 192(R11), PLDL1KEEP
+	PRFM 256(R11), PLDL1KEEP
+	PRFM 320(R11), PLDL1KEEP
+	PRFM 384(R11), PLDL1KEEP
+	MOVWU (R4)(R5<<2), R11
+	AND $-8, R11, R11
+	MADD R0, R2, R11, R11
+	ADD R5<<2, R4, R12
+	MOVWU 8512(R12), R12
 	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R4, R12, R12
-	PRFM 0(R12), PLDL1KEEP
-	PRFM 64(R12), PLDL1KEEP
-	PRFM 128(R12), PLDL1KEEP
-	PRFM 192(R12), PLDL1KEEP
-	PRFM 256(R12), PLDL1KEEP
-	PRFM 320(R12), PLDL1KEEP
-	PRFM 384(R12), PLDL1KEEP
-	MOVWU (R5)(R6<<2), R12
-	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R3, R12, R12
-	ADD R6<<2, R5, R13
-	MOVWU 8512(R13), R13
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R4, R13, R13
-	FMOVQ 0(R13), F1
-	FMOVQ 16(R13), F2
-	FMOVQ 32(R13), F3
-	FMOVQ 48(R13), F4
-	FMOVQ 64(R13), F5
-	FMOVQ 80(R13), F6
-	FMOVQ 96(R13), F7
-	FMOVQ 112(R13), F8
-	FMOVQ 128(R13), F9
-	FMOVQ 144(R13), F10
-	FMOVQ 160(R13), F11
-	FMOVQ 176(R13), F12
-	FMOVQ 192(R13), F13
-	FMOVQ 208(R13), F14
-	FMOVQ 224(R13), F15
-	FMOVQ 240(R13), F16
-	VLD1R (R12), [V17.D2]
-	ADD $192, R12, R14
-	VLD1R (R14), [V18.D2]
+	MADD R0, R3, R12, R12
+	FMOVQ 0(R12), F1
+	FMOVQ 16(R12), F2
+	FMOVQ 32(R12), F3
+	FMOVQ 48(R12), F4
+	FMOVQ 64(R12), F5
+	FMOVQ 80(R12), F6
+	FMOVQ 96(R12), F7
+	FMOVQ 112(R12), F8
+	FMOVQ 128(R12), F9
+	FMOVQ 144(R12), F10
+	FMOVQ 160(R12), F11
+	FMOVQ 176(R12), F12
+	FMOVQ 192(R12), F13
+	FMOVQ 208(R12), F14
+	FMOVQ 224(R12), F15
+	FMOVQ 240(R12), F16
+	VLD1R (R11), [V17.D2]
+	ADD $192, R11, R13
+	VLD1R (R13), [V18.D2]
 	WORD $0x6e61e653 // fcmge v19.2d, v18.2d, v1.2d
 	WORD $0x6e71e5b4 // fcmge v20.2d, v13.2d, v17.2d
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
@@ -1628,61 +1584,61 @@ next:
 	WORD $0x6e64e652 // fcmge v18.2d, v18.2d, v4.2d
 	WORD $0x6e71e611 // fcmge v17.2d, v16.2d, v17.2d
 	WORD $0x4e311e51 // and v17.16b, v18.16b, v17.16b
-	ADD $64, R12, R14
-	VLD1R (R14), [V18.D2]
-	ADD $256, R12, R14
-	VLD1R (R14), [V22.D2]
+	ADD $64, R11, R13
+	VLD1R (R13), [V18.D2]
+	ADD $256, R11, R13
+	VLD1R (R13), [V22.D2]
 	WORD $0x6e65e6d7 // fcmge v23.2d, v22.2d, v5.2d
-	FMOVQ 256(R13), F24
+	FMOVQ 256(R12), F24
 	WORD $0x6e72e718 // fcmge v24.2d, v24.2d, v18.2d
 	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
 	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
 	WORD $0x6e66e6d7 // fcmge v23.2d, v22.2d, v6.2d
-	FMOVQ 272(R13), F24
+	FMOVQ 272(R12), F24
 	WORD $0x6e72e718 // fcmge v24.2d, v24.2d, v18.2d
 	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
 	WORD $0x4e371e94 // and v20.16b, v20.16b, v23.16b
 	WORD $0x6e67e6d7 // fcmge v23.2d, v22.2d, v7.2d
-	FMOVQ 288(R13), F24
+	FMOVQ 288(R12), F24
 	WORD $0x6e72e718 // fcmge v24.2d, v24.2d, v18.2d
 	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
 	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
 	WORD $0x6e68e6d6 // fcmge v22.2d, v22.2d, v8.2d
-	FMOVQ 304(R13), F23
+	FMOVQ 304(R12), F23
 	WORD $0x6e72e6f2 // fcmge v18.2d, v23.2d, v18.2d
 	WORD $0x4e321ed2 // and v18.16b, v22.16b, v18.16b
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	ADD $128, R12, R14
-	VLD1R (R14), [V18.D2]
-	ADD $320, R12, R14
-	VLD1R (R14), [V22.D2]
+	ADD $128, R11, R13
+	VLD1R (R13), [V18.D2]
+	ADD $320, R11, R13
+	VLD1R (R13), [V22.D2]
 	WORD $0x6e69e6d7 // fcmge v23.2d, v22.2d, v9.2d
-	FMOVQ 320(R13), F24
+	FMOVQ 320(R12), F24
 	WORD $0x6e72e718 // fcmge v24.2d, v24.2d, v18.2d
 	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
 	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
 	WORD $0x6e6ae6d7 // fcmge v23.2d, v22.2d, v10.2d
-	FMOVQ 336(R13), F24
+	FMOVQ 336(R12), F24
 	WORD $0x6e72e718 // fcmge v24.2d, v24.2d, v18.2d
 	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
 	WORD $0x4e371e94 // and v20.16b, v20.16b, v23.16b
 	WORD $0x6e6be6d7 // fcmge v23.2d, v22.2d, v11.2d
-	FMOVQ 352(R13), F24
+	FMOVQ 352(R12), F24
 	WORD $0x6e72e718 // fcmge v24.2d, v24.2d, v18.2d
 	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
 	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
 	WORD $0x6e6ce6d6 // fcmge v22.2d, v22.2d, v12.2d
-	FMOVQ 368(R13), F23
+	FMOVQ 368(R12), F23
 	WORD $0x6e72e6f2 // fcmge v18.2d, v23.2d, v18.2d
 	WORD $0x4e321ed2 // and v18.16b, v22.16b, v18.16b
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
 	WORD $0x4e941a72 // uzp1 v18.4s, v19.4s, v20.4s
 	WORD $0x4e911ab1 // uzp1 v17.4s, v21.4s, v17.4s
 	WORD $0x4e511a51 // uzp1 v17.8h, v18.8h, v17.8h
-	ADD $8, R12, R14
-	VLD1R (R14), [V18.D2]
-	ADD $200, R12, R14
-	VLD1R (R14), [V19.D2]
+	ADD $8, R11, R13
+	VLD1R (R13), [V18.D2]
+	ADD $200, R11, R13
+	VLD1R (R13), [V19.D2]
 	WORD $0x6e61e674 // fcmge v20.2d, v19.2d, v1.2d
 	WORD $0x6e72e5b5 // fcmge v21.2d, v13.2d, v18.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -1695,51 +1651,51 @@ next:
 	WORD $0x6e64e673 // fcmge v19.2d, v19.2d, v4.2d
 	WORD $0x6e72e612 // fcmge v18.2d, v16.2d, v18.2d
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	ADD $72, R12, R14
-	VLD1R (R14), [V19.D2]
-	ADD $264, R12, R14
-	VLD1R (R14), [V23.D2]
+	ADD $72, R11, R13
+	VLD1R (R13), [V19.D2]
+	ADD $264, R11, R13
+	VLD1R (R13), [V23.D2]
 	WORD $0x6e65e6f8 // fcmge v24.2d, v23.2d, v5.2d
-	FMOVQ 256(R13), F25
+	FMOVQ 256(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
 	WORD $0x6e66e6f8 // fcmge v24.2d, v23.2d, v6.2d
-	FMOVQ 272(R13), F25
+	FMOVQ 272(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
 	WORD $0x6e67e6f8 // fcmge v24.2d, v23.2d, v7.2d
-	FMOVQ 288(R13), F25
+	FMOVQ 288(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x6e68e6f7 // fcmge v23.2d, v23.2d, v8.2d
-	FMOVQ 304(R13), F24
+	FMOVQ 304(R12), F24
 	WORD $0x6e73e713 // fcmge v19.2d, v24.2d, v19.2d
 	WORD $0x4e331ef3 // and v19.16b, v23.16b, v19.16b
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	ADD $136, R12, R14
-	VLD1R (R14), [V19.D2]
-	ADD $328, R12, R14
-	VLD1R (R14), [V23.D2]
+	ADD $136, R11, R13
+	VLD1R (R13), [V19.D2]
+	ADD $328, R11, R13
+	VLD1R (R13), [V23.D2]
 	WORD $0x6e69e6f8 // fcmge v24.2d, v23.2d, v9.2d
-	FMOVQ 320(R13), F25
+	FMOVQ 320(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
 	WORD $0x6e6ae6f8 // fcmge v24.2d, v23.2d, v10.2d
-	FMOVQ 336(R13), F25
+	FMOVQ 336(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
 	WORD $0x6e6be6f8 // fcmge v24.2d, v23.2d, v11.2d
-	FMOVQ 352(R13), F25
+	FMOVQ 352(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x6e6ce6f7 // fcmge v23.2d, v23.2d, v12.2d
-	FMOVQ 368(R13), F24
+	FMOVQ 368(R12), F24
 	WORD $0x6e73e713 // fcmge v19.2d, v24.2d, v19.2d
 	WORD $0x4e331ef3 // and v19.16b, v23.16b, v19.16b
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -1748,10 +1704,10 @@ next:
 	WORD $0x4e521a72 // uzp1 v18.8h, v19.8h, v18.8h
 	WORD $0x4e121a31 // uzp1 v17.16b, v17.16b, v18.16b
 	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
-	ADD $16, R12, R14
-	VLD1R (R14), [V18.D2]
-	ADD $208, R12, R14
-	VLD1R (R14), [V19.D2]
+	ADD $16, R11, R13
+	VLD1R (R13), [V18.D2]
+	ADD $208, R11, R13
+	VLD1R (R13), [V19.D2]
 	WORD $0x6e61e674 // fcmge v20.2d, v19.2d, v1.2d
 	WORD $0x6e72e5b5 // fcmge v21.2d, v13.2d, v18.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -1764,61 +1720,61 @@ next:
 	WORD $0x6e64e673 // fcmge v19.2d, v19.2d, v4.2d
 	WORD $0x6e72e612 // fcmge v18.2d, v16.2d, v18.2d
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	ADD $80, R12, R14
-	VLD1R (R14), [V19.D2]
-	ADD $272, R12, R14
-	VLD1R (R14), [V23.D2]
+	ADD $80, R11, R13
+	VLD1R (R13), [V19.D2]
+	ADD $272, R11, R13
+	VLD1R (R13), [V23.D2]
 	WORD $0x6e65e6f8 // fcmge v24.2d, v23.2d, v5.2d
-	FMOVQ 256(R13), F25
+	FMOVQ 256(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
 	WORD $0x6e66e6f8 // fcmge v24.2d, v23.2d, v6.2d
-	FMOVQ 272(R13), F25
+	FMOVQ 272(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
 	WORD $0x6e67e6f8 // fcmge v24.2d, v23.2d, v7.2d
-	FMOVQ 288(R13), F25
+	FMOVQ 288(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x6e68e6f7 // fcmge v23.2d, v23.2d, v8.2d
-	FMOVQ 304(R13), F24
+	FMOVQ 304(R12), F24
 	WORD $0x6e73e713 // fcmge v19.2d, v24.2d, v19.2d
 	WORD $0x4e331ef3 // and v19.16b, v23.16b, v19.16b
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	ADD $144, R12, R14
-	VLD1R (R14), [V19.D2]
-	ADD $336, R12, R14
-	VLD1R (R14), [V23.D2]
+	ADD $144, R11, R13
+	VLD1R (R13), [V19.D2]
+	ADD $336, R11, R13
+	VLD1R (R13), [V23.D2]
 	WORD $0x6e69e6f8 // fcmge v24.2d, v23.2d, v9.2d
-	FMOVQ 320(R13), F25
+	FMOVQ 320(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
 	WORD $0x6e6ae6f8 // fcmge v24.2d, v23.2d, v10.2d
-	FMOVQ 336(R13), F25
+	FMOVQ 336(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
 	WORD $0x6e6be6f8 // fcmge v24.2d, v23.2d, v11.2d
-	FMOVQ 352(R13), F25
+	FMOVQ 352(R12), F25
 	WORD $0x6e73e739 // fcmge v25.2d, v25.2d, v19.2d
 	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x6e6ce6f7 // fcmge v23.2d, v23.2d, v12.2d
-	FMOVQ 368(R13), F24
+	FMOVQ 368(R12), F24
 	WORD $0x6e73e713 // fcmge v19.2d, v24.2d, v19.2d
 	WORD $0x4e331ef3 // and v19.16b, v23.16b, v19.16b
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	WORD $0x4e951a93 // uzp1 v19.4s, v20.4s, v21.4s
 	WORD $0x4e921ad2 // uzp1 v18.4s, v22.4s, v18.4s
 	WORD $0x4e521a72 // uzp1 v18.8h, v19.8h, v18.8h
-	ADD $24, R12, R14
-	VLD1R (R14), [V19.D2]
-	ADD $216, R12, R14
-	VLD1R (R14), [V20.D2]
+	ADD $24, R11, R13
+	VLD1R (R13), [V19.D2]
+	ADD $216, R11, R13
+	VLD1R (R13), [V20.D2]
 	WORD $0x6e61e695 // fcmge v21.2d, v20.2d, v1.2d
 	WORD $0x6e73e5b6 // fcmge v22.2d, v13.2d, v19.2d
 	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
@@ -1831,51 +1787,51 @@ next:
 	WORD $0x6e64e694 // fcmge v20.2d, v20.2d, v4.2d
 	WORD $0x6e73e613 // fcmge v19.2d, v16.2d, v19.2d
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	ADD $88, R12, R14
-	VLD1R (R14), [V20.D2]
-	ADD $280, R12, R14
-	VLD1R (R14), [V24.D2]
+	ADD $88, R11, R13
+	VLD1R (R13), [V20.D2]
+	ADD $280, R11, R13
+	VLD1R (R13), [V24.D2]
 	WORD $0x6e65e719 // fcmge v25.2d, v24.2d, v5.2d
-	FMOVQ 256(R13), F26
+	FMOVQ 256(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
 	WORD $0x6e66e719 // fcmge v25.2d, v24.2d, v6.2d
-	FMOVQ 272(R13), F26
+	FMOVQ 272(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391ed6 // and v22.16b, v22.16b, v25.16b
 	WORD $0x6e67e719 // fcmge v25.2d, v24.2d, v7.2d
-	FMOVQ 288(R13), F26
+	FMOVQ 288(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
 	WORD $0x6e68e718 // fcmge v24.2d, v24.2d, v8.2d
-	FMOVQ 304(R13), F25
+	FMOVQ 304(R12), F25
 	WORD $0x6e74e734 // fcmge v20.2d, v25.2d, v20.2d
 	WORD $0x4e341f14 // and v20.16b, v24.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	ADD $152, R12, R14
-	VLD1R (R14), [V20.D2]
-	ADD $344, R12, R14
-	VLD1R (R14), [V24.D2]
+	ADD $152, R11, R13
+	VLD1R (R13), [V20.D2]
+	ADD $344, R11, R13
+	VLD1R (R13), [V24.D2]
 	WORD $0x6e69e719 // fcmge v25.2d, v24.2d, v9.2d
-	FMOVQ 320(R13), F26
+	FMOVQ 320(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
 	WORD $0x6e6ae719 // fcmge v25.2d, v24.2d, v10.2d
-	FMOVQ 336(R13), F26
+	FMOVQ 336(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391ed6 // and v22.16b, v22.16b, v25.16b
 	WORD $0x6e6be719 // fcmge v25.2d, v24.2d, v11.2d
-	FMOVQ 352(R13), F26
+	FMOVQ 352(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
 	WORD $0x6e6ce718 // fcmge v24.2d, v24.2d, v12.2d
-	FMOVQ 368(R13), F25
+	FMOVQ 368(R12), F25
 	WORD $0x6e74e734 // fcmge v20.2d, v25.2d, v20.2d
 	WORD $0x4e341f14 // and v20.16b, v24.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
@@ -1884,10 +1840,10 @@ next:
 	WORD $0x4e531a93 // uzp1 v19.8h, v20.8h, v19.8h
 	WORD $0x4e131a52 // uzp1 v18.16b, v18.16b, v19.16b
 	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
-	ADD $32, R12, R14
-	VLD1R (R14), [V19.D2]
-	ADD $224, R12, R14
-	VLD1R (R14), [V20.D2]
+	ADD $32, R11, R13
+	VLD1R (R13), [V19.D2]
+	ADD $224, R11, R13
+	VLD1R (R13), [V20.D2]
 	WORD $0x6e61e695 // fcmge v21.2d, v20.2d, v1.2d
 	WORD $0x6e73e5b6 // fcmge v22.2d, v13.2d, v19.2d
 	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
@@ -1900,61 +1856,61 @@ next:
 	WORD $0x6e64e694 // fcmge v20.2d, v20.2d, v4.2d
 	WORD $0x6e73e613 // fcmge v19.2d, v16.2d, v19.2d
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	ADD $96, R12, R14
-	VLD1R (R14), [V20.D2]
-	ADD $288, R12, R14
-	VLD1R (R14), [V24.D2]
+	ADD $96, R11, R13
+	VLD1R (R13), [V20.D2]
+	ADD $288, R11, R13
+	VLD1R (R13), [V24.D2]
 	WORD $0x6e65e719 // fcmge v25.2d, v24.2d, v5.2d
-	FMOVQ 256(R13), F26
+	FMOVQ 256(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
 	WORD $0x6e66e719 // fcmge v25.2d, v24.2d, v6.2d
-	FMOVQ 272(R13), F26
+	FMOVQ 272(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391ed6 // and v22.16b, v22.16b, v25.16b
 	WORD $0x6e67e719 // fcmge v25.2d, v24.2d, v7.2d
-	FMOVQ 288(R13), F26
+	FMOVQ 288(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
 	WORD $0x6e68e718 // fcmge v24.2d, v24.2d, v8.2d
-	FMOVQ 304(R13), F25
+	FMOVQ 304(R12), F25
 	WORD $0x6e74e734 // fcmge v20.2d, v25.2d, v20.2d
 	WORD $0x4e341f14 // and v20.16b, v24.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	ADD $160, R12, R14
-	VLD1R (R14), [V20.D2]
-	ADD $352, R12, R14
-	VLD1R (R14), [V24.D2]
+	ADD $160, R11, R13
+	VLD1R (R13), [V20.D2]
+	ADD $352, R11, R13
+	VLD1R (R13), [V24.D2]
 	WORD $0x6e69e719 // fcmge v25.2d, v24.2d, v9.2d
-	FMOVQ 320(R13), F26
+	FMOVQ 320(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
 	WORD $0x6e6ae719 // fcmge v25.2d, v24.2d, v10.2d
-	FMOVQ 336(R13), F26
+	FMOVQ 336(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391ed6 // and v22.16b, v22.16b, v25.16b
 	WORD $0x6e6be719 // fcmge v25.2d, v24.2d, v11.2d
-	FMOVQ 352(R13), F26
+	FMOVQ 352(R12), F26
 	WORD $0x6e74e75a // fcmge v26.2d, v26.2d, v20.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
 	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
 	WORD $0x6e6ce718 // fcmge v24.2d, v24.2d, v12.2d
-	FMOVQ 368(R13), F25
+	FMOVQ 368(R12), F25
 	WORD $0x6e74e734 // fcmge v20.2d, v25.2d, v20.2d
 	WORD $0x4e341f14 // and v20.16b, v24.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e961ab4 // uzp1 v20.4s, v21.4s, v22.4s
 	WORD $0x4e931af3 // uzp1 v19.4s, v23.4s, v19.4s
 	WORD $0x4e531a93 // uzp1 v19.8h, v20.8h, v19.8h
-	ADD $40, R12, R14
-	VLD1R (R14), [V20.D2]
-	ADD $232, R12, R14
-	VLD1R (R14), [V21.D2]
+	ADD $40, R11, R13
+	VLD1R (R13), [V20.D2]
+	ADD $232, R11, R13
+	VLD1R (R13), [V21.D2]
 	WORD $0x6e61e6b6 // fcmge v22.2d, v21.2d, v1.2d
 	WORD $0x6e74e5b7 // fcmge v23.2d, v13.2d, v20.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -1967,51 +1923,51 @@ next:
 	WORD $0x6e64e6b5 // fcmge v21.2d, v21.2d, v4.2d
 	WORD $0x6e74e614 // fcmge v20.2d, v16.2d, v20.2d
 	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
-	ADD $104, R12, R14
-	VLD1R (R14), [V21.D2]
-	ADD $296, R12, R14
-	VLD1R (R14), [V25.D2]
+	ADD $104, R11, R13
+	VLD1R (R13), [V21.D2]
+	ADD $296, R11, R13
+	VLD1R (R13), [V25.D2]
 	WORD $0x6e65e73a // fcmge v26.2d, v25.2d, v5.2d
-	FMOVQ 256(R13), F27
+	FMOVQ 256(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1ed6 // and v22.16b, v22.16b, v26.16b
 	WORD $0x6e66e73a // fcmge v26.2d, v25.2d, v6.2d
-	FMOVQ 272(R13), F27
+	FMOVQ 272(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1ef7 // and v23.16b, v23.16b, v26.16b
 	WORD $0x6e67e73a // fcmge v26.2d, v25.2d, v7.2d
-	FMOVQ 288(R13), F27
+	FMOVQ 288(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
 	WORD $0x6e68e739 // fcmge v25.2d, v25.2d, v8.2d
-	FMOVQ 304(R13), F26
+	FMOVQ 304(R12), F26
 	WORD $0x6e75e755 // fcmge v21.2d, v26.2d, v21.2d
 	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	ADD $168, R12, R14
-	VLD1R (R14), [V21.D2]
-	ADD $360, R12, R14
-	VLD1R (R14), [V25.D2]
+	ADD $168, R11, R13
+	VLD1R (R13), [V21.D2]
+	ADD $360, R11, R13
+	VLD1R (R13), [V25.D2]
 	WORD $0x6e69e73a // fcmge v26.2d, v25.2d, v9.2d
-	FMOVQ 320(R13), F27
+	FMOVQ 320(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1ed6 // and v22.16b, v22.16b, v26.16b
 	WORD $0x6e6ae73a // fcmge v26.2d, v25.2d, v10.2d
-	FMOVQ 336(R13), F27
+	FMOVQ 336(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1ef7 // and v23.16b, v23.16b, v26.16b
 	WORD $0x6e6be73a // fcmge v26.2d, v25.2d, v11.2d
-	FMOVQ 352(R13), F27
+	FMOVQ 352(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
 	WORD $0x6e6ce739 // fcmge v25.2d, v25.2d, v12.2d
-	FMOVQ 368(R13), F26
+	FMOVQ 368(R12), F26
 	WORD $0x6e75e755 // fcmge v21.2d, v26.2d, v21.2d
 	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -2020,10 +1976,10 @@ next:
 	WORD $0x4e541ab4 // uzp1 v20.8h, v21.8h, v20.8h
 	WORD $0x4e141a73 // uzp1 v19.16b, v19.16b, v20.16b
 	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
-	ADD $48, R12, R14
-	VLD1R (R14), [V20.D2]
-	ADD $240, R12, R14
-	VLD1R (R14), [V21.D2]
+	ADD $48, R11, R13
+	VLD1R (R13), [V20.D2]
+	ADD $240, R11, R13
+	VLD1R (R13), [V21.D2]
 	WORD $0x6e61e6b6 // fcmge v22.2d, v21.2d, v1.2d
 	WORD $0x6e74e5b7 // fcmge v23.2d, v13.2d, v20.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -2036,61 +1992,61 @@ next:
 	WORD $0x6e64e6b5 // fcmge v21.2d, v21.2d, v4.2d
 	WORD $0x6e74e614 // fcmge v20.2d, v16.2d, v20.2d
 	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
-	ADD $112, R12, R14
-	VLD1R (R14), [V21.D2]
-	ADD $304, R12, R14
-	VLD1R (R14), [V25.D2]
+	ADD $112, R11, R13
+	VLD1R (R13), [V21.D2]
+	ADD $304, R11, R13
+	VLD1R (R13), [V25.D2]
 	WORD $0x6e65e73a // fcmge v26.2d, v25.2d, v5.2d
-	FMOVQ 256(R13), F27
+	FMOVQ 256(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1ed6 // and v22.16b, v22.16b, v26.16b
 	WORD $0x6e66e73a // fcmge v26.2d, v25.2d, v6.2d
-	FMOVQ 272(R13), F27
+	FMOVQ 272(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1ef7 // and v23.16b, v23.16b, v26.16b
 	WORD $0x6e67e73a // fcmge v26.2d, v25.2d, v7.2d
-	FMOVQ 288(R13), F27
+	FMOVQ 288(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
 	WORD $0x6e68e739 // fcmge v25.2d, v25.2d, v8.2d
-	FMOVQ 304(R13), F26
+	FMOVQ 304(R12), F26
 	WORD $0x6e75e755 // fcmge v21.2d, v26.2d, v21.2d
 	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	ADD $176, R12, R14
-	VLD1R (R14), [V21.D2]
-	ADD $368, R12, R14
-	VLD1R (R14), [V25.D2]
+	ADD $176, R11, R13
+	VLD1R (R13), [V21.D2]
+	ADD $368, R11, R13
+	VLD1R (R13), [V25.D2]
 	WORD $0x6e69e73a // fcmge v26.2d, v25.2d, v9.2d
-	FMOVQ 320(R13), F27
+	FMOVQ 320(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1ed6 // and v22.16b, v22.16b, v26.16b
 	WORD $0x6e6ae73a // fcmge v26.2d, v25.2d, v10.2d
-	FMOVQ 336(R13), F27
+	FMOVQ 336(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1ef7 // and v23.16b, v23.16b, v26.16b
 	WORD $0x6e6be73a // fcmge v26.2d, v25.2d, v11.2d
-	FMOVQ 352(R13), F27
+	FMOVQ 352(R12), F27
 	WORD $0x6e75e77b // fcmge v27.2d, v27.2d, v21.2d
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
 	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
 	WORD $0x6e6ce739 // fcmge v25.2d, v25.2d, v12.2d
-	FMOVQ 368(R13), F26
+	FMOVQ 368(R12), F26
 	WORD $0x6e75e755 // fcmge v21.2d, v26.2d, v21.2d
 	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
 	WORD $0x4e971ad5 // uzp1 v21.4s, v22.4s, v23.4s
 	WORD $0x4e941b14 // uzp1 v20.4s, v24.4s, v20.4s
 	WORD $0x4e541ab4 // uzp1 v20.8h, v21.8h, v20.8h
-	ADD $56, R12, R14
-	VLD1R (R14), [V21.D2]
-	ADD $248, R12, R14
-	VLD1R (R14), [V22.D2]
+	ADD $56, R11, R13
+	VLD1R (R13), [V21.D2]
+	ADD $248, R11, R13
+	VLD1R (R13), [V22.D2]
 	WORD $0x6e61e6c1 // fcmge v1.2d, v22.2d, v1.2d
 	WORD $0x6e75e5ad // fcmge v13.2d, v13.2d, v21.2d
 	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
@@ -2103,51 +2059,51 @@ next:
 	WORD $0x6e64e6c4 // fcmge v4.2d, v22.2d, v4.2d
 	WORD $0x6e75e60d // fcmge v13.2d, v16.2d, v21.2d
 	WORD $0x4e2d1c84 // and v4.16b, v4.16b, v13.16b
-	ADD $120, R12, R14
-	VLD1R (R14), [V13.D2]
-	ADD $312, R12, R14
-	VLD1R (R14), [V14.D2]
+	ADD $120, R11, R13
+	VLD1R (R13), [V13.D2]
+	ADD $312, R11, R13
+	VLD1R (R13), [V14.D2]
 	WORD $0x6e65e5c5 // fcmge v5.2d, v14.2d, v5.2d
-	FMOVQ 256(R13), F15
+	FMOVQ 256(R12), F15
 	WORD $0x6e6de5ef // fcmge v15.2d, v15.2d, v13.2d
 	WORD $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x6e66e5c5 // fcmge v5.2d, v14.2d, v6.2d
-	FMOVQ 272(R13), F6
+	FMOVQ 272(R12), F6
 	WORD $0x6e6de4c6 // fcmge v6.2d, v6.2d, v13.2d
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
 	WORD $0x6e67e5c5 // fcmge v5.2d, v14.2d, v7.2d
-	FMOVQ 288(R13), F6
+	FMOVQ 288(R12), F6
 	WORD $0x6e6de4c6 // fcmge v6.2d, v6.2d, v13.2d
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
 	WORD $0x6e68e5c5 // fcmge v5.2d, v14.2d, v8.2d
-	FMOVQ 304(R13), F6
+	FMOVQ 304(R12), F6
 	WORD $0x6e6de4c6 // fcmge v6.2d, v6.2d, v13.2d
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	ADD $184, R12, R14
-	VLD1R (R14), [V5.D2]
-	ADD $376, R12, R12
-	VLD1R (R12), [V6.D2]
+	ADD $184, R11, R13
+	VLD1R (R13), [V5.D2]
+	ADD $376, R11, R11
+	VLD1R (R11), [V6.D2]
 	WORD $0x6e69e4c7 // fcmge v7.2d, v6.2d, v9.2d
-	FMOVQ 320(R13), F8
+	FMOVQ 320(R12), F8
 	WORD $0x6e65e508 // fcmge v8.2d, v8.2d, v5.2d
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	WORD $0x6e6ae4c7 // fcmge v7.2d, v6.2d, v10.2d
-	FMOVQ 336(R13), F8
+	FMOVQ 336(R12), F8
 	WORD $0x6e65e508 // fcmge v8.2d, v8.2d, v5.2d
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x6e6be4c7 // fcmge v7.2d, v6.2d, v11.2d
-	FMOVQ 352(R13), F8
+	FMOVQ 352(R12), F8
 	WORD $0x6e65e508 // fcmge v8.2d, v8.2d, v5.2d
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x6e6ce4c6 // fcmge v6.2d, v6.2d, v12.2d
-	FMOVQ 368(R13), F7
+	FMOVQ 368(R12), F7
 	WORD $0x6e65e4e5 // fcmge v5.2d, v7.2d, v5.2d
 	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -2160,197 +2116,188 @@ next:
 	WORD $0x4e21be61 // addp v1.16b, v19.16b, v1.16b
 	WORD $0x4e21bc41 // addp v1.16b, v2.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x9e66002c // fmov x12, d1
-	MOVWU (R5)(R6<<2), R13
-	ADD R6<<2, R5, R14
-	MOVWU 8512(R14), R14
-	AND R14, R13, R15
-	TBZ $0, R15, descend
-	CMP R7, R8
+	WORD $0x9e66002b // fmov x11, d1
+	MOVWU (R4)(R5<<2), R12
+	ADD R5<<2, R4, R13
+	MOVWU 8512(R13), R13
+	AND R13, R12, R14
+	TBZ $0, R14, descend
+	CMP R6, R7
 	BNE postpone
-	ADD $1, R6, R6
-	SUB R14, R13, R15
-	ORR R10, R15, R15
-	AND $36240869367020798, R12, R19
-	CMP $0, R15
-	CSEL EQ, R19, R12, R12
-	MUL R1, R11, R15
-	ADD R2, R15, R15
-	MOVD R12, 72(R15)
-	MOVW R13, 80(R15)
-	MOVW R14, 84(R15)
-	CMP $0, R12
-	CINC NE, R11, R11
-	CMP $128, R11
+	ADD $1, R5, R5
+	SUB R13, R12, R14
+	ORR R9, R14, R14
+	AND $36240869367020798, R11, R15
+	CMP $0, R14
+	CSEL EQ, R15, R11, R11
+	ADD R10<<4, R1, R14
+	MOVD R11, 72(R14)
+	MOVW R12, 80(R14)
+	MOVW R13, 84(R14)
+	CMP $0, R11
+	CINC NE, R10, R10
+	CMP $128, R10
 	BEQ done
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 postpone:
-	CMP R9, R8
+	CMP R8, R7
 	BHS done
-	MOVW R13, (R5)(R8<<2)
-	ADD R8<<2, R5, R12
-	MOVW R14, 8512(R12)
-	ADD $1, R8, R8
-	ADD $1, R6, R6
+	MOVW R12, (R4)(R7<<2)
+	ADD R7<<2, R4, R11
+	MOVW R13, 8512(R11)
+	ADD $1, R7, R7
+	ADD $1, R5, R5
 	B next
 
 descend:
-	CMP R9, R8
+	CMP R8, R7
 	BHS done
-	ADD $1, R6, R6
-	TBNZ $0, R13, firstIsLeaf
-	TBNZ $0, R14, secondIsLeaf
-	SUB R14, R13, R15
-	ORR R10, R15, R15
-	AND $-9169081515752227073, R12, R19
-	CMP $0, R15
-	CSEL EQ, R19, R12, R12
+	ADD $1, R5, R5
+	TBNZ $0, R12, firstIsLeaf
+	TBNZ $0, R13, secondIsLeaf
+	SUB R13, R12, R14
+	ORR R9, R14, R14
+	AND $-9169081515752227073, R11, R15
+	CMP $0, R14
+	CSEL EQ, R15, R11, R11
+	AND $-8, R12, R12
+	MADD R0, R2, R12, R12
 	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R3, R13, R13
-	AND $-8, R14, R14
-	MUL R0, R14, R14
-	ADD R4, R14, R14
-	CBZ R12, lanesDone2
+	MADD R0, R3, R13, R13
+	CBZ R11, lanesDone2
 
 lane1:
-	RBIT R12, R15
-	CLZ R15, R15
-	LSR $3, R15, R19
-	ADD R19<<2, R13, R19
-	MOVWU 384(R19), R19
-	AND $7, R15, R15
-	ADD R15<<2, R14, R15
+	RBIT R11, R14
+	CLZ R14, R14
+	LSR $3, R14, R15
+	ADD R15<<2, R12, R15
 	MOVWU 384(R15), R15
-	MOVW R19, (R5)(R8<<2)
-	ADD R8<<2, R5, R19
-	MOVW R15, 8512(R19)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane1
+	AND $7, R14, R14
+	ADD R14<<2, R13, R14
+	MOVWU 384(R14), R14
+	MOVW R15, (R4)(R7<<2)
+	ADD R7<<2, R4, R15
+	MOVW R14, 8512(R15)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane1
 
 lanesDone2:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 firstIsLeaf:
-	LSR $32, R12, R15
-	ORR R15, R12, R12
-	LSR $16, R12, R15
-	ORR R15, R12, R12
-	LSR $8, R12, R15
-	ORR R15, R12, R12
-	AND $255, R12, R12
-	CBZ R12, lanesDone4
+	LSR $32, R11, R14
+	ORR R14, R11, R11
+	LSR $16, R11, R14
+	ORR R14, R11, R11
+	LSR $8, R11, R14
+	ORR R14, R11, R11
+	AND $255, R11, R11
+	CBZ R11, lanesDone4
 
 lane3:
-	RBIT R12, R15
-	CLZ R15, R15
-	AND $-8, R14, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
-	ADD R15<<2, R19, R15
-	MOVWU 384(R15), R15
-	MOVW R13, (R5)(R8<<2)
-	ADD R8<<2, R5, R19
-	MOVW R15, 8512(R19)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane3
+	RBIT R11, R14
+	CLZ R14, R14
+	AND $-8, R13, R15
+	MADD R0, R3, R15, R15
+	ADD R14<<2, R15, R14
+	MOVWU 384(R14), R14
+	MOVW R12, (R4)(R7<<2)
+	ADD R7<<2, R4, R15
+	MOVW R14, 8512(R15)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane3
 
 lanesDone4:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 secondIsLeaf:
-	LSR $4, R12, R15
-	ORR R15, R12, R12
-	LSR $2, R12, R15
-	ORR R15, R12, R12
-	LSR $1, R12, R15
-	ORR R15, R12, R12
-	AND $72340172838076673, R12, R12
-	CBZ R12, lanesDone6
+	LSR $4, R11, R14
+	ORR R14, R11, R11
+	LSR $2, R11, R14
+	ORR R14, R11, R11
+	LSR $1, R11, R14
+	ORR R14, R11, R11
+	AND $72340172838076673, R11, R11
+	CBZ R11, lanesDone6
 
 lane5:
-	RBIT R12, R15
-	CLZ R15, R15
-	LSR $3, R15, R15
-	AND $-8, R13, R19
-	MUL R0, R19, R19
-	ADD R3, R19, R19
-	ADD R15<<2, R19, R15
-	MOVWU 384(R15), R15
-	MOVW R15, (R5)(R8<<2)
-	ADD R8<<2, R5, R15
-	MOVW R14, 8512(R15)
-	ADD $1, R8, R8
-	SUB $1, R12, R15
-	AND R15, R12, R12
-	CBNZ R12, lane5
+	RBIT R11, R14
+	CLZ R14, R14
+	LSR $3, R14, R14
+	AND $-8, R12, R15
+	MADD R0, R2, R15, R15
+	ADD R14<<2, R15, R14
+	MOVWU 384(R14), R14
+	MOVW R14, (R4)(R7<<2)
+	ADD R7<<2, R4, R14
+	MOVW R13, 8512(R14)
+	ADD $1, R7, R7
+	SUB $1, R11, R14
+	AND R14, R11, R11
+	CBNZ R11, lane5
 
 lanesDone6:
-	CMP R8, R6
+	CMP R7, R5
 	BNE next
 	B done
 
 done:
-	MOVD R6, 24(R2)
-	MOVD R7, 32(R2)
-	MOVD R8, 40(R2)
+	MOVD R5, 24(R1)
+	MOVD R6, 32(R1)
+	MOVD R7, 40(R1)
+	MOVD $0, R4
 	MOVD $0, R5
-	MOVD $0, R6
-	CBZ R11, flushed
-	MUL R1, R6, R7
-	ADD R2, R7, R7
-	MOVD 72(R7), R7
+	CBZ R10, flushed
+	ADD R5<<4, R1, R6
+	MOVD 72(R6), R6
 
 flush:
-	MUL R1, R6, R8
-	ADD R2, R8, R8
-	RBIT R7, R9
-	CLZ R9, R9
-	MOVWU 80(R8), R12
-	LSR $3, R9, R13
+	ADD R5<<4, R1, R7
+	RBIT R6, R8
+	CLZ R8, R8
+	MOVWU 80(R7), R11
+	LSR $3, R8, R12
+	AND $-8, R11, R11
+	MADD R0, R2, R11, R11
+	ADD R12<<2, R11, R11
+	MOVWU 384(R11), R11
+	AND $7, R8, R8
+	MOVWU 84(R7), R12
 	AND $-8, R12, R12
-	MUL R0, R12, R12
-	ADD R3, R12, R12
-	ADD R13<<2, R12, R12
-	MOVWU 384(R12), R12
-	AND $7, R9, R9
-	MOVWU 84(R8), R13
-	AND $-8, R13, R13
-	MUL R0, R13, R13
-	ADD R4, R13, R13
-	ADD R9<<2, R13, R9
-	MOVWU 384(R9), R9
-	ORR R10, R9, R13
-	MOVD R12, R14
-	CMP R13, R12
-	CSEL HI, R9, R14, R14
-	CMP R13, R12
-	CSEL HI, R12, R9, R9
-	ADD R5<<3, R2, R12
-	MOVW R14, 2136(R12)
-	MOVW R9, 2140(R12)
-	ADD $1, R5, R5
-	SUB $1, R7, R9
-	AND R9, R7, R7
-	CMP $0, R7
-	CINC EQ, R6, R6
-	MOVD 88(R8), R8
-	CMP $0, R7
-	CSEL EQ, R8, R7, R7
-	CMP R11, R6
+	MADD R0, R3, R12, R12
+	ADD R8<<2, R12, R8
+	MOVWU 384(R8), R8
+	ORR R9, R8, R12
+	MOVD R11, R13
+	CMP R12, R11
+	CSEL HI, R8, R13, R13
+	CMP R12, R11
+	CSEL HI, R11, R8, R8
+	ADD R4<<3, R1, R11
+	MOVW R13, 2136(R11)
+	MOVW R8, 2140(R11)
+	ADD $1, R4, R4
+	SUB $1, R6, R8
+	AND R8, R6, R6
+	CMP $0, R6
+	CINC EQ, R5, R5
+	MOVD 88(R7), R7
+	CMP $0, R6
+	CSEL EQ, R7, R6, R6
+	CMP R10, R5
 	BNE flush
 
 flushed:
-	MOVD R5, 64(R2)
+	MOVD R4, 64(R1)
 	RET

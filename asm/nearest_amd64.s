@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func nearestBox2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestBox2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -18,7 +18,7 @@ TEXT ·nearestBox2F32(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
@@ -31,8 +31,8 @@ open:
 	MOVQ       R8, 80(AX)
 	MOVQ       BX, R8
 	ANDQ       $-8, R8
-	IMUL3Q     $+24, R8, R8
-	ADDQ       CX, R8
+	LEAQ       (R8)(R8*2), R8
+	LEAQ       (CX)(R8*8), R8
 	VCMPPS     $0x1d, (R8), Y2, Y5
 	VCMPPS     $0x12, 64(R8), Y0, Y6
 	VPAND      Y6, Y5, Y5
@@ -51,9 +51,9 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y5, Y5
-	VPOR       iota<>+0(SB), Y5, Y5
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y6
 	VPAND      fill0<>+0(SB), Y6, Y6
+	VPOR       iota<>+0(SB), Y5, Y5
 	VPOR       Y5, Y6, Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -73,69 +73,73 @@ open:
 	JMP        open
 
 leaf:
+	VMOVUPS      fill0<>+0(SB), Y6
+	VMOVUPS      Y6, 88(AX)
 	VBROADCASTSS 12(DX), Y6
 	VPCMPEQD     128(R8), Y6, Y6
 	VPANDN       Y5, Y6, Y5
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      fill0<>+0(SB), Y6
-	VMOVUPS      Y6, 88(AX)
-	VBROADCASTSS (DI), Y6
-	VCMPPS       $0x1d, fill0<>+0(SB), Y6, Y6
-	VPAND        Y6, Y5, Y5
-	VMOVMSKPS    Y5, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPCMPEQD     fill0<>+0(SB), Y5, Y5
+	VMOVUPS      fillfffffff8fffffff8<>+0(SB), Y6
+	VPAND        fill0<>+0(SB), Y6, Y6
+	VPOR         iota<>+0(SB), Y5, Y5
+	VPOR         Y5, Y6, Y5
 
-lane1:
-	TZCNTQ DI, R9
-	MOVL   88(AX)(R9*4), R10
-	MOVL   128(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VPMINUD    Y6, Y5, Y7
+	VPSHUFD    $0x4e, Y7, Y6
+	VPMINUD    Y6, Y7, Y7
+	VPSHUFD    $0xb1, Y7, Y6
+	VPMINUD    Y6, Y7, Y7
+	VMOVD      X7, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y7, Y5, Y6
+	VPOR       Y6, Y5, Y5
+	ANDQ       $+7, R9
+	MOVL       88(AX)(R9*4), DI
+	MOVL       128(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   (DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL (DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -145,8 +149,8 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+24, R9, R9
-	ADDQ       CX, R9
+	LEAQ       (R9)(R9*2), R9
+	LEAQ       (CX)(R9*8), R9
 	VMOVUPS    (R8), Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -181,20 +185,20 @@ DATA fill0<>+16(SB)/8, $0x0000000000000000
 DATA fill0<>+24(SB)/8, $0x0000000000000000
 GLOBL fill0<>(SB), RODATA|NOPTR, $32
 
-DATA iota<>+0(SB)/8, $0x0000000100000000
-DATA iota<>+8(SB)/8, $0x0000000300000002
-DATA iota<>+16(SB)/8, $0x0000000500000004
-DATA iota<>+24(SB)/8, $0x0000000700000006
-GLOBL iota<>(SB), RODATA|NOPTR, $32
-
 DATA fillfffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
 DATA fillfffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
 DATA fillfffffff8fffffff8<>+16(SB)/8, $0xfffffff8fffffff8
 DATA fillfffffff8fffffff8<>+24(SB)/8, $0xfffffff8fffffff8
 GLOBL fillfffffff8fffffff8<>(SB), RODATA|NOPTR, $32
 
+DATA iota<>+0(SB)/8, $0x0000000100000000
+DATA iota<>+8(SB)/8, $0x0000000300000002
+DATA iota<>+16(SB)/8, $0x0000000500000004
+DATA iota<>+24(SB)/8, $0x0000000700000006
+GLOBL iota<>(SB), RODATA|NOPTR, $32
+
 // func nearestSphere2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -206,7 +210,7 @@ TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
@@ -219,8 +223,8 @@ open:
 	MOVQ       R8, 80(AX)
 	MOVQ       BX, R8
 	ANDQ       $-8, R8
-	IMUL3Q     $+24, R8, R8
-	ADDQ       CX, R8
+	LEAQ       (R8)(R8*2), R8
+	LEAQ       (CX)(R8*8), R8
 	VMOVUPS    (R8), Y4
 	VSUBPS     Y0, Y4, Y4
 	VSUBPS     64(R8), Y0, Y5
@@ -246,8 +250,8 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y5, Y5
-	VPOR       iota<>+0(SB), Y5, Y5
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
+	VPOR       iota<>+0(SB), Y5, Y5
 	VPOR       Y5, Y4, Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y6
@@ -267,68 +271,71 @@ open:
 	JMP        open
 
 leaf:
+	VMOVUPS      Y4, 88(AX)
 	VBROADCASTSS 12(DX), Y6
 	VPCMPEQD     128(R8), Y6, Y6
 	VPANDN       Y5, Y6, Y5
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      Y4, 88(AX)
-	VBROADCASTSS (DI), Y6
-	VCMPPS       $0x12, Y6, Y4, Y4
-	VPAND        Y4, Y5, Y4
-	VMOVMSKPS    Y4, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPCMPEQD     fill0<>+0(SB), Y5, Y5
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
+	VPOR         iota<>+0(SB), Y5, Y5
+	VPOR         Y5, Y4, Y4
 
-lane1:
-	TZCNTQ DI, R9
-	MOVL   88(AX)(R9*4), R10
-	MOVL   128(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y4, Y4, Y5
+	VPMINUD    Y5, Y4, Y6
+	VPSHUFD    $0x4e, Y6, Y5
+	VPMINUD    Y5, Y6, Y6
+	VPSHUFD    $0xb1, Y6, Y5
+	VPMINUD    Y5, Y6, Y6
+	VMOVD      X6, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y6, Y4, Y5
+	VPOR       Y5, Y4, Y4
+	ANDQ       $+7, R9
+	MOVL       88(AX)(R9*4), DI
+	MOVL       128(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   (DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL (DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -338,8 +345,8 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+24, R9, R9
-	ADDQ       CX, R9
+	LEAQ       (R9)(R9*2), R9
+	LEAQ       (CX)(R9*8), R9
 	VMOVUPS    (R8), Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y6
@@ -369,7 +376,7 @@ stop:
 	RET
 
 // func nearestSlab2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -386,7 +393,7 @@ TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
@@ -399,8 +406,8 @@ open:
 	MOVQ       R8, 80(AX)
 	MOVQ       BX, R8
 	ANDQ       $-8, R8
-	IMUL3Q     $+24, R8, R8
-	ADDQ       CX, R8
+	LEAQ       (R8)(R8*2), R8
+	LEAQ       (CX)(R8*8), R8
 	MOVBLZX    19(DX), R9
 	VMOVUPS    (R8)(R9*4), Y9
 	VSUBPS     Y2, Y9, Y9
@@ -437,8 +444,8 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y10, Y10
-	VPOR       iota<>+0(SB), Y10, Y10
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR       iota<>+0(SB), Y10, Y10
 	VPOR       Y10, Y9, Y9
 	VPERM2I128 $0x01, Y9, Y9, Y10
 	VPMINUD    Y10, Y9, Y11
@@ -458,68 +465,71 @@ open:
 	JMP        open
 
 leaf:
+	VMOVUPS      Y9, 88(AX)
 	VBROADCASTSS 12(DX), Y11
 	VPCMPEQD     128(R8), Y11, Y11
 	VPANDN       Y10, Y11, Y10
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      Y9, 88(AX)
-	VBROADCASTSS (DI), Y11
-	VCMPPS       $0x12, Y11, Y9, Y9
-	VPAND        Y9, Y10, Y9
-	VMOVMSKPS    Y9, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPCMPEQD     fill0<>+0(SB), Y10, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y10, Y10
+	VPOR         Y10, Y9, Y9
 
-lane1:
-	TZCNTQ DI, R9
-	MOVL   88(AX)(R9*4), R10
-	MOVL   128(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y9, Y9, Y10
+	VPMINUD    Y10, Y9, Y11
+	VPSHUFD    $0x4e, Y11, Y10
+	VPMINUD    Y10, Y11, Y11
+	VPSHUFD    $0xb1, Y11, Y10
+	VPMINUD    Y10, Y11, Y11
+	VMOVD      X11, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y11, Y9, Y10
+	VPOR       Y10, Y9, Y9
+	ANDQ       $+7, R9
+	MOVL       88(AX)(R9*4), DI
+	MOVL       128(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   (DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL (DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -529,8 +539,8 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+24, R9, R9
-	ADDQ       CX, R9
+	LEAQ       (R9)(R9*2), R9
+	LEAQ       (CX)(R9*8), R9
 	VMOVUPS    (R8), Y9
 	VPERM2I128 $0x01, Y9, Y9, Y10
 	VPMINUD    Y10, Y9, Y11
@@ -572,7 +582,7 @@ DATA fill7f8000007f800000<>+24(SB)/8, $0x7f8000007f800000
 GLOBL fill7f8000007f800000<>(SB), RODATA|NOPTR, $32
 
 // func nearestPlanes2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestPlanes2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -581,7 +591,7 @@ TEXT ·nearestPlanes2F32(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
@@ -594,8 +604,8 @@ open:
 	MOVQ    R8, 80(AX)
 	MOVQ    BX, R8
 	ANDQ    $-8, R8
-	IMUL3Q  $+24, R8, R8
-	ADDQ    CX, R8
+	LEAQ    (R8)(R8*2), R8
+	LEAQ    (CX)(R8*8), R8
 	VPXOR   Y1, Y1, Y1
 	MOVQ    (DX), R9
 	MOVBLZX 18(DX), R10
@@ -638,9 +648,9 @@ planesDone2:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
-	VPOR       iota<>+0(SB), Y1, Y1
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y2
 	VPAND      fill0<>+0(SB), Y2, Y2
+	VPOR       iota<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -660,69 +670,73 @@ planesDone2:
 	JMP        open
 
 leaf:
+	VMOVUPS      fill0<>+0(SB), Y2
+	VMOVUPS      Y2, 88(AX)
 	VBROADCASTSS 12(DX), Y2
 	VPCMPEQD     128(R8), Y2, Y2
 	VPANDN       Y1, Y2, Y1
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      fill0<>+0(SB), Y2
-	VMOVUPS      Y2, 88(AX)
-	VBROADCASTSS (DI), Y2
-	VCMPPS       $0x1d, fill0<>+0(SB), Y2, Y2
-	VPAND        Y2, Y1, Y1
-	VMOVMSKPS    Y1, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone4
+	VPCMPEQD     fill0<>+0(SB), Y1, Y1
+	VMOVUPS      fillfffffff8fffffff8<>+0(SB), Y2
+	VPAND        fill0<>+0(SB), Y2, Y2
+	VPOR         iota<>+0(SB), Y1, Y1
+	VPOR         Y1, Y2, Y1
 
-lane3:
-	TZCNTQ DI, R9
-	MOVL   88(AX)(R9*4), R10
-	MOVL   128(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y3
+	VPSHUFD    $0x4e, Y3, Y2
+	VPMINUD    Y2, Y3, Y3
+	VPSHUFD    $0xb1, Y3, Y2
+	VPMINUD    Y2, Y3, Y3
+	VMOVD      X3, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y3, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	ANDQ       $+7, R9
+	MOVL       88(AX)(R9*4), DI
+	MOVL       128(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore5
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore3
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore5:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore3:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane3
-
-lanesDone4:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   (DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL (DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -732,8 +746,8 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+24, R9, R9
-	ADDQ       CX, R9
+	LEAQ       (R9)(R9*2), R9
+	LEAQ       (CX)(R9*8), R9
 	VMOVUPS    (R8), Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -763,7 +777,7 @@ stop:
 	RET
 
 // func nearestBox3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestBox3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -778,7 +792,7 @@ TEXT ·nearestBox3F32(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
@@ -791,7 +805,7 @@ open:
 	MOVQ       R8, 80(AX)
 	MOVQ       BX, R8
 	ANDQ       $-8, R8
-	IMUL3Q     $+32, R8, R8
+	SHLQ       $0x05, R8
 	ADDQ       CX, R8
 	VCMPPS     $0x1d, (R8), Y3, Y7
 	VCMPPS     $0x12, 96(R8), Y0, Y8
@@ -815,9 +829,9 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y7, Y7
-	VPOR       iota<>+0(SB), Y7, Y7
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y8
 	VPAND      fill0<>+0(SB), Y8, Y8
+	VPOR       iota<>+0(SB), Y7, Y7
 	VPOR       Y7, Y8, Y7
 	VPERM2I128 $0x01, Y7, Y7, Y8
 	VPMINUD    Y8, Y7, Y9
@@ -837,69 +851,73 @@ open:
 	JMP        open
 
 leaf:
+	VMOVUPS      fill0<>+0(SB), Y8
+	VMOVUPS      Y8, 88(AX)
 	VBROADCASTSS 12(DX), Y8
 	VPCMPEQD     192(R8), Y8, Y8
 	VPANDN       Y7, Y8, Y7
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      fill0<>+0(SB), Y8
-	VMOVUPS      Y8, 88(AX)
-	VBROADCASTSS (DI), Y8
-	VCMPPS       $0x1d, fill0<>+0(SB), Y8, Y8
-	VPAND        Y8, Y7, Y7
-	VMOVMSKPS    Y7, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPCMPEQD     fill0<>+0(SB), Y7, Y7
+	VMOVUPS      fillfffffff8fffffff8<>+0(SB), Y8
+	VPAND        fill0<>+0(SB), Y8, Y8
+	VPOR         iota<>+0(SB), Y7, Y7
+	VPOR         Y7, Y8, Y7
 
-lane1:
-	TZCNTQ DI, R9
-	MOVL   88(AX)(R9*4), R10
-	MOVL   192(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y7, Y7, Y8
+	VPMINUD    Y8, Y7, Y9
+	VPSHUFD    $0x4e, Y9, Y8
+	VPMINUD    Y8, Y9, Y9
+	VPSHUFD    $0xb1, Y9, Y8
+	VPMINUD    Y8, Y9, Y9
+	VMOVD      X9, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y9, Y7, Y8
+	VPOR       Y8, Y7, Y7
+	ANDQ       $+7, R9
+	MOVL       88(AX)(R9*4), DI
+	MOVL       192(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   (DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL (DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -909,7 +927,7 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+32, R9, R9
+	SHLQ       $0x05, R9
 	ADDQ       CX, R9
 	VMOVUPS    (R8), Y7
 	VPERM2I128 $0x01, Y7, Y7, Y8
@@ -940,7 +958,7 @@ stop:
 	RET
 
 // func nearestSphere3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -953,7 +971,7 @@ TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
@@ -966,7 +984,7 @@ open:
 	MOVQ       R8, 80(AX)
 	MOVQ       BX, R8
 	ANDQ       $-8, R8
-	IMUL3Q     $+32, R8, R8
+	SHLQ       $0x05, R8
 	ADDQ       CX, R8
 	VMOVUPS    (R8), Y5
 	VSUBPS     Y0, Y5, Y5
@@ -1000,8 +1018,8 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y6, Y6
-	VPOR       iota<>+0(SB), Y6, Y6
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y5, Y5
+	VPOR       iota<>+0(SB), Y6, Y6
 	VPOR       Y6, Y5, Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -1021,68 +1039,71 @@ open:
 	JMP        open
 
 leaf:
+	VMOVUPS      Y5, 88(AX)
 	VBROADCASTSS 12(DX), Y7
 	VPCMPEQD     192(R8), Y7, Y7
 	VPANDN       Y6, Y7, Y6
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      Y5, 88(AX)
-	VBROADCASTSS (DI), Y7
-	VCMPPS       $0x12, Y7, Y5, Y5
-	VPAND        Y5, Y6, Y5
-	VMOVMSKPS    Y5, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPCMPEQD     fill0<>+0(SB), Y6, Y6
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
+	VPOR         iota<>+0(SB), Y6, Y6
+	VPOR         Y6, Y5, Y5
 
-lane1:
-	TZCNTQ DI, R9
-	MOVL   88(AX)(R9*4), R10
-	MOVL   192(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VPMINUD    Y6, Y5, Y7
+	VPSHUFD    $0x4e, Y7, Y6
+	VPMINUD    Y6, Y7, Y7
+	VPSHUFD    $0xb1, Y7, Y6
+	VPMINUD    Y6, Y7, Y7
+	VMOVD      X7, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y7, Y5, Y6
+	VPOR       Y6, Y5, Y5
+	ANDQ       $+7, R9
+	MOVL       88(AX)(R9*4), DI
+	MOVL       192(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   (DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL (DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -1092,7 +1113,7 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+32, R9, R9
+	SHLQ       $0x05, R9
 	ADDQ       CX, R9
 	VMOVUPS    (R8), Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
@@ -1123,7 +1144,7 @@ stop:
 	RET
 
 // func nearestSlab3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1140,7 +1161,7 @@ TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
@@ -1153,7 +1174,7 @@ open:
 	MOVQ         R8, 80(AX)
 	MOVQ         BX, R8
 	ANDQ         $-8, R8
-	IMUL3Q       $+32, R8, R8
+	SHLQ         $0x05, R8
 	ADDQ         CX, R8
 	VBROADCASTSS 64(DX), Y9
 	MOVBLZX      19(DX), R9
@@ -1205,8 +1226,8 @@ open:
 	ADDQ         (AX), R9
 	MOVL         BX, 32(R9)
 	VPCMPEQD     fill0<>+0(SB), Y10, Y10
-	VPOR         iota<>+0(SB), Y10, Y10
 	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y10, Y10
 	VPOR         Y10, Y9, Y9
 	VPERM2I128   $0x01, Y9, Y9, Y10
 	VPMINUD      Y10, Y9, Y11
@@ -1226,68 +1247,71 @@ open:
 	JMP          open
 
 leaf:
+	VMOVUPS      Y9, 88(AX)
 	VBROADCASTSS 12(DX), Y11
 	VPCMPEQD     192(R8), Y11, Y11
 	VPANDN       Y10, Y11, Y10
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      Y9, 88(AX)
-	VBROADCASTSS (DI), Y11
-	VCMPPS       $0x12, Y11, Y9, Y9
-	VPAND        Y9, Y10, Y9
-	VMOVMSKPS    Y9, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPCMPEQD     fill0<>+0(SB), Y10, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y10, Y10
+	VPOR         Y10, Y9, Y9
 
-lane1:
-	TZCNTQ DI, R9
-	MOVL   88(AX)(R9*4), R10
-	MOVL   192(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y9, Y9, Y10
+	VPMINUD    Y10, Y9, Y11
+	VPSHUFD    $0x4e, Y11, Y10
+	VPMINUD    Y10, Y11, Y11
+	VPSHUFD    $0xb1, Y11, Y10
+	VPMINUD    Y10, Y11, Y11
+	VMOVD      X11, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y11, Y9, Y10
+	VPOR       Y10, Y9, Y9
+	ANDQ       $+7, R9
+	MOVL       88(AX)(R9*4), DI
+	MOVL       192(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   (DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL (DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -1297,7 +1321,7 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+32, R9, R9
+	SHLQ       $0x05, R9
 	ADDQ       CX, R9
 	VMOVUPS    (R8), Y9
 	VPERM2I128 $0x01, Y9, Y9, Y10
@@ -1328,7 +1352,7 @@ stop:
 	RET
 
 // func nearestPlanes3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestPlanes3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1337,7 +1361,7 @@ TEXT ·nearestPlanes3F32(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
@@ -1350,7 +1374,7 @@ open:
 	MOVQ    R8, 80(AX)
 	MOVQ    BX, R8
 	ANDQ    $-8, R8
-	IMUL3Q  $+32, R8, R8
+	SHLQ    $0x05, R8
 	ADDQ    CX, R8
 	VPXOR   Y1, Y1, Y1
 	MOVQ    (DX), R9
@@ -1401,9 +1425,9 @@ planesDone2:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
-	VPOR       iota<>+0(SB), Y1, Y1
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y2
 	VPAND      fill0<>+0(SB), Y2, Y2
+	VPOR       iota<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -1423,69 +1447,73 @@ planesDone2:
 	JMP        open
 
 leaf:
+	VMOVUPS      fill0<>+0(SB), Y2
+	VMOVUPS      Y2, 88(AX)
 	VBROADCASTSS 12(DX), Y2
 	VPCMPEQD     192(R8), Y2, Y2
 	VPANDN       Y1, Y2, Y1
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      fill0<>+0(SB), Y2
-	VMOVUPS      Y2, 88(AX)
-	VBROADCASTSS (DI), Y2
-	VCMPPS       $0x1d, fill0<>+0(SB), Y2, Y2
-	VPAND        Y2, Y1, Y1
-	VMOVMSKPS    Y1, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone4
+	VPCMPEQD     fill0<>+0(SB), Y1, Y1
+	VMOVUPS      fillfffffff8fffffff8<>+0(SB), Y2
+	VPAND        fill0<>+0(SB), Y2, Y2
+	VPOR         iota<>+0(SB), Y1, Y1
+	VPOR         Y1, Y2, Y1
 
-lane3:
-	TZCNTQ DI, R9
-	MOVL   88(AX)(R9*4), R10
-	MOVL   192(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y3
+	VPSHUFD    $0x4e, Y3, Y2
+	VPMINUD    Y2, Y3, Y3
+	VPSHUFD    $0xb1, Y3, Y2
+	VPMINUD    Y2, Y3, Y3
+	VMOVD      X3, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y3, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	ANDQ       $+7, R9
+	MOVL       88(AX)(R9*4), DI
+	MOVL       192(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore5
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore3
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore5:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore3:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane3
-
-lanesDone4:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   (DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL (DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -1495,7 +1523,7 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+32, R9, R9
+	SHLQ       $0x05, R9
 	ADDQ       CX, R9
 	VMOVUPS    (R8), Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
@@ -1526,7 +1554,7 @@ stop:
 	RET
 
 // func nearestBox2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestBox2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1539,7 +1567,7 @@ TEXT ·nearestBox2F64(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
@@ -1552,8 +1580,8 @@ open:
 	MOVQ       R8, 80(AX)
 	MOVQ       BX, R8
 	ANDQ       $-8, R8
-	IMUL3Q     $+40, R8, R8
-	ADDQ       CX, R8
+	LEAQ       (R8)(R8*4), R8
+	LEAQ       (CX)(R8*8), R8
 	VCMPPD     $0x1d, (R8), Y2, Y5
 	VCMPPD     $0x12, 128(R8), Y0, Y6
 	VPAND      Y6, Y5, Y5
@@ -1581,11 +1609,11 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y5, Y5
-	VPOR       iota<>+0(SB), Y5, Y5
 	VMOVUPS    fill0<>+0(SB), Y6
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y6, Y6
 	VPERMPD    $0xd8, Y6, Y6
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y6, Y6
+	VPOR       iota<>+0(SB), Y5, Y5
 	VPOR       Y5, Y6, Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -1605,74 +1633,77 @@ open:
 	JMP        open
 
 leaf:
-	VBROADCASTSS 12(DX), Y6
-	VPCMPEQD     256(R8), Y6, Y6
-	VPANDN       Y5, Y6, Y5
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
 	VMOVUPS      fill0<>+0(SB), Y6
 	VMOVUPS      Y6, 88(AX)
 	VMOVUPS      fill0<>+0(SB), Y6
 	VMOVUPS      Y6, 120(AX)
-	VBROADCASTSD (DI), Y6
-	VCMPPD       $0x1d, fill0<>+0(SB), Y6, Y7
-	VCMPPD       $0x1d, fill0<>+0(SB), Y6, Y6
-	VSHUFPS      $0xdd, Y6, Y7, Y6
+	VBROADCASTSS 12(DX), Y6
+	VPCMPEQD     256(R8), Y6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPCMPEQD     fill0<>+0(SB), Y5, Y5
+	VMOVUPS      fill0<>+0(SB), Y6
+	VSHUFPS      $0xdd, fill0<>+0(SB), Y6, Y6
 	VPERMPD      $0xd8, Y6, Y6
-	VPAND        Y6, Y5, Y5
-	VMOVMSKPS    Y5, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y6, Y6
+	VPOR         iota<>+0(SB), Y5, Y5
+	VPOR         Y5, Y6, Y5
 
-lane1:
-	TZCNTQ DI, R9
-	MOVQ   88(AX)(R9*8), R10
-	MOVL   256(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VPMINUD    Y6, Y5, Y7
+	VPSHUFD    $0x4e, Y7, Y6
+	VPMINUD    Y6, Y7, Y7
+	VPSHUFD    $0xb1, Y7, Y6
+	VPMINUD    Y6, Y7, Y7
+	VMOVD      X7, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y7, Y5, Y6
+	VPOR       Y6, Y5, Y5
+	ANDQ       $+7, R9
+	MOVQ       88(AX)(R9*8), DI
+	MOVL       256(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   4(DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL 4(DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -1682,8 +1713,8 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+40, R9, R9
-	ADDQ       CX, R9
+	LEAQ       (R9)(R9*4), R9
+	LEAQ       (CX)(R9*8), R9
 	VMOVUPS    (R8), Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -1713,7 +1744,7 @@ stop:
 	RET
 
 // func nearestSphere2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1725,7 +1756,7 @@ TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
@@ -1738,8 +1769,8 @@ open:
 	MOVQ       R8, 80(AX)
 	MOVQ       BX, R8
 	ANDQ       $-8, R8
-	IMUL3Q     $+40, R8, R8
-	ADDQ       CX, R8
+	LEAQ       (R8)(R8*4), R8
+	LEAQ       (CX)(R8*8), R8
 	VMOVUPS    (R8), Y4
 	VSUBPD     Y0, Y4, Y4
 	VSUBPD     128(R8), Y0, Y5
@@ -1781,11 +1812,11 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y6, Y6
-	VPOR       iota<>+0(SB), Y6, Y6
 	VSHUFPS    $0xdd, Y5, Y4, Y4
 	VPERMPD    $0xd8, Y4, Y4
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
-	VPOR       Y6, Y4, Y4
+	VPOR       iota<>+0(SB), Y6, Y5
+	VPOR       Y5, Y4, Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y6
 	VPSHUFD    $0x4e, Y6, Y5
@@ -1804,72 +1835,74 @@ open:
 	JMP        open
 
 leaf:
+	VMOVUPS      Y4, 88(AX)
+	VMOVUPS      Y5, 120(AX)
 	VBROADCASTSS 12(DX), Y7
 	VPCMPEQD     256(R8), Y7, Y7
 	VPANDN       Y6, Y7, Y6
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      Y4, 88(AX)
-	VMOVUPS      Y5, 120(AX)
-	VBROADCASTSD (DI), Y7
-	VCMPPD       $0x12, Y7, Y4, Y4
-	VCMPPD       $0x12, Y7, Y5, Y5
+	VPCMPEQD     fill0<>+0(SB), Y6, Y6
 	VSHUFPS      $0xdd, Y5, Y4, Y4
 	VPERMPD      $0xd8, Y4, Y4
-	VPAND        Y4, Y6, Y4
-	VMOVMSKPS    Y4, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
+	VPOR         iota<>+0(SB), Y6, Y5
+	VPOR         Y5, Y4, Y4
 
-lane1:
-	TZCNTQ DI, R9
-	MOVQ   88(AX)(R9*8), R10
-	MOVL   256(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y4, Y4, Y5
+	VPMINUD    Y5, Y4, Y6
+	VPSHUFD    $0x4e, Y6, Y5
+	VPMINUD    Y5, Y6, Y6
+	VPSHUFD    $0xb1, Y6, Y5
+	VPMINUD    Y5, Y6, Y6
+	VMOVD      X6, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y6, Y4, Y5
+	VPOR       Y5, Y4, Y4
+	ANDQ       $+7, R9
+	MOVQ       88(AX)(R9*8), DI
+	MOVL       256(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   4(DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL 4(DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -1879,8 +1912,8 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+40, R9, R9
-	ADDQ       CX, R9
+	LEAQ       (R9)(R9*4), R9
+	LEAQ       (CX)(R9*8), R9
 	VMOVUPS    (R8), Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y6
@@ -1910,7 +1943,7 @@ stop:
 	RET
 
 // func nearestSlab2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1927,7 +1960,7 @@ TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
@@ -1940,8 +1973,8 @@ open:
 	MOVQ       R8, 80(AX)
 	MOVQ       BX, R8
 	ANDQ       $-8, R8
-	IMUL3Q     $+40, R8, R8
-	ADDQ       CX, R8
+	LEAQ       (R8)(R8*4), R8
+	LEAQ       (CX)(R8*8), R8
 	MOVBLZX    19(DX), R9
 	VMOVUPS    (R8)(R9*8), Y9
 	VSUBPD     Y2, Y9, Y9
@@ -2001,11 +2034,11 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y11, Y11
-	VPOR       iota<>+0(SB), Y11, Y11
 	VSHUFPS    $0xdd, Y10, Y9, Y9
 	VPERMPD    $0xd8, Y9, Y9
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y9, Y9
-	VPOR       Y11, Y9, Y9
+	VPOR       iota<>+0(SB), Y11, Y10
+	VPOR       Y10, Y9, Y9
 	VPERM2I128 $0x01, Y9, Y9, Y10
 	VPMINUD    Y10, Y9, Y11
 	VPSHUFD    $0x4e, Y11, Y10
@@ -2024,72 +2057,74 @@ open:
 	JMP        open
 
 leaf:
+	VMOVUPS      Y9, 88(AX)
+	VMOVUPS      Y10, 120(AX)
 	VBROADCASTSS 12(DX), Y12
 	VPCMPEQD     256(R8), Y12, Y12
 	VPANDN       Y11, Y12, Y11
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      Y9, 88(AX)
-	VMOVUPS      Y10, 120(AX)
-	VBROADCASTSD (DI), Y12
-	VCMPPD       $0x12, Y12, Y9, Y9
-	VCMPPD       $0x12, Y12, Y10, Y10
+	VPCMPEQD     fill0<>+0(SB), Y11, Y11
 	VSHUFPS      $0xdd, Y10, Y9, Y9
 	VPERMPD      $0xd8, Y9, Y9
-	VPAND        Y9, Y11, Y9
-	VMOVMSKPS    Y9, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y11, Y10
+	VPOR         Y10, Y9, Y9
 
-lane1:
-	TZCNTQ DI, R9
-	MOVQ   88(AX)(R9*8), R10
-	MOVL   256(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y9, Y9, Y10
+	VPMINUD    Y10, Y9, Y11
+	VPSHUFD    $0x4e, Y11, Y10
+	VPMINUD    Y10, Y11, Y11
+	VPSHUFD    $0xb1, Y11, Y10
+	VPMINUD    Y10, Y11, Y11
+	VMOVD      X11, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y11, Y9, Y10
+	VPOR       Y10, Y9, Y9
+	ANDQ       $+7, R9
+	MOVQ       88(AX)(R9*8), DI
+	MOVL       256(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   4(DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL 4(DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -2099,8 +2134,8 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+40, R9, R9
-	ADDQ       CX, R9
+	LEAQ       (R9)(R9*4), R9
+	LEAQ       (CX)(R9*8), R9
 	VMOVUPS    (R8), Y9
 	VPERM2I128 $0x01, Y9, Y9, Y10
 	VPMINUD    Y10, Y9, Y11
@@ -2142,7 +2177,7 @@ DATA fill7ff0000000000000<>+24(SB)/8, $0x7ff0000000000000
 GLOBL fill7ff0000000000000<>(SB), RODATA|NOPTR, $32
 
 // func nearestPlanes2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestPlanes2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2151,7 +2186,7 @@ TEXT ·nearestPlanes2F64(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
@@ -2164,8 +2199,8 @@ open:
 	MOVQ    R8, 80(AX)
 	MOVQ    BX, R8
 	ANDQ    $-8, R8
-	IMUL3Q  $+40, R8, R8
-	ADDQ    CX, R8
+	LEAQ    (R8)(R8*4), R8
+	LEAQ    (CX)(R8*8), R8
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
 	MOVQ    (DX), R9
@@ -2225,11 +2260,11 @@ planesDone2:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
-	VPOR       iota<>+0(SB), Y1, Y1
 	VMOVUPS    fill0<>+0(SB), Y2
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y2, Y2
 	VPERMPD    $0xd8, Y2, Y2
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y2, Y2
+	VPOR       iota<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -2249,74 +2284,77 @@ planesDone2:
 	JMP        open
 
 leaf:
-	VBROADCASTSS 12(DX), Y2
-	VPCMPEQD     256(R8), Y2, Y2
-	VPANDN       Y1, Y2, Y1
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
 	VMOVUPS      fill0<>+0(SB), Y2
 	VMOVUPS      Y2, 88(AX)
 	VMOVUPS      fill0<>+0(SB), Y2
 	VMOVUPS      Y2, 120(AX)
-	VBROADCASTSD (DI), Y2
-	VCMPPD       $0x1d, fill0<>+0(SB), Y2, Y3
-	VCMPPD       $0x1d, fill0<>+0(SB), Y2, Y2
-	VSHUFPS      $0xdd, Y2, Y3, Y2
+	VBROADCASTSS 12(DX), Y2
+	VPCMPEQD     256(R8), Y2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPCMPEQD     fill0<>+0(SB), Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y2
+	VSHUFPS      $0xdd, fill0<>+0(SB), Y2, Y2
 	VPERMPD      $0xd8, Y2, Y2
-	VPAND        Y2, Y1, Y1
-	VMOVMSKPS    Y1, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone4
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y2, Y2
+	VPOR         iota<>+0(SB), Y1, Y1
+	VPOR         Y1, Y2, Y1
 
-lane3:
-	TZCNTQ DI, R9
-	MOVQ   88(AX)(R9*8), R10
-	MOVL   256(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y3
+	VPSHUFD    $0x4e, Y3, Y2
+	VPMINUD    Y2, Y3, Y3
+	VPSHUFD    $0xb1, Y3, Y2
+	VPMINUD    Y2, Y3, Y3
+	VMOVD      X3, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y3, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	ANDQ       $+7, R9
+	MOVQ       88(AX)(R9*8), DI
+	MOVL       256(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore5
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore3
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore5:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore3:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane3
-
-lanesDone4:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   4(DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL 4(DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -2326,8 +2364,8 @@ back:
 	ADDQ       (AX), R8
 	MOVL       32(R8), R9
 	ANDQ       $-8, R9
-	IMUL3Q     $+40, R9, R9
-	ADDQ       CX, R9
+	LEAQ       (R9)(R9*4), R9
+	LEAQ       (CX)(R9*8), R9
 	VMOVUPS    (R8), Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -2357,7 +2395,7 @@ stop:
 	RET
 
 // func nearestBox3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestBox3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2372,7 +2410,7 @@ TEXT ·nearestBox3F64(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
@@ -2422,11 +2460,11 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y7, Y7
-	VPOR       iota<>+0(SB), Y7, Y7
 	VMOVUPS    fill0<>+0(SB), Y8
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y8, Y8
 	VPERMPD    $0xd8, Y8, Y8
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y8, Y8
+	VPOR       iota<>+0(SB), Y7, Y7
 	VPOR       Y7, Y8, Y7
 	VPERM2I128 $0x01, Y7, Y7, Y8
 	VPMINUD    Y8, Y7, Y9
@@ -2446,74 +2484,77 @@ open:
 	JMP        open
 
 leaf:
-	VBROADCASTSS 12(DX), Y8
-	VPCMPEQD     384(R8), Y8, Y8
-	VPANDN       Y7, Y8, Y7
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
 	VMOVUPS      fill0<>+0(SB), Y8
 	VMOVUPS      Y8, 88(AX)
 	VMOVUPS      fill0<>+0(SB), Y8
 	VMOVUPS      Y8, 120(AX)
-	VBROADCASTSD (DI), Y8
-	VCMPPD       $0x1d, fill0<>+0(SB), Y8, Y9
-	VCMPPD       $0x1d, fill0<>+0(SB), Y8, Y8
-	VSHUFPS      $0xdd, Y8, Y9, Y8
+	VBROADCASTSS 12(DX), Y8
+	VPCMPEQD     384(R8), Y8, Y8
+	VPANDN       Y7, Y8, Y7
+	VPCMPEQD     fill0<>+0(SB), Y7, Y7
+	VMOVUPS      fill0<>+0(SB), Y8
+	VSHUFPS      $0xdd, fill0<>+0(SB), Y8, Y8
 	VPERMPD      $0xd8, Y8, Y8
-	VPAND        Y8, Y7, Y7
-	VMOVMSKPS    Y7, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y8, Y8
+	VPOR         iota<>+0(SB), Y7, Y7
+	VPOR         Y7, Y8, Y7
 
-lane1:
-	TZCNTQ DI, R9
-	MOVQ   88(AX)(R9*8), R10
-	MOVL   384(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y7, Y7, Y8
+	VPMINUD    Y8, Y7, Y9
+	VPSHUFD    $0x4e, Y9, Y8
+	VPMINUD    Y8, Y9, Y9
+	VPSHUFD    $0xb1, Y9, Y8
+	VPMINUD    Y8, Y9, Y9
+	VMOVD      X9, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y9, Y7, Y8
+	VPOR       Y8, Y7, Y7
+	ANDQ       $+7, R9
+	MOVQ       88(AX)(R9*8), DI
+	MOVL       384(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   4(DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL 4(DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -2554,7 +2595,7 @@ stop:
 	RET
 
 // func nearestSphere3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2567,7 +2608,7 @@ TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
@@ -2637,11 +2678,11 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y7, Y7
-	VPOR       iota<>+0(SB), Y7, Y7
 	VSHUFPS    $0xdd, Y6, Y5, Y5
 	VPERMPD    $0xd8, Y5, Y5
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y5, Y5
-	VPOR       Y7, Y5, Y5
+	VPOR       iota<>+0(SB), Y7, Y6
+	VPOR       Y6, Y5, Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
 	VPSHUFD    $0x4e, Y7, Y6
@@ -2660,72 +2701,74 @@ open:
 	JMP        open
 
 leaf:
+	VMOVUPS      Y5, 88(AX)
+	VMOVUPS      Y6, 120(AX)
 	VBROADCASTSS 12(DX), Y8
 	VPCMPEQD     384(R8), Y8, Y8
 	VPANDN       Y7, Y8, Y7
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      Y5, 88(AX)
-	VMOVUPS      Y6, 120(AX)
-	VBROADCASTSD (DI), Y8
-	VCMPPD       $0x12, Y8, Y5, Y5
-	VCMPPD       $0x12, Y8, Y6, Y6
+	VPCMPEQD     fill0<>+0(SB), Y7, Y7
 	VSHUFPS      $0xdd, Y6, Y5, Y5
 	VPERMPD      $0xd8, Y5, Y5
-	VPAND        Y5, Y7, Y5
-	VMOVMSKPS    Y5, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
+	VPOR         iota<>+0(SB), Y7, Y6
+	VPOR         Y6, Y5, Y5
 
-lane1:
-	TZCNTQ DI, R9
-	MOVQ   88(AX)(R9*8), R10
-	MOVL   384(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VPMINUD    Y6, Y5, Y7
+	VPSHUFD    $0x4e, Y7, Y6
+	VPMINUD    Y6, Y7, Y7
+	VPSHUFD    $0xb1, Y7, Y6
+	VPMINUD    Y6, Y7, Y7
+	VMOVD      X7, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y7, Y5, Y6
+	VPOR       Y6, Y5, Y5
+	ANDQ       $+7, R9
+	MOVQ       88(AX)(R9*8), DI
+	MOVL       384(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   4(DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL 4(DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -2766,7 +2809,7 @@ stop:
 	RET
 
 // func nearestSlab3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2783,7 +2826,7 @@ TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
@@ -2879,11 +2922,11 @@ open:
 	ADDQ         (AX), R9
 	MOVL         BX, 32(R9)
 	VPCMPEQD     fill0<>+0(SB), Y11, Y11
-	VPOR         iota<>+0(SB), Y11, Y11
 	VSHUFPS      $0xdd, Y9, Y10, Y9
 	VPERMPD      $0xd8, Y9, Y9
 	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
-	VPOR         Y11, Y9, Y9
+	VPOR         iota<>+0(SB), Y11, Y10
+	VPOR         Y10, Y9, Y9
 	VPERM2I128   $0x01, Y9, Y9, Y10
 	VPMINUD      Y10, Y9, Y11
 	VPSHUFD      $0x4e, Y11, Y10
@@ -2902,72 +2945,74 @@ open:
 	JMP          open
 
 leaf:
+	VMOVUPS      Y10, 88(AX)
+	VMOVUPS      Y9, 120(AX)
 	VBROADCASTSS 12(DX), Y12
 	VPCMPEQD     384(R8), Y12, Y12
 	VPANDN       Y11, Y12, Y11
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
-	VMOVUPS      Y10, 88(AX)
-	VMOVUPS      Y9, 120(AX)
-	VBROADCASTSD (DI), Y12
-	VCMPPD       $0x12, Y12, Y10, Y10
-	VCMPPD       $0x12, Y12, Y9, Y9
+	VPCMPEQD     fill0<>+0(SB), Y11, Y11
 	VSHUFPS      $0xdd, Y9, Y10, Y9
 	VPERMPD      $0xd8, Y9, Y9
-	VPAND        Y9, Y11, Y9
-	VMOVMSKPS    Y9, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone2
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y11, Y10
+	VPOR         Y10, Y9, Y9
 
-lane1:
-	TZCNTQ DI, R9
-	MOVQ   88(AX)(R9*8), R10
-	MOVL   384(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y9, Y9, Y10
+	VPMINUD    Y10, Y9, Y11
+	VPSHUFD    $0x4e, Y11, Y10
+	VPMINUD    Y10, Y11, Y11
+	VPSHUFD    $0xb1, Y11, Y10
+	VPMINUD    Y10, Y11, Y11
+	VMOVD      X11, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y11, Y9, Y10
+	VPOR       Y10, Y9, Y9
+	ANDQ       $+7, R9
+	MOVQ       88(AX)(R9*8), DI
+	MOVL       384(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore3
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore1
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore3:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore1:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane1
-
-lanesDone2:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   4(DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL 4(DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0
@@ -3008,7 +3053,7 @@ stop:
 	RET
 
 // func nearestPlanes3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·nearestPlanes3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -3017,7 +3062,7 @@ TEXT ·nearestPlanes3F64(SB), NOSPLIT, $0-24
 	MOVL         72(AX), BX
 	MOVQ         24(AX), SI
 	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
+	SHLQ         $0x04, DI
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
@@ -3103,11 +3148,11 @@ planesDone2:
 	ADDQ       (AX), R9
 	MOVL       BX, 32(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
-	VPOR       iota<>+0(SB), Y1, Y1
 	VMOVUPS    fill0<>+0(SB), Y2
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y2, Y2
 	VPERMPD    $0xd8, Y2, Y2
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y2, Y2
+	VPOR       iota<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -3127,74 +3172,77 @@ planesDone2:
 	JMP        open
 
 leaf:
-	VBROADCASTSS 12(DX), Y2
-	VPCMPEQD     384(R8), Y2, Y2
-	VPANDN       Y1, Y2, Y1
-	MOVQ         64(AX), DI
-	IMUL3Q       $+16, DI, DI
-	ADDQ         32(AX), DI
 	VMOVUPS      fill0<>+0(SB), Y2
 	VMOVUPS      Y2, 88(AX)
 	VMOVUPS      fill0<>+0(SB), Y2
 	VMOVUPS      Y2, 120(AX)
-	VBROADCASTSD (DI), Y2
-	VCMPPD       $0x1d, fill0<>+0(SB), Y2, Y3
-	VCMPPD       $0x1d, fill0<>+0(SB), Y2, Y2
-	VSHUFPS      $0xdd, Y2, Y3, Y2
+	VBROADCASTSS 12(DX), Y2
+	VPCMPEQD     384(R8), Y2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPCMPEQD     fill0<>+0(SB), Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y2
+	VSHUFPS      $0xdd, fill0<>+0(SB), Y2, Y2
 	VPERMPD      $0xd8, Y2, Y2
-	VPAND        Y2, Y1, Y1
-	VMOVMSKPS    Y1, DI
-	CMPQ         DI, $+0
-	JEQ          lanesDone4
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y2, Y2
+	VPOR         iota<>+0(SB), Y1, Y1
+	VPOR         Y1, Y2, Y1
 
-lane3:
-	TZCNTQ DI, R9
-	MOVQ   88(AX)(R9*8), R10
-	MOVL   384(R8)(R9*4), R11
-	ADDQ   $+1, R11
-	SHLQ   $0x20, R11
-	ADDQ   BX, R9
-	SUBQ   $+1, R9
-	ORQ    R9, R11
-	MOVQ   56(AX), R9
-	IMUL3Q $+16, R9, R12
-	ADDQ   32(AX), R12
-	MOVQ   R9, R13
-	SUBQ   64(AX), R13
-	CMPQ   R13, $+1
-	SBBQ   $-1, R9
-	MOVQ   R9, 56(AX)
+item:
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y3
+	VPSHUFD    $0x4e, Y3, Y2
+	VPMINUD    Y2, Y3, Y3
+	VPSHUFD    $0xb1, Y3, Y2
+	VPMINUD    Y2, Y3, Y3
+	VMOVD      X3, R9
+	CMPQ       R9, DI
+	JHI        back
+	VPCMPEQD   Y3, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	ANDQ       $+7, R9
+	MOVQ       88(AX)(R9*8), DI
+	MOVL       384(R8)(R9*4), R10
+	ADDQ       $+1, R10
+	SHLQ       $0x20, R10
+	ADDQ       BX, R9
+	SUBQ       $+1, R9
+	ORQ        R9, R10
+	MOVQ       56(AX), R9
+	MOVQ       R9, R11
+	SHLQ       $0x04, R11
+	ADDQ       32(AX), R11
+	MOVQ       R9, R12
+	SUBQ       64(AX), R12
+	CMPQ       R12, $+1
+	SBBQ       $-1, R9
+	MOVQ       R9, 56(AX)
 
 shift:
-	CMPQ R10, (R12)
+	CMPQ DI, (R11)
 	JHI  insert
-	CMPQ R10, (R12)
-	JNE  notBefore5
-	MOVQ 8(R12), R9
-	CMPQ R9, R11
+	CMPQ DI, (R11)
+	JNE  notBefore3
+	MOVQ 8(R11), R9
+	CMPQ R9, R10
 	JCS  insert
 
-notBefore5:
-	MOVQ (R12), R9
-	MOVQ R9, 16(R12)
-	MOVQ 8(R12), R9
-	MOVQ R9, 24(R12)
-	SUBQ $+16, R12
+notBefore3:
+	MOVQ (R11), R9
+	MOVQ R9, 16(R11)
+	MOVQ 8(R11), R9
+	MOVQ R9, 24(R11)
+	SUBQ $+16, R11
 	JMP  shift
 
 insert:
-	MOVQ  R10, 16(R12)
-	MOVQ  R11, 24(R12)
-	BLSRQ DI, DI
-	CMPQ  DI, $+0
-	JNE   lane3
-
-lanesDone4:
-	MOVQ   64(AX), DI
-	IMUL3Q $+16, DI, DI
-	ADDQ   32(AX), DI
-	MOVL   4(DI), DI
-	ORQ    $+7, DI
+	MOVQ DI, 16(R11)
+	MOVQ R10, 24(R11)
+	MOVQ 64(AX), DI
+	SHLQ $0x04, DI
+	ADDQ 32(AX), DI
+	MOVL 4(DI), DI
+	ORQ  $+7, DI
+	JMP  item
 
 back:
 	CMPQ       SI, $+0

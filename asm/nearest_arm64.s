@@ -8,6 +8,10 @@ DATA const0_0<>+0(SB)/8, $0x0000000000000000
 DATA const0_0<>+8(SB)/8, $0x0000000000000000
 GLOBL const0_0<>(SB), RODATA|NOPTR, $16
 
+DATA constfffffff8fffffff8_fffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
+DATA constfffffff8fffffff8_fffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
+GLOBL constfffffff8fffffff8_fffffff8fffffff8<>(SB), RODATA|NOPTR, $16
+
 DATA const100000000_300000002<>+0(SB)/8, $0x0000000100000000
 DATA const100000000_300000002<>+8(SB)/8, $0x0000000300000002
 GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
@@ -15,14 +19,6 @@ GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
 DATA const500000004_700000006<>+0(SB)/8, $0x0000000500000004
 DATA const500000004_700000006<>+8(SB)/8, $0x0000000700000006
 GLOBL const500000004_700000006<>(SB), RODATA|NOPTR, $16
-
-DATA constfffffff8fffffff8_fffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
-DATA constfffffff8fffffff8_fffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
-GLOBL constfffffff8fffffff8_fffffff8fffffff8<>(SB), RODATA|NOPTR, $16
-
-DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
-DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
-GLOBL const8000400020001_80004000200010<>(SB), RODATA|NOPTR, $16
 
 DATA const3f8000043f800004_3f8000043f800004<>+0(SB)/8, $0x3f8000043f800004
 DATA const3f8000043f800004_3f8000043f800004<>+8(SB)/8, $0x3f8000043f800004
@@ -41,2391 +37,35 @@ DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
 GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 TEXT ·nearestBox2F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $24, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $28, R5, R6
-	VLD1R (R6), [V5.S4]
-	ADD $32, R5, R6
-	VLD1R (R6), [V6.S4]
-	ADD $36, R5, R6
-	VLD1R (R6), [V7.S4]
-	ADD $40, R5, R6
-	VLD1R (R6), [V8.S4]
-	ADD $8, R5, R6
-	VLD1R (R6), [V9.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	FMOVQ 0(R9), F10
-	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
-	FMOVQ 64(R9), F11
-	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 16(R9), F11
-	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ 80(R9), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 32(R9), F12
-	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R9), F13
-	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 48(R9), F12
-	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 112(R9), F13
-	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 160(R9), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 176(R9), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4ea11d4a // orr v10.16b, v10.16b, v1.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4e231c0c // and v12.16b, v0.16b, v3.16b
-	WORD $0x4e231c0d // and v13.16b, v0.16b, v3.16b
-	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
-	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
-	WORD $0x6eab6d4c // umin v12.4s, v10.4s, v11.4s
-	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e26018b // fmov w11, s12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
-	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ F10, 0(R10)
-	FMOVQ F11, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 128(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V12.S4]
-	FMOVQ 128(R9), F13
-	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
-	FMOVQ 144(R9), F14
-	WORD $0x6eac8dcc // cmeq v12.4s, v14.4s, v12.4s
-	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
-	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F0, 88(R3)
-	FMOVQ F0, 104(R3)
-	VLD1R (R8), [V12.S4]
-	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
-	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e260148 // fmov w8, s10
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<2, R3, R11
-	MOVWU 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 128(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F10
-	FMOVQ 16(R9), F11
-	WORD $0x6eab6d4c // umin v12.4s, v10.4s, v11.4s
-	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e26018b // fmov w11, s12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
-	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ F10, 0(R9)
-	FMOVQ F11, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 128(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $24, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $28, R5, R6
-	VLD1R (R6), [V5.S4]
-	ADD $32, R5, R6
-	VLD1R (R6), [V6.S4]
-	ADD $56, R5, R6
-	VLD1R (R6), [V7.S4]
-	ADD $8, R5, R6
-	VLD1R (R6), [V8.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	FMOVQ 0(R9), F9
-	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	FMOVQ 64(R9), F10
-	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
-	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
-	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ 16(R9), F10
-	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 80(R9), F11
-	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
-	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
-	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
-	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
-	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 32(R9), F11
-	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ 96(R9), F12
-	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
-	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
-	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
-	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ 48(R9), F11
-	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ 112(R9), F12
-	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
-	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
-	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
-	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x6e29e4eb // fcmge v11.4s, v7.4s, v9.4s
-	WORD $0x6e2ae4ec // fcmge v12.4s, v7.4s, v10.4s
-	FMOVQ 160(R9), F13
-	WORD $0x4e281dad // and v13.16b, v13.16b, v8.16b
-	FMOVQ 176(R9), F14
-	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4ea11d6b // orr v11.16b, v11.16b, v1.16b
-	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
-	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
-	WORD $0x6eb1a96b // uminv s11, v11.4s
-	WORD $0x1e26016b // fmov w11, s11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ F9, 0(R10)
-	FMOVQ F10, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 128(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V13.S4]
-	FMOVQ 128(R9), F14
-	WORD $0x6ead8dce // cmeq v14.4s, v14.4s, v13.4s
-	FMOVQ 144(R9), F15
-	WORD $0x6ead8ded // cmeq v13.4s, v15.4s, v13.4s
-	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
-	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F9, 88(R3)
-	FMOVQ F10, 104(R3)
-	VLD1R (R8), [V13.S4]
-	WORD $0x6e29e5a9 // fcmge v9.4s, v13.4s, v9.4s
-	WORD $0x6e2ae5aa // fcmge v10.4s, v13.4s, v10.4s
-	WORD $0x4e291d69 // and v9.16b, v11.16b, v9.16b
-	WORD $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
-	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260128 // fmov w8, s9
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<2, R3, R11
-	MOVWU 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 128(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F9
-	FMOVQ 16(R9), F10
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
-	WORD $0x6eb1a96b // uminv s11, v11.4s
-	WORD $0x1e26016b // fmov w11, s11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ F9, 0(R9)
-	FMOVQ F10, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 128(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $24, R1
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F5
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F6
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $44, R5, R6
-	VLD1R (R6), [V7.S4]
-	ADD $48, R5, R6
-	VLD1R (R6), [V8.S4]
-	ADD $28, R5, R6
-	VLD1R (R6), [V9.S4]
-	ADD $32, R5, R6
-	VLD1R (R6), [V10.S4]
-	ADD $36, R5, R6
-	VLD1R (R6), [V11.S4]
-	ADD $40, R5, R6
-	VLD1R (R6), [V12.S4]
-	ADD $52, R5, R6
-	VLD1R (R6), [V13.S4]
-	ADD $56, R5, R6
-	VLD1R (R6), [V14.S4]
-	ADD $8, R5, R6
-	VLD1R (R6), [V15.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	MOVBU 19(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F16
-	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
-	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
-	WORD $0x6eade611 // fcmgt v17.4s, v16.4s, v13.4s
-	WORD $0x6e6d1e11 // bsl v17.16b, v16.16b, v13.16b
-	FMOVQ 16(R10), F16
-	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
-	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
-	WORD $0x6eade612 // fcmgt v18.4s, v16.4s, v13.4s
-	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
-	MOVBU 20(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F16
-	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
-	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
-	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
-	WORD $0x6e711e13 // bsl v19.16b, v16.16b, v17.16b
-	FMOVQ 16(R10), F16
-	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
-	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
-	WORD $0x6eb2e611 // fcmgt v17.4s, v16.4s, v18.4s
-	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
-	MOVBU 22(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F16
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
-	WORD $0x6eb0e5d2 // fcmgt v18.4s, v14.4s, v16.4s
-	WORD $0x6e6e1e12 // bsl v18.16b, v16.16b, v14.16b
-	FMOVQ 16(R10), F16
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	MOVBU 23(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F16
-	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
-	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
-	WORD $0x6eb0e655 // fcmgt v21.4s, v18.4s, v16.4s
-	WORD $0x6e721e15 // bsl v21.16b, v16.16b, v18.16b
-	FMOVQ 16(R10), F16
-	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
-	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
-	WORD $0x6eb0e692 // fcmgt v18.4s, v20.4s, v16.4s
-	WORD $0x6e741e12 // bsl v18.16b, v16.16b, v20.16b
-	WORD $0x6e20deb0 // fmul v16.4s, v21.4s, v0.4s
-	WORD $0x6e33e610 // fcmge v16.4s, v16.4s, v19.4s
-	WORD $0x6eb3e434 // fcmgt v20.4s, v1.4s, v19.4s
-	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
-	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
-	WORD $0x6e31e652 // fcmge v18.4s, v18.4s, v17.4s
-	WORD $0x6eb1e434 // fcmgt v20.4s, v1.4s, v17.4s
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	FMOVQ 160(R9), F20
-	WORD $0x4e2f1e94 // and v20.16b, v20.16b, v15.16b
-	FMOVQ 176(R9), F21
-	WORD $0x4e2f1eb5 // and v21.16b, v21.16b, v15.16b
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
-	WORD $0x4e741e10 // bic v16.16b, v16.16b, v20.16b
-	WORD $0x4e751e52 // bic v18.16b, v18.16b, v21.16b
-	WORD $0x6eb3e5d4 // fcmgt v20.4s, v14.4s, v19.4s
-	WORD $0x6e6e1e74 // bsl v20.16b, v19.16b, v14.16b
-	WORD $0x6eb1e5d3 // fcmgt v19.4s, v14.4s, v17.4s
-	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea28e10 // cmeq v16.4s, v16.4s, v2.4s
-	WORD $0x6ea28e51 // cmeq v17.4s, v18.4s, v2.4s
-	WORD $0x4ea31e10 // orr v16.16b, v16.16b, v3.16b
-	WORD $0x4ea41e31 // orr v17.16b, v17.16b, v4.16b
-	WORD $0x4e251e92 // and v18.16b, v20.16b, v5.16b
-	WORD $0x4e251e73 // and v19.16b, v19.16b, v5.16b
-	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
-	WORD $0x4eb11e71 // orr v17.16b, v19.16b, v17.16b
-	WORD $0x6eb16e12 // umin v18.4s, v16.4s, v17.4s
-	WORD $0x6eb1aa52 // uminv s18, v18.4s
-	WORD $0x1e26024b // fmov w11, s18
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eb28e13 // cmeq v19.4s, v16.4s, v18.4s
-	WORD $0x6eb28e32 // cmeq v18.4s, v17.4s, v18.4s
-	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
-	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
-	FMOVQ F16, 0(R10)
-	FMOVQ F17, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 128(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V17.S4]
-	FMOVQ 128(R9), F21
-	WORD $0x6eb18eb5 // cmeq v21.4s, v21.4s, v17.4s
-	FMOVQ 144(R9), F22
-	WORD $0x6eb18ed1 // cmeq v17.4s, v22.4s, v17.4s
-	WORD $0x4e751e10 // bic v16.16b, v16.16b, v21.16b
-	WORD $0x4e711e51 // bic v17.16b, v18.16b, v17.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F20, 88(R3)
-	FMOVQ F19, 104(R3)
-	VLD1R (R8), [V18.S4]
-	WORD $0x6e34e654 // fcmge v20.4s, v18.4s, v20.4s
-	WORD $0x6e33e652 // fcmge v18.4s, v18.4s, v19.4s
-	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
-	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
-	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
-	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260208 // fmov w8, s16
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<2, R3, R11
-	MOVWU 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 128(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F16
-	FMOVQ 16(R9), F17
-	WORD $0x6eb16e12 // umin v18.4s, v16.4s, v17.4s
-	WORD $0x6eb1aa52 // uminv s18, v18.4s
-	WORD $0x1e26024b // fmov w11, s18
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eb28e13 // cmeq v19.4s, v16.4s, v18.4s
-	WORD $0x6eb28e32 // cmeq v18.4s, v17.4s, v18.4s
-	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
-	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
-	FMOVQ F16, 0(R9)
-	FMOVQ F17, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 128(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestPlanes2F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $24, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $8, R5, R6
-	VLD1R (R6), [V5.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 0(R5), R10
-	MOVBU 18(R5), R11
-	CBZ R11, planesDone2
-
-plane1:
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
-	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R9), F11
-	FMOVQ 64(R9), F12
-	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
-	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
-	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
-	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R9), F12
-	FMOVQ 80(R9), F13
-	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
-	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R10, R12
-	VLD1R (R12), [V9.S4]
-	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
-	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R9), F13
-	FMOVQ 96(R9), F14
-	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
-	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R9), F13
-	FMOVQ 112(R9), F14
-	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R10, R12
-	VLD1R (R12), [V9.S4]
-	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $12, R10, R10
-	SUB $1, R11, R11
-	CBNZ R11, plane1
-
-planesDone2:
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 160(R9), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R9), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x4ea11cc6 // orr v6.16b, v6.16b, v1.16b
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	WORD $0x4e231c08 // and v8.16b, v0.16b, v3.16b
-	WORD $0x4e231c09 // and v9.16b, v0.16b, v3.16b
-	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
-	WORD $0x4ea71d27 // orr v7.16b, v9.16b, v7.16b
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010b // fmov w11, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6ea88cc9 // cmeq v9.4s, v6.4s, v8.4s
-	WORD $0x6ea88ce8 // cmeq v8.4s, v7.4s, v8.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ F6, 0(R10)
-	FMOVQ F7, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 128(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V8.S4]
-	FMOVQ 128(R9), F9
-	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 144(R9), F10
-	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F0, 88(R3)
-	FMOVQ F0, 104(R3)
-	VLD1R (R8), [V8.S4]
-	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
-	WORD $0x6e20e508 // fcmge v8.4s, v8.4s, v0.4s
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600c8 // fmov w8, s6
-	CBZ R8, lanesDone4
-
-lane3:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<2, R3, R11
-	MOVWU 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 128(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore5
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore5:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane3
-
-lanesDone4:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F6
-	FMOVQ 16(R9), F7
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010b // fmov w11, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6ea88cc9 // cmeq v9.4s, v6.4s, v8.4s
-	WORD $0x6ea88ce8 // cmeq v8.4s, v7.4s, v8.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ F6, 0(R9)
-	FMOVQ F7, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 128(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestBox3F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $32, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $28, R5, R6
-	VLD1R (R6), [V5.S4]
-	ADD $32, R5, R6
-	VLD1R (R6), [V6.S4]
-	ADD $36, R5, R6
-	VLD1R (R6), [V7.S4]
-	ADD $40, R5, R6
-	VLD1R (R6), [V8.S4]
-	ADD $44, R5, R6
-	VLD1R (R6), [V9.S4]
-	ADD $48, R5, R6
-	VLD1R (R6), [V10.S4]
-	ADD $8, R5, R6
-	VLD1R (R6), [V11.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	FMOVQ 0(R9), F12
-	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R9), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R9), F13
-	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ 112(R9), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R9), F14
-	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 128(R9), F15
-	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 48(R9), F14
-	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 144(R9), F15
-	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 64(R9), F14
-	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 160(R9), F15
-	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 80(R9), F14
-	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 176(R9), F15
-	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 224(R9), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R9), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4ea11d8c // orr v12.16b, v12.16b, v1.16b
-	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
-	WORD $0x4e231c0e // and v14.16b, v0.16b, v3.16b
-	WORD $0x4e231c0f // and v15.16b, v0.16b, v3.16b
-	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
-	WORD $0x4ead1ded // orr v13.16b, v15.16b, v13.16b
-	WORD $0x6ead6d8e // umin v14.4s, v12.4s, v13.4s
-	WORD $0x6eb1a9ce // uminv s14, v14.4s
-	WORD $0x1e2601cb // fmov w11, s14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eae8d8f // cmeq v15.4s, v12.4s, v14.4s
-	WORD $0x6eae8dae // cmeq v14.4s, v13.4s, v14.4s
-	WORD $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ F12, 0(R10)
-	FMOVQ F13, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 192(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V14.S4]
-	FMOVQ 192(R9), F15
-	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
-	FMOVQ 208(R9), F16
-	WORD $0x6eae8e0e // cmeq v14.4s, v16.4s, v14.4s
-	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
-	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F0, 88(R3)
-	FMOVQ F0, 104(R3)
-	VLD1R (R8), [V14.S4]
-	WORD $0x6e20e5cf // fcmge v15.4s, v14.4s, v0.4s
-	WORD $0x6e20e5ce // fcmge v14.4s, v14.4s, v0.4s
-	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e241d8c // and v12.16b, v12.16b, v4.16b
-	WORD $0x4e71b98c // addv h12, v12.8h
-	WORD $0x1e260188 // fmov w8, s12
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<2, R3, R11
-	MOVWU 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 192(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	WORD $0x6ead6d8e // umin v14.4s, v12.4s, v13.4s
-	WORD $0x6eb1a9ce // uminv s14, v14.4s
-	WORD $0x1e2601cb // fmov w11, s14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eae8d8f // cmeq v15.4s, v12.4s, v14.4s
-	WORD $0x6eae8dae // cmeq v14.4s, v13.4s, v14.4s
-	WORD $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ F12, 0(R9)
-	FMOVQ F13, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 192(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $32, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $28, R5, R6
-	VLD1R (R6), [V5.S4]
-	ADD $32, R5, R6
-	VLD1R (R6), [V6.S4]
-	ADD $36, R5, R6
-	VLD1R (R6), [V7.S4]
-	ADD $68, R5, R6
-	VLD1R (R6), [V8.S4]
-	ADD $8, R5, R6
-	VLD1R (R6), [V9.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	FMOVQ 0(R9), F10
-	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 96(R9), F11
-	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
-	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
-	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
-	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
-	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 16(R9), F11
-	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 112(R9), F12
-	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
-	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
-	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
-	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	FMOVQ 32(R9), F12
-	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 128(R9), F13
-	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
-	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
-	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 48(R9), F12
-	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 144(R9), F13
-	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
-	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
-	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 64(R9), F12
-	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 160(R9), F13
-	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
-	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
-	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 80(R9), F12
-	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 176(R9), F13
-	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
-	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
-	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x6e2ae50c // fcmge v12.4s, v8.4s, v10.4s
-	WORD $0x6e2be50d // fcmge v13.4s, v8.4s, v11.4s
-	FMOVQ 224(R9), F14
-	WORD $0x4e291dce // and v14.16b, v14.16b, v9.16b
-	FMOVQ 240(R9), F15
-	WORD $0x4e291def // and v15.16b, v15.16b, v9.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4ea11d8c // orr v12.16b, v12.16b, v1.16b
-	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
-	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
-	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
-	WORD $0x6eab6d4c // umin v12.4s, v10.4s, v11.4s
-	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e26018b // fmov w11, s12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
-	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ F10, 0(R10)
-	FMOVQ F11, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 192(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V14.S4]
-	FMOVQ 192(R9), F15
-	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
-	FMOVQ 208(R9), F16
-	WORD $0x6eae8e0e // cmeq v14.4s, v16.4s, v14.4s
-	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
-	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F10, 88(R3)
-	FMOVQ F11, 104(R3)
-	VLD1R (R8), [V14.S4]
-	WORD $0x6e2ae5ca // fcmge v10.4s, v14.4s, v10.4s
-	WORD $0x6e2be5cb // fcmge v11.4s, v14.4s, v11.4s
-	WORD $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
-	WORD $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
-	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e260148 // fmov w8, s10
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<2, R3, R11
-	MOVWU 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 192(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F10
-	FMOVQ 16(R9), F11
-	WORD $0x6eab6d4c // umin v12.4s, v10.4s, v11.4s
-	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e26018b // fmov w11, s12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
-	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ F10, 0(R9)
-	FMOVQ F11, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 192(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $32, R1
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F5
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F6
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $52, R5, R6
-	VLD1R (R6), [V7.S4]
-	ADD $56, R5, R6
-	VLD1R (R6), [V8.S4]
-	ADD $60, R5, R6
-	VLD1R (R6), [V9.S4]
-	ADD $28, R5, R6
-	VLD1R (R6), [V10.S4]
-	ADD $32, R5, R6
-	VLD1R (R6), [V11.S4]
-	ADD $36, R5, R6
-	VLD1R (R6), [V12.S4]
-	ADD $40, R5, R6
-	VLD1R (R6), [V13.S4]
-	ADD $44, R5, R6
-	VLD1R (R6), [V14.S4]
-	ADD $48, R5, R6
-	VLD1R (R6), [V15.S4]
-	ADD $64, R5, R6
-	VLD1R (R6), [V16.S4]
-	ADD $68, R5, R6
-	VLD1R (R6), [V17.S4]
-	ADD $8, R5, R6
-	VLD1R (R6), [V18.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	MOVBU 19(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eaad673 // fsub v19.4s, v19.4s, v10.4s
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
-	WORD $0x6e701e74 // bsl v20.16b, v19.16b, v16.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eaad673 // fsub v19.4s, v19.4s, v10.4s
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x6eb0e675 // fcmgt v21.4s, v19.4s, v16.4s
-	WORD $0x6e701e75 // bsl v21.16b, v19.16b, v16.16b
-	MOVBU 20(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
-	WORD $0x6eb4e676 // fcmgt v22.4s, v19.4s, v20.4s
-	WORD $0x6e741e76 // bsl v22.16b, v19.16b, v20.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
-	WORD $0x6eb5e674 // fcmgt v20.4s, v19.4s, v21.4s
-	WORD $0x6e751e74 // bsl v20.16b, v19.16b, v21.16b
-	MOVBU 21(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eacd673 // fsub v19.4s, v19.4s, v12.4s
-	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
-	WORD $0x6eb6e675 // fcmgt v21.4s, v19.4s, v22.4s
-	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eacd673 // fsub v19.4s, v19.4s, v12.4s
-	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
-	WORD $0x6eb4e676 // fcmgt v22.4s, v19.4s, v20.4s
-	WORD $0x6e741e76 // bsl v22.16b, v19.16b, v20.16b
-	MOVBU 22(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eadd673 // fsub v19.4s, v19.4s, v13.4s
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x6eb3e634 // fcmgt v20.4s, v17.4s, v19.4s
-	WORD $0x6e711e74 // bsl v20.16b, v19.16b, v17.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eadd673 // fsub v19.4s, v19.4s, v13.4s
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	MOVBU 23(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eaed673 // fsub v19.4s, v19.4s, v14.4s
-	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
-	WORD $0x6eb3e698 // fcmgt v24.4s, v20.4s, v19.4s
-	WORD $0x6e741e78 // bsl v24.16b, v19.16b, v20.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eaed673 // fsub v19.4s, v19.4s, v14.4s
-	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
-	WORD $0x6eb3e6f4 // fcmgt v20.4s, v23.4s, v19.4s
-	WORD $0x6e771e74 // bsl v20.16b, v19.16b, v23.16b
-	MOVBU 24(R5), R10
-	ADD R10<<2, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eafd673 // fsub v19.4s, v19.4s, v15.4s
-	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
-	WORD $0x6eb3e717 // fcmgt v23.4s, v24.4s, v19.4s
-	WORD $0x6e781e77 // bsl v23.16b, v19.16b, v24.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eafd673 // fsub v19.4s, v19.4s, v15.4s
-	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
-	WORD $0x6eb3e698 // fcmgt v24.4s, v20.4s, v19.4s
-	WORD $0x6e741e78 // bsl v24.16b, v19.16b, v20.16b
-	WORD $0x6e20def3 // fmul v19.4s, v23.4s, v0.4s
-	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
-	WORD $0x6eb5e434 // fcmgt v20.4s, v1.4s, v21.4s
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x6e20df14 // fmul v20.4s, v24.4s, v0.4s
-	WORD $0x6e36e694 // fcmge v20.4s, v20.4s, v22.4s
-	WORD $0x6eb6e437 // fcmgt v23.4s, v1.4s, v22.4s
-	WORD $0x4e371e94 // and v20.16b, v20.16b, v23.16b
-	FMOVQ 224(R9), F23
-	WORD $0x4e321ef7 // and v23.16b, v23.16b, v18.16b
-	FMOVQ 240(R9), F24
-	WORD $0x4e321f18 // and v24.16b, v24.16b, v18.16b
-	WORD $0x6ea28ef7 // cmeq v23.4s, v23.4s, v2.4s
-	WORD $0x6ea28f18 // cmeq v24.4s, v24.4s, v2.4s
-	WORD $0x4e771e73 // bic v19.16b, v19.16b, v23.16b
-	WORD $0x4e781e94 // bic v20.16b, v20.16b, v24.16b
-	WORD $0x6eb5e637 // fcmgt v23.4s, v17.4s, v21.4s
-	WORD $0x6e711eb7 // bsl v23.16b, v21.16b, v17.16b
-	WORD $0x6eb6e635 // fcmgt v21.4s, v17.4s, v22.4s
-	WORD $0x6e711ed5 // bsl v21.16b, v22.16b, v17.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x4ea31e73 // orr v19.16b, v19.16b, v3.16b
-	WORD $0x4ea41e94 // orr v20.16b, v20.16b, v4.16b
-	WORD $0x4e251ef6 // and v22.16b, v23.16b, v5.16b
-	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
-	WORD $0x4eb31ed3 // orr v19.16b, v22.16b, v19.16b
-	WORD $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
-	WORD $0x6eb46e75 // umin v21.4s, v19.4s, v20.4s
-	WORD $0x6eb1aab5 // uminv s21, v21.4s
-	WORD $0x1e2602ab // fmov w11, s21
-	WORD $0x4e0406b5 // dup v21.4s, v21.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eb58e76 // cmeq v22.4s, v19.4s, v21.4s
-	WORD $0x6eb58e95 // cmeq v21.4s, v20.4s, v21.4s
-	WORD $0x4eb61e73 // orr v19.16b, v19.16b, v22.16b
-	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	FMOVQ F19, 0(R10)
-	FMOVQ F20, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 192(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V22.S4]
-	FMOVQ 192(R9), F24
-	WORD $0x6eb68f18 // cmeq v24.4s, v24.4s, v22.4s
-	FMOVQ 208(R9), F25
-	WORD $0x6eb68f36 // cmeq v22.4s, v25.4s, v22.4s
-	WORD $0x4e781e73 // bic v19.16b, v19.16b, v24.16b
-	WORD $0x4e761e94 // bic v20.16b, v20.16b, v22.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F23, 88(R3)
-	FMOVQ F21, 104(R3)
-	VLD1R (R8), [V22.S4]
-	WORD $0x6e37e6d7 // fcmge v23.4s, v22.4s, v23.4s
-	WORD $0x6e35e6d5 // fcmge v21.4s, v22.4s, v21.4s
-	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
-	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	WORD $0x4e541a73 // uzp1 v19.8h, v19.8h, v20.8h
-	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
-	WORD $0x4e71ba73 // addv h19, v19.8h
-	WORD $0x1e260268 // fmov w8, s19
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<2, R3, R11
-	MOVWU 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 192(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F19
-	FMOVQ 16(R9), F20
-	WORD $0x6eb46e75 // umin v21.4s, v19.4s, v20.4s
-	WORD $0x6eb1aab5 // uminv s21, v21.4s
-	WORD $0x1e2602ab // fmov w11, s21
-	WORD $0x4e0406b5 // dup v21.4s, v21.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eb58e76 // cmeq v22.4s, v19.4s, v21.4s
-	WORD $0x6eb58e95 // cmeq v21.4s, v20.4s, v21.4s
-	WORD $0x4eb61e73 // orr v19.16b, v19.16b, v22.16b
-	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	FMOVQ F19, 0(R9)
-	FMOVQ F20, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 192(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestPlanes3F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $32, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $8, R5, R6
-	VLD1R (R6), [V5.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	MOVD 0(R5), R10
-	MOVBU 18(R5), R11
-	CBZ R11, planesDone2
-
-plane1:
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
-	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R9), F11
-	FMOVQ 96(R9), F12
-	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
-	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
-	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
-	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R9), F12
-	FMOVQ 112(R9), F13
-	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
-	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R10, R12
-	VLD1R (R12), [V9.S4]
-	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
-	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R9), F13
-	FMOVQ 128(R9), F14
-	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
-	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R9), F13
-	FMOVQ 144(R9), F14
-	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R10, R12
-	VLD1R (R12), [V9.S4]
-	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
-	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 64(R9), F13
-	FMOVQ 160(R9), F14
-	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
-	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 80(R9), F13
-	FMOVQ 176(R9), F14
-	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $12, R10, R12
-	VLD1R (R12), [V9.S4]
-	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $16, R10, R10
-	SUB $1, R11, R11
-	CBNZ R11, plane1
-
-planesDone2:
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 224(R9), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R9), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x4ea11cc6 // orr v6.16b, v6.16b, v1.16b
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	WORD $0x4e231c08 // and v8.16b, v0.16b, v3.16b
-	WORD $0x4e231c09 // and v9.16b, v0.16b, v3.16b
-	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
-	WORD $0x4ea71d27 // orr v7.16b, v9.16b, v7.16b
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010b // fmov w11, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6ea88cc9 // cmeq v9.4s, v6.4s, v8.4s
-	WORD $0x6ea88ce8 // cmeq v8.4s, v7.4s, v8.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ F6, 0(R10)
-	FMOVQ F7, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 192(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V8.S4]
-	FMOVQ 192(R9), F9
-	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 208(R9), F10
-	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F0, 88(R3)
-	FMOVQ F0, 104(R3)
-	VLD1R (R8), [V8.S4]
-	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
-	WORD $0x6e20e508 // fcmge v8.4s, v8.4s, v0.4s
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600c8 // fmov w8, s6
-	CBZ R8, lanesDone4
-
-lane3:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<2, R3, R11
-	MOVWU 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 192(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore5
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore5:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane3
-
-lanesDone4:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 0(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F6
-	FMOVQ 16(R9), F7
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010b // fmov w11, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6ea88cc9 // cmeq v9.4s, v6.4s, v8.4s
-	WORD $0x6ea88ce8 // cmeq v8.4s, v7.4s, v8.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ F6, 0(R9)
-	FMOVQ F7, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 192(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestBox2F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
+	MOVD $24, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
 	MOVD $40, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F2
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
+	FMOVQ 0(R2), F1
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const500000004_700000006<>(SB), R2
 	FMOVQ 0(R2), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F4
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
+	ADD $28, R4, R5
+	VLD1R (R5), [V4.S4]
 	ADD $32, R4, R5
-	VLD1R (R5), [V5.D2]
+	VLD1R (R5), [V5.S4]
+	ADD $36, R4, R5
+	VLD1R (R5), [V6.S4]
 	ADD $40, R4, R5
-	VLD1R (R5), [V6.D2]
-	ADD $48, R4, R5
-	VLD1R (R5), [V7.D2]
-	ADD $56, R4, R5
-	VLD1R (R5), [V8.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V9.S4]
-	MOVWU 72(R2), R5
-	MOVD 24(R2), R6
-	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R8
-	ADD R8, R7, R7
-	MOVWU 4(R7), R7
-	ORR $7, R7, R7
-
-open:
-	MOVD 80(R2), R8
-	CBZ R8, stop
-	SUB $1, R8, R8
-	MOVD R8, 80(R2)
-	AND $-8, R5, R8
-	MUL R1, R8, R8
-	ADD R3, R8, R8
-	FMOVQ 0(R8), F10
-	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
-	FMOVQ 128(R8), F11
-	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 16(R8), F11
-	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ 144(R8), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 32(R8), F12
-	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ 160(R8), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 48(R8), F13
-	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ 176(R8), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 64(R8), F14
-	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 192(R8), F15
-	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	FMOVQ 80(R8), F14
-	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 208(R8), F15
-	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
-	FMOVQ 96(R8), F14
-	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 224(R8), F15
-	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 112(R8), F14
-	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 240(R8), F15
-	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
-	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
-	FMOVQ 288(R8), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 304(R8), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	TBNZ $0, R5, leaf
-	MOVD 8(R2), R9
-	CMP R9, R6
-	BEQ stop
-	MUL R1, R6, R9
-	MOVD 0(R2), R10
-	ADD R10, R9, R9
-	MOVW R5, 32(R9)
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4ea11d4a // orr v10.16b, v10.16b, v1.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4e80580c // uzp2 v12.4s, v0.4s, v0.4s
-	WORD $0x4e80580d // uzp2 v13.4s, v0.4s, v0.4s
-	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
-	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
-	WORD $0x6eab6d4c // umin v12.4s, v10.4s, v11.4s
-	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e26018a // fmov w10, s12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	CMP R7, R10
-	BHI back
-	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
-	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ F10, 0(R9)
-	FMOVQ F11, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 256(R5), R5
-	ADD $1, R6, R6
-	B open
-
-leaf:
-	ADD $12, R4, R7
-	VLD1R (R7), [V12.S4]
-	FMOVQ 256(R8), F13
-	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
-	FMOVQ 272(R8), F14
-	WORD $0x6eac8dcc // cmeq v12.4s, v14.4s, v12.4s
-	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
-	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
-	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R9
-	ADD R9, R7, R7
-	FMOVQ F0, 88(R2)
-	FMOVQ F0, 104(R2)
-	FMOVQ F0, 120(R2)
-	FMOVQ F0, 136(R2)
-	VLD1R (R7), [V12.D2]
-	WORD $0x6e60e58d // fcmge v13.2d, v12.2d, v0.2d
-	WORD $0x6e60e58e // fcmge v14.2d, v12.2d, v0.2d
-	WORD $0x6e60e58f // fcmge v15.2d, v12.2d, v0.2d
-	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
-	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
-	WORD $0x4e8c59ec // uzp2 v12.4s, v15.4s, v12.4s
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e260147 // fmov w7, s10
-	CBZ R7, lanesDone2
-
-lane1:
-	RBIT R7, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 88(R10), R10
-	ADD R9<<2, R8, R11
-	MOVWU 256(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R5, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 56(R2), R9
-	MUL R0, R9, R12
-	MOVD 32(R2), R13
-	ADD R13, R12, R12
-	MOVD 64(R2), R13
-	SUB R13, R9, R13
-	CMP $0, R13
-	CINC NE, R9, R9
-	MOVD R9, 56(R2)
-
-shift:
-	MOVD 0(R12), R9
-	CMP R9, R10
-	BHI insert
-	MOVD 0(R12), R9
-	CMP R9, R10
-	BNE notBefore3
-	MOVD 8(R12), R9
-	CMP R11, R9
-	BLO insert
-
-notBefore3:
-	MOVD 0(R12), R9
-	MOVD R9, 16(R12)
-	MOVD 8(R12), R9
-	MOVD R9, 24(R12)
-	SUB $16, R12, R12
-	B shift
-
-insert:
-	MOVD R10, 16(R12)
-	MOVD R11, 24(R12)
-	SUB $1, R7, R9
-	AND R9, R7, R7
-	CBNZ R7, lane1
-
-lanesDone2:
-	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R8
-	ADD R8, R7, R7
-	MOVWU 4(R7), R7
-	ORR $7, R7, R7
-
-back:
-	CBZ R6, finished
-	SUB $1, R6, R6
-	MUL R1, R6, R8
-	MOVD 0(R2), R9
-	ADD R9, R8, R8
-	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MUL R1, R9, R9
-	ADD R3, R9, R9
-	FMOVQ 0(R8), F10
-	FMOVQ 16(R8), F11
-	WORD $0x6eab6d4c // umin v12.4s, v10.4s, v11.4s
-	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e26018a // fmov w10, s12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	CMP R7, R10
-	BHI back
-	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
-	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 256(R5), R5
-	ADD $1, R6, R6
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R2)
-
-stop:
-	MOVW R5, 72(R2)
-	MOVD R6, 24(R2)
-	RET
-
-TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $40, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F4
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $32, R4, R5
-	VLD1R (R5), [V5.D2]
-	ADD $40, R4, R5
-	VLD1R (R5), [V6.D2]
-	ADD $88, R4, R5
-	VLD1R (R5), [V7.D2]
+	VLD1R (R5), [V7.S4]
 	ADD $8, R4, R5
 	VLD1R (R5), [V8.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
-	MUL R0, R7, R7
 	MOVD 32(R2), R8
-	ADD R8, R7, R7
-	MOVWU 4(R7), R7
+	ADD R7<<4, R8, R7
+	MOVWU 0(R7), R7
 	ORR $7, R7, R7
 
 open:
@@ -2434,116 +74,52 @@ open:
 	SUB $1, R8, R8
 	MOVD R8, 80(R2)
 	AND $-8, R5, R8
-	MUL R1, R8, R8
-	ADD R3, R8, R8
+	MADD R0, R3, R8, R8
 	FMOVQ 0(R8), F9
-	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
-	FMOVQ 128(R8), F10
-	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
-	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
-	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
-	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
-	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
+	FMOVQ 64(R8), F10
+	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ 16(R8), F10
-	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 144(R8), F11
-	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
-	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
-	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
-	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
-	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
+	FMOVQ 80(R8), F11
+	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 32(R8), F11
-	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 160(R8), F12
-	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
-	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
-	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
-	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ 48(R8), F12
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ 176(R8), F13
-	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
-	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
-	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
-	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 64(R8), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 192(R8), F14
-	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
-	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
-	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
-	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ 80(R8), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 208(R8), F14
-	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
-	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
-	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
-	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ 96(R8), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 224(R8), F14
-	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
-	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
-	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
-	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ 112(R8), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 240(R8), F14
-	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
-	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
-	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
-	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x6e69e4ed // fcmge v13.2d, v7.2d, v9.2d
-	WORD $0x6e6ae4ee // fcmge v14.2d, v7.2d, v10.2d
-	WORD $0x6e6be4ef // fcmge v15.2d, v7.2d, v11.2d
-	WORD $0x6e6ce4f0 // fcmge v16.2d, v7.2d, v12.2d
-	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
-	WORD $0x4e9059ee // uzp2 v14.4s, v15.4s, v16.4s
-	FMOVQ 288(R8), F15
-	WORD $0x4e281def // and v15.16b, v15.16b, v8.16b
-	FMOVQ 304(R8), F16
-	WORD $0x4e281e10 // and v16.16b, v16.16b, v8.16b
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ 96(R8), F12
+	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 48(R8), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ 112(R8), F12
+	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	FMOVQ 160(R8), F11
+	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
+	FMOVQ 176(R8), F12
+	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
 	BEQ stop
-	MUL R1, R6, R9
-	MOVD 0(R2), R10
-	ADD R10, R9, R9
+	MOVD 0(R2), R9
+	MADD R1, R9, R6, R9
 	MOVW R5, 32(R9)
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4ea11dad // orr v13.16b, v13.16b, v1.16b
-	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
-	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
-	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e211c0b // and v11.16b, v0.16b, v1.16b
+	WORD $0x4e211c0c // and v12.16b, v0.16b, v1.16b
+	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
+	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
+	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
 	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
 	WORD $0x6eb1a96b // uminv s11, v11.4s
 	WORD $0x1e26016a // fmov w10, s11
@@ -2558,108 +134,97 @@ open:
 	FMOVQ F10, 16(R9)
 	AND $7, R10, R10
 	ADD R10<<2, R8, R5
-	MOVWU 256(R5), R5
+	MOVWU 128(R5), R5
 	ADD $1, R6, R6
 	B open
 
 leaf:
-	ADD $12, R4, R7
-	VLD1R (R7), [V15.S4]
-	FMOVQ 256(R8), F16
-	WORD $0x6eaf8e10 // cmeq v16.4s, v16.4s, v15.4s
-	FMOVQ 272(R8), F17
-	WORD $0x6eaf8e2f // cmeq v15.4s, v17.4s, v15.4s
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
-	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R9
-	ADD R9, R7, R7
-	FMOVQ F9, 88(R2)
-	FMOVQ F10, 104(R2)
-	FMOVQ F11, 120(R2)
-	FMOVQ F12, 136(R2)
-	VLD1R (R7), [V15.D2]
-	WORD $0x6e69e5e9 // fcmge v9.2d, v15.2d, v9.2d
-	WORD $0x6e6ae5ea // fcmge v10.2d, v15.2d, v10.2d
-	WORD $0x6e6be5eb // fcmge v11.2d, v15.2d, v11.2d
-	WORD $0x6e6ce5ec // fcmge v12.2d, v15.2d, v12.2d
-	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
-	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	WORD $0x4e291da9 // and v9.16b, v13.16b, v9.16b
-	WORD $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
-	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260127 // fmov w7, s9
-	CBZ R7, lanesDone2
+	FMOVQ F0, 88(R2)
+	FMOVQ F0, 104(R2)
+	ADD $12, R4, R9
+	VLD1R (R9), [V11.S4]
+	FMOVQ 128(R8), F12
+	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
+	FMOVQ 144(R8), F13
+	WORD $0x6eab8dab // cmeq v11.4s, v13.4s, v11.4s
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e211c0b // and v11.16b, v0.16b, v1.16b
+	WORD $0x4e211c0c // and v12.16b, v0.16b, v1.16b
+	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
+	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
+	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
 
-lane1:
-	RBIT R7, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 88(R10), R10
-	ADD R9<<2, R8, R11
-	MOVWU 256(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
+item:
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e260169 // fmov w9, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R7, R9
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	AND $7, R9, R9
+	ADD R9<<2, R2, R7
+	MOVWU 88(R7), R7
+	ADD R9<<2, R8, R10
+	MOVWU 128(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
 	ADD R5, R9, R9
 	SUB $1, R9, R9
-	ORR R9, R11, R11
+	ORR R9, R10, R10
 	MOVD 56(R2), R9
-	MUL R0, R9, R12
-	MOVD 32(R2), R13
-	ADD R13, R12, R12
-	MOVD 64(R2), R13
-	SUB R13, R9, R13
-	CMP $0, R13
+	MOVD 32(R2), R11
+	ADD R9<<4, R11, R11
+	MOVD 64(R2), R12
+	SUB R12, R9, R12
+	CMP $0, R12
 	CINC NE, R9, R9
 	MOVD R9, 56(R2)
 
 shift:
-	MOVD 0(R12), R9
-	CMP R9, R10
+	MOVD 0(R11), R9
+	CMP R9, R7
 	BHI insert
-	MOVD 0(R12), R9
-	CMP R9, R10
-	BNE notBefore3
-	MOVD 8(R12), R9
-	CMP R11, R9
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BNE notBefore1
+	MOVD 8(R11), R9
+	CMP R10, R9
 	BLO insert
 
-notBefore3:
-	MOVD 0(R12), R9
-	MOVD R9, 16(R12)
-	MOVD 8(R12), R9
-	MOVD R9, 24(R12)
-	SUB $16, R12, R12
+notBefore1:
+	MOVD 0(R11), R9
+	MOVD R9, 16(R11)
+	MOVD 8(R11), R9
+	MOVD R9, 24(R11)
+	SUB $16, R11, R11
 	B shift
 
 insert:
-	MOVD R10, 16(R12)
-	MOVD R11, 24(R12)
-	SUB $1, R7, R9
-	AND R9, R7, R7
-	CBNZ R7, lane1
-
-lanesDone2:
+	MOVD R7, 16(R11)
+	MOVD R10, 24(R11)
 	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R8
-	ADD R8, R7, R7
-	MOVWU 4(R7), R7
+	MOVD 32(R2), R9
+	ADD R7<<4, R9, R7
+	MOVWU 0(R7), R7
 	ORR $7, R7, R7
+	B item
 
 back:
 	CBZ R6, finished
 	SUB $1, R6, R6
-	MUL R1, R6, R8
-	MOVD 0(R2), R9
-	ADD R9, R8, R8
+	MOVD 0(R2), R8
+	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
 	AND $-8, R9, R9
-	MUL R1, R9, R9
-	ADD R3, R9, R9
+	MADD R0, R3, R9, R9
 	FMOVQ 0(R8), F9
 	FMOVQ 16(R8), F10
 	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
@@ -2676,7 +241,7 @@ back:
 	FMOVQ F10, 16(R8)
 	AND $7, R10, R10
 	ADD R10<<2, R9, R5
-	MOVWU 256(R5), R5
+	MOVWU 128(R5), R5
 	ADD $1, R6, R6
 	B open
 
@@ -2689,29 +254,3553 @@ stop:
 	MOVD R6, 24(R2)
 	RET
 
-TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
+TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
+	MOVD $24, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
 	MOVD $40, R1
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F4
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F5
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F6
+	FMOVQ 0(R2), F1
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F3
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $64, R4, R5
+	ADD $28, R4, R5
+	VLD1R (R5), [V4.S4]
+	ADD $32, R4, R5
+	VLD1R (R5), [V5.S4]
+	ADD $56, R4, R5
+	VLD1R (R5), [V6.S4]
+	ADD $8, R4, R5
+	VLD1R (R5), [V7.S4]
+	MOVWU 72(R2), R5
+	MOVD 24(R2), R6
+	MOVD 64(R2), R7
+	MOVD 32(R2), R8
+	ADD R7<<4, R8, R7
+	MOVWU 0(R7), R7
+	ORR $7, R7, R7
+
+open:
+	MOVD 80(R2), R8
+	CBZ R8, stop
+	SUB $1, R8, R8
+	MOVD R8, 80(R2)
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	FMOVQ 0(R8), F8
+	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	FMOVQ 64(R8), F9
+	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
+	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ea0e548 // fcmgt v8.4s, v10.4s, v0.4s
+	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	FMOVQ 16(R8), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ 80(R8), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ 32(R8), F10
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	FMOVQ 96(R8), F11
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	FMOVQ 48(R8), F10
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	FMOVQ 112(R8), F11
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6e28e4ca // fcmge v10.4s, v6.4s, v8.4s
+	WORD $0x6e29e4cb // fcmge v11.4s, v6.4s, v9.4s
+	FMOVQ 160(R8), F12
+	WORD $0x4e271d8c // and v12.16b, v12.16b, v7.16b
+	FMOVQ 176(R8), F13
+	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	TBNZ $0, R5, leaf
+	MOVD 8(R2), R9
+	CMP R9, R6
+	BEQ stop
+	MOVD 0(R2), R9
+	MADD R1, R9, R6, R9
+	MOVW R5, 32(R9)
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e26014a // fmov w10, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
+	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	AND $7, R10, R10
+	ADD R10<<2, R8, R5
+	MOVWU 128(R5), R5
+	ADD $1, R6, R6
+	B open
+
+leaf:
+	FMOVQ F8, 88(R2)
+	FMOVQ F9, 104(R2)
+	ADD $12, R4, R9
+	VLD1R (R9), [V12.S4]
+	FMOVQ 128(R8), F13
+	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
+	FMOVQ 144(R8), F14
+	WORD $0x6eac8dcc // cmeq v12.4s, v14.4s, v12.4s
+	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+
+item:
+	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e260149 // fmov w9, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	CMP R7, R9
+	BHI back
+	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
+	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	AND $7, R9, R9
+	ADD R9<<2, R2, R7
+	MOVWU 88(R7), R7
+	ADD R9<<2, R8, R10
+	MOVWU 128(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R5, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R10, R10
+	MOVD 56(R2), R9
+	MOVD 32(R2), R11
+	ADD R9<<4, R11, R11
+	MOVD 64(R2), R12
+	SUB R12, R9, R12
+	CMP $0, R12
+	CINC NE, R9, R9
+	MOVD R9, 56(R2)
+
+shift:
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BHI insert
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BNE notBefore1
+	MOVD 8(R11), R9
+	CMP R10, R9
+	BLO insert
+
+notBefore1:
+	MOVD 0(R11), R9
+	MOVD R9, 16(R11)
+	MOVD 8(R11), R9
+	MOVD R9, 24(R11)
+	SUB $16, R11, R11
+	B shift
+
+insert:
+	MOVD R7, 16(R11)
+	MOVD R10, 24(R11)
+	MOVD 64(R2), R7
+	MOVD 32(R2), R9
+	ADD R7<<4, R9, R7
+	MOVWU 0(R7), R7
+	ORR $7, R7, R7
+	B item
+
+back:
+	CBZ R6, finished
+	SUB $1, R6, R6
+	MOVD 0(R2), R8
+	MADD R1, R8, R6, R8
+	MOVWU 32(R8), R9
+	AND $-8, R9, R9
+	MADD R0, R3, R9, R9
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e26014a // fmov w10, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
+	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ F8, 0(R8)
+	FMOVQ F9, 16(R8)
+	AND $7, R10, R10
+	ADD R10<<2, R9, R5
+	MOVWU 128(R5), R5
+	ADD $1, R6, R6
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R2)
+
+stop:
+	MOVW R5, 72(R2)
+	MOVD R6, 24(R2)
+	RET
+
+TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
+	MOVD $24, R0
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $40, R1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
+	FMOVQ 0(R2), F3
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F4
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F5
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	ADD $44, R4, R5
+	VLD1R (R5), [V6.S4]
+	ADD $48, R4, R5
+	VLD1R (R5), [V7.S4]
+	ADD $28, R4, R5
+	VLD1R (R5), [V8.S4]
+	ADD $32, R4, R5
+	VLD1R (R5), [V9.S4]
+	ADD $36, R4, R5
+	VLD1R (R5), [V10.S4]
+	ADD $40, R4, R5
+	VLD1R (R5), [V11.S4]
+	ADD $52, R4, R5
+	VLD1R (R5), [V12.S4]
+	ADD $56, R4, R5
+	VLD1R (R5), [V13.S4]
+	ADD $8, R4, R5
+	VLD1R (R5), [V14.S4]
+	MOVWU 72(R2), R5
+	MOVD 24(R2), R6
+	MOVD 64(R2), R7
+	MOVD 32(R2), R8
+	ADD R7<<4, R8, R7
+	MOVWU 0(R7), R7
+	ORR $7, R7, R7
+
+open:
+	MOVD 80(R2), R8
+	CBZ R8, stop
+	SUB $1, R8, R8
+	MOVD R8, 80(R2)
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	MOVBU 19(R4), R9
+	ADD R9<<2, R8, R9
+	FMOVQ 0(R9), F15
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
+	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
+	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
+	FMOVQ 16(R9), F15
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
+	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
+	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
+	MOVBU 20(R4), R9
+	ADD R9<<2, R8, R9
+	FMOVQ 0(R9), F15
+	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6eb0e5f2 // fcmgt v18.4s, v15.4s, v16.4s
+	WORD $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
+	FMOVQ 16(R9), F15
+	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6eb1e5f0 // fcmgt v16.4s, v15.4s, v17.4s
+	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
+	MOVBU 22(R4), R9
+	ADD R9<<2, R8, R9
+	FMOVQ 0(R9), F15
+	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
+	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
+	WORD $0x6eafe5b1 // fcmgt v17.4s, v13.4s, v15.4s
+	WORD $0x6e6d1df1 // bsl v17.16b, v15.16b, v13.16b
+	FMOVQ 16(R9), F15
+	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
+	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	MOVBU 23(R4), R9
+	ADD R9<<2, R8, R9
+	FMOVQ 0(R9), F15
+	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6eafe634 // fcmgt v20.4s, v17.4s, v15.4s
+	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
+	FMOVQ 16(R9), F15
+	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6eafe671 // fcmgt v17.4s, v19.4s, v15.4s
+	WORD $0x6e731df1 // bsl v17.16b, v15.16b, v19.16b
+	WORD $0x6e20de8f // fmul v15.4s, v20.4s, v0.4s
+	WORD $0x6e32e5ef // fcmge v15.4s, v15.4s, v18.4s
+	WORD $0x6eb2e433 // fcmgt v19.4s, v1.4s, v18.4s
+	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
+	WORD $0x6eb0e433 // fcmgt v19.4s, v1.4s, v16.4s
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	FMOVQ 160(R8), F19
+	WORD $0x4e2e1e73 // and v19.16b, v19.16b, v14.16b
+	FMOVQ 176(R8), F20
+	WORD $0x4e2e1e94 // and v20.16b, v20.16b, v14.16b
+	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
+	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
+	WORD $0x4e731def // bic v15.16b, v15.16b, v19.16b
+	WORD $0x4e741e31 // bic v17.16b, v17.16b, v20.16b
+	WORD $0x6eb2e5b3 // fcmgt v19.4s, v13.4s, v18.4s
+	WORD $0x6e6d1e53 // bsl v19.16b, v18.16b, v13.16b
+	WORD $0x6eb0e5b2 // fcmgt v18.4s, v13.4s, v16.4s
+	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
+	TBNZ $0, R5, leaf
+	MOVD 8(R2), R9
+	CMP R9, R6
+	BEQ stop
+	MOVD 0(R2), R9
+	MADD R1, R9, R6, R9
+	MOVW R5, 32(R9)
+	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
+	WORD $0x6ea28e30 // cmeq v16.4s, v17.4s, v2.4s
+	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
+	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
+	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
+	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
+	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb1aa31 // uminv s17, v17.4s
+	WORD $0x1e26022a // fmov w10, s17
+	WORD $0x4e040631 // dup v17.4s, v17.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	FMOVQ F15, 0(R9)
+	FMOVQ F16, 16(R9)
+	AND $7, R10, R10
+	ADD R10<<2, R8, R5
+	MOVWU 128(R5), R5
+	ADD $1, R6, R6
+	B open
+
+leaf:
+	FMOVQ F19, 88(R2)
+	FMOVQ F18, 104(R2)
+	ADD $12, R4, R9
+	VLD1R (R9), [V16.S4]
+	FMOVQ 128(R8), F20
+	WORD $0x6eb08e94 // cmeq v20.4s, v20.4s, v16.4s
+	FMOVQ 144(R8), F21
+	WORD $0x6eb08eb0 // cmeq v16.4s, v21.4s, v16.4s
+	WORD $0x4e741def // bic v15.16b, v15.16b, v20.16b
+	WORD $0x4e701e30 // bic v16.16b, v17.16b, v16.16b
+	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
+	WORD $0x6ea28e10 // cmeq v16.4s, v16.4s, v2.4s
+	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
+	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
+	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
+	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
+
+item:
+	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb1aa31 // uminv s17, v17.4s
+	WORD $0x1e260229 // fmov w9, s17
+	WORD $0x4e040631 // dup v17.4s, v17.s[0]
+	CMP R7, R9
+	BHI back
+	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	AND $7, R9, R9
+	ADD R9<<2, R2, R7
+	MOVWU 88(R7), R7
+	ADD R9<<2, R8, R10
+	MOVWU 128(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R5, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R10, R10
+	MOVD 56(R2), R9
+	MOVD 32(R2), R11
+	ADD R9<<4, R11, R11
+	MOVD 64(R2), R12
+	SUB R12, R9, R12
+	CMP $0, R12
+	CINC NE, R9, R9
+	MOVD R9, 56(R2)
+
+shift:
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BHI insert
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BNE notBefore1
+	MOVD 8(R11), R9
+	CMP R10, R9
+	BLO insert
+
+notBefore1:
+	MOVD 0(R11), R9
+	MOVD R9, 16(R11)
+	MOVD 8(R11), R9
+	MOVD R9, 24(R11)
+	SUB $16, R11, R11
+	B shift
+
+insert:
+	MOVD R7, 16(R11)
+	MOVD R10, 24(R11)
+	MOVD 64(R2), R7
+	MOVD 32(R2), R9
+	ADD R7<<4, R9, R7
+	MOVWU 0(R7), R7
+	ORR $7, R7, R7
+	B item
+
+back:
+	CBZ R6, finished
+	SUB $1, R6, R6
+	MOVD 0(R2), R8
+	MADD R1, R8, R6, R8
+	MOVWU 32(R8), R9
+	AND $-8, R9, R9
+	MADD R0, R3, R9, R9
+	FMOVQ 0(R8), F15
+	FMOVQ 16(R8), F16
+	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb1aa31 // uminv s17, v17.4s
+	WORD $0x1e26022a // fmov w10, s17
+	WORD $0x4e040631 // dup v17.4s, v17.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	FMOVQ F15, 0(R8)
+	FMOVQ F16, 16(R8)
+	AND $7, R10, R10
+	ADD R10<<2, R9, R5
+	MOVWU 128(R5), R5
+	ADD $1, R6, R6
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R2)
+
+stop:
+	MOVW R5, 72(R2)
+	MOVD R6, 24(R2)
+	RET
+
+TEXT ·nearestPlanes2F32(SB), NOSPLIT, $0-24
+	MOVD $24, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $40, R1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
+	FMOVQ 0(R2), F1
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F3
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	ADD $8, R4, R5
+	VLD1R (R5), [V4.S4]
+	MOVWU 72(R2), R5
+	MOVD 24(R2), R6
+	MOVD 64(R2), R7
+	MOVD 32(R2), R8
+	ADD R7<<4, R8, R7
+	MOVWU 0(R7), R7
+	ORR $7, R7, R7
+
+open:
+	MOVD 80(R2), R8
+	CBZ R8, stop
+	SUB $1, R8, R8
+	MOVD R8, 80(R2)
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	MOVD 0(R4), R9
+	MOVBU 18(R4), R10
+	CBZ R10, planesDone2
+
+plane1:
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e20e4e8 // fcmeq v8.4s, v7.4s, v0.4s
+	WORD $0x4ea0a8e9 // cmlt v9.4s, v7.4s, #0
+	FMOVQ 0(R8), F10
+	FMOVQ 64(R8), F11
+	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
+	WORD $0x6e29dce9 // fmul v9.4s, v7.4s, v9.4s
+	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
+	WORD $0x4ea0a8ea // cmlt v10.4s, v7.4s, #0
+	FMOVQ 16(R8), F11
+	FMOVQ 80(R8), F12
+	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
+	ADD $4, R9, R11
+	VLD1R (R11), [V8.S4]
+	WORD $0x4e20e50a // fcmeq v10.4s, v8.4s, v0.4s
+	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
+	FMOVQ 32(R8), F12
+	FMOVQ 96(R8), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	WORD $0x4e6a1d6b // bic v11.16b, v11.16b, v10.16b
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
+	FMOVQ 48(R8), F12
+	FMOVQ 112(R8), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	ADD $8, R9, R11
+	VLD1R (R11), [V8.S4]
+	WORD $0x4e28d529 // fadd v9.4s, v9.4s, v8.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6ea9e408 // fcmgt v8.4s, v0.4s, v9.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x6ea7e407 // fcmgt v7.4s, v0.4s, v7.4s
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	ADD $12, R9, R9
+	SUB $1, R10, R10
+	CBNZ R10, plane1
+
+planesDone2:
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	FMOVQ 160(R8), F7
+	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
+	FMOVQ 176(R8), F8
+	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
+	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
+	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
+	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
+	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	TBNZ $0, R5, leaf
+	MOVD 8(R2), R9
+	CMP R9, R6
+	BEQ stop
+	MOVD 0(R2), R9
+	MADD R1, R9, R6, R9
+	MOVW R5, 32(R9)
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
+	WORD $0x4e211c08 // and v8.16b, v0.16b, v1.16b
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600ea // fmov w10, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ F5, 0(R9)
+	FMOVQ F6, 16(R9)
+	AND $7, R10, R10
+	ADD R10<<2, R8, R5
+	MOVWU 128(R5), R5
+	ADD $1, R6, R6
+	B open
+
+leaf:
+	FMOVQ F0, 88(R2)
+	FMOVQ F0, 104(R2)
+	ADD $12, R4, R9
+	VLD1R (R9), [V7.S4]
+	FMOVQ 128(R8), F8
+	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
+	FMOVQ 144(R8), F9
+	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
+	WORD $0x4e211c08 // and v8.16b, v0.16b, v1.16b
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
+
+item:
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600e9 // fmov w9, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R7, R9
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	AND $7, R9, R9
+	ADD R9<<2, R2, R7
+	MOVWU 88(R7), R7
+	ADD R9<<2, R8, R10
+	MOVWU 128(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R5, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R10, R10
+	MOVD 56(R2), R9
+	MOVD 32(R2), R11
+	ADD R9<<4, R11, R11
+	MOVD 64(R2), R12
+	SUB R12, R9, R12
+	CMP $0, R12
+	CINC NE, R9, R9
+	MOVD R9, 56(R2)
+
+shift:
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BHI insert
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BNE notBefore3
+	MOVD 8(R11), R9
+	CMP R10, R9
+	BLO insert
+
+notBefore3:
+	MOVD 0(R11), R9
+	MOVD R9, 16(R11)
+	MOVD 8(R11), R9
+	MOVD R9, 24(R11)
+	SUB $16, R11, R11
+	B shift
+
+insert:
+	MOVD R7, 16(R11)
+	MOVD R10, 24(R11)
+	MOVD 64(R2), R7
+	MOVD 32(R2), R9
+	ADD R7<<4, R9, R7
+	MOVWU 0(R7), R7
+	ORR $7, R7, R7
+	B item
+
+back:
+	CBZ R6, finished
+	SUB $1, R6, R6
+	MOVD 0(R2), R8
+	MADD R1, R8, R6, R8
+	MOVWU 32(R8), R9
+	AND $-8, R9, R9
+	MADD R0, R3, R9, R9
+	FMOVQ 0(R8), F5
+	FMOVQ 16(R8), F6
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600ea // fmov w10, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ F5, 0(R8)
+	FMOVQ F6, 16(R8)
+	AND $7, R10, R10
+	ADD R10<<2, R9, R5
+	MOVWU 128(R5), R5
+	ADD $1, R6, R6
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R2)
+
+stop:
+	MOVW R5, 72(R2)
+	MOVD R6, 24(R2)
+	RET
+
+TEXT ·nearestBox3F32(SB), NOSPLIT, $0-24
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $40, R0
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $28, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $40, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $44, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $48, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V10.S4]
+	MOVWU 72(R1), R4
+	MOVD 24(R1), R5
+	MOVD 64(R1), R6
+	MOVD 32(R1), R7
+	ADD R6<<4, R7, R6
+	MOVWU 0(R6), R6
+	ORR $7, R6, R6
+
+open:
+	MOVD 80(R1), R7
+	CBZ R7, stop
+	SUB $1, R7, R7
+	MOVD R7, 80(R1)
+	AND $-8, R4, R7
+	ADD R7<<5, R2, R7
+	FMOVQ 0(R7), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ 96(R7), F12
+	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 16(R7), F12
+	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
+	FMOVQ 112(R7), F13
+	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 32(R7), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ 128(R7), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 48(R7), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ 144(R7), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 64(R7), F13
+	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
+	FMOVQ 160(R7), F14
+	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 80(R7), F13
+	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
+	FMOVQ 176(R7), F14
+	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 224(R7), F13
+	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
+	FMOVQ 240(R7), F14
+	WORD $0x4e2a1dce // and v14.16b, v14.16b, v10.16b
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	TBNZ $0, R4, leaf
+	MOVD 8(R1), R8
+	CMP R8, R5
+	BEQ stop
+	MOVD 0(R1), R8
+	MADD R0, R8, R5, R8
+	MOVW R4, 32(R8)
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e211c0d // and v13.16b, v0.16b, v1.16b
+	WORD $0x4e211c0e // and v14.16b, v0.16b, v1.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
+	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
+	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
+	WORD $0x6eb1a9ad // uminv s13, v13.4s
+	WORD $0x1e2601a9 // fmov w9, s13
+	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
+	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ F11, 0(R8)
+	FMOVQ F12, 16(R8)
+	AND $7, R9, R9
+	ADD R9<<2, R7, R4
+	MOVWU 192(R4), R4
+	ADD $1, R5, R5
+	B open
+
+leaf:
+	FMOVQ F0, 88(R1)
+	FMOVQ F0, 104(R1)
+	ADD $12, R3, R8
+	VLD1R (R8), [V13.S4]
+	FMOVQ 192(R7), F14
+	WORD $0x6ead8dce // cmeq v14.4s, v14.4s, v13.4s
+	FMOVQ 208(R7), F15
+	WORD $0x6ead8ded // cmeq v13.4s, v15.4s, v13.4s
+	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
+	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e211c0d // and v13.16b, v0.16b, v1.16b
+	WORD $0x4e211c0e // and v14.16b, v0.16b, v1.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
+	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
+
+item:
+	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
+	WORD $0x6eb1a9ad // uminv s13, v13.4s
+	WORD $0x1e2601a8 // fmov w8, s13
+	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
+	CMP R6, R8
+	BHI back
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
+	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	AND $7, R8, R8
+	ADD R8<<2, R1, R6
+	MOVWU 88(R6), R6
+	ADD R8<<2, R7, R9
+	MOVWU 192(R9), R9
+	ADD $1, R9, R9
+	LSL $32, R9, R9
+	ADD R4, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R9, R9
+	MOVD 56(R1), R8
+	MOVD 32(R1), R10
+	ADD R8<<4, R10, R10
+	MOVD 64(R1), R11
+	SUB R11, R8, R11
+	CMP $0, R11
+	CINC NE, R8, R8
+	MOVD R8, 56(R1)
+
+shift:
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BHI insert
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BNE notBefore1
+	MOVD 8(R10), R8
+	CMP R9, R8
+	BLO insert
+
+notBefore1:
+	MOVD 0(R10), R8
+	MOVD R8, 16(R10)
+	MOVD 8(R10), R8
+	MOVD R8, 24(R10)
+	SUB $16, R10, R10
+	B shift
+
+insert:
+	MOVD R6, 16(R10)
+	MOVD R9, 24(R10)
+	MOVD 64(R1), R6
+	MOVD 32(R1), R8
+	ADD R6<<4, R8, R6
+	MOVWU 0(R6), R6
+	ORR $7, R6, R6
+	B item
+
+back:
+	CBZ R5, finished
+	SUB $1, R5, R5
+	MOVD 0(R1), R7
+	MADD R0, R7, R5, R7
+	MOVWU 32(R7), R8
+	AND $-8, R8, R8
+	ADD R8<<5, R2, R8
+	FMOVQ 0(R7), F11
+	FMOVQ 16(R7), F12
+	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
+	WORD $0x6eb1a9ad // uminv s13, v13.4s
+	WORD $0x1e2601a9 // fmov w9, s13
+	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
+	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ F11, 0(R7)
+	FMOVQ F12, 16(R7)
+	AND $7, R9, R9
+	ADD R9<<2, R8, R4
+	MOVWU 192(R4), R4
+	ADD $1, R5, R5
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R1)
+
+stop:
+	MOVW R4, 72(R1)
+	MOVD R5, 24(R1)
+	RET
+
+TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $40, R0
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $28, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $68, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
+	MOVWU 72(R1), R4
+	MOVD 24(R1), R5
+	MOVD 64(R1), R6
+	MOVD 32(R1), R7
+	ADD R6<<4, R7, R6
+	MOVWU 0(R6), R6
+	ORR $7, R6, R6
+
+open:
+	MOVD 80(R1), R7
+	CBZ R7, stop
+	SUB $1, R7, R7
+	MOVD R7, 80(R1)
+	AND $-8, R4, R7
+	ADD R7<<5, R2, R7
+	FMOVQ 0(R7), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ 96(R7), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ 16(R7), F10
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	FMOVQ 112(R7), F11
+	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ 32(R7), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ 128(R7), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ 48(R7), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ 144(R7), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	FMOVQ 64(R7), F11
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	FMOVQ 160(R7), F12
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ 80(R7), F11
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	FMOVQ 176(R7), F12
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e29e4eb // fcmge v11.4s, v7.4s, v9.4s
+	WORD $0x6e2ae4ec // fcmge v12.4s, v7.4s, v10.4s
+	FMOVQ 224(R7), F13
+	WORD $0x4e281dad // and v13.16b, v13.16b, v8.16b
+	FMOVQ 240(R7), F14
+	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	TBNZ $0, R4, leaf
+	MOVD 8(R1), R8
+	CMP R8, R5
+	BEQ stop
+	MOVD 0(R1), R8
+	MADD R0, R8, R5, R8
+	MOVW R4, 32(R8)
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e260169 // fmov w9, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ F9, 0(R8)
+	FMOVQ F10, 16(R8)
+	AND $7, R9, R9
+	ADD R9<<2, R7, R4
+	MOVWU 192(R4), R4
+	ADD $1, R5, R5
+	B open
+
+leaf:
+	FMOVQ F9, 88(R1)
+	FMOVQ F10, 104(R1)
+	ADD $12, R3, R8
+	VLD1R (R8), [V13.S4]
+	FMOVQ 192(R7), F14
+	WORD $0x6ead8dce // cmeq v14.4s, v14.4s, v13.4s
+	FMOVQ 208(R7), F15
+	WORD $0x6ead8ded // cmeq v13.4s, v15.4s, v13.4s
+	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
+	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+
+item:
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e260168 // fmov w8, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R6, R8
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	AND $7, R8, R8
+	ADD R8<<2, R1, R6
+	MOVWU 88(R6), R6
+	ADD R8<<2, R7, R9
+	MOVWU 192(R9), R9
+	ADD $1, R9, R9
+	LSL $32, R9, R9
+	ADD R4, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R9, R9
+	MOVD 56(R1), R8
+	MOVD 32(R1), R10
+	ADD R8<<4, R10, R10
+	MOVD 64(R1), R11
+	SUB R11, R8, R11
+	CMP $0, R11
+	CINC NE, R8, R8
+	MOVD R8, 56(R1)
+
+shift:
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BHI insert
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BNE notBefore1
+	MOVD 8(R10), R8
+	CMP R9, R8
+	BLO insert
+
+notBefore1:
+	MOVD 0(R10), R8
+	MOVD R8, 16(R10)
+	MOVD 8(R10), R8
+	MOVD R8, 24(R10)
+	SUB $16, R10, R10
+	B shift
+
+insert:
+	MOVD R6, 16(R10)
+	MOVD R9, 24(R10)
+	MOVD 64(R1), R6
+	MOVD 32(R1), R8
+	ADD R6<<4, R8, R6
+	MOVWU 0(R6), R6
+	ORR $7, R6, R6
+	B item
+
+back:
+	CBZ R5, finished
+	SUB $1, R5, R5
+	MOVD 0(R1), R7
+	MADD R0, R7, R5, R7
+	MOVWU 32(R7), R8
+	AND $-8, R8, R8
+	ADD R8<<5, R2, R8
+	FMOVQ 0(R7), F9
+	FMOVQ 16(R7), F10
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e260169 // fmov w9, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ F9, 0(R7)
+	FMOVQ F10, 16(R7)
+	AND $7, R9, R9
+	ADD R9<<2, R8, R4
+	MOVWU 192(R4), R4
+	ADD $1, R5, R5
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R1)
+
+stop:
+	MOVW R4, 72(R1)
+	MOVD R5, 24(R1)
+	RET
+
+TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2
+	MOVD $40, R0
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $52, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $56, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $60, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $28, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $40, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $44, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $48, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V15.S4]
+	ADD $68, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V17.S4]
+	MOVWU 72(R1), R4
+	MOVD 24(R1), R5
+	MOVD 64(R1), R6
+	MOVD 32(R1), R7
+	ADD R6<<4, R7, R6
+	MOVWU 0(R6), R6
+	ORR $7, R6, R6
+
+open:
+	MOVD 80(R1), R7
+	CBZ R7, stop
+	SUB $1, R7, R7
+	MOVD R7, 80(R1)
+	AND $-8, R4, R7
+	ADD R7<<5, R2, R7
+	MOVBU 19(R3), R8
+	ADD R8<<2, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
+	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
+	FMOVQ 16(R8), F18
+	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6eafe654 // fcmgt v20.4s, v18.4s, v15.4s
+	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
+	MOVBU 20(R3), R8
+	ADD R8<<2, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
+	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
+	FMOVQ 16(R8), F18
+	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x6eb4e653 // fcmgt v19.4s, v18.4s, v20.4s
+	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
+	MOVBU 21(R3), R8
+	ADD R8<<2, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
+	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
+	WORD $0x6eb5e654 // fcmgt v20.4s, v18.4s, v21.4s
+	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
+	FMOVQ 16(R8), F18
+	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
+	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
+	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
+	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
+	MOVBU 22(R3), R8
+	ADD R8<<2, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6eb2e613 // fcmgt v19.4s, v16.4s, v18.4s
+	WORD $0x6e701e53 // bsl v19.16b, v18.16b, v16.16b
+	FMOVQ 16(R8), F18
+	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	MOVBU 23(R3), R8
+	ADD R8<<2, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
+	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
+	FMOVQ 16(R8), F18
+	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x6eb2e6d3 // fcmgt v19.4s, v22.4s, v18.4s
+	WORD $0x6e761e53 // bsl v19.16b, v18.16b, v22.16b
+	MOVBU 24(R3), R8
+	ADD R8<<2, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
+	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
+	WORD $0x6eb2e6f6 // fcmgt v22.4s, v23.4s, v18.4s
+	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
+	FMOVQ 16(R8), F18
+	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
+	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
+	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
+	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
+	WORD $0x6e20ded2 // fmul v18.4s, v22.4s, v0.4s
+	WORD $0x6e34e652 // fcmge v18.4s, v18.4s, v20.4s
+	WORD $0x6eb4e433 // fcmgt v19.4s, v1.4s, v20.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x6e20def3 // fmul v19.4s, v23.4s, v0.4s
+	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
+	WORD $0x6eb5e436 // fcmgt v22.4s, v1.4s, v21.4s
+	WORD $0x4e361e73 // and v19.16b, v19.16b, v22.16b
+	FMOVQ 224(R7), F22
+	WORD $0x4e311ed6 // and v22.16b, v22.16b, v17.16b
+	FMOVQ 240(R7), F23
+	WORD $0x4e311ef7 // and v23.16b, v23.16b, v17.16b
+	WORD $0x6ea28ed6 // cmeq v22.4s, v22.4s, v2.4s
+	WORD $0x6ea28ef7 // cmeq v23.4s, v23.4s, v2.4s
+	WORD $0x4e761e52 // bic v18.16b, v18.16b, v22.16b
+	WORD $0x4e771e73 // bic v19.16b, v19.16b, v23.16b
+	WORD $0x6eb4e616 // fcmgt v22.4s, v16.4s, v20.4s
+	WORD $0x6e701e96 // bsl v22.16b, v20.16b, v16.16b
+	WORD $0x6eb5e614 // fcmgt v20.4s, v16.4s, v21.4s
+	WORD $0x6e701eb4 // bsl v20.16b, v21.16b, v16.16b
+	TBNZ $0, R4, leaf
+	MOVD 8(R1), R8
+	CMP R8, R5
+	BEQ stop
+	MOVD 0(R1), R8
+	MADD R0, R8, R5, R8
+	MOVW R4, 32(R8)
+	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
+	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
+	WORD $0x4e231ed5 // and v21.16b, v22.16b, v3.16b
+	WORD $0x4e231e94 // and v20.16b, v20.16b, v3.16b
+	WORD $0x4ea41e52 // orr v18.16b, v18.16b, v4.16b
+	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4eb31e93 // orr v19.16b, v20.16b, v19.16b
+	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa94 // uminv s20, v20.4s
+	WORD $0x1e260289 // fmov w9, s20
+	WORD $0x4e040694 // dup v20.4s, v20.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
+	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	FMOVQ F18, 0(R8)
+	FMOVQ F19, 16(R8)
+	AND $7, R9, R9
+	ADD R9<<2, R7, R4
+	MOVWU 192(R4), R4
+	ADD $1, R5, R5
+	B open
+
+leaf:
+	FMOVQ F22, 88(R1)
+	FMOVQ F20, 104(R1)
+	ADD $12, R3, R8
+	VLD1R (R8), [V21.S4]
+	FMOVQ 192(R7), F23
+	WORD $0x6eb58ef7 // cmeq v23.4s, v23.4s, v21.4s
+	FMOVQ 208(R7), F24
+	WORD $0x6eb58f15 // cmeq v21.4s, v24.4s, v21.4s
+	WORD $0x4e771e52 // bic v18.16b, v18.16b, v23.16b
+	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
+	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
+	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
+	WORD $0x4e231ed5 // and v21.16b, v22.16b, v3.16b
+	WORD $0x4e231e94 // and v20.16b, v20.16b, v3.16b
+	WORD $0x4ea41e52 // orr v18.16b, v18.16b, v4.16b
+	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4eb31e93 // orr v19.16b, v20.16b, v19.16b
+
+item:
+	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa94 // uminv s20, v20.4s
+	WORD $0x1e260288 // fmov w8, s20
+	WORD $0x4e040694 // dup v20.4s, v20.s[0]
+	CMP R6, R8
+	BHI back
+	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
+	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	AND $7, R8, R8
+	ADD R8<<2, R1, R6
+	MOVWU 88(R6), R6
+	ADD R8<<2, R7, R9
+	MOVWU 192(R9), R9
+	ADD $1, R9, R9
+	LSL $32, R9, R9
+	ADD R4, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R9, R9
+	MOVD 56(R1), R8
+	MOVD 32(R1), R10
+	ADD R8<<4, R10, R10
+	MOVD 64(R1), R11
+	SUB R11, R8, R11
+	CMP $0, R11
+	CINC NE, R8, R8
+	MOVD R8, 56(R1)
+
+shift:
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BHI insert
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BNE notBefore1
+	MOVD 8(R10), R8
+	CMP R9, R8
+	BLO insert
+
+notBefore1:
+	MOVD 0(R10), R8
+	MOVD R8, 16(R10)
+	MOVD 8(R10), R8
+	MOVD R8, 24(R10)
+	SUB $16, R10, R10
+	B shift
+
+insert:
+	MOVD R6, 16(R10)
+	MOVD R9, 24(R10)
+	MOVD 64(R1), R6
+	MOVD 32(R1), R8
+	ADD R6<<4, R8, R6
+	MOVWU 0(R6), R6
+	ORR $7, R6, R6
+	B item
+
+back:
+	CBZ R5, finished
+	SUB $1, R5, R5
+	MOVD 0(R1), R7
+	MADD R0, R7, R5, R7
+	MOVWU 32(R7), R8
+	AND $-8, R8, R8
+	ADD R8<<5, R2, R8
+	FMOVQ 0(R7), F18
+	FMOVQ 16(R7), F19
+	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa94 // uminv s20, v20.4s
+	WORD $0x1e260289 // fmov w9, s20
+	WORD $0x4e040694 // dup v20.4s, v20.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
+	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	FMOVQ F18, 0(R7)
+	FMOVQ F19, 16(R7)
+	AND $7, R9, R9
+	ADD R9<<2, R8, R4
+	MOVWU 192(R4), R4
+	ADD $1, R5, R5
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R1)
+
+stop:
+	MOVW R4, 72(R1)
+	MOVD R5, 24(R1)
+	RET
+
+TEXT ·nearestPlanes3F32(SB), NOSPLIT, $0-24
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $40, R0
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVWU 72(R1), R4
+	MOVD 24(R1), R5
+	MOVD 64(R1), R6
+	MOVD 32(R1), R7
+	ADD R6<<4, R7, R6
+	MOVWU 0(R6), R6
+	ORR $7, R6, R6
+
+open:
+	MOVD 80(R1), R7
+	CBZ R7, stop
+	SUB $1, R7, R7
+	MOVD R7, 80(R1)
+	AND $-8, R4, R7
+	ADD R7<<5, R2, R7
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	MOVD 0(R3), R8
+	MOVBU 18(R3), R9
+	CBZ R9, planesDone2
+
+plane1:
+	VLD1R (R8), [V7.S4]
+	WORD $0x4e20e4e8 // fcmeq v8.4s, v7.4s, v0.4s
+	WORD $0x4ea0a8e9 // cmlt v9.4s, v7.4s, #0
+	FMOVQ 0(R7), F10
+	FMOVQ 96(R7), F11
+	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
+	WORD $0x6e29dce9 // fmul v9.4s, v7.4s, v9.4s
+	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
+	WORD $0x4ea0a8ea // cmlt v10.4s, v7.4s, #0
+	FMOVQ 16(R7), F11
+	FMOVQ 112(R7), F12
+	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
+	ADD $4, R8, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e20e50a // fcmeq v10.4s, v8.4s, v0.4s
+	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
+	FMOVQ 32(R7), F12
+	FMOVQ 128(R7), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	WORD $0x4e6a1d6b // bic v11.16b, v11.16b, v10.16b
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
+	FMOVQ 48(R7), F12
+	FMOVQ 144(R7), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	ADD $8, R8, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e20e50a // fcmeq v10.4s, v8.4s, v0.4s
+	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
+	FMOVQ 64(R7), F12
+	FMOVQ 160(R7), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	WORD $0x4e6a1d6b // bic v11.16b, v11.16b, v10.16b
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
+	FMOVQ 80(R7), F12
+	FMOVQ 176(R7), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	ADD $12, R8, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28d529 // fadd v9.4s, v9.4s, v8.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6ea9e408 // fcmgt v8.4s, v0.4s, v9.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x6ea7e407 // fcmgt v7.4s, v0.4s, v7.4s
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	ADD $16, R8, R8
+	SUB $1, R9, R9
+	CBNZ R9, plane1
+
+planesDone2:
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	FMOVQ 224(R7), F7
+	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
+	FMOVQ 240(R7), F8
+	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
+	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
+	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
+	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
+	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	TBNZ $0, R4, leaf
+	MOVD 8(R1), R8
+	CMP R8, R5
+	BEQ stop
+	MOVD 0(R1), R8
+	MADD R0, R8, R5, R8
+	MOVW R4, 32(R8)
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
+	WORD $0x4e211c08 // and v8.16b, v0.16b, v1.16b
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600e9 // fmov w9, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ F5, 0(R8)
+	FMOVQ F6, 16(R8)
+	AND $7, R9, R9
+	ADD R9<<2, R7, R4
+	MOVWU 192(R4), R4
+	ADD $1, R5, R5
+	B open
+
+leaf:
+	FMOVQ F0, 88(R1)
+	FMOVQ F0, 104(R1)
+	ADD $12, R3, R8
+	VLD1R (R8), [V7.S4]
+	FMOVQ 192(R7), F8
+	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
+	FMOVQ 208(R7), F9
+	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
+	WORD $0x4e211c08 // and v8.16b, v0.16b, v1.16b
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
+
+item:
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600e8 // fmov w8, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R6, R8
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	AND $7, R8, R8
+	ADD R8<<2, R1, R6
+	MOVWU 88(R6), R6
+	ADD R8<<2, R7, R9
+	MOVWU 192(R9), R9
+	ADD $1, R9, R9
+	LSL $32, R9, R9
+	ADD R4, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R9, R9
+	MOVD 56(R1), R8
+	MOVD 32(R1), R10
+	ADD R8<<4, R10, R10
+	MOVD 64(R1), R11
+	SUB R11, R8, R11
+	CMP $0, R11
+	CINC NE, R8, R8
+	MOVD R8, 56(R1)
+
+shift:
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BHI insert
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BNE notBefore3
+	MOVD 8(R10), R8
+	CMP R9, R8
+	BLO insert
+
+notBefore3:
+	MOVD 0(R10), R8
+	MOVD R8, 16(R10)
+	MOVD 8(R10), R8
+	MOVD R8, 24(R10)
+	SUB $16, R10, R10
+	B shift
+
+insert:
+	MOVD R6, 16(R10)
+	MOVD R9, 24(R10)
+	MOVD 64(R1), R6
+	MOVD 32(R1), R8
+	ADD R6<<4, R8, R6
+	MOVWU 0(R6), R6
+	ORR $7, R6, R6
+	B item
+
+back:
+	CBZ R5, finished
+	SUB $1, R5, R5
+	MOVD 0(R1), R7
+	MADD R0, R7, R5, R7
+	MOVWU 32(R7), R8
+	AND $-8, R8, R8
+	ADD R8<<5, R2, R8
+	FMOVQ 0(R7), F5
+	FMOVQ 16(R7), F6
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600e9 // fmov w9, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ F5, 0(R7)
+	FMOVQ F6, 16(R7)
+	AND $7, R9, R9
+	ADD R9<<2, R8, R4
+	MOVWU 192(R4), R4
+	ADD $1, R5, R5
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R1)
+
+stop:
+	MOVW R4, 72(R1)
+	MOVD R5, 24(R1)
+	RET
+
+TEXT ·nearestBox2F64(SB), NOSPLIT, $0-24
+	MOVD $40, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $32, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
+	MOVWU 72(R1), R4
+	MOVD 24(R1), R5
+	MOVD 64(R1), R6
+	MOVD 32(R1), R7
+	ADD R6<<4, R7, R6
+	MOVWU 4(R6), R6
+	ORR $7, R6, R6
+
+open:
+	MOVD 80(R1), R7
+	CBZ R7, stop
+	SUB $1, R7, R7
+	MOVD R7, 80(R1)
+	AND $-8, R4, R7
+	MADD R0, R2, R7, R7
+	FMOVQ 0(R7), F9
+	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
+	FMOVQ 128(R7), F10
+	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	FMOVQ 16(R7), F10
+	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
+	FMOVQ 144(R7), F11
+	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	FMOVQ 32(R7), F11
+	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
+	FMOVQ 160(R7), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 48(R7), F12
+	WORD $0x6e6ce4cc // fcmge v12.2d, v6.2d, v12.2d
+	FMOVQ 176(R7), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 64(R7), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ 192(R7), F14
+	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	FMOVQ 80(R7), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ 208(R7), F14
+	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	FMOVQ 96(R7), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ 224(R7), F14
+	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 112(R7), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ 240(R7), F14
+	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
+	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
+	FMOVQ 288(R7), F11
+	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
+	FMOVQ 304(R7), F12
+	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	TBNZ $0, R4, leaf
+	MOVD 8(R1), R8
+	CMP R8, R5
+	BEQ stop
+	MOVD 0(R1), R8
+	MADD R0, R8, R5, R8
+	MOVW R4, 32(R8)
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e80580b // uzp2 v11.4s, v0.4s, v0.4s
+	WORD $0x4e80580c // uzp2 v12.4s, v0.4s, v0.4s
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
+	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
+	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e260169 // fmov w9, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ F9, 0(R8)
+	FMOVQ F10, 16(R8)
+	AND $7, R9, R9
+	ADD R9<<2, R7, R4
+	MOVWU 256(R4), R4
+	ADD $1, R5, R5
+	B open
+
+leaf:
+	FMOVQ F0, 88(R1)
+	FMOVQ F0, 104(R1)
+	FMOVQ F0, 120(R1)
+	FMOVQ F0, 136(R1)
+	ADD $12, R3, R8
+	VLD1R (R8), [V11.S4]
+	FMOVQ 256(R7), F12
+	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
+	FMOVQ 272(R7), F13
+	WORD $0x6eab8dab // cmeq v11.4s, v13.4s, v11.4s
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e80580b // uzp2 v11.4s, v0.4s, v0.4s
+	WORD $0x4e80580c // uzp2 v12.4s, v0.4s, v0.4s
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
+	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
+	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
+
+item:
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e260168 // fmov w8, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R6, R8
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	AND $7, R8, R8
+	ADD R8<<3, R1, R6
+	MOVD 88(R6), R6
+	ADD R8<<2, R7, R9
+	MOVWU 256(R9), R9
+	ADD $1, R9, R9
+	LSL $32, R9, R9
+	ADD R4, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R9, R9
+	MOVD 56(R1), R8
+	MOVD 32(R1), R10
+	ADD R8<<4, R10, R10
+	MOVD 64(R1), R11
+	SUB R11, R8, R11
+	CMP $0, R11
+	CINC NE, R8, R8
+	MOVD R8, 56(R1)
+
+shift:
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BHI insert
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BNE notBefore1
+	MOVD 8(R10), R8
+	CMP R9, R8
+	BLO insert
+
+notBefore1:
+	MOVD 0(R10), R8
+	MOVD R8, 16(R10)
+	MOVD 8(R10), R8
+	MOVD R8, 24(R10)
+	SUB $16, R10, R10
+	B shift
+
+insert:
+	MOVD R6, 16(R10)
+	MOVD R9, 24(R10)
+	MOVD 64(R1), R6
+	MOVD 32(R1), R8
+	ADD R6<<4, R8, R6
+	MOVWU 4(R6), R6
+	ORR $7, R6, R6
+	B item
+
+back:
+	CBZ R5, finished
+	SUB $1, R5, R5
+	MOVD 0(R1), R7
+	MADD R0, R7, R5, R7
+	MOVWU 32(R7), R8
+	AND $-8, R8, R8
+	MADD R0, R2, R8, R8
+	FMOVQ 0(R7), F9
+	FMOVQ 16(R7), F10
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e260169 // fmov w9, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ F9, 0(R7)
+	FMOVQ F10, 16(R7)
+	AND $7, R9, R9
+	ADD R9<<2, R8, R4
+	MOVWU 256(R4), R4
+	ADD $1, R5, R5
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R1)
+
+stop:
+	MOVW R4, 72(R1)
+	MOVD R5, 24(R1)
+	RET
+
+TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
+	MOVD $40, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $32, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V7.S4]
+	MOVWU 72(R1), R4
+	MOVD 24(R1), R5
+	MOVD 64(R1), R6
+	MOVD 32(R1), R7
+	ADD R6<<4, R7, R6
+	MOVWU 4(R6), R6
+	ORR $7, R6, R6
+
+open:
+	MOVD 80(R1), R7
+	CBZ R7, stop
+	SUB $1, R7, R7
+	MOVD R7, 80(R1)
+	AND $-8, R4, R7
+	MADD R0, R2, R7, R7
+	FMOVQ 0(R7), F8
+	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
+	FMOVQ 128(R7), F9
+	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
+	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
+	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	FMOVQ 16(R7), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ 144(R7), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ 32(R7), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ 160(R7), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ 48(R7), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ 176(R7), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ 64(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ 192(R7), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	FMOVQ 80(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ 208(R7), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	FMOVQ 96(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ 224(R7), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	FMOVQ 112(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ 240(R7), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	WORD $0x6e68e4cc // fcmge v12.2d, v6.2d, v8.2d
+	WORD $0x6e69e4cd // fcmge v13.2d, v6.2d, v9.2d
+	WORD $0x6e6ae4ce // fcmge v14.2d, v6.2d, v10.2d
+	WORD $0x6e6be4cf // fcmge v15.2d, v6.2d, v11.2d
+	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
+	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
+	FMOVQ 288(R7), F14
+	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
+	FMOVQ 304(R7), F15
+	WORD $0x4e271def // and v15.16b, v15.16b, v7.16b
+	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
+	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	TBNZ $0, R4, leaf
+	MOVD 8(R1), R8
+	CMP R8, R5
+	BEQ stop
+	MOVD 0(R1), R8
+	MADD R0, R8, R5, R8
+	MOVW R4, 32(R8)
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4ea21d8a // orr v10.16b, v12.16b, v2.16b
+	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e260149 // fmov w9, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
+	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ F8, 0(R8)
+	FMOVQ F9, 16(R8)
+	AND $7, R9, R9
+	ADD R9<<2, R7, R4
+	MOVWU 256(R4), R4
+	ADD $1, R5, R5
+	B open
+
+leaf:
+	FMOVQ F8, 88(R1)
+	FMOVQ F9, 104(R1)
+	FMOVQ F10, 120(R1)
+	FMOVQ F11, 136(R1)
+	ADD $12, R3, R8
+	VLD1R (R8), [V14.S4]
+	FMOVQ 256(R7), F15
+	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
+	FMOVQ 272(R7), F16
+	WORD $0x6eae8e0e // cmeq v14.4s, v16.4s, v14.4s
+	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
+	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4ea21d8a // orr v10.16b, v12.16b, v2.16b
+	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+
+item:
+	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e260148 // fmov w8, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	CMP R6, R8
+	BHI back
+	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
+	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	AND $7, R8, R8
+	ADD R8<<3, R1, R6
+	MOVD 88(R6), R6
+	ADD R8<<2, R7, R9
+	MOVWU 256(R9), R9
+	ADD $1, R9, R9
+	LSL $32, R9, R9
+	ADD R4, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R9, R9
+	MOVD 56(R1), R8
+	MOVD 32(R1), R10
+	ADD R8<<4, R10, R10
+	MOVD 64(R1), R11
+	SUB R11, R8, R11
+	CMP $0, R11
+	CINC NE, R8, R8
+	MOVD R8, 56(R1)
+
+shift:
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BHI insert
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BNE notBefore1
+	MOVD 8(R10), R8
+	CMP R9, R8
+	BLO insert
+
+notBefore1:
+	MOVD 0(R10), R8
+	MOVD R8, 16(R10)
+	MOVD 8(R10), R8
+	MOVD R8, 24(R10)
+	SUB $16, R10, R10
+	B shift
+
+insert:
+	MOVD R6, 16(R10)
+	MOVD R9, 24(R10)
+	MOVD 64(R1), R6
+	MOVD 32(R1), R8
+	ADD R6<<4, R8, R6
+	MOVWU 4(R6), R6
+	ORR $7, R6, R6
+	B item
+
+back:
+	CBZ R5, finished
+	SUB $1, R5, R5
+	MOVD 0(R1), R7
+	MADD R0, R7, R5, R7
+	MOVWU 32(R7), R8
+	AND $-8, R8, R8
+	MADD R0, R2, R8, R8
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F9
+	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e260149 // fmov w9, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
+	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
+	AND $7, R9, R9
+	ADD R9<<2, R8, R4
+	MOVWU 256(R4), R4
+	ADD $1, R5, R5
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R1)
+
+stop:
+	MOVW R4, 72(R1)
+	MOVD R5, 24(R1)
+	RET
+
+TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
+	MOVD $40, R0
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $64, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $72, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V8.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V9.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V10.D2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V11.D2]
+	ADD $80, R3, R4
+	VLD1R (R4), [V12.D2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V13.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V14.S4]
+	MOVWU 72(R1), R4
+	MOVD 24(R1), R5
+	MOVD 64(R1), R6
+	MOVD 32(R1), R7
+	ADD R6<<4, R7, R6
+	MOVWU 4(R6), R6
+	ORR $7, R6, R6
+
+open:
+	MOVD 80(R1), R7
+	CBZ R7, stop
+	SUB $1, R7, R7
+	MOVD R7, 80(R1)
+	AND $-8, R4, R7
+	MADD R0, R2, R7, R7
+	MOVBU 19(R3), R8
+	ADD R8<<3, R7, R8
+	FMOVQ 0(R8), F15
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6eece5f0 // fcmgt v16.2d, v15.2d, v12.2d
+	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
+	FMOVQ 16(R8), F15
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6eece5f1 // fcmgt v17.2d, v15.2d, v12.2d
+	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
+	FMOVQ 32(R8), F15
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6eece5f2 // fcmgt v18.2d, v15.2d, v12.2d
+	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
+	FMOVQ 48(R8), F15
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6eece5f3 // fcmgt v19.2d, v15.2d, v12.2d
+	WORD $0x6e6c1df3 // bsl v19.16b, v15.16b, v12.16b
+	MOVBU 20(R3), R8
+	ADD R8<<3, R7, R8
+	FMOVQ 0(R8), F15
+	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6ef0e5f4 // fcmgt v20.2d, v15.2d, v16.2d
+	WORD $0x6e701df4 // bsl v20.16b, v15.16b, v16.16b
+	FMOVQ 16(R8), F15
+	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6ef1e5f0 // fcmgt v16.2d, v15.2d, v17.2d
+	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
+	FMOVQ 32(R8), F15
+	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
+	WORD $0x6e721df1 // bsl v17.16b, v15.16b, v18.16b
+	FMOVQ 48(R8), F15
+	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6ef3e5f2 // fcmgt v18.2d, v15.2d, v19.2d
+	WORD $0x6e731df2 // bsl v18.16b, v15.16b, v19.16b
+	MOVBU 22(R3), R8
+	ADD R8<<3, R7, R8
+	FMOVQ 0(R8), F15
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	FMOVQ 16(R8), F15
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6eefe5b5 // fcmgt v21.2d, v13.2d, v15.2d
+	WORD $0x6e6d1df5 // bsl v21.16b, v15.16b, v13.16b
+	FMOVQ 32(R8), F15
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6eefe5b6 // fcmgt v22.2d, v13.2d, v15.2d
+	WORD $0x6e6d1df6 // bsl v22.16b, v15.16b, v13.16b
+	FMOVQ 48(R8), F15
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6eefe5b7 // fcmgt v23.2d, v13.2d, v15.2d
+	WORD $0x6e6d1df7 // bsl v23.16b, v15.16b, v13.16b
+	MOVBU 23(R3), R8
+	ADD R8<<3, R7, R8
+	FMOVQ 0(R8), F15
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6eefe678 // fcmgt v24.2d, v19.2d, v15.2d
+	WORD $0x6e731df8 // bsl v24.16b, v15.16b, v19.16b
+	FMOVQ 16(R8), F15
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6eefe6b3 // fcmgt v19.2d, v21.2d, v15.2d
+	WORD $0x6e751df3 // bsl v19.16b, v15.16b, v21.16b
+	FMOVQ 32(R8), F15
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6eefe6d5 // fcmgt v21.2d, v22.2d, v15.2d
+	WORD $0x6e761df5 // bsl v21.16b, v15.16b, v22.16b
+	FMOVQ 48(R8), F15
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6eefe6f6 // fcmgt v22.2d, v23.2d, v15.2d
+	WORD $0x6e771df6 // bsl v22.16b, v15.16b, v23.16b
+	WORD $0x6e60df0f // fmul v15.2d, v24.2d, v0.2d
+	WORD $0x6e74e5ef // fcmge v15.2d, v15.2d, v20.2d
+	WORD $0x6ef4e437 // fcmgt v23.2d, v1.2d, v20.2d
+	WORD $0x4e371def // and v15.16b, v15.16b, v23.16b
+	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
+	WORD $0x6e70e673 // fcmge v19.2d, v19.2d, v16.2d
+	WORD $0x6ef0e437 // fcmgt v23.2d, v1.2d, v16.2d
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e71e6b5 // fcmge v21.2d, v21.2d, v17.2d
+	WORD $0x6ef1e437 // fcmgt v23.2d, v1.2d, v17.2d
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
+	WORD $0x6e72e6d6 // fcmge v22.2d, v22.2d, v18.2d
+	WORD $0x6ef2e437 // fcmgt v23.2d, v1.2d, v18.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e9359ef // uzp2 v15.4s, v15.4s, v19.4s
+	WORD $0x4e965ab3 // uzp2 v19.4s, v21.4s, v22.4s
+	FMOVQ 288(R7), F21
+	WORD $0x4e2e1eb5 // and v21.16b, v21.16b, v14.16b
+	FMOVQ 304(R7), F22
+	WORD $0x4e2e1ed6 // and v22.16b, v22.16b, v14.16b
+	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
+	WORD $0x6ea28ed6 // cmeq v22.4s, v22.4s, v2.4s
+	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
+	WORD $0x4e761e73 // bic v19.16b, v19.16b, v22.16b
+	WORD $0x6ef4e5b5 // fcmgt v21.2d, v13.2d, v20.2d
+	WORD $0x6e6d1e95 // bsl v21.16b, v20.16b, v13.16b
+	WORD $0x6ef0e5b4 // fcmgt v20.2d, v13.2d, v16.2d
+	WORD $0x6e6d1e14 // bsl v20.16b, v16.16b, v13.16b
+	WORD $0x6ef1e5b0 // fcmgt v16.2d, v13.2d, v17.2d
+	WORD $0x6e6d1e30 // bsl v16.16b, v17.16b, v13.16b
+	WORD $0x6ef2e5b1 // fcmgt v17.2d, v13.2d, v18.2d
+	WORD $0x6e6d1e51 // bsl v17.16b, v18.16b, v13.16b
+	TBNZ $0, R4, leaf
+	MOVD 8(R1), R8
+	CMP R8, R5
+	BEQ stop
+	MOVD 0(R1), R8
+	MADD R0, R8, R5, R8
+	MOVW R4, 32(R8)
+	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
+	WORD $0x6ea28e72 // cmeq v18.4s, v19.4s, v2.4s
+	WORD $0x4e945ab3 // uzp2 v19.4s, v21.4s, v20.4s
+	WORD $0x4e915a10 // uzp2 v16.4s, v16.4s, v17.4s
+	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
+	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
+	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4ea51e52 // orr v18.16b, v18.16b, v5.16b
+	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb1aa31 // uminv s17, v17.4s
+	WORD $0x1e260229 // fmov w9, s17
+	WORD $0x4e040631 // dup v17.4s, v17.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	FMOVQ F15, 0(R8)
+	FMOVQ F16, 16(R8)
+	AND $7, R9, R9
+	ADD R9<<2, R7, R4
+	MOVWU 256(R4), R4
+	ADD $1, R5, R5
+	B open
+
+leaf:
+	FMOVQ F21, 88(R1)
+	FMOVQ F20, 104(R1)
+	FMOVQ F16, 120(R1)
+	FMOVQ F17, 136(R1)
+	ADD $12, R3, R8
+	VLD1R (R8), [V18.S4]
+	FMOVQ 256(R7), F22
+	WORD $0x6eb28ed6 // cmeq v22.4s, v22.4s, v18.4s
+	FMOVQ 272(R7), F23
+	WORD $0x6eb28ef2 // cmeq v18.4s, v23.4s, v18.4s
+	WORD $0x4e761def // bic v15.16b, v15.16b, v22.16b
+	WORD $0x4e721e72 // bic v18.16b, v19.16b, v18.16b
+	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
+	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
+	WORD $0x4e945ab3 // uzp2 v19.4s, v21.4s, v20.4s
+	WORD $0x4e915a10 // uzp2 v16.4s, v16.4s, v17.4s
+	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
+	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
+	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4ea51e52 // orr v18.16b, v18.16b, v5.16b
+	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+
+item:
+	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb1aa31 // uminv s17, v17.4s
+	WORD $0x1e260228 // fmov w8, s17
+	WORD $0x4e040631 // dup v17.4s, v17.s[0]
+	CMP R6, R8
+	BHI back
+	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	AND $7, R8, R8
+	ADD R8<<3, R1, R6
+	MOVD 88(R6), R6
+	ADD R8<<2, R7, R9
+	MOVWU 256(R9), R9
+	ADD $1, R9, R9
+	LSL $32, R9, R9
+	ADD R4, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R9, R9
+	MOVD 56(R1), R8
+	MOVD 32(R1), R10
+	ADD R8<<4, R10, R10
+	MOVD 64(R1), R11
+	SUB R11, R8, R11
+	CMP $0, R11
+	CINC NE, R8, R8
+	MOVD R8, 56(R1)
+
+shift:
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BHI insert
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BNE notBefore1
+	MOVD 8(R10), R8
+	CMP R9, R8
+	BLO insert
+
+notBefore1:
+	MOVD 0(R10), R8
+	MOVD R8, 16(R10)
+	MOVD 8(R10), R8
+	MOVD R8, 24(R10)
+	SUB $16, R10, R10
+	B shift
+
+insert:
+	MOVD R6, 16(R10)
+	MOVD R9, 24(R10)
+	MOVD 64(R1), R6
+	MOVD 32(R1), R8
+	ADD R6<<4, R8, R6
+	MOVWU 4(R6), R6
+	ORR $7, R6, R6
+	B item
+
+back:
+	CBZ R5, finished
+	SUB $1, R5, R5
+	MOVD 0(R1), R7
+	MADD R0, R7, R5, R7
+	MOVWU 32(R7), R8
+	AND $-8, R8, R8
+	MADD R0, R2, R8, R8
+	FMOVQ 0(R7), F15
+	FMOVQ 16(R7), F16
+	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb1aa31 // uminv s17, v17.4s
+	WORD $0x1e260229 // fmov w9, s17
+	WORD $0x4e040631 // dup v17.4s, v17.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	FMOVQ F15, 0(R7)
+	FMOVQ F16, 16(R7)
+	AND $7, R9, R9
+	ADD R9<<2, R8, R4
+	MOVWU 256(R4), R4
+	ADD $1, R5, R5
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R1)
+
+stop:
+	MOVW R4, 72(R1)
+	MOVD R5, 24(R1)
+	RET
+
+TEXT ·nearestPlanes2F64(SB), NOSPLIT, $0-24
+	MOVD $40, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVWU 72(R1), R4
+	MOVD 24(R1), R5
+	MOVD 64(R1), R6
+	MOVD 32(R1), R7
+	ADD R6<<4, R7, R6
+	MOVWU 4(R6), R6
+	ORR $7, R6, R6
+
+open:
+	MOVD 80(R1), R7
+	CBZ R7, stop
+	SUB $1, R7, R7
+	MOVD R7, 80(R1)
+	AND $-8, R4, R7
+	MADD R0, R2, R7, R7
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD 0(R3), R8
+	MOVBU 18(R3), R9
+	CBZ R9, planesDone2
+
+plane1:
+	VLD1R (R8), [V9.D2]
+	WORD $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
+	WORD $0x4ee0a92b // cmlt v11.2d, v9.2d, #0
+	FMOVQ 0(R7), F12
+	FMOVQ 128(R7), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
+	WORD $0x4e6a1d6b // bic v11.16b, v11.16b, v10.16b
+	WORD $0x4ee0a92c // cmlt v12.2d, v9.2d, #0
+	FMOVQ 16(R7), F13
+	FMOVQ 144(R7), F14
+	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x4e6a1d8c // bic v12.16b, v12.16b, v10.16b
+	WORD $0x4ee0a92d // cmlt v13.2d, v9.2d, #0
+	FMOVQ 32(R7), F14
+	FMOVQ 160(R7), F15
+	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
+	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
+	WORD $0x4e6a1dad // bic v13.16b, v13.16b, v10.16b
+	WORD $0x4ee0a92e // cmlt v14.2d, v9.2d, #0
+	FMOVQ 48(R7), F15
+	FMOVQ 176(R7), F16
+	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
+	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
+	WORD $0x4e6a1d29 // bic v9.16b, v9.16b, v10.16b
+	ADD $8, R8, R10
+	VLD1R (R10), [V10.D2]
+	WORD $0x4e60e54e // fcmeq v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 64(R7), F16
+	FMOVQ 192(R7), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 80(R7), F16
+	FMOVQ 208(R7), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd58c // fadd v12.2d, v12.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 96(R7), F16
+	FMOVQ 224(R7), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 112(R7), F16
+	FMOVQ 240(R7), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
+	WORD $0x4e6e1d4a // bic v10.16b, v10.16b, v14.16b
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	ADD $16, R8, R10
+	VLD1R (R10), [V10.D2]
+	WORD $0x4e6ad56b // fadd v11.2d, v11.2d, v10.2d
+	WORD $0x4e6ad58c // fadd v12.2d, v12.2d, v10.2d
+	WORD $0x4e6ad5ad // fadd v13.2d, v13.2d, v10.2d
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6eebe40a // fcmgt v10.2d, v0.2d, v11.2d
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x6eece40a // fcmgt v10.2d, v0.2d, v12.2d
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD $0x6eede40a // fcmgt v10.2d, v0.2d, v13.2d
+	WORD $0x4eaa1ce7 // orr v7.16b, v7.16b, v10.16b
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	ADD $24, R8, R8
+	SUB $1, R9, R9
+	CBNZ R9, plane1
+
+planesDone2:
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
+	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	FMOVQ 288(R7), F7
+	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
+	FMOVQ 304(R7), F8
+	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
+	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
+	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
+	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
+	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	TBNZ $0, R4, leaf
+	MOVD 8(R1), R8
+	CMP R8, R5
+	BEQ stop
+	MOVD 0(R1), R8
+	MADD R0, R8, R5, R8
+	MOVW R4, 32(R8)
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
+	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600e9 // fmov w9, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ F5, 0(R8)
+	FMOVQ F6, 16(R8)
+	AND $7, R9, R9
+	ADD R9<<2, R7, R4
+	MOVWU 256(R4), R4
+	ADD $1, R5, R5
+	B open
+
+leaf:
+	FMOVQ F0, 88(R1)
+	FMOVQ F0, 104(R1)
+	FMOVQ F0, 120(R1)
+	FMOVQ F0, 136(R1)
+	ADD $12, R3, R8
+	VLD1R (R8), [V7.S4]
+	FMOVQ 256(R7), F8
+	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
+	FMOVQ 272(R7), F9
+	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
+	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
+
+item:
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600e8 // fmov w8, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R6, R8
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	AND $7, R8, R8
+	ADD R8<<3, R1, R6
+	MOVD 88(R6), R6
+	ADD R8<<2, R7, R9
+	MOVWU 256(R9), R9
+	ADD $1, R9, R9
+	LSL $32, R9, R9
+	ADD R4, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R9, R9
+	MOVD 56(R1), R8
+	MOVD 32(R1), R10
+	ADD R8<<4, R10, R10
+	MOVD 64(R1), R11
+	SUB R11, R8, R11
+	CMP $0, R11
+	CINC NE, R8, R8
+	MOVD R8, 56(R1)
+
+shift:
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BHI insert
+	MOVD 0(R10), R8
+	CMP R8, R6
+	BNE notBefore3
+	MOVD 8(R10), R8
+	CMP R9, R8
+	BLO insert
+
+notBefore3:
+	MOVD 0(R10), R8
+	MOVD R8, 16(R10)
+	MOVD 8(R10), R8
+	MOVD R8, 24(R10)
+	SUB $16, R10, R10
+	B shift
+
+insert:
+	MOVD R6, 16(R10)
+	MOVD R9, 24(R10)
+	MOVD 64(R1), R6
+	MOVD 32(R1), R8
+	ADD R6<<4, R8, R6
+	MOVWU 4(R6), R6
+	ORR $7, R6, R6
+	B item
+
+back:
+	CBZ R5, finished
+	SUB $1, R5, R5
+	MOVD 0(R1), R7
+	MADD R0, R7, R5, R7
+	MOVWU 32(R7), R8
+	AND $-8, R8, R8
+	MADD R0, R2, R8, R8
+	FMOVQ 0(R7), F5
+	FMOVQ 16(R7), F6
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600e9 // fmov w9, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R6, R9
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ F5, 0(R7)
+	FMOVQ F6, 16(R7)
+	AND $7, R9, R9
+	ADD R9<<2, R8, R4
+	MOVWU 256(R4), R4
+	ADD $1, R5, R5
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R1)
+
+stop:
+	MOVW R4, 72(R1)
+	MOVD R5, 24(R1)
+	RET
+
+TEXT ·nearestBox3F64(SB), NOSPLIT, $0-24
+	MOVD $56, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $40, R1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
+	FMOVQ 0(R2), F1
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F3
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	ADD $32, R4, R5
+	VLD1R (R5), [V4.D2]
+	ADD $40, R4, R5
+	VLD1R (R5), [V5.D2]
+	ADD $48, R4, R5
+	VLD1R (R5), [V6.D2]
+	ADD $56, R4, R5
 	VLD1R (R5), [V7.D2]
+	ADD $64, R4, R5
+	VLD1R (R5), [V8.D2]
 	ADD $72, R4, R5
+	VLD1R (R5), [V9.D2]
+	ADD $8, R4, R5
+	VLD1R (R5), [V10.S4]
+	MOVWU 72(R2), R5
+	MOVD 24(R2), R6
+	MOVD 64(R2), R7
+	MOVD 32(R2), R8
+	ADD R7<<4, R8, R7
+	MOVWU 4(R7), R7
+	ORR $7, R7, R7
+
+open:
+	MOVD 80(R2), R8
+	CBZ R8, stop
+	SUB $1, R8, R8
+	MOVD R8, 80(R2)
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	FMOVQ 0(R8), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ 192(R8), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 16(R8), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ 208(R8), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 32(R8), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ 224(R8), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ 48(R8), F14
+	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
+	FMOVQ 240(R8), F15
+	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ 64(R8), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ 256(R8), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ 80(R8), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ 272(R8), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 96(R8), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ 288(R8), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 112(R8), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ 304(R8), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ 128(R8), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ 320(R8), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ 144(R8), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ 336(R8), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 160(R8), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ 352(R8), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 176(R8), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ 368(R8), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e8c596b // uzp2 v11.4s, v11.4s, v12.4s
+	WORD $0x4e8e59ac // uzp2 v12.4s, v13.4s, v14.4s
+	FMOVQ 416(R8), F13
+	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
+	FMOVQ 432(R8), F14
+	WORD $0x4e2a1dce // and v14.16b, v14.16b, v10.16b
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	TBNZ $0, R5, leaf
+	MOVD 8(R2), R9
+	CMP R9, R6
+	BEQ stop
+	MOVD 0(R2), R9
+	MADD R1, R9, R6, R9
+	MOVW R5, 32(R9)
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e80580d // uzp2 v13.4s, v0.4s, v0.4s
+	WORD $0x4e80580e // uzp2 v14.4s, v0.4s, v0.4s
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
+	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
+	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
+	WORD $0x6eb1a9ad // uminv s13, v13.4s
+	WORD $0x1e2601aa // fmov w10, s13
+	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
+	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ F11, 0(R9)
+	FMOVQ F12, 16(R9)
+	AND $7, R10, R10
+	ADD R10<<2, R8, R5
+	MOVWU 384(R5), R5
+	ADD $1, R6, R6
+	B open
+
+leaf:
+	FMOVQ F0, 88(R2)
+	FMOVQ F0, 104(R2)
+	FMOVQ F0, 120(R2)
+	FMOVQ F0, 136(R2)
+	ADD $12, R4, R9
+	VLD1R (R9), [V13.S4]
+	FMOVQ 384(R8), F14
+	WORD $0x6ead8dce // cmeq v14.4s, v14.4s, v13.4s
+	FMOVQ 400(R8), F15
+	WORD $0x6ead8ded // cmeq v13.4s, v15.4s, v13.4s
+	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
+	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e80580d // uzp2 v13.4s, v0.4s, v0.4s
+	WORD $0x4e80580e // uzp2 v14.4s, v0.4s, v0.4s
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
+	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
+
+item:
+	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
+	WORD $0x6eb1a9ad // uminv s13, v13.4s
+	WORD $0x1e2601a9 // fmov w9, s13
+	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
+	CMP R7, R9
+	BHI back
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
+	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	AND $7, R9, R9
+	ADD R9<<3, R2, R7
+	MOVD 88(R7), R7
+	ADD R9<<2, R8, R10
+	MOVWU 384(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R5, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R10, R10
+	MOVD 56(R2), R9
+	MOVD 32(R2), R11
+	ADD R9<<4, R11, R11
+	MOVD 64(R2), R12
+	SUB R12, R9, R12
+	CMP $0, R12
+	CINC NE, R9, R9
+	MOVD R9, 56(R2)
+
+shift:
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BHI insert
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BNE notBefore1
+	MOVD 8(R11), R9
+	CMP R10, R9
+	BLO insert
+
+notBefore1:
+	MOVD 0(R11), R9
+	MOVD R9, 16(R11)
+	MOVD 8(R11), R9
+	MOVD R9, 24(R11)
+	SUB $16, R11, R11
+	B shift
+
+insert:
+	MOVD R7, 16(R11)
+	MOVD R10, 24(R11)
+	MOVD 64(R2), R7
+	MOVD 32(R2), R9
+	ADD R7<<4, R9, R7
+	MOVWU 4(R7), R7
+	ORR $7, R7, R7
+	B item
+
+back:
+	CBZ R6, finished
+	SUB $1, R6, R6
+	MOVD 0(R2), R8
+	MADD R1, R8, R6, R8
+	MOVWU 32(R8), R9
+	AND $-8, R9, R9
+	MADD R0, R3, R9, R9
+	FMOVQ 0(R8), F11
+	FMOVQ 16(R8), F12
+	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
+	WORD $0x6eb1a9ad // uminv s13, v13.4s
+	WORD $0x1e2601aa // fmov w10, s13
+	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
+	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ F11, 0(R8)
+	FMOVQ F12, 16(R8)
+	AND $7, R10, R10
+	ADD R10<<2, R9, R5
+	MOVWU 384(R5), R5
+	ADD $1, R6, R6
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R2)
+
+stop:
+	MOVW R5, 72(R2)
+	MOVD R6, 24(R2)
+	RET
+
+TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
+	MOVD $56, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $40, R1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
+	FMOVQ 0(R2), F1
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F3
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	ADD $32, R4, R5
+	VLD1R (R5), [V4.D2]
+	ADD $40, R4, R5
+	VLD1R (R5), [V5.D2]
+	ADD $48, R4, R5
+	VLD1R (R5), [V6.D2]
+	ADD $112, R4, R5
+	VLD1R (R5), [V7.D2]
+	ADD $8, R4, R5
+	VLD1R (R5), [V8.S4]
+	MOVWU 72(R2), R5
+	MOVD 24(R2), R6
+	MOVD 64(R2), R7
+	MOVD 32(R2), R8
+	ADD R7<<4, R8, R7
+	MOVWU 4(R7), R7
+	ORR $7, R7, R7
+
+open:
+	MOVD 80(R2), R8
+	CBZ R8, stop
+	SUB $1, R8, R8
+	MOVD R8, 80(R2)
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	FMOVQ 0(R8), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ 192(R8), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ 16(R8), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ 208(R8), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ 32(R8), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ 224(R8), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ 48(R8), F12
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	FMOVQ 240(R8), F13
+	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ 64(R8), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 256(R8), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ 80(R8), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 272(R8), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ 96(R8), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 288(R8), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ 112(R8), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 304(R8), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	FMOVQ 128(R8), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ 320(R8), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ 144(R8), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ 336(R8), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ 160(R8), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ 352(R8), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ 176(R8), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ 368(R8), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6e69e4ed // fcmge v13.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ee // fcmge v14.2d, v7.2d, v10.2d
+	WORD $0x6e6be4ef // fcmge v15.2d, v7.2d, v11.2d
+	WORD $0x6e6ce4f0 // fcmge v16.2d, v7.2d, v12.2d
+	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
+	WORD $0x4e9059ee // uzp2 v14.4s, v15.4s, v16.4s
+	FMOVQ 416(R8), F15
+	WORD $0x4e281def // and v15.16b, v15.16b, v8.16b
+	FMOVQ 432(R8), F16
+	WORD $0x4e281e10 // and v16.16b, v16.16b, v8.16b
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
+	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	TBNZ $0, R5, leaf
+	MOVD 8(R2), R9
+	CMP R9, R6
+	BEQ stop
+	MOVD 0(R2), R9
+	MADD R1, R9, R6, R9
+	MOVW R5, 32(R9)
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
+	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4ea21dab // orr v11.16b, v13.16b, v2.16b
+	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e26016a // fmov w10, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ F9, 0(R9)
+	FMOVQ F10, 16(R9)
+	AND $7, R10, R10
+	ADD R10<<2, R8, R5
+	MOVWU 384(R5), R5
+	ADD $1, R6, R6
+	B open
+
+leaf:
+	FMOVQ F9, 88(R2)
+	FMOVQ F10, 104(R2)
+	FMOVQ F11, 120(R2)
+	FMOVQ F12, 136(R2)
+	ADD $12, R4, R9
+	VLD1R (R9), [V15.S4]
+	FMOVQ 384(R8), F16
+	WORD $0x6eaf8e10 // cmeq v16.4s, v16.4s, v15.4s
+	FMOVQ 400(R8), F17
+	WORD $0x6eaf8e2f // cmeq v15.4s, v17.4s, v15.4s
+	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
+	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
+	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4ea21dab // orr v11.16b, v13.16b, v2.16b
+	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+
+item:
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e260169 // fmov w9, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R7, R9
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	AND $7, R9, R9
+	ADD R9<<3, R2, R7
+	MOVD 88(R7), R7
+	ADD R9<<2, R8, R10
+	MOVWU 384(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R5, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R10, R10
+	MOVD 56(R2), R9
+	MOVD 32(R2), R11
+	ADD R9<<4, R11, R11
+	MOVD 64(R2), R12
+	SUB R12, R9, R12
+	CMP $0, R12
+	CINC NE, R9, R9
+	MOVD R9, 56(R2)
+
+shift:
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BHI insert
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BNE notBefore1
+	MOVD 8(R11), R9
+	CMP R10, R9
+	BLO insert
+
+notBefore1:
+	MOVD 0(R11), R9
+	MOVD R9, 16(R11)
+	MOVD 8(R11), R9
+	MOVD R9, 24(R11)
+	SUB $16, R11, R11
+	B shift
+
+insert:
+	MOVD R7, 16(R11)
+	MOVD R10, 24(R11)
+	MOVD 64(R2), R7
+	MOVD 32(R2), R9
+	ADD R7<<4, R9, R7
+	MOVWU 4(R7), R7
+	ORR $7, R7, R7
+	B item
+
+back:
+	CBZ R6, finished
+	SUB $1, R6, R6
+	MOVD 0(R2), R8
+	MADD R1, R8, R6, R8
+	MOVWU 32(R8), R9
+	AND $-8, R9, R9
+	MADD R0, R3, R9, R9
+	FMOVQ 0(R8), F9
+	FMOVQ 16(R8), F10
+	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e26016a // fmov w10, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	CMP R7, R10
+	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ F9, 0(R8)
+	FMOVQ F10, 16(R8)
+	AND $7, R10, R10
+	ADD R10<<2, R9, R5
+	MOVWU 384(R5), R5
+	ADD $1, R6, R6
+	B open
+
+finished:
+	MOVD $1, R0
+	MOVB R0, 76(R2)
+
+stop:
+	MOVW R5, 72(R2)
+	MOVD R6, 24(R2)
+	RET
+
+TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
+	MOVD $56, R0
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $40, R1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
+	FMOVQ 0(R2), F3
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F4
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F5
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	ADD $80, R4, R5
+	VLD1R (R5), [V6.D2]
+	ADD $88, R4, R5
+	VLD1R (R5), [V7.D2]
+	ADD $96, R4, R5
 	VLD1R (R5), [V8.D2]
 	ADD $32, R4, R5
 	VLD1R (R5), [V9.D2]
@@ -2721,18 +3810,21 @@ TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	VLD1R (R5), [V11.D2]
 	ADD $56, R4, R5
 	VLD1R (R5), [V12.D2]
-	ADD $80, R4, R5
+	ADD $64, R4, R5
 	VLD1R (R5), [V13.D2]
-	ADD $88, R4, R5
+	ADD $72, R4, R5
 	VLD1R (R5), [V14.D2]
+	ADD $104, R4, R5
+	VLD1R (R5), [V15.D2]
+	ADD $112, R4, R5
+	VLD1R (R5), [V16.D2]
 	ADD $8, R4, R5
-	VLD1R (R5), [V15.S4]
+	VLD1R (R5), [V17.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
-	MUL R0, R7, R7
 	MOVD 32(R2), R8
-	ADD R8, R7, R7
+	ADD R7<<4, R8, R7
 	MOVWU 4(R7), R7
 	ORR $7, R7, R7
 
@@ -2742,281 +3834,316 @@ open:
 	SUB $1, R8, R8
 	MOVD R8, 80(R2)
 	AND $-8, R5, R8
-	MUL R1, R8, R8
-	ADD R3, R8, R8
+	MADD R0, R3, R8, R8
 	MOVBU 19(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F16
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x6eede611 // fcmgt v17.2d, v16.2d, v13.2d
-	WORD $0x6e6d1e11 // bsl v17.16b, v16.16b, v13.16b
-	FMOVQ 16(R9), F16
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x6eede612 // fcmgt v18.2d, v16.2d, v13.2d
-	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
-	FMOVQ 32(R9), F16
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x6eede613 // fcmgt v19.2d, v16.2d, v13.2d
-	WORD $0x6e6d1e13 // bsl v19.16b, v16.16b, v13.16b
-	FMOVQ 48(R9), F16
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x6eede614 // fcmgt v20.2d, v16.2d, v13.2d
-	WORD $0x6e6d1e14 // bsl v20.16b, v16.16b, v13.16b
+	FMOVQ 0(R9), F18
+	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	WORD $0x6eefe653 // fcmgt v19.2d, v18.2d, v15.2d
+	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
+	FMOVQ 16(R9), F18
+	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	WORD $0x6eefe654 // fcmgt v20.2d, v18.2d, v15.2d
+	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
+	FMOVQ 32(R9), F18
+	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	WORD $0x6eefe655 // fcmgt v21.2d, v18.2d, v15.2d
+	WORD $0x6e6f1e55 // bsl v21.16b, v18.16b, v15.16b
+	FMOVQ 48(R9), F18
+	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	WORD $0x6eefe656 // fcmgt v22.2d, v18.2d, v15.2d
+	WORD $0x6e6f1e56 // bsl v22.16b, v18.16b, v15.16b
 	MOVBU 20(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F16
-	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6ef1e615 // fcmgt v21.2d, v16.2d, v17.2d
-	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
-	FMOVQ 16(R9), F16
-	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
-	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
-	FMOVQ 32(R9), F16
-	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6ef3e612 // fcmgt v18.2d, v16.2d, v19.2d
-	WORD $0x6e731e12 // bsl v18.16b, v16.16b, v19.16b
-	FMOVQ 48(R9), F16
-	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6ef4e613 // fcmgt v19.2d, v16.2d, v20.2d
-	WORD $0x6e741e13 // bsl v19.16b, v16.16b, v20.16b
+	FMOVQ 0(R9), F18
+	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
+	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
+	WORD $0x6ef3e657 // fcmgt v23.2d, v18.2d, v19.2d
+	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
+	FMOVQ 16(R9), F18
+	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
+	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
+	WORD $0x6ef4e653 // fcmgt v19.2d, v18.2d, v20.2d
+	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
+	FMOVQ 32(R9), F18
+	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
+	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
+	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
+	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
+	FMOVQ 48(R9), F18
+	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
+	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
+	WORD $0x6ef6e655 // fcmgt v21.2d, v18.2d, v22.2d
+	WORD $0x6e761e55 // bsl v21.16b, v18.16b, v22.16b
+	MOVBU 21(R4), R9
+	ADD R9<<3, R8, R9
+	FMOVQ 0(R9), F18
+	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6ef7e656 // fcmgt v22.2d, v18.2d, v23.2d
+	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
+	FMOVQ 16(R9), F18
+	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6ef3e657 // fcmgt v23.2d, v18.2d, v19.2d
+	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
+	FMOVQ 32(R9), F18
+	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6ef4e653 // fcmgt v19.2d, v18.2d, v20.2d
+	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
+	FMOVQ 48(R9), F18
+	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
+	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
 	MOVBU 22(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F16
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	FMOVQ 16(R9), F16
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x6ef0e5d6 // fcmgt v22.2d, v14.2d, v16.2d
-	WORD $0x6e6e1e16 // bsl v22.16b, v16.16b, v14.16b
-	FMOVQ 32(R9), F16
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x6ef0e5d7 // fcmgt v23.2d, v14.2d, v16.2d
-	WORD $0x6e6e1e17 // bsl v23.16b, v16.16b, v14.16b
-	FMOVQ 48(R9), F16
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x6ef0e5d8 // fcmgt v24.2d, v14.2d, v16.2d
-	WORD $0x6e6e1e18 // bsl v24.16b, v16.16b, v14.16b
+	FMOVQ 0(R9), F18
+	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	WORD $0x6ef2e615 // fcmgt v21.2d, v16.2d, v18.2d
+	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
+	FMOVQ 16(R9), F18
+	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	WORD $0x6ef2e618 // fcmgt v24.2d, v16.2d, v18.2d
+	WORD $0x6e701e58 // bsl v24.16b, v18.16b, v16.16b
+	FMOVQ 32(R9), F18
+	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	WORD $0x6ef2e619 // fcmgt v25.2d, v16.2d, v18.2d
+	WORD $0x6e701e59 // bsl v25.16b, v18.16b, v16.16b
+	FMOVQ 48(R9), F18
+	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	WORD $0x6ef2e61a // fcmgt v26.2d, v16.2d, v18.2d
+	WORD $0x6e701e5a // bsl v26.16b, v18.16b, v16.16b
 	MOVBU 23(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F16
-	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6ef0e699 // fcmgt v25.2d, v20.2d, v16.2d
-	WORD $0x6e741e19 // bsl v25.16b, v16.16b, v20.16b
-	FMOVQ 16(R9), F16
-	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6ef0e6d4 // fcmgt v20.2d, v22.2d, v16.2d
-	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
-	FMOVQ 32(R9), F16
-	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6ef0e6f6 // fcmgt v22.2d, v23.2d, v16.2d
-	WORD $0x6e771e16 // bsl v22.16b, v16.16b, v23.16b
-	FMOVQ 48(R9), F16
-	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6ef0e717 // fcmgt v23.2d, v24.2d, v16.2d
-	WORD $0x6e781e17 // bsl v23.16b, v16.16b, v24.16b
-	WORD $0x6e60df30 // fmul v16.2d, v25.2d, v0.2d
-	WORD $0x6e75e610 // fcmge v16.2d, v16.2d, v21.2d
-	WORD $0x6ef5e438 // fcmgt v24.2d, v1.2d, v21.2d
-	WORD $0x4e381e10 // and v16.16b, v16.16b, v24.16b
-	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
-	WORD $0x6e71e694 // fcmge v20.2d, v20.2d, v17.2d
-	WORD $0x6ef1e438 // fcmgt v24.2d, v1.2d, v17.2d
-	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
-	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
-	WORD $0x6e72e6d6 // fcmge v22.2d, v22.2d, v18.2d
-	WORD $0x6ef2e438 // fcmgt v24.2d, v1.2d, v18.2d
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
-	WORD $0x6e73e6f7 // fcmge v23.2d, v23.2d, v19.2d
-	WORD $0x6ef3e438 // fcmgt v24.2d, v1.2d, v19.2d
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e945a10 // uzp2 v16.4s, v16.4s, v20.4s
-	WORD $0x4e975ad4 // uzp2 v20.4s, v22.4s, v23.4s
-	FMOVQ 288(R8), F22
-	WORD $0x4e2f1ed6 // and v22.16b, v22.16b, v15.16b
-	FMOVQ 304(R8), F23
-	WORD $0x4e2f1ef7 // and v23.16b, v23.16b, v15.16b
-	WORD $0x6ea28ed6 // cmeq v22.4s, v22.4s, v2.4s
-	WORD $0x6ea28ef7 // cmeq v23.4s, v23.4s, v2.4s
-	WORD $0x4e761e10 // bic v16.16b, v16.16b, v22.16b
-	WORD $0x4e771e94 // bic v20.16b, v20.16b, v23.16b
-	WORD $0x6ef5e5d6 // fcmgt v22.2d, v14.2d, v21.2d
-	WORD $0x6e6e1eb6 // bsl v22.16b, v21.16b, v14.16b
-	WORD $0x6ef1e5d5 // fcmgt v21.2d, v14.2d, v17.2d
-	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
-	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
-	WORD $0x6e6e1e51 // bsl v17.16b, v18.16b, v14.16b
-	WORD $0x6ef3e5d2 // fcmgt v18.2d, v14.2d, v19.2d
-	WORD $0x6e6e1e72 // bsl v18.16b, v19.16b, v14.16b
+	FMOVQ 0(R9), F18
+	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
+	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
+	WORD $0x6ef2e6bb // fcmgt v27.2d, v21.2d, v18.2d
+	WORD $0x6e751e5b // bsl v27.16b, v18.16b, v21.16b
+	FMOVQ 16(R9), F18
+	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
+	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
+	WORD $0x6ef2e715 // fcmgt v21.2d, v24.2d, v18.2d
+	WORD $0x6e781e55 // bsl v21.16b, v18.16b, v24.16b
+	FMOVQ 32(R9), F18
+	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
+	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
+	WORD $0x6ef2e738 // fcmgt v24.2d, v25.2d, v18.2d
+	WORD $0x6e791e58 // bsl v24.16b, v18.16b, v25.16b
+	FMOVQ 48(R9), F18
+	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
+	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
+	WORD $0x6ef2e759 // fcmgt v25.2d, v26.2d, v18.2d
+	WORD $0x6e7a1e59 // bsl v25.16b, v18.16b, v26.16b
+	MOVBU 24(R4), R9
+	ADD R9<<3, R8, R9
+	FMOVQ 0(R9), F18
+	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6ef2e77a // fcmgt v26.2d, v27.2d, v18.2d
+	WORD $0x6e7b1e5a // bsl v26.16b, v18.16b, v27.16b
+	FMOVQ 16(R9), F18
+	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6ef2e6bb // fcmgt v27.2d, v21.2d, v18.2d
+	WORD $0x6e751e5b // bsl v27.16b, v18.16b, v21.16b
+	FMOVQ 32(R9), F18
+	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6ef2e715 // fcmgt v21.2d, v24.2d, v18.2d
+	WORD $0x6e781e55 // bsl v21.16b, v18.16b, v24.16b
+	FMOVQ 48(R9), F18
+	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6ef2e738 // fcmgt v24.2d, v25.2d, v18.2d
+	WORD $0x6e791e58 // bsl v24.16b, v18.16b, v25.16b
+	WORD $0x6e60df52 // fmul v18.2d, v26.2d, v0.2d
+	WORD $0x6e76e652 // fcmge v18.2d, v18.2d, v22.2d
+	WORD $0x6ef6e439 // fcmgt v25.2d, v1.2d, v22.2d
+	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
+	WORD $0x6e60df79 // fmul v25.2d, v27.2d, v0.2d
+	WORD $0x6e77e739 // fcmge v25.2d, v25.2d, v23.2d
+	WORD $0x6ef7e43a // fcmgt v26.2d, v1.2d, v23.2d
+	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e73e6b5 // fcmge v21.2d, v21.2d, v19.2d
+	WORD $0x6ef3e43a // fcmgt v26.2d, v1.2d, v19.2d
+	WORD $0x4e3a1eb5 // and v21.16b, v21.16b, v26.16b
+	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x6e74e718 // fcmge v24.2d, v24.2d, v20.2d
+	WORD $0x6ef4e43a // fcmgt v26.2d, v1.2d, v20.2d
+	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
+	WORD $0x4e995a52 // uzp2 v18.4s, v18.4s, v25.4s
+	WORD $0x4e985ab5 // uzp2 v21.4s, v21.4s, v24.4s
+	FMOVQ 416(R8), F24
+	WORD $0x4e311f18 // and v24.16b, v24.16b, v17.16b
+	FMOVQ 432(R8), F25
+	WORD $0x4e311f39 // and v25.16b, v25.16b, v17.16b
+	WORD $0x6ea28f18 // cmeq v24.4s, v24.4s, v2.4s
+	WORD $0x6ea28f39 // cmeq v25.4s, v25.4s, v2.4s
+	WORD $0x4e781e52 // bic v18.16b, v18.16b, v24.16b
+	WORD $0x4e791eb5 // bic v21.16b, v21.16b, v25.16b
+	WORD $0x6ef6e618 // fcmgt v24.2d, v16.2d, v22.2d
+	WORD $0x6e701ed8 // bsl v24.16b, v22.16b, v16.16b
+	WORD $0x6ef7e616 // fcmgt v22.2d, v16.2d, v23.2d
+	WORD $0x6e701ef6 // bsl v22.16b, v23.16b, v16.16b
+	WORD $0x6ef3e617 // fcmgt v23.2d, v16.2d, v19.2d
+	WORD $0x6e701e77 // bsl v23.16b, v19.16b, v16.16b
+	WORD $0x6ef4e613 // fcmgt v19.2d, v16.2d, v20.2d
+	WORD $0x6e701e93 // bsl v19.16b, v20.16b, v16.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
 	BEQ stop
-	MUL R1, R6, R9
-	MOVD 0(R2), R10
-	ADD R10, R9, R9
+	MOVD 0(R2), R9
+	MADD R1, R9, R6, R9
 	MOVW R5, 32(R9)
-	WORD $0x6ea28e10 // cmeq v16.4s, v16.4s, v2.4s
-	WORD $0x6ea28e93 // cmeq v19.4s, v20.4s, v2.4s
-	WORD $0x4ea31e10 // orr v16.16b, v16.16b, v3.16b
-	WORD $0x4ea41e73 // orr v19.16b, v19.16b, v4.16b
-	WORD $0x4e955ad4 // uzp2 v20.4s, v22.4s, v21.4s
-	WORD $0x4e925a31 // uzp2 v17.4s, v17.4s, v18.4s
-	WORD $0x4e251e92 // and v18.16b, v20.16b, v5.16b
-	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
-	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
-	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
-	WORD $0x6eb16e12 // umin v18.4s, v16.4s, v17.4s
-	WORD $0x6eb1aa52 // uminv s18, v18.4s
-	WORD $0x1e26024a // fmov w10, s18
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
+	WORD $0x6ea28eb4 // cmeq v20.4s, v21.4s, v2.4s
+	WORD $0x4e965b15 // uzp2 v21.4s, v24.4s, v22.4s
+	WORD $0x4e935af3 // uzp2 v19.4s, v23.4s, v19.4s
+	WORD $0x4e231eb5 // and v21.16b, v21.16b, v3.16b
+	WORD $0x4e231e73 // and v19.16b, v19.16b, v3.16b
+	WORD $0x4ea41e52 // orr v18.16b, v18.16b, v4.16b
+	WORD $0x4ea51e94 // orr v20.16b, v20.16b, v5.16b
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa94 // uminv s20, v20.4s
+	WORD $0x1e26028a // fmov w10, s20
+	WORD $0x4e040694 // dup v20.4s, v20.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6eb28e13 // cmeq v19.4s, v16.4s, v18.4s
-	WORD $0x6eb28e32 // cmeq v18.4s, v17.4s, v18.4s
-	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
-	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
-	FMOVQ F16, 0(R9)
-	FMOVQ F17, 16(R9)
+	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
+	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	FMOVQ F18, 0(R9)
+	FMOVQ F19, 16(R9)
 	AND $7, R10, R10
 	ADD R10<<2, R8, R5
-	MOVWU 256(R5), R5
+	MOVWU 384(R5), R5
 	ADD $1, R6, R6
 	B open
 
 leaf:
-	ADD $12, R4, R7
-	VLD1R (R7), [V19.S4]
-	FMOVQ 256(R8), F23
-	WORD $0x6eb38ef7 // cmeq v23.4s, v23.4s, v19.4s
-	FMOVQ 272(R8), F24
-	WORD $0x6eb38f13 // cmeq v19.4s, v24.4s, v19.4s
-	WORD $0x4e771e10 // bic v16.16b, v16.16b, v23.16b
-	WORD $0x4e731e93 // bic v19.16b, v20.16b, v19.16b
-	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R9
-	ADD R9, R7, R7
-	FMOVQ F22, 88(R2)
-	FMOVQ F21, 104(R2)
-	FMOVQ F17, 120(R2)
-	FMOVQ F18, 136(R2)
-	VLD1R (R7), [V20.D2]
-	WORD $0x6e76e696 // fcmge v22.2d, v20.2d, v22.2d
-	WORD $0x6e75e695 // fcmge v21.2d, v20.2d, v21.2d
-	WORD $0x6e71e691 // fcmge v17.2d, v20.2d, v17.2d
-	WORD $0x6e72e692 // fcmge v18.2d, v20.2d, v18.2d
-	WORD $0x4e955ad4 // uzp2 v20.4s, v22.4s, v21.4s
-	WORD $0x4e925a31 // uzp2 v17.4s, v17.4s, v18.4s
-	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
-	WORD $0x4e311e71 // and v17.16b, v19.16b, v17.16b
-	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
-	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
-	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260207 // fmov w7, s16
-	CBZ R7, lanesDone2
+	FMOVQ F24, 88(R2)
+	FMOVQ F22, 104(R2)
+	FMOVQ F23, 120(R2)
+	FMOVQ F19, 136(R2)
+	ADD $12, R4, R9
+	VLD1R (R9), [V20.S4]
+	FMOVQ 384(R8), F25
+	WORD $0x6eb48f39 // cmeq v25.4s, v25.4s, v20.4s
+	FMOVQ 400(R8), F26
+	WORD $0x6eb48f54 // cmeq v20.4s, v26.4s, v20.4s
+	WORD $0x4e791e52 // bic v18.16b, v18.16b, v25.16b
+	WORD $0x4e741eb4 // bic v20.16b, v21.16b, v20.16b
+	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
+	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
+	WORD $0x4e965b15 // uzp2 v21.4s, v24.4s, v22.4s
+	WORD $0x4e935af3 // uzp2 v19.4s, v23.4s, v19.4s
+	WORD $0x4e231eb5 // and v21.16b, v21.16b, v3.16b
+	WORD $0x4e231e73 // and v19.16b, v19.16b, v3.16b
+	WORD $0x4ea41e52 // orr v18.16b, v18.16b, v4.16b
+	WORD $0x4ea51e94 // orr v20.16b, v20.16b, v5.16b
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 
-lane1:
-	RBIT R7, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 88(R10), R10
-	ADD R9<<2, R8, R11
-	MOVWU 256(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
+item:
+	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa94 // uminv s20, v20.4s
+	WORD $0x1e260289 // fmov w9, s20
+	WORD $0x4e040694 // dup v20.4s, v20.s[0]
+	CMP R7, R9
+	BHI back
+	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
+	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	AND $7, R9, R9
+	ADD R9<<3, R2, R7
+	MOVD 88(R7), R7
+	ADD R9<<2, R8, R10
+	MOVWU 384(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
 	ADD R5, R9, R9
 	SUB $1, R9, R9
-	ORR R9, R11, R11
+	ORR R9, R10, R10
 	MOVD 56(R2), R9
-	MUL R0, R9, R12
-	MOVD 32(R2), R13
-	ADD R13, R12, R12
-	MOVD 64(R2), R13
-	SUB R13, R9, R13
-	CMP $0, R13
+	MOVD 32(R2), R11
+	ADD R9<<4, R11, R11
+	MOVD 64(R2), R12
+	SUB R12, R9, R12
+	CMP $0, R12
 	CINC NE, R9, R9
 	MOVD R9, 56(R2)
 
 shift:
-	MOVD 0(R12), R9
-	CMP R9, R10
+	MOVD 0(R11), R9
+	CMP R9, R7
 	BHI insert
-	MOVD 0(R12), R9
-	CMP R9, R10
-	BNE notBefore3
-	MOVD 8(R12), R9
-	CMP R11, R9
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BNE notBefore1
+	MOVD 8(R11), R9
+	CMP R10, R9
 	BLO insert
 
-notBefore3:
-	MOVD 0(R12), R9
-	MOVD R9, 16(R12)
-	MOVD 8(R12), R9
-	MOVD R9, 24(R12)
-	SUB $16, R12, R12
+notBefore1:
+	MOVD 0(R11), R9
+	MOVD R9, 16(R11)
+	MOVD 8(R11), R9
+	MOVD R9, 24(R11)
+	SUB $16, R11, R11
 	B shift
 
 insert:
-	MOVD R10, 16(R12)
-	MOVD R11, 24(R12)
-	SUB $1, R7, R9
-	AND R9, R7, R7
-	CBNZ R7, lane1
-
-lanesDone2:
+	MOVD R7, 16(R11)
+	MOVD R10, 24(R11)
 	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R8
-	ADD R8, R7, R7
+	MOVD 32(R2), R9
+	ADD R7<<4, R9, R7
 	MOVWU 4(R7), R7
 	ORR $7, R7, R7
+	B item
 
 back:
 	CBZ R6, finished
 	SUB $1, R6, R6
-	MUL R1, R6, R8
-	MOVD 0(R2), R9
-	ADD R9, R8, R8
+	MOVD 0(R2), R8
+	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
 	AND $-8, R9, R9
-	MUL R1, R9, R9
-	ADD R3, R9, R9
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
-	WORD $0x6eb16e12 // umin v18.4s, v16.4s, v17.4s
-	WORD $0x6eb1aa52 // uminv s18, v18.4s
-	WORD $0x1e26024a // fmov w10, s18
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	MADD R0, R3, R9, R9
+	FMOVQ 0(R8), F18
+	FMOVQ 16(R8), F19
+	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa94 // uminv s20, v20.4s
+	WORD $0x1e26028a // fmov w10, s20
+	WORD $0x4e040694 // dup v20.4s, v20.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6eb28e13 // cmeq v19.4s, v16.4s, v18.4s
-	WORD $0x6eb28e32 // cmeq v18.4s, v17.4s, v18.4s
-	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
-	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
-	FMOVQ F16, 0(R8)
-	FMOVQ F17, 16(R8)
+	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
+	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	FMOVQ F18, 0(R8)
+	FMOVQ F19, 16(R8)
 	AND $7, R10, R10
 	ADD R10<<2, R9, R5
-	MOVWU 256(R5), R5
+	MOVWU 384(R5), R5
 	ADD $1, R6, R6
 	B open
 
@@ -3029,30 +4156,27 @@ stop:
 	MOVD R6, 24(R2)
 	RET
 
-TEXT ·nearestPlanes2F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
+TEXT ·nearestPlanes3F64(SB), NOSPLIT, $0-24
+	MOVD $56, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
 	MOVD $40, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F2
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
+	FMOVQ 0(R2), F1
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const500000004_700000006<>(SB), R2
 	FMOVQ 0(R2), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F4
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
 	ADD $8, R4, R5
-	VLD1R (R5), [V5.S4]
+	VLD1R (R5), [V4.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
-	MUL R0, R7, R7
 	MOVD 32(R2), R8
-	ADD R8, R7, R7
+	ADD R7<<4, R8, R7
 	MOVWU 4(R7), R7
 	ORR $7, R7, R7
 
@@ -3062,258 +4186,280 @@ open:
 	SUB $1, R8, R8
 	MOVD R8, 80(R2)
 	AND $-8, R5, R8
-	MUL R1, R8, R8
-	ADD R3, R8, R8
+	MADD R0, R3, R8, R8
+	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
 	MOVD 0(R4), R9
 	MOVBU 18(R4), R10
 	CBZ R10, planesDone2
 
 plane1:
-	VLD1R (R9), [V10.D2]
-	WORD $0x4e60e54b // fcmeq v11.2d, v10.2d, v0.2d
-	WORD $0x4ee0a94c // cmlt v12.2d, v10.2d, #0
-	FMOVQ 0(R8), F13
-	FMOVQ 128(R8), F14
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
+	WORD $0x4ee0a92b // cmlt v11.2d, v9.2d, #0
+	FMOVQ 0(R8), F12
+	FMOVQ 192(R8), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
+	WORD $0x4e6a1d6b // bic v11.16b, v11.16b, v10.16b
+	WORD $0x4ee0a92c // cmlt v12.2d, v9.2d, #0
+	FMOVQ 16(R8), F13
+	FMOVQ 208(R8), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
-	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
-	WORD $0x4ee0a94d // cmlt v13.2d, v10.2d, #0
-	FMOVQ 16(R8), F14
-	FMOVQ 144(R8), F15
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x4e6a1d8c // bic v12.16b, v12.16b, v10.16b
+	WORD $0x4ee0a92d // cmlt v13.2d, v9.2d, #0
+	FMOVQ 32(R8), F14
+	FMOVQ 224(R8), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
-	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
-	WORD $0x4e6b1dad // bic v13.16b, v13.16b, v11.16b
-	WORD $0x4ee0a94e // cmlt v14.2d, v10.2d, #0
-	FMOVQ 32(R8), F15
-	FMOVQ 160(R8), F16
+	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
+	WORD $0x4e6a1dad // bic v13.16b, v13.16b, v10.16b
+	WORD $0x4ee0a92e // cmlt v14.2d, v9.2d, #0
+	FMOVQ 48(R8), F15
+	FMOVQ 240(R8), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
-	WORD $0x4e6b1dce // bic v14.16b, v14.16b, v11.16b
+	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
+	WORD $0x4e6a1d29 // bic v9.16b, v9.16b, v10.16b
+	ADD $8, R9, R11
+	VLD1R (R11), [V10.D2]
+	WORD $0x4e60e54e // fcmeq v14.2d, v10.2d, v0.2d
 	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
-	FMOVQ 48(R8), F16
-	FMOVQ 176(R8), F17
+	FMOVQ 64(R8), F16
+	FMOVQ 256(R8), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 80(R8), F16
+	FMOVQ 272(R8), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd58c // fadd v12.2d, v12.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 96(R8), F16
+	FMOVQ 288(R8), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 112(R8), F16
+	FMOVQ 304(R8), F17
 	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	ADD $8, R9, R11
-	VLD1R (R11), [V11.D2]
-	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 64(R8), F17
-	FMOVQ 192(R8), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 80(R8), F17
-	FMOVQ 208(R8), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 96(R8), F17
-	FMOVQ 224(R8), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 112(R8), F17
-	FMOVQ 240(R8), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
+	WORD $0x4e6e1d4a // bic v10.16b, v10.16b, v14.16b
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
 	ADD $16, R9, R11
-	VLD1R (R11), [V11.D2]
-	WORD $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
-	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
-	WORD $0x4e6bd5ce // fadd v14.2d, v14.2d, v11.2d
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x6eece40b // fcmgt v11.2d, v0.2d, v12.2d
-	WORD $0x4eab1cc6 // orr v6.16b, v6.16b, v11.16b
-	WORD $0x6eede40b // fcmgt v11.2d, v0.2d, v13.2d
-	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
-	WORD $0x6eeee40b // fcmgt v11.2d, v0.2d, v14.2d
-	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	ADD $24, R9, R9
+	VLD1R (R11), [V10.D2]
+	WORD $0x4e60e54e // fcmeq v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 128(R8), F16
+	FMOVQ 320(R8), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 144(R8), F16
+	FMOVQ 336(R8), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd58c // fadd v12.2d, v12.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 160(R8), F16
+	FMOVQ 352(R8), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	WORD $0x4e6e1def // bic v15.16b, v15.16b, v14.16b
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
+	FMOVQ 176(R8), F16
+	FMOVQ 368(R8), F17
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
+	WORD $0x4e6e1d4a // bic v10.16b, v10.16b, v14.16b
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	ADD $24, R9, R11
+	VLD1R (R11), [V10.D2]
+	WORD $0x4e6ad56b // fadd v11.2d, v11.2d, v10.2d
+	WORD $0x4e6ad58c // fadd v12.2d, v12.2d, v10.2d
+	WORD $0x4e6ad5ad // fadd v13.2d, v13.2d, v10.2d
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6eebe40a // fcmgt v10.2d, v0.2d, v11.2d
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x6eece40a // fcmgt v10.2d, v0.2d, v12.2d
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD $0x6eede40a // fcmgt v10.2d, v0.2d, v13.2d
+	WORD $0x4eaa1ce7 // orr v7.16b, v7.16b, v10.16b
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	ADD $32, R9, R9
 	SUB $1, R10, R10
 	CBNZ R10, plane1
 
 planesDone2:
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
-	FMOVQ 288(R8), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 304(R8), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	FMOVQ 416(R8), F7
+	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
+	FMOVQ 432(R8), F8
+	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
+	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
 	BEQ stop
-	MUL R1, R6, R9
-	MOVD 0(R2), R10
-	ADD R10, R9, R9
+	MOVD 0(R2), R9
+	MADD R1, R9, R6, R9
 	MOVW R5, 32(R9)
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x4ea11cc6 // orr v6.16b, v6.16b, v1.16b
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
+	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
 	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
-	WORD $0x4e805809 // uzp2 v9.4s, v0.4s, v0.4s
-	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
-	WORD $0x4ea71d27 // orr v7.16b, v9.16b, v7.16b
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010a // fmov w10, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600ea // fmov w10, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6ea88cc9 // cmeq v9.4s, v6.4s, v8.4s
-	WORD $0x6ea88ce8 // cmeq v8.4s, v7.4s, v8.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ F6, 0(R9)
-	FMOVQ F7, 16(R9)
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ F5, 0(R9)
+	FMOVQ F6, 16(R9)
 	AND $7, R10, R10
 	ADD R10<<2, R8, R5
-	MOVWU 256(R5), R5
+	MOVWU 384(R5), R5
 	ADD $1, R6, R6
 	B open
 
 leaf:
-	ADD $12, R4, R7
-	VLD1R (R7), [V8.S4]
-	FMOVQ 256(R8), F9
-	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 272(R8), F10
-	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R9
-	ADD R9, R7, R7
 	FMOVQ F0, 88(R2)
 	FMOVQ F0, 104(R2)
 	FMOVQ F0, 120(R2)
 	FMOVQ F0, 136(R2)
-	VLD1R (R7), [V8.D2]
-	WORD $0x6e60e509 // fcmge v9.2d, v8.2d, v0.2d
-	WORD $0x6e60e50a // fcmge v10.2d, v8.2d, v0.2d
-	WORD $0x6e60e50b // fcmge v11.2d, v8.2d, v0.2d
-	WORD $0x6e60e508 // fcmge v8.2d, v8.2d, v0.2d
-	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
-	WORD $0x4e885968 // uzp2 v8.4s, v11.4s, v8.4s
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600c7 // fmov w7, s6
-	CBZ R7, lanesDone4
+	ADD $12, R4, R9
+	VLD1R (R9), [V7.S4]
+	FMOVQ 384(R8), F8
+	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
+	FMOVQ 400(R8), F9
+	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
+	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 
-lane3:
-	RBIT R7, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 88(R10), R10
-	ADD R9<<2, R8, R11
-	MOVWU 256(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
+item:
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600e9 // fmov w9, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	CMP R7, R9
+	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	AND $7, R9, R9
+	ADD R9<<3, R2, R7
+	MOVD 88(R7), R7
+	ADD R9<<2, R8, R10
+	MOVWU 384(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
 	ADD R5, R9, R9
 	SUB $1, R9, R9
-	ORR R9, R11, R11
+	ORR R9, R10, R10
 	MOVD 56(R2), R9
-	MUL R0, R9, R12
-	MOVD 32(R2), R13
-	ADD R13, R12, R12
-	MOVD 64(R2), R13
-	SUB R13, R9, R13
-	CMP $0, R13
+	MOVD 32(R2), R11
+	ADD R9<<4, R11, R11
+	MOVD 64(R2), R12
+	SUB R12, R9, R12
+	CMP $0, R12
 	CINC NE, R9, R9
 	MOVD R9, 56(R2)
 
 shift:
-	MOVD 0(R12), R9
-	CMP R9, R10
+	MOVD 0(R11), R9
+	CMP R9, R7
 	BHI insert
-	MOVD 0(R12), R9
-	CMP R9, R10
-	BNE notBefore5
-	MOVD 8(R12), R9
-	CMP R11, R9
+	MOVD 0(R11), R9
+	CMP R9, R7
+	BNE notBefore3
+	MOVD 8(R11), R9
+	CMP R10, R9
 	BLO insert
 
-notBefore5:
-	MOVD 0(R12), R9
-	MOVD R9, 16(R12)
-	MOVD 8(R12), R9
-	MOVD R9, 24(R12)
-	SUB $16, R12, R12
+notBefore3:
+	MOVD 0(R11), R9
+	MOVD R9, 16(R11)
+	MOVD 8(R11), R9
+	MOVD R9, 24(R11)
+	SUB $16, R11, R11
 	B shift
 
 insert:
-	MOVD R10, 16(R12)
-	MOVD R11, 24(R12)
-	SUB $1, R7, R9
-	AND R9, R7, R7
-	CBNZ R7, lane3
-
-lanesDone4:
+	MOVD R7, 16(R11)
+	MOVD R10, 24(R11)
 	MOVD 64(R2), R7
-	MUL R0, R7, R7
-	MOVD 32(R2), R8
-	ADD R8, R7, R7
+	MOVD 32(R2), R9
+	ADD R7<<4, R9, R7
 	MOVWU 4(R7), R7
 	ORR $7, R7, R7
+	B item
 
 back:
 	CBZ R6, finished
 	SUB $1, R6, R6
-	MUL R1, R6, R8
-	MOVD 0(R2), R9
-	ADD R9, R8, R8
+	MOVD 0(R2), R8
+	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
 	AND $-8, R9, R9
-	MUL R1, R9, R9
-	ADD R3, R9, R9
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010a // fmov w10, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	MADD R0, R3, R9, R9
+	FMOVQ 0(R8), F5
+	FMOVQ 16(R8), F6
+	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8e7 // uminv s7, v7.4s
+	WORD $0x1e2600ea // fmov w10, s7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6ea88cc9 // cmeq v9.4s, v6.4s, v8.4s
-	WORD $0x6ea88ce8 // cmeq v8.4s, v7.4s, v8.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ F5, 0(R8)
+	FMOVQ F6, 16(R8)
 	AND $7, R10, R10
 	ADD R10<<2, R9, R5
-	MOVWU 256(R5), R5
+	MOVWU 384(R5), R5
 	ADD $1, R6, R6
 	B open
 
@@ -3324,1350 +4470,4 @@ finished:
 stop:
 	MOVW R5, 72(R2)
 	MOVD R6, 24(R2)
-	RET
-
-TEXT ·nearestBox3F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $56, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $32, R5, R6
-	VLD1R (R6), [V5.D2]
-	ADD $40, R5, R6
-	VLD1R (R6), [V6.D2]
-	ADD $48, R5, R6
-	VLD1R (R6), [V7.D2]
-	ADD $56, R5, R6
-	VLD1R (R6), [V8.D2]
-	ADD $64, R5, R6
-	VLD1R (R6), [V9.D2]
-	ADD $72, R5, R6
-	VLD1R (R6), [V10.D2]
-	ADD $8, R5, R6
-	VLD1R (R6), [V11.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 4(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	FMOVQ 0(R9), F12
-	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
-	FMOVQ 192(R9), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R9), F13
-	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 208(R9), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R9), F14
-	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 224(R9), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 48(R9), F15
-	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ 240(R9), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
-	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 64(R9), F16
-	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 256(R9), F17
-	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	FMOVQ 80(R9), F16
-	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 272(R9), F17
-	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	FMOVQ 96(R9), F16
-	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 288(R9), F17
-	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 112(R9), F16
-	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 304(R9), F17
-	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 128(R9), F16
-	WORD $0x6e70e550 // fcmge v16.2d, v10.2d, v16.2d
-	FMOVQ 320(R9), F17
-	WORD $0x6e67e631 // fcmge v17.2d, v17.2d, v7.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	FMOVQ 144(R9), F16
-	WORD $0x6e70e550 // fcmge v16.2d, v10.2d, v16.2d
-	FMOVQ 336(R9), F17
-	WORD $0x6e67e631 // fcmge v17.2d, v17.2d, v7.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	FMOVQ 160(R9), F16
-	WORD $0x6e70e550 // fcmge v16.2d, v10.2d, v16.2d
-	FMOVQ 352(R9), F17
-	WORD $0x6e67e631 // fcmge v17.2d, v17.2d, v7.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 176(R9), F16
-	WORD $0x6e70e550 // fcmge v16.2d, v10.2d, v16.2d
-	FMOVQ 368(R9), F17
-	WORD $0x6e67e631 // fcmge v17.2d, v17.2d, v7.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
-	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
-	FMOVQ 416(R9), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 432(R9), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4ea11d8c // orr v12.16b, v12.16b, v1.16b
-	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
-	WORD $0x4e80580e // uzp2 v14.4s, v0.4s, v0.4s
-	WORD $0x4e80580f // uzp2 v15.4s, v0.4s, v0.4s
-	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
-	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
-	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
-	WORD $0x4ead1ded // orr v13.16b, v15.16b, v13.16b
-	WORD $0x6ead6d8e // umin v14.4s, v12.4s, v13.4s
-	WORD $0x6eb1a9ce // uminv s14, v14.4s
-	WORD $0x1e2601cb // fmov w11, s14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eae8d8f // cmeq v15.4s, v12.4s, v14.4s
-	WORD $0x6eae8dae // cmeq v14.4s, v13.4s, v14.4s
-	WORD $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ F12, 0(R10)
-	FMOVQ F13, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 384(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V14.S4]
-	FMOVQ 384(R9), F15
-	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
-	FMOVQ 400(R9), F16
-	WORD $0x6eae8e0e // cmeq v14.4s, v16.4s, v14.4s
-	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
-	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F0, 88(R3)
-	FMOVQ F0, 104(R3)
-	FMOVQ F0, 120(R3)
-	FMOVQ F0, 136(R3)
-	VLD1R (R8), [V14.D2]
-	WORD $0x6e60e5cf // fcmge v15.2d, v14.2d, v0.2d
-	WORD $0x6e60e5d0 // fcmge v16.2d, v14.2d, v0.2d
-	WORD $0x6e60e5d1 // fcmge v17.2d, v14.2d, v0.2d
-	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
-	WORD $0x4e9059ef // uzp2 v15.4s, v15.4s, v16.4s
-	WORD $0x4e8e5a2e // uzp2 v14.4s, v17.4s, v14.4s
-	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e241d8c // and v12.16b, v12.16b, v4.16b
-	WORD $0x4e71b98c // addv h12, v12.8h
-	WORD $0x1e260188 // fmov w8, s12
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<3, R3, R11
-	MOVD 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 384(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 4(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	WORD $0x6ead6d8e // umin v14.4s, v12.4s, v13.4s
-	WORD $0x6eb1a9ce // uminv s14, v14.4s
-	WORD $0x1e2601cb // fmov w11, s14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eae8d8f // cmeq v15.4s, v12.4s, v14.4s
-	WORD $0x6eae8dae // cmeq v14.4s, v13.4s, v14.4s
-	WORD $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ F12, 0(R9)
-	FMOVQ F13, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 384(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $56, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $32, R5, R6
-	VLD1R (R6), [V5.D2]
-	ADD $40, R5, R6
-	VLD1R (R6), [V6.D2]
-	ADD $48, R5, R6
-	VLD1R (R6), [V7.D2]
-	ADD $112, R5, R6
-	VLD1R (R6), [V8.D2]
-	ADD $8, R5, R6
-	VLD1R (R6), [V9.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 4(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	FMOVQ 0(R9), F10
-	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 192(R9), F11
-	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
-	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
-	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
-	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
-	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 16(R9), F11
-	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 208(R9), F12
-	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
-	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
-	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
-	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ 32(R9), F12
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ 224(R9), F13
-	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
-	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
-	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
-	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 48(R9), F13
-	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 240(R9), F14
-	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
-	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
-	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
-	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	FMOVQ 64(R9), F14
-	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 256(R9), F15
-	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
-	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FMOVQ 80(R9), F14
-	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 272(R9), F15
-	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
-	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 96(R9), F14
-	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 288(R9), F15
-	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
-	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	FMOVQ 112(R9), F14
-	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 304(R9), F15
-	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
-	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
-	FMOVQ 128(R9), F14
-	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 320(R9), F15
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FMOVQ 144(R9), F14
-	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 336(R9), F15
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 160(R9), F14
-	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 352(R9), F15
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	FMOVQ 176(R9), F14
-	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 368(R9), F15
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
-	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
-	WORD $0x6e6ae50e // fcmge v14.2d, v8.2d, v10.2d
-	WORD $0x6e6be50f // fcmge v15.2d, v8.2d, v11.2d
-	WORD $0x6e6ce510 // fcmge v16.2d, v8.2d, v12.2d
-	WORD $0x6e6de511 // fcmge v17.2d, v8.2d, v13.2d
-	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
-	WORD $0x4e915a0f // uzp2 v15.4s, v16.4s, v17.4s
-	FMOVQ 416(R9), F16
-	WORD $0x4e291e10 // and v16.16b, v16.16b, v9.16b
-	FMOVQ 432(R9), F17
-	WORD $0x4e291e31 // and v17.16b, v17.16b, v9.16b
-	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
-	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4ea11dce // orr v14.16b, v14.16b, v1.16b
-	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
-	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
-	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
-	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
-	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
-	WORD $0x6eab6d4c // umin v12.4s, v10.4s, v11.4s
-	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e26018b // fmov w11, s12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
-	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ F10, 0(R10)
-	FMOVQ F11, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 384(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V16.S4]
-	FMOVQ 384(R9), F17
-	WORD $0x6eb08e31 // cmeq v17.4s, v17.4s, v16.4s
-	FMOVQ 400(R9), F18
-	WORD $0x6eb08e50 // cmeq v16.4s, v18.4s, v16.4s
-	WORD $0x4e711dce // bic v14.16b, v14.16b, v17.16b
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F10, 88(R3)
-	FMOVQ F11, 104(R3)
-	FMOVQ F12, 120(R3)
-	FMOVQ F13, 136(R3)
-	VLD1R (R8), [V16.D2]
-	WORD $0x6e6ae60a // fcmge v10.2d, v16.2d, v10.2d
-	WORD $0x6e6be60b // fcmge v11.2d, v16.2d, v11.2d
-	WORD $0x6e6ce60c // fcmge v12.2d, v16.2d, v12.2d
-	WORD $0x6e6de60d // fcmge v13.2d, v16.2d, v13.2d
-	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
-	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
-	WORD $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
-	WORD $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
-	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e260148 // fmov w8, s10
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<3, R3, R11
-	MOVD 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 384(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 4(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F10
-	FMOVQ 16(R9), F11
-	WORD $0x6eab6d4c // umin v12.4s, v10.4s, v11.4s
-	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e26018b // fmov w11, s12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
-	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ F10, 0(R9)
-	FMOVQ F11, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 384(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $56, R1
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F5
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F6
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $80, R5, R6
-	VLD1R (R6), [V7.D2]
-	ADD $88, R5, R6
-	VLD1R (R6), [V8.D2]
-	ADD $96, R5, R6
-	VLD1R (R6), [V9.D2]
-	ADD $32, R5, R6
-	VLD1R (R6), [V10.D2]
-	ADD $40, R5, R6
-	VLD1R (R6), [V11.D2]
-	ADD $48, R5, R6
-	VLD1R (R6), [V12.D2]
-	ADD $56, R5, R6
-	VLD1R (R6), [V13.D2]
-	ADD $64, R5, R6
-	VLD1R (R6), [V14.D2]
-	ADD $72, R5, R6
-	VLD1R (R6), [V15.D2]
-	ADD $104, R5, R6
-	VLD1R (R6), [V16.D2]
-	ADD $112, R5, R6
-	VLD1R (R6), [V17.D2]
-	ADD $8, R5, R6
-	VLD1R (R6), [V18.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 4(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	MOVBU 19(R5), R10
-	ADD R10<<3, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eead673 // fsub v19.2d, v19.2d, v10.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6ef0e674 // fcmgt v20.2d, v19.2d, v16.2d
-	WORD $0x6e701e74 // bsl v20.16b, v19.16b, v16.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eead673 // fsub v19.2d, v19.2d, v10.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6ef0e675 // fcmgt v21.2d, v19.2d, v16.2d
-	WORD $0x6e701e75 // bsl v21.16b, v19.16b, v16.16b
-	FMOVQ 32(R10), F19
-	WORD $0x4eead673 // fsub v19.2d, v19.2d, v10.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6ef0e676 // fcmgt v22.2d, v19.2d, v16.2d
-	WORD $0x6e701e76 // bsl v22.16b, v19.16b, v16.16b
-	FMOVQ 48(R10), F19
-	WORD $0x4eead673 // fsub v19.2d, v19.2d, v10.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6ef0e677 // fcmgt v23.2d, v19.2d, v16.2d
-	WORD $0x6e701e77 // bsl v23.16b, v19.16b, v16.16b
-	MOVBU 20(R5), R10
-	ADD R10<<3, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
-	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
-	WORD $0x6ef4e678 // fcmgt v24.2d, v19.2d, v20.2d
-	WORD $0x6e741e78 // bsl v24.16b, v19.16b, v20.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
-	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
-	WORD $0x6ef5e674 // fcmgt v20.2d, v19.2d, v21.2d
-	WORD $0x6e751e74 // bsl v20.16b, v19.16b, v21.16b
-	FMOVQ 32(R10), F19
-	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
-	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
-	WORD $0x6ef6e675 // fcmgt v21.2d, v19.2d, v22.2d
-	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
-	FMOVQ 48(R10), F19
-	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
-	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
-	WORD $0x6ef7e676 // fcmgt v22.2d, v19.2d, v23.2d
-	WORD $0x6e771e76 // bsl v22.16b, v19.16b, v23.16b
-	MOVBU 21(R5), R10
-	ADD R10<<3, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6ef8e677 // fcmgt v23.2d, v19.2d, v24.2d
-	WORD $0x6e781e77 // bsl v23.16b, v19.16b, v24.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6ef4e678 // fcmgt v24.2d, v19.2d, v20.2d
-	WORD $0x6e741e78 // bsl v24.16b, v19.16b, v20.16b
-	FMOVQ 32(R10), F19
-	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6ef5e674 // fcmgt v20.2d, v19.2d, v21.2d
-	WORD $0x6e751e74 // bsl v20.16b, v19.16b, v21.16b
-	FMOVQ 48(R10), F19
-	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6ef6e675 // fcmgt v21.2d, v19.2d, v22.2d
-	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
-	MOVBU 22(R5), R10
-	ADD R10<<3, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eedd673 // fsub v19.2d, v19.2d, v13.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6ef3e636 // fcmgt v22.2d, v17.2d, v19.2d
-	WORD $0x6e711e76 // bsl v22.16b, v19.16b, v17.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eedd673 // fsub v19.2d, v19.2d, v13.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6ef3e639 // fcmgt v25.2d, v17.2d, v19.2d
-	WORD $0x6e711e79 // bsl v25.16b, v19.16b, v17.16b
-	FMOVQ 32(R10), F19
-	WORD $0x4eedd673 // fsub v19.2d, v19.2d, v13.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6ef3e63a // fcmgt v26.2d, v17.2d, v19.2d
-	WORD $0x6e711e7a // bsl v26.16b, v19.16b, v17.16b
-	FMOVQ 48(R10), F19
-	WORD $0x4eedd673 // fsub v19.2d, v19.2d, v13.2d
-	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
-	WORD $0x6ef3e63b // fcmgt v27.2d, v17.2d, v19.2d
-	WORD $0x6e711e7b // bsl v27.16b, v19.16b, v17.16b
-	MOVBU 23(R5), R10
-	ADD R10<<3, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
-	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
-	WORD $0x6ef3e6dc // fcmgt v28.2d, v22.2d, v19.2d
-	WORD $0x6e761e7c // bsl v28.16b, v19.16b, v22.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
-	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
-	WORD $0x6ef3e736 // fcmgt v22.2d, v25.2d, v19.2d
-	WORD $0x6e791e76 // bsl v22.16b, v19.16b, v25.16b
-	FMOVQ 32(R10), F19
-	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
-	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
-	WORD $0x6ef3e759 // fcmgt v25.2d, v26.2d, v19.2d
-	WORD $0x6e7a1e79 // bsl v25.16b, v19.16b, v26.16b
-	FMOVQ 48(R10), F19
-	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
-	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
-	WORD $0x6ef3e77a // fcmgt v26.2d, v27.2d, v19.2d
-	WORD $0x6e7b1e7a // bsl v26.16b, v19.16b, v27.16b
-	MOVBU 24(R5), R10
-	ADD R10<<3, R9, R10
-	FMOVQ 0(R10), F19
-	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6ef3e79b // fcmgt v27.2d, v28.2d, v19.2d
-	WORD $0x6e7c1e7b // bsl v27.16b, v19.16b, v28.16b
-	FMOVQ 16(R10), F19
-	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6ef3e6dc // fcmgt v28.2d, v22.2d, v19.2d
-	WORD $0x6e761e7c // bsl v28.16b, v19.16b, v22.16b
-	FMOVQ 32(R10), F19
-	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6ef3e736 // fcmgt v22.2d, v25.2d, v19.2d
-	WORD $0x6e791e76 // bsl v22.16b, v19.16b, v25.16b
-	FMOVQ 48(R10), F19
-	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6ef3e759 // fcmgt v25.2d, v26.2d, v19.2d
-	WORD $0x6e7a1e79 // bsl v25.16b, v19.16b, v26.16b
-	WORD $0x6e60df73 // fmul v19.2d, v27.2d, v0.2d
-	WORD $0x6e77e673 // fcmge v19.2d, v19.2d, v23.2d
-	WORD $0x6ef7e43a // fcmgt v26.2d, v1.2d, v23.2d
-	WORD $0x4e3a1e73 // and v19.16b, v19.16b, v26.16b
-	WORD $0x6e60df9a // fmul v26.2d, v28.2d, v0.2d
-	WORD $0x6e78e75a // fcmge v26.2d, v26.2d, v24.2d
-	WORD $0x6ef8e43b // fcmgt v27.2d, v1.2d, v24.2d
-	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
-	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
-	WORD $0x6e74e6d6 // fcmge v22.2d, v22.2d, v20.2d
-	WORD $0x6ef4e43b // fcmgt v27.2d, v1.2d, v20.2d
-	WORD $0x4e3b1ed6 // and v22.16b, v22.16b, v27.16b
-	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
-	WORD $0x6e75e739 // fcmge v25.2d, v25.2d, v21.2d
-	WORD $0x6ef5e43b // fcmgt v27.2d, v1.2d, v21.2d
-	WORD $0x4e3b1f39 // and v25.16b, v25.16b, v27.16b
-	WORD $0x4e9a5a73 // uzp2 v19.4s, v19.4s, v26.4s
-	WORD $0x4e995ad6 // uzp2 v22.4s, v22.4s, v25.4s
-	FMOVQ 416(R9), F25
-	WORD $0x4e321f39 // and v25.16b, v25.16b, v18.16b
-	FMOVQ 432(R9), F26
-	WORD $0x4e321f5a // and v26.16b, v26.16b, v18.16b
-	WORD $0x6ea28f39 // cmeq v25.4s, v25.4s, v2.4s
-	WORD $0x6ea28f5a // cmeq v26.4s, v26.4s, v2.4s
-	WORD $0x4e791e73 // bic v19.16b, v19.16b, v25.16b
-	WORD $0x4e7a1ed6 // bic v22.16b, v22.16b, v26.16b
-	WORD $0x6ef7e639 // fcmgt v25.2d, v17.2d, v23.2d
-	WORD $0x6e711ef9 // bsl v25.16b, v23.16b, v17.16b
-	WORD $0x6ef8e637 // fcmgt v23.2d, v17.2d, v24.2d
-	WORD $0x6e711f17 // bsl v23.16b, v24.16b, v17.16b
-	WORD $0x6ef4e638 // fcmgt v24.2d, v17.2d, v20.2d
-	WORD $0x6e711e98 // bsl v24.16b, v20.16b, v17.16b
-	WORD $0x6ef5e634 // fcmgt v20.2d, v17.2d, v21.2d
-	WORD $0x6e711eb4 // bsl v20.16b, v21.16b, v17.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
-	WORD $0x6ea28ed5 // cmeq v21.4s, v22.4s, v2.4s
-	WORD $0x4ea31e73 // orr v19.16b, v19.16b, v3.16b
-	WORD $0x4ea41eb5 // orr v21.16b, v21.16b, v4.16b
-	WORD $0x4e975b36 // uzp2 v22.4s, v25.4s, v23.4s
-	WORD $0x4e945b14 // uzp2 v20.4s, v24.4s, v20.4s
-	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
-	WORD $0x4e251e94 // and v20.16b, v20.16b, v5.16b
-	WORD $0x4eb31ed3 // orr v19.16b, v22.16b, v19.16b
-	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	WORD $0x6eb46e75 // umin v21.4s, v19.4s, v20.4s
-	WORD $0x6eb1aab5 // uminv s21, v21.4s
-	WORD $0x1e2602ab // fmov w11, s21
-	WORD $0x4e0406b5 // dup v21.4s, v21.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eb58e76 // cmeq v22.4s, v19.4s, v21.4s
-	WORD $0x6eb58e95 // cmeq v21.4s, v20.4s, v21.4s
-	WORD $0x4eb61e73 // orr v19.16b, v19.16b, v22.16b
-	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	FMOVQ F19, 0(R10)
-	FMOVQ F20, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 384(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V21.S4]
-	FMOVQ 384(R9), F26
-	WORD $0x6eb58f5a // cmeq v26.4s, v26.4s, v21.4s
-	FMOVQ 400(R9), F27
-	WORD $0x6eb58f75 // cmeq v21.4s, v27.4s, v21.4s
-	WORD $0x4e7a1e73 // bic v19.16b, v19.16b, v26.16b
-	WORD $0x4e751ed5 // bic v21.16b, v22.16b, v21.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F25, 88(R3)
-	FMOVQ F23, 104(R3)
-	FMOVQ F24, 120(R3)
-	FMOVQ F20, 136(R3)
-	VLD1R (R8), [V22.D2]
-	WORD $0x6e79e6d9 // fcmge v25.2d, v22.2d, v25.2d
-	WORD $0x6e77e6d7 // fcmge v23.2d, v22.2d, v23.2d
-	WORD $0x6e78e6d8 // fcmge v24.2d, v22.2d, v24.2d
-	WORD $0x6e74e6d4 // fcmge v20.2d, v22.2d, v20.2d
-	WORD $0x4e975b36 // uzp2 v22.4s, v25.4s, v23.4s
-	WORD $0x4e945b14 // uzp2 v20.4s, v24.4s, v20.4s
-	WORD $0x4e361e73 // and v19.16b, v19.16b, v22.16b
-	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
-	WORD $0x4e541a73 // uzp1 v19.8h, v19.8h, v20.8h
-	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
-	WORD $0x4e71ba73 // addv h19, v19.8h
-	WORD $0x1e260268 // fmov w8, s19
-	CBZ R8, lanesDone2
-
-lane1:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<3, R3, R11
-	MOVD 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 384(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore3
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore3:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane1
-
-lanesDone2:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 4(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F19
-	FMOVQ 16(R9), F20
-	WORD $0x6eb46e75 // umin v21.4s, v19.4s, v20.4s
-	WORD $0x6eb1aab5 // uminv s21, v21.4s
-	WORD $0x1e2602ab // fmov w11, s21
-	WORD $0x4e0406b5 // dup v21.4s, v21.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6eb58e76 // cmeq v22.4s, v19.4s, v21.4s
-	WORD $0x6eb58e95 // cmeq v21.4s, v20.4s, v21.4s
-	WORD $0x4eb61e73 // orr v19.16b, v19.16b, v22.16b
-	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	FMOVQ F19, 0(R9)
-	FMOVQ F20, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 384(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
-	RET
-
-TEXT ·nearestPlanes3F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $56, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $40, R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F1
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	ADD $8, R5, R6
-	VLD1R (R6), [V5.S4]
-	MOVWU 72(R3), R6
-	MOVD 24(R3), R7
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 4(R8), R8
-	ORR $7, R8, R8
-
-open:
-	MOVD 80(R3), R9
-	CBZ R9, stop
-	SUB $1, R9, R9
-	MOVD R9, 80(R3)
-	AND $-8, R6, R9
-	MUL R1, R9, R9
-	ADD R4, R9, R9
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	MOVD 0(R5), R10
-	MOVBU 18(R5), R11
-	CBZ R11, planesDone2
-
-plane1:
-	VLD1R (R10), [V10.D2]
-	WORD $0x4e60e54b // fcmeq v11.2d, v10.2d, v0.2d
-	WORD $0x4ee0a94c // cmlt v12.2d, v10.2d, #0
-	FMOVQ 0(R9), F13
-	FMOVQ 192(R9), F14
-	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
-	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
-	WORD $0x4ee0a94d // cmlt v13.2d, v10.2d, #0
-	FMOVQ 16(R9), F14
-	FMOVQ 208(R9), F15
-	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
-	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
-	WORD $0x4e6b1dad // bic v13.16b, v13.16b, v11.16b
-	WORD $0x4ee0a94e // cmlt v14.2d, v10.2d, #0
-	FMOVQ 32(R9), F15
-	FMOVQ 224(R9), F16
-	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
-	WORD $0x4e6b1dce // bic v14.16b, v14.16b, v11.16b
-	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
-	FMOVQ 48(R9), F16
-	FMOVQ 240(R9), F17
-	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	ADD $8, R10, R12
-	VLD1R (R12), [V11.D2]
-	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 64(R9), F17
-	FMOVQ 256(R9), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 80(R9), F17
-	FMOVQ 272(R9), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 96(R9), F17
-	FMOVQ 288(R9), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 112(R9), F17
-	FMOVQ 304(R9), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R10, R12
-	VLD1R (R12), [V11.D2]
-	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 128(R9), F17
-	FMOVQ 320(R9), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 144(R9), F17
-	FMOVQ 336(R9), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 160(R9), F17
-	FMOVQ 352(R9), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 176(R9), F17
-	FMOVQ 368(R9), F18
-	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	ADD $24, R10, R12
-	VLD1R (R12), [V11.D2]
-	WORD $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
-	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
-	WORD $0x4e6bd5ce // fadd v14.2d, v14.2d, v11.2d
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x6eece40b // fcmgt v11.2d, v0.2d, v12.2d
-	WORD $0x4eab1cc6 // orr v6.16b, v6.16b, v11.16b
-	WORD $0x6eede40b // fcmgt v11.2d, v0.2d, v13.2d
-	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
-	WORD $0x6eeee40b // fcmgt v11.2d, v0.2d, v14.2d
-	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	ADD $32, R10, R10
-	SUB $1, R11, R11
-	CBNZ R11, plane1
-
-planesDone2:
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
-	FMOVQ 416(R9), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 432(R9), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	TBNZ $0, R6, leaf
-	MOVD 8(R3), R10
-	CMP R10, R7
-	BEQ stop
-	MUL R2, R7, R10
-	MOVD 0(R3), R11
-	ADD R11, R10, R10
-	MOVW R6, 32(R10)
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x4ea11cc6 // orr v6.16b, v6.16b, v1.16b
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
-	WORD $0x4e805809 // uzp2 v9.4s, v0.4s, v0.4s
-	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
-	WORD $0x4ea71d27 // orr v7.16b, v9.16b, v7.16b
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010b // fmov w11, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6ea88cc9 // cmeq v9.4s, v6.4s, v8.4s
-	WORD $0x6ea88ce8 // cmeq v8.4s, v7.4s, v8.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ F6, 0(R10)
-	FMOVQ F7, 16(R10)
-	AND $7, R11, R11
-	ADD R11<<2, R9, R6
-	MOVWU 384(R6), R6
-	ADD $1, R7, R7
-	B open
-
-leaf:
-	ADD $12, R5, R8
-	VLD1R (R8), [V8.S4]
-	FMOVQ 384(R9), F9
-	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 400(R9), F10
-	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R10
-	ADD R10, R8, R8
-	FMOVQ F0, 88(R3)
-	FMOVQ F0, 104(R3)
-	FMOVQ F0, 120(R3)
-	FMOVQ F0, 136(R3)
-	VLD1R (R8), [V8.D2]
-	WORD $0x6e60e509 // fcmge v9.2d, v8.2d, v0.2d
-	WORD $0x6e60e50a // fcmge v10.2d, v8.2d, v0.2d
-	WORD $0x6e60e50b // fcmge v11.2d, v8.2d, v0.2d
-	WORD $0x6e60e508 // fcmge v8.2d, v8.2d, v0.2d
-	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
-	WORD $0x4e885968 // uzp2 v8.4s, v11.4s, v8.4s
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600c8 // fmov w8, s6
-	CBZ R8, lanesDone4
-
-lane3:
-	RBIT R8, R10
-	CLZ R10, R10
-	ADD R10<<3, R3, R11
-	MOVD 88(R11), R11
-	ADD R10<<2, R9, R12
-	MOVWU 384(R12), R12
-	ADD $1, R12, R12
-	LSL $32, R12, R12
-	ADD R6, R10, R10
-	SUB $1, R10, R10
-	ORR R10, R12, R12
-	MOVD 56(R3), R10
-	MUL R0, R10, R13
-	MOVD 32(R3), R14
-	ADD R14, R13, R13
-	MOVD 64(R3), R14
-	SUB R14, R10, R14
-	CMP $0, R14
-	CINC NE, R10, R10
-	MOVD R10, 56(R3)
-
-shift:
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BHI insert
-	MOVD 0(R13), R10
-	CMP R10, R11
-	BNE notBefore5
-	MOVD 8(R13), R10
-	CMP R12, R10
-	BLO insert
-
-notBefore5:
-	MOVD 0(R13), R10
-	MOVD R10, 16(R13)
-	MOVD 8(R13), R10
-	MOVD R10, 24(R13)
-	SUB $16, R13, R13
-	B shift
-
-insert:
-	MOVD R11, 16(R13)
-	MOVD R12, 24(R13)
-	SUB $1, R8, R10
-	AND R10, R8, R8
-	CBNZ R8, lane3
-
-lanesDone4:
-	MOVD 64(R3), R8
-	MUL R0, R8, R8
-	MOVD 32(R3), R9
-	ADD R9, R8, R8
-	MOVWU 4(R8), R8
-	ORR $7, R8, R8
-
-back:
-	CBZ R7, finished
-	SUB $1, R7, R7
-	MUL R2, R7, R9
-	MOVD 0(R3), R10
-	ADD R10, R9, R9
-	MOVWU 32(R9), R10
-	AND $-8, R10, R10
-	MUL R1, R10, R10
-	ADD R4, R10, R10
-	FMOVQ 0(R9), F6
-	FMOVQ 16(R9), F7
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010b // fmov w11, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	CMP R8, R11
-	BHI back
-	WORD $0x6ea88cc9 // cmeq v9.4s, v6.4s, v8.4s
-	WORD $0x6ea88ce8 // cmeq v8.4s, v7.4s, v8.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ F6, 0(R9)
-	FMOVQ F7, 16(R9)
-	AND $7, R11, R11
-	ADD R11<<2, R10, R6
-	MOVWU 384(R6), R6
-	ADD $1, R7, R7
-	B open
-
-finished:
-	MOVD $1, R0
-	MOVB R0, 76(R3)
-
-stop:
-	MOVW R6, 72(R3)
-	MOVD R7, 24(R3)
 	RET

@@ -18,27 +18,27 @@ TEXT ·orderedBox2F32(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -107,8 +107,8 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+24, SI, SI
-	ADDQ         CX, SI
+	LEAQ         (SI)(SI*2), SI
+	LEAQ         (CX)(SI*8), SI
 	VCMPPS       $0x1d, (SI), Y2, Y5
 	VCMPPS       $0x12, 64(SI), Y0, Y6
 	VPAND        Y6, Y5, Y5
@@ -137,7 +137,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -189,7 +189,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -249,27 +249,27 @@ TEXT ·orderedSphere2F32(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -338,8 +338,8 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+24, SI, SI
-	ADDQ         CX, SI
+	LEAQ         (SI)(SI*2), SI
+	LEAQ         (CX)(SI*8), SI
 	VMOVUPS      (SI), Y4
 	VSUBPS       Y0, Y4, Y4
 	VSUBPS       64(SI), Y0, Y5
@@ -374,7 +374,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -426,7 +426,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -485,27 +485,27 @@ TEXT ·orderedSlab2F32(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -574,8 +574,8 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+24, SI, SI
-	ADDQ         CX, SI
+	LEAQ         (SI)(SI*2), SI
+	LEAQ         (CX)(SI*8), SI
 	MOVBLZX      19(DX), R8
 	VMOVUPS      (SI)(R8*4), Y9
 	VSUBPS       Y2, Y9, Y9
@@ -621,7 +621,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -673,7 +673,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -736,27 +736,27 @@ TEXT ·orderedPlanes2F32(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -825,8 +825,8 @@ risen3:
 	JNE     done
 	MOVQ    DI, SI
 	ANDQ    $-8, SI
-	IMUL3Q  $+24, SI, SI
-	ADDQ    CX, SI
+	LEAQ    (SI)(SI*2), SI
+	LEAQ    (CX)(SI*8), SI
 	VPXOR   Y1, Y1, Y1
 	MOVQ    (DX), R8
 	MOVBLZX 18(DX), R9
@@ -879,7 +879,7 @@ lane7:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise9:
 	MOVQ R10, R11
@@ -931,7 +931,7 @@ lane12:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise14:
 	MOVQ R9, R12
@@ -988,27 +988,27 @@ TEXT ·orderedBox3F32(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -1077,7 +1077,7 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+32, SI, SI
+	SHLQ         $0x05, SI
 	ADDQ         CX, SI
 	VCMPPS       $0x1d, (SI), Y3, Y7
 	VCMPPS       $0x12, 96(SI), Y0, Y8
@@ -1111,7 +1111,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -1163,7 +1163,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -1218,27 +1218,27 @@ TEXT ·orderedSphere3F32(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -1307,7 +1307,7 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+32, SI, SI
+	SHLQ         $0x05, SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Y5
 	VSUBPS       Y0, Y5, Y5
@@ -1350,7 +1350,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -1402,7 +1402,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -1461,27 +1461,27 @@ TEXT ·orderedSlab3F32(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -1550,7 +1550,7 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+32, SI, SI
+	SHLQ         $0x05, SI
 	ADDQ         CX, SI
 	VBROADCASTSS 64(DX), Y9
 	MOVBLZX      19(DX), R8
@@ -1611,7 +1611,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -1663,7 +1663,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -1714,27 +1714,27 @@ TEXT ·orderedPlanes3F32(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -1803,7 +1803,7 @@ risen3:
 	JNE     done
 	MOVQ    DI, SI
 	ANDQ    $-8, SI
-	IMUL3Q  $+32, SI, SI
+	SHLQ    $0x05, SI
 	ADDQ    CX, SI
 	VPXOR   Y1, Y1, Y1
 	MOVQ    (DX), R8
@@ -1864,7 +1864,7 @@ lane7:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise9:
 	MOVQ R10, R11
@@ -1916,7 +1916,7 @@ lane12:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise14:
 	MOVQ R9, R12
@@ -1971,27 +1971,27 @@ TEXT ·orderedBox2F64(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -2060,8 +2060,8 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+40, SI, SI
-	ADDQ         CX, SI
+	LEAQ         (SI)(SI*4), SI
+	LEAQ         (CX)(SI*8), SI
 	VCMPPD       $0x1d, (SI), Y2, Y5
 	VCMPPD       $0x12, 128(SI), Y0, Y6
 	VPAND        Y6, Y5, Y5
@@ -2104,7 +2104,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -2156,7 +2156,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -2210,27 +2210,27 @@ TEXT ·orderedSphere2F64(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -2299,8 +2299,8 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+40, SI, SI
-	ADDQ         CX, SI
+	LEAQ         (SI)(SI*4), SI
+	LEAQ         (CX)(SI*8), SI
 	VMOVUPS      (SI), Y4
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       128(SI), Y0, Y5
@@ -2355,7 +2355,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -2407,7 +2407,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -2466,27 +2466,27 @@ TEXT ·orderedSlab2F64(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -2555,8 +2555,8 @@ risen3:
 	JNE          done
 	MOVQ         DI, SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+40, SI, SI
-	ADDQ         CX, SI
+	LEAQ         (SI)(SI*4), SI
+	LEAQ         (CX)(SI*8), SI
 	MOVBLZX      19(DX), R8
 	VMOVUPS      (SI)(R8*8), Y9
 	VSUBPD       Y2, Y9, Y9
@@ -2629,7 +2629,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -2681,7 +2681,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -2744,27 +2744,27 @@ TEXT ·orderedPlanes2F64(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -2833,8 +2833,8 @@ risen3:
 	JNE     done
 	MOVQ    DI, SI
 	ANDQ    $-8, SI
-	IMUL3Q  $+40, SI, SI
-	ADDQ    CX, SI
+	LEAQ    (SI)(SI*4), SI
+	LEAQ    (CX)(SI*8), SI
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
 	MOVQ    (DX), R8
@@ -2909,7 +2909,7 @@ lane7:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise9:
 	MOVQ R10, R11
@@ -2961,7 +2961,7 @@ lane12:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise14:
 	MOVQ R9, R12
@@ -3018,27 +3018,27 @@ TEXT ·orderedBox3F64(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -3159,7 +3159,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -3211,7 +3211,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -3266,27 +3266,27 @@ TEXT ·orderedSphere3F64(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -3425,7 +3425,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -3477,7 +3477,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -3536,27 +3536,27 @@ TEXT ·orderedSlab3F64(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -3721,7 +3721,7 @@ lane5:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise7:
 	MOVQ R10, R11
@@ -3773,7 +3773,7 @@ lane10:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise12:
 	MOVQ R9, R12
@@ -3824,27 +3824,27 @@ TEXT ·orderedPlanes3F64(SB), NOSPLIT, $0-24
 	MOVQ         (AX), BX
 
 next:
-	MOVQ   24(AX), SI
-	CMPQ   SI, $+0
-	JEQ    stop
-	MOVQ   SI, DI
-	ADDQ   $+8, DI
-	CMPQ   DI, 8(AX)
-	JHI    stop
-	MOVQ   56(AX), DI
-	CMPQ   DI, $+0
-	JEQ    stop
-	SUBQ   $+1, DI
-	MOVQ   DI, 56(AX)
-	MOVQ   24(BX), DI
-	MOVQ   16(BX), R8
-	MOVQ   R8, 40(AX)
-	MOVQ   24(BX), R8
-	MOVQ   R8, 48(AX)
-	SUBQ   $+1, SI
-	MOVQ   SI, 24(AX)
-	IMUL3Q $+16, SI, SI
-	MOVQ   $+16, R8
+	MOVQ 24(AX), SI
+	CMPQ SI, $+0
+	JEQ  stop
+	MOVQ SI, DI
+	ADDQ $+8, DI
+	CMPQ DI, 8(AX)
+	JHI  stop
+	MOVQ 56(AX), DI
+	CMPQ DI, $+0
+	JEQ  stop
+	SUBQ $+1, DI
+	MOVQ DI, 56(AX)
+	MOVQ 24(BX), DI
+	MOVQ 16(BX), R8
+	MOVQ R8, 40(AX)
+	MOVQ 24(BX), R8
+	MOVQ R8, 48(AX)
+	SUBQ $+1, SI
+	MOVQ SI, 24(AX)
+	SHLQ $0x04, SI
+	MOVQ $+16, R8
 
 sink:
 	MOVQ R8, R9
@@ -4001,7 +4001,7 @@ lane7:
 	MOVQ   24(AX), R10
 	ADDQ   $+1, R10
 	MOVQ   R10, 24(AX)
-	IMUL3Q $+16, R10, R10
+	SHLQ   $0x04, R10
 
 rise9:
 	MOVQ R10, R11
@@ -4053,7 +4053,7 @@ lane12:
 	MOVQ   24(AX), R9
 	ADDQ   $+1, R9
 	MOVQ   R9, 24(AX)
-	IMUL3Q $+16, R9, R9
+	SHLQ   $0x04, R9
 
 rise14:
 	MOVQ R9, R12

@@ -29,431 +29,427 @@ DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
 GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 TEXT ·orderedBox2F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $24, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $28, R4, R5
-	VLD1R (R5), [V2.S4]
-	ADD $32, R4, R5
-	VLD1R (R5), [V3.S4]
-	ADD $36, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $40, R4, R5
-	VLD1R (R5), [V5.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V6.S4]
-	MOVD 0(R2), R5
+	MOVD $24, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $28, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $40, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V6.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	FMOVQ 0(R6), F7
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	FMOVQ 0(R5), F7
 	WORD $0x6e27e487 // fcmge v7.4s, v4.4s, v7.4s
-	FMOVQ 64(R6), F8
+	FMOVQ 64(R5), F8
 	WORD $0x6e22e508 // fcmge v8.4s, v8.4s, v2.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 16(R6), F8
+	FMOVQ 16(R5), F8
 	WORD $0x6e28e488 // fcmge v8.4s, v4.4s, v8.4s
-	FMOVQ 80(R6), F9
+	FMOVQ 80(R5), F9
 	WORD $0x6e22e529 // fcmge v9.4s, v9.4s, v2.4s
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	FMOVQ 32(R6), F9
+	FMOVQ 32(R5), F9
 	WORD $0x6e29e4a9 // fcmge v9.4s, v5.4s, v9.4s
-	FMOVQ 96(R6), F10
+	FMOVQ 96(R5), F10
 	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 48(R6), F9
+	FMOVQ 48(R5), F9
 	WORD $0x6e29e4a9 // fcmge v9.4s, v5.4s, v9.4s
-	FMOVQ 112(R6), F10
+	FMOVQ 112(R5), F10
 	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	FMOVQ 160(R6), F9
+	FMOVQ 160(R5), F9
 	WORD $0x4e261d29 // and v9.16b, v9.16b, v6.16b
-	FMOVQ 176(R6), F10
+	FMOVQ 176(R5), F10
 	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
 	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
-	FMOVQ F0, 64(R2)
-	FMOVQ F0, 80(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V9.S4]
+	FMOVQ F0, 64(R1)
+	FMOVQ F0, 80(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V9.S4]
 	WORD $0x6e20e52a // fcmge v10.4s, v9.4s, v0.4s
 	WORD $0x6e20e529 // fcmge v9.4s, v9.4s, v0.4s
 	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600e7 // fmov w7, s7
-	CBZ R7, lanesDone6
+	WORD $0x1e2600e6 // fmov w6, s7
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<2, R2, R9
-	MOVWU 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 128(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<2, R1, R8
+	MOVWU 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 128(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V9.S4]
-	FMOVQ 128(R6), F10
+	ADD $12, R3, R7
+	VLD1R (R7), [V9.S4]
+	FMOVQ 128(R5), F10
 	WORD $0x6ea98d4a // cmeq v10.4s, v10.4s, v9.4s
-	FMOVQ 144(R6), F11
+	FMOVQ 144(R5), F11
 	WORD $0x6ea98d69 // cmeq v9.4s, v11.4s, v9.4s
 	WORD $0x4e6a1ce7 // bic v7.16b, v7.16b, v10.16b
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600e8 // fmov w8, s7
-	CBZ R8, lanesDone11
+	WORD $0x1e2600e7 // fmov w7, s7
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<2, R2, R10
-	MOVWU 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 128(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<2, R1, R9
+	MOVWU 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 128(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedSphere2F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $24, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $28, R4, R5
-	VLD1R (R5), [V2.S4]
-	ADD $32, R4, R5
-	VLD1R (R5), [V3.S4]
-	ADD $56, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V5.S4]
-	MOVD 0(R2), R5
+	MOVD $24, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $28, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $56, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V5.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	FMOVQ 0(R6), F6
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	FMOVQ 0(R5), F6
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	FMOVQ 64(R6), F7
+	FMOVQ 64(R5), F7
 	WORD $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
 	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6ea0e506 // fcmgt v6.4s, v8.4s, v0.4s
 	WORD $0x6e601d06 // bsl v6.16b, v8.16b, v0.16b
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 16(R6), F7
+	FMOVQ 16(R5), F7
 	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	FMOVQ 80(R6), F8
+	FMOVQ 80(R5), F8
 	WORD $0x4ea8d448 // fsub v8.4s, v2.4s, v8.4s
 	WORD $0x6ea8e4e9 // fcmgt v9.4s, v7.4s, v8.4s
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
 	WORD $0x6ea0e527 // fcmgt v7.4s, v9.4s, v0.4s
 	WORD $0x6e601d27 // bsl v7.16b, v9.16b, v0.16b
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	FMOVQ 32(R6), F8
+	FMOVQ 32(R5), F8
 	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
-	FMOVQ 96(R6), F9
+	FMOVQ 96(R5), F9
 	WORD $0x4ea9d469 // fsub v9.4s, v3.4s, v9.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
@@ -461,9 +457,9 @@ risen3:
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	FMOVQ 48(R6), F8
+	FMOVQ 48(R5), F8
 	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
-	FMOVQ 112(R6), F9
+	FMOVQ 112(R5), F9
 	WORD $0x4ea9d469 // fsub v9.4s, v3.4s, v9.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
@@ -473,326 +469,324 @@ risen3:
 	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
 	WORD $0x6e26e488 // fcmge v8.4s, v4.4s, v6.4s
 	WORD $0x6e27e489 // fcmge v9.4s, v4.4s, v7.4s
-	FMOVQ 160(R6), F10
+	FMOVQ 160(R5), F10
 	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	FMOVQ 176(R6), F11
+	FMOVQ 176(R5), F11
 	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	FMOVQ F6, 64(R2)
-	FMOVQ F7, 80(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V10.S4]
+	FMOVQ F6, 64(R1)
+	FMOVQ F7, 80(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V10.S4]
 	WORD $0x6e26e546 // fcmge v6.4s, v10.4s, v6.4s
 	WORD $0x6e27e547 // fcmge v7.4s, v10.4s, v7.4s
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
 	WORD $0x4e271d27 // and v7.16b, v9.16b, v7.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600c7 // fmov w7, s6
-	CBZ R7, lanesDone6
+	WORD $0x1e2600c6 // fmov w6, s6
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<2, R2, R9
-	MOVWU 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 128(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<2, R1, R8
+	MOVWU 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 128(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V8.S4]
-	FMOVQ 128(R6), F9
+	ADD $12, R3, R7
+	VLD1R (R7), [V8.S4]
+	FMOVQ 128(R5), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 144(R6), F10
+	FMOVQ 144(R5), F10
 	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600c8 // fmov w8, s6
-	CBZ R8, lanesDone11
+	WORD $0x1e2600c7 // fmov w7, s6
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<2, R2, R10
-	MOVWU 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 128(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<2, R1, R9
+	MOVWU 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 128(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedSlab2F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $24, R1
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $44, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $48, R4, R5
-	VLD1R (R5), [V5.S4]
-	ADD $28, R4, R5
-	VLD1R (R5), [V6.S4]
-	ADD $32, R4, R5
-	VLD1R (R5), [V7.S4]
-	ADD $36, R4, R5
-	VLD1R (R5), [V8.S4]
-	ADD $40, R4, R5
-	VLD1R (R5), [V9.S4]
-	ADD $52, R4, R5
-	VLD1R (R5), [V10.S4]
-	ADD $56, R4, R5
-	VLD1R (R5), [V11.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V12.S4]
-	MOVD 0(R2), R5
+	MOVD $24, R0
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $44, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $48, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $28, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $40, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $56, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V12.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	MOVBU 19(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F13
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	MOVBU 19(R3), R7
+	ADD R7<<2, R5, R7
+	FMOVQ 0(R7), F13
 	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
 	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
 	WORD $0x6eaae5ae // fcmgt v14.4s, v13.4s, v10.4s
 	WORD $0x6e6a1dae // bsl v14.16b, v13.16b, v10.16b
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R7), F13
 	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
 	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
 	WORD $0x6eaae5af // fcmgt v15.4s, v13.4s, v10.4s
 	WORD $0x6e6a1daf // bsl v15.16b, v13.16b, v10.16b
-	MOVBU 20(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F13
+	MOVBU 20(R3), R7
+	ADD R7<<2, R5, R7
+	FMOVQ 0(R7), F13
 	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x6eaee5b0 // fcmgt v16.4s, v13.4s, v14.4s
 	WORD $0x6e6e1db0 // bsl v16.16b, v13.16b, v14.16b
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R7), F13
 	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x6eafe5ae // fcmgt v14.4s, v13.4s, v15.4s
 	WORD $0x6e6f1dae // bsl v14.16b, v13.16b, v15.16b
-	MOVBU 22(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F13
+	MOVBU 22(R3), R7
+	ADD R7<<2, R5, R7
+	FMOVQ 0(R7), F13
 	WORD $0x4ea8d5ad // fsub v13.4s, v13.4s, v8.4s
 	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
 	WORD $0x6eade56f // fcmgt v15.4s, v11.4s, v13.4s
 	WORD $0x6e6b1daf // bsl v15.16b, v13.16b, v11.16b
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R7), F13
 	WORD $0x4ea8d5ad // fsub v13.4s, v13.4s, v8.4s
 	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
 	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
 	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	MOVBU 23(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F13
+	MOVBU 23(R3), R7
+	ADD R7<<2, R5, R7
+	FMOVQ 0(R7), F13
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x6eade5f2 // fcmgt v18.4s, v15.4s, v13.4s
 	WORD $0x6e6f1db2 // bsl v18.16b, v13.16b, v15.16b
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R7), F13
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x6eade62f // fcmgt v15.4s, v17.4s, v13.4s
@@ -805,9 +799,9 @@ risen3:
 	WORD $0x6e2ee5ef // fcmge v15.4s, v15.4s, v14.4s
 	WORD $0x6eaee431 // fcmgt v17.4s, v1.4s, v14.4s
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	FMOVQ 160(R6), F17
+	FMOVQ 160(R5), F17
 	WORD $0x4e2c1e31 // and v17.16b, v17.16b, v12.16b
-	FMOVQ 176(R6), F18
+	FMOVQ 176(R5), F18
 	WORD $0x4e2c1e52 // and v18.16b, v18.16b, v12.16b
 	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
 	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
@@ -817,894 +811,886 @@ risen3:
 	WORD $0x6e6b1e11 // bsl v17.16b, v16.16b, v11.16b
 	WORD $0x6eaee570 // fcmgt v16.4s, v11.4s, v14.4s
 	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
-	FMOVQ F17, 64(R2)
-	FMOVQ F16, 80(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V14.S4]
+	FMOVQ F17, 64(R1)
+	FMOVQ F16, 80(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V14.S4]
 	WORD $0x6e31e5d1 // fcmge v17.4s, v14.4s, v17.4s
 	WORD $0x6e30e5ce // fcmge v14.4s, v14.4s, v16.4s
 	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
 	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
 	WORD $0x4e71b9ad // addv h13, v13.8h
-	WORD $0x1e2601a7 // fmov w7, s13
-	CBZ R7, lanesDone6
+	WORD $0x1e2601a6 // fmov w6, s13
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<2, R2, R9
-	MOVWU 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 128(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<2, R1, R8
+	MOVWU 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 128(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V15.S4]
-	FMOVQ 128(R6), F16
+	ADD $12, R3, R7
+	VLD1R (R7), [V15.S4]
+	FMOVQ 128(R5), F16
 	WORD $0x6eaf8e10 // cmeq v16.4s, v16.4s, v15.4s
-	FMOVQ 144(R6), F17
+	FMOVQ 144(R5), F17
 	WORD $0x6eaf8e2f // cmeq v15.4s, v17.4s, v15.4s
 	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
 	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
 	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
 	WORD $0x4e71b9ad // addv h13, v13.8h
-	WORD $0x1e2601a8 // fmov w8, s13
-	CBZ R8, lanesDone11
+	WORD $0x1e2601a7 // fmov w7, s13
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<2, R2, R10
-	MOVWU 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 128(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<2, R1, R9
+	MOVWU 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 128(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedPlanes2F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $24, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $8, R4, R5
-	VLD1R (R5), [V2.S4]
-	MOVD 0(R2), R5
+	MOVD $24, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 0(R4), R8
-	MOVBU 18(R4), R9
-	CBZ R9, planesDone6
+	MOVD 0(R3), R7
+	MOVBU 18(R3), R8
+	CBZ R8, planesDone6
 
 plane5:
-	VLD1R (R8), [V5.S4]
+	VLD1R (R7), [V5.S4]
 	WORD $0x4e20e4a6 // fcmeq v6.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a7 // cmlt v7.4s, v5.4s, #0
-	FMOVQ 0(R6), F8
-	FMOVQ 64(R6), F9
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
 	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
 	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R6), F9
-	FMOVQ 80(R6), F10
+	FMOVQ 16(R5), F9
+	FMOVQ 80(R5), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	ADD $4, R8, R10
-	VLD1R (R10), [V6.S4]
+	ADD $4, R7, R9
+	VLD1R (R9), [V6.S4]
 	WORD $0x4e20e4c8 // fcmeq v8.4s, v6.4s, v0.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 32(R6), F10
-	FMOVQ 96(R6), F11
+	FMOVQ 32(R5), F10
+	FMOVQ 96(R5), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 48(R6), F10
-	FMOVQ 112(R6), F11
+	FMOVQ 48(R5), F10
+	FMOVQ 112(R5), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	ADD $8, R8, R10
-	VLD1R (R10), [V6.S4]
+	ADD $8, R7, R9
+	VLD1R (R9), [V6.S4]
 	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x6ea7e406 // fcmgt v6.4s, v0.4s, v7.4s
 	WORD $0x4ea61c63 // orr v3.16b, v3.16b, v6.16b
 	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	ADD $12, R8, R8
-	SUB $1, R9, R9
-	CBNZ R9, plane5
+	ADD $12, R7, R7
+	SUB $1, R8, R8
+	CBNZ R8, plane5
 
 planesDone6:
 	WORD $0x6ea08c63 // cmeq v3.4s, v3.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
-	FMOVQ 160(R6), F5
+	FMOVQ 160(R5), F5
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 176(R6), F6
+	FMOVQ 176(R5), F6
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
-	FMOVQ F0, 64(R2)
-	FMOVQ F0, 80(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V5.S4]
+	FMOVQ F0, 64(R1)
+	FMOVQ F0, 80(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V5.S4]
 	WORD $0x6e20e4a6 // fcmge v6.4s, v5.4s, v0.4s
 	WORD $0x6e20e4a5 // fcmge v5.4s, v5.4s, v0.4s
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260067 // fmov w7, s3
-	CBZ R7, lanesDone8
+	WORD $0x1e260066 // fmov w6, s3
+	CBZ R6, lanesDone8
 
 lane7:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<2, R2, R9
-	MOVWU 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 128(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<2, R1, R8
+	MOVWU 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 128(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise9:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen10
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore11
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen10
 
 notBefore11:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise9
 
 risen10:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane7
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane7
 
 lanesDone8:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V5.S4]
-	FMOVQ 128(R6), F6
+	ADD $12, R3, R7
+	VLD1R (R7), [V5.S4]
+	FMOVQ 128(R5), F6
 	WORD $0x6ea58cc6 // cmeq v6.4s, v6.4s, v5.4s
-	FMOVQ 144(R6), F7
+	FMOVQ 144(R5), F7
 	WORD $0x6ea58ce5 // cmeq v5.4s, v7.4s, v5.4s
 	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
 	WORD $0x4e651c84 // bic v4.16b, v4.16b, v5.16b
 	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260068 // fmov w8, s3
-	CBZ R8, lanesDone13
+	WORD $0x1e260067 // fmov w7, s3
+	CBZ R7, lanesDone13
 
 lane12:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<2, R2, R10
-	MOVWU 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 128(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<2, R1, R9
+	MOVWU 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 128(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise14:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen15
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore16
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen15
 
 notBefore16:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise14
 
 risen15:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane12
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane12
 
 lanesDone13:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedBox3F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $32, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $28, R4, R5
-	VLD1R (R5), [V2.S4]
-	ADD $32, R4, R5
-	VLD1R (R5), [V3.S4]
-	ADD $36, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $40, R4, R5
-	VLD1R (R5), [V5.S4]
-	ADD $44, R4, R5
-	VLD1R (R5), [V6.S4]
-	ADD $48, R4, R5
-	VLD1R (R5), [V7.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V8.S4]
-	MOVD 0(R2), R5
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD state+0(FP), R0
+	MOVD data+8(FP), R1
+	MOVD with+16(FP), R2
+	ADD $28, R2, R3
+	VLD1R (R3), [V2.S4]
+	ADD $32, R2, R3
+	VLD1R (R3), [V3.S4]
+	ADD $36, R2, R3
+	VLD1R (R3), [V4.S4]
+	ADD $40, R2, R3
+	VLD1R (R3), [V5.S4]
+	ADD $44, R2, R3
+	VLD1R (R3), [V6.S4]
+	ADD $48, R2, R3
+	VLD1R (R3), [V7.S4]
+	ADD $8, R2, R3
+	VLD1R (R3), [V8.S4]
+	MOVD 0(R0), R3
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R0), R4
+	CBZ R4, stop
+	ADD $8, R4, R5
+	MOVD 8(R0), R6
+	CMP R6, R5
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
-	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD 56(R0), R5
+	CBZ R5, stop
+	SUB $1, R5, R5
+	MOVD R5, 56(R0)
+	MOVD 24(R3), R5
+	MOVD 16(R3), R6
+	MOVD R6, 40(R0)
+	MOVD 24(R3), R6
+	MOVD R6, 48(R0)
+	SUB $1, R4, R4
+	MOVD R4, 24(R0)
+	LSL $4, R4, R4
+	MOVD $16, R6
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R6, R7
+	CMP R4, R7
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R7<<0, R3, R8
+	MOVD 16(R8), R9
+	MOVD 0(R8), R10
+	CMP R10, R9
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R8), R10
+	CMP R10, R9
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R8), R9
+	MOVD 24(R8), R8
+	CMP R8, R9
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R7, R7
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R6<<0, R3, R6
+	ADD R7<<0, R3, R8
+	MOVD 0(R8), R9
+	MOVD R9, 0(R6)
+	MOVD 8(R8), R8
+	MOVD R8, 8(R6)
+	MOVD R7, R6
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R4, R7
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R6<<0, R3, R6
+	ADD R7<<0, R3, R8
+	MOVD 0(R8), R9
+	MOVD R9, 0(R6)
+	MOVD 8(R8), R8
+	MOVD R8, 8(R6)
+	MOVD R7, R6
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R4<<0, R3, R4
+	MOVD 16(R4), R7
+	MOVD 24(R4), R4
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R6, R8
+	AND $-16, R8, R8
+	ADD R8<<0, R3, R9
+	MOVD 0(R9), R10
+	CMP R10, R7
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R9), R10
+	CMP R10, R7
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R9), R10
+	CMP R4, R10
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R6<<0, R3, R6
+	MOVD 0(R9), R10
+	MOVD R10, 0(R6)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R6)
+	MOVD R8, R6
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	FMOVQ 0(R6), F9
+	ADD R6<<0, R3, R6
+	MOVD R7, 0(R6)
+	MOVD R4, 8(R6)
+	LSR $32, R5, R4
+	CBNZ R4, done
+	AND $-8, R5, R4
+	ADD R4<<5, R1, R4
+	FMOVQ 0(R4), F9
 	WORD $0x6e29e4a9 // fcmge v9.4s, v5.4s, v9.4s
-	FMOVQ 96(R6), F10
+	FMOVQ 96(R4), F10
 	WORD $0x6e22e54a // fcmge v10.4s, v10.4s, v2.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ 16(R6), F10
+	FMOVQ 16(R4), F10
 	WORD $0x6e2ae4aa // fcmge v10.4s, v5.4s, v10.4s
-	FMOVQ 112(R6), F11
+	FMOVQ 112(R4), F11
 	WORD $0x6e22e56b // fcmge v11.4s, v11.4s, v2.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 32(R6), F11
+	FMOVQ 32(R4), F11
 	WORD $0x6e2be4cb // fcmge v11.4s, v6.4s, v11.4s
-	FMOVQ 128(R6), F12
+	FMOVQ 128(R4), F12
 	WORD $0x6e23e58c // fcmge v12.4s, v12.4s, v3.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	FMOVQ 48(R6), F11
+	FMOVQ 48(R4), F11
 	WORD $0x6e2be4cb // fcmge v11.4s, v6.4s, v11.4s
-	FMOVQ 144(R6), F12
+	FMOVQ 144(R4), F12
 	WORD $0x6e23e58c // fcmge v12.4s, v12.4s, v3.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 64(R6), F11
+	FMOVQ 64(R4), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ 160(R6), F12
+	FMOVQ 160(R4), F12
 	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	FMOVQ 80(R6), F11
+	FMOVQ 80(R4), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ 176(R6), F12
+	FMOVQ 176(R4), F12
 	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 224(R6), F11
+	FMOVQ 224(R4), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 240(R6), F12
+	FMOVQ 240(R4), F12
 	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	FMOVQ F0, 64(R2)
-	FMOVQ F0, 80(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V11.S4]
+	FMOVQ F0, 64(R0)
+	FMOVQ F0, 80(R0)
+	ADD $32, R0, R6
+	VLD1R (R6), [V11.S4]
 	WORD $0x6e20e56c // fcmge v12.4s, v11.4s, v0.4s
 	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R5, leaf
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260127 // fmov w7, s9
-	CBZ R7, lanesDone6
+	WORD $0x1e260125 // fmov w5, s9
+	CBZ R5, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<2, R2, R9
-	MOVWU 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 192(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R5, R6
+	CLZ R6, R6
+	ADD R6<<2, R0, R7
+	MOVWU 64(R7), R7
+	ADD R6<<2, R4, R6
+	MOVWU 192(R6), R6
+	MOVD 24(R0), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)
+	LSL $4, R8, R8
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R8, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R3, R10
+	MOVD 0(R10), R11
+	CMP R11, R7
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R10), R11
+	CMP R11, R7
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R10), R11
+	CMP R6, R11
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R8<<0, R3, R8
+	MOVD 0(R10), R11
+	MOVD R11, 0(R8)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R8)
+	MOVD R9, R8
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R8<<0, R3, R8
+	MOVD R7, 0(R8)
+	MOVD R6, 8(R8)
+	SUB $1, R5, R6
+	AND R6, R5, R5
+	CBNZ R5, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V11.S4]
-	FMOVQ 192(R6), F12
+	ADD $12, R2, R6
+	VLD1R (R6), [V11.S4]
+	FMOVQ 192(R4), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
-	FMOVQ 208(R6), F13
+	FMOVQ 208(R4), F13
 	WORD $0x6eab8dab // cmeq v11.4s, v13.4s, v11.4s
 	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260128 // fmov w8, s9
-	CBZ R8, lanesDone11
+	WORD $0x1e260126 // fmov w6, s9
+	CBZ R6, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<2, R2, R10
-	MOVWU 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 192(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<2, R0, R8
+	MOVWU 64(R8), R8
+	ADD R7<<2, R4, R9
+	MOVWU 192(R9), R9
 	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	LSL $32, R9, R9
+	ADD R5, R7, R7
+	SUB $1, R7, R7
+	ORR R7, R9, R9
+	MOVD 24(R0), R7
+	ADD $1, R7, R7
+	MOVD R7, 24(R0)
+	LSL $4, R7, R7
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R7, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R3, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R11), R12
+	CMP R9, R12
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R7<<0, R3, R7
+	MOVD 0(R11), R12
+	MOVD R12, 0(R7)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R7)
+	MOVD R10, R7
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R7<<0, R3, R7
+	MOVD R8, 0(R7)
+	MOVD R9, 8(R7)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane10
 
 lanesDone11:
 	B next
 
 stop:
-	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD $0, R1
+	MOVD R1, 40(R0)
+	MOVD R1, 48(R0)
 
 done:
 	RET
 
 TEXT ·orderedSphere3F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $32, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $28, R4, R5
-	VLD1R (R5), [V2.S4]
-	ADD $32, R4, R5
-	VLD1R (R5), [V3.S4]
-	ADD $36, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $68, R4, R5
-	VLD1R (R5), [V5.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V6.S4]
-	MOVD 0(R2), R5
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD state+0(FP), R0
+	MOVD data+8(FP), R1
+	MOVD with+16(FP), R2
+	ADD $28, R2, R3
+	VLD1R (R3), [V2.S4]
+	ADD $32, R2, R3
+	VLD1R (R3), [V3.S4]
+	ADD $36, R2, R3
+	VLD1R (R3), [V4.S4]
+	ADD $68, R2, R3
+	VLD1R (R3), [V5.S4]
+	ADD $8, R2, R3
+	VLD1R (R3), [V6.S4]
+	MOVD 0(R0), R3
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R0), R4
+	CBZ R4, stop
+	ADD $8, R4, R5
+	MOVD 8(R0), R6
+	CMP R6, R5
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
-	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD 56(R0), R5
+	CBZ R5, stop
+	SUB $1, R5, R5
+	MOVD R5, 56(R0)
+	MOVD 24(R3), R5
+	MOVD 16(R3), R6
+	MOVD R6, 40(R0)
+	MOVD 24(R3), R6
+	MOVD R6, 48(R0)
+	SUB $1, R4, R4
+	MOVD R4, 24(R0)
+	LSL $4, R4, R4
+	MOVD $16, R6
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R6, R7
+	CMP R4, R7
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R7<<0, R3, R8
+	MOVD 16(R8), R9
+	MOVD 0(R8), R10
+	CMP R10, R9
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R8), R10
+	CMP R10, R9
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R8), R9
+	MOVD 24(R8), R8
+	CMP R8, R9
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R7, R7
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R6<<0, R3, R6
+	ADD R7<<0, R3, R8
+	MOVD 0(R8), R9
+	MOVD R9, 0(R6)
+	MOVD 8(R8), R8
+	MOVD R8, 8(R6)
+	MOVD R7, R6
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R4, R7
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R6<<0, R3, R6
+	ADD R7<<0, R3, R8
+	MOVD 0(R8), R9
+	MOVD R9, 0(R6)
+	MOVD 8(R8), R8
+	MOVD R8, 8(R6)
+	MOVD R7, R6
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R4<<0, R3, R4
+	MOVD 16(R4), R7
+	MOVD 24(R4), R4
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R6, R8
+	AND $-16, R8, R8
+	ADD R8<<0, R3, R9
+	MOVD 0(R9), R10
+	CMP R10, R7
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R9), R10
+	CMP R10, R7
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R9), R10
+	CMP R4, R10
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R6<<0, R3, R6
+	MOVD 0(R9), R10
+	MOVD R10, 0(R6)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R6)
+	MOVD R8, R6
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	FMOVQ 0(R6), F7
+	ADD R6<<0, R3, R6
+	MOVD R7, 0(R6)
+	MOVD R4, 8(R6)
+	LSR $32, R5, R4
+	CBNZ R4, done
+	AND $-8, R5, R4
+	ADD R4<<5, R1, R4
+	FMOVQ 0(R4), F7
 	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	FMOVQ 96(R6), F8
+	FMOVQ 96(R4), F8
 	WORD $0x4ea8d448 // fsub v8.4s, v2.4s, v8.4s
 	WORD $0x6ea8e4e9 // fcmgt v9.4s, v7.4s, v8.4s
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
 	WORD $0x6ea0e527 // fcmgt v7.4s, v9.4s, v0.4s
 	WORD $0x6e601d27 // bsl v7.16b, v9.16b, v0.16b
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	FMOVQ 16(R6), F8
+	FMOVQ 16(R4), F8
 	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
-	FMOVQ 112(R6), F9
+	FMOVQ 112(R4), F9
 	WORD $0x4ea9d449 // fsub v9.4s, v2.4s, v9.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ea0e548 // fcmgt v8.4s, v10.4s, v0.4s
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	FMOVQ 32(R6), F9
+	FMOVQ 32(R4), F9
 	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
-	FMOVQ 128(R6), F10
+	FMOVQ 128(R4), F10
 	WORD $0x4eaad46a // fsub v10.4s, v3.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -1712,9 +1698,9 @@ risen3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	FMOVQ 48(R6), F9
+	FMOVQ 48(R4), F9
 	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
-	FMOVQ 144(R6), F10
+	FMOVQ 144(R4), F10
 	WORD $0x4eaad46a // fsub v10.4s, v3.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -1722,9 +1708,9 @@ risen3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	FMOVQ 64(R6), F9
+	FMOVQ 64(R4), F9
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ 160(R6), F10
+	FMOVQ 160(R4), F10
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -1732,9 +1718,9 @@ risen3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	FMOVQ 80(R6), F9
+	FMOVQ 80(R4), F9
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ 176(R6), F10
+	FMOVQ 176(R4), F10
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -1744,356 +1730,353 @@ risen3:
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6e27e4a9 // fcmge v9.4s, v5.4s, v7.4s
 	WORD $0x6e28e4aa // fcmge v10.4s, v5.4s, v8.4s
-	FMOVQ 224(R6), F11
+	FMOVQ 224(R4), F11
 	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
-	FMOVQ 240(R6), F12
+	FMOVQ 240(R4), F12
 	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	FMOVQ F7, 64(R2)
-	FMOVQ F8, 80(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V11.S4]
+	FMOVQ F7, 64(R0)
+	FMOVQ F8, 80(R0)
+	ADD $32, R0, R6
+	VLD1R (R6), [V11.S4]
 	WORD $0x6e27e567 // fcmge v7.4s, v11.4s, v7.4s
 	WORD $0x6e28e568 // fcmge v8.4s, v11.4s, v8.4s
 	WORD $0x4e271d27 // and v7.16b, v9.16b, v7.16b
 	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R5, leaf
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600e7 // fmov w7, s7
-	CBZ R7, lanesDone6
+	WORD $0x1e2600e5 // fmov w5, s7
+	CBZ R5, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<2, R2, R9
-	MOVWU 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 192(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R5, R6
+	CLZ R6, R6
+	ADD R6<<2, R0, R7
+	MOVWU 64(R7), R7
+	ADD R6<<2, R4, R6
+	MOVWU 192(R6), R6
+	MOVD 24(R0), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)
+	LSL $4, R8, R8
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R8, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R3, R10
+	MOVD 0(R10), R11
+	CMP R11, R7
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R10), R11
+	CMP R11, R7
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R10), R11
+	CMP R6, R11
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R8<<0, R3, R8
+	MOVD 0(R10), R11
+	MOVD R11, 0(R8)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R8)
+	MOVD R9, R8
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R8<<0, R3, R8
+	MOVD R7, 0(R8)
+	MOVD R6, 8(R8)
+	SUB $1, R5, R6
+	AND R6, R5, R5
+	CBNZ R5, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V9.S4]
-	FMOVQ 192(R6), F10
+	ADD $12, R2, R6
+	VLD1R (R6), [V9.S4]
+	FMOVQ 192(R4), F10
 	WORD $0x6ea98d4a // cmeq v10.4s, v10.4s, v9.4s
-	FMOVQ 208(R6), F11
+	FMOVQ 208(R4), F11
 	WORD $0x6ea98d69 // cmeq v9.4s, v11.4s, v9.4s
 	WORD $0x4e6a1ce7 // bic v7.16b, v7.16b, v10.16b
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600e8 // fmov w8, s7
-	CBZ R8, lanesDone11
+	WORD $0x1e2600e6 // fmov w6, s7
+	CBZ R6, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<2, R2, R10
-	MOVWU 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 192(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<2, R0, R8
+	MOVWU 64(R8), R8
+	ADD R7<<2, R4, R9
+	MOVWU 192(R9), R9
 	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	LSL $32, R9, R9
+	ADD R5, R7, R7
+	SUB $1, R7, R7
+	ORR R7, R9, R9
+	MOVD 24(R0), R7
+	ADD $1, R7, R7
+	MOVD R7, 24(R0)
+	LSL $4, R7, R7
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R7, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R3, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R11), R12
+	CMP R9, R12
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R7<<0, R3, R7
+	MOVD 0(R11), R12
+	MOVD R12, 0(R7)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R7)
+	MOVD R10, R7
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R7<<0, R3, R7
+	MOVD R8, 0(R7)
+	MOVD R9, 8(R7)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane10
 
 lanesDone11:
 	B next
 
 stop:
-	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD $0, R1
+	MOVD R1, 40(R0)
+	MOVD R1, 48(R0)
 
 done:
 	RET
 
 TEXT ·orderedSlab3F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $32, R1
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $52, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $56, R4, R5
-	VLD1R (R5), [V5.S4]
-	ADD $60, R4, R5
-	VLD1R (R5), [V6.S4]
-	ADD $28, R4, R5
-	VLD1R (R5), [V7.S4]
-	ADD $32, R4, R5
-	VLD1R (R5), [V8.S4]
-	ADD $36, R4, R5
-	VLD1R (R5), [V9.S4]
-	ADD $40, R4, R5
-	VLD1R (R5), [V10.S4]
-	ADD $44, R4, R5
-	VLD1R (R5), [V11.S4]
-	ADD $48, R4, R5
-	VLD1R (R5), [V12.S4]
-	ADD $64, R4, R5
-	VLD1R (R5), [V13.S4]
-	ADD $68, R4, R5
-	VLD1R (R5), [V14.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V15.S4]
-	MOVD 0(R2), R5
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F3
+	MOVD state+0(FP), R0
+	MOVD data+8(FP), R1
+	MOVD with+16(FP), R2
+	ADD $52, R2, R3
+	VLD1R (R3), [V4.S4]
+	ADD $56, R2, R3
+	VLD1R (R3), [V5.S4]
+	ADD $60, R2, R3
+	VLD1R (R3), [V6.S4]
+	ADD $28, R2, R3
+	VLD1R (R3), [V7.S4]
+	ADD $32, R2, R3
+	VLD1R (R3), [V8.S4]
+	ADD $36, R2, R3
+	VLD1R (R3), [V9.S4]
+	ADD $40, R2, R3
+	VLD1R (R3), [V10.S4]
+	ADD $44, R2, R3
+	VLD1R (R3), [V11.S4]
+	ADD $48, R2, R3
+	VLD1R (R3), [V12.S4]
+	ADD $64, R2, R3
+	VLD1R (R3), [V13.S4]
+	ADD $68, R2, R3
+	VLD1R (R3), [V14.S4]
+	ADD $8, R2, R3
+	VLD1R (R3), [V15.S4]
+	MOVD 0(R0), R3
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R0), R4
+	CBZ R4, stop
+	ADD $8, R4, R5
+	MOVD 8(R0), R6
+	CMP R6, R5
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
-	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD 56(R0), R5
+	CBZ R5, stop
+	SUB $1, R5, R5
+	MOVD R5, 56(R0)
+	MOVD 24(R3), R5
+	MOVD 16(R3), R6
+	MOVD R6, 40(R0)
+	MOVD 24(R3), R6
+	MOVD R6, 48(R0)
+	SUB $1, R4, R4
+	MOVD R4, 24(R0)
+	LSL $4, R4, R4
+	MOVD $16, R6
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R6, R7
+	CMP R4, R7
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R7<<0, R3, R8
+	MOVD 16(R8), R9
+	MOVD 0(R8), R10
+	CMP R10, R9
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R8), R10
+	CMP R10, R9
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R8), R9
+	MOVD 24(R8), R8
+	CMP R8, R9
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R7, R7
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R6<<0, R3, R6
+	ADD R7<<0, R3, R8
+	MOVD 0(R8), R9
+	MOVD R9, 0(R6)
+	MOVD 8(R8), R8
+	MOVD R8, 8(R6)
+	MOVD R7, R6
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R4, R7
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R6<<0, R3, R6
+	ADD R7<<0, R3, R8
+	MOVD 0(R8), R9
+	MOVD R9, 0(R6)
+	MOVD 8(R8), R8
+	MOVD R8, 8(R6)
+	MOVD R7, R6
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R4<<0, R3, R4
+	MOVD 16(R4), R7
+	MOVD 24(R4), R4
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R6, R8
+	AND $-16, R8, R8
+	ADD R8<<0, R3, R9
+	MOVD 0(R9), R10
+	CMP R10, R7
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R9), R10
+	CMP R10, R7
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R9), R10
+	CMP R4, R10
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R6<<0, R3, R6
+	MOVD 0(R9), R10
+	MOVD R10, 0(R6)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R6)
+	MOVD R8, R6
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	MOVBU 19(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F16
+	ADD R6<<0, R3, R6
+	MOVD R7, 0(R6)
+	MOVD R4, 8(R6)
+	LSR $32, R5, R4
+	CBNZ R4, done
+	AND $-8, R5, R4
+	ADD R4<<5, R1, R4
+	MOVBU 19(R2), R6
+	ADD R6<<2, R4, R6
+	FMOVQ 0(R6), F16
 	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
 	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
 	WORD $0x6eade611 // fcmgt v17.4s, v16.4s, v13.4s
 	WORD $0x6e6d1e11 // bsl v17.16b, v16.16b, v13.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R6), F16
 	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
 	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
 	WORD $0x6eade612 // fcmgt v18.4s, v16.4s, v13.4s
 	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
-	MOVBU 20(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 20(R2), R6
+	ADD R6<<2, R4, R6
+	FMOVQ 0(R6), F16
 	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
 	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
 	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
 	WORD $0x6e711e13 // bsl v19.16b, v16.16b, v17.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R6), F16
 	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
 	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
 	WORD $0x6eb2e611 // fcmgt v17.4s, v16.4s, v18.4s
 	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
-	MOVBU 21(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 21(R2), R6
+	ADD R6<<2, R4, R6
+	FMOVQ 0(R6), F16
 	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
 	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
 	WORD $0x6eb3e612 // fcmgt v18.4s, v16.4s, v19.4s
 	WORD $0x6e731e12 // bsl v18.16b, v16.16b, v19.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R6), F16
 	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
 	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
 	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
 	WORD $0x6e711e13 // bsl v19.16b, v16.16b, v17.16b
-	MOVBU 22(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 22(R2), R6
+	ADD R6<<2, R4, R6
+	FMOVQ 0(R6), F16
 	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
 	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
 	WORD $0x6eb0e5d1 // fcmgt v17.4s, v14.4s, v16.4s
 	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R6), F16
 	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
 	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
 	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
 	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	MOVBU 23(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 23(R2), R6
+	ADD R6<<2, R4, R6
+	FMOVQ 0(R6), F16
 	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
 	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
 	WORD $0x6eb0e635 // fcmgt v21.4s, v17.4s, v16.4s
 	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R6), F16
 	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
 	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
 	WORD $0x6eb0e691 // fcmgt v17.4s, v20.4s, v16.4s
 	WORD $0x6e741e11 // bsl v17.16b, v16.16b, v20.16b
-	MOVBU 24(R4), R8
-	ADD R8<<2, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 24(R2), R6
+	ADD R6<<2, R4, R6
+	FMOVQ 0(R6), F16
 	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
 	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
 	WORD $0x6eb0e6b4 // fcmgt v20.4s, v21.4s, v16.4s
 	WORD $0x6e751e14 // bsl v20.16b, v16.16b, v21.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R6), F16
 	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
 	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
 	WORD $0x6eb0e635 // fcmgt v21.4s, v17.4s, v16.4s
@@ -2106,9 +2089,9 @@ risen3:
 	WORD $0x6e33e631 // fcmge v17.4s, v17.4s, v19.4s
 	WORD $0x6eb3e434 // fcmgt v20.4s, v1.4s, v19.4s
 	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
-	FMOVQ 224(R6), F20
+	FMOVQ 224(R4), F20
 	WORD $0x4e2f1e94 // and v20.16b, v20.16b, v15.16b
-	FMOVQ 240(R6), F21
+	FMOVQ 240(R4), F21
 	WORD $0x4e2f1eb5 // and v21.16b, v21.16b, v15.16b
 	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
 	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
@@ -2118,648 +2101,643 @@ risen3:
 	WORD $0x6e6e1e54 // bsl v20.16b, v18.16b, v14.16b
 	WORD $0x6eb3e5d2 // fcmgt v18.4s, v14.4s, v19.4s
 	WORD $0x6e6e1e72 // bsl v18.16b, v19.16b, v14.16b
-	FMOVQ F20, 64(R2)
-	FMOVQ F18, 80(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V19.S4]
+	FMOVQ F20, 64(R0)
+	FMOVQ F18, 80(R0)
+	ADD $32, R0, R6
+	VLD1R (R6), [V19.S4]
 	WORD $0x6e34e674 // fcmge v20.4s, v19.4s, v20.4s
 	WORD $0x6e32e672 // fcmge v18.4s, v19.4s, v18.4s
 	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R5, leaf
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
 	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260207 // fmov w7, s16
-	CBZ R7, lanesDone6
+	WORD $0x1e260205 // fmov w5, s16
+	CBZ R5, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<2, R2, R9
-	MOVWU 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 192(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R5, R6
+	CLZ R6, R6
+	ADD R6<<2, R0, R7
+	MOVWU 64(R7), R7
+	ADD R6<<2, R4, R6
+	MOVWU 192(R6), R6
+	MOVD 24(R0), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)
+	LSL $4, R8, R8
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R8, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R3, R10
+	MOVD 0(R10), R11
+	CMP R11, R7
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R10), R11
+	CMP R11, R7
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R10), R11
+	CMP R6, R11
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R8<<0, R3, R8
+	MOVD 0(R10), R11
+	MOVD R11, 0(R8)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R8)
+	MOVD R9, R8
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R8<<0, R3, R8
+	MOVD R7, 0(R8)
+	MOVD R6, 8(R8)
+	SUB $1, R5, R6
+	AND R6, R5, R5
+	CBNZ R5, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V18.S4]
-	FMOVQ 192(R6), F19
+	ADD $12, R2, R6
+	VLD1R (R6), [V18.S4]
+	FMOVQ 192(R4), F19
 	WORD $0x6eb28e73 // cmeq v19.4s, v19.4s, v18.4s
-	FMOVQ 208(R6), F20
+	FMOVQ 208(R4), F20
 	WORD $0x6eb28e92 // cmeq v18.4s, v20.4s, v18.4s
 	WORD $0x4e731e10 // bic v16.16b, v16.16b, v19.16b
 	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
 	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260208 // fmov w8, s16
-	CBZ R8, lanesDone11
+	WORD $0x1e260206 // fmov w6, s16
+	CBZ R6, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<2, R2, R10
-	MOVWU 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 192(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<2, R0, R8
+	MOVWU 64(R8), R8
+	ADD R7<<2, R4, R9
+	MOVWU 192(R9), R9
 	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	LSL $32, R9, R9
+	ADD R5, R7, R7
+	SUB $1, R7, R7
+	ORR R7, R9, R9
+	MOVD 24(R0), R7
+	ADD $1, R7, R7
+	MOVD R7, 24(R0)
+	LSL $4, R7, R7
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R7, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R3, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R11), R12
+	CMP R9, R12
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R7<<0, R3, R7
+	MOVD 0(R11), R12
+	MOVD R12, 0(R7)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R7)
+	MOVD R10, R7
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R7<<0, R3, R7
+	MOVD R8, 0(R7)
+	MOVD R9, 8(R7)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane10
 
 lanesDone11:
 	B next
 
 stop:
-	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD $0, R1
+	MOVD R1, 40(R0)
+	MOVD R1, 48(R0)
 
 done:
 	RET
 
 TEXT ·orderedPlanes3F32(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $32, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $8, R4, R5
-	VLD1R (R5), [V2.S4]
-	MOVD 0(R2), R5
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD state+0(FP), R0
+	MOVD data+8(FP), R1
+	MOVD with+16(FP), R2
+	ADD $8, R2, R3
+	VLD1R (R3), [V2.S4]
+	MOVD 0(R0), R3
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R0), R4
+	CBZ R4, stop
+	ADD $8, R4, R5
+	MOVD 8(R0), R6
+	CMP R6, R5
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
-	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD 56(R0), R5
+	CBZ R5, stop
+	SUB $1, R5, R5
+	MOVD R5, 56(R0)
+	MOVD 24(R3), R5
+	MOVD 16(R3), R6
+	MOVD R6, 40(R0)
+	MOVD 24(R3), R6
+	MOVD R6, 48(R0)
+	SUB $1, R4, R4
+	MOVD R4, 24(R0)
+	LSL $4, R4, R4
+	MOVD $16, R6
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R6, R7
+	CMP R4, R7
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R7<<0, R3, R8
+	MOVD 16(R8), R9
+	MOVD 0(R8), R10
+	CMP R10, R9
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R8), R10
+	CMP R10, R9
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R8), R9
+	MOVD 24(R8), R8
+	CMP R8, R9
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R7, R7
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R6<<0, R3, R6
+	ADD R7<<0, R3, R8
+	MOVD 0(R8), R9
+	MOVD R9, 0(R6)
+	MOVD 8(R8), R8
+	MOVD R8, 8(R6)
+	MOVD R7, R6
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R4, R7
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R6<<0, R3, R6
+	ADD R7<<0, R3, R8
+	MOVD 0(R8), R9
+	MOVD R9, 0(R6)
+	MOVD 8(R8), R8
+	MOVD R8, 8(R6)
+	MOVD R7, R6
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R4<<0, R3, R4
+	MOVD 16(R4), R7
+	MOVD 24(R4), R4
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R6, R8
+	AND $-16, R8, R8
+	ADD R8<<0, R3, R9
+	MOVD 0(R9), R10
+	CMP R10, R7
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R9), R10
+	CMP R10, R7
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R9), R10
+	CMP R4, R10
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R6<<0, R3, R6
+	MOVD 0(R9), R10
+	MOVD R10, 0(R6)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R6)
+	MOVD R8, R6
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
+	ADD R6<<0, R3, R6
+	MOVD R7, 0(R6)
+	MOVD R4, 8(R6)
+	LSR $32, R5, R4
+	CBNZ R4, done
+	AND $-8, R5, R4
+	ADD R4<<5, R1, R4
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 0(R4), R8
-	MOVBU 18(R4), R9
-	CBZ R9, planesDone6
+	MOVD 0(R2), R6
+	MOVBU 18(R2), R7
+	CBZ R7, planesDone6
 
 plane5:
-	VLD1R (R8), [V5.S4]
+	VLD1R (R6), [V5.S4]
 	WORD $0x4e20e4a6 // fcmeq v6.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a7 // cmlt v7.4s, v5.4s, #0
-	FMOVQ 0(R6), F8
-	FMOVQ 96(R6), F9
+	FMOVQ 0(R4), F8
+	FMOVQ 96(R4), F9
 	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
 	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R6), F9
-	FMOVQ 112(R6), F10
+	FMOVQ 16(R4), F9
+	FMOVQ 112(R4), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	ADD $4, R8, R10
-	VLD1R (R10), [V6.S4]
+	ADD $4, R6, R8
+	VLD1R (R8), [V6.S4]
 	WORD $0x4e20e4c8 // fcmeq v8.4s, v6.4s, v0.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 32(R6), F10
-	FMOVQ 128(R6), F11
+	FMOVQ 32(R4), F10
+	FMOVQ 128(R4), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 48(R6), F10
-	FMOVQ 144(R6), F11
+	FMOVQ 48(R4), F10
+	FMOVQ 144(R4), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	ADD $8, R8, R10
-	VLD1R (R10), [V6.S4]
+	ADD $8, R6, R8
+	VLD1R (R8), [V6.S4]
 	WORD $0x4e20e4c8 // fcmeq v8.4s, v6.4s, v0.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 64(R6), F10
-	FMOVQ 160(R6), F11
+	FMOVQ 64(R4), F10
+	FMOVQ 160(R4), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 80(R6), F10
-	FMOVQ 176(R6), F11
+	FMOVQ 80(R4), F10
+	FMOVQ 176(R4), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	ADD $12, R8, R10
-	VLD1R (R10), [V6.S4]
+	ADD $12, R6, R8
+	VLD1R (R8), [V6.S4]
 	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x6ea7e406 // fcmgt v6.4s, v0.4s, v7.4s
 	WORD $0x4ea61c63 // orr v3.16b, v3.16b, v6.16b
 	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	ADD $16, R8, R8
-	SUB $1, R9, R9
-	CBNZ R9, plane5
+	ADD $16, R6, R6
+	SUB $1, R7, R7
+	CBNZ R7, plane5
 
 planesDone6:
 	WORD $0x6ea08c63 // cmeq v3.4s, v3.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
-	FMOVQ 224(R6), F5
+	FMOVQ 224(R4), F5
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 240(R6), F6
+	FMOVQ 240(R4), F6
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
-	FMOVQ F0, 64(R2)
-	FMOVQ F0, 80(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V5.S4]
+	FMOVQ F0, 64(R0)
+	FMOVQ F0, 80(R0)
+	ADD $32, R0, R6
+	VLD1R (R6), [V5.S4]
 	WORD $0x6e20e4a6 // fcmge v6.4s, v5.4s, v0.4s
 	WORD $0x6e20e4a5 // fcmge v5.4s, v5.4s, v0.4s
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R5, leaf
 	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260067 // fmov w7, s3
-	CBZ R7, lanesDone8
+	WORD $0x1e260065 // fmov w5, s3
+	CBZ R5, lanesDone8
 
 lane7:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<2, R2, R9
-	MOVWU 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 192(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R5, R6
+	CLZ R6, R6
+	ADD R6<<2, R0, R7
+	MOVWU 64(R7), R7
+	ADD R6<<2, R4, R6
+	MOVWU 192(R6), R6
+	MOVD 24(R0), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)
+	LSL $4, R8, R8
 
 rise9:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R8, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R3, R10
+	MOVD 0(R10), R11
+	CMP R11, R7
 	BHI risen10
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R10), R11
+	CMP R11, R7
 	BNE notBefore11
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R10), R11
+	CMP R6, R11
 	BLO risen10
 
 notBefore11:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R8<<0, R3, R8
+	MOVD 0(R10), R11
+	MOVD R11, 0(R8)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R8)
+	MOVD R9, R8
 	B rise9
 
 risen10:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane7
+	ADD R8<<0, R3, R8
+	MOVD R7, 0(R8)
+	MOVD R6, 8(R8)
+	SUB $1, R5, R6
+	AND R6, R5, R5
+	CBNZ R5, lane7
 
 lanesDone8:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V5.S4]
-	FMOVQ 192(R6), F6
+	ADD $12, R2, R6
+	VLD1R (R6), [V5.S4]
+	FMOVQ 192(R4), F6
 	WORD $0x6ea58cc6 // cmeq v6.4s, v6.4s, v5.4s
-	FMOVQ 208(R6), F7
+	FMOVQ 208(R4), F7
 	WORD $0x6ea58ce5 // cmeq v5.4s, v7.4s, v5.4s
 	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
 	WORD $0x4e651c84 // bic v4.16b, v4.16b, v5.16b
 	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260068 // fmov w8, s3
-	CBZ R8, lanesDone13
+	WORD $0x1e260066 // fmov w6, s3
+	CBZ R6, lanesDone13
 
 lane12:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<2, R2, R10
-	MOVWU 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 192(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<2, R0, R8
+	MOVWU 64(R8), R8
+	ADD R7<<2, R4, R9
+	MOVWU 192(R9), R9
 	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	LSL $32, R9, R9
+	ADD R5, R7, R7
+	SUB $1, R7, R7
+	ORR R7, R9, R9
+	MOVD 24(R0), R7
+	ADD $1, R7, R7
+	MOVD R7, 24(R0)
+	LSL $4, R7, R7
 
 rise14:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R7, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R3, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen15
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore16
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R11), R12
+	CMP R9, R12
 	BLO risen15
 
 notBefore16:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R7<<0, R3, R7
+	MOVD 0(R11), R12
+	MOVD R12, 0(R7)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R7)
+	MOVD R10, R7
 	B rise14
 
 risen15:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane12
+	ADD R7<<0, R3, R7
+	MOVD R8, 0(R7)
+	MOVD R9, 8(R7)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane12
 
 lanesDone13:
 	B next
 
 stop:
-	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD $0, R1
+	MOVD R1, 40(R0)
+	MOVD R1, 48(R0)
 
 done:
 	RET
 
 TEXT ·orderedBox2F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $40, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $32, R4, R5
-	VLD1R (R5), [V2.D2]
-	ADD $40, R4, R5
-	VLD1R (R5), [V3.D2]
-	ADD $48, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $56, R4, R5
-	VLD1R (R5), [V5.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V6.S4]
-	MOVD 0(R2), R5
+	MOVD $40, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $32, R3, R4
+	VLD1R (R4), [V2.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V3.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V6.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	FMOVQ 0(R6), F7
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	FMOVQ 0(R5), F7
 	WORD $0x6e67e487 // fcmge v7.2d, v4.2d, v7.2d
-	FMOVQ 128(R6), F8
+	FMOVQ 128(R5), F8
 	WORD $0x6e62e508 // fcmge v8.2d, v8.2d, v2.2d
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 16(R6), F8
+	FMOVQ 16(R5), F8
 	WORD $0x6e68e488 // fcmge v8.2d, v4.2d, v8.2d
-	FMOVQ 144(R6), F9
+	FMOVQ 144(R5), F9
 	WORD $0x6e62e529 // fcmge v9.2d, v9.2d, v2.2d
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	FMOVQ 32(R6), F9
+	FMOVQ 32(R5), F9
 	WORD $0x6e69e489 // fcmge v9.2d, v4.2d, v9.2d
-	FMOVQ 160(R6), F10
+	FMOVQ 160(R5), F10
 	WORD $0x6e62e54a // fcmge v10.2d, v10.2d, v2.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ 48(R6), F10
+	FMOVQ 48(R5), F10
 	WORD $0x6e6ae48a // fcmge v10.2d, v4.2d, v10.2d
-	FMOVQ 176(R6), F11
+	FMOVQ 176(R5), F11
 	WORD $0x6e62e56b // fcmge v11.2d, v11.2d, v2.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 64(R6), F11
+	FMOVQ 64(R5), F11
 	WORD $0x6e6be4ab // fcmge v11.2d, v5.2d, v11.2d
-	FMOVQ 192(R6), F12
+	FMOVQ 192(R5), F12
 	WORD $0x6e63e58c // fcmge v12.2d, v12.2d, v3.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	FMOVQ 80(R6), F11
+	FMOVQ 80(R5), F11
 	WORD $0x6e6be4ab // fcmge v11.2d, v5.2d, v11.2d
-	FMOVQ 208(R6), F12
+	FMOVQ 208(R5), F12
 	WORD $0x6e63e58c // fcmge v12.2d, v12.2d, v3.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	FMOVQ 96(R6), F11
+	FMOVQ 96(R5), F11
 	WORD $0x6e6be4ab // fcmge v11.2d, v5.2d, v11.2d
-	FMOVQ 224(R6), F12
+	FMOVQ 224(R5), F12
 	WORD $0x6e63e58c // fcmge v12.2d, v12.2d, v3.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	FMOVQ 112(R6), F11
+	FMOVQ 112(R5), F11
 	WORD $0x6e6be4ab // fcmge v11.2d, v5.2d, v11.2d
-	FMOVQ 240(R6), F12
+	FMOVQ 240(R5), F12
 	WORD $0x6e63e58c // fcmge v12.2d, v12.2d, v3.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
 	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	FMOVQ 288(R6), F9
+	FMOVQ 288(R5), F9
 	WORD $0x4e261d29 // and v9.16b, v9.16b, v6.16b
-	FMOVQ 304(R6), F10
+	FMOVQ 304(R5), F10
 	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
 	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
-	FMOVQ F0, 64(R2)
-	FMOVQ F0, 80(R2)
-	FMOVQ F0, 96(R2)
-	FMOVQ F0, 112(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V9.D2]
+	FMOVQ F0, 64(R1)
+	FMOVQ F0, 80(R1)
+	FMOVQ F0, 96(R1)
+	FMOVQ F0, 112(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V9.D2]
 	WORD $0x6e60e52a // fcmge v10.2d, v9.2d, v0.2d
 	WORD $0x6e60e52b // fcmge v11.2d, v9.2d, v0.2d
 	WORD $0x6e60e52c // fcmge v12.2d, v9.2d, v0.2d
@@ -2768,291 +2746,289 @@ risen3:
 	WORD $0x4e895989 // uzp2 v9.4s, v12.4s, v9.4s
 	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600e7 // fmov w7, s7
-	CBZ R7, lanesDone6
+	WORD $0x1e2600e6 // fmov w6, s7
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<3, R2, R9
-	MOVD 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 256(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<3, R1, R8
+	MOVD 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 256(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V9.S4]
-	FMOVQ 256(R6), F10
+	ADD $12, R3, R7
+	VLD1R (R7), [V9.S4]
+	FMOVQ 256(R5), F10
 	WORD $0x6ea98d4a // cmeq v10.4s, v10.4s, v9.4s
-	FMOVQ 272(R6), F11
+	FMOVQ 272(R5), F11
 	WORD $0x6ea98d69 // cmeq v9.4s, v11.4s, v9.4s
 	WORD $0x4e6a1ce7 // bic v7.16b, v7.16b, v10.16b
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600e8 // fmov w8, s7
-	CBZ R8, lanesDone11
+	WORD $0x1e2600e7 // fmov w7, s7
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 256(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<3, R1, R9
+	MOVD 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 256(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedSphere2F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $40, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $32, R4, R5
-	VLD1R (R5), [V2.D2]
-	ADD $40, R4, R5
-	VLD1R (R5), [V3.D2]
-	ADD $88, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V5.S4]
-	MOVD 0(R2), R5
+	MOVD $40, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $32, R3, R4
+	VLD1R (R4), [V2.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V3.D2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V5.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	FMOVQ 0(R6), F6
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	FMOVQ 0(R5), F6
 	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	FMOVQ 128(R6), F7
+	FMOVQ 128(R5), F7
 	WORD $0x4ee7d447 // fsub v7.2d, v2.2d, v7.2d
 	WORD $0x6ee7e4c8 // fcmgt v8.2d, v6.2d, v7.2d
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6ee0e506 // fcmgt v6.2d, v8.2d, v0.2d
 	WORD $0x6e601d06 // bsl v6.16b, v8.16b, v0.16b
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	FMOVQ 16(R6), F7
+	FMOVQ 16(R5), F7
 	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	FMOVQ 144(R6), F8
+	FMOVQ 144(R5), F8
 	WORD $0x4ee8d448 // fsub v8.2d, v2.2d, v8.2d
 	WORD $0x6ee8e4e9 // fcmgt v9.2d, v7.2d, v8.2d
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
 	WORD $0x6ee0e527 // fcmgt v7.2d, v9.2d, v0.2d
 	WORD $0x6e601d27 // bsl v7.16b, v9.16b, v0.16b
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
-	FMOVQ 32(R6), F8
+	FMOVQ 32(R5), F8
 	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 160(R6), F9
+	FMOVQ 160(R5), F9
 	WORD $0x4ee9d449 // fsub v9.2d, v2.2d, v9.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ 48(R6), F9
+	FMOVQ 48(R5), F9
 	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
-	FMOVQ 176(R6), F10
+	FMOVQ 176(R5), F10
 	WORD $0x4eead44a // fsub v10.2d, v2.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 64(R6), F10
+	FMOVQ 64(R5), F10
 	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	FMOVQ 192(R6), F11
+	FMOVQ 192(R5), F11
 	WORD $0x4eebd46b // fsub v11.2d, v3.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -3060,9 +3036,9 @@ risen3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	FMOVQ 80(R6), F10
+	FMOVQ 80(R5), F10
 	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	FMOVQ 208(R6), F11
+	FMOVQ 208(R5), F11
 	WORD $0x4eebd46b // fsub v11.2d, v3.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -3070,9 +3046,9 @@ risen3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
-	FMOVQ 96(R6), F10
+	FMOVQ 96(R5), F10
 	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	FMOVQ 224(R6), F11
+	FMOVQ 224(R5), F11
 	WORD $0x4eebd46b // fsub v11.2d, v3.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -3080,9 +3056,9 @@ risen3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	FMOVQ 112(R6), F10
+	FMOVQ 112(R5), F10
 	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	FMOVQ 240(R6), F11
+	FMOVQ 240(R5), F11
 	WORD $0x4eebd46b // fsub v11.2d, v3.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -3096,20 +3072,20 @@ risen3:
 	WORD $0x6e69e48d // fcmge v13.2d, v4.2d, v9.2d
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
-	FMOVQ 288(R6), F12
+	FMOVQ 288(R5), F12
 	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
-	FMOVQ 304(R6), F13
+	FMOVQ 304(R5), F13
 	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	FMOVQ F6, 64(R2)
-	FMOVQ F7, 80(R2)
-	FMOVQ F8, 96(R2)
-	FMOVQ F9, 112(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V12.D2]
+	FMOVQ F6, 64(R1)
+	FMOVQ F7, 80(R1)
+	FMOVQ F8, 96(R1)
+	FMOVQ F9, 112(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V12.D2]
 	WORD $0x6e66e586 // fcmge v6.2d, v12.2d, v6.2d
 	WORD $0x6e67e587 // fcmge v7.2d, v12.2d, v7.2d
 	WORD $0x6e68e588 // fcmge v8.2d, v12.2d, v8.2d
@@ -3118,350 +3094,348 @@ risen3:
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
 	WORD $0x4e271d67 // and v7.16b, v11.16b, v7.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600c7 // fmov w7, s6
-	CBZ R7, lanesDone6
+	WORD $0x1e2600c6 // fmov w6, s6
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<3, R2, R9
-	MOVD 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 256(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<3, R1, R8
+	MOVD 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 256(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V8.S4]
-	FMOVQ 256(R6), F9
+	ADD $12, R3, R7
+	VLD1R (R7), [V8.S4]
+	FMOVQ 256(R5), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 272(R6), F10
+	FMOVQ 272(R5), F10
 	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600c8 // fmov w8, s6
-	CBZ R8, lanesDone11
+	WORD $0x1e2600c7 // fmov w7, s6
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 256(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<3, R1, R9
+	MOVD 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 256(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedSlab2F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $40, R1
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $64, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $72, R4, R5
-	VLD1R (R5), [V5.D2]
-	ADD $32, R4, R5
-	VLD1R (R5), [V6.D2]
-	ADD $40, R4, R5
-	VLD1R (R5), [V7.D2]
-	ADD $48, R4, R5
-	VLD1R (R5), [V8.D2]
-	ADD $56, R4, R5
-	VLD1R (R5), [V9.D2]
-	ADD $80, R4, R5
-	VLD1R (R5), [V10.D2]
-	ADD $88, R4, R5
-	VLD1R (R5), [V11.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V12.S4]
-	MOVD 0(R2), R5
+	MOVD $40, R0
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $64, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $72, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V8.D2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V9.D2]
+	ADD $80, R3, R4
+	VLD1R (R4), [V10.D2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V11.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V12.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	MOVBU 19(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F13
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	MOVBU 19(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
 	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
 	WORD $0x6eeae5ae // fcmgt v14.2d, v13.2d, v10.2d
 	WORD $0x6e6a1dae // bsl v14.16b, v13.16b, v10.16b
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R7), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
 	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
 	WORD $0x6eeae5af // fcmgt v15.2d, v13.2d, v10.2d
 	WORD $0x6e6a1daf // bsl v15.16b, v13.16b, v10.16b
-	FMOVQ 32(R8), F13
+	FMOVQ 32(R7), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
 	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
 	WORD $0x6eeae5b0 // fcmgt v16.2d, v13.2d, v10.2d
 	WORD $0x6e6a1db0 // bsl v16.16b, v13.16b, v10.16b
-	FMOVQ 48(R8), F13
+	FMOVQ 48(R7), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
 	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
 	WORD $0x6eeae5b1 // fcmgt v17.2d, v13.2d, v10.2d
 	WORD $0x6e6a1db1 // bsl v17.16b, v13.16b, v10.16b
-	MOVBU 20(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F13
+	MOVBU 20(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F13
 	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
 	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6eeee5b2 // fcmgt v18.2d, v13.2d, v14.2d
 	WORD $0x6e6e1db2 // bsl v18.16b, v13.16b, v14.16b
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R7), F13
 	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
 	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6eefe5ae // fcmgt v14.2d, v13.2d, v15.2d
 	WORD $0x6e6f1dae // bsl v14.16b, v13.16b, v15.16b
-	FMOVQ 32(R8), F13
+	FMOVQ 32(R7), F13
 	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
 	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6ef0e5af // fcmgt v15.2d, v13.2d, v16.2d
 	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
-	FMOVQ 48(R8), F13
+	FMOVQ 48(R7), F13
 	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
 	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6ef1e5b0 // fcmgt v16.2d, v13.2d, v17.2d
 	WORD $0x6e711db0 // bsl v16.16b, v13.16b, v17.16b
-	MOVBU 22(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F13
+	MOVBU 22(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F13
 	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
 	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
 	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
 	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R7), F13
 	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
 	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
 	WORD $0x6eede573 // fcmgt v19.2d, v11.2d, v13.2d
 	WORD $0x6e6b1db3 // bsl v19.16b, v13.16b, v11.16b
-	FMOVQ 32(R8), F13
+	FMOVQ 32(R7), F13
 	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
 	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
 	WORD $0x6eede574 // fcmgt v20.2d, v11.2d, v13.2d
 	WORD $0x6e6b1db4 // bsl v20.16b, v13.16b, v11.16b
-	FMOVQ 48(R8), F13
+	FMOVQ 48(R7), F13
 	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
 	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
 	WORD $0x6eede575 // fcmgt v21.2d, v11.2d, v13.2d
 	WORD $0x6e6b1db5 // bsl v21.16b, v13.16b, v11.16b
-	MOVBU 23(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F13
+	MOVBU 23(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F13
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
 	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6eede636 // fcmgt v22.2d, v17.2d, v13.2d
 	WORD $0x6e711db6 // bsl v22.16b, v13.16b, v17.16b
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R7), F13
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
 	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6eede671 // fcmgt v17.2d, v19.2d, v13.2d
 	WORD $0x6e731db1 // bsl v17.16b, v13.16b, v19.16b
-	FMOVQ 32(R8), F13
+	FMOVQ 32(R7), F13
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
 	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6eede693 // fcmgt v19.2d, v20.2d, v13.2d
 	WORD $0x6e741db3 // bsl v19.16b, v13.16b, v20.16b
-	FMOVQ 48(R8), F13
+	FMOVQ 48(R7), F13
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
 	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6eede6b4 // fcmgt v20.2d, v21.2d, v13.2d
@@ -3484,9 +3458,9 @@ risen3:
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
 	WORD $0x4e9159ad // uzp2 v13.4s, v13.4s, v17.4s
 	WORD $0x4e945a71 // uzp2 v17.4s, v19.4s, v20.4s
-	FMOVQ 288(R6), F19
+	FMOVQ 288(R5), F19
 	WORD $0x4e2c1e73 // and v19.16b, v19.16b, v12.16b
-	FMOVQ 304(R6), F20
+	FMOVQ 304(R5), F20
 	WORD $0x4e2c1e94 // and v20.16b, v20.16b, v12.16b
 	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
 	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
@@ -3500,12 +3474,12 @@ risen3:
 	WORD $0x6e6b1dee // bsl v14.16b, v15.16b, v11.16b
 	WORD $0x6ef0e56f // fcmgt v15.2d, v11.2d, v16.2d
 	WORD $0x6e6b1e0f // bsl v15.16b, v16.16b, v11.16b
-	FMOVQ F19, 64(R2)
-	FMOVQ F18, 80(R2)
-	FMOVQ F14, 96(R2)
-	FMOVQ F15, 112(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V16.D2]
+	FMOVQ F19, 64(R1)
+	FMOVQ F18, 80(R1)
+	FMOVQ F14, 96(R1)
+	FMOVQ F15, 112(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V16.D2]
 	WORD $0x6e73e613 // fcmge v19.2d, v16.2d, v19.2d
 	WORD $0x6e72e612 // fcmge v18.2d, v16.2d, v18.2d
 	WORD $0x6e6ee60e // fcmge v14.2d, v16.2d, v14.2d
@@ -3514,314 +3488,312 @@ risen3:
 	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
 	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
 	WORD $0x4e2e1e2e // and v14.16b, v17.16b, v14.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
 	WORD $0x4e71b9ad // addv h13, v13.8h
-	WORD $0x1e2601a7 // fmov w7, s13
-	CBZ R7, lanesDone6
+	WORD $0x1e2601a6 // fmov w6, s13
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<3, R2, R9
-	MOVD 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 256(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<3, R1, R8
+	MOVD 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 256(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V15.S4]
-	FMOVQ 256(R6), F16
+	ADD $12, R3, R7
+	VLD1R (R7), [V15.S4]
+	FMOVQ 256(R5), F16
 	WORD $0x6eaf8e10 // cmeq v16.4s, v16.4s, v15.4s
-	FMOVQ 272(R6), F17
+	FMOVQ 272(R5), F17
 	WORD $0x6eaf8e2f // cmeq v15.4s, v17.4s, v15.4s
 	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
 	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
 	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
 	WORD $0x4e71b9ad // addv h13, v13.8h
-	WORD $0x1e2601a8 // fmov w8, s13
-	CBZ R8, lanesDone11
+	WORD $0x1e2601a7 // fmov w7, s13
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 256(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<3, R1, R9
+	MOVD 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 256(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedPlanes2F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $40, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $8, R4, R5
-	VLD1R (R5), [V2.S4]
-	MOVD 0(R2), R5
+	MOVD $40, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 0(R4), R8
-	MOVBU 18(R4), R9
-	CBZ R9, planesDone6
+	MOVD 0(R3), R7
+	MOVBU 18(R3), R8
+	CBZ R8, planesDone6
 
 plane5:
-	VLD1R (R8), [V7.D2]
+	VLD1R (R7), [V7.D2]
 	WORD $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8e9 // cmlt v9.2d, v7.2d, #0
-	FMOVQ 0(R6), F10
-	FMOVQ 128(R6), F11
+	FMOVQ 0(R5), F10
+	FMOVQ 128(R5), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4ee0a8ea // cmlt v10.2d, v7.2d, #0
-	FMOVQ 16(R6), F11
-	FMOVQ 144(R6), F12
+	FMOVQ 16(R5), F11
+	FMOVQ 144(R5), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e6adcea // fmul v10.2d, v7.2d, v10.2d
 	WORD $0x4e681d4a // bic v10.16b, v10.16b, v8.16b
 	WORD $0x4ee0a8eb // cmlt v11.2d, v7.2d, #0
-	FMOVQ 32(R6), F12
-	FMOVQ 160(R6), F13
+	FMOVQ 32(R5), F12
+	FMOVQ 160(R5), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
 	WORD $0x4e681d6b // bic v11.16b, v11.16b, v8.16b
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R6), F13
-	FMOVQ 176(R6), F14
+	FMOVQ 48(R5), F13
+	FMOVQ 176(R5), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	ADD $8, R8, R10
-	VLD1R (R10), [V8.D2]
+	ADD $8, R7, R9
+	VLD1R (R9), [V8.D2]
 	WORD $0x4e60e50c // fcmeq v12.2d, v8.2d, v0.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 64(R6), F14
-	FMOVQ 192(R6), F15
+	FMOVQ 64(R5), F14
+	FMOVQ 192(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 80(R6), F14
-	FMOVQ 208(R6), F15
+	FMOVQ 80(R5), F14
+	FMOVQ 208(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 96(R6), F14
-	FMOVQ 224(R6), F15
+	FMOVQ 96(R5), F14
+	FMOVQ 224(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 112(R6), F14
-	FMOVQ 240(R6), F15
+	FMOVQ 112(R5), F14
+	FMOVQ 240(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	ADD $16, R8, R10
-	VLD1R (R10), [V8.D2]
+	ADD $16, R7, R9
+	VLD1R (R9), [V8.D2]
 	WORD $0x4e68d529 // fadd v9.2d, v9.2d, v8.2d
 	WORD $0x4e68d54a // fadd v10.2d, v10.2d, v8.2d
 	WORD $0x4e68d56b // fadd v11.2d, v11.2d, v8.2d
@@ -3834,9 +3806,9 @@ plane5:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	ADD $24, R8, R8
-	SUB $1, R9, R9
-	CBNZ R9, plane5
+	ADD $24, R7, R7
+	SUB $1, R8, R8
+	CBNZ R8, plane5
 
 planesDone6:
 	WORD $0x6ea08c63 // cmeq v3.4s, v3.4s, v0.4s
@@ -3845,20 +3817,20 @@ planesDone6:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	FMOVQ 288(R6), F5
+	FMOVQ 288(R5), F5
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 304(R6), F6
+	FMOVQ 304(R5), F6
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
-	FMOVQ F0, 64(R2)
-	FMOVQ F0, 80(R2)
-	FMOVQ F0, 96(R2)
-	FMOVQ F0, 112(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V5.D2]
+	FMOVQ F0, 64(R1)
+	FMOVQ F0, 80(R1)
+	FMOVQ F0, 96(R1)
+	FMOVQ F0, 112(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V5.D2]
 	WORD $0x6e60e4a6 // fcmge v6.2d, v5.2d, v0.2d
 	WORD $0x6e60e4a7 // fcmge v7.2d, v5.2d, v0.2d
 	WORD $0x6e60e4a8 // fcmge v8.2d, v5.2d, v0.2d
@@ -3867,342 +3839,340 @@ planesDone6:
 	WORD $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260067 // fmov w7, s3
-	CBZ R7, lanesDone8
+	WORD $0x1e260066 // fmov w6, s3
+	CBZ R6, lanesDone8
 
 lane7:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<3, R2, R9
-	MOVD 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 256(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<3, R1, R8
+	MOVD 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 256(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise9:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen10
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore11
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen10
 
 notBefore11:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise9
 
 risen10:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane7
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane7
 
 lanesDone8:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V5.S4]
-	FMOVQ 256(R6), F6
+	ADD $12, R3, R7
+	VLD1R (R7), [V5.S4]
+	FMOVQ 256(R5), F6
 	WORD $0x6ea58cc6 // cmeq v6.4s, v6.4s, v5.4s
-	FMOVQ 272(R6), F7
+	FMOVQ 272(R5), F7
 	WORD $0x6ea58ce5 // cmeq v5.4s, v7.4s, v5.4s
 	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
 	WORD $0x4e651c84 // bic v4.16b, v4.16b, v5.16b
 	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260068 // fmov w8, s3
-	CBZ R8, lanesDone13
+	WORD $0x1e260067 // fmov w7, s3
+	CBZ R7, lanesDone13
 
 lane12:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 256(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<3, R1, R9
+	MOVD 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 256(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise14:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen15
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore16
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen15
 
 notBefore16:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise14
 
 risen15:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane12
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane12
 
 lanesDone13:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedBox3F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $56, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $32, R4, R5
-	VLD1R (R5), [V2.D2]
-	ADD $40, R4, R5
-	VLD1R (R5), [V3.D2]
-	ADD $48, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $56, R4, R5
-	VLD1R (R5), [V5.D2]
-	ADD $64, R4, R5
-	VLD1R (R5), [V6.D2]
-	ADD $72, R4, R5
-	VLD1R (R5), [V7.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V8.S4]
-	MOVD 0(R2), R5
+	MOVD $56, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $32, R3, R4
+	VLD1R (R4), [V2.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V3.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $64, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $72, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	FMOVQ 0(R6), F9
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	FMOVQ 0(R5), F9
 	WORD $0x6e69e4a9 // fcmge v9.2d, v5.2d, v9.2d
-	FMOVQ 192(R6), F10
+	FMOVQ 192(R5), F10
 	WORD $0x6e62e54a // fcmge v10.2d, v10.2d, v2.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ 16(R6), F10
+	FMOVQ 16(R5), F10
 	WORD $0x6e6ae4aa // fcmge v10.2d, v5.2d, v10.2d
-	FMOVQ 208(R6), F11
+	FMOVQ 208(R5), F11
 	WORD $0x6e62e56b // fcmge v11.2d, v11.2d, v2.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 32(R6), F11
+	FMOVQ 32(R5), F11
 	WORD $0x6e6be4ab // fcmge v11.2d, v5.2d, v11.2d
-	FMOVQ 224(R6), F12
+	FMOVQ 224(R5), F12
 	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 48(R6), F12
+	FMOVQ 48(R5), F12
 	WORD $0x6e6ce4ac // fcmge v12.2d, v5.2d, v12.2d
-	FMOVQ 240(R6), F13
+	FMOVQ 240(R5), F13
 	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 64(R6), F13
+	FMOVQ 64(R5), F13
 	WORD $0x6e6de4cd // fcmge v13.2d, v6.2d, v13.2d
-	FMOVQ 256(R6), F14
+	FMOVQ 256(R5), F14
 	WORD $0x6e63e5ce // fcmge v14.2d, v14.2d, v3.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
-	FMOVQ 80(R6), F13
+	FMOVQ 80(R5), F13
 	WORD $0x6e6de4cd // fcmge v13.2d, v6.2d, v13.2d
-	FMOVQ 272(R6), F14
+	FMOVQ 272(R5), F14
 	WORD $0x6e63e5ce // fcmge v14.2d, v14.2d, v3.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	FMOVQ 96(R6), F13
+	FMOVQ 96(R5), F13
 	WORD $0x6e6de4cd // fcmge v13.2d, v6.2d, v13.2d
-	FMOVQ 288(R6), F14
+	FMOVQ 288(R5), F14
 	WORD $0x6e63e5ce // fcmge v14.2d, v14.2d, v3.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ 112(R6), F13
+	FMOVQ 112(R5), F13
 	WORD $0x6e6de4cd // fcmge v13.2d, v6.2d, v13.2d
-	FMOVQ 304(R6), F14
+	FMOVQ 304(R5), F14
 	WORD $0x6e63e5ce // fcmge v14.2d, v14.2d, v3.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 128(R6), F13
+	FMOVQ 128(R5), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ 320(R6), F14
+	FMOVQ 320(R5), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
-	FMOVQ 144(R6), F13
+	FMOVQ 144(R5), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ 336(R6), F14
+	FMOVQ 336(R5), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	FMOVQ 160(R6), F13
+	FMOVQ 160(R5), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ 352(R6), F14
+	FMOVQ 352(R5), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ 176(R6), F13
+	FMOVQ 176(R5), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ 368(R6), F14
+	FMOVQ 368(R5), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	FMOVQ 416(R6), F11
+	FMOVQ 416(R5), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 432(R6), F12
+	FMOVQ 432(R5), F12
 	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	FMOVQ F0, 64(R2)
-	FMOVQ F0, 80(R2)
-	FMOVQ F0, 96(R2)
-	FMOVQ F0, 112(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V11.D2]
+	FMOVQ F0, 64(R1)
+	FMOVQ F0, 80(R1)
+	FMOVQ F0, 96(R1)
+	FMOVQ F0, 112(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V11.D2]
 	WORD $0x6e60e56c // fcmge v12.2d, v11.2d, v0.2d
 	WORD $0x6e60e56d // fcmge v13.2d, v11.2d, v0.2d
 	WORD $0x6e60e56e // fcmge v14.2d, v11.2d, v0.2d
@@ -4211,293 +4181,291 @@ risen3:
 	WORD $0x4e8b59cb // uzp2 v11.4s, v14.4s, v11.4s
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260127 // fmov w7, s9
-	CBZ R7, lanesDone6
+	WORD $0x1e260126 // fmov w6, s9
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<3, R2, R9
-	MOVD 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 384(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<3, R1, R8
+	MOVD 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 384(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V11.S4]
-	FMOVQ 384(R6), F12
+	ADD $12, R3, R7
+	VLD1R (R7), [V11.S4]
+	FMOVQ 384(R5), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
-	FMOVQ 400(R6), F13
+	FMOVQ 400(R5), F13
 	WORD $0x6eab8dab // cmeq v11.4s, v13.4s, v11.4s
 	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260128 // fmov w8, s9
-	CBZ R8, lanesDone11
+	WORD $0x1e260127 // fmov w7, s9
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 384(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<3, R1, R9
+	MOVD 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 384(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedSphere3F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $56, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $32, R4, R5
-	VLD1R (R5), [V2.D2]
-	ADD $40, R4, R5
-	VLD1R (R5), [V3.D2]
-	ADD $48, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $112, R4, R5
-	VLD1R (R5), [V5.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V6.S4]
-	MOVD 0(R2), R5
+	MOVD $56, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $32, R3, R4
+	VLD1R (R4), [V2.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V3.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $112, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V6.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	FMOVQ 0(R6), F7
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	FMOVQ 0(R5), F7
 	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	FMOVQ 192(R6), F8
+	FMOVQ 192(R5), F8
 	WORD $0x4ee8d448 // fsub v8.2d, v2.2d, v8.2d
 	WORD $0x6ee8e4e9 // fcmgt v9.2d, v7.2d, v8.2d
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
 	WORD $0x6ee0e527 // fcmgt v7.2d, v9.2d, v0.2d
 	WORD $0x6e601d27 // bsl v7.16b, v9.16b, v0.16b
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
-	FMOVQ 16(R6), F8
+	FMOVQ 16(R5), F8
 	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 208(R6), F9
+	FMOVQ 208(R5), F9
 	WORD $0x4ee9d449 // fsub v9.2d, v2.2d, v9.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ 32(R6), F9
+	FMOVQ 32(R5), F9
 	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
-	FMOVQ 224(R6), F10
+	FMOVQ 224(R5), F10
 	WORD $0x4eead44a // fsub v10.2d, v2.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 48(R6), F10
+	FMOVQ 48(R5), F10
 	WORD $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
-	FMOVQ 240(R6), F11
+	FMOVQ 240(R5), F11
 	WORD $0x4eebd44b // fsub v11.2d, v2.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 64(R6), F11
+	FMOVQ 64(R5), F11
 	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	FMOVQ 256(R6), F12
+	FMOVQ 256(R5), F12
 	WORD $0x4eecd46c // fsub v12.2d, v3.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4505,9 +4473,9 @@ risen3:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	FMOVQ 80(R6), F11
+	FMOVQ 80(R5), F11
 	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	FMOVQ 272(R6), F12
+	FMOVQ 272(R5), F12
 	WORD $0x4eecd46c // fsub v12.2d, v3.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4515,9 +4483,9 @@ risen3:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
-	FMOVQ 96(R6), F11
+	FMOVQ 96(R5), F11
 	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	FMOVQ 288(R6), F12
+	FMOVQ 288(R5), F12
 	WORD $0x4eecd46c // fsub v12.2d, v3.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4525,9 +4493,9 @@ risen3:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 112(R6), F11
+	FMOVQ 112(R5), F11
 	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	FMOVQ 304(R6), F12
+	FMOVQ 304(R5), F12
 	WORD $0x4eecd46c // fsub v12.2d, v3.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4535,9 +4503,9 @@ risen3:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	FMOVQ 128(R6), F11
+	FMOVQ 128(R5), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ 320(R6), F12
+	FMOVQ 320(R5), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4545,9 +4513,9 @@ risen3:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	FMOVQ 144(R6), F11
+	FMOVQ 144(R5), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ 336(R6), F12
+	FMOVQ 336(R5), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4555,9 +4523,9 @@ risen3:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
-	FMOVQ 160(R6), F11
+	FMOVQ 160(R5), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ 352(R6), F12
+	FMOVQ 352(R5), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4565,9 +4533,9 @@ risen3:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 176(R6), F11
+	FMOVQ 176(R5), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ 368(R6), F12
+	FMOVQ 368(R5), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4581,20 +4549,20 @@ risen3:
 	WORD $0x6e6ae4ae // fcmge v14.2d, v5.2d, v10.2d
 	WORD $0x4e8c596b // uzp2 v11.4s, v11.4s, v12.4s
 	WORD $0x4e8e59ac // uzp2 v12.4s, v13.4s, v14.4s
-	FMOVQ 416(R6), F13
+	FMOVQ 416(R5), F13
 	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	FMOVQ 432(R6), F14
+	FMOVQ 432(R5), F14
 	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	FMOVQ F7, 64(R2)
-	FMOVQ F8, 80(R2)
-	FMOVQ F9, 96(R2)
-	FMOVQ F10, 112(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V13.D2]
+	FMOVQ F7, 64(R1)
+	FMOVQ F8, 80(R1)
+	FMOVQ F9, 96(R1)
+	FMOVQ F10, 112(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V13.D2]
 	WORD $0x6e67e5a7 // fcmge v7.2d, v13.2d, v7.2d
 	WORD $0x6e68e5a8 // fcmge v8.2d, v13.2d, v8.2d
 	WORD $0x6e69e5a9 // fcmge v9.2d, v13.2d, v9.2d
@@ -4603,400 +4571,398 @@ risen3:
 	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
 	WORD $0x4e271d67 // and v7.16b, v11.16b, v7.16b
 	WORD $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600e7 // fmov w7, s7
-	CBZ R7, lanesDone6
+	WORD $0x1e2600e6 // fmov w6, s7
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<3, R2, R9
-	MOVD 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 384(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<3, R1, R8
+	MOVD 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 384(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V9.S4]
-	FMOVQ 384(R6), F10
+	ADD $12, R3, R7
+	VLD1R (R7), [V9.S4]
+	FMOVQ 384(R5), F10
 	WORD $0x6ea98d4a // cmeq v10.4s, v10.4s, v9.4s
-	FMOVQ 400(R6), F11
+	FMOVQ 400(R5), F11
 	WORD $0x6ea98d69 // cmeq v9.4s, v11.4s, v9.4s
 	WORD $0x4e6a1ce7 // bic v7.16b, v7.16b, v10.16b
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600e8 // fmov w8, s7
-	CBZ R8, lanesDone11
+	WORD $0x1e2600e7 // fmov w7, s7
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 384(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<3, R1, R9
+	MOVD 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 384(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedSlab3F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $56, R1
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $80, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $88, R4, R5
-	VLD1R (R5), [V5.D2]
-	ADD $96, R4, R5
-	VLD1R (R5), [V6.D2]
-	ADD $32, R4, R5
-	VLD1R (R5), [V7.D2]
-	ADD $40, R4, R5
-	VLD1R (R5), [V8.D2]
-	ADD $48, R4, R5
-	VLD1R (R5), [V9.D2]
-	ADD $56, R4, R5
-	VLD1R (R5), [V10.D2]
-	ADD $64, R4, R5
-	VLD1R (R5), [V11.D2]
-	ADD $72, R4, R5
-	VLD1R (R5), [V12.D2]
-	ADD $104, R4, R5
-	VLD1R (R5), [V13.D2]
-	ADD $112, R4, R5
-	VLD1R (R5), [V14.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V15.S4]
-	MOVD 0(R2), R5
+	MOVD $56, R0
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $80, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $96, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V8.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V9.D2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V10.D2]
+	ADD $64, R3, R4
+	VLD1R (R4), [V11.D2]
+	ADD $72, R3, R4
+	VLD1R (R4), [V12.D2]
+	ADD $104, R3, R4
+	VLD1R (R4), [V13.D2]
+	ADD $112, R3, R4
+	VLD1R (R4), [V14.D2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V15.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
-	MOVBU 19(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F16
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
+	MOVBU 19(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F16
 	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6eede611 // fcmgt v17.2d, v16.2d, v13.2d
 	WORD $0x6e6d1e11 // bsl v17.16b, v16.16b, v13.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R7), F16
 	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6eede612 // fcmgt v18.2d, v16.2d, v13.2d
 	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
-	FMOVQ 32(R8), F16
+	FMOVQ 32(R7), F16
 	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6eede613 // fcmgt v19.2d, v16.2d, v13.2d
 	WORD $0x6e6d1e13 // bsl v19.16b, v16.16b, v13.16b
-	FMOVQ 48(R8), F16
+	FMOVQ 48(R7), F16
 	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6eede614 // fcmgt v20.2d, v16.2d, v13.2d
 	WORD $0x6e6d1e14 // bsl v20.16b, v16.16b, v13.16b
-	MOVBU 20(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 20(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F16
 	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
 	WORD $0x6ef1e615 // fcmgt v21.2d, v16.2d, v17.2d
 	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R7), F16
 	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
 	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
 	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
-	FMOVQ 32(R8), F16
+	FMOVQ 32(R7), F16
 	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
 	WORD $0x6ef3e612 // fcmgt v18.2d, v16.2d, v19.2d
 	WORD $0x6e731e12 // bsl v18.16b, v16.16b, v19.16b
-	FMOVQ 48(R8), F16
+	FMOVQ 48(R7), F16
 	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
 	WORD $0x6ef4e613 // fcmgt v19.2d, v16.2d, v20.2d
 	WORD $0x6e741e13 // bsl v19.16b, v16.16b, v20.16b
-	MOVBU 21(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 21(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F16
 	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
 	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6ef5e614 // fcmgt v20.2d, v16.2d, v21.2d
 	WORD $0x6e751e14 // bsl v20.16b, v16.16b, v21.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R7), F16
 	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
 	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6ef1e615 // fcmgt v21.2d, v16.2d, v17.2d
 	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
-	FMOVQ 32(R8), F16
+	FMOVQ 32(R7), F16
 	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
 	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
 	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
-	FMOVQ 48(R8), F16
+	FMOVQ 48(R7), F16
 	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
 	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6ef3e612 // fcmgt v18.2d, v16.2d, v19.2d
 	WORD $0x6e731e12 // bsl v18.16b, v16.16b, v19.16b
-	MOVBU 22(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 22(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F16
 	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6ef0e5d3 // fcmgt v19.2d, v14.2d, v16.2d
 	WORD $0x6e6e1e13 // bsl v19.16b, v16.16b, v14.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R7), F16
 	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6ef0e5d6 // fcmgt v22.2d, v14.2d, v16.2d
 	WORD $0x6e6e1e16 // bsl v22.16b, v16.16b, v14.16b
-	FMOVQ 32(R8), F16
+	FMOVQ 32(R7), F16
 	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6ef0e5d7 // fcmgt v23.2d, v14.2d, v16.2d
 	WORD $0x6e6e1e17 // bsl v23.16b, v16.16b, v14.16b
-	FMOVQ 48(R8), F16
+	FMOVQ 48(R7), F16
 	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6ef0e5d8 // fcmgt v24.2d, v14.2d, v16.2d
 	WORD $0x6e6e1e18 // bsl v24.16b, v16.16b, v14.16b
-	MOVBU 23(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 23(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F16
 	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
 	WORD $0x6ef0e679 // fcmgt v25.2d, v19.2d, v16.2d
 	WORD $0x6e731e19 // bsl v25.16b, v16.16b, v19.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R7), F16
 	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
 	WORD $0x6ef0e6d3 // fcmgt v19.2d, v22.2d, v16.2d
 	WORD $0x6e761e13 // bsl v19.16b, v16.16b, v22.16b
-	FMOVQ 32(R8), F16
+	FMOVQ 32(R7), F16
 	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
 	WORD $0x6ef0e6f6 // fcmgt v22.2d, v23.2d, v16.2d
 	WORD $0x6e771e16 // bsl v22.16b, v16.16b, v23.16b
-	FMOVQ 48(R8), F16
+	FMOVQ 48(R7), F16
 	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
 	WORD $0x6ef0e717 // fcmgt v23.2d, v24.2d, v16.2d
 	WORD $0x6e781e17 // bsl v23.16b, v16.16b, v24.16b
-	MOVBU 24(R4), R8
-	ADD R8<<3, R6, R8
-	FMOVQ 0(R8), F16
+	MOVBU 24(R3), R7
+	ADD R7<<3, R5, R7
+	FMOVQ 0(R7), F16
 	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
 	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6ef0e738 // fcmgt v24.2d, v25.2d, v16.2d
 	WORD $0x6e791e18 // bsl v24.16b, v16.16b, v25.16b
-	FMOVQ 16(R8), F16
+	FMOVQ 16(R7), F16
 	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
 	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6ef0e679 // fcmgt v25.2d, v19.2d, v16.2d
 	WORD $0x6e731e19 // bsl v25.16b, v16.16b, v19.16b
-	FMOVQ 32(R8), F16
+	FMOVQ 32(R7), F16
 	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
 	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6ef0e6d3 // fcmgt v19.2d, v22.2d, v16.2d
 	WORD $0x6e761e13 // bsl v19.16b, v16.16b, v22.16b
-	FMOVQ 48(R8), F16
+	FMOVQ 48(R7), F16
 	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
 	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6ef0e6f6 // fcmgt v22.2d, v23.2d, v16.2d
@@ -5019,9 +4985,9 @@ risen3:
 	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x4e975a10 // uzp2 v16.4s, v16.4s, v23.4s
 	WORD $0x4e965a73 // uzp2 v19.4s, v19.4s, v22.4s
-	FMOVQ 416(R6), F22
+	FMOVQ 416(R5), F22
 	WORD $0x4e2f1ed6 // and v22.16b, v22.16b, v15.16b
-	FMOVQ 432(R6), F23
+	FMOVQ 432(R5), F23
 	WORD $0x4e2f1ef7 // and v23.16b, v23.16b, v15.16b
 	WORD $0x6ea28ed6 // cmeq v22.4s, v22.4s, v2.4s
 	WORD $0x6ea28ef7 // cmeq v23.4s, v23.4s, v2.4s
@@ -5035,12 +5001,12 @@ risen3:
 	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
 	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
 	WORD $0x6e6e1e51 // bsl v17.16b, v18.16b, v14.16b
-	FMOVQ F22, 64(R2)
-	FMOVQ F20, 80(R2)
-	FMOVQ F21, 96(R2)
-	FMOVQ F17, 112(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V18.D2]
+	FMOVQ F22, 64(R1)
+	FMOVQ F20, 80(R1)
+	FMOVQ F21, 96(R1)
+	FMOVQ F17, 112(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V18.D2]
 	WORD $0x6e76e656 // fcmge v22.2d, v18.2d, v22.2d
 	WORD $0x6e74e654 // fcmge v20.2d, v18.2d, v20.2d
 	WORD $0x6e75e655 // fcmge v21.2d, v18.2d, v21.2d
@@ -5049,345 +5015,343 @@ risen3:
 	WORD $0x4e915ab1 // uzp2 v17.4s, v21.4s, v17.4s
 	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
 	WORD $0x4e311e71 // and v17.16b, v19.16b, v17.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
 	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260207 // fmov w7, s16
-	CBZ R7, lanesDone6
+	WORD $0x1e260206 // fmov w6, s16
+	CBZ R6, lanesDone6
 
 lane5:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<3, R2, R9
-	MOVD 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 384(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<3, R1, R8
+	MOVD 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 384(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen8
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore9
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen8
 
 notBefore9:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise7
 
 risen8:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane5
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane5
 
 lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V18.S4]
-	FMOVQ 384(R6), F19
+	ADD $12, R3, R7
+	VLD1R (R7), [V18.S4]
+	FMOVQ 384(R5), F19
 	WORD $0x6eb28e73 // cmeq v19.4s, v19.4s, v18.4s
-	FMOVQ 400(R6), F20
+	FMOVQ 400(R5), F20
 	WORD $0x6eb28e92 // cmeq v18.4s, v20.4s, v18.4s
 	WORD $0x4e731e10 // bic v16.16b, v16.16b, v19.16b
 	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
 	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260208 // fmov w8, s16
-	CBZ R8, lanesDone11
+	WORD $0x1e260207 // fmov w7, s16
+	CBZ R7, lanesDone11
 
 lane10:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 384(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<3, R1, R9
+	MOVD 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 384(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore14
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen13
 
 notBefore14:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise12
 
 risen13:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane10
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane10
 
 lanesDone11:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET
 
 TEXT ·orderedPlanes3F64(SB), NOSPLIT, $0-24
-	MOVD $16, R0
-	MOVD $56, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD state+0(FP), R2
-	MOVD data+8(FP), R3
-	MOVD with+16(FP), R4
-	ADD $8, R4, R5
-	VLD1R (R5), [V2.S4]
-	MOVD 0(R2), R5
+	MOVD $56, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 0(R1), R4
 
 next:
-	MOVD 24(R2), R6
-	CBZ R6, stop
-	ADD $8, R6, R7
-	MOVD 8(R2), R8
-	CMP R8, R7
+	MOVD 24(R1), R5
+	CBZ R5, stop
+	ADD $8, R5, R6
+	MOVD 8(R1), R7
+	CMP R7, R6
 	BHI stop
-	MOVD 56(R2), R7
-	CBZ R7, stop
-	SUB $1, R7, R7
-	MOVD R7, 56(R2)
-	MOVD 24(R5), R7
-	MOVD 16(R5), R8
-	MOVD R8, 40(R2)
-	MOVD 24(R5), R8
-	MOVD R8, 48(R2)
+	MOVD 56(R1), R6
+	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 24(R2)
-	MUL R0, R6, R6
-	MOVD $16, R8
+	MOVD R6, 56(R1)
+	MOVD 24(R4), R6
+	MOVD 16(R4), R7
+	MOVD R7, 40(R1)
+	MOVD 24(R4), R7
+	MOVD R7, 48(R1)
+	SUB $1, R5, R5
+	MOVD R5, 24(R1)
+	LSL $4, R5, R5
+	MOVD $16, R7
 
 sink:
-	LSL $1, R8, R9
-	CMP R6, R9
+	LSL $1, R7, R8
+	CMP R5, R8
 	BHS sunk
-	ADD R9<<0, R5, R10
-	MOVD 16(R10), R11
-	MOVD 0(R10), R12
-	CMP R12, R11
+	ADD R8<<0, R4, R9
+	MOVD 16(R9), R10
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BHI lesser
-	MOVD 0(R10), R12
-	CMP R12, R11
+	MOVD 0(R9), R11
+	CMP R11, R10
 	BNE notBefore1
-	MOVD 8(R10), R11
-	MOVD 24(R10), R10
-	CMP R10, R11
+	MOVD 8(R9), R10
+	MOVD 24(R9), R9
+	CMP R9, R10
 	BLO lesser
 
 notBefore1:
-	ADD $16, R9, R9
+	ADD $16, R8, R8
 
 lesser:
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 	B sink
 
 sunk:
-	CMP R6, R9
+	CMP R5, R8
 	BNE fill
-	ADD R8<<0, R5, R8
-	ADD R9<<0, R5, R10
-	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
-	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	ADD R7<<0, R4, R7
+	ADD R8<<0, R4, R9
+	MOVD 0(R9), R10
+	MOVD R10, 0(R7)
+	MOVD 8(R9), R9
+	MOVD R9, 8(R7)
+	MOVD R8, R7
 
 fill:
-	ADD R6<<0, R5, R6
-	MOVD 16(R6), R9
-	MOVD 24(R6), R6
+	ADD R5<<0, R4, R5
+	MOVD 16(R5), R8
+	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R8, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R5, R11
-	MOVD 0(R11), R12
-	CMP R12, R9
+	LSR $1, R7, R9
+	AND $-16, R9, R9
+	ADD R9<<0, R4, R10
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BHI risen3
-	MOVD 0(R11), R12
-	CMP R12, R9
+	MOVD 0(R10), R11
+	CMP R11, R8
 	BNE notBefore4
-	MOVD 8(R11), R12
-	CMP R6, R12
+	MOVD 8(R10), R11
+	CMP R5, R11
 	BLO risen3
 
 notBefore4:
-	ADD R8<<0, R5, R8
-	MOVD 0(R11), R12
-	MOVD R12, 0(R8)
-	MOVD 8(R11), R11
-	MOVD R11, 8(R8)
-	MOVD R10, R8
+	ADD R7<<0, R4, R7
+	MOVD 0(R10), R11
+	MOVD R11, 0(R7)
+	MOVD 8(R10), R10
+	MOVD R10, 8(R7)
+	MOVD R9, R7
 	B rise2
 
 risen3:
-	ADD R8<<0, R5, R8
-	MOVD R9, 0(R8)
-	MOVD R6, 8(R8)
-	LSR $32, R7, R6
-	CBNZ R6, done
-	AND $-8, R7, R6
-	MUL R1, R6, R6
-	ADD R3, R6, R6
+	ADD R7<<0, R4, R7
+	MOVD R8, 0(R7)
+	MOVD R5, 8(R7)
+	LSR $32, R6, R5
+	CBNZ R5, done
+	AND $-8, R6, R5
+	MADD R0, R2, R5, R5
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 0(R4), R8
-	MOVBU 18(R4), R9
-	CBZ R9, planesDone6
+	MOVD 0(R3), R7
+	MOVBU 18(R3), R8
+	CBZ R8, planesDone6
 
 plane5:
-	VLD1R (R8), [V7.D2]
+	VLD1R (R7), [V7.D2]
 	WORD $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8e9 // cmlt v9.2d, v7.2d, #0
-	FMOVQ 0(R6), F10
-	FMOVQ 192(R6), F11
+	FMOVQ 0(R5), F10
+	FMOVQ 192(R5), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4ee0a8ea // cmlt v10.2d, v7.2d, #0
-	FMOVQ 16(R6), F11
-	FMOVQ 208(R6), F12
+	FMOVQ 16(R5), F11
+	FMOVQ 208(R5), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e6adcea // fmul v10.2d, v7.2d, v10.2d
 	WORD $0x4e681d4a // bic v10.16b, v10.16b, v8.16b
 	WORD $0x4ee0a8eb // cmlt v11.2d, v7.2d, #0
-	FMOVQ 32(R6), F12
-	FMOVQ 224(R6), F13
+	FMOVQ 32(R5), F12
+	FMOVQ 224(R5), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
 	WORD $0x4e681d6b // bic v11.16b, v11.16b, v8.16b
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R6), F13
-	FMOVQ 240(R6), F14
+	FMOVQ 48(R5), F13
+	FMOVQ 240(R5), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	ADD $8, R8, R10
-	VLD1R (R10), [V8.D2]
+	ADD $8, R7, R9
+	VLD1R (R9), [V8.D2]
 	WORD $0x4e60e50c // fcmeq v12.2d, v8.2d, v0.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 64(R6), F14
-	FMOVQ 256(R6), F15
+	FMOVQ 64(R5), F14
+	FMOVQ 256(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 80(R6), F14
-	FMOVQ 272(R6), F15
+	FMOVQ 80(R5), F14
+	FMOVQ 272(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 96(R6), F14
-	FMOVQ 288(R6), F15
+	FMOVQ 96(R5), F14
+	FMOVQ 288(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 112(R6), F14
-	FMOVQ 304(R6), F15
+	FMOVQ 112(R5), F14
+	FMOVQ 304(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	ADD $16, R8, R10
-	VLD1R (R10), [V8.D2]
+	ADD $16, R7, R9
+	VLD1R (R9), [V8.D2]
 	WORD $0x4e60e50c // fcmeq v12.2d, v8.2d, v0.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 128(R6), F14
-	FMOVQ 320(R6), F15
+	FMOVQ 128(R5), F14
+	FMOVQ 320(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 144(R6), F14
-	FMOVQ 336(R6), F15
+	FMOVQ 144(R5), F14
+	FMOVQ 336(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 160(R6), F14
-	FMOVQ 352(R6), F15
+	FMOVQ 160(R5), F14
+	FMOVQ 352(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 176(R6), F14
-	FMOVQ 368(R6), F15
+	FMOVQ 176(R5), F14
+	FMOVQ 368(R5), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	ADD $24, R8, R10
-	VLD1R (R10), [V8.D2]
+	ADD $24, R7, R9
+	VLD1R (R9), [V8.D2]
 	WORD $0x4e68d529 // fadd v9.2d, v9.2d, v8.2d
 	WORD $0x4e68d54a // fadd v10.2d, v10.2d, v8.2d
 	WORD $0x4e68d56b // fadd v11.2d, v11.2d, v8.2d
@@ -5400,9 +5364,9 @@ plane5:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	ADD $32, R8, R8
-	SUB $1, R9, R9
-	CBNZ R9, plane5
+	ADD $32, R7, R7
+	SUB $1, R8, R8
+	CBNZ R8, plane5
 
 planesDone6:
 	WORD $0x6ea08c63 // cmeq v3.4s, v3.4s, v0.4s
@@ -5411,20 +5375,20 @@ planesDone6:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	FMOVQ 416(R6), F5
+	FMOVQ 416(R5), F5
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 432(R6), F6
+	FMOVQ 432(R5), F6
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
-	FMOVQ F0, 64(R2)
-	FMOVQ F0, 80(R2)
-	FMOVQ F0, 96(R2)
-	FMOVQ F0, 112(R2)
-	ADD $32, R2, R8
-	VLD1R (R8), [V5.D2]
+	FMOVQ F0, 64(R1)
+	FMOVQ F0, 80(R1)
+	FMOVQ F0, 96(R1)
+	FMOVQ F0, 112(R1)
+	ADD $32, R1, R7
+	VLD1R (R7), [V5.D2]
 	WORD $0x6e60e4a6 // fcmge v6.2d, v5.2d, v0.2d
 	WORD $0x6e60e4a7 // fcmge v7.2d, v5.2d, v0.2d
 	WORD $0x6e60e4a8 // fcmge v8.2d, v5.2d, v0.2d
@@ -5433,129 +5397,129 @@ planesDone6:
 	WORD $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	TBNZ $0, R7, leaf
+	TBNZ $0, R6, leaf
 	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260067 // fmov w7, s3
-	CBZ R7, lanesDone8
+	WORD $0x1e260066 // fmov w6, s3
+	CBZ R6, lanesDone8
 
 lane7:
-	RBIT R7, R8
-	CLZ R8, R8
-	ADD R8<<3, R2, R9
-	MOVD 64(R9), R9
-	ADD R8<<2, R6, R8
-	MOVWU 384(R8), R8
-	MOVD 24(R2), R10
-	ADD $1, R10, R10
-	MOVD R10, 24(R2)
-	MUL R0, R10, R10
+	RBIT R6, R7
+	CLZ R7, R7
+	ADD R7<<3, R1, R8
+	MOVD 64(R8), R8
+	ADD R7<<2, R5, R7
+	MOVWU 384(R7), R7
+	MOVD 24(R1), R9
+	ADD $1, R9, R9
+	MOVD R9, 24(R1)
+	LSL $4, R9, R9
 
 rise9:
-	LSR $1, R10, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R5, R12
-	MOVD 0(R12), R13
-	CMP R13, R9
+	LSR $1, R9, R10
+	AND $-16, R10, R10
+	ADD R10<<0, R4, R11
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BHI risen10
-	MOVD 0(R12), R13
-	CMP R13, R9
+	MOVD 0(R11), R12
+	CMP R12, R8
 	BNE notBefore11
-	MOVD 8(R12), R13
-	CMP R8, R13
+	MOVD 8(R11), R12
+	CMP R7, R12
 	BLO risen10
 
 notBefore11:
-	ADD R10<<0, R5, R10
-	MOVD 0(R12), R13
-	MOVD R13, 0(R10)
-	MOVD 8(R12), R12
-	MOVD R12, 8(R10)
-	MOVD R11, R10
+	ADD R9<<0, R4, R9
+	MOVD 0(R11), R12
+	MOVD R12, 0(R9)
+	MOVD 8(R11), R11
+	MOVD R11, 8(R9)
+	MOVD R10, R9
 	B rise9
 
 risen10:
-	ADD R10<<0, R5, R10
-	MOVD R9, 0(R10)
-	MOVD R8, 8(R10)
-	SUB $1, R7, R8
-	AND R8, R7, R7
-	CBNZ R7, lane7
+	ADD R9<<0, R4, R9
+	MOVD R8, 0(R9)
+	MOVD R7, 8(R9)
+	SUB $1, R6, R7
+	AND R7, R6, R6
+	CBNZ R6, lane7
 
 lanesDone8:
 	B next
 
 leaf:
-	ADD $12, R4, R8
-	VLD1R (R8), [V5.S4]
-	FMOVQ 384(R6), F6
+	ADD $12, R3, R7
+	VLD1R (R7), [V5.S4]
+	FMOVQ 384(R5), F6
 	WORD $0x6ea58cc6 // cmeq v6.4s, v6.4s, v5.4s
-	FMOVQ 400(R6), F7
+	FMOVQ 400(R5), F7
 	WORD $0x6ea58ce5 // cmeq v5.4s, v7.4s, v5.4s
 	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
 	WORD $0x4e651c84 // bic v4.16b, v4.16b, v5.16b
 	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260068 // fmov w8, s3
-	CBZ R8, lanesDone13
+	WORD $0x1e260067 // fmov w7, s3
+	CBZ R7, lanesDone13
 
 lane12:
-	RBIT R8, R9
-	CLZ R9, R9
-	ADD R9<<3, R2, R10
-	MOVD 64(R10), R10
-	ADD R9<<2, R6, R11
-	MOVWU 384(R11), R11
-	ADD $1, R11, R11
-	LSL $32, R11, R11
-	ADD R7, R9, R9
-	SUB $1, R9, R9
-	ORR R9, R11, R11
-	MOVD 24(R2), R9
-	ADD $1, R9, R9
-	MOVD R9, 24(R2)
-	MUL R0, R9, R9
+	RBIT R7, R8
+	CLZ R8, R8
+	ADD R8<<3, R1, R9
+	MOVD 64(R9), R9
+	ADD R8<<2, R5, R10
+	MOVWU 384(R10), R10
+	ADD $1, R10, R10
+	LSL $32, R10, R10
+	ADD R6, R8, R8
+	SUB $1, R8, R8
+	ORR R8, R10, R10
+	MOVD 24(R1), R8
+	ADD $1, R8, R8
+	MOVD R8, 24(R1)
+	LSL $4, R8, R8
 
 rise14:
-	LSR $1, R9, R12
-	AND $-16, R12, R12
-	ADD R12<<0, R5, R13
-	MOVD 0(R13), R14
-	CMP R14, R10
+	LSR $1, R8, R11
+	AND $-16, R11, R11
+	ADD R11<<0, R4, R12
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BHI risen15
-	MOVD 0(R13), R14
-	CMP R14, R10
+	MOVD 0(R12), R13
+	CMP R13, R9
 	BNE notBefore16
-	MOVD 8(R13), R14
-	CMP R11, R14
+	MOVD 8(R12), R13
+	CMP R10, R13
 	BLO risen15
 
 notBefore16:
-	ADD R9<<0, R5, R9
-	MOVD 0(R13), R14
-	MOVD R14, 0(R9)
-	MOVD 8(R13), R13
-	MOVD R13, 8(R9)
-	MOVD R12, R9
+	ADD R8<<0, R4, R8
+	MOVD 0(R12), R13
+	MOVD R13, 0(R8)
+	MOVD 8(R12), R12
+	MOVD R12, 8(R8)
+	MOVD R11, R8
 	B rise14
 
 risen15:
-	ADD R9<<0, R5, R9
-	MOVD R10, 0(R9)
-	MOVD R11, 8(R9)
-	SUB $1, R8, R9
-	AND R9, R8, R8
-	CBNZ R8, lane12
+	ADD R8<<0, R4, R8
+	MOVD R9, 0(R8)
+	MOVD R10, 8(R8)
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	CBNZ R7, lane12
 
 lanesDone13:
 	B next
 
 stop:
 	MOVD $0, R0
-	MOVD R0, 40(R2)
-	MOVD R0, 48(R2)
+	MOVD R0, 40(R1)
+	MOVD R0, 48(R1)
 
 done:
 	RET

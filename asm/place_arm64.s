@@ -4,17 +4,21 @@
 
 #include "textflag.h"
 
+DATA const7f8000007f800000_7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
+DATA const7f8000007f800000_7f8000007f800000<>+8(SB)/8, $0x7f8000007f800000
+GLOBL const7f8000007f800000_7f8000007f800000<>(SB), RODATA|NOPTR, $16
+
 DATA const0_0<>+0(SB)/8, $0x0000000000000000
 DATA const0_0<>+8(SB)/8, $0x0000000000000000
 GLOBL const0_0<>(SB), RODATA|NOPTR, $16
 
-DATA const3d8000003d800000_3d8000003d800000<>+0(SB)/8, $0x3d8000003d800000
-DATA const3d8000003d800000_3d8000003d800000<>+8(SB)/8, $0x3d8000003d800000
-GLOBL const3d8000003d800000_3d8000003d800000<>(SB), RODATA|NOPTR, $16
+DATA const3a8000003a800000_3a8000003a800000<>+0(SB)/8, $0x3a8000003a800000
+DATA const3a8000003a800000_3a8000003a800000<>+8(SB)/8, $0x3a8000003a800000
+GLOBL const3a8000003a800000_3a8000003a800000<>(SB), RODATA|NOPTR, $16
 
-DATA const7f8000007f800000_7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
-DATA const7f8000007f800000_7f8000007f800000<>+8(SB)/8, $0x7f8000007f800000
-GLOBL const7f8000007f800000_7f8000007f800000<>(SB), RODATA|NOPTR, $16
+DATA constfffffff8fffffff8_fffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
+DATA constfffffff8fffffff8_fffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
+GLOBL constfffffff8fffffff8_fffffff8fffffff8<>(SB), RODATA|NOPTR, $16
 
 DATA const100000000_300000002<>+0(SB)/8, $0x0000000100000000
 DATA const100000000_300000002<>+8(SB)/8, $0x0000000300000002
@@ -24,31 +28,27 @@ DATA const500000004_700000006<>+0(SB)/8, $0x0000000500000004
 DATA const500000004_700000006<>+8(SB)/8, $0x0000000700000006
 GLOBL const500000004_700000006<>(SB), RODATA|NOPTR, $16
 
-DATA constfffffff8fffffff8_fffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
-DATA constfffffff8fffffff8_fffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
-GLOBL constfffffff8fffffff8_fffffff8fffffff8<>(SB), RODATA|NOPTR, $16
-
-DATA const3fb0000000000000_3fb0000000000000<>+0(SB)/8, $0x3fb0000000000000
-DATA const3fb0000000000000_3fb0000000000000<>+8(SB)/8, $0x3fb0000000000000
-GLOBL const3fb0000000000000_3fb0000000000000<>(SB), RODATA|NOPTR, $16
-
 DATA const7ff0000000000000_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
 DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
 GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
+DATA const3f50000000000000_3f50000000000000<>+0(SB)/8, $0x3f50000000000000
+DATA const3f50000000000000_3f50000000000000<>+8(SB)/8, $0x3f50000000000000
+GLOBL const3f50000000000000_3f50000000000000<>(SB), RODATA|NOPTR, $16
+
 TEXT ·place2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const3d8000003d800000_3d8000003d800000<>(SB), R1
-	FMOVQ 0(R1), F1
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const3a8000003a800000_3a8000003a800000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F3
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -65,78 +65,75 @@ TEXT ·place2F32(SB), NOSPLIT, $0-24
 
 next:
 	AND $-8, R3, R3
-	MUL R0, R3, R3
-	ADD R2, R3, R3
+	MADD R0, R2, R3, R3
 	FMOVQ 0(R3), F10
 	FMOVQ 64(R3), F11
-	WORD $0x4ea6d54c // fsub v12.4s, v10.4s, v6.4s
-	WORD $0x6ea0e58d // fcmgt v13.4s, v12.4s, v0.4s
-	WORD $0x6e601d8d // bsl v13.16b, v12.16b, v0.16b
-	WORD $0x4eabd50c // fsub v12.4s, v8.4s, v11.4s
-	WORD $0x6ea0e58e // fcmgt v14.4s, v12.4s, v0.4s
-	WORD $0x6e601d8e // bsl v14.16b, v12.16b, v0.16b
-	WORD $0x4eaad56a // fsub v10.4s, v11.4s, v10.4s
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x6eaae44b // fcmgt v11.4s, v2.4s, v10.4s
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2ed5ab // fadd v11.4s, v13.4s, v14.4s
-	WORD $0x4e2ad56a // fadd v10.4s, v11.4s, v10.4s
+	WORD $0x4eaad56c // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6eace40d // fcmgt v13.4s, v0.4s, v12.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x6ea1e54d // fcmgt v13.4s, v10.4s, v1.4s
+	WORD $0x6e611d4d // bsl v13.16b, v10.16b, v1.16b
+	WORD $0x4eabd50a // fsub v10.4s, v8.4s, v11.4s
+	WORD $0x6ea1e54b // fcmgt v11.4s, v10.4s, v1.4s
+	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
+	WORD $0x4e2bd5aa // fadd v10.4s, v13.4s, v11.4s
 	FMOVQ 16(R3), F11
-	FMOVQ 80(R3), F12
-	WORD $0x4ea6d56d // fsub v13.4s, v11.4s, v6.4s
-	WORD $0x6ea0e5ae // fcmgt v14.4s, v13.4s, v0.4s
-	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
-	WORD $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
-	WORD $0x6ea0e5af // fcmgt v15.4s, v13.4s, v0.4s
-	WORD $0x6e601daf // bsl v15.16b, v13.16b, v0.16b
-	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x6eabe44c // fcmgt v12.4s, v2.4s, v11.4s
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2fd5cc // fadd v12.4s, v14.4s, v15.4s
-	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
-	FMOVQ 32(R3), F12
-	FMOVQ 96(R3), F13
-	WORD $0x4ea7d58e // fsub v14.4s, v12.4s, v7.4s
-	WORD $0x6ea0e5cf // fcmgt v15.4s, v14.4s, v0.4s
-	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
-	WORD $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
-	WORD $0x6ea0e5d0 // fcmgt v16.4s, v14.4s, v0.4s
-	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
-	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
-	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
-	WORD $0x6eace44d // fcmgt v13.4s, v2.4s, v12.4s
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e30d5ed // fadd v13.4s, v15.4s, v16.4s
-	WORD $0x4e2cd5ac // fadd v12.4s, v13.4s, v12.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 48(R3), F12
-	FMOVQ 112(R3), F13
-	WORD $0x4ea7d58e // fsub v14.4s, v12.4s, v7.4s
-	WORD $0x6ea0e5cf // fcmgt v15.4s, v14.4s, v0.4s
-	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
-	WORD $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
-	WORD $0x6ea0e5d0 // fcmgt v16.4s, v14.4s, v0.4s
-	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
-	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
-	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
-	WORD $0x6eace44d // fcmgt v13.4s, v2.4s, v12.4s
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e30d5ed // fadd v13.4s, v15.4s, v16.4s
-	WORD $0x4e2cd5ac // fadd v12.4s, v13.4s, v12.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 160(R3), F12
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	FMOVQ 176(R3), F13
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
-	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
+	FMOVQ 80(R3), F13
+	WORD $0x4eabd5ae // fsub v14.4s, v13.4s, v11.4s
+	WORD $0x6eaee40f // fcmgt v15.4s, v0.4s, v14.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	WORD $0x6ea1e56f // fcmgt v15.4s, v11.4s, v1.4s
+	WORD $0x6e611d6f // bsl v15.16b, v11.16b, v1.16b
+	WORD $0x4eadd50b // fsub v11.4s, v8.4s, v13.4s
+	WORD $0x6ea1e56d // fcmgt v13.4s, v11.4s, v1.4s
+	WORD $0x6e611d6d // bsl v13.16b, v11.16b, v1.16b
+	WORD $0x4e2dd5eb // fadd v11.4s, v15.4s, v13.4s
+	FMOVQ 32(R3), F13
+	FMOVQ 96(R3), F15
+	WORD $0x4eadd5f0 // fsub v16.4s, v15.4s, v13.4s
+	WORD $0x6eb0e411 // fcmgt v17.4s, v0.4s, v16.4s
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
+	WORD $0x6ea1e5b0 // fcmgt v16.4s, v13.4s, v1.4s
+	WORD $0x6e611db0 // bsl v16.16b, v13.16b, v1.16b
+	WORD $0x4eafd52d // fsub v13.4s, v9.4s, v15.4s
+	WORD $0x6ea1e5af // fcmgt v15.4s, v13.4s, v1.4s
+	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
+	WORD $0x4e2fd60d // fadd v13.4s, v16.4s, v15.4s
+	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
+	FMOVQ 48(R3), F13
+	FMOVQ 112(R3), F15
+	WORD $0x4eadd5f0 // fsub v16.4s, v15.4s, v13.4s
+	WORD $0x6eb0e411 // fcmgt v17.4s, v0.4s, v16.4s
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
+	WORD $0x6ea1e5b0 // fcmgt v16.4s, v13.4s, v1.4s
+	WORD $0x6e611db0 // bsl v16.16b, v13.16b, v1.16b
+	WORD $0x4eafd52d // fsub v13.4s, v9.4s, v15.4s
+	WORD $0x6ea1e5af // fcmgt v15.4s, v13.4s, v1.4s
+	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
+	WORD $0x4e2fd60d // fadd v13.4s, v16.4s, v15.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x6e22dd8d // fmul v13.4s, v12.4s, v2.4s
+	WORD $0x6e22ddcf // fmul v15.4s, v14.4s, v2.4s
+	WORD $0x4e2dd54d // fadd v13.4s, v10.4s, v13.4s
+	WORD $0x4e2fd56f // fadd v15.4s, v11.4s, v15.4s
+	FMOVQ 160(R3), F16
+	WORD $0x6ea18e10 // cmeq v16.4s, v16.4s, v1.4s
+	FMOVQ 176(R3), F17
+	WORD $0x6ea18e31 // cmeq v17.4s, v17.4s, v1.4s
+	WORD $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
+	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
+	WORD $0x4eaa85aa // add v10.4s, v13.4s, v10.4s
+	WORD $0x4eab85eb // add v11.4s, v15.4s, v11.4s
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4ea41e0c // orr v12.16b, v16.16b, v4.16b
+	WORD $0x4ea51e2d // orr v13.16b, v17.16b, v5.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
@@ -153,168 +150,162 @@ done:
 	RET
 
 TEXT ·place3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const3d8000003d800000_3d8000003d800000<>(SB), R1
-	FMOVQ 0(R1), F1
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
-	FMOVQ 0(R1), F2
-	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F3
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F4
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F5
-	MOVD state+0(FP), R1
-	MOVD data+8(FP), R2
-	MOVD with+16(FP), R3
-	VLD1R (R3), [V6.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $20, R3, R3
-	VLD1R (R3), [V11.S4]
-	MOVWU 0(R1), R3
-	TBNZ $0, R3, done
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD $const3a8000003a800000_3a8000003a800000<>(SB), R0
+	FMOVQ 0(R0), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
+	FMOVQ 0(R0), F3
+	MOVD $const100000000_300000002<>(SB), R0
+	FMOVQ 0(R0), F4
+	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F5
+	MOVD state+0(FP), R0
+	MOVD data+8(FP), R1
+	MOVD with+16(FP), R2
+	VLD1R (R2), [V6.S4]
+	ADD $4, R2, R3
+	VLD1R (R3), [V7.S4]
+	ADD $8, R2, R3
+	VLD1R (R3), [V8.S4]
+	ADD $12, R2, R3
+	VLD1R (R3), [V9.S4]
+	ADD $16, R2, R3
+	VLD1R (R3), [V10.S4]
+	ADD $20, R2, R2
+	VLD1R (R2), [V11.S4]
+	MOVWU 0(R0), R2
+	TBNZ $0, R2, done
 
 next:
-	AND $-8, R3, R3
-	MUL R0, R3, R3
-	ADD R2, R3, R3
-	FMOVQ 0(R3), F12
-	FMOVQ 96(R3), F13
-	WORD $0x4ea6d58e // fsub v14.4s, v12.4s, v6.4s
-	WORD $0x6ea0e5cf // fcmgt v15.4s, v14.4s, v0.4s
-	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
-	WORD $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
-	WORD $0x6ea0e5d0 // fcmgt v16.4s, v14.4s, v0.4s
-	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
-	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
-	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
-	WORD $0x6eace44d // fcmgt v13.4s, v2.4s, v12.4s
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e30d5ed // fadd v13.4s, v15.4s, v16.4s
-	WORD $0x4e2cd5ac // fadd v12.4s, v13.4s, v12.4s
-	FMOVQ 16(R3), F13
-	FMOVQ 112(R3), F14
-	WORD $0x4ea6d5af // fsub v15.4s, v13.4s, v6.4s
-	WORD $0x6ea0e5f0 // fcmgt v16.4s, v15.4s, v0.4s
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eaed52f // fsub v15.4s, v9.4s, v14.4s
-	WORD $0x6ea0e5f1 // fcmgt v17.4s, v15.4s, v0.4s
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6eade44e // fcmgt v14.4s, v2.4s, v13.4s
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e31d60e // fadd v14.4s, v16.4s, v17.4s
-	WORD $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
-	FMOVQ 32(R3), F14
-	FMOVQ 128(R3), F15
-	WORD $0x4ea7d5d0 // fsub v16.4s, v14.4s, v7.4s
-	WORD $0x6ea0e611 // fcmgt v17.4s, v16.4s, v0.4s
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eafd550 // fsub v16.4s, v10.4s, v15.4s
-	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
-	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x6eaee44f // fcmgt v15.4s, v2.4s, v14.4s
+	AND $-8, R2, R2
+	ADD R2<<5, R1, R2
+	FMOVQ 0(R2), F12
+	FMOVQ 96(R2), F13
+	WORD $0x4eacd5ae // fsub v14.4s, v13.4s, v12.4s
+	WORD $0x6eaee40f // fcmgt v15.4s, v0.4s, v14.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
-	WORD $0x4e2ed5ee // fadd v14.4s, v15.4s, v14.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	FMOVQ 48(R3), F14
-	FMOVQ 144(R3), F15
-	WORD $0x4ea7d5d0 // fsub v16.4s, v14.4s, v7.4s
-	WORD $0x6ea0e611 // fcmgt v17.4s, v16.4s, v0.4s
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eafd550 // fsub v16.4s, v10.4s, v15.4s
-	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
-	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x6eaee44f // fcmgt v15.4s, v2.4s, v14.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
-	WORD $0x4e2ed5ee // fadd v14.4s, v15.4s, v14.4s
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	FMOVQ 64(R3), F14
-	FMOVQ 160(R3), F15
-	WORD $0x4ea8d5d0 // fsub v16.4s, v14.4s, v8.4s
-	WORD $0x6ea0e611 // fcmgt v17.4s, v16.4s, v0.4s
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eafd570 // fsub v16.4s, v11.4s, v15.4s
-	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
-	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x6eaee44f // fcmgt v15.4s, v2.4s, v14.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
-	WORD $0x4e2ed5ee // fadd v14.4s, v15.4s, v14.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	FMOVQ 80(R3), F14
-	FMOVQ 176(R3), F15
-	WORD $0x4ea8d5d0 // fsub v16.4s, v14.4s, v8.4s
-	WORD $0x6ea0e611 // fcmgt v17.4s, v16.4s, v0.4s
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eafd570 // fsub v16.4s, v11.4s, v15.4s
-	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
-	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x6eaee44f // fcmgt v15.4s, v2.4s, v14.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e32d62f // fadd v15.4s, v17.4s, v18.4s
-	WORD $0x4e2ed5ee // fadd v14.4s, v15.4s, v14.4s
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	FMOVQ 224(R3), F14
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	FMOVQ 240(R3), F15
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4ea31dce // orr v14.16b, v14.16b, v3.16b
-	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
-	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	WORD $0x6ea1e58f // fcmgt v15.4s, v12.4s, v1.4s
+	WORD $0x6e611d8f // bsl v15.16b, v12.16b, v1.16b
+	WORD $0x4eadd52c // fsub v12.4s, v9.4s, v13.4s
+	WORD $0x6ea1e58d // fcmgt v13.4s, v12.4s, v1.4s
+	WORD $0x6e611d8d // bsl v13.16b, v12.16b, v1.16b
+	WORD $0x4e2dd5ec // fadd v12.4s, v15.4s, v13.4s
+	FMOVQ 16(R2), F13
+	FMOVQ 112(R2), F15
+	WORD $0x4eadd5f0 // fsub v16.4s, v15.4s, v13.4s
+	WORD $0x6eb0e411 // fcmgt v17.4s, v0.4s, v16.4s
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
+	WORD $0x6ea1e5b1 // fcmgt v17.4s, v13.4s, v1.4s
+	WORD $0x6e611db1 // bsl v17.16b, v13.16b, v1.16b
+	WORD $0x4eafd52d // fsub v13.4s, v9.4s, v15.4s
+	WORD $0x6ea1e5af // fcmgt v15.4s, v13.4s, v1.4s
+	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
+	WORD $0x4e2fd62d // fadd v13.4s, v17.4s, v15.4s
+	FMOVQ 32(R2), F15
+	FMOVQ 128(R2), F17
+	WORD $0x4eafd632 // fsub v18.4s, v17.4s, v15.4s
+	WORD $0x6eb2e413 // fcmgt v19.4s, v0.4s, v18.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x6ea1e5f2 // fcmgt v18.4s, v15.4s, v1.4s
+	WORD $0x6e611df2 // bsl v18.16b, v15.16b, v1.16b
+	WORD $0x4eb1d54f // fsub v15.4s, v10.4s, v17.4s
+	WORD $0x6ea1e5f1 // fcmgt v17.4s, v15.4s, v1.4s
+	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
+	WORD $0x4e31d64f // fadd v15.4s, v18.4s, v17.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
+	FMOVQ 48(R2), F15
+	FMOVQ 144(R2), F17
+	WORD $0x4eafd632 // fsub v18.4s, v17.4s, v15.4s
+	WORD $0x6eb2e413 // fcmgt v19.4s, v0.4s, v18.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x6ea1e5f2 // fcmgt v18.4s, v15.4s, v1.4s
+	WORD $0x6e611df2 // bsl v18.16b, v15.16b, v1.16b
+	WORD $0x4eb1d54f // fsub v15.4s, v10.4s, v17.4s
+	WORD $0x6ea1e5f1 // fcmgt v17.4s, v15.4s, v1.4s
+	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
+	WORD $0x4e31d64f // fadd v15.4s, v18.4s, v17.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FMOVQ 64(R2), F15
+	FMOVQ 160(R2), F17
+	WORD $0x4eafd632 // fsub v18.4s, v17.4s, v15.4s
+	WORD $0x6eb2e413 // fcmgt v19.4s, v0.4s, v18.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	WORD $0x6ea1e5f2 // fcmgt v18.4s, v15.4s, v1.4s
+	WORD $0x6e611df2 // bsl v18.16b, v15.16b, v1.16b
+	WORD $0x4eb1d56f // fsub v15.4s, v11.4s, v17.4s
+	WORD $0x6ea1e5f1 // fcmgt v17.4s, v15.4s, v1.4s
+	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
+	WORD $0x4e31d64f // fadd v15.4s, v18.4s, v17.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
+	FMOVQ 80(R2), F15
+	FMOVQ 176(R2), F17
+	WORD $0x4eafd632 // fsub v18.4s, v17.4s, v15.4s
+	WORD $0x6eb2e413 // fcmgt v19.4s, v0.4s, v18.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	WORD $0x6ea1e5f2 // fcmgt v18.4s, v15.4s, v1.4s
+	WORD $0x6e611df2 // bsl v18.16b, v15.16b, v1.16b
+	WORD $0x4eb1d56f // fsub v15.4s, v11.4s, v17.4s
+	WORD $0x6ea1e5f1 // fcmgt v17.4s, v15.4s, v1.4s
+	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
+	WORD $0x4e31d64f // fadd v15.4s, v18.4s, v17.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x6e22ddcf // fmul v15.4s, v14.4s, v2.4s
+	WORD $0x6e22de11 // fmul v17.4s, v16.4s, v2.4s
+	WORD $0x4e2fd58f // fadd v15.4s, v12.4s, v15.4s
+	WORD $0x4e31d5b1 // fadd v17.4s, v13.4s, v17.4s
+	FMOVQ 224(R2), F18
+	WORD $0x6ea18e52 // cmeq v18.4s, v18.4s, v1.4s
+	FMOVQ 240(R2), F19
+	WORD $0x6ea18e73 // cmeq v19.4s, v19.4s, v1.4s
+	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
+	WORD $0x4e2dd60d // fadd v13.4s, v16.4s, v13.4s
+	WORD $0x4eac85ec // add v12.4s, v15.4s, v12.4s
+	WORD $0x4ead862d // add v13.4s, v17.4s, v13.4s
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	WORD $0x4ea41e4e // orr v14.16b, v18.16b, v4.16b
+	WORD $0x4ea51e6f // orr v15.16b, v19.16b, v5.16b
 	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
 	WORD $0x6ead6d8c // umin v12.4s, v12.4s, v13.4s
 	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e260184 // fmov w4, s12
+	WORD $0x1e260183 // fmov w3, s12
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	AND $7, R4, R4
-	ADD R4<<2, R3, R3
-	MOVWU 192(R3), R3
-	TBZ $0, R3, next
+	AND $7, R3, R3
+	ADD R3<<2, R2, R2
+	MOVWU 192(R2), R2
+	TBZ $0, R2, next
 
 done:
-	MOVW R3, 0(R1)
+	MOVW R2, 0(R0)
 	RET
 
 TEXT ·place2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const3fb0000000000000_3fb0000000000000<>(SB), R1
-	FMOVQ 0(R1), F1
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const3f50000000000000_3f50000000000000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F3
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -331,140 +322,139 @@ TEXT ·place2F64(SB), NOSPLIT, $0-24
 
 next:
 	AND $-8, R3, R3
-	MUL R0, R3, R3
-	ADD R2, R3, R3
+	MADD R0, R2, R3, R3
 	FMOVQ 0(R3), F10
 	FMOVQ 128(R3), F11
-	WORD $0x4ee6d54c // fsub v12.2d, v10.2d, v6.2d
-	WORD $0x6ee0e58d // fcmgt v13.2d, v12.2d, v0.2d
-	WORD $0x6e601d8d // bsl v13.16b, v12.16b, v0.16b
-	WORD $0x4eebd50c // fsub v12.2d, v8.2d, v11.2d
-	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
-	WORD $0x6e601d8e // bsl v14.16b, v12.16b, v0.16b
-	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	WORD $0x6eeae44b // fcmgt v11.2d, v2.2d, v10.2d
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e6ed5ab // fadd v11.2d, v13.2d, v14.2d
-	WORD $0x4e6ad56a // fadd v10.2d, v11.2d, v10.2d
-	FMOVQ 16(R3), F11
-	FMOVQ 144(R3), F12
-	WORD $0x4ee6d56d // fsub v13.2d, v11.2d, v6.2d
-	WORD $0x6ee0e5ae // fcmgt v14.2d, v13.2d, v0.2d
-	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
-	WORD $0x6e601daf // bsl v15.16b, v13.16b, v0.16b
-	WORD $0x4eebd58b // fsub v11.2d, v12.2d, v11.2d
-	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
-	WORD $0x6eebe44c // fcmgt v12.2d, v2.2d, v11.2d
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e6fd5cc // fadd v12.2d, v14.2d, v15.2d
-	WORD $0x4e6bd58b // fadd v11.2d, v12.2d, v11.2d
-	FMOVQ 32(R3), F12
-	FMOVQ 160(R3), F13
-	WORD $0x4ee6d58e // fsub v14.2d, v12.2d, v6.2d
-	WORD $0x6ee0e5cf // fcmgt v15.2d, v14.2d, v0.2d
-	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
-	WORD $0x4eedd50e // fsub v14.2d, v8.2d, v13.2d
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
-	WORD $0x4eecd5ac // fsub v12.2d, v13.2d, v12.2d
-	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6eece44d // fcmgt v13.2d, v2.2d, v12.2d
+	WORD $0x4eead56c // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6eece40d // fcmgt v13.2d, v0.2d, v12.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e70d5ed // fadd v13.2d, v15.2d, v16.2d
-	WORD $0x4e6cd5ac // fadd v12.2d, v13.2d, v12.2d
-	FMOVQ 48(R3), F13
-	FMOVQ 176(R3), F14
-	WORD $0x4ee6d5af // fsub v15.2d, v13.2d, v6.2d
-	WORD $0x6ee0e5f0 // fcmgt v16.2d, v15.2d, v0.2d
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eeed50f // fsub v15.2d, v8.2d, v14.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6eede44e // fcmgt v14.2d, v2.2d, v13.2d
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
-	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
-	FMOVQ 64(R3), F14
-	FMOVQ 192(R3), F15
-	WORD $0x4ee7d5d0 // fsub v16.2d, v14.2d, v7.2d
-	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
+	WORD $0x4ee6d54a // fsub v10.2d, v10.2d, v6.2d
+	WORD $0x6ee1e54d // fcmgt v13.2d, v10.2d, v1.2d
+	WORD $0x6e611d4d // bsl v13.16b, v10.16b, v1.16b
+	WORD $0x4eebd50a // fsub v10.2d, v8.2d, v11.2d
+	WORD $0x6ee1e54b // fcmgt v11.2d, v10.2d, v1.2d
+	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
+	WORD $0x4e6bd5aa // fadd v10.2d, v13.2d, v11.2d
+	FMOVQ 16(R3), F11
+	FMOVQ 144(R3), F13
+	WORD $0x4eebd5ae // fsub v14.2d, v13.2d, v11.2d
+	WORD $0x6eeee40f // fcmgt v15.2d, v0.2d, v14.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
-	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FMOVQ 80(R3), F14
-	FMOVQ 208(R3), F15
-	WORD $0x4ee7d5d0 // fsub v16.2d, v14.2d, v7.2d
-	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
-	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
-	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 96(R3), F14
-	FMOVQ 224(R3), F15
-	WORD $0x4ee7d5d0 // fsub v16.2d, v14.2d, v7.2d
-	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
-	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	FMOVQ 112(R3), F14
-	FMOVQ 240(R3), F15
-	WORD $0x4ee7d5d0 // fsub v16.2d, v14.2d, v7.2d
-	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
-	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
-	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
-	FMOVQ 288(R3), F14
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	FMOVQ 304(R3), F15
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4ea31dce // orr v14.16b, v14.16b, v3.16b
-	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4ee6d56b // fsub v11.2d, v11.2d, v6.2d
+	WORD $0x6ee1e56f // fcmgt v15.2d, v11.2d, v1.2d
+	WORD $0x6e611d6f // bsl v15.16b, v11.16b, v1.16b
+	WORD $0x4eedd50b // fsub v11.2d, v8.2d, v13.2d
+	WORD $0x6ee1e56d // fcmgt v13.2d, v11.2d, v1.2d
+	WORD $0x6e611d6d // bsl v13.16b, v11.16b, v1.16b
+	WORD $0x4e6dd5eb // fadd v11.2d, v15.2d, v13.2d
+	FMOVQ 32(R3), F13
+	FMOVQ 160(R3), F15
+	WORD $0x4eedd5f0 // fsub v16.2d, v15.2d, v13.2d
+	WORD $0x6ef0e411 // fcmgt v17.2d, v0.2d, v16.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	WORD $0x6ee1e5b1 // fcmgt v17.2d, v13.2d, v1.2d
+	WORD $0x6e611db1 // bsl v17.16b, v13.16b, v1.16b
+	WORD $0x4eefd50d // fsub v13.2d, v8.2d, v15.2d
+	WORD $0x6ee1e5af // fcmgt v15.2d, v13.2d, v1.2d
+	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
+	WORD $0x4e6fd62d // fadd v13.2d, v17.2d, v15.2d
+	FMOVQ 48(R3), F15
+	FMOVQ 176(R3), F17
+	WORD $0x4eefd632 // fsub v18.2d, v17.2d, v15.2d
+	WORD $0x6ef2e413 // fcmgt v19.2d, v0.2d, v18.2d
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
+	WORD $0x6ee1e5f3 // fcmgt v19.2d, v15.2d, v1.2d
+	WORD $0x6e611df3 // bsl v19.16b, v15.16b, v1.16b
+	WORD $0x4ef1d50f // fsub v15.2d, v8.2d, v17.2d
+	WORD $0x6ee1e5f1 // fcmgt v17.2d, v15.2d, v1.2d
+	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
+	WORD $0x4e71d66f // fadd v15.2d, v19.2d, v17.2d
+	FMOVQ 64(R3), F17
+	FMOVQ 192(R3), F19
+	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
+	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	WORD $0x4ee7d631 // fsub v17.2d, v17.2d, v7.2d
+	WORD $0x6ee1e634 // fcmgt v20.2d, v17.2d, v1.2d
+	WORD $0x6e611e34 // bsl v20.16b, v17.16b, v1.16b
+	WORD $0x4ef3d531 // fsub v17.2d, v9.2d, v19.2d
+	WORD $0x6ee1e633 // fcmgt v19.2d, v17.2d, v1.2d
+	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
+	WORD $0x4e73d691 // fadd v17.2d, v20.2d, v19.2d
+	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
+	FMOVQ 80(R3), F17
+	FMOVQ 208(R3), F19
+	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
+	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
+	WORD $0x4ee7d631 // fsub v17.2d, v17.2d, v7.2d
+	WORD $0x6ee1e634 // fcmgt v20.2d, v17.2d, v1.2d
+	WORD $0x6e611e34 // bsl v20.16b, v17.16b, v1.16b
+	WORD $0x4ef3d531 // fsub v17.2d, v9.2d, v19.2d
+	WORD $0x6ee1e633 // fcmgt v19.2d, v17.2d, v1.2d
+	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
+	WORD $0x4e73d691 // fadd v17.2d, v20.2d, v19.2d
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	FMOVQ 96(R3), F17
+	FMOVQ 224(R3), F19
+	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
+	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
+	WORD $0x4ee7d631 // fsub v17.2d, v17.2d, v7.2d
+	WORD $0x6ee1e634 // fcmgt v20.2d, v17.2d, v1.2d
+	WORD $0x6e611e34 // bsl v20.16b, v17.16b, v1.16b
+	WORD $0x4ef3d531 // fsub v17.2d, v9.2d, v19.2d
+	WORD $0x6ee1e633 // fcmgt v19.2d, v17.2d, v1.2d
+	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
+	WORD $0x4e73d691 // fadd v17.2d, v20.2d, v19.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	FMOVQ 112(R3), F17
+	FMOVQ 240(R3), F19
+	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
+	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4ee7d631 // fsub v17.2d, v17.2d, v7.2d
+	WORD $0x6ee1e634 // fcmgt v20.2d, v17.2d, v1.2d
+	WORD $0x6e611e34 // bsl v20.16b, v17.16b, v1.16b
+	WORD $0x4ef3d531 // fsub v17.2d, v9.2d, v19.2d
+	WORD $0x6ee1e633 // fcmgt v19.2d, v17.2d, v1.2d
+	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
+	WORD $0x4e73d691 // fadd v17.2d, v20.2d, v19.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x6e62dd91 // fmul v17.2d, v12.2d, v2.2d
+	WORD $0x6e62ddd3 // fmul v19.2d, v14.2d, v2.2d
+	WORD $0x6e62de14 // fmul v20.2d, v16.2d, v2.2d
+	WORD $0x6e62de55 // fmul v21.2d, v18.2d, v2.2d
+	WORD $0x4e71d551 // fadd v17.2d, v10.2d, v17.2d
+	WORD $0x4e73d573 // fadd v19.2d, v11.2d, v19.2d
+	WORD $0x4e74d5b4 // fadd v20.2d, v13.2d, v20.2d
+	WORD $0x4e75d5f5 // fadd v21.2d, v15.2d, v21.2d
+	WORD $0x4e935a31 // uzp2 v17.4s, v17.4s, v19.4s
+	WORD $0x4e955a93 // uzp2 v19.4s, v20.4s, v21.4s
+	FMOVQ 288(R3), F20
+	WORD $0x6ea18e94 // cmeq v20.4s, v20.4s, v1.4s
+	FMOVQ 304(R3), F21
+	WORD $0x6ea18eb5 // cmeq v21.4s, v21.4s, v1.4s
+	WORD $0x4e6ad58a // fadd v10.2d, v12.2d, v10.2d
+	WORD $0x4e6bd5cb // fadd v11.2d, v14.2d, v11.2d
+	WORD $0x4e6dd60c // fadd v12.2d, v16.2d, v13.2d
+	WORD $0x4e6fd64d // fadd v13.2d, v18.2d, v15.2d
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
-	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
-	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4eaa862a // add v10.4s, v17.4s, v10.4s
+	WORD $0x4eab866b // add v11.4s, v19.4s, v11.4s
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4ea41e8c // orr v12.16b, v20.16b, v4.16b
+	WORD $0x4ea51ead // orr v13.16b, v21.16b, v5.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
 	WORD $0x6eb1a94a // uminv s10, v10.4s
 	WORD $0x1e260144 // fmov w4, s10
@@ -480,17 +470,17 @@ done:
 
 TEXT ·place3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const3fb0000000000000_3fb0000000000000<>(SB), R1
-	FMOVQ 0(R1), F1
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const3f50000000000000_3f50000000000000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F3
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -511,200 +501,195 @@ TEXT ·place3F64(SB), NOSPLIT, $0-24
 
 next:
 	AND $-8, R3, R3
-	MUL R0, R3, R3
-	ADD R2, R3, R3
+	MADD R0, R2, R3, R3
 	FMOVQ 0(R3), F12
 	FMOVQ 192(R3), F13
-	WORD $0x4ee6d58e // fsub v14.2d, v12.2d, v6.2d
-	WORD $0x6ee0e5cf // fcmgt v15.2d, v14.2d, v0.2d
-	WORD $0x6e601dcf // bsl v15.16b, v14.16b, v0.16b
-	WORD $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
-	WORD $0x4eecd5ac // fsub v12.2d, v13.2d, v12.2d
-	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6eece44d // fcmgt v13.2d, v2.2d, v12.2d
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e70d5ed // fadd v13.2d, v15.2d, v16.2d
-	WORD $0x4e6cd5ac // fadd v12.2d, v13.2d, v12.2d
-	FMOVQ 16(R3), F13
-	FMOVQ 208(R3), F14
-	WORD $0x4ee6d5af // fsub v15.2d, v13.2d, v6.2d
-	WORD $0x6ee0e5f0 // fcmgt v16.2d, v15.2d, v0.2d
-	WORD $0x6e601df0 // bsl v16.16b, v15.16b, v0.16b
-	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	WORD $0x6e601df1 // bsl v17.16b, v15.16b, v0.16b
-	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6eede44e // fcmgt v14.2d, v2.2d, v13.2d
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
-	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
-	FMOVQ 32(R3), F14
-	FMOVQ 224(R3), F15
-	WORD $0x4ee6d5d0 // fsub v16.2d, v14.2d, v6.2d
-	WORD $0x6ee0e611 // fcmgt v17.2d, v16.2d, v0.2d
-	WORD $0x6e601e11 // bsl v17.16b, v16.16b, v0.16b
-	WORD $0x4eefd530 // fsub v16.2d, v9.2d, v15.2d
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	WORD $0x6e601e12 // bsl v18.16b, v16.16b, v0.16b
-	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
+	WORD $0x4eecd5ae // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6eeee40f // fcmgt v15.2d, v0.2d, v14.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e72d62f // fadd v15.2d, v17.2d, v18.2d
-	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
-	FMOVQ 48(R3), F15
-	FMOVQ 240(R3), F16
-	WORD $0x4ee6d5f1 // fsub v17.2d, v15.2d, v6.2d
-	WORD $0x6ee0e632 // fcmgt v18.2d, v17.2d, v0.2d
-	WORD $0x6e601e32 // bsl v18.16b, v17.16b, v0.16b
-	WORD $0x4ef0d531 // fsub v17.2d, v9.2d, v16.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6e601e33 // bsl v19.16b, v17.16b, v0.16b
-	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
-	WORD $0x6eefe450 // fcmgt v16.2d, v2.2d, v15.2d
-	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
-	FMOVQ 64(R3), F16
-	FMOVQ 256(R3), F17
-	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0x4ef1d552 // fsub v18.2d, v10.2d, v17.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	WORD $0x6ee1e58f // fcmgt v15.2d, v12.2d, v1.2d
+	WORD $0x6e611d8f // bsl v15.16b, v12.16b, v1.16b
+	WORD $0x4eedd52c // fsub v12.2d, v9.2d, v13.2d
+	WORD $0x6ee1e58d // fcmgt v13.2d, v12.2d, v1.2d
+	WORD $0x6e611d8d // bsl v13.16b, v12.16b, v1.16b
+	WORD $0x4e6dd5ec // fadd v12.2d, v15.2d, v13.2d
+	FMOVQ 16(R3), F13
+	FMOVQ 208(R3), F15
+	WORD $0x4eedd5f0 // fsub v16.2d, v15.2d, v13.2d
+	WORD $0x6ef0e411 // fcmgt v17.2d, v0.2d, v16.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
-	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	FMOVQ 80(R3), F16
-	FMOVQ 272(R3), F17
-	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0x4ef1d552 // fsub v18.2d, v10.2d, v17.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
-	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
-	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
-	FMOVQ 96(R3), F16
-	FMOVQ 288(R3), F17
-	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0x4ef1d552 // fsub v18.2d, v10.2d, v17.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
-	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	FMOVQ 112(R3), F16
-	FMOVQ 304(R3), F17
-	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0x4ef1d552 // fsub v18.2d, v10.2d, v17.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
-	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
-	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	FMOVQ 128(R3), F16
-	FMOVQ 320(R3), F17
-	WORD $0x4ee8d612 // fsub v18.2d, v16.2d, v8.2d
-	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
-	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	FMOVQ 144(R3), F16
-	FMOVQ 336(R3), F17
-	WORD $0x4ee8d612 // fsub v18.2d, v16.2d, v8.2d
-	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
-	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
-	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
-	FMOVQ 160(R3), F16
-	FMOVQ 352(R3), F17
-	WORD $0x4ee8d612 // fsub v18.2d, v16.2d, v8.2d
-	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
-	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	FMOVQ 176(R3), F16
-	FMOVQ 368(R3), F17
-	WORD $0x4ee8d612 // fsub v18.2d, v16.2d, v8.2d
-	WORD $0x6ee0e653 // fcmgt v19.2d, v18.2d, v0.2d
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6e601e54 // bsl v20.16b, v18.16b, v0.16b
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6ef0e451 // fcmgt v17.2d, v2.2d, v16.2d
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e74d671 // fadd v17.2d, v19.2d, v20.2d
-	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
-	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	FMOVQ 416(R3), F16
-	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	FMOVQ 432(R3), F17
-	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
-	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
-	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
-	WORD $0x4ea31e10 // orr v16.16b, v16.16b, v3.16b
-	WORD $0x4ea41e31 // orr v17.16b, v17.16b, v4.16b
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	WORD $0x6ee1e5b1 // fcmgt v17.2d, v13.2d, v1.2d
+	WORD $0x6e611db1 // bsl v17.16b, v13.16b, v1.16b
+	WORD $0x4eefd52d // fsub v13.2d, v9.2d, v15.2d
+	WORD $0x6ee1e5af // fcmgt v15.2d, v13.2d, v1.2d
+	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
+	WORD $0x4e6fd62d // fadd v13.2d, v17.2d, v15.2d
+	FMOVQ 32(R3), F15
+	FMOVQ 224(R3), F17
+	WORD $0x4eefd632 // fsub v18.2d, v17.2d, v15.2d
+	WORD $0x6ef2e413 // fcmgt v19.2d, v0.2d, v18.2d
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
+	WORD $0x6ee1e5f3 // fcmgt v19.2d, v15.2d, v1.2d
+	WORD $0x6e611df3 // bsl v19.16b, v15.16b, v1.16b
+	WORD $0x4ef1d52f // fsub v15.2d, v9.2d, v17.2d
+	WORD $0x6ee1e5f1 // fcmgt v17.2d, v15.2d, v1.2d
+	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
+	WORD $0x4e71d66f // fadd v15.2d, v19.2d, v17.2d
+	FMOVQ 48(R3), F17
+	FMOVQ 240(R3), F19
+	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
+	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4ee6d631 // fsub v17.2d, v17.2d, v6.2d
+	WORD $0x6ee1e635 // fcmgt v21.2d, v17.2d, v1.2d
+	WORD $0x6e611e35 // bsl v21.16b, v17.16b, v1.16b
+	WORD $0x4ef3d531 // fsub v17.2d, v9.2d, v19.2d
+	WORD $0x6ee1e633 // fcmgt v19.2d, v17.2d, v1.2d
+	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
+	WORD $0x4e73d6b1 // fadd v17.2d, v21.2d, v19.2d
+	FMOVQ 64(R3), F19
+	FMOVQ 256(R3), F21
+	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
+	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e76d5ce // fadd v14.2d, v14.2d, v22.2d
+	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
+	WORD $0x6ee1e676 // fcmgt v22.2d, v19.2d, v1.2d
+	WORD $0x6e611e76 // bsl v22.16b, v19.16b, v1.16b
+	WORD $0x4ef5d553 // fsub v19.2d, v10.2d, v21.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
+	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
+	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
+	FMOVQ 80(R3), F19
+	FMOVQ 272(R3), F21
+	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
+	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
+	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
+	WORD $0x6ee1e676 // fcmgt v22.2d, v19.2d, v1.2d
+	WORD $0x6e611e76 // bsl v22.16b, v19.16b, v1.16b
+	WORD $0x4ef5d553 // fsub v19.2d, v10.2d, v21.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
+	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
+	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	FMOVQ 96(R3), F19
+	FMOVQ 288(R3), F21
+	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
+	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
+	WORD $0x6ee1e676 // fcmgt v22.2d, v19.2d, v1.2d
+	WORD $0x6e611e76 // bsl v22.16b, v19.16b, v1.16b
+	WORD $0x4ef5d553 // fsub v19.2d, v10.2d, v21.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
+	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	FMOVQ 112(R3), F19
+	FMOVQ 304(R3), F21
+	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
+	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
+	WORD $0x6ee1e676 // fcmgt v22.2d, v19.2d, v1.2d
+	WORD $0x6e611e76 // bsl v22.16b, v19.16b, v1.16b
+	WORD $0x4ef5d553 // fsub v19.2d, v10.2d, v21.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
+	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	FMOVQ 128(R3), F19
+	FMOVQ 320(R3), F21
+	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
+	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e76d5ce // fadd v14.2d, v14.2d, v22.2d
+	WORD $0x4ee8d673 // fsub v19.2d, v19.2d, v8.2d
+	WORD $0x6ee1e676 // fcmgt v22.2d, v19.2d, v1.2d
+	WORD $0x6e611e76 // bsl v22.16b, v19.16b, v1.16b
+	WORD $0x4ef5d573 // fsub v19.2d, v11.2d, v21.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
+	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
+	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
+	FMOVQ 144(R3), F19
+	FMOVQ 336(R3), F21
+	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
+	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
+	WORD $0x4ee8d673 // fsub v19.2d, v19.2d, v8.2d
+	WORD $0x6ee1e676 // fcmgt v22.2d, v19.2d, v1.2d
+	WORD $0x6e611e76 // bsl v22.16b, v19.16b, v1.16b
+	WORD $0x4ef5d573 // fsub v19.2d, v11.2d, v21.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
+	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
+	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	FMOVQ 160(R3), F19
+	FMOVQ 352(R3), F21
+	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
+	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+	WORD $0x4ee8d673 // fsub v19.2d, v19.2d, v8.2d
+	WORD $0x6ee1e676 // fcmgt v22.2d, v19.2d, v1.2d
+	WORD $0x6e611e76 // bsl v22.16b, v19.16b, v1.16b
+	WORD $0x4ef5d573 // fsub v19.2d, v11.2d, v21.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
+	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	FMOVQ 176(R3), F19
+	FMOVQ 368(R3), F21
+	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
+	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4ee8d673 // fsub v19.2d, v19.2d, v8.2d
+	WORD $0x6ee1e676 // fcmgt v22.2d, v19.2d, v1.2d
+	WORD $0x6e611e76 // bsl v22.16b, v19.16b, v1.16b
+	WORD $0x4ef5d573 // fsub v19.2d, v11.2d, v21.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
+	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x6e62ddd3 // fmul v19.2d, v14.2d, v2.2d
+	WORD $0x6e62de15 // fmul v21.2d, v16.2d, v2.2d
+	WORD $0x6e62de56 // fmul v22.2d, v18.2d, v2.2d
+	WORD $0x6e62de97 // fmul v23.2d, v20.2d, v2.2d
+	WORD $0x4e73d593 // fadd v19.2d, v12.2d, v19.2d
+	WORD $0x4e75d5b5 // fadd v21.2d, v13.2d, v21.2d
+	WORD $0x4e76d5f6 // fadd v22.2d, v15.2d, v22.2d
+	WORD $0x4e77d637 // fadd v23.2d, v17.2d, v23.2d
+	WORD $0x4e955a73 // uzp2 v19.4s, v19.4s, v21.4s
+	WORD $0x4e975ad5 // uzp2 v21.4s, v22.4s, v23.4s
+	FMOVQ 416(R3), F22
+	WORD $0x6ea18ed6 // cmeq v22.4s, v22.4s, v1.4s
+	FMOVQ 432(R3), F23
+	WORD $0x6ea18ef7 // cmeq v23.4s, v23.4s, v1.4s
+	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
+	WORD $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
+	WORD $0x4e6fd64e // fadd v14.2d, v18.2d, v15.2d
+	WORD $0x4e71d68f // fadd v15.2d, v20.2d, v17.2d
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
-	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
-	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4eac866c // add v12.4s, v19.4s, v12.4s
+	WORD $0x4ead86ad // add v13.4s, v21.4s, v13.4s
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	WORD $0x4ea41ece // orr v14.16b, v22.16b, v4.16b
+	WORD $0x4ea51eef // orr v15.16b, v23.16b, v5.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
 	WORD $0x6ead6d8c // umin v12.4s, v12.4s, v13.4s
 	WORD $0x6eb1a98c // uminv s12, v12.4s
 	WORD $0x1e260184 // fmov w4, s12

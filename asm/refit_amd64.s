@@ -18,13 +18,13 @@ TEXT ·refit2F32(SB), NOSPLIT, $0-24
 next:
 	MOVL         (BX), SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+24, SI, SI
-	ADDQ         CX, SI
+	LEAQ         (SI)(SI*2), SI
+	LEAQ         (CX)(SI*8), SI
 	MOVL         4(BX), DI
 	MOVQ         DI, R8
 	ANDQ         $-8, R8
-	IMUL3Q       $+24, R8, R8
-	ADDQ         DX, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (DX)(R8*8), R8
 	ANDQ         $+7, DI
 	VMOVUPS      (SI), Y0
 	VMINPS       fill7f8000007f800000<>+0(SB), Y0, Y0
@@ -98,12 +98,12 @@ TEXT ·refit3F32(SB), NOSPLIT, $0-24
 next:
 	MOVL         (BX), SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+32, SI, SI
+	SHLQ         $0x05, SI
 	ADDQ         CX, SI
 	MOVL         4(BX), DI
 	MOVQ         DI, R8
 	ANDQ         $-8, R8
-	IMUL3Q       $+32, R8, R8
+	SHLQ         $0x05, R8
 	ADDQ         DX, R8
 	ANDQ         $+7, DI
 	VMOVUPS      (SI), Y0
@@ -184,13 +184,13 @@ TEXT ·refit2F64(SB), NOSPLIT, $0-24
 next:
 	MOVL         (BX), SI
 	ANDQ         $-8, SI
-	IMUL3Q       $+40, SI, SI
-	ADDQ         CX, SI
+	LEAQ         (SI)(SI*4), SI
+	LEAQ         (CX)(SI*8), SI
 	MOVL         4(BX), DI
 	MOVQ         DI, R8
 	ANDQ         $-8, R8
-	IMUL3Q       $+40, R8, R8
-	ADDQ         DX, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (DX)(R8*8), R8
 	ANDQ         $+7, DI
 	VMOVUPS      fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS      (SI), Y1

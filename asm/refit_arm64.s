@@ -32,12 +32,10 @@ TEXT ·refit2F32(SB), NOSPLIT, $0-24
 next:
 	MOVWU 0(R4), R5
 	AND $-8, R5, R5
-	MUL R0, R5, R5
-	ADD R2, R5, R5
+	MADD R0, R2, R5, R5
 	MOVWU 4(R4), R6
 	AND $-8, R6, R7
-	MUL R0, R7, R7
-	ADD R3, R7, R7
+	MADD R0, R3, R7, R7
 	AND $7, R6, R6
 	ADD R6<<2, R7, R6
 	FMOVQ 0(R5), F2
@@ -76,72 +74,69 @@ done:
 	RET
 
 TEXT ·refit3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F1
-	MOVD state+0(FP), R1
-	MOVD data+8(FP), R2
-	MOVD with+16(FP), R3
-	MOVD 0(R1), R4
-	MOVD 8(R1), R1
-	CBZ R1, done
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD state+0(FP), R0
+	MOVD data+8(FP), R1
+	MOVD with+16(FP), R2
+	MOVD 0(R0), R3
+	MOVD 8(R0), R0
+	CBZ R0, done
 
 next:
-	MOVWU 0(R4), R5
-	AND $-8, R5, R5
-	MUL R0, R5, R5
-	ADD R2, R5, R5
-	MOVWU 4(R4), R6
-	AND $-8, R6, R7
-	MUL R0, R7, R7
-	ADD R3, R7, R7
-	AND $7, R6, R6
-	ADD R6<<2, R7, R6
-	FMOVQ 0(R5), F2
+	MOVWU 0(R3), R4
+	AND $-8, R4, R4
+	ADD R4<<5, R1, R4
+	MOVWU 4(R3), R5
+	AND $-8, R5, R6
+	ADD R6<<5, R2, R6
+	AND $7, R5, R5
+	ADD R5<<2, R6, R5
+	FMOVQ 0(R4), F2
 	WORD $0x6ea2e403 // fcmgt v3.4s, v0.4s, v2.4s
 	WORD $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
-	FMOVQ 16(R5), F2
+	FMOVQ 16(R4), F2
 	WORD $0x6ea2e404 // fcmgt v4.4s, v0.4s, v2.4s
 	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
 	WORD $0x4ea4f462 // fmin v2.4s, v3.4s, v4.4s
 	WORD $0x6eb0f842 // fminv s2, v2.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	FMOVS F2, 0(R6)
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
+	FMOVS F2, 0(R5)
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
 	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
 	WORD $0x6eb0f842 // fminv s2, v2.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	FMOVS F2, 32(R6)
-	FMOVQ 64(R5), F2
-	FMOVQ 80(R5), F3
+	FMOVS F2, 32(R5)
+	FMOVQ 64(R4), F2
+	FMOVQ 80(R4), F3
 	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
 	WORD $0x6eb0f842 // fminv s2, v2.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	FMOVS F2, 64(R6)
-	FMOVQ 96(R5), F2
-	FMOVQ 112(R5), F3
+	FMOVS F2, 64(R5)
+	FMOVQ 96(R4), F2
+	FMOVQ 112(R4), F3
 	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
 	WORD $0x6e30f842 // fmaxv s2, v2.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	FMOVS F2, 96(R6)
-	FMOVQ 128(R5), F2
-	FMOVQ 144(R5), F3
+	FMOVS F2, 96(R5)
+	FMOVQ 128(R4), F2
+	FMOVQ 144(R4), F3
 	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
 	WORD $0x6e30f842 // fmaxv s2, v2.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	FMOVS F2, 128(R6)
-	FMOVQ 160(R5), F2
-	FMOVQ 176(R5), F3
+	FMOVS F2, 128(R5)
+	FMOVQ 160(R4), F2
+	FMOVQ 176(R4), F3
 	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
 	WORD $0x6e30f842 // fmaxv s2, v2.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	FMOVS F2, 160(R6)
-	ADD $8, R4, R4
-	SUB $1, R1, R1
-	CBNZ R1, next
+	FMOVS F2, 160(R5)
+	ADD $8, R3, R3
+	SUB $1, R0, R0
+	CBNZ R0, next
 
 done:
 	RET
@@ -162,12 +157,10 @@ TEXT ·refit2F64(SB), NOSPLIT, $0-24
 next:
 	MOVWU 0(R4), R5
 	AND $-8, R5, R5
-	MUL R0, R5, R5
-	ADD R2, R5, R5
+	MADD R0, R2, R5, R5
 	MOVWU 4(R4), R6
 	AND $-8, R6, R7
-	MUL R0, R7, R7
-	ADD R3, R7, R7
+	MADD R0, R3, R7, R7
 	AND $7, R6, R6
 	ADD R6<<3, R7, R6
 	FMOVQ 0(R5), F2
@@ -241,12 +234,10 @@ TEXT ·refit3F64(SB), NOSPLIT, $0-24
 next:
 	MOVWU 0(R4), R5
 	AND $-8, R5, R5
-	MUL R0, R5, R5
-	ADD R2, R5, R5
+	MADD R0, R2, R5, R5
 	MOVWU 4(R4), R6
 	AND $-8, R6, R7
-	MUL R0, R7, R7
-	ADD R3, R7, R7
+	MADD R0, R3, R7, R7
 	AND $7, R6, R6
 	ADD R6<<3, R7, R6
 	FMOVQ 0(R5), F2

@@ -1144,8 +1144,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -1533,8 +1532,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -2006,8 +2004,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -2277,8 +2274,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -2749,97 +2745,95 @@ done:
 	RET
 
 TEXT ·walkBox3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F1
-	MOVD $pack<>(SB), R1
-	MOVD $ones<>(SB), R2
-	MOVD $const200000002_200000002<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	MOVD 0(R3), R6
-	MOVD 24(R3), R7
-	MOVD 32(R3), R8
-	MOVD 40(R3), R9
-	MOVD 48(R3), R10
-	MOVD 88(R3), R11
-	MOVD 56(R3), R12
-	MOVD 96(R3), R13
-	MOVD 64(R3), R14
-	ADD $28, R5, R15
-	VLD1R (R15), [V5.S4]
-	ADD $32, R5, R15
-	VLD1R (R15), [V6.S4]
-	ADD $36, R5, R15
-	VLD1R (R15), [V7.S4]
-	ADD $40, R5, R15
-	VLD1R (R15), [V8.S4]
-	ADD $44, R5, R15
-	VLD1R (R15), [V9.S4]
-	ADD $48, R5, R15
-	VLD1R (R15), [V10.S4]
-	ADD $8, R5, R15
-	VLD1R (R15), [V11.S4]
-	CMP R9, R7
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD $pack<>(SB), R0
+	MOVD $ones<>(SB), R1
+	MOVD $const200000002_200000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F3
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F4
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	MOVD 0(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 88(R2), R10
+	MOVD 56(R2), R11
+	MOVD 96(R2), R12
+	MOVD 64(R2), R13
+	ADD $28, R4, R14
+	VLD1R (R14), [V5.S4]
+	ADD $32, R4, R14
+	VLD1R (R14), [V6.S4]
+	ADD $36, R4, R14
+	VLD1R (R14), [V7.S4]
+	ADD $40, R4, R14
+	VLD1R (R14), [V8.S4]
+	ADD $44, R4, R14
+	VLD1R (R14), [V9.S4]
+	ADD $48, R4, R14
+	VLD1R (R14), [V10.S4]
+	ADD $8, R4, R14
+	VLD1R (R14), [V11.S4]
+	CMP R8, R6
 	BEQ done
 
 next:
-	CMP R8, R7
-	CSEL EQ, R9, R8, R8
-	MOVWU (R6)(R7<<2), R15
-	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
-	TBNZ $0, R15, leaf
-	CMP R10, R9
+	CMP R7, R6
+	CSEL EQ, R8, R7, R7
+	MOVWU (R5)(R6<<2), R14
+	AND $-8, R14, R15
+	ADD R15<<5, R3, R15
+	TBNZ $0, R14, leaf
+	CMP R9, R8
 	BHS done
-	TBNZ $2, R12, whole
-	ADD $1, R7, R7
-	FMOVQ 0(R19), F12
+	TBNZ $2, R11, whole
+	ADD $1, R6, R6
+	FMOVQ 0(R15), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R19), F13
+	FMOVQ 96(R15), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R19), F13
+	FMOVQ 16(R15), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ 112(R19), F14
+	FMOVQ 112(R15), F14
 	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R19), F14
+	FMOVQ 32(R15), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 128(R19), F15
+	FMOVQ 128(R15), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 48(R19), F14
+	FMOVQ 48(R15), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 144(R19), F15
+	FMOVQ 144(R15), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 64(R19), F14
+	FMOVQ 64(R15), F14
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 160(R19), F15
+	FMOVQ 160(R15), F15
 	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 80(R19), F14
+	FMOVQ 80(R15), F14
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 176(R19), F15
+	FMOVQ 176(R15), F15
 	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 224(R19), F14
+	FMOVQ 224(R15), F14
 	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R19), F15
+	FMOVQ 240(R15), F15
 	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
@@ -2848,421 +2842,419 @@ next:
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
-	WORD $0x1e26018f // fmov w15, s12
-	FLDPQ 192(R19), (F12, F13)
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F14, F15)
+	WORD $0x1e26018e // fmov w14, s12
+	FLDPQ 192(R15), (F12, F13)
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F14, F15)
 	WORD $0x4e0e218e // tbl v14.16b, {v12.16b, v13.16b}, v14.16b
 	WORD $0x4e0f218c // tbl v12.16b, {v12.16b, v13.16b}, v15.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F14, 0(R19)
-	FMOVQ F12, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F14, 0(R15)
+	FMOVQ F12, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 whole:
-	CMP R13, R11
+	CMP R12, R10
 	BHS done
-	ADD $1, R7, R7
-	TBZ $1, R15, classify
-	FMOVQ 224(R19), F12
+	ADD $1, R6, R6
+	TBZ $1, R14, classify
+	FMOVQ 224(R15), F12
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	FMOVQ 240(R19), F13
+	FMOVQ 240(R15), F13
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	FMOVQ 192(R19), F14
+	FMOVQ 192(R15), F14
 	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
-	FMOVQ 208(R19), F15
+	FMOVQ 208(R15), F15
 	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
-	WORD $0x1e26018f // fmov w15, s12
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F12, F13)
+	WORD $0x1e26018e // fmov w14, s12
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F12, F13)
 	WORD $0x4e0c21cc // tbl v12.16b, {v14.16b, v15.16b}, v12.16b
 	WORD $0x4e0d21cd // tbl v13.16b, {v14.16b, v15.16b}, v13.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F12, 0(R19)
-	FMOVQ F13, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F12, 0(R15)
+	FMOVQ F13, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 classify:
-	FMOVQ 0(R19), F12
+	FMOVQ 0(R15), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R19), F13
+	FMOVQ 96(R15), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R19), F13
+	FMOVQ 16(R15), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ 112(R19), F14
+	FMOVQ 112(R15), F14
 	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R19), F14
+	FMOVQ 32(R15), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 128(R19), F15
+	FMOVQ 128(R15), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 48(R19), F14
+	FMOVQ 48(R15), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 144(R19), F15
+	FMOVQ 144(R15), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 64(R19), F14
+	FMOVQ 64(R15), F14
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 160(R19), F15
+	FMOVQ 160(R15), F15
 	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 80(R19), F14
+	FMOVQ 80(R15), F14
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 176(R19), F15
+	FMOVQ 176(R15), F15
 	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 224(R19), F14
+	FMOVQ 224(R15), F14
 	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R19), F15
+	FMOVQ 240(R15), F15
 	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
 	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	FMOVQ 96(R19), F14
+	FMOVQ 96(R15), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
-	FMOVQ 0(R19), F15
+	FMOVQ 0(R15), F15
 	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 112(R19), F15
+	FMOVQ 112(R15), F15
 	WORD $0x6e2fe50f // fcmge v15.4s, v8.4s, v15.4s
-	FMOVQ 16(R19), F16
+	FMOVQ 16(R15), F16
 	WORD $0x6e25e610 // fcmge v16.4s, v16.4s, v5.4s
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 128(R19), F16
+	FMOVQ 128(R15), F16
 	WORD $0x6e30e530 // fcmge v16.4s, v9.4s, v16.4s
-	FMOVQ 32(R19), F17
+	FMOVQ 32(R15), F17
 	WORD $0x6e26e631 // fcmge v17.4s, v17.4s, v6.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 144(R19), F16
+	FMOVQ 144(R15), F16
 	WORD $0x6e30e530 // fcmge v16.4s, v9.4s, v16.4s
-	FMOVQ 48(R19), F17
+	FMOVQ 48(R15), F17
 	WORD $0x6e26e631 // fcmge v17.4s, v17.4s, v6.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 160(R19), F16
+	FMOVQ 160(R15), F16
 	WORD $0x6e30e550 // fcmge v16.4s, v10.4s, v16.4s
-	FMOVQ 64(R19), F17
+	FMOVQ 64(R15), F17
 	WORD $0x6e27e631 // fcmge v17.4s, v17.4s, v7.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 176(R19), F16
+	FMOVQ 176(R15), F16
 	WORD $0x6e30e550 // fcmge v16.4s, v10.4s, v16.4s
-	FMOVQ 80(R19), F17
+	FMOVQ 80(R15), F17
 	WORD $0x6e27e631 // fcmge v17.4s, v17.4s, v7.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 224(R19), F16
+	FMOVQ 224(R15), F16
 	WORD $0x4e6b1e10 // bic v16.16b, v16.16b, v11.16b
-	FMOVQ 240(R19), F17
+	FMOVQ 240(R15), F17
 	WORD $0x4e6b1e31 // bic v17.16b, v17.16b, v11.16b
 	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
 	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
-	TBZ $31, R15, mark
+	TBZ $1, R11, mark
+	MOVWU 12(R4), R14
+	TBZ $31, R14, mark
 	WORD $0x4e2e1d90 // and v16.16b, v12.16b, v14.16b
 	WORD $0x4e2f1db1 // and v17.16b, v13.16b, v15.16b
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
 	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e26020f // fmov w15, s16
-	FLDPQ 192(R19), (F16, F17)
-	ADD R15<<5, R1, R20
-	FLDPQ 0(R20), (F18, F19)
+	WORD $0x1e26020e // fmov w14, s16
+	FLDPQ 192(R15), (F16, F17)
+	ADD R14<<5, R0, R19
+	FLDPQ 0(R19), (F18, F19)
 	WORD $0x4e122212 // tbl v18.16b, {v16.16b, v17.16b}, v18.16b
 	WORD $0x4e132210 // tbl v16.16b, {v16.16b, v17.16b}, v19.16b
-	ADD R11<<2, R14, R20
-	FMOVQ F18, 0(R20)
-	FMOVQ F16, 16(R20)
-	MOVBU (R2)(R15), R15
-	ADD R15, R11, R11
+	ADD R10<<2, R13, R19
+	FMOVQ F18, 0(R19)
+	FMOVQ F16, 16(R19)
+	MOVBU (R1)(R14), R14
+	ADD R14, R10, R10
 	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
 	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
-	WORD $0x1e26018f // fmov w15, s12
-	FLDPQ 192(R19), (F12, F13)
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F14, F15)
+	WORD $0x1e26018e // fmov w14, s12
+	FLDPQ 192(R15), (F12, F13)
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F14, F15)
 	WORD $0x4e0e218e // tbl v14.16b, {v12.16b, v13.16b}, v14.16b
 	WORD $0x4e0f218c // tbl v12.16b, {v12.16b, v13.16b}, v15.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F14, 0(R19)
-	FMOVQ F12, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F14, 0(R15)
+	FMOVQ F12, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
 	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	FMOVQ 192(R19), F16
+	FMOVQ 192(R15), F16
 	WORD $0x4eae1e0e // orr v14.16b, v16.16b, v14.16b
-	FMOVQ 208(R19), F16
+	FMOVQ 208(R15), F16
 	WORD $0x4eaf1e0f // orr v15.16b, v16.16b, v15.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
-	WORD $0x1e26018f // fmov w15, s12
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F12, F13)
+	WORD $0x1e26018e // fmov w14, s12
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F12, F13)
 	WORD $0x4e0c21cc // tbl v12.16b, {v14.16b, v15.16b}, v12.16b
 	WORD $0x4e0d21cd // tbl v13.16b, {v14.16b, v15.16b}, v13.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F12, 0(R19)
-	FMOVQ F13, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F12, 0(R15)
+	FMOVQ F13, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 leaf:
-	CMP R8, R9
+	CMP R7, R8
 	BNE postpone
 
 open:
-	CMP R13, R11
+	CMP R12, R10
 	BHS done
-	ADD $1, R7, R7
-	TBNZ $1, R15, inside
-	FMOVQ 0(R19), F12
+	ADD $1, R6, R6
+	TBNZ $1, R14, inside
+	FMOVQ 0(R15), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ 96(R19), F13
+	FMOVQ 96(R15), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R19), F13
+	FMOVQ 16(R15), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ 112(R19), F14
+	FMOVQ 112(R15), F14
 	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R19), F14
+	FMOVQ 32(R15), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 128(R19), F15
+	FMOVQ 128(R15), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 48(R19), F14
+	FMOVQ 48(R15), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 144(R19), F15
+	FMOVQ 144(R15), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 64(R19), F14
+	FMOVQ 64(R15), F14
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 160(R19), F15
+	FMOVQ 160(R15), F15
 	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 80(R19), F14
+	FMOVQ 80(R15), F14
 	WORD $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
-	FMOVQ 176(R19), F15
+	FMOVQ 176(R15), F15
 	WORD $0x6e27e5ef // fcmge v15.4s, v15.4s, v7.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 224(R19), F14
+	FMOVQ 224(R15), F14
 	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R19), F15
+	FMOVQ 240(R15), F15
 	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
 	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	ADD $12, R5, R20
-	VLD1R (R20), [V14.S4]
-	FMOVQ 192(R19), F15
+	ADD $12, R4, R19
+	VLD1R (R19), [V14.S4]
+	FMOVQ 192(R15), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
-	FMOVQ 208(R19), F16
+	FMOVQ 208(R15), F16
 	WORD $0x6eae8e0e // cmeq v14.4s, v16.4s, v14.4s
 	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
 	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
-	WORD $0x1e260194 // fmov w20, s12
+	WORD $0x1e260193 // fmov w19, s12
 
 found:
-	TST $3, R12
+	TST $3, R11
 	BNE notIDs
-	FLDPQ 192(R19), (F12, F13)
-	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F14, F15)
+	FLDPQ 192(R15), (F12, F13)
+	ADD R19<<5, R0, R14
+	FLDPQ 0(R14), (F14, F15)
 	WORD $0x4e0e218e // tbl v14.16b, {v12.16b, v13.16b}, v14.16b
 	WORD $0x4e0f218c // tbl v12.16b, {v12.16b, v13.16b}, v15.16b
-	ADD R11<<2, R14, R15
-	FMOVQ F14, 0(R15)
-	FMOVQ F12, 16(R15)
-	MOVBU (R2)(R20), R15
-	ADD R15, R11, R11
-	CMP R9, R7
+	ADD R10<<2, R13, R14
+	FMOVQ F14, 0(R14)
+	FMOVQ F12, 16(R14)
+	MOVBU (R1)(R19), R14
+	ADD R14, R10, R10
+	CMP R8, R6
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R12, count
-	AND $-8, R15, R15
-	WORD $0x4e040dec // dup v12.4s, w15
+	TBNZ $1, R11, count
+	AND $-8, R14, R14
+	WORD $0x4e040dcc // dup v12.4s, w14
 	WORD $0x4eac846d // add v13.4s, v3.4s, v12.4s
 	WORD $0x4eac848e // add v14.4s, v4.4s, v12.4s
-	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F12, F15)
+	ADD R19<<5, R0, R14
+	FLDPQ 0(R14), (F12, F15)
 	WORD $0x4e0c21ac // tbl v12.16b, {v13.16b, v14.16b}, v12.16b
 	WORD $0x4e0f21ad // tbl v13.16b, {v13.16b, v14.16b}, v15.16b
-	ADD R11<<2, R14, R15
-	FMOVQ F12, 0(R15)
-	FMOVQ F13, 16(R15)
-	MOVBU (R2)(R20), R15
-	ADD R15, R11, R11
-	CMP R9, R7
+	ADD R10<<2, R13, R14
+	FMOVQ F12, 0(R14)
+	FMOVQ F13, 16(R14)
+	MOVBU (R1)(R19), R14
+	ADD R14, R10, R10
+	CMP R8, R6
 	BNE next
 	B done
 
 count:
-	MOVD 104(R3), R15
-	MOVBU (R2)(R20), R19
-	MOVD 0(R15), R20
-	ADD R20, R19, R19
-	MOVD R19, 0(R15)
-	CMP R9, R7
+	MOVD 104(R2), R14
+	MOVBU (R1)(R19), R15
+	MOVD 0(R14), R19
+	ADD R19, R15, R15
+	MOVD R15, 0(R14)
+	CMP R8, R6
 	BNE next
 	B done
 
 inside:
-	FMOVQ 224(R19), F12
+	FMOVQ 224(R15), F12
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	FMOVQ 240(R19), F13
+	FMOVQ 240(R15), F13
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	ADD $12, R5, R20
-	VLD1R (R20), [V14.S4]
-	FMOVQ 192(R19), F15
+	ADD $12, R4, R19
+	VLD1R (R19), [V14.S4]
+	FMOVQ 192(R15), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
-	FMOVQ 208(R19), F16
+	FMOVQ 208(R15), F16
 	WORD $0x6eae8e0e // cmeq v14.4s, v16.4s, v14.4s
 	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
 	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
-	WORD $0x1e260194 // fmov w20, s12
-	MOVD R20, R20
+	WORD $0x1e260193 // fmov w19, s12
+	MOVD R19, R19
 	B found
 
 postpone:
-	TBNZ $1, R12, open
-	CMP R10, R9
+	TBNZ $1, R11, open
+	CMP R9, R8
 	BHS done
-	MOVW R15, (R6)(R9<<2)
-	ADD $1, R9, R9
-	ADD $1, R7, R7
+	MOVW R14, (R5)(R8<<2)
+	ADD $1, R8, R8
+	ADD $1, R6, R6
 	B next
 
 done:
-	MOVD R7, 24(R3)
-	MOVD R8, 32(R3)
-	MOVD R9, 40(R3)
-	MOVD R11, 88(R3)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R10, 88(R2)
 	RET
 
 TEXT ·walkSphere3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F1
-	MOVD $pack<>(SB), R1
-	MOVD $ones<>(SB), R2
-	MOVD $const200000002_200000002<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	MOVD 0(R3), R6
-	MOVD 24(R3), R7
-	MOVD 32(R3), R8
-	MOVD 40(R3), R9
-	MOVD 48(R3), R10
-	MOVD 88(R3), R11
-	MOVD 56(R3), R12
-	MOVD 96(R3), R13
-	MOVD 64(R3), R14
-	ADD $28, R5, R15
-	VLD1R (R15), [V5.S4]
-	ADD $32, R5, R15
-	VLD1R (R15), [V6.S4]
-	ADD $36, R5, R15
-	VLD1R (R15), [V7.S4]
-	ADD $68, R5, R15
-	VLD1R (R15), [V8.S4]
-	ADD $8, R5, R15
-	VLD1R (R15), [V9.S4]
-	CMP R9, R7
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD $pack<>(SB), R0
+	MOVD $ones<>(SB), R1
+	MOVD $const200000002_200000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F3
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F4
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	MOVD 0(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 88(R2), R10
+	MOVD 56(R2), R11
+	MOVD 96(R2), R12
+	MOVD 64(R2), R13
+	ADD $28, R4, R14
+	VLD1R (R14), [V5.S4]
+	ADD $32, R4, R14
+	VLD1R (R14), [V6.S4]
+	ADD $36, R4, R14
+	VLD1R (R14), [V7.S4]
+	ADD $68, R4, R14
+	VLD1R (R14), [V8.S4]
+	ADD $8, R4, R14
+	VLD1R (R14), [V9.S4]
+	CMP R8, R6
 	BEQ done
 
 next:
-	CMP R8, R7
-	CSEL EQ, R9, R8, R8
-	MOVWU (R6)(R7<<2), R15
-	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
-	TBNZ $0, R15, leaf
-	CMP R10, R9
+	CMP R7, R6
+	CSEL EQ, R8, R7, R7
+	MOVWU (R5)(R6<<2), R14
+	AND $-8, R14, R15
+	ADD R15<<5, R3, R15
+	TBNZ $0, R14, leaf
+	CMP R9, R8
 	BHS done
-	TBNZ $2, R12, whole
-	ADD $1, R7, R7
-	FMOVQ 0(R19), F10
+	TBNZ $2, R11, whole
+	ADD $1, R6, R6
+	FMOVQ 0(R15), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 96(R19), F11
+	FMOVQ 96(R15), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 16(R19), F11
+	FMOVQ 16(R15), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 112(R19), F12
+	FMOVQ 112(R15), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	FMOVQ 32(R19), F12
+	FMOVQ 32(R15), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 128(R19), F13
+	FMOVQ 128(R15), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3270,9 +3262,9 @@ next:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 48(R19), F12
+	FMOVQ 48(R15), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 144(R19), F13
+	FMOVQ 144(R15), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3280,9 +3272,9 @@ next:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 64(R19), F12
+	FMOVQ 64(R15), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 160(R19), F13
+	FMOVQ 160(R15), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3290,9 +3282,9 @@ next:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 80(R19), F12
+	FMOVQ 80(R15), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 176(R19), F13
+	FMOVQ 176(R15), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3302,9 +3294,9 @@ next:
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
-	FMOVQ 224(R19), F12
+	FMOVQ 224(R15), F12
 	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 240(R19), F13
+	FMOVQ 240(R15), F13
 	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
@@ -3313,75 +3305,75 @@ next:
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e26014f // fmov w15, s10
-	FLDPQ 192(R19), (F10, F11)
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F12, F13)
+	WORD $0x1e26014e // fmov w14, s10
+	FLDPQ 192(R15), (F10, F11)
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F12, F13)
 	WORD $0x4e0c214c // tbl v12.16b, {v10.16b, v11.16b}, v12.16b
 	WORD $0x4e0d214a // tbl v10.16b, {v10.16b, v11.16b}, v13.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F12, 0(R19)
-	FMOVQ F10, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F12, 0(R15)
+	FMOVQ F10, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 whole:
-	CMP R13, R11
+	CMP R12, R10
 	BHS done
-	ADD $1, R7, R7
-	TBZ $1, R15, classify
-	FMOVQ 224(R19), F10
+	ADD $1, R6, R6
+	TBZ $1, R14, classify
+	FMOVQ 224(R15), F10
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	FMOVQ 240(R19), F11
+	FMOVQ 240(R15), F11
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	FMOVQ 192(R19), F12
+	FMOVQ 192(R15), F12
 	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
-	FMOVQ 208(R19), F13
+	FMOVQ 208(R15), F13
 	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e26014f // fmov w15, s10
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F10, F11)
+	WORD $0x1e26014e // fmov w14, s10
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F10, F11)
 	WORD $0x4e0a218a // tbl v10.16b, {v12.16b, v13.16b}, v10.16b
 	WORD $0x4e0b218b // tbl v11.16b, {v12.16b, v13.16b}, v11.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F10, 0(R19)
-	FMOVQ F11, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F10, 0(R15)
+	FMOVQ F11, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 classify:
-	FMOVQ 0(R19), F10
+	FMOVQ 0(R15), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 96(R19), F11
+	FMOVQ 96(R15), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 16(R19), F11
+	FMOVQ 16(R15), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 112(R19), F12
+	FMOVQ 112(R15), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	FMOVQ 32(R19), F12
+	FMOVQ 32(R15), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 128(R19), F13
+	FMOVQ 128(R15), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3389,9 +3381,9 @@ classify:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 48(R19), F12
+	FMOVQ 48(R15), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 144(R19), F13
+	FMOVQ 144(R15), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3399,9 +3391,9 @@ classify:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 64(R19), F12
+	FMOVQ 64(R15), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 160(R19), F13
+	FMOVQ 160(R15), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3409,9 +3401,9 @@ classify:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 80(R19), F12
+	FMOVQ 80(R15), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 176(R19), F13
+	FMOVQ 176(R15), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3421,35 +3413,35 @@ classify:
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
-	FMOVQ 224(R19), F12
+	FMOVQ 224(R15), F12
 	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 240(R19), F13
+	FMOVQ 240(R15), F13
 	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	FMOVQ 96(R19), F12
+	FMOVQ 96(R15), F12
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	FMOVQ 0(R19), F13
+	FMOVQ 0(R15), F13
 	WORD $0x4eadd4ad // fsub v13.4s, v5.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	FMOVQ 112(R19), F13
+	FMOVQ 112(R15), F13
 	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
-	FMOVQ 16(R19), F14
+	FMOVQ 16(R15), F14
 	WORD $0x4eaed4ae // fsub v14.4s, v5.4s, v14.4s
 	WORD $0x6eaee5af // fcmgt v15.4s, v13.4s, v14.4s
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ea0e5ed // fcmgt v13.4s, v15.4s, v0.4s
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	FMOVQ 128(R19), F14
+	FMOVQ 128(R15), F14
 	WORD $0x4ea6d5ce // fsub v14.4s, v14.4s, v6.4s
-	FMOVQ 32(R19), F15
+	FMOVQ 32(R15), F15
 	WORD $0x4eafd4cf // fsub v15.4s, v6.4s, v15.4s
 	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -3457,9 +3449,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	FMOVQ 144(R19), F14
+	FMOVQ 144(R15), F14
 	WORD $0x4ea6d5ce // fsub v14.4s, v14.4s, v6.4s
-	FMOVQ 48(R19), F15
+	FMOVQ 48(R15), F15
 	WORD $0x4eafd4cf // fsub v15.4s, v6.4s, v15.4s
 	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -3467,9 +3459,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	FMOVQ 160(R19), F14
+	FMOVQ 160(R15), F14
 	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
-	FMOVQ 64(R19), F15
+	FMOVQ 64(R15), F15
 	WORD $0x4eafd4ef // fsub v15.4s, v7.4s, v15.4s
 	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -3477,9 +3469,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	FMOVQ 176(R19), F14
+	FMOVQ 176(R15), F14
 	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
-	FMOVQ 80(R19), F15
+	FMOVQ 80(R15), F15
 	WORD $0x4eafd4ef // fsub v15.4s, v7.4s, v15.4s
 	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -3489,107 +3481,107 @@ classify:
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ 224(R19), F14
+	FMOVQ 224(R15), F14
 	WORD $0x4e691dce // bic v14.16b, v14.16b, v9.16b
-	FMOVQ 240(R19), F15
+	FMOVQ 240(R15), F15
 	WORD $0x4e691def // bic v15.16b, v15.16b, v9.16b
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
-	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
-	TBZ $31, R15, mark
+	TBZ $1, R11, mark
+	MOVWU 12(R4), R14
+	TBZ $31, R14, mark
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
 	WORD $0x4e2d1d6f // and v15.16b, v11.16b, v13.16b
 	WORD $0x4e4f19ce // uzp1 v14.8h, v14.8h, v15.8h
 	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
 	WORD $0x4e71b9ce // addv h14, v14.8h
-	WORD $0x1e2601cf // fmov w15, s14
-	FLDPQ 192(R19), (F14, F15)
-	ADD R15<<5, R1, R20
-	FLDPQ 0(R20), (F16, F17)
+	WORD $0x1e2601ce // fmov w14, s14
+	FLDPQ 192(R15), (F14, F15)
+	ADD R14<<5, R0, R19
+	FLDPQ 0(R19), (F16, F17)
 	WORD $0x4e1021d0 // tbl v16.16b, {v14.16b, v15.16b}, v16.16b
 	WORD $0x4e1121ce // tbl v14.16b, {v14.16b, v15.16b}, v17.16b
-	ADD R11<<2, R14, R20
-	FMOVQ F16, 0(R20)
-	FMOVQ F14, 16(R20)
-	MOVBU (R2)(R15), R15
-	ADD R15, R11, R11
+	ADD R10<<2, R13, R19
+	FMOVQ F16, 0(R19)
+	FMOVQ F14, 16(R19)
+	MOVBU (R1)(R14), R14
+	ADD R14, R10, R10
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e26014f // fmov w15, s10
-	FLDPQ 192(R19), (F10, F11)
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F12, F13)
+	WORD $0x1e26014e // fmov w14, s10
+	FLDPQ 192(R15), (F10, F11)
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F12, F13)
 	WORD $0x4e0c214c // tbl v12.16b, {v10.16b, v11.16b}, v12.16b
 	WORD $0x4e0d214a // tbl v10.16b, {v10.16b, v11.16b}, v13.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F12, 0(R19)
-	FMOVQ F10, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F12, 0(R15)
+	FMOVQ F10, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
 	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	FMOVQ 192(R19), F14
+	FMOVQ 192(R15), F14
 	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
-	FMOVQ 208(R19), F14
+	FMOVQ 208(R15), F14
 	WORD $0x4ead1dcd // orr v13.16b, v14.16b, v13.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e26014f // fmov w15, s10
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F10, F11)
+	WORD $0x1e26014e // fmov w14, s10
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F10, F11)
 	WORD $0x4e0a218a // tbl v10.16b, {v12.16b, v13.16b}, v10.16b
 	WORD $0x4e0b218b // tbl v11.16b, {v12.16b, v13.16b}, v11.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F10, 0(R19)
-	FMOVQ F11, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F10, 0(R15)
+	FMOVQ F11, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 leaf:
-	CMP R8, R9
+	CMP R7, R8
 	BNE postpone
 
 open:
-	CMP R13, R11
+	CMP R12, R10
 	BHS done
-	ADD $1, R7, R7
-	TBNZ $1, R15, inside
-	FMOVQ 0(R19), F10
+	ADD $1, R6, R6
+	TBNZ $1, R14, inside
+	FMOVQ 0(R15), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ 96(R19), F11
+	FMOVQ 96(R15), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 16(R19), F11
+	FMOVQ 16(R15), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 112(R19), F12
+	FMOVQ 112(R15), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	FMOVQ 32(R19), F12
+	FMOVQ 32(R15), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 128(R19), F13
+	FMOVQ 128(R15), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3597,9 +3589,9 @@ open:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 48(R19), F12
+	FMOVQ 48(R15), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 144(R19), F13
+	FMOVQ 144(R15), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3607,9 +3599,9 @@ open:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 64(R19), F12
+	FMOVQ 64(R15), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 160(R19), F13
+	FMOVQ 160(R15), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3617,9 +3609,9 @@ open:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 80(R19), F12
+	FMOVQ 80(R15), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	FMOVQ 176(R19), F13
+	FMOVQ 176(R15), F13
 	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -3629,245 +3621,243 @@ open:
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
-	FMOVQ 224(R19), F12
+	FMOVQ 224(R15), F12
 	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 240(R19), F13
+	FMOVQ 240(R15), F13
 	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	ADD $12, R5, R20
-	VLD1R (R20), [V12.S4]
-	FMOVQ 192(R19), F13
+	ADD $12, R4, R19
+	VLD1R (R19), [V12.S4]
+	FMOVQ 192(R15), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
-	FMOVQ 208(R19), F14
+	FMOVQ 208(R15), F14
 	WORD $0x6eac8dcc // cmeq v12.4s, v14.4s, v12.4s
 	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
 	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e260154 // fmov w20, s10
+	WORD $0x1e260153 // fmov w19, s10
 
 found:
-	TST $3, R12
+	TST $3, R11
 	BNE notIDs
-	FLDPQ 192(R19), (F10, F11)
-	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F12, F13)
+	FLDPQ 192(R15), (F10, F11)
+	ADD R19<<5, R0, R14
+	FLDPQ 0(R14), (F12, F13)
 	WORD $0x4e0c214c // tbl v12.16b, {v10.16b, v11.16b}, v12.16b
 	WORD $0x4e0d214a // tbl v10.16b, {v10.16b, v11.16b}, v13.16b
-	ADD R11<<2, R14, R15
-	FMOVQ F12, 0(R15)
-	FMOVQ F10, 16(R15)
-	MOVBU (R2)(R20), R15
-	ADD R15, R11, R11
-	CMP R9, R7
+	ADD R10<<2, R13, R14
+	FMOVQ F12, 0(R14)
+	FMOVQ F10, 16(R14)
+	MOVBU (R1)(R19), R14
+	ADD R14, R10, R10
+	CMP R8, R6
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R12, count
-	AND $-8, R15, R15
-	WORD $0x4e040dea // dup v10.4s, w15
+	TBNZ $1, R11, count
+	AND $-8, R14, R14
+	WORD $0x4e040dca // dup v10.4s, w14
 	WORD $0x4eaa846b // add v11.4s, v3.4s, v10.4s
 	WORD $0x4eaa848c // add v12.4s, v4.4s, v10.4s
-	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F10, F13)
+	ADD R19<<5, R0, R14
+	FLDPQ 0(R14), (F10, F13)
 	WORD $0x4e0a216a // tbl v10.16b, {v11.16b, v12.16b}, v10.16b
 	WORD $0x4e0d216b // tbl v11.16b, {v11.16b, v12.16b}, v13.16b
-	ADD R11<<2, R14, R15
-	FMOVQ F10, 0(R15)
-	FMOVQ F11, 16(R15)
-	MOVBU (R2)(R20), R15
-	ADD R15, R11, R11
-	CMP R9, R7
+	ADD R10<<2, R13, R14
+	FMOVQ F10, 0(R14)
+	FMOVQ F11, 16(R14)
+	MOVBU (R1)(R19), R14
+	ADD R14, R10, R10
+	CMP R8, R6
 	BNE next
 	B done
 
 count:
-	MOVD 104(R3), R15
-	MOVBU (R2)(R20), R19
-	MOVD 0(R15), R20
-	ADD R20, R19, R19
-	MOVD R19, 0(R15)
-	CMP R9, R7
+	MOVD 104(R2), R14
+	MOVBU (R1)(R19), R15
+	MOVD 0(R14), R19
+	ADD R19, R15, R15
+	MOVD R15, 0(R14)
+	CMP R8, R6
 	BNE next
 	B done
 
 inside:
-	FMOVQ 224(R19), F10
+	FMOVQ 224(R15), F10
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	FMOVQ 240(R19), F11
+	FMOVQ 240(R15), F11
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	ADD $12, R5, R20
-	VLD1R (R20), [V12.S4]
-	FMOVQ 192(R19), F13
+	ADD $12, R4, R19
+	VLD1R (R19), [V12.S4]
+	FMOVQ 192(R15), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
-	FMOVQ 208(R19), F14
+	FMOVQ 208(R15), F14
 	WORD $0x6eac8dcc // cmeq v12.4s, v14.4s, v12.4s
 	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
 	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e260154 // fmov w20, s10
-	MOVD R20, R20
+	WORD $0x1e260153 // fmov w19, s10
+	MOVD R19, R19
 	B found
 
 postpone:
-	TBNZ $1, R12, open
-	CMP R10, R9
+	TBNZ $1, R11, open
+	CMP R9, R8
 	BHS done
-	MOVW R15, (R6)(R9<<2)
-	ADD $1, R9, R9
-	ADD $1, R7, R7
+	MOVW R14, (R5)(R8<<2)
+	ADD $1, R8, R8
+	ADD $1, R6, R6
 	B next
 
 done:
-	MOVD R7, 24(R3)
-	MOVD R8, 32(R3)
-	MOVD R9, 40(R3)
-	MOVD R11, 88(R3)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R10, 88(R2)
 	RET
 
 TEXT ·walkSlab3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
-	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
-	MOVD $pack<>(SB), R1
-	MOVD $ones<>(SB), R2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F5
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	MOVD 0(R3), R6
-	MOVD 24(R3), R7
-	MOVD 32(R3), R8
-	MOVD 40(R3), R9
-	MOVD 48(R3), R10
-	MOVD 88(R3), R11
-	MOVD 56(R3), R12
-	MOVD 96(R3), R13
-	MOVD 64(R3), R14
-	ADD $52, R5, R15
-	VLD1R (R15), [V6.S4]
-	ADD $56, R5, R15
-	VLD1R (R15), [V7.S4]
-	ADD $60, R5, R15
-	VLD1R (R15), [V8.S4]
-	ADD $28, R5, R15
-	VLD1R (R15), [V9.S4]
-	ADD $32, R5, R15
-	VLD1R (R15), [V10.S4]
-	ADD $36, R5, R15
-	VLD1R (R15), [V11.S4]
-	ADD $40, R5, R15
-	VLD1R (R15), [V12.S4]
-	ADD $44, R5, R15
-	VLD1R (R15), [V13.S4]
-	ADD $48, R5, R15
-	VLD1R (R15), [V14.S4]
-	ADD $64, R5, R15
-	VLD1R (R15), [V15.S4]
-	ADD $68, R5, R15
-	VLD1R (R15), [V16.S4]
-	ADD $8, R5, R15
-	VLD1R (R15), [V17.S4]
-	CMP R9, R7
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F3
+	MOVD $pack<>(SB), R0
+	MOVD $ones<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F4
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F5
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	MOVD 0(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 88(R2), R10
+	MOVD 56(R2), R11
+	MOVD 96(R2), R12
+	MOVD 64(R2), R13
+	ADD $52, R4, R14
+	VLD1R (R14), [V6.S4]
+	ADD $56, R4, R14
+	VLD1R (R14), [V7.S4]
+	ADD $60, R4, R14
+	VLD1R (R14), [V8.S4]
+	ADD $28, R4, R14
+	VLD1R (R14), [V9.S4]
+	ADD $32, R4, R14
+	VLD1R (R14), [V10.S4]
+	ADD $36, R4, R14
+	VLD1R (R14), [V11.S4]
+	ADD $40, R4, R14
+	VLD1R (R14), [V12.S4]
+	ADD $44, R4, R14
+	VLD1R (R14), [V13.S4]
+	ADD $48, R4, R14
+	VLD1R (R14), [V14.S4]
+	ADD $64, R4, R14
+	VLD1R (R14), [V15.S4]
+	ADD $68, R4, R14
+	VLD1R (R14), [V16.S4]
+	ADD $8, R4, R14
+	VLD1R (R14), [V17.S4]
+	CMP R8, R6
 	BEQ done
 
 next:
-	CMP R8, R7
-	CSEL EQ, R9, R8, R8
-	MOVWU (R6)(R7<<2), R15
-	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
-	TBNZ $0, R15, leaf
-	CMP R10, R9
+	CMP R7, R6
+	CSEL EQ, R8, R7, R7
+	MOVWU (R5)(R6<<2), R14
+	AND $-8, R14, R15
+	ADD R15<<5, R3, R15
+	TBNZ $0, R14, leaf
+	CMP R9, R8
 	BHS done
-	ADD $1, R7, R7
-	MOVBU 19(R5), R15
-	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F18
+	ADD $1, R6, R6
+	MOVBU 19(R4), R14
+	ADD R14<<2, R15, R14
+	FMOVQ 0(R14), F18
 	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
 	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R15), F18
+	FMOVQ 16(R14), F18
 	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eafe654 // fcmgt v20.4s, v18.4s, v15.4s
 	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
-	MOVBU 20(R5), R15
-	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F18
+	MOVBU 20(R4), R14
+	ADD R14<<2, R15, R14
+	FMOVQ 0(R14), F18
 	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
 	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
-	FMOVQ 16(R15), F18
+	FMOVQ 16(R14), F18
 	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb4e653 // fcmgt v19.4s, v18.4s, v20.4s
 	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	MOVBU 21(R5), R15
-	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F18
+	MOVBU 21(R4), R14
+	ADD R14<<2, R15, R14
+	FMOVQ 0(R14), F18
 	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb5e654 // fcmgt v20.4s, v18.4s, v21.4s
 	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	FMOVQ 16(R15), F18
+	FMOVQ 16(R14), F18
 	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
 	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
-	MOVBU 22(R5), R15
-	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F18
+	MOVBU 22(R4), R14
+	ADD R14<<2, R15, R14
+	FMOVQ 0(R14), F18
 	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eb2e613 // fcmgt v19.4s, v16.4s, v18.4s
 	WORD $0x6e701e53 // bsl v19.16b, v18.16b, v16.16b
-	FMOVQ 16(R15), F18
+	FMOVQ 16(R14), F18
 	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
 	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	MOVBU 23(R5), R15
-	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F18
+	MOVBU 23(R4), R14
+	ADD R14<<2, R15, R14
+	FMOVQ 0(R14), F18
 	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
 	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 16(R15), F18
+	FMOVQ 16(R14), F18
 	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb2e6d3 // fcmgt v19.4s, v22.4s, v18.4s
 	WORD $0x6e761e53 // bsl v19.16b, v18.16b, v22.16b
-	MOVBU 24(R5), R15
-	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F18
+	MOVBU 24(R4), R14
+	ADD R14<<2, R15, R14
+	FMOVQ 0(R14), F18
 	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb2e6f6 // fcmgt v22.4s, v23.4s, v18.4s
 	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
-	FMOVQ 16(R15), F18
+	FMOVQ 16(R14), F18
 	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
@@ -3880,9 +3870,9 @@ next:
 	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
 	WORD $0x6eb5e434 // fcmgt v20.4s, v1.4s, v21.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	FMOVQ 224(R19), F20
+	FMOVQ 224(R15), F20
 	WORD $0x4e311e94 // and v20.16b, v20.16b, v17.16b
-	FMOVQ 240(R19), F21
+	FMOVQ 240(R15), F21
 	WORD $0x4e311eb5 // and v21.16b, v21.16b, v17.16b
 	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
 	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
@@ -3891,97 +3881,97 @@ next:
 	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
 	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
 	WORD $0x4e71ba52 // addv h18, v18.8h
-	WORD $0x1e26024f // fmov w15, s18
-	FLDPQ 192(R19), (F18, F19)
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F20, F21)
+	WORD $0x1e26024e // fmov w14, s18
+	FLDPQ 192(R15), (F18, F19)
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F20, F21)
 	WORD $0x4e142254 // tbl v20.16b, {v18.16b, v19.16b}, v20.16b
 	WORD $0x4e152252 // tbl v18.16b, {v18.16b, v19.16b}, v21.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F20, 0(R19)
-	FMOVQ F18, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F20, 0(R15)
+	FMOVQ F18, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 leaf:
-	CMP R8, R9
+	CMP R7, R8
 	BNE postpone
 
 open:
-	CMP R13, R11
+	CMP R12, R10
 	BHS done
-	ADD $1, R7, R7
-	MOVBU 19(R5), R20
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F18
+	ADD $1, R6, R6
+	MOVBU 19(R4), R19
+	ADD R19<<2, R15, R19
+	FMOVQ 0(R19), F18
 	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
 	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R20), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eafe654 // fcmgt v20.4s, v18.4s, v15.4s
 	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
-	MOVBU 20(R5), R20
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F18
+	MOVBU 20(R4), R19
+	ADD R19<<2, R15, R19
+	FMOVQ 0(R19), F18
 	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
 	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
-	FMOVQ 16(R20), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb4e653 // fcmgt v19.4s, v18.4s, v20.4s
 	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	MOVBU 21(R5), R20
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F18
+	MOVBU 21(R4), R19
+	ADD R19<<2, R15, R19
+	FMOVQ 0(R19), F18
 	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb5e654 // fcmgt v20.4s, v18.4s, v21.4s
 	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	FMOVQ 16(R20), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
 	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
-	MOVBU 22(R5), R20
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F18
+	MOVBU 22(R4), R19
+	ADD R19<<2, R15, R19
+	FMOVQ 0(R19), F18
 	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eb2e613 // fcmgt v19.4s, v16.4s, v18.4s
 	WORD $0x6e701e53 // bsl v19.16b, v18.16b, v16.16b
-	FMOVQ 16(R20), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
 	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	MOVBU 23(R5), R20
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F18
+	MOVBU 23(R4), R19
+	ADD R19<<2, R15, R19
+	FMOVQ 0(R19), F18
 	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
 	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 16(R20), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb2e6d3 // fcmgt v19.4s, v22.4s, v18.4s
 	WORD $0x6e761e53 // bsl v19.16b, v18.16b, v22.16b
-	MOVBU 24(R5), R20
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F18
+	MOVBU 24(R4), R19
+	ADD R19<<2, R15, R19
+	FMOVQ 0(R19), F18
 	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb2e6f6 // fcmgt v22.4s, v23.4s, v18.4s
 	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
-	FMOVQ 16(R20), F18
+	FMOVQ 16(R19), F18
 	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
@@ -3994,205 +3984,203 @@ open:
 	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
 	WORD $0x6eb5e434 // fcmgt v20.4s, v1.4s, v21.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	FMOVQ 224(R19), F20
+	FMOVQ 224(R15), F20
 	WORD $0x4e311e94 // and v20.16b, v20.16b, v17.16b
-	FMOVQ 240(R19), F21
+	FMOVQ 240(R15), F21
 	WORD $0x4e311eb5 // and v21.16b, v21.16b, v17.16b
 	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
 	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
 	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
 	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
-	ADD $12, R5, R20
-	VLD1R (R20), [V20.S4]
-	FMOVQ 192(R19), F21
+	ADD $12, R4, R19
+	VLD1R (R19), [V20.S4]
+	FMOVQ 192(R15), F21
 	WORD $0x6eb48eb5 // cmeq v21.4s, v21.4s, v20.4s
-	FMOVQ 208(R19), F22
+	FMOVQ 208(R15), F22
 	WORD $0x6eb48ed4 // cmeq v20.4s, v22.4s, v20.4s
 	WORD $0x4e751e52 // bic v18.16b, v18.16b, v21.16b
 	WORD $0x4e741e73 // bic v19.16b, v19.16b, v20.16b
 	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
 	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
 	WORD $0x4e71ba52 // addv h18, v18.8h
-	WORD $0x1e260254 // fmov w20, s18
+	WORD $0x1e260253 // fmov w19, s18
 
 found:
-	TST $3, R12
+	TST $3, R11
 	BNE notIDs
-	FLDPQ 192(R19), (F18, F19)
-	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F20, F21)
+	FLDPQ 192(R15), (F18, F19)
+	ADD R19<<5, R0, R14
+	FLDPQ 0(R14), (F20, F21)
 	WORD $0x4e142254 // tbl v20.16b, {v18.16b, v19.16b}, v20.16b
 	WORD $0x4e152252 // tbl v18.16b, {v18.16b, v19.16b}, v21.16b
-	ADD R11<<2, R14, R15
-	FMOVQ F20, 0(R15)
-	FMOVQ F18, 16(R15)
-	MOVBU (R2)(R20), R15
-	ADD R15, R11, R11
-	CMP R9, R7
+	ADD R10<<2, R13, R14
+	FMOVQ F20, 0(R14)
+	FMOVQ F18, 16(R14)
+	MOVBU (R1)(R19), R14
+	ADD R14, R10, R10
+	CMP R8, R6
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R12, count
-	AND $-8, R15, R15
-	WORD $0x4e040df2 // dup v18.4s, w15
+	TBNZ $1, R11, count
+	AND $-8, R14, R14
+	WORD $0x4e040dd2 // dup v18.4s, w14
 	WORD $0x4eb28493 // add v19.4s, v4.4s, v18.4s
 	WORD $0x4eb284b4 // add v20.4s, v5.4s, v18.4s
-	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F18, F21)
+	ADD R19<<5, R0, R14
+	FLDPQ 0(R14), (F18, F21)
 	WORD $0x4e122272 // tbl v18.16b, {v19.16b, v20.16b}, v18.16b
 	WORD $0x4e152273 // tbl v19.16b, {v19.16b, v20.16b}, v21.16b
-	ADD R11<<2, R14, R15
-	FMOVQ F18, 0(R15)
-	FMOVQ F19, 16(R15)
-	MOVBU (R2)(R20), R15
-	ADD R15, R11, R11
-	CMP R9, R7
+	ADD R10<<2, R13, R14
+	FMOVQ F18, 0(R14)
+	FMOVQ F19, 16(R14)
+	MOVBU (R1)(R19), R14
+	ADD R14, R10, R10
+	CMP R8, R6
 	BNE next
 	B done
 
 count:
-	MOVD 104(R3), R15
-	MOVBU (R2)(R20), R19
-	MOVD 0(R15), R20
-	ADD R20, R19, R19
-	MOVD R19, 0(R15)
-	CMP R9, R7
+	MOVD 104(R2), R14
+	MOVBU (R1)(R19), R15
+	MOVD 0(R14), R19
+	ADD R19, R15, R15
+	MOVD R15, 0(R14)
+	CMP R8, R6
 	BNE next
 	B done
 
 postpone:
-	TBNZ $1, R12, open
-	CMP R10, R9
+	TBNZ $1, R11, open
+	CMP R9, R8
 	BHS done
-	MOVW R15, (R6)(R9<<2)
-	ADD $1, R9, R9
-	ADD $1, R7, R7
+	MOVW R14, (R5)(R8<<2)
+	ADD $1, R8, R8
+	ADD $1, R6, R6
 	B next
 
 done:
-	MOVD R7, 24(R3)
-	MOVD R8, 32(R3)
-	MOVD R9, 40(R3)
-	MOVD R11, 88(R3)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R10, 88(R2)
 	RET
 
 TEXT ·walkPlanes3F32(SB), NOSPLIT, $0-24
-	MOVD $32, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F1
-	MOVD $pack<>(SB), R1
-	MOVD $ones<>(SB), R2
-	MOVD $const200000002_200000002<>(SB), R3
-	FMOVQ 0(R3), F2
-	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F3
-	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F4
-	MOVD state+0(FP), R3
-	MOVD data+8(FP), R4
-	MOVD with+16(FP), R5
-	MOVD 0(R3), R6
-	MOVD 24(R3), R7
-	MOVD 32(R3), R8
-	MOVD 40(R3), R9
-	MOVD 48(R3), R10
-	MOVD 88(R3), R11
-	MOVD 56(R3), R12
-	MOVD 96(R3), R13
-	MOVD 64(R3), R14
-	ADD $8, R5, R15
-	VLD1R (R15), [V5.S4]
-	CMP R9, R7
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD $pack<>(SB), R0
+	MOVD $ones<>(SB), R1
+	MOVD $const200000002_200000002<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $const100000000_300000002<>(SB), R2
+	FMOVQ 0(R2), F3
+	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F4
+	MOVD state+0(FP), R2
+	MOVD data+8(FP), R3
+	MOVD with+16(FP), R4
+	MOVD 0(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 88(R2), R10
+	MOVD 56(R2), R11
+	MOVD 96(R2), R12
+	MOVD 64(R2), R13
+	ADD $8, R4, R14
+	VLD1R (R14), [V5.S4]
+	CMP R8, R6
 	BEQ done
 
 next:
-	CMP R8, R7
-	CSEL EQ, R9, R8, R8
-	MOVWU (R6)(R7<<2), R15
-	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
-	TBNZ $0, R15, leaf
-	CMP R10, R9
+	CMP R7, R6
+	CSEL EQ, R8, R7, R7
+	MOVWU (R5)(R6<<2), R14
+	AND $-8, R14, R15
+	ADD R15<<5, R3, R15
+	TBNZ $0, R14, leaf
+	CMP R9, R8
 	BHS done
-	TBNZ $2, R12, whole
-	ADD $1, R7, R7
+	TBNZ $2, R11, whole
+	ADD $1, R6, R6
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
-	CBZ R20, planesDone2
+	MOVD 0(R4), R14
+	MOVBU 18(R4), R19
+	CBZ R19, planesDone2
 
 plane1:
-	VLD1R (R15), [V8.S4]
+	VLD1R (R14), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R19), F11
-	FMOVQ 96(R19), F12
+	FMOVQ 0(R15), F11
+	FMOVQ 96(R15), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R19), F12
-	FMOVQ 112(R19), F13
+	FMOVQ 16(R15), F12
+	FMOVQ 112(R15), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R15, R21
-	VLD1R (R21), [V9.S4]
+	ADD $4, R14, R20
+	VLD1R (R20), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R19), F13
-	FMOVQ 128(R19), F14
+	FMOVQ 32(R15), F13
+	FMOVQ 128(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R19), F13
-	FMOVQ 144(R19), F14
+	FMOVQ 48(R15), F13
+	FMOVQ 144(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R15, R21
-	VLD1R (R21), [V9.S4]
+	ADD $8, R14, R20
+	VLD1R (R20), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 64(R19), F13
-	FMOVQ 160(R19), F14
+	FMOVQ 64(R15), F13
+	FMOVQ 160(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 80(R19), F13
-	FMOVQ 176(R19), F14
+	FMOVQ 80(R15), F13
+	FMOVQ 176(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $12, R15, R21
-	VLD1R (R21), [V9.S4]
+	ADD $12, R14, R20
+	VLD1R (R20), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $16, R15, R15
-	SUB $1, R20, R20
-	CBNZ R20, plane1
+	ADD $16, R14, R14
+	SUB $1, R19, R19
+	CBNZ R19, plane1
 
 planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 224(R19), F8
+	FMOVQ 224(R15), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R19), F9
+	FMOVQ 240(R15), F9
 	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
@@ -4201,127 +4189,127 @@ planesDone2:
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600cf // fmov w15, s6
-	FLDPQ 192(R19), (F6, F7)
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F8, F9)
+	WORD $0x1e2600ce // fmov w14, s6
+	FLDPQ 192(R15), (F6, F7)
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F8, F9)
 	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
 	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F8, 0(R19)
-	FMOVQ F6, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F8, 0(R15)
+	FMOVQ F6, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 whole:
-	CMP R13, R11
+	CMP R12, R10
 	BHS done
-	ADD $1, R7, R7
-	TBZ $1, R15, classify
-	FMOVQ 224(R19), F6
+	ADD $1, R6, R6
+	TBZ $1, R14, classify
+	FMOVQ 224(R15), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 240(R19), F7
+	FMOVQ 240(R15), F7
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 192(R19), F8
+	FMOVQ 192(R15), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
-	FMOVQ 208(R19), F9
+	FMOVQ 208(R15), F9
 	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600cf // fmov w15, s6
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F6, F7)
+	WORD $0x1e2600ce // fmov w14, s6
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F6, F7)
 	WORD $0x4e062106 // tbl v6.16b, {v8.16b, v9.16b}, v6.16b
 	WORD $0x4e072107 // tbl v7.16b, {v8.16b, v9.16b}, v7.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F6, 0(R19)
-	FMOVQ F7, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F6, 0(R15)
+	FMOVQ F7, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
-	CBZ R20, planesDone4
+	MOVD 0(R4), R14
+	MOVBU 18(R4), R19
+	CBZ R19, planesDone4
 
 plane3:
-	VLD1R (R15), [V8.S4]
+	VLD1R (R14), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R19), F11
-	FMOVQ 96(R19), F12
+	FMOVQ 0(R15), F11
+	FMOVQ 96(R15), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R19), F12
-	FMOVQ 112(R19), F13
+	FMOVQ 16(R15), F12
+	FMOVQ 112(R15), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R15, R21
-	VLD1R (R21), [V9.S4]
+	ADD $4, R14, R20
+	VLD1R (R20), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R19), F13
-	FMOVQ 128(R19), F14
+	FMOVQ 32(R15), F13
+	FMOVQ 128(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R19), F13
-	FMOVQ 144(R19), F14
+	FMOVQ 48(R15), F13
+	FMOVQ 144(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R15, R21
-	VLD1R (R21), [V9.S4]
+	ADD $8, R14, R20
+	VLD1R (R20), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 64(R19), F13
-	FMOVQ 160(R19), F14
+	FMOVQ 64(R15), F13
+	FMOVQ 160(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 80(R19), F13
-	FMOVQ 176(R19), F14
+	FMOVQ 80(R15), F13
+	FMOVQ 176(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $12, R15, R21
-	VLD1R (R21), [V9.S4]
+	ADD $12, R14, R20
+	VLD1R (R20), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $16, R15, R15
-	SUB $1, R20, R20
-	CBNZ R20, plane3
+	ADD $16, R14, R14
+	SUB $1, R19, R19
+	CBNZ R19, plane3
 
 planesDone4:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 224(R19), F8
+	FMOVQ 224(R15), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R19), F9
+	FMOVQ 240(R15), F9
 	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
@@ -4329,327 +4317,327 @@ planesDone4:
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
-	CBZ R20, planesDone6
+	MOVD 0(R4), R14
+	MOVBU 18(R4), R19
+	CBZ R19, planesDone6
 
 plane5:
-	VLD1R (R15), [V10.S4]
+	VLD1R (R14), [V10.S4]
 	WORD $0x4e20e54b // fcmeq v11.4s, v10.4s, v0.4s
 	WORD $0x4ea0a94c // cmlt v12.4s, v10.4s, #0
-	FMOVQ 96(R19), F13
-	FMOVQ 0(R19), F14
+	FMOVQ 96(R15), F13
+	FMOVQ 0(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd4c // fmul v12.4s, v10.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ea0a94d // cmlt v13.4s, v10.4s, #0
-	FMOVQ 112(R19), F14
-	FMOVQ 16(R19), F15
+	FMOVQ 112(R15), F14
+	FMOVQ 16(R15), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	ADD $4, R15, R21
-	VLD1R (R21), [V11.S4]
+	ADD $4, R14, R20
+	VLD1R (R20), [V11.S4]
 	WORD $0x4e20e56d // fcmeq v13.4s, v11.4s, v0.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 128(R19), F15
-	FMOVQ 32(R19), F16
+	FMOVQ 128(R15), F15
+	FMOVQ 32(R15), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6e // fmul v14.4s, v11.4s, v14.4s
 	WORD $0x4e6d1dce // bic v14.16b, v14.16b, v13.16b
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 144(R19), F15
-	FMOVQ 48(R19), F16
+	FMOVQ 144(R15), F15
+	FMOVQ 48(R15), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	ADD $8, R15, R21
-	VLD1R (R21), [V11.S4]
+	ADD $8, R14, R20
+	VLD1R (R20), [V11.S4]
 	WORD $0x4e20e56d // fcmeq v13.4s, v11.4s, v0.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 160(R19), F15
-	FMOVQ 64(R19), F16
+	FMOVQ 160(R15), F15
+	FMOVQ 64(R15), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6e // fmul v14.4s, v11.4s, v14.4s
 	WORD $0x4e6d1dce // bic v14.16b, v14.16b, v13.16b
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4ea0a96e // cmlt v14.4s, v11.4s, #0
-	FMOVQ 176(R19), F15
-	FMOVQ 80(R19), F16
+	FMOVQ 176(R15), F15
+	FMOVQ 80(R15), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	ADD $12, R15, R21
-	VLD1R (R21), [V11.S4]
+	ADD $12, R14, R20
+	VLD1R (R20), [V11.S4]
 	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x6eace40b // fcmgt v11.4s, v0.4s, v12.4s
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x6eaae40a // fcmgt v10.4s, v0.4s, v10.4s
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	ADD $16, R15, R15
-	SUB $1, R20, R20
-	CBNZ R20, plane5
+	ADD $16, R14, R14
+	SUB $1, R19, R19
+	CBNZ R19, plane5
 
 planesDone6:
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	FMOVQ 224(R19), F10
+	FMOVQ 224(R15), F10
 	WORD $0x4e651d4a // bic v10.16b, v10.16b, v5.16b
-	FMOVQ 240(R19), F11
+	FMOVQ 240(R15), F11
 	WORD $0x4e651d6b // bic v11.16b, v11.16b, v5.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
-	TBZ $31, R15, mark
+	TBZ $1, R11, mark
+	MOVWU 12(R4), R14
+	TBZ $31, R14, mark
 	WORD $0x4e281cca // and v10.16b, v6.16b, v8.16b
 	WORD $0x4e291ceb // and v11.16b, v7.16b, v9.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
-	WORD $0x1e26014f // fmov w15, s10
-	FLDPQ 192(R19), (F10, F11)
-	ADD R15<<5, R1, R20
-	FLDPQ 0(R20), (F12, F13)
+	WORD $0x1e26014e // fmov w14, s10
+	FLDPQ 192(R15), (F10, F11)
+	ADD R14<<5, R0, R19
+	FLDPQ 0(R19), (F12, F13)
 	WORD $0x4e0c214c // tbl v12.16b, {v10.16b, v11.16b}, v12.16b
 	WORD $0x4e0d214a // tbl v10.16b, {v10.16b, v11.16b}, v13.16b
-	ADD R11<<2, R14, R20
-	FMOVQ F12, 0(R20)
-	FMOVQ F10, 16(R20)
-	MOVBU (R2)(R15), R15
-	ADD R15, R11, R11
+	ADD R10<<2, R13, R19
+	FMOVQ F12, 0(R19)
+	FMOVQ F10, 16(R19)
+	MOVBU (R1)(R14), R14
+	ADD R14, R10, R10
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600cf // fmov w15, s6
-	FLDPQ 192(R19), (F6, F7)
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F8, F9)
+	WORD $0x1e2600ce // fmov w14, s6
+	FLDPQ 192(R15), (F6, F7)
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F8, F9)
 	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
 	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F8, 0(R19)
-	FMOVQ F6, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F8, 0(R15)
+	FMOVQ F6, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	FMOVQ 192(R19), F10
+	FMOVQ 192(R15), F10
 	WORD $0x4ea81d48 // orr v8.16b, v10.16b, v8.16b
-	FMOVQ 208(R19), F10
+	FMOVQ 208(R15), F10
 	WORD $0x4ea91d49 // orr v9.16b, v10.16b, v9.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600cf // fmov w15, s6
-	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F6, F7)
+	WORD $0x1e2600ce // fmov w14, s6
+	ADD R14<<5, R0, R15
+	FLDPQ 0(R15), (F6, F7)
 	WORD $0x4e062106 // tbl v6.16b, {v8.16b, v9.16b}, v6.16b
 	WORD $0x4e072107 // tbl v7.16b, {v8.16b, v9.16b}, v7.16b
-	ADD R9<<2, R6, R19
-	FMOVQ F6, 0(R19)
-	FMOVQ F7, 16(R19)
-	MOVBU (R2)(R15), R15
-	ADD R15, R9, R9
-	CMP R9, R7
+	ADD R8<<2, R5, R15
+	FMOVQ F6, 0(R15)
+	FMOVQ F7, 16(R15)
+	MOVBU (R1)(R14), R14
+	ADD R14, R8, R8
+	CMP R8, R6
 	BNE next
 	B done
 
 leaf:
-	CMP R8, R9
+	CMP R7, R8
 	BNE postpone
 
 open:
-	CMP R13, R11
+	CMP R12, R10
 	BHS done
-	ADD $1, R7, R7
-	TBNZ $1, R15, inside
+	ADD $1, R6, R6
+	TBNZ $1, R14, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R5), R20
-	MOVBU 18(R5), R21
-	CBZ R21, planesDone8
+	MOVD 0(R4), R19
+	MOVBU 18(R4), R20
+	CBZ R20, planesDone8
 
 plane7:
-	VLD1R (R20), [V8.S4]
+	VLD1R (R19), [V8.S4]
 	WORD $0x4e20e509 // fcmeq v9.4s, v8.4s, v0.4s
 	WORD $0x4ea0a90a // cmlt v10.4s, v8.4s, #0
-	FMOVQ 0(R19), F11
-	FMOVQ 96(R19), F12
+	FMOVQ 0(R15), F11
+	FMOVQ 96(R15), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e691d4a // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	FMOVQ 16(R19), F12
-	FMOVQ 112(R19), F13
+	FMOVQ 16(R15), F12
+	FMOVQ 112(R15), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	ADD $4, R20, R22
-	VLD1R (R22), [V9.S4]
+	ADD $4, R19, R21
+	VLD1R (R21), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R19), F13
-	FMOVQ 128(R19), F14
+	FMOVQ 32(R15), F13
+	FMOVQ 128(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R19), F13
-	FMOVQ 144(R19), F14
+	FMOVQ 48(R15), F13
+	FMOVQ 144(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $8, R20, R22
-	VLD1R (R22), [V9.S4]
+	ADD $8, R19, R21
+	VLD1R (R21), [V9.S4]
 	WORD $0x4e20e52b // fcmeq v11.4s, v9.4s, v0.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 64(R19), F13
-	FMOVQ 160(R19), F14
+	FMOVQ 64(R15), F13
+	FMOVQ 160(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
-	FMOVQ 80(R19), F13
-	FMOVQ 176(R19), F14
+	FMOVQ 80(R15), F13
+	FMOVQ 176(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $12, R20, R22
-	VLD1R (R22), [V9.S4]
+	ADD $12, R19, R21
+	VLD1R (R21), [V9.S4]
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6eaae409 // fcmgt v9.4s, v0.4s, v10.4s
 	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	ADD $16, R20, R20
-	SUB $1, R21, R21
-	CBNZ R21, plane7
+	ADD $16, R19, R19
+	SUB $1, R20, R20
+	CBNZ R20, plane7
 
 planesDone8:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	FMOVQ 224(R19), F8
+	FMOVQ 224(R15), F8
 	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R19), F9
+	FMOVQ 240(R15), F9
 	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	ADD $12, R5, R20
-	VLD1R (R20), [V8.S4]
-	FMOVQ 192(R19), F9
+	ADD $12, R4, R19
+	VLD1R (R19), [V8.S4]
+	FMOVQ 192(R15), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 208(R19), F10
+	FMOVQ 208(R15), F10
 	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d4 // fmov w20, s6
+	WORD $0x1e2600d3 // fmov w19, s6
 
 found:
-	TST $3, R12
+	TST $3, R11
 	BNE notIDs
-	FLDPQ 192(R19), (F6, F7)
-	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F8, F9)
+	FLDPQ 192(R15), (F6, F7)
+	ADD R19<<5, R0, R14
+	FLDPQ 0(R14), (F8, F9)
 	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
 	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
-	ADD R11<<2, R14, R15
-	FMOVQ F8, 0(R15)
-	FMOVQ F6, 16(R15)
-	MOVBU (R2)(R20), R15
-	ADD R15, R11, R11
-	CMP R9, R7
+	ADD R10<<2, R13, R14
+	FMOVQ F8, 0(R14)
+	FMOVQ F6, 16(R14)
+	MOVBU (R1)(R19), R14
+	ADD R14, R10, R10
+	CMP R8, R6
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R12, count
-	AND $-8, R15, R15
-	WORD $0x4e040de6 // dup v6.4s, w15
+	TBNZ $1, R11, count
+	AND $-8, R14, R14
+	WORD $0x4e040dc6 // dup v6.4s, w14
 	WORD $0x4ea68467 // add v7.4s, v3.4s, v6.4s
 	WORD $0x4ea68488 // add v8.4s, v4.4s, v6.4s
-	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F6, F9)
+	ADD R19<<5, R0, R14
+	FLDPQ 0(R14), (F6, F9)
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
 	WORD $0x4e0920e7 // tbl v7.16b, {v7.16b, v8.16b}, v9.16b
-	ADD R11<<2, R14, R15
-	FMOVQ F6, 0(R15)
-	FMOVQ F7, 16(R15)
-	MOVBU (R2)(R20), R15
-	ADD R15, R11, R11
-	CMP R9, R7
+	ADD R10<<2, R13, R14
+	FMOVQ F6, 0(R14)
+	FMOVQ F7, 16(R14)
+	MOVBU (R1)(R19), R14
+	ADD R14, R10, R10
+	CMP R8, R6
 	BNE next
 	B done
 
 count:
-	MOVD 104(R3), R15
-	MOVBU (R2)(R20), R19
-	MOVD 0(R15), R20
-	ADD R20, R19, R19
-	MOVD R19, 0(R15)
-	CMP R9, R7
+	MOVD 104(R2), R14
+	MOVBU (R1)(R19), R15
+	MOVD 0(R14), R19
+	ADD R19, R15, R15
+	MOVD R15, 0(R14)
+	CMP R8, R6
 	BNE next
 	B done
 
 inside:
-	FMOVQ 224(R19), F6
+	FMOVQ 224(R15), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 240(R19), F7
+	FMOVQ 240(R15), F7
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	ADD $12, R5, R20
-	VLD1R (R20), [V8.S4]
-	FMOVQ 192(R19), F9
+	ADD $12, R4, R19
+	VLD1R (R19), [V8.S4]
+	FMOVQ 192(R15), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 208(R19), F10
+	FMOVQ 208(R15), F10
 	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d4 // fmov w20, s6
-	MOVD R20, R20
+	WORD $0x1e2600d3 // fmov w19, s6
+	MOVD R19, R19
 	B found
 
 postpone:
-	TBNZ $1, R12, open
-	CMP R10, R9
+	TBNZ $1, R11, open
+	CMP R9, R8
 	BHS done
-	MOVW R15, (R6)(R9<<2)
-	ADD $1, R9, R9
-	ADD $1, R7, R7
+	MOVW R14, (R5)(R8<<2)
+	ADD $1, R8, R8
+	ADD $1, R6, R6
 	B next
 
 done:
-	MOVD R7, 24(R3)
-	MOVD R8, 32(R3)
-	MOVD R9, 40(R3)
-	MOVD R11, 88(R3)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R10, 88(R2)
 	RET
 
 TEXT ·walkBox2F64(SB), NOSPLIT, $0-24
@@ -4696,8 +4684,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -5181,8 +5168,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -5822,8 +5808,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -6193,8 +6178,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -6864,8 +6848,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -7447,8 +7430,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -8254,8 +8236,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done
@@ -8713,8 +8694,7 @@ next:
 	CSEL EQ, R9, R8, R8
 	MOVWU (R6)(R7<<2), R15
 	AND $-8, R15, R19
-	MUL R0, R19, R19
-	ADD R4, R19, R19
+	MADD R0, R4, R19, R19
 	TBNZ $0, R15, leaf
 	CMP R10, R9
 	BHS done

@@ -16,10 +16,10 @@ func rank[T broadside.Float, V broadside.Vec[T]](
 	found []kernel.Candidate, q *query.Params[T, V], ref block.Ref, b *block.Block[T, V], bound uint64,
 ) []kernel.Candidate {
 	var dist [lanes]T
-	for pass := matches(q, b, &dist); pass != 0; pass &= pass - 1 {
+	for pass := passing(q, b, &dist); pass != 0; pass &= pass - 1 {
 		lane := bits.TrailingZeros(pass) % lanes
 		c := kernel.Candidate{Dist: query.Bits(dist[lane]), Key: uint64(b.Refs[lane])}
-		if c.Dist > bound || ref.IsLeaf() && int32(c.Key) == q.Skip {
+		if c.Dist > bound || b.Cats[lane]&q.Mask == 0 || ref.IsLeaf() && int32(c.Key) == q.Skip {
 			continue
 		}
 		if ref.IsLeaf() {
@@ -44,10 +44,10 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []
 			return
 		default:
 			var dist [lanes]T
-			frame, pass := &s.Frames[s.Depth], matches(q, b, &dist)
+			frame, pass := &s.Frames[s.Depth], passing(q, b, &dist)&sharing(&b.Cats, q.Mask)
 			frame.Ref = s.Next
 			for lane, d := range dist {
-				frame.Keys[lane] = key(d, lane) | uint32(pass>>lane&1-1)
+				frame.Keys[lane] = key(top(d), lane) | uint32(pass>>lane&1-1)
 			}
 			s.Depth++
 		}
@@ -66,7 +66,7 @@ func insertSorted(s *kernel.Nearest, c kernel.Candidate) {
 
 // choose sets Next to the nearest lane left in the deepest frame that has one worth opening.
 func choose[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []block.Block[T, V]) bool {
-	cut := key(query.FromBits[T](s.Best[s.K].Dist), lanes-1)
+	cut := key(top(query.FromBits[T](s.Best[s.K].Dist)), lanes-1)
 	for ; s.Depth > 0; s.Depth-- {
 		frame := &s.Frames[s.Depth-1]
 		if least := slices.Min(frame.Keys[:]); least <= cut {

@@ -20,9 +20,9 @@ type boxes[T broadside.Float] struct{ lo, hi [3]*[lanes]T }
 
 func view[T broadside.Float, V broadside.Vec[T]](r *boxes[T], b *block.Block[T, V]) {
 	var v V
-	for k := range len(v) {
-		r.lo[k], r.hi[k] = b.Row(k), b.Row(len(v)+k)
-	}
+	dims := len(v)
+	r.lo[0], r.lo[1], r.lo[dims-1] = b.Row(0), b.Row(1), b.Row(dims-1)
+	r.hi[0], r.hi[1], r.hi[dims-1] = b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
 }
 
 // bit compiles without a branch, which the outcome of a test would defeat.
@@ -48,16 +48,24 @@ func test[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes
 }
 
 func overlap[T broadside.Float, V broadside.Vec[T]](b *boxes[T], lo, hi *V) uint {
-	pass := uint(1<<lanes - 1)
-	for k := 0; k < len(*lo) && pass != 0; k++ {
-		mins, maxes, from, to := b.lo[k], b.hi[k], (*lo)[k], (*hi)[k]
-		var axis uint
-		for lane := lanes - 1; lane >= 0; lane-- {
-			axis = axis<<1 | bit(mins[lane] <= to)&bit(maxes[lane] >= from)
-		}
-		pass &= axis
+	pass := meeting(b.lo[0], b.hi[0], (*lo)[0], (*hi)[0]) & meeting(b.lo[1], b.hi[1], (*lo)[1], (*hi)[1])
+	if z := len(*lo) - 1; z == 2 {
+		pass &= meeting(b.lo[z], b.hi[z], (*lo)[z], (*hi)[z])
 	}
 	return pass
+}
+
+// meeting returns a bit for each interval that meets the one between from and to. The compiler
+// unrolls no loop, and this is where box queries and pairs spend their time.
+func meeting[T broadside.Float](lo, hi *[lanes]T, from, to T) uint {
+	pass := bit(lo[7] <= to) & bit(hi[7] >= from)
+	pass = 2*pass + bit(lo[6] <= to)&bit(hi[6] >= from)
+	pass = 2*pass + bit(lo[5] <= to)&bit(hi[5] >= from)
+	pass = 2*pass + bit(lo[4] <= to)&bit(hi[4] >= from)
+	pass = 2*pass + bit(lo[3] <= to)&bit(hi[3] >= from)
+	pass = 2*pass + bit(lo[2] <= to)&bit(hi[2] >= from)
+	pass = 2*pass + bit(lo[1] <= to)&bit(hi[1] >= from)
+	return 2*pass + bit(lo[0] <= to)&bit(hi[0] >= from)
 }
 
 func sphere[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) (pass uint) {
@@ -123,11 +131,11 @@ func sharing(c *[lanes]uint32, mask uint32) uint {
 		bit(c[4]&mask != 0)<<4 | bit(c[5]&mask != 0)<<5 | bit(c[6]&mask != 0)<<6 | bit(c[7]&mask != 0)<<7
 }
 
-// matches tests the boxes and categories of a block.
-func matches[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *block.Block[T, V], dist *[lanes]T) uint {
+// passing tests the boxes of a block. Checking the categories of the few that pass is left to the caller.
+func passing[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *block.Block[T, V], dist *[lanes]T) uint {
 	var r boxes[T]
 	view(&r, b)
-	return test(q, &r, dist) & sharing(&b.Cats, q.Mask)
+	return test(q, &r, dist)
 }
 
 // whole returns a bit for each lane of which everything below matches: the rule holds at the
@@ -139,11 +147,13 @@ func whole[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *bloc
 	return test(q, &r, new([lanes]T)) &^ sharing(&b.Cats, ^q.Mask)
 }
 
-// key packs the top 29 bits of a distance and a lane, so that the least key names the nearest lane.
-func key[T broadside.Float](dist T, lane int) uint32 {
-	top := math.Float32bits(float32(dist))
+// top returns the top 32 bits of x. They sort as numbers do that are not negative.
+func top[T broadside.Float](x T) uint32 {
 	if query.Wide[T]() {
-		top = uint32(math.Float64bits(float64(dist)) >> 32)
+		return uint32(math.Float64bits(float64(x)) >> 32)
 	}
-	return top&^(lanes-1) | uint32(lane)
+	return math.Float32bits(float32(x))
 }
+
+// key puts a lane in the low bits of a cost, so that the least key names the cheapest lane.
+func key(cost uint32, lane int) uint32 { return cost&^(lanes-1) | uint32(lane) }

@@ -29,22 +29,20 @@ func Refit[T broadside.Float, V broadside.Vec[T]](s *kernel.Refit, from, to []bl
 func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	for !s.Ref.IsLeaf() {
 		b := &blocks[s.Ref.Index()]
-		var cost [lanes]T
-		for k := range len(box.Min) {
-			for lane, lo := range b.Row(k) {
-				hi := b.Row(len(box.Min) + k)[lane]
-				growth := query.Max(lo-box.Min[k], 0) + query.Max(box.Max[k]-hi, 0)
-				if size := T((hi - lo) * kernel.SizeWeight); size < query.Inf[T]() {
-					growth += size // an endless axis would hide the others
-				}
-				cost[lane] += growth
-			}
-		}
 		least := uint32(math.MaxUint32)
-		for lane, c := range cost {
-			if b.Cats[lane] != 0 {
-				least = min(least, key(c, lane))
+		for lane, category := range &b.Cats {
+			if category == 0 {
+				continue
 			}
+			var growth, size T
+			for k := range len(box.Min) {
+				lo, hi := b.Row(k)[lane], b.Row(len(box.Min) + k)[lane]
+				growth += query.Max(lo-box.Min[k], 0) + query.Max(box.Max[k]-hi, 0)
+				if side := hi - lo; side < query.Inf[T]() {
+					size += side // an endless axis would hide the others
+				}
+			}
+			least = min(least, key(top(growth+T(size*kernel.SizeWeight))+top(size+growth), lane))
 		}
 		s.Ref = b.Child(int(least % lanes))
 	}

@@ -71,12 +71,9 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 		return true
 	}
 	b := &blocks[ref.Index()]
-	var pass, inside uint
-	if ref&block.Inside != 0 {
-		pass = sharing(&b.Cats, broadside.All)
-		inside = pass
-	} else {
-		pass = matches(q, b, new([lanes]T))
+	pass, inside, mask := uint(1<<lanes-1), uint(1<<lanes-1), broadside.All
+	if ref&block.Inside == 0 {
+		pass, inside, mask = passing(q, b, new([lanes]T)), 0, q.Mask
 		if !open && w.Mode&kernel.Whole != 0 && q.Kind != query.Slab {
 			inside = whole(q, b)
 		}
@@ -84,6 +81,7 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 	for ; pass != 0; pass &= pass - 1 {
 		lane := bits.TrailingZeros(pass) % lanes
 		switch value := b.Refs[lane]; {
+		case b.Cats[lane]&mask == 0:
 		case open:
 			if int32(value) != q.Skip {
 				w.found(value, ref.Slot(lane))

@@ -13,7 +13,7 @@ import (
 
 // golden is the hash of the simulation below. It must be the same on every platform and back end.
 // A change to how trees are built may change the order of results, and with it this value.
-const golden = testkit.Digest(0x87d95d88720082d5)
+const golden = testkit.Digest(0xb03534e8fe3a3159)
 
 // swarm is boxes that bounce within a Gen's span. It only adds, so every platform moves them alike.
 type swarm[T broadside.Float, V broadside.Vec[T]] struct {

@@ -170,7 +170,7 @@ func members[T broadside.Float, V broadside.Vec[T]](qs []broadside.Query[T, V]) 
 	}
 	all := query.Batch((*query.Query[T, V])(&qs[0]), len(qs))
 	for i := range all {
-		if kind := all[i].Kind; (kind == query.Invalid || kind == query.Planes) && !all[i].Valid() {
+		if !all[i].Kind.Settled() && !all[i].Valid() {
 			return nil, fmt.Errorf("query %d: %w", i, qs[i].Err())
 		}
 	}

@@ -72,13 +72,15 @@ func (m *Machine) Pack(bits vm.Reg, words vm.Row) vm.Row {
 	orders := make([]uint64, 256)
 	for mask := range orders {
 		for i, lane := range vm.Selected(mask) {
-			orders[mask] |= uint64(lane) << (8 * i)
+			orders[mask] |= uint64(lane) << (4 * i)
 		}
 	}
 	v, y := m.newVec()
 	table := m.c.GP64()
 	m.c.LEAQ(m.table("pack", orders...), table)
-	m.c.VPMOVZXBD(operand.Mem{Base: table, Index: m.regs[bits], Scale: 8}, y)
+	// Shifting a nibble into each word is quicker than widening bytes, which crosses the halves.
+	m.c.VPBROADCASTD(operand.Mem{Base: table, Index: m.regs[bits], Scale: 8}, y)
+	m.c.VPSRLVD(m.table("nibbles", 4<<32, 12<<32|8, 20<<32|16, 28<<32|24), y, y)
 	m.c.VPERMD(m.source(words[0]), y, y)
 	return vm.Row{v}
 }

@@ -1,6 +1,8 @@
 package avx2
 
 import (
+	"math/bits"
+
 	"github.com/mmcloughlin/avo/operand"
 
 	"github.com/broadside/broadside/gen/vm"
@@ -43,11 +45,7 @@ func (m *Machine) Set(dst vm.Reg, src vm.Operand) { m.c.MOVQ(m.operand(src), m.r
 // Do implements vm.Scalars.
 func (m *Machine) Do(op vm.Op, dst, a vm.Reg, b vm.Operand) {
 	d := m.regs[dst]
-	switch op {
-	case vm.Mul:
-		m.c.IMUL3Q(m.operand(b), m.regs[a], d)
-		return
-	case vm.Clear:
+	if op == vm.Clear {
 		m.c.ANDNQ(m.regs[a], m.operand(b), d)
 		return
 	}
@@ -68,6 +66,24 @@ func (m *Machine) Do(op vm.Op, dst, a vm.Reg, b vm.Operand) {
 	case vm.Shr:
 		m.c.SHRQ(operand.U8(b.(vm.Imm)), d)
 	}
+}
+
+// Indexed implements vm.Scalars. A walk waits for this at every level, and IMUL is the slowest way.
+func (m *Machine) Indexed(base vm.Operand, i vm.Reg, size int) vm.Reg {
+	r := m.NewReg()
+	b, inRegister := base.(vm.Reg)
+	switch {
+	case size&(size-1) == 0:
+		m.Do(vm.Shl, r, i, vm.Imm(bits.TrailingZeros(uint(size))))
+	case inRegister && (size == 3*8 || size == 5*8 || size == 9*8):
+		m.c.LEAQ(m.mem(i.Elem(i, size/8-1)), m.regs[r])
+		m.c.LEAQ(m.mem(b.Elem(r, 8)), m.regs[r])
+		return r
+	default:
+		m.c.IMUL3Q(operand.I32(size), m.regs[i], m.regs[r])
+	}
+	m.Do(vm.Add, r, r, base)
+	return r
 }
 
 // LoadInto implements vm.Scalars.
@@ -104,21 +120,21 @@ func (m *Machine) Base(a vm.Mem) vm.Mem { return a }
 func (m *Machine) Prefetch(a vm.Mem) { m.c.PREFETCHT0(m.mem(a)) }
 
 // CountLanes implements vm.Scalars.
-func (m *Machine) CountLanes(bits vm.Reg) vm.Reg {
+func (m *Machine) CountLanes(mask vm.Reg) vm.Reg {
 	r := m.NewReg()
-	m.c.POPCNTL(m.regs[bits].As32(), m.regs[r].As32())
+	m.c.POPCNTL(m.regs[mask].As32(), m.regs[r].As32())
 	return r
 }
 
 // Lowest implements vm.Scalars.
-func (m *Machine) Lowest(bits vm.Reg) vm.Reg {
+func (m *Machine) Lowest(mask vm.Reg) vm.Reg {
 	r := m.NewReg()
-	m.c.TZCNTQ(m.regs[bits], m.regs[r])
+	m.c.TZCNTQ(m.regs[mask], m.regs[r])
 	return r
 }
 
 // DropLowest implements vm.Scalars.
-func (m *Machine) DropLowest(bits vm.Reg) { m.c.BLSRQ(m.regs[bits], m.regs[bits]) }
+func (m *Machine) DropLowest(mask vm.Reg) { m.c.BLSRQ(m.regs[mask], m.regs[mask]) }
 
 // Label implements vm.Scalars.
 func (m *Machine) Label(name string) { m.c.Label(name) }

@@ -56,8 +56,7 @@ func (c crosser) side(i int) vm.Reg { return c.load(wordSize, c.first().Plus(i*p
 
 // entry returns the fields of Pending[i].
 func (c crosser) entry(i vm.Reg) fields {
-	at := c.calc(vm.Mul, i, vm.Imm(c.pending.size()))
-	c.update(vm.Add, at, c.state)
+	at := c.Indexed(c.state, i, c.pending.size())
 	return func(name string) vm.Mem { return c.pending.at(at)(name).Plus(c.field("Pending").Disp) }
 }
 

@@ -142,10 +142,7 @@ func (k *emitter) isZero(words vm.Row) vm.Row { return k.against(vm.WEq, words, 
 
 // address returns where the block that a ref or slot names lies in a slab.
 func (k *emitter) address(slab, ref vm.Reg) vm.Reg {
-	r := k.calc(vm.And, ref, ^vm.Imm(block.Flags))
-	k.update(vm.Mul, r, vm.Imm(k.block.size()/lanes))
-	k.update(vm.Add, r, slab)
-	return r
+	return k.Indexed(slab, k.calc(vm.And, ref, ^vm.Imm(block.Flags)), k.block.size()/lanes)
 }
 
 func (k *emitter) refs(blk vm.Reg) vm.Row { return k.loadRow(wordSize, k.block.at(blk)("Refs")) }

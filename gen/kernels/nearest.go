@@ -65,15 +65,12 @@ func (r ranker) move(to, from vm.Mem) {
 
 // element returns the address of element i of the slice in a field.
 func (r ranker) element(name string, l layout, i vm.Reg) vm.Reg {
-	at := r.calc(vm.Mul, i, vm.Imm(l.size()))
-	r.update(vm.Add, at, r.field(name))
-	return at
+	return r.Indexed(r.field(name), i, l.size())
 }
 
-// keys turns distances into a Frame's keys.
-func (k *emitter) keys(mask, dist vm.Row) vm.Row {
-	tags := k.both(vm.BitOr, k.isZero(mask), k.Iota())
-	return k.both(vm.BitOr, k.against(vm.BitAnd, k.Narrow(dist), k.word(^uint32(block.Flags))), tags)
+// keys turns words that are costs into a Frame's keys.
+func (k *emitter) keys(failed, costs vm.Row) vm.Row {
+	return k.both(vm.BitOr, k.against(vm.BitAnd, costs, k.word(^uint32(block.Flags))), k.both(vm.BitOr, failed, k.Iota()))
 }
 
 func nearest(k *emitter) {
@@ -104,14 +101,23 @@ func nearest(k *emitter) {
 	k.JumpIf(depth, vm.Eq, r.field.length("Frames"), "stop")
 	frame := frames.at(r.element("Frames", frames, depth))
 	k.Store(wordSize, frame("Ref"), ref)
-	choose(frame, blk, k.keys(mask, dist), "back")
+	choose(frame, blk, k.keys(k.isZero(mask), k.Narrow(dist)), "back")
 
 	k.Label("leaf")
-	k.eachLane(k.bits(r.within(r.except(mask, blk), dist, worst())), func(lane vm.Reg) {
-		d := r.saved(lane)
-		r.insertSorted(d, r.itemKey(ref, blk, lane))
-	})
+	// Nearest first, since that moves the fewest candidates and soonest makes the rest too far.
+	r.storeRow(r.field("Dist"), dist)
+	keys := k.keys(k.isZero(r.except(mask, blk)), k.Narrow(dist))
+	k.Label("item")
+	splat, least := k.LeastWord(keys)
+	k.JumpIf(least, vm.Gt, cut, "back")
+	for p, taken := range k.against(vm.WEq, keys, splat) {
+		k.OrInto(keys[p], taken)
+	}
+	k.update(vm.And, least, vm.Imm(block.Flags))
+	d := r.saved(least)
+	r.insertSorted(d, r.itemKey(ref, blk, least))
 	setCut()
+	k.Jump("item")
 
 	k.Label("back")
 	k.JumpIf(depth, vm.Eq, vm.Imm(0), "finished")

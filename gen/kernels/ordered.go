@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"math/bits"
+
 	"github.com/broadside/broadside/gen/vm"
 	"github.com/broadside/broadside/internal/kernel"
 )
@@ -48,7 +50,7 @@ func (h heap) at(position vm.Reg) vm.Mem { return h.Base(h.base.Elem(position, 1
 func (h heap) resize(size vm.Reg, by vm.Op) vm.Reg {
 	h.update(by, size, vm.Imm(1))
 	h.Store(8, h.field("Size"), size)
-	h.update(vm.Mul, size, vm.Imm(candidate.size()))
+	h.update(vm.Shl, size, vm.Imm(bits.TrailingZeros(uint(candidate.size()))))
 	return size
 }
 

@@ -39,19 +39,22 @@ func place(k *emitter) {
 	k.JumpIf(ref, vm.AnyOf, leafFlag, "done")
 	k.Label("next")
 	blk := k.address(k.data, ref)
-	var cost vm.Row
+	var growth, size vm.Row
 	for axis := range k.Dims {
 		mins, maxes := k.faces(blk, vm.None)(0, axis), k.faces(blk, vm.None)(1, axis)
-		cost = k.floats(func(p int) vm.Vec {
+		var sides vm.Row
+		growth = k.floats(func(p int) vm.Vec {
 			low, high := k.Force(mins[p]), k.Force(maxes[p])
+			side := k.Vector(vm.FSub, high, low)
+			sides = append(sides, k.fold(vm.FAdd, size, p, k.Vector(vm.BitAnd, side, k.Vector(vm.FLt, side, k.number(math.Inf(1))))))
 			below := k.Vector(vm.FMax, k.Vector(vm.FSub, low, lo[axis]), k.number(0))
 			beyond := k.Vector(vm.FMax, k.Vector(vm.FSub, hi[axis], high), k.number(0))
-			size := k.Vector(vm.FMul, k.Vector(vm.FSub, high, low), k.number(kernel.SizeWeight))
-			size = k.Vector(vm.BitAnd, size, k.Vector(vm.FLt, size, k.number(math.Inf(1))))
-			return k.fold(vm.FAdd, cost, p, k.Vector(vm.FAdd, k.Vector(vm.FAdd, below, beyond), size))
+			return k.fold(vm.FAdd, growth, p, k.Vector(vm.FAdd, below, beyond))
 		})
+		size = sides
 	}
-	_, least := k.LeastWord(k.keys(k.isZero(k.isZero(k.cats(blk))), cost))
+	weighted := k.Narrow(k.both(vm.FAdd, growth, k.against(vm.FMul, size, k.number(kernel.SizeWeight))))
+	_, least := k.LeastWord(k.keys(k.isZero(k.cats(blk)), k.both(vm.WAdd, weighted, k.Narrow(k.both(vm.FAdd, size, growth)))))
 	k.update(vm.And, least, vm.Imm(block.Flags))
 	k.LoadInto(ref, wordSize, k.refAt(blk, least))
 	k.JumpIf(ref, vm.NoneOf, leafFlag, "next")

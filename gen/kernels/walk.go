@@ -32,10 +32,7 @@ func walk(k *emitter, batch bool) {
 	w.begin()
 	if batch {
 		k.prefetch(k.data, w.first().Plus(lookahead*wordSize))
-		q := k.load(wordSize, w.first().Plus(partner))
-		k.update(vm.Mul, q, vm.Imm(k.params.size()))
-		k.update(vm.Add, q, k.with)
-		w.asker = k.ask(q)
+		w.asker = k.ask(k.Indexed(k.with, k.load(wordSize, w.first().Plus(partner)), k.params.size()))
 	}
 	ref := k.load(wordSize, w.first())
 	blk := k.address(k.data, ref)

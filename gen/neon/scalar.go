@@ -75,17 +75,24 @@ func (m *Machine) Set(dst vm.Reg, src vm.Operand) {
 
 // Do implements vm.Scalars.
 func (m *Machine) Do(op vm.Op, dst, a vm.Reg, b vm.Operand) {
-	if op == vm.Mul {
-		factor := b
-		b = m.constant(fmt.Sprint(factor), func() vm.Reg {
-			r := m.NewReg()
-			m.Set(r, factor)
-			return r
-		})
-	}
-	name := []string{vm.Add: "ADD", vm.Sub: "SUB", vm.Mul: "MUL", vm.And: "AND", vm.Or: "ORR", vm.Clear: "BIC", vm.Shl: "LSL", vm.Shr: "LSR"}[op]
+	name := []string{vm.Add: "ADD", vm.Sub: "SUB", vm.And: "AND", vm.Or: "ORR", vm.Clear: "BIC", vm.Shl: "LSL", vm.Shr: "LSR"}[op]
 	text, regs := m.operand(b)
 	m.emit(dst, name+" "+text+", R%d, R%d", append(regs, a, dst)...)
+}
+
+// Indexed implements vm.Scalars.
+func (m *Machine) Indexed(base vm.Operand, i vm.Reg, size int) vm.Reg {
+	b := m.integer(base)
+	if size&(size-1) == 0 {
+		return m.Base(b.Elem(i, size)).Base
+	}
+	r, factor := m.NewReg(), m.constant(fmt.Sprint(size), func() vm.Reg {
+		r := m.NewReg()
+		m.Set(r, vm.Imm(size))
+		return r
+	})
+	m.emit(r, "MADD R%d, R%d, R%d, R%d", factor, b, i, r)
+	return r
 }
 
 func (m *Machine) load(size int, from vm.Mem) vm.Reg {

@@ -38,11 +38,10 @@ func (Mem) operand() {}
 // Op is an operation on two integers.
 type Op int
 
-// The integer operations. Mul and the shifts take an Imm.
+// The integer operations. The shifts take an Imm.
 const (
 	Add Op = iota
 	Sub
-	Mul
 	And
 	Or
 	Clear // a &^ b, where b is a Reg
@@ -111,6 +110,8 @@ type Scalars interface {
 	NewReg() Reg
 	Set(dst Reg, src Operand)
 	Do(op Op, dst, a Reg, b Operand)
+	// Indexed returns base + i*size in a new register.
+	Indexed(base Operand, i Reg, size int) Reg
 	// LoadInto zero-extends size bytes.
 	LoadInto(dst Reg, size int, from Mem)
 	Store(size int, to Mem, src Reg)

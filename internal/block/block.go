@@ -85,6 +85,34 @@ func (b *Block[T, V]) SetBox(lane int, box *broadside.Box[T, V]) {
 	}
 }
 
+// Extend makes the box in a lane take in another.
+func (b *Block[T, V]) Extend(lane int, box *broadside.Box[T, V]) {
+	dims, lane := len(box.Min), lane&(Lanes-1)
+	for k := range dims {
+		if lo := &b.Row(k)[lane]; box.Min[k] < *lo {
+			*lo = box.Min[k]
+		}
+		if hi := &b.Row(dims + k)[lane]; box.Max[k] > *hi {
+			*hi = box.Max[k]
+		}
+	}
+}
+
+// Gather sets each lane to the box at its source's position less one, unless that source is 0.
+func (b *Block[T, V]) Gather(boxes []broadside.Box[T, V], sources *[Lanes]uint32) {
+	dims := len(b.rows[0])
+	x0, y0, z0, x1, y1, z1 := b.Row(0), b.Row(1), b.Row(dims-1), b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
+	for lane, source := range sources {
+		if at := uint(source) - 1; at < uint(len(boxes)) {
+			box := &boxes[at]
+			x0[lane], y0[lane], x1[lane], y1[lane] = box.Min[0], box.Min[1], box.Max[0], box.Max[1]
+			if dims == 3 {
+				z0[lane], z1[lane] = box.Min[dims-1], box.Max[dims-1]
+			}
+		}
+	}
+}
+
 // Item reads the item in a lane of a leaf.
 func (b *Block[T, V]) Item(lane int, to *broadside.Item[T, V]) {
 	to.ID, to.Category = int32(b.Refs[lane]), b.Cats[lane]

@@ -16,9 +16,19 @@ func Grow[T broadside.Float, V broadside.Vec[T]](slab []Block[T, V], n int) []Bl
 	if n <= cap(slab) {
 		return slab
 	}
-	n = max(n, cap(slab)+cap(slab)/2)
+	n = max(n, 2*cap(slab))
 	raw := make([]uint64, n*(Size[T, V]()/8)+cacheLine/8)
 	skip := -uintptr(unsafe.Pointer(&raw[0])) % cacheLine / 8
 	grown := unsafe.Slice((*Block[T, V])(unsafe.Pointer(&raw[skip])), n)
 	return grown[:copy(grown, slab)]
+}
+
+// Unused views the capacity beyond a slab's length as Es, which must hold no pointer.
+func Unused[E any, T broadside.Float, V broadside.Vec[T]](slab []Block[T, V]) []E {
+	var e E
+	rest := slab[len(slab):cap(slab)]
+	if len(rest) == 0 {
+		return nil
+	}
+	return unsafe.Slice((*E)(unsafe.Pointer(&rest[0])), len(rest)*Size[T, V]()/int(unsafe.Sizeof(e)))
 }

@@ -17,5 +17,8 @@ func (t *Tree[T, V]) Block(r Ref) *Block[T, V] { return &t.Blocks[r.Index()] }
 func (t *Tree[T, V]) Item(s Slot, to *broadside.Item[T, V]) {
 	b, lane := &t.Blocks[s.Index()], s.Lane()
 	to.ID, to.Category = int32(b.Refs[lane]), b.Cats[lane]
-	b.Box(lane, &to.Box)
+	// Box is too long to inline, and this runs for every hit.
+	box, dims := &to.Box, len(to.Box.Min)
+	box.Min[0], box.Min[1], box.Min[dims-1] = b.Row(0)[lane], b.Row(1)[lane], b.Row(dims - 1)[lane]
+	box.Max[0], box.Max[1], box.Max[dims-1] = b.Row(dims)[lane], b.Row(dims + 1)[lane], b.Row(2*dims - 1)[lane]
 }

@@ -21,16 +21,18 @@ func Scan[T broadside.Float, V broadside.Vec[T]](d *columns.Data[T], q *query.Pa
 		n = min(n, 64*min(len(words), MaxBoxes))
 		words[(n-1)/64] = 0 // the kernel writes only the bytes that it has boxes for
 	}
-	if q.Mask == 0 || !q.Valid() {
+	if q.Mask == 0 || !q.Kind.Settled() && !q.Valid() {
 		for i := range n {
 			miss(i, words, distances)
 		}
 		return n
 	}
 	whole := n &^ (block.Lanes - 1)
-	s := kernel.Scan[T]{From: from, To: from + whole, Bits: words, Distances: distances}
-	for r := range 2 * len(q.A) {
-		s.Columns[r] = &d.Rows[r][0]
+	var s kernel.Scan[T]
+	s.From, s.To, s.Bits, s.Distances = from, from+whole, words, distances
+	s.Columns[0], s.Columns[1], s.Columns[2], s.Columns[3] = &d.Rows[0][0], &d.Rows[1][0], &d.Rows[2][0], &d.Rows[3][0]
+	if len(q.A) == 3 {
+		s.Columns[4], s.Columns[5] = &d.Rows[4][0], &d.Rows[5][0]
 	}
 	// Only in wrapped columns can a category be 0, and so miss a full mask.
 	if d.Cats != nil && (d.Wrapped || q.Mask != broadside.All) {

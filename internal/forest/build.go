@@ -6,6 +6,7 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/kd"
 	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/par"
 )
@@ -26,7 +27,7 @@ func (f *Forest[T, V]) Repeated(items []broadside.Item[T, V], greatest int32) in
 		}
 	})
 	for i := range items {
-		if !table.Set(items[i].ID, pending) {
+		if id := items[i].ID; !table.Claim(id, pending) && !table.Set(id, pending) {
 			return i
 		}
 	}
@@ -40,7 +41,11 @@ func (f *Forest[T, V]) Restart() {
 }
 
 // Expect adds the id of an item that is about to be built.
-func (f *Forest[T, V]) Expect(id int32) { f.slots.Set(id, pending) }
+func (f *Forest[T, V]) Expect(id int32) {
+	if !f.slots.Claim(id, pending) {
+		f.slots.Set(id, pending)
+	}
+}
 
 // Collect appends the items below a lane to the scratch batch, and frees their blocks. The lanes
 // above are untrue until the same items are built there again, or, for a zone, until Settle.
@@ -85,11 +90,15 @@ func (f *Forest[T, V]) Reserve(n int) { f.reserve(n/(block.Lanes-1) + min(n/bloc
 // Build makes a bucket of full blocks at an empty anchor, from the items of b that picks names, or
 // if that is nil from all. Their ids must be expected. It writes no lane above the anchor.
 func (f *Forest[T, V]) Build(anchor block.Slot, b Batch[T, V], picks []uint32) {
-	order := f.order(b.Items, picks)
-	if len(order) == 0 {
+	n := len(picks)
+	if picks == nil {
+		n = len(b.Items)
+	}
+	if n == 0 {
 		return
 	}
-	f.Reserve(len(order))
+	f.Reserve(n)
+	order := f.order(b.Items, picks, n)
 	zone, s := uint8(f.Zone(anchor)), f.scratch
 	level := Resize(s.links, (len(order)+block.Lanes-1)/block.Lanes)
 	s.links = level
@@ -113,57 +122,61 @@ func (f *Forest[T, V]) Build(anchor block.Slot, b Batch[T, V], picks []uint32) {
 	f.finish(level)
 }
 
-// order returns the picked positions in k-d order.
-func (f *Forest[T, V]) order(items []broadside.Item[T, V], picks []uint32) []uint32 {
-	n := len(picks)
-	if picks == nil {
-		n = len(items)
-	}
-	var v V
+// order returns the n picked positions in k-d order. It sorts in the room that is reserved for
+// their blocks, since touching fresh memory can take as long as the whole build.
+func (f *Forest[T, V]) order(items []broadside.Item[T, V], picks []uint32, n int) []uint32 {
 	sorter := &f.reuse().sorter
-	sorter.Reset(len(v), n)
-	x, y, z := sorter.Coords[0][:n], sorter.Coords[1][:n], sorter.Coords[len(v)-1][:n]
-	for i := range x {
-		at := uint32(i)
-		if picks != nil {
-			at = picks[i]
+	points := sorter.Reset(n, block.Unused[kd.Point[T, V]](f.Blocks))
+	for i := range points {
+		p := &points[i]
+		if p.Index = uint32(i); picks != nil {
+			p.Index = picks[i]
 		}
-		box := &items[at].Box
-		x[i], y[i] = center(box.Min[0], box.Max[0]), center(box.Min[1], box.Max[1])
-		if last := len(v) - 1; last == 2 {
-			z[i] = center(box.Min[last], box.Max[last])
-		}
+		locateCenter(&p.At, &items[p.Index].Box)
 	}
-	order := sorter.Order(f.Workers)
-	if picks != nil {
-		for i, at := range order {
-			order[i] = picks[at]
-		}
-	}
-	return order
+	return sorter.Order(f.Workers)
 }
 
 // fill writes items to leaves, eight each.
 func (f *Forest[T, V]) fill(leaves []kernel.Link, b Batch[T, V], order []uint32) {
-	for i, link := range leaves {
-		r, chosen := link.Child, order[i*block.Lanes:min((i+1)*block.Lanes, len(order))]
-		if len(chosen) < block.Lanes {
-			f.wipe(r)
-		}
-		blk := f.Block(r)
-		for lane, at := range chosen {
-			item := &b.Items[at]
-			blk.Refs[lane], blk.Cats[lane] = uint32(item.ID), item.Category
-			blk.SetBox(lane, &item.Box)
-		}
-		for lane, at := range chosen {
-			f.slots.Replace(int32(blk.Refs[lane]), r.Slot(lane))
-			if f.fat != nil {
-				f.fat[r.Index()].SetBox(lane, &b.Fat[at])
+	// The items lie anywhere. A short loop over a few leaves has many of their loads in flight at once.
+	const ahead = 16
+	of := func(leaf int) []uint32 { return order[leaf*block.Lanes : min((leaf+1)*block.Lanes, len(order))] }
+	for from := 0; from < len(leaves); from += ahead {
+		some := leaves[from:min(from+ahead, len(leaves))]
+		for i, link := range some {
+			blk, chosen := f.Block(link.Child), of(from+i)
+			if len(chosen) < block.Lanes {
+				f.wipe(link.Child)
+			}
+			for lane, at := range chosen {
+				item := &b.Items[at]
+				blk.Refs[lane], blk.Cats[lane] = uint32(item.ID), item.Category
 			}
 		}
-		f.meta[r.Index()].live, f.Sizes[r.Index()] = uint8(1<<len(chosen)-1), int32(len(chosen))
+		for i, link := range some {
+			f.fillLeaf(link.Child, &b, of(from+i))
+		}
 	}
+}
+
+func (f *Forest[T, V]) fillLeaf(r block.Ref, b *Batch[T, V], chosen []uint32) {
+	blk, items, dense := f.Block(r), b.Items, f.slots.Dense()
+	for lane, at := range chosen {
+		item := &items[at]
+		blk.SetBox(lane, &item.Box)
+		if uint(item.ID) < uint(len(dense)) {
+			dense[item.ID] = r.Slot(lane)
+		} else {
+			f.slots.Replace(item.ID, r.Slot(lane))
+		}
+	}
+	if f.fat != nil {
+		for lane, at := range chosen {
+			f.fat[r.Index()].SetBox(lane, &b.Fat[at])
+		}
+	}
+	f.meta[r.Index()].live, f.Sizes[r.Index()] = uint8(1<<len(chosen)-1), int32(len(chosen))
 }
 
 // raise gives a level its parents, and returns those in its place.

@@ -10,16 +10,17 @@ import (
 )
 
 // Edits keep a bucket balanced, but leave its blocks emptier and looser than a build does. So they
-// add wear, and a bucket is worn at wearPerItem: once it has grown fourfold, shrunk to two fifths,
-// or had half of its items replaced. The rebuild then costs each edit a constant.
+// add wear, and a bucket is worn at wearPerItem: once it has grown sixteenfold, shrunk to two fifths,
+// or had about half of its items replaced. The rebuild then costs each edit a constant.
 const (
-	insertWear  = 4
-	removeWear  = 2
-	wearPerItem = 3
+	insertWear  = 16
+	removeWear  = 10
+	StretchWear = 5
+	wearPerItem = 15
 	wearFloor   = 64
 
-	// maxStretch is the swelling that a leaf will take to keep an item that moves.
-	maxStretch = 1.5
+	// An item that swells its leaf this much in one move has jumped, and is placed anew.
+	maxJump = 1.35
 )
 
 // Wear adds wear to the bucket at an anchor.
@@ -45,32 +46,38 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item *broadside.Item[T, V], fat
 	} else if !place.Ref.IsLeaf() {
 		dispatch.Place(&place, f.Blocks, fat)
 	}
-	f.resizePath(place.Ref, 1)
 	f.grow(place.Ref, fat, item.Category)
-	f.slots.Set(item.ID, pending)
+	f.Expect(item.ID)
 	f.add(place.Ref, item, fat)
 	f.Wear(anchor, insertWear)
 	f.settle()
 }
 
-// grow makes the lanes above r take in a box and a category.
+// grow counts one more item in r and the blocks above it, and makes their lanes take in its box and category.
 func (f *Forest[T, V]) grow(r block.Ref, box *broadside.Box[T, V], category uint32) {
 	var bounds broadside.Box[T, V]
 	for i := r.Index(); i != 0; i = f.meta[i].parent.Index() {
-		b, lane := &f.Blocks[f.meta[i].parent.Index()], f.meta[i].parent.Lane()
-		b.Box(lane, &bounds)
-		switch cats := b.Cats[lane]; {
-		case cats == 0:
-			bounds = *box
-		case !encloses(&bounds, box):
-			extend(&bounds, box)
-		case category&^cats == 0:
-			return
-		}
-		b.SetBox(lane, &bounds)
+		m := &f.meta[i]
+		f.touch(i)
+		f.touch(m.parent.Index())
+		f.Sizes[i]++
+		b, lane := &f.Blocks[m.parent.Index()], m.parent.Lane()
+		cats := b.Cats[lane]
 		b.Cats[lane] |= category
-		f.meta[i].fresh = span(&bounds)
+		switch {
+		case cats == 0:
+			b.SetBox(lane, box)
+			m.fresh = span(box)
+		case i == r.Index():
+			// A leaf may grow with its items. Higher up, growth is overlap that a survey should see.
+			b.Extend(lane, box)
+			b.Box(lane, &bounds)
+			m.fresh = span(&bounds)
+		default:
+			b.Extend(lane, box)
+		}
 	}
+	f.Sizes[0]++
 }
 
 // add puts an item, or a child with its Ref for an id, in r. The lanes above already allow for it.
@@ -100,7 +107,7 @@ func (f *Forest[T, V]) put(r block.Ref, lane int, item *broadside.Item[T, V], fa
 func (f *Forest[T, V]) Remove(s block.Slot) (anchor block.Slot) {
 	f.slots.Delete(int32(f.Blocks[s.Index()].Refs[s.Lane()]))
 	r := s.Leaf()
-	f.resizePath(r, -1)
+	f.discount(r)
 	if f.fat != nil {
 		f.fat[s.Index()].ClearLane(s.Lane())
 	}
@@ -141,7 +148,9 @@ func (f *Forest[T, V]) Move(s block.Slot, box, fat *broadside.Box[T, V], must bo
 		f.Write(s, box, fat)
 		return Stayed
 	}
-	if extend(&bounds, fat); !must && swelling(span(&bounds), m.fresh) > maxStretch {
+	before := span(&bounds)
+	extend(&bounds, fat)
+	if after := span(&bounds); !must && (swelling(after, before) > maxJump || swelling(after, m.fresh) > burstAt) {
 		return TooFar
 	}
 	f.Write(s, box, fat)

@@ -113,11 +113,11 @@ func (f *Forest[T, V]) tighten(r block.Ref) {
 	}
 }
 
-// resizePath adds delta to the size of r and of every block above it.
-func (f *Forest[T, V]) resizePath(r block.Ref, delta int32) {
+// discount takes one from the size of r and of every block above it.
+func (f *Forest[T, V]) discount(r block.Ref) {
 	for i := r.Index(); ; i = f.meta[i].parent.Index() {
 		f.touch(i)
-		if f.Sizes[i] += delta; i == 0 {
+		if f.Sizes[i]--; i == 0 {
 			return
 		}
 	}

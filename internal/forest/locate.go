@@ -1,6 +1,7 @@
 package forest
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/broadside/broadside"
@@ -8,8 +9,12 @@ import (
 	"github.com/broadside/broadside/internal/par"
 )
 
-// itemGrain is the fewest moves worth a goroutine.
-const itemGrain = 8192
+const (
+	// itemGrain is the fewest moves worth a goroutine.
+	itemGrain = 8192
+	// gatherShare is the part of the items that must move for a pass over all blocks to pay.
+	gatherShare = 3
+)
 
 // Locate returns the slot of each id, and whether all are present and all boxes can be stored.
 // The slots are valid until the next edit.
@@ -76,52 +81,55 @@ func (f *Forest[T, V]) WriteAll(slots []block.Slot, boxes []broadside.Box[T, V],
 			f.touch(s.Index())
 		}
 	}
+	if len(slots) < f.Len/gatherShare || uint64(len(slots)) >= math.MaxUint32 {
+		renewed := f.fat == nil
+		for i, s := range slots {
+			f.Blocks[s.Index()].SetBox(s.Lane(), &boxes[i])
+			renewed = f.fat != nil && f.renewFat(s, &boxes[i], rule) || renewed
+		}
+		return renewed
+	}
+	// A box lies on several cache lines of its block, and on one of the caller's slice. So it pays to
+	// go through the blocks in order, and fetch each lane's box.
+	sources := Resize(f.scratch.sources, len(f.Blocks))
+	f.scratch.sources = sources
+	clear(sources)
+	for i, s := range slots {
+		sources[s.Index()][s.Lane()] = uint32(i) + 1
+	}
 	if parts := par.Parts(f.Workers, len(slots), itemGrain); parts > 1 {
 		var renewed atomic.Bool
 		par.Do(parts, parts, func(i int) {
-			if from, to := par.Range(len(f.Blocks), parts, i); f.writeShare(slots, boxes, rule, uint32(from), uint32(to)) {
+			if from, to := par.Range(len(sources), parts, i); f.gather(from, to, boxes, rule) {
 				renewed.Store(true)
 			}
 		})
 		return renewed.Load()
 	}
-	return f.write(slots, boxes, rule)
+	return f.gather(0, len(sources), boxes, rule)
 }
 
-// writeShare writes the boxes that belong to a range of blocks. Sharing by block, and not by
-// position, keeps workers off each other's cache lines and lets an id's last box win.
-func (f *Forest[T, V]) writeShare(slots []block.Slot, boxes []broadside.Box[T, V], rule Fatten[T, V], from, to uint32) (renewed bool) {
-	const chunk = 256
-	var mySlots [chunk]block.Slot
-	var myBoxes [chunk]broadside.Box[T, V]
-	for start := 0; start < len(slots); start += chunk {
-		n := 0
-		for i := start; i < min(start+chunk, len(slots)); i++ {
-			mySlots[n%chunk], myBoxes[n%chunk] = slots[i], boxes[i]
-			n += int((uint64(slots[i].Index()-from) - uint64(to-from)) >> 63)
+func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V], rule Fatten[T, V]) (renewed bool) {
+	sources := f.scratch.sources
+	for i := from; i < to; i++ {
+		if f.Blocks[i].Gather(boxes, &sources[i]); f.fat == nil {
+			continue
 		}
-		renewed = f.write(mySlots[:n], myBoxes[:n], rule) || renewed
+		for lane, at := range &sources[i] {
+			renewed = at != 0 && f.renewFat(block.Slot(i*block.Lanes+lane), &boxes[at-1], rule) || renewed
+		}
 	}
-	return renewed
+	return renewed || f.fat == nil
 }
 
-func (f *Forest[T, V]) write(slots []block.Slot, boxes []broadside.Box[T, V], rule Fatten[T, V]) (renewed bool) {
-	blocks := f.Blocks
-	boxes = boxes[:len(slots)]
-	for i, s := range slots {
-		blocks[s.Index()].SetBox(s.Lane(), &boxes[i])
-	}
-	if f.fat == nil {
-		return true
-	}
+// renewFat reports whether a box needed a new fat box.
+func (f *Forest[T, V]) renewFat(s block.Slot, box *broadside.Box[T, V], rule Fatten[T, V]) bool {
 	var old, fresh broadside.Box[T, V]
-	for i, s := range slots {
-		fat := &f.fat[s.Index()]
-		fat.Box(s.Lane(), &old)
-		if rule.Fresh(&fresh, &boxes[i], nil); !rule.Holds(&old, &fresh, &boxes[i]) {
-			fat.SetBox(s.Lane(), &fresh)
-			renewed = true
-		}
+	fat := &f.fat[s.Index()]
+	fat.Box(s.Lane(), &old)
+	if rule.Fresh(&fresh, box, nil); rule.Holds(&old, &fresh, box) {
+		return false
 	}
-	return renewed
+	fat.SetBox(s.Lane(), &fresh)
+	return true
 }

@@ -1,8 +1,6 @@
 package forest
 
 import (
-	"math"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -56,23 +54,25 @@ func swelling[T broadside.Float](now, fresh T) T {
 	return maxSwelling
 }
 
-// center returns the middle of a side, kept so small that differences are finite.
-func center[T broadside.Float](lo, hi T) T {
-	limit := T(math.MaxFloat32 / 4)
-	if query.Wide[T]() {
-		limit = query.FromBits[T](0x7fd0 << 48)
+// locateCenter sets at to the centre of a box, scaled down so that differences stay finite.
+func locateCenter[T broadside.Float, V broadside.Vec[T]](at *V, b *broadside.Box[T, V]) {
+	z := len(b.Min) - 1
+	x, y, last := (b.Min[0]+b.Max[0])*shrink, (b.Min[1]+b.Max[1])*shrink, (b.Min[z]+b.Max[z])*shrink
+	if (*at)[0], (*at)[1], (*at)[z] = x, y, last; !query.Finite(T(x) + T(y) + T(last)) {
+		for k := range len(b.Min) {
+			(*at)[k] = T(finitePart(b.Min[k])*shrink) + T(finitePart(b.Max[k])*shrink)
+		}
 	}
-	if sum := lo + hi; sum >= -limit && sum <= limit {
-		return T(sum / 2)
+}
+
+const shrink = 1.0 / 16
+
+// finitePart makes a side with no end stand at its one face, or at 0.
+func finitePart[T broadside.Float](x T) T {
+	if query.Finite(x) {
+		return x
 	}
-	// A side with no end stands at its one face, or at 0.
-	if !query.Finite(lo) {
-		lo = 0
-	}
-	if !query.Finite(hi) {
-		hi = 0
-	}
-	return T(lo/4) + T(hi/4)
+	return 0
 }
 
 // Same reports whether two boxes are equal.

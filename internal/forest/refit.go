@@ -14,12 +14,13 @@ import (
 const (
 	linksPerCall = 1024
 
-	// A zone is slack once the blocks at some depth have swollen by this share on average, beyond a
-	// few that do no harm. Rebuilding then costs moving bodies less than the slower queries would.
+	// A zone is slack once the volume of the blocks at some depth has grown by this share per axis,
+	// beyond a few that do no harm. Rebuilding then costs moving bodies less than slower queries would.
 	maxSlack   = 0.3
-	slackFloor = 3
+	slackFloor = 10
 
-	// A leaf that has swollen this much has burst: an item has left the others.
+	// A leaf that has swollen this much has burst: an item has left the others. Short of that it
+	// keeps its items, since placing them anew splits blocks and does more harm than the swelling.
 	burstAt = 3
 
 	surveyDepths = 16
@@ -94,7 +95,7 @@ func (f *Forest[T, V]) Refit(zone int) {
 // Survey is how far a zone's blocks have swollen since they were well placed.
 type Survey struct {
 	// The sums are of integers, so that they do not depend on how workers share them.
-	excess [surveyDepths]int64 // in units of 1/surveyUnit
+	excess [surveyDepths]int64 // of volume per axis, in units of 1/surveyUnit
 	blocks [surveyDepths]int64
 	Burst  int // leaves
 }
@@ -104,7 +105,7 @@ const surveyUnit = 256
 // Slack reports whether the zone is worth rebuilding.
 func (s *Survey) Slack() bool {
 	for depth, n := range s.blocks {
-		if 100*s.excess[depth] > surveyUnit*(100*maxSlack*n+100*slackFloor) {
+		if 100*s.excess[depth] > surveyUnit*100*maxSlack*(n+slackFloor) {
 			return true
 		}
 	}
@@ -134,9 +135,14 @@ func (f *Forest[T, V]) Survey(zone int) (s Survey) {
 }
 
 func (f *Forest[T, V]) survey(s *Survey, links []kernel.Link) {
+	var v V
 	for _, link := range links {
 		ratio, depth := f.swellingOf(link), f.meta[link.Child.Index()].depth%surveyDepths
-		s.excess[depth] += int64(int32(ratio*surveyUnit)) - surveyUnit
+		volume := ratio * ratio
+		if len(v) == 3 {
+			volume *= ratio
+		}
+		s.excess[depth] += (int64(int32(volume*surveyUnit)) - surveyUnit) / int64(len(v))
 		s.blocks[depth]++
 		if ratio > burstAt && link.Child.IsLeaf() {
 			s.Burst++

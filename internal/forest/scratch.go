@@ -25,15 +25,16 @@ type Scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	Tags         []uint8
 	Keys         []uint32 // per item
 
-	slots  []block.Slot
-	links  []kernel.Link
-	table  ids.Table[block.Slot]
-	sorter kd.Sorter[T]
+	slots   []block.Slot
+	sources [][block.Lanes]uint32
+	links   []kernel.Link
+	table   ids.Table[block.Slot]
+	sorter  kd.Sorter[T, V]
 }
 
 func (s *Scratch[T, V]) bytes() int {
 	return cap(s.Items)*int(unsafe.Sizeof(broadside.Item[T, V]{})) + cap(s.Fat)*int(unsafe.Sizeof(broadside.Box[T, V]{})) +
-		4*(cap(s.Picks)+cap(s.Spare)+cap(s.Keys)+cap(s.slots)) + cap(s.Tags) + 8*cap(s.links) + s.table.Bytes() + s.sorter.Bytes()
+		4*(cap(s.Picks)+cap(s.Spare)+cap(s.Keys)+cap(s.slots)+block.Lanes*cap(s.sources)) + cap(s.Tags) + 8*cap(s.links) + s.table.Bytes() + s.sorter.Bytes()
 }
 
 // Scratch returns the forest's scratch, with an empty Batch.
@@ -70,9 +71,9 @@ func (f *Forest[T, V]) Park() {
 // Resize returns s with n elements that hold anything.
 func Resize[E any](s []E, n int) []E { return slices.Grow(s[:0], n)[:n] }
 
-// Identity sets Picks to all positions of a batch of n, and sizes Spare and Tags to match.
+// Identity sets Picks to all positions of a batch of n.
 func (s *Scratch[T, V]) Identity(n int) []uint32 {
-	s.Picks, s.Spare, s.Tags = Resize(s.Picks, n), Resize(s.Spare, n), Resize(s.Tags, n)
+	s.Picks = Resize(s.Picks, n)
 	for i := range s.Picks {
 		s.Picks[i] = uint32(i)
 	}

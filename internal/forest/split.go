@@ -1,8 +1,13 @@
 package forest
 
 import (
+	"math/bits"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/query"
 )
 
 const overfull = block.Lanes + 1
@@ -10,80 +15,120 @@ const overfull = block.Lanes + 1
 // split shares the lanes of a full block, and one more, with a new sibling. As in a B-tree, a bucket
 // grows only at its root, so it stays balanced whatever the order of inserts.
 func (f *Forest[T, V]) split(r block.Ref, extra *broadside.Item[T, V], extraFat *broadside.Box[T, V]) {
-	var lanes [overfull]broadside.Item[T, V]
-	var fat [overfull]broadside.Box[T, V]
-	source := &f.sources(r.IsLeaf())[r.Index()]
-	for lane := range block.Lanes {
-		f.Block(r).Item(lane, &lanes[lane])
-		source.Box(lane, &fat[lane])
-	}
-	lanes[block.Lanes], fat[block.Lanes] = *extra, *extraFat
-	order, cut := divide(&fat)
-
 	if above := f.Parent(r); f.Kind(above.Inner()) >= Frame {
 		root := &f.meta[f.Wrap(above, inner, 0).Index()]
 		old := &f.meta[r.Index()]
 		root.fresh, root.wear, old.wear = old.fresh, old.wear, 0
 	}
 	sibling := f.alloc(f.Kind(r), f.meta[r.Index()].zone)
-	var summaries [2]broadside.Item[T, V]
-	for side, chosen := range [2][]uint8{order[:cut], order[cut:]} {
-		half, summary := [2]block.Ref{r, sibling}[side], &summaries[side]
-		f.wipe(half)
-		f.meta[half.Index()].live = 0
-		summary.ID, summary.Box = int32(half), fat[chosen[0]]
-		for lane, i := range chosen {
-			f.put(half, lane, &lanes[i], &fat[i])
-			extend(&summary.Box, &fat[i])
-			summary.Category |= lanes[i].Category
+	f.wipe(sibling)
+	// The lanes on the new one's side leave, so that the rest need not be touched.
+	leaving, lane := divide(&f.sources(r.IsLeaf())[r.Index()], extraFat), 0
+	var item broadside.Item[T, V]
+	var fat broadside.Box[T, V]
+	for ; leaving != 0; leaving, lane = leaving&(leaving-1), lane+1 {
+		s := r.Slot(bits.TrailingZeros(leaving))
+		if f.Item(s, &item); r.IsLeaf() && f.fat != nil {
+			f.Fat(s, &fat)
+			f.fat[s.Index()].ClearLane(s.Lane())
 		}
-		f.meta[half.Index()].fresh, f.Sizes[half.Index()] = span(&summary.Box), int32(len(chosen))
-		if !half.IsLeaf() {
+		f.put(sibling, lane, &item, &fat)
+		f.vacate(s)
+	}
+	f.put(sibling, lane, extra, extraFat)
+
+	for _, half := range [2]block.Ref{r, sibling} {
+		if half.IsLeaf() {
+			f.Sizes[half.Index()] = int32(bits.OnesCount8(f.meta[half.Index()].live))
+		} else {
 			f.recount(half)
 		}
 	}
+	// The lane that holds r lends itself to measure each half.
 	above := f.Parent(r)
-	f.put(above.Inner(), above.Lane(), &summaries[0], nil)
-	f.add(above.Inner(), &summaries[1], &summaries[1].Box)
+	parent, swollen := &f.Blocks[above.Index()], T(1)
+	if !r.IsLeaf() {
+		swollen = max(f.swellingOf(kernel.Link{Child: r, Slot: above}), 1) // splitting mends no overlap below
+	}
+	measure := func(half block.Ref, box *broadside.Box[T, V]) {
+		links := [1]kernel.Link{{Child: half, Slot: above}}
+		dispatch.Refit(&kernel.Refit{Links: links[:]}, f.sources(half.IsLeaf()), f.Blocks)
+		parent.Box(above.Lane(), box)
+		f.meta[half.Index()].fresh = span(box) / swollen
+	}
+	measure(sibling, &item.Box)
+	measure(r, &fat)
+	item.ID, item.Category = int32(sibling), f.Block(sibling).Categories()
+	f.recategorize(r)
+	f.add(above.Inner(), &item, &item.Box)
 }
 
-// divide sorts boxes along the axis on which their centres spread most, and cuts at the widest gap
-// that leaves at least three on each side.
-func divide[T broadside.Float, V broadside.Vec[T]](boxes *[overfull]broadside.Box[T, V]) (order [overfull]uint8, cut int) {
-	var centers, sorted [overfull]T
-	widest := T(-1)
-	for k := range len(boxes[0].Min) {
-		var c [overfull]T
-		for i := range c {
-			c[i] = center(boxes[i].Min[k], boxes[i].Max[k])
+// divide sorts a full block's boxes and one more along the axis on which their centres spread most,
+// and cuts at the widest gap that leaves at least three on each side. It returns a bit for each lane
+// on the side of the extra box. Nothing here branches on the data.
+func divide[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *broadside.Box[T, V]) uint {
+	var offsets [3][overfull]T // from the extra box's centre, doubled
+	var spreads [3]T
+	dims := len(extra.Min)
+	for k := range dims {
+		var sum, squares T
+		lo, hi, origin := b.Row(k), b.Row(dims+k), finitePart(extra.Min[k]+extra.Max[k])
+		for lane := range block.Lanes {
+			x := finitePart(lo[lane] + hi[lane] - origin)
+			offsets[k][lane], sum, squares = x, sum+x, squares+T(x*x)
 		}
-		lo, hi := c[0], c[0]
-		for _, x := range c {
-			lo, hi = min(lo, x), max(hi, x)
-		}
-		if hi-lo > widest {
-			widest, centers = hi-lo, c
-		}
+		spreads[k] = T(overfull*squares) - T(sum*sum)
 	}
-	// Counting ranks has no branch to mispredict.
-	var ranks [overfull]uint8
-	for i, x := range centers {
-		for j, y := range centers[:i] {
-			var before uint8
-			if y <= x {
-				before = 1
-			}
-			ranks[i], ranks[j] = ranks[i]+before, ranks[j]+1-before
+	axis := count(spreads[1] > spreads[0])
+	axis += (2 - axis) * count(dims == 3 && spreads[2] > spreads[axis])
+
+	var keys [overfull]int64
+	at := &offsets[axis]
+	for lane, x := range at {
+		// Flipping a negative number's other bits makes floats sort as integers do.
+		key := int64(query.Bits(x))
+		if !query.Wide[T]() {
+			key <<= 32
 		}
+		keys[lane] = (key^int64(uint64(key>>63)>>1))&^15 | int64(lane)
 	}
-	for i, rank := range ranks {
-		order[rank], sorted[rank] = uint8(i), centers[i]
+	sortNine(&keys)
+	var lower uint
+	var sides [overfull]uint
+	for rank, key := range keys[:6] {
+		lower |= 1 << (key & 15)
+		sides[rank+1] = lower
 	}
-	cut = 4
-	for _, at := range [...]int{5, 3, 6} {
-		if sorted[at]-sorted[at-1] > sorted[cut]-sorted[cut-1] {
-			cut = at
-		}
+	cut, gap := 4, func(cut int) T { return at[keys[cut]&15] - at[keys[cut-1]&15] }
+	for _, other := range [...]int{5, 3, 6} {
+		cut += (other - cut) * count(gap(other) > gap(cut))
 	}
-	return order, cut
+	return (sides[cut] ^ (sides[cut]>>block.Lanes - 1)) & (1<<block.Lanes - 1)
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// sortNine is a sorting network: it sorts the rows and the columns of a square of three, and then
+// merges along the diagonals.
+func sortNine(keys *[overfull]int64) {
+	a, b, c := sortThree(keys[0], keys[1], keys[2])
+	d, e, f := sortThree(keys[3], keys[4], keys[5])
+	g, h, i := sortThree(keys[6], keys[7], keys[8])
+	a, d, g = sortThree(a, d, g)
+	b, e, h = sortThree(b, e, h)
+	c, f, i = sortThree(c, f, i)
+	b, d = min(b, d), max(b, d)
+	f, h = min(f, h), max(f, h)
+	c, e, g = sortThree(c, e, g)
+	*keys = [overfull]int64{a, b, min(c, d), max(c, d), e, min(f, g), max(f, g), h, i}
+}
+
+func sortThree(a, b, c int64) (low, middle, high int64) {
+	a, b = min(a, b), max(a, b)
+	return min(a, c), max(a, min(b, c)), max(b, c)
 }

@@ -76,6 +76,16 @@ func (t *Table[E]) Replace(id int32, value E) {
 	}
 }
 
+// Claim is Set for a new id in the dense part, and small enough to inline. For any other it returns false.
+func (t *Table[E]) Claim(id int32, value E) bool {
+	if uint(id) >= uint(len(t.dense)) || t.dense[id] != 0 {
+		return false
+	}
+	t.dense[id] = value
+	t.n++
+	return true
+}
+
 // Set gives an id, which is not negative, a nonzero value. It reports whether the id is new.
 func (t *Table[E]) Set(id int32, value E) (added bool) {
 	if int(id) >= len(t.dense) {

@@ -1,12 +1,12 @@
 // Package kd orders points so that each run of 8, of 64, of 512 and so on is a cell of a k-d tree.
 //
-// Every split is at the median of the longest axis, rounded to a whole subtree. No split searches
-// for its median: the points are sorted once per axis, a point is from then on just its ranks, and a
-// split halves one sorted list and deals the others out by rank. That takes n log n on any input,
-// with no branch on the data.
+// Every split is at a median, rounded to a whole subtree. No split searches for it: one pass of a
+// counting sort puts a cell in order along an axis, with no branch on the data, and that order then
+// serves as many splits in a row as the cell's shape allows.
 package kd
 
 import (
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -16,198 +16,163 @@ import (
 )
 
 const (
-	// A point's three ranks share a word, so one pass handles up to maxRanked points.
-	rankBits  = 21
-	rankMask  = 1<<rankBits - 1
-	maxRanked = 1 << rankBits
-
 	// grain is the fewest points worth a goroutine.
 	grain = 8192
+	// bias is how much longer another axis must be to be worth a new sort.
+	bias = 1.125
+	// A sort serves a cell that is at least this many of its buckets long.
+	minBuckets = 6
 )
 
-// Sorter holds the points, and memory to reuse.
-type Sorter[T query.Float] struct {
-	Coords [3][]T // per axis; finite, and with finite differences
-
-	dims  int
-	order []uint32
-	axes  [3]axis[T]
-	ranks []uint64 // per position in order
+// Point is a position, and the caller's name for it.
+type Point[T query.Float, V query.Vec[T]] struct {
+	At    V // finite, and with finite differences from the others
+	Index uint32
 }
 
-// Reset sizes Coords for n points, for the caller to fill.
-func (s *Sorter[T]) Reset(dims, n int) {
-	s.dims = dims
-	for k := range dims {
-		s.Coords[k] = resize(s.Coords[k], n)
+// Sorter holds the points, and memory to reuse.
+type Sorter[T query.Float, V query.Vec[T]] struct {
+	lists  [2][]Point[T, V] // each sort moves a cell from one to the other
+	own    [2][]Point[T, V]
+	order  []uint32
+	counts counts
+}
+
+// Reset returns room for n points, for the caller to fill. Until Order returns, it works in the
+// memory that it is lent, as far as that goes.
+func (s *Sorter[T, V]) Reset(n int, lent []Point[T, V]) []Point[T, V] {
+	for i := range s.lists {
+		if len(lent) >= n {
+			s.lists[i], lent = lent[:n], lent[n:]
+		} else {
+			s.own[i] = resize(s.own[i], n)
+			s.lists[i] = s.own[i]
+		}
 	}
+	return s.lists[0]
 }
 
 // Bytes returns the memory held.
-func (s *Sorter[T]) Bytes() int {
-	n := 4*cap(s.order) + 8*cap(s.ranks)
-	for k := range s.axes {
-		a := &s.axes[k]
-		n += int(unsafe.Sizeof(T(0)))*(cap(s.Coords[k])+cap(a.gathered)) + 8*(cap(a.sorted)+cap(a.spare)) + 4*cap(a.counts)
-	}
-	return n
+func (s *Sorter[T, V]) Bytes() int {
+	return 4*(cap(s.order)+cap(s.counts)) + int(unsafe.Sizeof(Point[T, V]{}))*(cap(s.own[0])+cap(s.own[1]))
 }
 
 func resize[E any](s []E, n int) []E { return slices.Grow(s[:0], n)[:n] }
 
-// Order returns the indexes of the points in k-d order. It is valid until the next call.
-func (s *Sorter[T]) Order(workers int) []uint32 {
-	s.order = resize(s.order, len(s.Coords[0]))
-	for i := range s.order {
-		s.order[i] = uint32(i)
+// cell is a run of points.
+type cell[T query.Float, V query.Vec[T]] struct {
+	from, to int
+	lo, hi   V // around the points, but tight only on the axis that was last sorted
+	list     int
+	axis     int // along which they are in order, or -1
+	slop     T   // by how much they may be out of order
+}
+
+// Order returns the points' indexes in k-d order. It is valid until the next call.
+func (s *Sorter[T, V]) Order(workers int) []uint32 {
+	n := len(s.lists[0])
+	s.order = resize(s.order, n)
+	all := cell[T, V]{to: n, axis: -1}
+	if n > block.Lanes {
+		all.measure(s.lists[0])
 	}
-	s.arrange(s.order, workers)
+	if workers = par.Parts(workers, n, grain); workers > 1 {
+		s.arrangeTogether(all, workers)
+	} else {
+		s.arrange(&all, &s.counts)
+	}
+	clear(s.lists[:])
 	return s.order
 }
 
-// half returns where to split n points: near the middle, after a whole number of full subtrees.
-func half(n int) int {
-	unit := block.Lanes
-	for unit*block.Lanes < n {
-		unit *= block.Lanes
-	}
-	return (n + unit - 1) / unit / 2 * unit
-}
-
-func (s *Sorter[T]) arrange(order []uint32, workers int) {
-	if len(order) <= block.Lanes {
+func (s *Sorter[T, V]) arrange(c *cell[T, V], tally *counts) {
+	if c.to-c.from > block.Lanes {
+		var first cell[T, V]
+		s.split(c, &first, tally)
+		s.arrange(&first, tally)
+		s.arrange(c, tally)
 		return
 	}
-	if len(order) > maxRanked {
-		s.splitBySorting(order, workers)
-		return
-	}
-	s.ranks = resize(s.ranks, len(order))
-	if workers := par.Parts(workers, len(order), grain); workers > 1 {
-		s.arrangeTogether(order, workers)
-	} else {
-		for k := range s.dims {
-			s.axes[k].sort(s.Coords[k], order)
-		}
-		s.rank()
-		for k := range s.dims {
-			s.list(k)
-		}
-		s.split(0, len(order))
-	}
-	first := &s.axes[0]
-	for i, ranks := range first.spare {
-		s.ranks[i] = uint64(order[uint32(first.sorted[ranks&rankMask])])
-	}
-	for i, index := range s.ranks {
-		order[i] = uint32(index)
+	order, points := s.order[c.from:c.to], s.lists[c.list&1][c.from:c.to]
+	for i := range order {
+		order[i] = points[i].Index
 	}
 }
 
-func (s *Sorter[T]) arrangeTogether(order []uint32, workers int) {
-	par.Do(workers, s.dims, func(k int) { s.axes[k].sort(s.Coords[k], order) })
-	s.rank()
-	par.Do(workers, s.dims, s.list)
-	cuts := []int{0, len(order)}
-	for len(cuts) <= 4*workers && len(order)/len(cuts) > grain/4 {
-		middles := make([]int, len(cuts)-1)
-		par.Do(workers, len(middles), func(i int) { middles[i] = s.splitOnce(cuts[i], cuts[i+1]) })
-		cuts = append(cuts, middles...)
-		slices.Sort(cuts)
-		cuts = slices.Compact(cuts)
+func (s *Sorter[T, V]) arrangeTogether(all cell[T, V], workers int) {
+	cells := []cell[T, V]{all}
+	for len(cells) < 4*workers && all.to/len(cells) > grain/4 {
+		n := len(cells)
+		cells = append(cells, make([]cell[T, V], n)...)
+		par.Do(workers, n, func(i int) {
+			if c := &cells[i]; c.to-c.from > block.Lanes {
+				s.split(c, &cells[n+i], new(counts))
+			}
+		})
 	}
-	par.Do(workers, len(cuts)-1, func(i int) { s.split(cuts[i], cuts[i+1]) })
+	par.Do(workers, len(cells), func(i int) {
+		c := cells[i] // off the cache lines of the others
+		s.arrange(&c, new(counts))
+	})
 }
 
-// splitBySorting splits more points than ranks can number.
-func (s *Sorter[T]) splitBySorting(order []uint32, workers int) {
-	longest, length := 0, T(-1)
-	for k, coords := range s.Coords[:s.dims] {
-		lo, hi := coords[order[0]], coords[order[0]]
-		for _, i := range order {
-			lo, hi = query.Min(coords[i], lo), query.Max(coords[i], hi)
-		}
-		if hi-lo > length {
-			longest, length = k, hi-lo
-		}
+// split moves the first half of c, which ends with a whole subtree, to first.
+func (s *Sorter[T, V]) split(c, first *cell[T, V], tally *counts) {
+	last := uint(c.to - c.from - 1)
+	unit := (bits.Len(last) - 1) / 3 * 3 // a subtree has 1<<unit points
+	middle, splitsLeft := c.from+int(last>>unit+1)/2<<unit, bits.Len(last>>unit)
+	// A sort shows how long its axis really is, which may call for another.
+	for tries := len(c.lo) + 1; tries > 0 && !c.serves(splitsLeft); tries-- {
+		s.sort(c, tally)
 	}
-	a := &s.axes[0]
-	a.sort(s.Coords[longest], order)
-	for i, e := range a.sorted {
-		a.spare[i] = uint64(order[uint32(e)])
-	}
-	for i, index := range a.spare {
-		order[i] = uint32(index)
-	}
-	middle := half(len(order))
-	s.arrange(order[:middle], workers)
-	s.arrange(order[middle:], workers)
-}
-
-// rank gives each point its rank on every axis.
-func (s *Sorter[T]) rank() {
-	ranks := s.ranks
-	for rank, e := range s.axes[0].sorted {
-		ranks[uint32(e)] = uint64(rank)
-	}
-	for k := 1; k < s.dims; k++ {
-		shift := uint(k*rankBits) & 63
-		for rank, e := range s.axes[k].sorted {
-			ranks[uint32(e)] |= uint64(rank) << shift
-		}
+	*first = *c
+	first.to, c.from = middle, middle
+	if k := c.axis; k >= 0 {
+		points := s.lists[c.list&1]
+		first.hi[k], c.lo[k] = points[middle-1].At[k]+c.slop, points[middle].At[k]-c.slop
 	}
 }
 
-// list writes the points' ranks in the order of an axis. From here on that list lives in spare.
-func (s *Sorter[T]) list(k int) {
-	a, ranks := &s.axes[k], s.ranks
-	list := a.spare[:len(a.sorted)]
-	for rank, e := range a.sorted {
-		list[rank] = ranks[uint32(e)]
+// serves reports whether c can be cut as it is: whether halving its longest side, for each of the
+// splits that are left before the next level of blocks, would halve the axis that is in order.
+// Only the shape after all of those counts.
+func (c *cell[T, V]) serves(splits int) bool {
+	if c.axis < 0 {
+		return false
+	}
+	own := c.hi[c.axis] - c.lo[c.axis]
+	limit := T(own * bias)
+	for k := range len(c.lo) {
+		side := c.hi[k] - c.lo[k]
+		splits -= count(side > limit) + count(side > 2*limit) + count(side > 4*limit)
+	}
+	return splits > 0 && own >= minBuckets*c.slop
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// sort puts c in order along its longest axis.
+func (s *Sorter[T, V]) sort(c *cell[T, V], tally *counts) {
+	axis := count(c.hi[1]-c.lo[1] > c.hi[0]-c.lo[0])
+	if z := len(c.lo) - 1; z == 2 {
+		axis += (z - axis) * count(c.hi[z]-c.lo[z] > c.hi[axis]-c.lo[axis])
+	}
+	src, dst := s.lists[c.list&1][c.from:c.to], s.lists[^c.list&1][c.from:c.to]
+	c.axis, c.list = axis, c.list^1
+	c.slop = spread(dst, src, axis, c.lo[axis], c.hi[axis], tally)
+	lo, hi := dst[0].At[axis], dst[len(dst)-1].At[axis]
+	if c.lo[axis], c.hi[axis] = lo-c.slop, hi+c.slop; hi-lo < c.slop {
+		c.measure(dst) // the bounds were far too wide, as they are beside an outlier
 	}
 }
 
-func (s *Sorter[T]) split(from, to int) {
-	for to-from > block.Lanes {
-		middle := s.splitOnce(from, to)
-		s.split(from, middle)
-		from = middle
+func (c *cell[T, V]) measure(points []Point[T, V]) {
+	for k := range len(c.lo) {
+		c.lo[k], c.hi[k] = extent(points, k)
 	}
-}
-
-// splitOnce splits the points from and to in every list, and returns where.
-func (s *Sorter[T]) splitOnce(from, to int) int {
-	if to-from <= block.Lanes {
-		return to
-	}
-	longest, length := 0, T(-1)
-	for k := range s.dims {
-		a, shift := &s.axes[k], uint(k*rankBits)&63
-		if l := a.at(a.spare[to-1]>>shift&rankMask) - a.at(a.spare[from]>>shift&rankMask); l > length {
-			longest, length = k, l
-		}
-	}
-	middle, chosen := from+half(to-from), s.axes[longest].spare
-	if to-from <= 2*block.Lanes {
-		copy(s.axes[0].spare[from:to], chosen[from:to]) // the last split needs only the result
-		return middle
-	}
-	mask := uint64(rankMask) << (longest * rankBits)
-	for k := range s.dims {
-		if k != longest {
-			deal(s.axes[k].spare[from:to], s.ranks[from:to], mask, chosen[middle]&mask)
-		}
-	}
-	return middle
-}
-
-// deal moves the points whose rank is under pivot to the front of list, and keeps both parts in order.
-func deal(list, spare []uint64, mask, pivot uint64) {
-	low := 0
-	spare = spare[:len(list)]
-	for i, e := range list {
-		list[low], spare[i-low] = e, e
-		low += int((e&mask - pivot) >> 63)
-	}
-	copy(list[low:], spare)
 }

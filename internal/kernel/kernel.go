@@ -149,12 +149,15 @@ type Ordered struct {
 	Dist [block.Lanes]uint64 // the kernel's own
 }
 
-// Place descends from a block to the leaf that a box would enlarge least.
+// Place descends from a block to the leaf that a box would enlarge least. A lane costs its growth
+// times its size after that, both summed over the axes, which is about the area that it gains.
+// Adding the bits of the two stands in for multiplying them, and cannot overflow.
 type Place struct{ Ref block.Ref }
 
 // SizeWeight is the share of a lane's own size that Place adds to its growth, so that of two lanes
-// that hold the box the smaller wins, and a huge lane does not attract everything.
-const SizeWeight = 1.0 / 16
+// that hold the box the smaller wins, and a huge lane does not attract everything. Much more than
+// this, and a small lane would grow into a larger one that holds the box already.
+const SizeWeight = 1.0 / 1024
 
 // Link is a block and the lane that holds its bounds.
 type Link struct {

@@ -144,7 +144,7 @@ func (c *cells[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool {
 			return false
 		case forest.Stretched:
 			if crowded {
-				if f.Wear(anchor, 1); f.Worn(anchor) {
+				if f.Wear(anchor, forest.StretchWear); f.Worn(anchor) {
 					c.rebuildAt(anchor)
 				}
 			}

@@ -38,7 +38,7 @@ type partition[T broadside.Float, V broadside.Vec[T]] struct {
 func (c *cells[T, V]) begin(items []broadside.Item[T, V]) (partition[T, V], []uint32) {
 	s := c.f.Scratch()
 	picks := s.Identity(len(items))
-	s.Keys = forest.Resize(s.Keys, len(items))
+	s.Keys, s.Spare, s.Tags = forest.Resize(s.Keys, len(items)), forest.Resize(s.Spare, len(items)), forest.Resize(s.Tags, len(items))
 	for i := range items {
 		zone, key := c.space.locate(items[i].Box)
 		s.Tags[i], s.Keys[i] = uint8(zone), key

@@ -69,3 +69,9 @@ func longestSide[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) 
 	z := len(b.Min) - 1
 	return max(b.Max[0]-b.Min[0], b.Max[1]-b.Min[1], b.Max[z]-b.Min[z])
 }
+
+// exceeds is longestSide(b) > limit, but quicker.
+func exceeds[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V], limit T) bool {
+	z := len(b.Min) - 1
+	return b.Max[0]-b.Min[0] > limit || b.Max[1]-b.Min[1] > limit || b.Max[z]-b.Min[z] > limit
+}

@@ -66,7 +66,7 @@ func (t *Tree[T, V]) Insert(item broadside.Item[T, V], l Layer) {
 
 func (t *Tree[T, V]) place(item *broadside.Item[T, V], fat *broadside.Box[T, V], l Layer) block.Slot {
 	class := 0
-	for size := longestSide(&item.Box); class < classes-1 && size > t.limits[l][class]; {
+	for class < classes-1 && exceeds(&item.Box, t.limits[l][class]) {
 		class++
 	}
 	t.f.Insert(anchorOf(l, class), item, fat)
@@ -74,7 +74,11 @@ func (t *Tree[T, V]) place(item *broadside.Item[T, V], fat *broadside.Box[T, V],
 }
 
 // Remove implements Layout.
-func (t *Tree[T, V]) Remove(s block.Slot) { t.maintain(t.f.Remove(s)) }
+func (t *Tree[T, V]) Remove(s block.Slot) {
+	anchor := t.f.Remove(s)
+	t.maintain(anchor)
+	t.stretched(anchor.Lane(), replaceWeight)
+}
 
 func (t *Tree[T, V]) maintain(anchor block.Slot) {
 	if t.f.Worn(anchor) {
@@ -148,7 +152,7 @@ func (t *Tree[T, V]) build(b forest.Batch[T, V], l Layer) {
 		}
 		within, beyond := 0, s.Spare[:0]
 		for _, at := range picks {
-			if longestSide(&b.Items[at].Box) > limit {
+			if exceeds(&b.Items[at].Box, limit) {
 				beyond = append(beyond, at)
 			} else {
 				picks[within] = at
@@ -156,7 +160,7 @@ func (t *Tree[T, V]) build(b forest.Batch[T, V], l Layer) {
 			}
 		}
 		copy(picks[within:], beyond)
-		t.limits[l][class] = limit
+		s.Spare, t.limits[l][class] = beyond, limit
 		t.buildClass(anchorOf(l, class), b, picks[:within])
 		picks = picks[within:]
 	}

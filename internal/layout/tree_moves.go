@@ -6,8 +6,13 @@ import (
 	"github.com/broadside/broadside/internal/forest"
 )
 
-// refitShare is the part of a layer that must move for one refit of all to beat single moves.
-const refitShare = 8
+const (
+	// refitShare is the part of a layer that must move for one refit of all to beat single moves.
+	refitShare = 8
+	// replaceWeight is how many stretched leaves do as much harm as an item that leaves, since
+	// another tends to come.
+	replaceWeight = 1
+)
 
 // Update implements Layout.
 func (t *Tree[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool { return t.Move(s, &box, nil) }
@@ -31,23 +36,22 @@ func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool
 	case forest.Stayed:
 		return f.HasFat() || !forest.Same(&old, box)
 	case forest.Stretched:
-		t.stretched(f.Zone(s))
+		t.stretched(f.Zone(s), 1)
 	case forest.TooFar:
 		var item broadside.Item[T, V]
 		f.Item(s, &item)
 		item.Box = *box
 		l := LayerOf(f, s)
-		from := f.Remove(s)
+		t.Remove(s)
 		t.maintain(t.place(&item, fat, l))
-		t.maintain(from)
 	}
 	return true
 }
 
 // stretched surveys a zone so seldom that each move pays a constant.
-func (t *Tree[T, V]) stretched(zone int) {
+func (t *Tree[T, V]) stretched(zone, weight int) {
 	anchor := forest.Top.Slot(zone)
-	if t.stretches[zone]++; t.stretches[zone] > t.f.SizeAt(anchor)/2+fewItems {
+	if t.stretches[zone] += weight; t.stretches[zone] > t.f.SizeAt(anchor)/4+fewItems {
 		t.stretches[zone] = 0
 		if survey := t.f.Survey(zone); survey.Slack() {
 			t.renew(anchor)

@@ -16,6 +16,9 @@ const (
 	Kinds
 )
 
+// Settled reports whether a query of this kind is valid for good. A frustum's planes can change.
+func (k Kind) Settled() bool { return k-Box < Planes-Box }
+
 // Fault says why a query is invalid.
 type Fault uint8
 
@@ -80,11 +83,9 @@ func (p *Params[T, V]) PlaneSlice() []Plane[T, V] { return unsafe.Slice(p.Planes
 
 // Valid reports whether p may reach a kernel.
 func (p *Params[T, V]) Valid() bool {
-	return p.Kind != Invalid && (p.Kind != Planes || p.finitePlanes())
-}
-
-// finitePlanes runs at each use, because the caller keeps the slice and may rewrite it.
-func (p *Params[T, V]) finitePlanes() bool {
+	if p.Kind != Planes {
+		return p.Kind != Invalid
+	}
 	planes := p.PlaneSlice()
 	for i := range planes {
 		if !FiniteVec[T](&planes[i].Normal) || !Finite(planes[i].Offset) {

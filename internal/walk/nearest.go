@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"slices"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
@@ -39,6 +41,7 @@ func nearest[T broadside.Float, V broadside.Vec[T]](best []kernel.Candidate, t *
 
 func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c kernel.Candidate) {
 	t.Item(block.Slot(c.Key), &h.Item)
+	h.Entry, h.DistSq = 0, 0
 	setDistance(h, kind, query.FromBits[T](c.Dist))
 }
 
@@ -54,10 +57,17 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 		})
 		return dst
 	}
-	var best [maxSorted + 2]kernel.Candidate
-	for _, c := range nearest(best[:k+2], t, q) {
-		dst = append(dst, broadside.Hit[T, V]{})
-		hitOf(&dst[len(dst)-1], t, q.Kind, c)
+	var best []kernel.Candidate
+	if k <= block.Lanes { // less to zero
+		best = new([block.Lanes + 2]kernel.Candidate)[:k+2]
+	} else {
+		best = new([maxSorted + 2]kernel.Candidate)[:k+2]
+	}
+	best = nearest(best, t, q)
+	dst = slices.Grow(dst, len(best))[:len(dst)+len(best)]
+	hits := dst[len(dst)-len(best):]
+	for i, c := range best {
+		hitOf(&hits[i], t, q.Kind, c)
 	}
 	return dst
 }

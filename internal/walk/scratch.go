@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	smallLimit  = 56 // a queue that lives on the stack
-	smallWant   = 32
+	smallLimit  = 48 // a queue that lives on the stack
+	smallWant   = 24
 	largeWant   = 1024
 	smallFrames = 8
 	heapStart   = 256
@@ -91,19 +91,21 @@ func (b *backlog) resume(q *kernel.Queue, words int) bool {
 	if q.Head < q.Tail && q.Tail < q.Limit {
 		return true // only the output was full
 	}
-	b.park(q, words)
+	if q.Head < q.Tail {
+		b.park(q, words)
+	}
 	n := min(b.len(), q.Limit/32+1) // leaves room for about two levels
 	for w := range words {
 		copy(q.Entries[w*kernel.Partner:], b.words[w][b.top:b.top+n])
 	}
 	b.top += n
-	q.End, q.Tail = n, n
+	q.Head, q.End, q.Tail = 0, n, n
 	return n > 0
 }
 
 // ready reports whether q can match anything in t.
 func ready[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V]) bool {
-	return t != nil && t.Len > 0 && q.Valid()
+	return t != nil && t.Len > 0 && (q.Kind.Settled() || q.Valid())
 }
 
 // as views a kernel's output as the results that it spells.

@@ -27,36 +27,30 @@ type cursor struct {
 // next runs the kernel once, and returns its output.
 func next[T broadside.Float, V broadside.Vec[T]](c *cursor, t *block.Tree[T, V], q *query.Params[T, V]) []uint32 {
 	var w kernel.Walk
-	w.Head, w.End, w.Tail, w.Mode, w.Counts = c.head, c.end, c.tail, c.mode, c.count[:]
-	if c.large == nil {
-		w.Entries, w.Limit = c.entries[:], min(smallLimit, sizes.limit)
-		w.Out, w.Want = c.out[:], min(smallWant, sizes.want, c.effort)
-		if c.tail == 0 {
-			c.entries[0], w.End, w.Tail = uint32(t.Root), 1, 1
+	w.Head, w.End, w.Tail, w.Counts = c.head, c.end, c.tail, c.count[:]
+	w.Entries, w.Limit = c.entries[:], min(smallLimit, sizes.limit)
+	w.Out, w.Want = c.out[:], min(smallWant, sizes.want, c.effort)
+	switch {
+	case c.large != nil || c.tail >= w.Limit:
+		if c.large == nil {
+			c.large, c.mode = borrow(), c.mode|kernel.Whole
+			c.large.backlog.park(&w.Queue, 1)
 		}
-	} else {
 		w.Entries, w.Limit = c.large.entries[:], min(max(c.effort, smallLimit/2), limitFor(q.PlaneCount))
 		w.Out, w.Want = c.large.out[:], min(sizes.want, c.effort)
+		c.large.backlog.resume(&w.Queue, 1)
+	case c.tail == 0:
+		c.entries[0], w.End, w.Tail = uint32(t.Root), 1, 1
 	}
+	w.Mode = c.mode
 	dispatch.Walk(&w, t.Blocks, q)
-	if c.done = c.large == nil && w.Head == w.Tail; !c.done {
-		c.carryOn(&w)
+	if c.done = w.Head == w.Tail && (c.large == nil || c.large.backlog.len() == 0); !c.done {
+		c.head, c.end, c.tail = w.Head, w.End, w.Tail
+		if w.N > 0 {
+			c.effort = min(2*c.effort, kernel.MaxLimit)
+		}
 	}
 	return w.Out[:w.N]
-}
-
-func (c *cursor) carryOn(w *kernel.Walk) {
-	if c.large == nil && w.Tail >= w.Limit {
-		c.large = borrow()
-		c.large.backlog.park(&w.Queue, 1)
-		c.mode |= kernel.Whole
-		w.Entries, w.Limit = c.large.entries[:], min(w.Limit, max(c.effort, smallLimit/2))
-	}
-	c.done = c.large != nil && !c.large.backlog.resume(&w.Queue, 1)
-	c.head, c.end, c.tail = w.Head, w.End, w.Tail
-	if w.N > 0 {
-		c.effort = min(2*c.effort, kernel.MaxLimit)
-	}
 }
 
 // AppendIDs appends the id of each match.
@@ -94,7 +88,8 @@ func Any[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Pa
 	}
 	var c cursor
 	for c.effort = 1; !c.done && !found; {
-		found = len(next(&c, t, q)) > 0
+		found = len(next(&c, t, q)) > 0 || c.count[0] > 0
+		c.mode = kernel.Count | kernel.Whole // if the queue filled, a whole subtree may settle it sooner than a leaf
 	}
 	c.large.release()
 	return found
