@@ -4,10 +4,6 @@
 
 #include "textflag.h"
 
-DATA const0_0<>+0(SB)/8, $0x0000000000000000
-DATA const0_0<>+8(SB)/8, $0x0000000000000000
-GLOBL const0_0<>(SB), RODATA|NOPTR, $16
-
 DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
 DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
 GLOBL const8000400020001_80004000200010<>(SB), RODATA|NOPTR, $16
@@ -1076,6 +1072,10 @@ DATA const200000002_200000002<>+0(SB)/8, $0x0000000200000002
 DATA const200000002_200000002<>+8(SB)/8, $0x0000000200000002
 GLOBL const200000002_200000002<>(SB), RODATA|NOPTR, $16
 
+DATA const0_0<>+0(SB)/8, $0x0000000000000000
+DATA const0_0<>+8(SB)/8, $0x0000000000000000
+GLOBL const0_0<>(SB), RODATA|NOPTR, $16
+
 DATA const100000000_300000002<>+0(SB)/8, $0x0000000100000000
 DATA const100000000_300000002<>+8(SB)/8, $0x0000000300000002
 GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
@@ -1102,13 +1102,13 @@ GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 TEXT ·batchBox2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F1
+	FMOVQ 0(R1), F0
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F1
+	MOVD $const0_0<>(SB), R3
 	FMOVQ 0(R3), F2
 	MOVD $const100000000_300000002<>(SB), R3
 	FMOVQ 0(R3), F3
@@ -1183,15 +1183,13 @@ next:
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	FMOVQ 160(R20), F6
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	FMOVQ 176(R20), F8
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea98cc6 // cmtst v6.4s, v6.4s, v9.4s
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 176(R20), F7
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 	FLDPQ 128(R20), (F5, F6)
@@ -1220,17 +1218,17 @@ whole:
 	ADD $1, R7, R7
 	TBZ $1, R19, classify
 	FMOVQ 160(R20), F5
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	FMOVQ 176(R20), F6
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	FMOVQ 128(R20), F7
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
+	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
 	FMOVQ 144(R20), F8
-	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 	ADD R15<<5, R1, R19
@@ -1276,13 +1274,11 @@ classify:
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 160(R20), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 176(R20), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 176(R20), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 64(R20), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ 0(R20), F13
@@ -1309,8 +1305,8 @@ classify:
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
 	FMOVQ 176(R20), F8
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R12, mark
@@ -1319,7 +1315,7 @@ classify:
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
 	WORD $0x1e2600ef // fmov w15, s7
 	FLDPQ 128(R20), (F7, F8)
@@ -1342,7 +1338,7 @@ classify:
 	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
 	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 	FLDPQ 128(R20), (F5, F6)
@@ -1366,14 +1362,14 @@ classify:
 	B done
 
 mark:
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	FMOVQ 128(R20), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
 	FMOVQ 144(R20), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4b1945 // uzp1 v5.8h, v10.8h, v11.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 	ADD R15<<5, R1, R19
@@ -1427,13 +1423,11 @@ open:
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	FMOVQ 160(R20), F6
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	FMOVQ 176(R20), F8
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea98cc6 // cmtst v6.4s, v6.4s, v9.4s
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 176(R20), F7
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	ADD $12, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
@@ -1443,7 +1437,7 @@ open:
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 
@@ -1511,11 +1505,11 @@ count:
 
 inside:
 	FMOVQ 160(R20), F5
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	FMOVQ 176(R20), F6
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	ADD $12, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
@@ -1525,10 +1519,9 @@ inside:
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
-	MOVD R15, R15
 	B found
 
 postpone:
@@ -1650,13 +1643,11 @@ next:
 	WORD $0x6e29e4e6 // fcmge v6.4s, v7.4s, v9.4s
 	WORD $0x6e25e4e5 // fcmge v5.4s, v7.4s, v5.4s
 	FMOVQ 160(R20), F7
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 176(R20), F9
-	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 176(R20), F7
+	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
@@ -1761,13 +1752,11 @@ classify:
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
 	FMOVQ 160(R20), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 176(R20), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 176(R20), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 64(R20), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
 	FMOVQ 0(R20), F12
@@ -1948,13 +1937,11 @@ open:
 	WORD $0x6e29e4e6 // fcmge v6.4s, v7.4s, v9.4s
 	WORD $0x6e25e4e5 // fcmge v5.4s, v7.4s, v5.4s
 	FMOVQ 160(R20), F7
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 176(R20), F9
-	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 176(R20), F7
+	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	ADD $12, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
@@ -2049,7 +2036,6 @@ inside:
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
-	MOVD R15, R15
 	B found
 
 postpone:
@@ -2078,16 +2064,14 @@ TEXT ·batchSlab2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F4
+	FMOVQ 0(R3), F3
 	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F5
+	FMOVQ 0(R3), F4
 	MOVD state+0(FP), R3
 	MOVD data+8(FP), R4
 	MOVD with+16(FP), R5
@@ -2117,23 +2101,23 @@ next:
 	MOVWU 8512(R15), R15
 	ADD R15<<6, R5, R15
 	ADD $44, R15, R19
-	VLD1R (R19), [V6.S4]
+	VLD1R (R19), [V5.S4]
 	ADD $48, R15, R19
-	VLD1R (R19), [V7.S4]
+	VLD1R (R19), [V6.S4]
 	ADD $28, R15, R19
-	VLD1R (R19), [V8.S4]
+	VLD1R (R19), [V7.S4]
 	ADD $32, R15, R19
-	VLD1R (R19), [V9.S4]
+	VLD1R (R19), [V8.S4]
 	ADD $36, R15, R19
-	VLD1R (R19), [V10.S4]
+	VLD1R (R19), [V9.S4]
 	ADD $40, R15, R19
-	VLD1R (R19), [V11.S4]
+	VLD1R (R19), [V10.S4]
 	ADD $52, R15, R19
-	VLD1R (R19), [V12.S4]
+	VLD1R (R19), [V11.S4]
 	ADD $56, R15, R19
-	VLD1R (R19), [V13.S4]
+	VLD1R (R19), [V12.S4]
 	ADD $8, R15, R19
-	VLD1R (R19), [V14.S4]
+	VLD1R (R19), [V13.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	MADD R0, R4, R20, R20
@@ -2143,86 +2127,84 @@ next:
 	ADD $1, R7, R7
 	MOVBU 19(R15), R19
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F15
-	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R19), F15
-	WORD $0x4ea8d5e8 // fsub v8.4s, v15.4s, v8.4s
-	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x6eace50f // fcmgt v15.4s, v8.4s, v12.4s
-	WORD $0x6e6c1d0f // bsl v15.16b, v8.16b, v12.16b
+	FMOVQ 0(R19), F14
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eabe5cf // fcmgt v15.4s, v14.4s, v11.4s
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R19), F14
+	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6eabe4ee // fcmgt v14.4s, v7.4s, v11.4s
+	WORD $0x6e6b1cee // bsl v14.16b, v7.16b, v11.16b
 	MOVBU 20(R15), R19
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F8
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x6eb0e50c // fcmgt v12.4s, v8.4s, v16.4s
-	WORD $0x6e701d0c // bsl v12.16b, v8.16b, v16.16b
-	FMOVQ 16(R19), F8
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x6eafe509 // fcmgt v9.4s, v8.4s, v15.4s
-	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	FMOVQ 0(R19), F7
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6eafe4eb // fcmgt v11.4s, v7.4s, v15.4s
+	WORD $0x6e6f1ceb // bsl v11.16b, v7.16b, v15.16b
+	FMOVQ 16(R19), F7
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6eaee4e8 // fcmgt v8.4s, v7.4s, v14.4s
+	WORD $0x6e6e1ce8 // bsl v8.16b, v7.16b, v14.16b
 	MOVBU 22(R15), R19
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F8
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x6ea8e5af // fcmgt v15.4s, v13.4s, v8.4s
-	WORD $0x6e6d1d0f // bsl v15.16b, v8.16b, v13.16b
-	FMOVQ 16(R19), F8
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
-	WORD $0x6ea6e5a8 // fcmgt v8.4s, v13.4s, v6.4s
-	WORD $0x6e6d1cc8 // bsl v8.16b, v6.16b, v13.16b
+	FMOVQ 0(R19), F7
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6ea7e58e // fcmgt v14.4s, v12.4s, v7.4s
+	WORD $0x6e6c1cee // bsl v14.16b, v7.16b, v12.16b
+	FMOVQ 16(R19), F7
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x6ea5e587 // fcmgt v7.4s, v12.4s, v5.4s
+	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
 	MOVBU 23(R15), R15
 	ADD R15<<2, R20, R15
-	FMOVQ 0(R15), F6
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e5ea // fcmgt v10.4s, v15.4s, v6.4s
-	WORD $0x6e6f1cca // bsl v10.16b, v6.16b, v15.16b
-	FMOVQ 16(R15), F6
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e507 // fcmgt v7.4s, v8.4s, v6.4s
-	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	WORD $0x6e20dd46 // fmul v6.4s, v10.4s, v0.4s
-	WORD $0x6e2ce4c6 // fcmge v6.4s, v6.4s, v12.4s
-	WORD $0x6eace428 // fcmgt v8.4s, v1.4s, v12.4s
-	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	WORD $0x6e29e4e7 // fcmge v7.4s, v7.4s, v9.4s
-	WORD $0x6ea9e428 // fcmgt v8.4s, v1.4s, v9.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 160(R20), F8
-	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
-	FMOVQ 176(R20), F9
-	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
-	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
-	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600cf // fmov w15, s6
-	FLDPQ 128(R20), (F6, F7)
+	FMOVQ 0(R15), F5
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea5e5c9 // fcmgt v9.4s, v14.4s, v5.4s
+	WORD $0x6e6e1ca9 // bsl v9.16b, v5.16b, v14.16b
+	FMOVQ 16(R15), F5
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea5e4e6 // fcmgt v6.4s, v7.4s, v5.4s
+	WORD $0x6e671ca6 // bsl v6.16b, v5.16b, v7.16b
+	WORD $0x6e20dd25 // fmul v5.4s, v9.4s, v0.4s
+	WORD $0x6e2be4a5 // fcmge v5.4s, v5.4s, v11.4s
+	WORD $0x6eabe427 // fcmgt v7.4s, v1.4s, v11.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
+	WORD $0x6e28e4c6 // fcmge v6.4s, v6.4s, v8.4s
+	WORD $0x6ea8e427 // fcmgt v7.4s, v1.4s, v8.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 160(R20), F7
+	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 176(R20), F7
+	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e71b8a5 // addv h5, v5.8h
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 128(R20), (F5, F6)
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F8, F9)
-	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
-	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
+	FLDPQ 0(R19), (F7, F8)
+	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
+	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
 	ADD R9<<2, R6, R19
-	FMOVQ F8, 0(R19)
-	FMOVQ F6, 16(R19)
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
 	ADD R7<<2, R6, R19
 	ADD $8508, R19, R19
-	VLD1R (R19), [V6.S4]
+	VLD1R (R19), [V5.S4]
 	ADD R9<<2, R6, R19
-	FMOVQ F6, 8512(R19)
-	FMOVQ F6, 8528(R19)
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R9, R9
 	CMP R9, R7
@@ -2239,99 +2221,97 @@ open:
 	ADD $1, R7, R7
 	MOVBU 19(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F15
-	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R21), F15
-	WORD $0x4ea8d5e8 // fsub v8.4s, v15.4s, v8.4s
-	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x6eace50f // fcmgt v15.4s, v8.4s, v12.4s
-	WORD $0x6e6c1d0f // bsl v15.16b, v8.16b, v12.16b
+	FMOVQ 0(R21), F14
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eabe5cf // fcmgt v15.4s, v14.4s, v11.4s
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R21), F14
+	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6eabe4ee // fcmgt v14.4s, v7.4s, v11.4s
+	WORD $0x6e6b1cee // bsl v14.16b, v7.16b, v11.16b
 	MOVBU 20(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F8
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x6eb0e50c // fcmgt v12.4s, v8.4s, v16.4s
-	WORD $0x6e701d0c // bsl v12.16b, v8.16b, v16.16b
-	FMOVQ 16(R21), F8
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x6eafe509 // fcmgt v9.4s, v8.4s, v15.4s
-	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	FMOVQ 0(R21), F7
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6eafe4eb // fcmgt v11.4s, v7.4s, v15.4s
+	WORD $0x6e6f1ceb // bsl v11.16b, v7.16b, v15.16b
+	FMOVQ 16(R21), F7
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6eaee4e8 // fcmgt v8.4s, v7.4s, v14.4s
+	WORD $0x6e6e1ce8 // bsl v8.16b, v7.16b, v14.16b
 	MOVBU 22(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F8
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x6ea8e5af // fcmgt v15.4s, v13.4s, v8.4s
-	WORD $0x6e6d1d0f // bsl v15.16b, v8.16b, v13.16b
-	FMOVQ 16(R21), F8
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
-	WORD $0x6ea6e5a8 // fcmgt v8.4s, v13.4s, v6.4s
-	WORD $0x6e6d1cc8 // bsl v8.16b, v6.16b, v13.16b
+	FMOVQ 0(R21), F7
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6ea7e58e // fcmgt v14.4s, v12.4s, v7.4s
+	WORD $0x6e6c1cee // bsl v14.16b, v7.16b, v12.16b
+	FMOVQ 16(R21), F7
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x6ea5e587 // fcmgt v7.4s, v12.4s, v5.4s
+	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
 	MOVBU 23(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F6
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e5ea // fcmgt v10.4s, v15.4s, v6.4s
-	WORD $0x6e6f1cca // bsl v10.16b, v6.16b, v15.16b
-	FMOVQ 16(R21), F6
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e507 // fcmgt v7.4s, v8.4s, v6.4s
-	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	WORD $0x6e20dd46 // fmul v6.4s, v10.4s, v0.4s
-	WORD $0x6e2ce4c6 // fcmge v6.4s, v6.4s, v12.4s
-	WORD $0x6eace428 // fcmgt v8.4s, v1.4s, v12.4s
-	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	WORD $0x6e29e4e7 // fcmge v7.4s, v7.4s, v9.4s
-	WORD $0x6ea9e428 // fcmgt v8.4s, v1.4s, v9.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 160(R20), F8
-	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
-	FMOVQ 176(R20), F9
-	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
-	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
-	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	FMOVQ 0(R21), F5
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea5e5c9 // fcmgt v9.4s, v14.4s, v5.4s
+	WORD $0x6e6e1ca9 // bsl v9.16b, v5.16b, v14.16b
+	FMOVQ 16(R21), F5
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea5e4e6 // fcmgt v6.4s, v7.4s, v5.4s
+	WORD $0x6e671ca6 // bsl v6.16b, v5.16b, v7.16b
+	WORD $0x6e20dd25 // fmul v5.4s, v9.4s, v0.4s
+	WORD $0x6e2be4a5 // fcmge v5.4s, v5.4s, v11.4s
+	WORD $0x6eabe427 // fcmgt v7.4s, v1.4s, v11.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
+	WORD $0x6e28e4c6 // fcmge v6.4s, v6.4s, v8.4s
+	WORD $0x6ea8e427 // fcmgt v7.4s, v1.4s, v8.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 160(R20), F7
+	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 176(R20), F7
+	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	ADD $12, R15, R15
-	VLD1R (R15), [V8.S4]
-	FMOVQ 128(R20), F9
-	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 144(R20), F10
-	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600cf // fmov w15, s6
+	VLD1R (R15), [V7.S4]
+	FMOVQ 128(R20), F8
+	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
+	FMOVQ 144(R20), F9
+	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e71b8a5 // addv h5, v5.8h
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
 	TST $3, R12
 	BNE notIDs
-	FLDPQ 128(R20), (F6, F7)
+	FLDPQ 128(R20), (F5, F6)
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F8, F9)
-	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
-	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
+	FLDPQ 0(R19), (F7, F8)
+	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
+	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
 	ADD R11<<3, R14, R19
 	ADD R7<<2, R6, R20
 	ADD $8508, R20, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x4e8838e9 // zip1 v9.4s, v7.4s, v8.4s
-	WORD $0x4e8878e8 // zip2 v8.4s, v7.4s, v8.4s
-	FSTPQ (F9, F8), 0(R19)
-	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
-	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F8, F6), 32(R19)
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
+	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
+	FSTPQ (F8, F7), 0(R19)
+	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
+	FSTPQ (F7, F5), 32(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -2341,23 +2321,23 @@ found:
 notIDs:
 	TBNZ $1, R12, count
 	AND $-8, R19, R19
-	WORD $0x4e040e66 // dup v6.4s, w19
-	WORD $0x4ea68487 // add v7.4s, v4.4s, v6.4s
-	WORD $0x4ea684a8 // add v8.4s, v5.4s, v6.4s
+	WORD $0x4e040e65 // dup v5.4s, w19
+	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
+	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F6, F9)
-	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	WORD $0x4e0920e7 // tbl v7.16b, {v7.16b, v8.16b}, v9.16b
+	FLDPQ 0(R19), (F5, F8)
+	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
+	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
 	ADD R11<<3, R14, R19
 	ADD R7<<2, R6, R20
 	ADD $8508, R20, R20
-	VLD1R (R20), [V8.S4]
-	WORD $0x4e863909 // zip1 v9.4s, v8.4s, v6.4s
-	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
-	FSTPQ (F9, F6), 0(R19)
-	WORD $0x4e873906 // zip1 v6.4s, v8.4s, v7.4s
-	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F6, F7), 32(R19)
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
+	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
+	FSTPQ (F8, F5), 0(R19)
+	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
+	FSTPQ (F5, F6), 32(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -2502,13 +2482,11 @@ planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 160(R20), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R20), F9
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 176(R20), F8
+	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
+	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
@@ -2626,13 +2604,11 @@ planesDone4:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 160(R20), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R20), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 176(R20), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	MOVD 0(R15), R19
@@ -2839,13 +2815,11 @@ planesDone8:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 160(R20), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R20), F9
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 176(R20), F8
+	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
+	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	ADD $12, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
@@ -2940,7 +2914,6 @@ inside:
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
-	MOVD R15, R15
 	B found
 
 postpone:
@@ -2965,13 +2938,13 @@ done:
 
 TEXT ·batchBox3F32(SB), NOSPLIT, $0-24
 	MOVD $72, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F1
+	FMOVQ 0(R1), F0
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F1
+	MOVD $const0_0<>(SB), R3
 	FMOVQ 0(R3), F2
 	MOVD $const100000000_300000002<>(SB), R3
 	FMOVQ 0(R3), F3
@@ -3063,15 +3036,13 @@ next:
 	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 224(R20), F7
-	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	FMOVQ 240(R20), F8
-	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 240(R20), F7
+	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 	FLDPQ 192(R20), (F5, F6)
@@ -3100,17 +3071,17 @@ whole:
 	ADD $1, R7, R7
 	TBZ $1, R19, classify
 	FMOVQ 224(R20), F5
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	FMOVQ 240(R20), F6
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	FMOVQ 192(R20), F7
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
+	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
 	FMOVQ 208(R20), F8
-	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 	ADD R15<<5, R1, R19
@@ -3168,13 +3139,11 @@ classify:
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 224(R20), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R20), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 240(R20), F14
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 96(R20), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
 	FMOVQ 0(R20), F15
@@ -3213,8 +3182,8 @@ classify:
 	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
 	FMOVQ 240(R20), F8
 	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
+	WORD $0x6ea28ce7 // cmeq v7.4s, v7.4s, v2.4s
+	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R12, mark
@@ -3223,7 +3192,7 @@ classify:
 	WORD $0x4e261d87 // and v7.16b, v12.16b, v6.16b
 	WORD $0x4e251da8 // and v8.16b, v13.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
 	WORD $0x1e2600ef // fmov w15, s7
 	FLDPQ 192(R20), (F7, F8)
@@ -3246,7 +3215,7 @@ classify:
 	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
 	WORD $0x4e651da5 // bic v5.16b, v13.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 	FLDPQ 192(R20), (F5, F6)
@@ -3270,14 +3239,14 @@ classify:
 	B done
 
 mark:
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	FMOVQ 192(R20), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
 	FMOVQ 208(R20), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4d1985 // uzp1 v5.8h, v12.8h, v13.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 	ADD R15<<5, R1, R19
@@ -3343,13 +3312,11 @@ open:
 	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 224(R20), F7
-	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	FMOVQ 240(R20), F8
-	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 240(R20), F7
+	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	ADD $12, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
@@ -3359,7 +3326,7 @@ open:
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
 
@@ -3427,11 +3394,11 @@ count:
 
 inside:
 	FMOVQ 224(R20), F5
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	FMOVQ 240(R20), F6
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	ADD $12, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
@@ -3441,10 +3408,9 @@ inside:
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
-	MOVD R15, R15
 	B found
 
 postpone:
@@ -3589,13 +3555,11 @@ next:
 	WORD $0x6e26e506 // fcmge v6.4s, v8.4s, v6.4s
 	WORD $0x6e25e505 // fcmge v5.4s, v8.4s, v5.4s
 	FMOVQ 224(R20), F7
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 240(R20), F8
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 240(R20), F7
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
@@ -3720,13 +3684,11 @@ classify:
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
 	FMOVQ 224(R20), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 240(R20), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 240(R20), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 96(R20), F12
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
 	FMOVQ 0(R20), F13
@@ -3947,13 +3909,11 @@ open:
 	WORD $0x6e26e506 // fcmge v6.4s, v8.4s, v6.4s
 	WORD $0x6e25e505 // fcmge v5.4s, v8.4s, v5.4s
 	FMOVQ 224(R20), F7
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 240(R20), F8
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 240(R20), F7
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	ADD $12, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
@@ -4048,7 +4008,6 @@ inside:
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
-	MOVD R15, R15
 	B found
 
 postpone:
@@ -4077,16 +4036,14 @@ TEXT ·batchSlab3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F4
+	FMOVQ 0(R3), F3
 	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F5
+	FMOVQ 0(R3), F4
 	MOVD state+0(FP), R3
 	MOVD data+8(FP), R4
 	MOVD with+16(FP), R5
@@ -4117,29 +4074,29 @@ next:
 	MOVWU 8512(R15), R15
 	MADD R0, R5, R15, R15
 	ADD $52, R15, R19
-	VLD1R (R19), [V6.S4]
+	VLD1R (R19), [V5.S4]
 	ADD $56, R15, R19
-	VLD1R (R19), [V7.S4]
+	VLD1R (R19), [V6.S4]
 	ADD $60, R15, R19
-	VLD1R (R19), [V8.S4]
+	VLD1R (R19), [V7.S4]
 	ADD $28, R15, R19
-	VLD1R (R19), [V9.S4]
+	VLD1R (R19), [V8.S4]
 	ADD $32, R15, R19
-	VLD1R (R19), [V10.S4]
+	VLD1R (R19), [V9.S4]
 	ADD $36, R15, R19
-	VLD1R (R19), [V11.S4]
+	VLD1R (R19), [V10.S4]
 	ADD $40, R15, R19
-	VLD1R (R19), [V12.S4]
+	VLD1R (R19), [V11.S4]
 	ADD $44, R15, R19
-	VLD1R (R19), [V13.S4]
+	VLD1R (R19), [V12.S4]
 	ADD $48, R15, R19
-	VLD1R (R19), [V14.S4]
+	VLD1R (R19), [V13.S4]
 	ADD $64, R15, R19
-	VLD1R (R19), [V15.S4]
+	VLD1R (R19), [V14.S4]
 	ADD $68, R15, R19
-	VLD1R (R19), [V16.S4]
+	VLD1R (R19), [V15.S4]
 	ADD $8, R15, R19
-	VLD1R (R19), [V17.S4]
+	VLD1R (R19), [V16.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	ADD R20<<5, R4, R20
@@ -4149,110 +4106,108 @@ next:
 	ADD $1, R7, R7
 	MOVBU 19(R15), R19
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F18
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R19), F18
-	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
-	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x6eafe532 // fcmgt v18.4s, v9.4s, v15.4s
-	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
+	FMOVQ 0(R19), F17
+	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eaee632 // fcmgt v18.4s, v17.4s, v14.4s
+	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R19), F17
+	WORD $0x4ea8d628 // fsub v8.4s, v17.4s, v8.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
 	MOVBU 20(R15), R19
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F9
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x6eb3e52f // fcmgt v15.4s, v9.4s, v19.4s
-	WORD $0x6e731d2f // bsl v15.16b, v9.16b, v19.16b
-	FMOVQ 16(R19), F9
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x6eb2e52a // fcmgt v10.4s, v9.4s, v18.4s
-	WORD $0x6e721d2a // bsl v10.16b, v9.16b, v18.16b
+	FMOVQ 0(R19), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x6eb2e50e // fcmgt v14.4s, v8.4s, v18.4s
+	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
+	FMOVQ 16(R19), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x6eb1e509 // fcmgt v9.4s, v8.4s, v17.4s
+	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
 	MOVBU 21(R15), R19
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F9
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
-	WORD $0x6eafe532 // fcmgt v18.4s, v9.4s, v15.4s
-	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
-	FMOVQ 16(R19), F9
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
-	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	FMOVQ 0(R19), F8
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
+	FMOVQ 16(R19), F8
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	MOVBU 22(R15), R19
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F9
-	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
-	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x6ea9e60a // fcmgt v10.4s, v16.4s, v9.4s
-	WORD $0x6e701d2a // bsl v10.16b, v9.16b, v16.16b
-	FMOVQ 16(R19), F9
-	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6ea6e609 // fcmgt v9.4s, v16.4s, v6.4s
-	WORD $0x6e701cc9 // bsl v9.16b, v6.16b, v16.16b
+	FMOVQ 0(R19), F8
+	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6ea8e5e9 // fcmgt v9.4s, v15.4s, v8.4s
+	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	FMOVQ 16(R19), F8
+	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6ea5e5e8 // fcmgt v8.4s, v15.4s, v5.4s
+	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
 	MOVBU 23(R15), R19
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e54c // fcmgt v12.4s, v10.4s, v6.4s
-	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	FMOVQ 16(R19), F6
-	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e527 // fcmgt v7.4s, v9.4s, v6.4s
-	WORD $0x6e691cc7 // bsl v7.16b, v6.16b, v9.16b
+	FMOVQ 0(R19), F5
+	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea5e52b // fcmgt v11.4s, v9.4s, v5.4s
+	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
+	FMOVQ 16(R19), F5
+	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea5e506 // fcmgt v6.4s, v8.4s, v5.4s
+	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
 	MOVBU 24(R15), R15
 	ADD R15<<2, R20, R15
-	FMOVQ 0(R15), F6
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6ea6e589 // fcmgt v9.4s, v12.4s, v6.4s
-	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
-	FMOVQ 16(R15), F6
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6ea6e4e8 // fcmgt v8.4s, v7.4s, v6.4s
-	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x6e20dd26 // fmul v6.4s, v9.4s, v0.4s
-	WORD $0x6e32e4c6 // fcmge v6.4s, v6.4s, v18.4s
-	WORD $0x6eb2e427 // fcmgt v7.4s, v1.4s, v18.4s
+	FMOVQ 0(R15), F5
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6ea5e568 // fcmgt v8.4s, v11.4s, v5.4s
+	WORD $0x6e6b1ca8 // bsl v8.16b, v5.16b, v11.16b
+	FMOVQ 16(R15), F5
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6ea5e4c7 // fcmgt v7.4s, v6.4s, v5.4s
+	WORD $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD $0x6e20dd05 // fmul v5.4s, v8.4s, v0.4s
+	WORD $0x6e31e4a5 // fcmge v5.4s, v5.4s, v17.4s
+	WORD $0x6eb1e426 // fcmgt v6.4s, v1.4s, v17.4s
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x6e20dce6 // fmul v6.4s, v7.4s, v0.4s
+	WORD $0x6e2ae4c6 // fcmge v6.4s, v6.4s, v10.4s
+	WORD $0x6eaae427 // fcmgt v7.4s, v1.4s, v10.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD $0x6e20dd07 // fmul v7.4s, v8.4s, v0.4s
-	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
-	WORD $0x6eabe428 // fcmgt v8.4s, v1.4s, v11.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 224(R20), F8
-	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
-	FMOVQ 240(R20), F9
-	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
-	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
-	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600cf // fmov w15, s6
-	FLDPQ 192(R20), (F6, F7)
+	FMOVQ 224(R20), F7
+	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 240(R20), F7
+	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e71b8a5 // addv h5, v5.8h
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 192(R20), (F5, F6)
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F8, F9)
-	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
-	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
+	FLDPQ 0(R19), (F7, F8)
+	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
+	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
 	ADD R9<<2, R6, R19
-	FMOVQ F8, 0(R19)
-	FMOVQ F6, 16(R19)
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
 	ADD R7<<2, R6, R19
 	ADD $8508, R19, R19
-	VLD1R (R19), [V6.S4]
+	VLD1R (R19), [V5.S4]
 	ADD R9<<2, R6, R19
-	FMOVQ F6, 8512(R19)
-	FMOVQ F6, 8528(R19)
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R9, R9
 	CMP R9, R7
@@ -4269,123 +4224,121 @@ open:
 	ADD $1, R7, R7
 	MOVBU 19(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F18
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R21), F18
-	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
-	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x6eafe532 // fcmgt v18.4s, v9.4s, v15.4s
-	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
+	FMOVQ 0(R21), F17
+	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eaee632 // fcmgt v18.4s, v17.4s, v14.4s
+	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R21), F17
+	WORD $0x4ea8d628 // fsub v8.4s, v17.4s, v8.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
 	MOVBU 20(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F9
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x6eb3e52f // fcmgt v15.4s, v9.4s, v19.4s
-	WORD $0x6e731d2f // bsl v15.16b, v9.16b, v19.16b
-	FMOVQ 16(R21), F9
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x6eb2e52a // fcmgt v10.4s, v9.4s, v18.4s
-	WORD $0x6e721d2a // bsl v10.16b, v9.16b, v18.16b
+	FMOVQ 0(R21), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x6eb2e50e // fcmgt v14.4s, v8.4s, v18.4s
+	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
+	FMOVQ 16(R21), F8
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x6eb1e509 // fcmgt v9.4s, v8.4s, v17.4s
+	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
 	MOVBU 21(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F9
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
-	WORD $0x6eafe532 // fcmgt v18.4s, v9.4s, v15.4s
-	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
-	FMOVQ 16(R21), F9
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
-	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	FMOVQ 0(R21), F8
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
+	FMOVQ 16(R21), F8
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	MOVBU 22(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F9
-	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
-	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x6ea9e60a // fcmgt v10.4s, v16.4s, v9.4s
-	WORD $0x6e701d2a // bsl v10.16b, v9.16b, v16.16b
-	FMOVQ 16(R21), F9
-	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6ea6e609 // fcmgt v9.4s, v16.4s, v6.4s
-	WORD $0x6e701cc9 // bsl v9.16b, v6.16b, v16.16b
+	FMOVQ 0(R21), F8
+	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6ea8e5e9 // fcmgt v9.4s, v15.4s, v8.4s
+	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	FMOVQ 16(R21), F8
+	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6ea5e5e8 // fcmgt v8.4s, v15.4s, v5.4s
+	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
 	MOVBU 23(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F6
-	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e54c // fcmgt v12.4s, v10.4s, v6.4s
-	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	FMOVQ 16(R21), F6
-	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e527 // fcmgt v7.4s, v9.4s, v6.4s
-	WORD $0x6e691cc7 // bsl v7.16b, v6.16b, v9.16b
+	FMOVQ 0(R21), F5
+	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea5e52b // fcmgt v11.4s, v9.4s, v5.4s
+	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
+	FMOVQ 16(R21), F5
+	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea5e506 // fcmgt v6.4s, v8.4s, v5.4s
+	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
 	MOVBU 24(R15), R21
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F6
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6ea6e589 // fcmgt v9.4s, v12.4s, v6.4s
-	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
-	FMOVQ 16(R21), F6
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6ea6e4e8 // fcmgt v8.4s, v7.4s, v6.4s
-	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x6e20dd26 // fmul v6.4s, v9.4s, v0.4s
-	WORD $0x6e32e4c6 // fcmge v6.4s, v6.4s, v18.4s
-	WORD $0x6eb2e427 // fcmgt v7.4s, v1.4s, v18.4s
+	FMOVQ 0(R21), F5
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6ea5e568 // fcmgt v8.4s, v11.4s, v5.4s
+	WORD $0x6e6b1ca8 // bsl v8.16b, v5.16b, v11.16b
+	FMOVQ 16(R21), F5
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6ea5e4c7 // fcmgt v7.4s, v6.4s, v5.4s
+	WORD $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD $0x6e20dd05 // fmul v5.4s, v8.4s, v0.4s
+	WORD $0x6e31e4a5 // fcmge v5.4s, v5.4s, v17.4s
+	WORD $0x6eb1e426 // fcmgt v6.4s, v1.4s, v17.4s
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x6e20dce6 // fmul v6.4s, v7.4s, v0.4s
+	WORD $0x6e2ae4c6 // fcmge v6.4s, v6.4s, v10.4s
+	WORD $0x6eaae427 // fcmgt v7.4s, v1.4s, v10.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD $0x6e20dd07 // fmul v7.4s, v8.4s, v0.4s
-	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
-	WORD $0x6eabe428 // fcmgt v8.4s, v1.4s, v11.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 224(R20), F8
-	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
-	FMOVQ 240(R20), F9
-	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
-	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
-	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	FMOVQ 224(R20), F7
+	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 240(R20), F7
+	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	ADD $12, R15, R15
-	VLD1R (R15), [V8.S4]
-	FMOVQ 192(R20), F9
-	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 208(R20), F10
-	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600cf // fmov w15, s6
+	VLD1R (R15), [V7.S4]
+	FMOVQ 192(R20), F8
+	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
+	FMOVQ 208(R20), F9
+	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e71b8a5 // addv h5, v5.8h
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
 	TST $3, R12
 	BNE notIDs
-	FLDPQ 192(R20), (F6, F7)
+	FLDPQ 192(R20), (F5, F6)
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F8, F9)
-	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
-	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
+	FLDPQ 0(R19), (F7, F8)
+	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
+	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
 	ADD R11<<3, R14, R19
 	ADD R7<<2, R6, R20
 	ADD $8508, R20, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x4e8838e9 // zip1 v9.4s, v7.4s, v8.4s
-	WORD $0x4e8878e8 // zip2 v8.4s, v7.4s, v8.4s
-	FSTPQ (F9, F8), 0(R19)
-	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
-	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F8, F6), 32(R19)
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
+	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
+	FSTPQ (F8, F7), 0(R19)
+	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
+	FSTPQ (F7, F5), 32(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -4395,23 +4348,23 @@ found:
 notIDs:
 	TBNZ $1, R12, count
 	AND $-8, R19, R19
-	WORD $0x4e040e66 // dup v6.4s, w19
-	WORD $0x4ea68487 // add v7.4s, v4.4s, v6.4s
-	WORD $0x4ea684a8 // add v8.4s, v5.4s, v6.4s
+	WORD $0x4e040e65 // dup v5.4s, w19
+	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
+	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F6, F9)
-	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	WORD $0x4e0920e7 // tbl v7.16b, {v7.16b, v8.16b}, v9.16b
+	FLDPQ 0(R19), (F5, F8)
+	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
+	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
 	ADD R11<<3, R14, R19
 	ADD R7<<2, R6, R20
 	ADD $8508, R20, R20
-	VLD1R (R20), [V8.S4]
-	WORD $0x4e863909 // zip1 v9.4s, v8.4s, v6.4s
-	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
-	FSTPQ (F9, F6), 0(R19)
-	WORD $0x4e873906 // zip1 v6.4s, v8.4s, v7.4s
-	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F6, F7), 32(R19)
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
+	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
+	FSTPQ (F8, F5), 0(R19)
+	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
+	FSTPQ (F5, F6), 32(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -4574,13 +4527,11 @@ planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 224(R20), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R20), F9
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 240(R20), F8
+	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
+	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
@@ -4715,13 +4666,11 @@ planesDone4:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 224(R20), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R20), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 240(R20), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	MOVD 0(R15), R19
@@ -4962,13 +4911,11 @@ planesDone8:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 224(R20), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R20), F9
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 240(R20), F8
+	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
+	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	ADD $12, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
@@ -5063,7 +5010,6 @@ inside:
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600af // fmov w15, s5
-	MOVD R15, R15
 	B found
 
 postpone:
@@ -5089,13 +5035,13 @@ done:
 TEXT ·batchBox2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
 	MOVD $96, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
+	FMOVQ 0(R2), F0
 	MOVD $pack<>(SB), R2
 	MOVD $ones<>(SB), R3
 	MOVD $const200000002_200000002<>(SB), R4
+	FMOVQ 0(R4), F1
+	MOVD $const0_0<>(SB), R4
 	FMOVQ 0(R4), F2
 	MOVD $const100000000_300000002<>(SB), R4
 	FMOVQ 0(R4), F3
@@ -5196,15 +5142,13 @@ next:
 	WORD $0x4e8a58e6 // uzp2 v6.4s, v7.4s, v10.4s
 	WORD $0x4e855965 // uzp2 v5.4s, v11.4s, v5.4s
 	FMOVQ 288(R21), F7
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 304(R21), F8
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 304(R21), F7
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 	FLDPQ 256(R21), (F5, F6)
@@ -5233,17 +5177,17 @@ whole:
 	ADD $1, R8, R8
 	TBZ $1, R20, classify
 	FMOVQ 288(R21), F5
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	FMOVQ 304(R21), F6
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	FMOVQ 256(R21), F7
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
+	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
 	FMOVQ 272(R21), F8
-	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 	ADD R19<<5, R2, R20
@@ -5313,13 +5257,11 @@ classify:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 288(R21), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 304(R21), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 304(R21), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 128(R21), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ 0(R21), F13
@@ -5370,8 +5312,8 @@ classify:
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
 	FMOVQ 304(R21), F8
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
+	WORD $0x6ea28ce7 // cmeq v7.4s, v7.4s, v2.4s
+	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R13, mark
@@ -5380,7 +5322,7 @@ classify:
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
 	WORD $0x1e2600f3 // fmov w19, s7
 	FLDPQ 256(R21), (F7, F8)
@@ -5403,7 +5345,7 @@ classify:
 	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
 	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 	FLDPQ 256(R21), (F5, F6)
@@ -5427,14 +5369,14 @@ classify:
 	B done
 
 mark:
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	FMOVQ 256(R21), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
 	FMOVQ 272(R21), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4b1945 // uzp1 v5.8h, v10.8h, v11.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 	ADD R19<<5, R2, R20
@@ -5512,13 +5454,11 @@ open:
 	WORD $0x4e8a58e6 // uzp2 v6.4s, v7.4s, v10.4s
 	WORD $0x4e855965 // uzp2 v5.4s, v11.4s, v5.4s
 	FMOVQ 288(R21), F7
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 304(R21), F8
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 304(R21), F7
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	ADD $12, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
@@ -5528,7 +5468,7 @@ open:
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 
@@ -5596,11 +5536,11 @@ count:
 
 inside:
 	FMOVQ 288(R21), F5
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	FMOVQ 304(R21), F6
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	ADD $12, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
@@ -5610,10 +5550,9 @@ inside:
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
 	B found
 
 postpone:
@@ -5780,13 +5719,11 @@ next:
 	WORD $0x4e8958c6 // uzp2 v6.4s, v6.4s, v9.4s
 	WORD $0x4e855945 // uzp2 v5.4s, v10.4s, v5.4s
 	FMOVQ 288(R21), F7
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 304(R21), F9
-	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 304(R21), F7
+	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
@@ -5933,13 +5870,11 @@ classify:
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
 	FMOVQ 288(R21), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 304(R21), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 304(R21), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 128(R21), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 0(R21), F12
@@ -6204,13 +6139,11 @@ open:
 	WORD $0x4e8958c6 // uzp2 v6.4s, v6.4s, v9.4s
 	WORD $0x4e855945 // uzp2 v5.4s, v10.4s, v5.4s
 	FMOVQ 288(R21), F7
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 304(R21), F9
-	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 304(R21), F7
+	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	ADD $12, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
@@ -6305,7 +6238,6 @@ inside:
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
 	B found
 
 postpone:
@@ -6335,16 +6267,14 @@ TEXT ·batchSlab2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R2), F0
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R2
 	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F3
+	FMOVQ 0(R2), F2
 	MOVD $pack<>(SB), R2
 	MOVD $ones<>(SB), R3
 	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F4
+	FMOVQ 0(R4), F3
 	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F5
+	FMOVQ 0(R4), F4
 	MOVD state+0(FP), R4
 	MOVD data+8(FP), R5
 	MOVD with+16(FP), R6
@@ -6376,23 +6306,23 @@ next:
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
 	ADD $64, R19, R20
-	VLD1R (R20), [V6.D2]
+	VLD1R (R20), [V5.D2]
 	ADD $72, R19, R20
-	VLD1R (R20), [V7.D2]
+	VLD1R (R20), [V6.D2]
 	ADD $32, R19, R20
-	VLD1R (R20), [V8.D2]
+	VLD1R (R20), [V7.D2]
 	ADD $40, R19, R20
-	VLD1R (R20), [V9.D2]
+	VLD1R (R20), [V8.D2]
 	ADD $48, R19, R20
-	VLD1R (R20), [V10.D2]
+	VLD1R (R20), [V9.D2]
 	ADD $56, R19, R20
-	VLD1R (R20), [V11.D2]
+	VLD1R (R20), [V10.D2]
 	ADD $80, R19, R20
-	VLD1R (R20), [V12.D2]
+	VLD1R (R20), [V11.D2]
 	ADD $88, R19, R20
-	VLD1R (R20), [V13.D2]
+	VLD1R (R20), [V12.D2]
 	ADD $8, R19, R20
-	VLD1R (R20), [V14.S4]
+	VLD1R (R20), [V13.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -6402,136 +6332,134 @@ next:
 	ADD $1, R8, R8
 	MOVBU 19(R19), R20
 	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f0 // fcmgt v16.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f1 // fcmgt v17.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	FMOVQ 32(R20), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f2 // fcmgt v18.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
-	FMOVQ 48(R20), F15
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6eece50f // fcmgt v15.2d, v8.2d, v12.2d
-	WORD $0x6e6c1d0f // bsl v15.16b, v8.16b, v12.16b
+	FMOVQ 0(R20), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5cf // fcmgt v15.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d0 // fcmgt v16.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
+	FMOVQ 32(R20), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d1 // fcmgt v17.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd1 // bsl v17.16b, v14.16b, v11.16b
+	FMOVQ 48(R20), F14
+	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6eebe4ee // fcmgt v14.2d, v7.2d, v11.2d
+	WORD $0x6e6b1cee // bsl v14.16b, v7.16b, v11.16b
 	MOVBU 20(R19), R20
 	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F8
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6ef0e50c // fcmgt v12.2d, v8.2d, v16.2d
-	WORD $0x6e701d0c // bsl v12.16b, v8.16b, v16.16b
-	FMOVQ 16(R20), F8
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6ef1e510 // fcmgt v16.2d, v8.2d, v17.2d
-	WORD $0x6e711d10 // bsl v16.16b, v8.16b, v17.16b
-	FMOVQ 32(R20), F8
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6ef2e511 // fcmgt v17.2d, v8.2d, v18.2d
-	WORD $0x6e721d11 // bsl v17.16b, v8.16b, v18.16b
-	FMOVQ 48(R20), F8
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6eefe509 // fcmgt v9.2d, v8.2d, v15.2d
-	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	FMOVQ 0(R20), F7
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6eefe4eb // fcmgt v11.2d, v7.2d, v15.2d
+	WORD $0x6e6f1ceb // bsl v11.16b, v7.16b, v15.16b
+	FMOVQ 16(R20), F7
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6ef0e4ef // fcmgt v15.2d, v7.2d, v16.2d
+	WORD $0x6e701cef // bsl v15.16b, v7.16b, v16.16b
+	FMOVQ 32(R20), F7
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6ef1e4f0 // fcmgt v16.2d, v7.2d, v17.2d
+	WORD $0x6e711cf0 // bsl v16.16b, v7.16b, v17.16b
+	FMOVQ 48(R20), F7
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6eeee4e8 // fcmgt v8.2d, v7.2d, v14.2d
+	WORD $0x6e6e1ce8 // bsl v8.16b, v7.16b, v14.16b
 	MOVBU 22(R19), R20
 	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F8
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6ee8e5af // fcmgt v15.2d, v13.2d, v8.2d
-	WORD $0x6e6d1d0f // bsl v15.16b, v8.16b, v13.16b
-	FMOVQ 16(R20), F8
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6ee8e5b2 // fcmgt v18.2d, v13.2d, v8.2d
-	WORD $0x6e6d1d12 // bsl v18.16b, v8.16b, v13.16b
-	FMOVQ 32(R20), F8
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6ee8e5b3 // fcmgt v19.2d, v13.2d, v8.2d
-	WORD $0x6e6d1d13 // bsl v19.16b, v8.16b, v13.16b
-	FMOVQ 48(R20), F8
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6ee6e5a8 // fcmgt v8.2d, v13.2d, v6.2d
-	WORD $0x6e6d1cc8 // bsl v8.16b, v6.16b, v13.16b
+	FMOVQ 0(R20), F7
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6ee7e58e // fcmgt v14.2d, v12.2d, v7.2d
+	WORD $0x6e6c1cee // bsl v14.16b, v7.16b, v12.16b
+	FMOVQ 16(R20), F7
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6ee7e591 // fcmgt v17.2d, v12.2d, v7.2d
+	WORD $0x6e6c1cf1 // bsl v17.16b, v7.16b, v12.16b
+	FMOVQ 32(R20), F7
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6ee7e592 // fcmgt v18.2d, v12.2d, v7.2d
+	WORD $0x6e6c1cf2 // bsl v18.16b, v7.16b, v12.16b
+	FMOVQ 48(R20), F7
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6ee5e587 // fcmgt v7.2d, v12.2d, v5.2d
+	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
 	MOVBU 23(R19), R19
 	ADD R19<<3, R21, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e5ea // fcmgt v10.2d, v15.2d, v6.2d
-	WORD $0x6e6f1cca // bsl v10.16b, v6.16b, v15.16b
-	FMOVQ 16(R19), F6
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e64d // fcmgt v13.2d, v18.2d, v6.2d
-	WORD $0x6e721ccd // bsl v13.16b, v6.16b, v18.16b
-	FMOVQ 32(R19), F6
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e66f // fcmgt v15.2d, v19.2d, v6.2d
-	WORD $0x6e731ccf // bsl v15.16b, v6.16b, v19.16b
-	FMOVQ 48(R19), F6
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e507 // fcmgt v7.2d, v8.2d, v6.2d
-	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	WORD $0x6e60dd46 // fmul v6.2d, v10.2d, v0.2d
-	WORD $0x6e6ce4c6 // fcmge v6.2d, v6.2d, v12.2d
-	WORD $0x6eece428 // fcmgt v8.2d, v1.2d, v12.2d
-	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	WORD $0x6e60dda8 // fmul v8.2d, v13.2d, v0.2d
-	WORD $0x6e70e508 // fcmge v8.2d, v8.2d, v16.2d
-	WORD $0x6ef0e42a // fcmgt v10.2d, v1.2d, v16.2d
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	WORD $0x6e60ddea // fmul v10.2d, v15.2d, v0.2d
-	WORD $0x6e71e54a // fcmge v10.2d, v10.2d, v17.2d
-	WORD $0x6ef1e42b // fcmgt v11.2d, v1.2d, v17.2d
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	WORD $0x6e69e4e7 // fcmge v7.2d, v7.2d, v9.2d
-	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	FMOVQ 0(R19), F5
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e5c9 // fcmgt v9.2d, v14.2d, v5.2d
+	WORD $0x6e6e1ca9 // bsl v9.16b, v5.16b, v14.16b
+	FMOVQ 16(R19), F5
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e62c // fcmgt v12.2d, v17.2d, v5.2d
+	WORD $0x6e711cac // bsl v12.16b, v5.16b, v17.16b
+	FMOVQ 32(R19), F5
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e64e // fcmgt v14.2d, v18.2d, v5.2d
+	WORD $0x6e721cae // bsl v14.16b, v5.16b, v18.16b
+	FMOVQ 48(R19), F5
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e4e6 // fcmgt v6.2d, v7.2d, v5.2d
+	WORD $0x6e671ca6 // bsl v6.16b, v5.16b, v7.16b
+	WORD $0x6e60dd25 // fmul v5.2d, v9.2d, v0.2d
+	WORD $0x6e6be4a5 // fcmge v5.2d, v5.2d, v11.2d
+	WORD $0x6eebe427 // fcmgt v7.2d, v1.2d, v11.2d
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x6e60dd87 // fmul v7.2d, v12.2d, v0.2d
+	WORD $0x6e6fe4e7 // fcmge v7.2d, v7.2d, v15.2d
+	WORD $0x6eefe429 // fcmgt v9.2d, v1.2d, v15.2d
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e8858c6 // uzp2 v6.4s, v6.4s, v8.4s
-	WORD $0x4e875947 // uzp2 v7.4s, v10.4s, v7.4s
-	FMOVQ 288(R21), F8
-	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
-	FMOVQ 304(R21), F9
-	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
-	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
-	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d3 // fmov w19, s6
-	FLDPQ 256(R21), (F6, F7)
+	WORD $0x6e60ddc9 // fmul v9.2d, v14.2d, v0.2d
+	WORD $0x6e70e529 // fcmge v9.2d, v9.2d, v16.2d
+	WORD $0x6ef0e42a // fcmgt v10.2d, v1.2d, v16.2d
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6e68e4c6 // fcmge v6.2d, v6.2d, v8.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4e8758a5 // uzp2 v5.4s, v5.4s, v7.4s
+	WORD $0x4e865926 // uzp2 v6.4s, v9.4s, v6.4s
+	FMOVQ 288(R21), F7
+	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 304(R21), F7
+	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e71b8a5 // addv h5, v5.8h
+	WORD $0x1e2600b3 // fmov w19, s5
+	FLDPQ 256(R21), (F5, F6)
 	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F8, F9)
-	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
-	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
+	FLDPQ 0(R20), (F7, F8)
+	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
+	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
 	ADD R10<<2, R7, R20
-	FMOVQ F8, 0(R20)
-	FMOVQ F6, 16(R20)
+	FMOVQ F7, 0(R20)
+	FMOVQ F5, 16(R20)
 	ADD R8<<2, R7, R20
 	ADD $8508, R20, R20
-	VLD1R (R20), [V6.S4]
+	VLD1R (R20), [V5.S4]
 	ADD R10<<2, R7, R20
-	FMOVQ F6, 8512(R20)
-	FMOVQ F6, 8528(R20)
+	FMOVQ F5, 8512(R20)
+	FMOVQ F5, 8528(R20)
 	MOVBU (R3)(R19), R19
 	ADD R19, R10, R10
 	CMP R10, R8
@@ -6548,149 +6476,147 @@ open:
 	ADD $1, R8, R8
 	MOVBU 19(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f0 // fcmgt v16.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R22), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f1 // fcmgt v17.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	FMOVQ 32(R22), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f2 // fcmgt v18.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
-	FMOVQ 48(R22), F15
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6eece50f // fcmgt v15.2d, v8.2d, v12.2d
-	WORD $0x6e6c1d0f // bsl v15.16b, v8.16b, v12.16b
+	FMOVQ 0(R22), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5cf // fcmgt v15.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R22), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d0 // fcmgt v16.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
+	FMOVQ 32(R22), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d1 // fcmgt v17.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd1 // bsl v17.16b, v14.16b, v11.16b
+	FMOVQ 48(R22), F14
+	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6eebe4ee // fcmgt v14.2d, v7.2d, v11.2d
+	WORD $0x6e6b1cee // bsl v14.16b, v7.16b, v11.16b
 	MOVBU 20(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F8
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6ef0e50c // fcmgt v12.2d, v8.2d, v16.2d
-	WORD $0x6e701d0c // bsl v12.16b, v8.16b, v16.16b
-	FMOVQ 16(R22), F8
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6ef1e510 // fcmgt v16.2d, v8.2d, v17.2d
-	WORD $0x6e711d10 // bsl v16.16b, v8.16b, v17.16b
-	FMOVQ 32(R22), F8
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6ef2e511 // fcmgt v17.2d, v8.2d, v18.2d
-	WORD $0x6e721d11 // bsl v17.16b, v8.16b, v18.16b
-	FMOVQ 48(R22), F8
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6eefe509 // fcmgt v9.2d, v8.2d, v15.2d
-	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	FMOVQ 0(R22), F7
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6eefe4eb // fcmgt v11.2d, v7.2d, v15.2d
+	WORD $0x6e6f1ceb // bsl v11.16b, v7.16b, v15.16b
+	FMOVQ 16(R22), F7
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6ef0e4ef // fcmgt v15.2d, v7.2d, v16.2d
+	WORD $0x6e701cef // bsl v15.16b, v7.16b, v16.16b
+	FMOVQ 32(R22), F7
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6ef1e4f0 // fcmgt v16.2d, v7.2d, v17.2d
+	WORD $0x6e711cf0 // bsl v16.16b, v7.16b, v17.16b
+	FMOVQ 48(R22), F7
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6eeee4e8 // fcmgt v8.2d, v7.2d, v14.2d
+	WORD $0x6e6e1ce8 // bsl v8.16b, v7.16b, v14.16b
 	MOVBU 22(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F8
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6ee8e5af // fcmgt v15.2d, v13.2d, v8.2d
-	WORD $0x6e6d1d0f // bsl v15.16b, v8.16b, v13.16b
-	FMOVQ 16(R22), F8
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6ee8e5b2 // fcmgt v18.2d, v13.2d, v8.2d
-	WORD $0x6e6d1d12 // bsl v18.16b, v8.16b, v13.16b
-	FMOVQ 32(R22), F8
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6ee8e5b3 // fcmgt v19.2d, v13.2d, v8.2d
-	WORD $0x6e6d1d13 // bsl v19.16b, v8.16b, v13.16b
-	FMOVQ 48(R22), F8
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6ee6e5a8 // fcmgt v8.2d, v13.2d, v6.2d
-	WORD $0x6e6d1cc8 // bsl v8.16b, v6.16b, v13.16b
+	FMOVQ 0(R22), F7
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6ee7e58e // fcmgt v14.2d, v12.2d, v7.2d
+	WORD $0x6e6c1cee // bsl v14.16b, v7.16b, v12.16b
+	FMOVQ 16(R22), F7
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6ee7e591 // fcmgt v17.2d, v12.2d, v7.2d
+	WORD $0x6e6c1cf1 // bsl v17.16b, v7.16b, v12.16b
+	FMOVQ 32(R22), F7
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6ee7e592 // fcmgt v18.2d, v12.2d, v7.2d
+	WORD $0x6e6c1cf2 // bsl v18.16b, v7.16b, v12.16b
+	FMOVQ 48(R22), F7
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6ee5e587 // fcmgt v7.2d, v12.2d, v5.2d
+	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
 	MOVBU 23(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F6
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e5ea // fcmgt v10.2d, v15.2d, v6.2d
-	WORD $0x6e6f1cca // bsl v10.16b, v6.16b, v15.16b
-	FMOVQ 16(R22), F6
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e64d // fcmgt v13.2d, v18.2d, v6.2d
-	WORD $0x6e721ccd // bsl v13.16b, v6.16b, v18.16b
-	FMOVQ 32(R22), F6
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e66f // fcmgt v15.2d, v19.2d, v6.2d
-	WORD $0x6e731ccf // bsl v15.16b, v6.16b, v19.16b
-	FMOVQ 48(R22), F6
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e507 // fcmgt v7.2d, v8.2d, v6.2d
-	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	WORD $0x6e60dd46 // fmul v6.2d, v10.2d, v0.2d
-	WORD $0x6e6ce4c6 // fcmge v6.2d, v6.2d, v12.2d
-	WORD $0x6eece428 // fcmgt v8.2d, v1.2d, v12.2d
-	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	WORD $0x6e60dda8 // fmul v8.2d, v13.2d, v0.2d
-	WORD $0x6e70e508 // fcmge v8.2d, v8.2d, v16.2d
-	WORD $0x6ef0e42a // fcmgt v10.2d, v1.2d, v16.2d
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	WORD $0x6e60ddea // fmul v10.2d, v15.2d, v0.2d
-	WORD $0x6e71e54a // fcmge v10.2d, v10.2d, v17.2d
-	WORD $0x6ef1e42b // fcmgt v11.2d, v1.2d, v17.2d
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	WORD $0x6e69e4e7 // fcmge v7.2d, v7.2d, v9.2d
-	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	FMOVQ 0(R22), F5
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e5c9 // fcmgt v9.2d, v14.2d, v5.2d
+	WORD $0x6e6e1ca9 // bsl v9.16b, v5.16b, v14.16b
+	FMOVQ 16(R22), F5
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e62c // fcmgt v12.2d, v17.2d, v5.2d
+	WORD $0x6e711cac // bsl v12.16b, v5.16b, v17.16b
+	FMOVQ 32(R22), F5
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e64e // fcmgt v14.2d, v18.2d, v5.2d
+	WORD $0x6e721cae // bsl v14.16b, v5.16b, v18.16b
+	FMOVQ 48(R22), F5
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e4e6 // fcmgt v6.2d, v7.2d, v5.2d
+	WORD $0x6e671ca6 // bsl v6.16b, v5.16b, v7.16b
+	WORD $0x6e60dd25 // fmul v5.2d, v9.2d, v0.2d
+	WORD $0x6e6be4a5 // fcmge v5.2d, v5.2d, v11.2d
+	WORD $0x6eebe427 // fcmgt v7.2d, v1.2d, v11.2d
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x6e60dd87 // fmul v7.2d, v12.2d, v0.2d
+	WORD $0x6e6fe4e7 // fcmge v7.2d, v7.2d, v15.2d
+	WORD $0x6eefe429 // fcmgt v9.2d, v1.2d, v15.2d
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e8858c6 // uzp2 v6.4s, v6.4s, v8.4s
-	WORD $0x4e875947 // uzp2 v7.4s, v10.4s, v7.4s
-	FMOVQ 288(R21), F8
-	WORD $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
-	FMOVQ 304(R21), F9
-	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
-	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
-	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x6e60ddc9 // fmul v9.2d, v14.2d, v0.2d
+	WORD $0x6e70e529 // fcmge v9.2d, v9.2d, v16.2d
+	WORD $0x6ef0e42a // fcmgt v10.2d, v1.2d, v16.2d
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6e68e4c6 // fcmge v6.2d, v6.2d, v8.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4e8758a5 // uzp2 v5.4s, v5.4s, v7.4s
+	WORD $0x4e865926 // uzp2 v6.4s, v9.4s, v6.4s
+	FMOVQ 288(R21), F7
+	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 304(R21), F7
+	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	ADD $12, R19, R19
-	VLD1R (R19), [V8.S4]
-	FMOVQ 256(R21), F9
-	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 272(R21), F10
-	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d3 // fmov w19, s6
+	VLD1R (R19), [V7.S4]
+	FMOVQ 256(R21), F8
+	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
+	FMOVQ 272(R21), F9
+	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e71b8a5 // addv h5, v5.8h
+	WORD $0x1e2600b3 // fmov w19, s5
 
 found:
 	TST $3, R13
 	BNE notIDs
-	FLDPQ 256(R21), (F6, F7)
+	FLDPQ 256(R21), (F5, F6)
 	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F8, F9)
-	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
-	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
+	FLDPQ 0(R20), (F7, F8)
+	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
+	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
 	ADD R12<<3, R15, R20
 	ADD R8<<2, R7, R21
 	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
-	WORD $0x4e8838e9 // zip1 v9.4s, v7.4s, v8.4s
-	WORD $0x4e8878e8 // zip2 v8.4s, v7.4s, v8.4s
-	FSTPQ (F9, F8), 0(R20)
-	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
-	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F8, F6), 32(R20)
+	VLD1R (R21), [V6.S4]
+	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
+	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
+	FSTPQ (F8, F7), 0(R20)
+	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
+	FSTPQ (F7, F5), 32(R20)
 	MOVBU (R3)(R19), R19
 	ADD R19, R12, R12
 	CMP R10, R8
@@ -6700,23 +6626,23 @@ found:
 notIDs:
 	TBNZ $1, R13, count
 	AND $-8, R20, R20
-	WORD $0x4e040e86 // dup v6.4s, w20
-	WORD $0x4ea68487 // add v7.4s, v4.4s, v6.4s
-	WORD $0x4ea684a8 // add v8.4s, v5.4s, v6.4s
+	WORD $0x4e040e85 // dup v5.4s, w20
+	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
+	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
 	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F6, F9)
-	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	WORD $0x4e0920e7 // tbl v7.16b, {v7.16b, v8.16b}, v9.16b
+	FLDPQ 0(R20), (F5, F8)
+	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
+	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
 	ADD R12<<3, R15, R20
 	ADD R8<<2, R7, R21
 	ADD $8508, R21, R21
-	VLD1R (R21), [V8.S4]
-	WORD $0x4e863909 // zip1 v9.4s, v8.4s, v6.4s
-	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
-	FSTPQ (F9, F6), 0(R20)
-	WORD $0x4e873906 // zip1 v6.4s, v8.4s, v7.4s
-	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F6, F7), 32(R20)
+	VLD1R (R21), [V7.S4]
+	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
+	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
+	FSTPQ (F8, F5), 0(R20)
+	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
+	FSTPQ (F5, F6), 32(R20)
 	MOVBU (R3)(R19), R19
 	ADD R19, R12, R12
 	CMP R10, R8
@@ -6902,13 +6828,11 @@ planesDone2:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 288(R21), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 304(R21), F9
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 304(R21), F8
+	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
+	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
@@ -7064,13 +6988,11 @@ planesDone4:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 288(R21), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 304(R21), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 304(R21), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -7353,13 +7275,11 @@ planesDone8:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 288(R21), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 304(R21), F9
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 304(R21), F8
+	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
+	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	ADD $12, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
@@ -7454,7 +7374,6 @@ inside:
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
 	B found
 
 postpone:
@@ -7480,13 +7399,13 @@ done:
 TEXT ·batchBox3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
 	MOVD $120, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
+	FMOVQ 0(R2), F0
 	MOVD $pack<>(SB), R2
 	MOVD $ones<>(SB), R3
 	MOVD $const200000002_200000002<>(SB), R4
+	FMOVQ 0(R4), F1
+	MOVD $const0_0<>(SB), R4
 	FMOVQ 0(R4), F2
 	MOVD $const100000000_300000002<>(SB), R4
 	FMOVQ 0(R4), F3
@@ -7617,15 +7536,13 @@ next:
 	WORD $0x4e8858c6 // uzp2 v6.4s, v6.4s, v8.4s
 	WORD $0x4e855925 // uzp2 v5.4s, v9.4s, v5.4s
 	FMOVQ 416(R21), F7
-	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	FMOVQ 432(R21), F8
-	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 432(R21), F7
+	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 	FLDPQ 384(R21), (F5, F6)
@@ -7654,17 +7571,17 @@ whole:
 	ADD $1, R8, R8
 	TBZ $1, R20, classify
 	FMOVQ 416(R21), F5
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	FMOVQ 432(R21), F6
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	FMOVQ 384(R21), F7
-	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
+	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
 	FMOVQ 400(R21), F8
-	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 	ADD R19<<5, R2, R20
@@ -7758,13 +7675,11 @@ classify:
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
 	FMOVQ 416(R21), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 432(R21), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 432(R21), F14
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 192(R21), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ 0(R21), F15
@@ -7839,8 +7754,8 @@ classify:
 	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
 	FMOVQ 432(R21), F8
 	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
+	WORD $0x6ea28ce7 // cmeq v7.4s, v7.4s, v2.4s
+	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R13, mark
@@ -7849,7 +7764,7 @@ classify:
 	WORD $0x4e261d87 // and v7.16b, v12.16b, v6.16b
 	WORD $0x4e251da8 // and v8.16b, v13.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
 	WORD $0x1e2600f3 // fmov w19, s7
 	FLDPQ 384(R21), (F7, F8)
@@ -7872,7 +7787,7 @@ classify:
 	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
 	WORD $0x4e651da5 // bic v5.16b, v13.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 	FLDPQ 384(R21), (F5, F6)
@@ -7896,14 +7811,14 @@ classify:
 	B done
 
 mark:
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	FMOVQ 384(R21), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
 	FMOVQ 400(R21), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4d1985 // uzp1 v5.8h, v12.8h, v13.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 	ADD R19<<5, R2, R20
@@ -8005,13 +7920,11 @@ open:
 	WORD $0x4e8858c6 // uzp2 v6.4s, v6.4s, v8.4s
 	WORD $0x4e855925 // uzp2 v5.4s, v9.4s, v5.4s
 	FMOVQ 416(R21), F7
-	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	FMOVQ 432(R21), F8
-	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 432(R21), F7
+	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	ADD $12, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
@@ -8021,7 +7934,7 @@ open:
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
 
@@ -8089,11 +8002,11 @@ count:
 
 inside:
 	FMOVQ 416(R21), F5
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	FMOVQ 432(R21), F6
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
+	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	ADD $12, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
@@ -8103,10 +8016,9 @@ inside:
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
 	B found
 
 postpone:
@@ -8317,13 +8229,11 @@ next:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e855945 // uzp2 v5.4s, v10.4s, v5.4s
 	FMOVQ 416(R21), F7
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 432(R21), F8
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 432(R21), F7
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
@@ -8510,13 +8420,11 @@ classify:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 416(R21), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 432(R21), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 432(R21), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 192(R21), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
 	FMOVQ 0(R21), F13
@@ -8861,13 +8769,11 @@ open:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e855945 // uzp2 v5.4s, v10.4s, v5.4s
 	FMOVQ 416(R21), F7
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 432(R21), F8
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
-	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	FMOVQ 432(R21), F7
+	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	ADD $12, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
@@ -8962,7 +8868,6 @@ inside:
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
 	B found
 
 postpone:
@@ -8992,16 +8897,14 @@ TEXT ·batchSlab3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R2), F0
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R2
 	FMOVQ 0(R2), F1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F3
+	FMOVQ 0(R2), F2
 	MOVD $pack<>(SB), R2
 	MOVD $ones<>(SB), R3
 	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F4
+	FMOVQ 0(R4), F3
 	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F5
+	FMOVQ 0(R4), F4
 	MOVD state+0(FP), R4
 	MOVD data+8(FP), R5
 	MOVD with+16(FP), R6
@@ -9035,29 +8938,29 @@ next:
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
 	ADD $80, R19, R20
-	VLD1R (R20), [V6.D2]
+	VLD1R (R20), [V5.D2]
 	ADD $88, R19, R20
-	VLD1R (R20), [V7.D2]
+	VLD1R (R20), [V6.D2]
 	ADD $96, R19, R20
-	VLD1R (R20), [V8.D2]
+	VLD1R (R20), [V7.D2]
 	ADD $32, R19, R20
-	VLD1R (R20), [V9.D2]
+	VLD1R (R20), [V8.D2]
 	ADD $40, R19, R20
-	VLD1R (R20), [V10.D2]
+	VLD1R (R20), [V9.D2]
 	ADD $48, R19, R20
-	VLD1R (R20), [V11.D2]
+	VLD1R (R20), [V10.D2]
 	ADD $56, R19, R20
-	VLD1R (R20), [V12.D2]
+	VLD1R (R20), [V11.D2]
 	ADD $64, R19, R20
-	VLD1R (R20), [V13.D2]
+	VLD1R (R20), [V12.D2]
 	ADD $72, R19, R20
-	VLD1R (R20), [V14.D2]
+	VLD1R (R20), [V13.D2]
 	ADD $104, R19, R20
-	VLD1R (R20), [V15.D2]
+	VLD1R (R20), [V14.D2]
 	ADD $112, R19, R20
-	VLD1R (R20), [V16.D2]
+	VLD1R (R20), [V15.D2]
 	ADD $8, R19, R20
-	VLD1R (R20), [V17.S4]
+	VLD1R (R20), [V16.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -9067,180 +8970,178 @@ next:
 	ADD $1, R8, R8
 	MOVBU 19(R19), R20
 	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe653 // fcmgt v19.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R20), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe654 // fcmgt v20.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
-	FMOVQ 32(R20), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe655 // fcmgt v21.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e55 // bsl v21.16b, v18.16b, v15.16b
-	FMOVQ 48(R20), F18
-	WORD $0x4ee9d649 // fsub v9.2d, v18.2d, v9.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6eefe532 // fcmgt v18.2d, v9.2d, v15.2d
-	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
+	FMOVQ 0(R20), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee632 // fcmgt v18.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R20), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee633 // fcmgt v19.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
+	FMOVQ 32(R20), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee634 // fcmgt v20.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e34 // bsl v20.16b, v17.16b, v14.16b
+	FMOVQ 48(R20), F17
+	WORD $0x4ee8d628 // fsub v8.2d, v17.2d, v8.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
 	MOVBU 20(R19), R20
 	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F9
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6ef3e52f // fcmgt v15.2d, v9.2d, v19.2d
-	WORD $0x6e731d2f // bsl v15.16b, v9.16b, v19.16b
-	FMOVQ 16(R20), F9
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6ef4e533 // fcmgt v19.2d, v9.2d, v20.2d
-	WORD $0x6e741d33 // bsl v19.16b, v9.16b, v20.16b
-	FMOVQ 32(R20), F9
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6ef5e534 // fcmgt v20.2d, v9.2d, v21.2d
-	WORD $0x6e751d34 // bsl v20.16b, v9.16b, v21.16b
-	FMOVQ 48(R20), F9
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6ef2e52a // fcmgt v10.2d, v9.2d, v18.2d
-	WORD $0x6e721d2a // bsl v10.16b, v9.16b, v18.16b
+	FMOVQ 0(R20), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ef2e50e // fcmgt v14.2d, v8.2d, v18.2d
+	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
+	FMOVQ 16(R20), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ef3e512 // fcmgt v18.2d, v8.2d, v19.2d
+	WORD $0x6e731d12 // bsl v18.16b, v8.16b, v19.16b
+	FMOVQ 32(R20), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ef4e513 // fcmgt v19.2d, v8.2d, v20.2d
+	WORD $0x6e741d13 // bsl v19.16b, v8.16b, v20.16b
+	FMOVQ 48(R20), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ef1e509 // fcmgt v9.2d, v8.2d, v17.2d
+	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
 	MOVBU 21(R19), R20
 	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F9
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6eefe532 // fcmgt v18.2d, v9.2d, v15.2d
-	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
-	FMOVQ 16(R20), F9
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6ef3e52f // fcmgt v15.2d, v9.2d, v19.2d
-	WORD $0x6e731d2f // bsl v15.16b, v9.16b, v19.16b
-	FMOVQ 32(R20), F9
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6ef4e533 // fcmgt v19.2d, v9.2d, v20.2d
-	WORD $0x6e741d33 // bsl v19.16b, v9.16b, v20.16b
-	FMOVQ 48(R20), F9
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
-	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	FMOVQ 0(R20), F8
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
+	FMOVQ 16(R20), F8
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6ef2e50e // fcmgt v14.2d, v8.2d, v18.2d
+	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
+	FMOVQ 32(R20), F8
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6ef3e512 // fcmgt v18.2d, v8.2d, v19.2d
+	WORD $0x6e731d12 // bsl v18.16b, v8.16b, v19.16b
+	FMOVQ 48(R20), F8
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	MOVBU 22(R19), R20
 	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F9
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6ee9e60a // fcmgt v10.2d, v16.2d, v9.2d
-	WORD $0x6e701d2a // bsl v10.16b, v9.16b, v16.16b
-	FMOVQ 16(R20), F9
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6ee9e614 // fcmgt v20.2d, v16.2d, v9.2d
-	WORD $0x6e701d34 // bsl v20.16b, v9.16b, v16.16b
-	FMOVQ 32(R20), F9
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6ee9e615 // fcmgt v21.2d, v16.2d, v9.2d
-	WORD $0x6e701d35 // bsl v21.16b, v9.16b, v16.16b
-	FMOVQ 48(R20), F9
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
-	WORD $0x6ee6e609 // fcmgt v9.2d, v16.2d, v6.2d
-	WORD $0x6e701cc9 // bsl v9.16b, v6.16b, v16.16b
+	FMOVQ 0(R20), F8
+	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6ee8e5e9 // fcmgt v9.2d, v15.2d, v8.2d
+	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	FMOVQ 16(R20), F8
+	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6ee8e5f3 // fcmgt v19.2d, v15.2d, v8.2d
+	WORD $0x6e6f1d13 // bsl v19.16b, v8.16b, v15.16b
+	FMOVQ 32(R20), F8
+	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6ee8e5f4 // fcmgt v20.2d, v15.2d, v8.2d
+	WORD $0x6e6f1d14 // bsl v20.16b, v8.16b, v15.16b
+	FMOVQ 48(R20), F8
+	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD $0x6ee5e5e8 // fcmgt v8.2d, v15.2d, v5.2d
+	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
 	MOVBU 23(R19), R20
 	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e54c // fcmgt v12.2d, v10.2d, v6.2d
-	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	FMOVQ 16(R20), F6
-	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e68a // fcmgt v10.2d, v20.2d, v6.2d
-	WORD $0x6e741cca // bsl v10.16b, v6.16b, v20.16b
-	FMOVQ 32(R20), F6
-	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e6b0 // fcmgt v16.2d, v21.2d, v6.2d
-	WORD $0x6e751cd0 // bsl v16.16b, v6.16b, v21.16b
-	FMOVQ 48(R20), F6
-	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e527 // fcmgt v7.2d, v9.2d, v6.2d
-	WORD $0x6e691cc7 // bsl v7.16b, v6.16b, v9.16b
+	FMOVQ 0(R20), F5
+	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
+	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
+	FMOVQ 16(R20), F5
+	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e669 // fcmgt v9.2d, v19.2d, v5.2d
+	WORD $0x6e731ca9 // bsl v9.16b, v5.16b, v19.16b
+	FMOVQ 32(R20), F5
+	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e68f // fcmgt v15.2d, v20.2d, v5.2d
+	WORD $0x6e741caf // bsl v15.16b, v5.16b, v20.16b
+	FMOVQ 48(R20), F5
+	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e506 // fcmgt v6.2d, v8.2d, v5.2d
+	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
 	MOVBU 24(R19), R19
 	ADD R19<<3, R21, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6ee6e589 // fcmgt v9.2d, v12.2d, v6.2d
-	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
-	FMOVQ 16(R19), F6
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6ee6e54c // fcmgt v12.2d, v10.2d, v6.2d
-	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	FMOVQ 32(R19), F6
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6ee6e60a // fcmgt v10.2d, v16.2d, v6.2d
-	WORD $0x6e701cca // bsl v10.16b, v6.16b, v16.16b
-	FMOVQ 48(R19), F6
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6ee6e4e8 // fcmgt v8.2d, v7.2d, v6.2d
-	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x6e60dd26 // fmul v6.2d, v9.2d, v0.2d
-	WORD $0x6e72e4c6 // fcmge v6.2d, v6.2d, v18.2d
-	WORD $0x6ef2e427 // fcmgt v7.2d, v1.2d, v18.2d
-	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD $0x6e60dd87 // fmul v7.2d, v12.2d, v0.2d
-	WORD $0x6e6fe4e7 // fcmge v7.2d, v7.2d, v15.2d
-	WORD $0x6eefe429 // fcmgt v9.2d, v1.2d, v15.2d
+	FMOVQ 0(R19), F5
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee5e568 // fcmgt v8.2d, v11.2d, v5.2d
+	WORD $0x6e6b1ca8 // bsl v8.16b, v5.16b, v11.16b
+	FMOVQ 16(R19), F5
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
+	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
+	FMOVQ 32(R19), F5
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee5e5e9 // fcmgt v9.2d, v15.2d, v5.2d
+	WORD $0x6e6f1ca9 // bsl v9.16b, v5.16b, v15.16b
+	FMOVQ 48(R19), F5
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee5e4c7 // fcmgt v7.2d, v6.2d, v5.2d
+	WORD $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD $0x6e60dd05 // fmul v5.2d, v8.2d, v0.2d
+	WORD $0x6e71e4a5 // fcmge v5.2d, v5.2d, v17.2d
+	WORD $0x6ef1e426 // fcmgt v6.2d, v1.2d, v17.2d
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x6e60dd66 // fmul v6.2d, v11.2d, v0.2d
+	WORD $0x6e6ee4c6 // fcmge v6.2d, v6.2d, v14.2d
+	WORD $0x6eeee428 // fcmgt v8.2d, v1.2d, v14.2d
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x6e60dd28 // fmul v8.2d, v9.2d, v0.2d
+	WORD $0x6e72e508 // fcmge v8.2d, v8.2d, v18.2d
+	WORD $0x6ef2e429 // fcmgt v9.2d, v1.2d, v18.2d
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0x6e6ae4e7 // fcmge v7.2d, v7.2d, v10.2d
+	WORD $0x6eeae429 // fcmgt v9.2d, v1.2d, v10.2d
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x6e60dd49 // fmul v9.2d, v10.2d, v0.2d
-	WORD $0x6e73e529 // fcmge v9.2d, v9.2d, v19.2d
-	WORD $0x6ef3e42a // fcmgt v10.2d, v1.2d, v19.2d
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x6e6be508 // fcmge v8.2d, v8.2d, v11.2d
-	WORD $0x6eebe42a // fcmgt v10.2d, v1.2d, v11.2d
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
-	FMOVQ 416(R21), F8
-	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
-	FMOVQ 432(R21), F9
-	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
-	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
-	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d3 // fmov w19, s6
-	FLDPQ 384(R21), (F6, F7)
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	FMOVQ 416(R21), F7
+	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 432(R21), F7
+	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e71b8a5 // addv h5, v5.8h
+	WORD $0x1e2600b3 // fmov w19, s5
+	FLDPQ 384(R21), (F5, F6)
 	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F8, F9)
-	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
-	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
+	FLDPQ 0(R20), (F7, F8)
+	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
+	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
 	ADD R10<<2, R7, R20
-	FMOVQ F8, 0(R20)
-	FMOVQ F6, 16(R20)
+	FMOVQ F7, 0(R20)
+	FMOVQ F5, 16(R20)
 	ADD R8<<2, R7, R20
 	ADD $8508, R20, R20
-	VLD1R (R20), [V6.S4]
+	VLD1R (R20), [V5.S4]
 	ADD R10<<2, R7, R20
-	FMOVQ F6, 8512(R20)
-	FMOVQ F6, 8528(R20)
+	FMOVQ F5, 8512(R20)
+	FMOVQ F5, 8528(R20)
 	MOVBU (R3)(R19), R19
 	ADD R19, R10, R10
 	CMP R10, R8
@@ -9257,193 +9158,191 @@ open:
 	ADD $1, R8, R8
 	MOVBU 19(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe653 // fcmgt v19.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R22), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe654 // fcmgt v20.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
-	FMOVQ 32(R22), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe655 // fcmgt v21.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e55 // bsl v21.16b, v18.16b, v15.16b
-	FMOVQ 48(R22), F18
-	WORD $0x4ee9d649 // fsub v9.2d, v18.2d, v9.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6eefe532 // fcmgt v18.2d, v9.2d, v15.2d
-	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
+	FMOVQ 0(R22), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee632 // fcmgt v18.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R22), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee633 // fcmgt v19.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
+	FMOVQ 32(R22), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee634 // fcmgt v20.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e34 // bsl v20.16b, v17.16b, v14.16b
+	FMOVQ 48(R22), F17
+	WORD $0x4ee8d628 // fsub v8.2d, v17.2d, v8.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
 	MOVBU 20(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F9
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6ef3e52f // fcmgt v15.2d, v9.2d, v19.2d
-	WORD $0x6e731d2f // bsl v15.16b, v9.16b, v19.16b
-	FMOVQ 16(R22), F9
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6ef4e533 // fcmgt v19.2d, v9.2d, v20.2d
-	WORD $0x6e741d33 // bsl v19.16b, v9.16b, v20.16b
-	FMOVQ 32(R22), F9
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6ef5e534 // fcmgt v20.2d, v9.2d, v21.2d
-	WORD $0x6e751d34 // bsl v20.16b, v9.16b, v21.16b
-	FMOVQ 48(R22), F9
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6ef2e52a // fcmgt v10.2d, v9.2d, v18.2d
-	WORD $0x6e721d2a // bsl v10.16b, v9.16b, v18.16b
+	FMOVQ 0(R22), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ef2e50e // fcmgt v14.2d, v8.2d, v18.2d
+	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
+	FMOVQ 16(R22), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ef3e512 // fcmgt v18.2d, v8.2d, v19.2d
+	WORD $0x6e731d12 // bsl v18.16b, v8.16b, v19.16b
+	FMOVQ 32(R22), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ef4e513 // fcmgt v19.2d, v8.2d, v20.2d
+	WORD $0x6e741d13 // bsl v19.16b, v8.16b, v20.16b
+	FMOVQ 48(R22), F8
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ef1e509 // fcmgt v9.2d, v8.2d, v17.2d
+	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
 	MOVBU 21(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F9
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6eefe532 // fcmgt v18.2d, v9.2d, v15.2d
-	WORD $0x6e6f1d32 // bsl v18.16b, v9.16b, v15.16b
-	FMOVQ 16(R22), F9
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6ef3e52f // fcmgt v15.2d, v9.2d, v19.2d
-	WORD $0x6e731d2f // bsl v15.16b, v9.16b, v19.16b
-	FMOVQ 32(R22), F9
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6ef4e533 // fcmgt v19.2d, v9.2d, v20.2d
-	WORD $0x6e741d33 // bsl v19.16b, v9.16b, v20.16b
-	FMOVQ 48(R22), F9
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
-	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	FMOVQ 0(R22), F8
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
+	FMOVQ 16(R22), F8
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6ef2e50e // fcmgt v14.2d, v8.2d, v18.2d
+	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
+	FMOVQ 32(R22), F8
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6ef3e512 // fcmgt v18.2d, v8.2d, v19.2d
+	WORD $0x6e731d12 // bsl v18.16b, v8.16b, v19.16b
+	FMOVQ 48(R22), F8
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	MOVBU 22(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F9
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6ee9e60a // fcmgt v10.2d, v16.2d, v9.2d
-	WORD $0x6e701d2a // bsl v10.16b, v9.16b, v16.16b
-	FMOVQ 16(R22), F9
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6ee9e614 // fcmgt v20.2d, v16.2d, v9.2d
-	WORD $0x6e701d34 // bsl v20.16b, v9.16b, v16.16b
-	FMOVQ 32(R22), F9
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6ee9e615 // fcmgt v21.2d, v16.2d, v9.2d
-	WORD $0x6e701d35 // bsl v21.16b, v9.16b, v16.16b
-	FMOVQ 48(R22), F9
-	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
-	WORD $0x6ee6e609 // fcmgt v9.2d, v16.2d, v6.2d
-	WORD $0x6e701cc9 // bsl v9.16b, v6.16b, v16.16b
+	FMOVQ 0(R22), F8
+	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6ee8e5e9 // fcmgt v9.2d, v15.2d, v8.2d
+	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	FMOVQ 16(R22), F8
+	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6ee8e5f3 // fcmgt v19.2d, v15.2d, v8.2d
+	WORD $0x6e6f1d13 // bsl v19.16b, v8.16b, v15.16b
+	FMOVQ 32(R22), F8
+	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6ee8e5f4 // fcmgt v20.2d, v15.2d, v8.2d
+	WORD $0x6e6f1d14 // bsl v20.16b, v8.16b, v15.16b
+	FMOVQ 48(R22), F8
+	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD $0x6ee5e5e8 // fcmgt v8.2d, v15.2d, v5.2d
+	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
 	MOVBU 23(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F6
-	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e54c // fcmgt v12.2d, v10.2d, v6.2d
-	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	FMOVQ 16(R22), F6
-	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e68a // fcmgt v10.2d, v20.2d, v6.2d
-	WORD $0x6e741cca // bsl v10.16b, v6.16b, v20.16b
-	FMOVQ 32(R22), F6
-	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e6b0 // fcmgt v16.2d, v21.2d, v6.2d
-	WORD $0x6e751cd0 // bsl v16.16b, v6.16b, v21.16b
-	FMOVQ 48(R22), F6
-	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x6ee6e527 // fcmgt v7.2d, v9.2d, v6.2d
-	WORD $0x6e691cc7 // bsl v7.16b, v6.16b, v9.16b
+	FMOVQ 0(R22), F5
+	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
+	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
+	FMOVQ 16(R22), F5
+	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e669 // fcmgt v9.2d, v19.2d, v5.2d
+	WORD $0x6e731ca9 // bsl v9.16b, v5.16b, v19.16b
+	FMOVQ 32(R22), F5
+	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e68f // fcmgt v15.2d, v20.2d, v5.2d
+	WORD $0x6e741caf // bsl v15.16b, v5.16b, v20.16b
+	FMOVQ 48(R22), F5
+	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee5e506 // fcmgt v6.2d, v8.2d, v5.2d
+	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
 	MOVBU 24(R19), R22
 	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F6
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6ee6e589 // fcmgt v9.2d, v12.2d, v6.2d
-	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
-	FMOVQ 16(R22), F6
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6ee6e54c // fcmgt v12.2d, v10.2d, v6.2d
-	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	FMOVQ 32(R22), F6
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6ee6e60a // fcmgt v10.2d, v16.2d, v6.2d
-	WORD $0x6e701cca // bsl v10.16b, v6.16b, v16.16b
-	FMOVQ 48(R22), F6
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6ee6e4e8 // fcmgt v8.2d, v7.2d, v6.2d
-	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x6e60dd26 // fmul v6.2d, v9.2d, v0.2d
-	WORD $0x6e72e4c6 // fcmge v6.2d, v6.2d, v18.2d
-	WORD $0x6ef2e427 // fcmgt v7.2d, v1.2d, v18.2d
-	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD $0x6e60dd87 // fmul v7.2d, v12.2d, v0.2d
-	WORD $0x6e6fe4e7 // fcmge v7.2d, v7.2d, v15.2d
-	WORD $0x6eefe429 // fcmgt v9.2d, v1.2d, v15.2d
+	FMOVQ 0(R22), F5
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee5e568 // fcmgt v8.2d, v11.2d, v5.2d
+	WORD $0x6e6b1ca8 // bsl v8.16b, v5.16b, v11.16b
+	FMOVQ 16(R22), F5
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
+	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
+	FMOVQ 32(R22), F5
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee5e5e9 // fcmgt v9.2d, v15.2d, v5.2d
+	WORD $0x6e6f1ca9 // bsl v9.16b, v5.16b, v15.16b
+	FMOVQ 48(R22), F5
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee5e4c7 // fcmgt v7.2d, v6.2d, v5.2d
+	WORD $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD $0x6e60dd05 // fmul v5.2d, v8.2d, v0.2d
+	WORD $0x6e71e4a5 // fcmge v5.2d, v5.2d, v17.2d
+	WORD $0x6ef1e426 // fcmgt v6.2d, v1.2d, v17.2d
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x6e60dd66 // fmul v6.2d, v11.2d, v0.2d
+	WORD $0x6e6ee4c6 // fcmge v6.2d, v6.2d, v14.2d
+	WORD $0x6eeee428 // fcmgt v8.2d, v1.2d, v14.2d
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x6e60dd28 // fmul v8.2d, v9.2d, v0.2d
+	WORD $0x6e72e508 // fcmge v8.2d, v8.2d, v18.2d
+	WORD $0x6ef2e429 // fcmgt v9.2d, v1.2d, v18.2d
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0x6e6ae4e7 // fcmge v7.2d, v7.2d, v10.2d
+	WORD $0x6eeae429 // fcmgt v9.2d, v1.2d, v10.2d
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x6e60dd49 // fmul v9.2d, v10.2d, v0.2d
-	WORD $0x6e73e529 // fcmge v9.2d, v9.2d, v19.2d
-	WORD $0x6ef3e42a // fcmgt v10.2d, v1.2d, v19.2d
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x6e6be508 // fcmge v8.2d, v8.2d, v11.2d
-	WORD $0x6eebe42a // fcmgt v10.2d, v1.2d, v11.2d
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
-	FMOVQ 416(R21), F8
-	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
-	FMOVQ 432(R21), F9
-	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
-	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
-	WORD $0x6ea28d29 // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	FMOVQ 416(R21), F7
+	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 432(R21), F7
+	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	ADD $12, R19, R19
-	VLD1R (R19), [V8.S4]
-	FMOVQ 384(R21), F9
-	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 400(R21), F10
-	WORD $0x6ea88d48 // cmeq v8.4s, v10.4s, v8.4s
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x4e71b8c6 // addv h6, v6.8h
-	WORD $0x1e2600d3 // fmov w19, s6
+	VLD1R (R19), [V7.S4]
+	FMOVQ 384(R21), F8
+	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
+	FMOVQ 400(R21), F9
+	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e71b8a5 // addv h5, v5.8h
+	WORD $0x1e2600b3 // fmov w19, s5
 
 found:
 	TST $3, R13
 	BNE notIDs
-	FLDPQ 384(R21), (F6, F7)
+	FLDPQ 384(R21), (F5, F6)
 	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F8, F9)
-	WORD $0x4e0820c8 // tbl v8.16b, {v6.16b, v7.16b}, v8.16b
-	WORD $0x4e0920c6 // tbl v6.16b, {v6.16b, v7.16b}, v9.16b
+	FLDPQ 0(R20), (F7, F8)
+	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
+	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
 	ADD R12<<3, R15, R20
 	ADD R8<<2, R7, R21
 	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
-	WORD $0x4e8838e9 // zip1 v9.4s, v7.4s, v8.4s
-	WORD $0x4e8878e8 // zip2 v8.4s, v7.4s, v8.4s
-	FSTPQ (F9, F8), 0(R20)
-	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
-	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F8, F6), 32(R20)
+	VLD1R (R21), [V6.S4]
+	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
+	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
+	FSTPQ (F8, F7), 0(R20)
+	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
+	FSTPQ (F7, F5), 32(R20)
 	MOVBU (R3)(R19), R19
 	ADD R19, R12, R12
 	CMP R10, R8
@@ -9453,23 +9352,23 @@ found:
 notIDs:
 	TBNZ $1, R13, count
 	AND $-8, R20, R20
-	WORD $0x4e040e86 // dup v6.4s, w20
-	WORD $0x4ea68487 // add v7.4s, v4.4s, v6.4s
-	WORD $0x4ea684a8 // add v8.4s, v5.4s, v6.4s
+	WORD $0x4e040e85 // dup v5.4s, w20
+	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
+	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
 	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F6, F9)
-	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	WORD $0x4e0920e7 // tbl v7.16b, {v7.16b, v8.16b}, v9.16b
+	FLDPQ 0(R20), (F5, F8)
+	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
+	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
 	ADD R12<<3, R15, R20
 	ADD R8<<2, R7, R21
 	ADD $8508, R21, R21
-	VLD1R (R21), [V8.S4]
-	WORD $0x4e863909 // zip1 v9.4s, v8.4s, v6.4s
-	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
-	FSTPQ (F9, F6), 0(R20)
-	WORD $0x4e873906 // zip1 v6.4s, v8.4s, v7.4s
-	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F6, F7), 32(R20)
+	VLD1R (R21), [V7.S4]
+	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
+	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
+	FSTPQ (F8, F5), 0(R20)
+	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
+	FSTPQ (F5, F6), 32(R20)
 	MOVBU (R3)(R19), R19
 	ADD R19, R12, R12
 	CMP R10, R8
@@ -9688,13 +9587,11 @@ planesDone2:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 416(R21), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 432(R21), F9
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 432(R21), F8
+	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
+	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
@@ -9881,13 +9778,11 @@ planesDone4:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 416(R21), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 432(R21), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 432(R21), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -10232,13 +10127,11 @@ planesDone8:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 416(R21), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 432(R21), F9
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 432(R21), F8
+	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
+	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	ADD $12, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
@@ -10333,7 +10226,6 @@ inside:
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
 	WORD $0x1e2600b3 // fmov w19, s5
-	MOVD R19, R19
 	B found
 
 postpone:

@@ -98,13 +98,11 @@ open:
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 160(R8), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 176(R8), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 176(R8), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
@@ -332,13 +330,11 @@ open:
 	WORD $0x6e28e4ca // fcmge v10.4s, v6.4s, v8.4s
 	WORD $0x6e29e4cb // fcmge v11.4s, v6.4s, v9.4s
 	FMOVQ 160(R8), F12
-	WORD $0x4e271d8c // and v12.16b, v12.16b, v7.16b
-	FMOVQ 176(R8), F13
-	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea78d8c // cmtst v12.4s, v12.4s, v7.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 176(R8), F12
+	WORD $0x4ea78d8c // cmtst v12.4s, v12.4s, v7.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
@@ -494,9 +490,9 @@ TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $40, R1
+	MOVD $const0_0<>(SB), R2
+	FMOVQ 0(R2), F2
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
 	FMOVQ 0(R2), F3
 	MOVD $const100000000_300000002<>(SB), R2
@@ -596,13 +592,11 @@ open:
 	WORD $0x6eb0e433 // fcmgt v19.4s, v1.4s, v16.4s
 	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
 	FMOVQ 160(R8), F19
-	WORD $0x4e2e1e73 // and v19.16b, v19.16b, v14.16b
-	FMOVQ 176(R8), F20
-	WORD $0x4e2e1e94 // and v20.16b, v20.16b, v14.16b
-	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x4e731def // bic v15.16b, v15.16b, v19.16b
-	WORD $0x4e741e31 // bic v17.16b, v17.16b, v20.16b
+	WORD $0x4eae8e73 // cmtst v19.4s, v19.4s, v14.4s
+	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	FMOVQ 176(R8), F19
+	WORD $0x4eae8e73 // cmtst v19.4s, v19.4s, v14.4s
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
 	WORD $0x6eb2e5b3 // fcmgt v19.4s, v13.4s, v18.4s
 	WORD $0x6e6d1e53 // bsl v19.16b, v18.16b, v13.16b
 	WORD $0x6eb0e5b2 // fcmgt v18.4s, v13.4s, v16.4s
@@ -841,13 +835,11 @@ planesDone2:
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	FMOVQ 160(R8), F7
-	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
-	FMOVQ 176(R8), F8
-	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	WORD $0x4ea48ce7 // cmtst v7.4s, v7.4s, v4.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 176(R8), F7
+	WORD $0x4ea48ce7 // cmtst v7.4s, v7.4s, v4.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
@@ -1074,13 +1066,11 @@ open:
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 224(R7), F13
-	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
-	FMOVQ 240(R7), F14
-	WORD $0x4e2a1dce // and v14.16b, v14.16b, v10.16b
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	WORD $0x4eaa8dad // cmtst v13.4s, v13.4s, v10.4s
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 240(R7), F13
+	WORD $0x4eaa8dad // cmtst v13.4s, v13.4s, v10.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
 	CMP R8, R5
@@ -1329,13 +1319,11 @@ open:
 	WORD $0x6e29e4eb // fcmge v11.4s, v7.4s, v9.4s
 	WORD $0x6e2ae4ec // fcmge v12.4s, v7.4s, v10.4s
 	FMOVQ 224(R7), F13
-	WORD $0x4e281dad // and v13.16b, v13.16b, v8.16b
-	FMOVQ 240(R7), F14
-	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	WORD $0x4ea88dad // cmtst v13.4s, v13.4s, v8.4s
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 240(R7), F13
+	WORD $0x4ea88dad // cmtst v13.4s, v13.4s, v8.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
 	CMP R8, R5
@@ -1490,9 +1478,9 @@ TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2
 	MOVD $40, R0
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F3
 	MOVD $const100000000_300000002<>(SB), R1
@@ -1622,13 +1610,11 @@ open:
 	WORD $0x6eb5e436 // fcmgt v22.4s, v1.4s, v21.4s
 	WORD $0x4e361e73 // and v19.16b, v19.16b, v22.16b
 	FMOVQ 224(R7), F22
-	WORD $0x4e311ed6 // and v22.16b, v22.16b, v17.16b
-	FMOVQ 240(R7), F23
-	WORD $0x4e311ef7 // and v23.16b, v23.16b, v17.16b
-	WORD $0x6ea28ed6 // cmeq v22.4s, v22.4s, v2.4s
-	WORD $0x6ea28ef7 // cmeq v23.4s, v23.4s, v2.4s
-	WORD $0x4e761e52 // bic v18.16b, v18.16b, v22.16b
-	WORD $0x4e771e73 // bic v19.16b, v19.16b, v23.16b
+	WORD $0x4eb18ed6 // cmtst v22.4s, v22.4s, v17.4s
+	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
+	FMOVQ 240(R7), F22
+	WORD $0x4eb18ed6 // cmtst v22.4s, v22.4s, v17.4s
+	WORD $0x4e361e73 // and v19.16b, v19.16b, v22.16b
 	WORD $0x6eb4e616 // fcmgt v22.4s, v16.4s, v20.4s
 	WORD $0x6e701e96 // bsl v22.16b, v20.16b, v16.16b
 	WORD $0x6eb5e614 // fcmgt v20.4s, v16.4s, v21.4s
@@ -1883,13 +1869,11 @@ planesDone2:
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	FMOVQ 224(R7), F7
-	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
-	FMOVQ 240(R7), F8
-	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	WORD $0x4ea48ce7 // cmtst v7.4s, v7.4s, v4.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 240(R7), F7
+	WORD $0x4ea48ce7 // cmtst v7.4s, v7.4s, v4.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
 	CMP R8, R5
@@ -2124,13 +2108,11 @@ open:
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
 	FMOVQ 288(R7), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 304(R7), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 304(R7), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
 	CMP R8, R5
@@ -2405,13 +2387,11 @@ open:
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
 	FMOVQ 288(R7), F14
-	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
-	FMOVQ 304(R7), F15
-	WORD $0x4e271def // and v15.16b, v15.16b, v7.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4ea78dce // cmtst v14.4s, v14.4s, v7.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 304(R7), F14
+	WORD $0x4ea78dce // cmtst v14.4s, v14.4s, v7.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
 	CMP R8, R5
@@ -2724,13 +2704,11 @@ open:
 	WORD $0x4e9359ef // uzp2 v15.4s, v15.4s, v19.4s
 	WORD $0x4e965ab3 // uzp2 v19.4s, v21.4s, v22.4s
 	FMOVQ 288(R7), F21
-	WORD $0x4e2e1eb5 // and v21.16b, v21.16b, v14.16b
-	FMOVQ 304(R7), F22
-	WORD $0x4e2e1ed6 // and v22.16b, v22.16b, v14.16b
-	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
-	WORD $0x6ea28ed6 // cmeq v22.4s, v22.4s, v2.4s
-	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
-	WORD $0x4e761e73 // bic v19.16b, v19.16b, v22.16b
+	WORD $0x4eae8eb5 // cmtst v21.4s, v21.4s, v14.4s
+	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
+	FMOVQ 304(R7), F21
+	WORD $0x4eae8eb5 // cmtst v21.4s, v21.4s, v14.4s
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
 	WORD $0x6ef4e5b5 // fcmgt v21.2d, v13.2d, v20.2d
 	WORD $0x6e6d1e95 // bsl v21.16b, v20.16b, v13.16b
 	WORD $0x6ef0e5b4 // fcmgt v20.2d, v13.2d, v16.2d
@@ -3016,13 +2994,11 @@ planesDone2:
 	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
 	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
 	FMOVQ 288(R7), F7
-	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
-	FMOVQ 304(R7), F8
-	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	WORD $0x4ea48ce7 // cmtst v7.4s, v7.4s, v4.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 304(R7), F7
+	WORD $0x4ea48ce7 // cmtst v7.4s, v7.4s, v4.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
 	CMP R8, R5
@@ -3292,13 +3268,11 @@ open:
 	WORD $0x4e8c596b // uzp2 v11.4s, v11.4s, v12.4s
 	WORD $0x4e8e59ac // uzp2 v12.4s, v13.4s, v14.4s
 	FMOVQ 416(R8), F13
-	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
-	FMOVQ 432(R8), F14
-	WORD $0x4e2a1dce // and v14.16b, v14.16b, v10.16b
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	WORD $0x4eaa8dad // cmtst v13.4s, v13.4s, v10.4s
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 432(R8), F13
+	WORD $0x4eaa8dad // cmtst v13.4s, v13.4s, v10.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
@@ -3616,13 +3590,11 @@ open:
 	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
 	WORD $0x4e9059ee // uzp2 v14.4s, v15.4s, v16.4s
 	FMOVQ 416(R8), F15
-	WORD $0x4e281def // and v15.16b, v15.16b, v8.16b
-	FMOVQ 432(R8), F16
-	WORD $0x4e281e10 // and v16.16b, v16.16b, v8.16b
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	WORD $0x4ea88def // cmtst v15.4s, v15.4s, v8.4s
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 432(R8), F15
+	WORD $0x4ea88def // cmtst v15.4s, v15.4s, v8.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
@@ -3784,9 +3756,9 @@ TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $40, R1
+	MOVD $const0_0<>(SB), R2
+	FMOVQ 0(R2), F2
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
 	FMOVQ 0(R2), F3
 	MOVD $const100000000_300000002<>(SB), R2
@@ -3986,13 +3958,11 @@ open:
 	WORD $0x4e995a52 // uzp2 v18.4s, v18.4s, v25.4s
 	WORD $0x4e985ab5 // uzp2 v21.4s, v21.4s, v24.4s
 	FMOVQ 416(R8), F24
-	WORD $0x4e311f18 // and v24.16b, v24.16b, v17.16b
-	FMOVQ 432(R8), F25
-	WORD $0x4e311f39 // and v25.16b, v25.16b, v17.16b
-	WORD $0x6ea28f18 // cmeq v24.4s, v24.4s, v2.4s
-	WORD $0x6ea28f39 // cmeq v25.4s, v25.4s, v2.4s
-	WORD $0x4e781e52 // bic v18.16b, v18.16b, v24.16b
-	WORD $0x4e791eb5 // bic v21.16b, v21.16b, v25.16b
+	WORD $0x4eb18f18 // cmtst v24.4s, v24.4s, v17.4s
+	WORD $0x4e381e52 // and v18.16b, v18.16b, v24.16b
+	FMOVQ 432(R8), F24
+	WORD $0x4eb18f18 // cmtst v24.4s, v24.4s, v17.4s
+	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
 	WORD $0x6ef6e618 // fcmgt v24.2d, v16.2d, v22.2d
 	WORD $0x6e701ed8 // bsl v24.16b, v22.16b, v16.16b
 	WORD $0x6ef7e616 // fcmgt v22.2d, v16.2d, v23.2d
@@ -4310,13 +4280,11 @@ planesDone2:
 	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
 	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
 	FMOVQ 416(R8), F7
-	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
-	FMOVQ 432(R8), F8
-	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	WORD $0x4ea48ce7 // cmtst v7.4s, v7.4s, v4.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 432(R8), F7
+	WORD $0x4ea48ce7 // cmtst v7.4s, v7.4s, v4.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6

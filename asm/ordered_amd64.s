@@ -42,65 +42,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -141,27 +142,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -193,27 +196,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -273,65 +278,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -378,27 +384,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -430,27 +438,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -509,65 +519,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -625,27 +636,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -677,27 +690,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -760,65 +775,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ    R9, (BX)(R8*1)
-	MOVQ    SI, 8(BX)(R8*1)
+	MOVQ    R9, (R10)
+	MOVQ    SI, 8(R10)
 	MOVQ    DI, SI
 	SHRQ    $0x20, SI
 	CMPQ    SI, $+0
@@ -883,27 +899,29 @@ lane7:
 
 rise9:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen10
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore11
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen10
 
 notBefore11:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise9
 
 risen10:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane7
@@ -935,27 +953,29 @@ lane12:
 
 rise14:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen15
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore16
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen15
 
 notBefore16:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise14
 
 risen15:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane12
@@ -1012,65 +1032,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -1115,27 +1136,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -1167,27 +1190,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -1242,65 +1267,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -1354,27 +1380,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -1406,27 +1434,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -1485,65 +1515,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -1615,27 +1646,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -1667,27 +1700,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -1738,65 +1773,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ    R9, (BX)(R8*1)
-	MOVQ    SI, 8(BX)(R8*1)
+	MOVQ    R9, (R10)
+	MOVQ    SI, 8(R10)
 	MOVQ    DI, SI
 	SHRQ    $0x20, SI
 	CMPQ    SI, $+0
@@ -1868,27 +1904,29 @@ lane7:
 
 rise9:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen10
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore11
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen10
 
 notBefore11:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise9
 
 risen10:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane7
@@ -1920,27 +1958,29 @@ lane12:
 
 rise14:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen15
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore16
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen15
 
 notBefore16:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise14
 
 risen15:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane12
@@ -1995,65 +2035,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -2108,27 +2149,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -2160,27 +2203,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -2234,65 +2279,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -2359,27 +2405,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -2411,27 +2459,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -2490,65 +2540,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -2633,27 +2684,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -2685,27 +2738,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -2768,65 +2823,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ    R9, (BX)(R8*1)
-	MOVQ    SI, 8(BX)(R8*1)
+	MOVQ    R9, (R10)
+	MOVQ    SI, 8(R10)
 	MOVQ    DI, SI
 	SHRQ    $0x20, SI
 	CMPQ    SI, $+0
@@ -2913,27 +2969,29 @@ lane7:
 
 rise9:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen10
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore11
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen10
 
 notBefore11:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise9
 
 risen10:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane7
@@ -2965,27 +3023,29 @@ lane12:
 
 rise14:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen15
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore16
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen15
 
 notBefore16:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise14
 
 risen15:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane12
@@ -3042,65 +3102,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -3163,27 +3224,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -3215,27 +3278,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -3290,65 +3355,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -3429,27 +3495,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -3481,27 +3549,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -3560,65 +3630,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ         R9, (BX)(R8*1)
-	MOVQ         SI, 8(BX)(R8*1)
+	MOVQ         R9, (R10)
+	MOVQ         SI, 8(R10)
 	MOVQ         DI, SI
 	SHRQ         $0x20, SI
 	CMPQ         SI, $+0
@@ -3725,27 +3796,29 @@ lane5:
 
 rise7:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen8
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore9
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen8
 
 notBefore9:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise7
 
 risen8:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane5
@@ -3777,27 +3850,29 @@ lane10:
 
 rise12:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen13
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore14
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen13
 
 notBefore14:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise12
 
 risen13:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane10
@@ -3848,65 +3923,66 @@ next:
 
 sink:
 	MOVQ R8, R9
-	SHLQ $0x01, R9
-	CMPQ R9, SI
-	JCC  sunk
-	MOVQ 16(BX)(R9*1), R10
-	CMPQ R10, (BX)(R9*1)
+	ADDQ BX, R9
+	SHLQ $0x01, R8
+	CMPQ R8, SI
+	JHI  sunk
+	CMPQ R8, SI
+	JEQ  lesser
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ 16(R10), R11
+	CMPQ R11, (R10)
 	JHI  lesser
-	CMPQ R10, (BX)(R9*1)
+	CMPQ R11, (R10)
 	JNE  notBefore1
-	MOVQ 8(BX)(R9*1), R10
-	CMPQ R10, 24(BX)(R9*1)
+	MOVQ 8(R10), R11
+	CMPQ R11, 24(R10)
 	JCS  lesser
 
 notBefore1:
-	ADDQ $+16, R9
+	ADDQ $+16, R8
 
 lesser:
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
+	MOVQ R8, R10
+	ADDQ BX, R10
+	MOVQ (R10), R11
+	MOVQ R11, (R9)
+	MOVQ 8(R10), R10
+	MOVQ R10, 8(R9)
 	JMP  sink
 
 sunk:
-	CMPQ R9, SI
-	JNE  fill
-	MOVQ (BX)(R9*1), R10
-	MOVQ R10, (BX)(R8*1)
-	MOVQ 8(BX)(R9*1), R10
-	MOVQ R10, 8(BX)(R8*1)
-	MOVQ R9, R8
-
-fill:
-	MOVQ 16(BX)(SI*1), R9
-	MOVQ 24(BX)(SI*1), SI
+	SHRQ $0x01, R8
+	ADDQ BX, SI
+	MOVQ 16(SI), R9
+	MOVQ 24(SI), SI
 
 rise2:
 	MOVQ R8, R10
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	CMPQ R9, (BX)(R10*1)
+	ADDQ BX, R10
+	SHRQ $0x01, R8
+	ANDQ $-16, R8
+	MOVQ R8, R11
+	ADDQ BX, R11
+	CMPQ R9, (R11)
 	JHI  risen3
-	CMPQ R9, (BX)(R10*1)
+	CMPQ R9, (R11)
 	JNE  notBefore4
-	MOVQ 8(BX)(R10*1), R11
-	CMPQ R11, SI
+	MOVQ 8(R11), R12
+	CMPQ R12, SI
 	JCS  risen3
 
 notBefore4:
-	MOVQ (BX)(R10*1), R11
-	MOVQ R11, (BX)(R8*1)
-	MOVQ 8(BX)(R10*1), R11
-	MOVQ R11, 8(BX)(R8*1)
-	MOVQ R10, R8
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ 8(R11), R11
+	MOVQ R11, 8(R10)
 	JMP  rise2
 
 risen3:
-	MOVQ    R9, (BX)(R8*1)
-	MOVQ    SI, 8(BX)(R8*1)
+	MOVQ    R9, (R10)
+	MOVQ    SI, 8(R10)
 	MOVQ    DI, SI
 	SHRQ    $0x20, SI
 	CMPQ    SI, $+0
@@ -4005,27 +4081,29 @@ lane7:
 
 rise9:
 	MOVQ R10, R11
-	SHRQ $0x01, R11
-	ANDQ $-16, R11
-	CMPQ R9, (BX)(R11*1)
+	ADDQ BX, R11
+	SHRQ $0x01, R10
+	ANDQ $-16, R10
+	MOVQ R10, R12
+	ADDQ BX, R12
+	CMPQ R9, (R12)
 	JHI  risen10
-	CMPQ R9, (BX)(R11*1)
+	CMPQ R9, (R12)
 	JNE  notBefore11
-	MOVQ 8(BX)(R11*1), R12
-	CMPQ R12, R8
+	MOVQ 8(R12), R13
+	CMPQ R13, R8
 	JCS  risen10
 
 notBefore11:
-	MOVQ (BX)(R11*1), R12
-	MOVQ R12, (BX)(R10*1)
-	MOVQ 8(BX)(R11*1), R12
-	MOVQ R12, 8(BX)(R10*1)
-	MOVQ R11, R10
+	MOVQ (R12), R13
+	MOVQ R13, (R11)
+	MOVQ 8(R12), R12
+	MOVQ R12, 8(R11)
 	JMP  rise9
 
 risen10:
-	MOVQ  R9, (BX)(R10*1)
-	MOVQ  R8, 8(BX)(R10*1)
+	MOVQ  R9, (R11)
+	MOVQ  R8, 8(R11)
 	BLSRQ DI, DI
 	CMPQ  DI, $+0
 	JNE   lane7
@@ -4057,27 +4135,29 @@ lane12:
 
 rise14:
 	MOVQ R9, R12
-	SHRQ $0x01, R12
-	ANDQ $-16, R12
-	CMPQ R10, (BX)(R12*1)
+	ADDQ BX, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R13
+	ADDQ BX, R13
+	CMPQ R10, (R13)
 	JHI  risen15
-	CMPQ R10, (BX)(R12*1)
+	CMPQ R10, (R13)
 	JNE  notBefore16
-	MOVQ 8(BX)(R12*1), R13
-	CMPQ R13, R11
+	MOVQ 8(R13), R14
+	CMPQ R14, R11
 	JCS  risen15
 
 notBefore16:
-	MOVQ (BX)(R12*1), R13
-	MOVQ R13, (BX)(R9*1)
-	MOVQ 8(BX)(R12*1), R13
-	MOVQ R13, 8(BX)(R9*1)
-	MOVQ R12, R9
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ 8(R13), R13
+	MOVQ R13, 8(R12)
 	JMP  rise14
 
 risen15:
-	MOVQ  R10, (BX)(R9*1)
-	MOVQ  R11, 8(BX)(R9*1)
+	MOVQ  R10, (R12)
+	MOVQ  R11, 8(R12)
 	BLSRQ R8, R8
 	CMPQ  R8, $+0
 	JNE   lane12

@@ -71,10 +71,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -88,38 +91,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -131,18 +123,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -170,13 +159,11 @@ risen3:
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	FMOVQ 160(R5), F9
-	WORD $0x4e261d29 // and v9.16b, v9.16b, v6.16b
-	FMOVQ 176(R5), F10
-	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
+	WORD $0x4ea68d29 // cmtst v9.4s, v9.4s, v6.4s
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	FMOVQ 176(R5), F9
+	WORD $0x4ea68d29 // cmtst v9.4s, v9.4s, v6.4s
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	FMOVQ F0, 64(R1)
 	FMOVQ F0, 80(R1)
 	ADD $32, R1, R7
@@ -205,9 +192,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -219,18 +207,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -271,9 +256,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -285,18 +271,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -353,10 +336,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -370,38 +356,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -413,18 +388,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -470,13 +442,11 @@ risen3:
 	WORD $0x6e26e488 // fcmge v8.4s, v4.4s, v6.4s
 	WORD $0x6e27e489 // fcmge v9.4s, v4.4s, v7.4s
 	FMOVQ 160(R5), F10
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	FMOVQ 176(R5), F11
-	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
+	WORD $0x4ea58d4a // cmtst v10.4s, v10.4s, v5.4s
+	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	FMOVQ 176(R5), F10
+	WORD $0x4ea58d4a // cmtst v10.4s, v10.4s, v5.4s
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ F6, 64(R1)
 	FMOVQ F7, 80(R1)
 	ADD $32, R1, R7
@@ -505,9 +475,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -519,18 +490,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -571,9 +539,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -585,18 +554,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -618,31 +584,29 @@ TEXT ·orderedSlab2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
 	ADD $44, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $48, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $28, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R4), [V5.S4]
 	ADD $32, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V6.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V7.S4]
 	ADD $40, R3, R4
-	VLD1R (R4), [V9.S4]
+	VLD1R (R4), [V8.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V10.S4]
+	VLD1R (R4), [V9.S4]
 	ADD $56, R3, R4
-	VLD1R (R4), [V11.S4]
+	VLD1R (R4), [V10.S4]
 	ADD $8, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V11.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -667,10 +631,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -684,38 +651,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -727,103 +683,98 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
 	MADD R0, R2, R5, R5
 	MOVBU 19(R3), R7
 	ADD R7<<2, R5, R7
-	FMOVQ 0(R7), F13
-	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6eaae5ae // fcmgt v14.4s, v13.4s, v10.4s
-	WORD $0x6e6a1dae // bsl v14.16b, v13.16b, v10.16b
-	FMOVQ 16(R7), F13
-	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6eaae5af // fcmgt v15.4s, v13.4s, v10.4s
-	WORD $0x6e6a1daf // bsl v15.16b, v13.16b, v10.16b
+	FMOVQ 0(R7), F12
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6ea9e58d // fcmgt v13.4s, v12.4s, v9.4s
+	WORD $0x6e691d8d // bsl v13.16b, v12.16b, v9.16b
+	FMOVQ 16(R7), F12
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6ea9e58e // fcmgt v14.4s, v12.4s, v9.4s
+	WORD $0x6e691d8e // bsl v14.16b, v12.16b, v9.16b
 	MOVBU 20(R3), R7
 	ADD R7<<2, R5, R7
-	FMOVQ 0(R7), F13
-	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x6eaee5b0 // fcmgt v16.4s, v13.4s, v14.4s
-	WORD $0x6e6e1db0 // bsl v16.16b, v13.16b, v14.16b
-	FMOVQ 16(R7), F13
-	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x6eafe5ae // fcmgt v14.4s, v13.4s, v15.4s
-	WORD $0x6e6f1dae // bsl v14.16b, v13.16b, v15.16b
+	FMOVQ 0(R7), F12
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6eade58f // fcmgt v15.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8f // bsl v15.16b, v12.16b, v13.16b
+	FMOVQ 16(R7), F12
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6eaee58d // fcmgt v13.4s, v12.4s, v14.4s
+	WORD $0x6e6e1d8d // bsl v13.16b, v12.16b, v14.16b
 	MOVBU 22(R3), R7
 	ADD R7<<2, R5, R7
-	FMOVQ 0(R7), F13
-	WORD $0x4ea8d5ad // fsub v13.4s, v13.4s, v8.4s
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6eade56f // fcmgt v15.4s, v11.4s, v13.4s
-	WORD $0x6e6b1daf // bsl v15.16b, v13.16b, v11.16b
-	FMOVQ 16(R7), F13
-	WORD $0x4ea8d5ad // fsub v13.4s, v13.4s, v8.4s
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	FMOVQ 0(R7), F12
+	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6eace54e // fcmgt v14.4s, v10.4s, v12.4s
+	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
+	FMOVQ 16(R7), F12
+	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
 	MOVBU 23(R3), R7
 	ADD R7<<2, R5, R7
-	FMOVQ 0(R7), F13
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x6eade5f2 // fcmgt v18.4s, v15.4s, v13.4s
-	WORD $0x6e6f1db2 // bsl v18.16b, v13.16b, v15.16b
-	FMOVQ 16(R7), F13
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x6eade62f // fcmgt v15.4s, v17.4s, v13.4s
-	WORD $0x6e711daf // bsl v15.16b, v13.16b, v17.16b
-	WORD $0x6e20de4d // fmul v13.4s, v18.4s, v0.4s
-	WORD $0x6e30e5ad // fcmge v13.4s, v13.4s, v16.4s
-	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
-	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e2ee5ef // fcmge v15.4s, v15.4s, v14.4s
-	WORD $0x6eaee431 // fcmgt v17.4s, v1.4s, v14.4s
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	FMOVQ 160(R5), F17
-	WORD $0x4e2c1e31 // and v17.16b, v17.16b, v12.16b
-	FMOVQ 176(R5), F18
-	WORD $0x4e2c1e52 // and v18.16b, v18.16b, v12.16b
-	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
-	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
-	WORD $0x6e6b1e11 // bsl v17.16b, v16.16b, v11.16b
-	WORD $0x6eaee570 // fcmgt v16.4s, v11.4s, v14.4s
-	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
-	FMOVQ F17, 64(R1)
-	FMOVQ F16, 80(R1)
+	FMOVQ 0(R7), F12
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6eace5d1 // fcmgt v17.4s, v14.4s, v12.4s
+	WORD $0x6e6e1d91 // bsl v17.16b, v12.16b, v14.16b
+	FMOVQ 16(R7), F12
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6eace60e // fcmgt v14.4s, v16.4s, v12.4s
+	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
+	WORD $0x6e20de2c // fmul v12.4s, v17.4s, v0.4s
+	WORD $0x6e2fe58c // fcmge v12.4s, v12.4s, v15.4s
+	WORD $0x6eafe430 // fcmgt v16.4s, v1.4s, v15.4s
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x6e2de5ce // fcmge v14.4s, v14.4s, v13.4s
+	WORD $0x6eade430 // fcmgt v16.4s, v1.4s, v13.4s
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 160(R5), F16
+	WORD $0x4eab8e10 // cmtst v16.4s, v16.4s, v11.4s
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	FMOVQ 176(R5), F16
+	WORD $0x4eab8e10 // cmtst v16.4s, v16.4s, v11.4s
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	WORD $0x6eafe550 // fcmgt v16.4s, v10.4s, v15.4s
+	WORD $0x6e6a1df0 // bsl v16.16b, v15.16b, v10.16b
+	WORD $0x6eade54f // fcmgt v15.4s, v10.4s, v13.4s
+	WORD $0x6e6a1daf // bsl v15.16b, v13.16b, v10.16b
+	FMOVQ F16, 64(R1)
+	FMOVQ F15, 80(R1)
 	ADD $32, R1, R7
-	VLD1R (R7), [V14.S4]
-	WORD $0x6e31e5d1 // fcmge v17.4s, v14.4s, v17.4s
-	WORD $0x6e30e5ce // fcmge v14.4s, v14.4s, v16.4s
-	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
-	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
+	VLD1R (R7), [V13.S4]
+	WORD $0x6e30e5b0 // fcmge v16.4s, v13.4s, v16.4s
+	WORD $0x6e2fe5ad // fcmge v13.4s, v13.4s, v15.4s
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
 	TBNZ $0, R6, leaf
-	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4e71b9ad // addv h13, v13.8h
-	WORD $0x1e2601a6 // fmov w6, s13
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e71b98c // addv h12, v12.8h
+	WORD $0x1e260186 // fmov w6, s12
 	CBZ R6, lanesDone6
 
 lane5:
@@ -839,9 +790,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -853,18 +805,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -874,17 +823,17 @@ lanesDone6:
 
 leaf:
 	ADD $12, R3, R7
-	VLD1R (R7), [V15.S4]
-	FMOVQ 128(R5), F16
-	WORD $0x6eaf8e10 // cmeq v16.4s, v16.4s, v15.4s
-	FMOVQ 144(R5), F17
-	WORD $0x6eaf8e2f // cmeq v15.4s, v17.4s, v15.4s
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
-	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4e71b9ad // addv h13, v13.8h
-	WORD $0x1e2601a7 // fmov w7, s13
+	VLD1R (R7), [V14.S4]
+	FMOVQ 128(R5), F15
+	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
+	FMOVQ 144(R5), F16
+	WORD $0x6eae8e0e // cmeq v14.4s, v16.4s, v14.4s
+	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
+	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e71b98c // addv h12, v12.8h
+	WORD $0x1e260187 // fmov w7, s12
 	CBZ R7, lanesDone11
 
 lane10:
@@ -905,9 +854,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -919,18 +869,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -981,10 +928,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -998,38 +948,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -1041,18 +980,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -1111,13 +1047,11 @@ planesDone6:
 	WORD $0x6ea08c63 // cmeq v3.4s, v3.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	FMOVQ 160(R5), F5
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 176(R5), F6
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
-	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
+	WORD $0x4ea28ca5 // cmtst v5.4s, v5.4s, v2.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 176(R5), F5
+	WORD $0x4ea28ca5 // cmtst v5.4s, v5.4s, v2.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F0, 64(R1)
 	FMOVQ F0, 80(R1)
 	ADD $32, R1, R7
@@ -1146,9 +1080,10 @@ lane7:
 	LSL $4, R9, R9
 
 rise9:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen10
@@ -1160,18 +1095,15 @@ rise9:
 	BLO risen10
 
 notBefore11:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise9
 
 risen10:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane7
@@ -1212,9 +1144,10 @@ lane12:
 	LSL $4, R8, R8
 
 rise14:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen15
@@ -1226,18 +1159,15 @@ rise14:
 	BLO risen15
 
 notBefore16:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise14
 
 risen15:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane12
@@ -1299,10 +1229,13 @@ next:
 	MOVD $16, R6
 
 sink:
-	LSL $1, R6, R7
-	CMP R4, R7
-	BHS sunk
-	ADD R7<<0, R3, R8
+	ADD R3, R6, R7
+	LSL $1, R6, R6
+	CMP R4, R6
+	BHI sunk
+	CMP R4, R6
+	BEQ lesser
+	ADD R3, R6, R8
 	MOVD 16(R8), R9
 	MOVD 0(R8), R10
 	CMP R10, R9
@@ -1316,38 +1249,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R7, R7
+	ADD $16, R6, R6
 
 lesser:
-	ADD R6<<0, R3, R6
-	ADD R7<<0, R3, R8
+	ADD R3, R6, R8
 	MOVD 0(R8), R9
-	MOVD R9, 0(R6)
+	MOVD R9, 0(R7)
 	MOVD 8(R8), R8
-	MOVD R8, 8(R6)
-	MOVD R7, R6
+	MOVD R8, 8(R7)
 	B sink
 
 sunk:
-	CMP R4, R7
-	BNE fill
-	ADD R6<<0, R3, R6
-	ADD R7<<0, R3, R8
-	MOVD 0(R8), R9
-	MOVD R9, 0(R6)
-	MOVD 8(R8), R8
-	MOVD R8, 8(R6)
-	MOVD R7, R6
-
-fill:
-	ADD R4<<0, R3, R4
+	LSR $1, R6, R6
+	ADD R3, R4, R4
 	MOVD 16(R4), R7
 	MOVD 24(R4), R4
 
 rise2:
-	LSR $1, R6, R8
-	AND $-16, R8, R8
-	ADD R8<<0, R3, R9
+	ADD R3, R6, R8
+	LSR $1, R6, R6
+	AND $-16, R6, R6
+	ADD R3, R6, R9
 	MOVD 0(R9), R10
 	CMP R10, R7
 	BHI risen3
@@ -1359,18 +1281,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R6<<0, R3, R6
 	MOVD 0(R9), R10
-	MOVD R10, 0(R6)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R6)
-	MOVD R8, R6
+	MOVD R9, 8(R8)
 	B rise2
 
 risen3:
-	ADD R6<<0, R3, R6
-	MOVD R7, 0(R6)
-	MOVD R4, 8(R6)
+	MOVD R7, 0(R8)
+	MOVD R4, 8(R8)
 	LSR $32, R5, R4
 	CBNZ R4, done
 	AND $-8, R5, R4
@@ -1410,13 +1329,11 @@ risen3:
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 224(R4), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 240(R4), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 240(R4), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ F0, 64(R0)
 	FMOVQ F0, 80(R0)
 	ADD $32, R0, R6
@@ -1445,9 +1362,10 @@ lane5:
 	LSL $4, R8, R8
 
 rise7:
-	LSR $1, R8, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R3, R10
+	ADD R3, R8, R9
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R10
 	MOVD 0(R10), R11
 	CMP R11, R7
 	BHI risen8
@@ -1459,18 +1377,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R8<<0, R3, R8
 	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	MOVD R10, 8(R9)
 	B rise7
 
 risen8:
-	ADD R8<<0, R3, R8
-	MOVD R7, 0(R8)
-	MOVD R6, 8(R8)
+	MOVD R7, 0(R9)
+	MOVD R6, 8(R9)
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane5
@@ -1511,9 +1426,10 @@ lane10:
 	LSL $4, R7, R7
 
 rise12:
-	LSR $1, R7, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R3, R11
+	ADD R3, R7, R10
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R3, R7, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen13
@@ -1525,18 +1441,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R7<<0, R3, R7
 	MOVD 0(R11), R12
-	MOVD R12, 0(R7)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R7)
-	MOVD R10, R7
+	MOVD R11, 8(R10)
 	B rise12
 
 risen13:
-	ADD R7<<0, R3, R7
-	MOVD R8, 0(R7)
-	MOVD R9, 8(R7)
+	MOVD R8, 0(R10)
+	MOVD R9, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane10
@@ -1594,10 +1507,13 @@ next:
 	MOVD $16, R6
 
 sink:
-	LSL $1, R6, R7
-	CMP R4, R7
-	BHS sunk
-	ADD R7<<0, R3, R8
+	ADD R3, R6, R7
+	LSL $1, R6, R6
+	CMP R4, R6
+	BHI sunk
+	CMP R4, R6
+	BEQ lesser
+	ADD R3, R6, R8
 	MOVD 16(R8), R9
 	MOVD 0(R8), R10
 	CMP R10, R9
@@ -1611,38 +1527,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R7, R7
+	ADD $16, R6, R6
 
 lesser:
-	ADD R6<<0, R3, R6
-	ADD R7<<0, R3, R8
+	ADD R3, R6, R8
 	MOVD 0(R8), R9
-	MOVD R9, 0(R6)
+	MOVD R9, 0(R7)
 	MOVD 8(R8), R8
-	MOVD R8, 8(R6)
-	MOVD R7, R6
+	MOVD R8, 8(R7)
 	B sink
 
 sunk:
-	CMP R4, R7
-	BNE fill
-	ADD R6<<0, R3, R6
-	ADD R7<<0, R3, R8
-	MOVD 0(R8), R9
-	MOVD R9, 0(R6)
-	MOVD 8(R8), R8
-	MOVD R8, 8(R6)
-	MOVD R7, R6
-
-fill:
-	ADD R4<<0, R3, R4
+	LSR $1, R6, R6
+	ADD R3, R4, R4
 	MOVD 16(R4), R7
 	MOVD 24(R4), R4
 
 rise2:
-	LSR $1, R6, R8
-	AND $-16, R8, R8
-	ADD R8<<0, R3, R9
+	ADD R3, R6, R8
+	LSR $1, R6, R6
+	AND $-16, R6, R6
+	ADD R3, R6, R9
 	MOVD 0(R9), R10
 	CMP R10, R7
 	BHI risen3
@@ -1654,18 +1559,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R6<<0, R3, R6
 	MOVD 0(R9), R10
-	MOVD R10, 0(R6)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R6)
-	MOVD R8, R6
+	MOVD R9, 8(R8)
 	B rise2
 
 risen3:
-	ADD R6<<0, R3, R6
-	MOVD R7, 0(R6)
-	MOVD R4, 8(R6)
+	MOVD R7, 0(R8)
+	MOVD R4, 8(R8)
 	LSR $32, R5, R4
 	CBNZ R4, done
 	AND $-8, R5, R4
@@ -1731,13 +1633,11 @@ risen3:
 	WORD $0x6e27e4a9 // fcmge v9.4s, v5.4s, v7.4s
 	WORD $0x6e28e4aa // fcmge v10.4s, v5.4s, v8.4s
 	FMOVQ 224(R4), F11
-	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
-	FMOVQ 240(R4), F12
-	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea68d6b // cmtst v11.4s, v11.4s, v6.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 240(R4), F11
+	WORD $0x4ea68d6b // cmtst v11.4s, v11.4s, v6.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ F7, 64(R0)
 	FMOVQ F8, 80(R0)
 	ADD $32, R0, R6
@@ -1766,9 +1666,10 @@ lane5:
 	LSL $4, R8, R8
 
 rise7:
-	LSR $1, R8, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R3, R10
+	ADD R3, R8, R9
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R10
 	MOVD 0(R10), R11
 	CMP R11, R7
 	BHI risen8
@@ -1780,18 +1681,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R8<<0, R3, R8
 	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	MOVD R10, 8(R9)
 	B rise7
 
 risen8:
-	ADD R8<<0, R3, R8
-	MOVD R7, 0(R8)
-	MOVD R6, 8(R8)
+	MOVD R7, 0(R9)
+	MOVD R6, 8(R9)
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane5
@@ -1832,9 +1730,10 @@ lane10:
 	LSL $4, R7, R7
 
 rise12:
-	LSR $1, R7, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R3, R11
+	ADD R3, R7, R10
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R3, R7, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen13
@@ -1846,18 +1745,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R7<<0, R3, R7
 	MOVD 0(R11), R12
-	MOVD R12, 0(R7)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R7)
-	MOVD R10, R7
+	MOVD R11, 8(R10)
 	B rise12
 
 risen13:
-	ADD R7<<0, R3, R7
-	MOVD R8, 0(R7)
-	MOVD R9, 8(R7)
+	MOVD R8, 0(R10)
+	MOVD R9, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane10
@@ -1878,37 +1774,35 @@ TEXT ·orderedSlab3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F3
+	FMOVQ 0(R0), F2
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
 	ADD $52, R2, R3
-	VLD1R (R3), [V4.S4]
+	VLD1R (R3), [V3.S4]
 	ADD $56, R2, R3
-	VLD1R (R3), [V5.S4]
+	VLD1R (R3), [V4.S4]
 	ADD $60, R2, R3
-	VLD1R (R3), [V6.S4]
+	VLD1R (R3), [V5.S4]
 	ADD $28, R2, R3
-	VLD1R (R3), [V7.S4]
+	VLD1R (R3), [V6.S4]
 	ADD $32, R2, R3
-	VLD1R (R3), [V8.S4]
+	VLD1R (R3), [V7.S4]
 	ADD $36, R2, R3
-	VLD1R (R3), [V9.S4]
+	VLD1R (R3), [V8.S4]
 	ADD $40, R2, R3
-	VLD1R (R3), [V10.S4]
+	VLD1R (R3), [V9.S4]
 	ADD $44, R2, R3
-	VLD1R (R3), [V11.S4]
+	VLD1R (R3), [V10.S4]
 	ADD $48, R2, R3
-	VLD1R (R3), [V12.S4]
+	VLD1R (R3), [V11.S4]
 	ADD $64, R2, R3
-	VLD1R (R3), [V13.S4]
+	VLD1R (R3), [V12.S4]
 	ADD $68, R2, R3
-	VLD1R (R3), [V14.S4]
+	VLD1R (R3), [V13.S4]
 	ADD $8, R2, R3
-	VLD1R (R3), [V15.S4]
+	VLD1R (R3), [V14.S4]
 	MOVD 0(R0), R3
 
 next:
@@ -1933,10 +1827,13 @@ next:
 	MOVD $16, R6
 
 sink:
-	LSL $1, R6, R7
-	CMP R4, R7
-	BHS sunk
-	ADD R7<<0, R3, R8
+	ADD R3, R6, R7
+	LSL $1, R6, R6
+	CMP R4, R6
+	BHI sunk
+	CMP R4, R6
+	BEQ lesser
+	ADD R3, R6, R8
 	MOVD 16(R8), R9
 	MOVD 0(R8), R10
 	CMP R10, R9
@@ -1950,38 +1847,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R7, R7
+	ADD $16, R6, R6
 
 lesser:
-	ADD R6<<0, R3, R6
-	ADD R7<<0, R3, R8
+	ADD R3, R6, R8
 	MOVD 0(R8), R9
-	MOVD R9, 0(R6)
+	MOVD R9, 0(R7)
 	MOVD 8(R8), R8
-	MOVD R8, 8(R6)
-	MOVD R7, R6
+	MOVD R8, 8(R7)
 	B sink
 
 sunk:
-	CMP R4, R7
-	BNE fill
-	ADD R6<<0, R3, R6
-	ADD R7<<0, R3, R8
-	MOVD 0(R8), R9
-	MOVD R9, 0(R6)
-	MOVD 8(R8), R8
-	MOVD R8, 8(R6)
-	MOVD R7, R6
-
-fill:
-	ADD R4<<0, R3, R4
+	LSR $1, R6, R6
+	ADD R3, R4, R4
 	MOVD 16(R4), R7
 	MOVD 24(R4), R4
 
 rise2:
-	LSR $1, R6, R8
-	AND $-16, R8, R8
-	ADD R8<<0, R3, R9
+	ADD R3, R6, R8
+	LSR $1, R6, R6
+	AND $-16, R6, R6
+	ADD R3, R6, R9
 	MOVD 0(R9), R10
 	CMP R10, R7
 	BHI risen3
@@ -1993,127 +1879,122 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R6<<0, R3, R6
 	MOVD 0(R9), R10
-	MOVD R10, 0(R6)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R6)
-	MOVD R8, R6
+	MOVD R9, 8(R8)
 	B rise2
 
 risen3:
-	ADD R6<<0, R3, R6
-	MOVD R7, 0(R6)
-	MOVD R4, 8(R6)
+	MOVD R7, 0(R8)
+	MOVD R4, 8(R8)
 	LSR $32, R5, R4
 	CBNZ R4, done
 	AND $-8, R5, R4
 	ADD R4<<5, R1, R4
 	MOVBU 19(R2), R6
 	ADD R6<<2, R4, R6
-	FMOVQ 0(R6), F16
-	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	WORD $0x6eade611 // fcmgt v17.4s, v16.4s, v13.4s
-	WORD $0x6e6d1e11 // bsl v17.16b, v16.16b, v13.16b
-	FMOVQ 16(R6), F16
-	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	WORD $0x6eade612 // fcmgt v18.4s, v16.4s, v13.4s
-	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
+	FMOVQ 0(R6), F15
+	WORD $0x4ea6d5ef // fsub v15.4s, v15.4s, v6.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
+	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
+	FMOVQ 16(R6), F15
+	WORD $0x4ea6d5ef // fsub v15.4s, v15.4s, v6.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
+	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
 	MOVBU 20(R2), R6
 	ADD R6<<2, R4, R6
-	FMOVQ 0(R6), F16
-	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
-	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
-	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
-	WORD $0x6e711e13 // bsl v19.16b, v16.16b, v17.16b
-	FMOVQ 16(R6), F16
-	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
-	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
-	WORD $0x6eb2e611 // fcmgt v17.4s, v16.4s, v18.4s
-	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
+	FMOVQ 0(R6), F15
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x6eb0e5f2 // fcmgt v18.4s, v15.4s, v16.4s
+	WORD $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
+	FMOVQ 16(R6), F15
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x6eb1e5f0 // fcmgt v16.4s, v15.4s, v17.4s
+	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
 	MOVBU 21(R2), R6
 	ADD R6<<2, R4, R6
-	FMOVQ 0(R6), F16
-	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
-	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
-	WORD $0x6eb3e612 // fcmgt v18.4s, v16.4s, v19.4s
-	WORD $0x6e731e12 // bsl v18.16b, v16.16b, v19.16b
-	FMOVQ 16(R6), F16
-	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
-	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
-	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
-	WORD $0x6e711e13 // bsl v19.16b, v16.16b, v17.16b
+	FMOVQ 0(R6), F15
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
+	WORD $0x6eb2e5f1 // fcmgt v17.4s, v15.4s, v18.4s
+	WORD $0x6e721df1 // bsl v17.16b, v15.16b, v18.16b
+	FMOVQ 16(R6), F15
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
+	WORD $0x6eb0e5f2 // fcmgt v18.4s, v15.4s, v16.4s
+	WORD $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
 	MOVBU 22(R2), R6
 	ADD R6<<2, R4, R6
-	FMOVQ 0(R6), F16
-	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	WORD $0x6eb0e5d1 // fcmgt v17.4s, v14.4s, v16.4s
-	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
-	FMOVQ 16(R6), F16
-	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	FMOVQ 0(R6), F15
+	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x6eafe5b0 // fcmgt v16.4s, v13.4s, v15.4s
+	WORD $0x6e6d1df0 // bsl v16.16b, v15.16b, v13.16b
+	FMOVQ 16(R6), F15
+	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
 	MOVBU 23(R2), R6
 	ADD R6<<2, R4, R6
-	FMOVQ 0(R6), F16
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
-	WORD $0x6eb0e635 // fcmgt v21.4s, v17.4s, v16.4s
-	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
-	FMOVQ 16(R6), F16
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
-	WORD $0x6eb0e691 // fcmgt v17.4s, v20.4s, v16.4s
-	WORD $0x6e741e11 // bsl v17.16b, v16.16b, v20.16b
+	FMOVQ 0(R6), F15
+	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x6eafe614 // fcmgt v20.4s, v16.4s, v15.4s
+	WORD $0x6e701df4 // bsl v20.16b, v15.16b, v16.16b
+	FMOVQ 16(R6), F15
+	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x6eafe670 // fcmgt v16.4s, v19.4s, v15.4s
+	WORD $0x6e731df0 // bsl v16.16b, v15.16b, v19.16b
 	MOVBU 24(R2), R6
 	ADD R6<<2, R4, R6
-	FMOVQ 0(R6), F16
-	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
-	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
-	WORD $0x6eb0e6b4 // fcmgt v20.4s, v21.4s, v16.4s
-	WORD $0x6e751e14 // bsl v20.16b, v16.16b, v21.16b
-	FMOVQ 16(R6), F16
-	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
-	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
-	WORD $0x6eb0e635 // fcmgt v21.4s, v17.4s, v16.4s
-	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
+	FMOVQ 0(R6), F15
+	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
+	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
+	WORD $0x6eafe693 // fcmgt v19.4s, v20.4s, v15.4s
+	WORD $0x6e741df3 // bsl v19.16b, v15.16b, v20.16b
+	FMOVQ 16(R6), F15
+	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
+	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
+	WORD $0x6eafe614 // fcmgt v20.4s, v16.4s, v15.4s
+	WORD $0x6e701df4 // bsl v20.16b, v15.16b, v16.16b
+	WORD $0x6e20de6f // fmul v15.4s, v19.4s, v0.4s
+	WORD $0x6e31e5ef // fcmge v15.4s, v15.4s, v17.4s
+	WORD $0x6eb1e430 // fcmgt v16.4s, v1.4s, v17.4s
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x6e20de90 // fmul v16.4s, v20.4s, v0.4s
 	WORD $0x6e32e610 // fcmge v16.4s, v16.4s, v18.4s
-	WORD $0x6eb2e431 // fcmgt v17.4s, v1.4s, v18.4s
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x6e20deb1 // fmul v17.4s, v21.4s, v0.4s
-	WORD $0x6e33e631 // fcmge v17.4s, v17.4s, v19.4s
-	WORD $0x6eb3e434 // fcmgt v20.4s, v1.4s, v19.4s
-	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
-	FMOVQ 224(R4), F20
-	WORD $0x4e2f1e94 // and v20.16b, v20.16b, v15.16b
-	FMOVQ 240(R4), F21
-	WORD $0x4e2f1eb5 // and v21.16b, v21.16b, v15.16b
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
-	WORD $0x4e741e10 // bic v16.16b, v16.16b, v20.16b
-	WORD $0x4e751e31 // bic v17.16b, v17.16b, v21.16b
-	WORD $0x6eb2e5d4 // fcmgt v20.4s, v14.4s, v18.4s
-	WORD $0x6e6e1e54 // bsl v20.16b, v18.16b, v14.16b
-	WORD $0x6eb3e5d2 // fcmgt v18.4s, v14.4s, v19.4s
-	WORD $0x6e6e1e72 // bsl v18.16b, v19.16b, v14.16b
-	FMOVQ F20, 64(R0)
-	FMOVQ F18, 80(R0)
+	WORD $0x6eb2e433 // fcmgt v19.4s, v1.4s, v18.4s
+	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
+	FMOVQ 224(R4), F19
+	WORD $0x4eae8e73 // cmtst v19.4s, v19.4s, v14.4s
+	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	FMOVQ 240(R4), F19
+	WORD $0x4eae8e73 // cmtst v19.4s, v19.4s, v14.4s
+	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
+	WORD $0x6eb1e5b3 // fcmgt v19.4s, v13.4s, v17.4s
+	WORD $0x6e6d1e33 // bsl v19.16b, v17.16b, v13.16b
+	WORD $0x6eb2e5b1 // fcmgt v17.4s, v13.4s, v18.4s
+	WORD $0x6e6d1e51 // bsl v17.16b, v18.16b, v13.16b
+	FMOVQ F19, 64(R0)
+	FMOVQ F17, 80(R0)
 	ADD $32, R0, R6
-	VLD1R (R6), [V19.S4]
-	WORD $0x6e34e674 // fcmge v20.4s, v19.4s, v20.4s
-	WORD $0x6e32e672 // fcmge v18.4s, v19.4s, v18.4s
-	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
-	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	VLD1R (R6), [V18.S4]
+	WORD $0x6e33e653 // fcmge v19.4s, v18.4s, v19.4s
+	WORD $0x6e31e651 // fcmge v17.4s, v18.4s, v17.4s
+	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	TBNZ $0, R5, leaf
-	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
-	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
-	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260205 // fmov w5, s16
+	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e71b9ef // addv h15, v15.8h
+	WORD $0x1e2601e5 // fmov w5, s15
 	CBZ R5, lanesDone6
 
 lane5:
@@ -2129,9 +2010,10 @@ lane5:
 	LSL $4, R8, R8
 
 rise7:
-	LSR $1, R8, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R3, R10
+	ADD R3, R8, R9
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R10
 	MOVD 0(R10), R11
 	CMP R11, R7
 	BHI risen8
@@ -2143,18 +2025,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R8<<0, R3, R8
 	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	MOVD R10, 8(R9)
 	B rise7
 
 risen8:
-	ADD R8<<0, R3, R8
-	MOVD R7, 0(R8)
-	MOVD R6, 8(R8)
+	MOVD R7, 0(R9)
+	MOVD R6, 8(R9)
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane5
@@ -2164,17 +2043,17 @@ lanesDone6:
 
 leaf:
 	ADD $12, R2, R6
-	VLD1R (R6), [V18.S4]
-	FMOVQ 192(R4), F19
-	WORD $0x6eb28e73 // cmeq v19.4s, v19.4s, v18.4s
-	FMOVQ 208(R4), F20
-	WORD $0x6eb28e92 // cmeq v18.4s, v20.4s, v18.4s
-	WORD $0x4e731e10 // bic v16.16b, v16.16b, v19.16b
-	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
-	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
-	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
-	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260206 // fmov w6, s16
+	VLD1R (R6), [V17.S4]
+	FMOVQ 192(R4), F18
+	WORD $0x6eb18e52 // cmeq v18.4s, v18.4s, v17.4s
+	FMOVQ 208(R4), F19
+	WORD $0x6eb18e71 // cmeq v17.4s, v19.4s, v17.4s
+	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
+	WORD $0x4e711e10 // bic v16.16b, v16.16b, v17.16b
+	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e71b9ef // addv h15, v15.8h
+	WORD $0x1e2601e6 // fmov w6, s15
 	CBZ R6, lanesDone11
 
 lane10:
@@ -2195,9 +2074,10 @@ lane10:
 	LSL $4, R7, R7
 
 rise12:
-	LSR $1, R7, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R3, R11
+	ADD R3, R7, R10
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R3, R7, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen13
@@ -2209,18 +2089,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R7<<0, R3, R7
 	MOVD 0(R11), R12
-	MOVD R12, 0(R7)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R7)
-	MOVD R10, R7
+	MOVD R11, 8(R10)
 	B rise12
 
 risen13:
-	ADD R7<<0, R3, R7
-	MOVD R8, 0(R7)
-	MOVD R9, 8(R7)
+	MOVD R8, 0(R10)
+	MOVD R9, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane10
@@ -2270,10 +2147,13 @@ next:
 	MOVD $16, R6
 
 sink:
-	LSL $1, R6, R7
-	CMP R4, R7
-	BHS sunk
-	ADD R7<<0, R3, R8
+	ADD R3, R6, R7
+	LSL $1, R6, R6
+	CMP R4, R6
+	BHI sunk
+	CMP R4, R6
+	BEQ lesser
+	ADD R3, R6, R8
 	MOVD 16(R8), R9
 	MOVD 0(R8), R10
 	CMP R10, R9
@@ -2287,38 +2167,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R7, R7
+	ADD $16, R6, R6
 
 lesser:
-	ADD R6<<0, R3, R6
-	ADD R7<<0, R3, R8
+	ADD R3, R6, R8
 	MOVD 0(R8), R9
-	MOVD R9, 0(R6)
+	MOVD R9, 0(R7)
 	MOVD 8(R8), R8
-	MOVD R8, 8(R6)
-	MOVD R7, R6
+	MOVD R8, 8(R7)
 	B sink
 
 sunk:
-	CMP R4, R7
-	BNE fill
-	ADD R6<<0, R3, R6
-	ADD R7<<0, R3, R8
-	MOVD 0(R8), R9
-	MOVD R9, 0(R6)
-	MOVD 8(R8), R8
-	MOVD R8, 8(R6)
-	MOVD R7, R6
-
-fill:
-	ADD R4<<0, R3, R4
+	LSR $1, R6, R6
+	ADD R3, R4, R4
 	MOVD 16(R4), R7
 	MOVD 24(R4), R4
 
 rise2:
-	LSR $1, R6, R8
-	AND $-16, R8, R8
-	ADD R8<<0, R3, R9
+	ADD R3, R6, R8
+	LSR $1, R6, R6
+	AND $-16, R6, R6
+	ADD R3, R6, R9
 	MOVD 0(R9), R10
 	CMP R10, R7
 	BHI risen3
@@ -2330,18 +2199,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R6<<0, R3, R6
 	MOVD 0(R9), R10
-	MOVD R10, 0(R6)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R6)
-	MOVD R8, R6
+	MOVD R9, 8(R8)
 	B rise2
 
 risen3:
-	ADD R6<<0, R3, R6
-	MOVD R7, 0(R6)
-	MOVD R4, 8(R6)
+	MOVD R7, 0(R8)
+	MOVD R4, 8(R8)
 	LSR $32, R5, R4
 	CBNZ R4, done
 	AND $-8, R5, R4
@@ -2417,13 +2283,11 @@ planesDone6:
 	WORD $0x6ea08c63 // cmeq v3.4s, v3.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	FMOVQ 224(R4), F5
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 240(R4), F6
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
-	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
+	WORD $0x4ea28ca5 // cmtst v5.4s, v5.4s, v2.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 240(R4), F5
+	WORD $0x4ea28ca5 // cmtst v5.4s, v5.4s, v2.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F0, 64(R0)
 	FMOVQ F0, 80(R0)
 	ADD $32, R0, R6
@@ -2452,9 +2316,10 @@ lane7:
 	LSL $4, R8, R8
 
 rise9:
-	LSR $1, R8, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R3, R10
+	ADD R3, R8, R9
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R10
 	MOVD 0(R10), R11
 	CMP R11, R7
 	BHI risen10
@@ -2466,18 +2331,15 @@ rise9:
 	BLO risen10
 
 notBefore11:
-	ADD R8<<0, R3, R8
 	MOVD 0(R10), R11
-	MOVD R11, 0(R8)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R8)
-	MOVD R9, R8
+	MOVD R10, 8(R9)
 	B rise9
 
 risen10:
-	ADD R8<<0, R3, R8
-	MOVD R7, 0(R8)
-	MOVD R6, 8(R8)
+	MOVD R7, 0(R9)
+	MOVD R6, 8(R9)
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane7
@@ -2518,9 +2380,10 @@ lane12:
 	LSL $4, R7, R7
 
 rise14:
-	LSR $1, R7, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R3, R11
+	ADD R3, R7, R10
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R3, R7, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen15
@@ -2532,18 +2395,15 @@ rise14:
 	BLO risen15
 
 notBefore16:
-	ADD R7<<0, R3, R7
 	MOVD 0(R11), R12
-	MOVD R12, 0(R7)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R7)
-	MOVD R10, R7
+	MOVD R11, 8(R10)
 	B rise14
 
 risen15:
-	ADD R7<<0, R3, R7
-	MOVD R8, 0(R7)
-	MOVD R9, 8(R7)
+	MOVD R8, 0(R10)
+	MOVD R9, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane12
@@ -2602,10 +2462,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -2619,38 +2482,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -2662,18 +2514,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -2725,13 +2574,11 @@ risen3:
 	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
 	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
 	FMOVQ 288(R5), F9
-	WORD $0x4e261d29 // and v9.16b, v9.16b, v6.16b
-	FMOVQ 304(R5), F10
-	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
+	WORD $0x4ea68d29 // cmtst v9.4s, v9.4s, v6.4s
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	FMOVQ 304(R5), F9
+	WORD $0x4ea68d29 // cmtst v9.4s, v9.4s, v6.4s
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	FMOVQ F0, 64(R1)
 	FMOVQ F0, 80(R1)
 	FMOVQ F0, 96(R1)
@@ -2766,9 +2613,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -2780,18 +2628,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -2832,9 +2677,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -2846,18 +2692,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -2914,10 +2757,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -2931,38 +2777,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -2974,18 +2809,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -3073,13 +2905,11 @@ risen3:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 288(R5), F12
-	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
-	FMOVQ 304(R5), F13
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea58d8c // cmtst v12.4s, v12.4s, v5.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 304(R5), F12
+	WORD $0x4ea58d8c // cmtst v12.4s, v12.4s, v5.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ F6, 64(R1)
 	FMOVQ F7, 80(R1)
 	FMOVQ F8, 96(R1)
@@ -3114,9 +2944,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -3128,18 +2959,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -3180,9 +3008,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -3194,18 +3023,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -3227,31 +3053,29 @@ TEXT ·orderedSlab2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
 	ADD $64, R3, R4
-	VLD1R (R4), [V4.D2]
+	VLD1R (R4), [V3.D2]
 	ADD $72, R3, R4
-	VLD1R (R4), [V5.D2]
+	VLD1R (R4), [V4.D2]
 	ADD $32, R3, R4
-	VLD1R (R4), [V6.D2]
+	VLD1R (R4), [V5.D2]
 	ADD $40, R3, R4
-	VLD1R (R4), [V7.D2]
+	VLD1R (R4), [V6.D2]
 	ADD $48, R3, R4
-	VLD1R (R4), [V8.D2]
+	VLD1R (R4), [V7.D2]
 	ADD $56, R3, R4
-	VLD1R (R4), [V9.D2]
+	VLD1R (R4), [V8.D2]
 	ADD $80, R3, R4
-	VLD1R (R4), [V10.D2]
+	VLD1R (R4), [V9.D2]
 	ADD $88, R3, R4
-	VLD1R (R4), [V11.D2]
+	VLD1R (R4), [V10.D2]
 	ADD $8, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V11.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -3276,10 +3100,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -3293,38 +3120,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -3336,163 +3152,158 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
 	MADD R0, R2, R5, R5
 	MOVBU 19(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6eeae5ae // fcmgt v14.2d, v13.2d, v10.2d
-	WORD $0x6e6a1dae // bsl v14.16b, v13.16b, v10.16b
-	FMOVQ 16(R7), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6eeae5af // fcmgt v15.2d, v13.2d, v10.2d
-	WORD $0x6e6a1daf // bsl v15.16b, v13.16b, v10.16b
-	FMOVQ 32(R7), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6eeae5b0 // fcmgt v16.2d, v13.2d, v10.2d
-	WORD $0x6e6a1db0 // bsl v16.16b, v13.16b, v10.16b
-	FMOVQ 48(R7), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6eeae5b1 // fcmgt v17.2d, v13.2d, v10.2d
-	WORD $0x6e6a1db1 // bsl v17.16b, v13.16b, v10.16b
+	FMOVQ 0(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6ee9e58d // fcmgt v13.2d, v12.2d, v9.2d
+	WORD $0x6e691d8d // bsl v13.16b, v12.16b, v9.16b
+	FMOVQ 16(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6ee9e58e // fcmgt v14.2d, v12.2d, v9.2d
+	WORD $0x6e691d8e // bsl v14.16b, v12.16b, v9.16b
+	FMOVQ 32(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6ee9e58f // fcmgt v15.2d, v12.2d, v9.2d
+	WORD $0x6e691d8f // bsl v15.16b, v12.16b, v9.16b
+	FMOVQ 48(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6ee9e590 // fcmgt v16.2d, v12.2d, v9.2d
+	WORD $0x6e691d90 // bsl v16.16b, v12.16b, v9.16b
 	MOVBU 20(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F13
-	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6eeee5b2 // fcmgt v18.2d, v13.2d, v14.2d
-	WORD $0x6e6e1db2 // bsl v18.16b, v13.16b, v14.16b
-	FMOVQ 16(R7), F13
-	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6eefe5ae // fcmgt v14.2d, v13.2d, v15.2d
-	WORD $0x6e6f1dae // bsl v14.16b, v13.16b, v15.16b
-	FMOVQ 32(R7), F13
-	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6ef0e5af // fcmgt v15.2d, v13.2d, v16.2d
-	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
-	FMOVQ 48(R7), F13
-	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6ef1e5b0 // fcmgt v16.2d, v13.2d, v17.2d
-	WORD $0x6e711db0 // bsl v16.16b, v13.16b, v17.16b
+	FMOVQ 0(R7), F12
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6eede591 // fcmgt v17.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d91 // bsl v17.16b, v12.16b, v13.16b
+	FMOVQ 16(R7), F12
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6eeee58d // fcmgt v13.2d, v12.2d, v14.2d
+	WORD $0x6e6e1d8d // bsl v13.16b, v12.16b, v14.16b
+	FMOVQ 32(R7), F12
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6eefe58e // fcmgt v14.2d, v12.2d, v15.2d
+	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	FMOVQ 48(R7), F12
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6ef0e58f // fcmgt v15.2d, v12.2d, v16.2d
+	WORD $0x6e701d8f // bsl v15.16b, v12.16b, v16.16b
 	MOVBU 22(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F13
-	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	FMOVQ 16(R7), F13
-	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6eede573 // fcmgt v19.2d, v11.2d, v13.2d
-	WORD $0x6e6b1db3 // bsl v19.16b, v13.16b, v11.16b
-	FMOVQ 32(R7), F13
-	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6eede574 // fcmgt v20.2d, v11.2d, v13.2d
-	WORD $0x6e6b1db4 // bsl v20.16b, v13.16b, v11.16b
-	FMOVQ 48(R7), F13
-	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6eede575 // fcmgt v21.2d, v11.2d, v13.2d
-	WORD $0x6e6b1db5 // bsl v21.16b, v13.16b, v11.16b
+	FMOVQ 0(R7), F12
+	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	FMOVQ 16(R7), F12
+	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6eece552 // fcmgt v18.2d, v10.2d, v12.2d
+	WORD $0x6e6a1d92 // bsl v18.16b, v12.16b, v10.16b
+	FMOVQ 32(R7), F12
+	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6eece553 // fcmgt v19.2d, v10.2d, v12.2d
+	WORD $0x6e6a1d93 // bsl v19.16b, v12.16b, v10.16b
+	FMOVQ 48(R7), F12
+	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6eece554 // fcmgt v20.2d, v10.2d, v12.2d
+	WORD $0x6e6a1d94 // bsl v20.16b, v12.16b, v10.16b
 	MOVBU 23(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F13
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6eede636 // fcmgt v22.2d, v17.2d, v13.2d
-	WORD $0x6e711db6 // bsl v22.16b, v13.16b, v17.16b
-	FMOVQ 16(R7), F13
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6eede671 // fcmgt v17.2d, v19.2d, v13.2d
-	WORD $0x6e731db1 // bsl v17.16b, v13.16b, v19.16b
-	FMOVQ 32(R7), F13
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6eede693 // fcmgt v19.2d, v20.2d, v13.2d
-	WORD $0x6e741db3 // bsl v19.16b, v13.16b, v20.16b
-	FMOVQ 48(R7), F13
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6eede6b4 // fcmgt v20.2d, v21.2d, v13.2d
-	WORD $0x6e751db4 // bsl v20.16b, v13.16b, v21.16b
-	WORD $0x6e60decd // fmul v13.2d, v22.2d, v0.2d
-	WORD $0x6e72e5ad // fcmge v13.2d, v13.2d, v18.2d
-	WORD $0x6ef2e435 // fcmgt v21.2d, v1.2d, v18.2d
-	WORD $0x4e351dad // and v13.16b, v13.16b, v21.16b
-	WORD $0x6e60de31 // fmul v17.2d, v17.2d, v0.2d
-	WORD $0x6e6ee631 // fcmge v17.2d, v17.2d, v14.2d
-	WORD $0x6eeee435 // fcmgt v21.2d, v1.2d, v14.2d
-	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	FMOVQ 0(R7), F12
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6eece615 // fcmgt v21.2d, v16.2d, v12.2d
+	WORD $0x6e701d95 // bsl v21.16b, v12.16b, v16.16b
+	FMOVQ 16(R7), F12
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6eece650 // fcmgt v16.2d, v18.2d, v12.2d
+	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
+	FMOVQ 32(R7), F12
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6eece672 // fcmgt v18.2d, v19.2d, v12.2d
+	WORD $0x6e731d92 // bsl v18.16b, v12.16b, v19.16b
+	FMOVQ 48(R7), F12
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6eece693 // fcmgt v19.2d, v20.2d, v12.2d
+	WORD $0x6e741d93 // bsl v19.16b, v12.16b, v20.16b
+	WORD $0x6e60deac // fmul v12.2d, v21.2d, v0.2d
+	WORD $0x6e71e58c // fcmge v12.2d, v12.2d, v17.2d
+	WORD $0x6ef1e434 // fcmgt v20.2d, v1.2d, v17.2d
+	WORD $0x4e341d8c // and v12.16b, v12.16b, v20.16b
+	WORD $0x6e60de10 // fmul v16.2d, v16.2d, v0.2d
+	WORD $0x6e6de610 // fcmge v16.2d, v16.2d, v13.2d
+	WORD $0x6eede434 // fcmgt v20.2d, v1.2d, v13.2d
+	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
+	WORD $0x6e60de52 // fmul v18.2d, v18.2d, v0.2d
+	WORD $0x6e6ee652 // fcmge v18.2d, v18.2d, v14.2d
+	WORD $0x6eeee434 // fcmgt v20.2d, v1.2d, v14.2d
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
 	WORD $0x6e6fe673 // fcmge v19.2d, v19.2d, v15.2d
-	WORD $0x6eefe435 // fcmgt v21.2d, v1.2d, v15.2d
-	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
-	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
-	WORD $0x6e70e694 // fcmge v20.2d, v20.2d, v16.2d
-	WORD $0x6ef0e435 // fcmgt v21.2d, v1.2d, v16.2d
-	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	WORD $0x4e9159ad // uzp2 v13.4s, v13.4s, v17.4s
-	WORD $0x4e945a71 // uzp2 v17.4s, v19.4s, v20.4s
-	FMOVQ 288(R5), F19
-	WORD $0x4e2c1e73 // and v19.16b, v19.16b, v12.16b
-	FMOVQ 304(R5), F20
-	WORD $0x4e2c1e94 // and v20.16b, v20.16b, v12.16b
-	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x4e731dad // bic v13.16b, v13.16b, v19.16b
-	WORD $0x4e741e31 // bic v17.16b, v17.16b, v20.16b
-	WORD $0x6ef2e573 // fcmgt v19.2d, v11.2d, v18.2d
-	WORD $0x6e6b1e53 // bsl v19.16b, v18.16b, v11.16b
-	WORD $0x6eeee572 // fcmgt v18.2d, v11.2d, v14.2d
-	WORD $0x6e6b1dd2 // bsl v18.16b, v14.16b, v11.16b
-	WORD $0x6eefe56e // fcmgt v14.2d, v11.2d, v15.2d
-	WORD $0x6e6b1dee // bsl v14.16b, v15.16b, v11.16b
-	WORD $0x6ef0e56f // fcmgt v15.2d, v11.2d, v16.2d
-	WORD $0x6e6b1e0f // bsl v15.16b, v16.16b, v11.16b
-	FMOVQ F19, 64(R1)
-	FMOVQ F18, 80(R1)
-	FMOVQ F14, 96(R1)
-	FMOVQ F15, 112(R1)
+	WORD $0x6eefe434 // fcmgt v20.2d, v1.2d, v15.2d
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e90598c // uzp2 v12.4s, v12.4s, v16.4s
+	WORD $0x4e935a50 // uzp2 v16.4s, v18.4s, v19.4s
+	FMOVQ 288(R5), F18
+	WORD $0x4eab8e52 // cmtst v18.4s, v18.4s, v11.4s
+	WORD $0x4e321d8c // and v12.16b, v12.16b, v18.16b
+	FMOVQ 304(R5), F18
+	WORD $0x4eab8e52 // cmtst v18.4s, v18.4s, v11.4s
+	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
+	WORD $0x6ef1e552 // fcmgt v18.2d, v10.2d, v17.2d
+	WORD $0x6e6a1e32 // bsl v18.16b, v17.16b, v10.16b
+	WORD $0x6eede551 // fcmgt v17.2d, v10.2d, v13.2d
+	WORD $0x6e6a1db1 // bsl v17.16b, v13.16b, v10.16b
+	WORD $0x6eeee54d // fcmgt v13.2d, v10.2d, v14.2d
+	WORD $0x6e6a1dcd // bsl v13.16b, v14.16b, v10.16b
+	WORD $0x6eefe54e // fcmgt v14.2d, v10.2d, v15.2d
+	WORD $0x6e6a1dee // bsl v14.16b, v15.16b, v10.16b
+	FMOVQ F18, 64(R1)
+	FMOVQ F17, 80(R1)
+	FMOVQ F13, 96(R1)
+	FMOVQ F14, 112(R1)
 	ADD $32, R1, R7
-	VLD1R (R7), [V16.D2]
-	WORD $0x6e73e613 // fcmge v19.2d, v16.2d, v19.2d
-	WORD $0x6e72e612 // fcmge v18.2d, v16.2d, v18.2d
-	WORD $0x6e6ee60e // fcmge v14.2d, v16.2d, v14.2d
-	WORD $0x6e6fe60f // fcmge v15.2d, v16.2d, v15.2d
-	WORD $0x4e925a70 // uzp2 v16.4s, v19.4s, v18.4s
-	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	WORD $0x4e2e1e2e // and v14.16b, v17.16b, v14.16b
+	VLD1R (R7), [V15.D2]
+	WORD $0x6e72e5f2 // fcmge v18.2d, v15.2d, v18.2d
+	WORD $0x6e71e5f1 // fcmge v17.2d, v15.2d, v17.2d
+	WORD $0x6e6de5ed // fcmge v13.2d, v15.2d, v13.2d
+	WORD $0x6e6ee5ee // fcmge v14.2d, v15.2d, v14.2d
+	WORD $0x4e915a4f // uzp2 v15.4s, v18.4s, v17.4s
+	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
 	TBNZ $0, R6, leaf
-	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4e71b9ad // addv h13, v13.8h
-	WORD $0x1e2601a6 // fmov w6, s13
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e71b98c // addv h12, v12.8h
+	WORD $0x1e260186 // fmov w6, s12
 	CBZ R6, lanesDone6
 
 lane5:
@@ -3508,9 +3319,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -3522,18 +3334,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -3543,17 +3352,17 @@ lanesDone6:
 
 leaf:
 	ADD $12, R3, R7
-	VLD1R (R7), [V15.S4]
-	FMOVQ 256(R5), F16
-	WORD $0x6eaf8e10 // cmeq v16.4s, v16.4s, v15.4s
-	FMOVQ 272(R5), F17
-	WORD $0x6eaf8e2f // cmeq v15.4s, v17.4s, v15.4s
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
-	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4e71b9ad // addv h13, v13.8h
-	WORD $0x1e2601a7 // fmov w7, s13
+	VLD1R (R7), [V14.S4]
+	FMOVQ 256(R5), F15
+	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
+	FMOVQ 272(R5), F16
+	WORD $0x6eae8e0e // cmeq v14.4s, v16.4s, v14.4s
+	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
+	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e71b98c // addv h12, v12.8h
+	WORD $0x1e260187 // fmov w7, s12
 	CBZ R7, lanesDone11
 
 lane10:
@@ -3574,9 +3383,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -3588,18 +3398,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -3650,10 +3457,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -3667,38 +3477,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -3710,18 +3509,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -3818,13 +3614,11 @@ planesDone6:
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
 	FMOVQ 288(R5), F5
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 304(R5), F6
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
-	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
+	WORD $0x4ea28ca5 // cmtst v5.4s, v5.4s, v2.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 304(R5), F5
+	WORD $0x4ea28ca5 // cmtst v5.4s, v5.4s, v2.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F0, 64(R1)
 	FMOVQ F0, 80(R1)
 	FMOVQ F0, 96(R1)
@@ -3859,9 +3653,10 @@ lane7:
 	LSL $4, R9, R9
 
 rise9:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen10
@@ -3873,18 +3668,15 @@ rise9:
 	BLO risen10
 
 notBefore11:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise9
 
 risen10:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane7
@@ -3925,9 +3717,10 @@ lane12:
 	LSL $4, R8, R8
 
 rise14:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen15
@@ -3939,18 +3732,15 @@ rise14:
 	BLO risen15
 
 notBefore16:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise14
 
 risen15:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane12
@@ -4013,10 +3803,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -4030,38 +3823,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -4073,18 +3855,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -4160,13 +3939,11 @@ risen3:
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
 	FMOVQ 416(R5), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 432(R5), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 432(R5), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ F0, 64(R1)
 	FMOVQ F0, 80(R1)
 	FMOVQ F0, 96(R1)
@@ -4201,9 +3978,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -4215,18 +3993,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -4267,9 +4042,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -4281,18 +4057,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -4351,10 +4124,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -4368,38 +4144,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -4411,18 +4176,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -4550,13 +4312,11 @@ risen3:
 	WORD $0x4e8c596b // uzp2 v11.4s, v11.4s, v12.4s
 	WORD $0x4e8e59ac // uzp2 v12.4s, v13.4s, v14.4s
 	FMOVQ 416(R5), F13
-	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	FMOVQ 432(R5), F14
-	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	WORD $0x4ea68dad // cmtst v13.4s, v13.4s, v6.4s
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 432(R5), F13
+	WORD $0x4ea68dad // cmtst v13.4s, v13.4s, v6.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ F7, 64(R1)
 	FMOVQ F8, 80(R1)
 	FMOVQ F9, 96(R1)
@@ -4591,9 +4351,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -4605,18 +4366,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -4657,9 +4415,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -4671,18 +4430,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -4704,37 +4460,35 @@ TEXT ·orderedSlab3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
 	ADD $80, R3, R4
-	VLD1R (R4), [V4.D2]
+	VLD1R (R4), [V3.D2]
 	ADD $88, R3, R4
-	VLD1R (R4), [V5.D2]
+	VLD1R (R4), [V4.D2]
 	ADD $96, R3, R4
-	VLD1R (R4), [V6.D2]
+	VLD1R (R4), [V5.D2]
 	ADD $32, R3, R4
-	VLD1R (R4), [V7.D2]
+	VLD1R (R4), [V6.D2]
 	ADD $40, R3, R4
-	VLD1R (R4), [V8.D2]
+	VLD1R (R4), [V7.D2]
 	ADD $48, R3, R4
-	VLD1R (R4), [V9.D2]
+	VLD1R (R4), [V8.D2]
 	ADD $56, R3, R4
-	VLD1R (R4), [V10.D2]
+	VLD1R (R4), [V9.D2]
 	ADD $64, R3, R4
-	VLD1R (R4), [V11.D2]
+	VLD1R (R4), [V10.D2]
 	ADD $72, R3, R4
-	VLD1R (R4), [V12.D2]
+	VLD1R (R4), [V11.D2]
 	ADD $104, R3, R4
-	VLD1R (R4), [V13.D2]
+	VLD1R (R4), [V12.D2]
 	ADD $112, R3, R4
-	VLD1R (R4), [V14.D2]
+	VLD1R (R4), [V13.D2]
 	ADD $8, R3, R4
-	VLD1R (R4), [V15.S4]
+	VLD1R (R4), [V14.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -4759,10 +4513,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -4776,38 +4533,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -4819,207 +4565,202 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
 	MADD R0, R2, R5, R5
 	MOVBU 19(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F16
-	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6eede611 // fcmgt v17.2d, v16.2d, v13.2d
-	WORD $0x6e6d1e11 // bsl v17.16b, v16.16b, v13.16b
-	FMOVQ 16(R7), F16
-	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6eede612 // fcmgt v18.2d, v16.2d, v13.2d
-	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
-	FMOVQ 32(R7), F16
-	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6eede613 // fcmgt v19.2d, v16.2d, v13.2d
-	WORD $0x6e6d1e13 // bsl v19.16b, v16.16b, v13.16b
-	FMOVQ 48(R7), F16
-	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6eede614 // fcmgt v20.2d, v16.2d, v13.2d
-	WORD $0x6e6d1e14 // bsl v20.16b, v16.16b, v13.16b
+	FMOVQ 0(R7), F15
+	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6eece5f0 // fcmgt v16.2d, v15.2d, v12.2d
+	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
+	FMOVQ 16(R7), F15
+	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6eece5f1 // fcmgt v17.2d, v15.2d, v12.2d
+	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
+	FMOVQ 32(R7), F15
+	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6eece5f2 // fcmgt v18.2d, v15.2d, v12.2d
+	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
+	FMOVQ 48(R7), F15
+	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6eece5f3 // fcmgt v19.2d, v15.2d, v12.2d
+	WORD $0x6e6c1df3 // bsl v19.16b, v15.16b, v12.16b
 	MOVBU 20(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F16
-	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
-	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6ef1e615 // fcmgt v21.2d, v16.2d, v17.2d
-	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
-	FMOVQ 16(R7), F16
-	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
-	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
-	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
-	FMOVQ 32(R7), F16
-	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
-	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6ef3e612 // fcmgt v18.2d, v16.2d, v19.2d
-	WORD $0x6e731e12 // bsl v18.16b, v16.16b, v19.16b
-	FMOVQ 48(R7), F16
-	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
-	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6ef4e613 // fcmgt v19.2d, v16.2d, v20.2d
-	WORD $0x6e741e13 // bsl v19.16b, v16.16b, v20.16b
+	FMOVQ 0(R7), F15
+	WORD $0x4ee7d5ef // fsub v15.2d, v15.2d, v7.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6ef0e5f4 // fcmgt v20.2d, v15.2d, v16.2d
+	WORD $0x6e701df4 // bsl v20.16b, v15.16b, v16.16b
+	FMOVQ 16(R7), F15
+	WORD $0x4ee7d5ef // fsub v15.2d, v15.2d, v7.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6ef1e5f0 // fcmgt v16.2d, v15.2d, v17.2d
+	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
+	FMOVQ 32(R7), F15
+	WORD $0x4ee7d5ef // fsub v15.2d, v15.2d, v7.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
+	WORD $0x6e721df1 // bsl v17.16b, v15.16b, v18.16b
+	FMOVQ 48(R7), F15
+	WORD $0x4ee7d5ef // fsub v15.2d, v15.2d, v7.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6ef3e5f2 // fcmgt v18.2d, v15.2d, v19.2d
+	WORD $0x6e731df2 // bsl v18.16b, v15.16b, v19.16b
 	MOVBU 21(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F16
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6ef5e614 // fcmgt v20.2d, v16.2d, v21.2d
-	WORD $0x6e751e14 // bsl v20.16b, v16.16b, v21.16b
-	FMOVQ 16(R7), F16
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6ef1e615 // fcmgt v21.2d, v16.2d, v17.2d
-	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
-	FMOVQ 32(R7), F16
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
-	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
-	FMOVQ 48(R7), F16
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6ef3e612 // fcmgt v18.2d, v16.2d, v19.2d
-	WORD $0x6e731e12 // bsl v18.16b, v16.16b, v19.16b
+	FMOVQ 0(R7), F15
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6ef4e5f3 // fcmgt v19.2d, v15.2d, v20.2d
+	WORD $0x6e741df3 // bsl v19.16b, v15.16b, v20.16b
+	FMOVQ 16(R7), F15
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6ef0e5f4 // fcmgt v20.2d, v15.2d, v16.2d
+	WORD $0x6e701df4 // bsl v20.16b, v15.16b, v16.16b
+	FMOVQ 32(R7), F15
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6ef1e5f0 // fcmgt v16.2d, v15.2d, v17.2d
+	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
+	FMOVQ 48(R7), F15
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
+	WORD $0x6e721df1 // bsl v17.16b, v15.16b, v18.16b
 	MOVBU 22(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F16
-	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6ef0e5d3 // fcmgt v19.2d, v14.2d, v16.2d
-	WORD $0x6e6e1e13 // bsl v19.16b, v16.16b, v14.16b
-	FMOVQ 16(R7), F16
-	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6ef0e5d6 // fcmgt v22.2d, v14.2d, v16.2d
-	WORD $0x6e6e1e16 // bsl v22.16b, v16.16b, v14.16b
-	FMOVQ 32(R7), F16
-	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6ef0e5d7 // fcmgt v23.2d, v14.2d, v16.2d
-	WORD $0x6e6e1e17 // bsl v23.16b, v16.16b, v14.16b
-	FMOVQ 48(R7), F16
-	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6ef0e5d8 // fcmgt v24.2d, v14.2d, v16.2d
-	WORD $0x6e6e1e18 // bsl v24.16b, v16.16b, v14.16b
+	FMOVQ 0(R7), F15
+	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6eefe5b2 // fcmgt v18.2d, v13.2d, v15.2d
+	WORD $0x6e6d1df2 // bsl v18.16b, v15.16b, v13.16b
+	FMOVQ 16(R7), F15
+	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6eefe5b5 // fcmgt v21.2d, v13.2d, v15.2d
+	WORD $0x6e6d1df5 // bsl v21.16b, v15.16b, v13.16b
+	FMOVQ 32(R7), F15
+	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6eefe5b6 // fcmgt v22.2d, v13.2d, v15.2d
+	WORD $0x6e6d1df6 // bsl v22.16b, v15.16b, v13.16b
+	FMOVQ 48(R7), F15
+	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6eefe5b7 // fcmgt v23.2d, v13.2d, v15.2d
+	WORD $0x6e6d1df7 // bsl v23.16b, v15.16b, v13.16b
 	MOVBU 23(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F16
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6ef0e679 // fcmgt v25.2d, v19.2d, v16.2d
-	WORD $0x6e731e19 // bsl v25.16b, v16.16b, v19.16b
-	FMOVQ 16(R7), F16
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6ef0e6d3 // fcmgt v19.2d, v22.2d, v16.2d
-	WORD $0x6e761e13 // bsl v19.16b, v16.16b, v22.16b
-	FMOVQ 32(R7), F16
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6ef0e6f6 // fcmgt v22.2d, v23.2d, v16.2d
-	WORD $0x6e771e16 // bsl v22.16b, v16.16b, v23.16b
-	FMOVQ 48(R7), F16
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6ef0e717 // fcmgt v23.2d, v24.2d, v16.2d
-	WORD $0x6e781e17 // bsl v23.16b, v16.16b, v24.16b
+	FMOVQ 0(R7), F15
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6eefe658 // fcmgt v24.2d, v18.2d, v15.2d
+	WORD $0x6e721df8 // bsl v24.16b, v15.16b, v18.16b
+	FMOVQ 16(R7), F15
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6eefe6b2 // fcmgt v18.2d, v21.2d, v15.2d
+	WORD $0x6e751df2 // bsl v18.16b, v15.16b, v21.16b
+	FMOVQ 32(R7), F15
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6eefe6d5 // fcmgt v21.2d, v22.2d, v15.2d
+	WORD $0x6e761df5 // bsl v21.16b, v15.16b, v22.16b
+	FMOVQ 48(R7), F15
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6eefe6f6 // fcmgt v22.2d, v23.2d, v15.2d
+	WORD $0x6e771df6 // bsl v22.16b, v15.16b, v23.16b
 	MOVBU 24(R3), R7
 	ADD R7<<3, R5, R7
-	FMOVQ 0(R7), F16
-	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
-	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6ef0e738 // fcmgt v24.2d, v25.2d, v16.2d
-	WORD $0x6e791e18 // bsl v24.16b, v16.16b, v25.16b
-	FMOVQ 16(R7), F16
-	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
-	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6ef0e679 // fcmgt v25.2d, v19.2d, v16.2d
-	WORD $0x6e731e19 // bsl v25.16b, v16.16b, v19.16b
-	FMOVQ 32(R7), F16
-	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
-	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6ef0e6d3 // fcmgt v19.2d, v22.2d, v16.2d
-	WORD $0x6e761e13 // bsl v19.16b, v16.16b, v22.16b
-	FMOVQ 48(R7), F16
-	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
-	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6ef0e6f6 // fcmgt v22.2d, v23.2d, v16.2d
-	WORD $0x6e771e16 // bsl v22.16b, v16.16b, v23.16b
-	WORD $0x6e60df10 // fmul v16.2d, v24.2d, v0.2d
-	WORD $0x6e74e610 // fcmge v16.2d, v16.2d, v20.2d
+	FMOVQ 0(R7), F15
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6eefe717 // fcmgt v23.2d, v24.2d, v15.2d
+	WORD $0x6e781df7 // bsl v23.16b, v15.16b, v24.16b
+	FMOVQ 16(R7), F15
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6eefe658 // fcmgt v24.2d, v18.2d, v15.2d
+	WORD $0x6e721df8 // bsl v24.16b, v15.16b, v18.16b
+	FMOVQ 32(R7), F15
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6eefe6b2 // fcmgt v18.2d, v21.2d, v15.2d
+	WORD $0x6e751df2 // bsl v18.16b, v15.16b, v21.16b
+	FMOVQ 48(R7), F15
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6eefe6d5 // fcmgt v21.2d, v22.2d, v15.2d
+	WORD $0x6e761df5 // bsl v21.16b, v15.16b, v22.16b
+	WORD $0x6e60deef // fmul v15.2d, v23.2d, v0.2d
+	WORD $0x6e73e5ef // fcmge v15.2d, v15.2d, v19.2d
+	WORD $0x6ef3e436 // fcmgt v22.2d, v1.2d, v19.2d
+	WORD $0x4e361def // and v15.16b, v15.16b, v22.16b
+	WORD $0x6e60df16 // fmul v22.2d, v24.2d, v0.2d
+	WORD $0x6e74e6d6 // fcmge v22.2d, v22.2d, v20.2d
 	WORD $0x6ef4e437 // fcmgt v23.2d, v1.2d, v20.2d
-	WORD $0x4e371e10 // and v16.16b, v16.16b, v23.16b
-	WORD $0x6e60df37 // fmul v23.2d, v25.2d, v0.2d
-	WORD $0x6e75e6f7 // fcmge v23.2d, v23.2d, v21.2d
-	WORD $0x6ef5e438 // fcmgt v24.2d, v1.2d, v21.2d
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	WORD $0x6e71e673 // fcmge v19.2d, v19.2d, v17.2d
-	WORD $0x6ef1e438 // fcmgt v24.2d, v1.2d, v17.2d
-	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
-	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
-	WORD $0x6e72e6d6 // fcmge v22.2d, v22.2d, v18.2d
-	WORD $0x6ef2e438 // fcmgt v24.2d, v1.2d, v18.2d
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e975a10 // uzp2 v16.4s, v16.4s, v23.4s
-	WORD $0x4e965a73 // uzp2 v19.4s, v19.4s, v22.4s
-	FMOVQ 416(R5), F22
-	WORD $0x4e2f1ed6 // and v22.16b, v22.16b, v15.16b
-	FMOVQ 432(R5), F23
-	WORD $0x4e2f1ef7 // and v23.16b, v23.16b, v15.16b
-	WORD $0x6ea28ed6 // cmeq v22.4s, v22.4s, v2.4s
-	WORD $0x6ea28ef7 // cmeq v23.4s, v23.4s, v2.4s
-	WORD $0x4e761e10 // bic v16.16b, v16.16b, v22.16b
-	WORD $0x4e771e73 // bic v19.16b, v19.16b, v23.16b
-	WORD $0x6ef4e5d6 // fcmgt v22.2d, v14.2d, v20.2d
-	WORD $0x6e6e1e96 // bsl v22.16b, v20.16b, v14.16b
-	WORD $0x6ef5e5d4 // fcmgt v20.2d, v14.2d, v21.2d
-	WORD $0x6e6e1eb4 // bsl v20.16b, v21.16b, v14.16b
-	WORD $0x6ef1e5d5 // fcmgt v21.2d, v14.2d, v17.2d
-	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
-	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
-	WORD $0x6e6e1e51 // bsl v17.16b, v18.16b, v14.16b
-	FMOVQ F22, 64(R1)
-	FMOVQ F20, 80(R1)
-	FMOVQ F21, 96(R1)
-	FMOVQ F17, 112(R1)
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x6e60de52 // fmul v18.2d, v18.2d, v0.2d
+	WORD $0x6e70e652 // fcmge v18.2d, v18.2d, v16.2d
+	WORD $0x6ef0e437 // fcmgt v23.2d, v1.2d, v16.2d
+	WORD $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e71e6b5 // fcmge v21.2d, v21.2d, v17.2d
+	WORD $0x6ef1e437 // fcmgt v23.2d, v1.2d, v17.2d
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4e9659ef // uzp2 v15.4s, v15.4s, v22.4s
+	WORD $0x4e955a52 // uzp2 v18.4s, v18.4s, v21.4s
+	FMOVQ 416(R5), F21
+	WORD $0x4eae8eb5 // cmtst v21.4s, v21.4s, v14.4s
+	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
+	FMOVQ 432(R5), F21
+	WORD $0x4eae8eb5 // cmtst v21.4s, v21.4s, v14.4s
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	WORD $0x6ef3e5b5 // fcmgt v21.2d, v13.2d, v19.2d
+	WORD $0x6e6d1e75 // bsl v21.16b, v19.16b, v13.16b
+	WORD $0x6ef4e5b3 // fcmgt v19.2d, v13.2d, v20.2d
+	WORD $0x6e6d1e93 // bsl v19.16b, v20.16b, v13.16b
+	WORD $0x6ef0e5b4 // fcmgt v20.2d, v13.2d, v16.2d
+	WORD $0x6e6d1e14 // bsl v20.16b, v16.16b, v13.16b
+	WORD $0x6ef1e5b0 // fcmgt v16.2d, v13.2d, v17.2d
+	WORD $0x6e6d1e30 // bsl v16.16b, v17.16b, v13.16b
+	FMOVQ F21, 64(R1)
+	FMOVQ F19, 80(R1)
+	FMOVQ F20, 96(R1)
+	FMOVQ F16, 112(R1)
 	ADD $32, R1, R7
-	VLD1R (R7), [V18.D2]
-	WORD $0x6e76e656 // fcmge v22.2d, v18.2d, v22.2d
-	WORD $0x6e74e654 // fcmge v20.2d, v18.2d, v20.2d
-	WORD $0x6e75e655 // fcmge v21.2d, v18.2d, v21.2d
-	WORD $0x6e71e651 // fcmge v17.2d, v18.2d, v17.2d
-	WORD $0x4e945ad2 // uzp2 v18.4s, v22.4s, v20.4s
-	WORD $0x4e915ab1 // uzp2 v17.4s, v21.4s, v17.4s
-	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
-	WORD $0x4e311e71 // and v17.16b, v19.16b, v17.16b
+	VLD1R (R7), [V17.D2]
+	WORD $0x6e75e635 // fcmge v21.2d, v17.2d, v21.2d
+	WORD $0x6e73e633 // fcmge v19.2d, v17.2d, v19.2d
+	WORD $0x6e74e634 // fcmge v20.2d, v17.2d, v20.2d
+	WORD $0x6e70e630 // fcmge v16.2d, v17.2d, v16.2d
+	WORD $0x4e935ab1 // uzp2 v17.4s, v21.4s, v19.4s
+	WORD $0x4e905a90 // uzp2 v16.4s, v20.4s, v16.4s
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e301e50 // and v16.16b, v18.16b, v16.16b
 	TBNZ $0, R6, leaf
-	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
-	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
-	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260206 // fmov w6, s16
+	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e71b9ef // addv h15, v15.8h
+	WORD $0x1e2601e6 // fmov w6, s15
 	CBZ R6, lanesDone6
 
 lane5:
@@ -5035,9 +4776,10 @@ lane5:
 	LSL $4, R9, R9
 
 rise7:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen8
@@ -5049,18 +4791,15 @@ rise7:
 	BLO risen8
 
 notBefore9:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise7
 
 risen8:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -5070,17 +4809,17 @@ lanesDone6:
 
 leaf:
 	ADD $12, R3, R7
-	VLD1R (R7), [V18.S4]
-	FMOVQ 384(R5), F19
-	WORD $0x6eb28e73 // cmeq v19.4s, v19.4s, v18.4s
-	FMOVQ 400(R5), F20
-	WORD $0x6eb28e92 // cmeq v18.4s, v20.4s, v18.4s
-	WORD $0x4e731e10 // bic v16.16b, v16.16b, v19.16b
-	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
-	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
-	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
-	WORD $0x4e71ba10 // addv h16, v16.8h
-	WORD $0x1e260207 // fmov w7, s16
+	VLD1R (R7), [V17.S4]
+	FMOVQ 384(R5), F18
+	WORD $0x6eb18e52 // cmeq v18.4s, v18.4s, v17.4s
+	FMOVQ 400(R5), F19
+	WORD $0x6eb18e71 // cmeq v17.4s, v19.4s, v17.4s
+	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
+	WORD $0x4e711e10 // bic v16.16b, v16.16b, v17.16b
+	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e71b9ef // addv h15, v15.8h
+	WORD $0x1e2601e7 // fmov w7, s15
 	CBZ R7, lanesDone11
 
 lane10:
@@ -5101,9 +4840,10 @@ lane10:
 	LSL $4, R8, R8
 
 rise12:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen13
@@ -5115,18 +4855,15 @@ rise12:
 	BLO risen13
 
 notBefore14:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise12
 
 risen13:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane10
@@ -5177,10 +4914,13 @@ next:
 	MOVD $16, R7
 
 sink:
-	LSL $1, R7, R8
-	CMP R5, R8
-	BHS sunk
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R8
+	LSL $1, R7, R7
+	CMP R5, R7
+	BHI sunk
+	CMP R5, R7
+	BEQ lesser
+	ADD R4, R7, R9
 	MOVD 16(R9), R10
 	MOVD 0(R9), R11
 	CMP R11, R10
@@ -5194,38 +4934,27 @@ sink:
 	BLO lesser
 
 notBefore1:
-	ADD $16, R8, R8
+	ADD $16, R7, R7
 
 lesser:
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
+	ADD R4, R7, R9
 	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
+	MOVD R10, 0(R8)
 	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
+	MOVD R9, 8(R8)
 	B sink
 
 sunk:
-	CMP R5, R8
-	BNE fill
-	ADD R7<<0, R4, R7
-	ADD R8<<0, R4, R9
-	MOVD 0(R9), R10
-	MOVD R10, 0(R7)
-	MOVD 8(R9), R9
-	MOVD R9, 8(R7)
-	MOVD R8, R7
-
-fill:
-	ADD R5<<0, R4, R5
+	LSR $1, R7, R7
+	ADD R4, R5, R5
 	MOVD 16(R5), R8
 	MOVD 24(R5), R5
 
 rise2:
-	LSR $1, R7, R9
-	AND $-16, R9, R9
-	ADD R9<<0, R4, R10
+	ADD R4, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R4, R7, R10
 	MOVD 0(R10), R11
 	CMP R11, R8
 	BHI risen3
@@ -5237,18 +4966,15 @@ rise2:
 	BLO risen3
 
 notBefore4:
-	ADD R7<<0, R4, R7
 	MOVD 0(R10), R11
-	MOVD R11, 0(R7)
+	MOVD R11, 0(R9)
 	MOVD 8(R10), R10
-	MOVD R10, 8(R7)
-	MOVD R9, R7
+	MOVD R10, 8(R9)
 	B rise2
 
 risen3:
-	ADD R7<<0, R4, R7
-	MOVD R8, 0(R7)
-	MOVD R5, 8(R7)
+	MOVD R8, 0(R9)
+	MOVD R5, 8(R9)
 	LSR $32, R6, R5
 	CBNZ R5, done
 	AND $-8, R6, R5
@@ -5376,13 +5102,11 @@ planesDone6:
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
 	FMOVQ 416(R5), F5
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 432(R5), F6
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
-	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
+	WORD $0x4ea28ca5 // cmtst v5.4s, v5.4s, v2.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 432(R5), F5
+	WORD $0x4ea28ca5 // cmtst v5.4s, v5.4s, v2.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F0, 64(R1)
 	FMOVQ F0, 80(R1)
 	FMOVQ F0, 96(R1)
@@ -5417,9 +5141,10 @@ lane7:
 	LSL $4, R9, R9
 
 rise9:
-	LSR $1, R9, R10
-	AND $-16, R10, R10
-	ADD R10<<0, R4, R11
+	ADD R4, R9, R10
+	LSR $1, R9, R9
+	AND $-16, R9, R9
+	ADD R4, R9, R11
 	MOVD 0(R11), R12
 	CMP R12, R8
 	BHI risen10
@@ -5431,18 +5156,15 @@ rise9:
 	BLO risen10
 
 notBefore11:
-	ADD R9<<0, R4, R9
 	MOVD 0(R11), R12
-	MOVD R12, 0(R9)
+	MOVD R12, 0(R10)
 	MOVD 8(R11), R11
-	MOVD R11, 8(R9)
-	MOVD R10, R9
+	MOVD R11, 8(R10)
 	B rise9
 
 risen10:
-	ADD R9<<0, R4, R9
-	MOVD R8, 0(R9)
-	MOVD R7, 8(R9)
+	MOVD R8, 0(R10)
+	MOVD R7, 8(R10)
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane7
@@ -5483,9 +5205,10 @@ lane12:
 	LSL $4, R8, R8
 
 rise14:
-	LSR $1, R8, R11
-	AND $-16, R11, R11
-	ADD R11<<0, R4, R12
+	ADD R4, R8, R11
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R4, R8, R12
 	MOVD 0(R12), R13
 	CMP R13, R9
 	BHI risen15
@@ -5497,18 +5220,15 @@ rise14:
 	BLO risen15
 
 notBefore16:
-	ADD R8<<0, R4, R8
 	MOVD 0(R12), R13
-	MOVD R13, 0(R8)
+	MOVD R13, 0(R11)
 	MOVD 8(R12), R12
-	MOVD R12, 8(R8)
-	MOVD R11, R8
+	MOVD R12, 8(R11)
 	B rise14
 
 risen15:
-	ADD R8<<0, R4, R8
-	MOVD R9, 0(R8)
-	MOVD R10, 8(R8)
+	MOVD R9, 0(R11)
+	MOVD R10, 8(R11)
 	SUB $1, R7, R8
 	AND R8, R7, R7
 	CBNZ R7, lane12

@@ -4,10 +4,6 @@
 
 #include "textflag.h"
 
-DATA const0_0<>+0(SB)/8, $0x0000000000000000
-DATA const0_0<>+8(SB)/8, $0x0000000000000000
-GLOBL const0_0<>(SB), RODATA|NOPTR, $16
-
 DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
 DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
 GLOBL const8000400020001_80004000200010<>(SB), RODATA|NOPTR, $16
@@ -1076,6 +1072,10 @@ DATA const200000002_200000002<>+0(SB)/8, $0x0000000200000002
 DATA const200000002_200000002<>+8(SB)/8, $0x0000000200000002
 GLOBL const200000002_200000002<>(SB), RODATA|NOPTR, $16
 
+DATA const0_0<>+0(SB)/8, $0x0000000000000000
+DATA const0_0<>+8(SB)/8, $0x0000000000000000
+GLOBL const0_0<>(SB), RODATA|NOPTR, $16
+
 DATA const100000000_300000002<>+0(SB)/8, $0x0000000100000000
 DATA const100000000_300000002<>+8(SB)/8, $0x0000000300000002
 GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
@@ -1102,13 +1102,13 @@ GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 TEXT ·walkBox2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F1
+	FMOVQ 0(R1), F0
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F1
+	MOVD $const0_0<>(SB), R3
 	FMOVQ 0(R3), F2
 	MOVD $const100000000_300000002<>(SB), R3
 	FMOVQ 0(R3), F3
@@ -1173,15 +1173,13 @@ next:
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 160(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 176(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 176(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e26014f // fmov w15, s10
 	FLDPQ 128(R19), (F10, F11)
@@ -1204,17 +1202,17 @@ whole:
 	ADD $1, R7, R7
 	TBZ $1, R15, classify
 	FMOVQ 160(R19), F10
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
 	FMOVQ 176(R19), F11
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
+	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
+	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
 	FMOVQ 128(R19), F12
-	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
+	WORD $0x4ea11d8c // orr v12.16b, v12.16b, v1.16b
 	FMOVQ 144(R19), F13
-	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
+	WORD $0x4ea11dad // orr v13.16b, v13.16b, v1.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e26014f // fmov w15, s10
 	ADD R15<<5, R1, R19
@@ -1254,13 +1252,11 @@ classify:
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 160(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 176(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 176(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 64(R19), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ 0(R19), F13
@@ -1287,8 +1283,8 @@ classify:
 	WORD $0x4e691dce // bic v14.16b, v14.16b, v9.16b
 	FMOVQ 176(R19), F15
 	WORD $0x4e691def // bic v15.16b, v15.16b, v9.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6ea28dce // cmeq v14.4s, v14.4s, v2.4s
+	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	TBZ $1, R12, mark
@@ -1297,7 +1293,7 @@ classify:
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
 	WORD $0x4e2d1d6f // and v15.16b, v11.16b, v13.16b
 	WORD $0x4e4f19ce // uzp1 v14.8h, v14.8h, v15.8h
-	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
+	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
 	WORD $0x4e71b9ce // addv h14, v14.8h
 	WORD $0x1e2601cf // fmov w15, s14
 	FLDPQ 128(R19), (F14, F15)
@@ -1313,7 +1309,7 @@ classify:
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e26014f // fmov w15, s10
 	FLDPQ 128(R19), (F10, F11)
@@ -1331,14 +1327,14 @@ classify:
 	B done
 
 mark:
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
 	FMOVQ 128(R19), F14
 	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
 	FMOVQ 144(R19), F14
 	WORD $0x4ead1dcd // orr v13.16b, v14.16b, v13.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e26014f // fmov w15, s10
 	ADD R15<<5, R1, R19
@@ -1386,13 +1382,11 @@ open:
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 160(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 176(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 176(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 128(R19), F13
@@ -1402,7 +1396,7 @@ open:
 	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
 	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e260154 // fmov w20, s10
 
@@ -1454,11 +1448,11 @@ count:
 
 inside:
 	FMOVQ 160(R19), F10
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
 	FMOVQ 176(R19), F11
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
+	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
+	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
 	ADD $12, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 128(R19), F13
@@ -1468,10 +1462,9 @@ inside:
 	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
 	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e260154 // fmov w20, s10
-	MOVD R20, R20
 	B found
 
 postpone:
@@ -1579,13 +1572,11 @@ next:
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
 	FMOVQ 160(R19), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 176(R19), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 176(R19), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
@@ -1678,13 +1669,11 @@ classify:
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
 	FMOVQ 160(R19), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 176(R19), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 176(R19), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 64(R19), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
 	FMOVQ 0(R19), F12
@@ -1846,13 +1835,11 @@ open:
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
 	FMOVQ 160(R19), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 176(R19), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 176(R19), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V11.S4]
 	FMOVQ 128(R19), F12
@@ -1931,7 +1918,6 @@ inside:
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
 	WORD $0x1e260134 // fmov w20, s9
-	MOVD R20, R20
 	B found
 
 postpone:
@@ -1956,16 +1942,14 @@ TEXT ·walkSlab2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F4
+	FMOVQ 0(R3), F3
 	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F5
+	FMOVQ 0(R3), F4
 	MOVD state+0(FP), R3
 	MOVD data+8(FP), R4
 	MOVD with+16(FP), R5
@@ -1979,23 +1963,23 @@ TEXT ·walkSlab2F32(SB), NOSPLIT, $0-24
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
 	ADD $44, R5, R15
-	VLD1R (R15), [V6.S4]
+	VLD1R (R15), [V5.S4]
 	ADD $48, R5, R15
-	VLD1R (R15), [V7.S4]
+	VLD1R (R15), [V6.S4]
 	ADD $28, R5, R15
-	VLD1R (R15), [V8.S4]
+	VLD1R (R15), [V7.S4]
 	ADD $32, R5, R15
-	VLD1R (R15), [V9.S4]
+	VLD1R (R15), [V8.S4]
 	ADD $36, R5, R15
-	VLD1R (R15), [V10.S4]
+	VLD1R (R15), [V9.S4]
 	ADD $40, R5, R15
-	VLD1R (R15), [V11.S4]
+	VLD1R (R15), [V10.S4]
 	ADD $52, R5, R15
-	VLD1R (R15), [V12.S4]
+	VLD1R (R15), [V11.S4]
 	ADD $56, R5, R15
-	VLD1R (R15), [V13.S4]
+	VLD1R (R15), [V12.S4]
 	ADD $8, R5, R15
-	VLD1R (R15), [V14.S4]
+	VLD1R (R15), [V13.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -2011,80 +1995,78 @@ next:
 	ADD $1, R7, R7
 	MOVBU 19(R5), R15
 	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F15
-	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R15), F15
-	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
+	FMOVQ 0(R15), F14
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eabe5cf // fcmgt v15.4s, v14.4s, v11.4s
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R15), F14
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eabe5d0 // fcmgt v16.4s, v14.4s, v11.4s
+	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
 	MOVBU 20(R5), R15
 	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F15
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eb0e5f2 // fcmgt v18.4s, v15.4s, v16.4s
-	WORD $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
-	FMOVQ 16(R15), F15
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eb1e5f0 // fcmgt v16.4s, v15.4s, v17.4s
-	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
+	FMOVQ 0(R15), F14
+	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6eafe5d1 // fcmgt v17.4s, v14.4s, v15.4s
+	WORD $0x6e6f1dd1 // bsl v17.16b, v14.16b, v15.16b
+	FMOVQ 16(R15), F14
+	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6eb0e5cf // fcmgt v15.4s, v14.4s, v16.4s
+	WORD $0x6e701dcf // bsl v15.16b, v14.16b, v16.16b
 	MOVBU 22(R5), R15
 	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F15
-	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eafe5b1 // fcmgt v17.4s, v13.4s, v15.4s
-	WORD $0x6e6d1df1 // bsl v17.16b, v15.16b, v13.16b
-	FMOVQ 16(R15), F15
-	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	FMOVQ 0(R15), F14
+	WORD $0x4ea9d5ce // fsub v14.4s, v14.4s, v9.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eaee590 // fcmgt v16.4s, v12.4s, v14.4s
+	WORD $0x6e6c1dd0 // bsl v16.16b, v14.16b, v12.16b
+	FMOVQ 16(R15), F14
+	WORD $0x4ea9d5ce // fsub v14.4s, v14.4s, v9.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
 	MOVBU 23(R5), R15
 	ADD R15<<2, R19, R15
-	FMOVQ 0(R15), F15
-	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eafe634 // fcmgt v20.4s, v17.4s, v15.4s
-	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
-	FMOVQ 16(R15), F15
-	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eafe671 // fcmgt v17.4s, v19.4s, v15.4s
-	WORD $0x6e731df1 // bsl v17.16b, v15.16b, v19.16b
-	WORD $0x6e20de8f // fmul v15.4s, v20.4s, v0.4s
-	WORD $0x6e32e5ef // fcmge v15.4s, v15.4s, v18.4s
-	WORD $0x6eb2e432 // fcmgt v18.4s, v1.4s, v18.4s
-	WORD $0x4e321def // and v15.16b, v15.16b, v18.16b
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
-	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
-	WORD $0x4e301e30 // and v16.16b, v17.16b, v16.16b
-	FMOVQ 160(R19), F17
-	WORD $0x4e2e1e31 // and v17.16b, v17.16b, v14.16b
-	FMOVQ 176(R19), F18
-	WORD $0x4e2e1e52 // and v18.16b, v18.16b, v14.16b
-	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
-	WORD $0x4e721e10 // bic v16.16b, v16.16b, v18.16b
-	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
-	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
-	WORD $0x4e71b9ef // addv h15, v15.8h
-	WORD $0x1e2601ef // fmov w15, s15
-	FLDPQ 128(R19), (F15, F16)
+	FMOVQ 0(R15), F14
+	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6eaee613 // fcmgt v19.4s, v16.4s, v14.4s
+	WORD $0x6e701dd3 // bsl v19.16b, v14.16b, v16.16b
+	FMOVQ 16(R15), F14
+	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6eaee650 // fcmgt v16.4s, v18.4s, v14.4s
+	WORD $0x6e721dd0 // bsl v16.16b, v14.16b, v18.16b
+	WORD $0x6e20de6e // fmul v14.4s, v19.4s, v0.4s
+	WORD $0x6e31e5ce // fcmge v14.4s, v14.4s, v17.4s
+	WORD $0x6eb1e431 // fcmgt v17.4s, v1.4s, v17.4s
+	WORD $0x4e311dce // and v14.16b, v14.16b, v17.16b
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e2fe610 // fcmge v16.4s, v16.4s, v15.4s
+	WORD $0x6eafe42f // fcmgt v15.4s, v1.4s, v15.4s
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 160(R19), F16
+	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 176(R19), F16
+	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e4f19ce // uzp1 v14.8h, v14.8h, v15.8h
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e71b9ce // addv h14, v14.8h
+	WORD $0x1e2601cf // fmov w15, s14
+	FLDPQ 128(R19), (F14, F15)
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F17, F18)
-	WORD $0x4e1121f1 // tbl v17.16b, {v15.16b, v16.16b}, v17.16b
-	WORD $0x4e1221ef // tbl v15.16b, {v15.16b, v16.16b}, v18.16b
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x4e1021d0 // tbl v16.16b, {v14.16b, v15.16b}, v16.16b
+	WORD $0x4e1121ce // tbl v14.16b, {v14.16b, v15.16b}, v17.16b
 	ADD R9<<2, R6, R19
-	FMOVQ F17, 0(R19)
-	FMOVQ F15, 16(R19)
+	FMOVQ F16, 0(R19)
+	FMOVQ F14, 16(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R9, R9
 	CMP R9, R7
@@ -2101,92 +2083,90 @@ open:
 	ADD $1, R7, R7
 	MOVBU 19(R5), R20
 	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
+	FMOVQ 0(R20), F14
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eabe5cf // fcmgt v15.4s, v14.4s, v11.4s
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eabe5d0 // fcmgt v16.4s, v14.4s, v11.4s
+	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
 	MOVBU 20(R5), R20
 	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eb0e5f2 // fcmgt v18.4s, v15.4s, v16.4s
-	WORD $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eb1e5f0 // fcmgt v16.4s, v15.4s, v17.4s
-	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
+	FMOVQ 0(R20), F14
+	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6eafe5d1 // fcmgt v17.4s, v14.4s, v15.4s
+	WORD $0x6e6f1dd1 // bsl v17.16b, v14.16b, v15.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6eb0e5cf // fcmgt v15.4s, v14.4s, v16.4s
+	WORD $0x6e701dcf // bsl v15.16b, v14.16b, v16.16b
 	MOVBU 22(R5), R20
 	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eafe5b1 // fcmgt v17.4s, v13.4s, v15.4s
-	WORD $0x6e6d1df1 // bsl v17.16b, v15.16b, v13.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	FMOVQ 0(R20), F14
+	WORD $0x4ea9d5ce // fsub v14.4s, v14.4s, v9.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eaee590 // fcmgt v16.4s, v12.4s, v14.4s
+	WORD $0x6e6c1dd0 // bsl v16.16b, v14.16b, v12.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4ea9d5ce // fsub v14.4s, v14.4s, v9.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
 	MOVBU 23(R5), R20
 	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eafe634 // fcmgt v20.4s, v17.4s, v15.4s
-	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eafe671 // fcmgt v17.4s, v19.4s, v15.4s
-	WORD $0x6e731df1 // bsl v17.16b, v15.16b, v19.16b
-	WORD $0x6e20de8f // fmul v15.4s, v20.4s, v0.4s
-	WORD $0x6e32e5ef // fcmge v15.4s, v15.4s, v18.4s
-	WORD $0x6eb2e432 // fcmgt v18.4s, v1.4s, v18.4s
-	WORD $0x4e321def // and v15.16b, v15.16b, v18.16b
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
-	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
-	WORD $0x4e301e30 // and v16.16b, v17.16b, v16.16b
-	FMOVQ 160(R19), F17
-	WORD $0x4e2e1e31 // and v17.16b, v17.16b, v14.16b
-	FMOVQ 176(R19), F18
-	WORD $0x4e2e1e52 // and v18.16b, v18.16b, v14.16b
-	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
-	WORD $0x4e721e10 // bic v16.16b, v16.16b, v18.16b
+	FMOVQ 0(R20), F14
+	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6eaee613 // fcmgt v19.4s, v16.4s, v14.4s
+	WORD $0x6e701dd3 // bsl v19.16b, v14.16b, v16.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6eaee650 // fcmgt v16.4s, v18.4s, v14.4s
+	WORD $0x6e721dd0 // bsl v16.16b, v14.16b, v18.16b
+	WORD $0x6e20de6e // fmul v14.4s, v19.4s, v0.4s
+	WORD $0x6e31e5ce // fcmge v14.4s, v14.4s, v17.4s
+	WORD $0x6eb1e431 // fcmgt v17.4s, v1.4s, v17.4s
+	WORD $0x4e311dce // and v14.16b, v14.16b, v17.16b
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e2fe610 // fcmge v16.4s, v16.4s, v15.4s
+	WORD $0x6eafe42f // fcmgt v15.4s, v1.4s, v15.4s
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 160(R19), F16
+	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 176(R19), F16
+	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	ADD $12, R5, R20
-	VLD1R (R20), [V17.S4]
-	FMOVQ 128(R19), F18
-	WORD $0x6eb18e52 // cmeq v18.4s, v18.4s, v17.4s
-	FMOVQ 144(R19), F19
-	WORD $0x6eb18e71 // cmeq v17.4s, v19.4s, v17.4s
-	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
-	WORD $0x4e711e10 // bic v16.16b, v16.16b, v17.16b
-	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
-	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
-	WORD $0x4e71b9ef // addv h15, v15.8h
-	WORD $0x1e2601f4 // fmov w20, s15
+	VLD1R (R20), [V16.S4]
+	FMOVQ 128(R19), F17
+	WORD $0x6eb08e31 // cmeq v17.4s, v17.4s, v16.4s
+	FMOVQ 144(R19), F18
+	WORD $0x6eb08e50 // cmeq v16.4s, v18.4s, v16.4s
+	WORD $0x4e711dce // bic v14.16b, v14.16b, v17.16b
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	WORD $0x4e4f19ce // uzp1 v14.8h, v14.8h, v15.8h
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e71b9ce // addv h14, v14.8h
+	WORD $0x1e2601d4 // fmov w20, s14
 
 found:
 	TST $3, R12
 	BNE notIDs
-	FLDPQ 128(R19), (F15, F16)
+	FLDPQ 128(R19), (F14, F15)
 	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F17, F18)
-	WORD $0x4e1121f1 // tbl v17.16b, {v15.16b, v16.16b}, v17.16b
-	WORD $0x4e1221ef // tbl v15.16b, {v15.16b, v16.16b}, v18.16b
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4e1021d0 // tbl v16.16b, {v14.16b, v15.16b}, v16.16b
+	WORD $0x4e1121ce // tbl v14.16b, {v14.16b, v15.16b}, v17.16b
 	ADD R11<<2, R14, R15
-	FMOVQ F17, 0(R15)
-	FMOVQ F15, 16(R15)
+	FMOVQ F16, 0(R15)
+	FMOVQ F14, 16(R15)
 	MOVBU (R2)(R20), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -2196,16 +2176,16 @@ found:
 notIDs:
 	TBNZ $1, R12, count
 	AND $-8, R15, R15
-	WORD $0x4e040def // dup v15.4s, w15
-	WORD $0x4eaf8490 // add v16.4s, v4.4s, v15.4s
-	WORD $0x4eaf84b1 // add v17.4s, v5.4s, v15.4s
+	WORD $0x4e040dee // dup v14.4s, w15
+	WORD $0x4eae846f // add v15.4s, v3.4s, v14.4s
+	WORD $0x4eae8490 // add v16.4s, v4.4s, v14.4s
 	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F15, F18)
-	WORD $0x4e0f220f // tbl v15.16b, {v16.16b, v17.16b}, v15.16b
-	WORD $0x4e122210 // tbl v16.16b, {v16.16b, v17.16b}, v18.16b
+	FLDPQ 0(R15), (F14, F17)
+	WORD $0x4e0e21ee // tbl v14.16b, {v15.16b, v16.16b}, v14.16b
+	WORD $0x4e1121ef // tbl v15.16b, {v15.16b, v16.16b}, v17.16b
 	ADD R11<<2, R14, R15
-	FMOVQ F15, 0(R15)
-	FMOVQ F16, 16(R15)
+	FMOVQ F14, 0(R15)
+	FMOVQ F15, 16(R15)
 	MOVBU (R2)(R20), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -2334,13 +2314,11 @@ planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 160(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 176(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
@@ -2446,13 +2424,11 @@ planesDone4:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 160(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 176(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	MOVD 0(R5), R15
@@ -2640,13 +2616,11 @@ planesDone8:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 160(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 176(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 176(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 128(R19), F9
@@ -2725,7 +2699,6 @@ inside:
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
 	WORD $0x1e2600d4 // fmov w20, s6
-	MOVD R20, R20
 	B found
 
 postpone:
@@ -2745,13 +2718,13 @@ done:
 	RET
 
 TEXT ·walkBox3F32(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F1
+	FMOVQ 0(R0), F0
 	MOVD $pack<>(SB), R0
 	MOVD $ones<>(SB), R1
 	MOVD $const200000002_200000002<>(SB), R2
+	FMOVQ 0(R2), F1
+	MOVD $const0_0<>(SB), R2
 	FMOVQ 0(R2), F2
 	MOVD $const100000000_300000002<>(SB), R2
 	FMOVQ 0(R2), F3
@@ -2832,15 +2805,13 @@ next:
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 224(R15), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R15), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 240(R15), F14
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e26018e // fmov w14, s12
 	FLDPQ 192(R15), (F12, F13)
@@ -2863,17 +2834,17 @@ whole:
 	ADD $1, R6, R6
 	TBZ $1, R14, classify
 	FMOVQ 224(R15), F12
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
 	FMOVQ 240(R15), F13
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
+	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
+	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
 	FMOVQ 192(R15), F14
-	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
+	WORD $0x4ea11dce // orr v14.16b, v14.16b, v1.16b
 	FMOVQ 208(R15), F15
-	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
+	WORD $0x4ea11def // orr v15.16b, v15.16b, v1.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e26018e // fmov w14, s12
 	ADD R14<<5, R0, R15
@@ -2925,13 +2896,11 @@ classify:
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 224(R15), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R15), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 240(R15), F14
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 96(R15), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
 	FMOVQ 0(R15), F15
@@ -2970,8 +2939,8 @@ classify:
 	WORD $0x4e6b1e10 // bic v16.16b, v16.16b, v11.16b
 	FMOVQ 240(R15), F17
 	WORD $0x4e6b1e31 // bic v17.16b, v17.16b, v11.16b
-	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6ea28e10 // cmeq v16.4s, v16.4s, v2.4s
+	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
 	TBZ $1, R11, mark
@@ -2980,7 +2949,7 @@ classify:
 	WORD $0x4e2e1d90 // and v16.16b, v12.16b, v14.16b
 	WORD $0x4e2f1db1 // and v17.16b, v13.16b, v15.16b
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
-	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
 	WORD $0x4e71ba10 // addv h16, v16.8h
 	WORD $0x1e26020e // fmov w14, s16
 	FLDPQ 192(R15), (F16, F17)
@@ -2996,7 +2965,7 @@ classify:
 	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
 	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e26018e // fmov w14, s12
 	FLDPQ 192(R15), (F12, F13)
@@ -3014,14 +2983,14 @@ classify:
 	B done
 
 mark:
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
+	WORD $0x4e211def // and v15.16b, v15.16b, v1.16b
 	FMOVQ 192(R15), F16
 	WORD $0x4eae1e0e // orr v14.16b, v16.16b, v14.16b
 	FMOVQ 208(R15), F16
 	WORD $0x4eaf1e0f // orr v15.16b, v16.16b, v15.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e26018e // fmov w14, s12
 	ADD R14<<5, R0, R15
@@ -3081,13 +3050,11 @@ open:
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 224(R15), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 240(R15), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 240(R15), F14
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	ADD $12, R4, R19
 	VLD1R (R19), [V14.S4]
 	FMOVQ 192(R15), F15
@@ -3097,7 +3064,7 @@ open:
 	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
 	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e260193 // fmov w19, s12
 
@@ -3149,11 +3116,11 @@ count:
 
 inside:
 	FMOVQ 224(R15), F12
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
 	FMOVQ 240(R15), F13
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
+	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
+	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
 	ADD $12, R4, R19
 	VLD1R (R19), [V14.S4]
 	FMOVQ 192(R15), F15
@@ -3163,10 +3130,9 @@ inside:
 	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
 	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e260193 // fmov w19, s12
-	MOVD R19, R19
 	B found
 
 postpone:
@@ -3295,13 +3261,11 @@ next:
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
 	FMOVQ 224(R15), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 240(R15), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 240(R15), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
@@ -3414,13 +3378,11 @@ classify:
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
 	FMOVQ 224(R15), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 240(R15), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 240(R15), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 96(R15), F12
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
 	FMOVQ 0(R15), F13
@@ -3622,13 +3584,11 @@ open:
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
 	FMOVQ 224(R15), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 240(R15), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 240(R15), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	ADD $12, R4, R19
 	VLD1R (R19), [V12.S4]
 	FMOVQ 192(R15), F13
@@ -3707,7 +3667,6 @@ inside:
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e260153 // fmov w19, s10
-	MOVD R19, R19
 	B found
 
 postpone:
@@ -3731,16 +3690,14 @@ TEXT ·walkSlab3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F3
+	FMOVQ 0(R0), F2
 	MOVD $pack<>(SB), R0
 	MOVD $ones<>(SB), R1
 	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F4
+	FMOVQ 0(R2), F3
 	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F5
+	FMOVQ 0(R2), F4
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
@@ -3754,29 +3711,29 @@ TEXT ·walkSlab3F32(SB), NOSPLIT, $0-24
 	MOVD 96(R2), R12
 	MOVD 64(R2), R13
 	ADD $52, R4, R14
-	VLD1R (R14), [V6.S4]
+	VLD1R (R14), [V5.S4]
 	ADD $56, R4, R14
-	VLD1R (R14), [V7.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $60, R4, R14
-	VLD1R (R14), [V8.S4]
+	VLD1R (R14), [V7.S4]
 	ADD $28, R4, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $32, R4, R14
-	VLD1R (R14), [V10.S4]
+	VLD1R (R14), [V9.S4]
 	ADD $36, R4, R14
-	VLD1R (R14), [V11.S4]
+	VLD1R (R14), [V10.S4]
 	ADD $40, R4, R14
-	VLD1R (R14), [V12.S4]
+	VLD1R (R14), [V11.S4]
 	ADD $44, R4, R14
-	VLD1R (R14), [V13.S4]
+	VLD1R (R14), [V12.S4]
 	ADD $48, R4, R14
-	VLD1R (R14), [V14.S4]
+	VLD1R (R14), [V13.S4]
 	ADD $64, R4, R14
-	VLD1R (R14), [V15.S4]
+	VLD1R (R14), [V14.S4]
 	ADD $68, R4, R14
-	VLD1R (R14), [V16.S4]
+	VLD1R (R14), [V15.S4]
 	ADD $8, R4, R14
-	VLD1R (R14), [V17.S4]
+	VLD1R (R14), [V16.S4]
 	CMP R8, R6
 	BEQ done
 
@@ -3792,104 +3749,102 @@ next:
 	ADD $1, R6, R6
 	MOVBU 19(R4), R14
 	ADD R14<<2, R15, R14
-	FMOVQ 0(R14), F18
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R14), F18
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eafe654 // fcmgt v20.4s, v18.4s, v15.4s
-	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
+	FMOVQ 0(R14), F17
+	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eaee632 // fcmgt v18.4s, v17.4s, v14.4s
+	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R14), F17
+	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eaee633 // fcmgt v19.4s, v17.4s, v14.4s
+	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
 	MOVBU 20(R4), R14
 	ADD R14<<2, R15, R14
-	FMOVQ 0(R14), F18
-	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
-	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
-	FMOVQ 16(R14), F18
-	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb4e653 // fcmgt v19.4s, v18.4s, v20.4s
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
+	FMOVQ 0(R14), F17
+	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
+	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
+	WORD $0x6eb2e634 // fcmgt v20.4s, v17.4s, v18.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	FMOVQ 16(R14), F17
+	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
+	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
+	WORD $0x6eb3e632 // fcmgt v18.4s, v17.4s, v19.4s
+	WORD $0x6e731e32 // bsl v18.16b, v17.16b, v19.16b
 	MOVBU 21(R4), R14
 	ADD R14<<2, R15, R14
-	FMOVQ 0(R14), F18
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb5e654 // fcmgt v20.4s, v18.4s, v21.4s
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	FMOVQ 16(R14), F18
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
-	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
+	FMOVQ 0(R14), F17
+	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6eb4e633 // fcmgt v19.4s, v17.4s, v20.4s
+	WORD $0x6e741e33 // bsl v19.16b, v17.16b, v20.16b
+	FMOVQ 16(R14), F17
+	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6eb2e634 // fcmgt v20.4s, v17.4s, v18.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
 	MOVBU 22(R4), R14
 	ADD R14<<2, R15, R14
-	FMOVQ 0(R14), F18
-	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eb2e613 // fcmgt v19.4s, v16.4s, v18.4s
-	WORD $0x6e701e53 // bsl v19.16b, v18.16b, v16.16b
-	FMOVQ 16(R14), F18
-	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	FMOVQ 0(R14), F17
+	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eb1e5f2 // fcmgt v18.4s, v15.4s, v17.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	FMOVQ 16(R14), F17
+	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
 	MOVBU 23(R4), R14
 	ADD R14<<2, R15, R14
-	FMOVQ 0(R14), F18
-	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 16(R14), F18
-	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb2e6d3 // fcmgt v19.4s, v22.4s, v18.4s
-	WORD $0x6e761e53 // bsl v19.16b, v18.16b, v22.16b
+	FMOVQ 0(R14), F17
+	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
+	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
+	WORD $0x6eb1e656 // fcmgt v22.4s, v18.4s, v17.4s
+	WORD $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	FMOVQ 16(R14), F17
+	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
+	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
+	WORD $0x6eb1e6b2 // fcmgt v18.4s, v21.4s, v17.4s
+	WORD $0x6e751e32 // bsl v18.16b, v17.16b, v21.16b
 	MOVBU 24(R4), R14
 	ADD R14<<2, R15, R14
-	FMOVQ 0(R14), F18
-	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb2e6f6 // fcmgt v22.4s, v23.4s, v18.4s
-	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
-	FMOVQ 16(R14), F18
-	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
+	FMOVQ 0(R14), F17
+	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6eb1e6d5 // fcmgt v21.4s, v22.4s, v17.4s
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FMOVQ 16(R14), F17
+	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6eb1e656 // fcmgt v22.4s, v18.4s, v17.4s
+	WORD $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	WORD $0x6e20deb1 // fmul v17.4s, v21.4s, v0.4s
+	WORD $0x6e33e631 // fcmge v17.4s, v17.4s, v19.4s
+	WORD $0x6eb3e432 // fcmgt v18.4s, v1.4s, v19.4s
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
 	WORD $0x6e20ded2 // fmul v18.4s, v22.4s, v0.4s
 	WORD $0x6e34e652 // fcmge v18.4s, v18.4s, v20.4s
 	WORD $0x6eb4e433 // fcmgt v19.4s, v1.4s, v20.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x6e20def3 // fmul v19.4s, v23.4s, v0.4s
-	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
-	WORD $0x6eb5e434 // fcmgt v20.4s, v1.4s, v21.4s
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	FMOVQ 224(R15), F20
-	WORD $0x4e311e94 // and v20.16b, v20.16b, v17.16b
-	FMOVQ 240(R15), F21
-	WORD $0x4e311eb5 // and v21.16b, v21.16b, v17.16b
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
-	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
-	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
-	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
-	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
-	WORD $0x4e71ba52 // addv h18, v18.8h
-	WORD $0x1e26024e // fmov w14, s18
-	FLDPQ 192(R15), (F18, F19)
+	FMOVQ 224(R15), F19
+	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	FMOVQ 240(R15), F19
+	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e71ba31 // addv h17, v17.8h
+	WORD $0x1e26022e // fmov w14, s17
+	FLDPQ 192(R15), (F17, F18)
 	ADD R14<<5, R0, R15
-	FLDPQ 0(R15), (F20, F21)
-	WORD $0x4e142254 // tbl v20.16b, {v18.16b, v19.16b}, v20.16b
-	WORD $0x4e152252 // tbl v18.16b, {v18.16b, v19.16b}, v21.16b
+	FLDPQ 0(R15), (F19, F20)
+	WORD $0x4e132233 // tbl v19.16b, {v17.16b, v18.16b}, v19.16b
+	WORD $0x4e142231 // tbl v17.16b, {v17.16b, v18.16b}, v20.16b
 	ADD R8<<2, R5, R15
-	FMOVQ F20, 0(R15)
-	FMOVQ F18, 16(R15)
+	FMOVQ F19, 0(R15)
+	FMOVQ F17, 16(R15)
 	MOVBU (R1)(R14), R14
 	ADD R14, R8, R8
 	CMP R8, R6
@@ -3906,116 +3861,114 @@ open:
 	ADD $1, R6, R6
 	MOVBU 19(R4), R19
 	ADD R19<<2, R15, R19
-	FMOVQ 0(R19), F18
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R19), F18
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eafe654 // fcmgt v20.4s, v18.4s, v15.4s
-	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
+	FMOVQ 0(R19), F17
+	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eaee632 // fcmgt v18.4s, v17.4s, v14.4s
+	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R19), F17
+	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eaee633 // fcmgt v19.4s, v17.4s, v14.4s
+	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
 	MOVBU 20(R4), R19
 	ADD R19<<2, R15, R19
-	FMOVQ 0(R19), F18
-	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
-	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
-	FMOVQ 16(R19), F18
-	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb4e653 // fcmgt v19.4s, v18.4s, v20.4s
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
+	FMOVQ 0(R19), F17
+	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
+	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
+	WORD $0x6eb2e634 // fcmgt v20.4s, v17.4s, v18.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	FMOVQ 16(R19), F17
+	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
+	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
+	WORD $0x6eb3e632 // fcmgt v18.4s, v17.4s, v19.4s
+	WORD $0x6e731e32 // bsl v18.16b, v17.16b, v19.16b
 	MOVBU 21(R4), R19
 	ADD R19<<2, R15, R19
-	FMOVQ 0(R19), F18
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb5e654 // fcmgt v20.4s, v18.4s, v21.4s
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	FMOVQ 16(R19), F18
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
-	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
+	FMOVQ 0(R19), F17
+	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6eb4e633 // fcmgt v19.4s, v17.4s, v20.4s
+	WORD $0x6e741e33 // bsl v19.16b, v17.16b, v20.16b
+	FMOVQ 16(R19), F17
+	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6eb2e634 // fcmgt v20.4s, v17.4s, v18.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
 	MOVBU 22(R4), R19
 	ADD R19<<2, R15, R19
-	FMOVQ 0(R19), F18
-	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eb2e613 // fcmgt v19.4s, v16.4s, v18.4s
-	WORD $0x6e701e53 // bsl v19.16b, v18.16b, v16.16b
-	FMOVQ 16(R19), F18
-	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	FMOVQ 0(R19), F17
+	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eb1e5f2 // fcmgt v18.4s, v15.4s, v17.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	FMOVQ 16(R19), F17
+	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
 	MOVBU 23(R4), R19
 	ADD R19<<2, R15, R19
-	FMOVQ 0(R19), F18
-	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 16(R19), F18
-	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb2e6d3 // fcmgt v19.4s, v22.4s, v18.4s
-	WORD $0x6e761e53 // bsl v19.16b, v18.16b, v22.16b
+	FMOVQ 0(R19), F17
+	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
+	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
+	WORD $0x6eb1e656 // fcmgt v22.4s, v18.4s, v17.4s
+	WORD $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	FMOVQ 16(R19), F17
+	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
+	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
+	WORD $0x6eb1e6b2 // fcmgt v18.4s, v21.4s, v17.4s
+	WORD $0x6e751e32 // bsl v18.16b, v17.16b, v21.16b
 	MOVBU 24(R4), R19
 	ADD R19<<2, R15, R19
-	FMOVQ 0(R19), F18
-	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb2e6f6 // fcmgt v22.4s, v23.4s, v18.4s
-	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
-	FMOVQ 16(R19), F18
-	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
+	FMOVQ 0(R19), F17
+	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6eb1e6d5 // fcmgt v21.4s, v22.4s, v17.4s
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FMOVQ 16(R19), F17
+	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6eb1e656 // fcmgt v22.4s, v18.4s, v17.4s
+	WORD $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	WORD $0x6e20deb1 // fmul v17.4s, v21.4s, v0.4s
+	WORD $0x6e33e631 // fcmge v17.4s, v17.4s, v19.4s
+	WORD $0x6eb3e432 // fcmgt v18.4s, v1.4s, v19.4s
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
 	WORD $0x6e20ded2 // fmul v18.4s, v22.4s, v0.4s
 	WORD $0x6e34e652 // fcmge v18.4s, v18.4s, v20.4s
 	WORD $0x6eb4e433 // fcmgt v19.4s, v1.4s, v20.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x6e20def3 // fmul v19.4s, v23.4s, v0.4s
-	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
-	WORD $0x6eb5e434 // fcmgt v20.4s, v1.4s, v21.4s
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	FMOVQ 224(R15), F20
-	WORD $0x4e311e94 // and v20.16b, v20.16b, v17.16b
-	FMOVQ 240(R15), F21
-	WORD $0x4e311eb5 // and v21.16b, v21.16b, v17.16b
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
-	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
-	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
+	FMOVQ 224(R15), F19
+	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	FMOVQ 240(R15), F19
+	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	ADD $12, R4, R19
-	VLD1R (R19), [V20.S4]
-	FMOVQ 192(R15), F21
-	WORD $0x6eb48eb5 // cmeq v21.4s, v21.4s, v20.4s
-	FMOVQ 208(R15), F22
-	WORD $0x6eb48ed4 // cmeq v20.4s, v22.4s, v20.4s
-	WORD $0x4e751e52 // bic v18.16b, v18.16b, v21.16b
-	WORD $0x4e741e73 // bic v19.16b, v19.16b, v20.16b
-	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
-	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
-	WORD $0x4e71ba52 // addv h18, v18.8h
-	WORD $0x1e260253 // fmov w19, s18
+	VLD1R (R19), [V19.S4]
+	FMOVQ 192(R15), F20
+	WORD $0x6eb38e94 // cmeq v20.4s, v20.4s, v19.4s
+	FMOVQ 208(R15), F21
+	WORD $0x6eb38eb3 // cmeq v19.4s, v21.4s, v19.4s
+	WORD $0x4e741e31 // bic v17.16b, v17.16b, v20.16b
+	WORD $0x4e731e52 // bic v18.16b, v18.16b, v19.16b
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e71ba31 // addv h17, v17.8h
+	WORD $0x1e260233 // fmov w19, s17
 
 found:
 	TST $3, R11
 	BNE notIDs
-	FLDPQ 192(R15), (F18, F19)
+	FLDPQ 192(R15), (F17, F18)
 	ADD R19<<5, R0, R14
-	FLDPQ 0(R14), (F20, F21)
-	WORD $0x4e142254 // tbl v20.16b, {v18.16b, v19.16b}, v20.16b
-	WORD $0x4e152252 // tbl v18.16b, {v18.16b, v19.16b}, v21.16b
+	FLDPQ 0(R14), (F19, F20)
+	WORD $0x4e132233 // tbl v19.16b, {v17.16b, v18.16b}, v19.16b
+	WORD $0x4e142231 // tbl v17.16b, {v17.16b, v18.16b}, v20.16b
 	ADD R10<<2, R13, R14
-	FMOVQ F20, 0(R14)
-	FMOVQ F18, 16(R14)
+	FMOVQ F19, 0(R14)
+	FMOVQ F17, 16(R14)
 	MOVBU (R1)(R19), R14
 	ADD R14, R10, R10
 	CMP R8, R6
@@ -4025,16 +3978,16 @@ found:
 notIDs:
 	TBNZ $1, R11, count
 	AND $-8, R14, R14
-	WORD $0x4e040dd2 // dup v18.4s, w14
-	WORD $0x4eb28493 // add v19.4s, v4.4s, v18.4s
-	WORD $0x4eb284b4 // add v20.4s, v5.4s, v18.4s
+	WORD $0x4e040dd1 // dup v17.4s, w14
+	WORD $0x4eb18472 // add v18.4s, v3.4s, v17.4s
+	WORD $0x4eb18493 // add v19.4s, v4.4s, v17.4s
 	ADD R19<<5, R0, R14
-	FLDPQ 0(R14), (F18, F21)
-	WORD $0x4e122272 // tbl v18.16b, {v19.16b, v20.16b}, v18.16b
-	WORD $0x4e152273 // tbl v19.16b, {v19.16b, v20.16b}, v21.16b
+	FLDPQ 0(R14), (F17, F20)
+	WORD $0x4e112251 // tbl v17.16b, {v18.16b, v19.16b}, v17.16b
+	WORD $0x4e142252 // tbl v18.16b, {v18.16b, v19.16b}, v20.16b
 	ADD R10<<2, R13, R14
-	FMOVQ F18, 0(R14)
-	FMOVQ F19, 16(R14)
+	FMOVQ F17, 0(R14)
+	FMOVQ F18, 16(R14)
 	MOVBU (R1)(R19), R14
 	ADD R14, R10, R10
 	CMP R8, R6
@@ -4179,13 +4132,11 @@ planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 224(R15), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R15), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 240(R15), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
@@ -4308,13 +4259,11 @@ planesDone4:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 224(R15), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R15), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 240(R15), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	MOVD 0(R4), R14
@@ -4536,13 +4485,11 @@ planesDone8:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	FMOVQ 224(R15), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 240(R15), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 240(R15), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	ADD $12, R4, R19
 	VLD1R (R19), [V8.S4]
 	FMOVQ 192(R15), F9
@@ -4621,7 +4568,6 @@ inside:
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
 	WORD $0x1e2600d3 // fmov w19, s6
-	MOVD R19, R19
 	B found
 
 postpone:
@@ -4642,13 +4588,13 @@ done:
 
 TEXT ·walkBox2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F1
+	FMOVQ 0(R1), F0
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F1
+	MOVD $const0_0<>(SB), R3
 	FMOVQ 0(R3), F2
 	MOVD $const100000000_300000002<>(SB), R3
 	FMOVQ 0(R3), F3
@@ -4737,15 +4683,13 @@ next:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 288(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 304(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 304(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e26014f // fmov w15, s10
 	FLDPQ 256(R19), (F10, F11)
@@ -4768,17 +4712,17 @@ whole:
 	ADD $1, R7, R7
 	TBZ $1, R15, classify
 	FMOVQ 288(R19), F10
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
 	FMOVQ 304(R19), F11
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
+	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
+	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
 	FMOVQ 256(R19), F12
-	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
+	WORD $0x4ea11d8c // orr v12.16b, v12.16b, v1.16b
 	FMOVQ 272(R19), F13
-	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
+	WORD $0x4ea11dad // orr v13.16b, v13.16b, v1.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e26014f // fmov w15, s10
 	ADD R15<<5, R1, R19
@@ -4842,13 +4786,11 @@ classify:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 288(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 304(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 304(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 128(R19), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ 0(R19), F13
@@ -4899,8 +4841,8 @@ classify:
 	WORD $0x4e691dce // bic v14.16b, v14.16b, v9.16b
 	FMOVQ 304(R19), F15
 	WORD $0x4e691def // bic v15.16b, v15.16b, v9.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6ea28dce // cmeq v14.4s, v14.4s, v2.4s
+	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	TBZ $1, R12, mark
@@ -4909,7 +4851,7 @@ classify:
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
 	WORD $0x4e2d1d6f // and v15.16b, v11.16b, v13.16b
 	WORD $0x4e4f19ce // uzp1 v14.8h, v14.8h, v15.8h
-	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
+	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
 	WORD $0x4e71b9ce // addv h14, v14.8h
 	WORD $0x1e2601cf // fmov w15, s14
 	FLDPQ 256(R19), (F14, F15)
@@ -4925,7 +4867,7 @@ classify:
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e26014f // fmov w15, s10
 	FLDPQ 256(R19), (F10, F11)
@@ -4943,14 +4885,14 @@ classify:
 	B done
 
 mark:
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
 	FMOVQ 256(R19), F14
 	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
 	FMOVQ 272(R19), F14
 	WORD $0x4ead1dcd // orr v13.16b, v14.16b, v13.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e26014f // fmov w15, s10
 	ADD R15<<5, R1, R19
@@ -5022,13 +4964,11 @@ open:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 288(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 304(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 304(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 256(R19), F13
@@ -5038,7 +4978,7 @@ open:
 	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
 	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e260154 // fmov w20, s10
 
@@ -5090,11 +5030,11 @@ count:
 
 inside:
 	FMOVQ 288(R19), F10
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
 	FMOVQ 304(R19), F11
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
+	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
+	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
 	ADD $12, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 256(R19), F13
@@ -5104,10 +5044,9 @@ inside:
 	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
 	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e260154 // fmov w20, s10
-	MOVD R20, R20
 	B found
 
 postpone:
@@ -5257,13 +5196,11 @@ next:
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
 	FMOVQ 288(R19), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 304(R19), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 304(R19), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
@@ -5398,13 +5335,11 @@ classify:
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
 	FMOVQ 288(R19), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 304(R19), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 304(R19), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 128(R19), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 0(R19), F12
@@ -5650,13 +5585,11 @@ open:
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
 	FMOVQ 288(R19), F11
-	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	FMOVQ 304(R19), F12
-	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 304(R19), F11
+	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V11.S4]
 	FMOVQ 256(R19), F12
@@ -5735,7 +5668,6 @@ inside:
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
 	WORD $0x1e260134 // fmov w20, s9
-	MOVD R20, R20
 	B found
 
 postpone:
@@ -5760,16 +5692,14 @@ TEXT ·walkSlab2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F4
+	FMOVQ 0(R3), F3
 	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F5
+	FMOVQ 0(R3), F4
 	MOVD state+0(FP), R3
 	MOVD data+8(FP), R4
 	MOVD with+16(FP), R5
@@ -5783,23 +5713,23 @@ TEXT ·walkSlab2F64(SB), NOSPLIT, $0-24
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
 	ADD $64, R5, R15
-	VLD1R (R15), [V6.D2]
+	VLD1R (R15), [V5.D2]
 	ADD $72, R5, R15
-	VLD1R (R15), [V7.D2]
+	VLD1R (R15), [V6.D2]
 	ADD $32, R5, R15
-	VLD1R (R15), [V8.D2]
+	VLD1R (R15), [V7.D2]
 	ADD $40, R5, R15
-	VLD1R (R15), [V9.D2]
+	VLD1R (R15), [V8.D2]
 	ADD $48, R5, R15
-	VLD1R (R15), [V10.D2]
+	VLD1R (R15), [V9.D2]
 	ADD $56, R5, R15
-	VLD1R (R15), [V11.D2]
+	VLD1R (R15), [V10.D2]
 	ADD $80, R5, R15
-	VLD1R (R15), [V12.D2]
+	VLD1R (R15), [V11.D2]
 	ADD $88, R5, R15
-	VLD1R (R15), [V13.D2]
+	VLD1R (R15), [V12.D2]
 	ADD $8, R5, R15
-	VLD1R (R15), [V14.S4]
+	VLD1R (R15), [V13.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -5815,130 +5745,128 @@ next:
 	ADD $1, R7, R7
 	MOVBU 19(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f0 // fcmgt v16.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R15), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f1 // fcmgt v17.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	FMOVQ 32(R15), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f2 // fcmgt v18.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
-	FMOVQ 48(R15), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f3 // fcmgt v19.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df3 // bsl v19.16b, v15.16b, v12.16b
+	FMOVQ 0(R15), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5cf // fcmgt v15.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R15), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d0 // fcmgt v16.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
+	FMOVQ 32(R15), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d1 // fcmgt v17.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd1 // bsl v17.16b, v14.16b, v11.16b
+	FMOVQ 48(R15), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d2 // fcmgt v18.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd2 // bsl v18.16b, v14.16b, v11.16b
 	MOVBU 20(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef0e5f4 // fcmgt v20.2d, v15.2d, v16.2d
-	WORD $0x6e701df4 // bsl v20.16b, v15.16b, v16.16b
-	FMOVQ 16(R15), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef1e5f0 // fcmgt v16.2d, v15.2d, v17.2d
-	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
-	FMOVQ 32(R15), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
-	WORD $0x6e721df1 // bsl v17.16b, v15.16b, v18.16b
-	FMOVQ 48(R15), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef3e5f2 // fcmgt v18.2d, v15.2d, v19.2d
-	WORD $0x6e731df2 // bsl v18.16b, v15.16b, v19.16b
+	FMOVQ 0(R15), F14
+	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eefe5d3 // fcmgt v19.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd3 // bsl v19.16b, v14.16b, v15.16b
+	FMOVQ 16(R15), F14
+	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6ef0e5cf // fcmgt v15.2d, v14.2d, v16.2d
+	WORD $0x6e701dcf // bsl v15.16b, v14.16b, v16.16b
+	FMOVQ 32(R15), F14
+	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6ef1e5d0 // fcmgt v16.2d, v14.2d, v17.2d
+	WORD $0x6e711dd0 // bsl v16.16b, v14.16b, v17.16b
+	FMOVQ 48(R15), F14
+	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
+	WORD $0x6e721dd1 // bsl v17.16b, v14.16b, v18.16b
 	MOVBU 22(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	FMOVQ 16(R15), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b5 // fcmgt v21.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df5 // bsl v21.16b, v15.16b, v13.16b
-	FMOVQ 32(R15), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b6 // fcmgt v22.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df6 // bsl v22.16b, v15.16b, v13.16b
-	FMOVQ 48(R15), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b7 // fcmgt v23.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df7 // bsl v23.16b, v15.16b, v13.16b
+	FMOVQ 0(R15), F14
+	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	FMOVQ 16(R15), F14
+	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eeee594 // fcmgt v20.2d, v12.2d, v14.2d
+	WORD $0x6e6c1dd4 // bsl v20.16b, v14.16b, v12.16b
+	FMOVQ 32(R15), F14
+	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eeee595 // fcmgt v21.2d, v12.2d, v14.2d
+	WORD $0x6e6c1dd5 // bsl v21.16b, v14.16b, v12.16b
+	FMOVQ 48(R15), F14
+	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eeee596 // fcmgt v22.2d, v12.2d, v14.2d
+	WORD $0x6e6c1dd6 // bsl v22.16b, v14.16b, v12.16b
 	MOVBU 23(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe678 // fcmgt v24.2d, v19.2d, v15.2d
-	WORD $0x6e731df8 // bsl v24.16b, v15.16b, v19.16b
-	FMOVQ 16(R15), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6b3 // fcmgt v19.2d, v21.2d, v15.2d
-	WORD $0x6e751df3 // bsl v19.16b, v15.16b, v21.16b
-	FMOVQ 32(R15), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6d5 // fcmgt v21.2d, v22.2d, v15.2d
-	WORD $0x6e761df5 // bsl v21.16b, v15.16b, v22.16b
-	FMOVQ 48(R15), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6f6 // fcmgt v22.2d, v23.2d, v15.2d
-	WORD $0x6e771df6 // bsl v22.16b, v15.16b, v23.16b
-	WORD $0x6e60df0f // fmul v15.2d, v24.2d, v0.2d
-	WORD $0x6e74e5ef // fcmge v15.2d, v15.2d, v20.2d
-	WORD $0x6ef4e434 // fcmgt v20.2d, v1.2d, v20.2d
-	WORD $0x4e341def // and v15.16b, v15.16b, v20.16b
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	WORD $0x6e70e673 // fcmge v19.2d, v19.2d, v16.2d
+	FMOVQ 0(R15), F14
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eeee657 // fcmgt v23.2d, v18.2d, v14.2d
+	WORD $0x6e721dd7 // bsl v23.16b, v14.16b, v18.16b
+	FMOVQ 16(R15), F14
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eeee692 // fcmgt v18.2d, v20.2d, v14.2d
+	WORD $0x6e741dd2 // bsl v18.16b, v14.16b, v20.16b
+	FMOVQ 32(R15), F14
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eeee6b4 // fcmgt v20.2d, v21.2d, v14.2d
+	WORD $0x6e751dd4 // bsl v20.16b, v14.16b, v21.16b
+	FMOVQ 48(R15), F14
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eeee6d5 // fcmgt v21.2d, v22.2d, v14.2d
+	WORD $0x6e761dd5 // bsl v21.16b, v14.16b, v22.16b
+	WORD $0x6e60deee // fmul v14.2d, v23.2d, v0.2d
+	WORD $0x6e73e5ce // fcmge v14.2d, v14.2d, v19.2d
+	WORD $0x6ef3e433 // fcmgt v19.2d, v1.2d, v19.2d
+	WORD $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD $0x6e60de52 // fmul v18.2d, v18.2d, v0.2d
+	WORD $0x6e6fe652 // fcmge v18.2d, v18.2d, v15.2d
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x4e2f1e4f // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e60de92 // fmul v18.2d, v20.2d, v0.2d
+	WORD $0x6e70e652 // fcmge v18.2d, v18.2d, v16.2d
 	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
-	WORD $0x4e301e70 // and v16.16b, v19.16b, v16.16b
-	WORD $0x6e60deb3 // fmul v19.2d, v21.2d, v0.2d
-	WORD $0x6e71e673 // fcmge v19.2d, v19.2d, v17.2d
+	WORD $0x4e301e50 // and v16.16b, v18.16b, v16.16b
+	WORD $0x6e60deb2 // fmul v18.2d, v21.2d, v0.2d
+	WORD $0x6e71e652 // fcmge v18.2d, v18.2d, v17.2d
 	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
-	WORD $0x4e311e71 // and v17.16b, v19.16b, v17.16b
-	WORD $0x6e60ded3 // fmul v19.2d, v22.2d, v0.2d
-	WORD $0x6e72e673 // fcmge v19.2d, v19.2d, v18.2d
-	WORD $0x6ef2e432 // fcmgt v18.2d, v1.2d, v18.2d
-	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	WORD $0x4e9059ef // uzp2 v15.4s, v15.4s, v16.4s
-	WORD $0x4e925a30 // uzp2 v16.4s, v17.4s, v18.4s
-	FMOVQ 288(R19), F17
-	WORD $0x4e2e1e31 // and v17.16b, v17.16b, v14.16b
-	FMOVQ 304(R19), F18
-	WORD $0x4e2e1e52 // and v18.16b, v18.16b, v14.16b
-	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
-	WORD $0x4e721e10 // bic v16.16b, v16.16b, v18.16b
-	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
-	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
-	WORD $0x4e71b9ef // addv h15, v15.8h
-	WORD $0x1e2601ef // fmov w15, s15
-	FLDPQ 256(R19), (F15, F16)
+	WORD $0x4e311e51 // and v17.16b, v18.16b, v17.16b
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e915a0f // uzp2 v15.4s, v16.4s, v17.4s
+	FMOVQ 288(R19), F16
+	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 304(R19), F16
+	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e4f19ce // uzp1 v14.8h, v14.8h, v15.8h
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e71b9ce // addv h14, v14.8h
+	WORD $0x1e2601cf // fmov w15, s14
+	FLDPQ 256(R19), (F14, F15)
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F17, F18)
-	WORD $0x4e1121f1 // tbl v17.16b, {v15.16b, v16.16b}, v17.16b
-	WORD $0x4e1221ef // tbl v15.16b, {v15.16b, v16.16b}, v18.16b
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x4e1021d0 // tbl v16.16b, {v14.16b, v15.16b}, v16.16b
+	WORD $0x4e1121ce // tbl v14.16b, {v14.16b, v15.16b}, v17.16b
 	ADD R9<<2, R6, R19
-	FMOVQ F17, 0(R19)
-	FMOVQ F15, 16(R19)
+	FMOVQ F16, 0(R19)
+	FMOVQ F14, 16(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R9, R9
 	CMP R9, R7
@@ -5955,142 +5883,140 @@ open:
 	ADD $1, R7, R7
 	MOVBU 19(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f0 // fcmgt v16.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f1 // fcmgt v17.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	FMOVQ 32(R20), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f2 // fcmgt v18.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
-	FMOVQ 48(R20), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f3 // fcmgt v19.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df3 // bsl v19.16b, v15.16b, v12.16b
+	FMOVQ 0(R20), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5cf // fcmgt v15.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d0 // fcmgt v16.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
+	FMOVQ 32(R20), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d1 // fcmgt v17.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd1 // bsl v17.16b, v14.16b, v11.16b
+	FMOVQ 48(R20), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eebe5d2 // fcmgt v18.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd2 // bsl v18.16b, v14.16b, v11.16b
 	MOVBU 20(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef0e5f4 // fcmgt v20.2d, v15.2d, v16.2d
-	WORD $0x6e701df4 // bsl v20.16b, v15.16b, v16.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef1e5f0 // fcmgt v16.2d, v15.2d, v17.2d
-	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
-	FMOVQ 32(R20), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
-	WORD $0x6e721df1 // bsl v17.16b, v15.16b, v18.16b
-	FMOVQ 48(R20), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef3e5f2 // fcmgt v18.2d, v15.2d, v19.2d
-	WORD $0x6e731df2 // bsl v18.16b, v15.16b, v19.16b
+	FMOVQ 0(R20), F14
+	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eefe5d3 // fcmgt v19.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd3 // bsl v19.16b, v14.16b, v15.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6ef0e5cf // fcmgt v15.2d, v14.2d, v16.2d
+	WORD $0x6e701dcf // bsl v15.16b, v14.16b, v16.16b
+	FMOVQ 32(R20), F14
+	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6ef1e5d0 // fcmgt v16.2d, v14.2d, v17.2d
+	WORD $0x6e711dd0 // bsl v16.16b, v14.16b, v17.16b
+	FMOVQ 48(R20), F14
+	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
+	WORD $0x6e721dd1 // bsl v17.16b, v14.16b, v18.16b
 	MOVBU 22(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b5 // fcmgt v21.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df5 // bsl v21.16b, v15.16b, v13.16b
-	FMOVQ 32(R20), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b6 // fcmgt v22.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df6 // bsl v22.16b, v15.16b, v13.16b
-	FMOVQ 48(R20), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b7 // fcmgt v23.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df7 // bsl v23.16b, v15.16b, v13.16b
+	FMOVQ 0(R20), F14
+	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eeee594 // fcmgt v20.2d, v12.2d, v14.2d
+	WORD $0x6e6c1dd4 // bsl v20.16b, v14.16b, v12.16b
+	FMOVQ 32(R20), F14
+	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eeee595 // fcmgt v21.2d, v12.2d, v14.2d
+	WORD $0x6e6c1dd5 // bsl v21.16b, v14.16b, v12.16b
+	FMOVQ 48(R20), F14
+	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6eeee596 // fcmgt v22.2d, v12.2d, v14.2d
+	WORD $0x6e6c1dd6 // bsl v22.16b, v14.16b, v12.16b
 	MOVBU 23(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe678 // fcmgt v24.2d, v19.2d, v15.2d
-	WORD $0x6e731df8 // bsl v24.16b, v15.16b, v19.16b
-	FMOVQ 16(R20), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6b3 // fcmgt v19.2d, v21.2d, v15.2d
-	WORD $0x6e751df3 // bsl v19.16b, v15.16b, v21.16b
-	FMOVQ 32(R20), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6d5 // fcmgt v21.2d, v22.2d, v15.2d
-	WORD $0x6e761df5 // bsl v21.16b, v15.16b, v22.16b
-	FMOVQ 48(R20), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6f6 // fcmgt v22.2d, v23.2d, v15.2d
-	WORD $0x6e771df6 // bsl v22.16b, v15.16b, v23.16b
-	WORD $0x6e60df0f // fmul v15.2d, v24.2d, v0.2d
-	WORD $0x6e74e5ef // fcmge v15.2d, v15.2d, v20.2d
-	WORD $0x6ef4e434 // fcmgt v20.2d, v1.2d, v20.2d
-	WORD $0x4e341def // and v15.16b, v15.16b, v20.16b
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	WORD $0x6e70e673 // fcmge v19.2d, v19.2d, v16.2d
+	FMOVQ 0(R20), F14
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eeee657 // fcmgt v23.2d, v18.2d, v14.2d
+	WORD $0x6e721dd7 // bsl v23.16b, v14.16b, v18.16b
+	FMOVQ 16(R20), F14
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eeee692 // fcmgt v18.2d, v20.2d, v14.2d
+	WORD $0x6e741dd2 // bsl v18.16b, v14.16b, v20.16b
+	FMOVQ 32(R20), F14
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eeee6b4 // fcmgt v20.2d, v21.2d, v14.2d
+	WORD $0x6e751dd4 // bsl v20.16b, v14.16b, v21.16b
+	FMOVQ 48(R20), F14
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	WORD $0x6eeee6d5 // fcmgt v21.2d, v22.2d, v14.2d
+	WORD $0x6e761dd5 // bsl v21.16b, v14.16b, v22.16b
+	WORD $0x6e60deee // fmul v14.2d, v23.2d, v0.2d
+	WORD $0x6e73e5ce // fcmge v14.2d, v14.2d, v19.2d
+	WORD $0x6ef3e433 // fcmgt v19.2d, v1.2d, v19.2d
+	WORD $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD $0x6e60de52 // fmul v18.2d, v18.2d, v0.2d
+	WORD $0x6e6fe652 // fcmge v18.2d, v18.2d, v15.2d
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x4e2f1e4f // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e60de92 // fmul v18.2d, v20.2d, v0.2d
+	WORD $0x6e70e652 // fcmge v18.2d, v18.2d, v16.2d
 	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
-	WORD $0x4e301e70 // and v16.16b, v19.16b, v16.16b
-	WORD $0x6e60deb3 // fmul v19.2d, v21.2d, v0.2d
-	WORD $0x6e71e673 // fcmge v19.2d, v19.2d, v17.2d
+	WORD $0x4e301e50 // and v16.16b, v18.16b, v16.16b
+	WORD $0x6e60deb2 // fmul v18.2d, v21.2d, v0.2d
+	WORD $0x6e71e652 // fcmge v18.2d, v18.2d, v17.2d
 	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
-	WORD $0x4e311e71 // and v17.16b, v19.16b, v17.16b
-	WORD $0x6e60ded3 // fmul v19.2d, v22.2d, v0.2d
-	WORD $0x6e72e673 // fcmge v19.2d, v19.2d, v18.2d
-	WORD $0x6ef2e432 // fcmgt v18.2d, v1.2d, v18.2d
-	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	WORD $0x4e9059ef // uzp2 v15.4s, v15.4s, v16.4s
-	WORD $0x4e925a30 // uzp2 v16.4s, v17.4s, v18.4s
-	FMOVQ 288(R19), F17
-	WORD $0x4e2e1e31 // and v17.16b, v17.16b, v14.16b
-	FMOVQ 304(R19), F18
-	WORD $0x4e2e1e52 // and v18.16b, v18.16b, v14.16b
-	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
-	WORD $0x4e721e10 // bic v16.16b, v16.16b, v18.16b
+	WORD $0x4e311e51 // and v17.16b, v18.16b, v17.16b
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e915a0f // uzp2 v15.4s, v16.4s, v17.4s
+	FMOVQ 288(R19), F16
+	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 304(R19), F16
+	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	ADD $12, R5, R20
-	VLD1R (R20), [V17.S4]
-	FMOVQ 256(R19), F18
-	WORD $0x6eb18e52 // cmeq v18.4s, v18.4s, v17.4s
-	FMOVQ 272(R19), F19
-	WORD $0x6eb18e71 // cmeq v17.4s, v19.4s, v17.4s
-	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
-	WORD $0x4e711e10 // bic v16.16b, v16.16b, v17.16b
-	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
-	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
-	WORD $0x4e71b9ef // addv h15, v15.8h
-	WORD $0x1e2601f4 // fmov w20, s15
+	VLD1R (R20), [V16.S4]
+	FMOVQ 256(R19), F17
+	WORD $0x6eb08e31 // cmeq v17.4s, v17.4s, v16.4s
+	FMOVQ 272(R19), F18
+	WORD $0x6eb08e50 // cmeq v16.4s, v18.4s, v16.4s
+	WORD $0x4e711dce // bic v14.16b, v14.16b, v17.16b
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	WORD $0x4e4f19ce // uzp1 v14.8h, v14.8h, v15.8h
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e71b9ce // addv h14, v14.8h
+	WORD $0x1e2601d4 // fmov w20, s14
 
 found:
 	TST $3, R12
 	BNE notIDs
-	FLDPQ 256(R19), (F15, F16)
+	FLDPQ 256(R19), (F14, F15)
 	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F17, F18)
-	WORD $0x4e1121f1 // tbl v17.16b, {v15.16b, v16.16b}, v17.16b
-	WORD $0x4e1221ef // tbl v15.16b, {v15.16b, v16.16b}, v18.16b
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4e1021d0 // tbl v16.16b, {v14.16b, v15.16b}, v16.16b
+	WORD $0x4e1121ce // tbl v14.16b, {v14.16b, v15.16b}, v17.16b
 	ADD R11<<2, R14, R15
-	FMOVQ F17, 0(R15)
-	FMOVQ F15, 16(R15)
+	FMOVQ F16, 0(R15)
+	FMOVQ F14, 16(R15)
 	MOVBU (R2)(R20), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -6100,16 +6026,16 @@ found:
 notIDs:
 	TBNZ $1, R12, count
 	AND $-8, R15, R15
-	WORD $0x4e040def // dup v15.4s, w15
-	WORD $0x4eaf8490 // add v16.4s, v4.4s, v15.4s
-	WORD $0x4eaf84b1 // add v17.4s, v5.4s, v15.4s
+	WORD $0x4e040dee // dup v14.4s, w15
+	WORD $0x4eae846f // add v15.4s, v3.4s, v14.4s
+	WORD $0x4eae8490 // add v16.4s, v4.4s, v14.4s
 	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F15, F18)
-	WORD $0x4e0f220f // tbl v15.16b, {v16.16b, v17.16b}, v15.16b
-	WORD $0x4e122210 // tbl v16.16b, {v16.16b, v17.16b}, v18.16b
+	FLDPQ 0(R15), (F14, F17)
+	WORD $0x4e0e21ee // tbl v14.16b, {v15.16b, v16.16b}, v14.16b
+	WORD $0x4e1121ef // tbl v15.16b, {v15.16b, v16.16b}, v17.16b
 	ADD R11<<2, R14, R15
-	FMOVQ F15, 0(R15)
-	FMOVQ F16, 16(R15)
+	FMOVQ F14, 0(R15)
+	FMOVQ F15, 16(R15)
 	MOVBU (R2)(R20), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -6276,13 +6202,11 @@ planesDone2:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 288(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 304(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 304(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
@@ -6426,13 +6350,11 @@ planesDone4:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 288(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 304(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 304(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -6696,13 +6618,11 @@ planesDone8:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 288(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 304(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 304(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 256(R19), F9
@@ -6781,7 +6701,6 @@ inside:
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
 	WORD $0x1e2600d4 // fmov w20, s6
-	MOVD R20, R20
 	B found
 
 postpone:
@@ -6802,13 +6721,13 @@ done:
 
 TEXT ·walkBox3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F1
+	FMOVQ 0(R1), F0
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F1
+	MOVD $const0_0<>(SB), R3
 	FMOVQ 0(R3), F2
 	MOVD $const100000000_300000002<>(SB), R3
 	FMOVQ 0(R3), F3
@@ -6925,15 +6844,13 @@ next:
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
 	FMOVQ 416(R19), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 432(R19), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 432(R19), F14
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e26018f // fmov w15, s12
 	FLDPQ 384(R19), (F12, F13)
@@ -6956,17 +6873,17 @@ whole:
 	ADD $1, R7, R7
 	TBZ $1, R15, classify
 	FMOVQ 416(R19), F12
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
 	FMOVQ 432(R19), F13
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
+	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
+	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
 	FMOVQ 384(R19), F14
-	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
+	WORD $0x4ea11dce // orr v14.16b, v14.16b, v1.16b
 	FMOVQ 400(R19), F15
-	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
+	WORD $0x4ea11def // orr v15.16b, v15.16b, v1.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e26018f // fmov w15, s12
 	ADD R15<<5, R1, R19
@@ -7054,13 +6971,11 @@ classify:
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
 	FMOVQ 416(R19), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 432(R19), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 432(R19), F14
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 192(R19), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ 0(R19), F15
@@ -7135,8 +7050,8 @@ classify:
 	WORD $0x4e6b1e10 // bic v16.16b, v16.16b, v11.16b
 	FMOVQ 432(R19), F17
 	WORD $0x4e6b1e31 // bic v17.16b, v17.16b, v11.16b
-	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6ea28e10 // cmeq v16.4s, v16.4s, v2.4s
+	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
 	TBZ $1, R12, mark
@@ -7145,7 +7060,7 @@ classify:
 	WORD $0x4e2e1d90 // and v16.16b, v12.16b, v14.16b
 	WORD $0x4e2f1db1 // and v17.16b, v13.16b, v15.16b
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
-	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
 	WORD $0x4e71ba10 // addv h16, v16.8h
 	WORD $0x1e26020f // fmov w15, s16
 	FLDPQ 384(R19), (F16, F17)
@@ -7161,7 +7076,7 @@ classify:
 	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
 	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e26018f // fmov w15, s12
 	FLDPQ 384(R19), (F12, F13)
@@ -7179,14 +7094,14 @@ classify:
 	B done
 
 mark:
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
+	WORD $0x4e211def // and v15.16b, v15.16b, v1.16b
 	FMOVQ 384(R19), F16
 	WORD $0x4eae1e0e // orr v14.16b, v16.16b, v14.16b
 	FMOVQ 400(R19), F16
 	WORD $0x4eaf1e0f // orr v15.16b, v16.16b, v15.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e26018f // fmov w15, s12
 	ADD R15<<5, R1, R19
@@ -7282,13 +7197,11 @@ open:
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
 	FMOVQ 416(R19), F14
-	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	FMOVQ 432(R19), F15
-	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 432(R19), F14
+	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V14.S4]
 	FMOVQ 384(R19), F15
@@ -7298,7 +7211,7 @@ open:
 	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
 	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e260194 // fmov w20, s12
 
@@ -7350,11 +7263,11 @@ count:
 
 inside:
 	FMOVQ 416(R19), F12
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
 	FMOVQ 432(R19), F13
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
+	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
+	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
 	ADD $12, R5, R20
 	VLD1R (R20), [V14.S4]
 	FMOVQ 384(R19), F15
@@ -7364,10 +7277,9 @@ inside:
 	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
 	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
 	WORD $0x1e260194 // fmov w20, s12
-	MOVD R20, R20
 	B found
 
 postpone:
@@ -7559,13 +7471,11 @@ next:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 416(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 432(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 432(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
@@ -7740,13 +7650,11 @@ classify:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 416(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 432(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 432(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 192(R19), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
 	FMOVQ 0(R19), F13
@@ -8072,13 +7980,11 @@ open:
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	FMOVQ 416(R19), F12
-	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
-	FMOVQ 432(R19), F13
-	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 432(R19), F12
+	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 384(R19), F13
@@ -8157,7 +8063,6 @@ inside:
 	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD $0x4e71b94a // addv h10, v10.8h
 	WORD $0x1e260154 // fmov w20, s10
-	MOVD R20, R20
 	B found
 
 postpone:
@@ -8182,16 +8087,14 @@ TEXT ·walkSlab3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const8000400020001_80004000200010<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD $pack<>(SB), R1
 	MOVD $ones<>(SB), R2
 	MOVD $const100000000_300000002<>(SB), R3
-	FMOVQ 0(R3), F4
+	FMOVQ 0(R3), F3
 	MOVD $const500000004_700000006<>(SB), R3
-	FMOVQ 0(R3), F5
+	FMOVQ 0(R3), F4
 	MOVD state+0(FP), R3
 	MOVD data+8(FP), R4
 	MOVD with+16(FP), R5
@@ -8205,29 +8108,29 @@ TEXT ·walkSlab3F64(SB), NOSPLIT, $0-24
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
 	ADD $80, R5, R15
-	VLD1R (R15), [V6.D2]
+	VLD1R (R15), [V5.D2]
 	ADD $88, R5, R15
-	VLD1R (R15), [V7.D2]
+	VLD1R (R15), [V6.D2]
 	ADD $96, R5, R15
-	VLD1R (R15), [V8.D2]
+	VLD1R (R15), [V7.D2]
 	ADD $32, R5, R15
-	VLD1R (R15), [V9.D2]
+	VLD1R (R15), [V8.D2]
 	ADD $40, R5, R15
-	VLD1R (R15), [V10.D2]
+	VLD1R (R15), [V9.D2]
 	ADD $48, R5, R15
-	VLD1R (R15), [V11.D2]
+	VLD1R (R15), [V10.D2]
 	ADD $56, R5, R15
-	VLD1R (R15), [V12.D2]
+	VLD1R (R15), [V11.D2]
 	ADD $64, R5, R15
-	VLD1R (R15), [V13.D2]
+	VLD1R (R15), [V12.D2]
 	ADD $72, R5, R15
-	VLD1R (R15), [V14.D2]
+	VLD1R (R15), [V13.D2]
 	ADD $104, R5, R15
-	VLD1R (R15), [V15.D2]
+	VLD1R (R15), [V14.D2]
 	ADD $112, R5, R15
-	VLD1R (R15), [V16.D2]
+	VLD1R (R15), [V15.D2]
 	ADD $8, R5, R15
-	VLD1R (R15), [V17.S4]
+	VLD1R (R15), [V16.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -8243,174 +8146,172 @@ next:
 	ADD $1, R7, R7
 	MOVBU 19(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe653 // fcmgt v19.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R15), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe654 // fcmgt v20.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
-	FMOVQ 32(R15), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe655 // fcmgt v21.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e55 // bsl v21.16b, v18.16b, v15.16b
-	FMOVQ 48(R15), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe656 // fcmgt v22.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e56 // bsl v22.16b, v18.16b, v15.16b
+	FMOVQ 0(R15), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee632 // fcmgt v18.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R15), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee633 // fcmgt v19.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
+	FMOVQ 32(R15), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee634 // fcmgt v20.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e34 // bsl v20.16b, v17.16b, v14.16b
+	FMOVQ 48(R15), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee635 // fcmgt v21.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
 	MOVBU 20(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef3e657 // fcmgt v23.2d, v18.2d, v19.2d
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 16(R15), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef4e653 // fcmgt v19.2d, v18.2d, v20.2d
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	FMOVQ 32(R15), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	FMOVQ 48(R15), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef6e655 // fcmgt v21.2d, v18.2d, v22.2d
-	WORD $0x6e761e55 // bsl v21.16b, v18.16b, v22.16b
+	FMOVQ 0(R15), F17
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef2e636 // fcmgt v22.2d, v17.2d, v18.2d
+	WORD $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	FMOVQ 16(R15), F17
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef3e632 // fcmgt v18.2d, v17.2d, v19.2d
+	WORD $0x6e731e32 // bsl v18.16b, v17.16b, v19.16b
+	FMOVQ 32(R15), F17
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef4e633 // fcmgt v19.2d, v17.2d, v20.2d
+	WORD $0x6e741e33 // bsl v19.16b, v17.16b, v20.16b
+	FMOVQ 48(R15), F17
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef5e634 // fcmgt v20.2d, v17.2d, v21.2d
+	WORD $0x6e751e34 // bsl v20.16b, v17.16b, v21.16b
 	MOVBU 21(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef7e656 // fcmgt v22.2d, v18.2d, v23.2d
-	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
-	FMOVQ 16(R15), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef3e657 // fcmgt v23.2d, v18.2d, v19.2d
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 32(R15), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef4e653 // fcmgt v19.2d, v18.2d, v20.2d
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	FMOVQ 48(R15), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
+	FMOVQ 0(R15), F17
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef6e635 // fcmgt v21.2d, v17.2d, v22.2d
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FMOVQ 16(R15), F17
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef2e636 // fcmgt v22.2d, v17.2d, v18.2d
+	WORD $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	FMOVQ 32(R15), F17
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef3e632 // fcmgt v18.2d, v17.2d, v19.2d
+	WORD $0x6e731e32 // bsl v18.16b, v17.16b, v19.16b
+	FMOVQ 48(R15), F17
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef4e633 // fcmgt v19.2d, v17.2d, v20.2d
+	WORD $0x6e741e33 // bsl v19.16b, v17.16b, v20.16b
 	MOVBU 22(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e615 // fcmgt v21.2d, v16.2d, v18.2d
-	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
-	FMOVQ 16(R15), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e618 // fcmgt v24.2d, v16.2d, v18.2d
-	WORD $0x6e701e58 // bsl v24.16b, v18.16b, v16.16b
-	FMOVQ 32(R15), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e619 // fcmgt v25.2d, v16.2d, v18.2d
-	WORD $0x6e701e59 // bsl v25.16b, v18.16b, v16.16b
-	FMOVQ 48(R15), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e61a // fcmgt v26.2d, v16.2d, v18.2d
-	WORD $0x6e701e5a // bsl v26.16b, v18.16b, v16.16b
+	FMOVQ 0(R15), F17
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6ef1e5f4 // fcmgt v20.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e34 // bsl v20.16b, v17.16b, v15.16b
+	FMOVQ 16(R15), F17
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6ef1e5f7 // fcmgt v23.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e37 // bsl v23.16b, v17.16b, v15.16b
+	FMOVQ 32(R15), F17
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6ef1e5f8 // fcmgt v24.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e38 // bsl v24.16b, v17.16b, v15.16b
+	FMOVQ 48(R15), F17
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6ef1e5f9 // fcmgt v25.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e39 // bsl v25.16b, v17.16b, v15.16b
 	MOVBU 23(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e6bb // fcmgt v27.2d, v21.2d, v18.2d
-	WORD $0x6e751e5b // bsl v27.16b, v18.16b, v21.16b
-	FMOVQ 16(R15), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e715 // fcmgt v21.2d, v24.2d, v18.2d
-	WORD $0x6e781e55 // bsl v21.16b, v18.16b, v24.16b
-	FMOVQ 32(R15), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e738 // fcmgt v24.2d, v25.2d, v18.2d
-	WORD $0x6e791e58 // bsl v24.16b, v18.16b, v25.16b
-	FMOVQ 48(R15), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e759 // fcmgt v25.2d, v26.2d, v18.2d
-	WORD $0x6e7a1e59 // bsl v25.16b, v18.16b, v26.16b
+	FMOVQ 0(R15), F17
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef1e69a // fcmgt v26.2d, v20.2d, v17.2d
+	WORD $0x6e741e3a // bsl v26.16b, v17.16b, v20.16b
+	FMOVQ 16(R15), F17
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef1e6f4 // fcmgt v20.2d, v23.2d, v17.2d
+	WORD $0x6e771e34 // bsl v20.16b, v17.16b, v23.16b
+	FMOVQ 32(R15), F17
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef1e717 // fcmgt v23.2d, v24.2d, v17.2d
+	WORD $0x6e781e37 // bsl v23.16b, v17.16b, v24.16b
+	FMOVQ 48(R15), F17
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef1e738 // fcmgt v24.2d, v25.2d, v17.2d
+	WORD $0x6e791e38 // bsl v24.16b, v17.16b, v25.16b
 	MOVBU 24(R5), R15
 	ADD R15<<3, R19, R15
-	FMOVQ 0(R15), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e77a // fcmgt v26.2d, v27.2d, v18.2d
-	WORD $0x6e7b1e5a // bsl v26.16b, v18.16b, v27.16b
-	FMOVQ 16(R15), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e6bb // fcmgt v27.2d, v21.2d, v18.2d
-	WORD $0x6e751e5b // bsl v27.16b, v18.16b, v21.16b
-	FMOVQ 32(R15), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e715 // fcmgt v21.2d, v24.2d, v18.2d
-	WORD $0x6e781e55 // bsl v21.16b, v18.16b, v24.16b
-	FMOVQ 48(R15), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e738 // fcmgt v24.2d, v25.2d, v18.2d
-	WORD $0x6e791e58 // bsl v24.16b, v18.16b, v25.16b
-	WORD $0x6e60df52 // fmul v18.2d, v26.2d, v0.2d
-	WORD $0x6e76e652 // fcmge v18.2d, v18.2d, v22.2d
+	FMOVQ 0(R15), F17
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef1e759 // fcmgt v25.2d, v26.2d, v17.2d
+	WORD $0x6e7a1e39 // bsl v25.16b, v17.16b, v26.16b
+	FMOVQ 16(R15), F17
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef1e69a // fcmgt v26.2d, v20.2d, v17.2d
+	WORD $0x6e741e3a // bsl v26.16b, v17.16b, v20.16b
+	FMOVQ 32(R15), F17
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef1e6f4 // fcmgt v20.2d, v23.2d, v17.2d
+	WORD $0x6e771e34 // bsl v20.16b, v17.16b, v23.16b
+	FMOVQ 48(R15), F17
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef1e717 // fcmgt v23.2d, v24.2d, v17.2d
+	WORD $0x6e781e37 // bsl v23.16b, v17.16b, v24.16b
+	WORD $0x6e60df31 // fmul v17.2d, v25.2d, v0.2d
+	WORD $0x6e75e631 // fcmge v17.2d, v17.2d, v21.2d
+	WORD $0x6ef5e435 // fcmgt v21.2d, v1.2d, v21.2d
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	WORD $0x6e60df55 // fmul v21.2d, v26.2d, v0.2d
+	WORD $0x6e76e6b5 // fcmge v21.2d, v21.2d, v22.2d
 	WORD $0x6ef6e436 // fcmgt v22.2d, v1.2d, v22.2d
-	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
-	WORD $0x6e60df76 // fmul v22.2d, v27.2d, v0.2d
-	WORD $0x6e77e6d6 // fcmge v22.2d, v22.2d, v23.2d
-	WORD $0x6ef7e437 // fcmgt v23.2d, v1.2d, v23.2d
-	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
-	WORD $0x6e73e6b5 // fcmge v21.2d, v21.2d, v19.2d
+	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x6e72e694 // fcmge v20.2d, v20.2d, v18.2d
+	WORD $0x6ef2e432 // fcmgt v18.2d, v1.2d, v18.2d
+	WORD $0x4e321e92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x6e60def4 // fmul v20.2d, v23.2d, v0.2d
+	WORD $0x6e73e694 // fcmge v20.2d, v20.2d, v19.2d
 	WORD $0x6ef3e433 // fcmgt v19.2d, v1.2d, v19.2d
-	WORD $0x4e331eb3 // and v19.16b, v21.16b, v19.16b
-	WORD $0x6e60df15 // fmul v21.2d, v24.2d, v0.2d
-	WORD $0x6e74e6b5 // fcmge v21.2d, v21.2d, v20.2d
-	WORD $0x6ef4e434 // fcmgt v20.2d, v1.2d, v20.2d
-	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
-	WORD $0x4e965a52 // uzp2 v18.4s, v18.4s, v22.4s
-	WORD $0x4e945a73 // uzp2 v19.4s, v19.4s, v20.4s
-	FMOVQ 416(R19), F20
-	WORD $0x4e311e94 // and v20.16b, v20.16b, v17.16b
-	FMOVQ 432(R19), F21
-	WORD $0x4e311eb5 // and v21.16b, v21.16b, v17.16b
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
-	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
-	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
-	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
-	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
-	WORD $0x4e71ba52 // addv h18, v18.8h
-	WORD $0x1e26024f // fmov w15, s18
-	FLDPQ 384(R19), (F18, F19)
+	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
+	WORD $0x4e955a31 // uzp2 v17.4s, v17.4s, v21.4s
+	WORD $0x4e935a52 // uzp2 v18.4s, v18.4s, v19.4s
+	FMOVQ 416(R19), F19
+	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	FMOVQ 432(R19), F19
+	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e71ba31 // addv h17, v17.8h
+	WORD $0x1e26022f // fmov w15, s17
+	FLDPQ 384(R19), (F17, F18)
 	ADD R15<<5, R1, R19
-	FLDPQ 0(R19), (F20, F21)
-	WORD $0x4e142254 // tbl v20.16b, {v18.16b, v19.16b}, v20.16b
-	WORD $0x4e152252 // tbl v18.16b, {v18.16b, v19.16b}, v21.16b
+	FLDPQ 0(R19), (F19, F20)
+	WORD $0x4e132233 // tbl v19.16b, {v17.16b, v18.16b}, v19.16b
+	WORD $0x4e142231 // tbl v17.16b, {v17.16b, v18.16b}, v20.16b
 	ADD R9<<2, R6, R19
-	FMOVQ F20, 0(R19)
-	FMOVQ F18, 16(R19)
+	FMOVQ F19, 0(R19)
+	FMOVQ F17, 16(R19)
 	MOVBU (R2)(R15), R15
 	ADD R15, R9, R9
 	CMP R9, R7
@@ -8427,186 +8328,184 @@ open:
 	ADD $1, R7, R7
 	MOVBU 19(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe653 // fcmgt v19.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R20), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe654 // fcmgt v20.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
-	FMOVQ 32(R20), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe655 // fcmgt v21.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e55 // bsl v21.16b, v18.16b, v15.16b
-	FMOVQ 48(R20), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe656 // fcmgt v22.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e56 // bsl v22.16b, v18.16b, v15.16b
+	FMOVQ 0(R20), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee632 // fcmgt v18.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R20), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee633 // fcmgt v19.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
+	FMOVQ 32(R20), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee634 // fcmgt v20.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e34 // bsl v20.16b, v17.16b, v14.16b
+	FMOVQ 48(R20), F17
+	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6eeee635 // fcmgt v21.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
 	MOVBU 20(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef3e657 // fcmgt v23.2d, v18.2d, v19.2d
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 16(R20), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef4e653 // fcmgt v19.2d, v18.2d, v20.2d
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	FMOVQ 32(R20), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	FMOVQ 48(R20), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef6e655 // fcmgt v21.2d, v18.2d, v22.2d
-	WORD $0x6e761e55 // bsl v21.16b, v18.16b, v22.16b
+	FMOVQ 0(R20), F17
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef2e636 // fcmgt v22.2d, v17.2d, v18.2d
+	WORD $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	FMOVQ 16(R20), F17
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef3e632 // fcmgt v18.2d, v17.2d, v19.2d
+	WORD $0x6e731e32 // bsl v18.16b, v17.16b, v19.16b
+	FMOVQ 32(R20), F17
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef4e633 // fcmgt v19.2d, v17.2d, v20.2d
+	WORD $0x6e741e33 // bsl v19.16b, v17.16b, v20.16b
+	FMOVQ 48(R20), F17
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef5e634 // fcmgt v20.2d, v17.2d, v21.2d
+	WORD $0x6e751e34 // bsl v20.16b, v17.16b, v21.16b
 	MOVBU 21(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef7e656 // fcmgt v22.2d, v18.2d, v23.2d
-	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
-	FMOVQ 16(R20), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef3e657 // fcmgt v23.2d, v18.2d, v19.2d
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 32(R20), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef4e653 // fcmgt v19.2d, v18.2d, v20.2d
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	FMOVQ 48(R20), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
+	FMOVQ 0(R20), F17
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef6e635 // fcmgt v21.2d, v17.2d, v22.2d
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FMOVQ 16(R20), F17
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef2e636 // fcmgt v22.2d, v17.2d, v18.2d
+	WORD $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	FMOVQ 32(R20), F17
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef3e632 // fcmgt v18.2d, v17.2d, v19.2d
+	WORD $0x6e731e32 // bsl v18.16b, v17.16b, v19.16b
+	FMOVQ 48(R20), F17
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef4e633 // fcmgt v19.2d, v17.2d, v20.2d
+	WORD $0x6e741e33 // bsl v19.16b, v17.16b, v20.16b
 	MOVBU 22(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e615 // fcmgt v21.2d, v16.2d, v18.2d
-	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
-	FMOVQ 16(R20), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e618 // fcmgt v24.2d, v16.2d, v18.2d
-	WORD $0x6e701e58 // bsl v24.16b, v18.16b, v16.16b
-	FMOVQ 32(R20), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e619 // fcmgt v25.2d, v16.2d, v18.2d
-	WORD $0x6e701e59 // bsl v25.16b, v18.16b, v16.16b
-	FMOVQ 48(R20), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e61a // fcmgt v26.2d, v16.2d, v18.2d
-	WORD $0x6e701e5a // bsl v26.16b, v18.16b, v16.16b
+	FMOVQ 0(R20), F17
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6ef1e5f4 // fcmgt v20.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e34 // bsl v20.16b, v17.16b, v15.16b
+	FMOVQ 16(R20), F17
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6ef1e5f7 // fcmgt v23.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e37 // bsl v23.16b, v17.16b, v15.16b
+	FMOVQ 32(R20), F17
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6ef1e5f8 // fcmgt v24.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e38 // bsl v24.16b, v17.16b, v15.16b
+	FMOVQ 48(R20), F17
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6ef1e5f9 // fcmgt v25.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e39 // bsl v25.16b, v17.16b, v15.16b
 	MOVBU 23(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e6bb // fcmgt v27.2d, v21.2d, v18.2d
-	WORD $0x6e751e5b // bsl v27.16b, v18.16b, v21.16b
-	FMOVQ 16(R20), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e715 // fcmgt v21.2d, v24.2d, v18.2d
-	WORD $0x6e781e55 // bsl v21.16b, v18.16b, v24.16b
-	FMOVQ 32(R20), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e738 // fcmgt v24.2d, v25.2d, v18.2d
-	WORD $0x6e791e58 // bsl v24.16b, v18.16b, v25.16b
-	FMOVQ 48(R20), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e759 // fcmgt v25.2d, v26.2d, v18.2d
-	WORD $0x6e7a1e59 // bsl v25.16b, v18.16b, v26.16b
+	FMOVQ 0(R20), F17
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef1e69a // fcmgt v26.2d, v20.2d, v17.2d
+	WORD $0x6e741e3a // bsl v26.16b, v17.16b, v20.16b
+	FMOVQ 16(R20), F17
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef1e6f4 // fcmgt v20.2d, v23.2d, v17.2d
+	WORD $0x6e771e34 // bsl v20.16b, v17.16b, v23.16b
+	FMOVQ 32(R20), F17
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef1e717 // fcmgt v23.2d, v24.2d, v17.2d
+	WORD $0x6e781e37 // bsl v23.16b, v17.16b, v24.16b
+	FMOVQ 48(R20), F17
+	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
+	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6ef1e738 // fcmgt v24.2d, v25.2d, v17.2d
+	WORD $0x6e791e38 // bsl v24.16b, v17.16b, v25.16b
 	MOVBU 24(R5), R20
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e77a // fcmgt v26.2d, v27.2d, v18.2d
-	WORD $0x6e7b1e5a // bsl v26.16b, v18.16b, v27.16b
-	FMOVQ 16(R20), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e6bb // fcmgt v27.2d, v21.2d, v18.2d
-	WORD $0x6e751e5b // bsl v27.16b, v18.16b, v21.16b
-	FMOVQ 32(R20), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e715 // fcmgt v21.2d, v24.2d, v18.2d
-	WORD $0x6e781e55 // bsl v21.16b, v18.16b, v24.16b
-	FMOVQ 48(R20), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e738 // fcmgt v24.2d, v25.2d, v18.2d
-	WORD $0x6e791e58 // bsl v24.16b, v18.16b, v25.16b
-	WORD $0x6e60df52 // fmul v18.2d, v26.2d, v0.2d
-	WORD $0x6e76e652 // fcmge v18.2d, v18.2d, v22.2d
+	FMOVQ 0(R20), F17
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef1e759 // fcmgt v25.2d, v26.2d, v17.2d
+	WORD $0x6e7a1e39 // bsl v25.16b, v17.16b, v26.16b
+	FMOVQ 16(R20), F17
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef1e69a // fcmgt v26.2d, v20.2d, v17.2d
+	WORD $0x6e741e3a // bsl v26.16b, v17.16b, v20.16b
+	FMOVQ 32(R20), F17
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef1e6f4 // fcmgt v20.2d, v23.2d, v17.2d
+	WORD $0x6e771e34 // bsl v20.16b, v17.16b, v23.16b
+	FMOVQ 48(R20), F17
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6ef1e717 // fcmgt v23.2d, v24.2d, v17.2d
+	WORD $0x6e781e37 // bsl v23.16b, v17.16b, v24.16b
+	WORD $0x6e60df31 // fmul v17.2d, v25.2d, v0.2d
+	WORD $0x6e75e631 // fcmge v17.2d, v17.2d, v21.2d
+	WORD $0x6ef5e435 // fcmgt v21.2d, v1.2d, v21.2d
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	WORD $0x6e60df55 // fmul v21.2d, v26.2d, v0.2d
+	WORD $0x6e76e6b5 // fcmge v21.2d, v21.2d, v22.2d
 	WORD $0x6ef6e436 // fcmgt v22.2d, v1.2d, v22.2d
-	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
-	WORD $0x6e60df76 // fmul v22.2d, v27.2d, v0.2d
-	WORD $0x6e77e6d6 // fcmge v22.2d, v22.2d, v23.2d
-	WORD $0x6ef7e437 // fcmgt v23.2d, v1.2d, v23.2d
-	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
-	WORD $0x6e73e6b5 // fcmge v21.2d, v21.2d, v19.2d
+	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x6e72e694 // fcmge v20.2d, v20.2d, v18.2d
+	WORD $0x6ef2e432 // fcmgt v18.2d, v1.2d, v18.2d
+	WORD $0x4e321e92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x6e60def4 // fmul v20.2d, v23.2d, v0.2d
+	WORD $0x6e73e694 // fcmge v20.2d, v20.2d, v19.2d
 	WORD $0x6ef3e433 // fcmgt v19.2d, v1.2d, v19.2d
-	WORD $0x4e331eb3 // and v19.16b, v21.16b, v19.16b
-	WORD $0x6e60df15 // fmul v21.2d, v24.2d, v0.2d
-	WORD $0x6e74e6b5 // fcmge v21.2d, v21.2d, v20.2d
-	WORD $0x6ef4e434 // fcmgt v20.2d, v1.2d, v20.2d
-	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
-	WORD $0x4e965a52 // uzp2 v18.4s, v18.4s, v22.4s
-	WORD $0x4e945a73 // uzp2 v19.4s, v19.4s, v20.4s
-	FMOVQ 416(R19), F20
-	WORD $0x4e311e94 // and v20.16b, v20.16b, v17.16b
-	FMOVQ 432(R19), F21
-	WORD $0x4e311eb5 // and v21.16b, v21.16b, v17.16b
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
-	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
-	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
-	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
+	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
+	WORD $0x4e955a31 // uzp2 v17.4s, v17.4s, v21.4s
+	WORD $0x4e935a52 // uzp2 v18.4s, v18.4s, v19.4s
+	FMOVQ 416(R19), F19
+	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	FMOVQ 432(R19), F19
+	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	ADD $12, R5, R20
-	VLD1R (R20), [V20.S4]
-	FMOVQ 384(R19), F21
-	WORD $0x6eb48eb5 // cmeq v21.4s, v21.4s, v20.4s
-	FMOVQ 400(R19), F22
-	WORD $0x6eb48ed4 // cmeq v20.4s, v22.4s, v20.4s
-	WORD $0x4e751e52 // bic v18.16b, v18.16b, v21.16b
-	WORD $0x4e741e73 // bic v19.16b, v19.16b, v20.16b
-	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
-	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
-	WORD $0x4e71ba52 // addv h18, v18.8h
-	WORD $0x1e260254 // fmov w20, s18
+	VLD1R (R20), [V19.S4]
+	FMOVQ 384(R19), F20
+	WORD $0x6eb38e94 // cmeq v20.4s, v20.4s, v19.4s
+	FMOVQ 400(R19), F21
+	WORD $0x6eb38eb3 // cmeq v19.4s, v21.4s, v19.4s
+	WORD $0x4e741e31 // bic v17.16b, v17.16b, v20.16b
+	WORD $0x4e731e52 // bic v18.16b, v18.16b, v19.16b
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e71ba31 // addv h17, v17.8h
+	WORD $0x1e260234 // fmov w20, s17
 
 found:
 	TST $3, R12
 	BNE notIDs
-	FLDPQ 384(R19), (F18, F19)
+	FLDPQ 384(R19), (F17, F18)
 	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F20, F21)
-	WORD $0x4e142254 // tbl v20.16b, {v18.16b, v19.16b}, v20.16b
-	WORD $0x4e152252 // tbl v18.16b, {v18.16b, v19.16b}, v21.16b
+	FLDPQ 0(R15), (F19, F20)
+	WORD $0x4e132233 // tbl v19.16b, {v17.16b, v18.16b}, v19.16b
+	WORD $0x4e142231 // tbl v17.16b, {v17.16b, v18.16b}, v20.16b
 	ADD R11<<2, R14, R15
-	FMOVQ F20, 0(R15)
-	FMOVQ F18, 16(R15)
+	FMOVQ F19, 0(R15)
+	FMOVQ F17, 16(R15)
 	MOVBU (R2)(R20), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -8616,16 +8515,16 @@ found:
 notIDs:
 	TBNZ $1, R12, count
 	AND $-8, R15, R15
-	WORD $0x4e040df2 // dup v18.4s, w15
-	WORD $0x4eb28493 // add v19.4s, v4.4s, v18.4s
-	WORD $0x4eb284b4 // add v20.4s, v5.4s, v18.4s
+	WORD $0x4e040df1 // dup v17.4s, w15
+	WORD $0x4eb18472 // add v18.4s, v3.4s, v17.4s
+	WORD $0x4eb18493 // add v19.4s, v4.4s, v17.4s
 	ADD R20<<5, R1, R15
-	FLDPQ 0(R15), (F18, F21)
-	WORD $0x4e122272 // tbl v18.16b, {v19.16b, v20.16b}, v18.16b
-	WORD $0x4e152273 // tbl v19.16b, {v19.16b, v20.16b}, v21.16b
+	FLDPQ 0(R15), (F17, F20)
+	WORD $0x4e112251 // tbl v17.16b, {v18.16b, v19.16b}, v17.16b
+	WORD $0x4e142252 // tbl v18.16b, {v18.16b, v19.16b}, v20.16b
 	ADD R11<<2, R14, R15
-	FMOVQ F18, 0(R15)
-	FMOVQ F19, 16(R15)
+	FMOVQ F17, 0(R15)
+	FMOVQ F18, 16(R15)
 	MOVBU (R2)(R20), R15
 	ADD R15, R11, R11
 	CMP R9, R7
@@ -8823,13 +8722,11 @@ planesDone2:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 416(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 432(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 432(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
@@ -9004,13 +8901,11 @@ planesDone4:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 416(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 432(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 432(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -9336,13 +9231,11 @@ planesDone8:
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	FMOVQ 416(R19), F8
-	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
-	FMOVQ 432(R19), F9
-	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
-	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 432(R19), F8
+	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	ADD $12, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 384(R19), F9
@@ -9421,7 +9314,6 @@ inside:
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e71b8c6 // addv h6, v6.8h
 	WORD $0x1e2600d4 // fmov w20, s6
-	MOVD R20, R20
 	B found
 
 postpone:

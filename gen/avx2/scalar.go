@@ -168,6 +168,14 @@ func (m *Machine) SetIf(dst, src, a vm.Reg, c vm.Cond, b vm.Operand) {
 	}[c](m.regs[src], m.regs[dst])
 }
 
+// Choose implements vm.Scalars.
+func (m *Machine) Choose(yes, no, a vm.Reg, c vm.Cond, b vm.Operand) vm.Reg {
+	r := m.NewReg()
+	m.Set(r, no)
+	m.SetIf(r, yes, a, c, b)
+	return r
+}
+
 // IncIf implements vm.Scalars.
 func (m *Machine) IncIf(dst, a vm.Reg, c vm.Cond) {
 	m.c.CMPQ(m.regs[a], operand.I32(1)) // carries if a is zero

@@ -153,6 +153,11 @@ func (m *Machine) arithmetic(op vm.VecOp) func(...operand.Op) {
 	}[op]
 }
 
+// Sharing implements vm.Vectors.
+func (m *Machine) Sharing(mask, a, b vm.Vec) vm.Vec {
+	return m.Vector(vm.BitClear, mask, m.Vector(vm.WEq, m.Vector(vm.BitAnd, a, b), m.Fill(4, 0)))
+}
+
 // Zero implements vm.Vectors.
 func (m *Machine) Zero() vm.Vec {
 	v, y := m.newVec()

@@ -137,8 +137,7 @@ func (c crosser) flush(used vm.Reg) {
 	second := c.child(c.with, c.load(wordSize, entry("B")), bit)
 	// Between two trees the order stands: Apart then lifts second above every id.
 	pivot := c.calc(vm.Or, second, c.apart)
-	low := c.value(first)
-	c.SetIf(low, second, first, vm.Gt, pivot)
+	low := c.Choose(second, first, first, vm.Gt, pivot)
 	c.SetIf(second, first, first, vm.Gt, pivot)
 	out := c.Base(c.state.Elem(n, 2*wordSize).Plus(c.field("Out").Disp))
 	c.Store(wordSize, out, low)

@@ -191,7 +191,8 @@ func (a asker) unwanted(cats vm.Row) vm.Row { return a.isZero(a.against(vm.BitAn
 // matches tests a block, and returns a mask of words.
 func (a asker) matches(blk vm.Reg) (vm.Row, distances) {
 	pass, dist := a.rule(a.faces(blk, a.q))
-	return a.both(vm.BitClear, a.Narrow(pass), a.unwanted(a.cats(blk))), dist
+	pass, cats := a.Narrow(pass), a.cats(blk)
+	return a.words(func(p int) vm.Vec { return a.Sharing(pass[p], cats[p], a.mask) }), dist
 }
 
 // except takes the query's skipped id out of a leaf's mask.

@@ -34,12 +34,12 @@ var Variants = []Variant{
 
 // Driver is a loop. Its kernels take three pointers: their state, their data, and one more.
 type Driver struct {
-	Name    string
-	Doc     string
-	Params  string // of its Go function
-	Args    string // which make the three pointers
-	Kind    string // if it has a kernel for each test, the query.Kind to choose by
-	emit    func(k *emitter)
+	Name   string
+	Doc    string
+	Params string // of its Go function
+	Args   string // which make the three pointers
+	Kind   string // if it has a kernel for each test, the query.Kind to choose by
+	emit   func(k *emitter)
 }
 
 const (

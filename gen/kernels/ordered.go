@@ -44,7 +44,7 @@ type heap struct {
 	base vm.Reg
 }
 
-func (h heap) at(position vm.Reg) vm.Mem { return h.Base(h.base.Elem(position, 1)) }
+func (h heap) at(position vm.Reg) vm.Mem { return h.calc(vm.Add, position, h.base).At(0) }
 
 // resize changes the size, and returns the position of the last candidate.
 func (h heap) resize(size vm.Reg, by vm.Op) vm.Reg {
@@ -60,15 +60,15 @@ func (h heap) push(dist, key vm.Reg) { h.rise(h.resize(h.load(8, h.field("Size")
 func (h heap) rise(hole, dist, key vm.Reg) {
 	loop, done := h.fresh("rise"), h.fresh("risen")
 	h.Label(loop)
-	parent := h.calc(vm.Shr, hole, vm.Imm(1))
-	h.update(vm.And, parent, -vm.Imm(candidate.size()))
-	above := h.at(parent)
+	to := h.at(hole)
+	h.update(vm.Shr, hole, vm.Imm(1))
+	h.update(vm.And, hole, -vm.Imm(candidate.size()))
+	above := h.at(hole)
 	h.ifBefore(above, dist, key, done)
-	h.move(h.at(hole), above)
-	h.Set(hole, parent)
+	h.move(to, above)
 	h.Jump(loop)
 	h.Label(done)
-	h.put(h.at(hole), dist, key)
+	h.put(to, dist, key)
 }
 
 // pop removes the top: the hole sinks to the bottom, and the last candidate rises from there.
@@ -77,22 +77,20 @@ func (h heap) pop(size vm.Reg) {
 	step := vm.Imm(candidate.size())
 	end, hole := h.resize(size, vm.Sub), h.value(step)
 	h.Label("sink")
-	child := h.calc(vm.Shl, hole, vm.Imm(1))
-	h.JumpIf(child, vm.Ge, end, "sunk")
-	left := h.at(child)
+	to := h.at(hole)
+	h.update(vm.Shl, hole, vm.Imm(1))
+	h.JumpIf(hole, vm.Gt, end, "sunk")
+	h.JumpIf(hole, vm.Eq, end, "lesser") // an only child
+	left := h.at(hole)
 	right := left.Plus(candidate.size())
 	h.ifBefore(left, h.load(8, right), right.Plus(candidate.offset("Key")), "lesser")
-	h.update(vm.Add, child, step)
+	h.update(vm.Add, hole, step)
 	h.Label("lesser")
-	h.move(h.at(hole), h.at(child))
-	h.Set(hole, child)
+	h.move(to, h.at(hole))
 	h.Jump("sink")
 
 	h.Label("sunk")
-	h.JumpIf(child, vm.Ne, end, "fill")
-	h.move(h.at(hole), h.at(child)) // an only child
-	h.Set(hole, child)
-	h.Label("fill")
+	h.update(vm.Shr, hole, vm.Imm(1))
 	last := h.at(end).Plus(candidate.size())
 	h.rise(hole, h.load(8, last), h.load(8, last.Plus(candidate.offset("Key"))))
 }

@@ -68,8 +68,18 @@ func allocate(regs []virtual, code []instruction) ([]int, error) {
 	free := func(r vm.Reg, p int) bool {
 		return p < vectorRegs && !slices.ContainsFunc(clashes[r], func(o vm.Reg) bool { return chosen[o] && physical[o] == p })
 	}
+	// A copy goes away if its two sides get the same register.
+	partners := map[vm.Reg]vm.Reg{}
+	for _, in := range code {
+		if in.copies {
+			partners[in.defs[0]], partners[in.uses[0]] = in.uses[0], in.defs[0]
+		}
+	}
 	for _, in := range code {
 		for _, r := range in.defs {
+			if o := partners[r]; !chosen[r] && chosen[o] && free(r, physical[o]) {
+				physical[r], chosen[r] = physical[o], true
+			}
 			for p := 0; !chosen[r]; p++ {
 				switch {
 				case p == vectorRegs:

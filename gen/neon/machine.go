@@ -5,6 +5,7 @@ package neon
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/broadside/broadside/gen/vm"
@@ -32,6 +33,7 @@ type instruction struct {
 	label      string // set if this is a label
 	target     string // set if this may jump
 	always     bool   // it never falls through
+	copies     bool   // it only moves one register to another
 	render     func(physical []int) string
 }
 
@@ -52,7 +54,7 @@ func (m *Machine) Begin(name string, floatSize int) (args [3]vm.Reg) {
 // End implements vm.Machine.
 func (m *Machine) End() {
 	m.emit(vm.None, "RET")
-	code := append(m.prologue, m.code...) //nolint:gocritic // both are finished with
+	code := slices.Concat(m.prologue, m.code)
 	physical, err := allocate(m.regs, code)
 	if err != nil {
 		m.errs = append(m.errs, fmt.Errorf("%s: %w", m.name, err))
@@ -62,7 +64,7 @@ func (m *Machine) End() {
 	for _, in := range code {
 		if in.label != "" {
 			fmt.Fprintf(&m.text, "\n%s:\n", in.label)
-		} else {
+		} else if !in.copies || physical[in.defs[0]] != physical[in.uses[0]] {
 			fmt.Fprintf(&m.text, "\t%s\n", in.render(physical))
 		}
 	}
@@ -76,11 +78,11 @@ func (m *Machine) Source() (string, error) {
 // emit adds a line of Go assembly with a %d for each of regs. If def is set, it is the last of them.
 func (m *Machine) emit(def vm.Reg, format string, regs ...vm.Reg) *instruction {
 	in := instruction{uses: regs, render: func(physical []int) string {
-		line := format
+		text := format
 		for _, r := range regs {
-			line = strings.Replace(line, "%d", fmt.Sprint(physical[r]), 1)
+			text = strings.Replace(text, "%d", fmt.Sprint(physical[r]), 1)
 		}
-		return line
+		return text
 	}}
 	if def != vm.None {
 		in.defs, in.uses = []vm.Reg{def}, regs[:len(regs)-1]

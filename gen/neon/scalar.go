@@ -70,7 +70,8 @@ func (m *Machine) Set(dst vm.Reg, src vm.Operand) {
 	} else {
 		text, regs = m.operand(src)
 	}
-	m.emit(dst, "MOVD "+text+", R%d", append(regs, dst)...)
+	_, copies := src.(vm.Reg)
+	m.emit(dst, "MOVD "+text+", R%d", append(regs, dst)...).copies = copies
 }
 
 // Do implements vm.Scalars.
@@ -185,6 +186,13 @@ func (m *Machine) JumpIf(a vm.Operand, c vm.Cond, b vm.Operand, label string) {
 // SetIf implements vm.Scalars.
 func (m *Machine) SetIf(dst, src, a vm.Reg, c vm.Cond, b vm.Operand) {
 	m.emit(dst, "CSEL "+m.compare(a, c, b)+", R%d, R%d, R%d", src, dst, dst)
+}
+
+// Choose implements vm.Scalars.
+func (m *Machine) Choose(yes, no, a vm.Reg, c vm.Cond, b vm.Operand) vm.Reg {
+	r := m.NewReg()
+	m.emit(r, "CSEL "+m.compare(a, c, b)+", R%d, R%d, R%d", yes, no, r)
+	return r
 }
 
 // IncIf implements vm.Scalars.

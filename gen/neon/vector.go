@@ -169,6 +169,11 @@ func (m *Machine) vector(op vm.VecOp, a, b vm.Reg) vm.Reg {
 	panic("unknown operation")
 }
 
+// Sharing implements vm.Vectors.
+func (m *Machine) Sharing(mask, a, b vm.Vec) vm.Vec {
+	return m.Vector(vm.BitAnd, mask, m.vec(m.apply(0x4ea08c00, "cmtst", 4, m.inReg(a), m.inReg(b))))
+}
+
 // Zero implements vm.Vectors.
 func (m *Machine) Zero() vm.Vec {
 	r := m.newVectorReg()

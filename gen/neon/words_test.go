@@ -50,5 +50,5 @@ func TestEveryKernelIsOnBothCPUs(t *testing.T) {
 func TestNoSpillsOrMoves(t *testing.T) {
 	source := read(t, "*_arm64.s")
 	assert.Empty(t, regexp.MustCompile(`.*\bR?SP\b.*`).FindAllString(source, -1), "a kernel uses the stack")
-	assert.Empty(t, regexp.MustCompile(`(?m)(// mov |VMOV |FMOVD F\d+, F).*$`).FindAllString(source, -1), "a kernel copies a vector")
+	assert.Empty(t, regexp.MustCompile(`(?m)(// mov |VMOV |FMOVD F\d+, F|MOVD R\d+, R).*$`).FindAllString(source, -1), "a kernel copies a register")
 }

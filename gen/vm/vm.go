@@ -133,6 +133,8 @@ type Scalars interface {
 	JumpIf(a Operand, c Cond, b Operand, label string)
 	// SetIf sets dst to src without a branch.
 	SetIf(dst, src, a Reg, c Cond, b Operand)
+	// Choose returns yes or no in a new register, without a branch.
+	Choose(yes, no, a Reg, c Cond, b Operand) Reg
 	// IncIf adds one to dst without a branch, if a is zero (Eq) or if it is not (Ne).
 	IncIf(dst, a Reg, c Cond)
 }
@@ -156,6 +158,8 @@ type Vectors interface {
 	StoreVec(to Mem, v Vec)
 
 	Vector(op VecOp, a, b Vec) Vec
+	// Sharing keeps the lanes of a mask in which the words of a and b share a bit.
+	Sharing(mask, a, b Vec) Vec
 	// Zero returns a new accumulator, and OrInto adds to one.
 	Zero() Vec
 	OrInto(acc, v Vec)
