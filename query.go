@@ -15,7 +15,7 @@ func (q *Query[T, V]) params() *query.Params[T, V] { return (*query.Query[T, V])
 
 // InBox matches the boxes that overlap or touch b.
 func InBox[T Float, V Vec[T]](b Box[T, V]) (q Query[T, V]) {
-	q.params().SetBox(&b.Min, &b.Max)
+	q.params().SetBox((*query.Corners[T, V])(&b))
 	return q
 }
 

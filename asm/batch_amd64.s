@@ -31,11 +31,11 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	SHLQ         $0x06, R10
 	ADDQ         DX, R10
-	VBROADCASTSS 28(R10), Y0
-	VBROADCASTSS 32(R10), Y1
-	VBROADCASTSS 36(R10), Y2
-	VBROADCASTSS 40(R10), Y3
-	VBROADCASTSS 8(R10), Y4
+	VBROADCASTSS 16(R10), Y0
+	VBROADCASTSS 20(R10), Y1
+	VBROADCASTSS 24(R10), Y2
+	VBROADCASTSS 28(R10), Y3
+	VBROADCASTSS (R10), Y4
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -120,7 +120,7 @@ classify:
 	VPAND        Y1, Y0, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -192,7 +192,7 @@ open:
 	VPAND        160(R12), Y4, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     128(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -257,7 +257,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     160(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     128(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -592,10 +592,10 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	SHLQ         $0x06, R10
 	ADDQ         DX, R10
-	VBROADCASTSS 28(R10), Y0
-	VBROADCASTSS 32(R10), Y1
-	VBROADCASTSS 56(R10), Y2
-	VBROADCASTSS 8(R10), Y3
+	VBROADCASTSS 16(R10), Y0
+	VBROADCASTSS 20(R10), Y1
+	VBROADCASTSS 44(R10), Y2
+	VBROADCASTSS (R10), Y3
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -701,7 +701,7 @@ classify:
 	VPAND        Y1, Y0, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -780,7 +780,7 @@ open:
 	VPAND        160(R12), Y3, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     128(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -845,7 +845,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     160(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     128(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -898,15 +898,15 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	SHLQ         $0x06, R10
 	ADDQ         DX, R10
-	VBROADCASTSS 44(R10), Y0
-	VBROADCASTSS 48(R10), Y1
-	VBROADCASTSS 28(R10), Y2
-	VBROADCASTSS 32(R10), Y3
-	VBROADCASTSS 36(R10), Y4
-	VBROADCASTSS 40(R10), Y5
-	VBROADCASTSS 52(R10), Y6
-	VBROADCASTSS 56(R10), Y7
-	VBROADCASTSS 8(R10), Y8
+	VBROADCASTSS 32(R10), Y0
+	VBROADCASTSS 36(R10), Y1
+	VBROADCASTSS 16(R10), Y2
+	VBROADCASTSS 20(R10), Y3
+	VBROADCASTSS 24(R10), Y4
+	VBROADCASTSS 28(R10), Y5
+	VBROADCASTSS 40(R10), Y6
+	VBROADCASTSS 44(R10), Y7
+	VBROADCASTSS (R10), Y8
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -917,22 +917,22 @@ next:
 	CMPQ         R8, 48(AX)
 	JCC          done
 	ADDQ         $+1, SI
-	MOVBLZX      19(R10), R11
+	MOVBLZX      10(R10), R11
 	VMOVUPS      (R12)(R11*4), Y9
 	VSUBPS       Y2, Y9, Y2
 	VMULPS       Y0, Y2, Y2
 	VMAXPS       Y6, Y2, Y2
-	MOVBLZX      20(R10), R11
+	MOVBLZX      11(R10), R11
 	VMOVUPS      (R12)(R11*4), Y6
 	VSUBPS       Y3, Y6, Y3
 	VMULPS       Y1, Y3, Y3
 	VMAXPS       Y2, Y3, Y2
-	MOVBLZX      22(R10), R11
+	MOVBLZX      13(R10), R11
 	VMOVUPS      (R12)(R11*4), Y3
 	VSUBPS       Y4, Y3, Y3
 	VMULPS       Y0, Y3, Y0
 	VMINPS       Y7, Y0, Y0
-	MOVBLZX      23(R10), R10
+	MOVBLZX      14(R10), R10
 	VMOVUPS      (R12)(R10*4), Y3
 	VSUBPS       Y5, Y3, Y3
 	VMULPS       Y1, Y3, Y1
@@ -966,22 +966,22 @@ open:
 	CMPQ         R9, 96(AX)
 	JCC          done
 	ADDQ         $+1, SI
-	MOVBLZX      19(R10), R13
+	MOVBLZX      10(R10), R13
 	VMOVUPS      (R12)(R13*4), Y9
 	VSUBPS       Y2, Y9, Y2
 	VMULPS       Y0, Y2, Y2
 	VMAXPS       Y6, Y2, Y2
-	MOVBLZX      20(R10), R13
+	MOVBLZX      11(R10), R13
 	VMOVUPS      (R12)(R13*4), Y6
 	VSUBPS       Y3, Y6, Y3
 	VMULPS       Y1, Y3, Y3
 	VMAXPS       Y2, Y3, Y2
-	MOVBLZX      22(R10), R13
+	MOVBLZX      13(R10), R13
 	VMOVUPS      (R12)(R13*4), Y3
 	VSUBPS       Y4, Y3, Y3
 	VMULPS       Y0, Y3, Y0
 	VMINPS       Y7, Y0, Y0
-	MOVBLZX      23(R10), R13
+	MOVBLZX      14(R10), R13
 	VMOVUPS      (R12)(R13*4), Y3
 	VSUBPS       Y5, Y3, Y3
 	VMULPS       Y1, Y3, Y1
@@ -993,7 +993,7 @@ open:
 	VPAND        160(R12), Y8, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     128(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -1111,7 +1111,7 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	SHLQ         $0x06, R10
 	ADDQ         DX, R10
-	VBROADCASTSS 8(R10), Y0
+	VBROADCASTSS (R10), Y0
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -1125,8 +1125,8 @@ next:
 	JNE          whole
 	ADDQ         $+1, SI
 	VPXOR        Y1, Y1, Y1
-	MOVQ         (R10), R11
-	MOVBLZX      18(R10), R10
+	MOVQ         56(R10), R11
+	MOVBLZX      48(R10), R10
 	CMPQ         R10, $+0
 	JEQ          planesDone2
 
@@ -1199,8 +1199,8 @@ whole:
 
 classify:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    (R10), R11
-	MOVBLZX 18(R10), R13
+	MOVQ    56(R10), R11
+	MOVBLZX 48(R10), R13
 	CMPQ    R13, $+0
 	JEQ     planesDone4
 
@@ -1233,8 +1233,8 @@ planesDone4:
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN   Y1, Y2, Y1
 	VPXOR    Y2, Y2, Y2
-	MOVQ     (R10), R11
-	MOVBLZX  18(R10), R13
+	MOVQ     56(R10), R11
+	MOVBLZX  48(R10), R13
 	CMPQ     R13, $+0
 	JEQ      planesDone6
 
@@ -1268,7 +1268,7 @@ planesDone6:
 	VPAND        Y0, Y2, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -1331,8 +1331,8 @@ open:
 	TESTQ   $+2, R11
 	JNE     inside
 	VPXOR   Y1, Y1, Y1
-	MOVQ    (R10), R13
-	MOVBLZX 18(R10), R14
+	MOVQ    56(R10), R13
+	MOVBLZX 48(R10), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone8
 
@@ -1364,7 +1364,7 @@ planesDone8:
 	VPAND        160(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
 	VPANDN       Y1, Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     128(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -1429,7 +1429,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     160(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     128(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -1483,13 +1483,13 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	LEAQ         (R10)(R10*8), R10
 	LEAQ         (DX)(R10*8), R10
-	VBROADCASTSS 28(R10), Y0
-	VBROADCASTSS 32(R10), Y1
-	VBROADCASTSS 36(R10), Y2
-	VBROADCASTSS 40(R10), Y3
-	VBROADCASTSS 44(R10), Y4
-	VBROADCASTSS 48(R10), Y5
-	VBROADCASTSS 8(R10), Y6
+	VBROADCASTSS 16(R10), Y0
+	VBROADCASTSS 20(R10), Y1
+	VBROADCASTSS 24(R10), Y2
+	VBROADCASTSS 28(R10), Y3
+	VBROADCASTSS 32(R10), Y4
+	VBROADCASTSS 36(R10), Y5
+	VBROADCASTSS (R10), Y6
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -1586,7 +1586,7 @@ classify:
 	VPAND        Y1, Y0, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -1662,7 +1662,7 @@ open:
 	VPAND        224(R12), Y6, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     192(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -1727,7 +1727,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     224(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     192(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -1781,11 +1781,11 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	LEAQ         (R10)(R10*8), R10
 	LEAQ         (DX)(R10*8), R10
-	VBROADCASTSS 28(R10), Y0
-	VBROADCASTSS 32(R10), Y1
-	VBROADCASTSS 36(R10), Y2
-	VBROADCASTSS 68(R10), Y3
-	VBROADCASTSS 8(R10), Y4
+	VBROADCASTSS 16(R10), Y0
+	VBROADCASTSS 20(R10), Y1
+	VBROADCASTSS 24(R10), Y2
+	VBROADCASTSS 56(R10), Y3
+	VBROADCASTSS (R10), Y4
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -1912,7 +1912,7 @@ classify:
 	VPAND        Y1, Y0, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -1998,7 +1998,7 @@ open:
 	VPAND        224(R12), Y4, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     192(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -2063,7 +2063,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     224(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     192(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -2117,15 +2117,15 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	LEAQ         (R10)(R10*8), R10
 	LEAQ         (DX)(R10*8), R10
-	VBROADCASTSS 52(R10), Y0
-	VBROADCASTSS 56(R10), Y1
-	VBROADCASTSS 60(R10), Y2
-	VBROADCASTSS 28(R10), Y3
-	VBROADCASTSS 32(R10), Y4
-	VBROADCASTSS 36(R10), Y5
-	VBROADCASTSS 40(R10), Y6
-	VBROADCASTSS 44(R10), Y7
-	VBROADCASTSS 48(R10), Y8
+	VBROADCASTSS 40(R10), Y0
+	VBROADCASTSS 44(R10), Y1
+	VBROADCASTSS 48(R10), Y2
+	VBROADCASTSS 16(R10), Y3
+	VBROADCASTSS 20(R10), Y4
+	VBROADCASTSS 24(R10), Y5
+	VBROADCASTSS 28(R10), Y6
+	VBROADCASTSS 32(R10), Y7
+	VBROADCASTSS 36(R10), Y8
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -2136,34 +2136,34 @@ next:
 	CMPQ         R8, 48(AX)
 	JCC          done
 	ADDQ         $+1, SI
-	VBROADCASTSS 64(R10), Y9
-	MOVBLZX      19(R10), R11
+	VBROADCASTSS 52(R10), Y9
+	MOVBLZX      10(R10), R11
 	VMOVUPS      (R12)(R11*4), Y10
 	VSUBPS       Y3, Y10, Y3
 	VMULPS       Y0, Y3, Y3
 	VMAXPS       Y9, Y3, Y3
-	MOVBLZX      20(R10), R11
+	MOVBLZX      11(R10), R11
 	VMOVUPS      (R12)(R11*4), Y9
 	VSUBPS       Y4, Y9, Y4
 	VMULPS       Y1, Y4, Y4
 	VMAXPS       Y3, Y4, Y3
-	MOVBLZX      21(R10), R11
+	MOVBLZX      12(R10), R11
 	VMOVUPS      (R12)(R11*4), Y4
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y2, Y4, Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS 68(R10), Y4
-	MOVBLZX      22(R10), R11
+	VBROADCASTSS 56(R10), Y4
+	MOVBLZX      13(R10), R11
 	VMOVUPS      (R12)(R11*4), Y5
 	VSUBPS       Y6, Y5, Y5
 	VMULPS       Y0, Y5, Y0
 	VMINPS       Y4, Y0, Y0
-	MOVBLZX      23(R10), R11
+	MOVBLZX      14(R10), R11
 	VMOVUPS      (R12)(R11*4), Y4
 	VSUBPS       Y7, Y4, Y4
 	VMULPS       Y1, Y4, Y1
 	VMINPS       Y0, Y1, Y0
-	MOVBLZX      24(R10), R11
+	MOVBLZX      15(R10), R11
 	VMOVUPS      (R12)(R11*4), Y1
 	VSUBPS       Y8, Y1, Y1
 	VMULPS       Y2, Y1, Y1
@@ -2172,7 +2172,7 @@ next:
 	VCMPPS       $0x12, Y0, Y3, Y0
 	VCMPPS       $0x11, fill7f8000007f800000<>+0(SB), Y3, Y1
 	VPAND        Y1, Y0, Y0
-	VBROADCASTSS 8(R10), Y1
+	VBROADCASTSS (R10), Y1
 	VPAND        224(R12), Y1, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
@@ -2198,34 +2198,34 @@ open:
 	CMPQ         R9, 96(AX)
 	JCC          done
 	ADDQ         $+1, SI
-	VBROADCASTSS 64(R10), Y9
-	MOVBLZX      19(R10), R13
+	VBROADCASTSS 52(R10), Y9
+	MOVBLZX      10(R10), R13
 	VMOVUPS      (R12)(R13*4), Y10
 	VSUBPS       Y3, Y10, Y3
 	VMULPS       Y0, Y3, Y3
 	VMAXPS       Y9, Y3, Y3
-	MOVBLZX      20(R10), R13
+	MOVBLZX      11(R10), R13
 	VMOVUPS      (R12)(R13*4), Y9
 	VSUBPS       Y4, Y9, Y4
 	VMULPS       Y1, Y4, Y4
 	VMAXPS       Y3, Y4, Y3
-	MOVBLZX      21(R10), R13
+	MOVBLZX      12(R10), R13
 	VMOVUPS      (R12)(R13*4), Y4
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y2, Y4, Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS 68(R10), Y4
-	MOVBLZX      22(R10), R13
+	VBROADCASTSS 56(R10), Y4
+	MOVBLZX      13(R10), R13
 	VMOVUPS      (R12)(R13*4), Y5
 	VSUBPS       Y6, Y5, Y5
 	VMULPS       Y0, Y5, Y0
 	VMINPS       Y4, Y0, Y0
-	MOVBLZX      23(R10), R13
+	MOVBLZX      14(R10), R13
 	VMOVUPS      (R12)(R13*4), Y4
 	VSUBPS       Y7, Y4, Y4
 	VMULPS       Y1, Y4, Y1
 	VMINPS       Y0, Y1, Y0
-	MOVBLZX      24(R10), R13
+	MOVBLZX      15(R10), R13
 	VMOVUPS      (R12)(R13*4), Y1
 	VSUBPS       Y8, Y1, Y1
 	VMULPS       Y2, Y1, Y1
@@ -2234,11 +2234,11 @@ open:
 	VCMPPS       $0x12, Y0, Y3, Y0
 	VCMPPS       $0x11, fill7f8000007f800000<>+0(SB), Y3, Y1
 	VPAND        Y1, Y0, Y0
-	VBROADCASTSS 8(R10), Y1
+	VBROADCASTSS (R10), Y1
 	VPAND        224(R12), Y1, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     192(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -2345,7 +2345,7 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	LEAQ         (R10)(R10*8), R10
 	LEAQ         (DX)(R10*8), R10
-	VBROADCASTSS 8(R10), Y0
+	VBROADCASTSS (R10), Y0
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -2359,8 +2359,8 @@ next:
 	JNE          whole
 	ADDQ         $+1, SI
 	VPXOR        Y1, Y1, Y1
-	MOVQ         (R10), R11
-	MOVBLZX      18(R10), R10
+	MOVQ         64(R10), R11
+	MOVBLZX      60(R10), R10
 	CMPQ         R10, $+0
 	JEQ          planesDone2
 
@@ -2440,8 +2440,8 @@ whole:
 
 classify:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    (R10), R11
-	MOVBLZX 18(R10), R13
+	MOVQ    64(R10), R11
+	MOVBLZX 60(R10), R13
 	CMPQ    R13, $+0
 	JEQ     planesDone4
 
@@ -2481,8 +2481,8 @@ planesDone4:
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN   Y1, Y2, Y1
 	VPXOR    Y2, Y2, Y2
-	MOVQ     (R10), R11
-	MOVBLZX  18(R10), R13
+	MOVQ     64(R10), R11
+	MOVBLZX  60(R10), R13
 	CMPQ     R13, $+0
 	JEQ      planesDone6
 
@@ -2523,7 +2523,7 @@ planesDone6:
 	VPAND        Y0, Y2, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -2586,8 +2586,8 @@ open:
 	TESTQ   $+2, R11
 	JNE     inside
 	VPXOR   Y1, Y1, Y1
-	MOVQ    (R10), R13
-	MOVBLZX 18(R10), R14
+	MOVQ    64(R10), R13
+	MOVBLZX 60(R10), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone8
 
@@ -2626,7 +2626,7 @@ planesDone8:
 	VPAND        224(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
 	VPANDN       Y1, Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     192(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -2691,7 +2691,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     224(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     192(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -2746,11 +2746,11 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	IMUL3Q       $+96, R10, R10
 	ADDQ         DX, R10
-	VBROADCASTSD 32(R10), Y0
-	VBROADCASTSD 40(R10), Y1
-	VBROADCASTSD 48(R10), Y2
-	VBROADCASTSD 56(R10), Y3
-	VBROADCASTSS 8(R10), Y4
+	VBROADCASTSD 16(R10), Y0
+	VBROADCASTSD 24(R10), Y1
+	VBROADCASTSD 32(R10), Y2
+	VBROADCASTSD 40(R10), Y3
+	VBROADCASTSS (R10), Y4
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -2862,7 +2862,7 @@ classify:
 	VPAND        Y1, Y0, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -2943,7 +2943,7 @@ open:
 	VPAND        288(R12), Y4, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     256(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -3008,7 +3008,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     288(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     256(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -3063,10 +3063,10 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	IMUL3Q       $+96, R10, R10
 	ADDQ         DX, R10
-	VBROADCASTSD 32(R10), Y0
-	VBROADCASTSD 40(R10), Y1
-	VBROADCASTSD 88(R10), Y2
-	VBROADCASTSS 8(R10), Y3
+	VBROADCASTSD 16(R10), Y0
+	VBROADCASTSD 24(R10), Y1
+	VBROADCASTSD 72(R10), Y2
+	VBROADCASTSS (R10), Y3
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -3220,7 +3220,7 @@ classify:
 	VPAND        Y1, Y0, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -3315,7 +3315,7 @@ open:
 	VPAND        288(R12), Y3, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     256(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -3380,7 +3380,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     288(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     256(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -3435,15 +3435,15 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	IMUL3Q       $+96, R10, R10
 	ADDQ         DX, R10
-	VBROADCASTSD 64(R10), Y0
-	VBROADCASTSD 72(R10), Y1
-	VBROADCASTSD 32(R10), Y2
-	VBROADCASTSD 40(R10), Y3
-	VBROADCASTSD 48(R10), Y4
-	VBROADCASTSD 56(R10), Y5
-	VBROADCASTSD 80(R10), Y6
-	VBROADCASTSD 88(R10), Y7
-	VBROADCASTSS 8(R10), Y8
+	VBROADCASTSD 48(R10), Y0
+	VBROADCASTSD 56(R10), Y1
+	VBROADCASTSD 16(R10), Y2
+	VBROADCASTSD 24(R10), Y3
+	VBROADCASTSD 32(R10), Y4
+	VBROADCASTSD 40(R10), Y5
+	VBROADCASTSD 64(R10), Y6
+	VBROADCASTSD 72(R10), Y7
+	VBROADCASTSS (R10), Y8
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -3454,7 +3454,7 @@ next:
 	CMPQ         R8, 48(AX)
 	JCC          done
 	ADDQ         $+1, SI
-	MOVBLZX      19(R10), R11
+	MOVBLZX      10(R10), R11
 	VMOVUPS      (R12)(R11*8), Y9
 	VSUBPD       Y2, Y9, Y9
 	VMULPD       Y0, Y9, Y9
@@ -3463,7 +3463,7 @@ next:
 	VSUBPD       Y2, Y10, Y2
 	VMULPD       Y0, Y2, Y2
 	VMAXPD       Y6, Y2, Y2
-	MOVBLZX      20(R10), R11
+	MOVBLZX      11(R10), R11
 	VMOVUPS      (R12)(R11*8), Y6
 	VSUBPD       Y3, Y6, Y6
 	VMULPD       Y1, Y6, Y6
@@ -3472,7 +3472,7 @@ next:
 	VSUBPD       Y3, Y9, Y3
 	VMULPD       Y1, Y3, Y3
 	VMAXPD       Y2, Y3, Y2
-	MOVBLZX      22(R10), R11
+	MOVBLZX      13(R10), R11
 	VMOVUPS      (R12)(R11*8), Y3
 	VSUBPD       Y4, Y3, Y3
 	VMULPD       Y0, Y3, Y3
@@ -3481,7 +3481,7 @@ next:
 	VSUBPD       Y4, Y9, Y4
 	VMULPD       Y0, Y4, Y0
 	VMINPD       Y7, Y0, Y0
-	MOVBLZX      23(R10), R10
+	MOVBLZX      14(R10), R10
 	VMOVUPS      (R12)(R10*8), Y4
 	VSUBPD       Y5, Y4, Y4
 	VMULPD       Y1, Y4, Y4
@@ -3525,7 +3525,7 @@ open:
 	CMPQ         R9, 96(AX)
 	JCC          done
 	ADDQ         $+1, SI
-	MOVBLZX      19(R10), R13
+	MOVBLZX      10(R10), R13
 	VMOVUPS      (R12)(R13*8), Y9
 	VSUBPD       Y2, Y9, Y9
 	VMULPD       Y0, Y9, Y9
@@ -3534,7 +3534,7 @@ open:
 	VSUBPD       Y2, Y10, Y2
 	VMULPD       Y0, Y2, Y2
 	VMAXPD       Y6, Y2, Y2
-	MOVBLZX      20(R10), R13
+	MOVBLZX      11(R10), R13
 	VMOVUPS      (R12)(R13*8), Y6
 	VSUBPD       Y3, Y6, Y6
 	VMULPD       Y1, Y6, Y6
@@ -3543,7 +3543,7 @@ open:
 	VSUBPD       Y3, Y9, Y3
 	VMULPD       Y1, Y3, Y3
 	VMAXPD       Y2, Y3, Y2
-	MOVBLZX      22(R10), R13
+	MOVBLZX      13(R10), R13
 	VMOVUPS      (R12)(R13*8), Y3
 	VSUBPD       Y4, Y3, Y3
 	VMULPD       Y0, Y3, Y3
@@ -3552,7 +3552,7 @@ open:
 	VSUBPD       Y4, Y9, Y4
 	VMULPD       Y0, Y4, Y0
 	VMINPD       Y7, Y0, Y0
-	MOVBLZX      23(R10), R13
+	MOVBLZX      14(R10), R13
 	VMOVUPS      (R12)(R13*8), Y4
 	VSUBPD       Y5, Y4, Y4
 	VMULPD       Y1, Y4, Y4
@@ -3574,7 +3574,7 @@ open:
 	VPAND        288(R12), Y8, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     256(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -3694,7 +3694,7 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	IMUL3Q       $+96, R10, R10
 	ADDQ         DX, R10
-	VBROADCASTSS 8(R10), Y0
+	VBROADCASTSS (R10), Y0
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -3709,8 +3709,8 @@ next:
 	ADDQ         $+1, SI
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
-	MOVQ         (R10), R11
-	MOVBLZX      18(R10), R10
+	MOVQ         88(R10), R11
+	MOVBLZX      80(R10), R10
 	CMPQ         R10, $+0
 	JEQ          planesDone2
 
@@ -3800,8 +3800,8 @@ whole:
 classify:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    (R10), R11
-	MOVBLZX 18(R10), R13
+	MOVQ    88(R10), R11
+	MOVBLZX 80(R10), R13
 	CMPQ    R13, $+0
 	JEQ     planesDone4
 
@@ -3851,8 +3851,8 @@ planesDone4:
 	VPANDN   Y1, Y2, Y1
 	VPXOR    Y2, Y2, Y2
 	VPXOR    Y3, Y3, Y3
-	MOVQ     (R10), R11
-	MOVBLZX  18(R10), R13
+	MOVQ     88(R10), R11
+	MOVBLZX  80(R10), R13
 	CMPQ     R13, $+0
 	JEQ      planesDone6
 
@@ -3902,7 +3902,7 @@ planesDone6:
 	VPAND        Y0, Y2, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -3966,8 +3966,8 @@ open:
 	JNE     inside
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    (R10), R13
-	MOVBLZX 18(R10), R14
+	MOVQ    88(R10), R13
+	MOVBLZX 80(R10), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone8
 
@@ -4015,7 +4015,7 @@ planesDone8:
 	VPAND        288(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
 	VPANDN       Y1, Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     256(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -4080,7 +4080,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     288(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     256(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -4137,13 +4137,13 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	IMUL3Q       $+120, R10, R10
 	ADDQ         DX, R10
-	VBROADCASTSD 32(R10), Y0
-	VBROADCASTSD 40(R10), Y1
-	VBROADCASTSD 48(R10), Y2
-	VBROADCASTSD 56(R10), Y3
-	VBROADCASTSD 64(R10), Y4
-	VBROADCASTSD 72(R10), Y5
-	VBROADCASTSS 8(R10), Y6
+	VBROADCASTSD 16(R10), Y0
+	VBROADCASTSD 24(R10), Y1
+	VBROADCASTSD 32(R10), Y2
+	VBROADCASTSD 40(R10), Y3
+	VBROADCASTSD 48(R10), Y4
+	VBROADCASTSD 56(R10), Y5
+	VBROADCASTSS (R10), Y6
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -4279,7 +4279,7 @@ classify:
 	VPAND        Y1, Y0, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -4368,7 +4368,7 @@ open:
 	VPAND        416(R12), Y6, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     384(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -4433,7 +4433,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     416(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     384(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -4490,11 +4490,11 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	IMUL3Q       $+120, R10, R10
 	ADDQ         DX, R10
-	VBROADCASTSD 32(R10), Y0
-	VBROADCASTSD 40(R10), Y1
-	VBROADCASTSD 48(R10), Y2
-	VBROADCASTSD 112(R10), Y3
-	VBROADCASTSS 8(R10), Y4
+	VBROADCASTSD 16(R10), Y0
+	VBROADCASTSD 24(R10), Y1
+	VBROADCASTSD 32(R10), Y2
+	VBROADCASTSD 96(R10), Y3
+	VBROADCASTSS (R10), Y4
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -4690,7 +4690,7 @@ classify:
 	VPAND        Y1, Y0, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -4799,7 +4799,7 @@ open:
 	VPAND        416(R12), Y4, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     384(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -4864,7 +4864,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     416(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     384(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -4921,15 +4921,15 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	IMUL3Q       $+120, R10, R10
 	ADDQ         DX, R10
-	VBROADCASTSD 80(R10), Y0
-	VBROADCASTSD 88(R10), Y1
-	VBROADCASTSD 96(R10), Y2
-	VBROADCASTSD 32(R10), Y3
-	VBROADCASTSD 40(R10), Y4
-	VBROADCASTSD 48(R10), Y5
-	VBROADCASTSD 56(R10), Y6
-	VBROADCASTSD 64(R10), Y7
-	VBROADCASTSD 72(R10), Y8
+	VBROADCASTSD 64(R10), Y0
+	VBROADCASTSD 72(R10), Y1
+	VBROADCASTSD 80(R10), Y2
+	VBROADCASTSD 16(R10), Y3
+	VBROADCASTSD 24(R10), Y4
+	VBROADCASTSD 32(R10), Y5
+	VBROADCASTSD 40(R10), Y6
+	VBROADCASTSD 48(R10), Y7
+	VBROADCASTSD 56(R10), Y8
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -4940,8 +4940,8 @@ next:
 	CMPQ         R8, 48(AX)
 	JCC          done
 	ADDQ         $+1, SI
-	VBROADCASTSD 104(R10), Y9
-	MOVBLZX      19(R10), R11
+	VBROADCASTSD 88(R10), Y9
+	MOVBLZX      10(R10), R11
 	VMOVUPS      (R12)(R11*8), Y10
 	VSUBPD       Y3, Y10, Y10
 	VMULPD       Y0, Y10, Y10
@@ -4950,7 +4950,7 @@ next:
 	VSUBPD       Y3, Y11, Y3
 	VMULPD       Y0, Y3, Y3
 	VMAXPD       Y9, Y3, Y3
-	MOVBLZX      20(R10), R11
+	MOVBLZX      11(R10), R11
 	VMOVUPS      (R12)(R11*8), Y9
 	VSUBPD       Y4, Y9, Y9
 	VMULPD       Y1, Y9, Y9
@@ -4959,7 +4959,7 @@ next:
 	VSUBPD       Y4, Y10, Y4
 	VMULPD       Y1, Y4, Y4
 	VMAXPD       Y3, Y4, Y3
-	MOVBLZX      21(R10), R11
+	MOVBLZX      12(R10), R11
 	VMOVUPS      (R12)(R11*8), Y4
 	VSUBPD       Y5, Y4, Y4
 	VMULPD       Y2, Y4, Y4
@@ -4968,8 +4968,8 @@ next:
 	VSUBPD       Y5, Y9, Y5
 	VMULPD       Y2, Y5, Y5
 	VMAXPD       Y3, Y5, Y3
-	VBROADCASTSD 112(R10), Y5
-	MOVBLZX      22(R10), R11
+	VBROADCASTSD 96(R10), Y5
+	MOVBLZX      13(R10), R11
 	VMOVUPS      (R12)(R11*8), Y9
 	VSUBPD       Y6, Y9, Y9
 	VMULPD       Y0, Y9, Y9
@@ -4978,7 +4978,7 @@ next:
 	VSUBPD       Y6, Y10, Y6
 	VMULPD       Y0, Y6, Y0
 	VMINPD       Y5, Y0, Y0
-	MOVBLZX      23(R10), R11
+	MOVBLZX      14(R10), R11
 	VMOVUPS      (R12)(R11*8), Y5
 	VSUBPD       Y7, Y5, Y5
 	VMULPD       Y1, Y5, Y5
@@ -4987,7 +4987,7 @@ next:
 	VSUBPD       Y7, Y6, Y6
 	VMULPD       Y1, Y6, Y1
 	VMINPD       Y0, Y1, Y0
-	MOVBLZX      24(R10), R11
+	MOVBLZX      15(R10), R11
 	VMOVUPS      (R12)(R11*8), Y1
 	VSUBPD       Y8, Y1, Y1
 	VMULPD       Y2, Y1, Y1
@@ -5006,7 +5006,7 @@ next:
 	VPAND        Y2, Y0, Y0
 	VSHUFPS      $0xdd, Y0, Y1, Y0
 	VPERMPD      $0xd8, Y0, Y0
-	VBROADCASTSS 8(R10), Y1
+	VBROADCASTSS (R10), Y1
 	VPAND        416(R12), Y1, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
@@ -5032,8 +5032,8 @@ open:
 	CMPQ         R9, 96(AX)
 	JCC          done
 	ADDQ         $+1, SI
-	VBROADCASTSD 104(R10), Y9
-	MOVBLZX      19(R10), R13
+	VBROADCASTSD 88(R10), Y9
+	MOVBLZX      10(R10), R13
 	VMOVUPS      (R12)(R13*8), Y10
 	VSUBPD       Y3, Y10, Y10
 	VMULPD       Y0, Y10, Y10
@@ -5042,7 +5042,7 @@ open:
 	VSUBPD       Y3, Y11, Y3
 	VMULPD       Y0, Y3, Y3
 	VMAXPD       Y9, Y3, Y3
-	MOVBLZX      20(R10), R13
+	MOVBLZX      11(R10), R13
 	VMOVUPS      (R12)(R13*8), Y9
 	VSUBPD       Y4, Y9, Y9
 	VMULPD       Y1, Y9, Y9
@@ -5051,7 +5051,7 @@ open:
 	VSUBPD       Y4, Y10, Y4
 	VMULPD       Y1, Y4, Y4
 	VMAXPD       Y3, Y4, Y3
-	MOVBLZX      21(R10), R13
+	MOVBLZX      12(R10), R13
 	VMOVUPS      (R12)(R13*8), Y4
 	VSUBPD       Y5, Y4, Y4
 	VMULPD       Y2, Y4, Y4
@@ -5060,8 +5060,8 @@ open:
 	VSUBPD       Y5, Y9, Y5
 	VMULPD       Y2, Y5, Y5
 	VMAXPD       Y3, Y5, Y3
-	VBROADCASTSD 112(R10), Y5
-	MOVBLZX      22(R10), R13
+	VBROADCASTSD 96(R10), Y5
+	MOVBLZX      13(R10), R13
 	VMOVUPS      (R12)(R13*8), Y9
 	VSUBPD       Y6, Y9, Y9
 	VMULPD       Y0, Y9, Y9
@@ -5070,7 +5070,7 @@ open:
 	VSUBPD       Y6, Y10, Y6
 	VMULPD       Y0, Y6, Y0
 	VMINPD       Y5, Y0, Y0
-	MOVBLZX      23(R10), R13
+	MOVBLZX      14(R10), R13
 	VMOVUPS      (R12)(R13*8), Y5
 	VSUBPD       Y7, Y5, Y5
 	VMULPD       Y1, Y5, Y5
@@ -5079,7 +5079,7 @@ open:
 	VSUBPD       Y7, Y6, Y6
 	VMULPD       Y1, Y6, Y1
 	VMINPD       Y0, Y1, Y0
-	MOVBLZX      24(R10), R13
+	MOVBLZX      15(R10), R13
 	VMOVUPS      (R12)(R13*8), Y1
 	VSUBPD       Y8, Y1, Y1
 	VMULPD       Y2, Y1, Y1
@@ -5098,11 +5098,11 @@ open:
 	VPAND        Y2, Y0, Y0
 	VSHUFPS      $0xdd, Y0, Y1, Y0
 	VPERMPD      $0xd8, Y0, Y0
-	VBROADCASTSS 8(R10), Y1
+	VBROADCASTSS (R10), Y1
 	VPAND        416(R12), Y1, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     384(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -5212,7 +5212,7 @@ next:
 	MOVL         8512(BX)(SI*4), R10
 	IMUL3Q       $+120, R10, R10
 	ADDQ         DX, R10
-	VBROADCASTSS 8(R10), Y0
+	VBROADCASTSS (R10), Y0
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
 	ANDQ         $-8, R12
@@ -5227,8 +5227,8 @@ next:
 	ADDQ         $+1, SI
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
-	MOVQ         (R10), R11
-	MOVBLZX      18(R10), R10
+	MOVQ         112(R10), R11
+	MOVBLZX      104(R10), R10
 	CMPQ         R10, $+0
 	JEQ          planesDone2
 
@@ -5330,8 +5330,8 @@ whole:
 classify:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    (R10), R11
-	MOVBLZX 18(R10), R13
+	MOVQ    112(R10), R11
+	MOVBLZX 104(R10), R13
 	CMPQ    R13, $+0
 	JEQ     planesDone4
 
@@ -5393,8 +5393,8 @@ planesDone4:
 	VPANDN   Y1, Y2, Y1
 	VPXOR    Y2, Y2, Y2
 	VPXOR    Y3, Y3, Y3
-	MOVQ     (R10), R11
-	MOVBLZX  18(R10), R13
+	MOVQ     112(R10), R11
+	MOVBLZX  104(R10), R13
 	CMPQ     R13, $+0
 	JEQ      planesDone6
 
@@ -5456,7 +5456,7 @@ planesDone6:
 	VPAND        Y0, Y2, Y0
 	TESTQ        $+2, 56(AX)
 	JEQ          mark
-	MOVL         12(R10), R10
+	MOVL         4(R10), R10
 	MOVQ         $0x0000000080000000, R11
 	TESTQ        R11, R10
 	JEQ          mark
@@ -5520,8 +5520,8 @@ open:
 	JNE     inside
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    (R10), R13
-	MOVBLZX 18(R10), R14
+	MOVQ    112(R10), R13
+	MOVBLZX 104(R10), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone8
 
@@ -5581,7 +5581,7 @@ planesDone8:
 	VPAND        416(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
 	VPANDN       Y1, Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     384(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10
@@ -5646,7 +5646,7 @@ inside:
 	VMOVUPS      fill0<>+0(SB), Y0
 	VPCMPEQD     416(R12), Y0, Y0
 	VPCMPEQD     fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 12(R10), Y1
+	VBROADCASTSS 4(R10), Y1
 	VPCMPEQD     384(R12), Y1, Y1
 	VPANDN       Y0, Y1, Y0
 	VMOVMSKPS    Y0, R10

@@ -1142,16 +1142,15 @@ next:
 	ADD R7<<2, R6, R15
 	MOVWU 8512(R15), R15
 	ADD R15<<6, R5, R15
-	ADD $28, R15, R19
+	ADD $16, R15, R19
 	VLD1R (R19), [V5.S4]
-	ADD $32, R15, R19
+	ADD $20, R15, R19
 	VLD1R (R19), [V6.S4]
-	ADD $36, R15, R19
+	ADD $24, R15, R19
 	VLD1R (R19), [V7.S4]
-	ADD $40, R15, R19
+	ADD $28, R15, R19
 	VLD1R (R19), [V8.S4]
-	ADD $8, R15, R19
-	VLD1R (R19), [V9.S4]
+	VLD1R (R15), [V9.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	MADD R0, R4, R20, R20
@@ -1310,7 +1309,7 @@ classify:
 	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R15), R15
+	MOVWU 4(R15), R15
 	TBZ $31, R15, mark
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
@@ -1428,7 +1427,7 @@ open:
 	FMOVQ 176(R20), F7
 	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -1510,7 +1509,7 @@ inside:
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -1586,14 +1585,13 @@ next:
 	ADD R7<<2, R6, R15
 	MOVWU 8512(R15), R15
 	ADD R15<<6, R5, R15
-	ADD $28, R15, R19
+	ADD $16, R15, R19
 	VLD1R (R19), [V5.S4]
-	ADD $32, R15, R19
+	ADD $20, R15, R19
 	VLD1R (R19), [V6.S4]
-	ADD $56, R15, R19
+	ADD $44, R15, R19
 	VLD1R (R19), [V7.S4]
-	ADD $8, R15, R19
-	VLD1R (R19), [V8.S4]
+	VLD1R (R15), [V8.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	MADD R0, R4, R20, R20
@@ -1806,7 +1804,7 @@ classify:
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R15), R15
+	MOVWU 4(R15), R15
 	TBZ $31, R15, mark
 	WORD $0x4e261d27 // and v7.16b, v9.16b, v6.16b
 	WORD $0x4e251d48 // and v8.16b, v10.16b, v5.16b
@@ -1942,7 +1940,7 @@ open:
 	FMOVQ 176(R20), F7
 	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -2024,7 +2022,7 @@ inside:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -2100,24 +2098,23 @@ next:
 	ADD R7<<2, R6, R15
 	MOVWU 8512(R15), R15
 	ADD R15<<6, R5, R15
-	ADD $44, R15, R19
-	VLD1R (R19), [V5.S4]
-	ADD $48, R15, R19
-	VLD1R (R19), [V6.S4]
-	ADD $28, R15, R19
-	VLD1R (R19), [V7.S4]
 	ADD $32, R15, R19
-	VLD1R (R19), [V8.S4]
+	VLD1R (R19), [V5.S4]
 	ADD $36, R15, R19
+	VLD1R (R19), [V6.S4]
+	ADD $16, R15, R19
+	VLD1R (R19), [V7.S4]
+	ADD $20, R15, R19
+	VLD1R (R19), [V8.S4]
+	ADD $24, R15, R19
 	VLD1R (R19), [V9.S4]
-	ADD $40, R15, R19
+	ADD $28, R15, R19
 	VLD1R (R19), [V10.S4]
-	ADD $52, R15, R19
+	ADD $40, R15, R19
 	VLD1R (R19), [V11.S4]
-	ADD $56, R15, R19
+	ADD $44, R15, R19
 	VLD1R (R19), [V12.S4]
-	ADD $8, R15, R19
-	VLD1R (R19), [V13.S4]
+	VLD1R (R15), [V13.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	MADD R0, R4, R20, R20
@@ -2125,7 +2122,7 @@ next:
 	CMP R10, R9
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R15), R19
+	MOVBU 10(R15), R19
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F14
 	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
@@ -2137,7 +2134,7 @@ next:
 	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
 	WORD $0x6eabe4ee // fcmgt v14.4s, v7.4s, v11.4s
 	WORD $0x6e6b1cee // bsl v14.16b, v7.16b, v11.16b
-	MOVBU 20(R15), R19
+	MOVBU 11(R15), R19
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F7
 	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
@@ -2149,7 +2146,7 @@ next:
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	WORD $0x6eaee4e8 // fcmgt v8.4s, v7.4s, v14.4s
 	WORD $0x6e6e1ce8 // bsl v8.16b, v7.16b, v14.16b
-	MOVBU 22(R15), R19
+	MOVBU 13(R15), R19
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F7
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
@@ -2161,7 +2158,7 @@ next:
 	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
 	WORD $0x6ea5e587 // fcmgt v7.4s, v12.4s, v5.4s
 	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
-	MOVBU 23(R15), R15
+	MOVBU 14(R15), R15
 	ADD R15<<2, R20, R15
 	FMOVQ 0(R15), F5
 	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
@@ -2219,7 +2216,7 @@ open:
 	CMP R13, R11
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R15), R21
+	MOVBU 10(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F14
 	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
@@ -2231,7 +2228,7 @@ open:
 	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
 	WORD $0x6eabe4ee // fcmgt v14.4s, v7.4s, v11.4s
 	WORD $0x6e6b1cee // bsl v14.16b, v7.16b, v11.16b
-	MOVBU 20(R15), R21
+	MOVBU 11(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F7
 	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
@@ -2243,7 +2240,7 @@ open:
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	WORD $0x6eaee4e8 // fcmgt v8.4s, v7.4s, v14.4s
 	WORD $0x6e6e1ce8 // bsl v8.16b, v7.16b, v14.16b
-	MOVBU 22(R15), R21
+	MOVBU 13(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F7
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
@@ -2255,7 +2252,7 @@ open:
 	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
 	WORD $0x6ea5e587 // fcmgt v7.4s, v12.4s, v5.4s
 	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
-	MOVBU 23(R15), R21
+	MOVBU 14(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F5
 	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
@@ -2281,7 +2278,7 @@ open:
 	FMOVQ 176(R20), F7
 	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -2418,8 +2415,7 @@ next:
 	ADD R7<<2, R6, R15
 	MOVWU 8512(R15), R15
 	ADD R15<<6, R5, R15
-	ADD $8, R15, R19
-	VLD1R (R19), [V5.S4]
+	VLD1R (R15), [V5.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	MADD R0, R4, R20, R20
@@ -2430,8 +2426,8 @@ next:
 	ADD $1, R7, R7
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R15), R19
-	MOVBU 18(R15), R15
+	MOVD 56(R15), R19
+	MOVBU 48(R15), R15
 	CBZ R15, planesDone2
 
 plane1:
@@ -2552,8 +2548,8 @@ whole:
 classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R15), R19
-	MOVBU 18(R15), R21
+	MOVD 56(R15), R19
+	MOVBU 48(R15), R21
 	CBZ R21, planesDone4
 
 plane3:
@@ -2611,8 +2607,8 @@ planesDone4:
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R15), R19
-	MOVBU 18(R15), R21
+	MOVD 56(R15), R19
+	MOVBU 48(R15), R21
 	CBZ R21, planesDone6
 
 plane5:
@@ -2671,7 +2667,7 @@ planesDone6:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R15), R15
+	MOVWU 4(R15), R15
 	TBZ $31, R15, mark
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
 	WORD $0x4e251cea // and v10.16b, v7.16b, v5.16b
@@ -2763,8 +2759,8 @@ open:
 	TBNZ $1, R19, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R15), R21
-	MOVBU 18(R15), R22
+	MOVD 56(R15), R21
+	MOVBU 48(R15), R22
 	CBZ R22, planesDone8
 
 plane7:
@@ -2820,7 +2816,7 @@ planesDone8:
 	FMOVQ 176(R20), F8
 	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -2902,7 +2898,7 @@ inside:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 128(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -2979,20 +2975,19 @@ next:
 	ADD R7<<2, R6, R15
 	MOVWU 8512(R15), R15
 	MADD R0, R5, R15, R15
-	ADD $28, R15, R19
+	ADD $16, R15, R19
 	VLD1R (R19), [V5.S4]
-	ADD $32, R15, R19
+	ADD $20, R15, R19
 	VLD1R (R19), [V6.S4]
-	ADD $36, R15, R19
+	ADD $24, R15, R19
 	VLD1R (R19), [V7.S4]
-	ADD $40, R15, R19
+	ADD $28, R15, R19
 	VLD1R (R19), [V8.S4]
-	ADD $44, R15, R19
+	ADD $32, R15, R19
 	VLD1R (R19), [V9.S4]
-	ADD $48, R15, R19
+	ADD $36, R15, R19
 	VLD1R (R19), [V10.S4]
-	ADD $8, R15, R19
-	VLD1R (R19), [V11.S4]
+	VLD1R (R15), [V11.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	ADD R20<<5, R4, R20
@@ -3187,7 +3182,7 @@ classify:
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R15), R15
+	MOVWU 4(R15), R15
 	TBZ $31, R15, mark
 	WORD $0x4e261d87 // and v7.16b, v12.16b, v6.16b
 	WORD $0x4e251da8 // and v8.16b, v13.16b, v5.16b
@@ -3317,7 +3312,7 @@ open:
 	FMOVQ 240(R20), F7
 	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -3399,7 +3394,7 @@ inside:
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -3476,16 +3471,15 @@ next:
 	ADD R7<<2, R6, R15
 	MOVWU 8512(R15), R15
 	MADD R0, R5, R15, R15
-	ADD $28, R15, R19
+	ADD $16, R15, R19
 	VLD1R (R19), [V5.S4]
-	ADD $32, R15, R19
+	ADD $20, R15, R19
 	VLD1R (R19), [V6.S4]
-	ADD $36, R15, R19
+	ADD $24, R15, R19
 	VLD1R (R19), [V7.S4]
-	ADD $68, R15, R19
+	ADD $56, R15, R19
 	VLD1R (R19), [V8.S4]
-	ADD $8, R15, R19
-	VLD1R (R19), [V9.S4]
+	VLD1R (R15), [V9.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	ADD R20<<5, R4, R20
@@ -3758,7 +3752,7 @@ classify:
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R15), R15
+	MOVWU 4(R15), R15
 	TBZ $31, R15, mark
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
@@ -3914,7 +3908,7 @@ open:
 	FMOVQ 240(R20), F7
 	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -3996,7 +3990,7 @@ inside:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -4073,30 +4067,29 @@ next:
 	ADD R7<<2, R6, R15
 	MOVWU 8512(R15), R15
 	MADD R0, R5, R15, R15
-	ADD $52, R15, R19
-	VLD1R (R19), [V5.S4]
-	ADD $56, R15, R19
-	VLD1R (R19), [V6.S4]
-	ADD $60, R15, R19
-	VLD1R (R19), [V7.S4]
-	ADD $28, R15, R19
-	VLD1R (R19), [V8.S4]
-	ADD $32, R15, R19
-	VLD1R (R19), [V9.S4]
-	ADD $36, R15, R19
-	VLD1R (R19), [V10.S4]
 	ADD $40, R15, R19
-	VLD1R (R19), [V11.S4]
+	VLD1R (R19), [V5.S4]
 	ADD $44, R15, R19
-	VLD1R (R19), [V12.S4]
+	VLD1R (R19), [V6.S4]
 	ADD $48, R15, R19
+	VLD1R (R19), [V7.S4]
+	ADD $16, R15, R19
+	VLD1R (R19), [V8.S4]
+	ADD $20, R15, R19
+	VLD1R (R19), [V9.S4]
+	ADD $24, R15, R19
+	VLD1R (R19), [V10.S4]
+	ADD $28, R15, R19
+	VLD1R (R19), [V11.S4]
+	ADD $32, R15, R19
+	VLD1R (R19), [V12.S4]
+	ADD $36, R15, R19
 	VLD1R (R19), [V13.S4]
-	ADD $64, R15, R19
+	ADD $52, R15, R19
 	VLD1R (R19), [V14.S4]
-	ADD $68, R15, R19
+	ADD $56, R15, R19
 	VLD1R (R19), [V15.S4]
-	ADD $8, R15, R19
-	VLD1R (R19), [V16.S4]
+	VLD1R (R15), [V16.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	ADD R20<<5, R4, R20
@@ -4104,7 +4097,7 @@ next:
 	CMP R10, R9
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R15), R19
+	MOVBU 10(R15), R19
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F17
 	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
@@ -4116,7 +4109,7 @@ next:
 	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
 	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
 	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	MOVBU 20(R15), R19
+	MOVBU 11(R15), R19
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F8
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
@@ -4128,7 +4121,7 @@ next:
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6eb1e509 // fcmgt v9.4s, v8.4s, v17.4s
 	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
-	MOVBU 21(R15), R19
+	MOVBU 12(R15), R19
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F8
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
@@ -4140,7 +4133,7 @@ next:
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
-	MOVBU 22(R15), R19
+	MOVBU 13(R15), R19
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F8
 	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
@@ -4152,7 +4145,7 @@ next:
 	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
 	WORD $0x6ea5e5e8 // fcmgt v8.4s, v15.4s, v5.4s
 	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
-	MOVBU 23(R15), R19
+	MOVBU 14(R15), R19
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F5
 	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
@@ -4164,7 +4157,7 @@ next:
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	WORD $0x6ea5e506 // fcmgt v6.4s, v8.4s, v5.4s
 	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
-	MOVBU 24(R15), R15
+	MOVBU 15(R15), R15
 	ADD R15<<2, R20, R15
 	FMOVQ 0(R15), F5
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
@@ -4222,7 +4215,7 @@ open:
 	CMP R13, R11
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R15), R21
+	MOVBU 10(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F17
 	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
@@ -4234,7 +4227,7 @@ open:
 	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
 	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
 	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	MOVBU 20(R15), R21
+	MOVBU 11(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F8
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
@@ -4246,7 +4239,7 @@ open:
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6eb1e509 // fcmgt v9.4s, v8.4s, v17.4s
 	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
-	MOVBU 21(R15), R21
+	MOVBU 12(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F8
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
@@ -4258,7 +4251,7 @@ open:
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
-	MOVBU 22(R15), R21
+	MOVBU 13(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F8
 	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
@@ -4270,7 +4263,7 @@ open:
 	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
 	WORD $0x6ea5e5e8 // fcmgt v8.4s, v15.4s, v5.4s
 	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
-	MOVBU 23(R15), R21
+	MOVBU 14(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F5
 	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
@@ -4282,7 +4275,7 @@ open:
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	WORD $0x6ea5e506 // fcmgt v6.4s, v8.4s, v5.4s
 	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
-	MOVBU 24(R15), R21
+	MOVBU 15(R15), R21
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F5
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
@@ -4308,7 +4301,7 @@ open:
 	FMOVQ 240(R20), F7
 	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -4446,8 +4439,7 @@ next:
 	ADD R7<<2, R6, R15
 	MOVWU 8512(R15), R15
 	MADD R0, R5, R15, R15
-	ADD $8, R15, R19
-	VLD1R (R19), [V5.S4]
+	VLD1R (R15), [V5.S4]
 	MOVWU (R6)(R7<<2), R19
 	AND $-8, R19, R20
 	ADD R20<<5, R4, R20
@@ -4458,8 +4450,8 @@ next:
 	ADD $1, R7, R7
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R15), R19
-	MOVBU 18(R15), R15
+	MOVD 64(R15), R19
+	MOVBU 60(R15), R15
 	CBZ R15, planesDone2
 
 plane1:
@@ -4597,8 +4589,8 @@ whole:
 classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R15), R19
-	MOVBU 18(R15), R21
+	MOVD 64(R15), R19
+	MOVBU 60(R15), R21
 	CBZ R21, planesDone4
 
 plane3:
@@ -4673,8 +4665,8 @@ planesDone4:
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R15), R19
-	MOVBU 18(R15), R21
+	MOVD 64(R15), R19
+	MOVBU 60(R15), R21
 	CBZ R21, planesDone6
 
 plane5:
@@ -4750,7 +4742,7 @@ planesDone6:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R15), R15
+	MOVWU 4(R15), R15
 	TBZ $31, R15, mark
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
 	WORD $0x4e251cea // and v10.16b, v7.16b, v5.16b
@@ -4842,8 +4834,8 @@ open:
 	TBNZ $1, R19, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R15), R21
-	MOVBU 18(R15), R22
+	MOVD 64(R15), R21
+	MOVBU 60(R15), R22
 	CBZ R22, planesDone8
 
 plane7:
@@ -4916,7 +4908,7 @@ planesDone8:
 	FMOVQ 240(R20), F8
 	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -4998,7 +4990,7 @@ inside:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R15, R15
+	ADD $4, R15, R15
 	VLD1R (R15), [V7.S4]
 	FMOVQ 192(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -5077,16 +5069,15 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
-	ADD $32, R19, R20
+	ADD $16, R19, R20
 	VLD1R (R20), [V5.D2]
-	ADD $40, R19, R20
+	ADD $24, R19, R20
 	VLD1R (R20), [V6.D2]
-	ADD $48, R19, R20
+	ADD $32, R19, R20
 	VLD1R (R20), [V7.D2]
-	ADD $56, R19, R20
+	ADD $40, R19, R20
 	VLD1R (R20), [V8.D2]
-	ADD $8, R19, R20
-	VLD1R (R20), [V9.S4]
+	VLD1R (R19), [V9.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -5317,7 +5308,7 @@ classify:
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
+	MOVWU 4(R19), R19
 	TBZ $31, R19, mark
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
@@ -5459,7 +5450,7 @@ open:
 	FMOVQ 304(R21), F7
 	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -5541,7 +5532,7 @@ inside:
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -5620,14 +5611,13 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
-	ADD $32, R19, R20
+	ADD $16, R19, R20
 	VLD1R (R20), [V5.D2]
-	ADD $40, R19, R20
+	ADD $24, R19, R20
 	VLD1R (R20), [V6.D2]
-	ADD $88, R19, R20
+	ADD $72, R19, R20
 	VLD1R (R20), [V7.D2]
-	ADD $8, R19, R20
-	VLD1R (R20), [V8.S4]
+	VLD1R (R19), [V8.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -5966,7 +5956,7 @@ classify:
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
+	MOVWU 4(R19), R19
 	TBZ $31, R19, mark
 	WORD $0x4e261d27 // and v7.16b, v9.16b, v6.16b
 	WORD $0x4e251d48 // and v8.16b, v10.16b, v5.16b
@@ -6144,7 +6134,7 @@ open:
 	FMOVQ 304(R21), F7
 	WORD $0x4ea88ce7 // cmtst v7.4s, v7.4s, v8.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -6226,7 +6216,7 @@ inside:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -6305,24 +6295,23 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
-	ADD $64, R19, R20
-	VLD1R (R20), [V5.D2]
-	ADD $72, R19, R20
-	VLD1R (R20), [V6.D2]
-	ADD $32, R19, R20
-	VLD1R (R20), [V7.D2]
-	ADD $40, R19, R20
-	VLD1R (R20), [V8.D2]
 	ADD $48, R19, R20
-	VLD1R (R20), [V9.D2]
+	VLD1R (R20), [V5.D2]
 	ADD $56, R19, R20
+	VLD1R (R20), [V6.D2]
+	ADD $16, R19, R20
+	VLD1R (R20), [V7.D2]
+	ADD $24, R19, R20
+	VLD1R (R20), [V8.D2]
+	ADD $32, R19, R20
+	VLD1R (R20), [V9.D2]
+	ADD $40, R19, R20
 	VLD1R (R20), [V10.D2]
-	ADD $80, R19, R20
+	ADD $64, R19, R20
 	VLD1R (R20), [V11.D2]
-	ADD $88, R19, R20
+	ADD $72, R19, R20
 	VLD1R (R20), [V12.D2]
-	ADD $8, R19, R20
-	VLD1R (R20), [V13.S4]
+	VLD1R (R19), [V13.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -6330,7 +6319,7 @@ next:
 	CMP R11, R10
 	BHS done
 	ADD $1, R8, R8
-	MOVBU 19(R19), R20
+	MOVBU 10(R19), R20
 	ADD R20<<3, R21, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
@@ -6352,7 +6341,7 @@ next:
 	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
 	WORD $0x6eebe4ee // fcmgt v14.2d, v7.2d, v11.2d
 	WORD $0x6e6b1cee // bsl v14.16b, v7.16b, v11.16b
-	MOVBU 20(R19), R20
+	MOVBU 11(R19), R20
 	ADD R20<<3, R21, R20
 	FMOVQ 0(R20), F7
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
@@ -6374,7 +6363,7 @@ next:
 	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
 	WORD $0x6eeee4e8 // fcmgt v8.2d, v7.2d, v14.2d
 	WORD $0x6e6e1ce8 // bsl v8.16b, v7.16b, v14.16b
-	MOVBU 22(R19), R20
+	MOVBU 13(R19), R20
 	ADD R20<<3, R21, R20
 	FMOVQ 0(R20), F7
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
@@ -6396,7 +6385,7 @@ next:
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x6ee5e587 // fcmgt v7.2d, v12.2d, v5.2d
 	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
-	MOVBU 23(R19), R19
+	MOVBU 14(R19), R19
 	ADD R19<<3, R21, R19
 	FMOVQ 0(R19), F5
 	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
@@ -6474,7 +6463,7 @@ open:
 	CMP R14, R12
 	BHS done
 	ADD $1, R8, R8
-	MOVBU 19(R19), R22
+	MOVBU 10(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
@@ -6496,7 +6485,7 @@ open:
 	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
 	WORD $0x6eebe4ee // fcmgt v14.2d, v7.2d, v11.2d
 	WORD $0x6e6b1cee // bsl v14.16b, v7.16b, v11.16b
-	MOVBU 20(R19), R22
+	MOVBU 11(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F7
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
@@ -6518,7 +6507,7 @@ open:
 	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
 	WORD $0x6eeee4e8 // fcmgt v8.2d, v7.2d, v14.2d
 	WORD $0x6e6e1ce8 // bsl v8.16b, v7.16b, v14.16b
-	MOVBU 22(R19), R22
+	MOVBU 13(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F7
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
@@ -6540,7 +6529,7 @@ open:
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x6ee5e587 // fcmgt v7.2d, v12.2d, v5.2d
 	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
-	MOVBU 23(R19), R22
+	MOVBU 14(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F5
 	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
@@ -6586,7 +6575,7 @@ open:
 	FMOVQ 304(R21), F7
 	WORD $0x4ead8ce7 // cmtst v7.4s, v7.4s, v13.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -6726,8 +6715,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
-	ADD $8, R19, R20
-	VLD1R (R20), [V5.S4]
+	VLD1R (R19), [V5.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -6740,8 +6728,8 @@ next:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R19
+	MOVD 88(R19), R20
+	MOVBU 80(R19), R19
 	CBZ R19, planesDone2
 
 plane1:
@@ -6900,8 +6888,8 @@ classify:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R22
+	MOVD 88(R19), R20
+	MOVBU 80(R19), R22
 	CBZ R22, planesDone4
 
 plane3:
@@ -6997,8 +6985,8 @@ planesDone4:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R22
+	MOVD 88(R19), R20
+	MOVBU 80(R19), R22
 	CBZ R22, planesDone6
 
 plane5:
@@ -7093,7 +7081,7 @@ planesDone6:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
+	MOVWU 4(R19), R19
 	TBZ $31, R19, mark
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
 	WORD $0x4e251cea // and v10.16b, v7.16b, v5.16b
@@ -7187,8 +7175,8 @@ open:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R19), R22
-	MOVBU 18(R19), R23
+	MOVD 88(R19), R22
+	MOVBU 80(R19), R23
 	CBZ R23, planesDone8
 
 plane7:
@@ -7280,7 +7268,7 @@ planesDone8:
 	FMOVQ 304(R21), F8
 	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -7362,7 +7350,7 @@ inside:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 256(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -7443,20 +7431,19 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
-	ADD $32, R19, R20
+	ADD $16, R19, R20
 	VLD1R (R20), [V5.D2]
-	ADD $40, R19, R20
+	ADD $24, R19, R20
 	VLD1R (R20), [V6.D2]
-	ADD $48, R19, R20
+	ADD $32, R19, R20
 	VLD1R (R20), [V7.D2]
-	ADD $56, R19, R20
+	ADD $40, R19, R20
 	VLD1R (R20), [V8.D2]
-	ADD $64, R19, R20
+	ADD $48, R19, R20
 	VLD1R (R20), [V9.D2]
-	ADD $72, R19, R20
+	ADD $56, R19, R20
 	VLD1R (R20), [V10.D2]
-	ADD $8, R19, R20
-	VLD1R (R20), [V11.S4]
+	VLD1R (R19), [V11.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -7759,7 +7746,7 @@ classify:
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
+	MOVWU 4(R19), R19
 	TBZ $31, R19, mark
 	WORD $0x4e261d87 // and v7.16b, v12.16b, v6.16b
 	WORD $0x4e251da8 // and v8.16b, v13.16b, v5.16b
@@ -7925,7 +7912,7 @@ open:
 	FMOVQ 432(R21), F7
 	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -8007,7 +7994,7 @@ inside:
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -8088,16 +8075,15 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
-	ADD $32, R19, R20
+	ADD $16, R19, R20
 	VLD1R (R20), [V5.D2]
-	ADD $40, R19, R20
+	ADD $24, R19, R20
 	VLD1R (R20), [V6.D2]
-	ADD $48, R19, R20
+	ADD $32, R19, R20
 	VLD1R (R20), [V7.D2]
-	ADD $112, R19, R20
+	ADD $96, R19, R20
 	VLD1R (R20), [V8.D2]
-	ADD $8, R19, R20
-	VLD1R (R20), [V9.S4]
+	VLD1R (R19), [V9.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -8556,7 +8542,7 @@ classify:
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
+	MOVWU 4(R19), R19
 	TBZ $31, R19, mark
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
@@ -8774,7 +8760,7 @@ open:
 	FMOVQ 432(R21), F7
 	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -8856,7 +8842,7 @@ inside:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -8937,30 +8923,29 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
-	ADD $80, R19, R20
-	VLD1R (R20), [V5.D2]
-	ADD $88, R19, R20
-	VLD1R (R20), [V6.D2]
-	ADD $96, R19, R20
-	VLD1R (R20), [V7.D2]
-	ADD $32, R19, R20
-	VLD1R (R20), [V8.D2]
-	ADD $40, R19, R20
-	VLD1R (R20), [V9.D2]
-	ADD $48, R19, R20
-	VLD1R (R20), [V10.D2]
-	ADD $56, R19, R20
-	VLD1R (R20), [V11.D2]
 	ADD $64, R19, R20
-	VLD1R (R20), [V12.D2]
+	VLD1R (R20), [V5.D2]
 	ADD $72, R19, R20
+	VLD1R (R20), [V6.D2]
+	ADD $80, R19, R20
+	VLD1R (R20), [V7.D2]
+	ADD $16, R19, R20
+	VLD1R (R20), [V8.D2]
+	ADD $24, R19, R20
+	VLD1R (R20), [V9.D2]
+	ADD $32, R19, R20
+	VLD1R (R20), [V10.D2]
+	ADD $40, R19, R20
+	VLD1R (R20), [V11.D2]
+	ADD $48, R19, R20
+	VLD1R (R20), [V12.D2]
+	ADD $56, R19, R20
 	VLD1R (R20), [V13.D2]
-	ADD $104, R19, R20
+	ADD $88, R19, R20
 	VLD1R (R20), [V14.D2]
-	ADD $112, R19, R20
+	ADD $96, R19, R20
 	VLD1R (R20), [V15.D2]
-	ADD $8, R19, R20
-	VLD1R (R20), [V16.S4]
+	VLD1R (R19), [V16.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -8968,7 +8953,7 @@ next:
 	CMP R11, R10
 	BHS done
 	ADD $1, R8, R8
-	MOVBU 19(R19), R20
+	MOVBU 10(R19), R20
 	ADD R20<<3, R21, R20
 	FMOVQ 0(R20), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
@@ -8990,7 +8975,7 @@ next:
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
 	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	MOVBU 20(R19), R20
+	MOVBU 11(R19), R20
 	ADD R20<<3, R21, R20
 	FMOVQ 0(R20), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
@@ -9012,7 +8997,7 @@ next:
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef1e509 // fcmgt v9.2d, v8.2d, v17.2d
 	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
-	MOVBU 21(R19), R20
+	MOVBU 12(R19), R20
 	ADD R20<<3, R21, R20
 	FMOVQ 0(R20), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
@@ -9034,7 +9019,7 @@ next:
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
-	MOVBU 22(R19), R20
+	MOVBU 13(R19), R20
 	ADD R20<<3, R21, R20
 	FMOVQ 0(R20), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
@@ -9056,7 +9041,7 @@ next:
 	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
 	WORD $0x6ee5e5e8 // fcmgt v8.2d, v15.2d, v5.2d
 	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
-	MOVBU 23(R19), R20
+	MOVBU 14(R19), R20
 	ADD R20<<3, R21, R20
 	FMOVQ 0(R20), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
@@ -9078,7 +9063,7 @@ next:
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e506 // fcmgt v6.2d, v8.2d, v5.2d
 	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
-	MOVBU 24(R19), R19
+	MOVBU 15(R19), R19
 	ADD R19<<3, R21, R19
 	FMOVQ 0(R19), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
@@ -9156,7 +9141,7 @@ open:
 	CMP R14, R12
 	BHS done
 	ADD $1, R8, R8
-	MOVBU 19(R19), R22
+	MOVBU 10(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
@@ -9178,7 +9163,7 @@ open:
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
 	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	MOVBU 20(R19), R22
+	MOVBU 11(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
@@ -9200,7 +9185,7 @@ open:
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef1e509 // fcmgt v9.2d, v8.2d, v17.2d
 	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
-	MOVBU 21(R19), R22
+	MOVBU 12(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
@@ -9222,7 +9207,7 @@ open:
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
-	MOVBU 22(R19), R22
+	MOVBU 13(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
@@ -9244,7 +9229,7 @@ open:
 	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
 	WORD $0x6ee5e5e8 // fcmgt v8.2d, v15.2d, v5.2d
 	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
-	MOVBU 23(R19), R22
+	MOVBU 14(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
@@ -9266,7 +9251,7 @@ open:
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e506 // fcmgt v6.2d, v8.2d, v5.2d
 	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
-	MOVBU 24(R19), R22
+	MOVBU 15(R19), R22
 	ADD R22<<3, R21, R22
 	FMOVQ 0(R22), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
@@ -9312,7 +9297,7 @@ open:
 	FMOVQ 432(R21), F7
 	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -9454,8 +9439,7 @@ next:
 	ADD R8<<2, R7, R19
 	MOVWU 8512(R19), R19
 	MADD R1, R6, R19, R19
-	ADD $8, R19, R20
-	VLD1R (R20), [V5.S4]
+	VLD1R (R19), [V5.S4]
 	MOVWU (R7)(R8<<2), R20
 	AND $-8, R20, R21
 	MADD R0, R5, R21, R21
@@ -9468,8 +9452,8 @@ next:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R19
+	MOVD 112(R19), R20
+	MOVBU 104(R19), R19
 	CBZ R19, planesDone2
 
 plane1:
@@ -9659,8 +9643,8 @@ classify:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R22
+	MOVD 112(R19), R20
+	MOVBU 104(R19), R22
 	CBZ R22, planesDone4
 
 plane3:
@@ -9787,8 +9771,8 @@ planesDone4:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD 0(R19), R20
-	MOVBU 18(R19), R22
+	MOVD 112(R19), R20
+	MOVBU 104(R19), R22
 	CBZ R22, planesDone6
 
 plane5:
@@ -9914,7 +9898,7 @@ planesDone6:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	TBZ $1, R13, mark
-	MOVWU 12(R19), R19
+	MOVWU 4(R19), R19
 	TBZ $31, R19, mark
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
 	WORD $0x4e251cea // and v10.16b, v7.16b, v5.16b
@@ -10008,8 +9992,8 @@ open:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R19), R22
-	MOVBU 18(R19), R23
+	MOVD 112(R19), R22
+	MOVBU 104(R19), R23
 	CBZ R23, planesDone8
 
 plane7:
@@ -10132,7 +10116,7 @@ planesDone8:
 	FMOVQ 432(R21), F8
 	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -10214,7 +10198,7 @@ inside:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $12, R19, R19
+	ADD $4, R19, R19
 	VLD1R (R19), [V7.S4]
 	FMOVQ 384(R21), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s

@@ -50,16 +50,15 @@ TEXT ·nearestBox2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $28, R4, R5
+	ADD $16, R4, R5
 	VLD1R (R5), [V4.S4]
-	ADD $32, R4, R5
+	ADD $20, R4, R5
 	VLD1R (R5), [V5.S4]
-	ADD $36, R4, R5
+	ADD $24, R4, R5
 	VLD1R (R5), [V6.S4]
-	ADD $40, R4, R5
+	ADD $28, R4, R5
 	VLD1R (R5), [V7.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V8.S4]
+	VLD1R (R4), [V8.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -139,7 +138,7 @@ open:
 leaf:
 	FMOVQ F0, 88(R2)
 	FMOVQ F0, 104(R2)
-	ADD $12, R4, R9
+	ADD $4, R4, R9
 	VLD1R (R9), [V11.S4]
 	FMOVQ 128(R8), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
@@ -266,14 +265,13 @@ TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $28, R4, R5
+	ADD $16, R4, R5
 	VLD1R (R5), [V4.S4]
-	ADD $32, R4, R5
+	ADD $20, R4, R5
 	VLD1R (R5), [V5.S4]
-	ADD $56, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V6.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V7.S4]
+	VLD1R (R4), [V7.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -371,7 +369,7 @@ open:
 leaf:
 	FMOVQ F8, 88(R2)
 	FMOVQ F9, 104(R2)
-	ADD $12, R4, R9
+	ADD $4, R4, R9
 	VLD1R (R9), [V12.S4]
 	FMOVQ 128(R8), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -502,24 +500,23 @@ TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $44, R4, R5
-	VLD1R (R5), [V6.S4]
-	ADD $48, R4, R5
-	VLD1R (R5), [V7.S4]
-	ADD $28, R4, R5
-	VLD1R (R5), [V8.S4]
 	ADD $32, R4, R5
-	VLD1R (R5), [V9.S4]
+	VLD1R (R5), [V6.S4]
 	ADD $36, R4, R5
+	VLD1R (R5), [V7.S4]
+	ADD $16, R4, R5
+	VLD1R (R5), [V8.S4]
+	ADD $20, R4, R5
+	VLD1R (R5), [V9.S4]
+	ADD $24, R4, R5
 	VLD1R (R5), [V10.S4]
-	ADD $40, R4, R5
+	ADD $28, R4, R5
 	VLD1R (R5), [V11.S4]
-	ADD $52, R4, R5
+	ADD $40, R4, R5
 	VLD1R (R5), [V12.S4]
-	ADD $56, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V13.S4]
-	ADD $8, R4, R5
-	VLD1R (R5), [V14.S4]
+	VLD1R (R4), [V14.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -535,7 +532,7 @@ open:
 	MOVD R8, 80(R2)
 	AND $-8, R5, R8
 	MADD R0, R3, R8, R8
-	MOVBU 19(R4), R9
+	MOVBU 10(R4), R9
 	ADD R9<<2, R8, R9
 	FMOVQ 0(R9), F15
 	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
@@ -547,7 +544,7 @@ open:
 	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
 	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
 	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	MOVBU 20(R4), R9
+	MOVBU 11(R4), R9
 	ADD R9<<2, R8, R9
 	FMOVQ 0(R9), F15
 	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
@@ -559,7 +556,7 @@ open:
 	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
 	WORD $0x6eb1e5f0 // fcmgt v16.4s, v15.4s, v17.4s
 	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
-	MOVBU 22(R4), R9
+	MOVBU 13(R4), R9
 	ADD R9<<2, R8, R9
 	FMOVQ 0(R9), F15
 	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
@@ -571,7 +568,7 @@ open:
 	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
 	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
 	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	MOVBU 23(R4), R9
+	MOVBU 14(R4), R9
 	ADD R9<<2, R8, R9
 	FMOVQ 0(R9), F15
 	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
@@ -637,7 +634,7 @@ open:
 leaf:
 	FMOVQ F19, 88(R2)
 	FMOVQ F18, 104(R2)
-	ADD $12, R4, R9
+	ADD $4, R4, R9
 	VLD1R (R9), [V16.S4]
 	FMOVQ 128(R8), F20
 	WORD $0x6eb08e94 // cmeq v20.4s, v20.4s, v16.4s
@@ -764,8 +761,7 @@ TEXT ·nearestPlanes2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $8, R4, R5
-	VLD1R (R5), [V4.S4]
+	VLD1R (R4), [V4.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -783,8 +779,8 @@ open:
 	MADD R0, R3, R8, R8
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 0(R4), R9
-	MOVBU 18(R4), R10
+	MOVD 56(R4), R9
+	MOVBU 48(R4), R10
 	CBZ R10, planesDone2
 
 plane1:
@@ -876,7 +872,7 @@ planesDone2:
 leaf:
 	FMOVQ F0, 88(R2)
 	FMOVQ F0, 104(R2)
-	ADD $12, R4, R9
+	ADD $4, R4, R9
 	VLD1R (R9), [V7.S4]
 	FMOVQ 128(R8), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -1002,20 +998,19 @@ TEXT ·nearestBox3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $28, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $32, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $36, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $40, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $44, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $48, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V10.S4]
+	VLD1R (R3), [V10.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -1107,7 +1102,7 @@ open:
 leaf:
 	FMOVQ F0, 88(R1)
 	FMOVQ F0, 104(R1)
-	ADD $12, R3, R8
+	ADD $4, R3, R8
 	VLD1R (R8), [V13.S4]
 	FMOVQ 192(R7), F14
 	WORD $0x6ead8dce // cmeq v14.4s, v14.4s, v13.4s
@@ -1233,16 +1228,15 @@ TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $28, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $32, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $36, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $68, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R3), [V8.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -1360,7 +1354,7 @@ open:
 leaf:
 	FMOVQ F9, 88(R1)
 	FMOVQ F10, 104(R1)
-	ADD $12, R3, R8
+	ADD $4, R3, R8
 	VLD1R (R8), [V13.S4]
 	FMOVQ 192(R7), F14
 	WORD $0x6ead8dce // cmeq v14.4s, v14.4s, v13.4s
@@ -1490,30 +1484,29 @@ TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $52, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $56, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $60, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $28, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $36, R3, R4
-	VLD1R (R4), [V11.S4]
 	ADD $40, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V6.S4]
 	ADD $44, R3, R4
-	VLD1R (R4), [V13.S4]
+	VLD1R (R4), [V7.S4]
 	ADD $48, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $28, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $36, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $64, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $68, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R3), [V17.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -1529,7 +1522,7 @@ open:
 	MOVD R7, 80(R1)
 	AND $-8, R4, R7
 	ADD R7<<5, R2, R7
-	MOVBU 19(R3), R8
+	MOVBU 10(R3), R8
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F18
 	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
@@ -1541,7 +1534,7 @@ open:
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eafe654 // fcmgt v20.4s, v18.4s, v15.4s
 	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
-	MOVBU 20(R3), R8
+	MOVBU 11(R3), R8
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F18
 	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
@@ -1553,7 +1546,7 @@ open:
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb4e653 // fcmgt v19.4s, v18.4s, v20.4s
 	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	MOVBU 21(R3), R8
+	MOVBU 12(R3), R8
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F18
 	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
@@ -1565,7 +1558,7 @@ open:
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
 	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
-	MOVBU 22(R3), R8
+	MOVBU 13(R3), R8
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F18
 	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
@@ -1577,7 +1570,7 @@ open:
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
 	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	MOVBU 23(R3), R8
+	MOVBU 14(R3), R8
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F18
 	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
@@ -1589,7 +1582,7 @@ open:
 	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
 	WORD $0x6eb2e6d3 // fcmgt v19.4s, v22.4s, v18.4s
 	WORD $0x6e761e53 // bsl v19.16b, v18.16b, v22.16b
-	MOVBU 24(R3), R8
+	MOVBU 15(R3), R8
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F18
 	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
@@ -1655,7 +1648,7 @@ open:
 leaf:
 	FMOVQ F22, 88(R1)
 	FMOVQ F20, 104(R1)
-	ADD $12, R3, R8
+	ADD $4, R3, R8
 	VLD1R (R8), [V21.S4]
 	FMOVQ 192(R7), F23
 	WORD $0x6eb58ef7 // cmeq v23.4s, v23.4s, v21.4s
@@ -1781,8 +1774,7 @@ TEXT ·nearestPlanes3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $8, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R3), [V4.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -1800,8 +1792,8 @@ open:
 	ADD R7<<5, R2, R7
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 0(R3), R8
-	MOVBU 18(R3), R9
+	MOVD 64(R3), R8
+	MOVBU 60(R3), R9
 	CBZ R9, planesDone2
 
 plane1:
@@ -1910,7 +1902,7 @@ planesDone2:
 leaf:
 	FMOVQ F0, 88(R1)
 	FMOVQ F0, 104(R1)
-	ADD $12, R3, R8
+	ADD $4, R3, R8
 	VLD1R (R8), [V7.S4]
 	FMOVQ 192(R7), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -2036,16 +2028,15 @@ TEXT ·nearestBox2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $32, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.D2]
-	ADD $40, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V5.D2]
-	ADD $48, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V6.D2]
-	ADD $56, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V7.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R3), [V8.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -2153,7 +2144,7 @@ leaf:
 	FMOVQ F0, 104(R1)
 	FMOVQ F0, 120(R1)
 	FMOVQ F0, 136(R1)
-	ADD $12, R3, R8
+	ADD $4, R3, R8
 	VLD1R (R8), [V11.S4]
 	FMOVQ 256(R7), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
@@ -2281,14 +2272,13 @@ TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $32, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.D2]
-	ADD $40, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V5.D2]
-	ADD $88, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V6.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R3), [V7.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -2432,7 +2422,7 @@ leaf:
 	FMOVQ F9, 104(R1)
 	FMOVQ F10, 120(R1)
 	FMOVQ F11, 136(R1)
-	ADD $12, R3, R8
+	ADD $4, R3, R8
 	VLD1R (R8), [V14.S4]
 	FMOVQ 256(R7), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
@@ -2564,24 +2554,23 @@ TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $64, R3, R4
-	VLD1R (R4), [V6.D2]
-	ADD $72, R3, R4
-	VLD1R (R4), [V7.D2]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.D2]
-	ADD $40, R3, R4
-	VLD1R (R4), [V9.D2]
 	ADD $48, R3, R4
-	VLD1R (R4), [V10.D2]
+	VLD1R (R4), [V6.D2]
 	ADD $56, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.D2]
+	ADD $24, R3, R4
+	VLD1R (R4), [V9.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V10.D2]
+	ADD $40, R3, R4
 	VLD1R (R4), [V11.D2]
-	ADD $80, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V12.D2]
-	ADD $88, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V13.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R3), [V14.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -2597,7 +2586,7 @@ open:
 	MOVD R7, 80(R1)
 	AND $-8, R4, R7
 	MADD R0, R2, R7, R7
-	MOVBU 19(R3), R8
+	MOVBU 10(R3), R8
 	ADD R8<<3, R7, R8
 	FMOVQ 0(R8), F15
 	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
@@ -2619,7 +2608,7 @@ open:
 	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
 	WORD $0x6eece5f3 // fcmgt v19.2d, v15.2d, v12.2d
 	WORD $0x6e6c1df3 // bsl v19.16b, v15.16b, v12.16b
-	MOVBU 20(R3), R8
+	MOVBU 11(R3), R8
 	ADD R8<<3, R7, R8
 	FMOVQ 0(R8), F15
 	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
@@ -2641,7 +2630,7 @@ open:
 	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
 	WORD $0x6ef3e5f2 // fcmgt v18.2d, v15.2d, v19.2d
 	WORD $0x6e731df2 // bsl v18.16b, v15.16b, v19.16b
-	MOVBU 22(R3), R8
+	MOVBU 13(R3), R8
 	ADD R8<<3, R7, R8
 	FMOVQ 0(R8), F15
 	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
@@ -2663,7 +2652,7 @@ open:
 	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
 	WORD $0x6eefe5b7 // fcmgt v23.2d, v13.2d, v15.2d
 	WORD $0x6e6d1df7 // bsl v23.16b, v15.16b, v13.16b
-	MOVBU 23(R3), R8
+	MOVBU 14(R3), R8
 	ADD R8<<3, R7, R8
 	FMOVQ 0(R8), F15
 	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
@@ -2757,7 +2746,7 @@ leaf:
 	FMOVQ F20, 104(R1)
 	FMOVQ F16, 120(R1)
 	FMOVQ F17, 136(R1)
-	ADD $12, R3, R8
+	ADD $4, R3, R8
 	VLD1R (R8), [V18.S4]
 	FMOVQ 256(R7), F22
 	WORD $0x6eb28ed6 // cmeq v22.4s, v22.4s, v18.4s
@@ -2885,8 +2874,7 @@ TEXT ·nearestPlanes2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $8, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R3), [V4.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -2906,8 +2894,8 @@ open:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	MOVD 0(R3), R8
-	MOVBU 18(R3), R9
+	MOVD 88(R3), R8
+	MOVBU 80(R3), R9
 	CBZ R9, planesDone2
 
 plane1:
@@ -3039,7 +3027,7 @@ leaf:
 	FMOVQ F0, 104(R1)
 	FMOVQ F0, 120(R1)
 	FMOVQ F0, 136(R1)
-	ADD $12, R3, R8
+	ADD $4, R3, R8
 	VLD1R (R8), [V7.S4]
 	FMOVQ 256(R7), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
@@ -3168,20 +3156,19 @@ TEXT ·nearestBox3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $32, R4, R5
+	ADD $16, R4, R5
 	VLD1R (R5), [V4.D2]
-	ADD $40, R4, R5
+	ADD $24, R4, R5
 	VLD1R (R5), [V5.D2]
-	ADD $48, R4, R5
+	ADD $32, R4, R5
 	VLD1R (R5), [V6.D2]
-	ADD $56, R4, R5
+	ADD $40, R4, R5
 	VLD1R (R5), [V7.D2]
-	ADD $64, R4, R5
+	ADD $48, R4, R5
 	VLD1R (R5), [V8.D2]
-	ADD $72, R4, R5
+	ADD $56, R4, R5
 	VLD1R (R5), [V9.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V10.S4]
+	VLD1R (R4), [V10.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -3313,7 +3300,7 @@ leaf:
 	FMOVQ F0, 104(R2)
 	FMOVQ F0, 120(R2)
 	FMOVQ F0, 136(R2)
-	ADD $12, R4, R9
+	ADD $4, R4, R9
 	VLD1R (R9), [V13.S4]
 	FMOVQ 384(R8), F14
 	WORD $0x6ead8dce // cmeq v14.4s, v14.4s, v13.4s
@@ -3442,16 +3429,15 @@ TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $32, R4, R5
+	ADD $16, R4, R5
 	VLD1R (R5), [V4.D2]
-	ADD $40, R4, R5
+	ADD $24, R4, R5
 	VLD1R (R5), [V5.D2]
-	ADD $48, R4, R5
+	ADD $32, R4, R5
 	VLD1R (R5), [V6.D2]
-	ADD $112, R4, R5
+	ADD $96, R4, R5
 	VLD1R (R5), [V7.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V8.S4]
+	VLD1R (R4), [V8.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -3635,7 +3621,7 @@ leaf:
 	FMOVQ F10, 104(R2)
 	FMOVQ F11, 120(R2)
 	FMOVQ F12, 136(R2)
-	ADD $12, R4, R9
+	ADD $4, R4, R9
 	VLD1R (R9), [V15.S4]
 	FMOVQ 384(R8), F16
 	WORD $0x6eaf8e10 // cmeq v16.4s, v16.4s, v15.4s
@@ -3768,30 +3754,29 @@ TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $80, R4, R5
-	VLD1R (R5), [V6.D2]
-	ADD $88, R4, R5
-	VLD1R (R5), [V7.D2]
-	ADD $96, R4, R5
-	VLD1R (R5), [V8.D2]
-	ADD $32, R4, R5
-	VLD1R (R5), [V9.D2]
-	ADD $40, R4, R5
-	VLD1R (R5), [V10.D2]
-	ADD $48, R4, R5
-	VLD1R (R5), [V11.D2]
-	ADD $56, R4, R5
-	VLD1R (R5), [V12.D2]
 	ADD $64, R4, R5
-	VLD1R (R5), [V13.D2]
+	VLD1R (R5), [V6.D2]
 	ADD $72, R4, R5
+	VLD1R (R5), [V7.D2]
+	ADD $80, R4, R5
+	VLD1R (R5), [V8.D2]
+	ADD $16, R4, R5
+	VLD1R (R5), [V9.D2]
+	ADD $24, R4, R5
+	VLD1R (R5), [V10.D2]
+	ADD $32, R4, R5
+	VLD1R (R5), [V11.D2]
+	ADD $40, R4, R5
+	VLD1R (R5), [V12.D2]
+	ADD $48, R4, R5
+	VLD1R (R5), [V13.D2]
+	ADD $56, R4, R5
 	VLD1R (R5), [V14.D2]
-	ADD $104, R4, R5
+	ADD $88, R4, R5
 	VLD1R (R5), [V15.D2]
-	ADD $112, R4, R5
+	ADD $96, R4, R5
 	VLD1R (R5), [V16.D2]
-	ADD $8, R4, R5
-	VLD1R (R5), [V17.S4]
+	VLD1R (R4), [V17.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -3807,7 +3792,7 @@ open:
 	MOVD R8, 80(R2)
 	AND $-8, R5, R8
 	MADD R0, R3, R8, R8
-	MOVBU 19(R4), R9
+	MOVBU 10(R4), R9
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F18
 	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
@@ -3829,7 +3814,7 @@ open:
 	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
 	WORD $0x6eefe656 // fcmgt v22.2d, v18.2d, v15.2d
 	WORD $0x6e6f1e56 // bsl v22.16b, v18.16b, v15.16b
-	MOVBU 20(R4), R9
+	MOVBU 11(R4), R9
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F18
 	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
@@ -3851,7 +3836,7 @@ open:
 	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
 	WORD $0x6ef6e655 // fcmgt v21.2d, v18.2d, v22.2d
 	WORD $0x6e761e55 // bsl v21.16b, v18.16b, v22.16b
-	MOVBU 21(R4), R9
+	MOVBU 12(R4), R9
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F18
 	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
@@ -3873,7 +3858,7 @@ open:
 	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
 	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
 	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	MOVBU 22(R4), R9
+	MOVBU 13(R4), R9
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F18
 	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
@@ -3895,7 +3880,7 @@ open:
 	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
 	WORD $0x6ef2e61a // fcmgt v26.2d, v16.2d, v18.2d
 	WORD $0x6e701e5a // bsl v26.16b, v18.16b, v16.16b
-	MOVBU 23(R4), R9
+	MOVBU 14(R4), R9
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F18
 	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
@@ -3917,7 +3902,7 @@ open:
 	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
 	WORD $0x6ef2e759 // fcmgt v25.2d, v26.2d, v18.2d
 	WORD $0x6e7a1e59 // bsl v25.16b, v18.16b, v26.16b
-	MOVBU 24(R4), R9
+	MOVBU 15(R4), R9
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F18
 	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
@@ -4011,7 +3996,7 @@ leaf:
 	FMOVQ F22, 104(R2)
 	FMOVQ F23, 120(R2)
 	FMOVQ F19, 136(R2)
-	ADD $12, R4, R9
+	ADD $4, R4, R9
 	VLD1R (R9), [V20.S4]
 	FMOVQ 384(R8), F25
 	WORD $0x6eb48f39 // cmeq v25.4s, v25.4s, v20.4s
@@ -4140,8 +4125,7 @@ TEXT ·nearestPlanes3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
-	ADD $8, R4, R5
-	VLD1R (R5), [V4.S4]
+	VLD1R (R4), [V4.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -4161,8 +4145,8 @@ open:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	MOVD 0(R4), R9
-	MOVBU 18(R4), R10
+	MOVD 112(R4), R9
+	MOVBU 104(R4), R10
 	CBZ R10, planesDone2
 
 plane1:
@@ -4325,7 +4309,7 @@ leaf:
 	FMOVQ F0, 104(R2)
 	FMOVQ F0, 120(R2)
 	FMOVQ F0, 136(R2)
-	ADD $12, R4, R9
+	ADD $4, R4, R9
 	VLD1R (R9), [V7.S4]
 	FMOVQ 384(R8), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s

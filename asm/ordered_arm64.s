@@ -37,16 +37,15 @@ TEXT ·orderedBox2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $28, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $32, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $36, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $40, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R3), [V6.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -224,7 +223,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V9.S4]
 	FMOVQ 128(R5), F10
 	WORD $0x6ea98d4a // cmeq v10.4s, v10.4s, v9.4s
@@ -304,14 +303,13 @@ TEXT ·orderedSphere2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $28, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $32, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $56, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R3), [V5.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -507,7 +505,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V8.S4]
 	FMOVQ 128(R5), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -589,24 +587,23 @@ TEXT ·orderedSlab2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $44, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $48, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $28, R3, R4
-	VLD1R (R4), [V5.S4]
 	ADD $32, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $36, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $24, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $40, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $52, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $56, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V11.S4]
+	VLD1R (R3), [V11.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -696,7 +693,7 @@ risen3:
 	CBNZ R5, done
 	AND $-8, R6, R5
 	MADD R0, R2, R5, R5
-	MOVBU 19(R3), R7
+	MOVBU 10(R3), R7
 	ADD R7<<2, R5, R7
 	FMOVQ 0(R7), F12
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
@@ -708,7 +705,7 @@ risen3:
 	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
 	WORD $0x6ea9e58e // fcmgt v14.4s, v12.4s, v9.4s
 	WORD $0x6e691d8e // bsl v14.16b, v12.16b, v9.16b
-	MOVBU 20(R3), R7
+	MOVBU 11(R3), R7
 	ADD R7<<2, R5, R7
 	FMOVQ 0(R7), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
@@ -720,7 +717,7 @@ risen3:
 	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
 	WORD $0x6eaee58d // fcmgt v13.4s, v12.4s, v14.4s
 	WORD $0x6e6e1d8d // bsl v13.16b, v12.16b, v14.16b
-	MOVBU 22(R3), R7
+	MOVBU 13(R3), R7
 	ADD R7<<2, R5, R7
 	FMOVQ 0(R7), F12
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
@@ -732,7 +729,7 @@ risen3:
 	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
 	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
 	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	MOVBU 23(R3), R7
+	MOVBU 14(R3), R7
 	ADD R7<<2, R5, R7
 	FMOVQ 0(R7), F12
 	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
@@ -822,7 +819,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V14.S4]
 	FMOVQ 128(R5), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
@@ -902,8 +899,7 @@ TEXT ·orderedPlanes2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $8, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R3), [V2.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -995,8 +991,8 @@ risen3:
 	MADD R0, R2, R5, R5
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 0(R3), R7
-	MOVBU 18(R3), R8
+	MOVD 56(R3), R7
+	MOVBU 48(R3), R8
 	CBZ R8, planesDone6
 
 plane5:
@@ -1112,7 +1108,7 @@ lanesDone8:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V5.S4]
 	FMOVQ 128(R5), F6
 	WORD $0x6ea58cc6 // cmeq v6.4s, v6.4s, v5.4s
@@ -1191,20 +1187,19 @@ TEXT ·orderedBox3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $28, R2, R3
+	ADD $16, R2, R3
 	VLD1R (R3), [V2.S4]
-	ADD $32, R2, R3
+	ADD $20, R2, R3
 	VLD1R (R3), [V3.S4]
-	ADD $36, R2, R3
+	ADD $24, R2, R3
 	VLD1R (R3), [V4.S4]
-	ADD $40, R2, R3
+	ADD $28, R2, R3
 	VLD1R (R3), [V5.S4]
-	ADD $44, R2, R3
+	ADD $32, R2, R3
 	VLD1R (R3), [V6.S4]
-	ADD $48, R2, R3
+	ADD $36, R2, R3
 	VLD1R (R3), [V7.S4]
-	ADD $8, R2, R3
-	VLD1R (R3), [V8.S4]
+	VLD1R (R2), [V8.S4]
 	MOVD 0(R0), R3
 
 next:
@@ -1394,7 +1389,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R2, R6
+	ADD $4, R2, R6
 	VLD1R (R6), [V11.S4]
 	FMOVQ 192(R4), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
@@ -1473,16 +1468,15 @@ TEXT ·orderedSphere3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $28, R2, R3
+	ADD $16, R2, R3
 	VLD1R (R3), [V2.S4]
-	ADD $32, R2, R3
+	ADD $20, R2, R3
 	VLD1R (R3), [V3.S4]
-	ADD $36, R2, R3
+	ADD $24, R2, R3
 	VLD1R (R3), [V4.S4]
-	ADD $68, R2, R3
+	ADD $56, R2, R3
 	VLD1R (R3), [V5.S4]
-	ADD $8, R2, R3
-	VLD1R (R3), [V6.S4]
+	VLD1R (R2), [V6.S4]
 	MOVD 0(R0), R3
 
 next:
@@ -1698,7 +1692,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R2, R6
+	ADD $4, R2, R6
 	VLD1R (R6), [V9.S4]
 	FMOVQ 192(R4), F10
 	WORD $0x6ea98d4a // cmeq v10.4s, v10.4s, v9.4s
@@ -1779,30 +1773,29 @@ TEXT ·orderedSlab3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $52, R2, R3
-	VLD1R (R3), [V3.S4]
-	ADD $56, R2, R3
-	VLD1R (R3), [V4.S4]
-	ADD $60, R2, R3
-	VLD1R (R3), [V5.S4]
-	ADD $28, R2, R3
-	VLD1R (R3), [V6.S4]
-	ADD $32, R2, R3
-	VLD1R (R3), [V7.S4]
-	ADD $36, R2, R3
-	VLD1R (R3), [V8.S4]
 	ADD $40, R2, R3
-	VLD1R (R3), [V9.S4]
+	VLD1R (R3), [V3.S4]
 	ADD $44, R2, R3
-	VLD1R (R3), [V10.S4]
+	VLD1R (R3), [V4.S4]
 	ADD $48, R2, R3
+	VLD1R (R3), [V5.S4]
+	ADD $16, R2, R3
+	VLD1R (R3), [V6.S4]
+	ADD $20, R2, R3
+	VLD1R (R3), [V7.S4]
+	ADD $24, R2, R3
+	VLD1R (R3), [V8.S4]
+	ADD $28, R2, R3
+	VLD1R (R3), [V9.S4]
+	ADD $32, R2, R3
+	VLD1R (R3), [V10.S4]
+	ADD $36, R2, R3
 	VLD1R (R3), [V11.S4]
-	ADD $64, R2, R3
+	ADD $52, R2, R3
 	VLD1R (R3), [V12.S4]
-	ADD $68, R2, R3
+	ADD $56, R2, R3
 	VLD1R (R3), [V13.S4]
-	ADD $8, R2, R3
-	VLD1R (R3), [V14.S4]
+	VLD1R (R2), [V14.S4]
 	MOVD 0(R0), R3
 
 next:
@@ -1892,7 +1885,7 @@ risen3:
 	CBNZ R4, done
 	AND $-8, R5, R4
 	ADD R4<<5, R1, R4
-	MOVBU 19(R2), R6
+	MOVBU 10(R2), R6
 	ADD R6<<2, R4, R6
 	FMOVQ 0(R6), F15
 	WORD $0x4ea6d5ef // fsub v15.4s, v15.4s, v6.4s
@@ -1904,7 +1897,7 @@ risen3:
 	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
 	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
 	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	MOVBU 20(R2), R6
+	MOVBU 11(R2), R6
 	ADD R6<<2, R4, R6
 	FMOVQ 0(R6), F15
 	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
@@ -1916,7 +1909,7 @@ risen3:
 	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
 	WORD $0x6eb1e5f0 // fcmgt v16.4s, v15.4s, v17.4s
 	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
-	MOVBU 21(R2), R6
+	MOVBU 12(R2), R6
 	ADD R6<<2, R4, R6
 	FMOVQ 0(R6), F15
 	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
@@ -1928,7 +1921,7 @@ risen3:
 	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
 	WORD $0x6eb0e5f2 // fcmgt v18.4s, v15.4s, v16.4s
 	WORD $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
-	MOVBU 22(R2), R6
+	MOVBU 13(R2), R6
 	ADD R6<<2, R4, R6
 	FMOVQ 0(R6), F15
 	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
@@ -1940,7 +1933,7 @@ risen3:
 	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
 	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
 	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	MOVBU 23(R2), R6
+	MOVBU 14(R2), R6
 	ADD R6<<2, R4, R6
 	FMOVQ 0(R6), F15
 	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
@@ -1952,7 +1945,7 @@ risen3:
 	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
 	WORD $0x6eafe670 // fcmgt v16.4s, v19.4s, v15.4s
 	WORD $0x6e731df0 // bsl v16.16b, v15.16b, v19.16b
-	MOVBU 24(R2), R6
+	MOVBU 15(R2), R6
 	ADD R6<<2, R4, R6
 	FMOVQ 0(R6), F15
 	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
@@ -2042,7 +2035,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R2, R6
+	ADD $4, R2, R6
 	VLD1R (R6), [V17.S4]
 	FMOVQ 192(R4), F18
 	WORD $0x6eb18e52 // cmeq v18.4s, v18.4s, v17.4s
@@ -2121,8 +2114,7 @@ TEXT ·orderedPlanes3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $8, R2, R3
-	VLD1R (R3), [V2.S4]
+	VLD1R (R2), [V2.S4]
 	MOVD 0(R0), R3
 
 next:
@@ -2214,8 +2206,8 @@ risen3:
 	ADD R4<<5, R1, R4
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 0(R2), R6
-	MOVBU 18(R2), R7
+	MOVD 64(R2), R6
+	MOVBU 60(R2), R7
 	CBZ R7, planesDone6
 
 plane5:
@@ -2348,7 +2340,7 @@ lanesDone8:
 	B next
 
 leaf:
-	ADD $12, R2, R6
+	ADD $4, R2, R6
 	VLD1R (R6), [V5.S4]
 	FMOVQ 192(R4), F6
 	WORD $0x6ea58cc6 // cmeq v6.4s, v6.4s, v5.4s
@@ -2428,16 +2420,15 @@ TEXT ·orderedBox2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $32, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.D2]
-	ADD $40, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V3.D2]
-	ADD $48, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V4.D2]
-	ADD $56, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V5.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R3), [V6.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -2645,7 +2636,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V9.S4]
 	FMOVQ 256(R5), F10
 	WORD $0x6ea98d4a // cmeq v10.4s, v10.4s, v9.4s
@@ -2725,14 +2716,13 @@ TEXT ·orderedSphere2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $32, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.D2]
-	ADD $40, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V3.D2]
-	ADD $88, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V4.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R3), [V5.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -2976,7 +2966,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V8.S4]
 	FMOVQ 256(R5), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -3058,24 +3048,23 @@ TEXT ·orderedSlab2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $64, R3, R4
-	VLD1R (R4), [V3.D2]
-	ADD $72, R3, R4
-	VLD1R (R4), [V4.D2]
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.D2]
-	ADD $40, R3, R4
-	VLD1R (R4), [V6.D2]
 	ADD $48, R3, R4
-	VLD1R (R4), [V7.D2]
+	VLD1R (R4), [V3.D2]
 	ADD $56, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $24, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $40, R3, R4
 	VLD1R (R4), [V8.D2]
-	ADD $80, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V9.D2]
-	ADD $88, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V10.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V11.S4]
+	VLD1R (R3), [V11.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -3165,7 +3154,7 @@ risen3:
 	CBNZ R5, done
 	AND $-8, R6, R5
 	MADD R0, R2, R5, R5
-	MOVBU 19(R3), R7
+	MOVBU 10(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
@@ -3187,7 +3176,7 @@ risen3:
 	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
 	WORD $0x6ee9e590 // fcmgt v16.2d, v12.2d, v9.2d
 	WORD $0x6e691d90 // bsl v16.16b, v12.16b, v9.16b
-	MOVBU 20(R3), R7
+	MOVBU 11(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F12
 	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
@@ -3209,7 +3198,7 @@ risen3:
 	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
 	WORD $0x6ef0e58f // fcmgt v15.2d, v12.2d, v16.2d
 	WORD $0x6e701d8f // bsl v15.16b, v12.16b, v16.16b
-	MOVBU 22(R3), R7
+	MOVBU 13(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F12
 	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
@@ -3231,7 +3220,7 @@ risen3:
 	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
 	WORD $0x6eece554 // fcmgt v20.2d, v10.2d, v12.2d
 	WORD $0x6e6a1d94 // bsl v20.16b, v12.16b, v10.16b
-	MOVBU 23(R3), R7
+	MOVBU 14(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F12
 	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
@@ -3351,7 +3340,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V14.S4]
 	FMOVQ 256(R5), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
@@ -3431,8 +3420,7 @@ TEXT ·orderedPlanes2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $8, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R3), [V2.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -3526,8 +3514,8 @@ risen3:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 0(R3), R7
-	MOVBU 18(R3), R8
+	MOVD 88(R3), R7
+	MOVBU 80(R3), R8
 	CBZ R8, planesDone6
 
 plane5:
@@ -3685,7 +3673,7 @@ lanesDone8:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V5.S4]
 	FMOVQ 256(R5), F6
 	WORD $0x6ea58cc6 // cmeq v6.4s, v6.4s, v5.4s
@@ -3765,20 +3753,19 @@ TEXT ·orderedBox3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $32, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.D2]
-	ADD $40, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V3.D2]
-	ADD $48, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V4.D2]
-	ADD $56, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V5.D2]
-	ADD $64, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V6.D2]
-	ADD $72, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V7.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R3), [V8.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -4010,7 +3997,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V11.S4]
 	FMOVQ 384(R5), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
@@ -4090,16 +4077,15 @@ TEXT ·orderedSphere3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $32, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.D2]
-	ADD $40, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V3.D2]
-	ADD $48, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V4.D2]
-	ADD $112, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V5.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R3), [V6.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -4383,7 +4369,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V9.S4]
 	FMOVQ 384(R5), F10
 	WORD $0x6ea98d4a // cmeq v10.4s, v10.4s, v9.4s
@@ -4465,30 +4451,29 @@ TEXT ·orderedSlab3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $80, R3, R4
-	VLD1R (R4), [V3.D2]
-	ADD $88, R3, R4
-	VLD1R (R4), [V4.D2]
-	ADD $96, R3, R4
-	VLD1R (R4), [V5.D2]
-	ADD $32, R3, R4
-	VLD1R (R4), [V6.D2]
-	ADD $40, R3, R4
-	VLD1R (R4), [V7.D2]
-	ADD $48, R3, R4
-	VLD1R (R4), [V8.D2]
-	ADD $56, R3, R4
-	VLD1R (R4), [V9.D2]
 	ADD $64, R3, R4
-	VLD1R (R4), [V10.D2]
+	VLD1R (R4), [V3.D2]
 	ADD $72, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $80, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $24, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V8.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V9.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V10.D2]
+	ADD $56, R3, R4
 	VLD1R (R4), [V11.D2]
-	ADD $104, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V12.D2]
-	ADD $112, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V13.D2]
-	ADD $8, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R3), [V14.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -4578,7 +4563,7 @@ risen3:
 	CBNZ R5, done
 	AND $-8, R6, R5
 	MADD R0, R2, R5, R5
-	MOVBU 19(R3), R7
+	MOVBU 10(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F15
 	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
@@ -4600,7 +4585,7 @@ risen3:
 	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
 	WORD $0x6eece5f3 // fcmgt v19.2d, v15.2d, v12.2d
 	WORD $0x6e6c1df3 // bsl v19.16b, v15.16b, v12.16b
-	MOVBU 20(R3), R7
+	MOVBU 11(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F15
 	WORD $0x4ee7d5ef // fsub v15.2d, v15.2d, v7.2d
@@ -4622,7 +4607,7 @@ risen3:
 	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
 	WORD $0x6ef3e5f2 // fcmgt v18.2d, v15.2d, v19.2d
 	WORD $0x6e731df2 // bsl v18.16b, v15.16b, v19.16b
-	MOVBU 21(R3), R7
+	MOVBU 12(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F15
 	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
@@ -4644,7 +4629,7 @@ risen3:
 	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
 	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
 	WORD $0x6e721df1 // bsl v17.16b, v15.16b, v18.16b
-	MOVBU 22(R3), R7
+	MOVBU 13(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F15
 	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
@@ -4666,7 +4651,7 @@ risen3:
 	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
 	WORD $0x6eefe5b7 // fcmgt v23.2d, v13.2d, v15.2d
 	WORD $0x6e6d1df7 // bsl v23.16b, v15.16b, v13.16b
-	MOVBU 23(R3), R7
+	MOVBU 14(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F15
 	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
@@ -4688,7 +4673,7 @@ risen3:
 	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
 	WORD $0x6eefe6f6 // fcmgt v22.2d, v23.2d, v15.2d
 	WORD $0x6e771df6 // bsl v22.16b, v15.16b, v23.16b
-	MOVBU 24(R3), R7
+	MOVBU 15(R3), R7
 	ADD R7<<3, R5, R7
 	FMOVQ 0(R7), F15
 	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
@@ -4808,7 +4793,7 @@ lanesDone6:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V17.S4]
 	FMOVQ 384(R5), F18
 	WORD $0x6eb18e52 // cmeq v18.4s, v18.4s, v17.4s
@@ -4888,8 +4873,7 @@ TEXT ·orderedPlanes3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $8, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R3), [V2.S4]
 	MOVD 0(R1), R4
 
 next:
@@ -4983,8 +4967,8 @@ risen3:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 0(R3), R7
-	MOVBU 18(R3), R8
+	MOVD 112(R3), R7
+	MOVBU 104(R3), R8
 	CBZ R8, planesDone6
 
 plane5:
@@ -5173,7 +5157,7 @@ lanesDone8:
 	B next
 
 leaf:
-	ADD $12, R3, R7
+	ADD $4, R3, R7
 	VLD1R (R7), [V5.S4]
 	FMOVQ 384(R5), F6
 	WORD $0x6ea58cc6 // cmeq v6.4s, v6.4s, v5.4s

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func place2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·place2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -66,7 +66,14 @@ next:
 	JEQ        next
 
 done:
-	MOVL DX, (AX)
+	MOVL       DX, (AX)
+	MOVL       (AX), AX
+	ANDQ       $-8, AX
+	LEAQ       (AX)(AX*2), AX
+	LEAQ       (CX)(AX*8), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
 	VZEROUPPER
 	RET
 
@@ -101,7 +108,7 @@ DATA iota<>+24(SB)/8, $0x0000000700000006
 GLOBL iota<>(SB), RODATA|NOPTR, $32
 
 // func place3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·place3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -176,12 +183,20 @@ next:
 	JEQ        next
 
 done:
-	MOVL DX, (AX)
+	MOVL       DX, (AX)
+	MOVL       (AX), AX
+	ANDQ       $-8, AX
+	SHLQ       $0x05, AX
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	VZEROUPPER
 	RET
 
 // func place2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·place2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -272,7 +287,16 @@ next:
 	JEQ        next
 
 done:
-	MOVL DX, (AX)
+	MOVL       DX, (AX)
+	MOVL       (AX), AX
+	ANDQ       $-8, AX
+	LEAQ       (AX)(AX*4), AX
+	LEAQ       (CX)(AX*8), AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
 	VZEROUPPER
 	RET
 
@@ -289,7 +313,7 @@ DATA fill3f50000000000000<>+24(SB)/8, $0x3f50000000000000
 GLOBL fill3f50000000000000<>(SB), RODATA|NOPTR, $32
 
 // func place3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·place3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -406,6 +430,17 @@ next:
 	JEQ        next
 
 done:
-	MOVL DX, (AX)
+	MOVL       DX, (AX)
+	MOVL       (AX), AX
+	ANDQ       $-8, AX
+	IMUL3Q     $+56, AX, AX
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
 	VZEROUPPER
 	RET

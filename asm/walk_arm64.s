@@ -1126,16 +1126,15 @@ TEXT ·walkBox2F32(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $28, R5, R15
+	ADD $16, R5, R15
 	VLD1R (R15), [V5.S4]
-	ADD $32, R5, R15
+	ADD $20, R5, R15
 	VLD1R (R15), [V6.S4]
-	ADD $36, R5, R15
+	ADD $24, R5, R15
 	VLD1R (R15), [V7.S4]
-	ADD $40, R5, R15
+	ADD $28, R5, R15
 	VLD1R (R15), [V8.S4]
-	ADD $8, R5, R15
-	VLD1R (R15), [V9.S4]
+	VLD1R (R5), [V9.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -1288,7 +1287,7 @@ classify:
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
 	WORD $0x4e2d1d6f // and v15.16b, v11.16b, v13.16b
@@ -1387,7 +1386,7 @@ open:
 	FMOVQ 176(R19), F12
 	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 128(R19), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -1453,7 +1452,7 @@ inside:
 	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
 	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
 	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 128(R19), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -1509,14 +1508,13 @@ TEXT ·walkSphere2F32(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $28, R5, R15
+	ADD $16, R5, R15
 	VLD1R (R15), [V5.S4]
-	ADD $32, R5, R15
+	ADD $20, R5, R15
 	VLD1R (R15), [V6.S4]
-	ADD $56, R5, R15
+	ADD $44, R5, R15
 	VLD1R (R15), [V7.S4]
-	ADD $8, R5, R15
-	VLD1R (R15), [V8.S4]
+	VLD1R (R5), [V8.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -1723,7 +1721,7 @@ classify:
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e2b1d2d // and v13.16b, v9.16b, v11.16b
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
@@ -1840,7 +1838,7 @@ open:
 	FMOVQ 176(R19), F11
 	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V11.S4]
 	FMOVQ 128(R19), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
@@ -1906,7 +1904,7 @@ inside:
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V11.S4]
 	FMOVQ 128(R19), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
@@ -1962,24 +1960,23 @@ TEXT ·walkSlab2F32(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $44, R5, R15
-	VLD1R (R15), [V5.S4]
-	ADD $48, R5, R15
-	VLD1R (R15), [V6.S4]
-	ADD $28, R5, R15
-	VLD1R (R15), [V7.S4]
 	ADD $32, R5, R15
-	VLD1R (R15), [V8.S4]
+	VLD1R (R15), [V5.S4]
 	ADD $36, R5, R15
+	VLD1R (R15), [V6.S4]
+	ADD $16, R5, R15
+	VLD1R (R15), [V7.S4]
+	ADD $20, R5, R15
+	VLD1R (R15), [V8.S4]
+	ADD $24, R5, R15
 	VLD1R (R15), [V9.S4]
-	ADD $40, R5, R15
+	ADD $28, R5, R15
 	VLD1R (R15), [V10.S4]
-	ADD $52, R5, R15
+	ADD $40, R5, R15
 	VLD1R (R15), [V11.S4]
-	ADD $56, R5, R15
+	ADD $44, R5, R15
 	VLD1R (R15), [V12.S4]
-	ADD $8, R5, R15
-	VLD1R (R15), [V13.S4]
+	VLD1R (R5), [V13.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -1993,7 +1990,7 @@ next:
 	CMP R10, R9
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R5), R15
+	MOVBU 10(R5), R15
 	ADD R15<<2, R19, R15
 	FMOVQ 0(R15), F14
 	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
@@ -2005,7 +2002,7 @@ next:
 	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
 	WORD $0x6eabe5d0 // fcmgt v16.4s, v14.4s, v11.4s
 	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
-	MOVBU 20(R5), R15
+	MOVBU 11(R5), R15
 	ADD R15<<2, R19, R15
 	FMOVQ 0(R15), F14
 	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
@@ -2017,7 +2014,7 @@ next:
 	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
 	WORD $0x6eb0e5cf // fcmgt v15.4s, v14.4s, v16.4s
 	WORD $0x6e701dcf // bsl v15.16b, v14.16b, v16.16b
-	MOVBU 22(R5), R15
+	MOVBU 13(R5), R15
 	ADD R15<<2, R19, R15
 	FMOVQ 0(R15), F14
 	WORD $0x4ea9d5ce // fsub v14.4s, v14.4s, v9.4s
@@ -2029,7 +2026,7 @@ next:
 	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
 	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
 	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	MOVBU 23(R5), R15
+	MOVBU 14(R5), R15
 	ADD R15<<2, R19, R15
 	FMOVQ 0(R15), F14
 	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
@@ -2081,7 +2078,7 @@ open:
 	CMP R13, R11
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R5), R20
+	MOVBU 10(R5), R20
 	ADD R20<<2, R19, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
@@ -2093,7 +2090,7 @@ open:
 	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
 	WORD $0x6eabe5d0 // fcmgt v16.4s, v14.4s, v11.4s
 	WORD $0x6e6b1dd0 // bsl v16.16b, v14.16b, v11.16b
-	MOVBU 20(R5), R20
+	MOVBU 11(R5), R20
 	ADD R20<<2, R19, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
@@ -2105,7 +2102,7 @@ open:
 	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
 	WORD $0x6eb0e5cf // fcmgt v15.4s, v14.4s, v16.4s
 	WORD $0x6e701dcf // bsl v15.16b, v14.16b, v16.16b
-	MOVBU 22(R5), R20
+	MOVBU 13(R5), R20
 	ADD R20<<2, R19, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4ea9d5ce // fsub v14.4s, v14.4s, v9.4s
@@ -2117,7 +2114,7 @@ open:
 	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
 	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
 	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	MOVBU 23(R5), R20
+	MOVBU 14(R5), R20
 	ADD R20<<2, R19, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
@@ -2143,7 +2140,7 @@ open:
 	FMOVQ 176(R19), F16
 	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V16.S4]
 	FMOVQ 128(R19), F17
 	WORD $0x6eb08e31 // cmeq v17.4s, v17.4s, v16.4s
@@ -2244,8 +2241,7 @@ TEXT ·walkPlanes2F32(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $8, R5, R15
-	VLD1R (R15), [V5.S4]
+	VLD1R (R5), [V5.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -2262,8 +2258,8 @@ next:
 	ADD $1, R7, R7
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 56(R5), R15
+	MOVBU 48(R5), R20
 	CBZ R20, planesDone2
 
 plane1:
@@ -2372,8 +2368,8 @@ whole:
 classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 56(R5), R15
+	MOVBU 48(R5), R20
 	CBZ R20, planesDone4
 
 plane3:
@@ -2431,8 +2427,8 @@ planesDone4:
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 56(R5), R15
+	MOVBU 48(R5), R20
 	CBZ R20, planesDone6
 
 plane5:
@@ -2491,7 +2487,7 @@ planesDone6:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e281cca // and v10.16b, v6.16b, v8.16b
 	WORD $0x4e291ceb // and v11.16b, v7.16b, v9.16b
@@ -2564,8 +2560,8 @@ open:
 	TBNZ $1, R15, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R5), R20
-	MOVBU 18(R5), R21
+	MOVD 56(R5), R20
+	MOVBU 48(R5), R21
 	CBZ R21, planesDone8
 
 plane7:
@@ -2621,7 +2617,7 @@ planesDone8:
 	FMOVQ 176(R19), F8
 	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 128(R19), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -2687,7 +2683,7 @@ inside:
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 128(R19), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -2742,20 +2738,19 @@ TEXT ·walkBox3F32(SB), NOSPLIT, $0-24
 	MOVD 56(R2), R11
 	MOVD 96(R2), R12
 	MOVD 64(R2), R13
-	ADD $28, R4, R14
+	ADD $16, R4, R14
 	VLD1R (R14), [V5.S4]
-	ADD $32, R4, R14
+	ADD $20, R4, R14
 	VLD1R (R14), [V6.S4]
-	ADD $36, R4, R14
+	ADD $24, R4, R14
 	VLD1R (R14), [V7.S4]
-	ADD $40, R4, R14
+	ADD $28, R4, R14
 	VLD1R (R14), [V8.S4]
-	ADD $44, R4, R14
+	ADD $32, R4, R14
 	VLD1R (R14), [V9.S4]
-	ADD $48, R4, R14
+	ADD $36, R4, R14
 	VLD1R (R14), [V10.S4]
-	ADD $8, R4, R14
-	VLD1R (R14), [V11.S4]
+	VLD1R (R4), [V11.S4]
 	CMP R8, R6
 	BEQ done
 
@@ -2944,7 +2939,7 @@ classify:
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
 	TBZ $1, R11, mark
-	MOVWU 12(R4), R14
+	MOVWU 4(R4), R14
 	TBZ $31, R14, mark
 	WORD $0x4e2e1d90 // and v16.16b, v12.16b, v14.16b
 	WORD $0x4e2f1db1 // and v17.16b, v13.16b, v15.16b
@@ -3055,7 +3050,7 @@ open:
 	FMOVQ 240(R15), F14
 	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	ADD $12, R4, R19
+	ADD $4, R4, R19
 	VLD1R (R19), [V14.S4]
 	FMOVQ 192(R15), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
@@ -3121,7 +3116,7 @@ inside:
 	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
 	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
 	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
-	ADD $12, R4, R19
+	ADD $4, R4, R19
 	VLD1R (R19), [V14.S4]
 	FMOVQ 192(R15), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
@@ -3176,16 +3171,15 @@ TEXT ·walkSphere3F32(SB), NOSPLIT, $0-24
 	MOVD 56(R2), R11
 	MOVD 96(R2), R12
 	MOVD 64(R2), R13
-	ADD $28, R4, R14
+	ADD $16, R4, R14
 	VLD1R (R14), [V5.S4]
-	ADD $32, R4, R14
+	ADD $20, R4, R14
 	VLD1R (R14), [V6.S4]
-	ADD $36, R4, R14
+	ADD $24, R4, R14
 	VLD1R (R14), [V7.S4]
-	ADD $68, R4, R14
+	ADD $56, R4, R14
 	VLD1R (R14), [V8.S4]
-	ADD $8, R4, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R4), [V9.S4]
 	CMP R8, R6
 	BEQ done
 
@@ -3452,7 +3446,7 @@ classify:
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	TBZ $1, R11, mark
-	MOVWU 12(R4), R14
+	MOVWU 4(R4), R14
 	TBZ $31, R14, mark
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
 	WORD $0x4e2d1d6f // and v15.16b, v11.16b, v13.16b
@@ -3589,7 +3583,7 @@ open:
 	FMOVQ 240(R15), F12
 	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	ADD $12, R4, R19
+	ADD $4, R4, R19
 	VLD1R (R19), [V12.S4]
 	FMOVQ 192(R15), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -3655,7 +3649,7 @@ inside:
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	ADD $12, R4, R19
+	ADD $4, R4, R19
 	VLD1R (R19), [V12.S4]
 	FMOVQ 192(R15), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -3710,30 +3704,29 @@ TEXT ·walkSlab3F32(SB), NOSPLIT, $0-24
 	MOVD 56(R2), R11
 	MOVD 96(R2), R12
 	MOVD 64(R2), R13
-	ADD $52, R4, R14
-	VLD1R (R14), [V5.S4]
-	ADD $56, R4, R14
-	VLD1R (R14), [V6.S4]
-	ADD $60, R4, R14
-	VLD1R (R14), [V7.S4]
-	ADD $28, R4, R14
-	VLD1R (R14), [V8.S4]
-	ADD $32, R4, R14
-	VLD1R (R14), [V9.S4]
-	ADD $36, R4, R14
-	VLD1R (R14), [V10.S4]
 	ADD $40, R4, R14
-	VLD1R (R14), [V11.S4]
+	VLD1R (R14), [V5.S4]
 	ADD $44, R4, R14
-	VLD1R (R14), [V12.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $48, R4, R14
+	VLD1R (R14), [V7.S4]
+	ADD $16, R4, R14
+	VLD1R (R14), [V8.S4]
+	ADD $20, R4, R14
+	VLD1R (R14), [V9.S4]
+	ADD $24, R4, R14
+	VLD1R (R14), [V10.S4]
+	ADD $28, R4, R14
+	VLD1R (R14), [V11.S4]
+	ADD $32, R4, R14
+	VLD1R (R14), [V12.S4]
+	ADD $36, R4, R14
 	VLD1R (R14), [V13.S4]
-	ADD $64, R4, R14
+	ADD $52, R4, R14
 	VLD1R (R14), [V14.S4]
-	ADD $68, R4, R14
+	ADD $56, R4, R14
 	VLD1R (R14), [V15.S4]
-	ADD $8, R4, R14
-	VLD1R (R14), [V16.S4]
+	VLD1R (R4), [V16.S4]
 	CMP R8, R6
 	BEQ done
 
@@ -3747,7 +3740,7 @@ next:
 	CMP R9, R8
 	BHS done
 	ADD $1, R6, R6
-	MOVBU 19(R4), R14
+	MOVBU 10(R4), R14
 	ADD R14<<2, R15, R14
 	FMOVQ 0(R14), F17
 	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
@@ -3759,7 +3752,7 @@ next:
 	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
 	WORD $0x6eaee633 // fcmgt v19.4s, v17.4s, v14.4s
 	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
-	MOVBU 20(R4), R14
+	MOVBU 11(R4), R14
 	ADD R14<<2, R15, R14
 	FMOVQ 0(R14), F17
 	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
@@ -3771,7 +3764,7 @@ next:
 	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
 	WORD $0x6eb3e632 // fcmgt v18.4s, v17.4s, v19.4s
 	WORD $0x6e731e32 // bsl v18.16b, v17.16b, v19.16b
-	MOVBU 21(R4), R14
+	MOVBU 12(R4), R14
 	ADD R14<<2, R15, R14
 	FMOVQ 0(R14), F17
 	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
@@ -3783,7 +3776,7 @@ next:
 	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
 	WORD $0x6eb2e634 // fcmgt v20.4s, v17.4s, v18.4s
 	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	MOVBU 22(R4), R14
+	MOVBU 13(R4), R14
 	ADD R14<<2, R15, R14
 	FMOVQ 0(R14), F17
 	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
@@ -3795,7 +3788,7 @@ next:
 	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
 	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
 	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	MOVBU 23(R4), R14
+	MOVBU 14(R4), R14
 	ADD R14<<2, R15, R14
 	FMOVQ 0(R14), F17
 	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
@@ -3807,7 +3800,7 @@ next:
 	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
 	WORD $0x6eb1e6b2 // fcmgt v18.4s, v21.4s, v17.4s
 	WORD $0x6e751e32 // bsl v18.16b, v17.16b, v21.16b
-	MOVBU 24(R4), R14
+	MOVBU 15(R4), R14
 	ADD R14<<2, R15, R14
 	FMOVQ 0(R14), F17
 	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
@@ -3859,7 +3852,7 @@ open:
 	CMP R12, R10
 	BHS done
 	ADD $1, R6, R6
-	MOVBU 19(R4), R19
+	MOVBU 10(R4), R19
 	ADD R19<<2, R15, R19
 	FMOVQ 0(R19), F17
 	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
@@ -3871,7 +3864,7 @@ open:
 	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
 	WORD $0x6eaee633 // fcmgt v19.4s, v17.4s, v14.4s
 	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
-	MOVBU 20(R4), R19
+	MOVBU 11(R4), R19
 	ADD R19<<2, R15, R19
 	FMOVQ 0(R19), F17
 	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
@@ -3883,7 +3876,7 @@ open:
 	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
 	WORD $0x6eb3e632 // fcmgt v18.4s, v17.4s, v19.4s
 	WORD $0x6e731e32 // bsl v18.16b, v17.16b, v19.16b
-	MOVBU 21(R4), R19
+	MOVBU 12(R4), R19
 	ADD R19<<2, R15, R19
 	FMOVQ 0(R19), F17
 	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
@@ -3895,7 +3888,7 @@ open:
 	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
 	WORD $0x6eb2e634 // fcmgt v20.4s, v17.4s, v18.4s
 	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	MOVBU 22(R4), R19
+	MOVBU 13(R4), R19
 	ADD R19<<2, R15, R19
 	FMOVQ 0(R19), F17
 	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
@@ -3907,7 +3900,7 @@ open:
 	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
 	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
 	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	MOVBU 23(R4), R19
+	MOVBU 14(R4), R19
 	ADD R19<<2, R15, R19
 	FMOVQ 0(R19), F17
 	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
@@ -3919,7 +3912,7 @@ open:
 	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
 	WORD $0x6eb1e6b2 // fcmgt v18.4s, v21.4s, v17.4s
 	WORD $0x6e751e32 // bsl v18.16b, v17.16b, v21.16b
-	MOVBU 24(R4), R19
+	MOVBU 15(R4), R19
 	ADD R19<<2, R15, R19
 	FMOVQ 0(R19), F17
 	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
@@ -3945,7 +3938,7 @@ open:
 	FMOVQ 240(R15), F19
 	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	ADD $12, R4, R19
+	ADD $4, R4, R19
 	VLD1R (R19), [V19.S4]
 	FMOVQ 192(R15), F20
 	WORD $0x6eb38e94 // cmeq v20.4s, v20.4s, v19.4s
@@ -4045,8 +4038,7 @@ TEXT ·walkPlanes3F32(SB), NOSPLIT, $0-24
 	MOVD 56(R2), R11
 	MOVD 96(R2), R12
 	MOVD 64(R2), R13
-	ADD $8, R4, R14
-	VLD1R (R14), [V5.S4]
+	VLD1R (R4), [V5.S4]
 	CMP R8, R6
 	BEQ done
 
@@ -4063,8 +4055,8 @@ next:
 	ADD $1, R6, R6
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R4), R14
-	MOVBU 18(R4), R19
+	MOVD 64(R4), R14
+	MOVBU 60(R4), R19
 	CBZ R19, planesDone2
 
 plane1:
@@ -4190,8 +4182,8 @@ whole:
 classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R4), R14
-	MOVBU 18(R4), R19
+	MOVD 64(R4), R14
+	MOVBU 60(R4), R19
 	CBZ R19, planesDone4
 
 plane3:
@@ -4266,8 +4258,8 @@ planesDone4:
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R4), R14
-	MOVBU 18(R4), R19
+	MOVD 64(R4), R14
+	MOVBU 60(R4), R19
 	CBZ R19, planesDone6
 
 plane5:
@@ -4343,7 +4335,7 @@ planesDone6:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	TBZ $1, R11, mark
-	MOVWU 12(R4), R14
+	MOVWU 4(R4), R14
 	TBZ $31, R14, mark
 	WORD $0x4e281cca // and v10.16b, v6.16b, v8.16b
 	WORD $0x4e291ceb // and v11.16b, v7.16b, v9.16b
@@ -4416,8 +4408,8 @@ open:
 	TBNZ $1, R14, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 0(R4), R19
-	MOVBU 18(R4), R20
+	MOVD 64(R4), R19
+	MOVBU 60(R4), R20
 	CBZ R20, planesDone8
 
 plane7:
@@ -4490,7 +4482,7 @@ planesDone8:
 	FMOVQ 240(R15), F8
 	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	ADD $12, R4, R19
+	ADD $4, R4, R19
 	VLD1R (R19), [V8.S4]
 	FMOVQ 192(R15), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -4556,7 +4548,7 @@ inside:
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	ADD $12, R4, R19
+	ADD $4, R4, R19
 	VLD1R (R19), [V8.S4]
 	FMOVQ 192(R15), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -4612,16 +4604,15 @@ TEXT ·walkBox2F64(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $32, R5, R15
+	ADD $16, R5, R15
 	VLD1R (R15), [V5.D2]
-	ADD $40, R5, R15
+	ADD $24, R5, R15
 	VLD1R (R15), [V6.D2]
-	ADD $48, R5, R15
+	ADD $32, R5, R15
 	VLD1R (R15), [V7.D2]
-	ADD $56, R5, R15
+	ADD $40, R5, R15
 	VLD1R (R15), [V8.D2]
-	ADD $8, R5, R15
-	VLD1R (R15), [V9.S4]
+	VLD1R (R5), [V9.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -4846,7 +4837,7 @@ classify:
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
 	WORD $0x4e2d1d6f // and v15.16b, v11.16b, v13.16b
@@ -4969,7 +4960,7 @@ open:
 	FMOVQ 304(R19), F12
 	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 256(R19), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -5035,7 +5026,7 @@ inside:
 	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
 	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
 	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 256(R19), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -5091,14 +5082,13 @@ TEXT ·walkSphere2F64(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $32, R5, R15
+	ADD $16, R5, R15
 	VLD1R (R15), [V5.D2]
-	ADD $40, R5, R15
+	ADD $24, R5, R15
 	VLD1R (R15), [V6.D2]
-	ADD $88, R5, R15
+	ADD $72, R5, R15
 	VLD1R (R15), [V7.D2]
-	ADD $8, R5, R15
-	VLD1R (R15), [V8.S4]
+	VLD1R (R5), [V8.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -5431,7 +5421,7 @@ classify:
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e2b1d2d // and v13.16b, v9.16b, v11.16b
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
@@ -5590,7 +5580,7 @@ open:
 	FMOVQ 304(R19), F11
 	WORD $0x4ea88d6b // cmtst v11.4s, v11.4s, v8.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V11.S4]
 	FMOVQ 256(R19), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
@@ -5656,7 +5646,7 @@ inside:
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V11.S4]
 	FMOVQ 256(R19), F12
 	WORD $0x6eab8d8c // cmeq v12.4s, v12.4s, v11.4s
@@ -5712,24 +5702,23 @@ TEXT ·walkSlab2F64(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $64, R5, R15
-	VLD1R (R15), [V5.D2]
-	ADD $72, R5, R15
-	VLD1R (R15), [V6.D2]
-	ADD $32, R5, R15
-	VLD1R (R15), [V7.D2]
-	ADD $40, R5, R15
-	VLD1R (R15), [V8.D2]
 	ADD $48, R5, R15
-	VLD1R (R15), [V9.D2]
+	VLD1R (R15), [V5.D2]
 	ADD $56, R5, R15
+	VLD1R (R15), [V6.D2]
+	ADD $16, R5, R15
+	VLD1R (R15), [V7.D2]
+	ADD $24, R5, R15
+	VLD1R (R15), [V8.D2]
+	ADD $32, R5, R15
+	VLD1R (R15), [V9.D2]
+	ADD $40, R5, R15
 	VLD1R (R15), [V10.D2]
-	ADD $80, R5, R15
+	ADD $64, R5, R15
 	VLD1R (R15), [V11.D2]
-	ADD $88, R5, R15
+	ADD $72, R5, R15
 	VLD1R (R15), [V12.D2]
-	ADD $8, R5, R15
-	VLD1R (R15), [V13.S4]
+	VLD1R (R5), [V13.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -5743,7 +5732,7 @@ next:
 	CMP R10, R9
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R5), R15
+	MOVBU 10(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
@@ -5765,7 +5754,7 @@ next:
 	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
 	WORD $0x6eebe5d2 // fcmgt v18.2d, v14.2d, v11.2d
 	WORD $0x6e6b1dd2 // bsl v18.16b, v14.16b, v11.16b
-	MOVBU 20(R5), R15
+	MOVBU 11(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F14
 	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
@@ -5787,7 +5776,7 @@ next:
 	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
 	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
 	WORD $0x6e721dd1 // bsl v17.16b, v14.16b, v18.16b
-	MOVBU 22(R5), R15
+	MOVBU 13(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F14
 	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
@@ -5809,7 +5798,7 @@ next:
 	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
 	WORD $0x6eeee596 // fcmgt v22.2d, v12.2d, v14.2d
 	WORD $0x6e6c1dd6 // bsl v22.16b, v14.16b, v12.16b
-	MOVBU 23(R5), R15
+	MOVBU 14(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F14
 	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
@@ -5881,7 +5870,7 @@ open:
 	CMP R13, R11
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R5), R20
+	MOVBU 10(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
@@ -5903,7 +5892,7 @@ open:
 	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
 	WORD $0x6eebe5d2 // fcmgt v18.2d, v14.2d, v11.2d
 	WORD $0x6e6b1dd2 // bsl v18.16b, v14.16b, v11.16b
-	MOVBU 20(R5), R20
+	MOVBU 11(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4ee8d5ce // fsub v14.2d, v14.2d, v8.2d
@@ -5925,7 +5914,7 @@ open:
 	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
 	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
 	WORD $0x6e721dd1 // bsl v17.16b, v14.16b, v18.16b
-	MOVBU 22(R5), R20
+	MOVBU 13(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
@@ -5947,7 +5936,7 @@ open:
 	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
 	WORD $0x6eeee596 // fcmgt v22.2d, v12.2d, v14.2d
 	WORD $0x6e6c1dd6 // bsl v22.16b, v14.16b, v12.16b
-	MOVBU 23(R5), R20
+	MOVBU 14(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F14
 	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
@@ -5993,7 +5982,7 @@ open:
 	FMOVQ 304(R19), F16
 	WORD $0x4ead8e10 // cmtst v16.4s, v16.4s, v13.4s
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V16.S4]
 	FMOVQ 256(R19), F17
 	WORD $0x6eb08e31 // cmeq v17.4s, v17.4s, v16.4s
@@ -6094,8 +6083,7 @@ TEXT ·walkPlanes2F64(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $8, R5, R15
-	VLD1R (R15), [V5.S4]
+	VLD1R (R5), [V5.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -6114,8 +6102,8 @@ next:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 88(R5), R15
+	MOVBU 80(R5), R20
 	CBZ R20, planesDone2
 
 plane1:
@@ -6262,8 +6250,8 @@ classify:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 88(R5), R15
+	MOVBU 80(R5), R20
 	CBZ R20, planesDone4
 
 plane3:
@@ -6359,8 +6347,8 @@ planesDone4:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 88(R5), R15
+	MOVBU 80(R5), R20
 	CBZ R20, planesDone6
 
 plane5:
@@ -6455,7 +6443,7 @@ planesDone6:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e281cca // and v10.16b, v6.16b, v8.16b
 	WORD $0x4e291ceb // and v11.16b, v7.16b, v9.16b
@@ -6530,8 +6518,8 @@ open:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R5), R20
-	MOVBU 18(R5), R21
+	MOVD 88(R5), R20
+	MOVBU 80(R5), R21
 	CBZ R21, planesDone8
 
 plane7:
@@ -6623,7 +6611,7 @@ planesDone8:
 	FMOVQ 304(R19), F8
 	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 256(R19), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -6689,7 +6677,7 @@ inside:
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 256(R19), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -6745,20 +6733,19 @@ TEXT ·walkBox3F64(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $32, R5, R15
+	ADD $16, R5, R15
 	VLD1R (R15), [V5.D2]
-	ADD $40, R5, R15
+	ADD $24, R5, R15
 	VLD1R (R15), [V6.D2]
-	ADD $48, R5, R15
+	ADD $32, R5, R15
 	VLD1R (R15), [V7.D2]
-	ADD $56, R5, R15
+	ADD $40, R5, R15
 	VLD1R (R15), [V8.D2]
-	ADD $64, R5, R15
+	ADD $48, R5, R15
 	VLD1R (R15), [V9.D2]
-	ADD $72, R5, R15
+	ADD $56, R5, R15
 	VLD1R (R15), [V10.D2]
-	ADD $8, R5, R15
-	VLD1R (R15), [V11.S4]
+	VLD1R (R5), [V11.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -7055,7 +7042,7 @@ classify:
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e2e1d90 // and v16.16b, v12.16b, v14.16b
 	WORD $0x4e2f1db1 // and v17.16b, v13.16b, v15.16b
@@ -7202,7 +7189,7 @@ open:
 	FMOVQ 432(R19), F14
 	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V14.S4]
 	FMOVQ 384(R19), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
@@ -7268,7 +7255,7 @@ inside:
 	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
 	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
 	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V14.S4]
 	FMOVQ 384(R19), F15
 	WORD $0x6eae8def // cmeq v15.4s, v15.4s, v14.4s
@@ -7324,16 +7311,15 @@ TEXT ·walkSphere3F64(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $32, R5, R15
+	ADD $16, R5, R15
 	VLD1R (R15), [V5.D2]
-	ADD $40, R5, R15
+	ADD $24, R5, R15
 	VLD1R (R15), [V6.D2]
-	ADD $48, R5, R15
+	ADD $32, R5, R15
 	VLD1R (R15), [V7.D2]
-	ADD $112, R5, R15
+	ADD $96, R5, R15
 	VLD1R (R15), [V8.D2]
-	ADD $8, R5, R15
-	VLD1R (R15), [V9.S4]
+	VLD1R (R5), [V9.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -7786,7 +7772,7 @@ classify:
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e2c1d4e // and v14.16b, v10.16b, v12.16b
 	WORD $0x4e2d1d6f // and v15.16b, v11.16b, v13.16b
@@ -7985,7 +7971,7 @@ open:
 	FMOVQ 432(R19), F12
 	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 384(R19), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -8051,7 +8037,7 @@ inside:
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 384(R19), F13
 	WORD $0x6eac8dad // cmeq v13.4s, v13.4s, v12.4s
@@ -8107,30 +8093,29 @@ TEXT ·walkSlab3F64(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $80, R5, R15
-	VLD1R (R15), [V5.D2]
-	ADD $88, R5, R15
-	VLD1R (R15), [V6.D2]
-	ADD $96, R5, R15
-	VLD1R (R15), [V7.D2]
-	ADD $32, R5, R15
-	VLD1R (R15), [V8.D2]
-	ADD $40, R5, R15
-	VLD1R (R15), [V9.D2]
-	ADD $48, R5, R15
-	VLD1R (R15), [V10.D2]
-	ADD $56, R5, R15
-	VLD1R (R15), [V11.D2]
 	ADD $64, R5, R15
-	VLD1R (R15), [V12.D2]
+	VLD1R (R15), [V5.D2]
 	ADD $72, R5, R15
+	VLD1R (R15), [V6.D2]
+	ADD $80, R5, R15
+	VLD1R (R15), [V7.D2]
+	ADD $16, R5, R15
+	VLD1R (R15), [V8.D2]
+	ADD $24, R5, R15
+	VLD1R (R15), [V9.D2]
+	ADD $32, R5, R15
+	VLD1R (R15), [V10.D2]
+	ADD $40, R5, R15
+	VLD1R (R15), [V11.D2]
+	ADD $48, R5, R15
+	VLD1R (R15), [V12.D2]
+	ADD $56, R5, R15
 	VLD1R (R15), [V13.D2]
-	ADD $104, R5, R15
+	ADD $88, R5, R15
 	VLD1R (R15), [V14.D2]
-	ADD $112, R5, R15
+	ADD $96, R5, R15
 	VLD1R (R15), [V15.D2]
-	ADD $8, R5, R15
-	VLD1R (R15), [V16.S4]
+	VLD1R (R5), [V16.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -8144,7 +8129,7 @@ next:
 	CMP R10, R9
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R5), R15
+	MOVBU 10(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
@@ -8166,7 +8151,7 @@ next:
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6eeee635 // fcmgt v21.2d, v17.2d, v14.2d
 	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
-	MOVBU 20(R5), R15
+	MOVBU 11(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F17
 	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
@@ -8188,7 +8173,7 @@ next:
 	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
 	WORD $0x6ef5e634 // fcmgt v20.2d, v17.2d, v21.2d
 	WORD $0x6e751e34 // bsl v20.16b, v17.16b, v21.16b
-	MOVBU 21(R5), R15
+	MOVBU 12(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F17
 	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
@@ -8210,7 +8195,7 @@ next:
 	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
 	WORD $0x6ef4e633 // fcmgt v19.2d, v17.2d, v20.2d
 	WORD $0x6e741e33 // bsl v19.16b, v17.16b, v20.16b
-	MOVBU 22(R5), R15
+	MOVBU 13(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F17
 	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
@@ -8232,7 +8217,7 @@ next:
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6ef1e5f9 // fcmgt v25.2d, v15.2d, v17.2d
 	WORD $0x6e6f1e39 // bsl v25.16b, v17.16b, v15.16b
-	MOVBU 23(R5), R15
+	MOVBU 14(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F17
 	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
@@ -8254,7 +8239,7 @@ next:
 	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
 	WORD $0x6ef1e738 // fcmgt v24.2d, v25.2d, v17.2d
 	WORD $0x6e791e38 // bsl v24.16b, v17.16b, v25.16b
-	MOVBU 24(R5), R15
+	MOVBU 15(R5), R15
 	ADD R15<<3, R19, R15
 	FMOVQ 0(R15), F17
 	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
@@ -8326,7 +8311,7 @@ open:
 	CMP R13, R11
 	BHS done
 	ADD $1, R7, R7
-	MOVBU 19(R5), R20
+	MOVBU 10(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
@@ -8348,7 +8333,7 @@ open:
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6eeee635 // fcmgt v21.2d, v17.2d, v14.2d
 	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
-	MOVBU 20(R5), R20
+	MOVBU 11(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F17
 	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
@@ -8370,7 +8355,7 @@ open:
 	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
 	WORD $0x6ef5e634 // fcmgt v20.2d, v17.2d, v21.2d
 	WORD $0x6e751e34 // bsl v20.16b, v17.16b, v21.16b
-	MOVBU 21(R5), R20
+	MOVBU 12(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F17
 	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
@@ -8392,7 +8377,7 @@ open:
 	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
 	WORD $0x6ef4e633 // fcmgt v19.2d, v17.2d, v20.2d
 	WORD $0x6e741e33 // bsl v19.16b, v17.16b, v20.16b
-	MOVBU 22(R5), R20
+	MOVBU 13(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F17
 	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
@@ -8414,7 +8399,7 @@ open:
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6ef1e5f9 // fcmgt v25.2d, v15.2d, v17.2d
 	WORD $0x6e6f1e39 // bsl v25.16b, v17.16b, v15.16b
-	MOVBU 23(R5), R20
+	MOVBU 14(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F17
 	WORD $0x4eecd631 // fsub v17.2d, v17.2d, v12.2d
@@ -8436,7 +8421,7 @@ open:
 	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
 	WORD $0x6ef1e738 // fcmgt v24.2d, v25.2d, v17.2d
 	WORD $0x6e791e38 // bsl v24.16b, v17.16b, v25.16b
-	MOVBU 24(R5), R20
+	MOVBU 15(R5), R20
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F17
 	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
@@ -8482,7 +8467,7 @@ open:
 	FMOVQ 432(R19), F19
 	WORD $0x4eb08e73 // cmtst v19.4s, v19.4s, v16.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V19.S4]
 	FMOVQ 384(R19), F20
 	WORD $0x6eb38e94 // cmeq v20.4s, v20.4s, v19.4s
@@ -8583,8 +8568,7 @@ TEXT ·walkPlanes3F64(SB), NOSPLIT, $0-24
 	MOVD 56(R3), R12
 	MOVD 96(R3), R13
 	MOVD 64(R3), R14
-	ADD $8, R5, R15
-	VLD1R (R15), [V5.S4]
+	VLD1R (R5), [V5.S4]
 	CMP R9, R7
 	BEQ done
 
@@ -8603,8 +8587,8 @@ next:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 112(R5), R15
+	MOVBU 104(R5), R20
 	CBZ R20, planesDone2
 
 plane1:
@@ -8782,8 +8766,8 @@ classify:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 112(R5), R15
+	MOVBU 104(R5), R20
 	CBZ R20, planesDone4
 
 plane3:
@@ -8910,8 +8894,8 @@ planesDone4:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD 0(R5), R15
-	MOVBU 18(R5), R20
+	MOVD 112(R5), R15
+	MOVBU 104(R5), R20
 	CBZ R20, planesDone6
 
 plane5:
@@ -9037,7 +9021,7 @@ planesDone6:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	TBZ $1, R12, mark
-	MOVWU 12(R5), R15
+	MOVWU 4(R5), R15
 	TBZ $31, R15, mark
 	WORD $0x4e281cca // and v10.16b, v6.16b, v8.16b
 	WORD $0x4e291ceb // and v11.16b, v7.16b, v9.16b
@@ -9112,8 +9096,8 @@ open:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 0(R5), R20
-	MOVBU 18(R5), R21
+	MOVD 112(R5), R20
+	MOVBU 104(R5), R21
 	CBZ R21, planesDone8
 
 plane7:
@@ -9236,7 +9220,7 @@ planesDone8:
 	FMOVQ 432(R19), F8
 	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 384(R19), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s
@@ -9302,7 +9286,7 @@ inside:
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
-	ADD $12, R5, R20
+	ADD $4, R5, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 384(R19), F9
 	WORD $0x6ea88d29 // cmeq v9.4s, v9.4s, v8.4s

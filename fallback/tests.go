@@ -25,13 +25,7 @@ func view[T broadside.Float, V broadside.Vec[T]](r *boxes[T], b *block.Block[T, 
 	r.hi[0], r.hi[1], r.hi[dims-1] = b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
 }
 
-// bit compiles without a branch, which the outcome of a test would defeat.
-func bit(b bool) uint {
-	if b {
-		return 1
-	}
-	return 0
-}
+func bit(b bool) uint { return uint(query.Bit(b)) }
 
 // test returns a bit for each box that passes q's rule. It writes their distances to dist,
 // which must start as zeros.

@@ -134,7 +134,7 @@ func (p *Broadphase[T, V]) Get(id int32) (Body[T, V], bool) {
 // Set replaces a body's box and filters. Its contacts follow at the next Step, and those that still
 // hold go on unbroken.
 func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
-	t, item := p.edit(), b.item(id)
+	t := p.edit()
 	s, err := t.beginMove(id, &b.Box)
 	if err == nil {
 		err = t.SetCategory(id, b.Category)
@@ -146,7 +146,7 @@ func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 		t.layout.Update(s, b.Box)
 	} else {
 		t.layout.Remove(s)
-		t.layout.Insert(item, b.layer())
+		t.layout.Insert(id, b.Box, b.Category, b.layer())
 	}
 	p.changed(id, &b)
 	return nil

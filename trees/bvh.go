@@ -132,4 +132,5 @@ func (t *BVH[T, V]) CopyFrom(src *BVH[T, V]) {
 	}
 }
 
+//nolint:unused // the linter misses calls through a generic interface
 func (t *BVH[T, V]) assign(dst Index[T, V]) Index[T, V] { return assign(dst, t) }

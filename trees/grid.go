@@ -101,4 +101,5 @@ func (g *Grid[T, V]) CopyFrom(src *Grid[T, V]) {
 	}
 }
 
+//nolint:unused // the linter misses calls through a generic interface
 func (g *Grid[T, V]) assign(dst Index[T, V]) Index[T, V] { return assign(dst, g) }

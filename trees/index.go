@@ -108,7 +108,7 @@ func (x *index[T, V]) insert(item *broadside.Item[T, V], layer layout.Layer) err
 	if err := checkRoom(f.Len, 1); err != nil {
 		return err
 	}
-	x.layout.Insert(*item, layer)
+	x.layout.Insert(item.ID, item.Box, item.Category, layer)
 	f.Park()
 	return nil
 }

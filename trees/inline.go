@@ -1,10 +1,9 @@
 package trees
 
 import (
-	// See below.
-	_ "math/bits"
+	_ "math/bits" // see below
 
-	_ "github.com/broadside/broadside/fallback"
+	_ "github.com/broadside/broadside/fallback" // and these
 	_ "github.com/broadside/broadside/internal/kd"
 	_ "github.com/broadside/broadside/internal/kernel"
 	_ "github.com/broadside/broadside/internal/par"

@@ -81,6 +81,7 @@ func (l *Locked[T, V]) CopyFrom(src *Locked[T, V]) {
 	l.index = src.index.assign(l.index)
 }
 
+//nolint:unused // the linter misses calls through a generic interface
 func (l *Locked[T, V]) assign(dst Index[T, V]) Index[T, V] {
 	if same, ok := dst.(*Locked[T, V]); ok {
 		same.CopyFrom(l)

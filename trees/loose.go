@@ -147,4 +147,5 @@ func (t *Loose[T, V]) CopyFrom(src *Loose[T, V]) {
 	}
 }
 
+//nolint:unused // the linter misses calls through a generic interface
 func (t *Loose[T, V]) assign(dst Index[T, V]) Index[T, V] { return assign(dst, t) }

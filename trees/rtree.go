@@ -205,6 +205,7 @@ func (t *RTree[T, V]) CopyFrom(src *RTree[T, V]) {
 	t.current.Store(t.writer.forest.Republish())
 }
 
+//nolint:unused // the linter misses calls through a generic interface
 func (t *RTree[T, V]) assign(dst Index[T, V]) Index[T, V] { return assign(dst, t) }
 
 // lockBoth never waits for one lock while it holds the other, so it cannot deadlock.

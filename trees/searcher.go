@@ -71,6 +71,7 @@ func params[T broadside.Float, V broadside.Vec[T]](q *broadside.Query[T, V]) *qu
 	return (*query.Query[T, V])(q).Params()
 }
 
+//nolint:unused // the linter misses calls through a generic interface
 func (s *searcher[T, V]) source() (*searcher[T, V], *lock) { return s, nil }
 
 // enter returns the tree for a query that calls the user's code, and must be followed by leave.

@@ -173,7 +173,7 @@ func race[T broadside.Float, V broadside.Vec[T]](f *field[T, V], peers []library
 		runners = append(runners, r)
 		trials = append(trials, func() (measure.Sample, error) { return r.run(v), nil })
 	}
-	results, err := measure.Plan{Rounds: rounds, Slice: 2 * time.Millisecond, Limit: 3 * budget}.Alternate(trials...)
+	results, err := measure.Plan{Rounds: rounds, Slice: 2 * time.Millisecond, Limit: 10 * budget}.Alternate(trials...)
 	for i, samples := range results {
 		runners[i].best = samples.Best()
 	}

@@ -60,4 +60,5 @@ func place(k *emitter) {
 	k.JumpIf(ref, vm.NoneOf, leafFlag, "next")
 	k.Label("done")
 	k.Store(wordSize, field("Ref"), ref)
+	k.prefetch(k.data, field("Ref")) // the caller is about to write there
 }

@@ -85,17 +85,24 @@ func (b *Block[T, V]) SetBox(lane int, box *broadside.Box[T, V]) {
 	}
 }
 
-// Extend makes the box in a lane take in another.
-func (b *Block[T, V]) Extend(lane int, box *broadside.Box[T, V]) {
-	dims, lane := len(box.Min), lane&(Lanes-1)
-	for k := range dims {
-		if lo := &b.Row(k)[lane]; box.Min[k] < *lo {
-			*lo = box.Min[k]
-		}
-		if hi := &b.Row(dims + k)[lane]; box.Max[k] > *hi {
-			*hi = box.Max[k]
-		}
+// Extend makes the box in a lane take in another, and reports whether it had to grow.
+func (b *Block[T, V]) Extend(lane int, box *broadside.Box[T, V]) bool {
+	dims, z, lane := len(box.Min), len(box.Min)-1, lane&(Lanes-1)
+	x0, y0, z0 := &b.Row(0)[lane], &b.Row(1)[lane], &b.Row(z)[lane]
+	x1, y1, z1 := &b.Row(dims)[lane], &b.Row(dims + 1)[lane], &b.Row(dims + z)[lane]
+	// One branch mispredicts less often than one for each face.
+	beyond := query.Bit(box.Min[0] < *x0) | query.Bit(box.Min[1] < *y0) | query.Bit(box.Max[0] > *x1) | query.Bit(box.Max[1] > *y1)
+	if dims == 3 {
+		beyond |= query.Bit(box.Min[z] < *z0) | query.Bit(box.Max[z] > *z1)
 	}
+	if beyond == 0 {
+		return false
+	}
+	*x0, *y0, *x1, *y1 = min(*x0, box.Min[0]), min(*y0, box.Min[1]), max(*x1, box.Max[0]), max(*y1, box.Max[1])
+	if dims == 3 {
+		*z0, *z1 = min(*z0, box.Min[z]), max(*z1, box.Max[z])
+	}
+	return true
 }
 
 // Gather sets each lane to the box at its source's position less one, unless that source is 0.
@@ -146,15 +153,7 @@ func (b *Block[T, V]) ClearLane(lane int) {
 
 // Clear empties every lane.
 func (b *Block[T, V]) Clear() {
-	dims, inf, nan := len(b.rows[0]), query.Inf[T](), T(math.NaN())
-	for k := range dims {
-		fill(b.Row(k), inf)
-		fill(b.Row(dims+k), -inf)
+	for lane := range Lanes {
+		b.ClearLane(lane)
 	}
-	fill(b.Row(0), nan)
-	b.Refs, b.Cats = [Lanes]uint32{}, [Lanes]uint32{}
-}
-
-func fill[T broadside.Float](r *[Lanes]T, x T) {
-	r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7] = x, x, x, x, x, x, x, x
 }

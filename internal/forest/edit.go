@@ -46,6 +46,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item *broadside.Item[T, V], fat
 	} else if !place.Ref.IsLeaf() {
 		dispatch.Place(&place, f.Blocks, fat)
 	}
+	f.resizePath(place.Ref, 1)
 	f.grow(place.Ref, fat, item.Category)
 	f.Expect(item.ID)
 	f.add(place.Ref, item, fat)
@@ -53,14 +54,10 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item *broadside.Item[T, V], fat
 	f.settle()
 }
 
-// grow counts one more item in r and the blocks above it, and makes their lanes take in its box and category.
+// grow makes the lanes above a leaf take in a box and a category.
 func (f *Forest[T, V]) grow(r block.Ref, box *broadside.Box[T, V], category uint32) {
-	var bounds broadside.Box[T, V]
-	for i := r.Index(); i != 0; i = f.meta[i].parent.Index() {
+	for i := r.Index(); i != 0; {
 		m := &f.meta[i]
-		f.touch(i)
-		f.touch(m.parent.Index())
-		f.Sizes[i]++
 		b, lane := &f.Blocks[m.parent.Index()], m.parent.Lane()
 		cats := b.Cats[lane]
 		b.Cats[lane] |= category
@@ -68,16 +65,18 @@ func (f *Forest[T, V]) grow(r block.Ref, box *broadside.Box[T, V], category uint
 		case cats == 0:
 			b.SetBox(lane, box)
 			m.fresh = span(box)
-		case i == r.Index():
+		case !b.Extend(lane, box):
+			if category&^cats == 0 {
+				return
+			}
+		case m.kind == leaf:
 			// A leaf may grow with its items. Higher up, growth is overlap that a survey should see.
-			b.Extend(lane, box)
+			var bounds broadside.Box[T, V]
 			b.Box(lane, &bounds)
 			m.fresh = span(&bounds)
-		default:
-			b.Extend(lane, box)
 		}
+		i = m.parent.Index()
 	}
-	f.Sizes[0]++
 }
 
 // add puts an item, or a child with its Ref for an id, in r. The lanes above already allow for it.
@@ -107,7 +106,7 @@ func (f *Forest[T, V]) put(r block.Ref, lane int, item *broadside.Item[T, V], fa
 func (f *Forest[T, V]) Remove(s block.Slot) (anchor block.Slot) {
 	f.slots.Delete(int32(f.Blocks[s.Index()].Refs[s.Lane()]))
 	r := s.Leaf()
-	f.discount(r)
+	f.resizePath(r, -1)
 	if f.fat != nil {
 		f.fat[s.Index()].ClearLane(s.Lane())
 	}

@@ -54,6 +54,7 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	// A leaf's bounds enclose its fat boxes.
 	fat      []block.Block[T, V]
 	freeList freeList
+	blank    block.Block[T, V] // all lanes empty
 
 	plans   [block.Lanes]plan
 	journal *journal[T, V]
@@ -70,6 +71,7 @@ type freeList struct {
 // New returns an empty forest with room for about capacity items.
 func New[T broadside.Float, V broadside.Vec[T]](capacity, workers int) *Forest[T, V] {
 	f := &Forest[T, V]{Workers: workers}
+	f.blank.Clear()
 	if capacity > 0 {
 		f.reserve(capacity / 4)
 		f.slots.Reset(capacity, int32(capacity-1), nil)
@@ -95,7 +97,7 @@ func (f *Forest[T, V]) dropBlocks() {
 	for zone := range f.plans {
 		f.plans[zone].valid = false
 	}
-	f.Block(f.alloc(Frame, 0)).Clear()
+	f.allocEmpty(Frame, 0)
 	f.Settle()
 }
 
@@ -143,9 +145,9 @@ func (f *Forest[T, V]) allocEmpty(kind Kind, zone uint8) block.Ref {
 }
 
 func (f *Forest[T, V]) wipe(r block.Ref) {
-	f.Block(r).Clear()
+	*f.Block(r) = f.blank
 	if f.fat != nil && r.IsLeaf() {
-		f.fat[r.Index()].Clear()
+		f.fat[r.Index()] = f.blank
 	}
 }
 

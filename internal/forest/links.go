@@ -113,11 +113,12 @@ func (f *Forest[T, V]) tighten(r block.Ref) {
 	}
 }
 
-// discount takes one from the size of r and of every block above it.
-func (f *Forest[T, V]) discount(r block.Ref) {
-	for i := r.Index(); ; i = f.meta[i].parent.Index() {
+// resizePath adds delta to the size of r and of every block above it.
+func (f *Forest[T, V]) resizePath(r block.Ref, delta int32) {
+	metas, sizes := f.meta, f.Sizes[:len(f.meta)]
+	for i := r.Index(); ; i = metas[i].parent.Index() {
 		f.touch(i)
-		if f.Sizes[i]--; i == 0 {
+		if sizes[i] += delta; i == 0 {
 			return
 		}
 	}

@@ -79,8 +79,8 @@ func divide[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *
 		}
 		spreads[k] = T(overfull*squares) - T(sum*sum)
 	}
-	axis := count(spreads[1] > spreads[0])
-	axis += (2 - axis) * count(dims == 3 && spreads[2] > spreads[axis])
+	axis := query.Bit(spreads[1] > spreads[0])
+	axis += (2 - axis) * query.Bit(dims == 3 && spreads[2] > spreads[axis])
 
 	var keys [overfull]int64
 	at := &offsets[axis]
@@ -101,16 +101,9 @@ func divide[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *
 	}
 	cut, gap := 4, func(cut int) T { return at[keys[cut]&15] - at[keys[cut-1]&15] }
 	for _, other := range [...]int{5, 3, 6} {
-		cut += (other - cut) * count(gap(other) > gap(cut))
+		cut += (other - cut) * query.Bit(gap(other) > gap(cut))
 	}
 	return (sides[cut] ^ (sides[cut]>>block.Lanes - 1)) & (1<<block.Lanes - 1)
-}
-
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // sortNine is a sorting network: it sorts the rows and the columns of a square of three, and then

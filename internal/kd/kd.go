@@ -144,23 +144,16 @@ func (c *cell[T, V]) serves(splits int) bool {
 	limit := T(own * bias)
 	for k := range len(c.lo) {
 		side := c.hi[k] - c.lo[k]
-		splits -= count(side > limit) + count(side > 2*limit) + count(side > 4*limit)
+		splits -= query.Bit(side > limit) + query.Bit(side > 2*limit) + query.Bit(side > 4*limit)
 	}
 	return splits > 0 && own >= minBuckets*c.slop
 }
 
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 // sort puts c in order along its longest axis.
 func (s *Sorter[T, V]) sort(c *cell[T, V], tally *counts) {
-	axis := count(c.hi[1]-c.lo[1] > c.hi[0]-c.lo[0])
+	axis := query.Bit(c.hi[1]-c.lo[1] > c.hi[0]-c.lo[0])
 	if z := len(c.lo) - 1; z == 2 {
-		axis += (z - axis) * count(c.hi[z]-c.lo[z] > c.hi[axis]-c.lo[axis])
+		axis += (z - axis) * query.Bit(c.hi[z]-c.lo[z] > c.hi[axis]-c.lo[axis])
 	}
 	src, dst := s.lists[c.list&1][c.from:c.to], s.lists[^c.list&1][c.from:c.to]
 	c.axis, c.list = axis, c.list^1

@@ -14,14 +14,14 @@ type cell[T broadside.Float, V broadside.Vec[T]] struct {
 
 // space is a way of dividing the world into cells.
 type space[T broadside.Float, V broadside.Vec[T]] interface {
-	// locate returns the zone of a layer that a box belongs in, and a key for digit.
-	locate(box broadside.Box[T, V]) (zone int, key uint32)
-	root(zone int) cell[T, V]
-	// digit returns the child of c that a box belongs in, or own.
-	digit(c *cell[T, V], key uint32, box broadside.Box[T, V]) int
-	child(c *cell[T, V], digit int) cell[T, V]
-	// keeps reports whether the item in a slot stays in its cell with a new box.
-	keeps(s block.Slot, box broadside.Box[T, V]) bool
+	// Locate returns the zone of a layer that a box belongs in, and a key for Digit.
+	Locate(box broadside.Box[T, V]) (zone int, key uint32)
+	Root(zone int) cell[T, V]
+	// Digit returns the child of c that a box belongs in, or own.
+	Digit(c *cell[T, V], key uint32, box broadside.Box[T, V]) int
+	Child(c *cell[T, V], digit int) cell[T, V]
+	// Keeps reports whether the item in a slot stays in its cell with a new box.
+	Keeps(s block.Slot, box broadside.Box[T, V]) bool
 }
 
 // own is the digit of a box that fits no child.
@@ -72,11 +72,11 @@ func (c *cells[T, V]) holdsOwn(s block.Slot) bool {
 func (c *cells[T, V]) cellAt(s block.Slot) cell[T, V] {
 	switch {
 	case s.Inner() == forest.Top:
-		return c.space.root(s.Lane() % zonesPerLayer)
+		return c.space.Root(s.Lane() % zonesPerLayer)
 	case c.holdsOwn(s):
 		return c.of[s.Index()]
 	}
-	return c.space.child(&c.of[s.Index()], s.Lane())
+	return c.space.Child(&c.of[s.Index()], s.Lane())
 }
 
 // lane returns where a child, or the own items, of the split cell at s hang. It makes what is missing.
@@ -99,13 +99,13 @@ func (c *cells[T, V]) lane(s block.Slot, digit int) block.Slot {
 }
 
 // Insert implements Layout.
-func (c *cells[T, V]) Insert(item broadside.Item[T, V], l Layer) {
-	zone, key := c.space.locate(item.Box)
+func (c *cells[T, V]) Insert(id int32, box broadside.Box[T, V], category uint32, l Layer) {
+	zone, key := c.space.Locate(box)
 	s := l.Anchor(zone)
 	for c.isSplit(s) {
-		s = c.lane(s, c.space.digit(&c.of[c.f.At(s).Index()], key, item.Box))
+		s = c.lane(s, c.space.Digit(&c.of[c.f.At(s).Index()], key, box))
 	}
-	c.f.Insert(s, &item, &item.Box)
+	c.f.Insert(s, &broadside.Item[T, V]{ID: id, Box: box, Category: category}, &box)
 	if c.f.Worn(s) || c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
 		c.rebuildAt(s)
 	}
@@ -134,7 +134,7 @@ func (c *cells[T, V]) Remove(s block.Slot) {
 
 // Update implements Layout.
 func (c *cells[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool {
-	f, kept := c.f, c.space.keeps(s, box)
+	f, kept := c.f, c.space.Keeps(s, box)
 	if kept {
 		// Only in a crowded cell does it matter which leaf an item is in.
 		anchor := f.Anchor(s)
@@ -153,10 +153,9 @@ func (c *cells[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool {
 	}
 	var item broadside.Item[T, V]
 	f.Item(s, &item)
-	item.Box = box
 	l := LayerOf(f, s)
 	c.Remove(s)
-	c.Insert(item, l)
+	c.Insert(item.ID, box, item.Category, l)
 	return !kept
 }
 

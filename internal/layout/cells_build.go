@@ -13,7 +13,7 @@ func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 		return
 	}
 	for _, item := range items {
-		c.Insert(item, l)
+		c.Insert(item.ID, item.Box, item.Category, l)
 	}
 }
 
@@ -40,7 +40,7 @@ func (c *cells[T, V]) begin(items []broadside.Item[T, V]) (partition[T, V], []ui
 	picks := s.Identity(len(items))
 	s.Keys, s.Spare, s.Tags = forest.Resize(s.Keys, len(items)), forest.Resize(s.Spare, len(items)), forest.Resize(s.Tags, len(items))
 	for i := range items {
-		zone, key := c.space.locate(items[i].Box)
+		zone, key := c.space.Locate(items[i].Box)
 		s.Tags[i], s.Keys[i] = uint8(zone), key
 	}
 	return partition[T, V]{c, items, s}, picks
@@ -51,7 +51,7 @@ func (c *cells[T, V]) buildLayer(items []broadside.Item[T, V], l Layer) {
 	p, picks := c.begin(items)
 	ends := p.scratch.Group(picks)
 	for zone := range zonesPerLayer {
-		p.build(l.Anchor(zone), c.space.root(zone), picks[ends[zone]:ends[zone+1]])
+		p.build(l.Anchor(zone), c.space.Root(zone), picks[ends[zone]:ends[zone+1]])
 	}
 	c.f.Settle()
 }
@@ -82,7 +82,7 @@ func (p partition[T, V]) build(s block.Slot, at cell[T, V], picks []uint32) {
 	top := p.name(f.NewFrame(s, forest.Frame), at)
 	split := &p.of[top.Index()]
 	for i, pick := range picks {
-		p.scratch.Tags[i] = uint8(p.space.digit(split, p.scratch.Keys[pick], p.items[pick].Box))
+		p.scratch.Tags[i] = uint8(p.space.Digit(split, p.scratch.Keys[pick], p.items[pick].Box))
 	}
 	ends := p.scratch.Group(picks)
 	children, rest := top, picks[ends[own]:]
@@ -93,7 +93,7 @@ func (p partition[T, V]) build(s block.Slot, at cell[T, V], picks []uint32) {
 		if some := picks[ends[digit]:ends[digit+1]]; len(some) > 0 {
 			lane := p.lane(s, digit)
 			children = lane.Inner()
-			p.build(lane, p.space.child(&p.of[top.Index()], digit), some)
+			p.build(lane, p.space.Child(&p.of[top.Index()], digit), some)
 		}
 	}
 	if len(rest) > 0 {

@@ -74,7 +74,8 @@ func (g *Grid[T, V]) coordinates(b *broadside.Box[T, V]) (x, y, z int, ok bool) 
 	return at[0], at[1], at[2], true
 }
 
-func (g *Grid[T, V]) locate(b broadside.Box[T, V]) (zone int, key uint32) {
+// Locate implements space.
+func (g *Grid[T, V]) Locate(b broadside.Box[T, V]) (zone int, key uint32) {
 	x, y, z, ok := g.coordinates(&b)
 	if !ok {
 		return overflowZone, 0
@@ -90,20 +91,24 @@ func deposit(x int, mask uint32) (spread uint32) {
 	return spread
 }
 
-func (g *Grid[T, V]) root(zone int) cell[T, V] {
+// Root implements space.
+func (g *Grid[T, V]) Root(zone int) cell[T, V] {
 	if zone == cellZone {
 		return cell[T, V]{left: g.shape.levels}
 	}
 	return cell[T, V]{}
 }
 
-func (g *Grid[T, V]) digit(c *cell[T, V], key uint32, _ broadside.Box[T, V]) int {
+// Digit implements space.
+func (g *Grid[T, V]) Digit(c *cell[T, V], key uint32, _ broadside.Box[T, V]) int {
 	return int(key >> (digitBits * (c.left - 1)) % block.Lanes)
 }
 
-func (g *Grid[T, V]) child(c *cell[T, V], _ int) cell[T, V] { return cell[T, V]{left: c.left - 1} }
+// Child implements space.
+func (g *Grid[T, V]) Child(c *cell[T, V], _ int) cell[T, V] { return cell[T, V]{left: c.left - 1} }
 
-func (g *Grid[T, V]) keeps(s block.Slot, b broadside.Box[T, V]) bool {
+// Keeps implements space.
+func (g *Grid[T, V]) Keeps(s block.Slot, b broadside.Box[T, V]) bool {
 	var old broadside.Box[T, V]
 	g.f.Blocks[s.Index()].Box(s.Lane(), &old)
 	x, y, z, ok := g.coordinates(&b)

@@ -75,12 +75,14 @@ func (l *Loose[T, V]) Accepts(b *broadside.Box[T, V], strict bool) bool {
 	return true
 }
 
-func (l *Loose[T, V]) locate(broadside.Box[T, V]) (int, uint32) { return 0, 0 }
+// Locate implements space.
+func (l *Loose[T, V]) Locate(broadside.Box[T, V]) (int, uint32) { return 0, 0 }
 
-func (l *Loose[T, V]) root(int) cell[T, V] { return l.world }
+// Root implements space.
+func (l *Loose[T, V]) Root(int) cell[T, V] { return l.world }
 
-// digit chooses the child that holds the box's centre: x varies fastest, low side first.
-func (l *Loose[T, V]) digit(c *cell[T, V], _ uint32, b broadside.Box[T, V]) (digit int) {
+// Digit chooses the child that holds the box's centre: x varies fastest, low side first.
+func (l *Loose[T, V]) Digit(c *cell[T, V], _ uint32, b broadside.Box[T, V]) (digit int) {
 	for k := range len(b.Min) {
 		faces := [3]T{c.box.Min[k], middle(c.box.Min[k], c.box.Max[k]), c.box.Max[k]}
 		high := 0
@@ -95,7 +97,8 @@ func (l *Loose[T, V]) digit(c *cell[T, V], _ uint32, b broadside.Box[T, V]) (dig
 	return digit
 }
 
-func (l *Loose[T, V]) child(c *cell[T, V], digit int) (child cell[T, V]) {
+// Child implements space.
+func (l *Loose[T, V]) Child(c *cell[T, V], digit int) (child cell[T, V]) {
 	for k := range len(c.box.Min) {
 		faces, high := [3]T{c.box.Min[k], middle(c.box.Min[k], c.box.Max[k]), c.box.Max[k]}, digit>>k&1
 		child.box.Min[k], child.box.Max[k] = faces[high], faces[high+1]
@@ -104,7 +107,8 @@ func (l *Loose[T, V]) child(c *cell[T, V], digit int) (child cell[T, V]) {
 	return child
 }
 
-func (l *Loose[T, V]) keeps(s block.Slot, b broadside.Box[T, V]) bool {
+// Keeps implements space.
+func (l *Loose[T, V]) Keeps(s block.Slot, b broadside.Box[T, V]) bool {
 	anchor := l.f.Anchor(s)
 	at := l.cellAt(anchor)
 	// The root also keeps what overhangs it, which fits no child.

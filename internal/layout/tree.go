@@ -58,8 +58,9 @@ func largest[T broadside.Float]() T {
 func anchorOf(l Layer, class int) block.Slot { return l.Anchor(classes - 1 - class) }
 
 // Insert implements Layout.
-func (t *Tree[T, V]) Insert(item broadside.Item[T, V], l Layer) {
+func (t *Tree[T, V]) Insert(id int32, box broadside.Box[T, V], category uint32, l Layer) {
 	var fat broadside.Box[T, V]
+	item := broadside.Item[T, V]{ID: id, Box: box, Category: category}
 	t.Fatten.Fresh(&fat, &item.Box, nil)
 	t.maintain(t.place(&item, &fat, l))
 }
@@ -102,7 +103,7 @@ func (t *Tree[T, V]) renew(anchor block.Slot) {
 func (t *Tree[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 	if !worthRebuilding(len(items), Size(t.f, l)) {
 		for _, item := range items {
-			t.Insert(item, l)
+			t.Insert(item.ID, item.Box, item.Category, l)
 		}
 		return
 	}

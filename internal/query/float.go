@@ -64,3 +64,11 @@ func FromBits[T Float](b uint64) T {
 	}
 	return T(math.Float32frombits(uint32(b)))
 }
+
+// Bit is 1 for true. It compiles without a branch, for outcomes that cannot be predicted.
+func Bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

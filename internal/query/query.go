@@ -48,20 +48,26 @@ type Plane[T Float, V Vec[T]] struct {
 	Offset T
 }
 
+// Header is the part of Params that is the same in every space.
+type Header struct {
+	Mask      uint32
+	Skip      int32 // an id to leave out, or a negative number
+	Kind      Kind
+	Fault     Fault
+	Near, Far [3]uint8 // slab: per axis, the row of the face met first and last
+}
+
 // Params is a query as the kernels read it. The generator takes its offsets from this type.
 type Params[T Float, V Vec[T]] struct {
-	Planes     *Plane[T, V]
-	Mask       uint32
-	Skip       int32 // an id to leave out, or a negative number
-	Kind       Kind
-	Fault      Fault
-	PlaneCount uint8
-	Near, Far  [3]uint8 // slab: per axis, the row of the face met first and last
+	Header
 
 	// A box is A to B. A sphere is centred on A, with its squared radius in Reach. A slab measures
 	// near faces from A and far faces from B, and runs from Start to Reach.
 	A, B, Inv    V
 	Start, Reach T
+
+	PlaneCount uint8
+	Planes     *Plane[T, V]
 }
 
 // Query hides Params from users of the root package, whose Query is defined on this type.

@@ -1,17 +1,26 @@
 package query
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 const all = ^uint32(0)
 
 // The setters below fill a zero Params in place, which spares the hot path a copy.
 
-// SetBox makes p a box query.
-func (p *Params[T, V]) SetBox(lo, hi *V) {
-	p.Mask, p.Skip, p.Fault = all, -1, BadBox
-	p.A, p.B = *lo, *hi
-	if z := len(*lo) - 1; (*lo)[0] <= (*hi)[0] && (*lo)[1] <= (*hi)[1] && (*lo)[z] <= (*hi)[z] {
-		p.Kind = Box
+// Corners has the layout of the root package's Box.
+type Corners[T Float, V Vec[T]] struct{ Min, Max V }
+
+var boxHeader = Header{Mask: all, Skip: -1, Kind: Box}
+
+// SetBox makes p a box query. Callers copy a query sixteen bytes at a time, and the CPU stalls if
+// those were just stored in smaller pieces. So this stores whole structs.
+func (p *Params[T, V]) SetBox(b *Corners[T, V]) {
+	p.Header = boxHeader
+	*(*Corners[T, V])(unsafe.Pointer(&p.A)) = *b
+	if z := len(b.Min) - 1; !(b.Min[0] <= b.Max[0] && b.Min[1] <= b.Max[1] && b.Min[z] <= b.Max[z]) { //nolint:staticcheck // NaN must fail
+		p.Kind, p.Fault = Invalid, BadBox
 	}
 }
 
@@ -72,10 +81,10 @@ func (p *Params[T, V]) setSlab(lo, hi, dir *V, start, reach T) {
 // Frustum returns the query of the n planes that start at first.
 func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Query[T, V] {
 	if n > MaxPlanes {
-		return Query[T, V]{params: Params[T, V]{Fault: TooManyPlanes}}
+		return Query[T, V]{params: Params[T, V]{Header: Header{Fault: TooManyPlanes}}}
 	}
 	return Query[T, V]{params: Params[T, V]{
-		Kind: Planes, Fault: BadPlane, Mask: all, Skip: -1, Planes: first, PlaneCount: uint8(n),
+		Header: Header{Kind: Planes, Fault: BadPlane, Mask: all, Skip: -1}, Planes: first, PlaneCount: uint8(n),
 	}}
 }
 

@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"math/bits"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
@@ -31,40 +33,40 @@ func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
 	s := borrow()
 	for from := firstWindow * window; from < min(endWindow*window, len(b.qs)); from += window {
 		members := b.qs[from:min(from+window, len(b.qs))]
-		var kinds uint
-		var planes uint8
-		for i := range members {
-			kinds, planes = kinds|1<<members[i].Kind, max(planes, members[i].PlaneCount)
-		}
 		b.retired = 0
-		for kind := range query.Kinds {
-			if kinds>>kind&1 != 0 {
-				w := kernel.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
-				w.Entries, w.Limit = s.entries[:], limitFor(planes)
-				b.seed(&w.Queue, members, from, kind)
-				b.drain(&w, s, kind, sink)
-			}
+		// Most windows are of one kind, so the others are looked for only while seeding the first.
+		for done, kinds := uint(0), uint(1)<<members[0].Kind; done != kinds; {
+			kind := query.Kind(bits.TrailingZeros(kinds &^ done))
+			w := kernel.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
+			w.Entries = s.entries[:]
+			done, kinds = done|1<<kind, kinds|b.seed(&w.Queue, members, from, kind)
+			b.drain(&w, s, kind, sink)
 		}
 	}
 	s.release()
 }
 
-// seed queues the members of one kind.
-func (b *batch[T, V]) seed(q *kernel.Queue, members []query.Params[T, V], from int, kind query.Kind) {
+// seed queues the members of one kind, and returns a bit for each other kind.
+func (b *batch[T, V]) seed(q *kernel.Queue, members []query.Params[T, V], from int, kind query.Kind) (others uint) {
 	starts, n := [maxShared]uint32{uint32(b.tree.Root)}, 1
 	if kind == query.Sphere && len(members) >= minSquad {
 		n = descendTogether(&starts, b.tree, members)
 	}
-	tail := 0
+	entries, tail, planes := (*[2 * kernel.Partner]uint32)(q.Entries), 0, uint8(0)
 	for i := range members {
-		if members[i].Kind == kind {
-			for _, ref := range starts[:n] {
-				q.Entries[tail], q.Entries[kernel.Partner+tail] = ref, uint32(from+i)
-				tail++
-			}
+		m := &members[i]
+		if m.Kind != kind {
+			others |= 1 << m.Kind
+			continue
+		}
+		planes = max(planes, m.PlaneCount)
+		for _, ref := range starts[:n] {
+			entries[tail], entries[kernel.Partner+tail] = ref, uint32(from+i)
+			tail++
 		}
 	}
-	q.End, q.Tail = tail, tail
+	q.End, q.Tail, q.Limit = tail, tail, limitFor(planes)
+	return others
 }
 
 func (b *batch[T, V]) drain(w *kernel.Walk, s *scratch, kind query.Kind, sink func(out []uint32)) {
