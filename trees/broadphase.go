@@ -81,8 +81,7 @@ func (p *Broadphase[T, V]) edit() *BVH[T, V] {
 
 // Add adds a body, whose id must be new.
 func (p *Broadphase[T, V]) Add(id int32, b Body[T, V]) error {
-	item := b.item(id)
-	err := p.edit().insert(&item, b.layer())
+	err := p.edit().insert(id, &b.Box, b.Category, b.layer())
 	if err == nil {
 		p.changed(id, &b)
 	}

@@ -51,14 +51,6 @@ func (x *index[T, V]) checkItem(item *broadside.Item[T, V]) error {
 	return nil
 }
 
-func (x *index[T, V]) checkNew(item *broadside.Item[T, V]) error {
-	err := x.checkItem(item)
-	if err == nil && x.forest.Find(item.ID) != 0 {
-		return itemError(item.ID, broadside.ErrExists)
-	}
-	return err
-}
-
 // checkAll checks items that are to join the contents, or to replace them.
 func (x *index[T, V]) checkAll(items []broadside.Item[T, V], replace bool) error {
 	kept := x.forest.Len

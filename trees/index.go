@@ -97,18 +97,20 @@ func (x *index[T, V]) find(id int32) block.Slot {
 
 // Insert adds an item. Its id must be new, and its category must not be 0.
 func (x *index[T, V]) Insert(id int32, b broadside.Box[T, V], category uint32) error {
-	return x.insert(&broadside.Item[T, V]{ID: id, Box: b, Category: category}, layout.Dynamic)
+	return x.insert(id, &b, category, layout.Dynamic)
 }
 
-func (x *index[T, V]) insert(item *broadside.Item[T, V], layer layout.Layer) error {
+func (x *index[T, V]) insert(id int32, b *broadside.Box[T, V], category uint32, layer layout.Layer) error {
 	f := x.edit()
-	if err := x.checkNew(item); err != nil {
-		return err
+	switch {
+	case id < 0 || category == 0 || !x.admits(b):
+		return x.checkItem(&broadside.Item[T, V]{ID: id, Box: *b, Category: category})
+	case f.Find(id) != 0:
+		return itemError(id, broadside.ErrExists)
+	case f.Len == maxItems:
+		return checkRoom(f.Len, 1)
 	}
-	if err := checkRoom(f.Len, 1); err != nil {
-		return err
-	}
-	x.layout.Insert(item.ID, item.Box, item.Category, layer)
+	x.layout.Insert(id, *b, category, layer)
 	f.Park()
 	return nil
 }

@@ -23,20 +23,9 @@ func (f *Forest[T, V]) split(r block.Ref, extra *broadside.Item[T, V], extraFat 
 	sibling := f.alloc(f.Kind(r), f.meta[r.Index()].zone)
 	f.wipe(sibling)
 	// The lanes on the new one's side leave, so that the rest need not be touched.
-	leaving, lane := divide(&f.sources(r.IsLeaf())[r.Index()], extraFat), 0
-	var item broadside.Item[T, V]
-	var fat broadside.Box[T, V]
-	for ; leaving != 0; leaving, lane = leaving&(leaving-1), lane+1 {
-		s := r.Slot(bits.TrailingZeros(leaving))
-		if f.Item(s, &item); r.IsLeaf() && f.fat != nil {
-			f.Fat(s, &fat)
-			f.fat[s.Index()].ClearLane(s.Lane())
-		}
-		f.put(sibling, lane, &item, &fat)
-		f.vacate(s)
-	}
-	f.put(sibling, lane, extra, extraFat)
-
+	leaving := divide(&f.sources(r.IsLeaf())[r.Index()], extraFat)
+	f.hand(sibling, r, leaving)
+	f.put(sibling, bits.OnesCount8(leaving), extra, extraFat)
 	for _, half := range [2]block.Ref{r, sibling} {
 		if half.IsLeaf() {
 			f.Sizes[half.Index()] = int32(bits.OnesCount8(f.meta[half.Index()].live))
@@ -44,6 +33,9 @@ func (f *Forest[T, V]) split(r block.Ref, extra *broadside.Item[T, V], extraFat 
 			f.recount(half)
 		}
 	}
+
+	var item broadside.Item[T, V]
+	var box broadside.Box[T, V]
 	// The lane that holds r lends itself to measure each half.
 	above := f.Parent(r)
 	parent, swollen := &f.Blocks[above.Index()], T(1)
@@ -57,16 +49,34 @@ func (f *Forest[T, V]) split(r block.Ref, extra *broadside.Item[T, V], extraFat 
 		f.meta[half.Index()].fresh = span(box) / swollen
 	}
 	measure(sibling, &item.Box)
-	measure(r, &fat)
+	measure(r, &box)
 	item.ID, item.Category = int32(sibling), f.Block(sibling).Categories()
 	f.recategorize(r)
 	f.add(above.Inner(), &item, &item.Box)
 }
 
+// hand moves some lanes of a block to the first ones of an empty block. Both have been touched.
+func (f *Forest[T, V]) hand(to, from block.Ref, lanes uint8) {
+	b, n := f.Block(to), bits.OnesCount8(lanes)
+	b.Take(f.Block(from), lanes, &f.blank)
+	if to.IsLeaf() && f.fat != nil {
+		f.fat[to.Index()].Take(&f.fat[from.Index()], lanes, &f.blank)
+	}
+	f.meta[from.Index()].live &^= lanes
+	f.meta[to.Index()].live = 1<<n - 1
+	for lane, ref := range b.Refs[:n] {
+		if to.IsLeaf() {
+			f.slots.Replace(int32(ref), to.Slot(lane))
+		} else {
+			f.link(to.Slot(lane), block.Ref(ref))
+		}
+	}
+}
+
 // divide sorts a full block's boxes and one more along the axis on which their centres spread most,
 // and cuts at the widest gap that leaves at least three on each side. It returns a bit for each lane
-// on the side of the extra box. Nothing here branches on the data.
-func divide[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *broadside.Box[T, V]) uint {
+// on the side of the extra box.
+func divide[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *broadside.Box[T, V]) uint8 {
 	var offsets [3][overfull]T // from the extra box's centre, doubled
 	var spreads [3]T
 	dims := len(extra.Min)
@@ -74,8 +84,15 @@ func divide[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *
 		var sum, squares T
 		lo, hi, origin := b.Row(k), b.Row(dims+k), finitePart(extra.Min[k]+extra.Max[k])
 		for lane := range block.Lanes {
-			x := finitePart(lo[lane] + hi[lane] - origin)
+			x := lo[lane] + hi[lane] - origin
 			offsets[k][lane], sum, squares = x, sum+x, squares+T(x*x)
+		}
+		if !query.Finite(sum) { // the bits of a NaN differ between CPUs
+			sum, squares = 0, 0
+			for lane, x := range offsets[k] {
+				x = finitePart(x)
+				offsets[k][lane], sum, squares = x, sum+x, squares+T(x*x)
+			}
 		}
 		spreads[k] = T(overfull*squares) - T(sum*sum)
 	}
@@ -103,7 +120,7 @@ func divide[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *
 	for _, other := range [...]int{5, 3, 6} {
 		cut += (other - cut) * query.Bit(gap(other) > gap(cut))
 	}
-	return (sides[cut] ^ (sides[cut]>>block.Lanes - 1)) & (1<<block.Lanes - 1)
+	return uint8(sides[cut] ^ (sides[cut]>>block.Lanes - 1))
 }
 
 // sortNine is a sorting network: it sorts the rows and the columns of a square of three, and then

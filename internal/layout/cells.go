@@ -6,8 +6,8 @@ import (
 	"github.com/broadside/broadside/internal/forest"
 )
 
-// cell is a part of space.
-type cell[T broadside.Float, V broadside.Vec[T]] struct {
+// Cell is a part of space.
+type Cell[T broadside.Float, V broadside.Vec[T]] struct {
 	box  broadside.Box[T, V]
 	left int // levels that may lie below it
 }
@@ -16,10 +16,10 @@ type cell[T broadside.Float, V broadside.Vec[T]] struct {
 type space[T broadside.Float, V broadside.Vec[T]] interface {
 	// Locate returns the zone of a layer that a box belongs in, and a key for Digit.
 	Locate(box broadside.Box[T, V]) (zone int, key uint32)
-	Root(zone int) cell[T, V]
+	Root(zone int) Cell[T, V]
 	// Digit returns the child of c that a box belongs in, or own.
-	Digit(c *cell[T, V], key uint32, box broadside.Box[T, V]) int
-	Child(c *cell[T, V], digit int) cell[T, V]
+	Digit(c *Cell[T, V], key uint32, box broadside.Box[T, V]) int
+	Child(c *Cell[T, V], digit int) Cell[T, V]
 	// Keeps reports whether the item in a slot stays in its cell with a new box.
 	Keeps(s block.Slot, box broadside.Box[T, V]) bool
 }
@@ -44,16 +44,16 @@ type cells[T broadside.Float, V broadside.Vec[T]] struct {
 	space    space[T, V]
 	fan      int
 	maxItems int
-	of       []cell[T, V] // per frame block
+	of       []Cell[T, V] // per frame block
 }
 
 func (c *cells[T, V]) copyFrom(src *cells[T, V]) {
 	c.fan, c.maxItems, c.of = src.fan, src.maxItems, append(c.of[:0], src.of...)
 }
 
-func (c *cells[T, V]) name(r block.Ref, at cell[T, V]) block.Ref {
+func (c *cells[T, V]) name(r block.Ref, at Cell[T, V]) block.Ref {
 	for int(r.Index()) >= len(c.of) {
-		c.of = append(c.of, cell[T, V]{})
+		c.of = append(c.of, Cell[T, V]{})
 	}
 	c.of[r.Index()] = at
 	return r
@@ -69,7 +69,7 @@ func (c *cells[T, V]) holdsOwn(s block.Slot) bool {
 }
 
 // cellAt returns the cell that a lane of the frame belongs to.
-func (c *cells[T, V]) cellAt(s block.Slot) cell[T, V] {
+func (c *cells[T, V]) cellAt(s block.Slot) Cell[T, V] {
 	switch {
 	case s.Inner() == forest.Top:
 		return c.space.Root(s.Lane() % zonesPerLayer)

@@ -70,7 +70,7 @@ func (c *cells[T, V]) rebuildAt(s block.Slot) {
 }
 
 // build fills an empty lane with a cell, top down.
-func (p partition[T, V]) build(s block.Slot, at cell[T, V], picks []uint32) {
+func (p partition[T, V]) build(s block.Slot, at Cell[T, V], picks []uint32) {
 	f := p.f
 	if len(picks) == 0 {
 		return

@@ -92,20 +92,20 @@ func deposit(x int, mask uint32) (spread uint32) {
 }
 
 // Root implements space.
-func (g *Grid[T, V]) Root(zone int) cell[T, V] {
+func (g *Grid[T, V]) Root(zone int) Cell[T, V] {
 	if zone == cellZone {
-		return cell[T, V]{left: g.shape.levels}
+		return Cell[T, V]{left: g.shape.levels}
 	}
-	return cell[T, V]{}
+	return Cell[T, V]{}
 }
 
 // Digit implements space.
-func (g *Grid[T, V]) Digit(c *cell[T, V], key uint32, _ broadside.Box[T, V]) int {
+func (g *Grid[T, V]) Digit(c *Cell[T, V], key uint32, _ broadside.Box[T, V]) int {
 	return int(key >> (digitBits * (c.left - 1)) % block.Lanes)
 }
 
 // Child implements space.
-func (g *Grid[T, V]) Child(c *cell[T, V], _ int) cell[T, V] { return cell[T, V]{left: c.left - 1} }
+func (g *Grid[T, V]) Child(c *Cell[T, V], _ int) Cell[T, V] { return Cell[T, V]{left: c.left - 1} }
 
 // Keeps implements space.
 func (g *Grid[T, V]) Keeps(s block.Slot, b broadside.Box[T, V]) bool {

@@ -12,7 +12,7 @@ import (
 // Loose is the layout of a loose quadtree or octree.
 type Loose[T broadside.Float, V broadside.Vec[T]] struct {
 	cells[T, V]
-	world cell[T, V]
+	world Cell[T, V]
 	slack T // how far loose bounds reach past a cell, in half sides
 }
 
@@ -20,7 +20,7 @@ type Loose[T broadside.Float, V broadside.Vec[T]] struct {
 func NewLoose[T broadside.Float, V broadside.Vec[T]](
 	f *forest.Forest[T, V], world broadside.Box[T, V], maxDepth, maxItems int, looseness float64,
 ) *Loose[T, V] {
-	l := &Loose[T, V]{world: cell[T, V]{world, maxDepth - 1}, slack: T(min(looseness-1, float64(largest[T]())))}
+	l := &Loose[T, V]{world: Cell[T, V]{world, maxDepth - 1}, slack: T(min(looseness-1, float64(largest[T]())))}
 	l.cells = cells[T, V]{f: f, space: l, fan: 1 << len(world.Min), maxItems: maxItems}
 	return l
 }
@@ -32,7 +32,7 @@ func (l *Loose[T, V]) CopyFrom(src *Loose[T, V]) {
 }
 
 // Bytes returns the memory held beyond the forest.
-func (c *cells[T, V]) Bytes() int { return cap(c.of) * int(unsafe.Sizeof(cell[T, V]{})) }
+func (c *cells[T, V]) Bytes() int { return cap(c.of) * int(unsafe.Sizeof(Cell[T, V]{})) }
 
 // World returns the root's tight bounds.
 func (l *Loose[T, V]) World() broadside.Box[T, V] { return l.world.box }
@@ -53,7 +53,7 @@ func (l *Loose[T, V]) loosen(lo, hi T) (T, T) {
 	return lo - pad, hi + pad
 }
 
-func (l *Loose[T, V]) fits(c *cell[T, V], b *broadside.Box[T, V]) bool {
+func (l *Loose[T, V]) fits(c *Cell[T, V], b *broadside.Box[T, V]) bool {
 	for k := range len(b.Min) {
 		if lo, hi := l.loosen(c.box.Min[k], c.box.Max[k]); b.Min[k] < lo || b.Max[k] > hi {
 			return false
@@ -79,10 +79,10 @@ func (l *Loose[T, V]) Accepts(b *broadside.Box[T, V], strict bool) bool {
 func (l *Loose[T, V]) Locate(broadside.Box[T, V]) (int, uint32) { return 0, 0 }
 
 // Root implements space.
-func (l *Loose[T, V]) Root(int) cell[T, V] { return l.world }
+func (l *Loose[T, V]) Root(int) Cell[T, V] { return l.world }
 
 // Digit chooses the child that holds the box's centre: x varies fastest, low side first.
-func (l *Loose[T, V]) Digit(c *cell[T, V], _ uint32, b broadside.Box[T, V]) (digit int) {
+func (l *Loose[T, V]) Digit(c *Cell[T, V], _ uint32, b broadside.Box[T, V]) (digit int) {
 	for k := range len(b.Min) {
 		faces := [3]T{c.box.Min[k], middle(c.box.Min[k], c.box.Max[k]), c.box.Max[k]}
 		high := 0
@@ -98,7 +98,7 @@ func (l *Loose[T, V]) Digit(c *cell[T, V], _ uint32, b broadside.Box[T, V]) (dig
 }
 
 // Child implements space.
-func (l *Loose[T, V]) Child(c *cell[T, V], digit int) (child cell[T, V]) {
+func (l *Loose[T, V]) Child(c *Cell[T, V], digit int) (child Cell[T, V]) {
 	for k := range len(c.box.Min) {
 		faces, high := [3]T{c.box.Min[k], middle(c.box.Min[k], c.box.Max[k]), c.box.Max[k]}, digit>>k&1
 		child.box.Min[k], child.box.Max[k] = faces[high], faces[high+1]
@@ -130,7 +130,7 @@ func (l *Loose[T, V]) Doubled(toward V) (world broadside.Box[T, V], digit int, o
 
 // Expand puts the root under a new one, which Doubled gave.
 func (l *Loose[T, V]) Expand(world broadside.Box[T, V], digit int) {
-	l.world = cell[T, V]{world, l.world.left + 1}
+	l.world = Cell[T, V]{world, l.world.left + 1}
 	if s := Dynamic.Anchor(0); l.f.At(s) != 0 {
 		l.name(l.f.Wrap(s, forest.Frame, digit), l.world)
 	}

@@ -59,10 +59,12 @@ func anchorOf(l Layer, class int) block.Slot { return l.Anchor(classes - 1 - cla
 
 // Insert implements Layout.
 func (t *Tree[T, V]) Insert(id int32, box broadside.Box[T, V], category uint32, l Layer) {
-	var fat broadside.Box[T, V]
-	item := broadside.Item[T, V]{ID: id, Box: box, Category: category}
-	t.Fatten.Fresh(&fat, &item.Box, nil)
-	t.maintain(t.place(&item, &fat, l))
+	var item broadside.Item[T, V]
+	item.ID, item.Box, item.Category = id, box, category
+	if t.Fatten.Margin > 0 {
+		t.Fatten.Fresh(&box, &item.Box, nil)
+	}
+	t.maintain(t.place(&item, &box, l))
 }
 
 func (t *Tree[T, V]) place(item *broadside.Item[T, V], fat *broadside.Box[T, V], l Layer) block.Slot {
