@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/scene"
 	"github.com/broadside/broadside/internal/testkit"
 	"github.com/broadside/broadside/trees"
 )
@@ -154,4 +155,41 @@ func TestTreesStayTightUnderMotion(t *testing.T) {
 			require.Less(t, leafSize(index), 3*leafSize(&fresh), "%T, bulk %v", index, bulk)
 		}
 	}
+}
+
+// Boxes of very different sizes go in different buckets, which must not make the slab grow twice.
+func TestLoadedBytes(t *testing.T) {
+	const n = 20_000
+	var flat trees.BVH2[float32]
+	require.NoError(t, flat.Load(scene.Items(scene.Mixed[float32, [2]float32](n, 1).Boxes)))
+	require.LessOrEqual(t, flat.Stats().Bytes, 48*n)
+	var deep trees.BVH3[float32]
+	require.NoError(t, deep.Load(scene.Items(scene.Mixed[float32, [3]float32](n, 1).Boxes)))
+	require.LessOrEqual(t, deep.Stats().Bytes, 60*n)
+}
+
+// Items that jump, or that are replaced, leave overlap high in the tree, which only a rebuild mends.
+func TestTreesStayTightUnderJumps(t *testing.T) {
+	w := scene.Uniform[float32, [3]float32](8000, 50)
+	visits := func(tree *trees.BVH3[float32]) (n int) {
+		for node := range tree.Nodes() {
+			for _, q := range w.QueryBoxes {
+				if q.Overlaps(node.Box) {
+					n++
+				}
+			}
+		}
+		return n
+	}
+	var moved, inserted trees.BVH3[float32]
+	require.NoError(t, moved.Load(scene.Items(w.Boxes)))
+	limit := 5 * visits(&moved) / 2
+	for i, b := range w.Boxes {
+		require.NoError(t, inserted.Insert(int32(i), b, 1))
+		must(moved.Update(int32(i), w.Boxes[(i+1)%len(w.Boxes)]))
+		if i%500 == 0 {
+			require.LessOrEqual(t, visits(&moved), limit, "after %d jumps", i)
+		}
+	}
+	require.LessOrEqual(t, visits(&inserted), limit, "after inserts")
 }

@@ -84,8 +84,17 @@ func (f *Forest[T, V]) appendLeaf(b *Batch[T, V], r block.Ref) {
 	}
 }
 
-// Reserve makes room to build about n items.
-func (f *Forest[T, V]) Reserve(n int) { f.reserve(n/(block.Lanes-1) + min(n/block.Lanes, 32) + 1) }
+// Reserve makes room to build n items into a few buckets.
+func (f *Forest[T, V]) Reserve(n int) { f.reserve(blocksFor(n) + min(n/block.Lanes, 32)) }
+
+// blocksFor returns the number of blocks in a bucket that is built from n items.
+func blocksFor(n int) (blocks int) {
+	for blocks == 0 || n > 1 {
+		n = max((n+block.Lanes-1)/block.Lanes, 1)
+		blocks += n
+	}
+	return blocks
+}
 
 // Build makes a bucket of full blocks at an empty anchor, from the items of b that picks names, or
 // if that is nil from all. Their ids must be expected. It writes no lane above the anchor.
@@ -97,7 +106,7 @@ func (f *Forest[T, V]) Build(anchor block.Slot, b Batch[T, V], picks []uint32) {
 	if n == 0 {
 		return
 	}
-	f.Reserve(n)
+	f.reserve(blocksFor(n))
 	order := f.order(b.Items, picks, n)
 	zone, s := uint8(f.Zone(anchor)), f.scratch
 	level := Resize(s.links, (len(order)+block.Lanes-1)/block.Lanes)
