@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func nearestBox2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestBox2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -49,7 +49,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y5, Y5
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y6
 	VPAND      fill0<>+0(SB), Y6, Y6
@@ -64,11 +64,30 @@ open:
 	VMOVD      X7, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       128(R8)(BX*4), BX
 	VPCMPEQD   Y7, Y5, Y6
 	VPOR       Y6, Y5, Y5
 	VMOVUPS    Y5, (R9)
-	ANDQ       $+7, R10
-	MOVL       128(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VPSHUFD    $0x4e, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VPSHUFD    $0xb1, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VMOVD      X5, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       128(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	LEAQ       (R8)(R8*2), R8
+	LEAQ       (CX)(R8*8), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -142,32 +161,46 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       (CX)(R9*8), R9
-	VMOVUPS    (R8), Y5
-	VPERM2I128 $0x01, Y5, Y5, Y6
-	VPMINUD    Y6, Y5, Y7
-	VPSHUFD    $0x4e, Y7, Y6
-	VPMINUD    Y6, Y7, Y7
-	VPSHUFD    $0xb1, Y7, Y6
-	VPMINUD    Y6, Y7, Y7
-	VMOVD      X7, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y7, Y5, Y6
-	VPOR       Y6, Y5, Y5
-	VMOVUPS    Y5, (R8)
-	ANDQ       $+7, R10
-	MOVL       128(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y5
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	LEAQ         (BX)(BX*2), R10
+	LEAQ         (CX)(R10*8), R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         128(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y6
+	VPCMPEQD     Y6, Y5, Y6
+	VPOR         Y6, Y5, Y5
+	VMOVUPS      Y5, (R8)
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VMOVD        X5, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         128(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -198,7 +231,7 @@ DATA iota<>+24(SB)/8, $0x0000000700000006
 GLOBL iota<>(SB), RODATA|NOPTR, $32
 
 // func nearestSphere2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -248,7 +281,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y5, Y5
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR       iota<>+0(SB), Y5, Y5
@@ -262,11 +295,30 @@ open:
 	VMOVD      X6, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       128(R8)(BX*4), BX
 	VPCMPEQD   Y6, Y4, Y5
 	VPOR       Y5, Y4, Y4
 	VMOVUPS    Y4, (R9)
-	ANDQ       $+7, R10
-	MOVL       128(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y4, Y4, Y5
+	VPMINUD    Y5, Y4, Y4
+	VPSHUFD    $0x4e, Y4, Y5
+	VPMINUD    Y5, Y4, Y4
+	VPSHUFD    $0xb1, Y4, Y5
+	VPMINUD    Y5, Y4, Y4
+	VMOVD      X4, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       128(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	LEAQ       (R8)(R8*2), R8
+	LEAQ       (CX)(R8*8), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -338,32 +390,46 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       (CX)(R9*8), R9
-	VMOVUPS    (R8), Y4
-	VPERM2I128 $0x01, Y4, Y4, Y5
-	VPMINUD    Y5, Y4, Y6
-	VPSHUFD    $0x4e, Y6, Y5
-	VPMINUD    Y5, Y6, Y6
-	VPSHUFD    $0xb1, Y6, Y5
-	VPMINUD    Y5, Y6, Y6
-	VMOVD      X6, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y6, Y4, Y5
-	VPOR       Y5, Y4, Y4
-	VMOVUPS    Y4, (R8)
-	ANDQ       $+7, R10
-	MOVL       128(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y4
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	LEAQ         (BX)(BX*2), R10
+	LEAQ         (CX)(R10*8), R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         128(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y5
+	VPCMPEQD     Y5, Y4, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVUPS      Y4, (R8)
+	VPERM2I128   $0x01, Y4, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0xb1, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VMOVD        X4, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         128(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -376,7 +442,7 @@ stop:
 	RET
 
 // func nearestSlab2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -442,7 +508,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y10, Y10
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR       iota<>+0(SB), Y10, Y10
@@ -456,11 +522,30 @@ open:
 	VMOVD      X11, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       128(R8)(BX*4), BX
 	VPCMPEQD   Y11, Y9, Y10
 	VPOR       Y10, Y9, Y9
 	VMOVUPS    Y9, (R9)
-	ANDQ       $+7, R10
-	MOVL       128(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y9, Y9, Y10
+	VPMINUD    Y10, Y9, Y9
+	VPSHUFD    $0x4e, Y9, Y10
+	VPMINUD    Y10, Y9, Y9
+	VPSHUFD    $0xb1, Y9, Y10
+	VPMINUD    Y10, Y9, Y9
+	VMOVD      X9, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       128(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	LEAQ       (R8)(R8*2), R8
+	LEAQ       (CX)(R8*8), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -532,32 +617,46 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       (CX)(R9*8), R9
-	VMOVUPS    (R8), Y9
-	VPERM2I128 $0x01, Y9, Y9, Y10
-	VPMINUD    Y10, Y9, Y11
-	VPSHUFD    $0x4e, Y11, Y10
-	VPMINUD    Y10, Y11, Y11
-	VPSHUFD    $0xb1, Y11, Y10
-	VPMINUD    Y10, Y11, Y11
-	VMOVD      X11, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y11, Y9, Y10
-	VPOR       Y10, Y9, Y9
-	VMOVUPS    Y9, (R8)
-	ANDQ       $+7, R10
-	MOVL       128(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y9
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	LEAQ         (BX)(BX*2), R10
+	LEAQ         (CX)(R10*8), R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         128(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y10
+	VPCMPEQD     Y10, Y9, Y10
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, (R8)
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         128(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -582,7 +681,7 @@ DATA fill7f8000007f800000<>+24(SB)/8, $0x7f8000007f800000
 GLOBL fill7f8000007f800000<>(SB), RODATA|NOPTR, $32
 
 // func nearestPlanes2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestPlanes2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -646,7 +745,7 @@ planesDone2:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y2
 	VPAND      fill0<>+0(SB), Y2, Y2
@@ -661,11 +760,30 @@ planesDone2:
 	VMOVD      X3, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       128(R8)(BX*4), BX
 	VPCMPEQD   Y3, Y1, Y2
 	VPOR       Y2, Y1, Y1
 	VMOVUPS    Y1, (R9)
-	ANDQ       $+7, R10
-	MOVL       128(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSHUFD    $0x4e, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSHUFD    $0xb1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VMOVD      X1, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       128(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	LEAQ       (R8)(R8*2), R8
+	LEAQ       (CX)(R8*8), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -739,32 +857,46 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       (CX)(R9*8), R9
-	VMOVUPS    (R8), Y1
-	VPERM2I128 $0x01, Y1, Y1, Y2
-	VPMINUD    Y2, Y1, Y3
-	VPSHUFD    $0x4e, Y3, Y2
-	VPMINUD    Y2, Y3, Y3
-	VPSHUFD    $0xb1, Y3, Y2
-	VPMINUD    Y2, Y3, Y3
-	VMOVD      X3, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y3, Y1, Y2
-	VPOR       Y2, Y1, Y1
-	VMOVUPS    Y1, (R8)
-	ANDQ       $+7, R10
-	MOVL       128(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y1
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	LEAQ         (BX)(BX*2), R10
+	LEAQ         (CX)(R10*8), R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         128(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y2
+	VPCMPEQD     Y2, Y1, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVUPS      Y1, (R8)
+	VPERM2I128   $0x01, Y1, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VPSHUFD      $0x4e, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VPSHUFD      $0xb1, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VMOVD        X1, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         128(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -777,7 +909,7 @@ stop:
 	RET
 
 // func nearestBox3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestBox3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -827,7 +959,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y7, Y7
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y8
 	VPAND      fill0<>+0(SB), Y8, Y8
@@ -842,11 +974,31 @@ open:
 	VMOVD      X9, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       192(R8)(BX*4), BX
 	VPCMPEQD   Y9, Y7, Y8
 	VPOR       Y8, Y7, Y7
 	VMOVUPS    Y7, (R9)
-	ANDQ       $+7, R10
-	MOVL       192(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y7, Y7, Y8
+	VPMINUD    Y8, Y7, Y7
+	VPSHUFD    $0x4e, Y7, Y8
+	VPMINUD    Y8, Y7, Y7
+	VPSHUFD    $0xb1, Y7, Y8
+	VPMINUD    Y8, Y7, Y7
+	VMOVD      X7, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       192(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	SHLQ       $0x05, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -920,32 +1072,48 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	SHLQ       $0x05, R9
-	ADDQ       CX, R9
-	VMOVUPS    (R8), Y7
-	VPERM2I128 $0x01, Y7, Y7, Y8
-	VPMINUD    Y8, Y7, Y9
-	VPSHUFD    $0x4e, Y9, Y8
-	VPMINUD    Y8, Y9, Y9
-	VPSHUFD    $0xb1, Y9, Y8
-	VPMINUD    Y8, Y9, Y9
-	VMOVD      X9, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y9, Y7, Y8
-	VPOR       Y8, Y7, Y7
-	VMOVUPS    Y7, (R8)
-	ANDQ       $+7, R10
-	MOVL       192(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y7
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	MOVQ         BX, R10
+	SHLQ         $0x05, R10
+	ADDQ         CX, R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         192(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y8
+	VPCMPEQD     Y8, Y7, Y8
+	VPOR         Y8, Y7, Y7
+	VMOVUPS      Y7, (R8)
+	VPERM2I128   $0x01, Y7, Y7, Y8
+	VPMINUD      Y8, Y7, Y7
+	VPSHUFD      $0x4e, Y7, Y8
+	VPMINUD      Y8, Y7, Y7
+	VPSHUFD      $0xb1, Y7, Y8
+	VPMINUD      Y8, Y7, Y7
+	VMOVD        X7, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         192(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -958,7 +1126,7 @@ stop:
 	RET
 
 // func nearestSphere3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1016,7 +1184,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y6, Y6
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR       iota<>+0(SB), Y6, Y6
@@ -1030,11 +1198,31 @@ open:
 	VMOVD      X7, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       192(R8)(BX*4), BX
 	VPCMPEQD   Y7, Y5, Y6
 	VPOR       Y6, Y5, Y5
 	VMOVUPS    Y5, (R9)
-	ANDQ       $+7, R10
-	MOVL       192(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VPSHUFD    $0x4e, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VPSHUFD    $0xb1, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VMOVD      X5, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       192(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	SHLQ       $0x05, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -1106,32 +1294,48 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	SHLQ       $0x05, R9
-	ADDQ       CX, R9
-	VMOVUPS    (R8), Y5
-	VPERM2I128 $0x01, Y5, Y5, Y6
-	VPMINUD    Y6, Y5, Y7
-	VPSHUFD    $0x4e, Y7, Y6
-	VPMINUD    Y6, Y7, Y7
-	VPSHUFD    $0xb1, Y7, Y6
-	VPMINUD    Y6, Y7, Y7
-	VMOVD      X7, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y7, Y5, Y6
-	VPOR       Y6, Y5, Y5
-	VMOVUPS    Y5, (R8)
-	ANDQ       $+7, R10
-	MOVL       192(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y5
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	MOVQ         BX, R10
+	SHLQ         $0x05, R10
+	ADDQ         CX, R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         192(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y6
+	VPCMPEQD     Y6, Y5, Y6
+	VPOR         Y6, Y5, Y5
+	VMOVUPS      Y5, (R8)
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VMOVD        X5, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         192(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -1144,7 +1348,7 @@ stop:
 	RET
 
 // func nearestSlab3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1224,7 +1428,7 @@ open:
 	JEQ          stop
 	IMUL3Q       $+40, SI, R9
 	ADDQ         (AX), R9
-	MOVL         BX, 32(R9)
+	MOVL         BX, 36(R9)
 	VPCMPEQD     fill0<>+0(SB), Y10, Y10
 	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y10, Y10
@@ -1238,11 +1442,31 @@ open:
 	VMOVD        X11, R10
 	CMPQ         R10, DI
 	JHI          back
+	MOVQ         R10, BX
+	ANDQ         $+7, BX
+	MOVL         192(R8)(BX*4), BX
 	VPCMPEQD     Y11, Y9, Y10
 	VPOR         Y10, Y9, Y9
 	VMOVUPS      Y9, (R9)
-	ANDQ         $+7, R10
-	MOVL         192(R8)(R10*4), BX
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R9)
+	CMPQ         R11, DI
+	CMOVQHI      R10, R11
+	ANDQ         $+7, R11
+	MOVL         192(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
 	ADDQ         $+1, SI
 	JMP          open
 
@@ -1314,32 +1538,48 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	SHLQ       $0x05, R9
-	ADDQ       CX, R9
-	VMOVUPS    (R8), Y9
-	VPERM2I128 $0x01, Y9, Y9, Y10
-	VPMINUD    Y10, Y9, Y11
-	VPSHUFD    $0x4e, Y11, Y10
-	VPMINUD    Y10, Y11, Y11
-	VPSHUFD    $0xb1, Y11, Y10
-	VPMINUD    Y10, Y11, Y11
-	VMOVD      X11, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y11, Y9, Y10
-	VPOR       Y10, Y9, Y9
-	VMOVUPS    Y9, (R8)
-	ANDQ       $+7, R10
-	MOVL       192(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y9
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	MOVQ         BX, R10
+	SHLQ         $0x05, R10
+	ADDQ         CX, R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         192(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y10
+	VPCMPEQD     Y10, Y9, Y10
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, (R8)
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         192(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -1352,7 +1592,7 @@ stop:
 	RET
 
 // func nearestPlanes3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestPlanes3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1423,7 +1663,7 @@ planesDone2:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y2
 	VPAND      fill0<>+0(SB), Y2, Y2
@@ -1438,11 +1678,31 @@ planesDone2:
 	VMOVD      X3, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       192(R8)(BX*4), BX
 	VPCMPEQD   Y3, Y1, Y2
 	VPOR       Y2, Y1, Y1
 	VMOVUPS    Y1, (R9)
-	ANDQ       $+7, R10
-	MOVL       192(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSHUFD    $0x4e, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSHUFD    $0xb1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VMOVD      X1, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       192(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	SHLQ       $0x05, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -1516,32 +1776,48 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	SHLQ       $0x05, R9
-	ADDQ       CX, R9
-	VMOVUPS    (R8), Y1
-	VPERM2I128 $0x01, Y1, Y1, Y2
-	VPMINUD    Y2, Y1, Y3
-	VPSHUFD    $0x4e, Y3, Y2
-	VPMINUD    Y2, Y3, Y3
-	VPSHUFD    $0xb1, Y3, Y2
-	VPMINUD    Y2, Y3, Y3
-	VMOVD      X3, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y3, Y1, Y2
-	VPOR       Y2, Y1, Y1
-	VMOVUPS    Y1, (R8)
-	ANDQ       $+7, R10
-	MOVL       192(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y1
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	MOVQ         BX, R10
+	SHLQ         $0x05, R10
+	ADDQ         CX, R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         192(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y2
+	VPCMPEQD     Y2, Y1, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVUPS      Y1, (R8)
+	VPERM2I128   $0x01, Y1, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VPSHUFD      $0x4e, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VPSHUFD      $0xb1, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VMOVD        X1, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         192(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -1554,7 +1830,7 @@ stop:
 	RET
 
 // func nearestBox2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestBox2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1607,7 +1883,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y5, Y5
 	VMOVUPS    fill0<>+0(SB), Y6
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y6, Y6
@@ -1624,11 +1900,32 @@ open:
 	VMOVD      X7, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       256(R8)(BX*4), BX
 	VPCMPEQD   Y7, Y5, Y6
 	VPOR       Y6, Y5, Y5
 	VMOVUPS    Y5, (R9)
-	ANDQ       $+7, R10
-	MOVL       256(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VPSHUFD    $0x4e, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VPSHUFD    $0xb1, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VMOVD      X5, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       256(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	LEAQ       (R8)(R8*4), R8
+	LEAQ       (CX)(R8*8), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -1706,32 +2003,48 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	LEAQ       (R9)(R9*4), R9
-	LEAQ       (CX)(R9*8), R9
-	VMOVUPS    (R8), Y5
-	VPERM2I128 $0x01, Y5, Y5, Y6
-	VPMINUD    Y6, Y5, Y7
-	VPSHUFD    $0x4e, Y7, Y6
-	VPMINUD    Y6, Y7, Y7
-	VPSHUFD    $0xb1, Y7, Y6
-	VPMINUD    Y6, Y7, Y7
-	VMOVD      X7, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y7, Y5, Y6
-	VPOR       Y6, Y5, Y5
-	VMOVUPS    Y5, (R8)
-	ANDQ       $+7, R10
-	MOVL       256(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y5
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	LEAQ         (BX)(BX*4), R10
+	LEAQ         (CX)(R10*8), R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         256(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y6
+	VPCMPEQD     Y6, Y5, Y6
+	VPOR         Y6, Y5, Y5
+	VMOVUPS      Y5, (R8)
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VMOVD        X5, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         256(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -1744,7 +2057,7 @@ stop:
 	RET
 
 // func nearestSphere2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1810,7 +2123,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y6, Y6
 	VSHUFPS    $0xdd, Y5, Y4, Y4
 	VPERMPD    $0xd8, Y4, Y4
@@ -1826,11 +2139,32 @@ open:
 	VMOVD      X6, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       256(R8)(BX*4), BX
 	VPCMPEQD   Y6, Y4, Y5
 	VPOR       Y5, Y4, Y4
 	VMOVUPS    Y4, (R9)
-	ANDQ       $+7, R10
-	MOVL       256(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y4, Y4, Y5
+	VPMINUD    Y5, Y4, Y4
+	VPSHUFD    $0x4e, Y4, Y5
+	VPMINUD    Y5, Y4, Y4
+	VPSHUFD    $0xb1, Y4, Y5
+	VPMINUD    Y5, Y4, Y4
+	VMOVD      X4, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       256(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	LEAQ       (R8)(R8*4), R8
+	LEAQ       (CX)(R8*8), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -1905,32 +2239,48 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	LEAQ       (R9)(R9*4), R9
-	LEAQ       (CX)(R9*8), R9
-	VMOVUPS    (R8), Y4
-	VPERM2I128 $0x01, Y4, Y4, Y5
-	VPMINUD    Y5, Y4, Y6
-	VPSHUFD    $0x4e, Y6, Y5
-	VPMINUD    Y5, Y6, Y6
-	VPSHUFD    $0xb1, Y6, Y5
-	VPMINUD    Y5, Y6, Y6
-	VMOVD      X6, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y6, Y4, Y5
-	VPOR       Y5, Y4, Y4
-	VMOVUPS    Y4, (R8)
-	ANDQ       $+7, R10
-	MOVL       256(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y4
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	LEAQ         (BX)(BX*4), R10
+	LEAQ         (CX)(R10*8), R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         256(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y5
+	VPCMPEQD     Y5, Y4, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVUPS      Y4, (R8)
+	VPERM2I128   $0x01, Y4, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0xb1, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VMOVD        X4, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         256(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -1943,7 +2293,7 @@ stop:
 	RET
 
 // func nearestSlab2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2032,7 +2382,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y11, Y11
 	VSHUFPS    $0xdd, Y10, Y9, Y9
 	VPERMPD    $0xd8, Y9, Y9
@@ -2048,11 +2398,32 @@ open:
 	VMOVD      X11, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       256(R8)(BX*4), BX
 	VPCMPEQD   Y11, Y9, Y10
 	VPOR       Y10, Y9, Y9
 	VMOVUPS    Y9, (R9)
-	ANDQ       $+7, R10
-	MOVL       256(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y9, Y9, Y10
+	VPMINUD    Y10, Y9, Y9
+	VPSHUFD    $0x4e, Y9, Y10
+	VPMINUD    Y10, Y9, Y9
+	VPSHUFD    $0xb1, Y9, Y10
+	VPMINUD    Y10, Y9, Y9
+	VMOVD      X9, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       256(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	LEAQ       (R8)(R8*4), R8
+	LEAQ       (CX)(R8*8), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -2127,32 +2498,48 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	LEAQ       (R9)(R9*4), R9
-	LEAQ       (CX)(R9*8), R9
-	VMOVUPS    (R8), Y9
-	VPERM2I128 $0x01, Y9, Y9, Y10
-	VPMINUD    Y10, Y9, Y11
-	VPSHUFD    $0x4e, Y11, Y10
-	VPMINUD    Y10, Y11, Y11
-	VPSHUFD    $0xb1, Y11, Y10
-	VPMINUD    Y10, Y11, Y11
-	VMOVD      X11, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y11, Y9, Y10
-	VPOR       Y10, Y9, Y9
-	VMOVUPS    Y9, (R8)
-	ANDQ       $+7, R10
-	MOVL       256(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y9
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	LEAQ         (BX)(BX*4), R10
+	LEAQ         (CX)(R10*8), R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         256(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y10
+	VPCMPEQD     Y10, Y9, Y10
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, (R8)
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         256(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -2177,7 +2564,7 @@ DATA fill7ff0000000000000<>+24(SB)/8, $0x7ff0000000000000
 GLOBL fill7ff0000000000000<>(SB), RODATA|NOPTR, $32
 
 // func nearestPlanes2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestPlanes2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2258,7 +2645,7 @@ planesDone2:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
 	VMOVUPS    fill0<>+0(SB), Y2
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y2, Y2
@@ -2275,11 +2662,32 @@ planesDone2:
 	VMOVD      X3, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       256(R8)(BX*4), BX
 	VPCMPEQD   Y3, Y1, Y2
 	VPOR       Y2, Y1, Y1
 	VMOVUPS    Y1, (R9)
-	ANDQ       $+7, R10
-	MOVL       256(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSHUFD    $0x4e, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSHUFD    $0xb1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VMOVD      X1, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       256(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	LEAQ       (R8)(R8*4), R8
+	LEAQ       (CX)(R8*8), R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -2357,32 +2765,48 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	LEAQ       (R9)(R9*4), R9
-	LEAQ       (CX)(R9*8), R9
-	VMOVUPS    (R8), Y1
-	VPERM2I128 $0x01, Y1, Y1, Y2
-	VPMINUD    Y2, Y1, Y3
-	VPSHUFD    $0x4e, Y3, Y2
-	VPMINUD    Y2, Y3, Y3
-	VPSHUFD    $0xb1, Y3, Y2
-	VPMINUD    Y2, Y3, Y3
-	VMOVD      X3, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y3, Y1, Y2
-	VPOR       Y2, Y1, Y1
-	VMOVUPS    Y1, (R8)
-	ANDQ       $+7, R10
-	MOVL       256(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y1
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	LEAQ         (BX)(BX*4), R10
+	LEAQ         (CX)(R10*8), R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         256(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y2
+	VPCMPEQD     Y2, Y1, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVUPS      Y1, (R8)
+	VPERM2I128   $0x01, Y1, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VPSHUFD      $0x4e, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VPSHUFD      $0xb1, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VMOVD        X1, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         256(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -2395,7 +2819,7 @@ stop:
 	RET
 
 // func nearestBox3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestBox3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2458,7 +2882,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y7, Y7
 	VMOVUPS    fill0<>+0(SB), Y8
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y8, Y8
@@ -2475,11 +2899,34 @@ open:
 	VMOVD      X9, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       384(R8)(BX*4), BX
 	VPCMPEQD   Y9, Y7, Y8
 	VPOR       Y8, Y7, Y7
 	VMOVUPS    Y7, (R9)
-	ANDQ       $+7, R10
-	MOVL       384(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y7, Y7, Y8
+	VPMINUD    Y8, Y7, Y7
+	VPSHUFD    $0x4e, Y7, Y8
+	VPMINUD    Y8, Y7, Y7
+	VPSHUFD    $0xb1, Y7, Y8
+	VPMINUD    Y8, Y7, Y7
+	VMOVD      X7, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       384(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	IMUL3Q     $+56, R8, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -2557,32 +3004,50 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	IMUL3Q     $+56, R9, R9
-	ADDQ       CX, R9
-	VMOVUPS    (R8), Y7
-	VPERM2I128 $0x01, Y7, Y7, Y8
-	VPMINUD    Y8, Y7, Y9
-	VPSHUFD    $0x4e, Y9, Y8
-	VPMINUD    Y8, Y9, Y9
-	VPSHUFD    $0xb1, Y9, Y8
-	VPMINUD    Y8, Y9, Y9
-	VMOVD      X9, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y9, Y7, Y8
-	VPOR       Y8, Y7, Y7
-	VMOVUPS    Y7, (R8)
-	ANDQ       $+7, R10
-	MOVL       384(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y7
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	IMUL3Q       $+56, BX, R10
+	ADDQ         CX, R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         384(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y8
+	VPCMPEQD     Y8, Y7, Y8
+	VPOR         Y8, Y7, Y7
+	VMOVUPS      Y7, (R8)
+	VPERM2I128   $0x01, Y7, Y7, Y8
+	VPMINUD      Y8, Y7, Y7
+	VPSHUFD      $0x4e, Y7, Y8
+	VPMINUD      Y8, Y7, Y7
+	VPSHUFD      $0xb1, Y7, Y8
+	VPMINUD      Y8, Y7, Y7
+	VMOVD        X7, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         384(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -2595,7 +3060,7 @@ stop:
 	RET
 
 // func nearestSphere3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2676,7 +3141,7 @@ open:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y7, Y7
 	VSHUFPS    $0xdd, Y6, Y5, Y5
 	VPERMPD    $0xd8, Y5, Y5
@@ -2692,11 +3157,34 @@ open:
 	VMOVD      X7, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       384(R8)(BX*4), BX
 	VPCMPEQD   Y7, Y5, Y6
 	VPOR       Y6, Y5, Y5
 	VMOVUPS    Y5, (R9)
-	ANDQ       $+7, R10
-	MOVL       384(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VPSHUFD    $0x4e, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VPSHUFD    $0xb1, Y5, Y6
+	VPMINUD    Y6, Y5, Y5
+	VMOVD      X5, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       384(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	IMUL3Q     $+56, R8, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -2771,32 +3259,50 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	IMUL3Q     $+56, R9, R9
-	ADDQ       CX, R9
-	VMOVUPS    (R8), Y5
-	VPERM2I128 $0x01, Y5, Y5, Y6
-	VPMINUD    Y6, Y5, Y7
-	VPSHUFD    $0x4e, Y7, Y6
-	VPMINUD    Y6, Y7, Y7
-	VPSHUFD    $0xb1, Y7, Y6
-	VPMINUD    Y6, Y7, Y7
-	VMOVD      X7, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y7, Y5, Y6
-	VPOR       Y6, Y5, Y5
-	VMOVUPS    Y5, (R8)
-	ANDQ       $+7, R10
-	MOVL       384(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y5
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	IMUL3Q       $+56, BX, R10
+	ADDQ         CX, R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         384(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y6
+	VPCMPEQD     Y6, Y5, Y6
+	VPOR         Y6, Y5, Y5
+	VMOVUPS      Y5, (R8)
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VMOVD        X5, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         384(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -2809,7 +3315,7 @@ stop:
 	RET
 
 // func nearestSlab3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2920,7 +3426,7 @@ open:
 	JEQ          stop
 	IMUL3Q       $+40, SI, R9
 	ADDQ         (AX), R9
-	MOVL         BX, 32(R9)
+	MOVL         BX, 36(R9)
 	VPCMPEQD     fill0<>+0(SB), Y11, Y11
 	VSHUFPS      $0xdd, Y9, Y10, Y9
 	VPERMPD      $0xd8, Y9, Y9
@@ -2936,11 +3442,34 @@ open:
 	VMOVD        X11, R10
 	CMPQ         R10, DI
 	JHI          back
+	MOVQ         R10, BX
+	ANDQ         $+7, BX
+	MOVL         384(R8)(BX*4), BX
 	VPCMPEQD     Y11, Y9, Y10
 	VPOR         Y10, Y9, Y9
 	VMOVUPS      Y9, (R9)
-	ANDQ         $+7, R10
-	MOVL         384(R8)(R10*4), BX
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R9)
+	CMPQ         R11, DI
+	CMOVQHI      R10, R11
+	ANDQ         $+7, R11
+	MOVL         384(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
 	ADDQ         $+1, SI
 	JMP          open
 
@@ -3015,32 +3544,50 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	IMUL3Q     $+56, R9, R9
-	ADDQ       CX, R9
-	VMOVUPS    (R8), Y9
-	VPERM2I128 $0x01, Y9, Y9, Y10
-	VPMINUD    Y10, Y9, Y11
-	VPSHUFD    $0x4e, Y11, Y10
-	VPMINUD    Y10, Y11, Y11
-	VPSHUFD    $0xb1, Y11, Y10
-	VPMINUD    Y10, Y11, Y11
-	VMOVD      X11, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y11, Y9, Y10
-	VPOR       Y10, Y9, Y9
-	VMOVUPS    Y9, (R8)
-	ANDQ       $+7, R10
-	MOVL       384(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y9
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	IMUL3Q       $+56, BX, R10
+	ADDQ         CX, R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         384(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y10
+	VPCMPEQD     Y10, Y9, Y10
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, (R8)
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         384(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX
@@ -3053,7 +3600,7 @@ stop:
 	RET
 
 // func nearestPlanes3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·nearestPlanes3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -3146,7 +3693,7 @@ planesDone2:
 	JEQ        stop
 	IMUL3Q     $+40, SI, R9
 	ADDQ       (AX), R9
-	MOVL       BX, 32(R9)
+	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
 	VMOVUPS    fill0<>+0(SB), Y2
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y2, Y2
@@ -3163,11 +3710,34 @@ planesDone2:
 	VMOVD      X3, R10
 	CMPQ       R10, DI
 	JHI        back
+	MOVQ       R10, BX
+	ANDQ       $+7, BX
+	MOVL       384(R8)(BX*4), BX
 	VPCMPEQD   Y3, Y1, Y2
 	VPOR       Y2, Y1, Y1
 	VMOVUPS    Y1, (R9)
-	ANDQ       $+7, R10
-	MOVL       384(R8)(R10*4), BX
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSHUFD    $0x4e, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSHUFD    $0xb1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VMOVD      X1, R11
+	MOVL       R11, 32(R9)
+	CMPQ       R11, DI
+	CMOVQHI    R10, R11
+	ANDQ       $+7, R11
+	MOVL       384(R8)(R11*4), R8
+	ANDQ       $-8, R8
+	IMUL3Q     $+56, R8, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
 	ADDQ       $+1, SI
 	JMP        open
 
@@ -3245,32 +3815,50 @@ insert:
 	JMP  item
 
 back:
-	CMPQ       SI, $+0
-	JEQ        finished
-	SUBQ       $+1, SI
-	IMUL3Q     $+40, SI, R8
-	ADDQ       (AX), R8
-	MOVL       32(R8), R9
-	ANDQ       $-8, R9
-	IMUL3Q     $+56, R9, R9
-	ADDQ       CX, R9
-	VMOVUPS    (R8), Y1
-	VPERM2I128 $0x01, Y1, Y1, Y2
-	VPMINUD    Y2, Y1, Y3
-	VPSHUFD    $0x4e, Y3, Y2
-	VPMINUD    Y2, Y3, Y3
-	VPSHUFD    $0xb1, Y3, Y2
-	VPMINUD    Y2, Y3, Y3
-	VMOVD      X3, R10
-	CMPQ       R10, DI
-	JHI        back
-	VPCMPEQD   Y3, Y1, Y2
-	VPOR       Y2, Y1, Y1
-	VMOVUPS    Y1, (R8)
-	ANDQ       $+7, R10
-	MOVL       384(R9)(R10*4), BX
-	ADDQ       $+1, SI
-	JMP        open
+	CMPQ         SI, $+0
+	JEQ          finished
+	SUBQ         $+1, SI
+	IMUL3Q       $+40, SI, R8
+	ADDQ         (AX), R8
+	MOVL         32(R8), R9
+	CMPQ         R9, DI
+	JHI          back
+	VMOVUPS      (R8), Y1
+	MOVL         36(R8), BX
+	ANDQ         $-8, BX
+	IMUL3Q       $+56, BX, R10
+	ADDQ         CX, R10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         384(R10)(BX*4), BX
+	VBROADCASTSS 32(R8), Y2
+	VPCMPEQD     Y2, Y1, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVUPS      Y1, (R8)
+	VPERM2I128   $0x01, Y1, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VPSHUFD      $0x4e, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VPSHUFD      $0xb1, Y1, Y2
+	VPMINUD      Y2, Y1, Y1
+	VMOVD        X1, R11
+	MOVL         R11, 32(R8)
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         384(R10)(R11*4), R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
+	ADDQ         $+1, SI
+	JMP          open
 
 finished:
 	MOVQ $+1, CX

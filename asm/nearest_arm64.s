@@ -108,7 +108,7 @@ open:
 	BEQ stop
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
-	MOVW R5, 32(R9)
+	MOVW R5, 36(R9)
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e211c0b // and v11.16b, v0.16b, v1.16b
@@ -123,15 +123,30 @@ open:
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R7, R10
 	BHI back
+	AND $7, R10, R5
+	ADD R5<<2, R8, R5
+	MOVWU 128(R5), R5
 	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R9)
 	FMOVQ F10, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 128(R5), R5
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012b // fmov w11, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R11, 32(R9)
+	CMP R7, R11
+	CSEL HI, R10, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -220,25 +235,39 @@ back:
 	MOVD 0(R2), R8
 	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MADD R0, R3, R9, R9
+	CMP R7, R9
+	BHI back
 	FMOVQ 0(R8), F9
 	FMOVQ 16(R8), F10
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
-	WORD $0x6eb1a96b // uminv s11, v11.4s
-	WORD $0x1e26016a // fmov w10, s11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	CMP R7, R10
-	BHI back
+	MOVWU 36(R8), R5
+	AND $-8, R5, R5
+	MADD R0, R3, R5, R10
+	AND $7, R9, R5
+	ADD R5<<2, R10, R5
+	MOVWU 128(R5), R5
+	ADD $32, R8, R11
+	VLD1R (R11), [V11.S4]
 	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R8)
 	FMOVQ F10, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 128(R5), R5
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012b // fmov w11, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R11, 32(R8)
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R10, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -339,7 +368,7 @@ open:
 	BEQ stop
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
-	MOVW R5, 32(R9)
+	MOVW R5, 36(R9)
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
@@ -354,15 +383,30 @@ open:
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	CMP R7, R10
 	BHI back
+	AND $7, R10, R5
+	ADD R5<<2, R8, R5
+	MOVWU 128(R5), R5
 	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
 	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	FMOVQ F8, 0(R9)
 	FMOVQ F9, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 128(R5), R5
+	WORD $0x6ea96d08 // umin v8.4s, v8.4s, v9.4s
+	WORD $0x6eb1a908 // uminv s8, v8.4s
+	WORD $0x1e26010b // fmov w11, s8
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	MOVW R11, 32(R9)
+	CMP R7, R11
+	CSEL HI, R10, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -451,25 +495,39 @@ back:
 	MOVD 0(R2), R8
 	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MADD R0, R3, R9, R9
+	CMP R7, R9
+	BHI back
 	FMOVQ 0(R8), F8
 	FMOVQ 16(R8), F9
-	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
-	WORD $0x6eb1a94a // uminv s10, v10.4s
-	WORD $0x1e26014a // fmov w10, s10
-	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	CMP R7, R10
-	BHI back
+	MOVWU 36(R8), R5
+	AND $-8, R5, R5
+	MADD R0, R3, R5, R10
+	AND $7, R9, R5
+	ADD R5<<2, R10, R5
+	MOVWU 128(R5), R5
+	ADD $32, R8, R11
+	VLD1R (R11), [V10.S4]
 	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
 	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	FMOVQ F8, 0(R8)
 	FMOVQ F9, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 128(R5), R5
+	WORD $0x6ea96d08 // umin v8.4s, v8.4s, v9.4s
+	WORD $0x6eb1a908 // uminv s8, v8.4s
+	WORD $0x1e26010b // fmov w11, s8
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	MOVW R11, 32(R8)
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R10, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -604,7 +662,7 @@ open:
 	BEQ stop
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
-	MOVW R5, 32(R9)
+	MOVW R5, 36(R9)
 	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
 	WORD $0x6ea28e30 // cmeq v16.4s, v17.4s, v2.4s
 	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
@@ -619,15 +677,30 @@ open:
 	WORD $0x4e040631 // dup v17.4s, v17.s[0]
 	CMP R7, R10
 	BHI back
+	AND $7, R10, R5
+	ADD R5<<2, R8, R5
+	MOVWU 128(R5), R5
 	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
 	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
 	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
 	FMOVQ F15, 0(R9)
 	FMOVQ F16, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 128(R5), R5
+	WORD $0x6eb06def // umin v15.4s, v15.4s, v16.4s
+	WORD $0x6eb1a9ef // uminv s15, v15.4s
+	WORD $0x1e2601eb // fmov w11, s15
+	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	MOVW R11, 32(R9)
+	CMP R7, R11
+	CSEL HI, R10, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -716,25 +789,39 @@ back:
 	MOVD 0(R2), R8
 	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MADD R0, R3, R9, R9
+	CMP R7, R9
+	BHI back
 	FMOVQ 0(R8), F15
 	FMOVQ 16(R8), F16
-	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
-	WORD $0x6eb1aa31 // uminv s17, v17.4s
-	WORD $0x1e26022a // fmov w10, s17
-	WORD $0x4e040631 // dup v17.4s, v17.s[0]
-	CMP R7, R10
-	BHI back
+	MOVWU 36(R8), R5
+	AND $-8, R5, R5
+	MADD R0, R3, R5, R10
+	AND $7, R9, R5
+	ADD R5<<2, R10, R5
+	MOVWU 128(R5), R5
+	ADD $32, R8, R11
+	VLD1R (R11), [V17.S4]
 	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
 	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
 	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
 	FMOVQ F15, 0(R8)
 	FMOVQ F16, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 128(R5), R5
+	WORD $0x6eb06def // umin v15.4s, v15.4s, v16.4s
+	WORD $0x6eb1a9ef // uminv s15, v15.4s
+	WORD $0x1e2601eb // fmov w11, s15
+	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	MOVW R11, 32(R8)
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R10, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -842,7 +929,7 @@ planesDone2:
 	BEQ stop
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
-	MOVW R5, 32(R9)
+	MOVW R5, 36(R9)
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
@@ -857,15 +944,30 @@ planesDone2:
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R7, R10
 	BHI back
+	AND $7, R10, R5
+	ADD R5<<2, R8, R5
+	MOVWU 128(R5), R5
 	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
 	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R9)
 	FMOVQ F6, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 128(R5), R5
+	WORD $0x6ea66ca5 // umin v5.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8a5 // uminv s5, v5.4s
+	WORD $0x1e2600ab // fmov w11, s5
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	MOVW R11, 32(R9)
+	CMP R7, R11
+	CSEL HI, R10, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -954,25 +1056,39 @@ back:
 	MOVD 0(R2), R8
 	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MADD R0, R3, R9, R9
+	CMP R7, R9
+	BHI back
 	FMOVQ 0(R8), F5
 	FMOVQ 16(R8), F6
-	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
-	WORD $0x6eb1a8e7 // uminv s7, v7.4s
-	WORD $0x1e2600ea // fmov w10, s7
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	CMP R7, R10
-	BHI back
+	MOVWU 36(R8), R5
+	AND $-8, R5, R5
+	MADD R0, R3, R5, R10
+	AND $7, R9, R5
+	ADD R5<<2, R10, R5
+	MOVWU 128(R5), R5
+	ADD $32, R8, R11
+	VLD1R (R11), [V7.S4]
 	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
 	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R8)
 	FMOVQ F6, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 128(R5), R5
+	WORD $0x6ea66ca5 // umin v5.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8a5 // uminv s5, v5.4s
+	WORD $0x1e2600ab // fmov w11, s5
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	MOVW R11, 32(R8)
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R10, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -1072,7 +1188,7 @@ open:
 	BEQ stop
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
-	MOVW R4, 32(R8)
+	MOVW R4, 36(R8)
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e211c0d // and v13.16b, v0.16b, v1.16b
@@ -1087,15 +1203,31 @@ open:
 	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
 	CMP R6, R9
 	BHI back
+	AND $7, R9, R4
+	ADD R4<<2, R7, R4
+	MOVWU 192(R4), R4
 	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
 	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ F11, 0(R8)
 	FMOVQ F12, 16(R8)
-	AND $7, R9, R9
-	ADD R9<<2, R7, R4
-	MOVWU 192(R4), R4
+	WORD $0x6eac6d6b // umin v11.4s, v11.4s, v12.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e26016a // fmov w10, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	MOVW R10, 32(R8)
+	CMP R6, R10
+	CSEL HI, R9, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -1184,25 +1316,40 @@ back:
 	MOVD 0(R1), R7
 	MADD R0, R7, R5, R7
 	MOVWU 32(R7), R8
-	AND $-8, R8, R8
-	ADD R8<<5, R2, R8
+	CMP R6, R8
+	BHI back
 	FMOVQ 0(R7), F11
 	FMOVQ 16(R7), F12
-	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
-	WORD $0x6eb1a9ad // uminv s13, v13.4s
-	WORD $0x1e2601a9 // fmov w9, s13
-	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
-	CMP R6, R9
-	BHI back
+	MOVWU 36(R7), R4
+	AND $-8, R4, R4
+	ADD R4<<5, R2, R9
+	AND $7, R8, R4
+	ADD R4<<2, R9, R4
+	MOVWU 192(R4), R4
+	ADD $32, R7, R10
+	VLD1R (R10), [V13.S4]
 	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
 	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ F11, 0(R7)
 	FMOVQ F12, 16(R7)
-	AND $7, R9, R9
-	ADD R9<<2, R8, R4
-	MOVWU 192(R4), R4
+	WORD $0x6eac6d6b // umin v11.4s, v11.4s, v12.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e26016a // fmov w10, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	MOVW R10, 32(R7)
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R9, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -1324,7 +1471,7 @@ open:
 	BEQ stop
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
-	MOVW R4, 32(R8)
+	MOVW R4, 36(R8)
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
@@ -1339,15 +1486,31 @@ open:
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R6, R9
 	BHI back
+	AND $7, R9, R4
+	ADD R4<<2, R7, R4
+	MOVWU 192(R4), R4
 	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R8)
 	FMOVQ F10, 16(R8)
-	AND $7, R9, R9
-	ADD R9<<2, R7, R4
-	MOVWU 192(R4), R4
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012a // fmov w10, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R10, 32(R8)
+	CMP R6, R10
+	CSEL HI, R9, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -1436,25 +1599,40 @@ back:
 	MOVD 0(R1), R7
 	MADD R0, R7, R5, R7
 	MOVWU 32(R7), R8
-	AND $-8, R8, R8
-	ADD R8<<5, R2, R8
+	CMP R6, R8
+	BHI back
 	FMOVQ 0(R7), F9
 	FMOVQ 16(R7), F10
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
-	WORD $0x6eb1a96b // uminv s11, v11.4s
-	WORD $0x1e260169 // fmov w9, s11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	CMP R6, R9
-	BHI back
+	MOVWU 36(R7), R4
+	AND $-8, R4, R4
+	ADD R4<<5, R2, R9
+	AND $7, R8, R4
+	ADD R4<<2, R9, R4
+	MOVWU 192(R4), R4
+	ADD $32, R7, R10
+	VLD1R (R10), [V11.S4]
 	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R7)
 	FMOVQ F10, 16(R7)
-	AND $7, R9, R9
-	ADD R9<<2, R8, R4
-	MOVWU 192(R4), R4
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012a // fmov w10, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R10, 32(R7)
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R9, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -1618,7 +1796,7 @@ open:
 	BEQ stop
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
-	MOVW R4, 32(R8)
+	MOVW R4, 36(R8)
 	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
 	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
 	WORD $0x4e231ed5 // and v21.16b, v22.16b, v3.16b
@@ -1633,15 +1811,31 @@ open:
 	WORD $0x4e040694 // dup v20.4s, v20.s[0]
 	CMP R6, R9
 	BHI back
+	AND $7, R9, R4
+	ADD R4<<2, R7, R4
+	MOVWU 192(R4), R4
 	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
 	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
 	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 	FMOVQ F18, 0(R8)
 	FMOVQ F19, 16(R8)
-	AND $7, R9, R9
-	ADD R9<<2, R7, R4
-	MOVWU 192(R4), R4
+	WORD $0x6eb36e52 // umin v18.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa52 // uminv s18, v18.4s
+	WORD $0x1e26024a // fmov w10, s18
+	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	MOVW R10, 32(R8)
+	CMP R6, R10
+	CSEL HI, R9, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -1730,25 +1924,40 @@ back:
 	MOVD 0(R1), R7
 	MADD R0, R7, R5, R7
 	MOVWU 32(R7), R8
-	AND $-8, R8, R8
-	ADD R8<<5, R2, R8
+	CMP R6, R8
+	BHI back
 	FMOVQ 0(R7), F18
 	FMOVQ 16(R7), F19
-	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
-	WORD $0x6eb1aa94 // uminv s20, v20.4s
-	WORD $0x1e260289 // fmov w9, s20
-	WORD $0x4e040694 // dup v20.4s, v20.s[0]
-	CMP R6, R9
-	BHI back
+	MOVWU 36(R7), R4
+	AND $-8, R4, R4
+	ADD R4<<5, R2, R9
+	AND $7, R8, R4
+	ADD R4<<2, R9, R4
+	MOVWU 192(R4), R4
+	ADD $32, R7, R10
+	VLD1R (R10), [V20.S4]
 	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
 	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
 	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 	FMOVQ F18, 0(R7)
 	FMOVQ F19, 16(R7)
-	AND $7, R9, R9
-	ADD R9<<2, R8, R4
-	MOVWU 192(R4), R4
+	WORD $0x6eb36e52 // umin v18.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa52 // uminv s18, v18.4s
+	WORD $0x1e26024a // fmov w10, s18
+	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	MOVW R10, 32(R7)
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R9, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -1872,7 +2081,7 @@ planesDone2:
 	BEQ stop
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
-	MOVW R4, 32(R8)
+	MOVW R4, 36(R8)
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
@@ -1887,15 +2096,31 @@ planesDone2:
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R6, R9
 	BHI back
+	AND $7, R9, R4
+	ADD R4<<2, R7, R4
+	MOVWU 192(R4), R4
 	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
 	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R8)
 	FMOVQ F6, 16(R8)
-	AND $7, R9, R9
-	ADD R9<<2, R7, R4
-	MOVWU 192(R4), R4
+	WORD $0x6ea66ca5 // umin v5.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8a5 // uminv s5, v5.4s
+	WORD $0x1e2600aa // fmov w10, s5
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	MOVW R10, 32(R8)
+	CMP R6, R10
+	CSEL HI, R9, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -1984,25 +2209,40 @@ back:
 	MOVD 0(R1), R7
 	MADD R0, R7, R5, R7
 	MOVWU 32(R7), R8
-	AND $-8, R8, R8
-	ADD R8<<5, R2, R8
+	CMP R6, R8
+	BHI back
 	FMOVQ 0(R7), F5
 	FMOVQ 16(R7), F6
-	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
-	WORD $0x6eb1a8e7 // uminv s7, v7.4s
-	WORD $0x1e2600e9 // fmov w9, s7
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	CMP R6, R9
-	BHI back
+	MOVWU 36(R7), R4
+	AND $-8, R4, R4
+	ADD R4<<5, R2, R9
+	AND $7, R8, R4
+	ADD R4<<2, R9, R4
+	MOVWU 192(R4), R4
+	ADD $32, R7, R10
+	VLD1R (R10), [V7.S4]
 	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
 	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R7)
 	FMOVQ F6, 16(R7)
-	AND $7, R9, R9
-	ADD R9<<2, R8, R4
-	MOVWU 192(R4), R4
+	WORD $0x6ea66ca5 // umin v5.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8a5 // uminv s5, v5.4s
+	WORD $0x1e2600aa // fmov w10, s5
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	MOVW R10, 32(R7)
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R9, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -2110,7 +2350,7 @@ open:
 	BEQ stop
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
-	MOVW R4, 32(R8)
+	MOVW R4, 36(R8)
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e80580b // uzp2 v11.4s, v0.4s, v0.4s
@@ -2127,15 +2367,32 @@ open:
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R6, R9
 	BHI back
+	AND $7, R9, R4
+	ADD R4<<2, R7, R4
+	MOVWU 256(R4), R4
 	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R8)
 	FMOVQ F10, 16(R8)
-	AND $7, R9, R9
-	ADD R9<<2, R7, R4
-	MOVWU 256(R4), R4
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012a // fmov w10, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R10, 32(R8)
+	CMP R6, R10
+	CSEL HI, R9, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -2228,25 +2485,41 @@ back:
 	MOVD 0(R1), R7
 	MADD R0, R7, R5, R7
 	MOVWU 32(R7), R8
-	AND $-8, R8, R8
-	MADD R0, R2, R8, R8
+	CMP R6, R8
+	BHI back
 	FMOVQ 0(R7), F9
 	FMOVQ 16(R7), F10
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
-	WORD $0x6eb1a96b // uminv s11, v11.4s
-	WORD $0x1e260169 // fmov w9, s11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	CMP R6, R9
-	BHI back
+	MOVWU 36(R7), R4
+	AND $-8, R4, R4
+	MADD R0, R2, R4, R9
+	AND $7, R8, R4
+	ADD R4<<2, R9, R4
+	MOVWU 256(R4), R4
+	ADD $32, R7, R10
+	VLD1R (R10), [V11.S4]
 	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R7)
 	FMOVQ F10, 16(R7)
-	AND $7, R9, R9
-	ADD R9<<2, R8, R4
-	MOVWU 256(R4), R4
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012a // fmov w10, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R10, 32(R7)
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R9, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -2388,7 +2661,7 @@ open:
 	BEQ stop
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
-	MOVW R4, 32(R8)
+	MOVW R4, 36(R8)
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
@@ -2405,15 +2678,32 @@ open:
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	CMP R6, R9
 	BHI back
+	AND $7, R9, R4
+	ADD R4<<2, R7, R4
+	MOVWU 256(R4), R4
 	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
 	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	FMOVQ F8, 0(R8)
 	FMOVQ F9, 16(R8)
-	AND $7, R9, R9
-	ADD R9<<2, R7, R4
-	MOVWU 256(R4), R4
+	WORD $0x6ea96d08 // umin v8.4s, v8.4s, v9.4s
+	WORD $0x6eb1a908 // uminv s8, v8.4s
+	WORD $0x1e26010a // fmov w10, s8
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	MOVW R10, 32(R8)
+	CMP R6, R10
+	CSEL HI, R9, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -2506,25 +2796,41 @@ back:
 	MOVD 0(R1), R7
 	MADD R0, R7, R5, R7
 	MOVWU 32(R7), R8
-	AND $-8, R8, R8
-	MADD R0, R2, R8, R8
+	CMP R6, R8
+	BHI back
 	FMOVQ 0(R7), F8
 	FMOVQ 16(R7), F9
-	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
-	WORD $0x6eb1a94a // uminv s10, v10.4s
-	WORD $0x1e260149 // fmov w9, s10
-	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	CMP R6, R9
-	BHI back
+	MOVWU 36(R7), R4
+	AND $-8, R4, R4
+	MADD R0, R2, R4, R9
+	AND $7, R8, R4
+	ADD R4<<2, R9, R4
+	MOVWU 256(R4), R4
+	ADD $32, R7, R10
+	VLD1R (R10), [V10.S4]
 	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
 	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	FMOVQ F8, 0(R7)
 	FMOVQ F9, 16(R7)
-	AND $7, R9, R9
-	ADD R9<<2, R8, R4
-	MOVWU 256(R4), R4
+	WORD $0x6ea96d08 // umin v8.4s, v8.4s, v9.4s
+	WORD $0x6eb1a908 // uminv s8, v8.4s
+	WORD $0x1e26010a // fmov w10, s8
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	MOVW R10, 32(R7)
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R9, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -2712,7 +3018,7 @@ open:
 	BEQ stop
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
-	MOVW R4, 32(R8)
+	MOVW R4, 36(R8)
 	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
 	WORD $0x6ea28e72 // cmeq v18.4s, v19.4s, v2.4s
 	WORD $0x4e945ab3 // uzp2 v19.4s, v21.4s, v20.4s
@@ -2729,15 +3035,32 @@ open:
 	WORD $0x4e040631 // dup v17.4s, v17.s[0]
 	CMP R6, R9
 	BHI back
+	AND $7, R9, R4
+	ADD R4<<2, R7, R4
+	MOVWU 256(R4), R4
 	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
 	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
 	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
 	FMOVQ F15, 0(R8)
 	FMOVQ F16, 16(R8)
-	AND $7, R9, R9
-	ADD R9<<2, R7, R4
-	MOVWU 256(R4), R4
+	WORD $0x6eb06def // umin v15.4s, v15.4s, v16.4s
+	WORD $0x6eb1a9ef // uminv s15, v15.4s
+	WORD $0x1e2601ea // fmov w10, s15
+	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	MOVW R10, 32(R8)
+	CMP R6, R10
+	CSEL HI, R9, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -2830,25 +3153,41 @@ back:
 	MOVD 0(R1), R7
 	MADD R0, R7, R5, R7
 	MOVWU 32(R7), R8
-	AND $-8, R8, R8
-	MADD R0, R2, R8, R8
+	CMP R6, R8
+	BHI back
 	FMOVQ 0(R7), F15
 	FMOVQ 16(R7), F16
-	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
-	WORD $0x6eb1aa31 // uminv s17, v17.4s
-	WORD $0x1e260229 // fmov w9, s17
-	WORD $0x4e040631 // dup v17.4s, v17.s[0]
-	CMP R6, R9
-	BHI back
+	MOVWU 36(R7), R4
+	AND $-8, R4, R4
+	MADD R0, R2, R4, R9
+	AND $7, R8, R4
+	ADD R4<<2, R9, R4
+	MOVWU 256(R4), R4
+	ADD $32, R7, R10
+	VLD1R (R10), [V17.S4]
 	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
 	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
 	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
 	FMOVQ F15, 0(R7)
 	FMOVQ F16, 16(R7)
-	AND $7, R9, R9
-	ADD R9<<2, R8, R4
-	MOVWU 256(R4), R4
+	WORD $0x6eb06def // umin v15.4s, v15.4s, v16.4s
+	WORD $0x6eb1a9ef // uminv s15, v15.4s
+	WORD $0x1e2601ea // fmov w10, s15
+	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	MOVW R10, 32(R7)
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R9, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -2993,7 +3332,7 @@ planesDone2:
 	BEQ stop
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
-	MOVW R4, 32(R8)
+	MOVW R4, 36(R8)
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
@@ -3010,15 +3349,32 @@ planesDone2:
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R6, R9
 	BHI back
+	AND $7, R9, R4
+	ADD R4<<2, R7, R4
+	MOVWU 256(R4), R4
 	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
 	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R8)
 	FMOVQ F6, 16(R8)
-	AND $7, R9, R9
-	ADD R9<<2, R7, R4
-	MOVWU 256(R4), R4
+	WORD $0x6ea66ca5 // umin v5.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8a5 // uminv s5, v5.4s
+	WORD $0x1e2600aa // fmov w10, s5
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	MOVW R10, 32(R8)
+	CMP R6, R10
+	CSEL HI, R9, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -3111,25 +3467,41 @@ back:
 	MOVD 0(R1), R7
 	MADD R0, R7, R5, R7
 	MOVWU 32(R7), R8
-	AND $-8, R8, R8
-	MADD R0, R2, R8, R8
+	CMP R6, R8
+	BHI back
 	FMOVQ 0(R7), F5
 	FMOVQ 16(R7), F6
-	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
-	WORD $0x6eb1a8e7 // uminv s7, v7.4s
-	WORD $0x1e2600e9 // fmov w9, s7
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	CMP R6, R9
-	BHI back
+	MOVWU 36(R7), R4
+	AND $-8, R4, R4
+	MADD R0, R2, R4, R9
+	AND $7, R8, R4
+	ADD R4<<2, R9, R4
+	MOVWU 256(R4), R4
+	ADD $32, R7, R10
+	VLD1R (R10), [V7.S4]
 	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
 	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R7)
 	FMOVQ F6, 16(R7)
-	AND $7, R9, R9
-	ADD R9<<2, R8, R4
-	MOVWU 256(R4), R4
+	WORD $0x6ea66ca5 // umin v5.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8a5 // uminv s5, v5.4s
+	WORD $0x1e2600aa // fmov w10, s5
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	MOVW R10, 32(R7)
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R9, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
 	ADD $1, R5, R5
 	B open
 
@@ -3266,7 +3638,7 @@ open:
 	BEQ stop
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
-	MOVW R5, 32(R9)
+	MOVW R5, 36(R9)
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e80580d // uzp2 v13.4s, v0.4s, v0.4s
@@ -3283,15 +3655,34 @@ open:
 	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
 	CMP R7, R10
 	BHI back
+	AND $7, R10, R5
+	ADD R5<<2, R8, R5
+	MOVWU 384(R5), R5
 	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
 	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ F11, 0(R9)
 	FMOVQ F12, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 384(R5), R5
+	WORD $0x6eac6d6b // umin v11.4s, v11.4s, v12.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e26016b // fmov w11, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	MOVW R11, 32(R9)
+	CMP R7, R11
+	CSEL HI, R10, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -3384,25 +3775,43 @@ back:
 	MOVD 0(R2), R8
 	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MADD R0, R3, R9, R9
+	CMP R7, R9
+	BHI back
 	FMOVQ 0(R8), F11
 	FMOVQ 16(R8), F12
-	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
-	WORD $0x6eb1a9ad // uminv s13, v13.4s
-	WORD $0x1e2601aa // fmov w10, s13
-	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
-	CMP R7, R10
-	BHI back
+	MOVWU 36(R8), R5
+	AND $-8, R5, R5
+	MADD R0, R3, R5, R10
+	AND $7, R9, R5
+	ADD R5<<2, R10, R5
+	MOVWU 384(R5), R5
+	ADD $32, R8, R11
+	VLD1R (R11), [V13.S4]
 	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
 	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ F11, 0(R8)
 	FMOVQ F12, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 384(R5), R5
+	WORD $0x6eac6d6b // umin v11.4s, v11.4s, v12.4s
+	WORD $0x6eb1a96b // uminv s11, v11.4s
+	WORD $0x1e26016b // fmov w11, s11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	MOVW R11, 32(R8)
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R10, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -3587,7 +3996,7 @@ open:
 	BEQ stop
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
-	MOVW R5, 32(R9)
+	MOVW R5, 36(R9)
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
@@ -3604,15 +4013,34 @@ open:
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R7, R10
 	BHI back
+	AND $7, R10, R5
+	ADD R5<<2, R8, R5
+	MOVWU 384(R5), R5
 	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R9)
 	FMOVQ F10, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 384(R5), R5
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012b // fmov w11, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R11, 32(R9)
+	CMP R7, R11
+	CSEL HI, R10, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -3705,25 +4133,43 @@ back:
 	MOVD 0(R2), R8
 	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MADD R0, R3, R9, R9
+	CMP R7, R9
+	BHI back
 	FMOVQ 0(R8), F9
 	FMOVQ 16(R8), F10
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
-	WORD $0x6eb1a96b // uminv s11, v11.4s
-	WORD $0x1e26016a // fmov w10, s11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	CMP R7, R10
-	BHI back
+	MOVWU 36(R8), R5
+	AND $-8, R5, R5
+	MADD R0, R3, R5, R10
+	AND $7, R9, R5
+	ADD R5<<2, R10, R5
+	MOVWU 384(R5), R5
+	ADD $32, R8, R11
+	VLD1R (R11), [V11.S4]
 	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R8)
 	FMOVQ F10, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 384(R5), R5
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012b // fmov w11, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R11, 32(R8)
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R10, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -3962,7 +4408,7 @@ open:
 	BEQ stop
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
-	MOVW R5, 32(R9)
+	MOVW R5, 36(R9)
 	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
 	WORD $0x6ea28eb4 // cmeq v20.4s, v21.4s, v2.4s
 	WORD $0x4e965b15 // uzp2 v21.4s, v24.4s, v22.4s
@@ -3979,15 +4425,34 @@ open:
 	WORD $0x4e040694 // dup v20.4s, v20.s[0]
 	CMP R7, R10
 	BHI back
+	AND $7, R10, R5
+	ADD R5<<2, R8, R5
+	MOVWU 384(R5), R5
 	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
 	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
 	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 	FMOVQ F18, 0(R9)
 	FMOVQ F19, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 384(R5), R5
+	WORD $0x6eb36e52 // umin v18.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa52 // uminv s18, v18.4s
+	WORD $0x1e26024b // fmov w11, s18
+	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	MOVW R11, 32(R9)
+	CMP R7, R11
+	CSEL HI, R10, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -4080,25 +4545,43 @@ back:
 	MOVD 0(R2), R8
 	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MADD R0, R3, R9, R9
+	CMP R7, R9
+	BHI back
 	FMOVQ 0(R8), F18
 	FMOVQ 16(R8), F19
-	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
-	WORD $0x6eb1aa94 // uminv s20, v20.4s
-	WORD $0x1e26028a // fmov w10, s20
-	WORD $0x4e040694 // dup v20.4s, v20.s[0]
-	CMP R7, R10
-	BHI back
+	MOVWU 36(R8), R5
+	AND $-8, R5, R5
+	MADD R0, R3, R5, R10
+	AND $7, R9, R5
+	ADD R5<<2, R10, R5
+	MOVWU 384(R5), R5
+	ADD $32, R8, R11
+	VLD1R (R11), [V20.S4]
 	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
 	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
 	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 	FMOVQ F18, 0(R8)
 	FMOVQ F19, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 384(R5), R5
+	WORD $0x6eb36e52 // umin v18.4s, v18.4s, v19.4s
+	WORD $0x6eb1aa52 // uminv s18, v18.4s
+	WORD $0x1e26024b // fmov w11, s18
+	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	MOVW R11, 32(R8)
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R10, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -4275,7 +4758,7 @@ planesDone2:
 	BEQ stop
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
-	MOVW R5, 32(R9)
+	MOVW R5, 36(R9)
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
@@ -4292,15 +4775,34 @@ planesDone2:
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R7, R10
 	BHI back
+	AND $7, R10, R5
+	ADD R5<<2, R8, R5
+	MOVWU 384(R5), R5
 	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
 	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R9)
 	FMOVQ F6, 16(R9)
-	AND $7, R10, R10
-	ADD R10<<2, R8, R5
-	MOVWU 384(R5), R5
+	WORD $0x6ea66ca5 // umin v5.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8a5 // uminv s5, v5.4s
+	WORD $0x1e2600ab // fmov w11, s5
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	MOVW R11, 32(R9)
+	CMP R7, R11
+	CSEL HI, R10, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 
@@ -4393,25 +4895,43 @@ back:
 	MOVD 0(R2), R8
 	MADD R1, R8, R6, R8
 	MOVWU 32(R8), R9
-	AND $-8, R9, R9
-	MADD R0, R3, R9, R9
+	CMP R7, R9
+	BHI back
 	FMOVQ 0(R8), F5
 	FMOVQ 16(R8), F6
-	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
-	WORD $0x6eb1a8e7 // uminv s7, v7.4s
-	WORD $0x1e2600ea // fmov w10, s7
-	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
-	CMP R7, R10
-	BHI back
+	MOVWU 36(R8), R5
+	AND $-8, R5, R5
+	MADD R0, R3, R5, R10
+	AND $7, R9, R5
+	ADD R5<<2, R10, R5
+	MOVWU 384(R5), R5
+	ADD $32, R8, R11
+	VLD1R (R11), [V7.S4]
 	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
 	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R8)
 	FMOVQ F6, 16(R8)
-	AND $7, R10, R10
-	ADD R10<<2, R9, R5
-	MOVWU 384(R5), R5
+	WORD $0x6ea66ca5 // umin v5.4s, v5.4s, v6.4s
+	WORD $0x6eb1a8a5 // uminv s5, v5.4s
+	WORD $0x1e2600ab // fmov w11, s5
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	MOVW R11, 32(R8)
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R10, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
 	ADD $1, R6, R6
 	B open
 

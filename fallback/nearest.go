@@ -49,6 +49,7 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []
 			for lane, d := range dist {
 				frame.Keys[lane] = key(top(d), lane) | uint32(pass>>lane&1-1)
 			}
+			frame.Least = slices.Min(frame.Keys[:])
 			s.Depth++
 		}
 		s.Done = !choose(s, blocks)
@@ -69,8 +70,9 @@ func choose[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []b
 	cut := key(top(query.FromBits[T](s.Best[s.K].Dist)), lanes-1)
 	for ; s.Depth > 0; s.Depth-- {
 		frame := &s.Frames[s.Depth-1]
-		if least := slices.Min(frame.Keys[:]); least <= cut {
+		if least := frame.Least; least <= cut {
 			frame.Keys[least%lanes] = math.MaxUint32
+			frame.Least = slices.Min(frame.Keys[:])
 			s.Next = blocks[frame.Ref.Index()].Child(int(least % lanes))
 			return true
 		}

@@ -80,13 +80,17 @@ func nearest(k *emitter) {
 	// cut is the greatest key that could still lead to a better item.
 	cut := k.NewReg()
 	setCut := func() { k.Do(vm.Or, cut, k.load(wordSize, worst().Plus(k.FloatSize-wordSize)), vm.Imm(block.Flags)) }
-	// choose goes to the nearest lane that is left in a frame, if it is near enough.
-	choose := func(frame fields, blk vm.Reg, keys vm.Row, orElse string) {
-		splat, least := k.LeastWord(keys)
-		k.JumpIf(least, vm.Gt, cut, orElse)
-		k.storeRow(frame("Keys"), k.both(vm.BitOr, keys, k.against(vm.WEq, keys, splat)))
-		k.update(vm.And, least, vm.Imm(block.Flags))
-		k.LoadInto(ref, wordSize, k.refAt(blk, least))
+	// enter goes to the lane of a frame that has the least key.
+	enter := func(frame fields, blk vm.Reg, keys vm.Row, splat vm.Vec, least vm.Reg) {
+		k.LoadInto(ref, wordSize, k.refAt(blk, k.calc(vm.And, least, vm.Imm(block.Flags))))
+		rest := k.both(vm.BitOr, keys, k.against(vm.WEq, keys, splat))
+		k.storeRow(frame("Keys"), rest)
+		// The runner-up is often opened next, and can load meanwhile.
+		_, second := k.LeastWord(rest)
+		k.Store(wordSize, frame("Least"), second)
+		k.SetIf(second, least, second, vm.Gt, cut)
+		k.update(vm.And, second, vm.Imm(block.Flags))
+		k.prefetch(k.data, k.refAt(blk, second))
 		k.update(vm.Add, depth, vm.Imm(1))
 		k.Jump("open")
 	}
@@ -101,14 +105,17 @@ func nearest(k *emitter) {
 	k.JumpIf(depth, vm.Eq, r.field.length("Frames"), "stop")
 	frame := frames.at(r.element("Frames", frames, depth))
 	k.Store(wordSize, frame("Ref"), ref)
-	choose(frame, blk, k.keys(k.isZero(mask), k.Narrow(dist)), "back")
+	keys := k.keys(k.isZero(mask), k.Narrow(dist))
+	splat, least := k.LeastWord(keys)
+	k.JumpIf(least, vm.Gt, cut, "back")
+	enter(frame, blk, keys, splat, least)
 
 	k.Label("leaf")
 	// Nearest first, since that moves the fewest candidates and soonest makes the rest too far.
 	r.storeRow(r.field("Dist"), dist)
-	keys := k.keys(k.isZero(r.except(mask, blk)), k.Narrow(dist))
+	keys = k.keys(k.isZero(r.except(mask, blk)), k.Narrow(dist))
 	k.Label("item")
-	splat, least := k.LeastWord(keys)
+	splat, least = k.LeastWord(keys)
 	k.JumpIf(least, vm.Gt, cut, "back")
 	for p, taken := range k.against(vm.WEq, keys, splat) {
 		k.OrInto(keys[p], taken)
@@ -123,8 +130,11 @@ func nearest(k *emitter) {
 	k.JumpIf(depth, vm.Eq, vm.Imm(0), "finished")
 	k.update(vm.Sub, depth, vm.Imm(1))
 	frame = frames.at(r.element("Frames", frames, depth))
+	least = k.load(wordSize, frame("Least"))
+	k.JumpIf(least, vm.Gt, cut, "back")
 	left := k.loadRow(wordSize, frame("Keys"))
-	choose(frame, k.address(k.data, k.load(wordSize, frame("Ref"))), k.words(func(p int) vm.Vec { return k.Force(left[p]) }), "back")
+	keys = k.words(func(p int) vm.Vec { return k.Force(left[p]) })
+	enter(frame, k.address(k.data, k.load(wordSize, frame("Ref"))), keys, k.Splat(wordSize, frame("Least")), least)
 
 	k.Label("finished")
 	k.Store(1, r.field("Done"), k.value(vm.Imm(1)))

@@ -116,9 +116,9 @@ func (c Candidate) IsItem() bool { return c.Key>>32 != 0 }
 // Frame is an open block of a Nearest search. A key is the top 29 bits of a lane's distance and
 // then the lane; it is all ones if the lane failed or has been visited.
 type Frame struct {
-	Keys [block.Lanes]uint32
-	Ref  block.Ref
-	_    uint32
+	Keys  [block.Lanes]uint32
+	Least uint32 // of Keys
+	Ref   block.Ref
 }
 
 // Nearest finds the K nearest items depth first, nearest lane first.

@@ -38,7 +38,7 @@ func Finite[T Float](x T) bool { return x*0 == 0 }
 
 // FiniteVec reports whether every coordinate is finite.
 func FiniteVec[T Float, V Vec[T]](v *V) bool {
-	return (*v)[0]*0 == 0 && (*v)[1]*0 == 0 && (*v)[len(*v)-1]*0 == 0
+	return T((*v)[0]*0)+T((*v)[1]*0)+T((*v)[len(*v)-1]*0) == 0
 }
 
 // Slack is 1+4ε, the factor on a ray's exit that makes the slab test watertight.

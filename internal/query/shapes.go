@@ -60,22 +60,30 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 	}
 	if FiniteVec[T](lo) && FiniteVec[T](hi) && FiniteVec[T](delta) {
 		p.setSlab(lo, hi, delta, 0, 1)
+		for k := range len(*lo) {
+			if p.Near[k] > p.Far[k] {
+				p.A[k], p.B[k] = p.B[k], p.A[k]
+			}
+		}
 	}
 }
 
 func (p *Params[T, V]) setSlab(lo, hi, dir *V, start, reach T) {
 	p.Kind, p.Mask, p.Skip = Slab, all, -1
 	p.Start, p.Reach = start+0, reach+0 // -0 becomes +0
-	dims := len(*dir)
-	for k := range dims {
-		// Directions are random, so indexing by the sign beats a branch on it.
-		back := int(math.Float64bits(float64((*dir)[k])) >> 63)
-		from := [2]T{(*hi)[k], (*lo)[k]}
-		p.Inv[k] = 1 / (*dir)[k]
-		p.A[k], p.B[k] = from[back], from[back^1]
-		p.Near[k] = uint8(RowStep * (k + back*dims))
-		p.Far[k] = uint8(RowStep * (k + (back^1)*dims))
+	p.A = *hi
+	p.B = *lo
+	p.aim(0, (*dir)[0])
+	p.aim(1, (*dir)[1])
+	if z := len(*dir) - 1; z == 2 {
+		p.aim(z, (*dir)[z])
 	}
+}
+
+// aim sets the direction on an axis. Its sign cannot be predicted, so there is no branch on it.
+func (p *Params[T, V]) aim(k int, dir T) {
+	back := uint8(int64(math.Float64bits(float64(dir)))>>63) & uint8(RowStep*len(p.A))
+	p.Inv[k], p.Near[k], p.Far[k] = 1/dir, uint8(RowStep*k)+back, uint8(RowStep*(k+len(p.A)))-back
 }
 
 // Frustum returns the query of the n planes that start at first.
