@@ -127,7 +127,7 @@ func sharing(c *[lanes]uint32, mask uint32) uint {
 
 // passing tests the boxes of a block. Checking the categories of the few that pass is left to the caller.
 func passing[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *block.Block[T, V], dist *[lanes]T) uint {
-	if dims := len(q.A); q.Kind == query.Box { // so quick a test that a view would add a fifth
+	if dims := len(q.A); q.Kind == query.Box { // overlap, without the cost of a view
 		pass := meeting(b.Row(0), b.Row(dims), q.A[0], q.B[0]) & meeting(b.Row(1), b.Row(dims+1), q.A[1], q.B[1])
 		if z := dims - 1; z == 2 {
 			pass &= meeting(b.Row(z), b.Row(dims+z), q.A[z], q.B[z])

@@ -133,12 +133,6 @@ func (b *Block[T, V]) Gather(boxes []broadside.Box[T, V], sources *[Lanes]uint32
 	}
 }
 
-// Item reads the item in a lane of a leaf.
-func (b *Block[T, V]) Item(lane int, to *broadside.Item[T, V]) {
-	to.ID, to.Category = int32(b.Refs[lane]), b.Cats[lane]
-	b.Box(lane, &to.Box)
-}
-
 // SetItem writes an item to a lane of a leaf.
 func (b *Block[T, V]) SetItem(lane int, item *broadside.Item[T, V]) {
 	b.Refs[lane], b.Cats[lane] = uint32(item.ID), item.Category

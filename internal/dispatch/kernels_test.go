@@ -192,7 +192,7 @@ func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 		b := &blocks[ref.Index()]
 		b.Clear()
 		for l := range block.Lanes {
-			r.blocks[ref.Index()].Item(l, &lane)
+			(&block.Tree[T, V]{Blocks: r.blocks}).Item(ref.Slot(l), &lane)
 			if it := lane; it.Category != 0 && it.Box.Err() == nil && (ref.IsLeaf() || mend(block.Ref(it.ID))) {
 				if b.SetItem(l, &it); !ref.IsLeaf() {
 					links = append(links, kernel.Link{Child: block.Ref(it.ID), Slot: ref.Slot(l)})

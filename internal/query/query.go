@@ -13,7 +13,6 @@ const (
 	Sphere
 	Slab
 	Planes
-	Kinds
 )
 
 // Settled reports whether a query of this kind is valid for good. A frustum's planes can change.
