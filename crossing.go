@@ -24,7 +24,7 @@ func (q Query[T, V]) cross(b Box[T, V]) (c Crossing[T, V], ok bool) {
 	if !query.Meets(entry, exit) {
 		return c, false
 	}
-	c.Entry = query.Min(entry, p.Reach)
+	c.Entry = query.Min(entry, p.Reach())
 	c.Exit = query.Max(exit, c.Entry)
 	if axis >= 0 {
 		c.Normal[axis] = -1

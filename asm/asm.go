@@ -9,13 +9,14 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Scan tests columns.
-func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], q *query.Params[T, V]) {
-	state, data, with := unsafe.Pointer(s), unsafe.Pointer(s), unsafe.Pointer(q)
+func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+	state, data, with := unsafe.Pointer(s), unsafe.Pointer(d), unsafe.Pointer(q)
 	var v V
 	switch unsafe.Sizeof(v) {
 	case 2 * 4:
@@ -569,7 +570,7 @@ func refit2F64(state, data, with unsafe.Pointer)
 //go:noescape
 func refit3F64(state, data, with unsafe.Pointer)
 
-// Place chooses a leaf for a box.
+// Place makes way for a box down to a leaf.
 func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(box)
 	var v V
@@ -596,3 +597,31 @@ func place2F64(state, data, with unsafe.Pointer)
 
 //go:noescape
 func place3F64(state, data, with unsafe.Pointer)
+
+// Split divides a full block.
+func Split[T broadside.Float, V broadside.Vec[T]](s *kernel.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(box)
+	var v V
+	switch unsafe.Sizeof(v) {
+	case 2 * 4:
+		split2F32(state, data, with)
+	case 3 * 4:
+		split3F32(state, data, with)
+	case 2 * 8:
+		split2F64(state, data, with)
+	case 3 * 8:
+		split3F64(state, data, with)
+	}
+}
+
+//go:noescape
+func split2F32(state, data, with unsafe.Pointer)
+
+//go:noescape
+func split3F32(state, data, with unsafe.Pointer)
+
+//go:noescape
+func split2F64(state, data, with unsafe.Pointer)
+
+//go:noescape
+func split3F64(state, data, with unsafe.Pointer)

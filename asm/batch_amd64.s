@@ -1481,8 +1481,8 @@ next:
 	PREFETCHT0   128(R10)
 	PREFETCHT0   192(R10)
 	MOVL         8512(BX)(SI*4), R10
-	LEAQ         (R10)(R10*8), R10
-	LEAQ         (DX)(R10*8), R10
+	IMUL3Q       $+80, R10, R10
+	ADDQ         DX, R10
 	VBROADCASTSS 16(R10), Y0
 	VBROADCASTSS 20(R10), Y1
 	VBROADCASTSS 24(R10), Y2
@@ -1779,8 +1779,8 @@ next:
 	PREFETCHT0   128(R10)
 	PREFETCHT0   192(R10)
 	MOVL         8512(BX)(SI*4), R10
-	LEAQ         (R10)(R10*8), R10
-	LEAQ         (DX)(R10*8), R10
+	IMUL3Q       $+80, R10, R10
+	ADDQ         DX, R10
 	VBROADCASTSS 16(R10), Y0
 	VBROADCASTSS 20(R10), Y1
 	VBROADCASTSS 24(R10), Y2
@@ -2115,8 +2115,8 @@ next:
 	PREFETCHT0   128(R10)
 	PREFETCHT0   192(R10)
 	MOVL         8512(BX)(SI*4), R10
-	LEAQ         (R10)(R10*8), R10
-	LEAQ         (DX)(R10*8), R10
+	IMUL3Q       $+80, R10, R10
+	ADDQ         DX, R10
 	VBROADCASTSS 40(R10), Y0
 	VBROADCASTSS 44(R10), Y1
 	VBROADCASTSS 48(R10), Y2
@@ -2343,8 +2343,8 @@ next:
 	PREFETCHT0   128(R10)
 	PREFETCHT0   192(R10)
 	MOVL         8512(BX)(SI*4), R10
-	LEAQ         (R10)(R10*8), R10
-	LEAQ         (DX)(R10*8), R10
+	IMUL3Q       $+80, R10, R10
+	ADDQ         DX, R10
 	VBROADCASTSS (R10), Y0
 	MOVL         (BX)(SI*4), R11
 	MOVQ         R11, R12
@@ -2359,8 +2359,8 @@ next:
 	JNE          whole
 	ADDQ         $+1, SI
 	VPXOR        Y1, Y1, Y1
-	MOVQ         64(R10), R11
-	MOVBLZX      60(R10), R10
+	MOVQ         72(R10), R11
+	MOVBLZX      64(R10), R10
 	CMPQ         R10, $+0
 	JEQ          planesDone2
 
@@ -2440,8 +2440,8 @@ whole:
 
 classify:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(R10), R11
-	MOVBLZX 60(R10), R13
+	MOVQ    72(R10), R11
+	MOVBLZX 64(R10), R13
 	CMPQ    R13, $+0
 	JEQ     planesDone4
 
@@ -2481,8 +2481,8 @@ planesDone4:
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN   Y1, Y2, Y1
 	VPXOR    Y2, Y2, Y2
-	MOVQ     64(R10), R11
-	MOVBLZX  60(R10), R13
+	MOVQ     72(R10), R11
+	MOVBLZX  64(R10), R13
 	CMPQ     R13, $+0
 	JEQ      planesDone6
 
@@ -2586,8 +2586,8 @@ open:
 	TESTQ   $+2, R11
 	JNE     inside
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(R10), R13
-	MOVBLZX 60(R10), R14
+	MOVQ    72(R10), R13
+	MOVBLZX 64(R10), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone8
 
@@ -4135,7 +4135,7 @@ next:
 	PREFETCHT0   320(R10)
 	PREFETCHT0   384(R10)
 	MOVL         8512(BX)(SI*4), R10
-	IMUL3Q       $+120, R10, R10
+	SHLQ         $0x07, R10
 	ADDQ         DX, R10
 	VBROADCASTSD 16(R10), Y0
 	VBROADCASTSD 24(R10), Y1
@@ -4488,7 +4488,7 @@ next:
 	PREFETCHT0   320(R10)
 	PREFETCHT0   384(R10)
 	MOVL         8512(BX)(SI*4), R10
-	IMUL3Q       $+120, R10, R10
+	SHLQ         $0x07, R10
 	ADDQ         DX, R10
 	VBROADCASTSD 16(R10), Y0
 	VBROADCASTSD 24(R10), Y1
@@ -4919,7 +4919,7 @@ next:
 	PREFETCHT0   320(R10)
 	PREFETCHT0   384(R10)
 	MOVL         8512(BX)(SI*4), R10
-	IMUL3Q       $+120, R10, R10
+	SHLQ         $0x07, R10
 	ADDQ         DX, R10
 	VBROADCASTSD 64(R10), Y0
 	VBROADCASTSD 72(R10), Y1
@@ -5210,7 +5210,7 @@ next:
 	PREFETCHT0   320(R10)
 	PREFETCHT0   384(R10)
 	MOVL         8512(BX)(SI*4), R10
-	IMUL3Q       $+120, R10, R10
+	SHLQ         $0x07, R10
 	ADDQ         DX, R10
 	VBROADCASTSS (R10), Y0
 	MOVL         (BX)(SI*4), R11
@@ -5227,8 +5227,8 @@ next:
 	ADDQ         $+1, SI
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
-	MOVQ         112(R10), R11
-	MOVBLZX      104(R10), R10
+	MOVQ         120(R10), R11
+	MOVBLZX      112(R10), R10
 	CMPQ         R10, $+0
 	JEQ          planesDone2
 
@@ -5330,8 +5330,8 @@ whole:
 classify:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(R10), R11
-	MOVBLZX 104(R10), R13
+	MOVQ    120(R10), R11
+	MOVBLZX 112(R10), R13
 	CMPQ    R13, $+0
 	JEQ     planesDone4
 
@@ -5393,8 +5393,8 @@ planesDone4:
 	VPANDN   Y1, Y2, Y1
 	VPXOR    Y2, Y2, Y2
 	VPXOR    Y3, Y3, Y3
-	MOVQ     112(R10), R11
-	MOVBLZX  104(R10), R13
+	MOVQ     120(R10), R11
+	MOVBLZX  112(R10), R13
 	CMPQ     R13, $+0
 	JEQ      planesDone6
 
@@ -5520,8 +5520,8 @@ open:
 	JNE     inside
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(R10), R13
-	MOVBLZX 104(R10), R14
+	MOVQ    120(R10), R13
+	MOVBLZX 112(R10), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone8
 

@@ -2933,7 +2933,7 @@ done:
 	RET
 
 TEXT ·batchBox3F32(SB), NOSPLIT, $0-24
-	MOVD $72, R0
+	MOVD $80, R0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $pack<>(SB), R1
@@ -3429,7 +3429,7 @@ done:
 	RET
 
 TEXT ·batchSphere3F32(SB), NOSPLIT, $0-24
-	MOVD $72, R0
+	MOVD $80, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
@@ -4025,7 +4025,7 @@ done:
 	RET
 
 TEXT ·batchSlab3F32(SB), NOSPLIT, $0-24
-	MOVD $72, R0
+	MOVD $80, R0
 	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
@@ -4397,7 +4397,7 @@ done:
 	RET
 
 TEXT ·batchPlanes3F32(SB), NOSPLIT, $0-24
-	MOVD $72, R0
+	MOVD $80, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
@@ -4450,8 +4450,8 @@ next:
 	ADD $1, R7, R7
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 64(R15), R19
-	MOVBU 60(R15), R15
+	MOVD 72(R15), R19
+	MOVBU 64(R15), R15
 	CBZ R15, planesDone2
 
 plane1:
@@ -4589,8 +4589,8 @@ whole:
 classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 64(R15), R19
-	MOVBU 60(R15), R21
+	MOVD 72(R15), R19
+	MOVBU 64(R15), R21
 	CBZ R21, planesDone4
 
 plane3:
@@ -4665,8 +4665,8 @@ planesDone4:
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 64(R15), R19
-	MOVBU 60(R15), R21
+	MOVD 72(R15), R19
+	MOVBU 64(R15), R21
 	CBZ R21, planesDone6
 
 plane5:
@@ -4834,8 +4834,8 @@ open:
 	TBNZ $1, R19, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD 64(R15), R21
-	MOVBU 60(R15), R22
+	MOVD 72(R15), R21
+	MOVBU 64(R15), R22
 	CBZ R22, planesDone8
 
 plane7:
@@ -7386,751 +7386,749 @@ done:
 
 TEXT ·batchBox3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
-	MOVD $120, R1
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F1
-	MOVD $const0_0<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F1
+	MOVD $const0_0<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MADD R0, R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	PRFM 192(R19), PLDL1KEEP
-	PRFM 256(R19), PLDL1KEEP
-	PRFM 320(R19), PLDL1KEEP
-	PRFM 384(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MADD R1, R6, R19, R19
-	ADD $16, R19, R20
-	VLD1R (R20), [V5.D2]
-	ADD $24, R19, R20
-	VLD1R (R20), [V6.D2]
-	ADD $32, R19, R20
-	VLD1R (R20), [V7.D2]
-	ADD $40, R19, R20
-	VLD1R (R20), [V8.D2]
-	ADD $48, R19, R20
-	VLD1R (R20), [V9.D2]
-	ADD $56, R19, R20
-	VLD1R (R20), [V10.D2]
-	VLD1R (R19), [V11.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MADD R0, R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	MADD R0, R4, R15, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	PRFM 192(R15), PLDL1KEEP
+	PRFM 256(R15), PLDL1KEEP
+	PRFM 320(R15), PLDL1KEEP
+	PRFM 384(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	ADD R15<<7, R5, R15
+	ADD $16, R15, R19
+	VLD1R (R19), [V5.D2]
+	ADD $24, R15, R19
+	VLD1R (R19), [V6.D2]
+	ADD $32, R15, R19
+	VLD1R (R19), [V7.D2]
+	ADD $40, R15, R19
+	VLD1R (R19), [V8.D2]
+	ADD $48, R15, R19
+	VLD1R (R19), [V9.D2]
+	ADD $56, R15, R19
+	VLD1R (R19), [V10.D2]
+	VLD1R (R15), [V11.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	MADD R0, R4, R20, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
-	FMOVQ 0(R21), F12
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
+	FMOVQ 0(R20), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
-	FMOVQ 192(R21), F13
+	FMOVQ 192(R20), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R20), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 208(R21), F14
+	FMOVQ 208(R20), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R21), F14
+	FMOVQ 32(R20), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 224(R21), F15
+	FMOVQ 224(R20), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 48(R21), F15
+	FMOVQ 48(R20), F15
 	WORD $0x6e6fe508 // fcmge v8.2d, v8.2d, v15.2d
-	FMOVQ 240(R21), F15
+	FMOVQ 240(R20), F15
 	WORD $0x6e65e5e5 // fcmge v5.2d, v15.2d, v5.2d
 	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	FMOVQ 64(R21), F8
+	FMOVQ 64(R20), F8
 	WORD $0x6e68e528 // fcmge v8.2d, v9.2d, v8.2d
-	FMOVQ 256(R21), F15
+	FMOVQ 256(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
 	WORD $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	FMOVQ 80(R21), F12
+	FMOVQ 80(R20), F12
 	WORD $0x6e6ce52c // fcmge v12.2d, v9.2d, v12.2d
-	FMOVQ 272(R21), F15
+	FMOVQ 272(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 96(R21), F13
+	FMOVQ 96(R20), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
-	FMOVQ 288(R21), F15
+	FMOVQ 288(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVQ 112(R21), F14
+	FMOVQ 112(R20), F14
 	WORD $0x6e6ee529 // fcmge v9.2d, v9.2d, v14.2d
-	FMOVQ 304(R21), F14
+	FMOVQ 304(R20), F14
 	WORD $0x6e66e5c6 // fcmge v6.2d, v14.2d, v6.2d
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 128(R21), F6
+	FMOVQ 128(R20), F6
 	WORD $0x6e66e546 // fcmge v6.2d, v10.2d, v6.2d
-	FMOVQ 320(R21), F9
+	FMOVQ 320(R20), F9
 	WORD $0x6e67e529 // fcmge v9.2d, v9.2d, v7.2d
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
-	FMOVQ 144(R21), F8
+	FMOVQ 144(R20), F8
 	WORD $0x6e68e548 // fcmge v8.2d, v10.2d, v8.2d
-	FMOVQ 336(R21), F9
+	FMOVQ 336(R20), F9
 	WORD $0x6e67e529 // fcmge v9.2d, v9.2d, v7.2d
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	FMOVQ 160(R21), F9
+	FMOVQ 160(R20), F9
 	WORD $0x6e69e549 // fcmge v9.2d, v10.2d, v9.2d
-	FMOVQ 352(R21), F12
+	FMOVQ 352(R20), F12
 	WORD $0x6e67e58c // fcmge v12.2d, v12.2d, v7.2d
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e291da9 // and v9.16b, v13.16b, v9.16b
-	FMOVQ 176(R21), F12
+	FMOVQ 176(R20), F12
 	WORD $0x6e6ce54a // fcmge v10.2d, v10.2d, v12.2d
-	FMOVQ 368(R21), F12
+	FMOVQ 368(R20), F12
 	WORD $0x6e67e587 // fcmge v7.2d, v12.2d, v7.2d
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e8858c6 // uzp2 v6.4s, v6.4s, v8.4s
 	WORD $0x4e855925 // uzp2 v5.4s, v9.4s, v5.4s
-	FMOVQ 416(R21), F7
+	FMOVQ 416(R20), F7
 	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	FMOVQ 432(R21), F7
+	FMOVQ 432(R20), F7
 	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 416(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 416(R20), F5
 	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
-	FMOVQ 432(R21), F6
+	FMOVQ 432(R20), F6
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
-	FMOVQ 384(R21), F7
+	FMOVQ 384(R20), F7
 	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
-	FMOVQ 400(R21), F8
+	FMOVQ 400(R20), F8
 	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 classify:
-	FMOVQ 0(R21), F12
+	FMOVQ 0(R20), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
-	FMOVQ 192(R21), F13
+	FMOVQ 192(R20), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R20), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 208(R21), F14
+	FMOVQ 208(R20), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R21), F14
+	FMOVQ 32(R20), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 224(R21), F15
+	FMOVQ 224(R20), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 48(R21), F15
+	FMOVQ 48(R20), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ 240(R21), F16
+	FMOVQ 240(R20), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 64(R21), F16
+	FMOVQ 64(R20), F16
 	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 256(R21), F17
+	FMOVQ 256(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	FMOVQ 80(R21), F16
+	FMOVQ 80(R20), F16
 	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 272(R21), F17
+	FMOVQ 272(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	FMOVQ 96(R21), F16
+	FMOVQ 96(R20), F16
 	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 288(R21), F17
+	FMOVQ 288(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 112(R21), F16
+	FMOVQ 112(R20), F16
 	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 304(R21), F17
+	FMOVQ 304(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 128(R21), F16
+	FMOVQ 128(R20), F16
 	WORD $0x6e70e550 // fcmge v16.2d, v10.2d, v16.2d
-	FMOVQ 320(R21), F17
+	FMOVQ 320(R20), F17
 	WORD $0x6e67e631 // fcmge v17.2d, v17.2d, v7.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	FMOVQ 144(R21), F16
+	FMOVQ 144(R20), F16
 	WORD $0x6e70e550 // fcmge v16.2d, v10.2d, v16.2d
-	FMOVQ 336(R21), F17
+	FMOVQ 336(R20), F17
 	WORD $0x6e67e631 // fcmge v17.2d, v17.2d, v7.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	FMOVQ 160(R21), F16
+	FMOVQ 160(R20), F16
 	WORD $0x6e70e550 // fcmge v16.2d, v10.2d, v16.2d
-	FMOVQ 352(R21), F17
+	FMOVQ 352(R20), F17
 	WORD $0x6e67e631 // fcmge v17.2d, v17.2d, v7.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 176(R21), F16
+	FMOVQ 176(R20), F16
 	WORD $0x6e70e550 // fcmge v16.2d, v10.2d, v16.2d
-	FMOVQ 368(R21), F17
+	FMOVQ 368(R20), F17
 	WORD $0x6e67e631 // fcmge v17.2d, v17.2d, v7.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
-	FMOVQ 416(R21), F14
+	FMOVQ 416(R20), F14
 	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 432(R21), F14
+	FMOVQ 432(R20), F14
 	WORD $0x4eab8dce // cmtst v14.4s, v14.4s, v11.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 192(R21), F14
+	FMOVQ 192(R20), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 0(R21), F15
+	FMOVQ 0(R20), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 208(R21), F15
+	FMOVQ 208(R20), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ 16(R21), F16
+	FMOVQ 16(R20), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 224(R21), F16
+	FMOVQ 224(R20), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
-	FMOVQ 32(R21), F17
+	FMOVQ 32(R20), F17
 	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	FMOVQ 240(R21), F17
+	FMOVQ 240(R20), F17
 	WORD $0x6e71e508 // fcmge v8.2d, v8.2d, v17.2d
-	FMOVQ 48(R21), F17
+	FMOVQ 48(R20), F17
 	WORD $0x6e65e625 // fcmge v5.2d, v17.2d, v5.2d
 	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	FMOVQ 256(R21), F8
+	FMOVQ 256(R20), F8
 	WORD $0x6e68e528 // fcmge v8.2d, v9.2d, v8.2d
-	FMOVQ 64(R21), F17
+	FMOVQ 64(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
 	WORD $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
-	FMOVQ 272(R21), F14
+	FMOVQ 272(R20), F14
 	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
-	FMOVQ 80(R21), F17
+	FMOVQ 80(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311dce // and v14.16b, v14.16b, v17.16b
 	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
-	FMOVQ 288(R21), F15
+	FMOVQ 288(R20), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ 96(R21), F17
+	FMOVQ 96(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 304(R21), F16
+	FMOVQ 304(R20), F16
 	WORD $0x6e70e529 // fcmge v9.2d, v9.2d, v16.2d
-	FMOVQ 112(R21), F16
+	FMOVQ 112(R20), F16
 	WORD $0x6e66e606 // fcmge v6.2d, v16.2d, v6.2d
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 320(R21), F6
+	FMOVQ 320(R20), F6
 	WORD $0x6e66e546 // fcmge v6.2d, v10.2d, v6.2d
-	FMOVQ 128(R21), F9
+	FMOVQ 128(R20), F9
 	WORD $0x6e67e529 // fcmge v9.2d, v9.2d, v7.2d
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
-	FMOVQ 336(R21), F8
+	FMOVQ 336(R20), F8
 	WORD $0x6e68e548 // fcmge v8.2d, v10.2d, v8.2d
-	FMOVQ 144(R21), F9
+	FMOVQ 144(R20), F9
 	WORD $0x6e67e529 // fcmge v9.2d, v9.2d, v7.2d
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
-	FMOVQ 352(R21), F9
+	FMOVQ 352(R20), F9
 	WORD $0x6e69e549 // fcmge v9.2d, v10.2d, v9.2d
-	FMOVQ 160(R21), F14
+	FMOVQ 160(R20), F14
 	WORD $0x6e67e5ce // fcmge v14.2d, v14.2d, v7.2d
 	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x4e291de9 // and v9.16b, v15.16b, v9.16b
-	FMOVQ 368(R21), F14
+	FMOVQ 368(R20), F14
 	WORD $0x6e6ee54a // fcmge v10.2d, v10.2d, v14.2d
-	FMOVQ 176(R21), F14
+	FMOVQ 176(R20), F14
 	WORD $0x6e67e5c7 // fcmge v7.2d, v14.2d, v7.2d
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e8858c6 // uzp2 v6.4s, v6.4s, v8.4s
 	WORD $0x4e855925 // uzp2 v5.4s, v9.4s, v5.4s
-	FMOVQ 416(R21), F7
+	FMOVQ 416(R20), F7
 	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	FMOVQ 432(R21), F8
+	FMOVQ 432(R20), F8
 	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
 	WORD $0x6ea28ce7 // cmeq v7.4s, v7.4s, v2.4s
 	WORD $0x6ea28d08 // cmeq v8.4s, v8.4s, v2.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	TBZ $1, R13, mark
-	MOVWU 4(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 4(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e261d87 // and v7.16b, v12.16b, v6.16b
 	WORD $0x4e251da8 // and v8.16b, v13.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600f3 // fmov w19, s7
-	FLDPQ 384(R21), (F7, F8)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F9, F10)
+	WORD $0x1e2600ef // fmov w15, s7
+	FLDPQ 384(R20), (F7, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F9, F10)
 	WORD $0x4e0920e9 // tbl v9.16b, {v7.16b, v8.16b}, v9.16b
 	WORD $0x4e0a20e7 // tbl v7.16b, {v7.16b, v8.16b}, v10.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V8.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V8.S4]
 	WORD $0x4e89390a // zip1 v10.4s, v8.4s, v9.4s
 	WORD $0x4e897909 // zip2 v9.4s, v8.4s, v9.4s
-	FSTPQ (F10, F9), 0(R20)
+	FSTPQ (F10, F9), 0(R19)
 	WORD $0x4e873909 // zip1 v9.4s, v8.4s, v7.4s
 	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F9, F7), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F9, F7), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
 	WORD $0x4e651da5 // bic v5.16b, v13.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	FMOVQ 384(R21), F7
+	FMOVQ 384(R20), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
-	FMOVQ 400(R21), F7
+	FMOVQ 400(R20), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4d1985 // uzp1 v5.8h, v12.8h, v13.8h
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
-	FMOVQ 0(R21), F12
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
+	FMOVQ 0(R20), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
-	FMOVQ 192(R21), F13
+	FMOVQ 192(R20), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R20), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 208(R21), F14
+	FMOVQ 208(R20), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R21), F14
+	FMOVQ 32(R20), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ 224(R21), F15
+	FMOVQ 224(R20), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 48(R21), F15
+	FMOVQ 48(R20), F15
 	WORD $0x6e6fe508 // fcmge v8.2d, v8.2d, v15.2d
-	FMOVQ 240(R21), F15
+	FMOVQ 240(R20), F15
 	WORD $0x6e65e5e5 // fcmge v5.2d, v15.2d, v5.2d
 	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	FMOVQ 64(R21), F8
+	FMOVQ 64(R20), F8
 	WORD $0x6e68e528 // fcmge v8.2d, v9.2d, v8.2d
-	FMOVQ 256(R21), F15
+	FMOVQ 256(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
 	WORD $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	FMOVQ 80(R21), F12
+	FMOVQ 80(R20), F12
 	WORD $0x6e6ce52c // fcmge v12.2d, v9.2d, v12.2d
-	FMOVQ 272(R21), F15
+	FMOVQ 272(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 96(R21), F13
+	FMOVQ 96(R20), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
-	FMOVQ 288(R21), F15
+	FMOVQ 288(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVQ 112(R21), F14
+	FMOVQ 112(R20), F14
 	WORD $0x6e6ee529 // fcmge v9.2d, v9.2d, v14.2d
-	FMOVQ 304(R21), F14
+	FMOVQ 304(R20), F14
 	WORD $0x6e66e5c6 // fcmge v6.2d, v14.2d, v6.2d
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 128(R21), F6
+	FMOVQ 128(R20), F6
 	WORD $0x6e66e546 // fcmge v6.2d, v10.2d, v6.2d
-	FMOVQ 320(R21), F9
+	FMOVQ 320(R20), F9
 	WORD $0x6e67e529 // fcmge v9.2d, v9.2d, v7.2d
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4e261d06 // and v6.16b, v8.16b, v6.16b
-	FMOVQ 144(R21), F8
+	FMOVQ 144(R20), F8
 	WORD $0x6e68e548 // fcmge v8.2d, v10.2d, v8.2d
-	FMOVQ 336(R21), F9
+	FMOVQ 336(R20), F9
 	WORD $0x6e67e529 // fcmge v9.2d, v9.2d, v7.2d
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	FMOVQ 160(R21), F9
+	FMOVQ 160(R20), F9
 	WORD $0x6e69e549 // fcmge v9.2d, v10.2d, v9.2d
-	FMOVQ 352(R21), F12
+	FMOVQ 352(R20), F12
 	WORD $0x6e67e58c // fcmge v12.2d, v12.2d, v7.2d
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e291da9 // and v9.16b, v13.16b, v9.16b
-	FMOVQ 176(R21), F12
+	FMOVQ 176(R20), F12
 	WORD $0x6e6ce54a // fcmge v10.2d, v10.2d, v12.2d
-	FMOVQ 368(R21), F12
+	FMOVQ 368(R20), F12
 	WORD $0x6e67e587 // fcmge v7.2d, v12.2d, v7.2d
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e8858c6 // uzp2 v6.4s, v6.4s, v8.4s
 	WORD $0x4e855925 // uzp2 v5.4s, v9.4s, v5.4s
-	FMOVQ 416(R21), F7
+	FMOVQ 416(R20), F7
 	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	FMOVQ 432(R21), F7
+	FMOVQ 432(R20), F7
 	WORD $0x4eab8ce7 // cmtst v7.4s, v7.4s, v11.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $4, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 384(R21), F8
+	ADD $4, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 384(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 400(R21), F9
+	FMOVQ 400(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 416(R21), F5
+	FMOVQ 416(R20), F5
 	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
-	FMOVQ 432(R21), F6
+	FMOVQ 432(R20), F6
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
 	WORD $0x6ea28ca5 // cmeq v5.4s, v5.4s, v2.4s
 	WORD $0x6ea28cc6 // cmeq v6.4s, v6.4s, v2.4s
-	ADD $4, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 384(R21), F8
+	ADD $4, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 384(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 400(R21), F9
+	FMOVQ 400(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchSphere3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
-	MOVD $120, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MADD R0, R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	PRFM 192(R19), PLDL1KEEP
-	PRFM 256(R19), PLDL1KEEP
-	PRFM 320(R19), PLDL1KEEP
-	PRFM 384(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MADD R1, R6, R19, R19
-	ADD $16, R19, R20
-	VLD1R (R20), [V5.D2]
-	ADD $24, R19, R20
-	VLD1R (R20), [V6.D2]
-	ADD $32, R19, R20
-	VLD1R (R20), [V7.D2]
-	ADD $96, R19, R20
-	VLD1R (R20), [V8.D2]
-	VLD1R (R19), [V9.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MADD R0, R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	MADD R0, R4, R15, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	PRFM 192(R15), PLDL1KEEP
+	PRFM 256(R15), PLDL1KEEP
+	PRFM 320(R15), PLDL1KEEP
+	PRFM 384(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	ADD R15<<7, R5, R15
+	ADD $16, R15, R19
+	VLD1R (R19), [V5.D2]
+	ADD $24, R15, R19
+	VLD1R (R19), [V6.D2]
+	ADD $32, R15, R19
+	VLD1R (R19), [V7.D2]
+	ADD $96, R15, R19
+	VLD1R (R19), [V8.D2]
+	VLD1R (R15), [V9.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	MADD R0, R4, R20, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
-	FMOVQ 0(R21), F10
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
+	FMOVQ 0(R20), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 192(R21), F11
+	FMOVQ 192(R20), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 208(R21), F12
+	FMOVQ 208(R20), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ 32(R21), F12
+	FMOVQ 32(R20), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ 224(R21), F13
+	FMOVQ 224(R20), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 48(R21), F13
+	FMOVQ 48(R20), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 240(R21), F14
+	FMOVQ 240(R20), F14
 	WORD $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
 	WORD $0x6ee5e5ae // fcmgt v14.2d, v13.2d, v5.2d
 	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
 	WORD $0x6ee0e5c5 // fcmgt v5.2d, v14.2d, v0.2d
 	WORD $0x6e601dc5 // bsl v5.16b, v14.16b, v0.16b
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 64(R21), F13
+	FMOVQ 64(R20), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 256(R21), F14
+	FMOVQ 256(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -8138,9 +8136,9 @@ next:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ 80(R21), F13
+	FMOVQ 80(R20), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 272(R21), F14
+	FMOVQ 272(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -8148,9 +8146,9 @@ next:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ 96(R21), F13
+	FMOVQ 96(R20), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 288(R21), F14
+	FMOVQ 288(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -8158,9 +8156,9 @@ next:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	FMOVQ 112(R21), F13
+	FMOVQ 112(R20), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 304(R21), F14
+	FMOVQ 304(R20), F14
 	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
 	WORD $0x6ee6e5ae // fcmgt v14.2d, v13.2d, v6.2d
 	WORD $0x6e661dae // bsl v14.16b, v13.16b, v6.16b
@@ -8168,9 +8166,9 @@ next:
 	WORD $0x6e601dc6 // bsl v6.16b, v14.16b, v0.16b
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	FMOVQ 128(R21), F6
+	FMOVQ 128(R20), F6
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 320(R21), F13
+	FMOVQ 320(R20), F13
 	WORD $0x4eedd4ed // fsub v13.2d, v7.2d, v13.2d
 	WORD $0x6eede4ce // fcmgt v14.2d, v6.2d, v13.2d
 	WORD $0x6e6d1cce // bsl v14.16b, v6.16b, v13.16b
@@ -8178,9 +8176,9 @@ next:
 	WORD $0x6e601dc6 // bsl v6.16b, v14.16b, v0.16b
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d546 // fadd v6.2d, v10.2d, v6.2d
-	FMOVQ 144(R21), F10
+	FMOVQ 144(R20), F10
 	WORD $0x4ee7d54a // fsub v10.2d, v10.2d, v7.2d
-	FMOVQ 336(R21), F13
+	FMOVQ 336(R20), F13
 	WORD $0x4eedd4ed // fsub v13.2d, v7.2d, v13.2d
 	WORD $0x6eede54e // fcmgt v14.2d, v10.2d, v13.2d
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
@@ -8188,9 +8186,9 @@ next:
 	WORD $0x6e601dca // bsl v10.16b, v14.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad56a // fadd v10.2d, v11.2d, v10.2d
-	FMOVQ 160(R21), F11
+	FMOVQ 160(R20), F11
 	WORD $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
-	FMOVQ 352(R21), F13
+	FMOVQ 352(R20), F13
 	WORD $0x4eedd4ed // fsub v13.2d, v7.2d, v13.2d
 	WORD $0x6eede56e // fcmgt v14.2d, v11.2d, v13.2d
 	WORD $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
@@ -8198,9 +8196,9 @@ next:
 	WORD $0x6e601dcb // bsl v11.16b, v14.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd58b // fadd v11.2d, v12.2d, v11.2d
-	FMOVQ 176(R21), F12
+	FMOVQ 176(R20), F12
 	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
-	FMOVQ 368(R21), F13
+	FMOVQ 368(R20), F13
 	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
 	WORD $0x6ee7e58d // fcmgt v13.2d, v12.2d, v7.2d
 	WORD $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
@@ -8214,114 +8212,114 @@ next:
 	WORD $0x6e65e505 // fcmge v5.2d, v8.2d, v5.2d
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e855945 // uzp2 v5.4s, v10.4s, v5.4s
-	FMOVQ 416(R21), F7
+	FMOVQ 416(R20), F7
 	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	FMOVQ 432(R21), F7
+	FMOVQ 432(R20), F7
 	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 416(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 416(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 432(R21), F6
+	FMOVQ 432(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 384(R21), F7
+	FMOVQ 384(R20), F7
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	FMOVQ 400(R21), F8
+	FMOVQ 400(R20), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 classify:
-	FMOVQ 0(R21), F10
+	FMOVQ 0(R20), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 192(R21), F11
+	FMOVQ 192(R20), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 208(R21), F12
+	FMOVQ 208(R20), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ 32(R21), F12
+	FMOVQ 32(R20), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ 224(R21), F13
+	FMOVQ 224(R20), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 48(R21), F13
+	FMOVQ 48(R20), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 240(R21), F14
+	FMOVQ 240(R20), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	FMOVQ 64(R21), F14
+	FMOVQ 64(R20), F14
 	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 256(R21), F15
+	FMOVQ 256(R20), F15
 	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -8329,9 +8327,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FMOVQ 80(R21), F14
+	FMOVQ 80(R20), F14
 	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 272(R21), F15
+	FMOVQ 272(R20), F15
 	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -8339,9 +8337,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 96(R21), F14
+	FMOVQ 96(R20), F14
 	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 288(R21), F15
+	FMOVQ 288(R20), F15
 	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -8349,9 +8347,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	FMOVQ 112(R21), F14
+	FMOVQ 112(R20), F14
 	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 304(R21), F15
+	FMOVQ 304(R20), F15
 	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -8359,9 +8357,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
-	FMOVQ 128(R21), F14
+	FMOVQ 128(R20), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 320(R21), F15
+	FMOVQ 320(R20), F15
 	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -8369,9 +8367,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FMOVQ 144(R21), F14
+	FMOVQ 144(R20), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 336(R21), F15
+	FMOVQ 336(R20), F15
 	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -8379,9 +8377,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 160(R21), F14
+	FMOVQ 160(R20), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 352(R21), F15
+	FMOVQ 352(R20), F15
 	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -8389,9 +8387,9 @@ classify:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	FMOVQ 176(R21), F14
+	FMOVQ 176(R20), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 368(R21), F15
+	FMOVQ 368(R20), F15
 	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -8405,51 +8403,51 @@ classify:
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
-	FMOVQ 416(R21), F12
+	FMOVQ 416(R20), F12
 	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 432(R21), F12
+	FMOVQ 432(R20), F12
 	WORD $0x4ea98d8c // cmtst v12.4s, v12.4s, v9.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 192(R21), F12
+	FMOVQ 192(R20), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ 0(R21), F13
+	FMOVQ 0(R20), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 208(R21), F13
+	FMOVQ 208(R20), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 16(R21), F14
+	FMOVQ 16(R20), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	FMOVQ 224(R21), F14
+	FMOVQ 224(R20), F14
 	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
-	FMOVQ 32(R21), F15
+	FMOVQ 32(R20), F15
 	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
 	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	FMOVQ 240(R21), F15
+	FMOVQ 240(R20), F15
 	WORD $0x4ee5d5ef // fsub v15.2d, v15.2d, v5.2d
-	FMOVQ 48(R21), F16
+	FMOVQ 48(R20), F16
 	WORD $0x4ef0d4a5 // fsub v5.2d, v5.2d, v16.2d
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6e651df0 // bsl v16.16b, v15.16b, v5.16b
 	WORD $0x6ee0e605 // fcmgt v5.2d, v16.2d, v0.2d
 	WORD $0x6e601e05 // bsl v5.16b, v16.16b, v0.16b
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 256(R21), F15
+	FMOVQ 256(R20), F15
 	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
-	FMOVQ 64(R21), F16
+	FMOVQ 64(R20), F16
 	WORD $0x4ef0d4d0 // fsub v16.2d, v6.2d, v16.2d
 	WORD $0x6ef0e5f1 // fcmgt v17.2d, v15.2d, v16.2d
 	WORD $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
@@ -8457,9 +8455,9 @@ classify:
 	WORD $0x6e601e2f // bsl v15.16b, v17.16b, v0.16b
 	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x4e6fd58c // fadd v12.2d, v12.2d, v15.2d
-	FMOVQ 272(R21), F15
+	FMOVQ 272(R20), F15
 	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
-	FMOVQ 80(R21), F16
+	FMOVQ 80(R20), F16
 	WORD $0x4ef0d4d0 // fsub v16.2d, v6.2d, v16.2d
 	WORD $0x6ef0e5f1 // fcmgt v17.2d, v15.2d, v16.2d
 	WORD $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
@@ -8467,9 +8465,9 @@ classify:
 	WORD $0x6e601e2f // bsl v15.16b, v17.16b, v0.16b
 	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FMOVQ 288(R21), F15
+	FMOVQ 288(R20), F15
 	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
-	FMOVQ 96(R21), F16
+	FMOVQ 96(R20), F16
 	WORD $0x4ef0d4d0 // fsub v16.2d, v6.2d, v16.2d
 	WORD $0x6ef0e5f1 // fcmgt v17.2d, v15.2d, v16.2d
 	WORD $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
@@ -8477,9 +8475,9 @@ classify:
 	WORD $0x6e601e2f // bsl v15.16b, v17.16b, v0.16b
 	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
-	FMOVQ 304(R21), F15
+	FMOVQ 304(R20), F15
 	WORD $0x4ee6d5ef // fsub v15.2d, v15.2d, v6.2d
-	FMOVQ 112(R21), F16
+	FMOVQ 112(R20), F16
 	WORD $0x4ef0d4c6 // fsub v6.2d, v6.2d, v16.2d
 	WORD $0x6ee6e5f0 // fcmgt v16.2d, v15.2d, v6.2d
 	WORD $0x6e661df0 // bsl v16.16b, v15.16b, v6.16b
@@ -8487,9 +8485,9 @@ classify:
 	WORD $0x6e601e06 // bsl v6.16b, v16.16b, v0.16b
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	FMOVQ 320(R21), F6
+	FMOVQ 320(R20), F6
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 128(R21), F15
+	FMOVQ 128(R20), F15
 	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
 	WORD $0x6eefe4d0 // fcmgt v16.2d, v6.2d, v15.2d
 	WORD $0x6e6f1cd0 // bsl v16.16b, v6.16b, v15.16b
@@ -8497,9 +8495,9 @@ classify:
 	WORD $0x6e601e06 // bsl v6.16b, v16.16b, v0.16b
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d586 // fadd v6.2d, v12.2d, v6.2d
-	FMOVQ 336(R21), F12
+	FMOVQ 336(R20), F12
 	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
-	FMOVQ 144(R21), F15
+	FMOVQ 144(R20), F15
 	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
 	WORD $0x6eefe590 // fcmgt v16.2d, v12.2d, v15.2d
 	WORD $0x6e6f1d90 // bsl v16.16b, v12.16b, v15.16b
@@ -8507,9 +8505,9 @@ classify:
 	WORD $0x6e601e0c // bsl v12.16b, v16.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd5ac // fadd v12.2d, v13.2d, v12.2d
-	FMOVQ 352(R21), F13
+	FMOVQ 352(R20), F13
 	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
-	FMOVQ 160(R21), F15
+	FMOVQ 160(R20), F15
 	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
 	WORD $0x6eefe5b0 // fcmgt v16.2d, v13.2d, v15.2d
 	WORD $0x6e6f1db0 // bsl v16.16b, v13.16b, v15.16b
@@ -8517,9 +8515,9 @@ classify:
 	WORD $0x6e601e0d // bsl v13.16b, v16.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
-	FMOVQ 368(R21), F14
+	FMOVQ 368(R20), F14
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FMOVQ 176(R21), F15
+	FMOVQ 176(R20), F15
 	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
 	WORD $0x6ee7e5cf // fcmgt v15.2d, v14.2d, v7.2d
 	WORD $0x6e671dcf // bsl v15.16b, v14.16b, v7.16b
@@ -8533,144 +8531,144 @@ classify:
 	WORD $0x6e65e505 // fcmge v5.2d, v8.2d, v5.2d
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e855985 // uzp2 v5.4s, v12.4s, v5.4s
-	FMOVQ 416(R21), F7
+	FMOVQ 416(R20), F7
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
-	FMOVQ 432(R21), F8
+	FMOVQ 432(R20), F8
 	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
 	WORD $0x6ea08ce7 // cmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	TBZ $1, R13, mark
-	MOVWU 4(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 4(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
 	WORD $0x4e251d68 // and v8.16b, v11.16b, v5.16b
 	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
 	WORD $0x4e71b8e7 // addv h7, v7.8h
-	WORD $0x1e2600f3 // fmov w19, s7
-	FLDPQ 384(R21), (F7, F8)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F9, F12)
+	WORD $0x1e2600ef // fmov w15, s7
+	FLDPQ 384(R20), (F7, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F9, F12)
 	WORD $0x4e0920e9 // tbl v9.16b, {v7.16b, v8.16b}, v9.16b
 	WORD $0x4e0c20e7 // tbl v7.16b, {v7.16b, v8.16b}, v12.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V8.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V8.S4]
 	WORD $0x4e89390c // zip1 v12.4s, v8.4s, v9.4s
 	WORD $0x4e897909 // zip2 v9.4s, v8.4s, v9.4s
-	FSTPQ (F12, F9), 0(R20)
+	FSTPQ (F12, F9), 0(R19)
 	WORD $0x4e873909 // zip1 v9.4s, v8.4s, v7.4s
 	WORD $0x4e877907 // zip2 v7.4s, v8.4s, v7.4s
-	FSTPQ (F9, F7), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F9, F7), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
 	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 384(R21), F7
+	FMOVQ 384(R20), F7
 	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
-	FMOVQ 400(R21), F7
+	FMOVQ 400(R20), F7
 	WORD $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
 	WORD $0x4e4b1945 // uzp1 v5.8h, v10.8h, v11.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
-	FMOVQ 0(R21), F10
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
+	FMOVQ 0(R20), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 192(R21), F11
+	FMOVQ 192(R20), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 16(R21), F11
+	FMOVQ 16(R20), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 208(R21), F12
+	FMOVQ 208(R20), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ 32(R21), F12
+	FMOVQ 32(R20), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ 224(R21), F13
+	FMOVQ 224(R20), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 48(R21), F13
+	FMOVQ 48(R20), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 240(R21), F14
+	FMOVQ 240(R20), F14
 	WORD $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
 	WORD $0x6ee5e5ae // fcmgt v14.2d, v13.2d, v5.2d
 	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
 	WORD $0x6ee0e5c5 // fcmgt v5.2d, v14.2d, v0.2d
 	WORD $0x6e601dc5 // bsl v5.16b, v14.16b, v0.16b
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 64(R21), F13
+	FMOVQ 64(R20), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 256(R21), F14
+	FMOVQ 256(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -8678,9 +8676,9 @@ open:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ 80(R21), F13
+	FMOVQ 80(R20), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 272(R21), F14
+	FMOVQ 272(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -8688,9 +8686,9 @@ open:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ 96(R21), F13
+	FMOVQ 96(R20), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 288(R21), F14
+	FMOVQ 288(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -8698,9 +8696,9 @@ open:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	FMOVQ 112(R21), F13
+	FMOVQ 112(R20), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ 304(R21), F14
+	FMOVQ 304(R20), F14
 	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
 	WORD $0x6ee6e5ae // fcmgt v14.2d, v13.2d, v6.2d
 	WORD $0x6e661dae // bsl v14.16b, v13.16b, v6.16b
@@ -8708,9 +8706,9 @@ open:
 	WORD $0x6e601dc6 // bsl v6.16b, v14.16b, v0.16b
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	FMOVQ 128(R21), F6
+	FMOVQ 128(R20), F6
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 320(R21), F13
+	FMOVQ 320(R20), F13
 	WORD $0x4eedd4ed // fsub v13.2d, v7.2d, v13.2d
 	WORD $0x6eede4ce // fcmgt v14.2d, v6.2d, v13.2d
 	WORD $0x6e6d1cce // bsl v14.16b, v6.16b, v13.16b
@@ -8718,9 +8716,9 @@ open:
 	WORD $0x6e601dc6 // bsl v6.16b, v14.16b, v0.16b
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d546 // fadd v6.2d, v10.2d, v6.2d
-	FMOVQ 144(R21), F10
+	FMOVQ 144(R20), F10
 	WORD $0x4ee7d54a // fsub v10.2d, v10.2d, v7.2d
-	FMOVQ 336(R21), F13
+	FMOVQ 336(R20), F13
 	WORD $0x4eedd4ed // fsub v13.2d, v7.2d, v13.2d
 	WORD $0x6eede54e // fcmgt v14.2d, v10.2d, v13.2d
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
@@ -8728,9 +8726,9 @@ open:
 	WORD $0x6e601dca // bsl v10.16b, v14.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad56a // fadd v10.2d, v11.2d, v10.2d
-	FMOVQ 160(R21), F11
+	FMOVQ 160(R20), F11
 	WORD $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
-	FMOVQ 352(R21), F13
+	FMOVQ 352(R20), F13
 	WORD $0x4eedd4ed // fsub v13.2d, v7.2d, v13.2d
 	WORD $0x6eede56e // fcmgt v14.2d, v11.2d, v13.2d
 	WORD $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
@@ -8738,9 +8736,9 @@ open:
 	WORD $0x6e601dcb // bsl v11.16b, v14.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd58b // fadd v11.2d, v12.2d, v11.2d
-	FMOVQ 176(R21), F12
+	FMOVQ 176(R20), F12
 	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
-	FMOVQ 368(R21), F13
+	FMOVQ 368(R20), F13
 	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
 	WORD $0x6ee7e58d // fcmgt v13.2d, v12.2d, v7.2d
 	WORD $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
@@ -8754,333 +8752,332 @@ open:
 	WORD $0x6e65e505 // fcmge v5.2d, v8.2d, v5.2d
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e855945 // uzp2 v5.4s, v10.4s, v5.4s
-	FMOVQ 416(R21), F7
+	FMOVQ 416(R20), F7
 	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	FMOVQ 432(R21), F7
+	FMOVQ 432(R20), F7
 	WORD $0x4ea98ce7 // cmtst v7.4s, v7.4s, v9.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	ADD $4, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 384(R21), F8
+	ADD $4, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 384(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 400(R21), F9
+	FMOVQ 400(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 416(R21), F5
+	FMOVQ 416(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 432(R21), F6
+	FMOVQ 432(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $4, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 384(R21), F8
+	ADD $4, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 384(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 400(R21), F9
+	FMOVQ 400(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchSlab3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
-	MOVD $120, R1
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MADD R0, R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	PRFM 192(R19), PLDL1KEEP
-	PRFM 256(R19), PLDL1KEEP
-	PRFM 320(R19), PLDL1KEEP
-	PRFM 384(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MADD R1, R6, R19, R19
-	ADD $64, R19, R20
-	VLD1R (R20), [V5.D2]
-	ADD $72, R19, R20
-	VLD1R (R20), [V6.D2]
-	ADD $80, R19, R20
-	VLD1R (R20), [V7.D2]
-	ADD $16, R19, R20
-	VLD1R (R20), [V8.D2]
-	ADD $24, R19, R20
-	VLD1R (R20), [V9.D2]
-	ADD $32, R19, R20
-	VLD1R (R20), [V10.D2]
-	ADD $40, R19, R20
-	VLD1R (R20), [V11.D2]
-	ADD $48, R19, R20
-	VLD1R (R20), [V12.D2]
-	ADD $56, R19, R20
-	VLD1R (R20), [V13.D2]
-	ADD $88, R19, R20
-	VLD1R (R20), [V14.D2]
-	ADD $96, R19, R20
-	VLD1R (R20), [V15.D2]
-	VLD1R (R19), [V16.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MADD R0, R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	MADD R0, R4, R15, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	PRFM 192(R15), PLDL1KEEP
+	PRFM 256(R15), PLDL1KEEP
+	PRFM 320(R15), PLDL1KEEP
+	PRFM 384(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	ADD R15<<7, R5, R15
+	ADD $64, R15, R19
+	VLD1R (R19), [V5.D2]
+	ADD $72, R15, R19
+	VLD1R (R19), [V6.D2]
+	ADD $80, R15, R19
+	VLD1R (R19), [V7.D2]
+	ADD $16, R15, R19
+	VLD1R (R19), [V8.D2]
+	ADD $24, R15, R19
+	VLD1R (R19), [V9.D2]
+	ADD $32, R15, R19
+	VLD1R (R19), [V10.D2]
+	ADD $40, R15, R19
+	VLD1R (R19), [V11.D2]
+	ADD $48, R15, R19
+	VLD1R (R19), [V12.D2]
+	ADD $56, R15, R19
+	VLD1R (R19), [V13.D2]
+	ADD $88, R15, R19
+	VLD1R (R19), [V14.D2]
+	ADD $96, R15, R19
+	VLD1R (R19), [V15.D2]
+	VLD1R (R15), [V16.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	MADD R0, R4, R20, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	ADD $1, R8, R8
-	MOVBU 10(R19), R20
-	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F17
+	ADD $1, R7, R7
+	MOVBU 10(R15), R19
+	ADD R19<<3, R20, R19
+	FMOVQ 0(R19), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6eeee632 // fcmgt v18.2d, v17.2d, v14.2d
 	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
-	FMOVQ 16(R20), F17
+	FMOVQ 16(R19), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6eeee633 // fcmgt v19.2d, v17.2d, v14.2d
 	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
-	FMOVQ 32(R20), F17
+	FMOVQ 32(R19), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6eeee634 // fcmgt v20.2d, v17.2d, v14.2d
 	WORD $0x6e6e1e34 // bsl v20.16b, v17.16b, v14.16b
-	FMOVQ 48(R20), F17
+	FMOVQ 48(R19), F17
 	WORD $0x4ee8d628 // fsub v8.2d, v17.2d, v8.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
 	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	MOVBU 11(R19), R20
-	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F8
+	MOVBU 11(R15), R19
+	ADD R19<<3, R20, R19
+	FMOVQ 0(R19), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef2e50e // fcmgt v14.2d, v8.2d, v18.2d
 	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
-	FMOVQ 16(R20), F8
+	FMOVQ 16(R19), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef3e512 // fcmgt v18.2d, v8.2d, v19.2d
 	WORD $0x6e731d12 // bsl v18.16b, v8.16b, v19.16b
-	FMOVQ 32(R20), F8
+	FMOVQ 32(R19), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef4e513 // fcmgt v19.2d, v8.2d, v20.2d
 	WORD $0x6e741d13 // bsl v19.16b, v8.16b, v20.16b
-	FMOVQ 48(R20), F8
+	FMOVQ 48(R19), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef1e509 // fcmgt v9.2d, v8.2d, v17.2d
 	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
-	MOVBU 12(R19), R20
-	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F8
+	MOVBU 12(R15), R19
+	ADD R19<<3, R20, R19
+	FMOVQ 0(R19), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
 	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	FMOVQ 16(R20), F8
+	FMOVQ 16(R19), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6ef2e50e // fcmgt v14.2d, v8.2d, v18.2d
 	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
-	FMOVQ 32(R20), F8
+	FMOVQ 32(R19), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6ef3e512 // fcmgt v18.2d, v8.2d, v19.2d
 	WORD $0x6e731d12 // bsl v18.16b, v8.16b, v19.16b
-	FMOVQ 48(R20), F8
+	FMOVQ 48(R19), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
-	MOVBU 13(R19), R20
-	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F8
+	MOVBU 13(R15), R19
+	ADD R19<<3, R20, R19
+	FMOVQ 0(R19), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6ee8e5e9 // fcmgt v9.2d, v15.2d, v8.2d
 	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
-	FMOVQ 16(R20), F8
+	FMOVQ 16(R19), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6ee8e5f3 // fcmgt v19.2d, v15.2d, v8.2d
 	WORD $0x6e6f1d13 // bsl v19.16b, v8.16b, v15.16b
-	FMOVQ 32(R20), F8
+	FMOVQ 32(R19), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6ee8e5f4 // fcmgt v20.2d, v15.2d, v8.2d
 	WORD $0x6e6f1d14 // bsl v20.16b, v8.16b, v15.16b
-	FMOVQ 48(R20), F8
+	FMOVQ 48(R19), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
 	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
 	WORD $0x6ee5e5e8 // fcmgt v8.2d, v15.2d, v5.2d
 	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
-	MOVBU 14(R19), R20
-	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F5
+	MOVBU 14(R15), R19
+	ADD R19<<3, R20, R19
+	FMOVQ 0(R19), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
 	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
-	FMOVQ 16(R20), F5
+	FMOVQ 16(R19), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e669 // fcmgt v9.2d, v19.2d, v5.2d
 	WORD $0x6e731ca9 // bsl v9.16b, v5.16b, v19.16b
-	FMOVQ 32(R20), F5
+	FMOVQ 32(R19), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e68f // fcmgt v15.2d, v20.2d, v5.2d
 	WORD $0x6e741caf // bsl v15.16b, v5.16b, v20.16b
-	FMOVQ 48(R20), F5
+	FMOVQ 48(R19), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e506 // fcmgt v6.2d, v8.2d, v5.2d
 	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
-	MOVBU 15(R19), R19
-	ADD R19<<3, R21, R19
-	FMOVQ 0(R19), F5
+	MOVBU 15(R15), R15
+	ADD R15<<3, R20, R15
+	FMOVQ 0(R15), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6ee5e568 // fcmgt v8.2d, v11.2d, v5.2d
 	WORD $0x6e6b1ca8 // bsl v8.16b, v5.16b, v11.16b
-	FMOVQ 16(R19), F5
+	FMOVQ 16(R15), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
 	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
-	FMOVQ 32(R19), F5
+	FMOVQ 32(R15), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6ee5e5e9 // fcmgt v9.2d, v15.2d, v5.2d
 	WORD $0x6e6f1ca9 // bsl v9.16b, v5.16b, v15.16b
-	FMOVQ 48(R19), F5
+	FMOVQ 48(R15), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6ee5e4c7 // fcmgt v7.2d, v6.2d, v5.2d
@@ -9103,172 +9100,172 @@ next:
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
 	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
 	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
-	FMOVQ 416(R21), F7
+	FMOVQ 416(R20), F7
 	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 432(R21), F7
+	FMOVQ 432(R20), F7
 	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	MOVBU 10(R19), R22
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F17
+	ADD $1, R7, R7
+	MOVBU 10(R15), R21
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6eeee632 // fcmgt v18.2d, v17.2d, v14.2d
 	WORD $0x6e6e1e32 // bsl v18.16b, v17.16b, v14.16b
-	FMOVQ 16(R22), F17
+	FMOVQ 16(R21), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6eeee633 // fcmgt v19.2d, v17.2d, v14.2d
 	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
-	FMOVQ 32(R22), F17
+	FMOVQ 32(R21), F17
 	WORD $0x4ee8d631 // fsub v17.2d, v17.2d, v8.2d
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
 	WORD $0x6eeee634 // fcmgt v20.2d, v17.2d, v14.2d
 	WORD $0x6e6e1e34 // bsl v20.16b, v17.16b, v14.16b
-	FMOVQ 48(R22), F17
+	FMOVQ 48(R21), F17
 	WORD $0x4ee8d628 // fsub v8.2d, v17.2d, v8.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
 	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	MOVBU 11(R19), R22
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F8
+	MOVBU 11(R15), R21
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef2e50e // fcmgt v14.2d, v8.2d, v18.2d
 	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
-	FMOVQ 16(R22), F8
+	FMOVQ 16(R21), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef3e512 // fcmgt v18.2d, v8.2d, v19.2d
 	WORD $0x6e731d12 // bsl v18.16b, v8.16b, v19.16b
-	FMOVQ 32(R22), F8
+	FMOVQ 32(R21), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef4e513 // fcmgt v19.2d, v8.2d, v20.2d
 	WORD $0x6e741d13 // bsl v19.16b, v8.16b, v20.16b
-	FMOVQ 48(R22), F8
+	FMOVQ 48(R21), F8
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6ef1e509 // fcmgt v9.2d, v8.2d, v17.2d
 	WORD $0x6e711d09 // bsl v9.16b, v8.16b, v17.16b
-	MOVBU 12(R19), R22
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F8
+	MOVBU 12(R15), R21
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6eeee511 // fcmgt v17.2d, v8.2d, v14.2d
 	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	FMOVQ 16(R22), F8
+	FMOVQ 16(R21), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6ef2e50e // fcmgt v14.2d, v8.2d, v18.2d
 	WORD $0x6e721d0e // bsl v14.16b, v8.16b, v18.16b
-	FMOVQ 32(R22), F8
+	FMOVQ 32(R21), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6ef3e512 // fcmgt v18.2d, v8.2d, v19.2d
 	WORD $0x6e731d12 // bsl v18.16b, v8.16b, v19.16b
-	FMOVQ 48(R22), F8
+	FMOVQ 48(R21), F8
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
-	MOVBU 13(R19), R22
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F8
+	MOVBU 13(R15), R21
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6ee8e5e9 // fcmgt v9.2d, v15.2d, v8.2d
 	WORD $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
-	FMOVQ 16(R22), F8
+	FMOVQ 16(R21), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6ee8e5f3 // fcmgt v19.2d, v15.2d, v8.2d
 	WORD $0x6e6f1d13 // bsl v19.16b, v8.16b, v15.16b
-	FMOVQ 32(R22), F8
+	FMOVQ 32(R21), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6ee8e5f4 // fcmgt v20.2d, v15.2d, v8.2d
 	WORD $0x6e6f1d14 // bsl v20.16b, v8.16b, v15.16b
-	FMOVQ 48(R22), F8
+	FMOVQ 48(R21), F8
 	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
 	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
 	WORD $0x6ee5e5e8 // fcmgt v8.2d, v15.2d, v5.2d
 	WORD $0x6e6f1ca8 // bsl v8.16b, v5.16b, v15.16b
-	MOVBU 14(R19), R22
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F5
+	MOVBU 14(R15), R21
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
 	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
-	FMOVQ 16(R22), F5
+	FMOVQ 16(R21), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e669 // fcmgt v9.2d, v19.2d, v5.2d
 	WORD $0x6e731ca9 // bsl v9.16b, v5.16b, v19.16b
-	FMOVQ 32(R22), F5
+	FMOVQ 32(R21), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e68f // fcmgt v15.2d, v20.2d, v5.2d
 	WORD $0x6e741caf // bsl v15.16b, v5.16b, v20.16b
-	FMOVQ 48(R22), F5
+	FMOVQ 48(R21), F5
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD $0x6ee5e506 // fcmgt v6.2d, v8.2d, v5.2d
 	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
-	MOVBU 15(R19), R22
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F5
+	MOVBU 15(R15), R21
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6ee5e568 // fcmgt v8.2d, v11.2d, v5.2d
 	WORD $0x6e6b1ca8 // bsl v8.16b, v5.16b, v11.16b
-	FMOVQ 16(R22), F5
+	FMOVQ 16(R21), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
 	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
-	FMOVQ 32(R22), F5
+	FMOVQ 32(R21), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6ee5e5e9 // fcmgt v9.2d, v15.2d, v5.2d
 	WORD $0x6e6f1ca9 // bsl v9.16b, v5.16b, v15.16b
-	FMOVQ 48(R22), F5
+	FMOVQ 48(R21), F5
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6ee5e4c7 // fcmgt v7.2d, v6.2d, v5.2d
@@ -9291,262 +9288,261 @@ open:
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
 	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
 	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
-	FMOVQ 416(R21), F7
+	FMOVQ 416(R20), F7
 	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 432(R21), F7
+	FMOVQ 432(R20), F7
 	WORD $0x4eb08ce7 // cmtst v7.4s, v7.4s, v16.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	ADD $4, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 384(R21), F8
+	ADD $4, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 384(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 400(R21), F9
+	FMOVQ 400(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET
 
 TEXT ·batchPlanes3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
-	MOVD $120, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F0
-	MOVD $const8000400020001_80004000200010<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $pack<>(SB), R2
-	MOVD $ones<>(SB), R3
-	MOVD $const200000002_200000002<>(SB), R4
-	FMOVQ 0(R4), F2
-	MOVD $const100000000_300000002<>(SB), R4
-	FMOVQ 0(R4), F3
-	MOVD $const500000004_700000006<>(SB), R4
-	FMOVQ 0(R4), F4
-	MOVD state+0(FP), R4
-	MOVD data+8(FP), R5
-	MOVD with+16(FP), R6
-	MOVD 0(R4), R7
-	MOVD 24(R4), R8
-	MOVD 32(R4), R9
-	MOVD 40(R4), R10
-	MOVD 48(R4), R11
-	MOVD 88(R4), R12
-	MOVD 56(R4), R13
-	MOVD 96(R4), R14
-	MOVD 64(R4), R15
-	CMP R10, R8
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $pack<>(SB), R1
+	MOVD $ones<>(SB), R2
+	MOVD $const200000002_200000002<>(SB), R3
+	FMOVQ 0(R3), F2
+	MOVD $const100000000_300000002<>(SB), R3
+	FMOVQ 0(R3), F3
+	MOVD $const500000004_700000006<>(SB), R3
+	FMOVQ 0(R3), F4
+	MOVD state+0(FP), R3
+	MOVD data+8(FP), R4
+	MOVD with+16(FP), R5
+	MOVD 0(R3), R6
+	MOVD 24(R3), R7
+	MOVD 32(R3), R8
+	MOVD 40(R3), R9
+	MOVD 48(R3), R10
+	MOVD 88(R3), R11
+	MOVD 56(R3), R12
+	MOVD 96(R3), R13
+	MOVD 64(R3), R14
+	CMP R9, R7
 	BEQ done
 
 next:
-	CMP R9, R8
-	CSEL EQ, R10, R9, R9
-	ADD R8<<2, R7, R19
-	MOVWU 32(R19), R19
-	AND $-8, R19, R19
-	MADD R0, R5, R19, R19
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 64(R19), PLDL1KEEP
-	PRFM 128(R19), PLDL1KEEP
-	PRFM 192(R19), PLDL1KEEP
-	PRFM 256(R19), PLDL1KEEP
-	PRFM 320(R19), PLDL1KEEP
-	PRFM 384(R19), PLDL1KEEP
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	MADD R1, R6, R19, R19
-	VLD1R (R19), [V5.S4]
-	MOVWU (R7)(R8<<2), R20
-	AND $-8, R20, R21
-	MADD R0, R5, R21, R21
-	TBNZ $0, R20, leaf
-	CMP R11, R10
+	CMP R8, R7
+	CSEL EQ, R9, R8, R8
+	ADD R7<<2, R6, R15
+	MOVWU 32(R15), R15
+	AND $-8, R15, R15
+	MADD R0, R4, R15, R15
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 64(R15), PLDL1KEEP
+	PRFM 128(R15), PLDL1KEEP
+	PRFM 192(R15), PLDL1KEEP
+	PRFM 256(R15), PLDL1KEEP
+	PRFM 320(R15), PLDL1KEEP
+	PRFM 384(R15), PLDL1KEEP
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	ADD R15<<7, R5, R15
+	VLD1R (R15), [V5.S4]
+	MOVWU (R6)(R7<<2), R19
+	AND $-8, R19, R20
+	MADD R0, R4, R20, R20
+	TBNZ $0, R19, leaf
+	CMP R10, R9
 	BHS done
-	TBNZ $2, R13, whole
-	ADD $1, R8, R8
+	TBNZ $2, R12, whole
+	ADD $1, R7, R7
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 112(R19), R20
-	MOVBU 104(R19), R19
-	CBZ R19, planesDone2
+	MOVD 120(R15), R19
+	MOVBU 112(R15), R15
+	CBZ R15, planesDone2
 
 plane1:
-	VLD1R (R20), [V10.D2]
+	VLD1R (R19), [V10.D2]
 	WORD $0x4e60e54b // fcmeq v11.2d, v10.2d, v0.2d
 	WORD $0x4ee0a94c // cmlt v12.2d, v10.2d, #0
-	FMOVQ 0(R21), F13
-	FMOVQ 192(R21), F14
+	FMOVQ 0(R20), F13
+	FMOVQ 192(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ee0a94d // cmlt v13.2d, v10.2d, #0
-	FMOVQ 16(R21), F14
-	FMOVQ 208(R21), F15
+	FMOVQ 16(R20), F14
+	FMOVQ 208(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
 	WORD $0x4e6b1dad // bic v13.16b, v13.16b, v11.16b
 	WORD $0x4ee0a94e // cmlt v14.2d, v10.2d, #0
-	FMOVQ 32(R21), F15
-	FMOVQ 224(R21), F16
+	FMOVQ 32(R20), F15
+	FMOVQ 224(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x4e6b1dce // bic v14.16b, v14.16b, v11.16b
 	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
-	FMOVQ 48(R21), F16
-	FMOVQ 240(R21), F17
+	FMOVQ 48(R20), F16
+	FMOVQ 240(R20), F17
 	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	ADD $8, R20, R22
-	VLD1R (R22), [V11.D2]
+	ADD $8, R19, R21
+	VLD1R (R21), [V11.D2]
 	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 64(R21), F17
-	FMOVQ 256(R21), F18
+	FMOVQ 64(R20), F17
+	FMOVQ 256(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 80(R21), F17
-	FMOVQ 272(R21), F18
+	FMOVQ 80(R20), F17
+	FMOVQ 272(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 96(R21), F17
-	FMOVQ 288(R21), F18
+	FMOVQ 96(R20), F17
+	FMOVQ 288(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 112(R21), F17
-	FMOVQ 304(R21), F18
+	FMOVQ 112(R20), F17
+	FMOVQ 304(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R20, R22
-	VLD1R (R22), [V11.D2]
+	ADD $16, R19, R21
+	VLD1R (R21), [V11.D2]
 	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 128(R21), F17
-	FMOVQ 320(R21), F18
+	FMOVQ 128(R20), F17
+	FMOVQ 320(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 144(R21), F17
-	FMOVQ 336(R21), F18
+	FMOVQ 144(R20), F17
+	FMOVQ 336(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 160(R21), F17
-	FMOVQ 352(R21), F18
+	FMOVQ 160(R20), F17
+	FMOVQ 352(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 176(R21), F17
-	FMOVQ 368(R21), F18
+	FMOVQ 176(R20), F17
+	FMOVQ 368(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	ADD $24, R20, R22
-	VLD1R (R22), [V11.D2]
+	ADD $24, R19, R21
+	VLD1R (R21), [V11.D2]
 	WORD $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
 	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
 	WORD $0x4e6bd5ce // fadd v14.2d, v14.2d, v11.2d
@@ -9559,9 +9555,9 @@ plane1:
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	ADD $32, R20, R20
-	SUB $1, R19, R19
-	CBNZ R19, plane1
+	ADD $32, R19, R19
+	SUB $1, R15, R15
+	CBNZ R15, plane1
 
 planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
@@ -9570,71 +9566,71 @@ planesDone2:
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
-	FMOVQ 416(R21), F8
+	FMOVQ 416(R20), F8
 	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 432(R21), F8
+	FMOVQ 432(R20), F8
 	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 whole:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBZ $1, R20, classify
-	FMOVQ 416(R21), F5
+	ADD $1, R7, R7
+	TBZ $1, R19, classify
+	FMOVQ 416(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 432(R21), F6
+	FMOVQ 432(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	FMOVQ 384(R21), F7
+	FMOVQ 384(R20), F7
 	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
-	FMOVQ 400(R21), F8
+	FMOVQ 400(R20), F8
 	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e0520e5 // tbl v5.16b, {v7.16b, v8.16b}, v5.16b
 	WORD $0x4e0620e6 // tbl v6.16b, {v7.16b, v8.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
@@ -9643,101 +9639,101 @@ classify:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 112(R19), R20
-	MOVBU 104(R19), R22
-	CBZ R22, planesDone4
+	MOVD 120(R15), R19
+	MOVBU 112(R15), R21
+	CBZ R21, planesDone4
 
 plane3:
-	VLD1R (R20), [V10.D2]
+	VLD1R (R19), [V10.D2]
 	WORD $0x4e60e54b // fcmeq v11.2d, v10.2d, v0.2d
 	WORD $0x4ee0a94c // cmlt v12.2d, v10.2d, #0
-	FMOVQ 0(R21), F13
-	FMOVQ 192(R21), F14
+	FMOVQ 0(R20), F13
+	FMOVQ 192(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ee0a94d // cmlt v13.2d, v10.2d, #0
-	FMOVQ 16(R21), F14
-	FMOVQ 208(R21), F15
+	FMOVQ 16(R20), F14
+	FMOVQ 208(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
 	WORD $0x4e6b1dad // bic v13.16b, v13.16b, v11.16b
 	WORD $0x4ee0a94e // cmlt v14.2d, v10.2d, #0
-	FMOVQ 32(R21), F15
-	FMOVQ 224(R21), F16
+	FMOVQ 32(R20), F15
+	FMOVQ 224(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x4e6b1dce // bic v14.16b, v14.16b, v11.16b
 	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
-	FMOVQ 48(R21), F16
-	FMOVQ 240(R21), F17
+	FMOVQ 48(R20), F16
+	FMOVQ 240(R20), F17
 	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	ADD $8, R20, R23
-	VLD1R (R23), [V11.D2]
+	ADD $8, R19, R22
+	VLD1R (R22), [V11.D2]
 	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 64(R21), F17
-	FMOVQ 256(R21), F18
+	FMOVQ 64(R20), F17
+	FMOVQ 256(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 80(R21), F17
-	FMOVQ 272(R21), F18
+	FMOVQ 80(R20), F17
+	FMOVQ 272(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 96(R21), F17
-	FMOVQ 288(R21), F18
+	FMOVQ 96(R20), F17
+	FMOVQ 288(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 112(R21), F17
-	FMOVQ 304(R21), F18
+	FMOVQ 112(R20), F17
+	FMOVQ 304(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R20, R23
-	VLD1R (R23), [V11.D2]
+	ADD $16, R19, R22
+	VLD1R (R22), [V11.D2]
 	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 128(R21), F17
-	FMOVQ 320(R21), F18
+	FMOVQ 128(R20), F17
+	FMOVQ 320(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 144(R21), F17
-	FMOVQ 336(R21), F18
+	FMOVQ 144(R20), F17
+	FMOVQ 336(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 160(R21), F17
-	FMOVQ 352(R21), F18
+	FMOVQ 160(R20), F17
+	FMOVQ 352(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 176(R21), F17
-	FMOVQ 368(R21), F18
+	FMOVQ 176(R20), F17
+	FMOVQ 368(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	ADD $24, R20, R23
-	VLD1R (R23), [V11.D2]
+	ADD $24, R19, R22
+	VLD1R (R22), [V11.D2]
 	WORD $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
 	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
 	WORD $0x4e6bd5ce // fadd v14.2d, v14.2d, v11.2d
@@ -9750,9 +9746,9 @@ plane3:
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	ADD $32, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane3
+	ADD $32, R19, R19
+	SUB $1, R21, R21
+	CBNZ R21, plane3
 
 planesDone4:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
@@ -9761,111 +9757,111 @@ planesDone4:
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
-	FMOVQ 416(R21), F8
+	FMOVQ 416(R20), F8
 	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 432(R21), F8
+	FMOVQ 432(R20), F8
 	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD 112(R19), R20
-	MOVBU 104(R19), R22
-	CBZ R22, planesDone6
+	MOVD 120(R15), R19
+	MOVBU 112(R15), R21
+	CBZ R21, planesDone6
 
 plane5:
-	VLD1R (R20), [V12.D2]
+	VLD1R (R19), [V12.D2]
 	WORD $0x4e60e58d // fcmeq v13.2d, v12.2d, v0.2d
 	WORD $0x4ee0a98e // cmlt v14.2d, v12.2d, #0
-	FMOVQ 192(R21), F15
-	FMOVQ 0(R21), F16
+	FMOVQ 192(R20), F15
+	FMOVQ 0(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
 	WORD $0x4e6d1dce // bic v14.16b, v14.16b, v13.16b
 	WORD $0x4ee0a98f // cmlt v15.2d, v12.2d, #0
-	FMOVQ 208(R21), F16
-	FMOVQ 16(R21), F17
+	FMOVQ 208(R20), F16
+	FMOVQ 16(R20), F17
 	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
 	WORD $0x4e6d1def // bic v15.16b, v15.16b, v13.16b
 	WORD $0x4ee0a990 // cmlt v16.2d, v12.2d, #0
-	FMOVQ 224(R21), F17
-	FMOVQ 32(R21), F18
+	FMOVQ 224(R20), F17
+	FMOVQ 32(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd90 // fmul v16.2d, v12.2d, v16.2d
 	WORD $0x4e6d1e10 // bic v16.16b, v16.16b, v13.16b
 	WORD $0x4ee0a991 // cmlt v17.2d, v12.2d, #0
-	FMOVQ 240(R21), F18
-	FMOVQ 48(R21), F19
+	FMOVQ 240(R20), F18
+	FMOVQ 48(R20), F19
 	WORD $0x6e731e51 // bsl v17.16b, v18.16b, v19.16b
 	WORD $0x6e71dd8c // fmul v12.2d, v12.2d, v17.2d
 	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
-	ADD $8, R20, R23
-	VLD1R (R23), [V13.D2]
+	ADD $8, R19, R22
+	VLD1R (R22), [V13.D2]
 	WORD $0x4e60e5b1 // fcmeq v17.2d, v13.2d, v0.2d
 	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
-	FMOVQ 256(R21), F19
-	FMOVQ 64(R21), F20
+	FMOVQ 256(R20), F19
+	FMOVQ 64(R20), F20
 	WORD $0x6e741e72 // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52 // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
 	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
-	FMOVQ 272(R21), F19
-	FMOVQ 80(R21), F20
+	FMOVQ 272(R20), F19
+	FMOVQ 80(R20), F20
 	WORD $0x6e741e72 // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52 // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
 	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
-	FMOVQ 288(R21), F19
-	FMOVQ 96(R21), F20
+	FMOVQ 288(R20), F19
+	FMOVQ 96(R20), F20
 	WORD $0x6e741e72 // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52 // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
 	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
-	FMOVQ 304(R21), F19
-	FMOVQ 112(R21), F20
+	FMOVQ 304(R20), F19
+	FMOVQ 112(R20), F20
 	WORD $0x6e741e72 // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
 	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	ADD $16, R20, R23
-	VLD1R (R23), [V13.D2]
+	ADD $16, R19, R22
+	VLD1R (R22), [V13.D2]
 	WORD $0x4e60e5b1 // fcmeq v17.2d, v13.2d, v0.2d
 	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
-	FMOVQ 320(R21), F19
-	FMOVQ 128(R21), F20
+	FMOVQ 320(R20), F19
+	FMOVQ 128(R20), F20
 	WORD $0x6e741e72 // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52 // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
 	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
-	FMOVQ 336(R21), F19
-	FMOVQ 144(R21), F20
+	FMOVQ 336(R20), F19
+	FMOVQ 144(R20), F20
 	WORD $0x6e741e72 // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52 // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
 	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
-	FMOVQ 352(R21), F19
-	FMOVQ 160(R21), F20
+	FMOVQ 352(R20), F19
+	FMOVQ 160(R20), F20
 	WORD $0x6e741e72 // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52 // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
 	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
-	FMOVQ 368(R21), F19
-	FMOVQ 176(R21), F20
+	FMOVQ 368(R20), F19
+	FMOVQ 176(R20), F20
 	WORD $0x6e741e72 // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
 	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	ADD $24, R20, R23
-	VLD1R (R23), [V13.D2]
+	ADD $24, R19, R22
+	VLD1R (R22), [V13.D2]
 	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
 	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
 	WORD $0x4e6dd610 // fadd v16.2d, v16.2d, v13.2d
@@ -9878,9 +9874,9 @@ plane5:
 	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
 	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
 	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	ADD $32, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane5
+	ADD $32, R19, R19
+	SUB $1, R21, R21
+	CBNZ R21, plane5
 
 planesDone6:
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
@@ -9889,204 +9885,204 @@ planesDone6:
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
 	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
-	FMOVQ 416(R21), F10
+	FMOVQ 416(R20), F10
 	WORD $0x4e651d4a // bic v10.16b, v10.16b, v5.16b
-	FMOVQ 432(R21), F11
+	FMOVQ 432(R20), F11
 	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	TBZ $1, R13, mark
-	MOVWU 4(R19), R19
-	TBZ $31, R19, mark
+	TBZ $1, R12, mark
+	MOVWU 4(R15), R15
+	TBZ $31, R15, mark
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
 	WORD $0x4e251cea // and v10.16b, v7.16b, v5.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
 	WORD $0x4e71b929 // addv h9, v9.8h
-	WORD $0x1e260133 // fmov w19, s9
-	FLDPQ 384(R21), (F9, F10)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F11, F12)
+	WORD $0x1e26012f // fmov w15, s9
+	FLDPQ 384(R20), (F9, F10)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F11, F12)
 	WORD $0x4e0b212b // tbl v11.16b, {v9.16b, v10.16b}, v11.16b
 	WORD $0x4e0c2129 // tbl v9.16b, {v9.16b, v10.16b}, v12.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R22
-	ADD $8508, R22, R22
-	VLD1R (R22), [V10.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R21
+	ADD $8508, R21, R21
+	VLD1R (R21), [V10.S4]
 	WORD $0x4e8b394c // zip1 v12.4s, v10.4s, v11.4s
 	WORD $0x4e8b794b // zip2 v11.4s, v10.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)
+	FSTPQ (F12, F11), 0(R19)
 	WORD $0x4e89394b // zip1 v11.4s, v10.4s, v9.4s
 	WORD $0x4e897949 // zip2 v9.4s, v10.4s, v9.4s
-	FSTPQ (F11, F9), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
+	FSTPQ (F11, F9), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	WORD $0x1e2600af // fmov w15, s5
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F7, 0(R20)
-	FMOVQ F5, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F7, 0(R19)
+	FMOVQ F5, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 mark:
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
 	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	FMOVQ 384(R21), F9
+	FMOVQ 384(R20), F9
 	WORD $0x4ea81d28 // orr v8.16b, v9.16b, v8.16b
-	FMOVQ 400(R21), F9
+	FMOVQ 400(R20), F9
 	WORD $0x4ea51d29 // orr v9.16b, v9.16b, v5.16b
 	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F6)
+	WORD $0x1e2600af // fmov w15, s5
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F6)
 	WORD $0x4e052105 // tbl v5.16b, {v8.16b, v9.16b}, v5.16b
 	WORD $0x4e062106 // tbl v6.16b, {v8.16b, v9.16b}, v6.16b
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 0(R20)
-	FMOVQ F6, 16(R20)
-	ADD R8<<2, R7, R20
-	ADD $8508, R20, R20
-	VLD1R (R20), [V5.S4]
-	ADD R10<<2, R7, R20
-	FMOVQ F5, 8512(R20)
-	FMOVQ F5, 8528(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R10, R10
-	CMP R10, R8
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	ADD R7<<2, R6, R19
+	ADD $8508, R19, R19
+	VLD1R (R19), [V5.S4]
+	ADD R9<<2, R6, R19
+	FMOVQ F5, 8512(R19)
+	FMOVQ F5, 8528(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R9, R9
+	CMP R9, R7
 	BNE next
 	B done
 
 leaf:
-	CMP R9, R10
+	CMP R8, R9
 	BNE postpone
 
 open:
-	CMP R14, R12
+	CMP R13, R11
 	BHS done
-	ADD $1, R8, R8
-	TBNZ $1, R20, inside
+	ADD $1, R7, R7
+	TBNZ $1, R19, inside
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD 112(R19), R22
-	MOVBU 104(R19), R23
-	CBZ R23, planesDone8
+	MOVD 120(R15), R21
+	MOVBU 112(R15), R22
+	CBZ R22, planesDone8
 
 plane7:
-	VLD1R (R22), [V10.D2]
+	VLD1R (R21), [V10.D2]
 	WORD $0x4e60e54b // fcmeq v11.2d, v10.2d, v0.2d
 	WORD $0x4ee0a94c // cmlt v12.2d, v10.2d, #0
-	FMOVQ 0(R21), F13
-	FMOVQ 192(R21), F14
+	FMOVQ 0(R20), F13
+	FMOVQ 192(R20), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ee0a94d // cmlt v13.2d, v10.2d, #0
-	FMOVQ 16(R21), F14
-	FMOVQ 208(R21), F15
+	FMOVQ 16(R20), F14
+	FMOVQ 208(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
 	WORD $0x4e6b1dad // bic v13.16b, v13.16b, v11.16b
 	WORD $0x4ee0a94e // cmlt v14.2d, v10.2d, #0
-	FMOVQ 32(R21), F15
-	FMOVQ 224(R21), F16
+	FMOVQ 32(R20), F15
+	FMOVQ 224(R20), F16
 	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x4e6b1dce // bic v14.16b, v14.16b, v11.16b
 	WORD $0x4ee0a94f // cmlt v15.2d, v10.2d, #0
-	FMOVQ 48(R21), F16
-	FMOVQ 240(R21), F17
+	FMOVQ 48(R20), F16
+	FMOVQ 240(R20), F17
 	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	ADD $8, R22, R24
-	VLD1R (R24), [V11.D2]
+	ADD $8, R21, R23
+	VLD1R (R23), [V11.D2]
 	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 64(R21), F17
-	FMOVQ 256(R21), F18
+	FMOVQ 64(R20), F17
+	FMOVQ 256(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 80(R21), F17
-	FMOVQ 272(R21), F18
+	FMOVQ 80(R20), F17
+	FMOVQ 272(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 96(R21), F17
-	FMOVQ 288(R21), F18
+	FMOVQ 96(R20), F17
+	FMOVQ 288(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 112(R21), F17
-	FMOVQ 304(R21), F18
+	FMOVQ 112(R20), F17
+	FMOVQ 304(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R22, R24
-	VLD1R (R24), [V11.D2]
+	ADD $16, R21, R23
+	VLD1R (R23), [V11.D2]
 	WORD $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 128(R21), F17
-	FMOVQ 320(R21), F18
+	FMOVQ 128(R20), F17
+	FMOVQ 320(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 144(R21), F17
-	FMOVQ 336(R21), F18
+	FMOVQ 144(R20), F17
+	FMOVQ 336(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 160(R21), F17
-	FMOVQ 352(R21), F18
+	FMOVQ 160(R20), F17
+	FMOVQ 352(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10 // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970 // cmlt v16.2d, v11.2d, #0
-	FMOVQ 176(R21), F17
-	FMOVQ 368(R21), F18
+	FMOVQ 176(R20), F17
+	FMOVQ 368(R20), F18
 	WORD $0x6e721e30 // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	ADD $24, R22, R24
-	VLD1R (R24), [V11.D2]
+	ADD $24, R21, R23
+	VLD1R (R23), [V11.D2]
 	WORD $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
 	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
 	WORD $0x4e6bd5ce // fadd v14.2d, v14.2d, v11.2d
@@ -10099,9 +10095,9 @@ plane7:
 	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
 	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	ADD $32, R22, R22
-	SUB $1, R23, R23
-	CBNZ R23, plane7
+	ADD $32, R21, R21
+	SUB $1, R22, R22
+	CBNZ R22, plane7
 
 planesDone8:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
@@ -10110,124 +10106,124 @@ planesDone8:
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
 	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
-	FMOVQ 416(R21), F8
+	FMOVQ 416(R20), F8
 	WORD $0x4ea58d08 // cmtst v8.4s, v8.4s, v5.4s
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 432(R21), F8
+	FMOVQ 432(R20), F8
 	WORD $0x4ea58d05 // cmtst v5.4s, v8.4s, v5.4s
 	WORD $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	ADD $4, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 384(R21), F8
+	ADD $4, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 384(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 400(R21), F9
+	FMOVQ 400(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 
 found:
-	TST $3, R13
+	TST $3, R12
 	BNE notIDs
-	FLDPQ 384(R21), (F5, F6)
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F7, F8)
+	FLDPQ 384(R20), (F5, F6)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F7, F8)
 	WORD $0x4e0720a7 // tbl v7.16b, {v5.16b, v6.16b}, v7.16b
 	WORD $0x4e0820a5 // tbl v5.16b, {v5.16b, v6.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V6.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
 	WORD $0x4e8778c7 // zip2 v7.4s, v6.4s, v7.4s
-	FSTPQ (F8, F7), 0(R20)
+	FSTPQ (F8, F7), 0(R19)
 	WORD $0x4e8538c7 // zip1 v7.4s, v6.4s, v5.4s
 	WORD $0x4e8578c5 // zip2 v5.4s, v6.4s, v5.4s
-	FSTPQ (F7, F5), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F7, F5), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 notIDs:
-	TBNZ $1, R13, count
-	AND $-8, R20, R20
-	WORD $0x4e040e85 // dup v5.4s, w20
+	TBNZ $1, R12, count
+	AND $-8, R19, R19
+	WORD $0x4e040e65 // dup v5.4s, w19
 	WORD $0x4ea58466 // add v6.4s, v3.4s, v5.4s
 	WORD $0x4ea58487 // add v7.4s, v4.4s, v5.4s
-	ADD R19<<5, R2, R20
-	FLDPQ 0(R20), (F5, F8)
+	ADD R15<<5, R1, R19
+	FLDPQ 0(R19), (F5, F8)
 	WORD $0x4e0520c5 // tbl v5.16b, {v6.16b, v7.16b}, v5.16b
 	WORD $0x4e0820c6 // tbl v6.16b, {v6.16b, v7.16b}, v8.16b
-	ADD R12<<3, R15, R20
-	ADD R8<<2, R7, R21
-	ADD $8508, R21, R21
-	VLD1R (R21), [V7.S4]
+	ADD R11<<3, R14, R19
+	ADD R7<<2, R6, R20
+	ADD $8508, R20, R20
+	VLD1R (R20), [V7.S4]
 	WORD $0x4e8538e8 // zip1 v8.4s, v7.4s, v5.4s
 	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
-	FSTPQ (F8, F5), 0(R20)
+	FSTPQ (F8, F5), 0(R19)
 	WORD $0x4e8638e5 // zip1 v5.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
-	FSTPQ (F5, F6), 32(R20)
-	MOVBU (R3)(R19), R19
-	ADD R19, R12, R12
-	CMP R10, R8
+	FSTPQ (F5, F6), 32(R19)
+	MOVBU (R2)(R15), R15
+	ADD R15, R11, R11
+	CMP R9, R7
 	BNE next
 	B done
 
 count:
-	MOVD 104(R4), R20
-	ADD R8<<2, R7, R21
-	MOVWU 8508(R21), R21
-	MOVBU (R3)(R19), R19
-	MOVD (R20)(R21<<3), R22
-	ADD R22, R19, R19
-	MOVD R19, (R20)(R21<<3)
-	CMP R10, R8
+	MOVD 104(R3), R19
+	ADD R7<<2, R6, R20
+	MOVWU 8508(R20), R20
+	MOVBU (R2)(R15), R15
+	MOVD (R19)(R20<<3), R21
+	ADD R21, R15, R15
+	MOVD R15, (R19)(R20<<3)
+	CMP R9, R7
 	BNE next
 	B done
 
 inside:
-	FMOVQ 416(R21), F5
+	FMOVQ 416(R20), F5
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
-	FMOVQ 432(R21), F6
+	FMOVQ 432(R20), F6
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD $4, R19, R19
-	VLD1R (R19), [V7.S4]
-	FMOVQ 384(R21), F8
+	ADD $4, R15, R15
+	VLD1R (R15), [V7.S4]
+	FMOVQ 384(R20), F8
 	WORD $0x6ea78d08 // cmeq v8.4s, v8.4s, v7.4s
-	FMOVQ 400(R21), F9
+	FMOVQ 400(R20), F9
 	WORD $0x6ea78d27 // cmeq v7.4s, v9.4s, v7.4s
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
 	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
 	WORD $0x4e71b8a5 // addv h5, v5.8h
-	WORD $0x1e2600b3 // fmov w19, s5
+	WORD $0x1e2600af // fmov w15, s5
 	B found
 
 postpone:
-	TBNZ $1, R13, open
-	ADD R8<<2, R7, R19
-	MOVWU 8512(R19), R19
-	CMP R11, R10
+	TBNZ $1, R12, open
+	ADD R7<<2, R6, R15
+	MOVWU 8512(R15), R15
+	CMP R10, R9
 	BHS done
-	MOVW R20, (R7)(R10<<2)
-	ADD R10<<2, R7, R20
-	MOVW R19, 8512(R20)
-	ADD $1, R10, R10
-	ADD $1, R8, R8
+	MOVW R19, (R6)(R9<<2)
+	ADD R9<<2, R6, R19
+	MOVW R15, 8512(R19)
+	ADD $1, R9, R9
+	ADD $1, R7, R7
 	B next
 
 done:
-	MOVD R8, 24(R4)
-	MOVD R9, 32(R4)
-	MOVD R10, 40(R4)
-	MOVD R12, 88(R4)
+	MOVD R7, 24(R3)
+	MOVD R8, 32(R3)
+	MOVD R9, 40(R3)
+	MOVD R11, 88(R3)
 	RET

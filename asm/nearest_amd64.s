@@ -64,10 +64,10 @@ open:
 	VMOVD      X7, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y7, Y5, Y6
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       128(R8)(BX*4), BX
-	VPCMPEQD   Y7, Y5, Y6
 	VPOR       Y6, Y5, Y5
 	VMOVUPS    Y5, (R9)
 	VPERM2I128 $0x01, Y5, Y5, Y6
@@ -78,6 +78,10 @@ open:
 	VPMINUD    Y6, Y5, Y5
 	VMOVD      X5, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -88,7 +92,6 @@ open:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -174,11 +177,11 @@ back:
 	ANDQ         $-8, BX
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (CX)(R10*8), R10
+	VBROADCASTSS 32(R8), Y6
+	VPCMPEQD     Y6, Y5, Y6
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         128(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y6
-	VPCMPEQD     Y6, Y5, Y6
 	VPOR         Y6, Y5, Y5
 	VMOVUPS      Y5, (R8)
 	VPERM2I128   $0x01, Y5, Y5, Y6
@@ -189,6 +192,10 @@ back:
 	VPMINUD      Y6, Y5, Y5
 	VMOVD        X5, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -199,7 +206,6 @@ back:
 	PREFETCHT0   (R8)
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -231,7 +237,7 @@ DATA iota<>+24(SB)/8, $0x0000000700000006
 GLOBL iota<>(SB), RODATA|NOPTR, $32
 
 // func nearestSphere2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
 TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -247,6 +253,96 @@ TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
+
+dive:
+	TESTQ        $+1, BX
+	JNE          open
+	MOVQ         BX, R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (CX)(R8*8), R8
+	VBROADCASTSS 16(DX), Y4
+	VCMPPS       $0x1d, (R8), Y4, Y5
+	VCMPPS       $0x12, 64(R8), Y4, Y4
+	VPAND        Y4, Y5, Y4
+	VBROADCASTSS 20(DX), Y5
+	VCMPPS       $0x1d, 32(R8), Y5, Y6
+	VCMPPS       $0x12, 96(R8), Y5, Y5
+	VPAND        Y5, Y6, Y5
+	VPAND        Y5, Y4, Y4
+	VPAND        160(R8), Y3, Y5
+	VPCMPEQD     fill0<>+0(SB), Y5, Y5
+	VPANDN       Y4, Y5, Y4
+	VMOVMSKPS    Y4, R9
+	CMPQ         R9, $+0
+	JEQ          open
+	VMOVUPS      (R8), Y4
+	VSUBPS       Y0, Y4, Y4
+	VSUBPS       64(R8), Y0, Y5
+	VMAXPS       Y5, Y4, Y4
+	VMAXPS       fill0<>+0(SB), Y4, Y4
+	VMULPS       Y4, Y4, Y4
+	VMOVUPS      32(R8), Y5
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       96(R8), Y1, Y6
+	VMAXPS       Y6, Y5, Y5
+	VMAXPS       fill0<>+0(SB), Y5, Y5
+	VMULPS       Y5, Y5, Y5
+	VADDPS       Y5, Y4, Y4
+	VCMPPS       $0x12, Y2, Y4, Y5
+	VPAND        160(R8), Y3, Y6
+	VPCMPEQD     fill0<>+0(SB), Y6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPCMPEQD     fill0<>+0(SB), Y5, Y5
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
+	VPOR         iota<>+0(SB), Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VPCMPEQD     iota<>+0(SB), Y4, Y5
+	VMOVMSKPS    Y5, R10
+	CMPQ         R9, R10
+	JNE          open
+	MOVQ         80(AX), R10
+	CMPQ         R10, $+0
+	JEQ          stop
+	SUBQ         $+1, R10
+	MOVQ         R10, 80(AX)
+	TZCNTQ       R9, R9
+	CMPQ         SI, 8(AX)
+	JEQ          stop
+	IMUL3Q       $+40, SI, R10
+	ADDQ         (AX), R10
+	MOVL         BX, 36(R10)
+	VMOVD        R9, X5
+	VPBROADCASTD X5, Y5
+	VPCMPEQD     Y5, Y4, Y5
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         128(R8)(BX*4), BX
+	VPOR         Y5, Y4, Y4
+	VMOVUPS      Y4, (R10)
+	VPERM2I128   $0x01, Y4, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0xb1, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VMOVD        X4, R11
+	MOVL         R11, 32(R10)
+	MOVQ         SI, R10
+	ADDQ         $+1, R10
+	CMPQ         R11, DI
+	CMOVQLS      R10, SI
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         128(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	JMP          dive
 
 open:
 	MOVQ       80(AX), R8
@@ -295,10 +391,10 @@ open:
 	VMOVD      X6, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y6, Y4, Y5
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       128(R8)(BX*4), BX
-	VPCMPEQD   Y6, Y4, Y5
 	VPOR       Y5, Y4, Y4
 	VMOVUPS    Y4, (R9)
 	VPERM2I128 $0x01, Y4, Y4, Y5
@@ -309,6 +405,10 @@ open:
 	VPMINUD    Y5, Y4, Y4
 	VMOVD      X4, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -319,7 +419,6 @@ open:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -403,11 +502,11 @@ back:
 	ANDQ         $-8, BX
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (CX)(R10*8), R10
+	VBROADCASTSS 32(R8), Y5
+	VPCMPEQD     Y5, Y4, Y5
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         128(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y5
-	VPCMPEQD     Y5, Y4, Y5
 	VPOR         Y5, Y4, Y4
 	VMOVUPS      Y4, (R8)
 	VPERM2I128   $0x01, Y4, Y4, Y5
@@ -418,6 +517,10 @@ back:
 	VPMINUD      Y5, Y4, Y4
 	VMOVD        X4, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -428,7 +531,6 @@ back:
 	PREFETCHT0   (R8)
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -442,7 +544,7 @@ stop:
 	RET
 
 // func nearestSlab2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
 TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -463,6 +565,107 @@ TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
+
+dive:
+	TESTQ        $+1, BX
+	JNE          open
+	MOVQ         BX, R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (CX)(R8*8), R8
+	VBROADCASTSS 16(DX), Y9
+	VCMPPS       $0x1d, (R8), Y9, Y10
+	VCMPPS       $0x12, 64(R8), Y9, Y9
+	VPAND        Y9, Y10, Y9
+	VBROADCASTSS 20(DX), Y10
+	VCMPPS       $0x1d, 32(R8), Y10, Y11
+	VCMPPS       $0x12, 96(R8), Y10, Y10
+	VPAND        Y10, Y11, Y10
+	VPAND        Y10, Y9, Y9
+	VPAND        160(R8), Y8, Y10
+	VPCMPEQD     fill0<>+0(SB), Y10, Y10
+	VPANDN       Y9, Y10, Y9
+	VMOVMSKPS    Y9, R9
+	CMPQ         R9, $+0
+	JEQ          open
+	MOVBLZX      10(DX), R10
+	VMOVUPS      (R8)(R10*4), Y9
+	VSUBPS       Y2, Y9, Y9
+	VMULPS       Y0, Y9, Y9
+	VMAXPS       Y6, Y9, Y9
+	MOVBLZX      11(DX), R10
+	VMOVUPS      (R8)(R10*4), Y10
+	VSUBPS       Y3, Y10, Y10
+	VMULPS       Y1, Y10, Y10
+	VMAXPS       Y9, Y10, Y9
+	MOVBLZX      13(DX), R10
+	VMOVUPS      (R8)(R10*4), Y10
+	VSUBPS       Y4, Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMINPS       Y7, Y10, Y10
+	MOVBLZX      14(DX), R10
+	VMOVUPS      (R8)(R10*4), Y11
+	VSUBPS       Y5, Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMINPS       Y10, Y11, Y10
+	VMULPS       fill3f8000043f800004<>+0(SB), Y10, Y10
+	VCMPPS       $0x12, Y10, Y9, Y10
+	VCMPPS       $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VPAND        160(R8), Y8, Y11
+	VPCMPEQD     fill0<>+0(SB), Y11, Y11
+	VPANDN       Y10, Y11, Y10
+	VPCMPEQD     fill0<>+0(SB), Y10, Y10
+	VMINPS       Y7, Y9, Y9
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y10, Y10
+	VPOR         Y10, Y9, Y9
+	VPCMPEQD     iota<>+0(SB), Y9, Y10
+	VMOVMSKPS    Y10, R10
+	CMPQ         R9, R10
+	JNE          open
+	MOVQ         80(AX), R10
+	CMPQ         R10, $+0
+	JEQ          stop
+	SUBQ         $+1, R10
+	MOVQ         R10, 80(AX)
+	TZCNTQ       R9, R9
+	CMPQ         SI, 8(AX)
+	JEQ          stop
+	IMUL3Q       $+40, SI, R10
+	ADDQ         (AX), R10
+	MOVL         BX, 36(R10)
+	VMOVD        R9, X10
+	VPBROADCASTD X10, Y10
+	VPCMPEQD     Y10, Y9, Y10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         128(R8)(BX*4), BX
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, (R10)
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R10)
+	MOVQ         SI, R10
+	ADDQ         $+1, R10
+	CMPQ         R11, DI
+	CMOVQLS      R10, SI
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         128(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*2), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	JMP          dive
 
 open:
 	MOVQ       80(AX), R8
@@ -522,10 +725,10 @@ open:
 	VMOVD      X11, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y11, Y9, Y10
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       128(R8)(BX*4), BX
-	VPCMPEQD   Y11, Y9, Y10
 	VPOR       Y10, Y9, Y9
 	VMOVUPS    Y9, (R9)
 	VPERM2I128 $0x01, Y9, Y9, Y10
@@ -536,6 +739,10 @@ open:
 	VPMINUD    Y10, Y9, Y9
 	VMOVD      X9, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -546,7 +753,6 @@ open:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -630,11 +836,11 @@ back:
 	ANDQ         $-8, BX
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (CX)(R10*8), R10
+	VBROADCASTSS 32(R8), Y10
+	VPCMPEQD     Y10, Y9, Y10
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         128(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y10
-	VPCMPEQD     Y10, Y9, Y10
 	VPOR         Y10, Y9, Y9
 	VMOVUPS      Y9, (R8)
 	VPERM2I128   $0x01, Y9, Y9, Y10
@@ -645,6 +851,10 @@ back:
 	VPMINUD      Y10, Y9, Y9
 	VMOVD        X9, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -655,7 +865,6 @@ back:
 	PREFETCHT0   (R8)
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -760,10 +969,10 @@ planesDone2:
 	VMOVD      X3, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y3, Y1, Y2
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       128(R8)(BX*4), BX
-	VPCMPEQD   Y3, Y1, Y2
 	VPOR       Y2, Y1, Y1
 	VMOVUPS    Y1, (R9)
 	VPERM2I128 $0x01, Y1, Y1, Y2
@@ -774,6 +983,10 @@ planesDone2:
 	VPMINUD    Y2, Y1, Y1
 	VMOVD      X1, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -784,7 +997,6 @@ planesDone2:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -870,11 +1082,11 @@ back:
 	ANDQ         $-8, BX
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (CX)(R10*8), R10
+	VBROADCASTSS 32(R8), Y2
+	VPCMPEQD     Y2, Y1, Y2
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         128(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y2
-	VPCMPEQD     Y2, Y1, Y2
 	VPOR         Y2, Y1, Y1
 	VMOVUPS      Y1, (R8)
 	VPERM2I128   $0x01, Y1, Y1, Y2
@@ -885,6 +1097,10 @@ back:
 	VPMINUD      Y2, Y1, Y1
 	VMOVD        X1, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -895,7 +1111,6 @@ back:
 	PREFETCHT0   (R8)
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -974,10 +1189,10 @@ open:
 	VMOVD      X9, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y9, Y7, Y8
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       192(R8)(BX*4), BX
-	VPCMPEQD   Y9, Y7, Y8
 	VPOR       Y8, Y7, Y7
 	VMOVUPS    Y7, (R9)
 	VPERM2I128 $0x01, Y7, Y7, Y8
@@ -988,6 +1203,10 @@ open:
 	VPMINUD    Y8, Y7, Y7
 	VMOVD      X7, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -999,7 +1218,6 @@ open:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -1086,11 +1304,11 @@ back:
 	MOVQ         BX, R10
 	SHLQ         $0x05, R10
 	ADDQ         CX, R10
+	VBROADCASTSS 32(R8), Y8
+	VPCMPEQD     Y8, Y7, Y8
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         192(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y8
-	VPCMPEQD     Y8, Y7, Y8
 	VPOR         Y8, Y7, Y7
 	VMOVUPS      Y7, (R8)
 	VPERM2I128   $0x01, Y7, Y7, Y8
@@ -1101,6 +1319,10 @@ back:
 	VPMINUD      Y8, Y7, Y7
 	VMOVD        X7, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -1112,7 +1334,6 @@ back:
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -1126,7 +1347,7 @@ stop:
 	RET
 
 // func nearestSphere3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
 TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1143,6 +1364,109 @@ TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
+
+dive:
+	TESTQ        $+1, BX
+	JNE          open
+	MOVQ         BX, R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	VBROADCASTSS 16(DX), Y5
+	VCMPPS       $0x1d, (R8), Y5, Y6
+	VCMPPS       $0x12, 96(R8), Y5, Y5
+	VPAND        Y5, Y6, Y5
+	VBROADCASTSS 20(DX), Y6
+	VCMPPS       $0x1d, 32(R8), Y6, Y7
+	VCMPPS       $0x12, 128(R8), Y6, Y6
+	VPAND        Y6, Y7, Y6
+	VPAND        Y6, Y5, Y5
+	VBROADCASTSS 24(DX), Y6
+	VCMPPS       $0x1d, 64(R8), Y6, Y7
+	VCMPPS       $0x12, 160(R8), Y6, Y6
+	VPAND        Y6, Y7, Y6
+	VPAND        Y6, Y5, Y5
+	VPAND        224(R8), Y4, Y6
+	VPCMPEQD     fill0<>+0(SB), Y6, Y6
+	VPANDN       Y5, Y6, Y5
+	VMOVMSKPS    Y5, R9
+	CMPQ         R9, $+0
+	JEQ          open
+	VMOVUPS      (R8), Y5
+	VSUBPS       Y0, Y5, Y5
+	VSUBPS       96(R8), Y0, Y6
+	VMAXPS       Y6, Y5, Y5
+	VMAXPS       fill0<>+0(SB), Y5, Y5
+	VMULPS       Y5, Y5, Y5
+	VMOVUPS      32(R8), Y6
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       128(R8), Y1, Y7
+	VMAXPS       Y7, Y6, Y6
+	VMAXPS       fill0<>+0(SB), Y6, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMOVUPS      64(R8), Y6
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       160(R8), Y2, Y7
+	VMAXPS       Y7, Y6, Y6
+	VMAXPS       fill0<>+0(SB), Y6, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VCMPPS       $0x12, Y3, Y5, Y6
+	VPAND        224(R8), Y4, Y7
+	VPCMPEQD     fill0<>+0(SB), Y7, Y7
+	VPANDN       Y6, Y7, Y6
+	VPCMPEQD     fill0<>+0(SB), Y6, Y6
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
+	VPOR         iota<>+0(SB), Y6, Y6
+	VPOR         Y6, Y5, Y5
+	VPCMPEQD     iota<>+0(SB), Y5, Y6
+	VMOVMSKPS    Y6, R10
+	CMPQ         R9, R10
+	JNE          open
+	MOVQ         80(AX), R10
+	CMPQ         R10, $+0
+	JEQ          stop
+	SUBQ         $+1, R10
+	MOVQ         R10, 80(AX)
+	TZCNTQ       R9, R9
+	CMPQ         SI, 8(AX)
+	JEQ          stop
+	IMUL3Q       $+40, SI, R10
+	ADDQ         (AX), R10
+	MOVL         BX, 36(R10)
+	VMOVD        R9, X6
+	VPBROADCASTD X6, Y6
+	VPCMPEQD     Y6, Y5, Y6
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         192(R8)(BX*4), BX
+	VPOR         Y6, Y5, Y5
+	VMOVUPS      Y5, (R10)
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VMOVD        X5, R11
+	MOVL         R11, 32(R10)
+	MOVQ         SI, R10
+	ADDQ         $+1, R10
+	CMPQ         R11, DI
+	CMOVQLS      R10, SI
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         192(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	JMP          dive
 
 open:
 	MOVQ       80(AX), R8
@@ -1198,10 +1522,10 @@ open:
 	VMOVD      X7, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y7, Y5, Y6
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       192(R8)(BX*4), BX
-	VPCMPEQD   Y7, Y5, Y6
 	VPOR       Y6, Y5, Y5
 	VMOVUPS    Y5, (R9)
 	VPERM2I128 $0x01, Y5, Y5, Y6
@@ -1212,6 +1536,10 @@ open:
 	VPMINUD    Y6, Y5, Y5
 	VMOVD      X5, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -1223,7 +1551,6 @@ open:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -1308,11 +1635,11 @@ back:
 	MOVQ         BX, R10
 	SHLQ         $0x05, R10
 	ADDQ         CX, R10
+	VBROADCASTSS 32(R8), Y6
+	VPCMPEQD     Y6, Y5, Y6
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         192(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y6
-	VPCMPEQD     Y6, Y5, Y6
 	VPOR         Y6, Y5, Y5
 	VMOVUPS      Y5, (R8)
 	VPERM2I128   $0x01, Y5, Y5, Y6
@@ -1323,6 +1650,10 @@ back:
 	VPMINUD      Y6, Y5, Y5
 	VMOVD        X5, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -1334,7 +1665,6 @@ back:
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -1348,7 +1678,7 @@ stop:
 	RET
 
 // func nearestSlab3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
 TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1369,6 +1699,128 @@ TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	ADDQ         32(AX), DI
 	MOVL         (DI), DI
 	ORQ          $+7, DI
+
+dive:
+	TESTQ        $+1, BX
+	JNE          open
+	MOVQ         BX, R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	VBROADCASTSS 16(DX), Y9
+	VCMPPS       $0x1d, (R8), Y9, Y10
+	VCMPPS       $0x12, 96(R8), Y9, Y9
+	VPAND        Y9, Y10, Y9
+	VBROADCASTSS 20(DX), Y10
+	VCMPPS       $0x1d, 32(R8), Y10, Y11
+	VCMPPS       $0x12, 128(R8), Y10, Y10
+	VPAND        Y10, Y11, Y10
+	VPAND        Y10, Y9, Y9
+	VBROADCASTSS 24(DX), Y10
+	VCMPPS       $0x1d, 64(R8), Y10, Y11
+	VCMPPS       $0x12, 160(R8), Y10, Y10
+	VPAND        Y10, Y11, Y10
+	VPAND        Y10, Y9, Y9
+	VBROADCASTSS (DX), Y10
+	VPAND        224(R8), Y10, Y10
+	VPCMPEQD     fill0<>+0(SB), Y10, Y10
+	VPANDN       Y9, Y10, Y9
+	VMOVMSKPS    Y9, R9
+	CMPQ         R9, $+0
+	JEQ          open
+	VBROADCASTSS 52(DX), Y9
+	MOVBLZX      10(DX), R10
+	VMOVUPS      (R8)(R10*4), Y10
+	VSUBPS       Y3, Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMAXPS       Y9, Y10, Y9
+	MOVBLZX      11(DX), R10
+	VMOVUPS      (R8)(R10*4), Y10
+	VSUBPS       Y4, Y10, Y10
+	VMULPS       Y1, Y10, Y10
+	VMAXPS       Y9, Y10, Y9
+	MOVBLZX      12(DX), R10
+	VMOVUPS      (R8)(R10*4), Y10
+	VSUBPS       Y5, Y10, Y10
+	VMULPS       Y2, Y10, Y10
+	VMAXPS       Y9, Y10, Y9
+	VBROADCASTSS 56(DX), Y10
+	MOVBLZX      13(DX), R10
+	VMOVUPS      (R8)(R10*4), Y11
+	VSUBPS       Y6, Y11, Y11
+	VMULPS       Y0, Y11, Y11
+	VMINPS       Y10, Y11, Y10
+	MOVBLZX      14(DX), R10
+	VMOVUPS      (R8)(R10*4), Y11
+	VSUBPS       Y7, Y11, Y11
+	VMULPS       Y1, Y11, Y11
+	VMINPS       Y10, Y11, Y10
+	MOVBLZX      15(DX), R10
+	VMOVUPS      (R8)(R10*4), Y11
+	VSUBPS       Y8, Y11, Y11
+	VMULPS       Y2, Y11, Y11
+	VMINPS       Y10, Y11, Y10
+	VMULPS       fill3f8000043f800004<>+0(SB), Y10, Y10
+	VCMPPS       $0x12, Y10, Y9, Y10
+	VCMPPS       $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VBROADCASTSS (DX), Y11
+	VPAND        224(R8), Y11, Y11
+	VPCMPEQD     fill0<>+0(SB), Y11, Y11
+	VPANDN       Y10, Y11, Y10
+	VPCMPEQD     fill0<>+0(SB), Y10, Y10
+	VBROADCASTSS 56(DX), Y11
+	VMINPS       Y11, Y9, Y9
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y10, Y10
+	VPOR         Y10, Y9, Y9
+	VPCMPEQD     iota<>+0(SB), Y9, Y10
+	VMOVMSKPS    Y10, R10
+	CMPQ         R9, R10
+	JNE          open
+	MOVQ         80(AX), R10
+	CMPQ         R10, $+0
+	JEQ          stop
+	SUBQ         $+1, R10
+	MOVQ         R10, 80(AX)
+	TZCNTQ       R9, R9
+	CMPQ         SI, 8(AX)
+	JEQ          stop
+	IMUL3Q       $+40, SI, R10
+	ADDQ         (AX), R10
+	MOVL         BX, 36(R10)
+	VMOVD        R9, X10
+	VPBROADCASTD X10, Y10
+	VPCMPEQD     Y10, Y9, Y10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         192(R8)(BX*4), BX
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, (R10)
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R10)
+	MOVQ         SI, R10
+	ADDQ         $+1, R10
+	CMPQ         R11, DI
+	CMOVQLS      R10, SI
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         192(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	SHLQ         $0x05, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	JMP          dive
 
 open:
 	MOVQ         80(AX), R8
@@ -1442,10 +1894,10 @@ open:
 	VMOVD        X11, R10
 	CMPQ         R10, DI
 	JHI          back
+	VPCMPEQD     Y11, Y9, Y10
 	MOVQ         R10, BX
 	ANDQ         $+7, BX
 	MOVL         192(R8)(BX*4), BX
-	VPCMPEQD     Y11, Y9, Y10
 	VPOR         Y10, Y9, Y9
 	VMOVUPS      Y9, (R9)
 	VPERM2I128   $0x01, Y9, Y9, Y10
@@ -1456,6 +1908,10 @@ open:
 	VPMINUD      Y10, Y9, Y9
 	VMOVD        X9, R11
 	MOVL         R11, 32(R9)
+	MOVQ         SI, R9
+	ADDQ         $+1, R9
+	CMPQ         R11, DI
+	CMOVQLS      R9, SI
 	CMPQ         R11, DI
 	CMOVQHI      R10, R11
 	ANDQ         $+7, R11
@@ -1467,7 +1923,6 @@ open:
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 leaf:
@@ -1552,11 +2007,11 @@ back:
 	MOVQ         BX, R10
 	SHLQ         $0x05, R10
 	ADDQ         CX, R10
+	VBROADCASTSS 32(R8), Y10
+	VPCMPEQD     Y10, Y9, Y10
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         192(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y10
-	VPCMPEQD     Y10, Y9, Y10
 	VPOR         Y10, Y9, Y9
 	VMOVUPS      Y9, (R8)
 	VPERM2I128   $0x01, Y9, Y9, Y10
@@ -1567,6 +2022,10 @@ back:
 	VPMINUD      Y10, Y9, Y9
 	VMOVD        X9, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -1578,7 +2037,6 @@ back:
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -1617,8 +2075,8 @@ open:
 	SHLQ    $0x05, R8
 	ADDQ    CX, R8
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(DX), R9
-	MOVBLZX 60(DX), R10
+	MOVQ    72(DX), R9
+	MOVBLZX 64(DX), R10
 	CMPQ    R10, $+0
 	JEQ     planesDone2
 
@@ -1678,10 +2136,10 @@ planesDone2:
 	VMOVD      X3, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y3, Y1, Y2
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       192(R8)(BX*4), BX
-	VPCMPEQD   Y3, Y1, Y2
 	VPOR       Y2, Y1, Y1
 	VMOVUPS    Y1, (R9)
 	VPERM2I128 $0x01, Y1, Y1, Y2
@@ -1692,6 +2150,10 @@ planesDone2:
 	VPMINUD    Y2, Y1, Y1
 	VMOVD      X1, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -1703,7 +2165,6 @@ planesDone2:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -1790,11 +2251,11 @@ back:
 	MOVQ         BX, R10
 	SHLQ         $0x05, R10
 	ADDQ         CX, R10
+	VBROADCASTSS 32(R8), Y2
+	VPCMPEQD     Y2, Y1, Y2
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         192(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y2
-	VPCMPEQD     Y2, Y1, Y2
 	VPOR         Y2, Y1, Y1
 	VMOVUPS      Y1, (R8)
 	VPERM2I128   $0x01, Y1, Y1, Y2
@@ -1805,6 +2266,10 @@ back:
 	VPMINUD      Y2, Y1, Y1
 	VMOVD        X1, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -1816,7 +2281,6 @@ back:
 	PREFETCHT0   64(R8)
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -1900,10 +2364,10 @@ open:
 	VMOVD      X7, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y7, Y5, Y6
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       256(R8)(BX*4), BX
-	VPCMPEQD   Y7, Y5, Y6
 	VPOR       Y6, Y5, Y5
 	VMOVUPS    Y5, (R9)
 	VPERM2I128 $0x01, Y5, Y5, Y6
@@ -1914,6 +2378,10 @@ open:
 	VPMINUD    Y6, Y5, Y5
 	VMOVD      X5, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -1926,7 +2394,6 @@ open:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 	PREFETCHT0 256(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -2016,11 +2483,11 @@ back:
 	ANDQ         $-8, BX
 	LEAQ         (BX)(BX*4), R10
 	LEAQ         (CX)(R10*8), R10
+	VBROADCASTSS 32(R8), Y6
+	VPCMPEQD     Y6, Y5, Y6
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         256(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y6
-	VPCMPEQD     Y6, Y5, Y6
 	VPOR         Y6, Y5, Y5
 	VMOVUPS      Y5, (R8)
 	VPERM2I128   $0x01, Y5, Y5, Y6
@@ -2031,6 +2498,10 @@ back:
 	VPMINUD      Y6, Y5, Y5
 	VMOVD        X5, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -2043,7 +2514,6 @@ back:
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
 	PREFETCHT0   256(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -2057,7 +2527,7 @@ stop:
 	RET
 
 // func nearestSphere2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
 TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2073,6 +2543,125 @@ TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
+
+dive:
+	TESTQ        $+1, BX
+	JNE          open
+	MOVQ         BX, R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (CX)(R8*8), R8
+	VBROADCASTSD 16(DX), Y4
+	VCMPPD       $0x1d, (R8), Y4, Y5
+	VCMPPD       $0x12, 128(R8), Y4, Y6
+	VPAND        Y6, Y5, Y5
+	VCMPPD       $0x1d, 32(R8), Y4, Y6
+	VCMPPD       $0x12, 160(R8), Y4, Y4
+	VPAND        Y4, Y6, Y4
+	VBROADCASTSD 24(DX), Y6
+	VCMPPD       $0x1d, 64(R8), Y6, Y7
+	VCMPPD       $0x12, 192(R8), Y6, Y8
+	VPAND        Y8, Y7, Y7
+	VPAND        Y7, Y5, Y5
+	VCMPPD       $0x1d, 96(R8), Y6, Y7
+	VCMPPD       $0x12, 224(R8), Y6, Y6
+	VPAND        Y6, Y7, Y6
+	VPAND        Y6, Y4, Y4
+	VSHUFPS      $0xdd, Y4, Y5, Y4
+	VPERMPD      $0xd8, Y4, Y4
+	VPAND        288(R8), Y3, Y5
+	VPCMPEQD     fill0<>+0(SB), Y5, Y5
+	VPANDN       Y4, Y5, Y4
+	VMOVMSKPS    Y4, R9
+	CMPQ         R9, $+0
+	JEQ          open
+	VMOVUPS      (R8), Y4
+	VSUBPD       Y0, Y4, Y4
+	VSUBPD       128(R8), Y0, Y5
+	VMAXPD       Y5, Y4, Y4
+	VMAXPD       fill0<>+0(SB), Y4, Y4
+	VMULPD       Y4, Y4, Y4
+	VMOVUPS      32(R8), Y5
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       160(R8), Y0, Y6
+	VMAXPD       Y6, Y5, Y5
+	VMAXPD       fill0<>+0(SB), Y5, Y5
+	VMULPD       Y5, Y5, Y5
+	VMOVUPS      64(R8), Y6
+	VSUBPD       Y1, Y6, Y6
+	VSUBPD       192(R8), Y1, Y7
+	VMAXPD       Y7, Y6, Y6
+	VMAXPD       fill0<>+0(SB), Y6, Y6
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVUPS      96(R8), Y6
+	VSUBPD       Y1, Y6, Y6
+	VSUBPD       224(R8), Y1, Y7
+	VMAXPD       Y7, Y6, Y6
+	VMAXPD       fill0<>+0(SB), Y6, Y6
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VCMPPD       $0x12, Y2, Y4, Y6
+	VCMPPD       $0x12, Y2, Y5, Y7
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VPERMPD      $0xd8, Y6, Y6
+	VPAND        288(R8), Y3, Y7
+	VPCMPEQD     fill0<>+0(SB), Y7, Y7
+	VPANDN       Y6, Y7, Y6
+	VPCMPEQD     fill0<>+0(SB), Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMPD      $0xd8, Y4, Y4
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
+	VPOR         iota<>+0(SB), Y6, Y5
+	VPOR         Y5, Y4, Y4
+	VPCMPEQD     iota<>+0(SB), Y4, Y5
+	VMOVMSKPS    Y5, R10
+	CMPQ         R9, R10
+	JNE          open
+	MOVQ         80(AX), R10
+	CMPQ         R10, $+0
+	JEQ          stop
+	SUBQ         $+1, R10
+	MOVQ         R10, 80(AX)
+	TZCNTQ       R9, R9
+	CMPQ         SI, 8(AX)
+	JEQ          stop
+	IMUL3Q       $+40, SI, R10
+	ADDQ         (AX), R10
+	MOVL         BX, 36(R10)
+	VMOVD        R9, X5
+	VPBROADCASTD X5, Y5
+	VPCMPEQD     Y5, Y4, Y5
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         256(R8)(BX*4), BX
+	VPOR         Y5, Y4, Y4
+	VMOVUPS      Y4, (R10)
+	VPERM2I128   $0x01, Y4, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0xb1, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VMOVD        X4, R11
+	MOVL         R11, 32(R10)
+	MOVQ         SI, R10
+	ADDQ         $+1, R10
+	CMPQ         R11, DI
+	CMOVQLS      R10, SI
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         256(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	JMP          dive
 
 open:
 	MOVQ       80(AX), R8
@@ -2139,10 +2728,10 @@ open:
 	VMOVD      X6, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y6, Y4, Y5
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       256(R8)(BX*4), BX
-	VPCMPEQD   Y6, Y4, Y5
 	VPOR       Y5, Y4, Y4
 	VMOVUPS    Y4, (R9)
 	VPERM2I128 $0x01, Y4, Y4, Y5
@@ -2153,6 +2742,10 @@ open:
 	VPMINUD    Y5, Y4, Y4
 	VMOVD      X4, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -2165,7 +2758,6 @@ open:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 	PREFETCHT0 256(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -2252,11 +2844,11 @@ back:
 	ANDQ         $-8, BX
 	LEAQ         (BX)(BX*4), R10
 	LEAQ         (CX)(R10*8), R10
+	VBROADCASTSS 32(R8), Y5
+	VPCMPEQD     Y5, Y4, Y5
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         256(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y5
-	VPCMPEQD     Y5, Y4, Y5
 	VPOR         Y5, Y4, Y4
 	VMOVUPS      Y4, (R8)
 	VPERM2I128   $0x01, Y4, Y4, Y5
@@ -2267,6 +2859,10 @@ back:
 	VPMINUD      Y5, Y4, Y4
 	VMOVD        X4, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -2279,7 +2875,6 @@ back:
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
 	PREFETCHT0   256(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -2293,7 +2888,7 @@ stop:
 	RET
 
 // func nearestSlab2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
 TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2314,6 +2909,143 @@ TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
+
+dive:
+	TESTQ        $+1, BX
+	JNE          open
+	MOVQ         BX, R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (CX)(R8*8), R8
+	VBROADCASTSD 16(DX), Y9
+	VCMPPD       $0x1d, (R8), Y9, Y10
+	VCMPPD       $0x12, 128(R8), Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VCMPPD       $0x1d, 32(R8), Y9, Y11
+	VCMPPD       $0x12, 160(R8), Y9, Y9
+	VPAND        Y9, Y11, Y9
+	VBROADCASTSD 24(DX), Y11
+	VCMPPD       $0x1d, 64(R8), Y11, Y12
+	VCMPPD       $0x12, 192(R8), Y11, Y13
+	VPAND        Y13, Y12, Y12
+	VPAND        Y12, Y10, Y10
+	VCMPPD       $0x1d, 96(R8), Y11, Y12
+	VCMPPD       $0x12, 224(R8), Y11, Y11
+	VPAND        Y11, Y12, Y11
+	VPAND        Y11, Y9, Y9
+	VSHUFPS      $0xdd, Y9, Y10, Y9
+	VPERMPD      $0xd8, Y9, Y9
+	VPAND        288(R8), Y8, Y10
+	VPCMPEQD     fill0<>+0(SB), Y10, Y10
+	VPANDN       Y9, Y10, Y9
+	VMOVMSKPS    Y9, R9
+	CMPQ         R9, $+0
+	JEQ          open
+	MOVBLZX      10(DX), R10
+	VMOVUPS      (R8)(R10*8), Y9
+	VSUBPD       Y2, Y9, Y9
+	VMULPD       Y0, Y9, Y9
+	VMAXPD       Y6, Y9, Y9
+	VMOVUPS      32(R8)(R10*8), Y10
+	VSUBPD       Y2, Y10, Y10
+	VMULPD       Y0, Y10, Y10
+	VMAXPD       Y6, Y10, Y10
+	MOVBLZX      11(DX), R10
+	VMOVUPS      (R8)(R10*8), Y11
+	VSUBPD       Y3, Y11, Y11
+	VMULPD       Y1, Y11, Y11
+	VMAXPD       Y9, Y11, Y9
+	VMOVUPS      32(R8)(R10*8), Y11
+	VSUBPD       Y3, Y11, Y11
+	VMULPD       Y1, Y11, Y11
+	VMAXPD       Y10, Y11, Y10
+	MOVBLZX      13(DX), R10
+	VMOVUPS      (R8)(R10*8), Y11
+	VSUBPD       Y4, Y11, Y11
+	VMULPD       Y0, Y11, Y11
+	VMINPD       Y7, Y11, Y11
+	VMOVUPS      32(R8)(R10*8), Y12
+	VSUBPD       Y4, Y12, Y12
+	VMULPD       Y0, Y12, Y12
+	VMINPD       Y7, Y12, Y12
+	MOVBLZX      14(DX), R10
+	VMOVUPS      (R8)(R10*8), Y13
+	VSUBPD       Y5, Y13, Y13
+	VMULPD       Y1, Y13, Y13
+	VMINPD       Y11, Y13, Y11
+	VMOVUPS      32(R8)(R10*8), Y13
+	VSUBPD       Y5, Y13, Y13
+	VMULPD       Y1, Y13, Y13
+	VMINPD       Y12, Y13, Y12
+	VMULPD       fill3ff0000000000004<>+0(SB), Y11, Y11
+	VCMPPD       $0x12, Y11, Y9, Y11
+	VCMPPD       $0x11, fill7ff0000000000000<>+0(SB), Y9, Y13
+	VPAND        Y13, Y11, Y11
+	VMULPD       fill3ff0000000000004<>+0(SB), Y12, Y12
+	VCMPPD       $0x12, Y12, Y10, Y12
+	VCMPPD       $0x11, fill7ff0000000000000<>+0(SB), Y10, Y13
+	VPAND        Y13, Y12, Y12
+	VSHUFPS      $0xdd, Y12, Y11, Y11
+	VPERMPD      $0xd8, Y11, Y11
+	VPAND        288(R8), Y8, Y12
+	VPCMPEQD     fill0<>+0(SB), Y12, Y12
+	VPANDN       Y11, Y12, Y11
+	VPCMPEQD     fill0<>+0(SB), Y11, Y11
+	VMINPD       Y7, Y9, Y9
+	VMINPD       Y7, Y10, Y10
+	VSHUFPS      $0xdd, Y10, Y9, Y9
+	VPERMPD      $0xd8, Y9, Y9
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y11, Y10
+	VPOR         Y10, Y9, Y9
+	VPCMPEQD     iota<>+0(SB), Y9, Y10
+	VMOVMSKPS    Y10, R10
+	CMPQ         R9, R10
+	JNE          open
+	MOVQ         80(AX), R10
+	CMPQ         R10, $+0
+	JEQ          stop
+	SUBQ         $+1, R10
+	MOVQ         R10, 80(AX)
+	TZCNTQ       R9, R9
+	CMPQ         SI, 8(AX)
+	JEQ          stop
+	IMUL3Q       $+40, SI, R10
+	ADDQ         (AX), R10
+	MOVL         BX, 36(R10)
+	VMOVD        R9, X10
+	VPBROADCASTD X10, Y10
+	VPCMPEQD     Y10, Y9, Y10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         256(R8)(BX*4), BX
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, (R10)
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R10)
+	MOVQ         SI, R10
+	ADDQ         $+1, R10
+	CMPQ         R11, DI
+	CMOVQLS      R10, SI
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         256(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	LEAQ         (R8)(R8*4), R8
+	LEAQ         (CX)(R8*8), R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	JMP          dive
 
 open:
 	MOVQ       80(AX), R8
@@ -2398,10 +3130,10 @@ open:
 	VMOVD      X11, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y11, Y9, Y10
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       256(R8)(BX*4), BX
-	VPCMPEQD   Y11, Y9, Y10
 	VPOR       Y10, Y9, Y9
 	VMOVUPS    Y9, (R9)
 	VPERM2I128 $0x01, Y9, Y9, Y10
@@ -2412,6 +3144,10 @@ open:
 	VPMINUD    Y10, Y9, Y9
 	VMOVD      X9, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -2424,7 +3160,6 @@ open:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 	PREFETCHT0 256(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -2511,11 +3246,11 @@ back:
 	ANDQ         $-8, BX
 	LEAQ         (BX)(BX*4), R10
 	LEAQ         (CX)(R10*8), R10
+	VBROADCASTSS 32(R8), Y10
+	VPCMPEQD     Y10, Y9, Y10
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         256(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y10
-	VPCMPEQD     Y10, Y9, Y10
 	VPOR         Y10, Y9, Y9
 	VMOVUPS      Y9, (R8)
 	VPERM2I128   $0x01, Y9, Y9, Y10
@@ -2526,6 +3261,10 @@ back:
 	VPMINUD      Y10, Y9, Y9
 	VMOVD        X9, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -2538,7 +3277,6 @@ back:
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
 	PREFETCHT0   256(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -2662,10 +3400,10 @@ planesDone2:
 	VMOVD      X3, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y3, Y1, Y2
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       256(R8)(BX*4), BX
-	VPCMPEQD   Y3, Y1, Y2
 	VPOR       Y2, Y1, Y1
 	VMOVUPS    Y1, (R9)
 	VPERM2I128 $0x01, Y1, Y1, Y2
@@ -2676,6 +3414,10 @@ planesDone2:
 	VPMINUD    Y2, Y1, Y1
 	VMOVD      X1, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -2688,7 +3430,6 @@ planesDone2:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 	PREFETCHT0 256(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -2778,11 +3519,11 @@ back:
 	ANDQ         $-8, BX
 	LEAQ         (BX)(BX*4), R10
 	LEAQ         (CX)(R10*8), R10
+	VBROADCASTSS 32(R8), Y2
+	VPCMPEQD     Y2, Y1, Y2
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         256(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y2
-	VPCMPEQD     Y2, Y1, Y2
 	VPOR         Y2, Y1, Y1
 	VMOVUPS      Y1, (R8)
 	VPERM2I128   $0x01, Y1, Y1, Y2
@@ -2793,6 +3534,10 @@ back:
 	VPMINUD      Y2, Y1, Y1
 	VMOVD        X1, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -2805,7 +3550,6 @@ back:
 	PREFETCHT0   128(R8)
 	PREFETCHT0   192(R8)
 	PREFETCHT0   256(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -2899,10 +3643,10 @@ open:
 	VMOVD      X9, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y9, Y7, Y8
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       384(R8)(BX*4), BX
-	VPCMPEQD   Y9, Y7, Y8
 	VPOR       Y8, Y7, Y7
 	VMOVUPS    Y7, (R9)
 	VPERM2I128 $0x01, Y7, Y7, Y8
@@ -2913,6 +3657,10 @@ open:
 	VPMINUD    Y8, Y7, Y7
 	VMOVD      X7, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -2927,7 +3675,6 @@ open:
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -3017,11 +3764,11 @@ back:
 	ANDQ         $-8, BX
 	IMUL3Q       $+56, BX, R10
 	ADDQ         CX, R10
+	VBROADCASTSS 32(R8), Y8
+	VPCMPEQD     Y8, Y7, Y8
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         384(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y8
-	VPCMPEQD     Y8, Y7, Y8
 	VPOR         Y8, Y7, Y7
 	VMOVUPS      Y7, (R8)
 	VPERM2I128   $0x01, Y7, Y7, Y8
@@ -3032,6 +3779,10 @@ back:
 	VPMINUD      Y8, Y7, Y7
 	VMOVD        X7, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -3046,7 +3797,6 @@ back:
 	PREFETCHT0   256(R8)
 	PREFETCHT0   320(R8)
 	PREFETCHT0   384(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -3060,7 +3810,7 @@ stop:
 	RET
 
 // func nearestSphere3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
 TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -3077,6 +3827,150 @@ TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
+
+dive:
+	TESTQ        $+1, BX
+	JNE          open
+	MOVQ         BX, R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	VBROADCASTSD 16(DX), Y5
+	VCMPPD       $0x1d, (R8), Y5, Y6
+	VCMPPD       $0x12, 192(R8), Y5, Y7
+	VPAND        Y7, Y6, Y6
+	VCMPPD       $0x1d, 32(R8), Y5, Y7
+	VCMPPD       $0x12, 224(R8), Y5, Y5
+	VPAND        Y5, Y7, Y5
+	VBROADCASTSD 24(DX), Y7
+	VCMPPD       $0x1d, 64(R8), Y7, Y8
+	VCMPPD       $0x12, 256(R8), Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VPAND        Y8, Y6, Y6
+	VCMPPD       $0x1d, 96(R8), Y7, Y8
+	VCMPPD       $0x12, 288(R8), Y7, Y7
+	VPAND        Y7, Y8, Y7
+	VPAND        Y7, Y5, Y5
+	VBROADCASTSD 32(DX), Y7
+	VCMPPD       $0x1d, 128(R8), Y7, Y8
+	VCMPPD       $0x12, 320(R8), Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VPAND        Y8, Y6, Y6
+	VCMPPD       $0x1d, 160(R8), Y7, Y8
+	VCMPPD       $0x12, 352(R8), Y7, Y7
+	VPAND        Y7, Y8, Y7
+	VPAND        Y7, Y5, Y5
+	VSHUFPS      $0xdd, Y5, Y6, Y5
+	VPERMPD      $0xd8, Y5, Y5
+	VPAND        416(R8), Y4, Y6
+	VPCMPEQD     fill0<>+0(SB), Y6, Y6
+	VPANDN       Y5, Y6, Y5
+	VMOVMSKPS    Y5, R9
+	CMPQ         R9, $+0
+	JEQ          open
+	VMOVUPS      (R8), Y5
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       192(R8), Y0, Y6
+	VMAXPD       Y6, Y5, Y5
+	VMAXPD       fill0<>+0(SB), Y5, Y5
+	VMULPD       Y5, Y5, Y5
+	VMOVUPS      32(R8), Y6
+	VSUBPD       Y0, Y6, Y6
+	VSUBPD       224(R8), Y0, Y7
+	VMAXPD       Y7, Y6, Y6
+	VMAXPD       fill0<>+0(SB), Y6, Y6
+	VMULPD       Y6, Y6, Y6
+	VMOVUPS      64(R8), Y7
+	VSUBPD       Y1, Y7, Y7
+	VSUBPD       256(R8), Y1, Y8
+	VMAXPD       Y8, Y7, Y7
+	VMAXPD       fill0<>+0(SB), Y7, Y7
+	VMULPD       Y7, Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	VMOVUPS      96(R8), Y7
+	VSUBPD       Y1, Y7, Y7
+	VSUBPD       288(R8), Y1, Y8
+	VMAXPD       Y8, Y7, Y7
+	VMAXPD       fill0<>+0(SB), Y7, Y7
+	VMULPD       Y7, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMOVUPS      128(R8), Y7
+	VSUBPD       Y2, Y7, Y7
+	VSUBPD       320(R8), Y2, Y8
+	VMAXPD       Y8, Y7, Y7
+	VMAXPD       fill0<>+0(SB), Y7, Y7
+	VMULPD       Y7, Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	VMOVUPS      160(R8), Y7
+	VSUBPD       Y2, Y7, Y7
+	VSUBPD       352(R8), Y2, Y8
+	VMAXPD       Y8, Y7, Y7
+	VMAXPD       fill0<>+0(SB), Y7, Y7
+	VMULPD       Y7, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VCMPPD       $0x12, Y3, Y5, Y7
+	VCMPPD       $0x12, Y3, Y6, Y8
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VPERMPD      $0xd8, Y7, Y7
+	VPAND        416(R8), Y4, Y8
+	VPCMPEQD     fill0<>+0(SB), Y8, Y8
+	VPANDN       Y7, Y8, Y7
+	VPCMPEQD     fill0<>+0(SB), Y7, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPERMPD      $0xd8, Y5, Y5
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
+	VPOR         iota<>+0(SB), Y7, Y6
+	VPOR         Y6, Y5, Y5
+	VPCMPEQD     iota<>+0(SB), Y5, Y6
+	VMOVMSKPS    Y6, R10
+	CMPQ         R9, R10
+	JNE          open
+	MOVQ         80(AX), R10
+	CMPQ         R10, $+0
+	JEQ          stop
+	SUBQ         $+1, R10
+	MOVQ         R10, 80(AX)
+	TZCNTQ       R9, R9
+	CMPQ         SI, 8(AX)
+	JEQ          stop
+	IMUL3Q       $+40, SI, R10
+	ADDQ         (AX), R10
+	MOVL         BX, 36(R10)
+	VMOVD        R9, X6
+	VPBROADCASTD X6, Y6
+	VPCMPEQD     Y6, Y5, Y6
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         384(R8)(BX*4), BX
+	VPOR         Y6, Y5, Y5
+	VMOVUPS      Y5, (R10)
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VMOVD        X5, R11
+	MOVL         R11, 32(R10)
+	MOVQ         SI, R10
+	ADDQ         $+1, R10
+	CMPQ         R11, DI
+	CMOVQLS      R10, SI
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         384(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
+	JMP          dive
 
 open:
 	MOVQ       80(AX), R8
@@ -3157,10 +4051,10 @@ open:
 	VMOVD      X7, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y7, Y5, Y6
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       384(R8)(BX*4), BX
-	VPCMPEQD   Y7, Y5, Y6
 	VPOR       Y6, Y5, Y5
 	VMOVUPS    Y5, (R9)
 	VPERM2I128 $0x01, Y5, Y5, Y6
@@ -3171,6 +4065,10 @@ open:
 	VPMINUD    Y6, Y5, Y5
 	VMOVD      X5, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -3185,7 +4083,6 @@ open:
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -3272,11 +4169,11 @@ back:
 	ANDQ         $-8, BX
 	IMUL3Q       $+56, BX, R10
 	ADDQ         CX, R10
+	VBROADCASTSS 32(R8), Y6
+	VPCMPEQD     Y6, Y5, Y6
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         384(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y6
-	VPCMPEQD     Y6, Y5, Y6
 	VPOR         Y6, Y5, Y5
 	VMOVUPS      Y5, (R8)
 	VPERM2I128   $0x01, Y5, Y5, Y6
@@ -3287,6 +4184,10 @@ back:
 	VPMINUD      Y6, Y5, Y5
 	VMOVD        X5, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -3301,7 +4202,6 @@ back:
 	PREFETCHT0   256(R8)
 	PREFETCHT0   320(R8)
 	PREFETCHT0   384(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -3315,7 +4215,7 @@ stop:
 	RET
 
 // func nearestSlab3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, MMX+
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
 TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -3336,6 +4236,177 @@ TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	ADDQ         32(AX), DI
 	MOVL         4(DI), DI
 	ORQ          $+7, DI
+
+dive:
+	TESTQ        $+1, BX
+	JNE          open
+	MOVQ         BX, R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	VBROADCASTSD 16(DX), Y9
+	VCMPPD       $0x1d, (R8), Y9, Y10
+	VCMPPD       $0x12, 192(R8), Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VCMPPD       $0x1d, 32(R8), Y9, Y11
+	VCMPPD       $0x12, 224(R8), Y9, Y9
+	VPAND        Y9, Y11, Y9
+	VBROADCASTSD 24(DX), Y11
+	VCMPPD       $0x1d, 64(R8), Y11, Y12
+	VCMPPD       $0x12, 256(R8), Y11, Y13
+	VPAND        Y13, Y12, Y12
+	VPAND        Y12, Y10, Y10
+	VCMPPD       $0x1d, 96(R8), Y11, Y12
+	VCMPPD       $0x12, 288(R8), Y11, Y11
+	VPAND        Y11, Y12, Y11
+	VPAND        Y11, Y9, Y9
+	VBROADCASTSD 32(DX), Y11
+	VCMPPD       $0x1d, 128(R8), Y11, Y12
+	VCMPPD       $0x12, 320(R8), Y11, Y13
+	VPAND        Y13, Y12, Y12
+	VPAND        Y12, Y10, Y10
+	VCMPPD       $0x1d, 160(R8), Y11, Y12
+	VCMPPD       $0x12, 352(R8), Y11, Y11
+	VPAND        Y11, Y12, Y11
+	VPAND        Y11, Y9, Y9
+	VSHUFPS      $0xdd, Y9, Y10, Y9
+	VPERMPD      $0xd8, Y9, Y9
+	VBROADCASTSS (DX), Y10
+	VPAND        416(R8), Y10, Y10
+	VPCMPEQD     fill0<>+0(SB), Y10, Y10
+	VPANDN       Y9, Y10, Y9
+	VMOVMSKPS    Y9, R9
+	CMPQ         R9, $+0
+	JEQ          open
+	VBROADCASTSD 88(DX), Y9
+	MOVBLZX      10(DX), R10
+	VMOVUPS      (R8)(R10*8), Y10
+	VSUBPD       Y3, Y10, Y10
+	VMULPD       Y0, Y10, Y10
+	VMAXPD       Y9, Y10, Y10
+	VMOVUPS      32(R8)(R10*8), Y11
+	VSUBPD       Y3, Y11, Y11
+	VMULPD       Y0, Y11, Y11
+	VMAXPD       Y9, Y11, Y9
+	MOVBLZX      11(DX), R10
+	VMOVUPS      (R8)(R10*8), Y11
+	VSUBPD       Y4, Y11, Y11
+	VMULPD       Y1, Y11, Y11
+	VMAXPD       Y10, Y11, Y10
+	VMOVUPS      32(R8)(R10*8), Y11
+	VSUBPD       Y4, Y11, Y11
+	VMULPD       Y1, Y11, Y11
+	VMAXPD       Y9, Y11, Y9
+	MOVBLZX      12(DX), R10
+	VMOVUPS      (R8)(R10*8), Y11
+	VSUBPD       Y5, Y11, Y11
+	VMULPD       Y2, Y11, Y11
+	VMAXPD       Y10, Y11, Y10
+	VMOVUPS      32(R8)(R10*8), Y11
+	VSUBPD       Y5, Y11, Y11
+	VMULPD       Y2, Y11, Y11
+	VMAXPD       Y9, Y11, Y9
+	VBROADCASTSD 96(DX), Y11
+	MOVBLZX      13(DX), R10
+	VMOVUPS      (R8)(R10*8), Y12
+	VSUBPD       Y6, Y12, Y12
+	VMULPD       Y0, Y12, Y12
+	VMINPD       Y11, Y12, Y12
+	VMOVUPS      32(R8)(R10*8), Y13
+	VSUBPD       Y6, Y13, Y13
+	VMULPD       Y0, Y13, Y13
+	VMINPD       Y11, Y13, Y11
+	MOVBLZX      14(DX), R10
+	VMOVUPS      (R8)(R10*8), Y13
+	VSUBPD       Y7, Y13, Y13
+	VMULPD       Y1, Y13, Y13
+	VMINPD       Y12, Y13, Y12
+	VMOVUPS      32(R8)(R10*8), Y13
+	VSUBPD       Y7, Y13, Y13
+	VMULPD       Y1, Y13, Y13
+	VMINPD       Y11, Y13, Y11
+	MOVBLZX      15(DX), R10
+	VMOVUPS      (R8)(R10*8), Y13
+	VSUBPD       Y8, Y13, Y13
+	VMULPD       Y2, Y13, Y13
+	VMINPD       Y12, Y13, Y12
+	VMOVUPS      32(R8)(R10*8), Y13
+	VSUBPD       Y8, Y13, Y13
+	VMULPD       Y2, Y13, Y13
+	VMINPD       Y11, Y13, Y11
+	VMULPD       fill3ff0000000000004<>+0(SB), Y12, Y12
+	VCMPPD       $0x12, Y12, Y10, Y12
+	VCMPPD       $0x11, fill7ff0000000000000<>+0(SB), Y10, Y13
+	VPAND        Y13, Y12, Y12
+	VMULPD       fill3ff0000000000004<>+0(SB), Y11, Y11
+	VCMPPD       $0x12, Y11, Y9, Y11
+	VCMPPD       $0x11, fill7ff0000000000000<>+0(SB), Y9, Y13
+	VPAND        Y13, Y11, Y11
+	VSHUFPS      $0xdd, Y11, Y12, Y11
+	VPERMPD      $0xd8, Y11, Y11
+	VBROADCASTSS (DX), Y12
+	VPAND        416(R8), Y12, Y12
+	VPCMPEQD     fill0<>+0(SB), Y12, Y12
+	VPANDN       Y11, Y12, Y11
+	VPCMPEQD     fill0<>+0(SB), Y11, Y11
+	VBROADCASTSD 96(DX), Y12
+	VMINPD       Y12, Y10, Y10
+	VMINPD       Y12, Y9, Y9
+	VSHUFPS      $0xdd, Y9, Y10, Y9
+	VPERMPD      $0xd8, Y9, Y9
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR         iota<>+0(SB), Y11, Y10
+	VPOR         Y10, Y9, Y9
+	VPCMPEQD     iota<>+0(SB), Y9, Y10
+	VMOVMSKPS    Y10, R10
+	CMPQ         R9, R10
+	JNE          open
+	MOVQ         80(AX), R10
+	CMPQ         R10, $+0
+	JEQ          stop
+	SUBQ         $+1, R10
+	MOVQ         R10, 80(AX)
+	TZCNTQ       R9, R9
+	CMPQ         SI, 8(AX)
+	JEQ          stop
+	IMUL3Q       $+40, SI, R10
+	ADDQ         (AX), R10
+	MOVL         BX, 36(R10)
+	VMOVD        R9, X10
+	VPBROADCASTD X10, Y10
+	VPCMPEQD     Y10, Y9, Y10
+	MOVQ         R9, BX
+	ANDQ         $+7, BX
+	MOVL         384(R8)(BX*4), BX
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, (R10)
+	VPERM2I128   $0x01, Y9, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0x4e, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VPSHUFD      $0xb1, Y9, Y10
+	VPMINUD      Y10, Y9, Y9
+	VMOVD        X9, R11
+	MOVL         R11, 32(R10)
+	MOVQ         SI, R10
+	ADDQ         $+1, R10
+	CMPQ         R11, DI
+	CMOVQLS      R10, SI
+	CMPQ         R11, DI
+	CMOVQHI      R9, R11
+	ANDQ         $+7, R11
+	MOVL         384(R8)(R11*4), R8
+	ANDQ         $-8, R8
+	IMUL3Q       $+56, R8, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (R8)
+	PREFETCHT0   64(R8)
+	PREFETCHT0   128(R8)
+	PREFETCHT0   192(R8)
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
+	JMP          dive
 
 open:
 	MOVQ         80(AX), R8
@@ -3442,10 +4513,10 @@ open:
 	VMOVD        X11, R10
 	CMPQ         R10, DI
 	JHI          back
+	VPCMPEQD     Y11, Y9, Y10
 	MOVQ         R10, BX
 	ANDQ         $+7, BX
 	MOVL         384(R8)(BX*4), BX
-	VPCMPEQD     Y11, Y9, Y10
 	VPOR         Y10, Y9, Y9
 	VMOVUPS      Y9, (R9)
 	VPERM2I128   $0x01, Y9, Y9, Y10
@@ -3456,6 +4527,10 @@ open:
 	VPMINUD      Y10, Y9, Y9
 	VMOVD        X9, R11
 	MOVL         R11, 32(R9)
+	MOVQ         SI, R9
+	ADDQ         $+1, R9
+	CMPQ         R11, DI
+	CMOVQLS      R9, SI
 	CMPQ         R11, DI
 	CMOVQHI      R10, R11
 	ANDQ         $+7, R11
@@ -3470,7 +4545,6 @@ open:
 	PREFETCHT0   256(R8)
 	PREFETCHT0   320(R8)
 	PREFETCHT0   384(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 leaf:
@@ -3557,11 +4631,11 @@ back:
 	ANDQ         $-8, BX
 	IMUL3Q       $+56, BX, R10
 	ADDQ         CX, R10
+	VBROADCASTSS 32(R8), Y10
+	VPCMPEQD     Y10, Y9, Y10
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         384(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y10
-	VPCMPEQD     Y10, Y9, Y10
 	VPOR         Y10, Y9, Y9
 	VMOVUPS      Y9, (R8)
 	VPERM2I128   $0x01, Y9, Y9, Y10
@@ -3572,6 +4646,10 @@ back:
 	VPMINUD      Y10, Y9, Y9
 	VMOVD        X9, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -3586,7 +4664,6 @@ back:
 	PREFETCHT0   256(R8)
 	PREFETCHT0   320(R8)
 	PREFETCHT0   384(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:
@@ -3626,8 +4703,8 @@ open:
 	ADDQ    CX, R8
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(DX), R9
-	MOVBLZX 104(DX), R10
+	MOVQ    120(DX), R9
+	MOVBLZX 112(DX), R10
 	CMPQ    R10, $+0
 	JEQ     planesDone2
 
@@ -3710,10 +4787,10 @@ planesDone2:
 	VMOVD      X3, R10
 	CMPQ       R10, DI
 	JHI        back
+	VPCMPEQD   Y3, Y1, Y2
 	MOVQ       R10, BX
 	ANDQ       $+7, BX
 	MOVL       384(R8)(BX*4), BX
-	VPCMPEQD   Y3, Y1, Y2
 	VPOR       Y2, Y1, Y1
 	VMOVUPS    Y1, (R9)
 	VPERM2I128 $0x01, Y1, Y1, Y2
@@ -3724,6 +4801,10 @@ planesDone2:
 	VPMINUD    Y2, Y1, Y1
 	VMOVD      X1, R11
 	MOVL       R11, 32(R9)
+	MOVQ       SI, R9
+	ADDQ       $+1, R9
+	CMPQ       R11, DI
+	CMOVQLS    R9, SI
 	CMPQ       R11, DI
 	CMOVQHI    R10, R11
 	ANDQ       $+7, R11
@@ -3738,7 +4819,6 @@ planesDone2:
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
-	ADDQ       $+1, SI
 	JMP        open
 
 leaf:
@@ -3828,11 +4908,11 @@ back:
 	ANDQ         $-8, BX
 	IMUL3Q       $+56, BX, R10
 	ADDQ         CX, R10
+	VBROADCASTSS 32(R8), Y2
+	VPCMPEQD     Y2, Y1, Y2
 	MOVQ         R9, BX
 	ANDQ         $+7, BX
 	MOVL         384(R10)(BX*4), BX
-	VBROADCASTSS 32(R8), Y2
-	VPCMPEQD     Y2, Y1, Y2
 	VPOR         Y2, Y1, Y1
 	VMOVUPS      Y1, (R8)
 	VPERM2I128   $0x01, Y1, Y1, Y2
@@ -3843,6 +4923,10 @@ back:
 	VPMINUD      Y2, Y1, Y1
 	VMOVD        X1, R11
 	MOVL         R11, 32(R8)
+	MOVQ         SI, R8
+	ADDQ         $+1, R8
+	CMPQ         R11, DI
+	CMOVQLS      R8, SI
 	CMPQ         R11, DI
 	CMOVQHI      R9, R11
 	ANDQ         $+7, R11
@@ -3857,7 +4941,6 @@ back:
 	PREFETCHT0   256(R8)
 	PREFETCHT0   320(R8)
 	PREFETCHT0   384(R8)
-	ADDQ         $+1, SI
 	JMP          open
 
 finished:

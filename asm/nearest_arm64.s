@@ -20,6 +20,10 @@ DATA const500000004_700000006<>+0(SB)/8, $0x0000000500000004
 DATA const500000004_700000006<>+8(SB)/8, $0x0000000700000006
 GLOBL const500000004_700000006<>(SB), RODATA|NOPTR, $16
 
+DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
+DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
+GLOBL const8000400020001_80004000200010<>(SB), RODATA|NOPTR, $16
+
 DATA const3f8000043f800004_3f8000043f800004<>+0(SB)/8, $0x3f8000043f800004
 DATA const3f8000043f800004_3f8000043f800004<>+8(SB)/8, $0x3f8000043f800004
 GLOBL const3f8000043f800004_3f8000043f800004<>(SB), RODATA|NOPTR, $16
@@ -123,11 +127,11 @@ open:
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R7, R10
 	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	AND $7, R10, R5
 	ADD R5<<2, R8, R5
 	MOVWU 128(R5), R5
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R9)
@@ -137,6 +141,9 @@ open:
 	WORD $0x1e26012b // fmov w11, s9
 	WORD $0x4e040529 // dup v9.4s, v9.s[0]
 	MOVW R11, 32(R9)
+	ADD $1, R6, R9
+	CMP R7, R11
+	CSEL LS, R9, R6, R6
 	CMP R7, R11
 	CSEL HI, R10, R11, R11
 	AND $7, R11, R11
@@ -147,7 +154,6 @@ open:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 leaf:
@@ -242,13 +248,13 @@ back:
 	MOVWU 36(R8), R5
 	AND $-8, R5, R5
 	MADD R0, R3, R5, R10
+	ADD $32, R8, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	AND $7, R9, R5
 	ADD R5<<2, R10, R5
 	MOVWU 128(R5), R5
-	ADD $32, R8, R11
-	VLD1R (R11), [V11.S4]
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R8)
@@ -258,6 +264,9 @@ back:
 	WORD $0x1e26012b // fmov w11, s9
 	WORD $0x4e040529 // dup v9.4s, v9.s[0]
 	MOVW R11, 32(R8)
+	ADD $1, R6, R8
+	CMP R7, R11
+	CSEL LS, R8, R6, R6
 	CMP R7, R11
 	CSEL HI, R9, R11, R11
 	AND $7, R11, R11
@@ -268,7 +277,6 @@ back:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 finished:
@@ -284,23 +292,25 @@ TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F4
 	MOVD $40, R1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F3
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
 	ADD $16, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $20, R4, R5
 	VLD1R (R5), [V5.S4]
-	ADD $44, R4, R5
+	ADD $20, R4, R5
 	VLD1R (R5), [V6.S4]
-	VLD1R (R4), [V7.S4]
+	ADD $44, R4, R5
+	VLD1R (R5), [V7.S4]
+	VLD1R (R4), [V8.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -309,6 +319,153 @@ TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	MOVWU 0(R7), R7
 	ORR $7, R7, R7
 
+dive:
+	TBNZ $0, R5, open
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	ADD $16, R4, R9
+	VLD1R (R9), [V9.S4]
+	FMOVQ 0(R8), F10
+	WORD $0x6e2ae52a // fcmge v10.4s, v9.4s, v10.4s
+	FMOVQ 64(R8), F11
+	WORD $0x6e29e56b // fcmge v11.4s, v11.4s, v9.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	FMOVQ 16(R8), F11
+	WORD $0x6e2be52b // fcmge v11.4s, v9.4s, v11.4s
+	FMOVQ 80(R8), F12
+	WORD $0x6e29e589 // fcmge v9.4s, v12.4s, v9.4s
+	WORD $0x4e291d69 // and v9.16b, v11.16b, v9.16b
+	ADD $20, R4, R9
+	VLD1R (R9), [V11.S4]
+	FMOVQ 32(R8), F12
+	WORD $0x6e2ce56c // fcmge v12.4s, v11.4s, v12.4s
+	FMOVQ 96(R8), F13
+	WORD $0x6e2be5ad // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 48(R8), F12
+	WORD $0x6e2ce56c // fcmge v12.4s, v11.4s, v12.4s
+	FMOVQ 112(R8), F13
+	WORD $0x6e2be5ab // fcmge v11.4s, v13.4s, v11.4s
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 160(R8), F11
+	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
+	FMOVQ 176(R8), F12
+	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x4e491949 // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4e71b929 // addv h9, v9.8h
+	WORD $0x1e260129 // fmov w9, s9
+	CBZ R9, open
+	FMOVQ 0(R8), F9
+	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
+	FMOVQ 64(R8), F10
+	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ 16(R8), F10
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	FMOVQ 80(R8), F11
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ 32(R8), F11
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	FMOVQ 96(R8), F12
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ 48(R8), F11
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	FMOVQ 112(R8), F12
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e29e4eb // fcmge v11.4s, v7.4s, v9.4s
+	WORD $0x6e2ae4ec // fcmge v12.4s, v7.4s, v10.4s
+	FMOVQ 160(R8), F13
+	WORD $0x4ea88dad // cmtst v13.4s, v13.4s, v8.4s
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 176(R8), F13
+	WORD $0x4ea88dad // cmtst v13.4s, v13.4s, v8.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4ea41d8c // orr v12.16b, v12.16b, v4.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	WORD $0x6ea38d2b // cmeq v11.4s, v9.4s, v3.4s
+	WORD $0x6ea48d4c // cmeq v12.4s, v10.4s, v4.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x4e71b96b // addv h11, v11.8h
+	WORD $0x1e26016a // fmov w10, s11
+	CMP R10, R9
+	BNE open
+	MOVD 80(R2), R10
+	CBZ R10, stop
+	SUB $1, R10, R10
+	MOVD R10, 80(R2)
+	RBIT R9, R9
+	CLZ R9, R9
+	MOVD 8(R2), R10
+	CMP R10, R6
+	BEQ stop
+	MOVD 0(R2), R10
+	MADD R1, R10, R6, R10
+	MOVW R5, 36(R10)
+	WORD $0x4e040d2b // dup v11.4s, w9
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	AND $7, R9, R5
+	ADD R5<<2, R8, R5
+	MOVWU 128(R5), R5
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ F9, 0(R10)
+	FMOVQ F10, 16(R10)
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012b // fmov w11, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R11, 32(R10)
+	ADD $1, R6, R10
+	CMP R7, R11
+	CSEL LS, R10, R6, R6
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	B dive
+
 open:
 	MOVD 80(R2), R8
 	CBZ R8, stop
@@ -316,51 +473,51 @@ open:
 	MOVD R8, 80(R2)
 	AND $-8, R5, R8
 	MADD R0, R3, R8, R8
-	FMOVQ 0(R8), F8
-	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	FMOVQ 0(R8), F1
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	FMOVQ 64(R8), F9
-	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
-	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
-	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
-	WORD $0x6ea0e548 // fcmgt v8.4s, v10.4s, v0.4s
-	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
+	WORD $0x6ea9e42a // fcmgt v10.4s, v1.4s, v9.4s
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	WORD $0x6ea0e541 // fcmgt v1.4s, v10.4s, v0.4s
+	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	FMOVQ 16(R8), F9
-	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
 	FMOVQ 80(R8), F10
-	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	FMOVQ 32(R8), F10
-	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
 	FMOVQ 96(R8), F11
-	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
 	FMOVQ 48(R8), F10
-	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
 	FMOVQ 112(R8), F11
-	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x6e28e4ca // fcmge v10.4s, v6.4s, v8.4s
-	WORD $0x6e29e4cb // fcmge v11.4s, v6.4s, v9.4s
+	WORD $0x6e21e4ea // fcmge v10.4s, v7.4s, v1.4s
+	WORD $0x6e29e4eb // fcmge v11.4s, v7.4s, v9.4s
 	FMOVQ 160(R8), F12
-	WORD $0x4ea78d8c // cmtst v12.4s, v12.4s, v7.4s
+	WORD $0x4ea88d8c // cmtst v12.4s, v12.4s, v8.4s
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	FMOVQ 176(R8), F12
-	WORD $0x4ea78d8c // cmtst v12.4s, v12.4s, v7.4s
+	WORD $0x4ea88d8c // cmtst v12.4s, v12.4s, v8.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
@@ -371,32 +528,35 @@ open:
 	MOVW R5, 36(R9)
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
-	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
-	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
-	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6ea96c2a // umin v10.4s, v1.4s, v9.4s
 	WORD $0x6eb1a94a // uminv s10, v10.4s
 	WORD $0x1e26014a // fmov w10, s10
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	CMP R7, R10
 	BHI back
+	WORD $0x6eaa8c2b // cmeq v11.4s, v1.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
 	AND $7, R10, R5
 	ADD R5<<2, R8, R5
 	MOVWU 128(R5), R5
-	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
-	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
-	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ F8, 0(R9)
+	FMOVQ F1, 0(R9)
 	FMOVQ F9, 16(R9)
-	WORD $0x6ea96d08 // umin v8.4s, v8.4s, v9.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010b // fmov w11, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6ea96c21 // umin v1.4s, v1.4s, v9.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R11, 32(R9)
+	ADD $1, R6, R9
+	CMP R7, R11
+	CSEL LS, R9, R6, R6
 	CMP R7, R11
 	CSEL HI, R10, R11, R11
 	AND $7, R11, R11
@@ -407,11 +567,10 @@ open:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 leaf:
-	FMOVQ F8, 88(R2)
+	FMOVQ F1, 88(R2)
 	FMOVQ F9, 104(R2)
 	ADD $4, R4, R9
 	VLD1R (R9), [V12.S4]
@@ -423,23 +582,23 @@ leaf:
 	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
-	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
-	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
 
 item:
-	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6ea96c2a // umin v10.4s, v1.4s, v9.4s
 	WORD $0x6eb1a94a // uminv s10, v10.4s
 	WORD $0x1e260149 // fmov w9, s10
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
+	WORD $0x6eaa8c2b // cmeq v11.4s, v1.4s, v10.4s
 	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
-	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	AND $7, R9, R9
 	ADD R9<<2, R2, R7
@@ -497,27 +656,30 @@ back:
 	MOVWU 32(R8), R9
 	CMP R7, R9
 	BHI back
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R8), F1
 	FMOVQ 16(R8), F9
 	MOVWU 36(R8), R5
 	AND $-8, R5, R5
 	MADD R0, R3, R5, R10
+	ADD $32, R8, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6eaa8c2b // cmeq v11.4s, v1.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
 	AND $7, R9, R5
 	ADD R5<<2, R10, R5
 	MOVWU 128(R5), R5
-	ADD $32, R8, R11
-	VLD1R (R11), [V10.S4]
-	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
-	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
-	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ F8, 0(R8)
+	FMOVQ F1, 0(R8)
 	FMOVQ F9, 16(R8)
-	WORD $0x6ea96d08 // umin v8.4s, v8.4s, v9.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010b // fmov w11, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6ea96c21 // umin v1.4s, v1.4s, v9.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R11, 32(R8)
+	ADD $1, R6, R8
+	CMP R7, R11
+	CSEL LS, R8, R6, R6
 	CMP R7, R11
 	CSEL HI, R9, R11, R11
 	AND $7, R11, R11
@@ -528,7 +690,6 @@ back:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 finished:
@@ -542,39 +703,41 @@ stop:
 
 TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
+	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F1
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F6
 	MOVD $40, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F4
-	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F5
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
 	ADD $32, R4, R5
-	VLD1R (R5), [V6.S4]
-	ADD $36, R4, R5
 	VLD1R (R5), [V7.S4]
-	ADD $16, R4, R5
+	ADD $36, R4, R5
 	VLD1R (R5), [V8.S4]
-	ADD $20, R4, R5
+	ADD $16, R4, R5
 	VLD1R (R5), [V9.S4]
-	ADD $24, R4, R5
+	ADD $20, R4, R5
 	VLD1R (R5), [V10.S4]
-	ADD $28, R4, R5
+	ADD $24, R4, R5
 	VLD1R (R5), [V11.S4]
-	ADD $40, R4, R5
+	ADD $28, R4, R5
 	VLD1R (R5), [V12.S4]
-	ADD $44, R4, R5
+	ADD $40, R4, R5
 	VLD1R (R5), [V13.S4]
-	VLD1R (R4), [V14.S4]
+	ADD $44, R4, R5
+	VLD1R (R5), [V14.S4]
+	VLD1R (R4), [V15.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -582,6 +745,173 @@ TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	ADD R7<<4, R8, R7
 	MOVWU 0(R7), R7
 	ORR $7, R7, R7
+
+dive:
+	TBNZ $0, R5, open
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	ADD $16, R4, R9
+	VLD1R (R9), [V16.S4]
+	FMOVQ 0(R8), F17
+	WORD $0x6e31e611 // fcmge v17.4s, v16.4s, v17.4s
+	FMOVQ 64(R8), F18
+	WORD $0x6e30e652 // fcmge v18.4s, v18.4s, v16.4s
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	FMOVQ 16(R8), F18
+	WORD $0x6e32e612 // fcmge v18.4s, v16.4s, v18.4s
+	FMOVQ 80(R8), F19
+	WORD $0x6e30e670 // fcmge v16.4s, v19.4s, v16.4s
+	WORD $0x4e301e50 // and v16.16b, v18.16b, v16.16b
+	ADD $20, R4, R9
+	VLD1R (R9), [V18.S4]
+	FMOVQ 32(R8), F19
+	WORD $0x6e33e653 // fcmge v19.4s, v18.4s, v19.4s
+	FMOVQ 96(R8), F20
+	WORD $0x6e32e694 // fcmge v20.4s, v20.4s, v18.4s
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	FMOVQ 48(R8), F19
+	WORD $0x6e33e653 // fcmge v19.4s, v18.4s, v19.4s
+	FMOVQ 112(R8), F20
+	WORD $0x6e32e692 // fcmge v18.4s, v20.4s, v18.4s
+	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
+	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
+	FMOVQ 160(R8), F18
+	WORD $0x4e2f1e52 // and v18.16b, v18.16b, v15.16b
+	FMOVQ 176(R8), F19
+	WORD $0x4e2f1e73 // and v19.16b, v19.16b, v15.16b
+	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
+	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
+	WORD $0x4e731e10 // bic v16.16b, v16.16b, v19.16b
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
+	WORD $0x4e71ba10 // addv h16, v16.8h
+	WORD $0x1e260209 // fmov w9, s16
+	CBZ R9, open
+	MOVBU 10(R4), R10
+	ADD R10<<2, R8, R10
+	FMOVQ 0(R10), F16
+	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
+	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
+	WORD $0x6eade611 // fcmgt v17.4s, v16.4s, v13.4s
+	WORD $0x6e6d1e11 // bsl v17.16b, v16.16b, v13.16b
+	FMOVQ 16(R10), F16
+	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
+	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
+	WORD $0x6eade612 // fcmgt v18.4s, v16.4s, v13.4s
+	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
+	MOVBU 11(R4), R10
+	ADD R10<<2, R8, R10
+	FMOVQ 0(R10), F16
+	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
+	WORD $0x6e711e13 // bsl v19.16b, v16.16b, v17.16b
+	FMOVQ 16(R10), F16
+	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6eb2e611 // fcmgt v17.4s, v16.4s, v18.4s
+	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
+	MOVBU 13(R4), R10
+	ADD R10<<2, R8, R10
+	FMOVQ 0(R10), F16
+	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
+	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
+	WORD $0x6eb0e5d2 // fcmgt v18.4s, v14.4s, v16.4s
+	WORD $0x6e6e1e12 // bsl v18.16b, v16.16b, v14.16b
+	FMOVQ 16(R10), F16
+	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
+	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	MOVBU 14(R4), R10
+	ADD R10<<2, R8, R10
+	FMOVQ 0(R10), F16
+	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6eb0e655 // fcmgt v21.4s, v18.4s, v16.4s
+	WORD $0x6e721e15 // bsl v21.16b, v16.16b, v18.16b
+	FMOVQ 16(R10), F16
+	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6eb0e692 // fcmgt v18.4s, v20.4s, v16.4s
+	WORD $0x6e741e12 // bsl v18.16b, v16.16b, v20.16b
+	WORD $0x6e22deb0 // fmul v16.4s, v21.4s, v2.4s
+	WORD $0x6e33e610 // fcmge v16.4s, v16.4s, v19.4s
+	WORD $0x6eb3e474 // fcmgt v20.4s, v3.4s, v19.4s
+	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x6e31e652 // fcmge v18.4s, v18.4s, v17.4s
+	WORD $0x6eb1e474 // fcmgt v20.4s, v3.4s, v17.4s
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	FMOVQ 160(R8), F20
+	WORD $0x4eaf8e94 // cmtst v20.4s, v20.4s, v15.4s
+	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
+	FMOVQ 176(R8), F20
+	WORD $0x4eaf8e94 // cmtst v20.4s, v20.4s, v15.4s
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
+	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6eb3e5d4 // fcmgt v20.4s, v14.4s, v19.4s
+	WORD $0x6e6e1e74 // bsl v20.16b, v19.16b, v14.16b
+	WORD $0x6eb1e5d3 // fcmgt v19.4s, v14.4s, v17.4s
+	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
+	WORD $0x4e241e91 // and v17.16b, v20.16b, v4.16b
+	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
+	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
+	WORD $0x4ea61e52 // orr v18.16b, v18.16b, v6.16b
+	WORD $0x4eb01e30 // orr v16.16b, v17.16b, v16.16b
+	WORD $0x4eb21e71 // orr v17.16b, v19.16b, v18.16b
+	WORD $0x6ea58e12 // cmeq v18.4s, v16.4s, v5.4s
+	WORD $0x6ea68e33 // cmeq v19.4s, v17.4s, v6.4s
+	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
+	WORD $0x4e211e52 // and v18.16b, v18.16b, v1.16b
+	WORD $0x4e71ba52 // addv h18, v18.8h
+	WORD $0x1e26024a // fmov w10, s18
+	CMP R10, R9
+	BNE open
+	MOVD 80(R2), R10
+	CBZ R10, stop
+	SUB $1, R10, R10
+	MOVD R10, 80(R2)
+	RBIT R9, R9
+	CLZ R9, R9
+	MOVD 8(R2), R10
+	CMP R10, R6
+	BEQ stop
+	MOVD 0(R2), R10
+	MADD R1, R10, R6, R10
+	MOVW R5, 36(R10)
+	WORD $0x4e040d32 // dup v18.4s, w9
+	WORD $0x6eb28e13 // cmeq v19.4s, v16.4s, v18.4s
+	WORD $0x6eb28e32 // cmeq v18.4s, v17.4s, v18.4s
+	AND $7, R9, R5
+	ADD R5<<2, R8, R5
+	MOVWU 128(R5), R5
+	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
+	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	FMOVQ F16, 0(R10)
+	FMOVQ F17, 16(R10)
+	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
+	WORD $0x6eb1aa10 // uminv s16, v16.4s
+	WORD $0x1e26020b // fmov w11, s16
+	WORD $0x4e040610 // dup v16.4s, v16.s[0]
+	MOVW R11, 32(R10)
+	ADD $1, R6, R10
+	CMP R7, R11
+	CSEL LS, R10, R6, R6
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 128(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	B dive
 
 open:
 	MOVD 80(R2), R8
@@ -592,70 +922,70 @@ open:
 	MADD R0, R3, R8, R8
 	MOVBU 10(R4), R9
 	ADD R9<<2, R8, R9
-	FMOVQ 0(R9), F15
-	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eace5f0 // fcmgt v16.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R9), F15
-	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
+	FMOVQ 0(R9), F1
+	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6eade430 // fcmgt v16.4s, v1.4s, v13.4s
+	WORD $0x6e6d1c30 // bsl v16.16b, v1.16b, v13.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6eade431 // fcmgt v17.4s, v1.4s, v13.4s
+	WORD $0x6e6d1c31 // bsl v17.16b, v1.16b, v13.16b
 	MOVBU 11(R4), R9
 	ADD R9<<2, R8, R9
-	FMOVQ 0(R9), F15
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eb0e5f2 // fcmgt v18.4s, v15.4s, v16.4s
-	WORD $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
-	FMOVQ 16(R9), F15
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eb1e5f0 // fcmgt v16.4s, v15.4s, v17.4s
-	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
+	FMOVQ 0(R9), F1
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6eb0e432 // fcmgt v18.4s, v1.4s, v16.4s
+	WORD $0x6e701c32 // bsl v18.16b, v1.16b, v16.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6eb1e430 // fcmgt v16.4s, v1.4s, v17.4s
+	WORD $0x6e711c30 // bsl v16.16b, v1.16b, v17.16b
 	MOVBU 13(R4), R9
 	ADD R9<<2, R8, R9
-	FMOVQ 0(R9), F15
-	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eafe5b1 // fcmgt v17.4s, v13.4s, v15.4s
-	WORD $0x6e6d1df1 // bsl v17.16b, v15.16b, v13.16b
-	FMOVQ 16(R9), F15
-	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
-	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	FMOVQ 0(R9), F1
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6ea1e5d1 // fcmgt v17.4s, v14.4s, v1.4s
+	WORD $0x6e6e1c31 // bsl v17.16b, v1.16b, v14.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6ea1e5d3 // fcmgt v19.4s, v14.4s, v1.4s
+	WORD $0x6e6e1c33 // bsl v19.16b, v1.16b, v14.16b
 	MOVBU 14(R4), R9
 	ADD R9<<2, R8, R9
-	FMOVQ 0(R9), F15
-	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eafe634 // fcmgt v20.4s, v17.4s, v15.4s
-	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
-	FMOVQ 16(R9), F15
-	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6eafe671 // fcmgt v17.4s, v19.4s, v15.4s
-	WORD $0x6e731df1 // bsl v17.16b, v15.16b, v19.16b
-	WORD $0x6e20de8f // fmul v15.4s, v20.4s, v0.4s
-	WORD $0x6e32e5ef // fcmge v15.4s, v15.4s, v18.4s
-	WORD $0x6eb2e433 // fcmgt v19.4s, v1.4s, v18.4s
-	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	FMOVQ 0(R9), F1
+	WORD $0x4eacd421 // fsub v1.4s, v1.4s, v12.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6ea1e634 // fcmgt v20.4s, v17.4s, v1.4s
+	WORD $0x6e711c34 // bsl v20.16b, v1.16b, v17.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eacd421 // fsub v1.4s, v1.4s, v12.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6ea1e671 // fcmgt v17.4s, v19.4s, v1.4s
+	WORD $0x6e731c31 // bsl v17.16b, v1.16b, v19.16b
+	WORD $0x6e22de81 // fmul v1.4s, v20.4s, v2.4s
+	WORD $0x6e32e421 // fcmge v1.4s, v1.4s, v18.4s
+	WORD $0x6eb2e473 // fcmgt v19.4s, v3.4s, v18.4s
+	WORD $0x4e331c21 // and v1.16b, v1.16b, v19.16b
+	WORD $0x6e22de31 // fmul v17.4s, v17.4s, v2.4s
 	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
-	WORD $0x6eb0e433 // fcmgt v19.4s, v1.4s, v16.4s
+	WORD $0x6eb0e473 // fcmgt v19.4s, v3.4s, v16.4s
 	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
 	FMOVQ 160(R8), F19
-	WORD $0x4eae8e73 // cmtst v19.4s, v19.4s, v14.4s
-	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	WORD $0x4eaf8e73 // cmtst v19.4s, v19.4s, v15.4s
+	WORD $0x4e331c21 // and v1.16b, v1.16b, v19.16b
 	FMOVQ 176(R8), F19
-	WORD $0x4eae8e73 // cmtst v19.4s, v19.4s, v14.4s
+	WORD $0x4eaf8e73 // cmtst v19.4s, v19.4s, v15.4s
 	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
-	WORD $0x6eb2e5b3 // fcmgt v19.4s, v13.4s, v18.4s
-	WORD $0x6e6d1e53 // bsl v19.16b, v18.16b, v13.16b
-	WORD $0x6eb0e5b2 // fcmgt v18.4s, v13.4s, v16.4s
-	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
+	WORD $0x6eb2e5d3 // fcmgt v19.4s, v14.4s, v18.4s
+	WORD $0x6e6e1e53 // bsl v19.16b, v18.16b, v14.16b
+	WORD $0x6eb0e5d2 // fcmgt v18.4s, v14.4s, v16.4s
+	WORD $0x6e6e1e12 // bsl v18.16b, v16.16b, v14.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
@@ -663,34 +993,37 @@ open:
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
 	MOVW R5, 36(R9)
-	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
-	WORD $0x6ea28e30 // cmeq v16.4s, v17.4s, v2.4s
-	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
-	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
-	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
-	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
-	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08e30 // cmeq v16.4s, v17.4s, v0.4s
+	WORD $0x4e241e71 // and v17.16b, v19.16b, v4.16b
+	WORD $0x4e241e52 // and v18.16b, v18.16b, v4.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61e10 // orr v16.16b, v16.16b, v6.16b
+	WORD $0x4ea11e21 // orr v1.16b, v17.16b, v1.16b
 	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
-	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb06c31 // umin v17.4s, v1.4s, v16.4s
 	WORD $0x6eb1aa31 // uminv s17, v17.4s
 	WORD $0x1e26022a // fmov w10, s17
 	WORD $0x4e040631 // dup v17.4s, v17.s[0]
 	CMP R7, R10
 	BHI back
+	WORD $0x6eb18c32 // cmeq v18.4s, v1.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
 	AND $7, R10, R5
 	ADD R5<<2, R8, R5
 	MOVWU 128(R5), R5
-	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
-	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	FMOVQ F15, 0(R9)
+	FMOVQ F1, 0(R9)
 	FMOVQ F16, 16(R9)
-	WORD $0x6eb06def // umin v15.4s, v15.4s, v16.4s
-	WORD $0x6eb1a9ef // uminv s15, v15.4s
-	WORD $0x1e2601eb // fmov w11, s15
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	WORD $0x6eb06c21 // umin v1.4s, v1.4s, v16.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R11, 32(R9)
+	ADD $1, R6, R9
+	CMP R7, R11
+	CSEL LS, R9, R6, R6
 	CMP R7, R11
 	CSEL HI, R10, R11, R11
 	AND $7, R11, R11
@@ -701,7 +1034,6 @@ open:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 leaf:
@@ -713,27 +1045,27 @@ leaf:
 	WORD $0x6eb08e94 // cmeq v20.4s, v20.4s, v16.4s
 	FMOVQ 144(R8), F21
 	WORD $0x6eb08eb0 // cmeq v16.4s, v21.4s, v16.4s
-	WORD $0x4e741def // bic v15.16b, v15.16b, v20.16b
+	WORD $0x4e741c21 // bic v1.16b, v1.16b, v20.16b
 	WORD $0x4e701e30 // bic v16.16b, v17.16b, v16.16b
-	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
-	WORD $0x6ea28e10 // cmeq v16.4s, v16.4s, v2.4s
-	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
-	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
-	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
-	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
-	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
+	WORD $0x4e241e71 // and v17.16b, v19.16b, v4.16b
+	WORD $0x4e241e52 // and v18.16b, v18.16b, v4.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61e10 // orr v16.16b, v16.16b, v6.16b
+	WORD $0x4ea11e21 // orr v1.16b, v17.16b, v1.16b
 	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
 
 item:
-	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb06c31 // umin v17.4s, v1.4s, v16.4s
 	WORD $0x6eb1aa31 // uminv s17, v17.4s
 	WORD $0x1e260229 // fmov w9, s17
 	WORD $0x4e040631 // dup v17.4s, v17.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
+	WORD $0x6eb18c32 // cmeq v18.4s, v1.4s, v17.4s
 	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
 	AND $7, R9, R9
 	ADD R9<<2, R2, R7
@@ -791,27 +1123,30 @@ back:
 	MOVWU 32(R8), R9
 	CMP R7, R9
 	BHI back
-	FMOVQ 0(R8), F15
+	FMOVQ 0(R8), F1
 	FMOVQ 16(R8), F16
 	MOVWU 36(R8), R5
 	AND $-8, R5, R5
 	MADD R0, R3, R5, R10
+	ADD $32, R8, R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x6eb18c32 // cmeq v18.4s, v1.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
 	AND $7, R9, R5
 	ADD R5<<2, R10, R5
 	MOVWU 128(R5), R5
-	ADD $32, R8, R11
-	VLD1R (R11), [V17.S4]
-	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
-	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	FMOVQ F15, 0(R8)
+	FMOVQ F1, 0(R8)
 	FMOVQ F16, 16(R8)
-	WORD $0x6eb06def // umin v15.4s, v15.4s, v16.4s
-	WORD $0x6eb1a9ef // uminv s15, v15.4s
-	WORD $0x1e2601eb // fmov w11, s15
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	WORD $0x6eb06c21 // umin v1.4s, v1.4s, v16.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R11, 32(R8)
+	ADD $1, R6, R8
+	CMP R7, R11
+	CSEL LS, R8, R6, R6
 	CMP R7, R11
 	CSEL HI, R9, R11, R11
 	AND $7, R11, R11
@@ -822,7 +1157,6 @@ back:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 finished:
@@ -944,11 +1278,11 @@ planesDone2:
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R7, R10
 	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	AND $7, R10, R5
 	ADD R5<<2, R8, R5
 	MOVWU 128(R5), R5
-	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
-	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R9)
@@ -958,6 +1292,9 @@ planesDone2:
 	WORD $0x1e2600ab // fmov w11, s5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVW R11, 32(R9)
+	ADD $1, R6, R9
+	CMP R7, R11
+	CSEL LS, R9, R6, R6
 	CMP R7, R11
 	CSEL HI, R10, R11, R11
 	AND $7, R11, R11
@@ -968,7 +1305,6 @@ planesDone2:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 leaf:
@@ -1063,13 +1399,13 @@ back:
 	MOVWU 36(R8), R5
 	AND $-8, R5, R5
 	MADD R0, R3, R5, R10
+	ADD $32, R8, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	AND $7, R9, R5
 	ADD R5<<2, R10, R5
 	MOVWU 128(R5), R5
-	ADD $32, R8, R11
-	VLD1R (R11), [V7.S4]
-	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
-	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R8)
@@ -1079,6 +1415,9 @@ back:
 	WORD $0x1e2600ab // fmov w11, s5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVW R11, 32(R8)
+	ADD $1, R6, R8
+	CMP R7, R11
+	CSEL LS, R8, R6, R6
 	CMP R7, R11
 	CSEL HI, R9, R11, R11
 	AND $7, R11, R11
@@ -1089,7 +1428,6 @@ back:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 finished:
@@ -1203,11 +1541,11 @@ open:
 	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
 	CMP R6, R9
 	BHI back
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	AND $7, R9, R4
 	ADD R4<<2, R7, R4
 	MOVWU 192(R4), R4
-	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
-	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ F11, 0(R8)
@@ -1217,6 +1555,9 @@ open:
 	WORD $0x1e26016a // fmov w10, s11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	MOVW R10, 32(R8)
+	ADD $1, R5, R8
+	CMP R6, R10
+	CSEL LS, R8, R5, R5
 	CMP R6, R10
 	CSEL HI, R9, R10, R10
 	AND $7, R10, R10
@@ -1228,7 +1569,6 @@ open:
 	PRFM 64(R7), PLDL1KEEP
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 leaf:
@@ -1323,13 +1663,13 @@ back:
 	MOVWU 36(R7), R4
 	AND $-8, R4, R4
 	ADD R4<<5, R2, R9
+	ADD $32, R7, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	AND $7, R8, R4
 	ADD R4<<2, R9, R4
 	MOVWU 192(R4), R4
-	ADD $32, R7, R10
-	VLD1R (R10), [V13.S4]
-	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
-	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ F11, 0(R7)
@@ -1339,6 +1679,9 @@ back:
 	WORD $0x1e26016a // fmov w10, s11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	MOVW R10, 32(R7)
+	ADD $1, R5, R7
+	CMP R6, R10
+	CSEL LS, R7, R5, R5
 	CMP R6, R10
 	CSEL HI, R8, R10, R10
 	AND $7, R10, R10
@@ -1350,7 +1693,6 @@ back:
 	PRFM 64(R7), PLDL1KEEP
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 finished:
@@ -1365,25 +1707,27 @@ stop:
 TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
+	FMOVQ 0(R0), F2
+	MOVD $const100000000_300000002<>(SB), R0
+	FMOVQ 0(R0), F3
+	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F4
 	MOVD $40, R0
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F1
-	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F2
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F3
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
 	ADD $16, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $24, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $56, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V7.S4]
-	VLD1R (R3), [V8.S4]
+	ADD $56, R3, R4
+	VLD1R (R4), [V8.S4]
+	VLD1R (R3), [V9.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -1392,6 +1736,188 @@ TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	MOVWU 0(R6), R6
 	ORR $7, R6, R6
 
+dive:
+	TBNZ $0, R4, open
+	AND $-8, R4, R7
+	ADD R7<<5, R2, R7
+	ADD $16, R3, R8
+	VLD1R (R8), [V10.S4]
+	FMOVQ 0(R7), F11
+	WORD $0x6e2be54b // fcmge v11.4s, v10.4s, v11.4s
+	FMOVQ 96(R7), F12
+	WORD $0x6e2ae58c // fcmge v12.4s, v12.4s, v10.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 16(R7), F12
+	WORD $0x6e2ce54c // fcmge v12.4s, v10.4s, v12.4s
+	FMOVQ 112(R7), F13
+	WORD $0x6e2ae5aa // fcmge v10.4s, v13.4s, v10.4s
+	WORD $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
+	ADD $20, R3, R8
+	VLD1R (R8), [V12.S4]
+	FMOVQ 32(R7), F13
+	WORD $0x6e2de58d // fcmge v13.4s, v12.4s, v13.4s
+	FMOVQ 128(R7), F14
+	WORD $0x6e2ce5ce // fcmge v14.4s, v14.4s, v12.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 48(R7), F13
+	WORD $0x6e2de58d // fcmge v13.4s, v12.4s, v13.4s
+	FMOVQ 144(R7), F14
+	WORD $0x6e2ce5cc // fcmge v12.4s, v14.4s, v12.4s
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	ADD $24, R3, R8
+	VLD1R (R8), [V12.S4]
+	FMOVQ 64(R7), F13
+	WORD $0x6e2de58d // fcmge v13.4s, v12.4s, v13.4s
+	FMOVQ 160(R7), F14
+	WORD $0x6e2ce5ce // fcmge v14.4s, v14.4s, v12.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 80(R7), F13
+	WORD $0x6e2de58d // fcmge v13.4s, v12.4s, v13.4s
+	FMOVQ 176(R7), F14
+	WORD $0x6e2ce5cc // fcmge v12.4s, v14.4s, v12.4s
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 224(R7), F12
+	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
+	FMOVQ 240(R7), F13
+	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
+	WORD $0x4e4a196a // uzp1 v10.8h, v11.8h, v10.8h
+	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e71b94a // addv h10, v10.8h
+	WORD $0x1e260148 // fmov w8, s10
+	CBZ R8, open
+	FMOVQ 0(R7), F10
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	FMOVQ 96(R7), F11
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ 16(R7), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ 112(R7), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	FMOVQ 32(R7), F12
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	FMOVQ 128(R7), F13
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVQ 48(R7), F12
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	FMOVQ 144(R7), F13
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	FMOVQ 64(R7), F12
+	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
+	FMOVQ 160(R7), F13
+	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
+	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVQ 80(R7), F12
+	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
+	FMOVQ 176(R7), F13
+	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
+	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ae50c // fcmge v12.4s, v8.4s, v10.4s
+	WORD $0x6e2be50d // fcmge v13.4s, v8.4s, v11.4s
+	FMOVQ 224(R7), F14
+	WORD $0x4ea98dce // cmtst v14.4s, v14.4s, v9.4s
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 240(R7), F14
+	WORD $0x4ea98dce // cmtst v14.4s, v14.4s, v9.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD $0x6ea38d4c // cmeq v12.4s, v10.4s, v3.4s
+	WORD $0x6ea48d6d // cmeq v13.4s, v11.4s, v4.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e71b98c // addv h12, v12.8h
+	WORD $0x1e260189 // fmov w9, s12
+	CMP R9, R8
+	BNE open
+	MOVD 80(R1), R9
+	CBZ R9, stop
+	SUB $1, R9, R9
+	MOVD R9, 80(R1)
+	RBIT R8, R8
+	CLZ R8, R8
+	MOVD 8(R1), R9
+	CMP R9, R5
+	BEQ stop
+	MOVD 0(R1), R9
+	MADD R0, R9, R5, R9
+	MOVW R4, 36(R9)
+	WORD $0x4e040d0c // dup v12.4s, w8
+	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
+	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
+	AND $7, R8, R4
+	ADD R4<<2, R7, R4
+	MOVWU 192(R4), R4
+	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ F10, 0(R9)
+	FMOVQ F11, 16(R9)
+	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e26014a // fmov w10, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	MOVW R10, 32(R9)
+	ADD $1, R5, R9
+	CMP R6, R10
+	CSEL LS, R9, R5, R5
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	B dive
+
 open:
 	MOVD 80(R1), R7
 	CBZ R7, stop
@@ -1399,38 +1925,38 @@ open:
 	MOVD R7, 80(R1)
 	AND $-8, R4, R7
 	ADD R7<<5, R2, R7
-	FMOVQ 0(R7), F9
-	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ 0(R7), F1
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	FMOVQ 96(R7), F10
-	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
-	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
-	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
+	WORD $0x6eaae42b // fcmgt v11.4s, v1.4s, v10.4s
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	WORD $0x6ea0e561 // fcmgt v1.4s, v11.4s, v0.4s
+	WORD $0x6e601d61 // bsl v1.16b, v11.16b, v0.16b
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	FMOVQ 16(R7), F10
-	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
 	FMOVQ 112(R7), F11
-	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	FMOVQ 32(R7), F11
-	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
 	FMOVQ 128(R7), F12
-	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
 	FMOVQ 48(R7), F11
-	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
 	FMOVQ 144(R7), F12
-	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
@@ -1438,32 +1964,32 @@ open:
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
 	FMOVQ 64(R7), F11
-	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
 	FMOVQ 160(R7), F12
-	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x4eacd4ec // fsub v12.4s, v7.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
 	FMOVQ 80(R7), F11
-	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
 	FMOVQ 176(R7), F12
-	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x4eacd4ec // fsub v12.4s, v7.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x6e29e4eb // fcmge v11.4s, v7.4s, v9.4s
-	WORD $0x6e2ae4ec // fcmge v12.4s, v7.4s, v10.4s
+	WORD $0x6e21e50b // fcmge v11.4s, v8.4s, v1.4s
+	WORD $0x6e2ae50c // fcmge v12.4s, v8.4s, v10.4s
 	FMOVQ 224(R7), F13
-	WORD $0x4ea88dad // cmtst v13.4s, v13.4s, v8.4s
+	WORD $0x4ea98dad // cmtst v13.4s, v13.4s, v9.4s
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ 240(R7), F13
-	WORD $0x4ea88dad // cmtst v13.4s, v13.4s, v8.4s
+	WORD $0x4ea98dad // cmtst v13.4s, v13.4s, v9.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
@@ -1474,32 +2000,35 @@ open:
 	MOVW R4, 36(R8)
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
-	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4ea41d8c // orr v12.16b, v12.16b, v4.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eaa6c2b // umin v11.4s, v1.4s, v10.4s
 	WORD $0x6eb1a96b // uminv s11, v11.4s
 	WORD $0x1e260169 // fmov w9, s11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R6, R9
 	BHI back
+	WORD $0x6eab8c2c // cmeq v12.4s, v1.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	AND $7, R9, R4
 	ADD R4<<2, R7, R4
 	MOVWU 192(R4), R4
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ F9, 0(R8)
+	FMOVQ F1, 0(R8)
 	FMOVQ F10, 16(R8)
-	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
-	WORD $0x6eb1a929 // uminv s9, v9.4s
-	WORD $0x1e26012a // fmov w10, s9
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x6eaa6c21 // umin v1.4s, v1.4s, v10.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002a // fmov w10, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R10, 32(R8)
+	ADD $1, R5, R8
+	CMP R6, R10
+	CSEL LS, R8, R5, R5
 	CMP R6, R10
 	CSEL HI, R9, R10, R10
 	AND $7, R10, R10
@@ -1511,11 +2040,10 @@ open:
 	PRFM 64(R7), PLDL1KEEP
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 leaf:
-	FMOVQ F9, 88(R1)
+	FMOVQ F1, 88(R1)
 	FMOVQ F10, 104(R1)
 	ADD $4, R3, R8
 	VLD1R (R8), [V13.S4]
@@ -1527,23 +2055,23 @@ leaf:
 	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
-	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4ea41d8c // orr v12.16b, v12.16b, v4.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 
 item:
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eaa6c2b // umin v11.4s, v1.4s, v10.4s
 	WORD $0x6eb1a96b // uminv s11, v11.4s
 	WORD $0x1e260168 // fmov w8, s11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8c2c // cmeq v12.4s, v1.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	AND $7, R8, R8
 	ADD R8<<2, R1, R6
@@ -1601,27 +2129,30 @@ back:
 	MOVWU 32(R7), R8
 	CMP R6, R8
 	BHI back
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R7), F1
 	FMOVQ 16(R7), F10
 	MOVWU 36(R7), R4
 	AND $-8, R4, R4
 	ADD R4<<5, R2, R9
+	ADD $32, R7, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6eab8c2c // cmeq v12.4s, v1.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	AND $7, R8, R4
 	ADD R4<<2, R9, R4
 	MOVWU 192(R4), R4
-	ADD $32, R7, R10
-	VLD1R (R10), [V11.S4]
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ F9, 0(R7)
+	FMOVQ F1, 0(R7)
 	FMOVQ F10, 16(R7)
-	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
-	WORD $0x6eb1a929 // uminv s9, v9.4s
-	WORD $0x1e26012a // fmov w10, s9
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x6eaa6c21 // umin v1.4s, v1.4s, v10.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002a // fmov w10, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R10, 32(R7)
+	ADD $1, R5, R7
+	CMP R6, R10
+	CSEL LS, R7, R5, R5
 	CMP R6, R10
 	CSEL HI, R8, R10, R10
 	AND $7, R10, R10
@@ -1633,7 +2164,6 @@ back:
 	PRFM 64(R7), PLDL1KEEP
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 finished:
@@ -1646,45 +2176,47 @@ stop:
 	RET
 
 TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
+	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F1
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
+	FMOVQ 0(R0), F2
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F3
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
+	FMOVQ 0(R0), F4
+	MOVD $const100000000_300000002<>(SB), R0
+	FMOVQ 0(R0), F5
+	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F6
 	MOVD $40, R0
-	MOVD $const0_0<>(SB), R1
-	FMOVQ 0(R1), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F3
-	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F4
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
 	ADD $40, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $44, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $48, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $16, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $24, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $28, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $32, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $36, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $52, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V16.S4]
-	VLD1R (R3), [V17.S4]
+	ADD $56, R3, R4
+	VLD1R (R4), [V17.S4]
+	VLD1R (R3), [V18.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -1692,6 +2224,212 @@ TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	ADD R6<<4, R7, R6
 	MOVWU 0(R6), R6
 	ORR $7, R6, R6
+
+dive:
+	TBNZ $0, R4, open
+	AND $-8, R4, R7
+	ADD R7<<5, R2, R7
+	ADD $16, R3, R8
+	VLD1R (R8), [V19.S4]
+	FMOVQ 0(R7), F20
+	WORD $0x6e34e674 // fcmge v20.4s, v19.4s, v20.4s
+	FMOVQ 96(R7), F21
+	WORD $0x6e33e6b5 // fcmge v21.4s, v21.4s, v19.4s
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	FMOVQ 16(R7), F21
+	WORD $0x6e35e675 // fcmge v21.4s, v19.4s, v21.4s
+	FMOVQ 112(R7), F22
+	WORD $0x6e33e6d3 // fcmge v19.4s, v22.4s, v19.4s
+	WORD $0x4e331eb3 // and v19.16b, v21.16b, v19.16b
+	ADD $20, R3, R8
+	VLD1R (R8), [V21.S4]
+	FMOVQ 32(R7), F22
+	WORD $0x6e36e6b6 // fcmge v22.4s, v21.4s, v22.4s
+	FMOVQ 128(R7), F23
+	WORD $0x6e35e6f7 // fcmge v23.4s, v23.4s, v21.4s
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
+	FMOVQ 48(R7), F22
+	WORD $0x6e36e6b6 // fcmge v22.4s, v21.4s, v22.4s
+	FMOVQ 144(R7), F23
+	WORD $0x6e35e6f5 // fcmge v21.4s, v23.4s, v21.4s
+	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	ADD $24, R3, R8
+	VLD1R (R8), [V21.S4]
+	FMOVQ 64(R7), F22
+	WORD $0x6e36e6b6 // fcmge v22.4s, v21.4s, v22.4s
+	FMOVQ 160(R7), F23
+	WORD $0x6e35e6f7 // fcmge v23.4s, v23.4s, v21.4s
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
+	FMOVQ 80(R7), F22
+	WORD $0x6e36e6b6 // fcmge v22.4s, v21.4s, v22.4s
+	FMOVQ 176(R7), F23
+	WORD $0x6e35e6f5 // fcmge v21.4s, v23.4s, v21.4s
+	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	FMOVQ 224(R7), F21
+	WORD $0x4e321eb5 // and v21.16b, v21.16b, v18.16b
+	FMOVQ 240(R7), F22
+	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
+	WORD $0x6ea08eb5 // cmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6ea08ed6 // cmeq v22.4s, v22.4s, v0.4s
+	WORD $0x4e751e94 // bic v20.16b, v20.16b, v21.16b
+	WORD $0x4e761e73 // bic v19.16b, v19.16b, v22.16b
+	WORD $0x4e531a93 // uzp1 v19.8h, v20.8h, v19.8h
+	WORD $0x4e211e73 // and v19.16b, v19.16b, v1.16b
+	WORD $0x4e71ba73 // addv h19, v19.8h
+	WORD $0x1e260268 // fmov w8, s19
+	CBZ R8, open
+	MOVBU 10(R3), R9
+	ADD R9<<2, R7, R9
+	FMOVQ 0(R9), F19
+	WORD $0x4eaad673 // fsub v19.4s, v19.4s, v10.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6e701e74 // bsl v20.16b, v19.16b, v16.16b
+	FMOVQ 16(R9), F19
+	WORD $0x4eaad673 // fsub v19.4s, v19.4s, v10.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6eb0e675 // fcmgt v21.4s, v19.4s, v16.4s
+	WORD $0x6e701e75 // bsl v21.16b, v19.16b, v16.16b
+	MOVBU 11(R3), R9
+	ADD R9<<2, R7, R9
+	FMOVQ 0(R9), F19
+	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
+	WORD $0x6eb4e676 // fcmgt v22.4s, v19.4s, v20.4s
+	WORD $0x6e741e76 // bsl v22.16b, v19.16b, v20.16b
+	FMOVQ 16(R9), F19
+	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
+	WORD $0x6eb5e674 // fcmgt v20.4s, v19.4s, v21.4s
+	WORD $0x6e751e74 // bsl v20.16b, v19.16b, v21.16b
+	MOVBU 12(R3), R9
+	ADD R9<<2, R7, R9
+	FMOVQ 0(R9), F19
+	WORD $0x4eacd673 // fsub v19.4s, v19.4s, v12.4s
+	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
+	WORD $0x6eb6e675 // fcmgt v21.4s, v19.4s, v22.4s
+	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
+	FMOVQ 16(R9), F19
+	WORD $0x4eacd673 // fsub v19.4s, v19.4s, v12.4s
+	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
+	WORD $0x6eb4e676 // fcmgt v22.4s, v19.4s, v20.4s
+	WORD $0x6e741e76 // bsl v22.16b, v19.16b, v20.16b
+	MOVBU 13(R3), R9
+	ADD R9<<2, R7, R9
+	FMOVQ 0(R9), F19
+	WORD $0x4eadd673 // fsub v19.4s, v19.4s, v13.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6eb3e634 // fcmgt v20.4s, v17.4s, v19.4s
+	WORD $0x6e711e74 // bsl v20.16b, v19.16b, v17.16b
+	FMOVQ 16(R9), F19
+	WORD $0x4eadd673 // fsub v19.4s, v19.4s, v13.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	MOVBU 14(R3), R9
+	ADD R9<<2, R7, R9
+	FMOVQ 0(R9), F19
+	WORD $0x4eaed673 // fsub v19.4s, v19.4s, v14.4s
+	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
+	WORD $0x6eb3e698 // fcmgt v24.4s, v20.4s, v19.4s
+	WORD $0x6e741e78 // bsl v24.16b, v19.16b, v20.16b
+	FMOVQ 16(R9), F19
+	WORD $0x4eaed673 // fsub v19.4s, v19.4s, v14.4s
+	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
+	WORD $0x6eb3e6f4 // fcmgt v20.4s, v23.4s, v19.4s
+	WORD $0x6e771e74 // bsl v20.16b, v19.16b, v23.16b
+	MOVBU 15(R3), R9
+	ADD R9<<2, R7, R9
+	FMOVQ 0(R9), F19
+	WORD $0x4eafd673 // fsub v19.4s, v19.4s, v15.4s
+	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
+	WORD $0x6eb3e717 // fcmgt v23.4s, v24.4s, v19.4s
+	WORD $0x6e781e77 // bsl v23.16b, v19.16b, v24.16b
+	FMOVQ 16(R9), F19
+	WORD $0x4eafd673 // fsub v19.4s, v19.4s, v15.4s
+	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
+	WORD $0x6eb3e698 // fcmgt v24.4s, v20.4s, v19.4s
+	WORD $0x6e741e78 // bsl v24.16b, v19.16b, v20.16b
+	WORD $0x6e22def3 // fmul v19.4s, v23.4s, v2.4s
+	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
+	WORD $0x6eb5e474 // fcmgt v20.4s, v3.4s, v21.4s
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x6e22df14 // fmul v20.4s, v24.4s, v2.4s
+	WORD $0x6e36e694 // fcmge v20.4s, v20.4s, v22.4s
+	WORD $0x6eb6e477 // fcmgt v23.4s, v3.4s, v22.4s
+	WORD $0x4e371e94 // and v20.16b, v20.16b, v23.16b
+	FMOVQ 224(R7), F23
+	WORD $0x4eb28ef7 // cmtst v23.4s, v23.4s, v18.4s
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	FMOVQ 240(R7), F23
+	WORD $0x4eb28ef7 // cmtst v23.4s, v23.4s, v18.4s
+	WORD $0x4e371e94 // and v20.16b, v20.16b, v23.16b
+	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
+	WORD $0x6ea08e94 // cmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6eb5e637 // fcmgt v23.4s, v17.4s, v21.4s
+	WORD $0x6e711eb7 // bsl v23.16b, v21.16b, v17.16b
+	WORD $0x6eb6e635 // fcmgt v21.4s, v17.4s, v22.4s
+	WORD $0x6e711ed5 // bsl v21.16b, v22.16b, v17.16b
+	WORD $0x4e241ef6 // and v22.16b, v23.16b, v4.16b
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
+	WORD $0x4ea61e94 // orr v20.16b, v20.16b, v6.16b
+	WORD $0x4eb31ed3 // orr v19.16b, v22.16b, v19.16b
+	WORD $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
+	WORD $0x6ea58e75 // cmeq v21.4s, v19.4s, v5.4s
+	WORD $0x6ea68e96 // cmeq v22.4s, v20.4s, v6.4s
+	WORD $0x4e561ab5 // uzp1 v21.8h, v21.8h, v22.8h
+	WORD $0x4e211eb5 // and v21.16b, v21.16b, v1.16b
+	WORD $0x4e71bab5 // addv h21, v21.8h
+	WORD $0x1e2602a9 // fmov w9, s21
+	CMP R9, R8
+	BNE open
+	MOVD 80(R1), R9
+	CBZ R9, stop
+	SUB $1, R9, R9
+	MOVD R9, 80(R1)
+	RBIT R8, R8
+	CLZ R8, R8
+	MOVD 8(R1), R9
+	CMP R9, R5
+	BEQ stop
+	MOVD 0(R1), R9
+	MADD R0, R9, R5, R9
+	MOVW R4, 36(R9)
+	WORD $0x4e040d15 // dup v21.4s, w8
+	WORD $0x6eb58e76 // cmeq v22.4s, v19.4s, v21.4s
+	WORD $0x6eb58e95 // cmeq v21.4s, v20.4s, v21.4s
+	AND $7, R8, R4
+	ADD R4<<2, R7, R4
+	MOVWU 192(R4), R4
+	WORD $0x4eb61e73 // orr v19.16b, v19.16b, v22.16b
+	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
+	FMOVQ F19, 0(R9)
+	FMOVQ F20, 16(R9)
+	WORD $0x6eb46e73 // umin v19.4s, v19.4s, v20.4s
+	WORD $0x6eb1aa73 // uminv s19, v19.4s
+	WORD $0x1e26026a // fmov w10, s19
+	WORD $0x4e040673 // dup v19.4s, v19.s[0]
+	MOVW R10, 32(R9)
+	ADD $1, R5, R9
+	CMP R6, R10
+	CSEL LS, R9, R5, R5
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 192(R7), R7
+	AND $-8, R7, R7
+	ADD R7<<5, R2, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	B dive
 
 open:
 	MOVD 80(R1), R7
@@ -1702,94 +2440,94 @@ open:
 	ADD R7<<5, R2, R7
 	MOVBU 10(R3), R8
 	ADD R8<<2, R7, R8
-	FMOVQ 0(R8), F18
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eafe653 // fcmgt v19.4s, v18.4s, v15.4s
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R8), F18
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eafe654 // fcmgt v20.4s, v18.4s, v15.4s
-	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
+	FMOVQ 0(R8), F1
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6eb0e433 // fcmgt v19.4s, v1.4s, v16.4s
+	WORD $0x6e701c33 // bsl v19.16b, v1.16b, v16.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6eb0e434 // fcmgt v20.4s, v1.4s, v16.4s
+	WORD $0x6e701c34 // bsl v20.16b, v1.16b, v16.16b
 	MOVBU 11(R3), R8
 	ADD R8<<2, R7, R8
-	FMOVQ 0(R8), F18
-	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
-	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
-	FMOVQ 16(R8), F18
-	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb4e653 // fcmgt v19.4s, v18.4s, v20.4s
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
+	FMOVQ 0(R8), F1
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6eb3e435 // fcmgt v21.4s, v1.4s, v19.4s
+	WORD $0x6e731c35 // bsl v21.16b, v1.16b, v19.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6eb4e433 // fcmgt v19.4s, v1.4s, v20.4s
+	WORD $0x6e741c33 // bsl v19.16b, v1.16b, v20.16b
 	MOVBU 12(R3), R8
 	ADD R8<<2, R7, R8
-	FMOVQ 0(R8), F18
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb5e654 // fcmgt v20.4s, v18.4s, v21.4s
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	FMOVQ 16(R8), F18
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb3e655 // fcmgt v21.4s, v18.4s, v19.4s
-	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
+	FMOVQ 0(R8), F1
+	WORD $0x4eacd421 // fsub v1.4s, v1.4s, v12.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6eb5e434 // fcmgt v20.4s, v1.4s, v21.4s
+	WORD $0x6e751c34 // bsl v20.16b, v1.16b, v21.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eacd421 // fsub v1.4s, v1.4s, v12.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6eb3e435 // fcmgt v21.4s, v1.4s, v19.4s
+	WORD $0x6e731c35 // bsl v21.16b, v1.16b, v19.16b
 	MOVBU 13(R3), R8
 	ADD R8<<2, R7, R8
-	FMOVQ 0(R8), F18
-	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eb2e613 // fcmgt v19.4s, v16.4s, v18.4s
-	WORD $0x6e701e53 // bsl v19.16b, v18.16b, v16.16b
-	FMOVQ 16(R8), F18
-	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
-	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	FMOVQ 0(R8), F1
+	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6ea1e633 // fcmgt v19.4s, v17.4s, v1.4s
+	WORD $0x6e711c33 // bsl v19.16b, v1.16b, v17.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6ea1e636 // fcmgt v22.4s, v17.4s, v1.4s
+	WORD $0x6e711c36 // bsl v22.16b, v1.16b, v17.16b
 	MOVBU 14(R3), R8
 	ADD R8<<2, R7, R8
-	FMOVQ 0(R8), F18
-	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 16(R8), F18
-	WORD $0x4eadd652 // fsub v18.4s, v18.4s, v13.4s
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
-	WORD $0x6eb2e6d3 // fcmgt v19.4s, v22.4s, v18.4s
-	WORD $0x6e761e53 // bsl v19.16b, v18.16b, v22.16b
+	FMOVQ 0(R8), F1
+	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6ea1e677 // fcmgt v23.4s, v19.4s, v1.4s
+	WORD $0x6e731c37 // bsl v23.16b, v1.16b, v19.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6ea1e6d3 // fcmgt v19.4s, v22.4s, v1.4s
+	WORD $0x6e761c33 // bsl v19.16b, v1.16b, v22.16b
 	MOVBU 15(R3), R8
 	ADD R8<<2, R7, R8
-	FMOVQ 0(R8), F18
-	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb2e6f6 // fcmgt v22.4s, v23.4s, v18.4s
-	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
-	FMOVQ 16(R8), F18
-	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
-	WORD $0x6eb2e677 // fcmgt v23.4s, v19.4s, v18.4s
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	WORD $0x6e20ded2 // fmul v18.4s, v22.4s, v0.4s
-	WORD $0x6e34e652 // fcmge v18.4s, v18.4s, v20.4s
-	WORD $0x6eb4e433 // fcmgt v19.4s, v1.4s, v20.4s
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x6e20def3 // fmul v19.4s, v23.4s, v0.4s
+	FMOVQ 0(R8), F1
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6ea1e6f6 // fcmgt v22.4s, v23.4s, v1.4s
+	WORD $0x6e771c36 // bsl v22.16b, v1.16b, v23.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6ea1e677 // fcmgt v23.4s, v19.4s, v1.4s
+	WORD $0x6e731c37 // bsl v23.16b, v1.16b, v19.16b
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e34e421 // fcmge v1.4s, v1.4s, v20.4s
+	WORD $0x6eb4e473 // fcmgt v19.4s, v3.4s, v20.4s
+	WORD $0x4e331c21 // and v1.16b, v1.16b, v19.16b
+	WORD $0x6e22def3 // fmul v19.4s, v23.4s, v2.4s
 	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
-	WORD $0x6eb5e436 // fcmgt v22.4s, v1.4s, v21.4s
+	WORD $0x6eb5e476 // fcmgt v22.4s, v3.4s, v21.4s
 	WORD $0x4e361e73 // and v19.16b, v19.16b, v22.16b
 	FMOVQ 224(R7), F22
-	WORD $0x4eb18ed6 // cmtst v22.4s, v22.4s, v17.4s
-	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
+	WORD $0x4eb28ed6 // cmtst v22.4s, v22.4s, v18.4s
+	WORD $0x4e361c21 // and v1.16b, v1.16b, v22.16b
 	FMOVQ 240(R7), F22
-	WORD $0x4eb18ed6 // cmtst v22.4s, v22.4s, v17.4s
+	WORD $0x4eb28ed6 // cmtst v22.4s, v22.4s, v18.4s
 	WORD $0x4e361e73 // and v19.16b, v19.16b, v22.16b
-	WORD $0x6eb4e616 // fcmgt v22.4s, v16.4s, v20.4s
-	WORD $0x6e701e96 // bsl v22.16b, v20.16b, v16.16b
-	WORD $0x6eb5e614 // fcmgt v20.4s, v16.4s, v21.4s
-	WORD $0x6e701eb4 // bsl v20.16b, v21.16b, v16.16b
+	WORD $0x6eb4e636 // fcmgt v22.4s, v17.4s, v20.4s
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6eb5e634 // fcmgt v20.4s, v17.4s, v21.4s
+	WORD $0x6e711eb4 // bsl v20.16b, v21.16b, v17.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
 	CMP R8, R5
@@ -1797,34 +2535,37 @@ open:
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
 	MOVW R4, 36(R8)
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
-	WORD $0x4e231ed5 // and v21.16b, v22.16b, v3.16b
-	WORD $0x4e231e94 // and v20.16b, v20.16b, v3.16b
-	WORD $0x4ea41e52 // orr v18.16b, v18.16b, v4.16b
-	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
-	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
+	WORD $0x4e241ed5 // and v21.16b, v22.16b, v4.16b
+	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61e73 // orr v19.16b, v19.16b, v6.16b
+	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4eb31e93 // orr v19.16b, v20.16b, v19.16b
-	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb36c34 // umin v20.4s, v1.4s, v19.4s
 	WORD $0x6eb1aa94 // uminv s20, v20.4s
 	WORD $0x1e260289 // fmov w9, s20
 	WORD $0x4e040694 // dup v20.4s, v20.s[0]
 	CMP R6, R9
 	BHI back
+	WORD $0x6eb48c35 // cmeq v21.4s, v1.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
 	AND $7, R9, R4
 	ADD R4<<2, R7, R4
 	MOVWU 192(R4), R4
-	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
-	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
-	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
-	FMOVQ F18, 0(R8)
+	FMOVQ F1, 0(R8)
 	FMOVQ F19, 16(R8)
-	WORD $0x6eb36e52 // umin v18.4s, v18.4s, v19.4s
-	WORD $0x6eb1aa52 // uminv s18, v18.4s
-	WORD $0x1e26024a // fmov w10, s18
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x6eb36c21 // umin v1.4s, v1.4s, v19.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002a // fmov w10, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R10, 32(R8)
+	ADD $1, R5, R8
+	CMP R6, R10
+	CSEL LS, R8, R5, R5
 	CMP R6, R10
 	CSEL HI, R9, R10, R10
 	AND $7, R10, R10
@@ -1836,7 +2577,6 @@ open:
 	PRFM 64(R7), PLDL1KEEP
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 leaf:
@@ -1848,27 +2588,27 @@ leaf:
 	WORD $0x6eb58ef7 // cmeq v23.4s, v23.4s, v21.4s
 	FMOVQ 208(R7), F24
 	WORD $0x6eb58f15 // cmeq v21.4s, v24.4s, v21.4s
-	WORD $0x4e771e52 // bic v18.16b, v18.16b, v23.16b
+	WORD $0x4e771c21 // bic v1.16b, v1.16b, v23.16b
 	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
-	WORD $0x4e231ed5 // and v21.16b, v22.16b, v3.16b
-	WORD $0x4e231e94 // and v20.16b, v20.16b, v3.16b
-	WORD $0x4ea41e52 // orr v18.16b, v18.16b, v4.16b
-	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
-	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
+	WORD $0x4e241ed5 // and v21.16b, v22.16b, v4.16b
+	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61e73 // orr v19.16b, v19.16b, v6.16b
+	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4eb31e93 // orr v19.16b, v20.16b, v19.16b
 
 item:
-	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb36c34 // umin v20.4s, v1.4s, v19.4s
 	WORD $0x6eb1aa94 // uminv s20, v20.4s
 	WORD $0x1e260288 // fmov w8, s20
 	WORD $0x4e040694 // dup v20.4s, v20.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
+	WORD $0x6eb48c35 // cmeq v21.4s, v1.4s, v20.4s
 	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
-	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 	AND $7, R8, R8
 	ADD R8<<2, R1, R6
@@ -1926,27 +2666,30 @@ back:
 	MOVWU 32(R7), R8
 	CMP R6, R8
 	BHI back
-	FMOVQ 0(R7), F18
+	FMOVQ 0(R7), F1
 	FMOVQ 16(R7), F19
 	MOVWU 36(R7), R4
 	AND $-8, R4, R4
 	ADD R4<<5, R2, R9
+	ADD $32, R7, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6eb48c35 // cmeq v21.4s, v1.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
 	AND $7, R8, R4
 	ADD R4<<2, R9, R4
 	MOVWU 192(R4), R4
-	ADD $32, R7, R10
-	VLD1R (R10), [V20.S4]
-	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
-	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
-	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
-	FMOVQ F18, 0(R7)
+	FMOVQ F1, 0(R7)
 	FMOVQ F19, 16(R7)
-	WORD $0x6eb36e52 // umin v18.4s, v18.4s, v19.4s
-	WORD $0x6eb1aa52 // uminv s18, v18.4s
-	WORD $0x1e26024a // fmov w10, s18
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x6eb36c21 // umin v1.4s, v1.4s, v19.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002a // fmov w10, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R10, 32(R7)
+	ADD $1, R5, R7
+	CMP R6, R10
+	CSEL LS, R7, R5, R5
 	CMP R6, R10
 	CSEL HI, R8, R10, R10
 	AND $7, R10, R10
@@ -1958,7 +2701,6 @@ back:
 	PRFM 64(R7), PLDL1KEEP
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 finished:
@@ -2001,8 +2743,8 @@ open:
 	ADD R7<<5, R2, R7
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 64(R3), R8
-	MOVBU 60(R3), R9
+	MOVD 72(R3), R8
+	MOVBU 64(R3), R9
 	CBZ R9, planesDone2
 
 plane1:
@@ -2096,11 +2838,11 @@ planesDone2:
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R6, R9
 	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	AND $7, R9, R4
 	ADD R4<<2, R7, R4
 	MOVWU 192(R4), R4
-	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
-	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R8)
@@ -2110,6 +2852,9 @@ planesDone2:
 	WORD $0x1e2600aa // fmov w10, s5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVW R10, 32(R8)
+	ADD $1, R5, R8
+	CMP R6, R10
+	CSEL LS, R8, R5, R5
 	CMP R6, R10
 	CSEL HI, R9, R10, R10
 	AND $7, R10, R10
@@ -2121,7 +2866,6 @@ planesDone2:
 	PRFM 64(R7), PLDL1KEEP
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 leaf:
@@ -2216,13 +2960,13 @@ back:
 	MOVWU 36(R7), R4
 	AND $-8, R4, R4
 	ADD R4<<5, R2, R9
+	ADD $32, R7, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	AND $7, R8, R4
 	ADD R4<<2, R9, R4
 	MOVWU 192(R4), R4
-	ADD $32, R7, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
-	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R7)
@@ -2232,6 +2976,9 @@ back:
 	WORD $0x1e2600aa // fmov w10, s5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVW R10, 32(R7)
+	ADD $1, R5, R7
+	CMP R6, R10
+	CSEL LS, R7, R5, R5
 	CMP R6, R10
 	CSEL HI, R8, R10, R10
 	AND $7, R10, R10
@@ -2243,7 +2990,6 @@ back:
 	PRFM 64(R7), PLDL1KEEP
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 finished:
@@ -2367,11 +3113,11 @@ open:
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R6, R9
 	BHI back
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	AND $7, R9, R4
 	ADD R4<<2, R7, R4
 	MOVWU 256(R4), R4
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R8)
@@ -2381,6 +3127,9 @@ open:
 	WORD $0x1e26012a // fmov w10, s9
 	WORD $0x4e040529 // dup v9.4s, v9.s[0]
 	MOVW R10, 32(R8)
+	ADD $1, R5, R8
+	CMP R6, R10
+	CSEL LS, R8, R5, R5
 	CMP R6, R10
 	CSEL HI, R9, R10, R10
 	AND $7, R10, R10
@@ -2393,7 +3142,6 @@ open:
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
 	PRFM 256(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 leaf:
@@ -2492,13 +3240,13 @@ back:
 	MOVWU 36(R7), R4
 	AND $-8, R4, R4
 	MADD R0, R2, R4, R9
+	ADD $32, R7, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	AND $7, R8, R4
 	ADD R4<<2, R9, R4
 	MOVWU 256(R4), R4
-	ADD $32, R7, R10
-	VLD1R (R10), [V11.S4]
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ F9, 0(R7)
@@ -2508,6 +3256,9 @@ back:
 	WORD $0x1e26012a // fmov w10, s9
 	WORD $0x4e040529 // dup v9.4s, v9.s[0]
 	MOVW R10, 32(R7)
+	ADD $1, R5, R7
+	CMP R6, R10
+	CSEL LS, R7, R5, R5
 	CMP R6, R10
 	CSEL HI, R8, R10, R10
 	AND $7, R10, R10
@@ -2520,7 +3271,6 @@ back:
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
 	PRFM 256(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 finished:
@@ -2536,22 +3286,24 @@ TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const500000004_700000006<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F3
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F4
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
 	ADD $16, R3, R4
-	VLD1R (R4), [V4.D2]
-	ADD $24, R3, R4
 	VLD1R (R4), [V5.D2]
-	ADD $72, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V6.D2]
-	VLD1R (R3), [V7.S4]
+	ADD $72, R3, R4
+	VLD1R (R4), [V7.D2]
+	VLD1R (R3), [V8.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -2560,6 +3312,223 @@ TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	MOVWU 4(R6), R6
 	ORR $7, R6, R6
 
+dive:
+	TBNZ $0, R4, open
+	AND $-8, R4, R7
+	MADD R0, R2, R7, R7
+	ADD $16, R3, R8
+	VLD1R (R8), [V9.D2]
+	FMOVQ 0(R7), F10
+	WORD $0x6e6ae52a // fcmge v10.2d, v9.2d, v10.2d
+	FMOVQ 128(R7), F11
+	WORD $0x6e69e56b // fcmge v11.2d, v11.2d, v9.2d
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	FMOVQ 16(R7), F11
+	WORD $0x6e6be52b // fcmge v11.2d, v9.2d, v11.2d
+	FMOVQ 144(R7), F12
+	WORD $0x6e69e58c // fcmge v12.2d, v12.2d, v9.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 32(R7), F12
+	WORD $0x6e6ce52c // fcmge v12.2d, v9.2d, v12.2d
+	FMOVQ 160(R7), F13
+	WORD $0x6e69e5ad // fcmge v13.2d, v13.2d, v9.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 48(R7), F13
+	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
+	FMOVQ 176(R7), F14
+	WORD $0x6e69e5c9 // fcmge v9.2d, v14.2d, v9.2d
+	WORD $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	ADD $24, R3, R8
+	VLD1R (R8), [V13.D2]
+	FMOVQ 64(R7), F14
+	WORD $0x6e6ee5ae // fcmge v14.2d, v13.2d, v14.2d
+	FMOVQ 192(R7), F15
+	WORD $0x6e6de5ef // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	FMOVQ 80(R7), F14
+	WORD $0x6e6ee5ae // fcmge v14.2d, v13.2d, v14.2d
+	FMOVQ 208(R7), F15
+	WORD $0x6e6de5ef // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	FMOVQ 96(R7), F14
+	WORD $0x6e6ee5ae // fcmge v14.2d, v13.2d, v14.2d
+	FMOVQ 224(R7), F15
+	WORD $0x6e6de5ef // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 112(R7), F14
+	WORD $0x6e6ee5ae // fcmge v14.2d, v13.2d, v14.2d
+	FMOVQ 240(R7), F15
+	WORD $0x6e6de5ed // fcmge v13.2d, v15.2d, v13.2d
+	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e895989 // uzp2 v9.4s, v12.4s, v9.4s
+	FMOVQ 288(R7), F11
+	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
+	FMOVQ 304(R7), F12
+	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x4e491949 // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4e71b929 // addv h9, v9.8h
+	WORD $0x1e260128 // fmov w8, s9
+	CBZ R8, open
+	FMOVQ 0(R7), F9
+	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
+	FMOVQ 128(R7), F10
+	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ 16(R7), F10
+	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
+	FMOVQ 144(R7), F11
+	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ 32(R7), F11
+	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
+	FMOVQ 160(R7), F12
+	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ 48(R7), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ 176(R7), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ 64(R7), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ 192(R7), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ 80(R7), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ 208(R7), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ 96(R7), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ 224(R7), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ 112(R7), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ 240(R7), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6e69e4ed // fcmge v13.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ee // fcmge v14.2d, v7.2d, v10.2d
+	WORD $0x6e6be4ef // fcmge v15.2d, v7.2d, v11.2d
+	WORD $0x6e6ce4f0 // fcmge v16.2d, v7.2d, v12.2d
+	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
+	WORD $0x4e9059ee // uzp2 v14.4s, v15.4s, v16.4s
+	FMOVQ 288(R7), F15
+	WORD $0x4ea88def // cmtst v15.4s, v15.4s, v8.4s
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 304(R7), F15
+	WORD $0x4ea88def // cmtst v15.4s, v15.4s, v8.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
+	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
+	WORD $0x4ea41dcc // orr v12.16b, v14.16b, v4.16b
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	WORD $0x6ea38d2b // cmeq v11.4s, v9.4s, v3.4s
+	WORD $0x6ea48d4c // cmeq v12.4s, v10.4s, v4.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x4e71b96b // addv h11, v11.8h
+	WORD $0x1e260169 // fmov w9, s11
+	CMP R9, R8
+	BNE open
+	MOVD 80(R1), R9
+	CBZ R9, stop
+	SUB $1, R9, R9
+	MOVD R9, 80(R1)
+	RBIT R8, R8
+	CLZ R8, R8
+	MOVD 8(R1), R9
+	CMP R9, R5
+	BEQ stop
+	MOVD 0(R1), R9
+	MADD R0, R9, R5, R9
+	MOVW R4, 36(R9)
+	WORD $0x4e040d0b // dup v11.4s, w8
+	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
+	AND $7, R8, R4
+	ADD R4<<2, R7, R4
+	MOVWU 256(R4), R4
+	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ F9, 0(R9)
+	FMOVQ F10, 16(R9)
+	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
+	WORD $0x6eb1a929 // uminv s9, v9.4s
+	WORD $0x1e26012a // fmov w10, s9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	MOVW R10, 32(R9)
+	ADD $1, R5, R9
+	CMP R6, R10
+	CSEL LS, R9, R5, R5
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
+	B dive
+
 open:
 	MOVD 80(R1), R7
 	CBZ R7, stop
@@ -2567,56 +3536,56 @@ open:
 	MOVD R7, 80(R1)
 	AND $-8, R4, R7
 	MADD R0, R2, R7, R7
-	FMOVQ 0(R7), F8
-	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
+	FMOVQ 0(R7), F1
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	FMOVQ 128(R7), F9
-	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
-	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
-	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
-	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
-	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
-	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x4ee9d4a9 // fsub v9.2d, v5.2d, v9.2d
+	WORD $0x6ee9e42a // fcmgt v10.2d, v1.2d, v9.2d
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	WORD $0x6ee0e541 // fcmgt v1.2d, v10.2d, v0.2d
+	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
 	FMOVQ 16(R7), F9
-	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 144(R7), F10
-	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	FMOVQ 32(R7), F10
-	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 160(R7), F11
-	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	FMOVQ 48(R7), F11
-	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 176(R7), F12
-	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	FMOVQ 64(R7), F12
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
 	FMOVQ 192(R7), F13
-	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
 	FMOVQ 80(R7), F12
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
 	FMOVQ 208(R7), F13
-	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
@@ -2624,9 +3593,9 @@ open:
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	FMOVQ 96(R7), F12
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
 	FMOVQ 224(R7), F13
-	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
@@ -2634,26 +3603,26 @@ open:
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	FMOVQ 112(R7), F12
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
 	FMOVQ 240(R7), F13
-	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	WORD $0x6e68e4cc // fcmge v12.2d, v6.2d, v8.2d
-	WORD $0x6e69e4cd // fcmge v13.2d, v6.2d, v9.2d
-	WORD $0x6e6ae4ce // fcmge v14.2d, v6.2d, v10.2d
-	WORD $0x6e6be4cf // fcmge v15.2d, v6.2d, v11.2d
+	WORD $0x6e61e4ec // fcmge v12.2d, v7.2d, v1.2d
+	WORD $0x6e69e4ed // fcmge v13.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ee // fcmge v14.2d, v7.2d, v10.2d
+	WORD $0x6e6be4ef // fcmge v15.2d, v7.2d, v11.2d
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
 	FMOVQ 288(R7), F14
-	WORD $0x4ea78dce // cmtst v14.4s, v14.4s, v7.4s
+	WORD $0x4ea88dce // cmtst v14.4s, v14.4s, v8.4s
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	FMOVQ 304(R7), F14
-	WORD $0x4ea78dce // cmtst v14.4s, v14.4s, v7.4s
+	WORD $0x4ea88dce // cmtst v14.4s, v14.4s, v8.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
@@ -2664,34 +3633,37 @@ open:
 	MOVW R4, 36(R8)
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e895821 // uzp2 v1.4s, v1.4s, v9.4s
 	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4ea21d8a // orr v10.16b, v12.16b, v2.16b
-	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
-	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4ea31d8a // orr v10.16b, v12.16b, v3.16b
+	WORD $0x4ea41dab // orr v11.16b, v13.16b, v4.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
-	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6ea96c2a // umin v10.4s, v1.4s, v9.4s
 	WORD $0x6eb1a94a // uminv s10, v10.4s
 	WORD $0x1e260149 // fmov w9, s10
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	CMP R6, R9
 	BHI back
+	WORD $0x6eaa8c2b // cmeq v11.4s, v1.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
 	AND $7, R9, R4
 	ADD R4<<2, R7, R4
 	MOVWU 256(R4), R4
-	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
-	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
-	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ F8, 0(R8)
+	FMOVQ F1, 0(R8)
 	FMOVQ F9, 16(R8)
-	WORD $0x6ea96d08 // umin v8.4s, v8.4s, v9.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010a // fmov w10, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6ea96c21 // umin v1.4s, v1.4s, v9.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002a // fmov w10, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R10, 32(R8)
+	ADD $1, R5, R8
+	CMP R6, R10
+	CSEL LS, R8, R5, R5
 	CMP R6, R10
 	CSEL HI, R9, R10, R10
 	AND $7, R10, R10
@@ -2704,11 +3676,10 @@ open:
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
 	PRFM 256(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 leaf:
-	FMOVQ F8, 88(R1)
+	FMOVQ F1, 88(R1)
 	FMOVQ F9, 104(R1)
 	FMOVQ F10, 120(R1)
 	FMOVQ F11, 136(R1)
@@ -2722,25 +3693,25 @@ leaf:
 	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e895821 // uzp2 v1.4s, v1.4s, v9.4s
 	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4ea21d8a // orr v10.16b, v12.16b, v2.16b
-	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
-	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4ea31d8a // orr v10.16b, v12.16b, v3.16b
+	WORD $0x4ea41dab // orr v11.16b, v13.16b, v4.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
 
 item:
-	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6ea96c2a // umin v10.4s, v1.4s, v9.4s
 	WORD $0x6eb1a94a // uminv s10, v10.4s
 	WORD $0x1e260148 // fmov w8, s10
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
+	WORD $0x6eaa8c2b // cmeq v11.4s, v1.4s, v10.4s
 	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
-	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	AND $7, R8, R8
 	ADD R8<<3, R1, R6
@@ -2798,27 +3769,30 @@ back:
 	MOVWU 32(R7), R8
 	CMP R6, R8
 	BHI back
-	FMOVQ 0(R7), F8
+	FMOVQ 0(R7), F1
 	FMOVQ 16(R7), F9
 	MOVWU 36(R7), R4
 	AND $-8, R4, R4
 	MADD R0, R2, R4, R9
+	ADD $32, R7, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x6eaa8c2b // cmeq v11.4s, v1.4s, v10.4s
+	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
 	AND $7, R8, R4
 	ADD R4<<2, R9, R4
 	MOVWU 256(R4), R4
-	ADD $32, R7, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6eaa8d0b // cmeq v11.4s, v8.4s, v10.4s
-	WORD $0x6eaa8d2a // cmeq v10.4s, v9.4s, v10.4s
-	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ F8, 0(R7)
+	FMOVQ F1, 0(R7)
 	FMOVQ F9, 16(R7)
-	WORD $0x6ea96d08 // umin v8.4s, v8.4s, v9.4s
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	WORD $0x1e26010a // fmov w10, s8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6ea96c21 // umin v1.4s, v1.4s, v9.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002a // fmov w10, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R10, 32(R7)
+	ADD $1, R5, R7
+	CMP R6, R10
+	CSEL LS, R7, R5, R5
 	CMP R6, R10
 	CSEL HI, R8, R10, R10
 	AND $7, R10, R10
@@ -2831,7 +3805,6 @@ back:
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
 	PRFM 256(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 finished:
@@ -2845,38 +3818,40 @@ stop:
 
 TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
-	FMOVQ 0(R1), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
-	FMOVQ 0(R1), F1
 	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F4
-	MOVD $const500000004_700000006<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F5
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F6
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
 	ADD $48, R3, R4
-	VLD1R (R4), [V6.D2]
-	ADD $56, R3, R4
 	VLD1R (R4), [V7.D2]
-	ADD $16, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V8.D2]
-	ADD $24, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V9.D2]
-	ADD $32, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V10.D2]
-	ADD $40, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V11.D2]
-	ADD $64, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V12.D2]
-	ADD $72, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V13.D2]
-	VLD1R (R3), [V14.S4]
+	ADD $72, R3, R4
+	VLD1R (R4), [V14.D2]
+	VLD1R (R3), [V15.S4]
 	MOVWU 72(R1), R4
 	MOVD 24(R1), R5
 	MOVD 64(R1), R6
@@ -2884,6 +3859,255 @@ TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	ADD R6<<4, R7, R6
 	MOVWU 4(R6), R6
 	ORR $7, R6, R6
+
+dive:
+	TBNZ $0, R4, open
+	AND $-8, R4, R7
+	MADD R0, R2, R7, R7
+	ADD $16, R3, R8
+	VLD1R (R8), [V16.D2]
+	FMOVQ 0(R7), F17
+	WORD $0x6e71e611 // fcmge v17.2d, v16.2d, v17.2d
+	FMOVQ 128(R7), F18
+	WORD $0x6e70e652 // fcmge v18.2d, v18.2d, v16.2d
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	FMOVQ 16(R7), F18
+	WORD $0x6e72e612 // fcmge v18.2d, v16.2d, v18.2d
+	FMOVQ 144(R7), F19
+	WORD $0x6e70e673 // fcmge v19.2d, v19.2d, v16.2d
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	FMOVQ 32(R7), F19
+	WORD $0x6e73e613 // fcmge v19.2d, v16.2d, v19.2d
+	FMOVQ 160(R7), F20
+	WORD $0x6e70e694 // fcmge v20.2d, v20.2d, v16.2d
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	FMOVQ 48(R7), F20
+	WORD $0x6e74e614 // fcmge v20.2d, v16.2d, v20.2d
+	FMOVQ 176(R7), F21
+	WORD $0x6e70e6b0 // fcmge v16.2d, v21.2d, v16.2d
+	WORD $0x4e301e90 // and v16.16b, v20.16b, v16.16b
+	ADD $24, R3, R8
+	VLD1R (R8), [V20.D2]
+	FMOVQ 64(R7), F21
+	WORD $0x6e75e695 // fcmge v21.2d, v20.2d, v21.2d
+	FMOVQ 192(R7), F22
+	WORD $0x6e74e6d6 // fcmge v22.2d, v22.2d, v20.2d
+	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	FMOVQ 80(R7), F21
+	WORD $0x6e75e695 // fcmge v21.2d, v20.2d, v21.2d
+	FMOVQ 208(R7), F22
+	WORD $0x6e74e6d6 // fcmge v22.2d, v22.2d, v20.2d
+	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	FMOVQ 96(R7), F21
+	WORD $0x6e75e695 // fcmge v21.2d, v20.2d, v21.2d
+	FMOVQ 224(R7), F22
+	WORD $0x6e74e6d6 // fcmge v22.2d, v22.2d, v20.2d
+	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	FMOVQ 112(R7), F21
+	WORD $0x6e75e695 // fcmge v21.2d, v20.2d, v21.2d
+	FMOVQ 240(R7), F22
+	WORD $0x6e74e6d4 // fcmge v20.2d, v22.2d, v20.2d
+	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
+	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
+	WORD $0x4e925a31 // uzp2 v17.4s, v17.4s, v18.4s
+	WORD $0x4e905a70 // uzp2 v16.4s, v19.4s, v16.4s
+	FMOVQ 288(R7), F18
+	WORD $0x4e2f1e52 // and v18.16b, v18.16b, v15.16b
+	FMOVQ 304(R7), F19
+	WORD $0x4e2f1e73 // and v19.16b, v19.16b, v15.16b
+	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
+	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
+	WORD $0x4e731e10 // bic v16.16b, v16.16b, v19.16b
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
+	WORD $0x4e71ba10 // addv h16, v16.8h
+	WORD $0x1e260208 // fmov w8, s16
+	CBZ R8, open
+	MOVBU 10(R3), R9
+	ADD R9<<3, R7, R9
+	FMOVQ 0(R9), F16
+	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	WORD $0x6eede611 // fcmgt v17.2d, v16.2d, v13.2d
+	WORD $0x6e6d1e11 // bsl v17.16b, v16.16b, v13.16b
+	FMOVQ 16(R9), F16
+	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	WORD $0x6eede612 // fcmgt v18.2d, v16.2d, v13.2d
+	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
+	FMOVQ 32(R9), F16
+	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	WORD $0x6eede613 // fcmgt v19.2d, v16.2d, v13.2d
+	WORD $0x6e6d1e13 // bsl v19.16b, v16.16b, v13.16b
+	FMOVQ 48(R9), F16
+	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	WORD $0x6eede614 // fcmgt v20.2d, v16.2d, v13.2d
+	WORD $0x6e6d1e14 // bsl v20.16b, v16.16b, v13.16b
+	MOVBU 11(R3), R9
+	ADD R9<<3, R7, R9
+	FMOVQ 0(R9), F16
+	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x6ef1e615 // fcmgt v21.2d, v16.2d, v17.2d
+	WORD $0x6e711e15 // bsl v21.16b, v16.16b, v17.16b
+	FMOVQ 16(R9), F16
+	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
+	WORD $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
+	FMOVQ 32(R9), F16
+	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x6ef3e612 // fcmgt v18.2d, v16.2d, v19.2d
+	WORD $0x6e731e12 // bsl v18.16b, v16.16b, v19.16b
+	FMOVQ 48(R9), F16
+	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x6ef4e613 // fcmgt v19.2d, v16.2d, v20.2d
+	WORD $0x6e741e13 // bsl v19.16b, v16.16b, v20.16b
+	MOVBU 13(R3), R9
+	ADD R9<<3, R7, R9
+	FMOVQ 0(R9), F16
+	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	FMOVQ 16(R9), F16
+	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	WORD $0x6ef0e5d6 // fcmgt v22.2d, v14.2d, v16.2d
+	WORD $0x6e6e1e16 // bsl v22.16b, v16.16b, v14.16b
+	FMOVQ 32(R9), F16
+	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	WORD $0x6ef0e5d7 // fcmgt v23.2d, v14.2d, v16.2d
+	WORD $0x6e6e1e17 // bsl v23.16b, v16.16b, v14.16b
+	FMOVQ 48(R9), F16
+	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	WORD $0x6ef0e5d8 // fcmgt v24.2d, v14.2d, v16.2d
+	WORD $0x6e6e1e18 // bsl v24.16b, v16.16b, v14.16b
+	MOVBU 14(R3), R9
+	ADD R9<<3, R7, R9
+	FMOVQ 0(R9), F16
+	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x6ef0e699 // fcmgt v25.2d, v20.2d, v16.2d
+	WORD $0x6e741e19 // bsl v25.16b, v16.16b, v20.16b
+	FMOVQ 16(R9), F16
+	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x6ef0e6d4 // fcmgt v20.2d, v22.2d, v16.2d
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	FMOVQ 32(R9), F16
+	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x6ef0e6f6 // fcmgt v22.2d, v23.2d, v16.2d
+	WORD $0x6e771e16 // bsl v22.16b, v16.16b, v23.16b
+	FMOVQ 48(R9), F16
+	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x6ef0e717 // fcmgt v23.2d, v24.2d, v16.2d
+	WORD $0x6e781e17 // bsl v23.16b, v16.16b, v24.16b
+	WORD $0x6e62df30 // fmul v16.2d, v25.2d, v2.2d
+	WORD $0x6e75e610 // fcmge v16.2d, v16.2d, v21.2d
+	WORD $0x6ef5e478 // fcmgt v24.2d, v3.2d, v21.2d
+	WORD $0x4e381e10 // and v16.16b, v16.16b, v24.16b
+	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
+	WORD $0x6e71e694 // fcmge v20.2d, v20.2d, v17.2d
+	WORD $0x6ef1e478 // fcmgt v24.2d, v3.2d, v17.2d
+	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	WORD $0x6e62ded6 // fmul v22.2d, v22.2d, v2.2d
+	WORD $0x6e72e6d6 // fcmge v22.2d, v22.2d, v18.2d
+	WORD $0x6ef2e478 // fcmgt v24.2d, v3.2d, v18.2d
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x6e62def7 // fmul v23.2d, v23.2d, v2.2d
+	WORD $0x6e73e6f7 // fcmge v23.2d, v23.2d, v19.2d
+	WORD $0x6ef3e478 // fcmgt v24.2d, v3.2d, v19.2d
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e945a10 // uzp2 v16.4s, v16.4s, v20.4s
+	WORD $0x4e975ad4 // uzp2 v20.4s, v22.4s, v23.4s
+	FMOVQ 288(R7), F22
+	WORD $0x4eaf8ed6 // cmtst v22.4s, v22.4s, v15.4s
+	WORD $0x4e361e10 // and v16.16b, v16.16b, v22.16b
+	FMOVQ 304(R7), F22
+	WORD $0x4eaf8ed6 // cmtst v22.4s, v22.4s, v15.4s
+	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
+	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
+	WORD $0x6ea08e94 // cmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6ef5e5d6 // fcmgt v22.2d, v14.2d, v21.2d
+	WORD $0x6e6e1eb6 // bsl v22.16b, v21.16b, v14.16b
+	WORD $0x6ef1e5d5 // fcmgt v21.2d, v14.2d, v17.2d
+	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
+	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
+	WORD $0x6e6e1e51 // bsl v17.16b, v18.16b, v14.16b
+	WORD $0x6ef3e5d2 // fcmgt v18.2d, v14.2d, v19.2d
+	WORD $0x6e6e1e72 // bsl v18.16b, v19.16b, v14.16b
+	WORD $0x4e955ad3 // uzp2 v19.4s, v22.4s, v21.4s
+	WORD $0x4e925a31 // uzp2 v17.4s, v17.4s, v18.4s
+	WORD $0x4e241e72 // and v18.16b, v19.16b, v4.16b
+	WORD $0x4e241e31 // and v17.16b, v17.16b, v4.16b
+	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
+	WORD $0x4ea61e93 // orr v19.16b, v20.16b, v6.16b
+	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
+	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
+	WORD $0x6ea58e12 // cmeq v18.4s, v16.4s, v5.4s
+	WORD $0x6ea68e33 // cmeq v19.4s, v17.4s, v6.4s
+	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
+	WORD $0x4e211e52 // and v18.16b, v18.16b, v1.16b
+	WORD $0x4e71ba52 // addv h18, v18.8h
+	WORD $0x1e260249 // fmov w9, s18
+	CMP R9, R8
+	BNE open
+	MOVD 80(R1), R9
+	CBZ R9, stop
+	SUB $1, R9, R9
+	MOVD R9, 80(R1)
+	RBIT R8, R8
+	CLZ R8, R8
+	MOVD 8(R1), R9
+	CMP R9, R5
+	BEQ stop
+	MOVD 0(R1), R9
+	MADD R0, R9, R5, R9
+	MOVW R4, 36(R9)
+	WORD $0x4e040d12 // dup v18.4s, w8
+	WORD $0x6eb28e13 // cmeq v19.4s, v16.4s, v18.4s
+	WORD $0x6eb28e32 // cmeq v18.4s, v17.4s, v18.4s
+	AND $7, R8, R4
+	ADD R4<<2, R7, R4
+	MOVWU 256(R4), R4
+	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
+	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	FMOVQ F16, 0(R9)
+	FMOVQ F17, 16(R9)
+	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
+	WORD $0x6eb1aa10 // uminv s16, v16.4s
+	WORD $0x1e26020a // fmov w10, s16
+	WORD $0x4e040610 // dup v16.4s, v16.s[0]
+	MOVW R10, 32(R9)
+	ADD $1, R5, R9
+	CMP R6, R10
+	CSEL LS, R9, R5, R5
+	CMP R6, R10
+	CSEL HI, R8, R10, R10
+	AND $7, R10, R10
+	ADD R10<<2, R7, R7
+	MOVWU 256(R7), R7
+	AND $-8, R7, R7
+	MADD R0, R2, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	PRFM 128(R7), PLDL1KEEP
+	PRFM 192(R7), PLDL1KEEP
+	PRFM 256(R7), PLDL1KEEP
+	B dive
 
 open:
 	MOVD 80(R1), R7
@@ -2894,124 +4118,124 @@ open:
 	MADD R0, R2, R7, R7
 	MOVBU 10(R3), R8
 	ADD R8<<3, R7, R8
-	FMOVQ 0(R8), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f0 // fcmgt v16.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	FMOVQ 16(R8), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f1 // fcmgt v17.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	FMOVQ 32(R8), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f2 // fcmgt v18.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
-	FMOVQ 48(R8), F15
-	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eece5f3 // fcmgt v19.2d, v15.2d, v12.2d
-	WORD $0x6e6c1df3 // bsl v19.16b, v15.16b, v12.16b
+	FMOVQ 0(R8), F1
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6eede430 // fcmgt v16.2d, v1.2d, v13.2d
+	WORD $0x6e6d1c30 // bsl v16.16b, v1.16b, v13.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6eede431 // fcmgt v17.2d, v1.2d, v13.2d
+	WORD $0x6e6d1c31 // bsl v17.16b, v1.16b, v13.16b
+	FMOVQ 32(R8), F1
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6eede432 // fcmgt v18.2d, v1.2d, v13.2d
+	WORD $0x6e6d1c32 // bsl v18.16b, v1.16b, v13.16b
+	FMOVQ 48(R8), F1
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6eede433 // fcmgt v19.2d, v1.2d, v13.2d
+	WORD $0x6e6d1c33 // bsl v19.16b, v1.16b, v13.16b
 	MOVBU 11(R3), R8
 	ADD R8<<3, R7, R8
-	FMOVQ 0(R8), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef0e5f4 // fcmgt v20.2d, v15.2d, v16.2d
-	WORD $0x6e701df4 // bsl v20.16b, v15.16b, v16.16b
-	FMOVQ 16(R8), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef1e5f0 // fcmgt v16.2d, v15.2d, v17.2d
-	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
-	FMOVQ 32(R8), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
-	WORD $0x6e721df1 // bsl v17.16b, v15.16b, v18.16b
-	FMOVQ 48(R8), F15
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6ef3e5f2 // fcmgt v18.2d, v15.2d, v19.2d
-	WORD $0x6e731df2 // bsl v18.16b, v15.16b, v19.16b
+	FMOVQ 0(R8), F1
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ef0e434 // fcmgt v20.2d, v1.2d, v16.2d
+	WORD $0x6e701c34 // bsl v20.16b, v1.16b, v16.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ef1e430 // fcmgt v16.2d, v1.2d, v17.2d
+	WORD $0x6e711c30 // bsl v16.16b, v1.16b, v17.16b
+	FMOVQ 32(R8), F1
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ef2e431 // fcmgt v17.2d, v1.2d, v18.2d
+	WORD $0x6e721c31 // bsl v17.16b, v1.16b, v18.16b
+	FMOVQ 48(R8), F1
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ef3e432 // fcmgt v18.2d, v1.2d, v19.2d
+	WORD $0x6e731c32 // bsl v18.16b, v1.16b, v19.16b
 	MOVBU 13(R3), R8
 	ADD R8<<3, R7, R8
-	FMOVQ 0(R8), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	FMOVQ 16(R8), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b5 // fcmgt v21.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df5 // bsl v21.16b, v15.16b, v13.16b
-	FMOVQ 32(R8), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b6 // fcmgt v22.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df6 // bsl v22.16b, v15.16b, v13.16b
-	FMOVQ 48(R8), F15
-	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x6eefe5b7 // fcmgt v23.2d, v13.2d, v15.2d
-	WORD $0x6e6d1df7 // bsl v23.16b, v15.16b, v13.16b
+	FMOVQ 0(R8), F1
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ee1e5d3 // fcmgt v19.2d, v14.2d, v1.2d
+	WORD $0x6e6e1c33 // bsl v19.16b, v1.16b, v14.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ee1e5d5 // fcmgt v21.2d, v14.2d, v1.2d
+	WORD $0x6e6e1c35 // bsl v21.16b, v1.16b, v14.16b
+	FMOVQ 32(R8), F1
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ee1e5d6 // fcmgt v22.2d, v14.2d, v1.2d
+	WORD $0x6e6e1c36 // bsl v22.16b, v1.16b, v14.16b
+	FMOVQ 48(R8), F1
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ee1e5d7 // fcmgt v23.2d, v14.2d, v1.2d
+	WORD $0x6e6e1c37 // bsl v23.16b, v1.16b, v14.16b
 	MOVBU 14(R3), R8
 	ADD R8<<3, R7, R8
-	FMOVQ 0(R8), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe678 // fcmgt v24.2d, v19.2d, v15.2d
-	WORD $0x6e731df8 // bsl v24.16b, v15.16b, v19.16b
-	FMOVQ 16(R8), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6b3 // fcmgt v19.2d, v21.2d, v15.2d
-	WORD $0x6e751df3 // bsl v19.16b, v15.16b, v21.16b
-	FMOVQ 32(R8), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6d5 // fcmgt v21.2d, v22.2d, v15.2d
-	WORD $0x6e761df5 // bsl v21.16b, v15.16b, v22.16b
-	FMOVQ 48(R8), F15
-	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6eefe6f6 // fcmgt v22.2d, v23.2d, v15.2d
-	WORD $0x6e771df6 // bsl v22.16b, v15.16b, v23.16b
-	WORD $0x6e60df0f // fmul v15.2d, v24.2d, v0.2d
-	WORD $0x6e74e5ef // fcmge v15.2d, v15.2d, v20.2d
-	WORD $0x6ef4e437 // fcmgt v23.2d, v1.2d, v20.2d
-	WORD $0x4e371def // and v15.16b, v15.16b, v23.16b
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
+	FMOVQ 0(R8), F1
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ee1e678 // fcmgt v24.2d, v19.2d, v1.2d
+	WORD $0x6e731c38 // bsl v24.16b, v1.16b, v19.16b
+	FMOVQ 16(R8), F1
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ee1e6b3 // fcmgt v19.2d, v21.2d, v1.2d
+	WORD $0x6e751c33 // bsl v19.16b, v1.16b, v21.16b
+	FMOVQ 32(R8), F1
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ee1e6d5 // fcmgt v21.2d, v22.2d, v1.2d
+	WORD $0x6e761c35 // bsl v21.16b, v1.16b, v22.16b
+	FMOVQ 48(R8), F1
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ee1e6f6 // fcmgt v22.2d, v23.2d, v1.2d
+	WORD $0x6e771c36 // bsl v22.16b, v1.16b, v23.16b
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e74e421 // fcmge v1.2d, v1.2d, v20.2d
+	WORD $0x6ef4e477 // fcmgt v23.2d, v3.2d, v20.2d
+	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
+	WORD $0x6e62de73 // fmul v19.2d, v19.2d, v2.2d
 	WORD $0x6e70e673 // fcmge v19.2d, v19.2d, v16.2d
-	WORD $0x6ef0e437 // fcmgt v23.2d, v1.2d, v16.2d
+	WORD $0x6ef0e477 // fcmgt v23.2d, v3.2d, v16.2d
 	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e62deb5 // fmul v21.2d, v21.2d, v2.2d
 	WORD $0x6e71e6b5 // fcmge v21.2d, v21.2d, v17.2d
-	WORD $0x6ef1e437 // fcmgt v23.2d, v1.2d, v17.2d
+	WORD $0x6ef1e477 // fcmgt v23.2d, v3.2d, v17.2d
 	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
-	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
+	WORD $0x6e62ded6 // fmul v22.2d, v22.2d, v2.2d
 	WORD $0x6e72e6d6 // fcmge v22.2d, v22.2d, v18.2d
-	WORD $0x6ef2e437 // fcmgt v23.2d, v1.2d, v18.2d
+	WORD $0x6ef2e477 // fcmgt v23.2d, v3.2d, v18.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e9359ef // uzp2 v15.4s, v15.4s, v19.4s
+	WORD $0x4e935821 // uzp2 v1.4s, v1.4s, v19.4s
 	WORD $0x4e965ab3 // uzp2 v19.4s, v21.4s, v22.4s
 	FMOVQ 288(R7), F21
-	WORD $0x4eae8eb5 // cmtst v21.4s, v21.4s, v14.4s
-	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
+	WORD $0x4eaf8eb5 // cmtst v21.4s, v21.4s, v15.4s
+	WORD $0x4e351c21 // and v1.16b, v1.16b, v21.16b
 	FMOVQ 304(R7), F21
-	WORD $0x4eae8eb5 // cmtst v21.4s, v21.4s, v14.4s
+	WORD $0x4eaf8eb5 // cmtst v21.4s, v21.4s, v15.4s
 	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
-	WORD $0x6ef4e5b5 // fcmgt v21.2d, v13.2d, v20.2d
-	WORD $0x6e6d1e95 // bsl v21.16b, v20.16b, v13.16b
-	WORD $0x6ef0e5b4 // fcmgt v20.2d, v13.2d, v16.2d
-	WORD $0x6e6d1e14 // bsl v20.16b, v16.16b, v13.16b
-	WORD $0x6ef1e5b0 // fcmgt v16.2d, v13.2d, v17.2d
-	WORD $0x6e6d1e30 // bsl v16.16b, v17.16b, v13.16b
-	WORD $0x6ef2e5b1 // fcmgt v17.2d, v13.2d, v18.2d
-	WORD $0x6e6d1e51 // bsl v17.16b, v18.16b, v13.16b
+	WORD $0x6ef4e5d5 // fcmgt v21.2d, v14.2d, v20.2d
+	WORD $0x6e6e1e95 // bsl v21.16b, v20.16b, v14.16b
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x6ef1e5d0 // fcmgt v16.2d, v14.2d, v17.2d
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	WORD $0x6ef2e5d1 // fcmgt v17.2d, v14.2d, v18.2d
+	WORD $0x6e6e1e51 // bsl v17.16b, v18.16b, v14.16b
 	TBNZ $0, R4, leaf
 	MOVD 8(R1), R8
 	CMP R8, R5
@@ -3019,36 +4243,39 @@ open:
 	MOVD 0(R1), R8
 	MADD R0, R8, R5, R8
 	MOVW R4, 36(R8)
-	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
-	WORD $0x6ea28e72 // cmeq v18.4s, v19.4s, v2.4s
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08e72 // cmeq v18.4s, v19.4s, v0.4s
 	WORD $0x4e945ab3 // uzp2 v19.4s, v21.4s, v20.4s
 	WORD $0x4e915a10 // uzp2 v16.4s, v16.4s, v17.4s
-	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
-	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
-	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
-	WORD $0x4ea51e52 // orr v18.16b, v18.16b, v5.16b
-	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	WORD $0x4e241e71 // and v17.16b, v19.16b, v4.16b
+	WORD $0x4e241e10 // and v16.16b, v16.16b, v4.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61e52 // orr v18.16b, v18.16b, v6.16b
+	WORD $0x4ea11e21 // orr v1.16b, v17.16b, v1.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
-	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb06c31 // umin v17.4s, v1.4s, v16.4s
 	WORD $0x6eb1aa31 // uminv s17, v17.4s
 	WORD $0x1e260229 // fmov w9, s17
 	WORD $0x4e040631 // dup v17.4s, v17.s[0]
 	CMP R6, R9
 	BHI back
+	WORD $0x6eb18c32 // cmeq v18.4s, v1.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
 	AND $7, R9, R4
 	ADD R4<<2, R7, R4
 	MOVWU 256(R4), R4
-	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
-	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	FMOVQ F15, 0(R8)
+	FMOVQ F1, 0(R8)
 	FMOVQ F16, 16(R8)
-	WORD $0x6eb06def // umin v15.4s, v15.4s, v16.4s
-	WORD $0x6eb1a9ef // uminv s15, v15.4s
-	WORD $0x1e2601ea // fmov w10, s15
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	WORD $0x6eb06c21 // umin v1.4s, v1.4s, v16.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002a // fmov w10, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R10, 32(R8)
+	ADD $1, R5, R8
+	CMP R6, R10
+	CSEL LS, R8, R5, R5
 	CMP R6, R10
 	CSEL HI, R9, R10, R10
 	AND $7, R10, R10
@@ -3061,7 +4288,6 @@ open:
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
 	PRFM 256(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 leaf:
@@ -3075,29 +4301,29 @@ leaf:
 	WORD $0x6eb28ed6 // cmeq v22.4s, v22.4s, v18.4s
 	FMOVQ 272(R7), F23
 	WORD $0x6eb28ef2 // cmeq v18.4s, v23.4s, v18.4s
-	WORD $0x4e761def // bic v15.16b, v15.16b, v22.16b
+	WORD $0x4e761c21 // bic v1.16b, v1.16b, v22.16b
 	WORD $0x4e721e72 // bic v18.16b, v19.16b, v18.16b
-	WORD $0x6ea28def // cmeq v15.4s, v15.4s, v2.4s
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
 	WORD $0x4e945ab3 // uzp2 v19.4s, v21.4s, v20.4s
 	WORD $0x4e915a10 // uzp2 v16.4s, v16.4s, v17.4s
-	WORD $0x4e231e71 // and v17.16b, v19.16b, v3.16b
-	WORD $0x4e231e10 // and v16.16b, v16.16b, v3.16b
-	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
-	WORD $0x4ea51e52 // orr v18.16b, v18.16b, v5.16b
-	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	WORD $0x4e241e71 // and v17.16b, v19.16b, v4.16b
+	WORD $0x4e241e10 // and v16.16b, v16.16b, v4.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61e52 // orr v18.16b, v18.16b, v6.16b
+	WORD $0x4ea11e21 // orr v1.16b, v17.16b, v1.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 
 item:
-	WORD $0x6eb06df1 // umin v17.4s, v15.4s, v16.4s
+	WORD $0x6eb06c31 // umin v17.4s, v1.4s, v16.4s
 	WORD $0x6eb1aa31 // uminv s17, v17.4s
 	WORD $0x1e260228 // fmov w8, s17
 	WORD $0x4e040631 // dup v17.4s, v17.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
+	WORD $0x6eb18c32 // cmeq v18.4s, v1.4s, v17.4s
 	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
 	AND $7, R8, R8
 	ADD R8<<3, R1, R6
@@ -3155,27 +4381,30 @@ back:
 	MOVWU 32(R7), R8
 	CMP R6, R8
 	BHI back
-	FMOVQ 0(R7), F15
+	FMOVQ 0(R7), F1
 	FMOVQ 16(R7), F16
 	MOVWU 36(R7), R4
 	AND $-8, R4, R4
 	MADD R0, R2, R4, R9
+	ADD $32, R7, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x6eb18c32 // cmeq v18.4s, v1.4s, v17.4s
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
 	AND $7, R8, R4
 	ADD R4<<2, R9, R4
 	MOVWU 256(R4), R4
-	ADD $32, R7, R10
-	VLD1R (R10), [V17.S4]
-	WORD $0x6eb18df2 // cmeq v18.4s, v15.4s, v17.4s
-	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	FMOVQ F15, 0(R7)
+	FMOVQ F1, 0(R7)
 	FMOVQ F16, 16(R7)
-	WORD $0x6eb06def // umin v15.4s, v15.4s, v16.4s
-	WORD $0x6eb1a9ef // uminv s15, v15.4s
-	WORD $0x1e2601ea // fmov w10, s15
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	WORD $0x6eb06c21 // umin v1.4s, v1.4s, v16.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002a // fmov w10, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R10, 32(R7)
+	ADD $1, R5, R7
+	CMP R6, R10
+	CSEL LS, R7, R5, R5
 	CMP R6, R10
 	CSEL HI, R8, R10, R10
 	AND $7, R10, R10
@@ -3188,7 +4417,6 @@ back:
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
 	PRFM 256(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 finished:
@@ -3349,11 +4577,11 @@ planesDone2:
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R6, R9
 	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	AND $7, R9, R4
 	ADD R4<<2, R7, R4
 	MOVWU 256(R4), R4
-	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
-	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R8)
@@ -3363,6 +4591,9 @@ planesDone2:
 	WORD $0x1e2600aa // fmov w10, s5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVW R10, 32(R8)
+	ADD $1, R5, R8
+	CMP R6, R10
+	CSEL LS, R8, R5, R5
 	CMP R6, R10
 	CSEL HI, R9, R10, R10
 	AND $7, R10, R10
@@ -3375,7 +4606,6 @@ planesDone2:
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
 	PRFM 256(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 leaf:
@@ -3474,13 +4704,13 @@ back:
 	MOVWU 36(R7), R4
 	AND $-8, R4, R4
 	MADD R0, R2, R4, R9
+	ADD $32, R7, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	AND $7, R8, R4
 	ADD R4<<2, R9, R4
 	MOVWU 256(R4), R4
-	ADD $32, R7, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
-	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R7)
@@ -3490,6 +4720,9 @@ back:
 	WORD $0x1e2600aa // fmov w10, s5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVW R10, 32(R7)
+	ADD $1, R5, R7
+	CMP R6, R10
+	CSEL LS, R7, R5, R5
 	CMP R6, R10
 	CSEL HI, R8, R10, R10
 	AND $7, R10, R10
@@ -3502,7 +4735,6 @@ back:
 	PRFM 128(R7), PLDL1KEEP
 	PRFM 192(R7), PLDL1KEEP
 	PRFM 256(R7), PLDL1KEEP
-	ADD $1, R5, R5
 	B open
 
 finished:
@@ -3655,11 +4887,11 @@ open:
 	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
 	CMP R7, R10
 	BHI back
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	AND $7, R10, R5
 	ADD R5<<2, R8, R5
 	MOVWU 384(R5), R5
-	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
-	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ F11, 0(R9)
@@ -3669,6 +4901,9 @@ open:
 	WORD $0x1e26016b // fmov w11, s11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	MOVW R11, 32(R9)
+	ADD $1, R6, R9
+	CMP R7, R11
+	CSEL LS, R9, R6, R6
 	CMP R7, R11
 	CSEL HI, R10, R11, R11
 	AND $7, R11, R11
@@ -3683,7 +4918,6 @@ open:
 	PRFM 256(R8), PLDL1KEEP
 	PRFM 320(R8), PLDL1KEEP
 	PRFM 384(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 leaf:
@@ -3782,13 +5016,13 @@ back:
 	MOVWU 36(R8), R5
 	AND $-8, R5, R5
 	MADD R0, R3, R5, R10
+	ADD $32, R8, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
+	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	AND $7, R9, R5
 	ADD R5<<2, R10, R5
 	MOVWU 384(R5), R5
-	ADD $32, R8, R11
-	VLD1R (R11), [V13.S4]
-	WORD $0x6ead8d6e // cmeq v14.4s, v11.4s, v13.4s
-	WORD $0x6ead8d8d // cmeq v13.4s, v12.4s, v13.4s
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ F11, 0(R8)
@@ -3798,6 +5032,9 @@ back:
 	WORD $0x1e26016b // fmov w11, s11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	MOVW R11, 32(R8)
+	ADD $1, R6, R8
+	CMP R7, R11
+	CSEL LS, R8, R6, R6
 	CMP R7, R11
 	CSEL HI, R9, R11, R11
 	AND $7, R11, R11
@@ -3812,7 +5049,6 @@ back:
 	PRFM 256(R8), PLDL1KEEP
 	PRFM 320(R8), PLDL1KEEP
 	PRFM 384(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 finished:
@@ -3828,25 +5064,27 @@ TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F4
 	MOVD $40, R1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F1
-	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F3
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
 	ADD $16, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $24, R4, R5
 	VLD1R (R5), [V5.D2]
-	ADD $32, R4, R5
+	ADD $24, R4, R5
 	VLD1R (R5), [V6.D2]
-	ADD $96, R4, R5
+	ADD $32, R4, R5
 	VLD1R (R5), [V7.D2]
-	VLD1R (R4), [V8.S4]
+	ADD $96, R4, R5
+	VLD1R (R5), [V8.D2]
+	VLD1R (R4), [V9.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -3855,6 +5093,291 @@ TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	MOVWU 4(R7), R7
 	ORR $7, R7, R7
 
+dive:
+	TBNZ $0, R5, open
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	ADD $16, R4, R9
+	VLD1R (R9), [V10.D2]
+	FMOVQ 0(R8), F11
+	WORD $0x6e6be54b // fcmge v11.2d, v10.2d, v11.2d
+	FMOVQ 192(R8), F12
+	WORD $0x6e6ae58c // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 16(R8), F12
+	WORD $0x6e6ce54c // fcmge v12.2d, v10.2d, v12.2d
+	FMOVQ 208(R8), F13
+	WORD $0x6e6ae5ad // fcmge v13.2d, v13.2d, v10.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 32(R8), F13
+	WORD $0x6e6de54d // fcmge v13.2d, v10.2d, v13.2d
+	FMOVQ 224(R8), F14
+	WORD $0x6e6ae5ce // fcmge v14.2d, v14.2d, v10.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ 48(R8), F14
+	WORD $0x6e6ee54e // fcmge v14.2d, v10.2d, v14.2d
+	FMOVQ 240(R8), F15
+	WORD $0x6e6ae5ea // fcmge v10.2d, v15.2d, v10.2d
+	WORD $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
+	ADD $24, R4, R9
+	VLD1R (R9), [V14.D2]
+	FMOVQ 64(R8), F15
+	WORD $0x6e6fe5cf // fcmge v15.2d, v14.2d, v15.2d
+	FMOVQ 256(R8), F16
+	WORD $0x6e6ee610 // fcmge v16.2d, v16.2d, v14.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ 80(R8), F15
+	WORD $0x6e6fe5cf // fcmge v15.2d, v14.2d, v15.2d
+	FMOVQ 272(R8), F16
+	WORD $0x6e6ee610 // fcmge v16.2d, v16.2d, v14.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 96(R8), F15
+	WORD $0x6e6fe5cf // fcmge v15.2d, v14.2d, v15.2d
+	FMOVQ 288(R8), F16
+	WORD $0x6e6ee610 // fcmge v16.2d, v16.2d, v14.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 112(R8), F15
+	WORD $0x6e6fe5cf // fcmge v15.2d, v14.2d, v15.2d
+	FMOVQ 304(R8), F16
+	WORD $0x6e6ee60e // fcmge v14.2d, v16.2d, v14.2d
+	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	ADD $32, R4, R9
+	VLD1R (R9), [V14.D2]
+	FMOVQ 128(R8), F15
+	WORD $0x6e6fe5cf // fcmge v15.2d, v14.2d, v15.2d
+	FMOVQ 320(R8), F16
+	WORD $0x6e6ee610 // fcmge v16.2d, v16.2d, v14.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ 144(R8), F15
+	WORD $0x6e6fe5cf // fcmge v15.2d, v14.2d, v15.2d
+	FMOVQ 336(R8), F16
+	WORD $0x6e6ee610 // fcmge v16.2d, v16.2d, v14.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 160(R8), F15
+	WORD $0x6e6fe5cf // fcmge v15.2d, v14.2d, v15.2d
+	FMOVQ 352(R8), F16
+	WORD $0x6e6ee610 // fcmge v16.2d, v16.2d, v14.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 176(R8), F15
+	WORD $0x6e6fe5cf // fcmge v15.2d, v14.2d, v15.2d
+	FMOVQ 368(R8), F16
+	WORD $0x6e6ee60e // fcmge v14.2d, v16.2d, v14.2d
+	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e8c596b // uzp2 v11.4s, v11.4s, v12.4s
+	WORD $0x4e8a59aa // uzp2 v10.4s, v13.4s, v10.4s
+	FMOVQ 416(R8), F12
+	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
+	FMOVQ 432(R8), F13
+	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
+	WORD $0x4e4a196a // uzp1 v10.8h, v11.8h, v10.8h
+	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD $0x4e71b94a // addv h10, v10.8h
+	WORD $0x1e260149 // fmov w9, s10
+	CBZ R9, open
+	FMOVQ 0(R8), F10
+	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
+	FMOVQ 192(R8), F11
+	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ 16(R8), F11
+	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
+	FMOVQ 208(R8), F12
+	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ 32(R8), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ 224(R8), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ 48(R8), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 240(R8), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	FMOVQ 64(R8), F14
+	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
+	FMOVQ 256(R8), F15
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	FMOVQ 80(R8), F14
+	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
+	FMOVQ 272(R8), F15
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	FMOVQ 96(R8), F14
+	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
+	FMOVQ 288(R8), F15
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 112(R8), F14
+	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
+	FMOVQ 304(R8), F15
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
+	FMOVQ 128(R8), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	FMOVQ 320(R8), F15
+	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	FMOVQ 144(R8), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	FMOVQ 336(R8), F15
+	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	FMOVQ 160(R8), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	FMOVQ 352(R8), F15
+	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 176(R8), F14
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	FMOVQ 368(R8), F15
+	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
+	WORD $0x6e6ae50e // fcmge v14.2d, v8.2d, v10.2d
+	WORD $0x6e6be50f // fcmge v15.2d, v8.2d, v11.2d
+	WORD $0x6e6ce510 // fcmge v16.2d, v8.2d, v12.2d
+	WORD $0x6e6de511 // fcmge v17.2d, v8.2d, v13.2d
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e915a0f // uzp2 v15.4s, v16.4s, v17.4s
+	FMOVQ 416(R8), F16
+	WORD $0x4ea98e10 // cmtst v16.4s, v16.4s, v9.4s
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 432(R8), F16
+	WORD $0x4ea98e10 // cmtst v16.4s, v16.4s, v9.4s
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
+	WORD $0x4ea41ded // orr v13.16b, v15.16b, v4.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD $0x6ea38d4c // cmeq v12.4s, v10.4s, v3.4s
+	WORD $0x6ea48d6d // cmeq v13.4s, v11.4s, v4.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e71b98c // addv h12, v12.8h
+	WORD $0x1e26018a // fmov w10, s12
+	CMP R10, R9
+	BNE open
+	MOVD 80(R2), R10
+	CBZ R10, stop
+	SUB $1, R10, R10
+	MOVD R10, 80(R2)
+	RBIT R9, R9
+	CLZ R9, R9
+	MOVD 8(R2), R10
+	CMP R10, R6
+	BEQ stop
+	MOVD 0(R2), R10
+	MADD R1, R10, R6, R10
+	MOVW R5, 36(R10)
+	WORD $0x4e040d2c // dup v12.4s, w9
+	WORD $0x6eac8d4d // cmeq v13.4s, v10.4s, v12.4s
+	WORD $0x6eac8d6c // cmeq v12.4s, v11.4s, v12.4s
+	AND $7, R9, R5
+	ADD R5<<2, R8, R5
+	MOVWU 384(R5), R5
+	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ F10, 0(R10)
+	FMOVQ F11, 16(R10)
+	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
+	WORD $0x6eb1a94a // uminv s10, v10.4s
+	WORD $0x1e26014b // fmov w11, s10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	MOVW R11, 32(R10)
+	ADD $1, R6, R10
+	CMP R7, R11
+	CSEL LS, R10, R6, R6
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
+	B dive
+
 open:
 	MOVD 80(R2), R8
 	CBZ R8, stop
@@ -3862,56 +5385,56 @@ open:
 	MOVD R8, 80(R2)
 	AND $-8, R5, R8
 	MADD R0, R3, R8, R8
-	FMOVQ 0(R8), F9
-	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ 0(R8), F1
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	FMOVQ 192(R8), F10
-	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
-	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
-	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
-	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
-	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
+	WORD $0x6eeae42b // fcmgt v11.2d, v1.2d, v10.2d
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	WORD $0x6ee0e561 // fcmgt v1.2d, v11.2d, v0.2d
+	WORD $0x6e601d61 // bsl v1.16b, v11.16b, v0.16b
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
 	FMOVQ 16(R8), F10
-	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 208(R8), F11
-	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	FMOVQ 32(R8), F11
-	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 224(R8), F12
-	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	FMOVQ 48(R8), F12
-	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
 	FMOVQ 240(R8), F13
-	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	FMOVQ 64(R8), F13
-	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
 	FMOVQ 256(R8), F14
-	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
 	FMOVQ 80(R8), F13
-	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
 	FMOVQ 272(R8), F14
-	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
@@ -3919,9 +5442,9 @@ open:
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	FMOVQ 96(R8), F13
-	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
 	FMOVQ 288(R8), F14
-	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
@@ -3929,9 +5452,9 @@ open:
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	FMOVQ 112(R8), F13
-	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
 	FMOVQ 304(R8), F14
-	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
@@ -3939,19 +5462,19 @@ open:
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
 	FMOVQ 128(R8), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
 	FMOVQ 320(R8), F14
-	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x4eeed4ee // fsub v14.2d, v7.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
 	FMOVQ 144(R8), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
 	FMOVQ 336(R8), F14
-	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x4eeed4ee // fsub v14.2d, v7.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
@@ -3959,9 +5482,9 @@ open:
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	FMOVQ 160(R8), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
 	FMOVQ 352(R8), F14
-	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x4eeed4ee // fsub v14.2d, v7.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
@@ -3969,26 +5492,26 @@ open:
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	FMOVQ 176(R8), F13
-	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
 	FMOVQ 368(R8), F14
-	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x4eeed4ee // fsub v14.2d, v7.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x6e69e4ed // fcmge v13.2d, v7.2d, v9.2d
-	WORD $0x6e6ae4ee // fcmge v14.2d, v7.2d, v10.2d
-	WORD $0x6e6be4ef // fcmge v15.2d, v7.2d, v11.2d
-	WORD $0x6e6ce4f0 // fcmge v16.2d, v7.2d, v12.2d
+	WORD $0x6e61e50d // fcmge v13.2d, v8.2d, v1.2d
+	WORD $0x6e6ae50e // fcmge v14.2d, v8.2d, v10.2d
+	WORD $0x6e6be50f // fcmge v15.2d, v8.2d, v11.2d
+	WORD $0x6e6ce510 // fcmge v16.2d, v8.2d, v12.2d
 	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
 	WORD $0x4e9059ee // uzp2 v14.4s, v15.4s, v16.4s
 	FMOVQ 416(R8), F15
-	WORD $0x4ea88def // cmtst v15.4s, v15.4s, v8.4s
+	WORD $0x4ea98def // cmtst v15.4s, v15.4s, v9.4s
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	FMOVQ 432(R8), F15
-	WORD $0x4ea88def // cmtst v15.4s, v15.4s, v8.4s
+	WORD $0x4ea98def // cmtst v15.4s, v15.4s, v9.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
@@ -3999,34 +5522,37 @@ open:
 	MOVW R5, 36(R9)
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
+	WORD $0x4e8a5821 // uzp2 v1.4s, v1.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
-	WORD $0x4ea21dab // orr v11.16b, v13.16b, v2.16b
-	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
-	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
+	WORD $0x4ea41dcc // orr v12.16b, v14.16b, v4.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eaa6c2b // umin v11.4s, v1.4s, v10.4s
 	WORD $0x6eb1a96b // uminv s11, v11.4s
 	WORD $0x1e26016a // fmov w10, s11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R7, R10
 	BHI back
+	WORD $0x6eab8c2c // cmeq v12.4s, v1.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	AND $7, R10, R5
 	ADD R5<<2, R8, R5
 	MOVWU 384(R5), R5
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ F9, 0(R9)
+	FMOVQ F1, 0(R9)
 	FMOVQ F10, 16(R9)
-	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
-	WORD $0x6eb1a929 // uminv s9, v9.4s
-	WORD $0x1e26012b // fmov w11, s9
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x6eaa6c21 // umin v1.4s, v1.4s, v10.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R11, 32(R9)
+	ADD $1, R6, R9
+	CMP R7, R11
+	CSEL LS, R9, R6, R6
 	CMP R7, R11
 	CSEL HI, R10, R11, R11
 	AND $7, R11, R11
@@ -4041,11 +5567,10 @@ open:
 	PRFM 256(R8), PLDL1KEEP
 	PRFM 320(R8), PLDL1KEEP
 	PRFM 384(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 leaf:
-	FMOVQ F9, 88(R2)
+	FMOVQ F1, 88(R2)
 	FMOVQ F10, 104(R2)
 	FMOVQ F11, 120(R2)
 	FMOVQ F12, 136(R2)
@@ -4059,25 +5584,25 @@ leaf:
 	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
+	WORD $0x4e8a5821 // uzp2 v1.4s, v1.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
-	WORD $0x4e211d4a // and v10.16b, v10.16b, v1.16b
-	WORD $0x4ea21dab // orr v11.16b, v13.16b, v2.16b
-	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
-	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
+	WORD $0x4ea41dcc // orr v12.16b, v14.16b, v4.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 
 item:
-	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
+	WORD $0x6eaa6c2b // umin v11.4s, v1.4s, v10.4s
 	WORD $0x6eb1a96b // uminv s11, v11.4s
 	WORD $0x1e260169 // fmov w9, s11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
+	WORD $0x6eab8c2c // cmeq v12.4s, v1.4s, v11.4s
 	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	AND $7, R9, R9
 	ADD R9<<3, R2, R7
@@ -4135,27 +5660,30 @@ back:
 	MOVWU 32(R8), R9
 	CMP R7, R9
 	BHI back
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R8), F1
 	FMOVQ 16(R8), F10
 	MOVWU 36(R8), R5
 	AND $-8, R5, R5
 	MADD R0, R3, R5, R10
+	ADD $32, R8, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x6eab8c2c // cmeq v12.4s, v1.4s, v11.4s
+	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
 	AND $7, R9, R5
 	ADD R5<<2, R10, R5
 	MOVWU 384(R5), R5
-	ADD $32, R8, R11
-	VLD1R (R11), [V11.S4]
-	WORD $0x6eab8d2c // cmeq v12.4s, v9.4s, v11.4s
-	WORD $0x6eab8d4b // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ F9, 0(R8)
+	FMOVQ F1, 0(R8)
 	FMOVQ F10, 16(R8)
-	WORD $0x6eaa6d29 // umin v9.4s, v9.4s, v10.4s
-	WORD $0x6eb1a929 // uminv s9, v9.4s
-	WORD $0x1e26012b // fmov w11, s9
-	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x6eaa6c21 // umin v1.4s, v1.4s, v10.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R11, 32(R8)
+	ADD $1, R6, R8
+	CMP R7, R11
+	CSEL LS, R8, R6, R6
 	CMP R7, R11
 	CSEL HI, R9, R11, R11
 	AND $7, R11, R11
@@ -4170,7 +5698,6 @@ back:
 	PRFM 256(R8), PLDL1KEEP
 	PRFM 320(R8), PLDL1KEEP
 	PRFM 384(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 finished:
@@ -4184,45 +5711,47 @@ stop:
 
 TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F1
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const100000000_300000002<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F6
 	MOVD $40, R1
-	MOVD $const0_0<>(SB), R2
-	FMOVQ 0(R2), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F3
-	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F4
-	MOVD $const500000004_700000006<>(SB), R2
-	FMOVQ 0(R2), F5
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
 	MOVD with+16(FP), R4
 	ADD $64, R4, R5
-	VLD1R (R5), [V6.D2]
-	ADD $72, R4, R5
 	VLD1R (R5), [V7.D2]
-	ADD $80, R4, R5
+	ADD $72, R4, R5
 	VLD1R (R5), [V8.D2]
-	ADD $16, R4, R5
+	ADD $80, R4, R5
 	VLD1R (R5), [V9.D2]
-	ADD $24, R4, R5
+	ADD $16, R4, R5
 	VLD1R (R5), [V10.D2]
-	ADD $32, R4, R5
+	ADD $24, R4, R5
 	VLD1R (R5), [V11.D2]
-	ADD $40, R4, R5
+	ADD $32, R4, R5
 	VLD1R (R5), [V12.D2]
-	ADD $48, R4, R5
+	ADD $40, R4, R5
 	VLD1R (R5), [V13.D2]
-	ADD $56, R4, R5
+	ADD $48, R4, R5
 	VLD1R (R5), [V14.D2]
-	ADD $88, R4, R5
+	ADD $56, R4, R5
 	VLD1R (R5), [V15.D2]
-	ADD $96, R4, R5
+	ADD $88, R4, R5
 	VLD1R (R5), [V16.D2]
-	VLD1R (R4), [V17.S4]
+	ADD $96, R4, R5
+	VLD1R (R5), [V17.D2]
+	VLD1R (R4), [V18.S4]
 	MOVWU 72(R2), R5
 	MOVD 24(R2), R6
 	MOVD 64(R2), R7
@@ -4230,6 +5759,327 @@ TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	ADD R7<<4, R8, R7
 	MOVWU 4(R7), R7
 	ORR $7, R7, R7
+
+dive:
+	TBNZ $0, R5, open
+	AND $-8, R5, R8
+	MADD R0, R3, R8, R8
+	ADD $16, R4, R9
+	VLD1R (R9), [V19.D2]
+	FMOVQ 0(R8), F20
+	WORD $0x6e74e674 // fcmge v20.2d, v19.2d, v20.2d
+	FMOVQ 192(R8), F21
+	WORD $0x6e73e6b5 // fcmge v21.2d, v21.2d, v19.2d
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	FMOVQ 16(R8), F21
+	WORD $0x6e75e675 // fcmge v21.2d, v19.2d, v21.2d
+	FMOVQ 208(R8), F22
+	WORD $0x6e73e6d6 // fcmge v22.2d, v22.2d, v19.2d
+	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
+	FMOVQ 32(R8), F22
+	WORD $0x6e76e676 // fcmge v22.2d, v19.2d, v22.2d
+	FMOVQ 224(R8), F23
+	WORD $0x6e73e6f7 // fcmge v23.2d, v23.2d, v19.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	FMOVQ 48(R8), F23
+	WORD $0x6e77e677 // fcmge v23.2d, v19.2d, v23.2d
+	FMOVQ 240(R8), F24
+	WORD $0x6e73e713 // fcmge v19.2d, v24.2d, v19.2d
+	WORD $0x4e331ef3 // and v19.16b, v23.16b, v19.16b
+	ADD $24, R4, R9
+	VLD1R (R9), [V23.D2]
+	FMOVQ 64(R8), F24
+	WORD $0x6e78e6f8 // fcmge v24.2d, v23.2d, v24.2d
+	FMOVQ 256(R8), F25
+	WORD $0x6e77e739 // fcmge v25.2d, v25.2d, v23.2d
+	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
+	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	FMOVQ 80(R8), F24
+	WORD $0x6e78e6f8 // fcmge v24.2d, v23.2d, v24.2d
+	FMOVQ 272(R8), F25
+	WORD $0x6e77e739 // fcmge v25.2d, v25.2d, v23.2d
+	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
+	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
+	FMOVQ 96(R8), F24
+	WORD $0x6e78e6f8 // fcmge v24.2d, v23.2d, v24.2d
+	FMOVQ 288(R8), F25
+	WORD $0x6e77e739 // fcmge v25.2d, v25.2d, v23.2d
+	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	FMOVQ 112(R8), F24
+	WORD $0x6e78e6f8 // fcmge v24.2d, v23.2d, v24.2d
+	FMOVQ 304(R8), F25
+	WORD $0x6e77e737 // fcmge v23.2d, v25.2d, v23.2d
+	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	ADD $32, R4, R9
+	VLD1R (R9), [V23.D2]
+	FMOVQ 128(R8), F24
+	WORD $0x6e78e6f8 // fcmge v24.2d, v23.2d, v24.2d
+	FMOVQ 320(R8), F25
+	WORD $0x6e77e739 // fcmge v25.2d, v25.2d, v23.2d
+	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
+	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	FMOVQ 144(R8), F24
+	WORD $0x6e78e6f8 // fcmge v24.2d, v23.2d, v24.2d
+	FMOVQ 336(R8), F25
+	WORD $0x6e77e739 // fcmge v25.2d, v25.2d, v23.2d
+	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
+	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
+	FMOVQ 160(R8), F24
+	WORD $0x6e78e6f8 // fcmge v24.2d, v23.2d, v24.2d
+	FMOVQ 352(R8), F25
+	WORD $0x6e77e739 // fcmge v25.2d, v25.2d, v23.2d
+	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	FMOVQ 176(R8), F24
+	WORD $0x6e78e6f8 // fcmge v24.2d, v23.2d, v24.2d
+	FMOVQ 368(R8), F25
+	WORD $0x6e77e737 // fcmge v23.2d, v25.2d, v23.2d
+	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	WORD $0x4e955a94 // uzp2 v20.4s, v20.4s, v21.4s
+	WORD $0x4e935ad3 // uzp2 v19.4s, v22.4s, v19.4s
+	FMOVQ 416(R8), F21
+	WORD $0x4e321eb5 // and v21.16b, v21.16b, v18.16b
+	FMOVQ 432(R8), F22
+	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
+	WORD $0x6ea08eb5 // cmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6ea08ed6 // cmeq v22.4s, v22.4s, v0.4s
+	WORD $0x4e751e94 // bic v20.16b, v20.16b, v21.16b
+	WORD $0x4e761e73 // bic v19.16b, v19.16b, v22.16b
+	WORD $0x4e531a93 // uzp1 v19.8h, v20.8h, v19.8h
+	WORD $0x4e211e73 // and v19.16b, v19.16b, v1.16b
+	WORD $0x4e71ba73 // addv h19, v19.8h
+	WORD $0x1e260269 // fmov w9, s19
+	CBZ R9, open
+	MOVBU 10(R4), R10
+	ADD R10<<3, R8, R10
+	FMOVQ 0(R10), F19
+	WORD $0x4eead673 // fsub v19.2d, v19.2d, v10.2d
+	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
+	WORD $0x6ef0e674 // fcmgt v20.2d, v19.2d, v16.2d
+	WORD $0x6e701e74 // bsl v20.16b, v19.16b, v16.16b
+	FMOVQ 16(R10), F19
+	WORD $0x4eead673 // fsub v19.2d, v19.2d, v10.2d
+	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
+	WORD $0x6ef0e675 // fcmgt v21.2d, v19.2d, v16.2d
+	WORD $0x6e701e75 // bsl v21.16b, v19.16b, v16.16b
+	FMOVQ 32(R10), F19
+	WORD $0x4eead673 // fsub v19.2d, v19.2d, v10.2d
+	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
+	WORD $0x6ef0e676 // fcmgt v22.2d, v19.2d, v16.2d
+	WORD $0x6e701e76 // bsl v22.16b, v19.16b, v16.16b
+	FMOVQ 48(R10), F19
+	WORD $0x4eead673 // fsub v19.2d, v19.2d, v10.2d
+	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
+	WORD $0x6ef0e677 // fcmgt v23.2d, v19.2d, v16.2d
+	WORD $0x6e701e77 // bsl v23.16b, v19.16b, v16.16b
+	MOVBU 11(R4), R10
+	ADD R10<<3, R8, R10
+	FMOVQ 0(R10), F19
+	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
+	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
+	WORD $0x6ef4e678 // fcmgt v24.2d, v19.2d, v20.2d
+	WORD $0x6e741e78 // bsl v24.16b, v19.16b, v20.16b
+	FMOVQ 16(R10), F19
+	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
+	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
+	WORD $0x6ef5e674 // fcmgt v20.2d, v19.2d, v21.2d
+	WORD $0x6e751e74 // bsl v20.16b, v19.16b, v21.16b
+	FMOVQ 32(R10), F19
+	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
+	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
+	WORD $0x6ef6e675 // fcmgt v21.2d, v19.2d, v22.2d
+	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
+	FMOVQ 48(R10), F19
+	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
+	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
+	WORD $0x6ef7e676 // fcmgt v22.2d, v19.2d, v23.2d
+	WORD $0x6e771e76 // bsl v22.16b, v19.16b, v23.16b
+	MOVBU 12(R4), R10
+	ADD R10<<3, R8, R10
+	FMOVQ 0(R10), F19
+	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6ef8e677 // fcmgt v23.2d, v19.2d, v24.2d
+	WORD $0x6e781e77 // bsl v23.16b, v19.16b, v24.16b
+	FMOVQ 16(R10), F19
+	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6ef4e678 // fcmgt v24.2d, v19.2d, v20.2d
+	WORD $0x6e741e78 // bsl v24.16b, v19.16b, v20.16b
+	FMOVQ 32(R10), F19
+	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6ef5e674 // fcmgt v20.2d, v19.2d, v21.2d
+	WORD $0x6e751e74 // bsl v20.16b, v19.16b, v21.16b
+	FMOVQ 48(R10), F19
+	WORD $0x4eecd673 // fsub v19.2d, v19.2d, v12.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6ef6e675 // fcmgt v21.2d, v19.2d, v22.2d
+	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
+	MOVBU 13(R4), R10
+	ADD R10<<3, R8, R10
+	FMOVQ 0(R10), F19
+	WORD $0x4eedd673 // fsub v19.2d, v19.2d, v13.2d
+	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
+	WORD $0x6ef3e636 // fcmgt v22.2d, v17.2d, v19.2d
+	WORD $0x6e711e76 // bsl v22.16b, v19.16b, v17.16b
+	FMOVQ 16(R10), F19
+	WORD $0x4eedd673 // fsub v19.2d, v19.2d, v13.2d
+	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
+	WORD $0x6ef3e639 // fcmgt v25.2d, v17.2d, v19.2d
+	WORD $0x6e711e79 // bsl v25.16b, v19.16b, v17.16b
+	FMOVQ 32(R10), F19
+	WORD $0x4eedd673 // fsub v19.2d, v19.2d, v13.2d
+	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
+	WORD $0x6ef3e63a // fcmgt v26.2d, v17.2d, v19.2d
+	WORD $0x6e711e7a // bsl v26.16b, v19.16b, v17.16b
+	FMOVQ 48(R10), F19
+	WORD $0x4eedd673 // fsub v19.2d, v19.2d, v13.2d
+	WORD $0x6e67de73 // fmul v19.2d, v19.2d, v7.2d
+	WORD $0x6ef3e63b // fcmgt v27.2d, v17.2d, v19.2d
+	WORD $0x6e711e7b // bsl v27.16b, v19.16b, v17.16b
+	MOVBU 14(R4), R10
+	ADD R10<<3, R8, R10
+	FMOVQ 0(R10), F19
+	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
+	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
+	WORD $0x6ef3e6dc // fcmgt v28.2d, v22.2d, v19.2d
+	WORD $0x6e761e7c // bsl v28.16b, v19.16b, v22.16b
+	FMOVQ 16(R10), F19
+	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
+	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
+	WORD $0x6ef3e736 // fcmgt v22.2d, v25.2d, v19.2d
+	WORD $0x6e791e76 // bsl v22.16b, v19.16b, v25.16b
+	FMOVQ 32(R10), F19
+	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
+	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
+	WORD $0x6ef3e759 // fcmgt v25.2d, v26.2d, v19.2d
+	WORD $0x6e7a1e79 // bsl v25.16b, v19.16b, v26.16b
+	FMOVQ 48(R10), F19
+	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
+	WORD $0x6e68de73 // fmul v19.2d, v19.2d, v8.2d
+	WORD $0x6ef3e77a // fcmgt v26.2d, v27.2d, v19.2d
+	WORD $0x6e7b1e7a // bsl v26.16b, v19.16b, v27.16b
+	MOVBU 15(R4), R10
+	ADD R10<<3, R8, R10
+	FMOVQ 0(R10), F19
+	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6ef3e79b // fcmgt v27.2d, v28.2d, v19.2d
+	WORD $0x6e7c1e7b // bsl v27.16b, v19.16b, v28.16b
+	FMOVQ 16(R10), F19
+	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6ef3e6dc // fcmgt v28.2d, v22.2d, v19.2d
+	WORD $0x6e761e7c // bsl v28.16b, v19.16b, v22.16b
+	FMOVQ 32(R10), F19
+	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6ef3e736 // fcmgt v22.2d, v25.2d, v19.2d
+	WORD $0x6e791e76 // bsl v22.16b, v19.16b, v25.16b
+	FMOVQ 48(R10), F19
+	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6ef3e759 // fcmgt v25.2d, v26.2d, v19.2d
+	WORD $0x6e7a1e79 // bsl v25.16b, v19.16b, v26.16b
+	WORD $0x6e62df73 // fmul v19.2d, v27.2d, v2.2d
+	WORD $0x6e77e673 // fcmge v19.2d, v19.2d, v23.2d
+	WORD $0x6ef7e47a // fcmgt v26.2d, v3.2d, v23.2d
+	WORD $0x4e3a1e73 // and v19.16b, v19.16b, v26.16b
+	WORD $0x6e62df9a // fmul v26.2d, v28.2d, v2.2d
+	WORD $0x6e78e75a // fcmge v26.2d, v26.2d, v24.2d
+	WORD $0x6ef8e47b // fcmgt v27.2d, v3.2d, v24.2d
+	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
+	WORD $0x6e62ded6 // fmul v22.2d, v22.2d, v2.2d
+	WORD $0x6e74e6d6 // fcmge v22.2d, v22.2d, v20.2d
+	WORD $0x6ef4e47b // fcmgt v27.2d, v3.2d, v20.2d
+	WORD $0x4e3b1ed6 // and v22.16b, v22.16b, v27.16b
+	WORD $0x6e62df39 // fmul v25.2d, v25.2d, v2.2d
+	WORD $0x6e75e739 // fcmge v25.2d, v25.2d, v21.2d
+	WORD $0x6ef5e47b // fcmgt v27.2d, v3.2d, v21.2d
+	WORD $0x4e3b1f39 // and v25.16b, v25.16b, v27.16b
+	WORD $0x4e9a5a73 // uzp2 v19.4s, v19.4s, v26.4s
+	WORD $0x4e995ad6 // uzp2 v22.4s, v22.4s, v25.4s
+	FMOVQ 416(R8), F25
+	WORD $0x4eb28f39 // cmtst v25.4s, v25.4s, v18.4s
+	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
+	FMOVQ 432(R8), F25
+	WORD $0x4eb28f39 // cmtst v25.4s, v25.4s, v18.4s
+	WORD $0x4e391ed6 // and v22.16b, v22.16b, v25.16b
+	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
+	WORD $0x6ea08ed6 // cmeq v22.4s, v22.4s, v0.4s
+	WORD $0x6ef7e639 // fcmgt v25.2d, v17.2d, v23.2d
+	WORD $0x6e711ef9 // bsl v25.16b, v23.16b, v17.16b
+	WORD $0x6ef8e637 // fcmgt v23.2d, v17.2d, v24.2d
+	WORD $0x6e711f17 // bsl v23.16b, v24.16b, v17.16b
+	WORD $0x6ef4e638 // fcmgt v24.2d, v17.2d, v20.2d
+	WORD $0x6e711e98 // bsl v24.16b, v20.16b, v17.16b
+	WORD $0x6ef5e634 // fcmgt v20.2d, v17.2d, v21.2d
+	WORD $0x6e711eb4 // bsl v20.16b, v21.16b, v17.16b
+	WORD $0x4e975b35 // uzp2 v21.4s, v25.4s, v23.4s
+	WORD $0x4e945b14 // uzp2 v20.4s, v24.4s, v20.4s
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
+	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
+	WORD $0x4ea61ed6 // orr v22.16b, v22.16b, v6.16b
+	WORD $0x4eb31eb3 // orr v19.16b, v21.16b, v19.16b
+	WORD $0x4eb61e94 // orr v20.16b, v20.16b, v22.16b
+	WORD $0x6ea58e75 // cmeq v21.4s, v19.4s, v5.4s
+	WORD $0x6ea68e96 // cmeq v22.4s, v20.4s, v6.4s
+	WORD $0x4e561ab5 // uzp1 v21.8h, v21.8h, v22.8h
+	WORD $0x4e211eb5 // and v21.16b, v21.16b, v1.16b
+	WORD $0x4e71bab5 // addv h21, v21.8h
+	WORD $0x1e2602aa // fmov w10, s21
+	CMP R10, R9
+	BNE open
+	MOVD 80(R2), R10
+	CBZ R10, stop
+	SUB $1, R10, R10
+	MOVD R10, 80(R2)
+	RBIT R9, R9
+	CLZ R9, R9
+	MOVD 8(R2), R10
+	CMP R10, R6
+	BEQ stop
+	MOVD 0(R2), R10
+	MADD R1, R10, R6, R10
+	MOVW R5, 36(R10)
+	WORD $0x4e040d35 // dup v21.4s, w9
+	WORD $0x6eb58e76 // cmeq v22.4s, v19.4s, v21.4s
+	WORD $0x6eb58e95 // cmeq v21.4s, v20.4s, v21.4s
+	AND $7, R9, R5
+	ADD R5<<2, R8, R5
+	MOVWU 384(R5), R5
+	WORD $0x4eb61e73 // orr v19.16b, v19.16b, v22.16b
+	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
+	FMOVQ F19, 0(R10)
+	FMOVQ F20, 16(R10)
+	WORD $0x6eb46e73 // umin v19.4s, v19.4s, v20.4s
+	WORD $0x6eb1aa73 // uminv s19, v19.4s
+	WORD $0x1e26026b // fmov w11, s19
+	WORD $0x4e040673 // dup v19.4s, v19.s[0]
+	MOVW R11, 32(R10)
+	ADD $1, R6, R10
+	CMP R7, R11
+	CSEL LS, R10, R6, R6
+	CMP R7, R11
+	CSEL HI, R9, R11, R11
+	AND $7, R11, R11
+	ADD R11<<2, R8, R8
+	MOVWU 384(R8), R8
+	AND $-8, R8, R8
+	MADD R0, R3, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
+	PRFM 128(R8), PLDL1KEEP
+	PRFM 192(R8), PLDL1KEEP
+	PRFM 256(R8), PLDL1KEEP
+	PRFM 320(R8), PLDL1KEEP
+	PRFM 384(R8), PLDL1KEEP
+	B dive
 
 open:
 	MOVD 80(R2), R8
@@ -4240,168 +6090,168 @@ open:
 	MADD R0, R3, R8, R8
 	MOVBU 10(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe653 // fcmgt v19.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e53 // bsl v19.16b, v18.16b, v15.16b
-	FMOVQ 16(R9), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe654 // fcmgt v20.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
-	FMOVQ 32(R9), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe655 // fcmgt v21.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e55 // bsl v21.16b, v18.16b, v15.16b
-	FMOVQ 48(R9), F18
-	WORD $0x4ee9d652 // fsub v18.2d, v18.2d, v9.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6eefe656 // fcmgt v22.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e56 // bsl v22.16b, v18.16b, v15.16b
+	FMOVQ 0(R9), F1
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ef0e433 // fcmgt v19.2d, v1.2d, v16.2d
+	WORD $0x6e701c33 // bsl v19.16b, v1.16b, v16.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ef0e434 // fcmgt v20.2d, v1.2d, v16.2d
+	WORD $0x6e701c34 // bsl v20.16b, v1.16b, v16.16b
+	FMOVQ 32(R9), F1
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ef0e435 // fcmgt v21.2d, v1.2d, v16.2d
+	WORD $0x6e701c35 // bsl v21.16b, v1.16b, v16.16b
+	FMOVQ 48(R9), F1
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ef0e436 // fcmgt v22.2d, v1.2d, v16.2d
+	WORD $0x6e701c36 // bsl v22.16b, v1.16b, v16.16b
 	MOVBU 11(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef3e657 // fcmgt v23.2d, v18.2d, v19.2d
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 16(R9), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef4e653 // fcmgt v19.2d, v18.2d, v20.2d
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	FMOVQ 32(R9), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
-	FMOVQ 48(R9), F18
-	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef6e655 // fcmgt v21.2d, v18.2d, v22.2d
-	WORD $0x6e761e55 // bsl v21.16b, v18.16b, v22.16b
+	FMOVQ 0(R9), F1
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ef3e437 // fcmgt v23.2d, v1.2d, v19.2d
+	WORD $0x6e731c37 // bsl v23.16b, v1.16b, v19.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ef4e433 // fcmgt v19.2d, v1.2d, v20.2d
+	WORD $0x6e741c33 // bsl v19.16b, v1.16b, v20.16b
+	FMOVQ 32(R9), F1
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ef5e434 // fcmgt v20.2d, v1.2d, v21.2d
+	WORD $0x6e751c34 // bsl v20.16b, v1.16b, v21.16b
+	FMOVQ 48(R9), F1
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
+	WORD $0x6e761c35 // bsl v21.16b, v1.16b, v22.16b
 	MOVBU 12(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef7e656 // fcmgt v22.2d, v18.2d, v23.2d
-	WORD $0x6e771e56 // bsl v22.16b, v18.16b, v23.16b
-	FMOVQ 16(R9), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef3e657 // fcmgt v23.2d, v18.2d, v19.2d
-	WORD $0x6e731e57 // bsl v23.16b, v18.16b, v19.16b
-	FMOVQ 32(R9), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef4e653 // fcmgt v19.2d, v18.2d, v20.2d
-	WORD $0x6e741e53 // bsl v19.16b, v18.16b, v20.16b
-	FMOVQ 48(R9), F18
-	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef5e654 // fcmgt v20.2d, v18.2d, v21.2d
-	WORD $0x6e751e54 // bsl v20.16b, v18.16b, v21.16b
+	FMOVQ 0(R9), F1
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6ef7e436 // fcmgt v22.2d, v1.2d, v23.2d
+	WORD $0x6e771c36 // bsl v22.16b, v1.16b, v23.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6ef3e437 // fcmgt v23.2d, v1.2d, v19.2d
+	WORD $0x6e731c37 // bsl v23.16b, v1.16b, v19.16b
+	FMOVQ 32(R9), F1
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6ef4e433 // fcmgt v19.2d, v1.2d, v20.2d
+	WORD $0x6e741c33 // bsl v19.16b, v1.16b, v20.16b
+	FMOVQ 48(R9), F1
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6ef5e434 // fcmgt v20.2d, v1.2d, v21.2d
+	WORD $0x6e751c34 // bsl v20.16b, v1.16b, v21.16b
 	MOVBU 13(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e615 // fcmgt v21.2d, v16.2d, v18.2d
-	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
-	FMOVQ 16(R9), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e618 // fcmgt v24.2d, v16.2d, v18.2d
-	WORD $0x6e701e58 // bsl v24.16b, v18.16b, v16.16b
-	FMOVQ 32(R9), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e619 // fcmgt v25.2d, v16.2d, v18.2d
-	WORD $0x6e701e59 // bsl v25.16b, v18.16b, v16.16b
-	FMOVQ 48(R9), F18
-	WORD $0x4eecd652 // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
-	WORD $0x6ef2e61a // fcmgt v26.2d, v16.2d, v18.2d
-	WORD $0x6e701e5a // bsl v26.16b, v18.16b, v16.16b
+	FMOVQ 0(R9), F1
+	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ee1e635 // fcmgt v21.2d, v17.2d, v1.2d
+	WORD $0x6e711c35 // bsl v21.16b, v1.16b, v17.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ee1e638 // fcmgt v24.2d, v17.2d, v1.2d
+	WORD $0x6e711c38 // bsl v24.16b, v1.16b, v17.16b
+	FMOVQ 32(R9), F1
+	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ee1e639 // fcmgt v25.2d, v17.2d, v1.2d
+	WORD $0x6e711c39 // bsl v25.16b, v1.16b, v17.16b
+	FMOVQ 48(R9), F1
+	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6ee1e63a // fcmgt v26.2d, v17.2d, v1.2d
+	WORD $0x6e711c3a // bsl v26.16b, v1.16b, v17.16b
 	MOVBU 14(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e6bb // fcmgt v27.2d, v21.2d, v18.2d
-	WORD $0x6e751e5b // bsl v27.16b, v18.16b, v21.16b
-	FMOVQ 16(R9), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e715 // fcmgt v21.2d, v24.2d, v18.2d
-	WORD $0x6e781e55 // bsl v21.16b, v18.16b, v24.16b
-	FMOVQ 32(R9), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e738 // fcmgt v24.2d, v25.2d, v18.2d
-	WORD $0x6e791e58 // bsl v24.16b, v18.16b, v25.16b
-	FMOVQ 48(R9), F18
-	WORD $0x4eedd652 // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e67de52 // fmul v18.2d, v18.2d, v7.2d
-	WORD $0x6ef2e759 // fcmgt v25.2d, v26.2d, v18.2d
-	WORD $0x6e7a1e59 // bsl v25.16b, v18.16b, v26.16b
+	FMOVQ 0(R9), F1
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ee1e6bb // fcmgt v27.2d, v21.2d, v1.2d
+	WORD $0x6e751c3b // bsl v27.16b, v1.16b, v21.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ee1e715 // fcmgt v21.2d, v24.2d, v1.2d
+	WORD $0x6e781c35 // bsl v21.16b, v1.16b, v24.16b
+	FMOVQ 32(R9), F1
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ee1e738 // fcmgt v24.2d, v25.2d, v1.2d
+	WORD $0x6e791c38 // bsl v24.16b, v1.16b, v25.16b
+	FMOVQ 48(R9), F1
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6ee1e759 // fcmgt v25.2d, v26.2d, v1.2d
+	WORD $0x6e7a1c39 // bsl v25.16b, v1.16b, v26.16b
 	MOVBU 15(R4), R9
 	ADD R9<<3, R8, R9
-	FMOVQ 0(R9), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e77a // fcmgt v26.2d, v27.2d, v18.2d
-	WORD $0x6e7b1e5a // bsl v26.16b, v18.16b, v27.16b
-	FMOVQ 16(R9), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e6bb // fcmgt v27.2d, v21.2d, v18.2d
-	WORD $0x6e751e5b // bsl v27.16b, v18.16b, v21.16b
-	FMOVQ 32(R9), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e715 // fcmgt v21.2d, v24.2d, v18.2d
-	WORD $0x6e781e55 // bsl v21.16b, v18.16b, v24.16b
-	FMOVQ 48(R9), F18
-	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6ef2e738 // fcmgt v24.2d, v25.2d, v18.2d
-	WORD $0x6e791e58 // bsl v24.16b, v18.16b, v25.16b
-	WORD $0x6e60df52 // fmul v18.2d, v26.2d, v0.2d
-	WORD $0x6e76e652 // fcmge v18.2d, v18.2d, v22.2d
-	WORD $0x6ef6e439 // fcmgt v25.2d, v1.2d, v22.2d
-	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
-	WORD $0x6e60df79 // fmul v25.2d, v27.2d, v0.2d
+	FMOVQ 0(R9), F1
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6ee1e77a // fcmgt v26.2d, v27.2d, v1.2d
+	WORD $0x6e7b1c3a // bsl v26.16b, v1.16b, v27.16b
+	FMOVQ 16(R9), F1
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6ee1e6bb // fcmgt v27.2d, v21.2d, v1.2d
+	WORD $0x6e751c3b // bsl v27.16b, v1.16b, v21.16b
+	FMOVQ 32(R9), F1
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6ee1e715 // fcmgt v21.2d, v24.2d, v1.2d
+	WORD $0x6e781c35 // bsl v21.16b, v1.16b, v24.16b
+	FMOVQ 48(R9), F1
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6ee1e738 // fcmgt v24.2d, v25.2d, v1.2d
+	WORD $0x6e791c38 // bsl v24.16b, v1.16b, v25.16b
+	WORD $0x6e62df41 // fmul v1.2d, v26.2d, v2.2d
+	WORD $0x6e76e421 // fcmge v1.2d, v1.2d, v22.2d
+	WORD $0x6ef6e479 // fcmgt v25.2d, v3.2d, v22.2d
+	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
+	WORD $0x6e62df79 // fmul v25.2d, v27.2d, v2.2d
 	WORD $0x6e77e739 // fcmge v25.2d, v25.2d, v23.2d
-	WORD $0x6ef7e43a // fcmgt v26.2d, v1.2d, v23.2d
+	WORD $0x6ef7e47a // fcmgt v26.2d, v3.2d, v23.2d
 	WORD $0x4e3a1f39 // and v25.16b, v25.16b, v26.16b
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
+	WORD $0x6e62deb5 // fmul v21.2d, v21.2d, v2.2d
 	WORD $0x6e73e6b5 // fcmge v21.2d, v21.2d, v19.2d
-	WORD $0x6ef3e43a // fcmgt v26.2d, v1.2d, v19.2d
+	WORD $0x6ef3e47a // fcmgt v26.2d, v3.2d, v19.2d
 	WORD $0x4e3a1eb5 // and v21.16b, v21.16b, v26.16b
-	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x6e62df18 // fmul v24.2d, v24.2d, v2.2d
 	WORD $0x6e74e718 // fcmge v24.2d, v24.2d, v20.2d
-	WORD $0x6ef4e43a // fcmgt v26.2d, v1.2d, v20.2d
+	WORD $0x6ef4e47a // fcmgt v26.2d, v3.2d, v20.2d
 	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
-	WORD $0x4e995a52 // uzp2 v18.4s, v18.4s, v25.4s
+	WORD $0x4e995821 // uzp2 v1.4s, v1.4s, v25.4s
 	WORD $0x4e985ab5 // uzp2 v21.4s, v21.4s, v24.4s
 	FMOVQ 416(R8), F24
-	WORD $0x4eb18f18 // cmtst v24.4s, v24.4s, v17.4s
-	WORD $0x4e381e52 // and v18.16b, v18.16b, v24.16b
+	WORD $0x4eb28f18 // cmtst v24.4s, v24.4s, v18.4s
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
 	FMOVQ 432(R8), F24
-	WORD $0x4eb18f18 // cmtst v24.4s, v24.4s, v17.4s
+	WORD $0x4eb28f18 // cmtst v24.4s, v24.4s, v18.4s
 	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
-	WORD $0x6ef6e618 // fcmgt v24.2d, v16.2d, v22.2d
-	WORD $0x6e701ed8 // bsl v24.16b, v22.16b, v16.16b
-	WORD $0x6ef7e616 // fcmgt v22.2d, v16.2d, v23.2d
-	WORD $0x6e701ef6 // bsl v22.16b, v23.16b, v16.16b
-	WORD $0x6ef3e617 // fcmgt v23.2d, v16.2d, v19.2d
-	WORD $0x6e701e77 // bsl v23.16b, v19.16b, v16.16b
-	WORD $0x6ef4e613 // fcmgt v19.2d, v16.2d, v20.2d
-	WORD $0x6e701e93 // bsl v19.16b, v20.16b, v16.16b
+	WORD $0x6ef6e638 // fcmgt v24.2d, v17.2d, v22.2d
+	WORD $0x6e711ed8 // bsl v24.16b, v22.16b, v17.16b
+	WORD $0x6ef7e636 // fcmgt v22.2d, v17.2d, v23.2d
+	WORD $0x6e711ef6 // bsl v22.16b, v23.16b, v17.16b
+	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6ef4e633 // fcmgt v19.2d, v17.2d, v20.2d
+	WORD $0x6e711e93 // bsl v19.16b, v20.16b, v17.16b
 	TBNZ $0, R5, leaf
 	MOVD 8(R2), R9
 	CMP R9, R6
@@ -4409,36 +6259,39 @@ open:
 	MOVD 0(R2), R9
 	MADD R1, R9, R6, R9
 	MOVW R5, 36(R9)
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x6ea28eb4 // cmeq v20.4s, v21.4s, v2.4s
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08eb4 // cmeq v20.4s, v21.4s, v0.4s
 	WORD $0x4e965b15 // uzp2 v21.4s, v24.4s, v22.4s
 	WORD $0x4e935af3 // uzp2 v19.4s, v23.4s, v19.4s
-	WORD $0x4e231eb5 // and v21.16b, v21.16b, v3.16b
-	WORD $0x4e231e73 // and v19.16b, v19.16b, v3.16b
-	WORD $0x4ea41e52 // orr v18.16b, v18.16b, v4.16b
-	WORD $0x4ea51e94 // orr v20.16b, v20.16b, v5.16b
-	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61e94 // orr v20.16b, v20.16b, v6.16b
+	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
-	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb36c34 // umin v20.4s, v1.4s, v19.4s
 	WORD $0x6eb1aa94 // uminv s20, v20.4s
 	WORD $0x1e26028a // fmov w10, s20
 	WORD $0x4e040694 // dup v20.4s, v20.s[0]
 	CMP R7, R10
 	BHI back
+	WORD $0x6eb48c35 // cmeq v21.4s, v1.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
 	AND $7, R10, R5
 	ADD R5<<2, R8, R5
 	MOVWU 384(R5), R5
-	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
-	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
-	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
-	FMOVQ F18, 0(R9)
+	FMOVQ F1, 0(R9)
 	FMOVQ F19, 16(R9)
-	WORD $0x6eb36e52 // umin v18.4s, v18.4s, v19.4s
-	WORD $0x6eb1aa52 // uminv s18, v18.4s
-	WORD $0x1e26024b // fmov w11, s18
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x6eb36c21 // umin v1.4s, v1.4s, v19.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R11, 32(R9)
+	ADD $1, R6, R9
+	CMP R7, R11
+	CSEL LS, R9, R6, R6
 	CMP R7, R11
 	CSEL HI, R10, R11, R11
 	AND $7, R11, R11
@@ -4453,7 +6306,6 @@ open:
 	PRFM 256(R8), PLDL1KEEP
 	PRFM 320(R8), PLDL1KEEP
 	PRFM 384(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 leaf:
@@ -4467,29 +6319,29 @@ leaf:
 	WORD $0x6eb48f39 // cmeq v25.4s, v25.4s, v20.4s
 	FMOVQ 400(R8), F26
 	WORD $0x6eb48f54 // cmeq v20.4s, v26.4s, v20.4s
-	WORD $0x4e791e52 // bic v18.16b, v18.16b, v25.16b
+	WORD $0x4e791c21 // bic v1.16b, v1.16b, v25.16b
 	WORD $0x4e741eb4 // bic v20.16b, v21.16b, v20.16b
-	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
-	WORD $0x6ea28e94 // cmeq v20.4s, v20.4s, v2.4s
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08e94 // cmeq v20.4s, v20.4s, v0.4s
 	WORD $0x4e965b15 // uzp2 v21.4s, v24.4s, v22.4s
 	WORD $0x4e935af3 // uzp2 v19.4s, v23.4s, v19.4s
-	WORD $0x4e231eb5 // and v21.16b, v21.16b, v3.16b
-	WORD $0x4e231e73 // and v19.16b, v19.16b, v3.16b
-	WORD $0x4ea41e52 // orr v18.16b, v18.16b, v4.16b
-	WORD $0x4ea51e94 // orr v20.16b, v20.16b, v5.16b
-	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61e94 // orr v20.16b, v20.16b, v6.16b
+	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 
 item:
-	WORD $0x6eb36e54 // umin v20.4s, v18.4s, v19.4s
+	WORD $0x6eb36c34 // umin v20.4s, v1.4s, v19.4s
 	WORD $0x6eb1aa94 // uminv s20, v20.4s
 	WORD $0x1e260289 // fmov w9, s20
 	WORD $0x4e040694 // dup v20.4s, v20.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
+	WORD $0x6eb48c35 // cmeq v21.4s, v1.4s, v20.4s
 	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
-	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 	AND $7, R9, R9
 	ADD R9<<3, R2, R7
@@ -4547,27 +6399,30 @@ back:
 	MOVWU 32(R8), R9
 	CMP R7, R9
 	BHI back
-	FMOVQ 0(R8), F18
+	FMOVQ 0(R8), F1
 	FMOVQ 16(R8), F19
 	MOVWU 36(R8), R5
 	AND $-8, R5, R5
 	MADD R0, R3, R5, R10
+	ADD $32, R8, R5
+	VLD1R (R5), [V20.S4]
+	WORD $0x6eb48c35 // cmeq v21.4s, v1.4s, v20.4s
+	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
 	AND $7, R9, R5
 	ADD R5<<2, R10, R5
 	MOVWU 384(R5), R5
-	ADD $32, R8, R11
-	VLD1R (R11), [V20.S4]
-	WORD $0x6eb48e55 // cmeq v21.4s, v18.4s, v20.4s
-	WORD $0x6eb48e74 // cmeq v20.4s, v19.4s, v20.4s
-	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
-	FMOVQ F18, 0(R8)
+	FMOVQ F1, 0(R8)
 	FMOVQ F19, 16(R8)
-	WORD $0x6eb36e52 // umin v18.4s, v18.4s, v19.4s
-	WORD $0x6eb1aa52 // uminv s18, v18.4s
-	WORD $0x1e26024b // fmov w11, s18
-	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x6eb36c21 // umin v1.4s, v1.4s, v19.4s
+	WORD $0x6eb1a821 // uminv s1, v1.4s
+	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVW R11, 32(R8)
+	ADD $1, R6, R8
+	CMP R7, R11
+	CSEL LS, R8, R6, R6
 	CMP R7, R11
 	CSEL HI, R9, R11, R11
 	AND $7, R11, R11
@@ -4582,7 +6437,6 @@ back:
 	PRFM 256(R8), PLDL1KEEP
 	PRFM 320(R8), PLDL1KEEP
 	PRFM 384(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 finished:
@@ -4628,8 +6482,8 @@ open:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	MOVD 112(R4), R9
-	MOVBU 104(R4), R10
+	MOVD 120(R4), R9
+	MOVBU 112(R4), R10
 	CBZ R10, planesDone2
 
 plane1:
@@ -4775,11 +6629,11 @@ planesDone2:
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	CMP R7, R10
 	BHI back
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	AND $7, R10, R5
 	ADD R5<<2, R8, R5
 	MOVWU 384(R5), R5
-	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
-	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R9)
@@ -4789,6 +6643,9 @@ planesDone2:
 	WORD $0x1e2600ab // fmov w11, s5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVW R11, 32(R9)
+	ADD $1, R6, R9
+	CMP R7, R11
+	CSEL LS, R9, R6, R6
 	CMP R7, R11
 	CSEL HI, R10, R11, R11
 	AND $7, R11, R11
@@ -4803,7 +6660,6 @@ planesDone2:
 	PRFM 256(R8), PLDL1KEEP
 	PRFM 320(R8), PLDL1KEEP
 	PRFM 384(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 leaf:
@@ -4902,13 +6758,13 @@ back:
 	MOVWU 36(R8), R5
 	AND $-8, R5, R5
 	MADD R0, R3, R5, R10
+	ADD $32, R8, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
+	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	AND $7, R9, R5
 	ADD R5<<2, R10, R5
 	MOVWU 384(R5), R5
-	ADD $32, R8, R11
-	VLD1R (R11), [V7.S4]
-	WORD $0x6ea78ca8 // cmeq v8.4s, v5.4s, v7.4s
-	WORD $0x6ea78cc7 // cmeq v7.4s, v6.4s, v7.4s
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ F5, 0(R8)
@@ -4918,6 +6774,9 @@ back:
 	WORD $0x1e2600ab // fmov w11, s5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	MOVW R11, 32(R8)
+	ADD $1, R6, R8
+	CMP R7, R11
+	CSEL LS, R8, R6, R6
 	CMP R7, R11
 	CSEL HI, R9, R11, R11
 	AND $7, R11, R11
@@ -4932,7 +6791,6 @@ back:
 	PRFM 256(R8), PLDL1KEEP
 	PRFM 320(R8), PLDL1KEEP
 	PRFM 384(R8), PLDL1KEEP
-	ADD $1, R6, R6
 	B open
 
 finished:

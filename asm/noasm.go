@@ -7,12 +7,13 @@ package asm
 import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Scan tests columns.
-func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], q *query.Params[T, V]) {
+func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
@@ -46,7 +47,12 @@ func Refit[T broadside.Float, V broadside.Vec[T]](s *kernel.Refit, from, to []bl
 	panic("asm: this build has no assembly")
 }
 
-// Place chooses a leaf for a box.
+// Place makes way for a box down to a leaf.
 func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+	panic("asm: this build has no assembly")
+}
+
+// Split divides a full block.
+func Split[T broadside.Float, V broadside.Vec[T]](s *kernel.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	panic("asm: this build has no assembly")
 }

@@ -1842,8 +1842,8 @@ risen3:
 	SHLQ    $0x05, SI
 	ADDQ    CX, SI
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(DX), R8
-	MOVBLZX 60(DX), R9
+	MOVQ    72(DX), R8
+	MOVBLZX 64(DX), R9
 	CMPQ    R9, $+0
 	JEQ     planesDone6
 
@@ -3993,8 +3993,8 @@ risen3:
 	ADDQ    CX, SI
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(DX), R8
-	MOVBLZX 104(DX), R9
+	MOVQ    120(DX), R8
+	MOVBLZX 112(DX), R9
 	CMPQ    R9, $+0
 	JEQ     planesDone6
 

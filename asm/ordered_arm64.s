@@ -2206,8 +2206,8 @@ risen3:
 	ADD R4<<5, R1, R4
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 64(R2), R6
-	MOVBU 60(R2), R7
+	MOVD 72(R2), R6
+	MOVBU 64(R2), R7
 	CBZ R7, planesDone6
 
 plane5:
@@ -4967,8 +4967,8 @@ risen3:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 112(R3), R7
-	MOVBU 104(R3), R8
+	MOVD 120(R3), R7
+	MOVBU 112(R3), R8
 	CBZ R8, planesDone6
 
 plane5:

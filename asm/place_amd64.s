@@ -14,16 +14,51 @@ TEXT ·place2F32(SB), NOSPLIT, $0-24
 	VBROADCASTSS 4(DX), Y1
 	VBROADCASTSS 8(DX), Y2
 	VBROADCASTSS 12(DX), Y3
-	MOVL         (AX), DX
-	TESTQ        $+1, DX
-	JNE          done
+	MOVQ         (AX), DX
+	MOVL         32(AX), BX
+	MOVL         24(AX), SI
+	MOVQ         SI, DI
+	ANDQ         $-8, DI
+	LEAQ         (DI)(DI*2), DI
+	LEAQ         (CX)(DI*8), DI
+	MOVQ         SI, R8
+	ANDQ         $+7, R8
 
 next:
-	ANDQ       $-8, DX
-	LEAQ       (DX)(DX*2), DX
-	LEAQ       (CX)(DX*8), DX
-	VMOVUPS    (DX), Y4
-	VMOVUPS    64(DX), Y5
+	MOVL         128(DI)(R8*4), R9
+	CMPQ         DX, $+0
+	JEQ          entered
+	VBROADCASTSS (DI)(R8*4), Y4
+	VMINPS       Y0, Y4, Y4
+	VMOVSS       X4, (DI)(R8*4)
+	VBROADCASTSS 32(DI)(R8*4), Y4
+	VMINPS       Y1, Y4, Y4
+	VMOVSS       X4, 32(DI)(R8*4)
+	VBROADCASTSS 64(DI)(R8*4), Y4
+	VMAXPS       Y2, Y4, Y4
+	VMOVSS       X4, 64(DI)(R8*4)
+	VBROADCASTSS 96(DI)(R8*4), Y4
+	VMAXPS       Y3, Y4, Y4
+	VMOVSS       X4, 96(DI)(R8*4)
+	MOVL         160(DI)(R8*4), R10
+	ORQ          BX, R10
+	MOVL         R10, 160(DI)(R8*4)
+	MOVQ         R9, DI
+	SHRQ         $0x03, DI
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $+1, R8
+	MOVL         R8, (DX)(DI*4)
+
+entered:
+	TESTQ      $+1, R9
+	JNE        done
+	MOVQ       R9, SI
+	ANDQ       $-8, SI
+	LEAQ       (SI)(SI*2), SI
+	LEAQ       (CX)(SI*8), SI
+	MOVQ       SI, DI
+	VMOVUPS    (DI), Y4
+	VMOVUPS    64(DI), Y5
 	VSUBPS     Y4, Y5, Y6
 	VCMPPS     $0x11, fill7f8000007f800000<>+0(SB), Y6, Y7
 	VPAND      Y7, Y6, Y6
@@ -32,8 +67,8 @@ next:
 	VSUBPS     Y5, Y2, Y5
 	VMAXPS     fill0<>+0(SB), Y5, Y5
 	VADDPS     Y5, Y4, Y4
-	VMOVUPS    32(DX), Y5
-	VMOVUPS    96(DX), Y7
+	VMOVUPS    32(DI), Y5
+	VMOVUPS    96(DI), Y7
 	VSUBPS     Y5, Y7, Y8
 	VCMPPS     $0x11, fill7f8000007f800000<>+0(SB), Y8, Y9
 	VPAND      Y9, Y8, Y8
@@ -47,7 +82,7 @@ next:
 	VMULPS     fill3a8000003a800000<>+0(SB), Y6, Y5
 	VADDPS     Y5, Y4, Y5
 	VMOVUPS    fill0<>+0(SB), Y7
-	VPCMPEQD   160(DX), Y7, Y7
+	VPCMPEQD   160(DI), Y7, Y7
 	VADDPS     Y4, Y6, Y4
 	VPADDD     Y4, Y5, Y4
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
@@ -59,15 +94,17 @@ next:
 	VPMINUD    Y5, Y4, Y4
 	VPSHUFD    $0xb1, Y4, Y5
 	VPMINUD    Y5, Y4, Y4
-	VMOVD      X4, BX
-	ANDQ       $+7, BX
-	MOVL       128(DX)(BX*4), DX
-	TESTQ      $+1, DX
-	JEQ        next
+	VMOVD      X4, SI
+	MOVQ       SI, R8
+	ANDQ       $+7, R8
+	MOVQ       R9, SI
+	ORQ        R8, SI
+	JMP        next
 
 done:
-	MOVL       DX, (AX)
-	MOVL       (AX), AX
+	MOVL       SI, 24(AX)
+	MOVL       R9, 28(AX)
+	MOVL       28(AX), AX
 	ANDQ       $-8, AX
 	LEAQ       (AX)(AX*2), AX
 	LEAQ       (CX)(AX*8), AX
@@ -119,16 +156,57 @@ TEXT ·place3F32(SB), NOSPLIT, $0-24
 	VBROADCASTSS 12(DX), Y3
 	VBROADCASTSS 16(DX), Y4
 	VBROADCASTSS 20(DX), Y5
-	MOVL         (AX), DX
-	TESTQ        $+1, DX
-	JNE          done
+	MOVQ         (AX), DX
+	MOVL         32(AX), BX
+	MOVL         24(AX), SI
+	MOVQ         SI, DI
+	ANDQ         $-8, DI
+	SHLQ         $0x05, DI
+	ADDQ         CX, DI
+	MOVQ         SI, R8
+	ANDQ         $+7, R8
 
 next:
-	ANDQ       $-8, DX
-	SHLQ       $0x05, DX
-	ADDQ       CX, DX
-	VMOVUPS    (DX), Y6
-	VMOVUPS    96(DX), Y7
+	MOVL         192(DI)(R8*4), R9
+	CMPQ         DX, $+0
+	JEQ          entered
+	VBROADCASTSS (DI)(R8*4), Y6
+	VMINPS       Y0, Y6, Y6
+	VMOVSS       X6, (DI)(R8*4)
+	VBROADCASTSS 32(DI)(R8*4), Y6
+	VMINPS       Y1, Y6, Y6
+	VMOVSS       X6, 32(DI)(R8*4)
+	VBROADCASTSS 64(DI)(R8*4), Y6
+	VMINPS       Y2, Y6, Y6
+	VMOVSS       X6, 64(DI)(R8*4)
+	VBROADCASTSS 96(DI)(R8*4), Y6
+	VMAXPS       Y3, Y6, Y6
+	VMOVSS       X6, 96(DI)(R8*4)
+	VBROADCASTSS 128(DI)(R8*4), Y6
+	VMAXPS       Y4, Y6, Y6
+	VMOVSS       X6, 128(DI)(R8*4)
+	VBROADCASTSS 160(DI)(R8*4), Y6
+	VMAXPS       Y5, Y6, Y6
+	VMOVSS       X6, 160(DI)(R8*4)
+	MOVL         224(DI)(R8*4), R10
+	ORQ          BX, R10
+	MOVL         R10, 224(DI)(R8*4)
+	MOVQ         R9, DI
+	SHRQ         $0x03, DI
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $+1, R8
+	MOVL         R8, (DX)(DI*4)
+
+entered:
+	TESTQ      $+1, R9
+	JNE        done
+	MOVQ       R9, SI
+	ANDQ       $-8, SI
+	SHLQ       $0x05, SI
+	ADDQ       CX, SI
+	MOVQ       SI, DI
+	VMOVUPS    (DI), Y6
+	VMOVUPS    96(DI), Y7
 	VSUBPS     Y6, Y7, Y8
 	VCMPPS     $0x11, fill7f8000007f800000<>+0(SB), Y8, Y9
 	VPAND      Y9, Y8, Y8
@@ -137,8 +215,8 @@ next:
 	VSUBPS     Y7, Y3, Y7
 	VMAXPS     fill0<>+0(SB), Y7, Y7
 	VADDPS     Y7, Y6, Y6
-	VMOVUPS    32(DX), Y7
-	VMOVUPS    128(DX), Y9
+	VMOVUPS    32(DI), Y7
+	VMOVUPS    128(DI), Y9
 	VSUBPS     Y7, Y9, Y10
 	VCMPPS     $0x11, fill7f8000007f800000<>+0(SB), Y10, Y11
 	VPAND      Y11, Y10, Y10
@@ -149,8 +227,8 @@ next:
 	VMAXPS     fill0<>+0(SB), Y9, Y9
 	VADDPS     Y9, Y7, Y7
 	VADDPS     Y7, Y6, Y6
-	VMOVUPS    64(DX), Y7
-	VMOVUPS    160(DX), Y9
+	VMOVUPS    64(DI), Y7
+	VMOVUPS    160(DI), Y9
 	VSUBPS     Y7, Y9, Y10
 	VCMPPS     $0x11, fill7f8000007f800000<>+0(SB), Y10, Y11
 	VPAND      Y11, Y10, Y10
@@ -164,7 +242,7 @@ next:
 	VMULPS     fill3a8000003a800000<>+0(SB), Y8, Y7
 	VADDPS     Y7, Y6, Y7
 	VMOVUPS    fill0<>+0(SB), Y9
-	VPCMPEQD   224(DX), Y9, Y9
+	VPCMPEQD   224(DI), Y9, Y9
 	VADDPS     Y6, Y8, Y6
 	VPADDD     Y6, Y7, Y6
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y6, Y6
@@ -176,15 +254,17 @@ next:
 	VPMINUD    Y7, Y6, Y6
 	VPSHUFD    $0xb1, Y6, Y7
 	VPMINUD    Y7, Y6, Y6
-	VMOVD      X6, BX
-	ANDQ       $+7, BX
-	MOVL       192(DX)(BX*4), DX
-	TESTQ      $+1, DX
-	JEQ        next
+	VMOVD      X6, SI
+	MOVQ       SI, R8
+	ANDQ       $+7, R8
+	MOVQ       R9, SI
+	ORQ        R8, SI
+	JMP        next
 
 done:
-	MOVL       DX, (AX)
-	MOVL       (AX), AX
+	MOVL       SI, 24(AX)
+	MOVL       R9, 28(AX)
+	MOVL       28(AX), AX
 	ANDQ       $-8, AX
 	SHLQ       $0x05, AX
 	ADDQ       CX, AX
@@ -205,16 +285,51 @@ TEXT ·place2F64(SB), NOSPLIT, $0-24
 	VBROADCASTSD 8(DX), Y1
 	VBROADCASTSD 16(DX), Y2
 	VBROADCASTSD 24(DX), Y3
-	MOVL         (AX), DX
-	TESTQ        $+1, DX
-	JNE          done
+	MOVQ         (AX), DX
+	MOVL         32(AX), BX
+	MOVL         24(AX), SI
+	MOVQ         SI, DI
+	ANDQ         $-8, DI
+	LEAQ         (DI)(DI*4), DI
+	LEAQ         (CX)(DI*8), DI
+	MOVQ         SI, R8
+	ANDQ         $+7, R8
 
 next:
-	ANDQ       $-8, DX
-	LEAQ       (DX)(DX*4), DX
-	LEAQ       (CX)(DX*8), DX
-	VMOVUPS    (DX), Y4
-	VMOVUPS    128(DX), Y5
+	MOVL         256(DI)(R8*4), R9
+	CMPQ         DX, $+0
+	JEQ          entered
+	VBROADCASTSD (DI)(R8*8), Y4
+	VMINPD       Y0, Y4, Y4
+	VMOVSD       X4, (DI)(R8*8)
+	VBROADCASTSD 64(DI)(R8*8), Y4
+	VMINPD       Y1, Y4, Y4
+	VMOVSD       X4, 64(DI)(R8*8)
+	VBROADCASTSD 128(DI)(R8*8), Y4
+	VMAXPD       Y2, Y4, Y4
+	VMOVSD       X4, 128(DI)(R8*8)
+	VBROADCASTSD 192(DI)(R8*8), Y4
+	VMAXPD       Y3, Y4, Y4
+	VMOVSD       X4, 192(DI)(R8*8)
+	MOVL         288(DI)(R8*4), R10
+	ORQ          BX, R10
+	MOVL         R10, 288(DI)(R8*4)
+	MOVQ         R9, DI
+	SHRQ         $0x03, DI
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $+1, R8
+	MOVL         R8, (DX)(DI*4)
+
+entered:
+	TESTQ      $+1, R9
+	JNE        done
+	MOVQ       R9, SI
+	ANDQ       $-8, SI
+	LEAQ       (SI)(SI*4), SI
+	LEAQ       (CX)(SI*8), SI
+	MOVQ       SI, DI
+	VMOVUPS    (DI), Y4
+	VMOVUPS    128(DI), Y5
 	VSUBPD     Y4, Y5, Y6
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y6, Y7
 	VPAND      Y7, Y6, Y6
@@ -223,8 +338,8 @@ next:
 	VSUBPD     Y5, Y2, Y5
 	VMAXPD     fill0<>+0(SB), Y5, Y5
 	VADDPD     Y5, Y4, Y4
-	VMOVUPS    32(DX), Y5
-	VMOVUPS    160(DX), Y7
+	VMOVUPS    32(DI), Y5
+	VMOVUPS    160(DI), Y7
 	VSUBPD     Y5, Y7, Y8
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y8, Y9
 	VPAND      Y9, Y8, Y8
@@ -233,8 +348,8 @@ next:
 	VSUBPD     Y7, Y2, Y7
 	VMAXPD     fill0<>+0(SB), Y7, Y7
 	VADDPD     Y7, Y5, Y5
-	VMOVUPS    64(DX), Y7
-	VMOVUPS    192(DX), Y9
+	VMOVUPS    64(DI), Y7
+	VMOVUPS    192(DI), Y9
 	VSUBPD     Y7, Y9, Y10
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y10, Y11
 	VPAND      Y11, Y10, Y10
@@ -245,8 +360,8 @@ next:
 	VMAXPD     fill0<>+0(SB), Y9, Y9
 	VADDPD     Y9, Y7, Y7
 	VADDPD     Y7, Y4, Y4
-	VMOVUPS    96(DX), Y7
-	VMOVUPS    224(DX), Y9
+	VMOVUPS    96(DI), Y7
+	VMOVUPS    224(DI), Y9
 	VSUBPD     Y7, Y9, Y10
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y10, Y11
 	VPAND      Y11, Y10, Y10
@@ -262,17 +377,16 @@ next:
 	VMULPD     Y7, Y8, Y7
 	VADDPD     Y9, Y4, Y9
 	VADDPD     Y7, Y5, Y7
-	VSHUFPS    $0xdd, Y7, Y9, Y7
-	VPERMPD    $0xd8, Y7, Y7
-	VMOVUPS    fill0<>+0(SB), Y9
-	VPCMPEQD   288(DX), Y9, Y9
+	VMOVUPS    fill0<>+0(SB), Y10
+	VPCMPEQD   288(DI), Y10, Y10
 	VADDPD     Y4, Y6, Y4
 	VADDPD     Y5, Y8, Y5
+	VPADDD     Y4, Y9, Y4
+	VPADDD     Y5, Y7, Y5
 	VSHUFPS    $0xdd, Y5, Y4, Y4
 	VPERMPD    $0xd8, Y4, Y4
-	VPADDD     Y4, Y7, Y4
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
-	VPOR       iota<>+0(SB), Y9, Y5
+	VPOR       iota<>+0(SB), Y10, Y5
 	VPOR       Y5, Y4, Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y4
@@ -280,15 +394,17 @@ next:
 	VPMINUD    Y5, Y4, Y4
 	VPSHUFD    $0xb1, Y4, Y5
 	VPMINUD    Y5, Y4, Y4
-	VMOVD      X4, BX
-	ANDQ       $+7, BX
-	MOVL       256(DX)(BX*4), DX
-	TESTQ      $+1, DX
-	JEQ        next
+	VMOVD      X4, SI
+	MOVQ       SI, R8
+	ANDQ       $+7, R8
+	MOVQ       R9, SI
+	ORQ        R8, SI
+	JMP        next
 
 done:
-	MOVL       DX, (AX)
-	MOVL       (AX), AX
+	MOVL       SI, 24(AX)
+	MOVL       R9, 28(AX)
+	MOVL       28(AX), AX
 	ANDQ       $-8, AX
 	LEAQ       (AX)(AX*4), AX
 	LEAQ       (CX)(AX*8), AX
@@ -324,16 +440,57 @@ TEXT ·place3F64(SB), NOSPLIT, $0-24
 	VBROADCASTSD 24(DX), Y3
 	VBROADCASTSD 32(DX), Y4
 	VBROADCASTSD 40(DX), Y5
-	MOVL         (AX), DX
-	TESTQ        $+1, DX
-	JNE          done
+	MOVQ         (AX), DX
+	MOVL         32(AX), BX
+	MOVL         24(AX), SI
+	MOVQ         SI, DI
+	ANDQ         $-8, DI
+	IMUL3Q       $+56, DI, DI
+	ADDQ         CX, DI
+	MOVQ         SI, R8
+	ANDQ         $+7, R8
 
 next:
-	ANDQ       $-8, DX
-	IMUL3Q     $+56, DX, DX
-	ADDQ       CX, DX
-	VMOVUPS    (DX), Y6
-	VMOVUPS    192(DX), Y7
+	MOVL         384(DI)(R8*4), R9
+	CMPQ         DX, $+0
+	JEQ          entered
+	VBROADCASTSD (DI)(R8*8), Y6
+	VMINPD       Y0, Y6, Y6
+	VMOVSD       X6, (DI)(R8*8)
+	VBROADCASTSD 64(DI)(R8*8), Y6
+	VMINPD       Y1, Y6, Y6
+	VMOVSD       X6, 64(DI)(R8*8)
+	VBROADCASTSD 128(DI)(R8*8), Y6
+	VMINPD       Y2, Y6, Y6
+	VMOVSD       X6, 128(DI)(R8*8)
+	VBROADCASTSD 192(DI)(R8*8), Y6
+	VMAXPD       Y3, Y6, Y6
+	VMOVSD       X6, 192(DI)(R8*8)
+	VBROADCASTSD 256(DI)(R8*8), Y6
+	VMAXPD       Y4, Y6, Y6
+	VMOVSD       X6, 256(DI)(R8*8)
+	VBROADCASTSD 320(DI)(R8*8), Y6
+	VMAXPD       Y5, Y6, Y6
+	VMOVSD       X6, 320(DI)(R8*8)
+	MOVL         416(DI)(R8*4), R10
+	ORQ          BX, R10
+	MOVL         R10, 416(DI)(R8*4)
+	MOVQ         R9, DI
+	SHRQ         $0x03, DI
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $+1, R8
+	MOVL         R8, (DX)(DI*4)
+
+entered:
+	TESTQ      $+1, R9
+	JNE        done
+	MOVQ       R9, SI
+	ANDQ       $-8, SI
+	IMUL3Q     $+56, SI, SI
+	ADDQ       CX, SI
+	MOVQ       SI, DI
+	VMOVUPS    (DI), Y6
+	VMOVUPS    192(DI), Y7
 	VSUBPD     Y6, Y7, Y8
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y8, Y9
 	VPAND      Y9, Y8, Y8
@@ -342,8 +499,8 @@ next:
 	VSUBPD     Y7, Y3, Y7
 	VMAXPD     fill0<>+0(SB), Y7, Y7
 	VADDPD     Y7, Y6, Y6
-	VMOVUPS    32(DX), Y7
-	VMOVUPS    224(DX), Y9
+	VMOVUPS    32(DI), Y7
+	VMOVUPS    224(DI), Y9
 	VSUBPD     Y7, Y9, Y10
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y10, Y11
 	VPAND      Y11, Y10, Y10
@@ -352,8 +509,8 @@ next:
 	VSUBPD     Y9, Y3, Y9
 	VMAXPD     fill0<>+0(SB), Y9, Y9
 	VADDPD     Y9, Y7, Y7
-	VMOVUPS    64(DX), Y9
-	VMOVUPS    256(DX), Y11
+	VMOVUPS    64(DI), Y9
+	VMOVUPS    256(DI), Y11
 	VSUBPD     Y9, Y11, Y12
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y12, Y13
 	VPAND      Y13, Y12, Y12
@@ -364,8 +521,8 @@ next:
 	VMAXPD     fill0<>+0(SB), Y11, Y11
 	VADDPD     Y11, Y9, Y9
 	VADDPD     Y9, Y6, Y6
-	VMOVUPS    96(DX), Y9
-	VMOVUPS    288(DX), Y11
+	VMOVUPS    96(DI), Y9
+	VMOVUPS    288(DI), Y11
 	VSUBPD     Y9, Y11, Y12
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y12, Y13
 	VPAND      Y13, Y12, Y12
@@ -376,8 +533,8 @@ next:
 	VMAXPD     fill0<>+0(SB), Y11, Y11
 	VADDPD     Y11, Y9, Y9
 	VADDPD     Y9, Y7, Y7
-	VMOVUPS    128(DX), Y9
-	VMOVUPS    320(DX), Y11
+	VMOVUPS    128(DI), Y9
+	VMOVUPS    320(DI), Y11
 	VSUBPD     Y9, Y11, Y12
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y12, Y13
 	VPAND      Y13, Y12, Y12
@@ -388,8 +545,8 @@ next:
 	VMAXPD     fill0<>+0(SB), Y11, Y11
 	VADDPD     Y11, Y9, Y9
 	VADDPD     Y9, Y6, Y6
-	VMOVUPS    160(DX), Y9
-	VMOVUPS    352(DX), Y11
+	VMOVUPS    160(DI), Y9
+	VMOVUPS    352(DI), Y11
 	VSUBPD     Y9, Y11, Y12
 	VCMPPD     $0x11, fill7ff0000000000000<>+0(SB), Y12, Y13
 	VPAND      Y13, Y12, Y12
@@ -405,17 +562,16 @@ next:
 	VMULPD     Y9, Y10, Y9
 	VADDPD     Y11, Y6, Y11
 	VADDPD     Y9, Y7, Y9
-	VSHUFPS    $0xdd, Y9, Y11, Y9
-	VPERMPD    $0xd8, Y9, Y9
-	VMOVUPS    fill0<>+0(SB), Y11
-	VPCMPEQD   416(DX), Y11, Y11
+	VMOVUPS    fill0<>+0(SB), Y12
+	VPCMPEQD   416(DI), Y12, Y12
 	VADDPD     Y6, Y8, Y6
 	VADDPD     Y7, Y10, Y7
+	VPADDD     Y6, Y11, Y6
+	VPADDD     Y7, Y9, Y7
 	VSHUFPS    $0xdd, Y7, Y6, Y6
 	VPERMPD    $0xd8, Y6, Y6
-	VPADDD     Y6, Y9, Y6
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y6, Y6
-	VPOR       iota<>+0(SB), Y11, Y7
+	VPOR       iota<>+0(SB), Y12, Y7
 	VPOR       Y7, Y6, Y6
 	VPERM2I128 $0x01, Y6, Y6, Y7
 	VPMINUD    Y7, Y6, Y6
@@ -423,15 +579,17 @@ next:
 	VPMINUD    Y7, Y6, Y6
 	VPSHUFD    $0xb1, Y6, Y7
 	VPMINUD    Y7, Y6, Y6
-	VMOVD      X6, BX
-	ANDQ       $+7, BX
-	MOVL       384(DX)(BX*4), DX
-	TESTQ      $+1, DX
-	JEQ        next
+	VMOVD      X6, SI
+	MOVQ       SI, R8
+	ANDQ       $+7, R8
+	MOVQ       R9, SI
+	ORQ        R8, SI
+	JMP        next
 
 done:
-	MOVL       DX, (AX)
-	MOVL       (AX), AX
+	MOVL       SI, 24(AX)
+	MOVL       R9, 28(AX)
+	MOVL       28(AX), AX
 	ANDQ       $-8, AX
 	IMUL3Q     $+56, AX, AX
 	ADDQ       CX, AX

@@ -60,14 +60,52 @@ TEXT ·place2F32(SB), NOSPLIT, $0-24
 	VLD1R (R4), [V8.S4]
 	ADD $12, R3, R3
 	VLD1R (R3), [V9.S4]
-	MOVWU 0(R1), R3
-	TBNZ $0, R3, done
+	MOVD 0(R1), R3
+	MOVWU 32(R1), R4
+	MOVWU 24(R1), R5
+	AND $-8, R5, R6
+	MADD R0, R2, R6, R6
+	AND $7, R5, R7
 
 next:
-	AND $-8, R3, R3
-	MADD R0, R2, R3, R3
-	FMOVQ 0(R3), F10
-	FMOVQ 64(R3), F11
+	ADD R7<<2, R6, R8
+	MOVWU 128(R8), R8
+	CBZ R3, entered
+	ADD R7<<2, R6, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6eaae4cb // fcmgt v11.4s, v6.4s, v10.4s
+	WORD $0x6e661d4b // bsl v11.16b, v10.16b, v6.16b
+	FMOVS F11, 0(R9)
+	ADD $32, R9, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
+	FMOVS F11, 32(R9)
+	ADD $64, R9, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6ea8e54b // fcmgt v11.4s, v10.4s, v8.4s
+	WORD $0x6e681d4b // bsl v11.16b, v10.16b, v8.16b
+	FMOVS F11, 64(R9)
+	ADD $96, R9, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6ea9e54b // fcmgt v11.4s, v10.4s, v9.4s
+	WORD $0x6e691d4b // bsl v11.16b, v10.16b, v9.16b
+	FMOVS F11, 96(R9)
+	ADD R7<<2, R6, R6
+	MOVWU 160(R6), R7
+	ORR R4, R7, R7
+	MOVW R7, 160(R6)
+	LSR $3, R8, R6
+	MOVWU (R3)(R6<<2), R7
+	ADD $1, R7, R7
+	MOVW R7, (R3)(R6<<2)
+
+entered:
+	TBNZ $0, R8, done
+	AND $-8, R8, R5
+	MADD R0, R2, R5, R6
+	FMOVQ 0(R6), F10
+	FMOVQ 64(R6), F11
 	WORD $0x4eaad56c // fsub v12.4s, v11.4s, v10.4s
 	WORD $0x6eace40d // fcmgt v13.4s, v0.4s, v12.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
@@ -78,8 +116,8 @@ next:
 	WORD $0x6ea1e54b // fcmgt v11.4s, v10.4s, v1.4s
 	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
 	WORD $0x4e2bd5aa // fadd v10.4s, v13.4s, v11.4s
-	FMOVQ 16(R3), F11
-	FMOVQ 80(R3), F13
+	FMOVQ 16(R6), F11
+	FMOVQ 80(R6), F13
 	WORD $0x4eabd5ae // fsub v14.4s, v13.4s, v11.4s
 	WORD $0x6eaee40f // fcmgt v15.4s, v0.4s, v14.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
@@ -90,8 +128,8 @@ next:
 	WORD $0x6ea1e56d // fcmgt v13.4s, v11.4s, v1.4s
 	WORD $0x6e611d6d // bsl v13.16b, v11.16b, v1.16b
 	WORD $0x4e2dd5eb // fadd v11.4s, v15.4s, v13.4s
-	FMOVQ 32(R3), F13
-	FMOVQ 96(R3), F15
+	FMOVQ 32(R6), F13
+	FMOVQ 96(R6), F15
 	WORD $0x4eadd5f0 // fsub v16.4s, v15.4s, v13.4s
 	WORD $0x6eb0e411 // fcmgt v17.4s, v0.4s, v16.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
@@ -104,8 +142,8 @@ next:
 	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
 	WORD $0x4e2fd60d // fadd v13.4s, v16.4s, v15.4s
 	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
-	FMOVQ 48(R3), F13
-	FMOVQ 112(R3), F15
+	FMOVQ 48(R6), F13
+	FMOVQ 112(R6), F15
 	WORD $0x4eadd5f0 // fsub v16.4s, v15.4s, v13.4s
 	WORD $0x6eb0e411 // fcmgt v17.4s, v0.4s, v16.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
@@ -122,9 +160,9 @@ next:
 	WORD $0x6e22ddcf // fmul v15.4s, v14.4s, v2.4s
 	WORD $0x4e2dd54d // fadd v13.4s, v10.4s, v13.4s
 	WORD $0x4e2fd56f // fadd v15.4s, v11.4s, v15.4s
-	FMOVQ 160(R3), F16
+	FMOVQ 160(R6), F16
 	WORD $0x6ea18e10 // cmeq v16.4s, v16.4s, v1.4s
-	FMOVQ 176(R3), F17
+	FMOVQ 176(R6), F17
 	WORD $0x6ea18e31 // cmeq v17.4s, v17.4s, v1.4s
 	WORD $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
 	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
@@ -138,16 +176,16 @@ next:
 	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
 	WORD $0x6eb1a94a // uminv s10, v10.4s
-	WORD $0x1e260144 // fmov w4, s10
+	WORD $0x1e260145 // fmov w5, s10
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	AND $7, R4, R4
-	ADD R4<<2, R3, R3
-	MOVWU 128(R3), R3
-	TBZ $0, R3, next
+	AND $7, R5, R7
+	ORR R7, R8, R5
+	B next
 
 done:
-	MOVW R3, 0(R1)
-	MOVWU 0(R1), R1
+	MOVW R5, 24(R1)
+	MOVW R8, 28(R1)
+	MOVWU 28(R1), R1
 	AND $-8, R1, R1
 	MADD R0, R2, R1, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -182,14 +220,62 @@ TEXT ·place3F32(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V10.S4]
 	ADD $20, R2, R2
 	VLD1R (R2), [V11.S4]
-	MOVWU 0(R0), R2
-	TBNZ $0, R2, done
+	MOVD 0(R0), R2
+	MOVWU 32(R0), R3
+	MOVWU 24(R0), R4
+	AND $-8, R4, R5
+	ADD R5<<5, R1, R5
+	AND $7, R4, R6
 
 next:
-	AND $-8, R2, R2
-	ADD R2<<5, R1, R2
-	FMOVQ 0(R2), F12
-	FMOVQ 96(R2), F13
+	ADD R6<<2, R5, R7
+	MOVWU 192(R7), R7
+	CBZ R2, entered
+	ADD R6<<2, R5, R8
+	VLD1R (R8), [V12.S4]
+	WORD $0x6eace4cd // fcmgt v13.4s, v6.4s, v12.4s
+	WORD $0x6e661d8d // bsl v13.16b, v12.16b, v6.16b
+	FMOVS F13, 0(R8)
+	ADD $32, R8, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x6eace4ed // fcmgt v13.4s, v7.4s, v12.4s
+	WORD $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
+	FMOVS F13, 32(R8)
+	ADD $64, R8, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x6eace50d // fcmgt v13.4s, v8.4s, v12.4s
+	WORD $0x6e681d8d // bsl v13.16b, v12.16b, v8.16b
+	FMOVS F13, 64(R8)
+	ADD $96, R8, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x6ea9e58d // fcmgt v13.4s, v12.4s, v9.4s
+	WORD $0x6e691d8d // bsl v13.16b, v12.16b, v9.16b
+	FMOVS F13, 96(R8)
+	ADD $128, R8, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x6eaae58d // fcmgt v13.4s, v12.4s, v10.4s
+	WORD $0x6e6a1d8d // bsl v13.16b, v12.16b, v10.16b
+	FMOVS F13, 128(R8)
+	ADD $160, R8, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x6eabe58d // fcmgt v13.4s, v12.4s, v11.4s
+	WORD $0x6e6b1d8d // bsl v13.16b, v12.16b, v11.16b
+	FMOVS F13, 160(R8)
+	ADD R6<<2, R5, R5
+	MOVWU 224(R5), R6
+	ORR R3, R6, R6
+	MOVW R6, 224(R5)
+	LSR $3, R7, R5
+	MOVWU (R2)(R5<<2), R6
+	ADD $1, R6, R6
+	MOVW R6, (R2)(R5<<2)
+
+entered:
+	TBNZ $0, R7, done
+	AND $-8, R7, R4
+	ADD R4<<5, R1, R5
+	FMOVQ 0(R5), F12
+	FMOVQ 96(R5), F13
 	WORD $0x4eacd5ae // fsub v14.4s, v13.4s, v12.4s
 	WORD $0x6eaee40f // fcmgt v15.4s, v0.4s, v14.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
@@ -200,8 +286,8 @@ next:
 	WORD $0x6ea1e58d // fcmgt v13.4s, v12.4s, v1.4s
 	WORD $0x6e611d8d // bsl v13.16b, v12.16b, v1.16b
 	WORD $0x4e2dd5ec // fadd v12.4s, v15.4s, v13.4s
-	FMOVQ 16(R2), F13
-	FMOVQ 112(R2), F15
+	FMOVQ 16(R5), F13
+	FMOVQ 112(R5), F15
 	WORD $0x4eadd5f0 // fsub v16.4s, v15.4s, v13.4s
 	WORD $0x6eb0e411 // fcmgt v17.4s, v0.4s, v16.4s
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
@@ -212,8 +298,8 @@ next:
 	WORD $0x6ea1e5af // fcmgt v15.4s, v13.4s, v1.4s
 	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
 	WORD $0x4e2fd62d // fadd v13.4s, v17.4s, v15.4s
-	FMOVQ 32(R2), F15
-	FMOVQ 128(R2), F17
+	FMOVQ 32(R5), F15
+	FMOVQ 128(R5), F17
 	WORD $0x4eafd632 // fsub v18.4s, v17.4s, v15.4s
 	WORD $0x6eb2e413 // fcmgt v19.4s, v0.4s, v18.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -226,8 +312,8 @@ next:
 	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
 	WORD $0x4e31d64f // fadd v15.4s, v18.4s, v17.4s
 	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
-	FMOVQ 48(R2), F15
-	FMOVQ 144(R2), F17
+	FMOVQ 48(R5), F15
+	FMOVQ 144(R5), F17
 	WORD $0x4eafd632 // fsub v18.4s, v17.4s, v15.4s
 	WORD $0x6eb2e413 // fcmgt v19.4s, v0.4s, v18.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -240,8 +326,8 @@ next:
 	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
 	WORD $0x4e31d64f // fadd v15.4s, v18.4s, v17.4s
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	FMOVQ 64(R2), F15
-	FMOVQ 160(R2), F17
+	FMOVQ 64(R5), F15
+	FMOVQ 160(R5), F17
 	WORD $0x4eafd632 // fsub v18.4s, v17.4s, v15.4s
 	WORD $0x6eb2e413 // fcmgt v19.4s, v0.4s, v18.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -254,8 +340,8 @@ next:
 	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
 	WORD $0x4e31d64f // fadd v15.4s, v18.4s, v17.4s
 	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
-	FMOVQ 80(R2), F15
-	FMOVQ 176(R2), F17
+	FMOVQ 80(R5), F15
+	FMOVQ 176(R5), F17
 	WORD $0x4eafd632 // fsub v18.4s, v17.4s, v15.4s
 	WORD $0x6eb2e413 // fcmgt v19.4s, v0.4s, v18.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -272,9 +358,9 @@ next:
 	WORD $0x6e22de11 // fmul v17.4s, v16.4s, v2.4s
 	WORD $0x4e2fd58f // fadd v15.4s, v12.4s, v15.4s
 	WORD $0x4e31d5b1 // fadd v17.4s, v13.4s, v17.4s
-	FMOVQ 224(R2), F18
+	FMOVQ 224(R5), F18
 	WORD $0x6ea18e52 // cmeq v18.4s, v18.4s, v1.4s
-	FMOVQ 240(R2), F19
+	FMOVQ 240(R5), F19
 	WORD $0x6ea18e73 // cmeq v19.4s, v19.4s, v1.4s
 	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
 	WORD $0x4e2dd60d // fadd v13.4s, v16.4s, v13.4s
@@ -288,16 +374,16 @@ next:
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
 	WORD $0x6ead6d8c // umin v12.4s, v12.4s, v13.4s
 	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e260183 // fmov w3, s12
+	WORD $0x1e260184 // fmov w4, s12
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	AND $7, R3, R3
-	ADD R3<<2, R2, R2
-	MOVWU 192(R2), R2
-	TBZ $0, R2, next
+	AND $7, R4, R6
+	ORR R6, R7, R4
+	B next
 
 done:
-	MOVW R2, 0(R0)
-	MOVWU 0(R0), R0
+	MOVW R4, 24(R0)
+	MOVW R7, 28(R0)
+	MOVWU 28(R0), R0
 	AND $-8, R0, R0
 	ADD R0<<5, R1, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -330,14 +416,52 @@ TEXT ·place2F64(SB), NOSPLIT, $0-24
 	VLD1R (R4), [V8.D2]
 	ADD $24, R3, R3
 	VLD1R (R3), [V9.D2]
-	MOVWU 0(R1), R3
-	TBNZ $0, R3, done
+	MOVD 0(R1), R3
+	MOVWU 32(R1), R4
+	MOVWU 24(R1), R5
+	AND $-8, R5, R6
+	MADD R0, R2, R6, R6
+	AND $7, R5, R7
 
 next:
-	AND $-8, R3, R3
-	MADD R0, R2, R3, R3
-	FMOVQ 0(R3), F10
-	FMOVQ 128(R3), F11
+	ADD R7<<2, R6, R8
+	MOVWU 256(R8), R8
+	CBZ R3, entered
+	ADD R7<<3, R6, R9
+	VLD1R (R9), [V10.D2]
+	WORD $0x6eeae4cb // fcmgt v11.2d, v6.2d, v10.2d
+	WORD $0x6e661d4b // bsl v11.16b, v10.16b, v6.16b
+	FMOVD F11, 0(R9)
+	ADD $64, R9, R10
+	VLD1R (R10), [V10.D2]
+	WORD $0x6eeae4eb // fcmgt v11.2d, v7.2d, v10.2d
+	WORD $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
+	FMOVD F11, 64(R9)
+	ADD $128, R9, R10
+	VLD1R (R10), [V10.D2]
+	WORD $0x6ee8e54b // fcmgt v11.2d, v10.2d, v8.2d
+	WORD $0x6e681d4b // bsl v11.16b, v10.16b, v8.16b
+	FMOVD F11, 128(R9)
+	ADD $192, R9, R10
+	VLD1R (R10), [V10.D2]
+	WORD $0x6ee9e54b // fcmgt v11.2d, v10.2d, v9.2d
+	WORD $0x6e691d4b // bsl v11.16b, v10.16b, v9.16b
+	FMOVD F11, 192(R9)
+	ADD R7<<2, R6, R6
+	MOVWU 288(R6), R7
+	ORR R4, R7, R7
+	MOVW R7, 288(R6)
+	LSR $3, R8, R6
+	MOVWU (R3)(R6<<2), R7
+	ADD $1, R7, R7
+	MOVW R7, (R3)(R6<<2)
+
+entered:
+	TBNZ $0, R8, done
+	AND $-8, R8, R5
+	MADD R0, R2, R5, R6
+	FMOVQ 0(R6), F10
+	FMOVQ 128(R6), F11
 	WORD $0x4eead56c // fsub v12.2d, v11.2d, v10.2d
 	WORD $0x6eece40d // fcmgt v13.2d, v0.2d, v12.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
@@ -348,8 +472,8 @@ next:
 	WORD $0x6ee1e54b // fcmgt v11.2d, v10.2d, v1.2d
 	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
 	WORD $0x4e6bd5aa // fadd v10.2d, v13.2d, v11.2d
-	FMOVQ 16(R3), F11
-	FMOVQ 144(R3), F13
+	FMOVQ 16(R6), F11
+	FMOVQ 144(R6), F13
 	WORD $0x4eebd5ae // fsub v14.2d, v13.2d, v11.2d
 	WORD $0x6eeee40f // fcmgt v15.2d, v0.2d, v14.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
@@ -360,8 +484,8 @@ next:
 	WORD $0x6ee1e56d // fcmgt v13.2d, v11.2d, v1.2d
 	WORD $0x6e611d6d // bsl v13.16b, v11.16b, v1.16b
 	WORD $0x4e6dd5eb // fadd v11.2d, v15.2d, v13.2d
-	FMOVQ 32(R3), F13
-	FMOVQ 160(R3), F15
+	FMOVQ 32(R6), F13
+	FMOVQ 160(R6), F15
 	WORD $0x4eedd5f0 // fsub v16.2d, v15.2d, v13.2d
 	WORD $0x6ef0e411 // fcmgt v17.2d, v0.2d, v16.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
@@ -372,8 +496,8 @@ next:
 	WORD $0x6ee1e5af // fcmgt v15.2d, v13.2d, v1.2d
 	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
 	WORD $0x4e6fd62d // fadd v13.2d, v17.2d, v15.2d
-	FMOVQ 48(R3), F15
-	FMOVQ 176(R3), F17
+	FMOVQ 48(R6), F15
+	FMOVQ 176(R6), F17
 	WORD $0x4eefd632 // fsub v18.2d, v17.2d, v15.2d
 	WORD $0x6ef2e413 // fcmgt v19.2d, v0.2d, v18.2d
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -384,8 +508,8 @@ next:
 	WORD $0x6ee1e5f1 // fcmgt v17.2d, v15.2d, v1.2d
 	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
 	WORD $0x4e71d66f // fadd v15.2d, v19.2d, v17.2d
-	FMOVQ 64(R3), F17
-	FMOVQ 192(R3), F19
+	FMOVQ 64(R6), F17
+	FMOVQ 192(R6), F19
 	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
 	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -398,8 +522,8 @@ next:
 	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
 	WORD $0x4e73d691 // fadd v17.2d, v20.2d, v19.2d
 	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
-	FMOVQ 80(R3), F17
-	FMOVQ 208(R3), F19
+	FMOVQ 80(R6), F17
+	FMOVQ 208(R6), F19
 	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
 	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -412,8 +536,8 @@ next:
 	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
 	WORD $0x4e73d691 // fadd v17.2d, v20.2d, v19.2d
 	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	FMOVQ 96(R3), F17
-	FMOVQ 224(R3), F19
+	FMOVQ 96(R6), F17
+	FMOVQ 224(R6), F19
 	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
 	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -426,8 +550,8 @@ next:
 	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
 	WORD $0x4e73d691 // fadd v17.2d, v20.2d, v19.2d
 	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
-	FMOVQ 112(R3), F17
-	FMOVQ 240(R3), F19
+	FMOVQ 112(R6), F17
+	FMOVQ 240(R6), F19
 	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
 	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -448,38 +572,38 @@ next:
 	WORD $0x4e73d573 // fadd v19.2d, v11.2d, v19.2d
 	WORD $0x4e74d5b4 // fadd v20.2d, v13.2d, v20.2d
 	WORD $0x4e75d5f5 // fadd v21.2d, v15.2d, v21.2d
-	WORD $0x4e935a31 // uzp2 v17.4s, v17.4s, v19.4s
-	WORD $0x4e955a93 // uzp2 v19.4s, v20.4s, v21.4s
-	FMOVQ 288(R3), F20
-	WORD $0x6ea18e94 // cmeq v20.4s, v20.4s, v1.4s
-	FMOVQ 304(R3), F21
-	WORD $0x6ea18eb5 // cmeq v21.4s, v21.4s, v1.4s
+	FMOVQ 288(R6), F22
+	WORD $0x6ea18ed6 // cmeq v22.4s, v22.4s, v1.4s
+	FMOVQ 304(R6), F23
+	WORD $0x6ea18ef7 // cmeq v23.4s, v23.4s, v1.4s
 	WORD $0x4e6ad58a // fadd v10.2d, v12.2d, v10.2d
 	WORD $0x4e6bd5cb // fadd v11.2d, v14.2d, v11.2d
 	WORD $0x4e6dd60c // fadd v12.2d, v16.2d, v13.2d
 	WORD $0x4e6fd64d // fadd v13.2d, v18.2d, v15.2d
-	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
-	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	WORD $0x4eaa862a // add v10.4s, v17.4s, v10.4s
 	WORD $0x4eab866b // add v11.4s, v19.4s, v11.4s
+	WORD $0x4eac868c // add v12.4s, v20.4s, v12.4s
+	WORD $0x4ead86ad // add v13.4s, v21.4s, v13.4s
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
 	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
 	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0x4ea41e8c // orr v12.16b, v20.16b, v4.16b
-	WORD $0x4ea51ead // orr v13.16b, v21.16b, v5.16b
+	WORD $0x4ea41ecc // orr v12.16b, v22.16b, v4.16b
+	WORD $0x4ea51eed // orr v13.16b, v23.16b, v5.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
 	WORD $0x6eb1a94a // uminv s10, v10.4s
-	WORD $0x1e260144 // fmov w4, s10
+	WORD $0x1e260145 // fmov w5, s10
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	AND $7, R4, R4
-	ADD R4<<2, R3, R3
-	MOVWU 256(R3), R3
-	TBZ $0, R3, next
+	AND $7, R5, R7
+	ORR R7, R8, R5
+	B next
 
 done:
-	MOVW R3, 0(R1)
-	MOVWU 0(R1), R1
+	MOVW R5, 24(R1)
+	MOVW R8, 28(R1)
+	MOVWU 28(R1), R1
 	AND $-8, R1, R1
 	MADD R0, R2, R1, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -517,14 +641,62 @@ TEXT ·place3F64(SB), NOSPLIT, $0-24
 	VLD1R (R4), [V10.D2]
 	ADD $40, R3, R3
 	VLD1R (R3), [V11.D2]
-	MOVWU 0(R1), R3
-	TBNZ $0, R3, done
+	MOVD 0(R1), R3
+	MOVWU 32(R1), R4
+	MOVWU 24(R1), R5
+	AND $-8, R5, R6
+	MADD R0, R2, R6, R6
+	AND $7, R5, R7
 
 next:
-	AND $-8, R3, R3
-	MADD R0, R2, R3, R3
-	FMOVQ 0(R3), F12
-	FMOVQ 192(R3), F13
+	ADD R7<<2, R6, R8
+	MOVWU 384(R8), R8
+	CBZ R3, entered
+	ADD R7<<3, R6, R9
+	VLD1R (R9), [V12.D2]
+	WORD $0x6eece4cd // fcmgt v13.2d, v6.2d, v12.2d
+	WORD $0x6e661d8d // bsl v13.16b, v12.16b, v6.16b
+	FMOVD F13, 0(R9)
+	ADD $64, R9, R10
+	VLD1R (R10), [V12.D2]
+	WORD $0x6eece4ed // fcmgt v13.2d, v7.2d, v12.2d
+	WORD $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
+	FMOVD F13, 64(R9)
+	ADD $128, R9, R10
+	VLD1R (R10), [V12.D2]
+	WORD $0x6eece50d // fcmgt v13.2d, v8.2d, v12.2d
+	WORD $0x6e681d8d // bsl v13.16b, v12.16b, v8.16b
+	FMOVD F13, 128(R9)
+	ADD $192, R9, R10
+	VLD1R (R10), [V12.D2]
+	WORD $0x6ee9e58d // fcmgt v13.2d, v12.2d, v9.2d
+	WORD $0x6e691d8d // bsl v13.16b, v12.16b, v9.16b
+	FMOVD F13, 192(R9)
+	ADD $256, R9, R10
+	VLD1R (R10), [V12.D2]
+	WORD $0x6eeae58d // fcmgt v13.2d, v12.2d, v10.2d
+	WORD $0x6e6a1d8d // bsl v13.16b, v12.16b, v10.16b
+	FMOVD F13, 256(R9)
+	ADD $320, R9, R10
+	VLD1R (R10), [V12.D2]
+	WORD $0x6eebe58d // fcmgt v13.2d, v12.2d, v11.2d
+	WORD $0x6e6b1d8d // bsl v13.16b, v12.16b, v11.16b
+	FMOVD F13, 320(R9)
+	ADD R7<<2, R6, R6
+	MOVWU 416(R6), R7
+	ORR R4, R7, R7
+	MOVW R7, 416(R6)
+	LSR $3, R8, R6
+	MOVWU (R3)(R6<<2), R7
+	ADD $1, R7, R7
+	MOVW R7, (R3)(R6<<2)
+
+entered:
+	TBNZ $0, R8, done
+	AND $-8, R8, R5
+	MADD R0, R2, R5, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 192(R6), F13
 	WORD $0x4eecd5ae // fsub v14.2d, v13.2d, v12.2d
 	WORD $0x6eeee40f // fcmgt v15.2d, v0.2d, v14.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
@@ -535,8 +707,8 @@ next:
 	WORD $0x6ee1e58d // fcmgt v13.2d, v12.2d, v1.2d
 	WORD $0x6e611d8d // bsl v13.16b, v12.16b, v1.16b
 	WORD $0x4e6dd5ec // fadd v12.2d, v15.2d, v13.2d
-	FMOVQ 16(R3), F13
-	FMOVQ 208(R3), F15
+	FMOVQ 16(R6), F13
+	FMOVQ 208(R6), F15
 	WORD $0x4eedd5f0 // fsub v16.2d, v15.2d, v13.2d
 	WORD $0x6ef0e411 // fcmgt v17.2d, v0.2d, v16.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
@@ -547,8 +719,8 @@ next:
 	WORD $0x6ee1e5af // fcmgt v15.2d, v13.2d, v1.2d
 	WORD $0x6e611daf // bsl v15.16b, v13.16b, v1.16b
 	WORD $0x4e6fd62d // fadd v13.2d, v17.2d, v15.2d
-	FMOVQ 32(R3), F15
-	FMOVQ 224(R3), F17
+	FMOVQ 32(R6), F15
+	FMOVQ 224(R6), F17
 	WORD $0x4eefd632 // fsub v18.2d, v17.2d, v15.2d
 	WORD $0x6ef2e413 // fcmgt v19.2d, v0.2d, v18.2d
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
@@ -559,8 +731,8 @@ next:
 	WORD $0x6ee1e5f1 // fcmgt v17.2d, v15.2d, v1.2d
 	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
 	WORD $0x4e71d66f // fadd v15.2d, v19.2d, v17.2d
-	FMOVQ 48(R3), F17
-	FMOVQ 240(R3), F19
+	FMOVQ 48(R6), F17
+	FMOVQ 240(R6), F19
 	WORD $0x4ef1d674 // fsub v20.2d, v19.2d, v17.2d
 	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
@@ -571,8 +743,8 @@ next:
 	WORD $0x6ee1e633 // fcmgt v19.2d, v17.2d, v1.2d
 	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
 	WORD $0x4e73d6b1 // fadd v17.2d, v21.2d, v19.2d
-	FMOVQ 64(R3), F19
-	FMOVQ 256(R3), F21
+	FMOVQ 64(R6), F19
+	FMOVQ 256(R6), F21
 	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
 	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -585,8 +757,8 @@ next:
 	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
 	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
 	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
-	FMOVQ 80(R3), F19
-	FMOVQ 272(R3), F21
+	FMOVQ 80(R6), F19
+	FMOVQ 272(R6), F21
 	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
 	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -599,8 +771,8 @@ next:
 	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
 	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
 	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
-	FMOVQ 96(R3), F19
-	FMOVQ 288(R3), F21
+	FMOVQ 96(R6), F19
+	FMOVQ 288(R6), F21
 	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
 	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -613,8 +785,8 @@ next:
 	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
 	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	FMOVQ 112(R3), F19
-	FMOVQ 304(R3), F21
+	FMOVQ 112(R6), F19
+	FMOVQ 304(R6), F21
 	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
 	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -627,8 +799,8 @@ next:
 	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
 	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
 	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	FMOVQ 128(R3), F19
-	FMOVQ 320(R3), F21
+	FMOVQ 128(R6), F19
+	FMOVQ 320(R6), F21
 	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
 	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -641,8 +813,8 @@ next:
 	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
 	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
 	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
-	FMOVQ 144(R3), F19
-	FMOVQ 336(R3), F21
+	FMOVQ 144(R6), F19
+	FMOVQ 336(R6), F21
 	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
 	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -655,8 +827,8 @@ next:
 	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
 	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
 	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
-	FMOVQ 160(R3), F19
-	FMOVQ 352(R3), F21
+	FMOVQ 160(R6), F19
+	FMOVQ 352(R6), F21
 	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
 	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -669,8 +841,8 @@ next:
 	WORD $0x6e611e75 // bsl v21.16b, v19.16b, v1.16b
 	WORD $0x4e75d6d3 // fadd v19.2d, v22.2d, v21.2d
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	FMOVQ 176(R3), F19
-	FMOVQ 368(R3), F21
+	FMOVQ 176(R6), F19
+	FMOVQ 368(R6), F21
 	WORD $0x4ef3d6b6 // fsub v22.2d, v21.2d, v19.2d
 	WORD $0x6ef6e417 // fcmgt v23.2d, v0.2d, v22.2d
 	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
@@ -691,38 +863,38 @@ next:
 	WORD $0x4e75d5b5 // fadd v21.2d, v13.2d, v21.2d
 	WORD $0x4e76d5f6 // fadd v22.2d, v15.2d, v22.2d
 	WORD $0x4e77d637 // fadd v23.2d, v17.2d, v23.2d
-	WORD $0x4e955a73 // uzp2 v19.4s, v19.4s, v21.4s
-	WORD $0x4e975ad5 // uzp2 v21.4s, v22.4s, v23.4s
-	FMOVQ 416(R3), F22
-	WORD $0x6ea18ed6 // cmeq v22.4s, v22.4s, v1.4s
-	FMOVQ 432(R3), F23
-	WORD $0x6ea18ef7 // cmeq v23.4s, v23.4s, v1.4s
+	FMOVQ 416(R6), F24
+	WORD $0x6ea18f18 // cmeq v24.4s, v24.4s, v1.4s
+	FMOVQ 432(R6), F25
+	WORD $0x6ea18f39 // cmeq v25.4s, v25.4s, v1.4s
 	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
 	WORD $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
 	WORD $0x4e6fd64e // fadd v14.2d, v18.2d, v15.2d
 	WORD $0x4e71d68f // fadd v15.2d, v20.2d, v17.2d
-	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
-	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
 	WORD $0x4eac866c // add v12.4s, v19.4s, v12.4s
 	WORD $0x4ead86ad // add v13.4s, v21.4s, v13.4s
+	WORD $0x4eae86ce // add v14.4s, v22.4s, v14.4s
+	WORD $0x4eaf86ef // add v15.4s, v23.4s, v15.4s
+	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
+	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
 	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
 	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4ea41ece // orr v14.16b, v22.16b, v4.16b
-	WORD $0x4ea51eef // orr v15.16b, v23.16b, v5.16b
+	WORD $0x4ea41f0e // orr v14.16b, v24.16b, v4.16b
+	WORD $0x4ea51f2f // orr v15.16b, v25.16b, v5.16b
 	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
 	WORD $0x6ead6d8c // umin v12.4s, v12.4s, v13.4s
 	WORD $0x6eb1a98c // uminv s12, v12.4s
-	WORD $0x1e260184 // fmov w4, s12
+	WORD $0x1e260185 // fmov w5, s12
 	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	AND $7, R4, R4
-	ADD R4<<2, R3, R3
-	MOVWU 384(R3), R3
-	TBZ $0, R3, next
+	AND $7, R5, R7
+	ORR R7, R8, R5
+	B next
 
 done:
-	MOVW R3, 0(R1)
-	MOVWU 0(R1), R1
+	MOVW R5, 24(R1)
+	MOVW R8, 28(R1)
+	MOVWU 28(R1), R1
 	AND $-8, R1, R1
 	MADD R0, R2, R1, R0
 	PRFM 0(R0), PLDL1KEEP

@@ -5,49 +5,51 @@
 #include "textflag.h"
 
 // func scanBox2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanBox2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS 16(CX), Y0
-	VBROADCASTSS 20(CX), Y1
-	VBROADCASTSS 24(CX), Y2
-	VBROADCASTSS 28(CX), Y3
-	VBROADCASTSS (CX), Y4
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS 16(DX), Y0
+	VBROADCASTSS 20(DX), Y1
+	VBROADCASTSS 24(DX), Y2
+	VBROADCASTSS 28(DX), Y3
+	VBROADCASTSS (DX), Y4
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), DI
+	MOVBLZX      16(AX), R8
+	MOVQ         144(CX), CX
+	CMPQ         R8, $+0
+	CMOVQNE      CX, R8
 	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         24(AX), SI
-	MOVQ         48(AX), DI
-	MOVQ         56(AX), R8
-	MOVQ         64(AX), R9
-	MOVQ         72(AX), R10
-	CMPQ         R10, $+0
+	MOVQ         24(AX), R9
+	CMPQ         R9, $+0
 	JEQ          bits
-	CMPQ         DI, $+0
+	CMPQ         R8, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VCMPPS    $0x1d, (CX)(R8*4), Y2, Y5
-	VCMPPS    $0x12, (BX)(R8*4), Y0, Y6
+	VCMPPS    $0x1d, (DX)(CX*4), Y2, Y5
+	VCMPPS    $0x12, (SI)(CX*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, (DX)(R8*4), Y3, Y6
-	VCMPPS    $0x12, (SI)(R8*4), Y1, Y7
+	VCMPPS    $0x1d, (BX)(CX*4), Y3, Y6
+	VCMPPS    $0x12, (DI)(CX*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
-	VPAND     (DI)(R8*4), Y4, Y6
+	VPAND     (R8)(CX*4), Y4, Y6
 	VPCMPEQD  fill0<>+0(SB), Y6, Y6
 	VPANDN    Y5, Y6, Y5
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y6
 	VBLENDVPS Y5, fill0<>+0(SB), Y6, Y5
-	VMOVUPS   Y5, (R10)
-	ADDQ      $+32, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y5, (R9)
+	ADDQ      $+32, R9
+	ADDQ      $+8, CX
 
 check2:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -55,125 +57,131 @@ allCategories:
 	JMP check4
 
 scan3:
-	VCMPPS    $0x1d, (CX)(R8*4), Y2, Y4
-	VCMPPS    $0x12, (BX)(R8*4), Y0, Y5
+	VCMPPS    $0x1d, (DX)(CX*4), Y2, Y4
+	VCMPPS    $0x12, (SI)(CX*4), Y0, Y5
 	VPAND     Y5, Y4, Y4
-	VCMPPS    $0x1d, (DX)(R8*4), Y3, Y5
-	VCMPPS    $0x12, (SI)(R8*4), Y1, Y6
+	VCMPPS    $0x1d, (BX)(CX*4), Y3, Y5
+	VCMPPS    $0x12, (DI)(CX*4), Y1, Y6
 	VPAND     Y6, Y5, Y5
 	VPAND     Y5, Y4, Y4
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y5
 	VBLENDVPS Y4, fill0<>+0(SB), Y5, Y4
-	VMOVUPS   Y4, (R10)
-	ADDQ      $+32, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y4, (R9)
+	ADDQ      $+32, R9
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R10
-	ADDQ $+24, R8
+	MOVQ 48(AX), R9
+	MOVQ 72(AX), R10
+	ADDQ $+24, CX
 	JMP  check6
 
 scan5:
-	VCMPPS    $0x1d, -96(CX)(R8*4), Y2, Y5
-	VCMPPS    $0x12, -96(BX)(R8*4), Y0, Y6
+	VCMPPS    $0x1d, -96(DX)(CX*4), Y2, Y5
+	VCMPPS    $0x12, -96(SI)(CX*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, -96(DX)(R8*4), Y3, Y6
-	VCMPPS    $0x12, -96(SI)(R8*4), Y1, Y7
-	VPAND     Y7, Y6, Y6
-	VPAND     Y6, Y5, Y5
-	VMOVMSKPS Y5, AX
-	VCMPPS    $0x1d, -64(CX)(R8*4), Y2, Y5
-	VCMPPS    $0x12, -64(BX)(R8*4), Y0, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, -64(DX)(R8*4), Y3, Y6
-	VCMPPS    $0x12, -64(SI)(R8*4), Y1, Y7
+	VCMPPS    $0x1d, -96(BX)(CX*4), Y3, Y6
+	VCMPPS    $0x12, -96(DI)(CX*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
 	VMOVMSKPS Y5, R11
-	SHLQ      $0x08, R11
-	ORQ       R11, AX
-	VCMPPS    $0x1d, -32(CX)(R8*4), Y2, Y5
-	VCMPPS    $0x12, -32(BX)(R8*4), Y0, Y6
+	VCMPPS    $0x1d, -64(DX)(CX*4), Y2, Y5
+	VCMPPS    $0x12, -64(SI)(CX*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, -32(DX)(R8*4), Y3, Y6
-	VCMPPS    $0x12, -32(SI)(R8*4), Y1, Y7
+	VCMPPS    $0x1d, -64(BX)(CX*4), Y3, Y6
+	VCMPPS    $0x12, -64(DI)(CX*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
-	VMOVMSKPS Y5, R11
-	SHLQ      $0x10, R11
-	ORQ       R11, AX
-	VCMPPS    $0x1d, (CX)(R8*4), Y2, Y5
-	VCMPPS    $0x12, (BX)(R8*4), Y0, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, (DX)(R8*4), Y3, Y6
-	VCMPPS    $0x12, (SI)(R8*4), Y1, Y7
-	VPAND     Y7, Y6, Y6
-	VPAND     Y6, Y5, Y5
-	VMOVMSKPS Y5, R11
-	SHLQ      $0x18, R11
-	ORQ       R11, AX
-	CMPQ      DI, $+0
-	JEQ       store7
-	VPAND     -96(DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R11
-	VPAND     -64(DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R12
 	SHLQ      $0x08, R12
 	ORQ       R12, R11
-	VPAND     -32(DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VCMPPS    $0x1d, -32(DX)(CX*4), Y2, Y5
+	VCMPPS    $0x12, -32(SI)(CX*4), Y0, Y6
+	VPAND     Y6, Y5, Y5
+	VCMPPS    $0x1d, -32(BX)(CX*4), Y3, Y6
+	VCMPPS    $0x12, -32(DI)(CX*4), Y1, Y7
+	VPAND     Y7, Y6, Y6
+	VPAND     Y6, Y5, Y5
 	VMOVMSKPS Y5, R12
 	SHLQ      $0x10, R12
 	ORQ       R12, R11
-	VPAND     (DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VCMPPS    $0x1d, (DX)(CX*4), Y2, Y5
+	VCMPPS    $0x12, (SI)(CX*4), Y0, Y6
+	VPAND     Y6, Y5, Y5
+	VCMPPS    $0x1d, (BX)(CX*4), Y3, Y6
+	VCMPPS    $0x12, (DI)(CX*4), Y1, Y7
+	VPAND     Y7, Y6, Y6
+	VPAND     Y6, Y5, Y5
 	VMOVMSKPS Y5, R12
 	SHLQ      $0x18, R12
 	ORQ       R12, R11
-	ANDNQ     AX, R11, AX
+	CMPQ      R8, $+0
+	JEQ       store7
+	VPAND     -96(R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	VPAND     -64(R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R13
+	SHLQ      $0x08, R13
+	ORQ       R13, R12
+	VPAND     -32(R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R13
+	SHLQ      $0x10, R13
+	ORQ       R13, R12
+	VPAND     (R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R13
+	SHLQ      $0x18, R13
+	ORQ       R13, R12
+	ANDNQ     R11, R12, R11
 
 store7:
-	MOVL AX, (R10)
-	ADDQ $+4, R10
-	ADDQ $+32, R8
+	MOVL    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+4, R9
+	ADDQ    $+32, CX
 
 check6:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan5
-	SUBQ $+24, R8
+	SUBQ $+24, CX
 	JMP  check9
 
 scan8:
-	VCMPPS    $0x1d, (CX)(R8*4), Y2, Y5
-	VCMPPS    $0x12, (BX)(R8*4), Y0, Y6
+	VCMPPS    $0x1d, (DX)(CX*4), Y2, Y5
+	VCMPPS    $0x12, (SI)(CX*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, (DX)(R8*4), Y3, Y6
-	VCMPPS    $0x12, (SI)(R8*4), Y1, Y7
+	VCMPPS    $0x1d, (BX)(CX*4), Y3, Y6
+	VCMPPS    $0x12, (DI)(CX*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
-	VMOVMSKPS Y5, AX
-	CMPQ      DI, $+0
-	JEQ       store10
-	VPAND     (DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R11
-	ANDNQ     AX, R11, AX
+	CMPQ      R8, $+0
+	JEQ       store10
+	VPAND     (R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	ANDNQ     R11, R12, R11
 
 store10:
-	MOVB AL, (R10)
-	ADDQ $+1, R10
-	ADDQ $+8, R8
+	MOVB    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+1, R9
+	ADDQ    $+8, CX
 
 check9:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan8
+	MOVQ R10, 72(AX)
 
 done:
 	VZEROUPPER
@@ -192,55 +200,57 @@ DATA fillbf800000bf800000<>+24(SB)/8, $0xbf800000bf800000
 GLOBL fillbf800000bf800000<>(SB), RODATA|NOPTR, $32
 
 // func scanSphere2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanSphere2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS 16(CX), Y0
-	VBROADCASTSS 20(CX), Y1
-	VBROADCASTSS 44(CX), Y2
-	VBROADCASTSS (CX), Y3
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS 16(DX), Y0
+	VBROADCASTSS 20(DX), Y1
+	VBROADCASTSS 44(DX), Y2
+	VBROADCASTSS (DX), Y3
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), DI
+	MOVBLZX      16(AX), R8
+	MOVQ         144(CX), CX
+	CMPQ         R8, $+0
+	CMOVQNE      CX, R8
 	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         24(AX), SI
-	MOVQ         48(AX), DI
-	MOVQ         56(AX), R8
-	MOVQ         64(AX), R9
-	MOVQ         72(AX), R10
-	CMPQ         R10, $+0
+	MOVQ         24(AX), R9
+	CMPQ         R9, $+0
 	JEQ          bits
-	CMPQ         DI, $+0
+	CMPQ         R8, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS   (CX)(R8*4), Y4
+	VMOVUPS   (DX)(CX*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    (BX)(R8*4), Y0, Y5
+	VSUBPS    (SI)(CX*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   (DX)(R8*4), Y5
+	VMOVUPS   (BX)(CX*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    (SI)(R8*4), Y1, Y6
+	VSUBPS    (DI)(CX*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
 	VCMPPS    $0x12, Y2, Y4, Y5
-	VPAND     (DI)(R8*4), Y3, Y6
+	VPAND     (R8)(CX*4), Y3, Y6
 	VPCMPEQD  fill0<>+0(SB), Y6, Y6
 	VPANDN    Y5, Y6, Y5
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y6
 	VBLENDVPS Y5, Y4, Y6, Y4
-	VMOVUPS   Y4, (R10)
-	ADDQ      $+32, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y4, (R9)
+	ADDQ      $+32, R9
+	ADDQ      $+8, CX
 
 check2:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -248,15 +258,15 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (CX)(R8*4), Y3
+	VMOVUPS   (DX)(CX*4), Y3
 	VSUBPS    Y0, Y3, Y3
-	VSUBPS    (BX)(R8*4), Y0, Y4
+	VSUBPS    (SI)(CX*4), Y0, Y4
 	VMAXPS    Y4, Y3, Y3
 	VMAXPS    fill0<>+0(SB), Y3, Y3
 	VMULPS    Y3, Y3, Y3
-	VMOVUPS   (DX)(R8*4), Y4
+	VMOVUPS   (BX)(CX*4), Y4
 	VSUBPS    Y1, Y4, Y4
-	VSUBPS    (SI)(R8*4), Y1, Y5
+	VSUBPS    (DI)(CX*4), Y1, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
@@ -264,203 +274,219 @@ scan3:
 	VCMPPS    $0x12, Y2, Y3, Y4
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y5
 	VBLENDVPS Y4, Y3, Y5, Y3
-	VMOVUPS   Y3, (R10)
-	ADDQ      $+32, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y3, (R9)
+	ADDQ      $+32, R9
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R10
-	ADDQ $+24, R8
+	MOVQ 48(AX), R9
+	MOVQ 72(AX), R10
+	ADDQ $+24, CX
 	JMP  check6
 
 scan5:
-	VMOVUPS   -96(CX)(R8*4), Y4
+	VMOVUPS   -96(DX)(CX*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    -96(BX)(R8*4), Y0, Y5
+	VSUBPS    -96(SI)(CX*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   -96(DX)(R8*4), Y5
+	VMOVUPS   -96(BX)(CX*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    -96(SI)(R8*4), Y1, Y6
-	VMAXPS    Y6, Y5, Y5
-	VMAXPS    fill0<>+0(SB), Y5, Y5
-	VMULPS    Y5, Y5, Y5
-	VADDPS    Y5, Y4, Y4
-	VCMPPS    $0x12, Y2, Y4, Y4
-	VMOVMSKPS Y4, AX
-	VMOVUPS   -64(CX)(R8*4), Y4
-	VSUBPS    Y0, Y4, Y4
-	VSUBPS    -64(BX)(R8*4), Y0, Y5
-	VMAXPS    Y5, Y4, Y4
-	VMAXPS    fill0<>+0(SB), Y4, Y4
-	VMULPS    Y4, Y4, Y4
-	VMOVUPS   -64(DX)(R8*4), Y5
-	VSUBPS    Y1, Y5, Y5
-	VSUBPS    -64(SI)(R8*4), Y1, Y6
+	VSUBPS    -96(DI)(CX*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
 	VCMPPS    $0x12, Y2, Y4, Y4
 	VMOVMSKPS Y4, R11
-	SHLQ      $0x08, R11
-	ORQ       R11, AX
-	VMOVUPS   -32(CX)(R8*4), Y4
+	VMOVUPS   -64(DX)(CX*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    -32(BX)(R8*4), Y0, Y5
+	VSUBPS    -64(SI)(CX*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   -32(DX)(R8*4), Y5
+	VMOVUPS   -64(BX)(CX*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    -32(SI)(R8*4), Y1, Y6
+	VSUBPS    -64(DI)(CX*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
 	VCMPPS    $0x12, Y2, Y4, Y4
-	VMOVMSKPS Y4, R11
-	SHLQ      $0x10, R11
-	ORQ       R11, AX
-	VMOVUPS   (CX)(R8*4), Y4
-	VSUBPS    Y0, Y4, Y4
-	VSUBPS    (BX)(R8*4), Y0, Y5
-	VMAXPS    Y5, Y4, Y4
-	VMAXPS    fill0<>+0(SB), Y4, Y4
-	VMULPS    Y4, Y4, Y4
-	VMOVUPS   (DX)(R8*4), Y5
-	VSUBPS    Y1, Y5, Y5
-	VSUBPS    (SI)(R8*4), Y1, Y6
-	VMAXPS    Y6, Y5, Y5
-	VMAXPS    fill0<>+0(SB), Y5, Y5
-	VMULPS    Y5, Y5, Y5
-	VADDPS    Y5, Y4, Y4
-	VCMPPS    $0x12, Y2, Y4, Y4
-	VMOVMSKPS Y4, R11
-	SHLQ      $0x18, R11
-	ORQ       R11, AX
-	CMPQ      DI, $+0
-	JEQ       store7
-	VPAND     -96(DI)(R8*4), Y3, Y4
-	VPCMPEQD  fill0<>+0(SB), Y4, Y4
-	VMOVMSKPS Y4, R11
-	VPAND     -64(DI)(R8*4), Y3, Y4
-	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R12
 	SHLQ      $0x08, R12
 	ORQ       R12, R11
-	VPAND     -32(DI)(R8*4), Y3, Y4
-	VPCMPEQD  fill0<>+0(SB), Y4, Y4
-	VMOVMSKPS Y4, R12
-	SHLQ      $0x10, R12
-	ORQ       R12, R11
-	VPAND     (DI)(R8*4), Y3, Y4
-	VPCMPEQD  fill0<>+0(SB), Y4, Y4
-	VMOVMSKPS Y4, R12
-	SHLQ      $0x18, R12
-	ORQ       R12, R11
-	ANDNQ     AX, R11, AX
-
-store7:
-	MOVL AX, (R10)
-	ADDQ $+4, R10
-	ADDQ $+32, R8
-
-check6:
-	CMPQ R8, R9
-	JCS  scan5
-	SUBQ $+24, R8
-	JMP  check9
-
-scan8:
-	VMOVUPS   (CX)(R8*4), Y4
+	VMOVUPS   -32(DX)(CX*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    (BX)(R8*4), Y0, Y5
+	VSUBPS    -32(SI)(CX*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   (DX)(R8*4), Y5
+	VMOVUPS   -32(BX)(CX*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    (SI)(R8*4), Y1, Y6
+	VSUBPS    -32(DI)(CX*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
 	VCMPPS    $0x12, Y2, Y4, Y4
-	VMOVMSKPS Y4, AX
-	CMPQ      DI, $+0
-	JEQ       store10
-	VPAND     (DI)(R8*4), Y3, Y4
+	VMOVMSKPS Y4, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R11
+	VMOVUPS   (DX)(CX*4), Y4
+	VSUBPS    Y0, Y4, Y4
+	VSUBPS    (SI)(CX*4), Y0, Y5
+	VMAXPS    Y5, Y4, Y4
+	VMAXPS    fill0<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y4, Y4
+	VMOVUPS   (BX)(CX*4), Y5
+	VSUBPS    Y1, Y5, Y5
+	VSUBPS    (DI)(CX*4), Y1, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VADDPS    Y5, Y4, Y4
+	VCMPPS    $0x12, Y2, Y4, Y4
+	VMOVMSKPS Y4, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R11
+	CMPQ      R8, $+0
+	JEQ       store7
+	VPAND     -96(R8)(CX*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R12
+	VPAND     -64(R8)(CX*4), Y3, Y4
+	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R13
+	SHLQ      $0x08, R13
+	ORQ       R13, R12
+	VPAND     -32(R8)(CX*4), Y3, Y4
+	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R13
+	SHLQ      $0x10, R13
+	ORQ       R13, R12
+	VPAND     (R8)(CX*4), Y3, Y4
+	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R13
+	SHLQ      $0x18, R13
+	ORQ       R13, R12
+	ANDNQ     R11, R12, R11
+
+store7:
+	MOVL    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+4, R9
+	ADDQ    $+32, CX
+
+check6:
+	CMPQ CX, 8(AX)
+	JCS  scan5
+	SUBQ $+24, CX
+	JMP  check9
+
+scan8:
+	VMOVUPS   (DX)(CX*4), Y4
+	VSUBPS    Y0, Y4, Y4
+	VSUBPS    (SI)(CX*4), Y0, Y5
+	VMAXPS    Y5, Y4, Y4
+	VMAXPS    fill0<>+0(SB), Y4, Y4
+	VMULPS    Y4, Y4, Y4
+	VMOVUPS   (BX)(CX*4), Y5
+	VSUBPS    Y1, Y5, Y5
+	VSUBPS    (DI)(CX*4), Y1, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VADDPS    Y5, Y4, Y4
+	VCMPPS    $0x12, Y2, Y4, Y4
 	VMOVMSKPS Y4, R11
-	ANDNQ     AX, R11, AX
+	CMPQ      R8, $+0
+	JEQ       store10
+	VPAND     (R8)(CX*4), Y3, Y4
+	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R12
+	ANDNQ     R11, R12, R11
 
 store10:
-	MOVB AL, (R10)
-	ADDQ $+1, R10
-	ADDQ $+8, R8
+	MOVB    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+1, R9
+	ADDQ    $+8, CX
 
 check9:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan8
+	MOVQ R10, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanSlab2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanSlab2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS 32(CX), Y0
-	VBROADCASTSS 36(CX), Y1
-	VBROADCASTSS 16(CX), Y2
-	VBROADCASTSS 20(CX), Y3
-	VBROADCASTSS 24(CX), Y4
-	VBROADCASTSS 28(CX), Y5
-	VBROADCASTSS 40(CX), Y6
-	VBROADCASTSS 44(CX), Y7
-	VBROADCASTSS (CX), Y8
-	MOVBLZX      10(CX), DX
-	MOVQ         (AX)(DX*1), DX
-	MOVBLZX      11(CX), BX
-	MOVQ         (AX)(BX*1), BX
-	MOVBLZX      13(CX), SI
-	MOVQ         (AX)(SI*1), SI
-	MOVBLZX      14(CX), CX
-	MOVQ         (AX)(CX*1), CX
-	MOVQ         48(AX), DI
-	MOVQ         56(AX), R8
-	MOVQ         64(AX), R9
-	MOVQ         72(AX), R10
-	CMPQ         R10, $+0
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS 32(DX), Y0
+	VBROADCASTSS 36(DX), Y1
+	VBROADCASTSS 16(DX), Y2
+	VBROADCASTSS 20(DX), Y3
+	VBROADCASTSS 24(DX), Y4
+	VBROADCASTSS 28(DX), Y5
+	VBROADCASTSS 40(DX), Y6
+	VBROADCASTSS 44(DX), Y7
+	VBROADCASTSS (DX), Y8
+	MOVBLZX      10(DX), BX
+	IMUL3Q       $+3, BX, BX
+	ADDQ         CX, BX
+	MOVQ         (BX), BX
+	MOVBLZX      11(DX), SI
+	IMUL3Q       $+3, SI, SI
+	ADDQ         CX, SI
+	MOVQ         (SI), SI
+	MOVBLZX      13(DX), DI
+	IMUL3Q       $+3, DI, DI
+	ADDQ         CX, DI
+	MOVQ         (DI), DI
+	MOVBLZX      14(DX), DX
+	IMUL3Q       $+3, DX, DX
+	ADDQ         CX, DX
+	MOVQ         (DX), DX
+	MOVBLZX      16(AX), R8
+	MOVQ         144(CX), CX
+	CMPQ         R8, $+0
+	CMOVQNE      CX, R8
+	MOVQ         (AX), CX
+	MOVQ         24(AX), R9
+	CMPQ         R9, $+0
 	JEQ          bits
-	CMPQ         DI, $+0
+	CMPQ         R8, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS   (DX)(R8*4), Y9
+	VMOVUPS   (BX)(CX*4), Y9
 	VSUBPS    Y2, Y9, Y9
 	VMULPS    Y0, Y9, Y9
 	VMAXPS    Y6, Y9, Y9
-	VMOVUPS   (BX)(R8*4), Y10
+	VMOVUPS   (SI)(CX*4), Y10
 	VSUBPS    Y3, Y10, Y10
 	VMULPS    Y1, Y10, Y10
 	VMAXPS    Y9, Y10, Y9
-	VMOVUPS   (SI)(R8*4), Y10
+	VMOVUPS   (DI)(CX*4), Y10
 	VSUBPS    Y4, Y10, Y10
 	VMULPS    Y0, Y10, Y10
 	VMINPS    Y7, Y10, Y10
-	VMOVUPS   (CX)(R8*4), Y11
+	VMOVUPS   (DX)(CX*4), Y11
 	VSUBPS    Y5, Y11, Y11
 	VMULPS    Y1, Y11, Y11
 	VMINPS    Y10, Y11, Y10
@@ -469,17 +495,17 @@ scan1:
 	VCMPPS    $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
 	VPAND     Y11, Y10, Y10
 	VMINPS    Y7, Y9, Y9
-	VPAND     (DI)(R8*4), Y8, Y11
+	VPAND     (R8)(CX*4), Y8, Y11
 	VPCMPEQD  fill0<>+0(SB), Y11, Y11
 	VPANDN    Y10, Y11, Y10
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y11
 	VBLENDVPS Y10, Y9, Y11, Y9
-	VMOVUPS   Y9, (R10)
-	ADDQ      $+32, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y9, (R9)
+	ADDQ      $+32, R9
+	ADDQ      $+8, CX
 
 check2:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -487,19 +513,19 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (DX)(R8*4), Y8
+	VMOVUPS   (BX)(CX*4), Y8
 	VSUBPS    Y2, Y8, Y8
 	VMULPS    Y0, Y8, Y8
 	VMAXPS    Y6, Y8, Y8
-	VMOVUPS   (BX)(R8*4), Y9
+	VMOVUPS   (SI)(CX*4), Y9
 	VSUBPS    Y3, Y9, Y9
 	VMULPS    Y1, Y9, Y9
 	VMAXPS    Y8, Y9, Y8
-	VMOVUPS   (SI)(R8*4), Y9
+	VMOVUPS   (DI)(CX*4), Y9
 	VSUBPS    Y4, Y9, Y9
 	VMULPS    Y0, Y9, Y9
 	VMINPS    Y7, Y9, Y9
-	VMOVUPS   (CX)(R8*4), Y10
+	VMOVUPS   (DX)(CX*4), Y10
 	VSUBPS    Y5, Y10, Y10
 	VMULPS    Y1, Y10, Y10
 	VMINPS    Y9, Y10, Y9
@@ -510,33 +536,34 @@ scan3:
 	VMINPS    Y7, Y8, Y8
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y10
 	VBLENDVPS Y9, Y8, Y10, Y8
-	VMOVUPS   Y8, (R10)
-	ADDQ      $+32, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y8, (R9)
+	ADDQ      $+32, R9
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R10
+	MOVQ 48(AX), R9
+	MOVQ 72(AX), R10
 	JMP  check6
 
 scan5:
-	VMOVUPS   (DX)(R8*4), Y9
+	VMOVUPS   (BX)(CX*4), Y9
 	VSUBPS    Y2, Y9, Y9
 	VMULPS    Y0, Y9, Y9
 	VMAXPS    Y6, Y9, Y9
-	VMOVUPS   (BX)(R8*4), Y10
+	VMOVUPS   (SI)(CX*4), Y10
 	VSUBPS    Y3, Y10, Y10
 	VMULPS    Y1, Y10, Y10
 	VMAXPS    Y9, Y10, Y9
-	VMOVUPS   (SI)(R8*4), Y10
+	VMOVUPS   (DI)(CX*4), Y10
 	VSUBPS    Y4, Y10, Y10
 	VMULPS    Y0, Y10, Y10
 	VMINPS    Y7, Y10, Y10
-	VMOVUPS   (CX)(R8*4), Y11
+	VMOVUPS   (DX)(CX*4), Y11
 	VSUBPS    Y5, Y11, Y11
 	VMULPS    Y1, Y11, Y11
 	VMINPS    Y10, Y11, Y10
@@ -544,22 +571,25 @@ scan5:
 	VCMPPS    $0x12, Y10, Y9, Y10
 	VCMPPS    $0x11, fill7f8000007f800000<>+0(SB), Y9, Y9
 	VPAND     Y9, Y10, Y9
-	VMOVMSKPS Y9, AX
-	CMPQ      DI, $+0
-	JEQ       store7
-	VPAND     (DI)(R8*4), Y8, Y9
-	VPCMPEQD  fill0<>+0(SB), Y9, Y9
 	VMOVMSKPS Y9, R11
-	ANDNQ     AX, R11, AX
+	CMPQ      R8, $+0
+	JEQ       store7
+	VPAND     (R8)(CX*4), Y8, Y9
+	VPCMPEQD  fill0<>+0(SB), Y9, Y9
+	VMOVMSKPS Y9, R12
+	ANDNQ     R11, R12, R11
 
 store7:
-	MOVB AL, (R10)
-	ADDQ $+1, R10
-	ADDQ $+8, R8
+	MOVB    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+1, R9
+	ADDQ    $+8, CX
 
 check6:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan5
+	MOVQ R10, 72(AX)
 
 done:
 	VZEROUPPER
@@ -578,69 +608,71 @@ DATA fill7f8000007f800000<>+24(SB)/8, $0x7f8000007f800000
 GLOBL fill7f8000007f800000<>(SB), RODATA|NOPTR, $32
 
 // func scanPlanes2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanPlanes2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS (CX), Y0
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), DI
-	MOVQ         48(AX), R8
-	MOVQ         56(AX), R9
-	MOVQ         64(AX), R10
-	MOVQ         72(AX), R11
-	CMPQ         R11, $+0
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS (DX), Y0
+	MOVQ         (CX), BX
+	MOVQ         24(CX), SI
+	MOVQ         48(CX), DI
+	MOVQ         72(CX), R8
+	MOVBLZX      16(AX), R9
+	MOVQ         144(CX), CX
+	CMPQ         R9, $+0
+	CMOVQNE      CX, R9
+	MOVQ         (AX), CX
+	MOVQ         24(AX), R10
+	CMPQ         R10, $+0
 	JEQ          bits
-	CMPQ         R8, $+0
+	CMPQ         R9, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    56(CX), AX
-	MOVBLZX 48(CX), R12
+	MOVQ    56(DX), R11
+	MOVBLZX 48(DX), R12
 	CMPQ    R12, $+0
 	JEQ     planesDone4
 
 plane3:
-	VBROADCASTSS (AX), Y2
+	VBROADCASTSS (R11), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (SI)(R9*4), Y4
-	VBLENDVPS    Y2, (DX)(R9*4), Y4, Y4
+	VMOVUPS      (DI)(CX*4), Y4
+	VBLENDVPS    Y2, (BX)(CX*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSS 4(AX), Y3
+	VBROADCASTSS 4(R11), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (DI)(R9*4), Y5
-	VBLENDVPS    Y3, (BX)(R9*4), Y5, Y5
+	VMOVUPS      (R8)(CX*4), Y5
+	VBLENDVPS    Y3, (SI)(CX*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 8(AX), Y3
+	VBROADCASTSS 8(R11), Y3
 	VADDPS       Y3, Y2, Y2
 	VCMPPS       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+12, AX
+	ADDQ         $+12, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+0
 	JNE          plane3
 
 planesDone4:
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
-	VPAND     (R8)(R9*4), Y0, Y2
+	VPAND     (R9)(CX*4), Y0, Y2
 	VPCMPEQD  fill0<>+0(SB), Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y2
 	VBLENDVPS Y1, fill0<>+0(SB), Y2, Y1
-	VMOVUPS   Y1, (R11)
-	ADDQ      $+32, R11
-	ADDQ      $+8, R9
+	VMOVUPS   Y1, (R10)
+	ADDQ      $+32, R10
+	ADDQ      $+8, CX
 
 check2:
-	CMPQ R9, R10
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -649,156 +681,162 @@ allCategories:
 
 scan5:
 	VPXOR   Y0, Y0, Y0
-	MOVQ    56(CX), AX
-	MOVBLZX 48(CX), R8
-	CMPQ    R8, $+0
+	MOVQ    56(DX), R9
+	MOVBLZX 48(DX), R11
+	CMPQ    R11, $+0
 	JEQ     planesDone8
 
 plane7:
-	VBROADCASTSS (AX), Y1
+	VBROADCASTSS (R9), Y1
 	VCMPPS       $0x00, fill0<>+0(SB), Y1, Y2
-	VMOVUPS      (SI)(R9*4), Y3
-	VBLENDVPS    Y1, (DX)(R9*4), Y3, Y3
+	VMOVUPS      (DI)(CX*4), Y3
+	VBLENDVPS    Y1, (BX)(CX*4), Y3, Y3
 	VMULPS       Y3, Y1, Y1
 	VPANDN       Y1, Y2, Y1
-	VBROADCASTSS 4(AX), Y2
+	VBROADCASTSS 4(R9), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (DI)(R9*4), Y4
-	VBLENDVPS    Y2, (BX)(R9*4), Y4, Y4
+	VMOVUPS      (R8)(CX*4), Y4
+	VBLENDVPS    Y2, (SI)(CX*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 8(R9), Y2
 	VADDPS       Y2, Y1, Y1
 	VCMPPS       $0x11, fill0<>+0(SB), Y1, Y1
 	VPOR         Y1, Y0, Y0
-	ADDQ         $+12, AX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+0
+	ADDQ         $+12, R9
+	SUBQ         $+1, R11
+	CMPQ         R11, $+0
 	JNE          plane7
 
 planesDone8:
 	VPCMPEQD  fill0<>+0(SB), Y0, Y0
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y1
 	VBLENDVPS Y0, fill0<>+0(SB), Y1, Y0
-	VMOVUPS   Y0, (R11)
-	ADDQ      $+32, R11
-	ADDQ      $+8, R9
+	VMOVUPS   Y0, (R10)
+	ADDQ      $+32, R10
+	ADDQ      $+8, CX
 
 check6:
-	CMPQ R9, R10
+	CMPQ CX, 8(AX)
 	JCS  scan5
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R11
+	MOVQ 48(AX), R10
+	MOVQ 72(AX), R11
 	JMP  check10
 
 scan9:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    56(CX), AX
-	MOVBLZX 48(CX), R12
-	CMPQ    R12, $+0
+	MOVQ    56(DX), R12
+	MOVBLZX 48(DX), R13
+	CMPQ    R13, $+0
 	JEQ     planesDone12
 
 plane11:
-	VBROADCASTSS (AX), Y2
+	VBROADCASTSS (R12), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (SI)(R9*4), Y4
-	VBLENDVPS    Y2, (DX)(R9*4), Y4, Y4
+	VMOVUPS      (DI)(CX*4), Y4
+	VBLENDVPS    Y2, (BX)(CX*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSS 4(AX), Y3
+	VBROADCASTSS 4(R12), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (DI)(R9*4), Y5
-	VBLENDVPS    Y3, (BX)(R9*4), Y5, Y5
+	VMOVUPS      (R8)(CX*4), Y5
+	VBLENDVPS    Y3, (SI)(CX*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 8(AX), Y3
+	VBROADCASTSS 8(R12), Y3
 	VADDPS       Y3, Y2, Y2
 	VCMPPS       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+12, AX
-	SUBQ         $+1, R12
-	CMPQ         R12, $+0
+	ADDQ         $+12, R12
+	SUBQ         $+1, R13
+	CMPQ         R13, $+0
 	JNE          plane11
 
 planesDone12:
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
-	VMOVMSKPS Y1, AX
-	CMPQ      R8, $+0
-	JEQ       store13
-	VPAND     (R8)(R9*4), Y0, Y1
-	VPCMPEQD  fill0<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R12
-	ANDNQ     AX, R12, AX
+	CMPQ      R9, $+0
+	JEQ       store13
+	VPAND     (R9)(CX*4), Y0, Y1
+	VPCMPEQD  fill0<>+0(SB), Y1, Y1
+	VMOVMSKPS Y1, R13
+	ANDNQ     R12, R13, R12
 
 store13:
-	MOVB AL, (R11)
-	ADDQ $+1, R11
-	ADDQ $+8, R9
+	MOVB    R12, (R10)
+	POPCNTL R12, R12
+	ADDQ    R12, R11
+	ADDQ    $+1, R10
+	ADDQ    $+8, CX
 
 check10:
-	CMPQ R9, R10
+	CMPQ CX, 8(AX)
 	JCS  scan9
+	MOVQ R11, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanBox3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanBox3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS 16(CX), Y0
-	VBROADCASTSS 20(CX), Y1
-	VBROADCASTSS 24(CX), Y2
-	VBROADCASTSS 28(CX), Y3
-	VBROADCASTSS 32(CX), Y4
-	VBROADCASTSS 36(CX), Y5
-	VBROADCASTSS (CX), Y6
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS 16(DX), Y0
+	VBROADCASTSS 20(DX), Y1
+	VBROADCASTSS 24(DX), Y2
+	VBROADCASTSS 28(DX), Y3
+	VBROADCASTSS 32(DX), Y4
+	VBROADCASTSS 36(DX), Y5
+	VBROADCASTSS (DX), Y6
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), DI
+	MOVQ         96(CX), R8
+	MOVQ         120(CX), R9
+	MOVBLZX      16(AX), R10
+	MOVQ         144(CX), CX
+	CMPQ         R10, $+0
+	CMOVQNE      CX, R10
 	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         24(AX), SI
-	MOVQ         32(AX), DI
-	MOVQ         40(AX), R8
-	MOVQ         48(AX), R9
-	MOVQ         56(AX), R10
-	MOVQ         64(AX), R11
-	MOVQ         72(AX), R12
-	CMPQ         R12, $+0
+	MOVQ         24(AX), R11
+	CMPQ         R11, $+0
 	JEQ          bits
-	CMPQ         R9, $+0
+	CMPQ         R10, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VCMPPS    $0x1d, (CX)(R10*4), Y3, Y7
-	VCMPPS    $0x12, (SI)(R10*4), Y0, Y8
+	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, (DI)(CX*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (DX)(R10*4), Y4, Y8
-	VCMPPS    $0x12, (DI)(R10*4), Y1, Y9
+	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, (R8)(CX*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (BX)(R10*4), Y5, Y8
-	VCMPPS    $0x12, (R8)(R10*4), Y2, Y9
+	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, (R9)(CX*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VPAND     (R9)(R10*4), Y6, Y8
+	VPAND     (R10)(CX*4), Y6, Y8
 	VPCMPEQD  fill0<>+0(SB), Y8, Y8
 	VPANDN    Y7, Y8, Y7
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y8
 	VBLENDVPS Y7, fill0<>+0(SB), Y8, Y7
-	VMOVUPS   Y7, (R12)
-	ADDQ      $+32, R12
-	ADDQ      $+8, R10
+	VMOVUPS   Y7, (R11)
+	ADDQ      $+32, R11
+	ADDQ      $+8, CX
 
 check2:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -806,214 +844,363 @@ allCategories:
 	JMP check4
 
 scan3:
-	VCMPPS    $0x1d, (CX)(R10*4), Y3, Y6
-	VCMPPS    $0x12, (SI)(R10*4), Y0, Y7
+	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y6
+	VCMPPS    $0x12, (DI)(CX*4), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPS    $0x1d, (DX)(R10*4), Y4, Y7
-	VCMPPS    $0x12, (DI)(R10*4), Y1, Y8
+	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y7
+	VCMPPS    $0x12, (R8)(CX*4), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPS    $0x1d, (BX)(R10*4), Y5, Y7
-	VCMPPS    $0x12, (R8)(R10*4), Y2, Y8
+	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y7
+	VCMPPS    $0x12, (R9)(CX*4), Y2, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y7
 	VBLENDVPS Y6, fill0<>+0(SB), Y7, Y6
-	VMOVUPS   Y6, (R12)
-	ADDQ      $+32, R12
-	ADDQ      $+8, R10
+	VMOVUPS   Y6, (R11)
+	ADDQ      $+32, R11
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R12
-	ADDQ $+24, R10
+	MOVQ 48(AX), R11
+	MOVQ 72(AX), R12
+	MOVQ CX, 80(AX)
+	ADDQ $+24, CX
 	JMP  check6
 
 scan5:
-	VCMPPS    $0x1d, -96(CX)(R10*4), Y3, Y7
-	VCMPPS    $0x12, -96(SI)(R10*4), Y0, Y8
+	VCMPPS    $0x1d, -96(DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, -96(DI)(CX*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -96(DX)(R10*4), Y4, Y8
-	VCMPPS    $0x12, -96(DI)(R10*4), Y1, Y9
+	VCMPPS    $0x1d, -96(BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, -96(R8)(CX*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -96(BX)(R10*4), Y5, Y8
-	VCMPPS    $0x12, -96(R8)(R10*4), Y2, Y9
+	VCMPPS    $0x1d, -64(DX)(CX*4), Y3, Y8
+	VCMPPS    $0x12, -64(DI)(CX*4), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPS    $0x1d, -64(BX)(CX*4), Y4, Y9
+	VCMPPS    $0x12, -64(R8)(CX*4), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VPOR      Y8, Y7, Y7
+	VCMPPS    $0x1d, -32(DX)(CX*4), Y3, Y8
+	VCMPPS    $0x12, -32(DI)(CX*4), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPS    $0x1d, -32(BX)(CX*4), Y4, Y9
+	VCMPPS    $0x12, -32(R8)(CX*4), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VPOR      Y8, Y7, Y7
+	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y8
+	VCMPPS    $0x12, (DI)(CX*4), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y9
+	VCMPPS    $0x12, (R8)(CX*4), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VPOR      Y8, Y7, Y7
+	VMOVMSKPS Y7, R13
+	CMPQ      R13, $+0
+	JEQ       none
+	MOVQ      80(AX), R13
+	CMPQ      R13, CX
+	JHI       unscreened
+	ADDQ      $+256, R13
+	MOVQ      R13, 80(AX)
+	VCMPPS    $0x1d, -96(DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, -96(DI)(CX*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -96(BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, -96(R8)(CX*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VMOVMSKPS Y7, AX
-	VCMPPS    $0x1d, -64(CX)(R10*4), Y3, Y7
-	VCMPPS    $0x12, -64(SI)(R10*4), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -64(DX)(R10*4), Y4, Y8
-	VCMPPS    $0x12, -64(DI)(R10*4), Y1, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -64(BX)(R10*4), Y5, Y8
-	VCMPPS    $0x12, -64(R8)(R10*4), Y2, Y9
+	VCMPPS    $0x1d, -96(SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, -96(R9)(CX*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
 	VMOVMSKPS Y7, R13
-	SHLQ      $0x08, R13
-	ORQ       R13, AX
-	VCMPPS    $0x1d, -32(CX)(R10*4), Y3, Y7
-	VCMPPS    $0x12, -32(SI)(R10*4), Y0, Y8
+	VCMPPS    $0x1d, -64(DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, -64(DI)(CX*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -32(DX)(R10*4), Y4, Y8
-	VCMPPS    $0x12, -32(DI)(R10*4), Y1, Y9
+	VCMPPS    $0x1d, -64(BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, -64(R8)(CX*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -32(BX)(R10*4), Y5, Y8
-	VCMPPS    $0x12, -32(R8)(R10*4), Y2, Y9
+	VCMPPS    $0x1d, -64(SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, -64(R9)(CX*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VMOVMSKPS Y7, R13
-	SHLQ      $0x10, R13
-	ORQ       R13, AX
-	VCMPPS    $0x1d, (CX)(R10*4), Y3, Y7
-	VCMPPS    $0x12, (SI)(R10*4), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (DX)(R10*4), Y4, Y8
-	VCMPPS    $0x12, (DI)(R10*4), Y1, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (BX)(R10*4), Y5, Y8
-	VCMPPS    $0x12, (R8)(R10*4), Y2, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VMOVMSKPS Y7, R13
-	SHLQ      $0x18, R13
-	ORQ       R13, AX
-	CMPQ      R9, $+0
-	JEQ       store7
-	VPAND     -96(R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R13
-	VPAND     -64(R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R14
 	SHLQ      $0x08, R14
 	ORQ       R14, R13
-	VPAND     -32(R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VCMPPS    $0x1d, -32(DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, -32(DI)(CX*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -32(BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, -32(R8)(CX*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -32(SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, -32(R9)(CX*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
 	VMOVMSKPS Y7, R14
 	SHLQ      $0x10, R14
 	ORQ       R14, R13
-	VPAND     (R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, (DI)(CX*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, (R8)(CX*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, (R9)(CX*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
 	VMOVMSKPS Y7, R14
 	SHLQ      $0x18, R14
 	ORQ       R14, R13
-	ANDNQ     AX, R13, AX
+	CMPQ      R10, $+0
+	JEQ       store7
+	VPAND     -96(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R14
+	VPAND     -64(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
 
 store7:
-	MOVL AX, (R12)
-	ADDQ $+4, R12
-	ADDQ $+32, R10
+	MOVL    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+4, R11
+	JMP     screened
+
+none:
+	MOVQ $+0, R13
+	MOVL R13, (R11)
+	ADDQ $+4, R11
+
+screened:
+	ADDQ $+32, CX
 
 check6:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan5
-	SUBQ $+24, R10
+
+unscreened:
+	SUBQ $+24, CX
+	ADDQ $+24, CX
 	JMP  check9
 
 scan8:
-	VCMPPS    $0x1d, (CX)(R10*4), Y3, Y7
-	VCMPPS    $0x12, (SI)(R10*4), Y0, Y8
+	VCMPPS    $0x1d, -96(DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, -96(DI)(CX*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (DX)(R10*4), Y4, Y8
-	VCMPPS    $0x12, (DI)(R10*4), Y1, Y9
+	VCMPPS    $0x1d, -96(BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, -96(R8)(CX*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (BX)(R10*4), Y5, Y8
-	VCMPPS    $0x12, (R8)(R10*4), Y2, Y9
+	VCMPPS    $0x1d, -96(SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, -96(R9)(CX*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VMOVMSKPS Y7, AX
-	CMPQ      R9, $+0
-	JEQ       store10
-	VPAND     (R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R13
-	ANDNQ     AX, R13, AX
+	VCMPPS    $0x1d, -64(DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, -64(DI)(CX*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -64(BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, -64(R8)(CX*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -64(SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, -64(R9)(CX*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VMOVMSKPS Y7, R14
+	SHLQ      $0x08, R14
+	ORQ       R14, R13
+	VCMPPS    $0x1d, -32(DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, -32(DI)(CX*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -32(BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, -32(R8)(CX*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -32(SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, -32(R9)(CX*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VMOVMSKPS Y7, R14
+	SHLQ      $0x10, R14
+	ORQ       R14, R13
+	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, (DI)(CX*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, (R8)(CX*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, (R9)(CX*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VMOVMSKPS Y7, R14
+	SHLQ      $0x18, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
+	JEQ       store10
+	VPAND     -96(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R14
+	VPAND     -64(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
 
 store10:
-	MOVB AL, (R12)
-	ADDQ $+1, R12
-	ADDQ $+8, R10
+	MOVL    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+4, R11
+	ADDQ    $+32, CX
 
 check9:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan8
+	SUBQ $+24, CX
+	JMP  check12
+
+scan11:
+	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y7
+	VCMPPS    $0x12, (DI)(CX*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y8
+	VCMPPS    $0x12, (R8)(CX*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y8
+	VCMPPS    $0x12, (R9)(CX*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VMOVMSKPS Y7, R13
+	CMPQ      R10, $+0
+	JEQ       store13
+	VPAND     (R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R14
+	ANDNQ     R13, R14, R13
+
+store13:
+	MOVB    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+1, R11
+	ADDQ    $+8, CX
+
+check12:
+	CMPQ CX, 8(AX)
+	JCS  scan11
+	MOVQ R12, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanSphere3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanSphere3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS 16(CX), Y0
-	VBROADCASTSS 20(CX), Y1
-	VBROADCASTSS 24(CX), Y2
-	VBROADCASTSS 56(CX), Y3
-	VBROADCASTSS (CX), Y4
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS 16(DX), Y0
+	VBROADCASTSS 20(DX), Y1
+	VBROADCASTSS 24(DX), Y2
+	VBROADCASTSS 56(DX), Y3
+	VBROADCASTSS (DX), Y4
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), DI
+	MOVQ         96(CX), R8
+	MOVQ         120(CX), R9
+	MOVBLZX      16(AX), R10
+	MOVQ         144(CX), CX
+	CMPQ         R10, $+0
+	CMOVQNE      CX, R10
 	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         24(AX), SI
-	MOVQ         32(AX), DI
-	MOVQ         40(AX), R8
-	MOVQ         48(AX), R9
-	MOVQ         56(AX), R10
-	MOVQ         64(AX), R11
-	MOVQ         72(AX), R12
-	CMPQ         R12, $+0
+	MOVQ         24(AX), R11
+	CMPQ         R11, $+0
 	JEQ          bits
-	CMPQ         R9, $+0
+	CMPQ         R10, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS   (CX)(R10*4), Y5
+	VMOVUPS   (DX)(CX*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    (SI)(R10*4), Y0, Y6
+	VSUBPS    (DI)(CX*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   (DX)(R10*4), Y6
+	VMOVUPS   (BX)(CX*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    (DI)(R10*4), Y1, Y7
+	VSUBPS    (R8)(CX*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   (BX)(R10*4), Y6
+	VMOVUPS   (SI)(CX*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    (R8)(R10*4), Y2, Y7
+	VSUBPS    (R9)(CX*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y6
-	VPAND     (R9)(R10*4), Y4, Y7
+	VPAND     (R10)(CX*4), Y4, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VPANDN    Y6, Y7, Y6
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y7
 	VBLENDVPS Y6, Y5, Y7, Y5
-	VMOVUPS   Y5, (R12)
-	ADDQ      $+32, R12
-	ADDQ      $+8, R10
+	VMOVUPS   Y5, (R11)
+	ADDQ      $+32, R11
+	ADDQ      $+8, CX
 
 check2:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -1021,22 +1208,22 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (CX)(R10*4), Y4
+	VMOVUPS   (DX)(CX*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    (SI)(R10*4), Y0, Y5
+	VSUBPS    (DI)(CX*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   (DX)(R10*4), Y5
+	VMOVUPS   (BX)(CX*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    (DI)(R10*4), Y1, Y6
+	VSUBPS    (R8)(CX*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
-	VMOVUPS   (BX)(R10*4), Y5
+	VMOVUPS   (SI)(CX*4), Y5
 	VSUBPS    Y2, Y5, Y5
-	VSUBPS    (R8)(R10*4), Y2, Y6
+	VSUBPS    (R9)(CX*4), Y2, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
@@ -1044,252 +1231,481 @@ scan3:
 	VCMPPS    $0x12, Y3, Y4, Y5
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y6
 	VBLENDVPS Y5, Y4, Y6, Y4
-	VMOVUPS   Y4, (R12)
-	ADDQ      $+32, R12
-	ADDQ      $+8, R10
+	VMOVUPS   Y4, (R11)
+	ADDQ      $+32, R11
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R12
-	ADDQ $+24, R10
+	MOVQ 48(AX), R11
+	MOVQ 72(AX), R12
+	MOVQ CX, 80(AX)
+	ADDQ $+24, CX
 	JMP  check6
 
 scan5:
-	VMOVUPS   -96(CX)(R10*4), Y5
+	VMOVUPS   -96(DX)(CX*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -96(SI)(R10*4), Y0, Y6
+	VSUBPS    -96(DI)(CX*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -96(DX)(R10*4), Y6
+	VMOVUPS   -96(BX)(CX*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -96(DI)(R10*4), Y1, Y7
-	VMAXPS    Y7, Y6, Y6
-	VMAXPS    fill0<>+0(SB), Y6, Y6
-	VMULPS    Y6, Y6, Y6
-	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -96(BX)(R10*4), Y6
-	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -96(R8)(R10*4), Y2, Y7
+	VSUBPS    -96(R8)(CX*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y5
-	VMOVMSKPS Y5, AX
-	VMOVUPS   -64(CX)(R10*4), Y5
-	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -64(SI)(R10*4), Y0, Y6
-	VMAXPS    Y6, Y5, Y5
-	VMAXPS    fill0<>+0(SB), Y5, Y5
-	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -64(DX)(R10*4), Y6
-	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -64(DI)(R10*4), Y1, Y7
+	VMOVUPS   -64(DX)(CX*4), Y6
+	VSUBPS    Y0, Y6, Y6
+	VSUBPS    -64(DI)(CX*4), Y0, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
-	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -64(BX)(R10*4), Y6
-	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -64(R8)(R10*4), Y2, Y7
+	VMOVUPS   -64(BX)(CX*4), Y7
+	VSUBPS    Y1, Y7, Y7
+	VSUBPS    -64(R8)(CX*4), Y1, Y8
+	VMAXPS    Y8, Y7, Y7
+	VMAXPS    fill0<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y7, Y7
+	VADDPS    Y7, Y6, Y6
+	VCMPPS    $0x12, Y3, Y6, Y6
+	VPOR      Y6, Y5, Y5
+	VMOVUPS   -32(DX)(CX*4), Y6
+	VSUBPS    Y0, Y6, Y6
+	VSUBPS    -32(DI)(CX*4), Y0, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
-	VADDPS    Y6, Y5, Y5
-	VCMPPS    $0x12, Y3, Y5, Y5
+	VMOVUPS   -32(BX)(CX*4), Y7
+	VSUBPS    Y1, Y7, Y7
+	VSUBPS    -32(R8)(CX*4), Y1, Y8
+	VMAXPS    Y8, Y7, Y7
+	VMAXPS    fill0<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y7, Y7
+	VADDPS    Y7, Y6, Y6
+	VCMPPS    $0x12, Y3, Y6, Y6
+	VPOR      Y6, Y5, Y5
+	VMOVUPS   (DX)(CX*4), Y6
+	VSUBPS    Y0, Y6, Y6
+	VSUBPS    (DI)(CX*4), Y0, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VMOVUPS   (BX)(CX*4), Y7
+	VSUBPS    Y1, Y7, Y7
+	VSUBPS    (R8)(CX*4), Y1, Y8
+	VMAXPS    Y8, Y7, Y7
+	VMAXPS    fill0<>+0(SB), Y7, Y7
+	VMULPS    Y7, Y7, Y7
+	VADDPS    Y7, Y6, Y6
+	VCMPPS    $0x12, Y3, Y6, Y6
+	VPOR      Y6, Y5, Y5
 	VMOVMSKPS Y5, R13
-	SHLQ      $0x08, R13
-	ORQ       R13, AX
-	VMOVUPS   -32(CX)(R10*4), Y5
+	CMPQ      R13, $+0
+	JEQ       none
+	MOVQ      80(AX), R13
+	CMPQ      R13, CX
+	JHI       unscreened
+	ADDQ      $+256, R13
+	MOVQ      R13, 80(AX)
+	VMOVUPS   -96(DX)(CX*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -32(SI)(R10*4), Y0, Y6
+	VSUBPS    -96(DI)(CX*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -32(DX)(R10*4), Y6
+	VMOVUPS   -96(BX)(CX*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -32(DI)(R10*4), Y1, Y7
+	VSUBPS    -96(R8)(CX*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -32(BX)(R10*4), Y6
+	VMOVUPS   -96(SI)(CX*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -32(R8)(R10*4), Y2, Y7
-	VMAXPS    Y7, Y6, Y6
-	VMAXPS    fill0<>+0(SB), Y6, Y6
-	VMULPS    Y6, Y6, Y6
-	VADDPS    Y6, Y5, Y5
-	VCMPPS    $0x12, Y3, Y5, Y5
-	VMOVMSKPS Y5, R13
-	SHLQ      $0x10, R13
-	ORQ       R13, AX
-	VMOVUPS   (CX)(R10*4), Y5
-	VSUBPS    Y0, Y5, Y5
-	VSUBPS    (SI)(R10*4), Y0, Y6
-	VMAXPS    Y6, Y5, Y5
-	VMAXPS    fill0<>+0(SB), Y5, Y5
-	VMULPS    Y5, Y5, Y5
-	VMOVUPS   (DX)(R10*4), Y6
-	VSUBPS    Y1, Y6, Y6
-	VSUBPS    (DI)(R10*4), Y1, Y7
-	VMAXPS    Y7, Y6, Y6
-	VMAXPS    fill0<>+0(SB), Y6, Y6
-	VMULPS    Y6, Y6, Y6
-	VADDPS    Y6, Y5, Y5
-	VMOVUPS   (BX)(R10*4), Y6
-	VSUBPS    Y2, Y6, Y6
-	VSUBPS    (R8)(R10*4), Y2, Y7
+	VSUBPS    -96(R9)(CX*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y5
 	VMOVMSKPS Y5, R13
-	SHLQ      $0x18, R13
-	ORQ       R13, AX
-	CMPQ      R9, $+0
-	JEQ       store7
-	VPAND     -96(R9)(R10*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R13
-	VPAND     -64(R9)(R10*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVUPS   -64(DX)(CX*4), Y5
+	VSUBPS    Y0, Y5, Y5
+	VSUBPS    -64(DI)(CX*4), Y0, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VMOVUPS   -64(BX)(CX*4), Y6
+	VSUBPS    Y1, Y6, Y6
+	VSUBPS    -64(R8)(CX*4), Y1, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VMOVUPS   -64(SI)(CX*4), Y6
+	VSUBPS    Y2, Y6, Y6
+	VSUBPS    -64(R9)(CX*4), Y2, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VCMPPS    $0x12, Y3, Y5, Y5
 	VMOVMSKPS Y5, R14
 	SHLQ      $0x08, R14
 	ORQ       R14, R13
-	VPAND     -32(R9)(R10*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ      $0x10, R14
-	ORQ       R14, R13
-	VPAND     (R9)(R10*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ      $0x18, R14
-	ORQ       R14, R13
-	ANDNQ     AX, R13, AX
-
-store7:
-	MOVL AX, (R12)
-	ADDQ $+4, R12
-	ADDQ $+32, R10
-
-check6:
-	CMPQ R10, R11
-	JCS  scan5
-	SUBQ $+24, R10
-	JMP  check9
-
-scan8:
-	VMOVUPS   (CX)(R10*4), Y5
+	VMOVUPS   -32(DX)(CX*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    (SI)(R10*4), Y0, Y6
+	VSUBPS    -32(DI)(CX*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   (DX)(R10*4), Y6
+	VMOVUPS   -32(BX)(CX*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    (DI)(R10*4), Y1, Y7
+	VSUBPS    -32(R8)(CX*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   (BX)(R10*4), Y6
+	VMOVUPS   -32(SI)(CX*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    (R8)(R10*4), Y2, Y7
+	VSUBPS    -32(R9)(CX*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y5
-	VMOVMSKPS Y5, AX
-	CMPQ      R9, $+0
-	JEQ       store10
-	VPAND     (R9)(R10*4), Y4, Y5
+	VMOVMSKPS Y5, R14
+	SHLQ      $0x10, R14
+	ORQ       R14, R13
+	VMOVUPS   (DX)(CX*4), Y5
+	VSUBPS    Y0, Y5, Y5
+	VSUBPS    (DI)(CX*4), Y0, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VMOVUPS   (BX)(CX*4), Y6
+	VSUBPS    Y1, Y6, Y6
+	VSUBPS    (R8)(CX*4), Y1, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VMOVUPS   (SI)(CX*4), Y6
+	VSUBPS    Y2, Y6, Y6
+	VSUBPS    (R9)(CX*4), Y2, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VCMPPS    $0x12, Y3, Y5, Y5
+	VMOVMSKPS Y5, R14
+	SHLQ      $0x18, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
+	JEQ       store7
+	VPAND     -96(R10)(CX*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R14
+	VPAND     -64(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
+
+store7:
+	MOVL    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+4, R11
+	JMP     screened
+
+none:
+	MOVQ $+0, R13
+	MOVL R13, (R11)
+	ADDQ $+4, R11
+
+screened:
+	ADDQ $+32, CX
+
+check6:
+	CMPQ CX, 8(AX)
+	JCS  scan5
+
+unscreened:
+	SUBQ $+24, CX
+	ADDQ $+24, CX
+	JMP  check9
+
+scan8:
+	VMOVUPS   -96(DX)(CX*4), Y5
+	VSUBPS    Y0, Y5, Y5
+	VSUBPS    -96(DI)(CX*4), Y0, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VMOVUPS   -96(BX)(CX*4), Y6
+	VSUBPS    Y1, Y6, Y6
+	VSUBPS    -96(R8)(CX*4), Y1, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VMOVUPS   -96(SI)(CX*4), Y6
+	VSUBPS    Y2, Y6, Y6
+	VSUBPS    -96(R9)(CX*4), Y2, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VCMPPS    $0x12, Y3, Y5, Y5
 	VMOVMSKPS Y5, R13
-	ANDNQ     AX, R13, AX
+	VMOVUPS   -64(DX)(CX*4), Y5
+	VSUBPS    Y0, Y5, Y5
+	VSUBPS    -64(DI)(CX*4), Y0, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VMOVUPS   -64(BX)(CX*4), Y6
+	VSUBPS    Y1, Y6, Y6
+	VSUBPS    -64(R8)(CX*4), Y1, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VMOVUPS   -64(SI)(CX*4), Y6
+	VSUBPS    Y2, Y6, Y6
+	VSUBPS    -64(R9)(CX*4), Y2, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VCMPPS    $0x12, Y3, Y5, Y5
+	VMOVMSKPS Y5, R14
+	SHLQ      $0x08, R14
+	ORQ       R14, R13
+	VMOVUPS   -32(DX)(CX*4), Y5
+	VSUBPS    Y0, Y5, Y5
+	VSUBPS    -32(DI)(CX*4), Y0, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VMOVUPS   -32(BX)(CX*4), Y6
+	VSUBPS    Y1, Y6, Y6
+	VSUBPS    -32(R8)(CX*4), Y1, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VMOVUPS   -32(SI)(CX*4), Y6
+	VSUBPS    Y2, Y6, Y6
+	VSUBPS    -32(R9)(CX*4), Y2, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VCMPPS    $0x12, Y3, Y5, Y5
+	VMOVMSKPS Y5, R14
+	SHLQ      $0x10, R14
+	ORQ       R14, R13
+	VMOVUPS   (DX)(CX*4), Y5
+	VSUBPS    Y0, Y5, Y5
+	VSUBPS    (DI)(CX*4), Y0, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VMOVUPS   (BX)(CX*4), Y6
+	VSUBPS    Y1, Y6, Y6
+	VSUBPS    (R8)(CX*4), Y1, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VMOVUPS   (SI)(CX*4), Y6
+	VSUBPS    Y2, Y6, Y6
+	VSUBPS    (R9)(CX*4), Y2, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VCMPPS    $0x12, Y3, Y5, Y5
+	VMOVMSKPS Y5, R14
+	SHLQ      $0x18, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
+	JEQ       store10
+	VPAND     -96(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R14
+	VPAND     -64(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
 
 store10:
-	MOVB AL, (R12)
-	ADDQ $+1, R12
-	ADDQ $+8, R10
+	MOVL    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+4, R11
+	ADDQ    $+32, CX
 
 check9:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan8
+	SUBQ $+24, CX
+	JMP  check12
+
+scan11:
+	VMOVUPS   (DX)(CX*4), Y5
+	VSUBPS    Y0, Y5, Y5
+	VSUBPS    (DI)(CX*4), Y0, Y6
+	VMAXPS    Y6, Y5, Y5
+	VMAXPS    fill0<>+0(SB), Y5, Y5
+	VMULPS    Y5, Y5, Y5
+	VMOVUPS   (BX)(CX*4), Y6
+	VSUBPS    Y1, Y6, Y6
+	VSUBPS    (R8)(CX*4), Y1, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VMOVUPS   (SI)(CX*4), Y6
+	VSUBPS    Y2, Y6, Y6
+	VSUBPS    (R9)(CX*4), Y2, Y7
+	VMAXPS    Y7, Y6, Y6
+	VMAXPS    fill0<>+0(SB), Y6, Y6
+	VMULPS    Y6, Y6, Y6
+	VADDPS    Y6, Y5, Y5
+	VCMPPS    $0x12, Y3, Y5, Y5
+	VMOVMSKPS Y5, R13
+	CMPQ      R10, $+0
+	JEQ       store13
+	VPAND     (R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R14
+	ANDNQ     R13, R14, R13
+
+store13:
+	MOVB    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+1, R11
+	ADDQ    $+8, CX
+
+check12:
+	CMPQ CX, 8(AX)
+	JCS  scan11
+	MOVQ R12, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanSlab3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanSlab3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS 40(CX), Y0
-	VBROADCASTSS 44(CX), Y1
-	VBROADCASTSS 48(CX), Y2
-	VBROADCASTSS 16(CX), Y3
-	VBROADCASTSS 20(CX), Y4
-	VBROADCASTSS 24(CX), Y5
-	VBROADCASTSS 28(CX), Y6
-	VBROADCASTSS 32(CX), Y7
-	VBROADCASTSS 36(CX), Y8
-	MOVBLZX      10(CX), DX
-	MOVQ         (AX)(DX*1), DX
-	MOVBLZX      11(CX), BX
-	MOVQ         (AX)(BX*1), BX
-	MOVBLZX      12(CX), SI
-	MOVQ         (AX)(SI*1), SI
-	MOVBLZX      13(CX), DI
-	MOVQ         (AX)(DI*1), DI
-	MOVBLZX      14(CX), R8
-	MOVQ         (AX)(R8*1), R8
-	MOVBLZX      15(CX), R9
-	MOVQ         (AX)(R9*1), R9
-	MOVQ         48(AX), R10
-	MOVQ         56(AX), R11
-	MOVQ         64(AX), R12
-	MOVQ         72(AX), R13
-	CMPQ         R13, $+0
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS 40(DX), Y0
+	VBROADCASTSS 44(DX), Y1
+	VBROADCASTSS 48(DX), Y2
+	VBROADCASTSS 16(DX), Y3
+	VBROADCASTSS 20(DX), Y4
+	VBROADCASTSS 24(DX), Y5
+	VBROADCASTSS 28(DX), Y6
+	VBROADCASTSS 32(DX), Y7
+	VBROADCASTSS 36(DX), Y8
+	MOVBLZX      10(DX), BX
+	IMUL3Q       $+3, BX, BX
+	ADDQ         CX, BX
+	MOVQ         (BX), BX
+	MOVBLZX      11(DX), SI
+	IMUL3Q       $+3, SI, SI
+	ADDQ         CX, SI
+	MOVQ         (SI), SI
+	MOVBLZX      12(DX), DI
+	IMUL3Q       $+3, DI, DI
+	ADDQ         CX, DI
+	MOVQ         (DI), DI
+	MOVBLZX      13(DX), R8
+	IMUL3Q       $+3, R8, R8
+	ADDQ         CX, R8
+	MOVQ         (R8), R8
+	MOVBLZX      14(DX), R9
+	IMUL3Q       $+3, R9, R9
+	ADDQ         CX, R9
+	MOVQ         (R9), R9
+	MOVBLZX      15(DX), R10
+	IMUL3Q       $+3, R10, R10
+	ADDQ         CX, R10
+	MOVQ         (R10), R10
+	MOVBLZX      16(AX), R11
+	MOVQ         144(CX), CX
+	CMPQ         R11, $+0
+	CMOVQNE      CX, R11
+	MOVQ         (AX), CX
+	MOVQ         24(AX), R12
+	CMPQ         R12, $+0
 	JEQ          bits
-	CMPQ         R10, $+0
+	CMPQ         R11, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VBROADCASTSS 52(CX), Y9
-	VMOVUPS      (DX)(R11*4), Y10
+	VBROADCASTSS 52(DX), Y9
+	VMOVUPS      (BX)(CX*4), Y10
 	VSUBPS       Y3, Y10, Y10
 	VMULPS       Y0, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (BX)(R11*4), Y10
+	VMOVUPS      (SI)(CX*4), Y10
 	VSUBPS       Y4, Y10, Y10
 	VMULPS       Y1, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (SI)(R11*4), Y10
+	VMOVUPS      (DI)(CX*4), Y10
 	VSUBPS       Y5, Y10, Y10
 	VMULPS       Y2, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VBROADCASTSS 56(CX), Y10
-	VMOVUPS      (DI)(R11*4), Y11
+	VBROADCASTSS 56(DX), Y10
+	VMOVUPS      (R8)(CX*4), Y11
 	VSUBPS       Y6, Y11, Y11
 	VMULPS       Y0, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R8)(R11*4), Y11
+	VMOVUPS      (R9)(CX*4), Y11
 	VSUBPS       Y7, Y11, Y11
 	VMULPS       Y1, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R9)(R11*4), Y11
+	VMOVUPS      (R10)(CX*4), Y11
 	VSUBPS       Y8, Y11, Y11
 	VMULPS       Y2, Y11, Y11
 	VMINPS       Y10, Y11, Y10
@@ -1297,20 +1713,20 @@ scan1:
 	VCMPPS       $0x12, Y10, Y9, Y10
 	VCMPPS       $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
 	VPAND        Y11, Y10, Y10
-	VBROADCASTSS 56(CX), Y11
+	VBROADCASTSS 56(DX), Y11
 	VMINPS       Y11, Y9, Y9
-	VBROADCASTSS (CX), Y11
-	VPAND        (R10)(R11*4), Y11, Y11
+	VBROADCASTSS (DX), Y11
+	VPAND        (R11)(CX*4), Y11, Y11
 	VPCMPEQD     fill0<>+0(SB), Y11, Y11
 	VPANDN       Y10, Y11, Y10
 	VMOVUPS      fillbf800000bf800000<>+0(SB), Y11
 	VBLENDVPS    Y10, Y9, Y11, Y9
-	VMOVUPS      Y9, (R13)
-	ADDQ         $+32, R13
-	ADDQ         $+8, R11
+	VMOVUPS      Y9, (R12)
+	ADDQ         $+32, R12
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -1318,29 +1734,29 @@ allCategories:
 	JMP check4
 
 scan3:
-	VBROADCASTSS 52(CX), Y9
-	VMOVUPS      (DX)(R11*4), Y10
+	VBROADCASTSS 52(DX), Y9
+	VMOVUPS      (BX)(CX*4), Y10
 	VSUBPS       Y3, Y10, Y10
 	VMULPS       Y0, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (BX)(R11*4), Y10
+	VMOVUPS      (SI)(CX*4), Y10
 	VSUBPS       Y4, Y10, Y10
 	VMULPS       Y1, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (SI)(R11*4), Y10
+	VMOVUPS      (DI)(CX*4), Y10
 	VSUBPS       Y5, Y10, Y10
 	VMULPS       Y2, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VBROADCASTSS 56(CX), Y10
-	VMOVUPS      (DI)(R11*4), Y11
+	VBROADCASTSS 56(DX), Y10
+	VMOVUPS      (R8)(CX*4), Y11
 	VSUBPS       Y6, Y11, Y11
 	VMULPS       Y0, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R8)(R11*4), Y11
+	VMOVUPS      (R9)(CX*4), Y11
 	VSUBPS       Y7, Y11, Y11
 	VMULPS       Y1, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R9)(R11*4), Y11
+	VMOVUPS      (R10)(CX*4), Y11
 	VSUBPS       Y8, Y11, Y11
 	VMULPS       Y2, Y11, Y11
 	VMINPS       Y10, Y11, Y10
@@ -1348,47 +1764,48 @@ scan3:
 	VCMPPS       $0x12, Y10, Y9, Y10
 	VCMPPS       $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
 	VPAND        Y11, Y10, Y10
-	VBROADCASTSS 56(CX), Y11
+	VBROADCASTSS 56(DX), Y11
 	VMINPS       Y11, Y9, Y9
 	VMOVUPS      fillbf800000bf800000<>+0(SB), Y11
 	VBLENDVPS    Y10, Y9, Y11, Y9
-	VMOVUPS      Y9, (R13)
-	ADDQ         $+32, R13
-	ADDQ         $+8, R11
+	VMOVUPS      Y9, (R12)
+	ADDQ         $+32, R12
+	ADDQ         $+8, CX
 
 check4:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R13
+	MOVQ 48(AX), R12
+	MOVQ 72(AX), R13
 	JMP  check6
 
 scan5:
-	VBROADCASTSS 52(CX), Y9
-	VMOVUPS      (DX)(R11*4), Y10
+	VBROADCASTSS 52(DX), Y9
+	VMOVUPS      (BX)(CX*4), Y10
 	VSUBPS       Y3, Y10, Y10
 	VMULPS       Y0, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (BX)(R11*4), Y10
+	VMOVUPS      (SI)(CX*4), Y10
 	VSUBPS       Y4, Y10, Y10
 	VMULPS       Y1, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (SI)(R11*4), Y10
+	VMOVUPS      (DI)(CX*4), Y10
 	VSUBPS       Y5, Y10, Y10
 	VMULPS       Y2, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VBROADCASTSS 56(CX), Y10
-	VMOVUPS      (DI)(R11*4), Y11
+	VBROADCASTSS 56(DX), Y10
+	VMOVUPS      (R8)(CX*4), Y11
 	VSUBPS       Y6, Y11, Y11
 	VMULPS       Y0, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R8)(R11*4), Y11
+	VMOVUPS      (R9)(CX*4), Y11
 	VSUBPS       Y7, Y11, Y11
 	VMULPS       Y1, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R9)(R11*4), Y11
+	VMOVUPS      (R10)(CX*4), Y11
 	VSUBPS       Y8, Y11, Y11
 	VMULPS       Y2, Y11, Y11
 	VMINPS       Y10, Y11, Y10
@@ -1396,101 +1813,106 @@ scan5:
 	VCMPPS       $0x12, Y10, Y9, Y10
 	VCMPPS       $0x11, fill7f8000007f800000<>+0(SB), Y9, Y9
 	VPAND        Y9, Y10, Y9
-	VMOVMSKPS    Y9, AX
-	CMPQ         R10, $+0
-	JEQ          store7
-	VBROADCASTSS (CX), Y9
-	VPAND        (R10)(R11*4), Y9, Y9
-	VPCMPEQD     fill0<>+0(SB), Y9, Y9
 	VMOVMSKPS    Y9, R14
-	ANDNQ        AX, R14, AX
+	CMPQ         R11, $+0
+	JEQ          store7
+	VBROADCASTSS (DX), Y9
+	VPAND        (R11)(CX*4), Y9, Y9
+	VPCMPEQD     fill0<>+0(SB), Y9, Y9
+	VMOVMSKPS    Y9, R15
+	ANDNQ        R14, R15, R14
 
 store7:
-	MOVB AL, (R13)
-	ADDQ $+1, R13
-	ADDQ $+8, R11
+	MOVB    R14, (R12)
+	POPCNTL R14, R14
+	ADDQ    R14, R13
+	ADDQ    $+1, R12
+	ADDQ    $+8, CX
 
 check6:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan5
+	MOVQ R13, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanPlanes3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanPlanes3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS (CX), Y0
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), DI
-	MOVQ         32(AX), R8
-	MOVQ         40(AX), R9
-	MOVQ         48(AX), R10
-	MOVQ         56(AX), R11
-	MOVQ         64(AX), R12
-	MOVQ         72(AX), R13
-	CMPQ         R13, $+0
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS (DX), Y0
+	MOVQ         (CX), BX
+	MOVQ         24(CX), SI
+	MOVQ         48(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         120(CX), R10
+	MOVBLZX      16(AX), R11
+	MOVQ         144(CX), CX
+	CMPQ         R11, $+0
+	CMOVQNE      CX, R11
+	MOVQ         (AX), CX
+	MOVQ         24(AX), R12
+	CMPQ         R12, $+0
 	JEQ          bits
-	CMPQ         R10, $+0
+	CMPQ         R11, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(CX), AX
-	MOVBLZX 60(CX), R14
+	MOVQ    72(DX), R13
+	MOVBLZX 64(DX), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone4
 
 plane3:
-	VBROADCASTSS (AX), Y2
+	VBROADCASTSS (R13), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (DI)(R11*4), Y4
-	VBLENDVPS    Y2, (DX)(R11*4), Y4, Y4
+	VMOVUPS      (R8)(CX*4), Y4
+	VBLENDVPS    Y2, (BX)(CX*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSS 4(AX), Y3
+	VBROADCASTSS 4(R13), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R8)(R11*4), Y5
-	VBLENDVPS    Y3, (BX)(R11*4), Y5, Y5
+	VMOVUPS      (R9)(CX*4), Y5
+	VBLENDVPS    Y3, (SI)(CX*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 8(AX), Y3
+	VBROADCASTSS 8(R13), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R9)(R11*4), Y5
-	VBLENDVPS    Y3, (SI)(R11*4), Y5, Y5
+	VMOVUPS      (R10)(CX*4), Y5
+	VBLENDVPS    Y3, (DI)(CX*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 12(R13), Y3
 	VADDPS       Y3, Y2, Y2
 	VCMPPS       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+16, AX
+	ADDQ         $+16, R13
 	SUBQ         $+1, R14
 	CMPQ         R14, $+0
 	JNE          plane3
 
 planesDone4:
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
-	VPAND     (R10)(R11*4), Y0, Y2
+	VPAND     (R11)(CX*4), Y0, Y2
 	VPCMPEQD  fill0<>+0(SB), Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y2
 	VBLENDVPS Y1, fill0<>+0(SB), Y2, Y1
-	VMOVUPS   Y1, (R13)
-	ADDQ      $+32, R13
-	ADDQ      $+8, R11
+	VMOVUPS   Y1, (R12)
+	ADDQ      $+32, R12
+	ADDQ      $+8, CX
 
 check2:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -1499,159 +1921,165 @@ allCategories:
 
 scan5:
 	VPXOR   Y0, Y0, Y0
-	MOVQ    64(CX), AX
-	MOVBLZX 60(CX), R10
-	CMPQ    R10, $+0
+	MOVQ    72(DX), R11
+	MOVBLZX 64(DX), R13
+	CMPQ    R13, $+0
 	JEQ     planesDone8
 
 plane7:
-	VBROADCASTSS (AX), Y1
+	VBROADCASTSS (R11), Y1
 	VCMPPS       $0x00, fill0<>+0(SB), Y1, Y2
-	VMOVUPS      (DI)(R11*4), Y3
-	VBLENDVPS    Y1, (DX)(R11*4), Y3, Y3
+	VMOVUPS      (R8)(CX*4), Y3
+	VBLENDVPS    Y1, (BX)(CX*4), Y3, Y3
 	VMULPS       Y3, Y1, Y1
 	VPANDN       Y1, Y2, Y1
-	VBROADCASTSS 4(AX), Y2
+	VBROADCASTSS 4(R11), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (R8)(R11*4), Y4
-	VBLENDVPS    Y2, (BX)(R11*4), Y4, Y4
+	VMOVUPS      (R9)(CX*4), Y4
+	VBLENDVPS    Y2, (SI)(CX*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 8(R11), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (R9)(R11*4), Y4
-	VBLENDVPS    Y2, (SI)(R11*4), Y4, Y4
+	VMOVUPS      (R10)(CX*4), Y4
+	VBLENDVPS    Y2, (DI)(CX*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 12(AX), Y2
+	VBROADCASTSS 12(R11), Y2
 	VADDPS       Y2, Y1, Y1
 	VCMPPS       $0x11, fill0<>+0(SB), Y1, Y1
 	VPOR         Y1, Y0, Y0
-	ADDQ         $+16, AX
-	SUBQ         $+1, R10
-	CMPQ         R10, $+0
+	ADDQ         $+16, R11
+	SUBQ         $+1, R13
+	CMPQ         R13, $+0
 	JNE          plane7
 
 planesDone8:
 	VPCMPEQD  fill0<>+0(SB), Y0, Y0
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y1
 	VBLENDVPS Y0, fill0<>+0(SB), Y1, Y0
-	VMOVUPS   Y0, (R13)
-	ADDQ      $+32, R13
-	ADDQ      $+8, R11
+	VMOVUPS   Y0, (R12)
+	ADDQ      $+32, R12
+	ADDQ      $+8, CX
 
 check6:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan5
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R13
+	MOVQ 48(AX), R12
+	MOVQ 72(AX), R13
 	JMP  check10
 
 scan9:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(CX), AX
-	MOVBLZX 60(CX), R14
-	CMPQ    R14, $+0
+	MOVQ    72(DX), R14
+	MOVBLZX 64(DX), R15
+	CMPQ    R15, $+0
 	JEQ     planesDone12
 
 plane11:
-	VBROADCASTSS (AX), Y2
+	VBROADCASTSS (R14), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (DI)(R11*4), Y4
-	VBLENDVPS    Y2, (DX)(R11*4), Y4, Y4
+	VMOVUPS      (R8)(CX*4), Y4
+	VBLENDVPS    Y2, (BX)(CX*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSS 4(AX), Y3
+	VBROADCASTSS 4(R14), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R8)(R11*4), Y5
-	VBLENDVPS    Y3, (BX)(R11*4), Y5, Y5
+	VMOVUPS      (R9)(CX*4), Y5
+	VBLENDVPS    Y3, (SI)(CX*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 8(AX), Y3
+	VBROADCASTSS 8(R14), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R9)(R11*4), Y5
-	VBLENDVPS    Y3, (SI)(R11*4), Y5, Y5
+	VMOVUPS      (R10)(CX*4), Y5
+	VBLENDVPS    Y3, (DI)(CX*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 12(R14), Y3
 	VADDPS       Y3, Y2, Y2
 	VCMPPS       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+16, AX
-	SUBQ         $+1, R14
-	CMPQ         R14, $+0
+	ADDQ         $+16, R14
+	SUBQ         $+1, R15
+	CMPQ         R15, $+0
 	JNE          plane11
 
 planesDone12:
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
-	VMOVMSKPS Y1, AX
-	CMPQ      R10, $+0
-	JEQ       store13
-	VPAND     (R10)(R11*4), Y0, Y1
-	VPCMPEQD  fill0<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R14
-	ANDNQ     AX, R14, AX
+	CMPQ      R11, $+0
+	JEQ       store13
+	VPAND     (R11)(CX*4), Y0, Y1
+	VPCMPEQD  fill0<>+0(SB), Y1, Y1
+	VMOVMSKPS Y1, R15
+	ANDNQ     R14, R15, R14
 
 store13:
-	MOVB AL, (R13)
-	ADDQ $+1, R13
-	ADDQ $+8, R11
+	MOVB    R14, (R12)
+	POPCNTL R14, R14
+	ADDQ    R14, R13
+	ADDQ    $+1, R12
+	ADDQ    $+8, CX
 
 check10:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan9
+	MOVQ R13, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanBox2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanBox2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSD 16(CX), Y0
-	VBROADCASTSD 24(CX), Y1
-	VBROADCASTSD 32(CX), Y2
-	VBROADCASTSD 40(CX), Y3
-	VBROADCASTSS (CX), Y4
+	MOVQ         with+16(FP), DX
+	VBROADCASTSD 16(DX), Y0
+	VBROADCASTSD 24(DX), Y1
+	VBROADCASTSD 32(DX), Y2
+	VBROADCASTSD 40(DX), Y3
+	VBROADCASTSS (DX), Y4
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), DI
+	MOVBLZX      16(AX), R8
+	MOVQ         144(CX), CX
+	CMPQ         R8, $+0
+	CMOVQNE      CX, R8
 	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         24(AX), SI
-	MOVQ         48(AX), DI
-	MOVQ         56(AX), R8
-	MOVQ         64(AX), R9
-	MOVQ         72(AX), R10
-	CMPQ         R10, $+0
+	MOVQ         24(AX), R9
+	CMPQ         R9, $+0
 	JEQ          bits
-	CMPQ         DI, $+0
+	CMPQ         R8, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VCMPPD       $0x1d, (CX)(R8*8), Y2, Y5
-	VCMPPD       $0x12, (BX)(R8*8), Y0, Y6
+	VCMPPD       $0x1d, (DX)(CX*8), Y2, Y5
+	VCMPPD       $0x12, (SI)(CX*8), Y0, Y6
 	VPAND        Y6, Y5, Y5
-	VCMPPD       $0x1d, 32(CX)(R8*8), Y2, Y6
-	VCMPPD       $0x12, 32(BX)(R8*8), Y0, Y7
+	VCMPPD       $0x1d, 32(DX)(CX*8), Y2, Y6
+	VCMPPD       $0x12, 32(SI)(CX*8), Y0, Y7
 	VPAND        Y7, Y6, Y6
-	VCMPPD       $0x1d, (DX)(R8*8), Y3, Y7
-	VCMPPD       $0x12, (SI)(R8*8), Y1, Y8
+	VCMPPD       $0x1d, (BX)(CX*8), Y3, Y7
+	VCMPPD       $0x12, (DI)(CX*8), Y1, Y8
 	VPAND        Y8, Y7, Y7
 	VPAND        Y7, Y5, Y5
-	VCMPPD       $0x1d, 32(DX)(R8*8), Y3, Y7
-	VCMPPD       $0x12, 32(SI)(R8*8), Y1, Y8
+	VCMPPD       $0x1d, 32(BX)(CX*8), Y3, Y7
+	VCMPPD       $0x12, 32(DI)(CX*8), Y1, Y8
 	VPAND        Y8, Y7, Y7
 	VPAND        Y7, Y6, Y6
-	VPAND        (DI)(R8*4), Y4, Y7
+	VPAND        (R8)(CX*4), Y4, Y7
 	VPCMPEQD     fill0<>+0(SB), Y7, Y7
 	VEXTRACTI128 $0x01, Y7, X8
 	VPMOVSXDQ    X7, Y7
@@ -1660,15 +2088,15 @@ scan1:
 	VPANDN       Y6, Y8, Y6
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y7
 	VBLENDVPD    Y5, fill0<>+0(SB), Y7, Y5
-	VMOVUPS      Y5, (R10)
+	VMOVUPS      Y5, (R9)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y5
 	VBLENDVPD    Y6, fill0<>+0(SB), Y5, Y5
-	VMOVUPS      Y5, 32(R10)
-	ADDQ         $+64, R10
-	ADDQ         $+8, R8
+	VMOVUPS      Y5, 32(R9)
+	ADDQ         $+64, R9
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -1676,185 +2104,191 @@ allCategories:
 	JMP check4
 
 scan3:
-	VCMPPD    $0x1d, (CX)(R8*8), Y2, Y4
-	VCMPPD    $0x12, (BX)(R8*8), Y0, Y5
+	VCMPPD    $0x1d, (DX)(CX*8), Y2, Y4
+	VCMPPD    $0x12, (SI)(CX*8), Y0, Y5
 	VPAND     Y5, Y4, Y4
-	VCMPPD    $0x1d, 32(CX)(R8*8), Y2, Y5
-	VCMPPD    $0x12, 32(BX)(R8*8), Y0, Y6
+	VCMPPD    $0x1d, 32(DX)(CX*8), Y2, Y5
+	VCMPPD    $0x12, 32(SI)(CX*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, (DX)(R8*8), Y3, Y6
-	VCMPPD    $0x12, (SI)(R8*8), Y1, Y7
+	VCMPPD    $0x1d, (BX)(CX*8), Y3, Y6
+	VCMPPD    $0x12, (DI)(CX*8), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y4, Y4
-	VCMPPD    $0x1d, 32(DX)(R8*8), Y3, Y6
-	VCMPPD    $0x12, 32(SI)(R8*8), Y1, Y7
+	VCMPPD    $0x1d, 32(BX)(CX*8), Y3, Y6
+	VCMPPD    $0x12, 32(DI)(CX*8), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y6
 	VBLENDVPD Y4, fill0<>+0(SB), Y6, Y4
-	VMOVUPS   Y4, (R10)
+	VMOVUPS   Y4, (R9)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y4
 	VBLENDVPD Y5, fill0<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, 32(R10)
-	ADDQ      $+64, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y4, 32(R9)
+	ADDQ      $+64, R9
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R10
-	ADDQ $+24, R8
+	MOVQ 48(AX), R9
+	MOVQ 72(AX), R10
+	ADDQ $+24, CX
 	JMP  check6
 
 scan5:
-	VCMPPD    $0x1d, -192(CX)(R8*8), Y2, Y5
-	VCMPPD    $0x12, -192(BX)(R8*8), Y0, Y6
+	VCMPPD    $0x1d, -192(DX)(CX*8), Y2, Y5
+	VCMPPD    $0x12, -192(SI)(CX*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, -160(CX)(R8*8), Y2, Y6
-	VCMPPD    $0x12, -160(BX)(R8*8), Y0, Y7
+	VCMPPD    $0x1d, -160(DX)(CX*8), Y2, Y6
+	VCMPPD    $0x12, -160(SI)(CX*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, -192(DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, -192(SI)(R8*8), Y1, Y8
+	VCMPPD    $0x1d, -192(BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -192(DI)(CX*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, -160(DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, -160(SI)(R8*8), Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VPAND     Y7, Y6, Y6
-	VMOVMSKPD Y5, AX
-	VMOVMSKPD Y6, R11
-	SHLQ      $0x04, R11
-	ORQ       R11, AX
-	VCMPPD    $0x1d, -128(CX)(R8*8), Y2, Y5
-	VCMPPD    $0x12, -128(BX)(R8*8), Y0, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, -96(CX)(R8*8), Y2, Y6
-	VCMPPD    $0x12, -96(BX)(R8*8), Y0, Y7
-	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, -128(DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, -128(SI)(R8*8), Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, -96(DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, -96(SI)(R8*8), Y1, Y8
+	VCMPPD    $0x1d, -160(BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -160(DI)(CX*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
 	VMOVMSKPD Y5, R11
-	SHLQ      $0x08, R11
-	ORQ       R11, AX
-	VMOVMSKPD Y6, R11
-	SHLQ      $0x0c, R11
-	ORQ       R11, AX
-	VCMPPD    $0x1d, -64(CX)(R8*8), Y2, Y5
-	VCMPPD    $0x12, -64(BX)(R8*8), Y0, Y6
+	VMOVMSKPD Y6, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R11
+	VCMPPD    $0x1d, -128(DX)(CX*8), Y2, Y5
+	VCMPPD    $0x12, -128(SI)(CX*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, -32(CX)(R8*8), Y2, Y6
-	VCMPPD    $0x12, -32(BX)(R8*8), Y0, Y7
+	VCMPPD    $0x1d, -96(DX)(CX*8), Y2, Y6
+	VCMPPD    $0x12, -96(SI)(CX*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, -64(DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, -64(SI)(R8*8), Y1, Y8
+	VCMPPD    $0x1d, -128(BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -128(DI)(CX*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, -32(DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, -32(SI)(R8*8), Y1, Y8
+	VCMPPD    $0x1d, -96(BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -96(DI)(CX*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
-	VMOVMSKPD Y5, R11
-	SHLQ      $0x10, R11
-	ORQ       R11, AX
-	VMOVMSKPD Y6, R11
-	SHLQ      $0x14, R11
-	ORQ       R11, AX
-	VCMPPD    $0x1d, (CX)(R8*8), Y2, Y5
-	VCMPPD    $0x12, (BX)(R8*8), Y0, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, 32(CX)(R8*8), Y2, Y6
-	VCMPPD    $0x12, 32(BX)(R8*8), Y0, Y7
-	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, (DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, (SI)(R8*8), Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, 32(DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, 32(SI)(R8*8), Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VPAND     Y7, Y6, Y6
-	VMOVMSKPD Y5, R11
-	SHLQ      $0x18, R11
-	ORQ       R11, AX
-	VMOVMSKPD Y6, R11
-	SHLQ      $0x1c, R11
-	ORQ       R11, AX
-	CMPQ      DI, $+0
-	JEQ       store7
-	VPAND     -96(DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R11
-	VPAND     -64(DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R12
+	VMOVMSKPD Y5, R12
 	SHLQ      $0x08, R12
 	ORQ       R12, R11
-	VPAND     -32(DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R12
+	VMOVMSKPD Y6, R12
+	SHLQ      $0x0c, R12
+	ORQ       R12, R11
+	VCMPPD    $0x1d, -64(DX)(CX*8), Y2, Y5
+	VCMPPD    $0x12, -64(SI)(CX*8), Y0, Y6
+	VPAND     Y6, Y5, Y5
+	VCMPPD    $0x1d, -32(DX)(CX*8), Y2, Y6
+	VCMPPD    $0x12, -32(SI)(CX*8), Y0, Y7
+	VPAND     Y7, Y6, Y6
+	VCMPPD    $0x1d, -64(BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -64(DI)(CX*8), Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VPAND     Y7, Y5, Y5
+	VCMPPD    $0x1d, -32(BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -32(DI)(CX*8), Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VPAND     Y7, Y6, Y6
+	VMOVMSKPD Y5, R12
 	SHLQ      $0x10, R12
 	ORQ       R12, R11
-	VPAND     (DI)(R8*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R12
+	VMOVMSKPD Y6, R12
+	SHLQ      $0x14, R12
+	ORQ       R12, R11
+	VCMPPD    $0x1d, (DX)(CX*8), Y2, Y5
+	VCMPPD    $0x12, (SI)(CX*8), Y0, Y6
+	VPAND     Y6, Y5, Y5
+	VCMPPD    $0x1d, 32(DX)(CX*8), Y2, Y6
+	VCMPPD    $0x12, 32(SI)(CX*8), Y0, Y7
+	VPAND     Y7, Y6, Y6
+	VCMPPD    $0x1d, (BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, (DI)(CX*8), Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VPAND     Y7, Y5, Y5
+	VCMPPD    $0x1d, 32(BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, 32(DI)(CX*8), Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VPAND     Y7, Y6, Y6
+	VMOVMSKPD Y5, R12
 	SHLQ      $0x18, R12
 	ORQ       R12, R11
-	ANDNQ     AX, R11, AX
+	VMOVMSKPD Y6, R12
+	SHLQ      $0x1c, R12
+	ORQ       R12, R11
+	CMPQ      R8, $+0
+	JEQ       store7
+	VPAND     -96(R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	VPAND     -64(R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R13
+	SHLQ      $0x08, R13
+	ORQ       R13, R12
+	VPAND     -32(R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R13
+	SHLQ      $0x10, R13
+	ORQ       R13, R12
+	VPAND     (R8)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R13
+	SHLQ      $0x18, R13
+	ORQ       R13, R12
+	ANDNQ     R11, R12, R11
 
 store7:
-	MOVL AX, (R10)
-	ADDQ $+4, R10
-	ADDQ $+32, R8
+	MOVL    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+4, R9
+	ADDQ    $+32, CX
 
 check6:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan5
-	SUBQ $+24, R8
+	SUBQ $+24, CX
 	JMP  check9
 
 scan8:
-	VCMPPD    $0x1d, (CX)(R8*8), Y2, Y5
-	VCMPPD    $0x12, (BX)(R8*8), Y0, Y6
+	VCMPPD    $0x1d, (DX)(CX*8), Y2, Y5
+	VCMPPD    $0x12, (SI)(CX*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, 32(CX)(R8*8), Y2, Y6
-	VCMPPD    $0x12, 32(BX)(R8*8), Y0, Y7
+	VCMPPD    $0x1d, 32(DX)(CX*8), Y2, Y6
+	VCMPPD    $0x12, 32(SI)(CX*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, (DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, (SI)(R8*8), Y1, Y8
+	VCMPPD    $0x1d, (BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, (DI)(CX*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, 32(DX)(R8*8), Y3, Y7
-	VCMPPD    $0x12, 32(SI)(R8*8), Y1, Y8
+	VCMPPD    $0x1d, 32(BX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, 32(DI)(CX*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
-	VMOVMSKPD Y5, AX
-	VMOVMSKPD Y6, R11
-	SHLQ      $0x04, R11
-	ORQ       R11, AX
-	CMPQ      DI, $+0
+	VMOVMSKPD Y5, R11
+	VMOVMSKPD Y6, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R11
+	CMPQ      R8, $+0
 	JEQ       store10
-	VPAND     (DI)(R8*4), Y4, Y5
+	VPAND     (R8)(CX*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R11
-	ANDNQ     AX, R11, AX
+	VMOVMSKPS Y5, R12
+	ANDNQ     R11, R12, R11
 
 store10:
-	MOVB AL, (R10)
-	ADDQ $+1, R10
-	ADDQ $+8, R8
+	MOVB    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+1, R9
+	ADDQ    $+8, CX
 
 check9:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan8
+	MOVQ R10, 72(AX)
 
 done:
 	VZEROUPPER
@@ -1867,59 +2301,61 @@ DATA fillbff0000000000000<>+24(SB)/8, $0xbff0000000000000
 GLOBL fillbff0000000000000<>(SB), RODATA|NOPTR, $32
 
 // func scanSphere2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanSphere2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSD 16(CX), Y0
-	VBROADCASTSD 24(CX), Y1
-	VBROADCASTSD 72(CX), Y2
-	VBROADCASTSS (CX), Y3
+	MOVQ         with+16(FP), DX
+	VBROADCASTSD 16(DX), Y0
+	VBROADCASTSD 24(DX), Y1
+	VBROADCASTSD 72(DX), Y2
+	VBROADCASTSS (DX), Y3
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), DI
+	MOVBLZX      16(AX), R8
+	MOVQ         144(CX), CX
+	CMPQ         R8, $+0
+	CMOVQNE      CX, R8
 	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         24(AX), SI
-	MOVQ         48(AX), DI
-	MOVQ         56(AX), R8
-	MOVQ         64(AX), R9
-	MOVQ         72(AX), R10
-	CMPQ         R10, $+0
+	MOVQ         24(AX), R9
+	CMPQ         R9, $+0
 	JEQ          bits
-	CMPQ         DI, $+0
+	CMPQ         R8, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS      (CX)(R8*8), Y4
+	VMOVUPS      (DX)(CX*8), Y4
 	VSUBPD       Y0, Y4, Y4
-	VSUBPD       (BX)(R8*8), Y0, Y5
+	VSUBPD       (SI)(CX*8), Y0, Y5
 	VMAXPD       Y5, Y4, Y4
 	VMAXPD       fill0<>+0(SB), Y4, Y4
 	VMULPD       Y4, Y4, Y4
-	VMOVUPS      32(CX)(R8*8), Y5
+	VMOVUPS      32(DX)(CX*8), Y5
 	VSUBPD       Y0, Y5, Y5
-	VSUBPD       32(BX)(R8*8), Y0, Y6
+	VSUBPD       32(SI)(CX*8), Y0, Y6
 	VMAXPD       Y6, Y5, Y5
 	VMAXPD       fill0<>+0(SB), Y5, Y5
 	VMULPD       Y5, Y5, Y5
-	VMOVUPS      (DX)(R8*8), Y6
+	VMOVUPS      (BX)(CX*8), Y6
 	VSUBPD       Y1, Y6, Y6
-	VSUBPD       (SI)(R8*8), Y1, Y7
+	VSUBPD       (DI)(CX*8), Y1, Y7
 	VMAXPD       Y7, Y6, Y6
 	VMAXPD       fill0<>+0(SB), Y6, Y6
 	VMULPD       Y6, Y6, Y6
 	VADDPD       Y6, Y4, Y4
-	VMOVUPS      32(DX)(R8*8), Y6
+	VMOVUPS      32(BX)(CX*8), Y6
 	VSUBPD       Y1, Y6, Y6
-	VSUBPD       32(SI)(R8*8), Y1, Y7
+	VSUBPD       32(DI)(CX*8), Y1, Y7
 	VMAXPD       Y7, Y6, Y6
 	VMAXPD       fill0<>+0(SB), Y6, Y6
 	VMULPD       Y6, Y6, Y6
 	VADDPD       Y6, Y5, Y5
 	VCMPPD       $0x12, Y2, Y4, Y6
 	VCMPPD       $0x12, Y2, Y5, Y7
-	VPAND        (DI)(R8*4), Y3, Y8
+	VPAND        (R8)(CX*4), Y3, Y8
 	VPCMPEQD     fill0<>+0(SB), Y8, Y8
 	VEXTRACTI128 $0x01, Y8, X9
 	VPMOVSXDQ    X8, Y8
@@ -1928,15 +2364,15 @@ scan1:
 	VPANDN       Y7, Y9, Y7
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y8
 	VBLENDVPD    Y6, Y4, Y8, Y4
-	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y4, (R9)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y4
 	VBLENDVPD    Y7, Y5, Y4, Y4
-	VMOVUPS      Y4, 32(R10)
-	ADDQ         $+64, R10
-	ADDQ         $+8, R8
+	VMOVUPS      Y4, 32(R9)
+	ADDQ         $+64, R9
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -1944,28 +2380,28 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (CX)(R8*8), Y3
+	VMOVUPS   (DX)(CX*8), Y3
 	VSUBPD    Y0, Y3, Y3
-	VSUBPD    (BX)(R8*8), Y0, Y4
+	VSUBPD    (SI)(CX*8), Y0, Y4
 	VMAXPD    Y4, Y3, Y3
 	VMAXPD    fill0<>+0(SB), Y3, Y3
 	VMULPD    Y3, Y3, Y3
-	VMOVUPS   32(CX)(R8*8), Y4
+	VMOVUPS   32(DX)(CX*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    32(BX)(R8*8), Y0, Y5
+	VSUBPD    32(SI)(CX*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   (DX)(R8*8), Y5
+	VMOVUPS   (BX)(CX*8), Y5
 	VSUBPD    Y1, Y5, Y5
-	VSUBPD    (SI)(R8*8), Y1, Y6
+	VSUBPD    (DI)(CX*8), Y1, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
 	VADDPD    Y5, Y3, Y3
-	VMOVUPS   32(DX)(R8*8), Y5
+	VMOVUPS   32(BX)(CX*8), Y5
 	VSUBPD    Y1, Y5, Y5
-	VSUBPD    32(SI)(R8*8), Y1, Y6
+	VSUBPD    32(DI)(CX*8), Y1, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
@@ -1974,78 +2410,47 @@ scan3:
 	VCMPPD    $0x12, Y2, Y4, Y6
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y7
 	VBLENDVPD Y5, Y3, Y7, Y3
-	VMOVUPS   Y3, (R10)
+	VMOVUPS   Y3, (R9)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y3
 	VBLENDVPD Y6, Y4, Y3, Y3
-	VMOVUPS   Y3, 32(R10)
-	ADDQ      $+64, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y3, 32(R9)
+	ADDQ      $+64, R9
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R10
-	ADDQ $+24, R8
+	MOVQ 48(AX), R9
+	MOVQ 72(AX), R10
+	ADDQ $+24, CX
 	JMP  check6
 
 scan5:
-	VMOVUPS   -192(CX)(R8*8), Y4
+	VMOVUPS   -192(DX)(CX*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    -192(BX)(R8*8), Y0, Y5
+	VSUBPD    -192(SI)(CX*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   -160(CX)(R8*8), Y5
+	VMOVUPS   -160(DX)(CX*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -160(BX)(R8*8), Y0, Y6
+	VSUBPD    -160(SI)(CX*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -192(DX)(R8*8), Y6
+	VMOVUPS   -192(BX)(CX*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -192(SI)(R8*8), Y1, Y7
+	VSUBPD    -192(DI)(CX*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   -160(DX)(R8*8), Y6
+	VMOVUPS   -160(BX)(CX*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -160(SI)(R8*8), Y1, Y7
-	VMAXPD    Y7, Y6, Y6
-	VMAXPD    fill0<>+0(SB), Y6, Y6
-	VMULPD    Y6, Y6, Y6
-	VADDPD    Y6, Y5, Y5
-	VCMPPD    $0x12, Y2, Y4, Y4
-	VCMPPD    $0x12, Y2, Y5, Y5
-	VMOVMSKPD Y4, AX
-	VMOVMSKPD Y5, R11
-	SHLQ      $0x04, R11
-	ORQ       R11, AX
-	VMOVUPS   -128(CX)(R8*8), Y4
-	VSUBPD    Y0, Y4, Y4
-	VSUBPD    -128(BX)(R8*8), Y0, Y5
-	VMAXPD    Y5, Y4, Y4
-	VMAXPD    fill0<>+0(SB), Y4, Y4
-	VMULPD    Y4, Y4, Y4
-	VMOVUPS   -96(CX)(R8*8), Y5
-	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -96(BX)(R8*8), Y0, Y6
-	VMAXPD    Y6, Y5, Y5
-	VMAXPD    fill0<>+0(SB), Y5, Y5
-	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -128(DX)(R8*8), Y6
-	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -128(SI)(R8*8), Y1, Y7
-	VMAXPD    Y7, Y6, Y6
-	VMAXPD    fill0<>+0(SB), Y6, Y6
-	VMULPD    Y6, Y6, Y6
-	VADDPD    Y6, Y4, Y4
-	VMOVUPS   -96(DX)(R8*8), Y6
-	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -96(SI)(R8*8), Y1, Y7
+	VSUBPD    -160(DI)(CX*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
@@ -2053,228 +2458,275 @@ scan5:
 	VCMPPD    $0x12, Y2, Y4, Y4
 	VCMPPD    $0x12, Y2, Y5, Y5
 	VMOVMSKPD Y4, R11
-	SHLQ      $0x08, R11
-	ORQ       R11, AX
-	VMOVMSKPD Y5, R11
-	SHLQ      $0x0c, R11
-	ORQ       R11, AX
-	VMOVUPS   -64(CX)(R8*8), Y4
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R11
+	VMOVUPS   -128(DX)(CX*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    -64(BX)(R8*8), Y0, Y5
+	VSUBPD    -128(SI)(CX*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   -32(CX)(R8*8), Y5
+	VMOVUPS   -96(DX)(CX*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -32(BX)(R8*8), Y0, Y6
+	VSUBPD    -96(SI)(CX*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -64(DX)(R8*8), Y6
+	VMOVUPS   -128(BX)(CX*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -64(SI)(R8*8), Y1, Y7
+	VSUBPD    -128(DI)(CX*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   -32(DX)(R8*8), Y6
+	VMOVUPS   -96(BX)(CX*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -32(SI)(R8*8), Y1, Y7
+	VSUBPD    -96(DI)(CX*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y5, Y5
 	VCMPPD    $0x12, Y2, Y4, Y4
 	VCMPPD    $0x12, Y2, Y5, Y5
-	VMOVMSKPD Y4, R11
-	SHLQ      $0x10, R11
-	ORQ       R11, AX
-	VMOVMSKPD Y5, R11
-	SHLQ      $0x14, R11
-	ORQ       R11, AX
-	VMOVUPS   (CX)(R8*8), Y4
-	VSUBPD    Y0, Y4, Y4
-	VSUBPD    (BX)(R8*8), Y0, Y5
-	VMAXPD    Y5, Y4, Y4
-	VMAXPD    fill0<>+0(SB), Y4, Y4
-	VMULPD    Y4, Y4, Y4
-	VMOVUPS   32(CX)(R8*8), Y5
-	VSUBPD    Y0, Y5, Y5
-	VSUBPD    32(BX)(R8*8), Y0, Y6
-	VMAXPD    Y6, Y5, Y5
-	VMAXPD    fill0<>+0(SB), Y5, Y5
-	VMULPD    Y5, Y5, Y5
-	VMOVUPS   (DX)(R8*8), Y6
-	VSUBPD    Y1, Y6, Y6
-	VSUBPD    (SI)(R8*8), Y1, Y7
-	VMAXPD    Y7, Y6, Y6
-	VMAXPD    fill0<>+0(SB), Y6, Y6
-	VMULPD    Y6, Y6, Y6
-	VADDPD    Y6, Y4, Y4
-	VMOVUPS   32(DX)(R8*8), Y6
-	VSUBPD    Y1, Y6, Y6
-	VSUBPD    32(SI)(R8*8), Y1, Y7
-	VMAXPD    Y7, Y6, Y6
-	VMAXPD    fill0<>+0(SB), Y6, Y6
-	VMULPD    Y6, Y6, Y6
-	VADDPD    Y6, Y5, Y5
-	VCMPPD    $0x12, Y2, Y4, Y4
-	VCMPPD    $0x12, Y2, Y5, Y5
-	VMOVMSKPD Y4, R11
-	SHLQ      $0x18, R11
-	ORQ       R11, AX
-	VMOVMSKPD Y5, R11
-	SHLQ      $0x1c, R11
-	ORQ       R11, AX
-	CMPQ      DI, $+0
-	JEQ       store7
-	VPAND     -96(DI)(R8*4), Y3, Y4
-	VPCMPEQD  fill0<>+0(SB), Y4, Y4
-	VMOVMSKPS Y4, R11
-	VPAND     -64(DI)(R8*4), Y3, Y4
-	VPCMPEQD  fill0<>+0(SB), Y4, Y4
-	VMOVMSKPS Y4, R12
+	VMOVMSKPD Y4, R12
 	SHLQ      $0x08, R12
 	ORQ       R12, R11
-	VPAND     -32(DI)(R8*4), Y3, Y4
-	VPCMPEQD  fill0<>+0(SB), Y4, Y4
-	VMOVMSKPS Y4, R12
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x0c, R12
+	ORQ       R12, R11
+	VMOVUPS   -64(DX)(CX*8), Y4
+	VSUBPD    Y0, Y4, Y4
+	VSUBPD    -64(SI)(CX*8), Y0, Y5
+	VMAXPD    Y5, Y4, Y4
+	VMAXPD    fill0<>+0(SB), Y4, Y4
+	VMULPD    Y4, Y4, Y4
+	VMOVUPS   -32(DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    -32(SI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   -64(BX)(CX*8), Y6
+	VSUBPD    Y1, Y6, Y6
+	VSUBPD    -64(DI)(CX*8), Y1, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VADDPD    Y6, Y4, Y4
+	VMOVUPS   -32(BX)(CX*8), Y6
+	VSUBPD    Y1, Y6, Y6
+	VSUBPD    -32(DI)(CX*8), Y1, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VADDPD    Y6, Y5, Y5
+	VCMPPD    $0x12, Y2, Y4, Y4
+	VCMPPD    $0x12, Y2, Y5, Y5
+	VMOVMSKPD Y4, R12
 	SHLQ      $0x10, R12
 	ORQ       R12, R11
-	VPAND     (DI)(R8*4), Y3, Y4
-	VPCMPEQD  fill0<>+0(SB), Y4, Y4
-	VMOVMSKPS Y4, R12
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x14, R12
+	ORQ       R12, R11
+	VMOVUPS   (DX)(CX*8), Y4
+	VSUBPD    Y0, Y4, Y4
+	VSUBPD    (SI)(CX*8), Y0, Y5
+	VMAXPD    Y5, Y4, Y4
+	VMAXPD    fill0<>+0(SB), Y4, Y4
+	VMULPD    Y4, Y4, Y4
+	VMOVUPS   32(DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    32(SI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   (BX)(CX*8), Y6
+	VSUBPD    Y1, Y6, Y6
+	VSUBPD    (DI)(CX*8), Y1, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VADDPD    Y6, Y4, Y4
+	VMOVUPS   32(BX)(CX*8), Y6
+	VSUBPD    Y1, Y6, Y6
+	VSUBPD    32(DI)(CX*8), Y1, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VADDPD    Y6, Y5, Y5
+	VCMPPD    $0x12, Y2, Y4, Y4
+	VCMPPD    $0x12, Y2, Y5, Y5
+	VMOVMSKPD Y4, R12
 	SHLQ      $0x18, R12
 	ORQ       R12, R11
-	ANDNQ     AX, R11, AX
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x1c, R12
+	ORQ       R12, R11
+	CMPQ      R8, $+0
+	JEQ       store7
+	VPAND     -96(R8)(CX*4), Y3, Y4
+	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R12
+	VPAND     -64(R8)(CX*4), Y3, Y4
+	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R13
+	SHLQ      $0x08, R13
+	ORQ       R13, R12
+	VPAND     -32(R8)(CX*4), Y3, Y4
+	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R13
+	SHLQ      $0x10, R13
+	ORQ       R13, R12
+	VPAND     (R8)(CX*4), Y3, Y4
+	VPCMPEQD  fill0<>+0(SB), Y4, Y4
+	VMOVMSKPS Y4, R13
+	SHLQ      $0x18, R13
+	ORQ       R13, R12
+	ANDNQ     R11, R12, R11
 
 store7:
-	MOVL AX, (R10)
-	ADDQ $+4, R10
-	ADDQ $+32, R8
+	MOVL    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+4, R9
+	ADDQ    $+32, CX
 
 check6:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan5
-	SUBQ $+24, R8
+	SUBQ $+24, CX
 	JMP  check9
 
 scan8:
-	VMOVUPS   (CX)(R8*8), Y4
+	VMOVUPS   (DX)(CX*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    (BX)(R8*8), Y0, Y5
+	VSUBPD    (SI)(CX*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   32(CX)(R8*8), Y5
+	VMOVUPS   32(DX)(CX*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    32(BX)(R8*8), Y0, Y6
+	VSUBPD    32(SI)(CX*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   (DX)(R8*8), Y6
+	VMOVUPS   (BX)(CX*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    (SI)(R8*8), Y1, Y7
+	VSUBPD    (DI)(CX*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   32(DX)(R8*8), Y6
+	VMOVUPS   32(BX)(CX*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    32(SI)(R8*8), Y1, Y7
+	VSUBPD    32(DI)(CX*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y5, Y5
 	VCMPPD    $0x12, Y2, Y4, Y4
 	VCMPPD    $0x12, Y2, Y5, Y5
-	VMOVMSKPD Y4, AX
-	VMOVMSKPD Y5, R11
-	SHLQ      $0x04, R11
-	ORQ       R11, AX
-	CMPQ      DI, $+0
+	VMOVMSKPD Y4, R11
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R11
+	CMPQ      R8, $+0
 	JEQ       store10
-	VPAND     (DI)(R8*4), Y3, Y4
+	VPAND     (R8)(CX*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
-	VMOVMSKPS Y4, R11
-	ANDNQ     AX, R11, AX
+	VMOVMSKPS Y4, R12
+	ANDNQ     R11, R12, R11
 
 store10:
-	MOVB AL, (R10)
-	ADDQ $+1, R10
-	ADDQ $+8, R8
+	MOVB    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+1, R9
+	ADDQ    $+8, CX
 
 check9:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan8
+	MOVQ R10, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanSlab2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanSlab2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSD 48(CX), Y0
-	VBROADCASTSD 56(CX), Y1
-	VBROADCASTSD 16(CX), Y2
-	VBROADCASTSD 24(CX), Y3
-	VBROADCASTSD 32(CX), Y4
-	VBROADCASTSD 40(CX), Y5
-	VBROADCASTSD 64(CX), Y6
-	VBROADCASTSD 72(CX), Y7
-	VBROADCASTSS (CX), Y8
-	MOVBLZX      10(CX), DX
-	MOVQ         (AX)(DX*1), DX
-	MOVBLZX      11(CX), BX
-	MOVQ         (AX)(BX*1), BX
-	MOVBLZX      13(CX), SI
-	MOVQ         (AX)(SI*1), SI
-	MOVBLZX      14(CX), CX
-	MOVQ         (AX)(CX*1), CX
-	MOVQ         48(AX), DI
-	MOVQ         56(AX), R8
-	MOVQ         64(AX), R9
-	MOVQ         72(AX), R10
-	CMPQ         R10, $+0
+	MOVQ         with+16(FP), DX
+	VBROADCASTSD 48(DX), Y0
+	VBROADCASTSD 56(DX), Y1
+	VBROADCASTSD 16(DX), Y2
+	VBROADCASTSD 24(DX), Y3
+	VBROADCASTSD 32(DX), Y4
+	VBROADCASTSD 40(DX), Y5
+	VBROADCASTSD 64(DX), Y6
+	VBROADCASTSD 72(DX), Y7
+	VBROADCASTSS (DX), Y8
+	MOVBLZX      10(DX), BX
+	IMUL3Q       $+3, BX, BX
+	ADDQ         CX, BX
+	MOVQ         (BX), BX
+	MOVBLZX      11(DX), SI
+	IMUL3Q       $+3, SI, SI
+	ADDQ         CX, SI
+	MOVQ         (SI), SI
+	MOVBLZX      13(DX), DI
+	IMUL3Q       $+3, DI, DI
+	ADDQ         CX, DI
+	MOVQ         (DI), DI
+	MOVBLZX      14(DX), DX
+	IMUL3Q       $+3, DX, DX
+	ADDQ         CX, DX
+	MOVQ         (DX), DX
+	MOVBLZX      16(AX), R8
+	MOVQ         144(CX), CX
+	CMPQ         R8, $+0
+	CMOVQNE      CX, R8
+	MOVQ         (AX), CX
+	MOVQ         24(AX), R9
+	CMPQ         R9, $+0
 	JEQ          bits
-	CMPQ         DI, $+0
+	CMPQ         R8, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS      (DX)(R8*8), Y9
+	VMOVUPS      (BX)(CX*8), Y9
 	VSUBPD       Y2, Y9, Y9
 	VMULPD       Y0, Y9, Y9
 	VMAXPD       Y6, Y9, Y9
-	VMOVUPS      32(DX)(R8*8), Y10
+	VMOVUPS      32(BX)(CX*8), Y10
 	VSUBPD       Y2, Y10, Y10
 	VMULPD       Y0, Y10, Y10
 	VMAXPD       Y6, Y10, Y10
-	VMOVUPS      (BX)(R8*8), Y11
+	VMOVUPS      (SI)(CX*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      32(BX)(R8*8), Y11
+	VMOVUPS      32(SI)(CX*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      (SI)(R8*8), Y11
+	VMOVUPS      (DI)(CX*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y0, Y11, Y11
 	VMINPD       Y7, Y11, Y11
-	VMOVUPS      32(SI)(R8*8), Y12
+	VMOVUPS      32(DI)(CX*8), Y12
 	VSUBPD       Y4, Y12, Y12
 	VMULPD       Y0, Y12, Y12
 	VMINPD       Y7, Y12, Y12
-	VMOVUPS      (CX)(R8*8), Y13
+	VMOVUPS      (DX)(CX*8), Y13
 	VSUBPD       Y5, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      32(CX)(R8*8), Y13
+	VMOVUPS      32(DX)(CX*8), Y13
 	VSUBPD       Y5, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y12, Y13, Y12
@@ -2288,7 +2740,7 @@ scan1:
 	VPAND        Y13, Y12, Y12
 	VMINPD       Y7, Y9, Y9
 	VMINPD       Y7, Y10, Y10
-	VPAND        (DI)(R8*4), Y8, Y13
+	VPAND        (R8)(CX*4), Y8, Y13
 	VPCMPEQD     fill0<>+0(SB), Y13, Y13
 	VEXTRACTI128 $0x01, Y13, X14
 	VPMOVSXDQ    X13, Y13
@@ -2297,15 +2749,15 @@ scan1:
 	VPANDN       Y12, Y14, Y12
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y13
 	VBLENDVPD    Y11, Y9, Y13, Y9
-	VMOVUPS      Y9, (R10)
+	VMOVUPS      Y9, (R9)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y9
 	VBLENDVPD    Y12, Y10, Y9, Y9
-	VMOVUPS      Y9, 32(R10)
-	ADDQ         $+64, R10
-	ADDQ         $+8, R8
+	VMOVUPS      Y9, 32(R9)
+	ADDQ         $+64, R9
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -2313,35 +2765,35 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (DX)(R8*8), Y8
+	VMOVUPS   (BX)(CX*8), Y8
 	VSUBPD    Y2, Y8, Y8
 	VMULPD    Y0, Y8, Y8
 	VMAXPD    Y6, Y8, Y8
-	VMOVUPS   32(DX)(R8*8), Y9
+	VMOVUPS   32(BX)(CX*8), Y9
 	VSUBPD    Y2, Y9, Y9
 	VMULPD    Y0, Y9, Y9
 	VMAXPD    Y6, Y9, Y9
-	VMOVUPS   (BX)(R8*8), Y10
+	VMOVUPS   (SI)(CX*8), Y10
 	VSUBPD    Y3, Y10, Y10
 	VMULPD    Y1, Y10, Y10
 	VMAXPD    Y8, Y10, Y8
-	VMOVUPS   32(BX)(R8*8), Y10
+	VMOVUPS   32(SI)(CX*8), Y10
 	VSUBPD    Y3, Y10, Y10
 	VMULPD    Y1, Y10, Y10
 	VMAXPD    Y9, Y10, Y9
-	VMOVUPS   (SI)(R8*8), Y10
+	VMOVUPS   (DI)(CX*8), Y10
 	VSUBPD    Y4, Y10, Y10
 	VMULPD    Y0, Y10, Y10
 	VMINPD    Y7, Y10, Y10
-	VMOVUPS   32(SI)(R8*8), Y11
+	VMOVUPS   32(DI)(CX*8), Y11
 	VSUBPD    Y4, Y11, Y11
 	VMULPD    Y0, Y11, Y11
 	VMINPD    Y7, Y11, Y11
-	VMOVUPS   (CX)(R8*8), Y12
+	VMOVUPS   (DX)(CX*8), Y12
 	VSUBPD    Y5, Y12, Y12
 	VMULPD    Y1, Y12, Y12
 	VMINPD    Y10, Y12, Y10
-	VMOVUPS   32(CX)(R8*8), Y12
+	VMOVUPS   32(DX)(CX*8), Y12
 	VSUBPD    Y5, Y12, Y12
 	VMULPD    Y1, Y12, Y12
 	VMINPD    Y11, Y12, Y11
@@ -2357,52 +2809,53 @@ scan3:
 	VMINPD    Y7, Y9, Y9
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y12
 	VBLENDVPD Y10, Y8, Y12, Y8
-	VMOVUPS   Y8, (R10)
+	VMOVUPS   Y8, (R9)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y8
 	VBLENDVPD Y11, Y9, Y8, Y8
-	VMOVUPS   Y8, 32(R10)
-	ADDQ      $+64, R10
-	ADDQ      $+8, R8
+	VMOVUPS   Y8, 32(R9)
+	ADDQ      $+64, R9
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R10
+	MOVQ 48(AX), R9
+	MOVQ 72(AX), R10
 	JMP  check6
 
 scan5:
-	VMOVUPS   (DX)(R8*8), Y9
+	VMOVUPS   (BX)(CX*8), Y9
 	VSUBPD    Y2, Y9, Y9
 	VMULPD    Y0, Y9, Y9
 	VMAXPD    Y6, Y9, Y9
-	VMOVUPS   32(DX)(R8*8), Y10
+	VMOVUPS   32(BX)(CX*8), Y10
 	VSUBPD    Y2, Y10, Y10
 	VMULPD    Y0, Y10, Y10
 	VMAXPD    Y6, Y10, Y10
-	VMOVUPS   (BX)(R8*8), Y11
+	VMOVUPS   (SI)(CX*8), Y11
 	VSUBPD    Y3, Y11, Y11
 	VMULPD    Y1, Y11, Y11
 	VMAXPD    Y9, Y11, Y9
-	VMOVUPS   32(BX)(R8*8), Y11
+	VMOVUPS   32(SI)(CX*8), Y11
 	VSUBPD    Y3, Y11, Y11
 	VMULPD    Y1, Y11, Y11
 	VMAXPD    Y10, Y11, Y10
-	VMOVUPS   (SI)(R8*8), Y11
+	VMOVUPS   (DI)(CX*8), Y11
 	VSUBPD    Y4, Y11, Y11
 	VMULPD    Y0, Y11, Y11
 	VMINPD    Y7, Y11, Y11
-	VMOVUPS   32(SI)(R8*8), Y12
+	VMOVUPS   32(DI)(CX*8), Y12
 	VSUBPD    Y4, Y12, Y12
 	VMULPD    Y0, Y12, Y12
 	VMINPD    Y7, Y12, Y12
-	VMOVUPS   (CX)(R8*8), Y13
+	VMOVUPS   (DX)(CX*8), Y13
 	VSUBPD    Y5, Y13, Y13
 	VMULPD    Y1, Y13, Y13
 	VMINPD    Y11, Y13, Y11
-	VMOVUPS   32(CX)(R8*8), Y13
+	VMOVUPS   32(DX)(CX*8), Y13
 	VSUBPD    Y5, Y13, Y13
 	VMULPD    Y1, Y13, Y13
 	VMINPD    Y12, Y13, Y12
@@ -2414,25 +2867,28 @@ scan5:
 	VCMPPD    $0x12, Y11, Y10, Y11
 	VCMPPD    $0x11, fill7ff0000000000000<>+0(SB), Y10, Y10
 	VPAND     Y10, Y11, Y10
-	VMOVMSKPD Y9, AX
-	VMOVMSKPD Y10, R11
-	SHLQ      $0x04, R11
-	ORQ       R11, AX
-	CMPQ      DI, $+0
+	VMOVMSKPD Y9, R11
+	VMOVMSKPD Y10, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R11
+	CMPQ      R8, $+0
 	JEQ       store7
-	VPAND     (DI)(R8*4), Y8, Y9
+	VPAND     (R8)(CX*4), Y8, Y9
 	VPCMPEQD  fill0<>+0(SB), Y9, Y9
-	VMOVMSKPS Y9, R11
-	ANDNQ     AX, R11, AX
+	VMOVMSKPS Y9, R12
+	ANDNQ     R11, R12, R11
 
 store7:
-	MOVB AL, (R10)
-	ADDQ $+1, R10
-	ADDQ $+8, R8
+	MOVB    R11, (R9)
+	POPCNTL R11, R11
+	ADDQ    R11, R10
+	ADDQ    $+1, R9
+	ADDQ    $+8, CX
 
 check6:
-	CMPQ R8, R9
+	CMPQ CX, 8(AX)
 	JCS  scan5
+	MOVQ R10, 72(AX)
 
 done:
 	VZEROUPPER
@@ -2451,65 +2907,67 @@ DATA fill7ff0000000000000<>+24(SB)/8, $0x7ff0000000000000
 GLOBL fill7ff0000000000000<>(SB), RODATA|NOPTR, $32
 
 // func scanPlanes2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanPlanes2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS (CX), Y0
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), DI
-	MOVQ         48(AX), R8
-	MOVQ         56(AX), R9
-	MOVQ         64(AX), R10
-	MOVQ         72(AX), R11
-	CMPQ         R11, $+0
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS (DX), Y0
+	MOVQ         (CX), BX
+	MOVQ         24(CX), SI
+	MOVQ         48(CX), DI
+	MOVQ         72(CX), R8
+	MOVBLZX      16(AX), R9
+	MOVQ         144(CX), CX
+	CMPQ         R9, $+0
+	CMOVQNE      CX, R9
+	MOVQ         (AX), CX
+	MOVQ         24(AX), R10
+	CMPQ         R10, $+0
 	JEQ          bits
-	CMPQ         R8, $+0
+	CMPQ         R9, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    88(CX), AX
-	MOVBLZX 80(CX), R12
+	MOVQ    88(DX), R11
+	MOVBLZX 80(DX), R12
 	CMPQ    R12, $+0
 	JEQ     planesDone4
 
 plane3:
-	VBROADCASTSD (AX), Y3
+	VBROADCASTSD (R11), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (SI)(R9*8), Y5
-	VBLENDVPD    Y3, (DX)(R9*8), Y5, Y5
+	VMOVUPS      (DI)(CX*8), Y5
+	VBLENDVPD    Y3, (BX)(CX*8), Y5, Y5
 	VMULPD       Y5, Y3, Y5
 	VPANDN       Y5, Y4, Y5
-	VMOVUPS      32(SI)(R9*8), Y6
-	VBLENDVPD    Y3, 32(DX)(R9*8), Y6, Y6
+	VMOVUPS      32(DI)(CX*8), Y6
+	VBLENDVPD    Y3, 32(BX)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y4, Y3
-	VBROADCASTSD 8(AX), Y4
+	VBROADCASTSD 8(R11), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (DI)(R9*8), Y7
-	VBLENDVPD    Y4, (BX)(R9*8), Y7, Y7
+	VMOVUPS      (R8)(CX*8), Y7
+	VBLENDVPD    Y4, (SI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(DI)(R9*8), Y7
-	VBLENDVPD    Y4, 32(BX)(R9*8), Y7, Y7
+	VMOVUPS      32(R8)(CX*8), Y7
+	VBLENDVPD    Y4, 32(SI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 16(AX), Y4
+	VBROADCASTSD 16(R11), Y4
 	VADDPD       Y4, Y5, Y5
 	VADDPD       Y4, Y3, Y3
 	VCMPPD       $0x11, fill0<>+0(SB), Y5, Y4
 	VPOR         Y4, Y1, Y1
 	VCMPPD       $0x11, fill0<>+0(SB), Y3, Y3
 	VPOR         Y3, Y2, Y2
-	ADDQ         $+24, AX
+	ADDQ         $+24, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+0
 	JNE          plane3
@@ -2518,7 +2976,7 @@ planesDone4:
 	VMOVUPS      fill0<>+0(SB), Y3
 	VPCMPEQD     Y3, Y1, Y1
 	VPCMPEQD     Y3, Y2, Y2
-	VPAND        (R8)(R9*4), Y0, Y3
+	VPAND        (R9)(CX*4), Y0, Y3
 	VPCMPEQD     fill0<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPMOVSXDQ    X3, Y3
@@ -2527,15 +2985,15 @@ planesDone4:
 	VPANDN       Y2, Y4, Y2
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y3
 	VBLENDVPD    Y1, fill0<>+0(SB), Y3, Y1
-	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y1, (R10)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y1
 	VBLENDVPD    Y2, fill0<>+0(SB), Y1, Y1
-	VMOVUPS      Y1, 32(R11)
-	ADDQ         $+64, R11
-	ADDQ         $+8, R9
+	VMOVUPS      Y1, 32(R10)
+	ADDQ         $+64, R10
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R9, R10
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -2545,44 +3003,44 @@ allCategories:
 scan5:
 	VPXOR   Y0, Y0, Y0
 	VPXOR   Y1, Y1, Y1
-	MOVQ    88(CX), AX
-	MOVBLZX 80(CX), R8
-	CMPQ    R8, $+0
+	MOVQ    88(DX), R9
+	MOVBLZX 80(DX), R11
+	CMPQ    R11, $+0
 	JEQ     planesDone8
 
 plane7:
-	VBROADCASTSD (AX), Y2
+	VBROADCASTSD (R9), Y2
 	VCMPPD       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (SI)(R9*8), Y4
-	VBLENDVPD    Y2, (DX)(R9*8), Y4, Y4
+	VMOVUPS      (DI)(CX*8), Y4
+	VBLENDVPD    Y2, (BX)(CX*8), Y4, Y4
 	VMULPD       Y4, Y2, Y4
 	VPANDN       Y4, Y3, Y4
-	VMOVUPS      32(SI)(R9*8), Y5
-	VBLENDVPD    Y2, 32(DX)(R9*8), Y5, Y5
+	VMOVUPS      32(DI)(CX*8), Y5
+	VBLENDVPD    Y2, 32(BX)(CX*8), Y5, Y5
 	VMULPD       Y5, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSD 8(AX), Y3
+	VBROADCASTSD 8(R9), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y5
-	VMOVUPS      (DI)(R9*8), Y6
-	VBLENDVPD    Y3, (BX)(R9*8), Y6, Y6
+	VMOVUPS      (R8)(CX*8), Y6
+	VBLENDVPD    Y3, (SI)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y6
 	VPANDN       Y6, Y5, Y6
 	VADDPD       Y6, Y4, Y4
-	VMOVUPS      32(DI)(R9*8), Y6
-	VBLENDVPD    Y3, 32(BX)(R9*8), Y6, Y6
+	VMOVUPS      32(R8)(CX*8), Y6
+	VBLENDVPD    Y3, 32(SI)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y5, Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD 16(AX), Y3
+	VBROADCASTSD 16(R9), Y3
 	VADDPD       Y3, Y4, Y4
 	VADDPD       Y3, Y2, Y2
 	VCMPPD       $0x11, fill0<>+0(SB), Y4, Y3
 	VPOR         Y3, Y0, Y0
 	VCMPPD       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+24, AX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+0
+	ADDQ         $+24, R9
+	SUBQ         $+1, R11
+	CMPQ         R11, $+0
 	JNE          plane7
 
 planesDone8:
@@ -2591,146 +3049,152 @@ planesDone8:
 	VPCMPEQD  Y2, Y1, Y1
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, fill0<>+0(SB), Y2, Y0
-	VMOVUPS   Y0, (R11)
+	VMOVUPS   Y0, (R10)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y0
 	VBLENDVPD Y1, fill0<>+0(SB), Y0, Y0
-	VMOVUPS   Y0, 32(R11)
-	ADDQ      $+64, R11
-	ADDQ      $+8, R9
+	VMOVUPS   Y0, 32(R10)
+	ADDQ      $+64, R10
+	ADDQ      $+8, CX
 
 check6:
-	CMPQ R9, R10
+	CMPQ CX, 8(AX)
 	JCS  scan5
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R11
+	MOVQ 48(AX), R10
+	MOVQ 72(AX), R11
 	JMP  check10
 
 scan9:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    88(CX), AX
-	MOVBLZX 80(CX), R12
-	CMPQ    R12, $+0
+	MOVQ    88(DX), R12
+	MOVBLZX 80(DX), R13
+	CMPQ    R13, $+0
 	JEQ     planesDone12
 
 plane11:
-	VBROADCASTSD (AX), Y3
+	VBROADCASTSD (R12), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (SI)(R9*8), Y5
-	VBLENDVPD    Y3, (DX)(R9*8), Y5, Y5
+	VMOVUPS      (DI)(CX*8), Y5
+	VBLENDVPD    Y3, (BX)(CX*8), Y5, Y5
 	VMULPD       Y5, Y3, Y5
 	VPANDN       Y5, Y4, Y5
-	VMOVUPS      32(SI)(R9*8), Y6
-	VBLENDVPD    Y3, 32(DX)(R9*8), Y6, Y6
+	VMOVUPS      32(DI)(CX*8), Y6
+	VBLENDVPD    Y3, 32(BX)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y4, Y3
-	VBROADCASTSD 8(AX), Y4
+	VBROADCASTSD 8(R12), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (DI)(R9*8), Y7
-	VBLENDVPD    Y4, (BX)(R9*8), Y7, Y7
+	VMOVUPS      (R8)(CX*8), Y7
+	VBLENDVPD    Y4, (SI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(DI)(R9*8), Y7
-	VBLENDVPD    Y4, 32(BX)(R9*8), Y7, Y7
+	VMOVUPS      32(R8)(CX*8), Y7
+	VBLENDVPD    Y4, 32(SI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 16(AX), Y4
+	VBROADCASTSD 16(R12), Y4
 	VADDPD       Y4, Y5, Y5
 	VADDPD       Y4, Y3, Y3
 	VCMPPD       $0x11, fill0<>+0(SB), Y5, Y4
 	VPOR         Y4, Y1, Y1
 	VCMPPD       $0x11, fill0<>+0(SB), Y3, Y3
 	VPOR         Y3, Y2, Y2
-	ADDQ         $+24, AX
-	SUBQ         $+1, R12
-	CMPQ         R12, $+0
+	ADDQ         $+24, R12
+	SUBQ         $+1, R13
+	CMPQ         R13, $+0
 	JNE          plane11
 
 planesDone12:
 	VMOVUPS   fill0<>+0(SB), Y3
 	VPCMPEQD  Y3, Y1, Y1
 	VPCMPEQD  Y3, Y2, Y2
-	VMOVMSKPD Y1, AX
-	VMOVMSKPD Y2, R12
-	SHLQ      $0x04, R12
-	ORQ       R12, AX
-	CMPQ      R8, $+0
+	VMOVMSKPD Y1, R12
+	VMOVMSKPD Y2, R13
+	SHLQ      $0x04, R13
+	ORQ       R13, R12
+	CMPQ      R9, $+0
 	JEQ       store13
-	VPAND     (R8)(R9*4), Y0, Y1
+	VPAND     (R9)(CX*4), Y0, Y1
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
-	VMOVMSKPS Y1, R12
-	ANDNQ     AX, R12, AX
+	VMOVMSKPS Y1, R13
+	ANDNQ     R12, R13, R12
 
 store13:
-	MOVB AL, (R11)
-	ADDQ $+1, R11
-	ADDQ $+8, R9
+	MOVB    R12, (R10)
+	POPCNTL R12, R12
+	ADDQ    R12, R11
+	ADDQ    $+1, R10
+	ADDQ    $+8, CX
 
 check10:
-	CMPQ R9, R10
+	CMPQ CX, 8(AX)
 	JCS  scan9
+	MOVQ R11, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanBox3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanBox3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSD 16(CX), Y0
-	VBROADCASTSD 24(CX), Y1
-	VBROADCASTSD 32(CX), Y2
-	VBROADCASTSD 40(CX), Y3
-	VBROADCASTSD 48(CX), Y4
-	VBROADCASTSD 56(CX), Y5
-	VBROADCASTSS (CX), Y6
+	MOVQ         with+16(FP), DX
+	VBROADCASTSD 16(DX), Y0
+	VBROADCASTSD 24(DX), Y1
+	VBROADCASTSD 32(DX), Y2
+	VBROADCASTSD 40(DX), Y3
+	VBROADCASTSD 48(DX), Y4
+	VBROADCASTSD 56(DX), Y5
+	VBROADCASTSS (DX), Y6
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), DI
+	MOVQ         96(CX), R8
+	MOVQ         120(CX), R9
+	MOVBLZX      16(AX), R10
+	MOVQ         144(CX), CX
+	CMPQ         R10, $+0
+	CMOVQNE      CX, R10
 	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         24(AX), SI
-	MOVQ         32(AX), DI
-	MOVQ         40(AX), R8
-	MOVQ         48(AX), R9
-	MOVQ         56(AX), R10
-	MOVQ         64(AX), R11
-	MOVQ         72(AX), R12
-	CMPQ         R12, $+0
+	MOVQ         24(AX), R11
+	CMPQ         R11, $+0
 	JEQ          bits
-	CMPQ         R9, $+0
+	CMPQ         R10, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VCMPPD       $0x1d, (CX)(R10*8), Y3, Y7
-	VCMPPD       $0x12, (SI)(R10*8), Y0, Y8
+	VCMPPD       $0x1d, (DX)(CX*8), Y3, Y7
+	VCMPPD       $0x12, (DI)(CX*8), Y0, Y8
 	VPAND        Y8, Y7, Y7
-	VCMPPD       $0x1d, 32(CX)(R10*8), Y3, Y8
-	VCMPPD       $0x12, 32(SI)(R10*8), Y0, Y9
+	VCMPPD       $0x1d, 32(DX)(CX*8), Y3, Y8
+	VCMPPD       $0x12, 32(DI)(CX*8), Y0, Y9
 	VPAND        Y9, Y8, Y8
-	VCMPPD       $0x1d, (DX)(R10*8), Y4, Y9
-	VCMPPD       $0x12, (DI)(R10*8), Y1, Y10
+	VCMPPD       $0x1d, (BX)(CX*8), Y4, Y9
+	VCMPPD       $0x12, (R8)(CX*8), Y1, Y10
 	VPAND        Y10, Y9, Y9
 	VPAND        Y9, Y7, Y7
-	VCMPPD       $0x1d, 32(DX)(R10*8), Y4, Y9
-	VCMPPD       $0x12, 32(DI)(R10*8), Y1, Y10
+	VCMPPD       $0x1d, 32(BX)(CX*8), Y4, Y9
+	VCMPPD       $0x12, 32(R8)(CX*8), Y1, Y10
 	VPAND        Y10, Y9, Y9
 	VPAND        Y9, Y8, Y8
-	VCMPPD       $0x1d, (BX)(R10*8), Y5, Y9
-	VCMPPD       $0x12, (R8)(R10*8), Y2, Y10
+	VCMPPD       $0x1d, (SI)(CX*8), Y5, Y9
+	VCMPPD       $0x12, (R9)(CX*8), Y2, Y10
 	VPAND        Y10, Y9, Y9
 	VPAND        Y9, Y7, Y7
-	VCMPPD       $0x1d, 32(BX)(R10*8), Y5, Y9
-	VCMPPD       $0x12, 32(R8)(R10*8), Y2, Y10
+	VCMPPD       $0x1d, 32(SI)(CX*8), Y5, Y9
+	VCMPPD       $0x12, 32(R9)(CX*8), Y2, Y10
 	VPAND        Y10, Y9, Y9
 	VPAND        Y9, Y8, Y8
-	VPAND        (R9)(R10*4), Y6, Y9
+	VPAND        (R10)(CX*4), Y6, Y9
 	VPCMPEQD     fill0<>+0(SB), Y9, Y9
 	VEXTRACTI128 $0x01, Y9, X10
 	VPMOVSXDQ    X9, Y9
@@ -2739,15 +3203,15 @@ scan1:
 	VPANDN       Y8, Y10, Y8
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y9
 	VBLENDVPD    Y7, fill0<>+0(SB), Y9, Y7
-	VMOVUPS      Y7, (R12)
+	VMOVUPS      Y7, (R11)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y7
 	VBLENDVPD    Y8, fill0<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 32(R12)
-	ADDQ         $+64, R12
-	ADDQ         $+8, R10
+	VMOVUPS      Y7, 32(R11)
+	ADDQ         $+64, R11
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -2755,309 +3219,546 @@ allCategories:
 	JMP check4
 
 scan3:
-	VCMPPD    $0x1d, (CX)(R10*8), Y3, Y6
-	VCMPPD    $0x12, (SI)(R10*8), Y0, Y7
+	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y6
+	VCMPPD    $0x12, (DI)(CX*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, 32(CX)(R10*8), Y3, Y7
-	VCMPPD    $0x12, 32(SI)(R10*8), Y0, Y8
+	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, (DX)(R10*8), Y4, Y8
-	VCMPPD    $0x12, (DI)(R10*8), Y1, Y9
+	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y8
+	VCMPPD    $0x12, (R8)(CX*8), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y6, Y6
-	VCMPPD    $0x1d, 32(DX)(R10*8), Y4, Y8
-	VCMPPD    $0x12, 32(DI)(R10*8), Y1, Y9
+	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y8
+	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, (BX)(R10*8), Y5, Y8
-	VCMPPD    $0x12, (R8)(R10*8), Y2, Y9
+	VCMPPD    $0x1d, (SI)(CX*8), Y5, Y8
+	VCMPPD    $0x12, (R9)(CX*8), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y6, Y6
-	VCMPPD    $0x1d, 32(BX)(R10*8), Y5, Y8
-	VCMPPD    $0x12, 32(R8)(R10*8), Y2, Y9
+	VCMPPD    $0x1d, 32(SI)(CX*8), Y5, Y8
+	VCMPPD    $0x12, 32(R9)(CX*8), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y8
 	VBLENDVPD Y6, fill0<>+0(SB), Y8, Y6
-	VMOVUPS   Y6, (R12)
+	VMOVUPS   Y6, (R11)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y6
 	VBLENDVPD Y7, fill0<>+0(SB), Y6, Y6
-	VMOVUPS   Y6, 32(R12)
-	ADDQ      $+64, R12
-	ADDQ      $+8, R10
+	VMOVUPS   Y6, 32(R11)
+	ADDQ      $+64, R11
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R12
-	ADDQ $+24, R10
+	MOVQ 48(AX), R11
+	MOVQ 72(AX), R12
+	MOVQ CX, 80(AX)
+	ADDQ $+24, CX
 	JMP  check6
 
 scan5:
-	VCMPPD    $0x1d, -192(CX)(R10*8), Y3, Y7
-	VCMPPD    $0x12, -192(SI)(R10*8), Y0, Y8
+	VCMPPD    $0x1d, -192(DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -192(DI)(CX*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -160(CX)(R10*8), Y3, Y8
-	VCMPPD    $0x12, -160(SI)(R10*8), Y0, Y9
+	VCMPPD    $0x1d, -160(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -160(DI)(CX*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -192(DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, -192(DI)(R10*8), Y1, Y10
+	VCMPPD    $0x1d, -192(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -192(R8)(CX*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -160(DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, -160(DI)(R10*8), Y1, Y10
+	VCMPPD    $0x1d, -160(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -160(R8)(CX*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -192(BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, -192(R8)(R10*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -160(BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, -160(R8)(R10*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
+	VPOR      Y8, Y7, Y7
+	VCMPPD    $0x1d, -128(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -128(DI)(CX*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, AX
-	VMOVMSKPD Y8, R13
-	SHLQ      $0x04, R13
-	ORQ       R13, AX
-	VCMPPD    $0x1d, -128(CX)(R10*8), Y3, Y7
-	VCMPPD    $0x12, -128(SI)(R10*8), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -96(CX)(R10*8), Y3, Y8
-	VCMPPD    $0x12, -96(SI)(R10*8), Y0, Y9
+	VCMPPD    $0x1d, -96(DX)(CX*8), Y3, Y9
+	VCMPPD    $0x12, -96(DI)(CX*8), Y0, Y10
+	VPAND     Y10, Y9, Y9
+	VCMPPD    $0x1d, -128(BX)(CX*8), Y4, Y10
+	VCMPPD    $0x12, -128(R8)(CX*8), Y1, Y11
+	VPAND     Y11, Y10, Y10
+	VPAND     Y10, Y8, Y8
+	VCMPPD    $0x1d, -96(BX)(CX*8), Y4, Y10
+	VCMPPD    $0x12, -96(R8)(CX*8), Y1, Y11
+	VPAND     Y11, Y10, Y10
+	VPAND     Y10, Y9, Y9
+	VPOR      Y8, Y7, Y7
+	VPOR      Y9, Y7, Y7
+	VCMPPD    $0x1d, -64(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -64(DI)(CX*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -128(DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, -128(DI)(R10*8), Y1, Y10
+	VCMPPD    $0x1d, -32(DX)(CX*8), Y3, Y9
+	VCMPPD    $0x12, -32(DI)(CX*8), Y0, Y10
 	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -96(DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, -96(DI)(R10*8), Y1, Y10
+	VCMPPD    $0x1d, -64(BX)(CX*8), Y4, Y10
+	VCMPPD    $0x12, -64(R8)(CX*8), Y1, Y11
+	VPAND     Y11, Y10, Y10
+	VPAND     Y10, Y8, Y8
+	VCMPPD    $0x1d, -32(BX)(CX*8), Y4, Y10
+	VCMPPD    $0x12, -32(R8)(CX*8), Y1, Y11
+	VPAND     Y11, Y10, Y10
 	VPAND     Y10, Y9, Y9
+	VPOR      Y8, Y7, Y7
+	VPOR      Y9, Y7, Y7
+	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, (DI)(CX*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -128(BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, -128(R8)(R10*8), Y2, Y10
+	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y9
+	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y10
 	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -96(BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, -96(R8)(R10*8), Y2, Y10
+	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y10
+	VCMPPD    $0x12, (R8)(CX*8), Y1, Y11
+	VPAND     Y11, Y10, Y10
+	VPAND     Y10, Y8, Y8
+	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y10
+	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y11
+	VPAND     Y11, Y10, Y10
 	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, R13
-	SHLQ      $0x08, R13
-	ORQ       R13, AX
-	VMOVMSKPD Y8, R13
-	SHLQ      $0x0c, R13
-	ORQ       R13, AX
-	VCMPPD    $0x1d, -64(CX)(R10*8), Y3, Y7
-	VCMPPD    $0x12, -64(SI)(R10*8), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -32(CX)(R10*8), Y3, Y8
-	VCMPPD    $0x12, -32(SI)(R10*8), Y0, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -64(DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, -64(DI)(R10*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -32(DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, -32(DI)(R10*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -64(BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, -64(R8)(R10*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -32(BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, -32(R8)(R10*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, R13
-	SHLQ      $0x10, R13
-	ORQ       R13, AX
-	VMOVMSKPD Y8, R13
-	SHLQ      $0x14, R13
-	ORQ       R13, AX
-	VCMPPD    $0x1d, (CX)(R10*8), Y3, Y7
-	VCMPPD    $0x12, (SI)(R10*8), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, 32(CX)(R10*8), Y3, Y8
-	VCMPPD    $0x12, 32(SI)(R10*8), Y0, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, (DI)(R10*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, 32(DI)(R10*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, (R8)(R10*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, 32(R8)(R10*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, R13
-	SHLQ      $0x18, R13
-	ORQ       R13, AX
-	VMOVMSKPD Y8, R13
-	SHLQ      $0x1c, R13
-	ORQ       R13, AX
-	CMPQ      R9, $+0
-	JEQ       store7
-	VPAND     -96(R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VPOR      Y8, Y7, Y7
+	VPOR      Y9, Y7, Y7
 	VMOVMSKPS Y7, R13
-	VPAND     -64(R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R14
+	CMPQ      R13, $+0
+	JEQ       none
+	MOVQ      80(AX), R13
+	CMPQ      R13, CX
+	JHI       unscreened
+	ADDQ      $+256, R13
+	MOVQ      R13, 80(AX)
+	VCMPPD    $0x1d, -192(DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -192(DI)(CX*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, -160(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -160(DI)(CX*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -192(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -192(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -160(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -160(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -192(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -192(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -160(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -160(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x04, R14
+	ORQ       R14, R13
+	VCMPPD    $0x1d, -128(DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -128(DI)(CX*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, -96(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -96(DI)(CX*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -128(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -128(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -96(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -96(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -128(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -128(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -96(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -96(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
 	SHLQ      $0x08, R14
 	ORQ       R14, R13
-	VPAND     -32(R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R14
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x0c, R14
+	ORQ       R14, R13
+	VCMPPD    $0x1d, -64(DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -64(DI)(CX*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, -32(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -32(DI)(CX*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -64(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -64(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -32(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -32(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -64(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -64(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -32(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -32(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
 	SHLQ      $0x10, R14
 	ORQ       R14, R13
-	VPAND     (R9)(R10*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R14
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x14, R14
+	ORQ       R14, R13
+	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, (DI)(CX*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, (R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, (R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, 32(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
 	SHLQ      $0x18, R14
 	ORQ       R14, R13
-	ANDNQ     AX, R13, AX
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x1c, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
+	JEQ       store7
+	VPAND     -96(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R14
+	VPAND     -64(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
 
 store7:
-	MOVL AX, (R12)
-	ADDQ $+4, R12
-	ADDQ $+32, R10
+	MOVL    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+4, R11
+	JMP     screened
+
+none:
+	MOVQ $+0, R13
+	MOVL R13, (R11)
+	ADDQ $+4, R11
+
+screened:
+	ADDQ $+32, CX
 
 check6:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan5
-	SUBQ $+24, R10
+
+unscreened:
+	SUBQ $+24, CX
+	ADDQ $+24, CX
 	JMP  check9
 
 scan8:
-	VCMPPD    $0x1d, (CX)(R10*8), Y3, Y7
-	VCMPPD    $0x12, (SI)(R10*8), Y0, Y8
+	VCMPPD    $0x1d, -192(DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -192(DI)(CX*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, 32(CX)(R10*8), Y3, Y8
-	VCMPPD    $0x12, 32(SI)(R10*8), Y0, Y9
+	VCMPPD    $0x1d, -160(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -160(DI)(CX*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, (DI)(R10*8), Y1, Y10
+	VCMPPD    $0x1d, -192(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -192(R8)(CX*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(DX)(R10*8), Y4, Y9
-	VCMPPD    $0x12, 32(DI)(R10*8), Y1, Y10
+	VCMPPD    $0x1d, -160(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -160(R8)(CX*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, (R8)(R10*8), Y2, Y10
+	VCMPPD    $0x1d, -192(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -192(R9)(CX*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(BX)(R10*8), Y5, Y9
-	VCMPPD    $0x12, 32(R8)(R10*8), Y2, Y10
+	VCMPPD    $0x1d, -160(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -160(R9)(CX*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, AX
-	VMOVMSKPD Y8, R13
-	SHLQ      $0x04, R13
-	ORQ       R13, AX
-	CMPQ      R9, $+0
+	VMOVMSKPD Y7, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x04, R14
+	ORQ       R14, R13
+	VCMPPD    $0x1d, -128(DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -128(DI)(CX*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, -96(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -96(DI)(CX*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -128(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -128(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -96(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -96(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -128(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -128(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -96(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -96(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
+	SHLQ      $0x08, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x0c, R14
+	ORQ       R14, R13
+	VCMPPD    $0x1d, -64(DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, -64(DI)(CX*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, -32(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, -32(DI)(CX*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -64(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -64(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -32(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, -32(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -64(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -64(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -32(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, -32(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
+	SHLQ      $0x10, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x14, R14
+	ORQ       R14, R13
+	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, (DI)(CX*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, (R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, (R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, 32(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
+	SHLQ      $0x18, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x1c, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
 	JEQ       store10
-	VPAND     (R9)(R10*4), Y6, Y7
+	VPAND     -96(R10)(CX*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R13
-	ANDNQ     AX, R13, AX
+	VMOVMSKPS Y7, R14
+	VPAND     -64(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
 
 store10:
-	MOVB AL, (R12)
-	ADDQ $+1, R12
-	ADDQ $+8, R10
+	MOVL    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+4, R11
+	ADDQ    $+32, CX
 
 check9:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan8
+	SUBQ $+24, CX
+	JMP  check12
+
+scan11:
+	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y7
+	VCMPPD    $0x12, (DI)(CX*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y8
+	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, (R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y9
+	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, (R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(SI)(CX*8), Y5, Y9
+	VCMPPD    $0x12, 32(R9)(CX*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x04, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
+	JEQ       store13
+	VPAND     (R10)(CX*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R14
+	ANDNQ     R13, R14, R13
+
+store13:
+	MOVB    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+1, R11
+	ADDQ    $+8, CX
+
+check12:
+	CMPQ CX, 8(AX)
+	JCS  scan11
+	MOVQ R12, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanSphere3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanSphere3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSD 16(CX), Y0
-	VBROADCASTSD 24(CX), Y1
-	VBROADCASTSD 32(CX), Y2
-	VBROADCASTSD 96(CX), Y3
-	VBROADCASTSS (CX), Y4
+	MOVQ         with+16(FP), DX
+	VBROADCASTSD 16(DX), Y0
+	VBROADCASTSD 24(DX), Y1
+	VBROADCASTSD 32(DX), Y2
+	VBROADCASTSD 96(DX), Y3
+	VBROADCASTSS (DX), Y4
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), DI
+	MOVQ         96(CX), R8
+	MOVQ         120(CX), R9
+	MOVBLZX      16(AX), R10
+	MOVQ         144(CX), CX
+	CMPQ         R10, $+0
+	CMOVQNE      CX, R10
 	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         24(AX), SI
-	MOVQ         32(AX), DI
-	MOVQ         40(AX), R8
-	MOVQ         48(AX), R9
-	MOVQ         56(AX), R10
-	MOVQ         64(AX), R11
-	MOVQ         72(AX), R12
-	CMPQ         R12, $+0
+	MOVQ         24(AX), R11
+	CMPQ         R11, $+0
 	JEQ          bits
-	CMPQ         R9, $+0
+	CMPQ         R10, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS      (CX)(R10*8), Y5
+	VMOVUPS      (DX)(CX*8), Y5
 	VSUBPD       Y0, Y5, Y5
-	VSUBPD       (SI)(R10*8), Y0, Y6
+	VSUBPD       (DI)(CX*8), Y0, Y6
 	VMAXPD       Y6, Y5, Y5
 	VMAXPD       fill0<>+0(SB), Y5, Y5
 	VMULPD       Y5, Y5, Y5
-	VMOVUPS      32(CX)(R10*8), Y6
+	VMOVUPS      32(DX)(CX*8), Y6
 	VSUBPD       Y0, Y6, Y6
-	VSUBPD       32(SI)(R10*8), Y0, Y7
+	VSUBPD       32(DI)(CX*8), Y0, Y7
 	VMAXPD       Y7, Y6, Y6
 	VMAXPD       fill0<>+0(SB), Y6, Y6
 	VMULPD       Y6, Y6, Y6
-	VMOVUPS      (DX)(R10*8), Y7
+	VMOVUPS      (BX)(CX*8), Y7
 	VSUBPD       Y1, Y7, Y7
-	VSUBPD       (DI)(R10*8), Y1, Y8
+	VSUBPD       (R8)(CX*8), Y1, Y8
 	VMAXPD       Y8, Y7, Y7
 	VMAXPD       fill0<>+0(SB), Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(DX)(R10*8), Y7
+	VMOVUPS      32(BX)(CX*8), Y7
 	VSUBPD       Y1, Y7, Y7
-	VSUBPD       32(DI)(R10*8), Y1, Y8
+	VSUBPD       32(R8)(CX*8), Y1, Y8
 	VMAXPD       Y8, Y7, Y7
 	VMAXPD       fill0<>+0(SB), Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VADDPD       Y7, Y6, Y6
-	VMOVUPS      (BX)(R10*8), Y7
+	VMOVUPS      (SI)(CX*8), Y7
 	VSUBPD       Y2, Y7, Y7
-	VSUBPD       (R8)(R10*8), Y2, Y8
+	VSUBPD       (R9)(CX*8), Y2, Y8
 	VMAXPD       Y8, Y7, Y7
 	VMAXPD       fill0<>+0(SB), Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(BX)(R10*8), Y7
+	VMOVUPS      32(SI)(CX*8), Y7
 	VSUBPD       Y2, Y7, Y7
-	VSUBPD       32(R8)(R10*8), Y2, Y8
+	VSUBPD       32(R9)(CX*8), Y2, Y8
 	VMAXPD       Y8, Y7, Y7
 	VMAXPD       fill0<>+0(SB), Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VADDPD       Y7, Y6, Y6
 	VCMPPD       $0x12, Y3, Y5, Y7
 	VCMPPD       $0x12, Y3, Y6, Y8
-	VPAND        (R9)(R10*4), Y4, Y9
+	VPAND        (R10)(CX*4), Y4, Y9
 	VPCMPEQD     fill0<>+0(SB), Y9, Y9
 	VEXTRACTI128 $0x01, Y9, X10
 	VPMOVSXDQ    X9, Y9
@@ -3066,15 +3767,15 @@ scan1:
 	VPANDN       Y8, Y10, Y8
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y9
 	VBLENDVPD    Y7, Y5, Y9, Y5
-	VMOVUPS      Y5, (R12)
+	VMOVUPS      Y5, (R11)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y5
 	VBLENDVPD    Y8, Y6, Y5, Y5
-	VMOVUPS      Y5, 32(R12)
-	ADDQ         $+64, R12
-	ADDQ         $+8, R10
+	VMOVUPS      Y5, 32(R11)
+	ADDQ         $+64, R11
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -3082,42 +3783,42 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (CX)(R10*8), Y4
+	VMOVUPS   (DX)(CX*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    (SI)(R10*8), Y0, Y5
+	VSUBPD    (DI)(CX*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   32(CX)(R10*8), Y5
+	VMOVUPS   32(DX)(CX*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    32(SI)(R10*8), Y0, Y6
+	VSUBPD    32(DI)(CX*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   (DX)(R10*8), Y6
+	VMOVUPS   (BX)(CX*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    (DI)(R10*8), Y1, Y7
+	VSUBPD    (R8)(CX*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   32(DX)(R10*8), Y6
+	VMOVUPS   32(BX)(CX*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    32(DI)(R10*8), Y1, Y7
+	VSUBPD    32(R8)(CX*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y5, Y5
-	VMOVUPS   (BX)(R10*8), Y6
+	VMOVUPS   (SI)(CX*8), Y6
 	VSUBPD    Y2, Y6, Y6
-	VSUBPD    (R8)(R10*8), Y2, Y7
+	VSUBPD    (R9)(CX*8), Y2, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   32(BX)(R10*8), Y6
+	VMOVUPS   32(SI)(CX*8), Y6
 	VSUBPD    Y2, Y6, Y6
-	VSUBPD    32(R8)(R10*8), Y2, Y7
+	VSUBPD    32(R9)(CX*8), Y2, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
@@ -3126,399 +3827,784 @@ scan3:
 	VCMPPD    $0x12, Y3, Y5, Y7
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y8
 	VBLENDVPD Y6, Y4, Y8, Y4
-	VMOVUPS   Y4, (R12)
+	VMOVUPS   Y4, (R11)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y4
 	VBLENDVPD Y7, Y5, Y4, Y4
-	VMOVUPS   Y4, 32(R12)
-	ADDQ      $+64, R12
-	ADDQ      $+8, R10
+	VMOVUPS   Y4, 32(R11)
+	ADDQ      $+64, R11
+	ADDQ      $+8, CX
 
 check4:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R12
-	ADDQ $+24, R10
+	MOVQ 48(AX), R11
+	MOVQ 72(AX), R12
+	MOVQ CX, 80(AX)
+	ADDQ $+24, CX
 	JMP  check6
 
 scan5:
-	VMOVUPS   -192(CX)(R10*8), Y5
+	VMOVUPS   -192(DX)(CX*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -192(SI)(R10*8), Y0, Y6
+	VSUBPD    -192(DI)(CX*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -160(CX)(R10*8), Y6
+	VMOVUPS   -160(DX)(CX*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -160(SI)(R10*8), Y0, Y7
+	VSUBPD    -160(DI)(CX*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -192(DX)(R10*8), Y7
+	VMOVUPS   -192(BX)(CX*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -192(DI)(R10*8), Y1, Y8
+	VSUBPD    -192(R8)(CX*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -160(DX)(R10*8), Y7
+	VMOVUPS   -160(BX)(CX*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -160(DI)(R10*8), Y1, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -192(BX)(R10*8), Y7
-	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -192(R8)(R10*8), Y2, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -160(BX)(R10*8), Y7
-	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -160(R8)(R10*8), Y2, Y8
+	VSUBPD    -160(R8)(CX*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
 	VCMPPD    $0x12, Y3, Y5, Y5
 	VCMPPD    $0x12, Y3, Y6, Y6
-	VMOVMSKPD Y5, AX
-	VMOVMSKPD Y6, R13
-	SHLQ      $0x04, R13
-	ORQ       R13, AX
-	VMOVUPS   -128(CX)(R10*8), Y5
-	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -128(SI)(R10*8), Y0, Y6
-	VMAXPD    Y6, Y5, Y5
-	VMAXPD    fill0<>+0(SB), Y5, Y5
-	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -96(CX)(R10*8), Y6
+	VPOR      Y6, Y5, Y5
+	VMOVUPS   -128(DX)(CX*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -96(SI)(R10*8), Y0, Y7
+	VSUBPD    -128(DI)(CX*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -128(DX)(R10*8), Y7
-	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -128(DI)(R10*8), Y1, Y8
+	VMOVUPS   -96(DX)(CX*8), Y7
+	VSUBPD    Y0, Y7, Y7
+	VSUBPD    -96(DI)(CX*8), Y0, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -96(DX)(R10*8), Y7
-	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -96(DI)(R10*8), Y1, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -128(BX)(R10*8), Y7
-	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -128(R8)(R10*8), Y2, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -96(BX)(R10*8), Y7
-	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -96(R8)(R10*8), Y2, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y6, Y6
-	VCMPPD    $0x12, Y3, Y5, Y5
+	VMOVUPS   -128(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VSUBPD    -128(R8)(CX*8), Y1, Y9
+	VMAXPD    Y9, Y8, Y8
+	VMAXPD    fill0<>+0(SB), Y8, Y8
+	VMULPD    Y8, Y8, Y8
+	VADDPD    Y8, Y6, Y6
+	VMOVUPS   -96(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VSUBPD    -96(R8)(CX*8), Y1, Y9
+	VMAXPD    Y9, Y8, Y8
+	VMAXPD    fill0<>+0(SB), Y8, Y8
+	VMULPD    Y8, Y8, Y8
+	VADDPD    Y8, Y7, Y7
 	VCMPPD    $0x12, Y3, Y6, Y6
-	VMOVMSKPD Y5, R13
-	SHLQ      $0x08, R13
-	ORQ       R13, AX
-	VMOVMSKPD Y6, R13
-	SHLQ      $0x0c, R13
-	ORQ       R13, AX
-	VMOVUPS   -64(CX)(R10*8), Y5
-	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -64(SI)(R10*8), Y0, Y6
-	VMAXPD    Y6, Y5, Y5
-	VMAXPD    fill0<>+0(SB), Y5, Y5
-	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -32(CX)(R10*8), Y6
+	VCMPPD    $0x12, Y3, Y7, Y7
+	VPOR      Y6, Y5, Y5
+	VPOR      Y7, Y5, Y5
+	VMOVUPS   -64(DX)(CX*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -32(SI)(R10*8), Y0, Y7
+	VSUBPD    -64(DI)(CX*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -64(DX)(R10*8), Y7
-	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -64(DI)(R10*8), Y1, Y8
+	VMOVUPS   -32(DX)(CX*8), Y7
+	VSUBPD    Y0, Y7, Y7
+	VSUBPD    -32(DI)(CX*8), Y0, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -32(DX)(R10*8), Y7
-	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -32(DI)(R10*8), Y1, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -64(BX)(R10*8), Y7
-	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -64(R8)(R10*8), Y2, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -32(BX)(R10*8), Y7
-	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -32(R8)(R10*8), Y2, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y6, Y6
-	VCMPPD    $0x12, Y3, Y5, Y5
+	VMOVUPS   -64(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VSUBPD    -64(R8)(CX*8), Y1, Y9
+	VMAXPD    Y9, Y8, Y8
+	VMAXPD    fill0<>+0(SB), Y8, Y8
+	VMULPD    Y8, Y8, Y8
+	VADDPD    Y8, Y6, Y6
+	VMOVUPS   -32(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VSUBPD    -32(R8)(CX*8), Y1, Y9
+	VMAXPD    Y9, Y8, Y8
+	VMAXPD    fill0<>+0(SB), Y8, Y8
+	VMULPD    Y8, Y8, Y8
+	VADDPD    Y8, Y7, Y7
 	VCMPPD    $0x12, Y3, Y6, Y6
-	VMOVMSKPD Y5, R13
-	SHLQ      $0x10, R13
-	ORQ       R13, AX
-	VMOVMSKPD Y6, R13
-	SHLQ      $0x14, R13
-	ORQ       R13, AX
-	VMOVUPS   (CX)(R10*8), Y5
-	VSUBPD    Y0, Y5, Y5
-	VSUBPD    (SI)(R10*8), Y0, Y6
-	VMAXPD    Y6, Y5, Y5
-	VMAXPD    fill0<>+0(SB), Y5, Y5
-	VMULPD    Y5, Y5, Y5
-	VMOVUPS   32(CX)(R10*8), Y6
+	VCMPPD    $0x12, Y3, Y7, Y7
+	VPOR      Y6, Y5, Y5
+	VPOR      Y7, Y5, Y5
+	VMOVUPS   (DX)(CX*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    32(SI)(R10*8), Y0, Y7
+	VSUBPD    (DI)(CX*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   (DX)(R10*8), Y7
-	VSUBPD    Y1, Y7, Y7
-	VSUBPD    (DI)(R10*8), Y1, Y8
+	VMOVUPS   32(DX)(CX*8), Y7
+	VSUBPD    Y0, Y7, Y7
+	VSUBPD    32(DI)(CX*8), Y0, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(DX)(R10*8), Y7
-	VSUBPD    Y1, Y7, Y7
-	VSUBPD    32(DI)(R10*8), Y1, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y6, Y6
-	VMOVUPS   (BX)(R10*8), Y7
-	VSUBPD    Y2, Y7, Y7
-	VSUBPD    (R8)(R10*8), Y2, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(BX)(R10*8), Y7
-	VSUBPD    Y2, Y7, Y7
-	VSUBPD    32(R8)(R10*8), Y2, Y8
-	VMAXPD    Y8, Y7, Y7
-	VMAXPD    fill0<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y7, Y7
-	VADDPD    Y7, Y6, Y6
-	VCMPPD    $0x12, Y3, Y5, Y5
+	VMOVUPS   (BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VSUBPD    (R8)(CX*8), Y1, Y9
+	VMAXPD    Y9, Y8, Y8
+	VMAXPD    fill0<>+0(SB), Y8, Y8
+	VMULPD    Y8, Y8, Y8
+	VADDPD    Y8, Y6, Y6
+	VMOVUPS   32(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VSUBPD    32(R8)(CX*8), Y1, Y9
+	VMAXPD    Y9, Y8, Y8
+	VMAXPD    fill0<>+0(SB), Y8, Y8
+	VMULPD    Y8, Y8, Y8
+	VADDPD    Y8, Y7, Y7
 	VCMPPD    $0x12, Y3, Y6, Y6
-	VMOVMSKPD Y5, R13
-	SHLQ      $0x18, R13
-	ORQ       R13, AX
-	VMOVMSKPD Y6, R13
-	SHLQ      $0x1c, R13
-	ORQ       R13, AX
-	CMPQ      R9, $+0
-	JEQ       store7
-	VPAND     -96(R9)(R10*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VCMPPD    $0x12, Y3, Y7, Y7
+	VPOR      Y6, Y5, Y5
+	VPOR      Y7, Y5, Y5
 	VMOVMSKPS Y5, R13
-	VPAND     -64(R9)(R10*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R14
+	CMPQ      R13, $+0
+	JEQ       none
+	MOVQ      80(AX), R13
+	CMPQ      R13, CX
+	JHI       unscreened
+	ADDQ      $+256, R13
+	MOVQ      R13, 80(AX)
+	VMOVUPS   -192(DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    -192(DI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   -160(DX)(CX*8), Y6
+	VSUBPD    Y0, Y6, Y6
+	VSUBPD    -160(DI)(CX*8), Y0, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VMOVUPS   -192(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -192(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -160(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -160(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VMOVUPS   -192(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -192(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -160(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -160(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VCMPPD    $0x12, Y3, Y5, Y5
+	VCMPPD    $0x12, Y3, Y6, Y6
+	VMOVMSKPD Y5, R13
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x04, R14
+	ORQ       R14, R13
+	VMOVUPS   -128(DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    -128(DI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   -96(DX)(CX*8), Y6
+	VSUBPD    Y0, Y6, Y6
+	VSUBPD    -96(DI)(CX*8), Y0, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VMOVUPS   -128(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -128(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -96(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -96(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VMOVUPS   -128(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -128(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -96(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -96(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VCMPPD    $0x12, Y3, Y5, Y5
+	VCMPPD    $0x12, Y3, Y6, Y6
+	VMOVMSKPD Y5, R14
 	SHLQ      $0x08, R14
 	ORQ       R14, R13
-	VPAND     -32(R9)(R10*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R14
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x0c, R14
+	ORQ       R14, R13
+	VMOVUPS   -64(DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    -64(DI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   -32(DX)(CX*8), Y6
+	VSUBPD    Y0, Y6, Y6
+	VSUBPD    -32(DI)(CX*8), Y0, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VMOVUPS   -64(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -64(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -32(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -32(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VMOVUPS   -64(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -64(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -32(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -32(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VCMPPD    $0x12, Y3, Y5, Y5
+	VCMPPD    $0x12, Y3, Y6, Y6
+	VMOVMSKPD Y5, R14
 	SHLQ      $0x10, R14
 	ORQ       R14, R13
-	VPAND     (R9)(R10*4), Y4, Y5
-	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R14
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x14, R14
+	ORQ       R14, R13
+	VMOVUPS   (DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    (DI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   32(DX)(CX*8), Y6
+	VSUBPD    Y0, Y6, Y6
+	VSUBPD    32(DI)(CX*8), Y0, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VMOVUPS   (BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    (R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   32(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    32(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VMOVUPS   (SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    (R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   32(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    32(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VCMPPD    $0x12, Y3, Y5, Y5
+	VCMPPD    $0x12, Y3, Y6, Y6
+	VMOVMSKPD Y5, R14
 	SHLQ      $0x18, R14
 	ORQ       R14, R13
-	ANDNQ     AX, R13, AX
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x1c, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
+	JEQ       store7
+	VPAND     -96(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R14
+	VPAND     -64(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
 
 store7:
-	MOVL AX, (R12)
-	ADDQ $+4, R12
-	ADDQ $+32, R10
+	MOVL    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+4, R11
+	JMP     screened
+
+none:
+	MOVQ $+0, R13
+	MOVL R13, (R11)
+	ADDQ $+4, R11
+
+screened:
+	ADDQ $+32, CX
 
 check6:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan5
-	SUBQ $+24, R10
+
+unscreened:
+	SUBQ $+24, CX
+	ADDQ $+24, CX
 	JMP  check9
 
 scan8:
-	VMOVUPS   (CX)(R10*8), Y5
+	VMOVUPS   -192(DX)(CX*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    (SI)(R10*8), Y0, Y6
+	VSUBPD    -192(DI)(CX*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   32(CX)(R10*8), Y6
+	VMOVUPS   -160(DX)(CX*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    32(SI)(R10*8), Y0, Y7
+	VSUBPD    -160(DI)(CX*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   (DX)(R10*8), Y7
+	VMOVUPS   -192(BX)(CX*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    (DI)(R10*8), Y1, Y8
+	VSUBPD    -192(R8)(CX*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(DX)(R10*8), Y7
+	VMOVUPS   -160(BX)(CX*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    32(DI)(R10*8), Y1, Y8
+	VSUBPD    -160(R8)(CX*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   (BX)(R10*8), Y7
+	VMOVUPS   -192(SI)(CX*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    (R8)(R10*8), Y2, Y8
+	VSUBPD    -192(R9)(CX*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(BX)(R10*8), Y7
+	VMOVUPS   -160(SI)(CX*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    32(R8)(R10*8), Y2, Y8
+	VSUBPD    -160(R9)(CX*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
 	VCMPPD    $0x12, Y3, Y5, Y5
 	VCMPPD    $0x12, Y3, Y6, Y6
-	VMOVMSKPD Y5, AX
-	VMOVMSKPD Y6, R13
-	SHLQ      $0x04, R13
-	ORQ       R13, AX
-	CMPQ      R9, $+0
+	VMOVMSKPD Y5, R13
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x04, R14
+	ORQ       R14, R13
+	VMOVUPS   -128(DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    -128(DI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   -96(DX)(CX*8), Y6
+	VSUBPD    Y0, Y6, Y6
+	VSUBPD    -96(DI)(CX*8), Y0, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VMOVUPS   -128(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -128(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -96(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -96(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VMOVUPS   -128(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -128(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -96(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -96(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VCMPPD    $0x12, Y3, Y5, Y5
+	VCMPPD    $0x12, Y3, Y6, Y6
+	VMOVMSKPD Y5, R14
+	SHLQ      $0x08, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x0c, R14
+	ORQ       R14, R13
+	VMOVUPS   -64(DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    -64(DI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   -32(DX)(CX*8), Y6
+	VSUBPD    Y0, Y6, Y6
+	VSUBPD    -32(DI)(CX*8), Y0, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VMOVUPS   -64(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -64(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -32(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    -32(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VMOVUPS   -64(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -64(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   -32(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    -32(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VCMPPD    $0x12, Y3, Y5, Y5
+	VCMPPD    $0x12, Y3, Y6, Y6
+	VMOVMSKPD Y5, R14
+	SHLQ      $0x10, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x14, R14
+	ORQ       R14, R13
+	VMOVUPS   (DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    (DI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   32(DX)(CX*8), Y6
+	VSUBPD    Y0, Y6, Y6
+	VSUBPD    32(DI)(CX*8), Y0, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VMOVUPS   (BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    (R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   32(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    32(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VMOVUPS   (SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    (R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   32(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    32(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VCMPPD    $0x12, Y3, Y5, Y5
+	VCMPPD    $0x12, Y3, Y6, Y6
+	VMOVMSKPD Y5, R14
+	SHLQ      $0x18, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x1c, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
 	JEQ       store10
-	VPAND     (R9)(R10*4), Y4, Y5
+	VPAND     -96(R10)(CX*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
-	VMOVMSKPS Y5, R13
-	ANDNQ     AX, R13, AX
+	VMOVMSKPS Y5, R14
+	VPAND     -64(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
 
 store10:
-	MOVB AL, (R12)
-	ADDQ $+1, R12
-	ADDQ $+8, R10
+	MOVL    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+4, R11
+	ADDQ    $+32, CX
 
 check9:
-	CMPQ R10, R11
+	CMPQ CX, 8(AX)
 	JCS  scan8
+	SUBQ $+24, CX
+	JMP  check12
+
+scan11:
+	VMOVUPS   (DX)(CX*8), Y5
+	VSUBPD    Y0, Y5, Y5
+	VSUBPD    (DI)(CX*8), Y0, Y6
+	VMAXPD    Y6, Y5, Y5
+	VMAXPD    fill0<>+0(SB), Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VMOVUPS   32(DX)(CX*8), Y6
+	VSUBPD    Y0, Y6, Y6
+	VSUBPD    32(DI)(CX*8), Y0, Y7
+	VMAXPD    Y7, Y6, Y6
+	VMAXPD    fill0<>+0(SB), Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VMOVUPS   (BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    (R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   32(BX)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VSUBPD    32(R8)(CX*8), Y1, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VMOVUPS   (SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    (R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y5, Y5
+	VMOVUPS   32(SI)(CX*8), Y7
+	VSUBPD    Y2, Y7, Y7
+	VSUBPD    32(R9)(CX*8), Y2, Y8
+	VMAXPD    Y8, Y7, Y7
+	VMAXPD    fill0<>+0(SB), Y7, Y7
+	VMULPD    Y7, Y7, Y7
+	VADDPD    Y7, Y6, Y6
+	VCMPPD    $0x12, Y3, Y5, Y5
+	VCMPPD    $0x12, Y3, Y6, Y6
+	VMOVMSKPD Y5, R13
+	VMOVMSKPD Y6, R14
+	SHLQ      $0x04, R14
+	ORQ       R14, R13
+	CMPQ      R10, $+0
+	JEQ       store13
+	VPAND     (R10)(CX*4), Y4, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R14
+	ANDNQ     R13, R14, R13
+
+store13:
+	MOVB    R13, (R11)
+	POPCNTL R13, R13
+	ADDQ    R13, R12
+	ADDQ    $+1, R11
+	ADDQ    $+8, CX
+
+check12:
+	CMPQ CX, 8(AX)
+	JCS  scan11
+	MOVQ R12, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanSlab3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanSlab3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSD 64(CX), Y0
-	VBROADCASTSD 72(CX), Y1
-	VBROADCASTSD 80(CX), Y2
-	VBROADCASTSD 16(CX), Y3
-	VBROADCASTSD 24(CX), Y4
-	VBROADCASTSD 32(CX), Y5
-	VBROADCASTSD 40(CX), Y6
-	VBROADCASTSD 48(CX), Y7
-	VBROADCASTSD 56(CX), Y8
-	MOVBLZX      10(CX), DX
-	MOVQ         (AX)(DX*1), DX
-	MOVBLZX      11(CX), BX
-	MOVQ         (AX)(BX*1), BX
-	MOVBLZX      12(CX), SI
-	MOVQ         (AX)(SI*1), SI
-	MOVBLZX      13(CX), DI
-	MOVQ         (AX)(DI*1), DI
-	MOVBLZX      14(CX), R8
-	MOVQ         (AX)(R8*1), R8
-	MOVBLZX      15(CX), R9
-	MOVQ         (AX)(R9*1), R9
-	MOVQ         48(AX), R10
-	MOVQ         56(AX), R11
-	MOVQ         64(AX), R12
-	MOVQ         72(AX), R13
-	CMPQ         R13, $+0
+	MOVQ         with+16(FP), DX
+	VBROADCASTSD 64(DX), Y0
+	VBROADCASTSD 72(DX), Y1
+	VBROADCASTSD 80(DX), Y2
+	VBROADCASTSD 16(DX), Y3
+	VBROADCASTSD 24(DX), Y4
+	VBROADCASTSD 32(DX), Y5
+	VBROADCASTSD 40(DX), Y6
+	VBROADCASTSD 48(DX), Y7
+	VBROADCASTSD 56(DX), Y8
+	MOVBLZX      10(DX), BX
+	IMUL3Q       $+3, BX, BX
+	ADDQ         CX, BX
+	MOVQ         (BX), BX
+	MOVBLZX      11(DX), SI
+	IMUL3Q       $+3, SI, SI
+	ADDQ         CX, SI
+	MOVQ         (SI), SI
+	MOVBLZX      12(DX), DI
+	IMUL3Q       $+3, DI, DI
+	ADDQ         CX, DI
+	MOVQ         (DI), DI
+	MOVBLZX      13(DX), R8
+	IMUL3Q       $+3, R8, R8
+	ADDQ         CX, R8
+	MOVQ         (R8), R8
+	MOVBLZX      14(DX), R9
+	IMUL3Q       $+3, R9, R9
+	ADDQ         CX, R9
+	MOVQ         (R9), R9
+	MOVBLZX      15(DX), R10
+	IMUL3Q       $+3, R10, R10
+	ADDQ         CX, R10
+	MOVQ         (R10), R10
+	MOVBLZX      16(AX), R11
+	MOVQ         144(CX), CX
+	CMPQ         R11, $+0
+	CMOVQNE      CX, R11
+	MOVQ         (AX), CX
+	MOVQ         24(AX), R12
+	CMPQ         R12, $+0
 	JEQ          bits
-	CMPQ         R10, $+0
+	CMPQ         R11, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VBROADCASTSD 88(CX), Y9
-	VMOVUPS      (DX)(R11*8), Y10
+	VBROADCASTSD 88(DX), Y9
+	VMOVUPS      (BX)(CX*8), Y10
 	VSUBPD       Y3, Y10, Y10
 	VMULPD       Y0, Y10, Y10
 	VMAXPD       Y9, Y10, Y10
-	VMOVUPS      32(DX)(R11*8), Y11
+	VMOVUPS      32(BX)(CX*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y0, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (BX)(R11*8), Y11
+	VMOVUPS      (SI)(CX*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(BX)(R11*8), Y11
+	VMOVUPS      32(SI)(CX*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (SI)(R11*8), Y11
+	VMOVUPS      (DI)(CX*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(SI)(R11*8), Y11
+	VMOVUPS      32(DI)(CX*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VBROADCASTSD 96(CX), Y11
-	VMOVUPS      (DI)(R11*8), Y12
+	VBROADCASTSD 96(DX), Y11
+	VMOVUPS      (R8)(CX*8), Y12
 	VSUBPD       Y6, Y12, Y12
 	VMULPD       Y0, Y12, Y12
 	VMINPD       Y11, Y12, Y12
-	VMOVUPS      32(DI)(R11*8), Y13
+	VMOVUPS      32(R8)(CX*8), Y13
 	VSUBPD       Y6, Y13, Y13
 	VMULPD       Y0, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R8)(R11*8), Y13
+	VMOVUPS      (R9)(CX*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R8)(R11*8), Y13
+	VMOVUPS      32(R9)(CX*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R9)(R11*8), Y13
+	VMOVUPS      (R10)(CX*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R9)(R11*8), Y13
+	VMOVUPS      32(R10)(CX*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y11, Y13, Y11
@@ -3530,11 +4616,11 @@ scan1:
 	VCMPPD       $0x12, Y11, Y9, Y11
 	VCMPPD       $0x11, fill7ff0000000000000<>+0(SB), Y9, Y13
 	VPAND        Y13, Y11, Y11
-	VBROADCASTSD 96(CX), Y13
+	VBROADCASTSD 96(DX), Y13
 	VMINPD       Y13, Y10, Y10
 	VMINPD       Y13, Y9, Y9
-	VBROADCASTSS (CX), Y13
-	VPAND        (R10)(R11*4), Y13, Y13
+	VBROADCASTSS (DX), Y13
+	VPAND        (R11)(CX*4), Y13, Y13
 	VPCMPEQD     fill0<>+0(SB), Y13, Y13
 	VEXTRACTI128 $0x01, Y13, X14
 	VPMOVSXDQ    X13, Y13
@@ -3543,15 +4629,15 @@ scan1:
 	VPANDN       Y11, Y14, Y11
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y13
 	VBLENDVPD    Y12, Y10, Y13, Y10
-	VMOVUPS      Y10, (R13)
+	VMOVUPS      Y10, (R12)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y10
 	VBLENDVPD    Y11, Y9, Y10, Y9
-	VMOVUPS      Y9, 32(R13)
-	ADDQ         $+64, R13
-	ADDQ         $+8, R11
+	VMOVUPS      Y9, 32(R12)
+	ADDQ         $+64, R12
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -3559,53 +4645,53 @@ allCategories:
 	JMP check4
 
 scan3:
-	VBROADCASTSD 88(CX), Y9
-	VMOVUPS      (DX)(R11*8), Y10
+	VBROADCASTSD 88(DX), Y9
+	VMOVUPS      (BX)(CX*8), Y10
 	VSUBPD       Y3, Y10, Y10
 	VMULPD       Y0, Y10, Y10
 	VMAXPD       Y9, Y10, Y10
-	VMOVUPS      32(DX)(R11*8), Y11
+	VMOVUPS      32(BX)(CX*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y0, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (BX)(R11*8), Y11
+	VMOVUPS      (SI)(CX*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(BX)(R11*8), Y11
+	VMOVUPS      32(SI)(CX*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (SI)(R11*8), Y11
+	VMOVUPS      (DI)(CX*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(SI)(R11*8), Y11
+	VMOVUPS      32(DI)(CX*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VBROADCASTSD 96(CX), Y11
-	VMOVUPS      (DI)(R11*8), Y12
+	VBROADCASTSD 96(DX), Y11
+	VMOVUPS      (R8)(CX*8), Y12
 	VSUBPD       Y6, Y12, Y12
 	VMULPD       Y0, Y12, Y12
 	VMINPD       Y11, Y12, Y12
-	VMOVUPS      32(DI)(R11*8), Y13
+	VMOVUPS      32(R8)(CX*8), Y13
 	VSUBPD       Y6, Y13, Y13
 	VMULPD       Y0, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R8)(R11*8), Y13
+	VMOVUPS      (R9)(CX*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R8)(R11*8), Y13
+	VMOVUPS      32(R9)(CX*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R9)(R11*8), Y13
+	VMOVUPS      (R10)(CX*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R9)(R11*8), Y13
+	VMOVUPS      32(R10)(CX*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y11, Y13, Y11
@@ -3617,75 +4703,76 @@ scan3:
 	VCMPPD       $0x12, Y11, Y9, Y11
 	VCMPPD       $0x11, fill7ff0000000000000<>+0(SB), Y9, Y13
 	VPAND        Y13, Y11, Y11
-	VBROADCASTSD 96(CX), Y13
+	VBROADCASTSD 96(DX), Y13
 	VMINPD       Y13, Y10, Y10
 	VMINPD       Y13, Y9, Y9
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y13
 	VBLENDVPD    Y12, Y10, Y13, Y10
-	VMOVUPS      Y10, (R13)
+	VMOVUPS      Y10, (R12)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y10
 	VBLENDVPD    Y11, Y9, Y10, Y9
-	VMOVUPS      Y9, 32(R13)
-	ADDQ         $+64, R13
-	ADDQ         $+8, R11
+	VMOVUPS      Y9, 32(R12)
+	ADDQ         $+64, R12
+	ADDQ         $+8, CX
 
 check4:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R13
+	MOVQ 48(AX), R12
+	MOVQ 72(AX), R13
 	JMP  check6
 
 scan5:
-	VBROADCASTSD 88(CX), Y9
-	VMOVUPS      (DX)(R11*8), Y10
+	VBROADCASTSD 88(DX), Y9
+	VMOVUPS      (BX)(CX*8), Y10
 	VSUBPD       Y3, Y10, Y10
 	VMULPD       Y0, Y10, Y10
 	VMAXPD       Y9, Y10, Y10
-	VMOVUPS      32(DX)(R11*8), Y11
+	VMOVUPS      32(BX)(CX*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y0, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (BX)(R11*8), Y11
+	VMOVUPS      (SI)(CX*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(BX)(R11*8), Y11
+	VMOVUPS      32(SI)(CX*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (SI)(R11*8), Y11
+	VMOVUPS      (DI)(CX*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(SI)(R11*8), Y11
+	VMOVUPS      32(DI)(CX*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VBROADCASTSD 96(CX), Y11
-	VMOVUPS      (DI)(R11*8), Y12
+	VBROADCASTSD 96(DX), Y11
+	VMOVUPS      (R8)(CX*8), Y12
 	VSUBPD       Y6, Y12, Y12
 	VMULPD       Y0, Y12, Y12
 	VMINPD       Y11, Y12, Y12
-	VMOVUPS      32(DI)(R11*8), Y13
+	VMOVUPS      32(R8)(CX*8), Y13
 	VSUBPD       Y6, Y13, Y13
 	VMULPD       Y0, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R8)(R11*8), Y13
+	VMOVUPS      (R9)(CX*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R8)(R11*8), Y13
+	VMOVUPS      32(R9)(CX*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R9)(R11*8), Y13
+	VMOVUPS      (R10)(CX*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R9)(R11*8), Y13
+	VMOVUPS      32(R10)(CX*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y11, Y13, Y11
@@ -3697,105 +4784,110 @@ scan5:
 	VCMPPD       $0x12, Y11, Y9, Y11
 	VCMPPD       $0x11, fill7ff0000000000000<>+0(SB), Y9, Y9
 	VPAND        Y9, Y11, Y9
-	VMOVMSKPD    Y10, AX
-	VMOVMSKPD    Y9, R14
-	SHLQ         $0x04, R14
-	ORQ          R14, AX
-	CMPQ         R10, $+0
+	VMOVMSKPD    Y10, R14
+	VMOVMSKPD    Y9, R15
+	SHLQ         $0x04, R15
+	ORQ          R15, R14
+	CMPQ         R11, $+0
 	JEQ          store7
-	VBROADCASTSS (CX), Y9
-	VPAND        (R10)(R11*4), Y9, Y9
+	VBROADCASTSS (DX), Y9
+	VPAND        (R11)(CX*4), Y9, Y9
 	VPCMPEQD     fill0<>+0(SB), Y9, Y9
-	VMOVMSKPS    Y9, R14
-	ANDNQ        AX, R14, AX
+	VMOVMSKPS    Y9, R15
+	ANDNQ        R14, R15, R14
 
 store7:
-	MOVB AL, (R13)
-	ADDQ $+1, R13
-	ADDQ $+8, R11
+	MOVB    R14, (R12)
+	POPCNTL R14, R14
+	ADDQ    R14, R13
+	ADDQ    $+1, R12
+	ADDQ    $+8, CX
 
 check6:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan5
+	MOVQ R13, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
 
 // func scanPlanes3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·scanPlanes3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
-	MOVQ         with+16(FP), CX
-	VBROADCASTSS (CX), Y0
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), DI
-	MOVQ         32(AX), R8
-	MOVQ         40(AX), R9
-	MOVQ         48(AX), R10
-	MOVQ         56(AX), R11
-	MOVQ         64(AX), R12
-	MOVQ         72(AX), R13
-	CMPQ         R13, $+0
+	MOVQ         with+16(FP), DX
+	VBROADCASTSS (DX), Y0
+	MOVQ         (CX), BX
+	MOVQ         24(CX), SI
+	MOVQ         48(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         120(CX), R10
+	MOVBLZX      16(AX), R11
+	MOVQ         144(CX), CX
+	CMPQ         R11, $+0
+	CMOVQNE      CX, R11
+	MOVQ         (AX), CX
+	MOVQ         24(AX), R12
+	CMPQ         R12, $+0
 	JEQ          bits
-	CMPQ         R10, $+0
+	CMPQ         R11, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(CX), AX
-	MOVBLZX 104(CX), R14
+	MOVQ    120(DX), R13
+	MOVBLZX 112(DX), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone4
 
 plane3:
-	VBROADCASTSD (AX), Y3
+	VBROADCASTSD (R13), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (DI)(R11*8), Y5
-	VBLENDVPD    Y3, (DX)(R11*8), Y5, Y5
+	VMOVUPS      (R8)(CX*8), Y5
+	VBLENDVPD    Y3, (BX)(CX*8), Y5, Y5
 	VMULPD       Y5, Y3, Y5
 	VPANDN       Y5, Y4, Y5
-	VMOVUPS      32(DI)(R11*8), Y6
-	VBLENDVPD    Y3, 32(DX)(R11*8), Y6, Y6
+	VMOVUPS      32(R8)(CX*8), Y6
+	VBLENDVPD    Y3, 32(BX)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y4, Y3
-	VBROADCASTSD 8(AX), Y4
+	VBROADCASTSD 8(R13), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R8)(R11*8), Y7
-	VBLENDVPD    Y4, (BX)(R11*8), Y7, Y7
+	VMOVUPS      (R9)(CX*8), Y7
+	VBLENDVPD    Y4, (SI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R8)(R11*8), Y7
-	VBLENDVPD    Y4, 32(BX)(R11*8), Y7, Y7
+	VMOVUPS      32(R9)(CX*8), Y7
+	VBLENDVPD    Y4, 32(SI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 16(AX), Y4
+	VBROADCASTSD 16(R13), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R9)(R11*8), Y7
-	VBLENDVPD    Y4, (SI)(R11*8), Y7, Y7
+	VMOVUPS      (R10)(CX*8), Y7
+	VBLENDVPD    Y4, (DI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R9)(R11*8), Y7
-	VBLENDVPD    Y4, 32(SI)(R11*8), Y7, Y7
+	VMOVUPS      32(R10)(CX*8), Y7
+	VBLENDVPD    Y4, 32(DI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 24(AX), Y4
+	VBROADCASTSD 24(R13), Y4
 	VADDPD       Y4, Y5, Y5
 	VADDPD       Y4, Y3, Y3
 	VCMPPD       $0x11, fill0<>+0(SB), Y5, Y4
 	VPOR         Y4, Y1, Y1
 	VCMPPD       $0x11, fill0<>+0(SB), Y3, Y3
 	VPOR         Y3, Y2, Y2
-	ADDQ         $+32, AX
+	ADDQ         $+32, R13
 	SUBQ         $+1, R14
 	CMPQ         R14, $+0
 	JNE          plane3
@@ -3804,7 +4896,7 @@ planesDone4:
 	VMOVUPS      fill0<>+0(SB), Y3
 	VPCMPEQD     Y3, Y1, Y1
 	VPCMPEQD     Y3, Y2, Y2
-	VPAND        (R10)(R11*4), Y0, Y3
+	VPAND        (R11)(CX*4), Y0, Y3
 	VPCMPEQD     fill0<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPMOVSXDQ    X3, Y3
@@ -3813,15 +4905,15 @@ planesDone4:
 	VPANDN       Y2, Y4, Y2
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y3
 	VBLENDVPD    Y1, fill0<>+0(SB), Y3, Y1
-	VMOVUPS      Y1, (R13)
+	VMOVUPS      Y1, (R12)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y1
 	VBLENDVPD    Y2, fill0<>+0(SB), Y1, Y1
-	VMOVUPS      Y1, 32(R13)
-	ADDQ         $+64, R13
-	ADDQ         $+8, R11
+	VMOVUPS      Y1, 32(R12)
+	ADDQ         $+64, R12
+	ADDQ         $+8, CX
 
 check2:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -3831,56 +4923,56 @@ allCategories:
 scan5:
 	VPXOR   Y0, Y0, Y0
 	VPXOR   Y1, Y1, Y1
-	MOVQ    112(CX), AX
-	MOVBLZX 104(CX), R10
-	CMPQ    R10, $+0
+	MOVQ    120(DX), R11
+	MOVBLZX 112(DX), R13
+	CMPQ    R13, $+0
 	JEQ     planesDone8
 
 plane7:
-	VBROADCASTSD (AX), Y2
+	VBROADCASTSD (R11), Y2
 	VCMPPD       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (DI)(R11*8), Y4
-	VBLENDVPD    Y2, (DX)(R11*8), Y4, Y4
+	VMOVUPS      (R8)(CX*8), Y4
+	VBLENDVPD    Y2, (BX)(CX*8), Y4, Y4
 	VMULPD       Y4, Y2, Y4
 	VPANDN       Y4, Y3, Y4
-	VMOVUPS      32(DI)(R11*8), Y5
-	VBLENDVPD    Y2, 32(DX)(R11*8), Y5, Y5
+	VMOVUPS      32(R8)(CX*8), Y5
+	VBLENDVPD    Y2, 32(BX)(CX*8), Y5, Y5
 	VMULPD       Y5, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSD 8(AX), Y3
+	VBROADCASTSD 8(R11), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y5
-	VMOVUPS      (R8)(R11*8), Y6
-	VBLENDVPD    Y3, (BX)(R11*8), Y6, Y6
+	VMOVUPS      (R9)(CX*8), Y6
+	VBLENDVPD    Y3, (SI)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y6
 	VPANDN       Y6, Y5, Y6
 	VADDPD       Y6, Y4, Y4
-	VMOVUPS      32(R8)(R11*8), Y6
-	VBLENDVPD    Y3, 32(BX)(R11*8), Y6, Y6
+	VMOVUPS      32(R9)(CX*8), Y6
+	VBLENDVPD    Y3, 32(SI)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y5, Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD 16(AX), Y3
+	VBROADCASTSD 16(R11), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y5
-	VMOVUPS      (R9)(R11*8), Y6
-	VBLENDVPD    Y3, (SI)(R11*8), Y6, Y6
+	VMOVUPS      (R10)(CX*8), Y6
+	VBLENDVPD    Y3, (DI)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y6
 	VPANDN       Y6, Y5, Y6
 	VADDPD       Y6, Y4, Y4
-	VMOVUPS      32(R9)(R11*8), Y6
-	VBLENDVPD    Y3, 32(SI)(R11*8), Y6, Y6
+	VMOVUPS      32(R10)(CX*8), Y6
+	VBLENDVPD    Y3, 32(DI)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y5, Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 24(R11), Y3
 	VADDPD       Y3, Y4, Y4
 	VADDPD       Y3, Y2, Y2
 	VCMPPD       $0x11, fill0<>+0(SB), Y4, Y3
 	VPOR         Y3, Y0, Y0
 	VCMPPD       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+32, AX
-	SUBQ         $+1, R10
-	CMPQ         R10, $+0
+	ADDQ         $+32, R11
+	SUBQ         $+1, R13
+	CMPQ         R13, $+0
 	JNE          plane7
 
 planesDone8:
@@ -3889,100 +4981,104 @@ planesDone8:
 	VPCMPEQD  Y2, Y1, Y1
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, fill0<>+0(SB), Y2, Y0
-	VMOVUPS   Y0, (R13)
+	VMOVUPS   Y0, (R12)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y0
 	VBLENDVPD Y1, fill0<>+0(SB), Y0, Y0
-	VMOVUPS   Y0, 32(R13)
-	ADDQ      $+64, R13
-	ADDQ      $+8, R11
+	VMOVUPS   Y0, 32(R12)
+	ADDQ      $+64, R12
+	ADDQ      $+8, CX
 
 check6:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan5
 	JMP  done
 
 bits:
-	MOVQ 96(AX), R13
+	MOVQ 48(AX), R12
+	MOVQ 72(AX), R13
 	JMP  check10
 
 scan9:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(CX), AX
-	MOVBLZX 104(CX), R14
-	CMPQ    R14, $+0
+	MOVQ    120(DX), R14
+	MOVBLZX 112(DX), R15
+	CMPQ    R15, $+0
 	JEQ     planesDone12
 
 plane11:
-	VBROADCASTSD (AX), Y3
+	VBROADCASTSD (R14), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (DI)(R11*8), Y5
-	VBLENDVPD    Y3, (DX)(R11*8), Y5, Y5
+	VMOVUPS      (R8)(CX*8), Y5
+	VBLENDVPD    Y3, (BX)(CX*8), Y5, Y5
 	VMULPD       Y5, Y3, Y5
 	VPANDN       Y5, Y4, Y5
-	VMOVUPS      32(DI)(R11*8), Y6
-	VBLENDVPD    Y3, 32(DX)(R11*8), Y6, Y6
+	VMOVUPS      32(R8)(CX*8), Y6
+	VBLENDVPD    Y3, 32(BX)(CX*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y4, Y3
-	VBROADCASTSD 8(AX), Y4
+	VBROADCASTSD 8(R14), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R8)(R11*8), Y7
-	VBLENDVPD    Y4, (BX)(R11*8), Y7, Y7
+	VMOVUPS      (R9)(CX*8), Y7
+	VBLENDVPD    Y4, (SI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R8)(R11*8), Y7
-	VBLENDVPD    Y4, 32(BX)(R11*8), Y7, Y7
+	VMOVUPS      32(R9)(CX*8), Y7
+	VBLENDVPD    Y4, 32(SI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 16(AX), Y4
+	VBROADCASTSD 16(R14), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R9)(R11*8), Y7
-	VBLENDVPD    Y4, (SI)(R11*8), Y7, Y7
+	VMOVUPS      (R10)(CX*8), Y7
+	VBLENDVPD    Y4, (DI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R9)(R11*8), Y7
-	VBLENDVPD    Y4, 32(SI)(R11*8), Y7, Y7
+	VMOVUPS      32(R10)(CX*8), Y7
+	VBLENDVPD    Y4, 32(DI)(CX*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 24(AX), Y4
+	VBROADCASTSD 24(R14), Y4
 	VADDPD       Y4, Y5, Y5
 	VADDPD       Y4, Y3, Y3
 	VCMPPD       $0x11, fill0<>+0(SB), Y5, Y4
 	VPOR         Y4, Y1, Y1
 	VCMPPD       $0x11, fill0<>+0(SB), Y3, Y3
 	VPOR         Y3, Y2, Y2
-	ADDQ         $+32, AX
-	SUBQ         $+1, R14
-	CMPQ         R14, $+0
+	ADDQ         $+32, R14
+	SUBQ         $+1, R15
+	CMPQ         R15, $+0
 	JNE          plane11
 
 planesDone12:
 	VMOVUPS   fill0<>+0(SB), Y3
 	VPCMPEQD  Y3, Y1, Y1
 	VPCMPEQD  Y3, Y2, Y2
-	VMOVMSKPD Y1, AX
-	VMOVMSKPD Y2, R14
-	SHLQ      $0x04, R14
-	ORQ       R14, AX
-	CMPQ      R10, $+0
+	VMOVMSKPD Y1, R14
+	VMOVMSKPD Y2, R15
+	SHLQ      $0x04, R15
+	ORQ       R15, R14
+	CMPQ      R11, $+0
 	JEQ       store13
-	VPAND     (R10)(R11*4), Y0, Y1
+	VPAND     (R11)(CX*4), Y0, Y1
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
-	VMOVMSKPS Y1, R14
-	ANDNQ     AX, R14, AX
+	VMOVMSKPS Y1, R15
+	ANDNQ     R14, R15, R14
 
 store13:
-	MOVB AL, (R13)
-	ADDQ $+1, R13
-	ADDQ $+8, R11
+	MOVB    R14, (R12)
+	POPCNTL R14, R14
+	ADDQ    R14, R13
+	ADDQ    $+1, R12
+	ADDQ    $+8, CX
 
 check10:
-	CMPQ R11, R12
+	CMPQ CX, 8(AX)
 	JCS  scan9
+	MOVQ R13, 72(AX)
 
 done:
 	VZEROUPPER

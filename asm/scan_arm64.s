@@ -51,33 +51,36 @@ TEXT ·scanBox2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $16, R1, R2
-	VLD1R (R2), [V4.S4]
-	ADD $20, R1, R2
-	VLD1R (R2), [V5.S4]
-	ADD $24, R1, R2
-	VLD1R (R2), [V6.S4]
-	ADD $28, R1, R2
-	VLD1R (R2), [V7.S4]
-	VLD1R (R1), [V8.S4]
+	MOVD with+16(FP), R2
+	ADD $16, R2, R3
+	VLD1R (R3), [V4.S4]
+	ADD $20, R2, R3
+	VLD1R (R3), [V5.S4]
+	ADD $24, R2, R3
+	VLD1R (R3), [V6.S4]
+	ADD $28, R2, R3
+	VLD1R (R3), [V7.S4]
+	VLD1R (R2), [V8.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R3
+	MOVD 48(R1), R4
+	MOVD 72(R1), R5
+	MOVBU 16(R0), R6
+	MOVD 144(R1), R1
+	CMP $0, R6
+	CSEL NE, R1, R6, R6
 	MOVD 0(R0), R1
-	MOVD 8(R0), R2
-	MOVD 16(R0), R3
-	MOVD 24(R0), R4
-	MOVD 48(R0), R5
-	MOVD 56(R0), R6
-	MOVD 64(R0), R7
-	MOVD 72(R0), R8
+	MOVD 8(R0), R7
+	MOVD 24(R0), R8
 	CBZ R8, bits
-	CBZ R5, allCategories
+	CBZ R6, allCategories
 	B check2
 
 scan1:
-	ADD R6<<2, R1, R0
-	ADD R6<<2, R2, R9
-	ADD R6<<2, R3, R10
-	ADD R6<<2, R4, R11
+	ADD R1<<2, R2, R0
+	ADD R1<<2, R3, R9
+	ADD R1<<2, R4, R10
+	ADD R1<<2, R5, R11
 	FMOVQ 0(R0), F2
 	WORD $0x6e22e4c2 // fcmge v2.4s, v6.4s, v2.4s
 	FMOVQ 0(R10), F3
@@ -100,7 +103,7 @@ scan1:
 	WORD $0x6e25e54a // fcmge v10.4s, v10.4s, v5.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
-	ADD R6<<2, R5, R0
+	ADD R1<<2, R6, R0
 	FMOVQ 0(R0), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	FMOVQ 16(R0), F10
@@ -116,10 +119,10 @@ scan1:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 16(R8)
 	ADD $32, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check2:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan1
 	B done
 
@@ -127,10 +130,10 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R6<<2, R1, R0
-	ADD R6<<2, R2, R5
-	ADD R6<<2, R3, R9
-	ADD R6<<2, R4, R10
+	ADD R1<<2, R2, R0
+	ADD R1<<2, R3, R6
+	ADD R1<<2, R4, R9
+	ADD R1<<2, R5, R10
 	FMOVQ 0(R0), F2
 	WORD $0x6e22e4c2 // fcmge v2.4s, v6.4s, v2.4s
 	FMOVQ 0(R9), F3
@@ -141,13 +144,13 @@ scan3:
 	FMOVQ 16(R9), F8
 	WORD $0x6e24e508 // fcmge v8.4s, v8.4s, v4.4s
 	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	FMOVQ 0(R5), F8
+	FMOVQ 0(R6), F8
 	WORD $0x6e28e4e8 // fcmge v8.4s, v7.4s, v8.4s
 	FMOVQ 0(R10), F9
 	WORD $0x6e25e529 // fcmge v9.4s, v9.4s, v5.4s
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
-	FMOVQ 16(R5), F8
+	FMOVQ 16(R6), F8
 	WORD $0x6e28e4e8 // fcmge v8.4s, v7.4s, v8.4s
 	FMOVQ 16(R10), F9
 	WORD $0x6e25e529 // fcmge v9.4s, v9.4s, v5.4s
@@ -160,113 +163,114 @@ scan3:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 16(R8)
 	ADD $32, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check4:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R8
-	ADD $24, R6, R6
+	MOVD 48(R0), R8
+	MOVD 72(R0), R9
+	ADD $24, R1, R1
 	B check6
 
 scan5:
-	ADD R6<<2, R1, R0
-	ADD R6<<2, R2, R9
-	ADD R6<<2, R3, R10
-	ADD R6<<2, R4, R11
-	FMOVQ -96(R0), F1
+	ADD R1<<2, R2, R10
+	ADD R1<<2, R3, R11
+	ADD R1<<2, R4, R12
+	ADD R1<<2, R5, R13
+	FMOVQ -96(R10), F1
 	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
-	FMOVQ -96(R10), F9
+	FMOVQ -96(R12), F9
 	WORD $0x6e24e529 // fcmge v9.4s, v9.4s, v4.4s
 	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	FMOVQ -80(R0), F9
+	FMOVQ -80(R10), F9
 	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
-	FMOVQ -80(R10), F10
+	FMOVQ -80(R12), F10
 	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ -96(R9), F10
+	FMOVQ -96(R11), F10
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
-	FMOVQ -96(R11), F11
+	FMOVQ -96(R13), F11
 	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	FMOVQ -80(R9), F10
+	FMOVQ -80(R11), F10
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
-	FMOVQ -80(R11), F11
+	FMOVQ -80(R13), F11
 	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
-	FMOVQ -64(R0), F9
+	FMOVQ -64(R10), F9
 	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
-	FMOVQ -64(R10), F10
+	FMOVQ -64(R12), F10
 	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ -48(R0), F10
+	FMOVQ -48(R10), F10
 	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
-	FMOVQ -48(R10), F11
+	FMOVQ -48(R12), F11
 	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ -64(R9), F11
+	FMOVQ -64(R11), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ -64(R11), F12
+	FMOVQ -64(R13), F12
 	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	FMOVQ -48(R9), F11
+	FMOVQ -48(R11), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ -48(R11), F12
+	FMOVQ -48(R13), F12
 	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R0), F9
+	FMOVQ -32(R10), F9
 	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
-	FMOVQ -32(R10), F10
+	FMOVQ -32(R12), F10
 	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ -16(R0), F10
+	FMOVQ -16(R10), F10
 	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
-	FMOVQ -16(R10), F11
+	FMOVQ -16(R12), F11
 	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ -32(R9), F11
+	FMOVQ -32(R11), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ -32(R11), F12
+	FMOVQ -32(R13), F12
 	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	FMOVQ -16(R9), F11
+	FMOVQ -16(R11), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ -16(R11), F12
+	FMOVQ -16(R13), F12
 	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	FMOVQ 0(R0), F10
+	FMOVQ 0(R10), F10
 	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
-	FMOVQ 0(R10), F11
+	FMOVQ 0(R12), F11
 	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 16(R0), F11
+	FMOVQ 16(R10), F11
 	WORD $0x6e2be4cb // fcmge v11.4s, v6.4s, v11.4s
-	FMOVQ 16(R10), F12
+	FMOVQ 16(R12), F12
 	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 0(R9), F12
+	FMOVQ 0(R11), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
-	FMOVQ 0(R11), F13
+	FMOVQ 0(R13), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 16(R9), F12
+	FMOVQ 16(R11), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
-	FMOVQ 16(R11), F13
+	FMOVQ 16(R13), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
@@ -276,35 +280,35 @@ scan5:
 	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R5, store7
-	ADD R6<<2, R5, R9
-	FMOVQ -96(R9), F1
+	WORD $0x1e26002a // fmov w10, s1
+	CBZ R6, store7
+	ADD R1<<2, R6, R11
+	FMOVQ -96(R11), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ -80(R9), F9
+	FMOVQ -80(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
-	FMOVQ -64(R9), F9
+	FMOVQ -64(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	FMOVQ -48(R9), F10
+	FMOVQ -48(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R9), F9
+	FMOVQ -32(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	FMOVQ -16(R9), F10
+	FMOVQ -16(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	FMOVQ 0(R9), F10
+	FMOVQ 0(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	FMOVQ 16(R9), F11
+	FMOVQ 16(R11), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
@@ -314,73 +318,84 @@ scan5:
 	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260029 // fmov w9, s1
-	BIC R9, R0, R0
+	WORD $0x1e26002b // fmov w11, s1
+	BIC R11, R10, R10
 
 store7:
-	MOVW R0, 0(R8)
+	MOVW R10, 0(R8)
+	WORD $0x1e270141 // fmov s1, w10
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002a // fmov w10, s1
+	ADD R10, R9, R9
 	ADD $4, R8, R8
-	ADD $32, R6, R6
+	ADD $32, R1, R1
 
 check6:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan5
-	SUB $24, R6, R6
+	SUB $24, R1, R1
 	B check9
 
 scan8:
-	ADD R6<<2, R1, R0
-	ADD R6<<2, R2, R9
-	ADD R6<<2, R3, R10
-	ADD R6<<2, R4, R11
-	FMOVQ 0(R0), F1
+	ADD R1<<2, R2, R10
+	ADD R1<<2, R3, R11
+	ADD R1<<2, R4, R12
+	ADD R1<<2, R5, R13
+	FMOVQ 0(R10), F1
 	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
-	FMOVQ 0(R10), F2
+	FMOVQ 0(R12), F2
 	WORD $0x6e24e442 // fcmge v2.4s, v2.4s, v4.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R10), F2
 	WORD $0x6e22e4c2 // fcmge v2.4s, v6.4s, v2.4s
-	FMOVQ 16(R10), F9
+	FMOVQ 16(R12), F9
 	WORD $0x6e24e529 // fcmge v9.4s, v9.4s, v4.4s
 	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
-	FMOVQ 0(R9), F9
+	FMOVQ 0(R11), F9
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
-	FMOVQ 0(R11), F10
+	FMOVQ 0(R13), F10
 	WORD $0x6e25e54a // fcmge v10.4s, v10.4s, v5.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	FMOVQ 16(R9), F9
+	FMOVQ 16(R11), F9
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
-	FMOVQ 16(R11), F10
+	FMOVQ 16(R13), F10
 	WORD $0x6e25e54a // fcmge v10.4s, v10.4s, v5.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R5, store10
-	ADD R6<<2, R5, R9
-	FMOVQ 0(R9), F1
+	WORD $0x1e26002a // fmov w10, s1
+	CBZ R6, store10
+	ADD R1<<2, R6, R11
+	FMOVQ 0(R11), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ 16(R9), F2
+	FMOVQ 16(R11), F2
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260029 // fmov w9, s1
-	BIC R9, R0, R0
+	WORD $0x1e26002b // fmov w11, s1
+	BIC R11, R10, R10
 
 store10:
-	MOVB R0, 0(R8)
+	MOVB R10, 0(R8)
+	WORD $0x1e270141 // fmov s1, w10
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002a // fmov w10, s1
+	ADD R10, R9, R9
 	ADD $1, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check9:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan8
+	MOVD R9, 72(R0)
 
 done:
 	RET
@@ -396,31 +411,34 @@ TEXT ·scanSphere2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $16, R1, R2
-	VLD1R (R2), [V4.S4]
-	ADD $20, R1, R2
-	VLD1R (R2), [V5.S4]
-	ADD $44, R1, R2
-	VLD1R (R2), [V6.S4]
-	VLD1R (R1), [V7.S4]
+	MOVD with+16(FP), R2
+	ADD $16, R2, R3
+	VLD1R (R3), [V4.S4]
+	ADD $20, R2, R3
+	VLD1R (R3), [V5.S4]
+	ADD $44, R2, R3
+	VLD1R (R3), [V6.S4]
+	VLD1R (R2), [V7.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R3
+	MOVD 48(R1), R4
+	MOVD 72(R1), R5
+	MOVBU 16(R0), R6
+	MOVD 144(R1), R1
+	CMP $0, R6
+	CSEL NE, R1, R6, R6
 	MOVD 0(R0), R1
-	MOVD 8(R0), R2
-	MOVD 16(R0), R3
-	MOVD 24(R0), R4
-	MOVD 48(R0), R5
-	MOVD 56(R0), R6
-	MOVD 64(R0), R7
-	MOVD 72(R0), R8
+	MOVD 8(R0), R7
+	MOVD 24(R0), R8
 	CBZ R8, bits
-	CBZ R5, allCategories
+	CBZ R6, allCategories
 	B check2
 
 scan1:
-	ADD R6<<2, R1, R0
-	ADD R6<<2, R2, R9
-	ADD R6<<2, R3, R10
-	ADD R6<<2, R4, R11
+	ADD R1<<2, R2, R0
+	ADD R1<<2, R3, R9
+	ADD R1<<2, R4, R10
+	ADD R1<<2, R5, R11
 	FMOVQ 0(R0), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	FMOVQ 0(R10), F3
@@ -461,7 +479,7 @@ scan1:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	WORD $0x6e22e4c8 // fcmge v8.4s, v6.4s, v2.4s
 	WORD $0x6e23e4c9 // fcmge v9.4s, v6.4s, v3.4s
-	ADD R6<<2, R5, R0
+	ADD R1<<2, R6, R0
 	FMOVQ 0(R0), F10
 	WORD $0x4e271d4a // and v10.16b, v10.16b, v7.16b
 	FMOVQ 16(R0), F11
@@ -477,10 +495,10 @@ scan1:
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
 	FMOVQ F2, 16(R8)
 	ADD $32, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check2:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan1
 	B done
 
@@ -488,10 +506,10 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R6<<2, R1, R0
-	ADD R6<<2, R2, R5
-	ADD R6<<2, R3, R9
-	ADD R6<<2, R4, R10
+	ADD R1<<2, R2, R0
+	ADD R1<<2, R3, R6
+	ADD R1<<2, R4, R9
+	ADD R1<<2, R5, R10
 	FMOVQ 0(R0), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	FMOVQ 0(R9), F3
@@ -510,7 +528,7 @@ scan3:
 	WORD $0x6ea0e503 // fcmgt v3.4s, v8.4s, v0.4s
 	WORD $0x6e601d03 // bsl v3.16b, v8.16b, v0.16b
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	FMOVQ 0(R5), F7
+	FMOVQ 0(R6), F7
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	FMOVQ 0(R10), F8
 	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
@@ -520,7 +538,7 @@ scan3:
 	WORD $0x6e601d27 // bsl v7.16b, v9.16b, v0.16b
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	FMOVQ 16(R5), F7
+	FMOVQ 16(R6), F7
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	FMOVQ 16(R10), F8
 	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
@@ -539,44 +557,45 @@ scan3:
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
 	FMOVQ F2, 16(R8)
 	ADD $32, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check4:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R8
-	ADD $24, R6, R6
+	MOVD 48(R0), R8
+	MOVD 72(R0), R9
+	ADD $24, R1, R1
 	B check6
 
 scan5:
-	ADD R6<<2, R1, R0
-	ADD R6<<2, R2, R9
-	ADD R6<<2, R3, R10
-	ADD R6<<2, R4, R11
-	FMOVQ -96(R0), F1
+	ADD R1<<2, R2, R10
+	ADD R1<<2, R3, R11
+	ADD R1<<2, R4, R12
+	ADD R1<<2, R5, R13
+	FMOVQ -96(R10), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ -96(R10), F8
+	FMOVQ -96(R12), F8
 	WORD $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
 	WORD $0x6ea8e429 // fcmgt v9.4s, v1.4s, v8.4s
 	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
 	WORD $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
 	WORD $0x6e601d21 // bsl v1.16b, v9.16b, v0.16b
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	FMOVQ -80(R0), F8
+	FMOVQ -80(R10), F8
 	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
-	FMOVQ -80(R10), F9
+	FMOVQ -80(R12), F9
 	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ea0e548 // fcmgt v8.4s, v10.4s, v0.4s
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	FMOVQ -96(R9), F9
+	FMOVQ -96(R11), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	FMOVQ -96(R11), F10
+	FMOVQ -96(R13), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -584,9 +603,9 @@ scan5:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	FMOVQ -80(R9), F9
+	FMOVQ -80(R11), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	FMOVQ -80(R11), F10
+	FMOVQ -80(R13), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -597,27 +616,27 @@ scan5:
 	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	WORD $0x6e28e4c8 // fcmge v8.4s, v6.4s, v8.4s
 	WORD $0x4e481821 // uzp1 v1.8h, v1.8h, v8.8h
-	FMOVQ -64(R0), F8
+	FMOVQ -64(R10), F8
 	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
-	FMOVQ -64(R10), F9
+	FMOVQ -64(R12), F9
 	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ea0e548 // fcmgt v8.4s, v10.4s, v0.4s
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	FMOVQ -48(R0), F9
+	FMOVQ -48(R10), F9
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ -48(R10), F10
+	FMOVQ -48(R12), F10
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ -64(R9), F10
+	FMOVQ -64(R11), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ -64(R11), F11
+	FMOVQ -64(R13), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -625,9 +644,9 @@ scan5:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	FMOVQ -48(R9), F10
+	FMOVQ -48(R11), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ -48(R11), F11
+	FMOVQ -48(R13), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -640,27 +659,27 @@ scan5:
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
 	WORD $0x4e081821 // uzp1 v1.16b, v1.16b, v8.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R0), F8
+	FMOVQ -32(R10), F8
 	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
-	FMOVQ -32(R10), F9
+	FMOVQ -32(R12), F9
 	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ea0e548 // fcmgt v8.4s, v10.4s, v0.4s
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	FMOVQ -16(R0), F9
+	FMOVQ -16(R10), F9
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ -16(R10), F10
+	FMOVQ -16(R12), F10
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ -32(R9), F10
+	FMOVQ -32(R11), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ -32(R11), F11
+	FMOVQ -32(R13), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -668,9 +687,9 @@ scan5:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	FMOVQ -16(R9), F10
+	FMOVQ -16(R11), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ -16(R11), F11
+	FMOVQ -16(R13), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -681,27 +700,27 @@ scan5:
 	WORD $0x6e28e4c8 // fcmge v8.4s, v6.4s, v8.4s
 	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
-	FMOVQ 0(R0), F9
+	FMOVQ 0(R10), F9
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ 0(R10), F10
+	FMOVQ 0(R12), F10
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ 16(R0), F10
+	FMOVQ 16(R10), F10
 	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	FMOVQ 16(R10), F11
+	FMOVQ 16(R12), F11
 	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 0(R9), F11
+	FMOVQ 0(R11), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 0(R11), F12
+	FMOVQ 0(R13), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -709,9 +728,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ 16(R9), F11
+	FMOVQ 16(R11), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 16(R11), F12
+	FMOVQ 16(R13), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -727,35 +746,35 @@ scan5:
 	WORD $0x4e28bc21 // addp v1.16b, v1.16b, v8.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R5, store7
-	ADD R6<<2, R5, R9
-	FMOVQ -96(R9), F1
+	WORD $0x1e26002a // fmov w10, s1
+	CBZ R6, store7
+	ADD R1<<2, R6, R11
+	FMOVQ -96(R11), F1
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	FMOVQ -80(R9), F8
+	FMOVQ -80(R11), F8
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e481821 // uzp1 v1.8h, v1.8h, v8.8h
-	FMOVQ -64(R9), F8
+	FMOVQ -64(R11), F8
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
-	FMOVQ -48(R9), F9
+	FMOVQ -48(R11), F9
 	WORD $0x4e271d29 // and v9.16b, v9.16b, v7.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
 	WORD $0x4e081821 // uzp1 v1.16b, v1.16b, v8.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R9), F8
+	FMOVQ -32(R11), F8
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
-	FMOVQ -16(R9), F9
+	FMOVQ -16(R11), F9
 	WORD $0x4e271d29 // and v9.16b, v9.16b, v7.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
-	FMOVQ 0(R9), F9
+	FMOVQ 0(R11), F9
 	WORD $0x4e271d29 // and v9.16b, v9.16b, v7.16b
-	FMOVQ 16(R9), F10
+	FMOVQ 16(R11), F10
 	WORD $0x4e271d4a // and v10.16b, v10.16b, v7.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
@@ -765,46 +784,51 @@ scan5:
 	WORD $0x4e28bc21 // addp v1.16b, v1.16b, v8.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260029 // fmov w9, s1
-	BIC R9, R0, R0
+	WORD $0x1e26002b // fmov w11, s1
+	BIC R11, R10, R10
 
 store7:
-	MOVW R0, 0(R8)
+	MOVW R10, 0(R8)
+	WORD $0x1e270141 // fmov s1, w10
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002a // fmov w10, s1
+	ADD R10, R9, R9
 	ADD $4, R8, R8
-	ADD $32, R6, R6
+	ADD $32, R1, R1
 
 check6:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan5
-	SUB $24, R6, R6
+	SUB $24, R1, R1
 	B check9
 
 scan8:
-	ADD R6<<2, R1, R0
-	ADD R6<<2, R2, R9
-	ADD R6<<2, R3, R10
-	ADD R6<<2, R4, R11
-	FMOVQ 0(R0), F1
+	ADD R1<<2, R2, R10
+	ADD R1<<2, R3, R11
+	ADD R1<<2, R4, R12
+	ADD R1<<2, R5, R13
+	FMOVQ 0(R10), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ 0(R10), F2
+	FMOVQ 0(R12), F2
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
 	WORD $0x6ea2e428 // fcmgt v8.4s, v1.4s, v2.4s
 	WORD $0x6e621c28 // bsl v8.16b, v1.16b, v2.16b
 	WORD $0x6ea0e501 // fcmgt v1.4s, v8.4s, v0.4s
 	WORD $0x6e601d01 // bsl v1.16b, v8.16b, v0.16b
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R10), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	FMOVQ 16(R10), F8
+	FMOVQ 16(R12), F8
 	WORD $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
 	WORD $0x6ea8e449 // fcmgt v9.4s, v2.4s, v8.4s
 	WORD $0x6e681c49 // bsl v9.16b, v2.16b, v8.16b
 	WORD $0x6ea0e522 // fcmgt v2.4s, v9.4s, v0.4s
 	WORD $0x6e601d22 // bsl v2.16b, v9.16b, v0.16b
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	FMOVQ 0(R9), F8
+	FMOVQ 0(R11), F8
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
-	FMOVQ 0(R11), F9
+	FMOVQ 0(R13), F9
 	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
@@ -812,9 +836,9 @@ scan8:
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	FMOVQ 16(R9), F8
+	FMOVQ 16(R11), F8
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
-	FMOVQ 16(R11), F9
+	FMOVQ 16(R13), F9
 	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
@@ -827,91 +851,105 @@ scan8:
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R5, store10
-	ADD R6<<2, R5, R9
-	FMOVQ 0(R9), F1
+	WORD $0x1e26002a // fmov w10, s1
+	CBZ R6, store10
+	ADD R1<<2, R6, R11
+	FMOVQ 0(R11), F1
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	FMOVQ 16(R9), F2
+	FMOVQ 16(R11), F2
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260029 // fmov w9, s1
-	BIC R9, R0, R0
+	WORD $0x1e26002b // fmov w11, s1
+	BIC R11, R10, R10
 
 store10:
-	MOVB R0, 0(R8)
+	MOVB R10, 0(R8)
+	WORD $0x1e270141 // fmov s1, w10
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002a // fmov w10, s1
+	ADD R10, R9, R9
 	ADD $1, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check9:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan8
+	MOVD R9, 72(R0)
 
 done:
 	RET
 
 TEXT ·scanSlab2F32(SB), NOSPLIT, $0-24
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
-	FMOVQ 0(R0), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F1
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
-	FMOVQ 0(R0), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F4
-	MOVD state+0(FP), R0
-	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $32, R1, R2
-	VLD1R (R2), [V5.S4]
-	ADD $36, R1, R2
-	VLD1R (R2), [V6.S4]
-	ADD $16, R1, R2
-	VLD1R (R2), [V7.S4]
-	ADD $20, R1, R2
-	VLD1R (R2), [V8.S4]
-	ADD $24, R1, R2
-	VLD1R (R2), [V9.S4]
-	ADD $28, R1, R2
-	VLD1R (R2), [V10.S4]
-	ADD $40, R1, R2
-	VLD1R (R2), [V11.S4]
-	ADD $44, R1, R2
-	VLD1R (R2), [V12.S4]
-	VLD1R (R1), [V13.S4]
-	MOVBU 10(R1), R2
-	MOVD (R0)(R2), R2
-	MOVBU 11(R1), R3
-	MOVD (R0)(R3), R3
-	MOVBU 13(R1), R4
-	MOVD (R0)(R4), R4
-	MOVBU 14(R1), R1
-	MOVD (R0)(R1), R1
-	MOVD 48(R0), R5
-	MOVD 56(R0), R6
-	MOVD 64(R0), R7
-	MOVD 72(R0), R8
+	MOVD $3, R0
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $28, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $40, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $44, R3, R4
+	VLD1R (R4), [V12.S4]
+	VLD1R (R3), [V13.S4]
+	MOVBU 10(R3), R4
+	MADD R0, R2, R4, R4
+	MOVD 0(R4), R4
+	MOVBU 11(R3), R5
+	MADD R0, R2, R5, R5
+	MOVD 0(R5), R5
+	MOVBU 13(R3), R6
+	MADD R0, R2, R6, R6
+	MOVD 0(R6), R6
+	MOVBU 14(R3), R3
+	MADD R0, R2, R3, R0
+	MOVD 0(R0), R0
+	MOVBU 16(R1), R3
+	MOVD 144(R2), R2
+	CMP $0, R3
+	CSEL NE, R2, R3, R3
+	MOVD 0(R1), R2
+	MOVD 8(R1), R7
+	MOVD 24(R1), R8
 	CBZ R8, bits
-	CBZ R5, allCategories
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R6<<2, R2, R0
-	ADD R6<<2, R3, R9
-	ADD R6<<2, R4, R10
-	ADD R6<<2, R1, R11
-	FMOVQ 0(R0), F4
+	ADD R2<<2, R4, R1
+	ADD R2<<2, R5, R9
+	ADD R2<<2, R6, R10
+	ADD R2<<2, R0, R11
+	FMOVQ 0(R1), F4
 	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6eabe48e // fcmgt v14.4s, v4.4s, v11.4s
 	WORD $0x6e6b1c8e // bsl v14.16b, v4.16b, v11.16b
-	FMOVQ 16(R0), F4
+	FMOVQ 16(R1), F4
 	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6eabe48f // fcmgt v15.4s, v4.4s, v11.4s
@@ -958,10 +996,10 @@ scan1:
 	WORD $0x6e6c1e11 // bsl v17.16b, v16.16b, v12.16b
 	WORD $0x6eaee590 // fcmgt v16.4s, v12.4s, v14.4s
 	WORD $0x6e6c1dd0 // bsl v16.16b, v14.16b, v12.16b
-	ADD R6<<2, R5, R0
-	FMOVQ 0(R0), F14
+	ADD R2<<2, R3, R1
+	FMOVQ 0(R1), F14
 	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
-	FMOVQ 16(R0), F18
+	FMOVQ 16(R1), F18
 	WORD $0x4e2d1e52 // and v18.16b, v18.16b, v13.16b
 	WORD $0x6ea28dce // cmeq v14.4s, v14.4s, v2.4s
 	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
@@ -974,10 +1012,10 @@ scan1:
 	WORD $0x6e631e04 // bsl v4.16b, v16.16b, v3.16b
 	FMOVQ F4, 16(R8)
 	ADD $32, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R2, R2
 
 check2:
-	CMP R7, R6
+	CMP R7, R2
 	BLO scan1
 	B done
 
@@ -985,26 +1023,26 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R6<<2, R2, R0
-	ADD R6<<2, R3, R5
-	ADD R6<<2, R4, R9
-	ADD R6<<2, R1, R10
-	FMOVQ 0(R0), F2
+	ADD R2<<2, R4, R1
+	ADD R2<<2, R5, R3
+	ADD R2<<2, R6, R9
+	ADD R2<<2, R0, R10
+	FMOVQ 0(R1), F2
 	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6eabe444 // fcmgt v4.4s, v2.4s, v11.4s
 	WORD $0x6e6b1c44 // bsl v4.16b, v2.16b, v11.16b
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F2
 	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6eabe44d // fcmgt v13.4s, v2.4s, v11.4s
 	WORD $0x6e6b1c4d // bsl v13.16b, v2.16b, v11.16b
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6ea4e44e // fcmgt v14.4s, v2.4s, v4.4s
 	WORD $0x6e641c4e // bsl v14.16b, v2.16b, v4.16b
-	FMOVQ 16(R5), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6eade444 // fcmgt v4.4s, v2.4s, v13.4s
@@ -1048,58 +1086,59 @@ scan3:
 	WORD $0x6e631dc2 // bsl v2.16b, v14.16b, v3.16b
 	FMOVQ F2, 16(R8)
 	ADD $32, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R2, R2
 
 check4:
-	CMP R7, R6
+	CMP R7, R2
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R8
+	MOVD 48(R1), R8
+	MOVD 72(R1), R9
 	B check6
 
 scan5:
-	ADD R6<<2, R2, R0
-	ADD R6<<2, R3, R9
-	ADD R6<<2, R4, R10
-	ADD R6<<2, R1, R11
-	FMOVQ 0(R0), F3
+	ADD R2<<2, R4, R10
+	ADD R2<<2, R5, R11
+	ADD R2<<2, R6, R12
+	ADD R2<<2, R0, R13
+	FMOVQ 0(R10), F3
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6eabe46e // fcmgt v14.4s, v3.4s, v11.4s
 	WORD $0x6e6b1c6e // bsl v14.16b, v3.16b, v11.16b
-	FMOVQ 16(R0), F3
+	FMOVQ 16(R10), F3
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6eabe46f // fcmgt v15.4s, v3.4s, v11.4s
 	WORD $0x6e6b1c6f // bsl v15.16b, v3.16b, v11.16b
-	FMOVQ 0(R9), F3
+	FMOVQ 0(R11), F3
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6eaee470 // fcmgt v16.4s, v3.4s, v14.4s
 	WORD $0x6e6e1c70 // bsl v16.16b, v3.16b, v14.16b
-	FMOVQ 16(R9), F3
+	FMOVQ 16(R11), F3
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6eafe46e // fcmgt v14.4s, v3.4s, v15.4s
 	WORD $0x6e6f1c6e // bsl v14.16b, v3.16b, v15.16b
-	FMOVQ 0(R10), F3
+	FMOVQ 0(R12), F3
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6ea3e58f // fcmgt v15.4s, v12.4s, v3.4s
 	WORD $0x6e6c1c6f // bsl v15.16b, v3.16b, v12.16b
-	FMOVQ 16(R10), F3
+	FMOVQ 16(R12), F3
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6ea3e591 // fcmgt v17.4s, v12.4s, v3.4s
 	WORD $0x6e6c1c71 // bsl v17.16b, v3.16b, v12.16b
-	FMOVQ 0(R11), F3
+	FMOVQ 0(R13), F3
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6ea3e5f2 // fcmgt v18.4s, v15.4s, v3.4s
 	WORD $0x6e6f1c72 // bsl v18.16b, v3.16b, v15.16b
-	FMOVQ 16(R11), F3
+	FMOVQ 16(R13), F3
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6ea3e62f // fcmgt v15.4s, v17.4s, v3.4s
@@ -1115,29 +1154,35 @@ scan5:
 	WORD $0x4e4e1863 // uzp1 v3.8h, v3.8h, v14.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260060 // fmov w0, s3
-	CBZ R5, store7
-	ADD R6<<2, R5, R9
-	FMOVQ 0(R9), F3
+	WORD $0x1e26006a // fmov w10, s3
+	CBZ R3, store7
+	ADD R2<<2, R3, R11
+	FMOVQ 0(R11), F3
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	FMOVQ 16(R9), F14
+	FMOVQ 16(R11), F14
 	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
 	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
 	WORD $0x6ea28dce // cmeq v14.4s, v14.4s, v2.4s
 	WORD $0x4e4e1863 // uzp1 v3.8h, v3.8h, v14.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260069 // fmov w9, s3
-	BIC R9, R0, R0
+	WORD $0x1e26006b // fmov w11, s3
+	BIC R11, R10, R10
 
 store7:
-	MOVB R0, 0(R8)
+	MOVB R10, 0(R8)
+	WORD $0x1e270143 // fmov s3, w10
+	WORD $0x0e205863 // cnt v3.8b, v3.8b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	WORD $0x1e26006a // fmov w10, s3
+	ADD R10, R9, R9
 	ADD $1, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R2, R2
 
 check6:
-	CMP R7, R6
+	CMP R7, R2
 	BLO scan5
+	MOVD R9, 72(R1)
 
 done:
 	RET
@@ -1151,29 +1196,32 @@ TEXT ·scanPlanes2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F2
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	VLD1R (R1), [V3.S4]
-	MOVD 0(R0), R2
-	MOVD 8(R0), R3
-	MOVD 16(R0), R4
-	MOVD 24(R0), R5
-	MOVD 48(R0), R6
-	MOVD 56(R0), R7
-	MOVD 64(R0), R8
-	MOVD 72(R0), R9
+	MOVD with+16(FP), R2
+	VLD1R (R2), [V3.S4]
+	MOVD 0(R1), R3
+	MOVD 24(R1), R4
+	MOVD 48(R1), R5
+	MOVD 72(R1), R6
+	MOVBU 16(R0), R7
+	MOVD 144(R1), R1
+	CMP $0, R7
+	CSEL NE, R1, R7, R7
+	MOVD 0(R0), R1
+	MOVD 8(R0), R8
+	MOVD 24(R0), R9
 	CBZ R9, bits
-	CBZ R6, allCategories
+	CBZ R7, allCategories
 	B check2
 
 scan1:
-	ADD R7<<2, R2, R0
-	ADD R7<<2, R3, R10
-	ADD R7<<2, R4, R11
-	ADD R7<<2, R5, R12
+	ADD R1<<2, R3, R0
+	ADD R1<<2, R4, R10
+	ADD R1<<2, R5, R11
+	ADD R1<<2, R6, R12
 	VMOVI $0, V2.B16
 	VMOVI $0, V4.B16
-	MOVD 56(R1), R13
-	MOVBU 48(R1), R14
+	MOVD 56(R2), R13
+	MOVBU 48(R2), R14
 	CBZ R14, planesDone4
 
 plane3:
@@ -1223,7 +1271,7 @@ plane3:
 planesDone4:
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
-	ADD R7<<2, R6, R0
+	ADD R1<<2, R7, R0
 	FMOVQ 0(R0), F5
 	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
 	FMOVQ 16(R0), F6
@@ -1239,10 +1287,10 @@ planesDone4:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 16(R9)
 	ADD $32, R9, R9
-	ADD $8, R7, R7
+	ADD $8, R1, R1
 
 check2:
-	CMP R8, R7
+	CMP R8, R1
 	BLO scan1
 	B done
 
@@ -1250,14 +1298,14 @@ allCategories:
 	B check6
 
 scan5:
-	ADD R7<<2, R2, R0
-	ADD R7<<2, R3, R6
-	ADD R7<<2, R4, R10
-	ADD R7<<2, R5, R11
+	ADD R1<<2, R3, R0
+	ADD R1<<2, R4, R7
+	ADD R1<<2, R5, R10
+	ADD R1<<2, R6, R11
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD 56(R1), R12
-	MOVBU 48(R1), R13
+	MOVD 56(R2), R12
+	MOVBU 48(R2), R13
 	CBZ R13, planesDone8
 
 plane7:
@@ -1279,14 +1327,14 @@ plane7:
 	VLD1R (R14), [V5.S4]
 	WORD $0x4e20e4a7 // fcmeq v7.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 0(R6), F9
+	FMOVQ 0(R7), F9
 	FMOVQ 0(R11), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
 	WORD $0x4e671d08 // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R6), F9
+	FMOVQ 16(R7), F9
 	FMOVQ 16(R11), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
@@ -1314,71 +1362,72 @@ planesDone8:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 16(R9)
 	ADD $32, R9, R9
-	ADD $8, R7, R7
+	ADD $8, R1, R1
 
 check6:
-	CMP R8, R7
+	CMP R8, R1
 	BLO scan5
 	B done
 
 bits:
-	MOVD 96(R0), R9
+	MOVD 48(R0), R9
+	MOVD 72(R0), R10
 	B check10
 
 scan9:
-	ADD R7<<2, R2, R0
-	ADD R7<<2, R3, R10
-	ADD R7<<2, R4, R11
-	ADD R7<<2, R5, R12
+	ADD R1<<2, R3, R11
+	ADD R1<<2, R4, R12
+	ADD R1<<2, R5, R13
+	ADD R1<<2, R6, R14
 	VMOVI $0, V1.B16
 	VMOVI $0, V4.B16
-	MOVD 56(R1), R13
-	MOVBU 48(R1), R14
-	CBZ R14, planesDone12
+	MOVD 56(R2), R15
+	MOVBU 48(R2), R19
+	CBZ R19, planesDone12
 
 plane11:
-	VLD1R (R13), [V5.S4]
+	VLD1R (R15), [V5.S4]
 	WORD $0x4e20e4a6 // fcmeq v6.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a7 // cmlt v7.4s, v5.4s, #0
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R11), F9
+	FMOVQ 0(R11), F8
+	FMOVQ 0(R13), F9
 	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
 	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R0), F9
-	FMOVQ 16(R11), F10
+	FMOVQ 16(R11), F9
+	FMOVQ 16(R13), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	ADD $4, R13, R15
-	VLD1R (R15), [V6.S4]
+	ADD $4, R15, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e20e4c8 // fcmeq v8.4s, v6.4s, v0.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 0(R10), F10
-	FMOVQ 0(R12), F11
+	FMOVQ 0(R12), F10
+	FMOVQ 0(R14), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 16(R10), F10
-	FMOVQ 16(R12), F11
+	FMOVQ 16(R12), F10
+	FMOVQ 16(R14), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	ADD $8, R13, R15
-	VLD1R (R15), [V6.S4]
+	ADD $8, R15, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x6ea7e406 // fcmgt v6.4s, v0.4s, v7.4s
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
 	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	ADD $12, R13, R13
-	SUB $1, R14, R14
-	CBNZ R14, plane11
+	ADD $12, R15, R15
+	SUB $1, R19, R19
+	CBNZ R19, plane11
 
 planesDone12:
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
@@ -1386,29 +1435,35 @@ planesDone12:
 	WORD $0x4e441821 // uzp1 v1.8h, v1.8h, v4.8h
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R6, store13
-	ADD R7<<2, R6, R10
-	FMOVQ 0(R10), F1
+	WORD $0x1e26002b // fmov w11, s1
+	CBZ R7, store13
+	ADD R1<<2, R7, R12
+	FMOVQ 0(R12), F1
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	FMOVQ 16(R10), F4
+	FMOVQ 16(R12), F4
 	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	WORD $0x4e441821 // uzp1 v1.8h, v1.8h, v4.8h
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002a // fmov w10, s1
-	BIC R10, R0, R0
+	WORD $0x1e26002c // fmov w12, s1
+	BIC R12, R11, R11
 
 store13:
-	MOVB R0, 0(R9)
+	MOVB R11, 0(R9)
+	WORD $0x1e270161 // fmov s1, w11
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002b // fmov w11, s1
+	ADD R11, R10, R10
 	ADD $1, R9, R9
-	ADD $8, R7, R7
+	ADD $8, R1, R1
 
 check10:
-	CMP R8, R7
+	CMP R8, R1
 	BLO scan9
+	MOVD R10, 72(R0)
 
 done:
 	RET
@@ -1424,41 +1479,44 @@ TEXT ·scanBox3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $16, R1, R2
-	VLD1R (R2), [V4.S4]
-	ADD $20, R1, R2
-	VLD1R (R2), [V5.S4]
-	ADD $24, R1, R2
-	VLD1R (R2), [V6.S4]
-	ADD $28, R1, R2
-	VLD1R (R2), [V7.S4]
-	ADD $32, R1, R2
-	VLD1R (R2), [V8.S4]
-	ADD $36, R1, R2
-	VLD1R (R2), [V9.S4]
-	VLD1R (R1), [V10.S4]
+	MOVD with+16(FP), R2
+	ADD $16, R2, R3
+	VLD1R (R3), [V4.S4]
+	ADD $20, R2, R3
+	VLD1R (R3), [V5.S4]
+	ADD $24, R2, R3
+	VLD1R (R3), [V6.S4]
+	ADD $28, R2, R3
+	VLD1R (R3), [V7.S4]
+	ADD $32, R2, R3
+	VLD1R (R3), [V8.S4]
+	ADD $36, R2, R3
+	VLD1R (R3), [V9.S4]
+	VLD1R (R2), [V10.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R3
+	MOVD 48(R1), R4
+	MOVD 72(R1), R5
+	MOVD 96(R1), R6
+	MOVD 120(R1), R7
+	MOVBU 16(R0), R8
+	MOVD 144(R1), R1
+	CMP $0, R8
+	CSEL NE, R1, R8, R8
 	MOVD 0(R0), R1
-	MOVD 8(R0), R2
-	MOVD 16(R0), R3
-	MOVD 24(R0), R4
-	MOVD 32(R0), R5
-	MOVD 40(R0), R6
-	MOVD 48(R0), R7
-	MOVD 56(R0), R8
-	MOVD 64(R0), R9
-	MOVD 72(R0), R10
+	MOVD 8(R0), R9
+	MOVD 24(R0), R10
 	CBZ R10, bits
-	CBZ R7, allCategories
+	CBZ R8, allCategories
 	B check2
 
 scan1:
-	ADD R8<<2, R1, R0
-	ADD R8<<2, R2, R11
-	ADD R8<<2, R3, R12
-	ADD R8<<2, R4, R13
-	ADD R8<<2, R5, R14
-	ADD R8<<2, R6, R15
+	ADD R1<<2, R2, R0
+	ADD R1<<2, R3, R11
+	ADD R1<<2, R4, R12
+	ADD R1<<2, R5, R13
+	ADD R1<<2, R6, R14
+	ADD R1<<2, R7, R15
 	FMOVQ 0(R0), F2
 	WORD $0x6e22e4e2 // fcmge v2.4s, v7.4s, v2.4s
 	FMOVQ 0(R13), F3
@@ -1493,7 +1551,7 @@ scan1:
 	WORD $0x6e26e58c // fcmge v12.4s, v12.4s, v6.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	ADD R8<<2, R7, R0
+	ADD R1<<2, R8, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ 16(R0), F12
@@ -1509,10 +1567,10 @@ scan1:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 16(R10)
 	ADD $32, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
 check2:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan1
 	B done
 
@@ -1520,12 +1578,12 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R8<<2, R1, R0
-	ADD R8<<2, R2, R7
-	ADD R8<<2, R3, R11
-	ADD R8<<2, R4, R12
-	ADD R8<<2, R5, R13
-	ADD R8<<2, R6, R14
+	ADD R1<<2, R2, R0
+	ADD R1<<2, R3, R8
+	ADD R1<<2, R4, R11
+	ADD R1<<2, R5, R12
+	ADD R1<<2, R6, R13
+	ADD R1<<2, R7, R14
 	FMOVQ 0(R0), F2
 	WORD $0x6e22e4e2 // fcmge v2.4s, v7.4s, v2.4s
 	FMOVQ 0(R12), F3
@@ -1536,13 +1594,13 @@ scan3:
 	FMOVQ 16(R12), F10
 	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
 	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R8), F10
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	FMOVQ 0(R13), F11
 	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R8), F10
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	FMOVQ 16(R13), F11
 	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
@@ -1567,163 +1625,274 @@ scan3:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 16(R10)
 	ADD $32, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
 check4:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R10
-	ADD $24, R8, R8
+	MOVD 48(R0), R10
+	MOVD 72(R0), R11
+	MOVD R1, 80(R0)
+	ADD $24, R1, R1
 	B check6
 
 scan5:
-	ADD R8<<2, R1, R0
-	ADD R8<<2, R2, R11
-	ADD R8<<2, R3, R12
-	ADD R8<<2, R4, R13
-	ADD R8<<2, R5, R14
-	ADD R8<<2, R6, R15
-	FMOVQ -96(R0), F1
+	ADD R1<<2, R2, R12
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R14
+	ADD R1<<2, R6, R15
+	ADD R1<<2, R7, R19
+	FMOVQ -96(R12), F1
 	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
-	FMOVQ -96(R13), F11
+	FMOVQ -96(R14), F11
 	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
 	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
-	FMOVQ -80(R0), F11
+	FMOVQ -80(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ -80(R13), F12
+	FMOVQ -80(R14), F12
 	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -96(R11), F12
+	FMOVQ -96(R13), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ -96(R14), F13
+	FMOVQ -96(R15), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
-	FMOVQ -80(R11), F12
+	FMOVQ -80(R13), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
-	FMOVQ -80(R14), F13
+	FMOVQ -80(R15), F13
 	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -96(R12), F12
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	FMOVQ -64(R12), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ -64(R14), F12
+	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -48(R12), F12
+	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
+	FMOVQ -48(R14), F13
+	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -64(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ -64(R15), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ -48(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ -48(R15), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	FMOVQ -32(R12), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ -32(R14), F12
+	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -16(R12), F12
+	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
+	FMOVQ -16(R14), F13
+	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -32(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ -32(R15), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ -16(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ -16(R15), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	FMOVQ 0(R12), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ 0(R14), F12
+	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 16(R12), F12
+	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
+	FMOVQ 16(R14), F13
+	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 0(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ 0(R15), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 16(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ 16(R15), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
+	WORD $0x9e66002c // fmov x12, d1
+	CBZ R12, none
+	MOVD 80(R0), R12
+	CMP R1, R12
+	BHI unscreened
+	ADD $256, R12, R12
+	MOVD R12, 80(R0)
+	ADD R1<<2, R2, R12
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R15
+	ADD R1<<2, R6, R19
+	ADD R1<<2, R7, R20
+	FMOVQ -96(R12), F1
+	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
+	FMOVQ -96(R15), F11
+	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
+	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	FMOVQ -80(R12), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ -80(R15), F12
+	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -96(R13), F12
+	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
+	FMOVQ -96(R19), F13
+	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	FMOVQ -80(R13), F12
+	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
+	FMOVQ -80(R19), F13
+	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -96(R14), F12
 	WORD $0x6e2ce52c // fcmge v12.4s, v9.4s, v12.4s
-	FMOVQ -96(R15), F13
+	FMOVQ -96(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
-	FMOVQ -80(R12), F12
+	FMOVQ -80(R14), F12
 	WORD $0x6e2ce52c // fcmge v12.4s, v9.4s, v12.4s
-	FMOVQ -80(R15), F13
+	FMOVQ -80(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
-	FMOVQ -64(R0), F11
+	FMOVQ -64(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ -64(R13), F12
+	FMOVQ -64(R15), F12
 	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -48(R0), F12
+	FMOVQ -48(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
-	FMOVQ -48(R13), F13
+	FMOVQ -48(R15), F13
 	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -64(R11), F13
+	FMOVQ -64(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ -64(R14), F14
+	FMOVQ -64(R19), F14
 	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ -48(R11), F13
+	FMOVQ -48(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ -48(R14), F14
+	FMOVQ -48(R19), F14
 	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -64(R12), F13
+	FMOVQ -64(R14), F13
 	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
-	FMOVQ -64(R15), F14
+	FMOVQ -64(R20), F14
 	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ -48(R12), F13
+	FMOVQ -48(R14), F13
 	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
-	FMOVQ -48(R15), F14
+	FMOVQ -48(R20), F14
 	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R0), F11
+	FMOVQ -32(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
-	FMOVQ -32(R13), F12
+	FMOVQ -32(R15), F12
 	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -16(R0), F12
+	FMOVQ -16(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
-	FMOVQ -16(R13), F13
+	FMOVQ -16(R15), F13
 	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -32(R11), F13
+	FMOVQ -32(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ -32(R14), F14
+	FMOVQ -32(R19), F14
 	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ -16(R11), F13
+	FMOVQ -16(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
-	FMOVQ -16(R14), F14
+	FMOVQ -16(R19), F14
 	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -32(R12), F13
+	FMOVQ -32(R14), F13
 	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
-	FMOVQ -32(R15), F14
+	FMOVQ -32(R20), F14
 	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ -16(R12), F13
+	FMOVQ -16(R14), F13
 	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
-	FMOVQ -16(R15), F14
+	FMOVQ -16(R20), F14
 	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	FMOVQ 0(R0), F12
+	FMOVQ 0(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
-	FMOVQ 0(R13), F13
+	FMOVQ 0(R15), F13
 	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R0), F13
+	FMOVQ 16(R12), F13
 	WORD $0x6e2de4ed // fcmge v13.4s, v7.4s, v13.4s
-	FMOVQ 16(R13), F14
+	FMOVQ 16(R15), F14
 	WORD $0x6e24e5ce // fcmge v14.4s, v14.4s, v4.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 0(R11), F14
+	FMOVQ 0(R13), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
-	FMOVQ 0(R14), F15
+	FMOVQ 0(R19), F15
 	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 16(R11), F14
+	FMOVQ 16(R13), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
-	FMOVQ 16(R14), F15
+	FMOVQ 16(R19), F15
 	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 0(R12), F14
+	FMOVQ 0(R14), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 0(R15), F15
+	FMOVQ 0(R20), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 16(R12), F14
+	FMOVQ 16(R14), F14
 	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
-	FMOVQ 16(R15), F15
+	FMOVQ 16(R20), F15
 	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
@@ -1733,35 +1902,35 @@ scan5:
 	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R7, store7
-	ADD R8<<2, R7, R11
-	FMOVQ -96(R11), F1
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store7
+	ADD R1<<2, R8, R13
+	FMOVQ -96(R13), F1
 	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	FMOVQ -80(R11), F11
+	FMOVQ -80(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
-	FMOVQ -64(R11), F11
+	FMOVQ -64(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	FMOVQ -48(R11), F12
+	FMOVQ -48(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R11), F11
+	FMOVQ -32(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	FMOVQ -16(R11), F12
+	FMOVQ -16(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	FMOVQ 0(R11), F12
+	FMOVQ 0(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	FMOVQ 16(R11), F13
+	FMOVQ 16(R13), F13
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
@@ -1771,87 +1940,320 @@ scan5:
 	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R0, R0
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
 
 store7:
-	MOVW R0, 0(R10)
+	MOVW R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
 	ADD $4, R10, R10
-	ADD $32, R8, R8
+	B screened
+
+none:
+	MOVD $0, R12
+	MOVW R12, 0(R10)
+	ADD $4, R10, R10
+
+screened:
+	ADD $32, R1, R1
 
 check6:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan5
-	SUB $24, R8, R8
+
+unscreened:
+	SUB $24, R1, R1
+	ADD $24, R1, R1
 	B check9
 
 scan8:
-	ADD R8<<2, R1, R0
-	ADD R8<<2, R2, R11
-	ADD R8<<2, R3, R12
-	ADD R8<<2, R4, R13
-	ADD R8<<2, R5, R14
-	ADD R8<<2, R6, R15
-	FMOVQ 0(R0), F1
+	ADD R1<<2, R2, R12
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R15
+	ADD R1<<2, R6, R19
+	ADD R1<<2, R7, R20
+	FMOVQ -96(R12), F1
 	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
-	FMOVQ 0(R13), F2
+	FMOVQ -96(R15), F11
+	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
+	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	FMOVQ -80(R12), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ -80(R15), F12
+	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -96(R13), F12
+	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
+	FMOVQ -96(R19), F13
+	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	FMOVQ -80(R13), F12
+	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
+	FMOVQ -80(R19), F13
+	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -96(R14), F12
+	WORD $0x6e2ce52c // fcmge v12.4s, v9.4s, v12.4s
+	FMOVQ -96(R20), F13
+	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	FMOVQ -80(R14), F12
+	WORD $0x6e2ce52c // fcmge v12.4s, v9.4s, v12.4s
+	FMOVQ -80(R20), F13
+	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	FMOVQ -64(R12), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ -64(R15), F12
+	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -48(R12), F12
+	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
+	FMOVQ -48(R15), F13
+	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -64(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ -64(R19), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ -48(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ -48(R19), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -64(R14), F13
+	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
+	FMOVQ -64(R20), F14
+	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ -48(R14), F13
+	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
+	FMOVQ -48(R20), F14
+	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ -32(R12), F11
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	FMOVQ -32(R15), F12
+	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -16(R12), F12
+	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
+	FMOVQ -16(R15), F13
+	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -32(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ -32(R19), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ -16(R13), F13
+	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
+	FMOVQ -16(R19), F14
+	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -32(R14), F13
+	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
+	FMOVQ -32(R20), F14
+	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ -16(R14), F13
+	WORD $0x6e2de52d // fcmge v13.4s, v9.4s, v13.4s
+	FMOVQ -16(R20), F14
+	WORD $0x6e26e5ce // fcmge v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	FMOVQ 0(R12), F12
+	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
+	FMOVQ 0(R15), F13
+	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 16(R12), F13
+	WORD $0x6e2de4ed // fcmge v13.4s, v7.4s, v13.4s
+	FMOVQ 16(R15), F14
+	WORD $0x6e24e5ce // fcmge v14.4s, v14.4s, v4.4s
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ 0(R13), F14
+	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
+	FMOVQ 0(R19), F15
+	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 16(R13), F14
+	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
+	FMOVQ 16(R19), F15
+	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ 0(R14), F14
+	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
+	FMOVQ 0(R20), F15
+	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 16(R14), F14
+	WORD $0x6e2ee52e // fcmge v14.4s, v9.4s, v14.4s
+	FMOVQ 16(R20), F15
+	WORD $0x6e26e5ef // fcmge v15.4s, v15.4s, v6.4s
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store10
+	ADD R1<<2, R8, R13
+	FMOVQ -96(R13), F1
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	FMOVQ -80(R13), F11
+	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	FMOVQ -64(R13), F11
+	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
+	FMOVQ -48(R13), F12
+	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ -32(R13), F11
+	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
+	FMOVQ -16(R13), F12
+	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	FMOVQ 0(R13), F12
+	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
+	FMOVQ 16(R13), F13
+	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
+
+store10:
+	MOVW R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
+	ADD $4, R10, R10
+	ADD $32, R1, R1
+
+check9:
+	CMP R9, R1
+	BLO scan8
+	SUB $24, R1, R1
+	B check12
+
+scan11:
+	ADD R1<<2, R2, R12
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R15
+	ADD R1<<2, R6, R19
+	ADD R1<<2, R7, R20
+	FMOVQ 0(R12), F1
+	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
+	FMOVQ 0(R15), F2
 	WORD $0x6e24e442 // fcmge v2.4s, v2.4s, v4.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R12), F2
 	WORD $0x6e22e4e2 // fcmge v2.4s, v7.4s, v2.4s
-	FMOVQ 16(R13), F11
+	FMOVQ 16(R15), F11
 	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
 	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
-	FMOVQ 0(R11), F11
+	FMOVQ 0(R13), F11
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
-	FMOVQ 16(R11), F11
+	FMOVQ 16(R13), F11
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
-	FMOVQ 0(R12), F11
+	FMOVQ 0(R14), F11
 	WORD $0x6e2be52b // fcmge v11.4s, v9.4s, v11.4s
-	FMOVQ 0(R15), F12
+	FMOVQ 0(R20), F12
 	WORD $0x6e26e58c // fcmge v12.4s, v12.4s, v6.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
-	FMOVQ 16(R12), F11
+	FMOVQ 16(R14), F11
 	WORD $0x6e2be52b // fcmge v11.4s, v9.4s, v11.4s
-	FMOVQ 16(R15), F12
+	FMOVQ 16(R20), F12
 	WORD $0x6e26e58c // fcmge v12.4s, v12.4s, v6.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R7, store10
-	ADD R8<<2, R7, R11
-	FMOVQ 0(R11), F1
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store13
+	ADD R1<<2, R8, R13
+	FMOVQ 0(R13), F1
 	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	FMOVQ 16(R11), F2
+	FMOVQ 16(R13), F2
 	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R0, R0
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
 
-store10:
-	MOVB R0, 0(R10)
+store13:
+	MOVB R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
 	ADD $1, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
-check9:
-	CMP R9, R8
-	BLO scan8
+check12:
+	CMP R9, R1
+	BLO scan11
+	MOVD R11, 72(R0)
 
 done:
 	RET
@@ -1867,37 +2269,40 @@ TEXT ·scanSphere3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $16, R1, R2
-	VLD1R (R2), [V4.S4]
-	ADD $20, R1, R2
-	VLD1R (R2), [V5.S4]
-	ADD $24, R1, R2
-	VLD1R (R2), [V6.S4]
-	ADD $56, R1, R2
-	VLD1R (R2), [V7.S4]
-	VLD1R (R1), [V8.S4]
+	MOVD with+16(FP), R2
+	ADD $16, R2, R3
+	VLD1R (R3), [V4.S4]
+	ADD $20, R2, R3
+	VLD1R (R3), [V5.S4]
+	ADD $24, R2, R3
+	VLD1R (R3), [V6.S4]
+	ADD $56, R2, R3
+	VLD1R (R3), [V7.S4]
+	VLD1R (R2), [V8.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R3
+	MOVD 48(R1), R4
+	MOVD 72(R1), R5
+	MOVD 96(R1), R6
+	MOVD 120(R1), R7
+	MOVBU 16(R0), R8
+	MOVD 144(R1), R1
+	CMP $0, R8
+	CSEL NE, R1, R8, R8
 	MOVD 0(R0), R1
-	MOVD 8(R0), R2
-	MOVD 16(R0), R3
-	MOVD 24(R0), R4
-	MOVD 32(R0), R5
-	MOVD 40(R0), R6
-	MOVD 48(R0), R7
-	MOVD 56(R0), R8
-	MOVD 64(R0), R9
-	MOVD 72(R0), R10
+	MOVD 8(R0), R9
+	MOVD 24(R0), R10
 	CBZ R10, bits
-	CBZ R7, allCategories
+	CBZ R8, allCategories
 	B check2
 
 scan1:
-	ADD R8<<2, R1, R0
-	ADD R8<<2, R2, R11
-	ADD R8<<2, R3, R12
-	ADD R8<<2, R4, R13
-	ADD R8<<2, R5, R14
-	ADD R8<<2, R6, R15
+	ADD R1<<2, R2, R0
+	ADD R1<<2, R3, R11
+	ADD R1<<2, R4, R12
+	ADD R1<<2, R5, R13
+	ADD R1<<2, R6, R14
+	ADD R1<<2, R7, R15
 	FMOVQ 0(R0), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	FMOVQ 0(R13), F3
@@ -1958,7 +2363,7 @@ scan1:
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	WORD $0x6e22e4e9 // fcmge v9.4s, v7.4s, v2.4s
 	WORD $0x6e23e4ea // fcmge v10.4s, v7.4s, v3.4s
-	ADD R8<<2, R7, R0
+	ADD R1<<2, R8, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
 	FMOVQ 16(R0), F12
@@ -1974,10 +2379,10 @@ scan1:
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
 	FMOVQ F2, 16(R10)
 	ADD $32, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
 check2:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan1
 	B done
 
@@ -1985,12 +2390,12 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R8<<2, R1, R0
-	ADD R8<<2, R2, R7
-	ADD R8<<2, R3, R11
-	ADD R8<<2, R4, R12
-	ADD R8<<2, R5, R13
-	ADD R8<<2, R6, R14
+	ADD R1<<2, R2, R0
+	ADD R1<<2, R3, R8
+	ADD R1<<2, R4, R11
+	ADD R1<<2, R5, R12
+	ADD R1<<2, R6, R13
+	ADD R1<<2, R7, R14
 	FMOVQ 0(R0), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	FMOVQ 0(R12), F3
@@ -2009,7 +2414,7 @@ scan3:
 	WORD $0x6ea0e523 // fcmgt v3.4s, v9.4s, v0.4s
 	WORD $0x6e601d23 // bsl v3.16b, v9.16b, v0.16b
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	FMOVQ 0(R7), F8
+	FMOVQ 0(R8), F8
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
 	FMOVQ 0(R13), F9
 	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
@@ -2019,7 +2424,7 @@ scan3:
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	FMOVQ 16(R7), F8
+	FMOVQ 16(R8), F8
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
 	FMOVQ 16(R13), F9
 	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
@@ -2058,46 +2463,48 @@ scan3:
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
 	FMOVQ F2, 16(R10)
 	ADD $32, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
 check4:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R10
-	ADD $24, R8, R8
+	MOVD 48(R0), R10
+	MOVD 72(R0), R11
+	MOVD R1, 80(R0)
+	ADD $24, R1, R1
 	B check6
 
 scan5:
-	ADD R8<<2, R1, R0
-	ADD R8<<2, R2, R11
-	ADD R8<<2, R3, R12
-	ADD R8<<2, R4, R13
-	ADD R8<<2, R5, R14
-	ADD R8<<2, R6, R15
-	FMOVQ -96(R0), F1
+	ADD R1<<2, R2, R12
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R14
+	ADD R1<<2, R6, R15
+	ADD R1<<2, R7, R19
+	FMOVQ -96(R12), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ -96(R13), F9
+	FMOVQ -96(R14), F9
 	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
 	WORD $0x6ea9e42a // fcmgt v10.4s, v1.4s, v9.4s
 	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
 	WORD $0x6ea0e541 // fcmgt v1.4s, v10.4s, v0.4s
 	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	FMOVQ -80(R0), F9
+	FMOVQ -80(R12), F9
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ -80(R13), F10
+	FMOVQ -80(R14), F10
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ -96(R11), F10
+	FMOVQ -96(R13), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ -96(R14), F11
+	FMOVQ -96(R15), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -2105,9 +2512,9 @@ scan5:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
-	FMOVQ -80(R11), F10
+	FMOVQ -80(R13), F10
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
-	FMOVQ -80(R14), F11
+	FMOVQ -80(R15), F11
 	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -2115,9 +2522,190 @@ scan5:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	FMOVQ -96(R12), F10
+	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	FMOVQ -64(R12), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ -64(R14), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ -48(R12), F10
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	FMOVQ -48(R14), F11
+	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ -64(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ -64(R15), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ -48(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ -48(R15), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
+	FMOVQ -32(R12), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ -32(R14), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ -16(R12), F10
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	FMOVQ -16(R14), F11
+	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ -32(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ -32(R15), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ -16(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ -16(R15), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
+	FMOVQ 0(R12), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ 0(R14), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ 16(R12), F10
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	FMOVQ 16(R14), F11
+	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ 0(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ 0(R15), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ 16(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ 16(R15), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
+	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
+	WORD $0x9e66002c // fmov x12, d1
+	CBZ R12, none
+	MOVD 80(R0), R12
+	CMP R1, R12
+	BHI unscreened
+	ADD $256, R12, R12
+	MOVD R12, 80(R0)
+	ADD R1<<2, R2, R12
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R15
+	ADD R1<<2, R6, R19
+	ADD R1<<2, R7, R20
+	FMOVQ -96(R12), F1
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ -96(R15), F9
+	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
+	WORD $0x6ea9e42a // fcmgt v10.4s, v1.4s, v9.4s
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	WORD $0x6ea0e541 // fcmgt v1.4s, v10.4s, v0.4s
+	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	FMOVQ -80(R12), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ -80(R15), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ -96(R13), F10
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	FMOVQ -96(R19), F11
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	FMOVQ -80(R13), F10
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	FMOVQ -80(R19), F11
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ -96(R14), F10
 	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	FMOVQ -96(R15), F11
+	FMOVQ -96(R20), F11
 	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -2125,9 +2713,9 @@ scan5:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
-	FMOVQ -80(R12), F10
+	FMOVQ -80(R14), F10
 	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	FMOVQ -80(R15), F11
+	FMOVQ -80(R20), F11
 	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -2138,27 +2726,27 @@ scan5:
 	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
 	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
-	FMOVQ -64(R0), F9
+	FMOVQ -64(R12), F9
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ -64(R13), F10
+	FMOVQ -64(R15), F10
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ -48(R0), F10
+	FMOVQ -48(R12), F10
 	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	FMOVQ -48(R13), F11
+	FMOVQ -48(R15), F11
 	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ -64(R11), F11
+	FMOVQ -64(R13), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ -64(R14), F12
+	FMOVQ -64(R19), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -2166,9 +2754,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ -48(R11), F11
+	FMOVQ -48(R13), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ -48(R14), F12
+	FMOVQ -48(R19), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -2176,9 +2764,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVQ -64(R12), F11
+	FMOVQ -64(R14), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ -64(R15), F12
+	FMOVQ -64(R20), F12
 	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -2186,9 +2774,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ -48(R12), F11
+	FMOVQ -48(R14), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ -48(R15), F12
+	FMOVQ -48(R20), F12
 	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -2201,27 +2789,27 @@ scan5:
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R0), F9
+	FMOVQ -32(R12), F9
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ -32(R13), F10
+	FMOVQ -32(R15), F10
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ -16(R0), F10
+	FMOVQ -16(R12), F10
 	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	FMOVQ -16(R13), F11
+	FMOVQ -16(R15), F11
 	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ -32(R11), F11
+	FMOVQ -32(R13), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ -32(R14), F12
+	FMOVQ -32(R19), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -2229,9 +2817,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ -16(R11), F11
+	FMOVQ -16(R13), F11
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ -16(R14), F12
+	FMOVQ -16(R19), F12
 	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -2239,9 +2827,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVQ -32(R12), F11
+	FMOVQ -32(R14), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ -32(R15), F12
+	FMOVQ -32(R20), F12
 	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -2249,9 +2837,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ -16(R12), F11
+	FMOVQ -16(R14), F11
 	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
-	FMOVQ -16(R15), F12
+	FMOVQ -16(R20), F12
 	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -2262,27 +2850,27 @@ scan5:
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	FMOVQ 0(R0), F10
+	FMOVQ 0(R12), F10
 	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	FMOVQ 0(R13), F11
+	FMOVQ 0(R15), F11
 	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
 	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	FMOVQ 16(R0), F11
+	FMOVQ 16(R12), F11
 	WORD $0x4ea4d56b // fsub v11.4s, v11.4s, v4.4s
-	FMOVQ 16(R13), F12
+	FMOVQ 16(R15), F12
 	WORD $0x4eacd48c // fsub v12.4s, v4.4s, v12.4s
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	FMOVQ 0(R11), F12
+	FMOVQ 0(R13), F12
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	FMOVQ 0(R14), F13
+	FMOVQ 0(R19), F13
 	WORD $0x4eadd4ad // fsub v13.4s, v5.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -2290,9 +2878,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 16(R11), F12
+	FMOVQ 16(R13), F12
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	FMOVQ 16(R14), F13
+	FMOVQ 16(R19), F13
 	WORD $0x4eadd4ad // fsub v13.4s, v5.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -2300,9 +2888,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 0(R12), F12
+	FMOVQ 0(R14), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 0(R15), F13
+	FMOVQ 0(R20), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -2310,9 +2898,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 16(R12), F12
+	FMOVQ 16(R14), F12
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	FMOVQ 16(R15), F13
+	FMOVQ 16(R20), F13
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -2328,35 +2916,35 @@ scan5:
 	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R7, store7
-	ADD R8<<2, R7, R11
-	FMOVQ -96(R11), F1
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store7
+	ADD R1<<2, R8, R13
+	FMOVQ -96(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ -80(R11), F9
+	FMOVQ -80(R13), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
-	FMOVQ -64(R11), F9
+	FMOVQ -64(R13), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	FMOVQ -48(R11), F10
+	FMOVQ -48(R13), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R11), F9
+	FMOVQ -32(R13), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	FMOVQ -16(R11), F10
+	FMOVQ -16(R13), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	FMOVQ 0(R11), F10
+	FMOVQ 0(R13), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	FMOVQ 16(R11), F11
+	FMOVQ 16(R13), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
@@ -2366,48 +2954,379 @@ scan5:
 	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R0, R0
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
 
 store7:
-	MOVW R0, 0(R10)
+	MOVW R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
 	ADD $4, R10, R10
-	ADD $32, R8, R8
+	B screened
+
+none:
+	MOVD $0, R12
+	MOVW R12, 0(R10)
+	ADD $4, R10, R10
+
+screened:
+	ADD $32, R1, R1
 
 check6:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan5
-	SUB $24, R8, R8
+
+unscreened:
+	SUB $24, R1, R1
+	ADD $24, R1, R1
 	B check9
 
 scan8:
-	ADD R8<<2, R1, R0
-	ADD R8<<2, R2, R11
-	ADD R8<<2, R3, R12
-	ADD R8<<2, R4, R13
-	ADD R8<<2, R5, R14
-	ADD R8<<2, R6, R15
-	FMOVQ 0(R0), F1
+	ADD R1<<2, R2, R12
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R15
+	ADD R1<<2, R6, R19
+	ADD R1<<2, R7, R20
+	FMOVQ -96(R12), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ 0(R13), F2
+	FMOVQ -96(R15), F9
+	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
+	WORD $0x6ea9e42a // fcmgt v10.4s, v1.4s, v9.4s
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	WORD $0x6ea0e541 // fcmgt v1.4s, v10.4s, v0.4s
+	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	FMOVQ -80(R12), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ -80(R15), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ -96(R13), F10
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	FMOVQ -96(R19), F11
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	FMOVQ -80(R13), F10
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	FMOVQ -80(R19), F11
+	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ -96(R14), F10
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	FMOVQ -96(R20), F11
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	FMOVQ -80(R14), F10
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	FMOVQ -80(R20), F11
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
+	FMOVQ -64(R12), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ -64(R15), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ -48(R12), F10
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	FMOVQ -48(R15), F11
+	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ -64(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ -64(R19), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ -48(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ -48(R19), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	FMOVQ -64(R14), F11
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	FMOVQ -64(R20), F12
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ -48(R14), F11
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	FMOVQ -48(R20), F12
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ -32(R12), F9
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	FMOVQ -32(R15), F10
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ea0e569 // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	FMOVQ -16(R12), F10
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	FMOVQ -16(R15), F11
+	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ -32(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ -32(R19), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ -16(R13), F11
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	FMOVQ -16(R19), F12
+	WORD $0x4eacd4ac // fsub v12.4s, v5.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	FMOVQ -32(R14), F11
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	FMOVQ -32(R20), F12
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ -16(R14), F11
+	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	FMOVQ -16(R20), F12
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	FMOVQ 0(R12), F10
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	FMOVQ 0(R15), F11
+	WORD $0x4eabd48b // fsub v11.4s, v4.4s, v11.4s
+	WORD $0x6eabe54c // fcmgt v12.4s, v10.4s, v11.4s
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ea0e58a // fcmgt v10.4s, v12.4s, v0.4s
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	FMOVQ 16(R12), F11
+	WORD $0x4ea4d56b // fsub v11.4s, v11.4s, v4.4s
+	FMOVQ 16(R15), F12
+	WORD $0x4eacd48c // fsub v12.4s, v4.4s, v12.4s
+	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea0e5ab // fcmgt v11.4s, v13.4s, v0.4s
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	FMOVQ 0(R13), F12
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	FMOVQ 0(R19), F13
+	WORD $0x4eadd4ad // fsub v13.4s, v5.4s, v13.4s
+	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVQ 16(R13), F12
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	FMOVQ 16(R19), F13
+	WORD $0x4eadd4ad // fsub v13.4s, v5.4s, v13.4s
+	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	FMOVQ 0(R14), F12
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	FMOVQ 0(R20), F13
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	FMOVQ 16(R14), F12
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	FMOVQ 16(R20), F13
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x6eade58e // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea0e5cc // fcmgt v12.4s, v14.4s, v0.4s
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
+	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
+	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store10
+	ADD R1<<2, R8, R13
+	FMOVQ -96(R13), F1
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	FMOVQ -80(R13), F9
+	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
+	FMOVQ -64(R13), F9
+	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	FMOVQ -48(R13), F10
+	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ -32(R13), F9
+	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	FMOVQ -16(R13), F10
+	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	FMOVQ 0(R13), F10
+	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
+	FMOVQ 16(R13), F11
+	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
+	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
+
+store10:
+	MOVW R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
+	ADD $4, R10, R10
+	ADD $32, R1, R1
+
+check9:
+	CMP R9, R1
+	BLO scan8
+	SUB $24, R1, R1
+	B check12
+
+scan11:
+	ADD R1<<2, R2, R12
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R15
+	ADD R1<<2, R6, R19
+	ADD R1<<2, R7, R20
+	FMOVQ 0(R12), F1
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 0(R15), F2
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
 	WORD $0x6ea2e429 // fcmgt v9.4s, v1.4s, v2.4s
 	WORD $0x6e621c29 // bsl v9.16b, v1.16b, v2.16b
 	WORD $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
 	WORD $0x6e601d21 // bsl v1.16b, v9.16b, v0.16b
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R12), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	FMOVQ 16(R13), F9
+	FMOVQ 16(R15), F9
 	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
 	WORD $0x6ea9e44a // fcmgt v10.4s, v2.4s, v9.4s
 	WORD $0x6e691c4a // bsl v10.16b, v2.16b, v9.16b
 	WORD $0x6ea0e542 // fcmgt v2.4s, v10.4s, v0.4s
 	WORD $0x6e601d42 // bsl v2.16b, v10.16b, v0.16b
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	FMOVQ 0(R11), F9
+	FMOVQ 0(R13), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	FMOVQ 0(R14), F10
+	FMOVQ 0(R19), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -2415,9 +3334,9 @@ scan8:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	FMOVQ 16(R11), F9
+	FMOVQ 16(R13), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
-	FMOVQ 16(R14), F10
+	FMOVQ 16(R19), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -2425,9 +3344,9 @@ scan8:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
-	FMOVQ 0(R12), F9
+	FMOVQ 0(R14), F9
 	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
-	FMOVQ 0(R15), F10
+	FMOVQ 0(R20), F10
 	WORD $0x4eaad4ca // fsub v10.4s, v6.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -2435,9 +3354,9 @@ scan8:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	FMOVQ 16(R12), F9
+	FMOVQ 16(R14), F9
 	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
-	FMOVQ 16(R15), F10
+	FMOVQ 16(R20), F10
 	WORD $0x4eaad4ca // fsub v10.4s, v6.4s, v10.4s
 	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
@@ -2450,103 +3369,119 @@ scan8:
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R7, store10
-	ADD R8<<2, R7, R11
-	FMOVQ 0(R11), F1
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store13
+	ADD R1<<2, R8, R13
+	FMOVQ 0(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ 16(R11), F2
+	FMOVQ 16(R13), F2
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R0, R0
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
 
-store10:
-	MOVB R0, 0(R10)
+store13:
+	MOVB R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
 	ADD $1, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
-check9:
-	CMP R9, R8
-	BLO scan8
+check12:
+	CMP R9, R1
+	BLO scan11
+	MOVD R11, 72(R0)
 
 done:
 	RET
 
 TEXT ·scanSlab3F32(SB), NOSPLIT, $0-24
-	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
-	FMOVQ 0(R0), F0
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F1
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
-	FMOVQ 0(R0), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F4
-	MOVD state+0(FP), R0
-	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $40, R1, R2
-	VLD1R (R2), [V5.S4]
-	ADD $44, R1, R2
-	VLD1R (R2), [V6.S4]
-	ADD $48, R1, R2
-	VLD1R (R2), [V7.S4]
-	ADD $16, R1, R2
-	VLD1R (R2), [V8.S4]
-	ADD $20, R1, R2
-	VLD1R (R2), [V9.S4]
-	ADD $24, R1, R2
-	VLD1R (R2), [V10.S4]
-	ADD $28, R1, R2
-	VLD1R (R2), [V11.S4]
-	ADD $32, R1, R2
-	VLD1R (R2), [V12.S4]
-	ADD $36, R1, R2
-	VLD1R (R2), [V13.S4]
-	ADD $52, R1, R2
-	VLD1R (R2), [V14.S4]
-	ADD $56, R1, R2
-	VLD1R (R2), [V15.S4]
-	VLD1R (R1), [V16.S4]
-	MOVBU 10(R1), R2
-	MOVD (R0)(R2), R2
-	MOVBU 11(R1), R3
-	MOVD (R0)(R3), R3
-	MOVBU 12(R1), R4
-	MOVD (R0)(R4), R4
-	MOVBU 13(R1), R5
-	MOVD (R0)(R5), R5
-	MOVBU 14(R1), R6
-	MOVD (R0)(R6), R6
-	MOVBU 15(R1), R1
-	MOVD (R0)(R1), R1
-	MOVD 48(R0), R7
-	MOVD 56(R0), R8
-	MOVD 64(R0), R9
-	MOVD 72(R0), R10
+	MOVD $3, R0
+	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $40, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $48, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $28, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $56, R3, R4
+	VLD1R (R4), [V15.S4]
+	VLD1R (R3), [V16.S4]
+	MOVBU 10(R3), R4
+	MADD R0, R2, R4, R4
+	MOVD 0(R4), R4
+	MOVBU 11(R3), R5
+	MADD R0, R2, R5, R5
+	MOVD 0(R5), R5
+	MOVBU 12(R3), R6
+	MADD R0, R2, R6, R6
+	MOVD 0(R6), R6
+	MOVBU 13(R3), R7
+	MADD R0, R2, R7, R7
+	MOVD 0(R7), R7
+	MOVBU 14(R3), R8
+	MADD R0, R2, R8, R8
+	MOVD 0(R8), R8
+	MOVBU 15(R3), R3
+	MADD R0, R2, R3, R0
+	MOVD 0(R0), R0
+	MOVBU 16(R1), R3
+	MOVD 144(R2), R2
+	CMP $0, R3
+	CSEL NE, R2, R3, R3
+	MOVD 0(R1), R2
+	MOVD 8(R1), R9
+	MOVD 24(R1), R10
 	CBZ R10, bits
-	CBZ R7, allCategories
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R8<<2, R2, R0
-	ADD R8<<2, R3, R11
-	ADD R8<<2, R4, R12
-	ADD R8<<2, R5, R13
-	ADD R8<<2, R6, R14
-	ADD R8<<2, R1, R15
-	FMOVQ 0(R0), F4
+	ADD R2<<2, R4, R1
+	ADD R2<<2, R5, R11
+	ADD R2<<2, R6, R12
+	ADD R2<<2, R7, R13
+	ADD R2<<2, R8, R14
+	ADD R2<<2, R0, R15
+	FMOVQ 0(R1), F4
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6eaee491 // fcmgt v17.4s, v4.4s, v14.4s
 	WORD $0x6e6e1c91 // bsl v17.16b, v4.16b, v14.16b
-	FMOVQ 16(R0), F4
+	FMOVQ 16(R1), F4
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6eaee492 // fcmgt v18.4s, v4.4s, v14.4s
@@ -2613,10 +3548,10 @@ scan1:
 	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
 	WORD $0x6eb3e5f2 // fcmgt v18.4s, v15.4s, v19.4s
 	WORD $0x6e6f1e72 // bsl v18.16b, v19.16b, v15.16b
-	ADD R8<<2, R7, R0
-	FMOVQ 0(R0), F19
+	ADD R2<<2, R3, R1
+	FMOVQ 0(R1), F19
 	WORD $0x4e301e73 // and v19.16b, v19.16b, v16.16b
-	FMOVQ 16(R0), F21
+	FMOVQ 16(R1), F21
 	WORD $0x4e301eb5 // and v21.16b, v21.16b, v16.16b
 	WORD $0x6ea28e73 // cmeq v19.4s, v19.4s, v2.4s
 	WORD $0x6ea28eb5 // cmeq v21.4s, v21.4s, v2.4s
@@ -2629,10 +3564,10 @@ scan1:
 	WORD $0x6e631e44 // bsl v4.16b, v18.16b, v3.16b
 	FMOVQ F4, 16(R10)
 	ADD $32, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R2, R2
 
 check2:
-	CMP R9, R8
+	CMP R9, R2
 	BLO scan1
 	B done
 
@@ -2640,28 +3575,28 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R8<<2, R2, R0
-	ADD R8<<2, R3, R7
-	ADD R8<<2, R4, R11
-	ADD R8<<2, R5, R12
-	ADD R8<<2, R6, R13
-	ADD R8<<2, R1, R14
-	FMOVQ 0(R0), F2
+	ADD R2<<2, R4, R1
+	ADD R2<<2, R5, R3
+	ADD R2<<2, R6, R11
+	ADD R2<<2, R7, R12
+	ADD R2<<2, R8, R13
+	ADD R2<<2, R0, R14
+	FMOVQ 0(R1), F2
 	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6eaee444 // fcmgt v4.4s, v2.4s, v14.4s
 	WORD $0x6e6e1c44 // bsl v4.16b, v2.16b, v14.16b
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F2
 	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6eaee450 // fcmgt v16.4s, v2.4s, v14.4s
 	WORD $0x6e6e1c50 // bsl v16.16b, v2.16b, v14.16b
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6ea4e451 // fcmgt v17.4s, v2.4s, v4.4s
 	WORD $0x6e641c51 // bsl v17.16b, v2.16b, v4.16b
-	FMOVQ 16(R7), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6eb0e444 // fcmgt v4.4s, v2.4s, v16.4s
@@ -2725,80 +3660,81 @@ scan3:
 	WORD $0x6e631e02 // bsl v2.16b, v16.16b, v3.16b
 	FMOVQ F2, 16(R10)
 	ADD $32, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R2, R2
 
 check4:
-	CMP R9, R8
+	CMP R9, R2
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R10
+	MOVD 48(R1), R10
+	MOVD 72(R1), R11
 	B check6
 
 scan5:
-	ADD R8<<2, R2, R0
-	ADD R8<<2, R3, R11
-	ADD R8<<2, R4, R12
-	ADD R8<<2, R5, R13
-	ADD R8<<2, R6, R14
-	ADD R8<<2, R1, R15
-	FMOVQ 0(R0), F3
+	ADD R2<<2, R4, R12
+	ADD R2<<2, R5, R13
+	ADD R2<<2, R6, R14
+	ADD R2<<2, R7, R15
+	ADD R2<<2, R8, R19
+	ADD R2<<2, R0, R20
+	FMOVQ 0(R12), F3
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6eaee471 // fcmgt v17.4s, v3.4s, v14.4s
 	WORD $0x6e6e1c71 // bsl v17.16b, v3.16b, v14.16b
-	FMOVQ 16(R0), F3
+	FMOVQ 16(R12), F3
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6eaee472 // fcmgt v18.4s, v3.4s, v14.4s
 	WORD $0x6e6e1c72 // bsl v18.16b, v3.16b, v14.16b
-	FMOVQ 0(R11), F3
+	FMOVQ 0(R13), F3
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6eb1e473 // fcmgt v19.4s, v3.4s, v17.4s
 	WORD $0x6e711c73 // bsl v19.16b, v3.16b, v17.16b
-	FMOVQ 16(R11), F3
+	FMOVQ 16(R13), F3
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6eb2e471 // fcmgt v17.4s, v3.4s, v18.4s
 	WORD $0x6e721c71 // bsl v17.16b, v3.16b, v18.16b
-	FMOVQ 0(R12), F3
+	FMOVQ 0(R14), F3
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6eb3e472 // fcmgt v18.4s, v3.4s, v19.4s
 	WORD $0x6e731c72 // bsl v18.16b, v3.16b, v19.16b
-	FMOVQ 16(R12), F3
+	FMOVQ 16(R14), F3
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6eb1e473 // fcmgt v19.4s, v3.4s, v17.4s
 	WORD $0x6e711c73 // bsl v19.16b, v3.16b, v17.16b
-	FMOVQ 0(R13), F3
+	FMOVQ 0(R15), F3
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6ea3e5f1 // fcmgt v17.4s, v15.4s, v3.4s
 	WORD $0x6e6f1c71 // bsl v17.16b, v3.16b, v15.16b
-	FMOVQ 16(R13), F3
+	FMOVQ 16(R15), F3
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6ea3e5f4 // fcmgt v20.4s, v15.4s, v3.4s
 	WORD $0x6e6f1c74 // bsl v20.16b, v3.16b, v15.16b
-	FMOVQ 0(R14), F3
+	FMOVQ 0(R19), F3
 	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6ea3e635 // fcmgt v21.4s, v17.4s, v3.4s
 	WORD $0x6e711c75 // bsl v21.16b, v3.16b, v17.16b
-	FMOVQ 16(R14), F3
+	FMOVQ 16(R19), F3
 	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6ea3e691 // fcmgt v17.4s, v20.4s, v3.4s
 	WORD $0x6e741c71 // bsl v17.16b, v3.16b, v20.16b
-	FMOVQ 0(R15), F3
+	FMOVQ 0(R20), F3
 	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6ea3e6b4 // fcmgt v20.4s, v21.4s, v3.4s
 	WORD $0x6e751c74 // bsl v20.16b, v3.16b, v21.16b
-	FMOVQ 16(R15), F3
+	FMOVQ 16(R20), F3
 	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6ea3e635 // fcmgt v21.4s, v17.4s, v3.4s
@@ -2814,29 +3750,35 @@ scan5:
 	WORD $0x4e511863 // uzp1 v3.8h, v3.8h, v17.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260060 // fmov w0, s3
-	CBZ R7, store7
-	ADD R8<<2, R7, R11
-	FMOVQ 0(R11), F3
+	WORD $0x1e26006c // fmov w12, s3
+	CBZ R3, store7
+	ADD R2<<2, R3, R13
+	FMOVQ 0(R13), F3
 	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
-	FMOVQ 16(R11), F17
+	FMOVQ 16(R13), F17
 	WORD $0x4e301e31 // and v17.16b, v17.16b, v16.16b
 	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
 	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
 	WORD $0x4e511863 // uzp1 v3.8h, v3.8h, v17.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006b // fmov w11, s3
-	BIC R11, R0, R0
+	WORD $0x1e26006d // fmov w13, s3
+	BIC R13, R12, R12
 
 store7:
-	MOVB R0, 0(R10)
+	MOVB R12, 0(R10)
+	WORD $0x1e270183 // fmov s3, w12
+	WORD $0x0e205863 // cnt v3.8b, v3.8b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	WORD $0x1e26006c // fmov w12, s3
+	ADD R12, R11, R11
 	ADD $1, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R2, R2
 
 check6:
-	CMP R9, R8
+	CMP R9, R2
 	BLO scan5
+	MOVD R11, 72(R1)
 
 done:
 	RET
@@ -2850,33 +3792,36 @@ TEXT ·scanPlanes3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F2
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	VLD1R (R1), [V3.S4]
-	MOVD 0(R0), R2
-	MOVD 8(R0), R3
-	MOVD 16(R0), R4
-	MOVD 24(R0), R5
-	MOVD 32(R0), R6
-	MOVD 40(R0), R7
-	MOVD 48(R0), R8
-	MOVD 56(R0), R9
-	MOVD 64(R0), R10
-	MOVD 72(R0), R11
+	MOVD with+16(FP), R2
+	VLD1R (R2), [V3.S4]
+	MOVD 0(R1), R3
+	MOVD 24(R1), R4
+	MOVD 48(R1), R5
+	MOVD 72(R1), R6
+	MOVD 96(R1), R7
+	MOVD 120(R1), R8
+	MOVBU 16(R0), R9
+	MOVD 144(R1), R1
+	CMP $0, R9
+	CSEL NE, R1, R9, R9
+	MOVD 0(R0), R1
+	MOVD 8(R0), R10
+	MOVD 24(R0), R11
 	CBZ R11, bits
-	CBZ R8, allCategories
+	CBZ R9, allCategories
 	B check2
 
 scan1:
-	ADD R9<<2, R2, R0
-	ADD R9<<2, R3, R12
-	ADD R9<<2, R4, R13
-	ADD R9<<2, R5, R14
-	ADD R9<<2, R6, R15
-	ADD R9<<2, R7, R19
+	ADD R1<<2, R3, R0
+	ADD R1<<2, R4, R12
+	ADD R1<<2, R5, R13
+	ADD R1<<2, R6, R14
+	ADD R1<<2, R7, R15
+	ADD R1<<2, R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V4.B16
-	MOVD 64(R1), R20
-	MOVBU 60(R1), R21
+	MOVD 72(R2), R20
+	MOVBU 64(R2), R21
 	CBZ R21, planesDone4
 
 plane3:
@@ -2943,7 +3888,7 @@ plane3:
 planesDone4:
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
-	ADD R9<<2, R8, R0
+	ADD R1<<2, R9, R0
 	FMOVQ 0(R0), F5
 	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
 	FMOVQ 16(R0), F6
@@ -2959,10 +3904,10 @@ planesDone4:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 16(R11)
 	ADD $32, R11, R11
-	ADD $8, R9, R9
+	ADD $8, R1, R1
 
 check2:
-	CMP R10, R9
+	CMP R10, R1
 	BLO scan1
 	B done
 
@@ -2970,16 +3915,16 @@ allCategories:
 	B check6
 
 scan5:
-	ADD R9<<2, R2, R0
-	ADD R9<<2, R3, R8
-	ADD R9<<2, R4, R12
-	ADD R9<<2, R5, R13
-	ADD R9<<2, R6, R14
-	ADD R9<<2, R7, R15
+	ADD R1<<2, R3, R0
+	ADD R1<<2, R4, R9
+	ADD R1<<2, R5, R12
+	ADD R1<<2, R6, R13
+	ADD R1<<2, R7, R14
+	ADD R1<<2, R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD 64(R1), R19
-	MOVBU 60(R1), R20
+	MOVD 72(R2), R19
+	MOVBU 64(R2), R20
 	CBZ R20, planesDone8
 
 plane7:
@@ -3001,14 +3946,14 @@ plane7:
 	VLD1R (R21), [V5.S4]
 	WORD $0x4e20e4a7 // fcmeq v7.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R9), F9
 	FMOVQ 0(R14), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
 	WORD $0x4e671d08 // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R9), F9
 	FMOVQ 16(R14), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
@@ -3053,90 +3998,91 @@ planesDone8:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 16(R11)
 	ADD $32, R11, R11
-	ADD $8, R9, R9
+	ADD $8, R1, R1
 
 check6:
-	CMP R10, R9
+	CMP R10, R1
 	BLO scan5
 	B done
 
 bits:
-	MOVD 96(R0), R11
+	MOVD 48(R0), R11
+	MOVD 72(R0), R12
 	B check10
 
 scan9:
-	ADD R9<<2, R2, R0
-	ADD R9<<2, R3, R12
-	ADD R9<<2, R4, R13
-	ADD R9<<2, R5, R14
-	ADD R9<<2, R6, R15
-	ADD R9<<2, R7, R19
+	ADD R1<<2, R3, R13
+	ADD R1<<2, R4, R14
+	ADD R1<<2, R5, R15
+	ADD R1<<2, R6, R19
+	ADD R1<<2, R7, R20
+	ADD R1<<2, R8, R21
 	VMOVI $0, V1.B16
 	VMOVI $0, V4.B16
-	MOVD 64(R1), R20
-	MOVBU 60(R1), R21
-	CBZ R21, planesDone12
+	MOVD 72(R2), R22
+	MOVBU 64(R2), R23
+	CBZ R23, planesDone12
 
 plane11:
-	VLD1R (R20), [V5.S4]
+	VLD1R (R22), [V5.S4]
 	WORD $0x4e20e4a6 // fcmeq v6.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a7 // cmlt v7.4s, v5.4s, #0
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R14), F9
+	FMOVQ 0(R13), F8
+	FMOVQ 0(R19), F9
 	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
 	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R0), F9
-	FMOVQ 16(R14), F10
+	FMOVQ 16(R13), F9
+	FMOVQ 16(R19), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	ADD $4, R20, R22
-	VLD1R (R22), [V6.S4]
+	ADD $4, R22, R24
+	VLD1R (R24), [V6.S4]
 	WORD $0x4e20e4c8 // fcmeq v8.4s, v6.4s, v0.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 0(R12), F10
-	FMOVQ 0(R15), F11
+	FMOVQ 0(R14), F10
+	FMOVQ 0(R20), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 16(R12), F10
-	FMOVQ 16(R15), F11
+	FMOVQ 16(R14), F10
+	FMOVQ 16(R20), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	ADD $8, R20, R22
-	VLD1R (R22), [V6.S4]
+	ADD $8, R22, R24
+	VLD1R (R24), [V6.S4]
 	WORD $0x4e20e4c8 // fcmeq v8.4s, v6.4s, v0.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 0(R13), F10
-	FMOVQ 0(R19), F11
+	FMOVQ 0(R15), F10
+	FMOVQ 0(R21), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 16(R13), F10
-	FMOVQ 16(R19), F11
+	FMOVQ 16(R15), F10
+	FMOVQ 16(R21), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	ADD $12, R20, R22
-	VLD1R (R22), [V6.S4]
+	ADD $12, R22, R24
+	VLD1R (R24), [V6.S4]
 	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x6ea7e406 // fcmgt v6.4s, v0.4s, v7.4s
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
 	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	ADD $16, R20, R20
-	SUB $1, R21, R21
-	CBNZ R21, plane11
+	ADD $16, R22, R22
+	SUB $1, R23, R23
+	CBNZ R23, plane11
 
 planesDone12:
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
@@ -3144,29 +4090,35 @@ planesDone12:
 	WORD $0x4e441821 // uzp1 v1.8h, v1.8h, v4.8h
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R8, store13
-	ADD R9<<2, R8, R12
-	FMOVQ 0(R12), F1
+	WORD $0x1e26002d // fmov w13, s1
+	CBZ R9, store13
+	ADD R1<<2, R9, R14
+	FMOVQ 0(R14), F1
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	FMOVQ 16(R12), F4
+	FMOVQ 16(R14), F4
 	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	WORD $0x4e441821 // uzp1 v1.8h, v1.8h, v4.8h
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002c // fmov w12, s1
-	BIC R12, R0, R0
+	WORD $0x1e26002e // fmov w14, s1
+	BIC R14, R13, R13
 
 store13:
-	MOVB R0, 0(R11)
+	MOVB R13, 0(R11)
+	WORD $0x1e2701a1 // fmov s1, w13
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002d // fmov w13, s1
+	ADD R13, R12, R12
 	ADD $1, R11, R11
-	ADD $8, R9, R9
+	ADD $8, R1, R1
 
 check10:
-	CMP R10, R9
+	CMP R10, R1
 	BLO scan9
+	MOVD R12, 72(R0)
 
 done:
 	RET
@@ -3182,33 +4134,36 @@ TEXT ·scanBox2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $16, R1, R2
-	VLD1R (R2), [V4.D2]
-	ADD $24, R1, R2
-	VLD1R (R2), [V5.D2]
-	ADD $32, R1, R2
-	VLD1R (R2), [V6.D2]
-	ADD $40, R1, R2
-	VLD1R (R2), [V7.D2]
-	VLD1R (R1), [V8.S4]
+	MOVD with+16(FP), R2
+	ADD $16, R2, R3
+	VLD1R (R3), [V4.D2]
+	ADD $24, R2, R3
+	VLD1R (R3), [V5.D2]
+	ADD $32, R2, R3
+	VLD1R (R3), [V6.D2]
+	ADD $40, R2, R3
+	VLD1R (R3), [V7.D2]
+	VLD1R (R2), [V8.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R3
+	MOVD 48(R1), R4
+	MOVD 72(R1), R5
+	MOVBU 16(R0), R6
+	MOVD 144(R1), R1
+	CMP $0, R6
+	CSEL NE, R1, R6, R6
 	MOVD 0(R0), R1
-	MOVD 8(R0), R2
-	MOVD 16(R0), R3
-	MOVD 24(R0), R4
-	MOVD 48(R0), R5
-	MOVD 56(R0), R6
-	MOVD 64(R0), R7
-	MOVD 72(R0), R8
+	MOVD 8(R0), R7
+	MOVD 24(R0), R8
 	CBZ R8, bits
-	CBZ R5, allCategories
+	CBZ R6, allCategories
 	B check2
 
 scan1:
-	ADD R6<<3, R1, R0
-	ADD R6<<3, R2, R9
-	ADD R6<<3, R3, R10
-	ADD R6<<3, R4, R11
+	ADD R1<<3, R2, R0
+	ADD R1<<3, R3, R9
+	ADD R1<<3, R4, R10
+	ADD R1<<3, R5, R11
 	FMOVQ 0(R0), F2
 	WORD $0x6e62e4c2 // fcmge v2.2d, v6.2d, v2.2d
 	FMOVQ 0(R10), F3
@@ -3253,7 +4208,7 @@ scan1:
 	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	ADD R6<<2, R5, R0
+	ADD R1<<2, R6, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
 	FMOVQ 16(R0), F12
@@ -3281,10 +4236,10 @@ scan1:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 48(R8)
 	ADD $64, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check2:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan1
 	B done
 
@@ -3292,10 +4247,10 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R6<<3, R1, R0
-	ADD R6<<3, R2, R5
-	ADD R6<<3, R3, R9
-	ADD R6<<3, R4, R10
+	ADD R1<<3, R2, R0
+	ADD R1<<3, R3, R6
+	ADD R1<<3, R4, R9
+	ADD R1<<3, R5, R10
 	FMOVQ 0(R0), F2
 	WORD $0x6e62e4c2 // fcmge v2.2d, v6.2d, v2.2d
 	FMOVQ 0(R9), F3
@@ -3316,25 +4271,25 @@ scan3:
 	FMOVQ 48(R9), F10
 	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ 0(R5), F10
+	FMOVQ 0(R6), F10
 	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
 	FMOVQ 0(R10), F11
 	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	FMOVQ 16(R5), F10
+	FMOVQ 16(R6), F10
 	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
 	FMOVQ 16(R10), F11
 	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
-	FMOVQ 32(R5), F10
+	FMOVQ 32(R6), F10
 	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
 	FMOVQ 32(R10), F11
 	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	FMOVQ 48(R5), F10
+	FMOVQ 48(R6), F10
 	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
 	FMOVQ 48(R10), F11
 	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
@@ -3353,111 +4308,112 @@ scan3:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 48(R8)
 	ADD $64, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check4:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R8
-	ADD $24, R6, R6
+	MOVD 48(R0), R8
+	MOVD 72(R0), R9
+	ADD $24, R1, R1
 	B check6
 
 scan5:
-	ADD R6<<3, R1, R0
-	ADD R6<<3, R2, R9
-	ADD R6<<3, R3, R10
-	ADD R6<<3, R4, R11
-	FMOVQ -192(R0), F1
+	ADD R1<<3, R2, R10
+	ADD R1<<3, R3, R11
+	ADD R1<<3, R4, R12
+	ADD R1<<3, R5, R13
+	FMOVQ -192(R10), F1
 	WORD $0x6e61e4c1 // fcmge v1.2d, v6.2d, v1.2d
-	FMOVQ -192(R10), F9
+	FMOVQ -192(R12), F9
 	WORD $0x6e64e529 // fcmge v9.2d, v9.2d, v4.2d
 	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	FMOVQ -176(R0), F9
+	FMOVQ -176(R10), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
-	FMOVQ -176(R10), F10
+	FMOVQ -176(R12), F10
 	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ -160(R0), F10
+	FMOVQ -160(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
-	FMOVQ -160(R10), F11
+	FMOVQ -160(R12), F11
 	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ -144(R0), F11
+	FMOVQ -144(R10), F11
 	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
-	FMOVQ -144(R10), F12
+	FMOVQ -144(R12), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -192(R9), F12
+	FMOVQ -192(R11), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ -192(R11), F13
+	FMOVQ -192(R13), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
-	FMOVQ -176(R9), F12
+	FMOVQ -176(R11), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ -176(R11), F13
+	FMOVQ -176(R13), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	FMOVQ -160(R9), F12
+	FMOVQ -160(R11), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ -160(R11), F13
+	FMOVQ -160(R13), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ -144(R9), F12
+	FMOVQ -144(R11), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ -144(R11), F13
+	FMOVQ -144(R13), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e891821 // uzp1 v1.4s, v1.4s, v9.4s
 	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
 	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
-	FMOVQ -128(R0), F9
+	FMOVQ -128(R10), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
-	FMOVQ -128(R10), F10
+	FMOVQ -128(R12), F10
 	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ -112(R0), F10
+	FMOVQ -112(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
-	FMOVQ -112(R10), F11
+	FMOVQ -112(R12), F11
 	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ -96(R0), F11
+	FMOVQ -96(R10), F11
 	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
-	FMOVQ -96(R10), F12
+	FMOVQ -96(R12), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -80(R0), F12
+	FMOVQ -80(R10), F12
 	WORD $0x6e6ce4cc // fcmge v12.2d, v6.2d, v12.2d
-	FMOVQ -80(R10), F13
+	FMOVQ -80(R12), F13
 	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -128(R9), F13
+	FMOVQ -128(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -128(R11), F14
+	FMOVQ -128(R13), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
-	FMOVQ -112(R9), F13
+	FMOVQ -112(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -112(R11), F14
+	FMOVQ -112(R13), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	FMOVQ -96(R9), F13
+	FMOVQ -96(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -96(R11), F14
+	FMOVQ -96(R13), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ -80(R9), F13
+	FMOVQ -80(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -80(R11), F14
+	FMOVQ -80(R13), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
@@ -3466,94 +4422,94 @@ scan5:
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -64(R0), F9
+	FMOVQ -64(R10), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
-	FMOVQ -64(R10), F10
+	FMOVQ -64(R12), F10
 	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ -48(R0), F10
+	FMOVQ -48(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
-	FMOVQ -48(R10), F11
+	FMOVQ -48(R12), F11
 	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ -32(R0), F11
+	FMOVQ -32(R10), F11
 	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
-	FMOVQ -32(R10), F12
+	FMOVQ -32(R12), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -16(R0), F12
+	FMOVQ -16(R10), F12
 	WORD $0x6e6ce4cc // fcmge v12.2d, v6.2d, v12.2d
-	FMOVQ -16(R10), F13
+	FMOVQ -16(R12), F13
 	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -64(R9), F13
+	FMOVQ -64(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -64(R11), F14
+	FMOVQ -64(R13), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
-	FMOVQ -48(R9), F13
+	FMOVQ -48(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -48(R11), F14
+	FMOVQ -48(R13), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	FMOVQ -32(R9), F13
+	FMOVQ -32(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -32(R11), F14
+	FMOVQ -32(R13), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ -16(R9), F13
+	FMOVQ -16(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -16(R11), F14
+	FMOVQ -16(R13), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e8a1929 // uzp1 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c196a // uzp1 v10.4s, v11.4s, v12.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	FMOVQ 0(R0), F10
+	FMOVQ 0(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
-	FMOVQ 0(R10), F11
+	FMOVQ 0(R12), F11
 	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 16(R0), F11
+	FMOVQ 16(R10), F11
 	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
-	FMOVQ 16(R10), F12
+	FMOVQ 16(R12), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 32(R0), F12
+	FMOVQ 32(R10), F12
 	WORD $0x6e6ce4cc // fcmge v12.2d, v6.2d, v12.2d
-	FMOVQ 32(R10), F13
+	FMOVQ 32(R12), F13
 	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 48(R0), F13
+	FMOVQ 48(R10), F13
 	WORD $0x6e6de4cd // fcmge v13.2d, v6.2d, v13.2d
-	FMOVQ 48(R10), F14
+	FMOVQ 48(R12), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 0(R9), F14
+	FMOVQ 0(R11), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
-	FMOVQ 0(R11), F15
+	FMOVQ 0(R13), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	FMOVQ 16(R9), F14
+	FMOVQ 16(R11), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
-	FMOVQ 16(R11), F15
+	FMOVQ 16(R13), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
-	FMOVQ 32(R9), F14
+	FMOVQ 32(R11), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
-	FMOVQ 32(R11), F15
+	FMOVQ 32(R13), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 48(R9), F14
+	FMOVQ 48(R11), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
-	FMOVQ 48(R11), F15
+	FMOVQ 48(R13), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
@@ -3565,35 +4521,35 @@ scan5:
 	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R5, store7
-	ADD R6<<2, R5, R9
-	FMOVQ -96(R9), F1
+	WORD $0x1e26002a // fmov w10, s1
+	CBZ R6, store7
+	ADD R1<<2, R6, R11
+	FMOVQ -96(R11), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ -80(R9), F9
+	FMOVQ -80(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
-	FMOVQ -64(R9), F9
+	FMOVQ -64(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	FMOVQ -48(R9), F10
+	FMOVQ -48(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R9), F9
+	FMOVQ -32(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	FMOVQ -16(R9), F10
+	FMOVQ -16(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	FMOVQ 0(R9), F10
+	FMOVQ 0(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	FMOVQ 16(R9), F11
+	FMOVQ 16(R11), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
@@ -3603,66 +4559,71 @@ scan5:
 	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260029 // fmov w9, s1
-	BIC R9, R0, R0
+	WORD $0x1e26002b // fmov w11, s1
+	BIC R11, R10, R10
 
 store7:
-	MOVW R0, 0(R8)
+	MOVW R10, 0(R8)
+	WORD $0x1e270141 // fmov s1, w10
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002a // fmov w10, s1
+	ADD R10, R9, R9
 	ADD $4, R8, R8
-	ADD $32, R6, R6
+	ADD $32, R1, R1
 
 check6:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan5
-	SUB $24, R6, R6
+	SUB $24, R1, R1
 	B check9
 
 scan8:
-	ADD R6<<3, R1, R0
-	ADD R6<<3, R2, R9
-	ADD R6<<3, R3, R10
-	ADD R6<<3, R4, R11
-	FMOVQ 0(R0), F1
+	ADD R1<<3, R2, R10
+	ADD R1<<3, R3, R11
+	ADD R1<<3, R4, R12
+	ADD R1<<3, R5, R13
+	FMOVQ 0(R10), F1
 	WORD $0x6e61e4c1 // fcmge v1.2d, v6.2d, v1.2d
-	FMOVQ 0(R10), F2
+	FMOVQ 0(R12), F2
 	WORD $0x6e64e442 // fcmge v2.2d, v2.2d, v4.2d
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R10), F2
 	WORD $0x6e62e4c2 // fcmge v2.2d, v6.2d, v2.2d
-	FMOVQ 16(R10), F9
+	FMOVQ 16(R12), F9
 	WORD $0x6e64e529 // fcmge v9.2d, v9.2d, v4.2d
 	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
-	FMOVQ 32(R0), F9
+	FMOVQ 32(R10), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
-	FMOVQ 32(R10), F10
+	FMOVQ 32(R12), F10
 	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ 48(R0), F10
+	FMOVQ 48(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
-	FMOVQ 48(R10), F11
+	FMOVQ 48(R12), F11
 	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 0(R9), F11
+	FMOVQ 0(R11), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ 0(R11), F12
+	FMOVQ 0(R13), F12
 	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
-	FMOVQ 16(R9), F11
+	FMOVQ 16(R11), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ 16(R11), F12
+	FMOVQ 16(R13), F12
 	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
-	FMOVQ 32(R9), F11
+	FMOVQ 32(R11), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ 32(R11), F12
+	FMOVQ 32(R13), F12
 	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	FMOVQ 48(R9), F11
+	FMOVQ 48(R11), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ 48(R11), F12
+	FMOVQ 48(R13), F12
 	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
@@ -3671,29 +4632,35 @@ scan8:
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R5, store10
-	ADD R6<<2, R5, R9
-	FMOVQ 0(R9), F1
+	WORD $0x1e26002a // fmov w10, s1
+	CBZ R6, store10
+	ADD R1<<2, R6, R11
+	FMOVQ 0(R11), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ 16(R9), F2
+	FMOVQ 16(R11), F2
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260029 // fmov w9, s1
-	BIC R9, R0, R0
+	WORD $0x1e26002b // fmov w11, s1
+	BIC R11, R10, R10
 
 store10:
-	MOVB R0, 0(R8)
+	MOVB R10, 0(R8)
+	WORD $0x1e270141 // fmov s1, w10
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002a // fmov w10, s1
+	ADD R10, R9, R9
 	ADD $1, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check9:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan8
+	MOVD R9, 72(R0)
 
 done:
 	RET
@@ -3709,31 +4676,34 @@ TEXT ·scanSphere2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $16, R1, R2
-	VLD1R (R2), [V4.D2]
-	ADD $24, R1, R2
-	VLD1R (R2), [V5.D2]
-	ADD $72, R1, R2
-	VLD1R (R2), [V6.D2]
-	VLD1R (R1), [V7.S4]
+	MOVD with+16(FP), R2
+	ADD $16, R2, R3
+	VLD1R (R3), [V4.D2]
+	ADD $24, R2, R3
+	VLD1R (R3), [V5.D2]
+	ADD $72, R2, R3
+	VLD1R (R3), [V6.D2]
+	VLD1R (R2), [V7.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R3
+	MOVD 48(R1), R4
+	MOVD 72(R1), R5
+	MOVBU 16(R0), R6
+	MOVD 144(R1), R1
+	CMP $0, R6
+	CSEL NE, R1, R6, R6
 	MOVD 0(R0), R1
-	MOVD 8(R0), R2
-	MOVD 16(R0), R3
-	MOVD 24(R0), R4
-	MOVD 48(R0), R5
-	MOVD 56(R0), R6
-	MOVD 64(R0), R7
-	MOVD 72(R0), R8
+	MOVD 8(R0), R7
+	MOVD 24(R0), R8
 	CBZ R8, bits
-	CBZ R5, allCategories
+	CBZ R6, allCategories
 	B check2
 
 scan1:
-	ADD R6<<3, R1, R0
-	ADD R6<<3, R2, R9
-	ADD R6<<3, R3, R10
-	ADD R6<<3, R4, R11
+	ADD R1<<3, R2, R0
+	ADD R1<<3, R3, R9
+	ADD R1<<3, R4, R10
+	ADD R1<<3, R5, R11
 	FMOVQ 0(R0), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 0(R10), F3
@@ -3814,7 +4784,7 @@ scan1:
 	WORD $0x6e63e4cb // fcmge v11.2d, v6.2d, v3.2d
 	WORD $0x6e68e4cc // fcmge v12.2d, v6.2d, v8.2d
 	WORD $0x6e69e4cd // fcmge v13.2d, v6.2d, v9.2d
-	ADD R6<<2, R5, R0
+	ADD R1<<2, R6, R0
 	FMOVQ 0(R0), F14
 	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
 	FMOVQ 16(R0), F15
@@ -3842,10 +4812,10 @@ scan1:
 	WORD $0x6e611d22 // bsl v2.16b, v9.16b, v1.16b
 	FMOVQ F2, 48(R8)
 	ADD $64, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check2:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan1
 	B done
 
@@ -3853,10 +4823,10 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R6<<3, R1, R0
-	ADD R6<<3, R2, R5
-	ADD R6<<3, R3, R9
-	ADD R6<<3, R4, R10
+	ADD R1<<3, R2, R0
+	ADD R1<<3, R3, R6
+	ADD R1<<3, R4, R9
+	ADD R1<<3, R5, R10
 	FMOVQ 0(R0), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 0(R9), F3
@@ -3893,7 +4863,7 @@ scan3:
 	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 0(R10), F10
 	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
@@ -3903,7 +4873,7 @@ scan3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R6), F9
 	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 16(R10), F10
 	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
@@ -3913,7 +4883,7 @@ scan3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R6), F9
 	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 32(R10), F10
 	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
@@ -3923,7 +4893,7 @@ scan3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	FMOVQ 48(R5), F9
+	FMOVQ 48(R6), F9
 	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 48(R10), F10
 	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
@@ -3950,62 +4920,63 @@ scan3:
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	FMOVQ F2, 48(R8)
 	ADD $64, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check4:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R8
-	ADD $24, R6, R6
+	MOVD 48(R0), R8
+	MOVD 72(R0), R9
+	ADD $24, R1, R1
 	B check6
 
 scan5:
-	ADD R6<<3, R1, R0
-	ADD R6<<3, R2, R9
-	ADD R6<<3, R3, R10
-	ADD R6<<3, R4, R11
-	FMOVQ -192(R0), F1
+	ADD R1<<3, R2, R10
+	ADD R1<<3, R3, R11
+	ADD R1<<3, R4, R12
+	ADD R1<<3, R5, R13
+	FMOVQ -192(R10), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ -192(R10), F8
+	FMOVQ -192(R12), F8
 	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
 	WORD $0x6ee8e429 // fcmgt v9.2d, v1.2d, v8.2d
 	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
 	WORD $0x6ee0e521 // fcmgt v1.2d, v9.2d, v0.2d
 	WORD $0x6e601d21 // bsl v1.16b, v9.16b, v0.16b
 	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	FMOVQ -176(R0), F8
+	FMOVQ -176(R10), F8
 	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
-	FMOVQ -176(R10), F9
+	FMOVQ -176(R12), F9
 	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ -160(R0), F9
+	FMOVQ -160(R10), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ -160(R10), F10
+	FMOVQ -160(R12), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ -144(R0), F10
+	FMOVQ -144(R10), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ -144(R10), F11
+	FMOVQ -144(R12), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ -192(R9), F11
+	FMOVQ -192(R11), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ -192(R11), F12
+	FMOVQ -192(R13), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4013,9 +4984,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
-	FMOVQ -176(R9), F11
+	FMOVQ -176(R11), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ -176(R11), F12
+	FMOVQ -176(R13), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4023,9 +4994,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
-	FMOVQ -160(R9), F11
+	FMOVQ -160(R11), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ -160(R11), F12
+	FMOVQ -160(R13), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4033,9 +5004,9 @@ scan5:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ -144(R9), F11
+	FMOVQ -144(R11), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ -144(R11), F12
+	FMOVQ -144(R13), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -4050,45 +5021,45 @@ scan5:
 	WORD $0x4e881821 // uzp1 v1.4s, v1.4s, v8.4s
 	WORD $0x4e8a1928 // uzp1 v8.4s, v9.4s, v10.4s
 	WORD $0x4e481821 // uzp1 v1.8h, v1.8h, v8.8h
-	FMOVQ -128(R0), F8
+	FMOVQ -128(R10), F8
 	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
-	FMOVQ -128(R10), F9
+	FMOVQ -128(R12), F9
 	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ -112(R0), F9
+	FMOVQ -112(R10), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ -112(R10), F10
+	FMOVQ -112(R12), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ -96(R0), F10
+	FMOVQ -96(R10), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ -96(R10), F11
+	FMOVQ -96(R12), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ -80(R0), F11
+	FMOVQ -80(R10), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ -80(R10), F12
+	FMOVQ -80(R12), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ -128(R9), F12
+	FMOVQ -128(R11), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -128(R11), F13
+	FMOVQ -128(R13), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -4096,9 +5067,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	FMOVQ -112(R9), F12
+	FMOVQ -112(R11), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -112(R11), F13
+	FMOVQ -112(R13), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -4106,9 +5077,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	FMOVQ -96(R9), F12
+	FMOVQ -96(R11), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -96(R11), F13
+	FMOVQ -96(R13), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -4116,9 +5087,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	FMOVQ -80(R9), F12
+	FMOVQ -80(R11), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -80(R11), F13
+	FMOVQ -80(R13), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -4135,45 +5106,45 @@ scan5:
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
 	WORD $0x4e081821 // uzp1 v1.16b, v1.16b, v8.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -64(R0), F8
+	FMOVQ -64(R10), F8
 	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
-	FMOVQ -64(R10), F9
+	FMOVQ -64(R12), F9
 	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ -48(R0), F9
+	FMOVQ -48(R10), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ -48(R10), F10
+	FMOVQ -48(R12), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ -32(R0), F10
+	FMOVQ -32(R10), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ -32(R10), F11
+	FMOVQ -32(R12), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ -16(R0), F11
+	FMOVQ -16(R10), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ -16(R10), F12
+	FMOVQ -16(R12), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ -64(R9), F12
+	FMOVQ -64(R11), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -64(R11), F13
+	FMOVQ -64(R13), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -4181,9 +5152,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	FMOVQ -48(R9), F12
+	FMOVQ -48(R11), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -48(R11), F13
+	FMOVQ -48(R13), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -4191,9 +5162,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	FMOVQ -32(R9), F12
+	FMOVQ -32(R11), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -32(R11), F13
+	FMOVQ -32(R13), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -4201,9 +5172,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	FMOVQ -16(R9), F12
+	FMOVQ -16(R11), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -16(R11), F13
+	FMOVQ -16(R13), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -4218,45 +5189,45 @@ scan5:
 	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
 	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
-	FMOVQ 0(R0), F9
+	FMOVQ 0(R10), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ 0(R10), F10
+	FMOVQ 0(R12), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 16(R0), F10
+	FMOVQ 16(R10), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ 16(R10), F11
+	FMOVQ 16(R12), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 32(R0), F11
+	FMOVQ 32(R10), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ 32(R10), F12
+	FMOVQ 32(R12), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ 48(R0), F12
+	FMOVQ 48(R10), F12
 	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
-	FMOVQ 48(R10), F13
+	FMOVQ 48(R12), F13
 	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 0(R9), F13
+	FMOVQ 0(R11), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 0(R11), F14
+	FMOVQ 0(R13), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -4264,9 +5235,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ 16(R9), F13
+	FMOVQ 16(R11), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 16(R11), F14
+	FMOVQ 16(R13), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -4274,9 +5245,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ 32(R9), F13
+	FMOVQ 32(R11), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 32(R11), F14
+	FMOVQ 32(R13), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -4284,9 +5255,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ 48(R9), F13
+	FMOVQ 48(R11), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 48(R11), F14
+	FMOVQ 48(R13), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -4306,35 +5277,35 @@ scan5:
 	WORD $0x4e28bc21 // addp v1.16b, v1.16b, v8.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R5, store7
-	ADD R6<<2, R5, R9
-	FMOVQ -96(R9), F1
+	WORD $0x1e26002a // fmov w10, s1
+	CBZ R6, store7
+	ADD R1<<2, R6, R11
+	FMOVQ -96(R11), F1
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	FMOVQ -80(R9), F8
+	FMOVQ -80(R11), F8
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x4e481821 // uzp1 v1.8h, v1.8h, v8.8h
-	FMOVQ -64(R9), F8
+	FMOVQ -64(R11), F8
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
-	FMOVQ -48(R9), F9
+	FMOVQ -48(R11), F9
 	WORD $0x4e271d29 // and v9.16b, v9.16b, v7.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
 	WORD $0x4e081821 // uzp1 v1.16b, v1.16b, v8.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R9), F8
+	FMOVQ -32(R11), F8
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
-	FMOVQ -16(R9), F9
+	FMOVQ -16(R11), F9
 	WORD $0x4e271d29 // and v9.16b, v9.16b, v7.16b
 	WORD $0x6ea08d08 // cmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
-	FMOVQ 0(R9), F9
+	FMOVQ 0(R11), F9
 	WORD $0x4e271d29 // and v9.16b, v9.16b, v7.16b
-	FMOVQ 16(R9), F10
+	FMOVQ 16(R11), F10
 	WORD $0x4e271d4a // and v10.16b, v10.16b, v7.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
@@ -4344,64 +5315,69 @@ scan5:
 	WORD $0x4e28bc21 // addp v1.16b, v1.16b, v8.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260029 // fmov w9, s1
-	BIC R9, R0, R0
+	WORD $0x1e26002b // fmov w11, s1
+	BIC R11, R10, R10
 
 store7:
-	MOVW R0, 0(R8)
+	MOVW R10, 0(R8)
+	WORD $0x1e270141 // fmov s1, w10
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002a // fmov w10, s1
+	ADD R10, R9, R9
 	ADD $4, R8, R8
-	ADD $32, R6, R6
+	ADD $32, R1, R1
 
 check6:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan5
-	SUB $24, R6, R6
+	SUB $24, R1, R1
 	B check9
 
 scan8:
-	ADD R6<<3, R1, R0
-	ADD R6<<3, R2, R9
-	ADD R6<<3, R3, R10
-	ADD R6<<3, R4, R11
-	FMOVQ 0(R0), F1
+	ADD R1<<3, R2, R10
+	ADD R1<<3, R3, R11
+	ADD R1<<3, R4, R12
+	ADD R1<<3, R5, R13
+	FMOVQ 0(R10), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 0(R10), F2
+	FMOVQ 0(R12), F2
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
 	WORD $0x6ee2e428 // fcmgt v8.2d, v1.2d, v2.2d
 	WORD $0x6e621c28 // bsl v8.16b, v1.16b, v2.16b
 	WORD $0x6ee0e501 // fcmgt v1.2d, v8.2d, v0.2d
 	WORD $0x6e601d01 // bsl v1.16b, v8.16b, v0.16b
 	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R10), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ 16(R10), F8
+	FMOVQ 16(R12), F8
 	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
 	WORD $0x6ee8e449 // fcmgt v9.2d, v2.2d, v8.2d
 	WORD $0x6e681c49 // bsl v9.16b, v2.16b, v8.16b
 	WORD $0x6ee0e522 // fcmgt v2.2d, v9.2d, v0.2d
 	WORD $0x6e601d22 // bsl v2.16b, v9.16b, v0.16b
 	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 32(R10), F8
 	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
-	FMOVQ 32(R10), F9
+	FMOVQ 32(R12), F9
 	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ 48(R0), F9
+	FMOVQ 48(R10), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ 48(R10), F10
+	FMOVQ 48(R12), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 0(R9), F10
+	FMOVQ 0(R11), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 0(R11), F11
+	FMOVQ 0(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -4409,9 +5385,9 @@ scan8:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
-	FMOVQ 16(R9), F10
+	FMOVQ 16(R11), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 16(R11), F11
+	FMOVQ 16(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -4419,9 +5395,9 @@ scan8:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	FMOVQ 32(R9), F10
+	FMOVQ 32(R11), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 32(R11), F11
+	FMOVQ 32(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -4429,9 +5405,9 @@ scan8:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	FMOVQ 48(R9), F10
+	FMOVQ 48(R11), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	FMOVQ 48(R11), F11
+	FMOVQ 48(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
@@ -4448,101 +5424,115 @@ scan8:
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R5, store10
-	ADD R6<<2, R5, R9
-	FMOVQ 0(R9), F1
+	WORD $0x1e26002a // fmov w10, s1
+	CBZ R6, store10
+	ADD R1<<2, R6, R11
+	FMOVQ 0(R11), F1
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	FMOVQ 16(R9), F2
+	FMOVQ 16(R11), F2
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260029 // fmov w9, s1
-	BIC R9, R0, R0
+	WORD $0x1e26002b // fmov w11, s1
+	BIC R11, R10, R10
 
 store10:
-	MOVB R0, 0(R8)
+	MOVB R10, 0(R8)
+	WORD $0x1e270141 // fmov s1, w10
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002a // fmov w10, s1
+	ADD R10, R9, R9
 	ADD $1, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R1, R1
 
 check9:
-	CMP R7, R6
+	CMP R7, R1
 	BLO scan8
+	MOVD R9, 72(R0)
 
 done:
 	RET
 
 TEXT ·scanSlab2F64(SB), NOSPLIT, $0-24
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
-	FMOVQ 0(R0), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F1
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F4
-	MOVD state+0(FP), R0
-	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $48, R1, R2
-	VLD1R (R2), [V5.D2]
-	ADD $56, R1, R2
-	VLD1R (R2), [V6.D2]
-	ADD $16, R1, R2
-	VLD1R (R2), [V7.D2]
-	ADD $24, R1, R2
-	VLD1R (R2), [V8.D2]
-	ADD $32, R1, R2
-	VLD1R (R2), [V9.D2]
-	ADD $40, R1, R2
-	VLD1R (R2), [V10.D2]
-	ADD $64, R1, R2
-	VLD1R (R2), [V11.D2]
-	ADD $72, R1, R2
-	VLD1R (R2), [V12.D2]
-	VLD1R (R1), [V13.S4]
-	MOVBU 10(R1), R2
-	MOVD (R0)(R2), R2
-	MOVBU 11(R1), R3
-	MOVD (R0)(R3), R3
-	MOVBU 13(R1), R4
-	MOVD (R0)(R4), R4
-	MOVBU 14(R1), R1
-	MOVD (R0)(R1), R1
-	MOVD 48(R0), R5
-	MOVD 56(R0), R6
-	MOVD 64(R0), R7
-	MOVD 72(R0), R8
+	MOVD $3, R0
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $48, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $24, R3, R4
+	VLD1R (R4), [V8.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V9.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V10.D2]
+	ADD $64, R3, R4
+	VLD1R (R4), [V11.D2]
+	ADD $72, R3, R4
+	VLD1R (R4), [V12.D2]
+	VLD1R (R3), [V13.S4]
+	MOVBU 10(R3), R4
+	MADD R0, R2, R4, R4
+	MOVD 0(R4), R4
+	MOVBU 11(R3), R5
+	MADD R0, R2, R5, R5
+	MOVD 0(R5), R5
+	MOVBU 13(R3), R6
+	MADD R0, R2, R6, R6
+	MOVD 0(R6), R6
+	MOVBU 14(R3), R3
+	MADD R0, R2, R3, R0
+	MOVD 0(R0), R0
+	MOVBU 16(R1), R3
+	MOVD 144(R2), R2
+	CMP $0, R3
+	CSEL NE, R2, R3, R3
+	MOVD 0(R1), R2
+	MOVD 8(R1), R7
+	MOVD 24(R1), R8
 	CBZ R8, bits
-	CBZ R5, allCategories
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R6<<3, R2, R0
-	ADD R6<<3, R3, R9
-	ADD R6<<3, R4, R10
-	ADD R6<<3, R1, R11
-	FMOVQ 0(R0), F4
+	ADD R2<<3, R4, R1
+	ADD R2<<3, R5, R9
+	ADD R2<<3, R6, R10
+	ADD R2<<3, R0, R11
+	FMOVQ 0(R1), F4
 	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eebe48e // fcmgt v14.2d, v4.2d, v11.2d
 	WORD $0x6e6b1c8e // bsl v14.16b, v4.16b, v11.16b
-	FMOVQ 16(R0), F4
+	FMOVQ 16(R1), F4
 	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eebe48f // fcmgt v15.2d, v4.2d, v11.2d
 	WORD $0x6e6b1c8f // bsl v15.16b, v4.16b, v11.16b
-	FMOVQ 32(R0), F4
+	FMOVQ 32(R1), F4
 	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eebe490 // fcmgt v16.2d, v4.2d, v11.2d
 	WORD $0x6e6b1c90 // bsl v16.16b, v4.16b, v11.16b
-	FMOVQ 48(R0), F4
+	FMOVQ 48(R1), F4
 	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eebe491 // fcmgt v17.2d, v4.2d, v11.2d
@@ -4631,10 +5621,10 @@ scan1:
 	WORD $0x6e6c1dee // bsl v14.16b, v15.16b, v12.16b
 	WORD $0x6ef0e58f // fcmgt v15.2d, v12.2d, v16.2d
 	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
-	ADD R6<<2, R5, R0
-	FMOVQ 0(R0), F16
+	ADD R2<<2, R3, R1
+	FMOVQ 0(R1), F16
 	WORD $0x4e2d1e10 // and v16.16b, v16.16b, v13.16b
-	FMOVQ 16(R0), F22
+	FMOVQ 16(R1), F22
 	WORD $0x4e2d1ed6 // and v22.16b, v22.16b, v13.16b
 	WORD $0x6ea28e10 // cmeq v16.4s, v16.4s, v2.4s
 	WORD $0x6ea28ed6 // cmeq v22.4s, v22.4s, v2.4s
@@ -4659,10 +5649,10 @@ scan1:
 	WORD $0x6e631de4 // bsl v4.16b, v15.16b, v3.16b
 	FMOVQ F4, 48(R8)
 	ADD $64, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R2, R2
 
 check2:
-	CMP R7, R6
+	CMP R7, R2
 	BLO scan1
 	B done
 
@@ -4670,46 +5660,46 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R6<<3, R2, R0
-	ADD R6<<3, R3, R5
-	ADD R6<<3, R4, R9
-	ADD R6<<3, R1, R10
-	FMOVQ 0(R0), F2
+	ADD R2<<3, R4, R1
+	ADD R2<<3, R5, R3
+	ADD R2<<3, R6, R9
+	ADD R2<<3, R0, R10
+	FMOVQ 0(R1), F2
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eebe444 // fcmgt v4.2d, v2.2d, v11.2d
 	WORD $0x6e6b1c44 // bsl v4.16b, v2.16b, v11.16b
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F2
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eebe44d // fcmgt v13.2d, v2.2d, v11.2d
 	WORD $0x6e6b1c4d // bsl v13.16b, v2.16b, v11.16b
-	FMOVQ 32(R0), F2
+	FMOVQ 32(R1), F2
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eebe44e // fcmgt v14.2d, v2.2d, v11.2d
 	WORD $0x6e6b1c4e // bsl v14.16b, v2.16b, v11.16b
-	FMOVQ 48(R0), F2
+	FMOVQ 48(R1), F2
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eebe44f // fcmgt v15.2d, v2.2d, v11.2d
 	WORD $0x6e6b1c4f // bsl v15.16b, v2.16b, v11.16b
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee4e450 // fcmgt v16.2d, v2.2d, v4.2d
 	WORD $0x6e641c50 // bsl v16.16b, v2.16b, v4.16b
-	FMOVQ 16(R5), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6eede444 // fcmgt v4.2d, v2.2d, v13.2d
 	WORD $0x6e6d1c44 // bsl v4.16b, v2.16b, v13.16b
-	FMOVQ 32(R5), F2
+	FMOVQ 32(R3), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6eeee44d // fcmgt v13.2d, v2.2d, v14.2d
 	WORD $0x6e6e1c4d // bsl v13.16b, v2.16b, v14.16b
-	FMOVQ 48(R5), F2
+	FMOVQ 48(R3), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6eefe44e // fcmgt v14.2d, v2.2d, v15.2d
@@ -4791,98 +5781,99 @@ scan3:
 	WORD $0x6e631da2 // bsl v2.16b, v13.16b, v3.16b
 	FMOVQ F2, 48(R8)
 	ADD $64, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R2, R2
 
 check4:
-	CMP R7, R6
+	CMP R7, R2
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R8
+	MOVD 48(R1), R8
+	MOVD 72(R1), R9
 	B check6
 
 scan5:
-	ADD R6<<3, R2, R0
-	ADD R6<<3, R3, R9
-	ADD R6<<3, R4, R10
-	ADD R6<<3, R1, R11
-	FMOVQ 0(R0), F3
+	ADD R2<<3, R4, R10
+	ADD R2<<3, R5, R11
+	ADD R2<<3, R6, R12
+	ADD R2<<3, R0, R13
+	FMOVQ 0(R10), F3
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eebe46e // fcmgt v14.2d, v3.2d, v11.2d
 	WORD $0x6e6b1c6e // bsl v14.16b, v3.16b, v11.16b
-	FMOVQ 16(R0), F3
+	FMOVQ 16(R10), F3
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eebe46f // fcmgt v15.2d, v3.2d, v11.2d
 	WORD $0x6e6b1c6f // bsl v15.16b, v3.16b, v11.16b
-	FMOVQ 32(R0), F3
+	FMOVQ 32(R10), F3
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eebe470 // fcmgt v16.2d, v3.2d, v11.2d
 	WORD $0x6e6b1c70 // bsl v16.16b, v3.16b, v11.16b
-	FMOVQ 48(R0), F3
+	FMOVQ 48(R10), F3
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eebe471 // fcmgt v17.2d, v3.2d, v11.2d
 	WORD $0x6e6b1c71 // bsl v17.16b, v3.16b, v11.16b
-	FMOVQ 0(R9), F3
+	FMOVQ 0(R11), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6eeee472 // fcmgt v18.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c72 // bsl v18.16b, v3.16b, v14.16b
-	FMOVQ 16(R9), F3
+	FMOVQ 16(R11), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6eefe46e // fcmgt v14.2d, v3.2d, v15.2d
 	WORD $0x6e6f1c6e // bsl v14.16b, v3.16b, v15.16b
-	FMOVQ 32(R9), F3
+	FMOVQ 32(R11), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef0e46f // fcmgt v15.2d, v3.2d, v16.2d
 	WORD $0x6e701c6f // bsl v15.16b, v3.16b, v16.16b
-	FMOVQ 48(R9), F3
+	FMOVQ 48(R11), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef1e470 // fcmgt v16.2d, v3.2d, v17.2d
 	WORD $0x6e711c70 // bsl v16.16b, v3.16b, v17.16b
-	FMOVQ 0(R10), F3
+	FMOVQ 0(R12), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6ee3e591 // fcmgt v17.2d, v12.2d, v3.2d
 	WORD $0x6e6c1c71 // bsl v17.16b, v3.16b, v12.16b
-	FMOVQ 16(R10), F3
+	FMOVQ 16(R12), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6ee3e593 // fcmgt v19.2d, v12.2d, v3.2d
 	WORD $0x6e6c1c73 // bsl v19.16b, v3.16b, v12.16b
-	FMOVQ 32(R10), F3
+	FMOVQ 32(R12), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6ee3e594 // fcmgt v20.2d, v12.2d, v3.2d
 	WORD $0x6e6c1c74 // bsl v20.16b, v3.16b, v12.16b
-	FMOVQ 48(R10), F3
+	FMOVQ 48(R12), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6ee3e595 // fcmgt v21.2d, v12.2d, v3.2d
 	WORD $0x6e6c1c75 // bsl v21.16b, v3.16b, v12.16b
-	FMOVQ 0(R11), F3
+	FMOVQ 0(R13), F3
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ee3e636 // fcmgt v22.2d, v17.2d, v3.2d
 	WORD $0x6e711c76 // bsl v22.16b, v3.16b, v17.16b
-	FMOVQ 16(R11), F3
+	FMOVQ 16(R13), F3
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ee3e671 // fcmgt v17.2d, v19.2d, v3.2d
 	WORD $0x6e731c71 // bsl v17.16b, v3.16b, v19.16b
-	FMOVQ 32(R11), F3
+	FMOVQ 32(R13), F3
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ee3e693 // fcmgt v19.2d, v20.2d, v3.2d
 	WORD $0x6e741c73 // bsl v19.16b, v3.16b, v20.16b
-	FMOVQ 48(R11), F3
+	FMOVQ 48(R13), F3
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ee3e6b4 // fcmgt v20.2d, v21.2d, v3.2d
@@ -4908,29 +5899,35 @@ scan5:
 	WORD $0x4e4e1863 // uzp1 v3.8h, v3.8h, v14.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260060 // fmov w0, s3
-	CBZ R5, store7
-	ADD R6<<2, R5, R9
-	FMOVQ 0(R9), F3
+	WORD $0x1e26006a // fmov w10, s3
+	CBZ R3, store7
+	ADD R2<<2, R3, R11
+	FMOVQ 0(R11), F3
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	FMOVQ 16(R9), F14
+	FMOVQ 16(R11), F14
 	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
 	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
 	WORD $0x6ea28dce // cmeq v14.4s, v14.4s, v2.4s
 	WORD $0x4e4e1863 // uzp1 v3.8h, v3.8h, v14.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260069 // fmov w9, s3
-	BIC R9, R0, R0
+	WORD $0x1e26006b // fmov w11, s3
+	BIC R11, R10, R10
 
 store7:
-	MOVB R0, 0(R8)
+	MOVB R10, 0(R8)
+	WORD $0x1e270143 // fmov s3, w10
+	WORD $0x0e205863 // cnt v3.8b, v3.8b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	WORD $0x1e26006a // fmov w10, s3
+	ADD R10, R9, R9
 	ADD $1, R8, R8
-	ADD $8, R6, R6
+	ADD $8, R2, R2
 
 check6:
-	CMP R7, R6
+	CMP R7, R2
 	BLO scan5
+	MOVD R9, 72(R1)
 
 done:
 	RET
@@ -4944,31 +5941,34 @@ TEXT ·scanPlanes2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F2
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	VLD1R (R1), [V3.S4]
-	MOVD 0(R0), R2
-	MOVD 8(R0), R3
-	MOVD 16(R0), R4
-	MOVD 24(R0), R5
-	MOVD 48(R0), R6
-	MOVD 56(R0), R7
-	MOVD 64(R0), R8
-	MOVD 72(R0), R9
+	MOVD with+16(FP), R2
+	VLD1R (R2), [V3.S4]
+	MOVD 0(R1), R3
+	MOVD 24(R1), R4
+	MOVD 48(R1), R5
+	MOVD 72(R1), R6
+	MOVBU 16(R0), R7
+	MOVD 144(R1), R1
+	CMP $0, R7
+	CSEL NE, R1, R7, R7
+	MOVD 0(R0), R1
+	MOVD 8(R0), R8
+	MOVD 24(R0), R9
 	CBZ R9, bits
-	CBZ R6, allCategories
+	CBZ R7, allCategories
 	B check2
 
 scan1:
-	ADD R7<<3, R2, R0
-	ADD R7<<3, R3, R10
-	ADD R7<<3, R4, R11
-	ADD R7<<3, R5, R12
+	ADD R1<<3, R3, R0
+	ADD R1<<3, R4, R10
+	ADD R1<<3, R5, R11
+	ADD R1<<3, R6, R12
 	VMOVI $0, V2.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 88(R1), R13
-	MOVBU 80(R1), R14
+	MOVD 88(R2), R13
+	MOVBU 80(R2), R14
 	CBZ R14, planesDone4
 
 plane3:
@@ -5052,7 +6052,7 @@ planesDone4:
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD R7<<2, R6, R0
+	ADD R1<<2, R7, R0
 	FMOVQ 0(R0), F7
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
 	FMOVQ 16(R0), F8
@@ -5080,10 +6080,10 @@ planesDone4:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 48(R9)
 	ADD $64, R9, R9
-	ADD $8, R7, R7
+	ADD $8, R1, R1
 
 check2:
-	CMP R8, R7
+	CMP R8, R1
 	BLO scan1
 	B done
 
@@ -5091,16 +6091,16 @@ allCategories:
 	B check6
 
 scan5:
-	ADD R7<<3, R2, R0
-	ADD R7<<3, R3, R6
-	ADD R7<<3, R4, R10
-	ADD R7<<3, R5, R11
+	ADD R1<<3, R3, R0
+	ADD R1<<3, R4, R7
+	ADD R1<<3, R5, R10
+	ADD R1<<3, R6, R11
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD 88(R1), R12
-	MOVBU 80(R1), R13
+	MOVD 88(R2), R12
+	MOVBU 80(R2), R13
 	CBZ R13, planesDone8
 
 plane7:
@@ -5134,28 +6134,28 @@ plane7:
 	VLD1R (R14), [V7.D2]
 	WORD $0x4e60e4eb // fcmeq v11.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 0(R6), F13
+	FMOVQ 0(R7), F13
 	FMOVQ 0(R11), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 16(R6), F13
+	FMOVQ 16(R7), F13
 	FMOVQ 16(R11), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 32(R6), F13
+	FMOVQ 32(R7), F13
 	FMOVQ 32(R11), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R6), F13
+	FMOVQ 48(R7), F13
 	FMOVQ 48(R11), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
@@ -5197,90 +6197,91 @@ planesDone8:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 48(R9)
 	ADD $64, R9, R9
-	ADD $8, R7, R7
+	ADD $8, R1, R1
 
 check6:
-	CMP R8, R7
+	CMP R8, R1
 	BLO scan5
 	B done
 
 bits:
-	MOVD 96(R0), R9
+	MOVD 48(R0), R9
+	MOVD 72(R0), R10
 	B check10
 
 scan9:
-	ADD R7<<3, R2, R0
-	ADD R7<<3, R3, R10
-	ADD R7<<3, R4, R11
-	ADD R7<<3, R5, R12
+	ADD R1<<3, R3, R11
+	ADD R1<<3, R4, R12
+	ADD R1<<3, R5, R13
+	ADD R1<<3, R6, R14
 	VMOVI $0, V1.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 88(R1), R13
-	MOVBU 80(R1), R14
-	CBZ R14, planesDone12
+	MOVD 88(R2), R15
+	MOVBU 80(R2), R19
+	CBZ R19, planesDone12
 
 plane11:
-	VLD1R (R13), [V7.D2]
+	VLD1R (R15), [V7.D2]
 	WORD $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8e9 // cmlt v9.2d, v7.2d, #0
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R11), F11
+	FMOVQ 0(R11), F10
+	FMOVQ 0(R13), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4ee0a8ea // cmlt v10.2d, v7.2d, #0
-	FMOVQ 16(R0), F11
-	FMOVQ 16(R11), F12
+	FMOVQ 16(R11), F11
+	FMOVQ 16(R13), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e6adcea // fmul v10.2d, v7.2d, v10.2d
 	WORD $0x4e681d4a // bic v10.16b, v10.16b, v8.16b
 	WORD $0x4ee0a8eb // cmlt v11.2d, v7.2d, #0
-	FMOVQ 32(R0), F12
-	FMOVQ 32(R11), F13
+	FMOVQ 32(R11), F12
+	FMOVQ 32(R13), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
 	WORD $0x4e681d6b // bic v11.16b, v11.16b, v8.16b
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R0), F13
-	FMOVQ 48(R11), F14
+	FMOVQ 48(R11), F13
+	FMOVQ 48(R13), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	ADD $8, R13, R15
-	VLD1R (R15), [V8.D2]
+	ADD $8, R15, R20
+	VLD1R (R20), [V8.D2]
 	WORD $0x4e60e50c // fcmeq v12.2d, v8.2d, v0.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 0(R10), F14
-	FMOVQ 0(R12), F15
+	FMOVQ 0(R12), F14
+	FMOVQ 0(R14), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 16(R10), F14
-	FMOVQ 16(R12), F15
+	FMOVQ 16(R12), F14
+	FMOVQ 16(R14), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 32(R10), F14
-	FMOVQ 32(R12), F15
+	FMOVQ 32(R12), F14
+	FMOVQ 32(R14), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 48(R10), F14
-	FMOVQ 48(R12), F15
+	FMOVQ 48(R12), F14
+	FMOVQ 48(R14), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	ADD $16, R13, R15
-	VLD1R (R15), [V8.D2]
+	ADD $16, R15, R20
+	VLD1R (R20), [V8.D2]
 	WORD $0x4e68d529 // fadd v9.2d, v9.2d, v8.2d
 	WORD $0x4e68d54a // fadd v10.2d, v10.2d, v8.2d
 	WORD $0x4e68d56b // fadd v11.2d, v11.2d, v8.2d
@@ -5293,9 +6294,9 @@ plane11:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	ADD $24, R13, R13
-	SUB $1, R14, R14
-	CBNZ R14, plane11
+	ADD $24, R15, R15
+	SUB $1, R19, R19
+	CBNZ R19, plane11
 
 planesDone12:
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
@@ -5307,29 +6308,35 @@ planesDone12:
 	WORD $0x4e441821 // uzp1 v1.8h, v1.8h, v4.8h
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R6, store13
-	ADD R7<<2, R6, R10
-	FMOVQ 0(R10), F1
+	WORD $0x1e26002b // fmov w11, s1
+	CBZ R7, store13
+	ADD R1<<2, R7, R12
+	FMOVQ 0(R12), F1
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	FMOVQ 16(R10), F4
+	FMOVQ 16(R12), F4
 	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	WORD $0x4e441821 // uzp1 v1.8h, v1.8h, v4.8h
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002a // fmov w10, s1
-	BIC R10, R0, R0
+	WORD $0x1e26002c // fmov w12, s1
+	BIC R12, R11, R11
 
 store13:
-	MOVB R0, 0(R9)
+	MOVB R11, 0(R9)
+	WORD $0x1e270161 // fmov s1, w11
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002b // fmov w11, s1
+	ADD R11, R10, R10
 	ADD $1, R9, R9
-	ADD $8, R7, R7
+	ADD $8, R1, R1
 
 check10:
-	CMP R8, R7
+	CMP R8, R1
 	BLO scan9
+	MOVD R10, 72(R0)
 
 done:
 	RET
@@ -5345,41 +6352,44 @@ TEXT ·scanBox3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $16, R1, R2
-	VLD1R (R2), [V4.D2]
-	ADD $24, R1, R2
-	VLD1R (R2), [V5.D2]
-	ADD $32, R1, R2
-	VLD1R (R2), [V6.D2]
-	ADD $40, R1, R2
-	VLD1R (R2), [V7.D2]
-	ADD $48, R1, R2
-	VLD1R (R2), [V8.D2]
-	ADD $56, R1, R2
-	VLD1R (R2), [V9.D2]
-	VLD1R (R1), [V10.S4]
+	MOVD with+16(FP), R2
+	ADD $16, R2, R3
+	VLD1R (R3), [V4.D2]
+	ADD $24, R2, R3
+	VLD1R (R3), [V5.D2]
+	ADD $32, R2, R3
+	VLD1R (R3), [V6.D2]
+	ADD $40, R2, R3
+	VLD1R (R3), [V7.D2]
+	ADD $48, R2, R3
+	VLD1R (R3), [V8.D2]
+	ADD $56, R2, R3
+	VLD1R (R3), [V9.D2]
+	VLD1R (R2), [V10.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R3
+	MOVD 48(R1), R4
+	MOVD 72(R1), R5
+	MOVD 96(R1), R6
+	MOVD 120(R1), R7
+	MOVBU 16(R0), R8
+	MOVD 144(R1), R1
+	CMP $0, R8
+	CSEL NE, R1, R8, R8
 	MOVD 0(R0), R1
-	MOVD 8(R0), R2
-	MOVD 16(R0), R3
-	MOVD 24(R0), R4
-	MOVD 32(R0), R5
-	MOVD 40(R0), R6
-	MOVD 48(R0), R7
-	MOVD 56(R0), R8
-	MOVD 64(R0), R9
-	MOVD 72(R0), R10
+	MOVD 8(R0), R9
+	MOVD 24(R0), R10
 	CBZ R10, bits
-	CBZ R7, allCategories
+	CBZ R8, allCategories
 	B check2
 
 scan1:
-	ADD R8<<3, R1, R0
-	ADD R8<<3, R2, R11
-	ADD R8<<3, R3, R12
-	ADD R8<<3, R4, R13
-	ADD R8<<3, R5, R14
-	ADD R8<<3, R6, R15
+	ADD R1<<3, R2, R0
+	ADD R1<<3, R3, R11
+	ADD R1<<3, R4, R12
+	ADD R1<<3, R5, R13
+	ADD R1<<3, R6, R14
+	ADD R1<<3, R7, R15
 	FMOVQ 0(R0), F2
 	WORD $0x6e62e4e2 // fcmge v2.2d, v7.2d, v2.2d
 	FMOVQ 0(R13), F3
@@ -5448,7 +6458,7 @@ scan1:
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	ADD R8<<2, R7, R0
+	ADD R1<<2, R8, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
 	FMOVQ 16(R0), F14
@@ -5476,10 +6486,10 @@ scan1:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 48(R10)
 	ADD $64, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
 check2:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan1
 	B done
 
@@ -5487,12 +6497,12 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R8<<3, R1, R0
-	ADD R8<<3, R2, R7
-	ADD R8<<3, R3, R11
-	ADD R8<<3, R4, R12
-	ADD R8<<3, R5, R13
-	ADD R8<<3, R6, R14
+	ADD R1<<3, R2, R0
+	ADD R1<<3, R3, R8
+	ADD R1<<3, R4, R11
+	ADD R1<<3, R5, R12
+	ADD R1<<3, R6, R13
+	ADD R1<<3, R7, R14
 	FMOVQ 0(R0), F2
 	WORD $0x6e62e4e2 // fcmge v2.2d, v7.2d, v2.2d
 	FMOVQ 0(R12), F3
@@ -5513,25 +6523,25 @@ scan3:
 	FMOVQ 48(R12), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 0(R7), F12
+	FMOVQ 0(R8), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
 	FMOVQ 0(R13), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1c42 // and v2.16b, v2.16b, v12.16b
-	FMOVQ 16(R7), F12
+	FMOVQ 16(R8), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
 	FMOVQ 16(R13), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1c63 // and v3.16b, v3.16b, v12.16b
-	FMOVQ 32(R7), F12
+	FMOVQ 32(R8), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
 	FMOVQ 32(R13), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 48(R7), F12
+	FMOVQ 48(R8), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
 	FMOVQ 48(R13), F13
 	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
@@ -5574,161 +6584,368 @@ scan3:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 48(R10)
 	ADD $64, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
 check4:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R10
-	ADD $24, R8, R8
+	MOVD 48(R0), R10
+	MOVD 72(R0), R11
+	MOVD R1, 80(R0)
+	ADD $24, R1, R1
 	B check6
 
 scan5:
-	ADD R8<<3, R1, R0
-	ADD R8<<3, R2, R11
-	ADD R8<<3, R3, R12
-	ADD R8<<3, R4, R13
-	ADD R8<<3, R5, R14
-	ADD R8<<3, R6, R15
-	FMOVQ -192(R0), F1
+	ADD R1<<3, R2, R12
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R14
+	ADD R1<<3, R6, R15
+	ADD R1<<3, R7, R19
+	FMOVQ -192(R12), F1
 	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
-	FMOVQ -192(R13), F11
+	FMOVQ -192(R14), F11
 	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
 	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
-	FMOVQ -176(R0), F11
+	FMOVQ -176(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ -176(R13), F12
+	FMOVQ -176(R14), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -160(R0), F12
+	FMOVQ -160(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ -160(R13), F13
+	FMOVQ -160(R14), F13
 	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -144(R0), F13
+	FMOVQ -144(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -144(R13), F14
+	FMOVQ -144(R14), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ -192(R11), F14
+	FMOVQ -192(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ -192(R14), F15
+	FMOVQ -192(R15), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
-	FMOVQ -176(R11), F14
+	FMOVQ -176(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ -176(R14), F15
+	FMOVQ -176(R15), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
-	FMOVQ -160(R11), F14
+	FMOVQ -160(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ -160(R14), F15
+	FMOVQ -160(R15), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ -144(R11), F14
+	FMOVQ -144(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
-	FMOVQ -144(R14), F15
+	FMOVQ -144(R15), F15
 	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ -192(R12), F14
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
+	FMOVQ -128(R12), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ -128(R14), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -112(R12), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ -112(R14), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -96(R12), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ -96(R14), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ -80(R12), F14
+	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
+	FMOVQ -80(R14), F15
+	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ -128(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -128(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ -112(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -112(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ -96(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -96(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ -80(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -80(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x4eae1c21 // orr v1.16b, v1.16b, v14.16b
+	FMOVQ -64(R12), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ -64(R14), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -48(R12), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ -48(R14), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -32(R12), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ -32(R14), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ -16(R12), F14
+	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
+	FMOVQ -16(R14), F15
+	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ -64(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -64(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ -48(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -48(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ -32(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -32(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ -16(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -16(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x4eae1c21 // orr v1.16b, v1.16b, v14.16b
+	FMOVQ 0(R12), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ 0(R14), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 16(R12), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ 16(R14), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 32(R12), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ 32(R14), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ 48(R12), F14
+	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
+	FMOVQ 48(R14), F15
+	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ 0(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ 0(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ 16(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ 16(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 32(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ 32(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 48(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ 48(R15), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x4eae1c21 // orr v1.16b, v1.16b, v14.16b
+	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
+	WORD $0x9e66002c // fmov x12, d1
+	CBZ R12, none
+	MOVD 80(R0), R12
+	CMP R1, R12
+	BHI unscreened
+	ADD $256, R12, R12
+	MOVD R12, 80(R0)
+	ADD R1<<3, R2, R12
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R15
+	ADD R1<<3, R6, R19
+	ADD R1<<3, R7, R20
+	FMOVQ -192(R12), F1
+	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
+	FMOVQ -192(R15), F11
+	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	FMOVQ -176(R12), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ -176(R15), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -160(R12), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ -160(R15), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -144(R12), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ -144(R15), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ -192(R13), F14
+	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
+	FMOVQ -192(R19), F15
+	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	FMOVQ -176(R13), F14
+	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
+	FMOVQ -176(R19), F15
+	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	FMOVQ -160(R13), F14
+	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
+	FMOVQ -160(R19), F15
+	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ -144(R13), F14
+	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
+	FMOVQ -144(R19), F15
+	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ -192(R14), F14
 	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
-	FMOVQ -192(R15), F15
+	FMOVQ -192(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
-	FMOVQ -176(R12), F14
+	FMOVQ -176(R14), F14
 	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
-	FMOVQ -176(R15), F15
+	FMOVQ -176(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
-	FMOVQ -160(R12), F14
+	FMOVQ -160(R14), F14
 	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
-	FMOVQ -160(R15), F15
+	FMOVQ -160(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ -144(R12), F14
+	FMOVQ -144(R14), F14
 	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
-	FMOVQ -144(R15), F15
+	FMOVQ -144(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e8b1821 // uzp1 v1.4s, v1.4s, v11.4s
 	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
 	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
-	FMOVQ -128(R0), F11
+	FMOVQ -128(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ -128(R13), F12
+	FMOVQ -128(R15), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -112(R0), F12
+	FMOVQ -112(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ -112(R13), F13
+	FMOVQ -112(R15), F13
 	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -96(R0), F13
+	FMOVQ -96(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -96(R13), F14
+	FMOVQ -96(R15), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ -80(R0), F14
+	FMOVQ -80(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
-	FMOVQ -80(R13), F15
+	FMOVQ -80(R15), F15
 	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ -128(R11), F15
+	FMOVQ -128(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ -128(R14), F16
+	FMOVQ -128(R19), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	FMOVQ -112(R11), F15
+	FMOVQ -112(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ -112(R14), F16
+	FMOVQ -112(R19), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	FMOVQ -96(R11), F15
+	FMOVQ -96(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ -96(R14), F16
+	FMOVQ -96(R19), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
-	FMOVQ -80(R11), F15
+	FMOVQ -80(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ -80(R14), F16
+	FMOVQ -80(R19), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ -128(R12), F15
+	FMOVQ -128(R14), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ -128(R15), F16
+	FMOVQ -128(R20), F16
 	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	FMOVQ -112(R12), F15
+	FMOVQ -112(R14), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ -112(R15), F16
+	FMOVQ -112(R20), F16
 	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	FMOVQ -96(R12), F15
+	FMOVQ -96(R14), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ -96(R15), F16
+	FMOVQ -96(R20), F16
 	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
-	FMOVQ -80(R12), F15
+	FMOVQ -80(R14), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ -80(R15), F16
+	FMOVQ -80(R20), F16
 	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
@@ -5737,142 +6954,142 @@ scan5:
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -64(R0), F11
+	FMOVQ -64(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ -64(R13), F12
+	FMOVQ -64(R15), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ -48(R0), F12
+	FMOVQ -48(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ -48(R13), F13
+	FMOVQ -48(R15), F13
 	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ -32(R0), F13
+	FMOVQ -32(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ -32(R13), F14
+	FMOVQ -32(R15), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ -16(R0), F14
+	FMOVQ -16(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
-	FMOVQ -16(R13), F15
+	FMOVQ -16(R15), F15
 	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ -64(R11), F15
+	FMOVQ -64(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ -64(R14), F16
+	FMOVQ -64(R19), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	FMOVQ -48(R11), F15
+	FMOVQ -48(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ -48(R14), F16
+	FMOVQ -48(R19), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	FMOVQ -32(R11), F15
+	FMOVQ -32(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ -32(R14), F16
+	FMOVQ -32(R19), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
-	FMOVQ -16(R11), F15
+	FMOVQ -16(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
-	FMOVQ -16(R14), F16
+	FMOVQ -16(R19), F16
 	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ -64(R12), F15
+	FMOVQ -64(R14), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ -64(R15), F16
+	FMOVQ -64(R20), F16
 	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	FMOVQ -48(R12), F15
+	FMOVQ -48(R14), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ -48(R15), F16
+	FMOVQ -48(R20), F16
 	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	FMOVQ -32(R12), F15
+	FMOVQ -32(R14), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ -32(R15), F16
+	FMOVQ -32(R20), F16
 	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
-	FMOVQ -16(R12), F15
+	FMOVQ -16(R14), F15
 	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
-	FMOVQ -16(R15), F16
+	FMOVQ -16(R20), F16
 	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e8c196b // uzp1 v11.4s, v11.4s, v12.4s
 	WORD $0x4e8e19ac // uzp1 v12.4s, v13.4s, v14.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	FMOVQ 0(R0), F12
+	FMOVQ 0(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ 0(R13), F13
+	FMOVQ 0(R15), F13
 	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 16(R0), F13
+	FMOVQ 16(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
-	FMOVQ 16(R13), F14
+	FMOVQ 16(R15), F14
 	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R0), F14
+	FMOVQ 32(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
-	FMOVQ 32(R13), F15
+	FMOVQ 32(R15), F15
 	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 48(R0), F15
+	FMOVQ 48(R12), F15
 	WORD $0x6e6fe4ef // fcmge v15.2d, v7.2d, v15.2d
-	FMOVQ 48(R13), F16
+	FMOVQ 48(R15), F16
 	WORD $0x6e64e610 // fcmge v16.2d, v16.2d, v4.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 0(R11), F16
+	FMOVQ 0(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
-	FMOVQ 0(R14), F17
+	FMOVQ 0(R19), F17
 	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	FMOVQ 16(R11), F16
+	FMOVQ 16(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
-	FMOVQ 16(R14), F17
+	FMOVQ 16(R19), F17
 	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	FMOVQ 32(R11), F16
+	FMOVQ 32(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
-	FMOVQ 32(R14), F17
+	FMOVQ 32(R19), F17
 	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 48(R11), F16
+	FMOVQ 48(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
-	FMOVQ 48(R14), F17
+	FMOVQ 48(R19), F17
 	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 0(R12), F16
+	FMOVQ 0(R14), F16
 	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 0(R15), F17
+	FMOVQ 0(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	FMOVQ 16(R12), F16
+	FMOVQ 16(R14), F16
 	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 16(R15), F17
+	FMOVQ 16(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	FMOVQ 32(R12), F16
+	FMOVQ 32(R14), F16
 	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 32(R15), F17
+	FMOVQ 32(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 48(R12), F16
+	FMOVQ 48(R14), F16
 	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
-	FMOVQ 48(R15), F17
+	FMOVQ 48(R20), F17
 	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
@@ -5884,35 +7101,35 @@ scan5:
 	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R7, store7
-	ADD R8<<2, R7, R11
-	FMOVQ -96(R11), F1
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store7
+	ADD R1<<2, R8, R13
+	FMOVQ -96(R13), F1
 	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	FMOVQ -80(R11), F11
+	FMOVQ -80(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
-	FMOVQ -64(R11), F11
+	FMOVQ -64(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	FMOVQ -48(R11), F12
+	FMOVQ -48(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R11), F11
+	FMOVQ -32(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	FMOVQ -16(R11), F12
+	FMOVQ -16(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	FMOVQ 0(R11), F12
+	FMOVQ 0(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	FMOVQ 16(R11), F13
+	FMOVQ 16(R13), F13
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
@@ -5922,92 +7139,463 @@ scan5:
 	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R0, R0
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
 
 store7:
-	MOVW R0, 0(R10)
+	MOVW R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
 	ADD $4, R10, R10
-	ADD $32, R8, R8
+	B screened
+
+none:
+	MOVD $0, R12
+	MOVW R12, 0(R10)
+	ADD $4, R10, R10
+
+screened:
+	ADD $32, R1, R1
 
 check6:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan5
-	SUB $24, R8, R8
+
+unscreened:
+	SUB $24, R1, R1
+	ADD $24, R1, R1
 	B check9
 
 scan8:
-	ADD R8<<3, R1, R0
-	ADD R8<<3, R2, R11
-	ADD R8<<3, R3, R12
-	ADD R8<<3, R4, R13
-	ADD R8<<3, R5, R14
-	ADD R8<<3, R6, R15
-	FMOVQ 0(R0), F1
+	ADD R1<<3, R2, R12
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R15
+	ADD R1<<3, R6, R19
+	ADD R1<<3, R7, R20
+	FMOVQ -192(R12), F1
 	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
-	FMOVQ 0(R13), F2
-	WORD $0x6e64e442 // fcmge v2.2d, v2.2d, v4.2d
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 16(R0), F2
-	WORD $0x6e62e4e2 // fcmge v2.2d, v7.2d, v2.2d
-	FMOVQ 16(R13), F11
+	FMOVQ -192(R15), F11
 	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
-	FMOVQ 32(R0), F11
+	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	FMOVQ -176(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ 32(R13), F12
+	FMOVQ -176(R15), F12
 	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 48(R0), F12
+	FMOVQ -160(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
-	FMOVQ 48(R13), F13
+	FMOVQ -160(R15), F13
 	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 0(R11), F13
+	FMOVQ -144(R12), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ -144(R15), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ -192(R13), F14
+	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
+	FMOVQ -192(R19), F15
+	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	FMOVQ -176(R13), F14
+	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
+	FMOVQ -176(R19), F15
+	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	FMOVQ -160(R13), F14
+	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
+	FMOVQ -160(R19), F15
+	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ -144(R13), F14
+	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
+	FMOVQ -144(R19), F15
+	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ -192(R14), F14
+	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
+	FMOVQ -192(R20), F15
+	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	FMOVQ -176(R14), F14
+	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
+	FMOVQ -176(R20), F15
+	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	FMOVQ -160(R14), F14
+	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
+	FMOVQ -160(R20), F15
+	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ -144(R14), F14
+	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
+	FMOVQ -144(R20), F15
+	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e8b1821 // uzp1 v1.4s, v1.4s, v11.4s
+	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
+	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	FMOVQ -128(R12), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ -128(R15), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -112(R12), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ -112(R15), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -96(R12), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ -96(R15), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ -80(R12), F14
+	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
+	FMOVQ -80(R15), F15
+	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ -128(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -128(R19), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ -112(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -112(R19), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ -96(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -96(R19), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ -80(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -80(R19), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ -128(R14), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ -128(R20), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ -112(R14), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ -112(R20), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ -96(R14), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ -96(R20), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ -80(R14), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ -80(R20), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e8c196b // uzp1 v11.4s, v11.4s, v12.4s
+	WORD $0x4e8e19ac // uzp1 v12.4s, v13.4s, v14.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ -64(R12), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ -64(R15), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ -48(R12), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ -48(R15), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ -32(R12), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ -32(R15), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ -16(R12), F14
+	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
+	FMOVQ -16(R15), F15
+	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ -64(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -64(R19), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ -48(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -48(R19), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ -32(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -32(R19), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ -16(R13), F15
+	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
+	FMOVQ -16(R19), F16
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ -64(R14), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ -64(R20), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ -48(R14), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ -48(R20), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ -32(R14), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ -32(R20), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ -16(R14), F15
+	WORD $0x6e6fe52f // fcmge v15.2d, v9.2d, v15.2d
+	FMOVQ -16(R20), F16
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e8c196b // uzp1 v11.4s, v11.4s, v12.4s
+	WORD $0x4e8e19ac // uzp1 v12.4s, v13.4s, v14.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	FMOVQ 0(R12), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ 0(R15), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 16(R12), F13
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	FMOVQ 16(R15), F14
+	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	FMOVQ 32(R12), F14
+	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
+	FMOVQ 32(R15), F15
+	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	FMOVQ 48(R12), F15
+	WORD $0x6e6fe4ef // fcmge v15.2d, v7.2d, v15.2d
+	FMOVQ 48(R15), F16
+	WORD $0x6e64e610 // fcmge v16.2d, v16.2d, v4.2d
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	FMOVQ 0(R13), F16
+	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
+	FMOVQ 0(R19), F17
+	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	FMOVQ 16(R13), F16
+	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
+	FMOVQ 16(R19), F17
+	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	FMOVQ 32(R13), F16
+	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
+	FMOVQ 32(R19), F17
+	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 48(R13), F16
+	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
+	FMOVQ 48(R19), F17
+	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	FMOVQ 0(R14), F16
+	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
+	FMOVQ 0(R20), F17
+	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	FMOVQ 16(R14), F16
+	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
+	FMOVQ 16(R20), F17
+	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	FMOVQ 32(R14), F16
+	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
+	FMOVQ 32(R20), F17
+	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 48(R14), F16
+	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
+	FMOVQ 48(R20), F17
+	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e8d198c // uzp1 v12.4s, v12.4s, v13.4s
+	WORD $0x4e8f19cd // uzp1 v13.4s, v14.4s, v15.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store10
+	ADD R1<<2, R8, R13
+	FMOVQ -96(R13), F1
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	FMOVQ -80(R13), F11
+	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	FMOVQ -64(R13), F11
+	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
+	FMOVQ -48(R13), F12
+	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ -32(R13), F11
+	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
+	FMOVQ -16(R13), F12
+	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	FMOVQ 0(R13), F12
+	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
+	FMOVQ 16(R13), F13
+	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
+
+store10:
+	MOVW R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
+	ADD $4, R10, R10
+	ADD $32, R1, R1
+
+check9:
+	CMP R9, R1
+	BLO scan8
+	SUB $24, R1, R1
+	B check12
+
+scan11:
+	ADD R1<<3, R2, R12
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R15
+	ADD R1<<3, R6, R19
+	ADD R1<<3, R7, R20
+	FMOVQ 0(R12), F1
+	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
+	FMOVQ 0(R15), F2
+	WORD $0x6e64e442 // fcmge v2.2d, v2.2d, v4.2d
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 16(R12), F2
+	WORD $0x6e62e4e2 // fcmge v2.2d, v7.2d, v2.2d
+	FMOVQ 16(R15), F11
+	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	FMOVQ 32(R12), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ 32(R15), F12
+	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	FMOVQ 48(R12), F12
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	FMOVQ 48(R15), F13
+	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ 0(R13), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R19), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
-	FMOVQ 16(R11), F13
+	FMOVQ 16(R13), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 16(R14), F14
+	FMOVQ 16(R19), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
-	FMOVQ 32(R11), F13
+	FMOVQ 32(R13), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 32(R14), F14
+	FMOVQ 32(R19), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ 48(R11), F13
+	FMOVQ 48(R13), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 48(R14), F14
+	FMOVQ 48(R19), F14
 	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 0(R12), F13
+	FMOVQ 0(R14), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
-	FMOVQ 0(R15), F14
+	FMOVQ 0(R20), F14
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
-	FMOVQ 16(R12), F13
+	FMOVQ 16(R14), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
-	FMOVQ 16(R15), F14
+	FMOVQ 16(R20), F14
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
-	FMOVQ 32(R12), F13
+	FMOVQ 32(R14), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
-	FMOVQ 32(R15), F14
+	FMOVQ 32(R20), F14
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ 48(R12), F13
+	FMOVQ 48(R14), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
-	FMOVQ 48(R15), F14
+	FMOVQ 48(R20), F14
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
@@ -6016,29 +7604,35 @@ scan8:
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R7, store10
-	ADD R8<<2, R7, R11
-	FMOVQ 0(R11), F1
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store13
+	ADD R1<<2, R8, R13
+	FMOVQ 0(R13), F1
 	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	FMOVQ 16(R11), F2
+	FMOVQ 16(R13), F2
 	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R0, R0
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
 
-store10:
-	MOVB R0, 0(R10)
+store13:
+	MOVB R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
 	ADD $1, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
-check9:
-	CMP R9, R8
-	BLO scan8
+check12:
+	CMP R9, R1
+	BLO scan11
+	MOVD R11, 72(R0)
 
 done:
 	RET
@@ -6054,37 +7648,40 @@ TEXT ·scanSphere3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $16, R1, R2
-	VLD1R (R2), [V4.D2]
-	ADD $24, R1, R2
-	VLD1R (R2), [V5.D2]
-	ADD $32, R1, R2
-	VLD1R (R2), [V6.D2]
-	ADD $96, R1, R2
-	VLD1R (R2), [V7.D2]
-	VLD1R (R1), [V8.S4]
+	MOVD with+16(FP), R2
+	ADD $16, R2, R3
+	VLD1R (R3), [V4.D2]
+	ADD $24, R2, R3
+	VLD1R (R3), [V5.D2]
+	ADD $32, R2, R3
+	VLD1R (R3), [V6.D2]
+	ADD $96, R2, R3
+	VLD1R (R3), [V7.D2]
+	VLD1R (R2), [V8.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R3
+	MOVD 48(R1), R4
+	MOVD 72(R1), R5
+	MOVD 96(R1), R6
+	MOVD 120(R1), R7
+	MOVBU 16(R0), R8
+	MOVD 144(R1), R1
+	CMP $0, R8
+	CSEL NE, R1, R8, R8
 	MOVD 0(R0), R1
-	MOVD 8(R0), R2
-	MOVD 16(R0), R3
-	MOVD 24(R0), R4
-	MOVD 32(R0), R5
-	MOVD 40(R0), R6
-	MOVD 48(R0), R7
-	MOVD 56(R0), R8
-	MOVD 64(R0), R9
-	MOVD 72(R0), R10
+	MOVD 8(R0), R9
+	MOVD 24(R0), R10
 	CBZ R10, bits
-	CBZ R7, allCategories
+	CBZ R8, allCategories
 	B check2
 
 scan1:
-	ADD R8<<3, R1, R0
-	ADD R8<<3, R2, R11
-	ADD R8<<3, R3, R12
-	ADD R8<<3, R4, R13
-	ADD R8<<3, R5, R14
-	ADD R8<<3, R6, R15
+	ADD R1<<3, R2, R0
+	ADD R1<<3, R3, R11
+	ADD R1<<3, R4, R12
+	ADD R1<<3, R5, R13
+	ADD R1<<3, R6, R14
+	ADD R1<<3, R7, R15
 	FMOVQ 0(R0), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 0(R13), F3
@@ -6205,7 +7802,7 @@ scan1:
 	WORD $0x6e63e4ec // fcmge v12.2d, v7.2d, v3.2d
 	WORD $0x6e69e4ed // fcmge v13.2d, v7.2d, v9.2d
 	WORD $0x6e6ae4ee // fcmge v14.2d, v7.2d, v10.2d
-	ADD R8<<2, R7, R0
+	ADD R1<<2, R8, R0
 	FMOVQ 0(R0), F15
 	WORD $0x4e281def // and v15.16b, v15.16b, v8.16b
 	FMOVQ 16(R0), F16
@@ -6233,10 +7830,10 @@ scan1:
 	WORD $0x6e611d42 // bsl v2.16b, v10.16b, v1.16b
 	FMOVQ F2, 48(R10)
 	ADD $64, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
 check2:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan1
 	B done
 
@@ -6244,12 +7841,12 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R8<<3, R1, R0
-	ADD R8<<3, R2, R7
-	ADD R8<<3, R3, R11
-	ADD R8<<3, R4, R12
-	ADD R8<<3, R5, R13
-	ADD R8<<3, R6, R14
+	ADD R1<<3, R2, R0
+	ADD R1<<3, R3, R8
+	ADD R1<<3, R4, R11
+	ADD R1<<3, R5, R12
+	ADD R1<<3, R6, R13
+	ADD R1<<3, R7, R14
 	FMOVQ 0(R0), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 0(R12), F3
@@ -6286,7 +7883,7 @@ scan3:
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R8), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 0(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -6296,7 +7893,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R8), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 16(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -6306,7 +7903,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	FMOVQ 32(R7), F10
+	FMOVQ 32(R8), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 32(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -6316,7 +7913,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	FMOVQ 48(R7), F10
+	FMOVQ 48(R8), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 48(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -6383,64 +7980,66 @@ scan3:
 	WORD $0x6e611d22 // bsl v2.16b, v9.16b, v1.16b
 	FMOVQ F2, 48(R10)
 	ADD $64, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
 check4:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R10
-	ADD $24, R8, R8
+	MOVD 48(R0), R10
+	MOVD 72(R0), R11
+	MOVD R1, 80(R0)
+	ADD $24, R1, R1
 	B check6
 
 scan5:
-	ADD R8<<3, R1, R0
-	ADD R8<<3, R2, R11
-	ADD R8<<3, R3, R12
-	ADD R8<<3, R4, R13
-	ADD R8<<3, R5, R14
-	ADD R8<<3, R6, R15
-	FMOVQ -192(R0), F1
+	ADD R1<<3, R2, R12
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R14
+	ADD R1<<3, R6, R15
+	ADD R1<<3, R7, R19
+	FMOVQ -192(R12), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ -192(R13), F9
+	FMOVQ -192(R14), F9
 	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
 	WORD $0x6ee9e42a // fcmgt v10.2d, v1.2d, v9.2d
 	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
 	WORD $0x6ee0e541 // fcmgt v1.2d, v10.2d, v0.2d
 	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
 	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	FMOVQ -176(R0), F9
+	FMOVQ -176(R12), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ -176(R13), F10
+	FMOVQ -176(R14), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ -160(R0), F10
+	FMOVQ -160(R12), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ -160(R13), F11
+	FMOVQ -160(R14), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ -144(R0), F11
+	FMOVQ -144(R12), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ -144(R13), F12
+	FMOVQ -144(R14), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ -192(R11), F12
+	FMOVQ -192(R13), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -192(R14), F13
+	FMOVQ -192(R15), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -6448,9 +8047,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
-	FMOVQ -176(R11), F12
+	FMOVQ -176(R13), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -176(R14), F13
+	FMOVQ -176(R15), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -6458,9 +8057,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	FMOVQ -160(R11), F12
+	FMOVQ -160(R13), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -160(R14), F13
+	FMOVQ -160(R15), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -6468,9 +8067,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	FMOVQ -144(R11), F12
+	FMOVQ -144(R13), F12
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ -144(R14), F13
+	FMOVQ -144(R15), F13
 	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -6478,9 +8077,358 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	FMOVQ -192(R12), F12
+	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
+	WORD $0x6e69e4e9 // fcmge v9.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	FMOVQ -128(R12), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ -128(R14), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ -112(R12), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ -112(R14), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ -96(R12), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ -96(R14), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ -80(R12), F12
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	FMOVQ -80(R14), F13
+	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ -128(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -128(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ -112(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -112(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ -96(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -96(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ -80(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -80(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6e69e4e9 // fcmge v9.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	FMOVQ -64(R12), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ -64(R14), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ -48(R12), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ -48(R14), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ -32(R12), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ -32(R14), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ -16(R12), F12
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	FMOVQ -16(R14), F13
+	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ -64(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -64(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ -48(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -48(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ -32(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -32(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ -16(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -16(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6e69e4e9 // fcmge v9.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	FMOVQ 0(R12), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ 0(R14), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ 16(R12), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ 16(R14), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ 32(R12), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ 32(R14), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ 48(R12), F12
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	FMOVQ 48(R14), F13
+	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ 0(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 0(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ 16(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 16(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ 32(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 32(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ 48(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ 48(R15), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6e69e4e9 // fcmge v9.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
+	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
+	WORD $0x9e66002c // fmov x12, d1
+	CBZ R12, none
+	MOVD 80(R0), R12
+	CMP R1, R12
+	BHI unscreened
+	ADD $256, R12, R12
+	MOVD R12, 80(R0)
+	ADD R1<<3, R2, R12
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R15
+	ADD R1<<3, R6, R19
+	ADD R1<<3, R7, R20
+	FMOVQ -192(R12), F1
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FMOVQ -192(R15), F9
+	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
+	WORD $0x6ee9e42a // fcmgt v10.2d, v1.2d, v9.2d
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	WORD $0x6ee0e541 // fcmgt v1.2d, v10.2d, v0.2d
+	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	FMOVQ -176(R12), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ -176(R15), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ -160(R12), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ -160(R15), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ -144(R12), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ -144(R15), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ -192(R13), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ -192(R19), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	FMOVQ -176(R13), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ -176(R19), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	FMOVQ -160(R13), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ -160(R19), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	FMOVQ -144(R13), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ -144(R19), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	FMOVQ -192(R14), F12
 	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
-	FMOVQ -192(R15), F13
+	FMOVQ -192(R20), F13
 	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -6488,9 +8436,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
-	FMOVQ -176(R12), F12
+	FMOVQ -176(R14), F12
 	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
-	FMOVQ -176(R15), F13
+	FMOVQ -176(R20), F13
 	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -6498,9 +8446,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	FMOVQ -160(R12), F12
+	FMOVQ -160(R14), F12
 	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
-	FMOVQ -160(R15), F13
+	FMOVQ -160(R20), F13
 	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -6508,9 +8456,9 @@ scan5:
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	FMOVQ -144(R12), F12
+	FMOVQ -144(R14), F12
 	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
-	FMOVQ -144(R15), F13
+	FMOVQ -144(R20), F13
 	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
@@ -6525,45 +8473,45 @@ scan5:
 	WORD $0x4e891821 // uzp1 v1.4s, v1.4s, v9.4s
 	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
 	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
-	FMOVQ -128(R0), F9
+	FMOVQ -128(R12), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ -128(R13), F10
+	FMOVQ -128(R15), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ -112(R0), F10
+	FMOVQ -112(R12), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ -112(R13), F11
+	FMOVQ -112(R15), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ -96(R0), F11
+	FMOVQ -96(R12), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ -96(R13), F12
+	FMOVQ -96(R15), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ -80(R0), F12
+	FMOVQ -80(R12), F12
 	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
-	FMOVQ -80(R13), F13
+	FMOVQ -80(R15), F13
 	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ -128(R11), F13
+	FMOVQ -128(R13), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ -128(R14), F14
+	FMOVQ -128(R19), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6571,9 +8519,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ -112(R11), F13
+	FMOVQ -112(R13), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ -112(R14), F14
+	FMOVQ -112(R19), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6581,9 +8529,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ -96(R11), F13
+	FMOVQ -96(R13), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ -96(R14), F14
+	FMOVQ -96(R19), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6591,9 +8539,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ -80(R11), F13
+	FMOVQ -80(R13), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ -80(R14), F14
+	FMOVQ -80(R19), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6601,9 +8549,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	FMOVQ -128(R12), F13
+	FMOVQ -128(R14), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ -128(R15), F14
+	FMOVQ -128(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6611,9 +8559,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ -112(R12), F13
+	FMOVQ -112(R14), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ -112(R15), F14
+	FMOVQ -112(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6621,9 +8569,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ -96(R12), F13
+	FMOVQ -96(R14), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ -96(R15), F14
+	FMOVQ -96(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6631,9 +8579,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ -80(R12), F13
+	FMOVQ -80(R14), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ -80(R15), F14
+	FMOVQ -80(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6650,45 +8598,45 @@ scan5:
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -64(R0), F9
+	FMOVQ -64(R12), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ -64(R13), F10
+	FMOVQ -64(R15), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ -48(R0), F10
+	FMOVQ -48(R12), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ -48(R13), F11
+	FMOVQ -48(R15), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ -32(R0), F11
+	FMOVQ -32(R12), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ -32(R13), F12
+	FMOVQ -32(R15), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ -16(R0), F12
+	FMOVQ -16(R12), F12
 	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
-	FMOVQ -16(R13), F13
+	FMOVQ -16(R15), F13
 	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ -64(R11), F13
+	FMOVQ -64(R13), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ -64(R14), F14
+	FMOVQ -64(R19), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6696,9 +8644,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ -48(R11), F13
+	FMOVQ -48(R13), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ -48(R14), F14
+	FMOVQ -48(R19), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6706,9 +8654,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ -32(R11), F13
+	FMOVQ -32(R13), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ -32(R14), F14
+	FMOVQ -32(R19), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6716,9 +8664,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ -16(R11), F13
+	FMOVQ -16(R13), F13
 	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ -16(R14), F14
+	FMOVQ -16(R19), F14
 	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6726,9 +8674,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	FMOVQ -64(R12), F13
+	FMOVQ -64(R14), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ -64(R15), F14
+	FMOVQ -64(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6736,9 +8684,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ -48(R12), F13
+	FMOVQ -48(R14), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ -48(R15), F14
+	FMOVQ -48(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6746,9 +8694,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
-	FMOVQ -32(R12), F13
+	FMOVQ -32(R14), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ -32(R15), F14
+	FMOVQ -32(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6756,9 +8704,9 @@ scan5:
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FMOVQ -16(R12), F13
+	FMOVQ -16(R14), F13
 	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
-	FMOVQ -16(R15), F14
+	FMOVQ -16(R20), F14
 	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
@@ -6773,45 +8721,45 @@ scan5:
 	WORD $0x4e8a1929 // uzp1 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c196a // uzp1 v10.4s, v11.4s, v12.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	FMOVQ 0(R0), F10
+	FMOVQ 0(R12), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ 0(R13), F11
+	FMOVQ 0(R15), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 16(R0), F11
+	FMOVQ 16(R12), F11
 	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
-	FMOVQ 16(R13), F12
+	FMOVQ 16(R15), F12
 	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ 32(R0), F12
+	FMOVQ 32(R12), F12
 	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
-	FMOVQ 32(R13), F13
+	FMOVQ 32(R15), F13
 	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
 	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
 	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 48(R0), F13
+	FMOVQ 48(R12), F13
 	WORD $0x4ee4d5ad // fsub v13.2d, v13.2d, v4.2d
-	FMOVQ 48(R13), F14
+	FMOVQ 48(R15), F14
 	WORD $0x4eeed48e // fsub v14.2d, v4.2d, v14.2d
 	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
 	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	FMOVQ 0(R11), F14
+	FMOVQ 0(R13), F14
 	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
-	FMOVQ 0(R14), F15
+	FMOVQ 0(R19), F15
 	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -6819,9 +8767,9 @@ scan5:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FMOVQ 16(R11), F14
+	FMOVQ 16(R13), F14
 	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
-	FMOVQ 16(R14), F15
+	FMOVQ 16(R19), F15
 	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -6829,9 +8777,9 @@ scan5:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 32(R11), F14
+	FMOVQ 32(R13), F14
 	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
-	FMOVQ 32(R14), F15
+	FMOVQ 32(R19), F15
 	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -6839,9 +8787,9 @@ scan5:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	FMOVQ 48(R11), F14
+	FMOVQ 48(R13), F14
 	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
-	FMOVQ 48(R14), F15
+	FMOVQ 48(R19), F15
 	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -6849,9 +8797,9 @@ scan5:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
-	FMOVQ 0(R12), F14
+	FMOVQ 0(R14), F14
 	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 0(R15), F15
+	FMOVQ 0(R20), F15
 	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -6859,9 +8807,9 @@ scan5:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FMOVQ 16(R12), F14
+	FMOVQ 16(R14), F14
 	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 16(R15), F15
+	FMOVQ 16(R20), F15
 	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -6869,9 +8817,9 @@ scan5:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 32(R12), F14
+	FMOVQ 32(R14), F14
 	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 32(R15), F15
+	FMOVQ 32(R20), F15
 	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -6879,9 +8827,9 @@ scan5:
 	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	FMOVQ 48(R12), F14
+	FMOVQ 48(R14), F14
 	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
-	FMOVQ 48(R15), F15
+	FMOVQ 48(R20), F15
 	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
 	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
@@ -6901,35 +8849,35 @@ scan5:
 	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R7, store7
-	ADD R8<<2, R7, R11
-	FMOVQ -96(R11), F1
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store7
+	ADD R1<<2, R8, R13
+	FMOVQ -96(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ -80(R11), F9
+	FMOVQ -80(R13), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
-	FMOVQ -64(R11), F9
+	FMOVQ -64(R13), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	FMOVQ -48(R11), F10
+	FMOVQ -48(R13), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ -32(R11), F9
+	FMOVQ -32(R13), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	FMOVQ -16(R11), F10
+	FMOVQ -16(R13), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	FMOVQ 0(R11), F10
+	FMOVQ 0(R13), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	FMOVQ 16(R11), F11
+	FMOVQ 16(R13), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
@@ -6939,66 +8887,645 @@ scan5:
 	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R0, R0
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
 
 store7:
-	MOVW R0, 0(R10)
+	MOVW R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
 	ADD $4, R10, R10
-	ADD $32, R8, R8
+	B screened
+
+none:
+	MOVD $0, R12
+	MOVW R12, 0(R10)
+	ADD $4, R10, R10
+
+screened:
+	ADD $32, R1, R1
 
 check6:
-	CMP R9, R8
+	CMP R9, R1
 	BLO scan5
-	SUB $24, R8, R8
+
+unscreened:
+	SUB $24, R1, R1
+	ADD $24, R1, R1
 	B check9
 
 scan8:
-	ADD R8<<3, R1, R0
-	ADD R8<<3, R2, R11
-	ADD R8<<3, R3, R12
-	ADD R8<<3, R4, R13
-	ADD R8<<3, R5, R14
-	ADD R8<<3, R6, R15
-	FMOVQ 0(R0), F1
+	ADD R1<<3, R2, R12
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R15
+	ADD R1<<3, R6, R19
+	ADD R1<<3, R7, R20
+	FMOVQ -192(R12), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 0(R13), F2
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x6ee2e429 // fcmgt v9.2d, v1.2d, v2.2d
-	WORD $0x6e621c29 // bsl v9.16b, v1.16b, v2.16b
-	WORD $0x6ee0e521 // fcmgt v1.2d, v9.2d, v0.2d
-	WORD $0x6e601d21 // bsl v1.16b, v9.16b, v0.16b
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	FMOVQ 16(R0), F2
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ 16(R13), F9
+	FMOVQ -192(R15), F9
 	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
-	WORD $0x6ee9e44a // fcmgt v10.2d, v2.2d, v9.2d
-	WORD $0x6e691c4a // bsl v10.16b, v2.16b, v9.16b
-	WORD $0x6ee0e542 // fcmgt v2.2d, v10.2d, v0.2d
-	WORD $0x6e601d42 // bsl v2.16b, v10.16b, v0.16b
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	FMOVQ 32(R0), F9
+	WORD $0x6ee9e42a // fcmgt v10.2d, v1.2d, v9.2d
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	WORD $0x6ee0e541 // fcmgt v1.2d, v10.2d, v0.2d
+	WORD $0x6e601d41 // bsl v1.16b, v10.16b, v0.16b
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	FMOVQ -176(R12), F9
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ 32(R13), F10
+	FMOVQ -176(R15), F10
 	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 48(R0), F10
+	FMOVQ -160(R12), F10
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	FMOVQ 48(R13), F11
+	FMOVQ -160(R15), F11
 	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
 	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 0(R11), F11
+	FMOVQ -144(R12), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ -144(R15), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ -192(R13), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ -192(R19), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	FMOVQ -176(R13), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ -176(R19), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	FMOVQ -160(R13), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ -160(R19), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	FMOVQ -144(R13), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	FMOVQ -144(R19), F13
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	FMOVQ -192(R14), F12
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	FMOVQ -192(R20), F13
+	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	FMOVQ -176(R14), F12
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	FMOVQ -176(R20), F13
+	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	FMOVQ -160(R14), F12
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	FMOVQ -160(R20), F13
+	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	FMOVQ -144(R14), F12
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	FMOVQ -144(R20), F13
+	WORD $0x4eedd4cd // fsub v13.2d, v6.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
+	WORD $0x6e69e4e9 // fcmge v9.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	WORD $0x4e891821 // uzp1 v1.4s, v1.4s, v9.4s
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
+	FMOVQ -128(R12), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ -128(R15), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ -112(R12), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ -112(R15), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ -96(R12), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ -96(R15), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ -80(R12), F12
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	FMOVQ -80(R15), F13
+	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ -128(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -128(R19), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ -112(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -112(R19), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ -96(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -96(R19), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ -80(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -80(R19), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	FMOVQ -128(R14), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ -128(R20), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ -112(R14), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ -112(R20), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ -96(R14), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ -96(R20), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ -80(R14), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ -80(R20), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6e69e4e9 // fcmge v9.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	WORD $0x4e8a1929 // uzp1 v9.4s, v9.4s, v10.4s
+	WORD $0x4e8c196a // uzp1 v10.4s, v11.4s, v12.4s
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ -64(R12), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ -64(R15), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ -48(R12), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ -48(R15), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ -32(R12), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ -32(R15), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ -16(R12), F12
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	FMOVQ -16(R15), F13
+	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ -64(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -64(R19), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ -48(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -48(R19), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ -32(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -32(R19), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ -16(R13), F13
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ -16(R19), F14
+	WORD $0x4eeed4ae // fsub v14.2d, v5.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	FMOVQ -64(R14), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ -64(R20), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FMOVQ -48(R14), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ -48(R20), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	FMOVQ -32(R14), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ -32(R20), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ -16(R14), F13
+	WORD $0x4ee6d5ad // fsub v13.2d, v13.2d, v6.2d
+	FMOVQ -16(R20), F14
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6e69e4e9 // fcmge v9.2d, v7.2d, v9.2d
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	WORD $0x4e8a1929 // uzp1 v9.4s, v9.4s, v10.4s
+	WORD $0x4e8c196a // uzp1 v10.4s, v11.4s, v12.4s
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	FMOVQ 0(R12), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ 0(R15), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ 16(R12), F11
+	WORD $0x4ee4d56b // fsub v11.2d, v11.2d, v4.2d
+	FMOVQ 16(R15), F12
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	FMOVQ 32(R12), F12
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	FMOVQ 32(R15), F13
+	WORD $0x4eedd48d // fsub v13.2d, v4.2d, v13.2d
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	WORD $0x6e601dcc // bsl v12.16b, v14.16b, v0.16b
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FMOVQ 48(R12), F13
+	WORD $0x4ee4d5ad // fsub v13.2d, v13.2d, v4.2d
+	FMOVQ 48(R15), F14
+	WORD $0x4eeed48e // fsub v14.2d, v4.2d, v14.2d
+	WORD $0x6eeee5af // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee0e5ed // fcmgt v13.2d, v15.2d, v0.2d
+	WORD $0x6e601ded // bsl v13.16b, v15.16b, v0.16b
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	FMOVQ 0(R13), F14
+	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
+	FMOVQ 0(R19), F15
+	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	FMOVQ 16(R13), F14
+	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
+	FMOVQ 16(R19), F15
+	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	FMOVQ 32(R13), F14
+	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
+	FMOVQ 32(R19), F15
+	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 48(R13), F14
+	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
+	FMOVQ 48(R19), F15
+	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
+	FMOVQ 0(R14), F14
+	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
+	FMOVQ 0(R20), F15
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	FMOVQ 16(R14), F14
+	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
+	FMOVQ 16(R20), F15
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	FMOVQ 32(R14), F14
+	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
+	FMOVQ 32(R20), F15
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 48(R14), F14
+	WORD $0x4ee6d5ce // fsub v14.2d, v14.2d, v6.2d
+	FMOVQ 48(R20), F15
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	WORD $0x6eefe5d0 // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6e601e0e // bsl v14.16b, v16.16b, v0.16b
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	WORD $0x4e8b194a // uzp1 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
+	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
+	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store10
+	ADD R1<<2, R8, R13
+	FMOVQ -96(R13), F1
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	FMOVQ -80(R13), F9
+	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
+	FMOVQ -64(R13), F9
+	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	FMOVQ -48(R13), F10
+	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ -32(R13), F9
+	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	FMOVQ -16(R13), F10
+	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	FMOVQ 0(R13), F10
+	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
+	FMOVQ 16(R13), F11
+	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
+	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
+
+store10:
+	MOVW R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
+	ADD $4, R10, R10
+	ADD $32, R1, R1
+
+check9:
+	CMP R9, R1
+	BLO scan8
+	SUB $24, R1, R1
+	B check12
+
+scan11:
+	ADD R1<<3, R2, R12
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R15
+	ADD R1<<3, R6, R19
+	ADD R1<<3, R7, R20
+	FMOVQ 0(R12), F1
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FMOVQ 0(R15), F2
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x6ee2e429 // fcmgt v9.2d, v1.2d, v2.2d
+	WORD $0x6e621c29 // bsl v9.16b, v1.16b, v2.16b
+	WORD $0x6ee0e521 // fcmgt v1.2d, v9.2d, v0.2d
+	WORD $0x6e601d21 // bsl v1.16b, v9.16b, v0.16b
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	FMOVQ 16(R12), F2
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	FMOVQ 16(R15), F9
+	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
+	WORD $0x6ee9e44a // fcmgt v10.2d, v2.2d, v9.2d
+	WORD $0x6e691c4a // bsl v10.16b, v2.16b, v9.16b
+	WORD $0x6ee0e542 // fcmgt v2.2d, v10.2d, v0.2d
+	WORD $0x6e601d42 // bsl v2.16b, v10.16b, v0.16b
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	FMOVQ 32(R12), F9
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	FMOVQ 32(R15), F10
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
+	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ 48(R12), F10
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	FMOVQ 48(R15), F11
+	WORD $0x4eebd48b // fsub v11.2d, v4.2d, v11.2d
+	WORD $0x6eebe54c // fcmgt v12.2d, v10.2d, v11.2d
+	WORD $0x6e6b1d4c // bsl v12.16b, v10.16b, v11.16b
+	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
+	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FMOVQ 0(R13), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -7006,9 +9533,9 @@ scan8:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
-	FMOVQ 16(R11), F11
+	FMOVQ 16(R13), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R19), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -7016,9 +9543,9 @@ scan8:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	FMOVQ 32(R11), F11
+	FMOVQ 32(R13), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 32(R14), F12
+	FMOVQ 32(R19), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -7026,9 +9553,9 @@ scan8:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 48(R11), F11
+	FMOVQ 48(R13), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 48(R14), F12
+	FMOVQ 48(R19), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -7036,9 +9563,9 @@ scan8:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	FMOVQ 0(R12), F11
+	FMOVQ 0(R14), F11
 	WORD $0x4ee6d56b // fsub v11.2d, v11.2d, v6.2d
-	FMOVQ 0(R15), F12
+	FMOVQ 0(R20), F12
 	WORD $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -7046,9 +9573,9 @@ scan8:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
-	FMOVQ 16(R12), F11
+	FMOVQ 16(R14), F11
 	WORD $0x4ee6d56b // fsub v11.2d, v11.2d, v6.2d
-	FMOVQ 16(R15), F12
+	FMOVQ 16(R20), F12
 	WORD $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -7056,9 +9583,9 @@ scan8:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	FMOVQ 32(R12), F11
+	FMOVQ 32(R14), F11
 	WORD $0x4ee6d56b // fsub v11.2d, v11.2d, v6.2d
-	FMOVQ 32(R15), F12
+	FMOVQ 32(R20), F12
 	WORD $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -7066,9 +9593,9 @@ scan8:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 48(R12), F11
+	FMOVQ 48(R14), F11
 	WORD $0x4ee6d56b // fsub v11.2d, v11.2d, v6.2d
-	FMOVQ 48(R15), F12
+	FMOVQ 48(R20), F12
 	WORD $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
 	WORD $0x6eece56d // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
@@ -7085,113 +9612,129 @@ scan8:
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R7, store10
-	ADD R8<<2, R7, R11
-	FMOVQ 0(R11), F1
+	WORD $0x1e26002c // fmov w12, s1
+	CBZ R8, store13
+	ADD R1<<2, R8, R13
+	FMOVQ 0(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ 16(R11), F2
+	FMOVQ 16(R13), F2
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R0, R0
+	WORD $0x1e26002d // fmov w13, s1
+	BIC R13, R12, R12
 
-store10:
-	MOVB R0, 0(R10)
+store13:
+	MOVB R12, 0(R10)
+	WORD $0x1e270181 // fmov s1, w12
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002c // fmov w12, s1
+	ADD R12, R11, R11
 	ADD $1, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R1, R1
 
-check9:
-	CMP R9, R8
-	BLO scan8
+check12:
+	CMP R9, R1
+	BLO scan11
+	MOVD R11, 72(R0)
 
 done:
 	RET
 
 TEXT ·scanSlab3F64(SB), NOSPLIT, $0-24
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
-	FMOVQ 0(R0), F0
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F1
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F3
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F4
-	MOVD state+0(FP), R0
-	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	ADD $64, R1, R2
-	VLD1R (R2), [V5.D2]
-	ADD $72, R1, R2
-	VLD1R (R2), [V6.D2]
-	ADD $80, R1, R2
-	VLD1R (R2), [V7.D2]
-	ADD $16, R1, R2
-	VLD1R (R2), [V8.D2]
-	ADD $24, R1, R2
-	VLD1R (R2), [V9.D2]
-	ADD $32, R1, R2
-	VLD1R (R2), [V10.D2]
-	ADD $40, R1, R2
-	VLD1R (R2), [V11.D2]
-	ADD $48, R1, R2
-	VLD1R (R2), [V12.D2]
-	ADD $56, R1, R2
-	VLD1R (R2), [V13.D2]
-	ADD $88, R1, R2
-	VLD1R (R2), [V14.D2]
-	ADD $96, R1, R2
-	VLD1R (R2), [V15.D2]
-	VLD1R (R1), [V16.S4]
-	MOVBU 10(R1), R2
-	MOVD (R0)(R2), R2
-	MOVBU 11(R1), R3
-	MOVD (R0)(R3), R3
-	MOVBU 12(R1), R4
-	MOVD (R0)(R4), R4
-	MOVBU 13(R1), R5
-	MOVD (R0)(R5), R5
-	MOVBU 14(R1), R6
-	MOVD (R0)(R6), R6
-	MOVBU 15(R1), R1
-	MOVD (R0)(R1), R1
-	MOVD 48(R0), R7
-	MOVD 56(R0), R8
-	MOVD 64(R0), R9
-	MOVD 72(R0), R10
+	MOVD $3, R0
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R1
+	FMOVQ 0(R1), F0
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F1
+	MOVD $const0_0<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	ADD $64, R3, R4
+	VLD1R (R4), [V5.D2]
+	ADD $72, R3, R4
+	VLD1R (R4), [V6.D2]
+	ADD $80, R3, R4
+	VLD1R (R4), [V7.D2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.D2]
+	ADD $24, R3, R4
+	VLD1R (R4), [V9.D2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V10.D2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V11.D2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V12.D2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V13.D2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V14.D2]
+	ADD $96, R3, R4
+	VLD1R (R4), [V15.D2]
+	VLD1R (R3), [V16.S4]
+	MOVBU 10(R3), R4
+	MADD R0, R2, R4, R4
+	MOVD 0(R4), R4
+	MOVBU 11(R3), R5
+	MADD R0, R2, R5, R5
+	MOVD 0(R5), R5
+	MOVBU 12(R3), R6
+	MADD R0, R2, R6, R6
+	MOVD 0(R6), R6
+	MOVBU 13(R3), R7
+	MADD R0, R2, R7, R7
+	MOVD 0(R7), R7
+	MOVBU 14(R3), R8
+	MADD R0, R2, R8, R8
+	MOVD 0(R8), R8
+	MOVBU 15(R3), R3
+	MADD R0, R2, R3, R0
+	MOVD 0(R0), R0
+	MOVBU 16(R1), R3
+	MOVD 144(R2), R2
+	CMP $0, R3
+	CSEL NE, R2, R3, R3
+	MOVD 0(R1), R2
+	MOVD 8(R1), R9
+	MOVD 24(R1), R10
 	CBZ R10, bits
-	CBZ R7, allCategories
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R8<<3, R2, R0
-	ADD R8<<3, R3, R11
-	ADD R8<<3, R4, R12
-	ADD R8<<3, R5, R13
-	ADD R8<<3, R6, R14
-	ADD R8<<3, R1, R15
-	FMOVQ 0(R0), F4
+	ADD R2<<3, R4, R1
+	ADD R2<<3, R5, R11
+	ADD R2<<3, R6, R12
+	ADD R2<<3, R7, R13
+	ADD R2<<3, R8, R14
+	ADD R2<<3, R0, R15
+	FMOVQ 0(R1), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eeee491 // fcmgt v17.2d, v4.2d, v14.2d
 	WORD $0x6e6e1c91 // bsl v17.16b, v4.16b, v14.16b
-	FMOVQ 16(R0), F4
+	FMOVQ 16(R1), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eeee492 // fcmgt v18.2d, v4.2d, v14.2d
 	WORD $0x6e6e1c92 // bsl v18.16b, v4.16b, v14.16b
-	FMOVQ 32(R0), F4
+	FMOVQ 32(R1), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eeee493 // fcmgt v19.2d, v4.2d, v14.2d
 	WORD $0x6e6e1c93 // bsl v19.16b, v4.16b, v14.16b
-	FMOVQ 48(R0), F4
+	FMOVQ 48(R1), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eeee494 // fcmgt v20.2d, v4.2d, v14.2d
@@ -7320,10 +9863,10 @@ scan1:
 	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
 	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
 	WORD $0x6e6f1e51 // bsl v17.16b, v18.16b, v15.16b
-	ADD R8<<2, R7, R0
-	FMOVQ 0(R0), F18
+	ADD R2<<2, R3, R1
+	FMOVQ 0(R1), F18
 	WORD $0x4e301e52 // and v18.16b, v18.16b, v16.16b
-	FMOVQ 16(R0), F25
+	FMOVQ 16(R1), F25
 	WORD $0x4e301f39 // and v25.16b, v25.16b, v16.16b
 	WORD $0x6ea28e52 // cmeq v18.4s, v18.4s, v2.4s
 	WORD $0x6ea28f39 // cmeq v25.4s, v25.4s, v2.4s
@@ -7348,10 +9891,10 @@ scan1:
 	WORD $0x6e631e24 // bsl v4.16b, v17.16b, v3.16b
 	FMOVQ F4, 48(R10)
 	ADD $64, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R2, R2
 
 check2:
-	CMP R9, R8
+	CMP R9, R2
 	BLO scan1
 	B done
 
@@ -7359,48 +9902,48 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R8<<3, R2, R0
-	ADD R8<<3, R3, R7
-	ADD R8<<3, R4, R11
-	ADD R8<<3, R5, R12
-	ADD R8<<3, R6, R13
-	ADD R8<<3, R1, R14
-	FMOVQ 0(R0), F2
+	ADD R2<<3, R4, R1
+	ADD R2<<3, R5, R3
+	ADD R2<<3, R6, R11
+	ADD R2<<3, R7, R12
+	ADD R2<<3, R8, R13
+	ADD R2<<3, R0, R14
+	FMOVQ 0(R1), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eeee444 // fcmgt v4.2d, v2.2d, v14.2d
 	WORD $0x6e6e1c44 // bsl v4.16b, v2.16b, v14.16b
-	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eeee450 // fcmgt v16.2d, v2.2d, v14.2d
 	WORD $0x6e6e1c50 // bsl v16.16b, v2.16b, v14.16b
-	FMOVQ 32(R0), F2
+	FMOVQ 32(R1), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eeee451 // fcmgt v17.2d, v2.2d, v14.2d
 	WORD $0x6e6e1c51 // bsl v17.16b, v2.16b, v14.16b
-	FMOVQ 48(R0), F2
+	FMOVQ 48(R1), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eeee452 // fcmgt v18.2d, v2.2d, v14.2d
 	WORD $0x6e6e1c52 // bsl v18.16b, v2.16b, v14.16b
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee4e453 // fcmgt v19.2d, v2.2d, v4.2d
 	WORD $0x6e641c53 // bsl v19.16b, v2.16b, v4.16b
-	FMOVQ 16(R7), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ef0e444 // fcmgt v4.2d, v2.2d, v16.2d
 	WORD $0x6e701c44 // bsl v4.16b, v2.16b, v16.16b
-	FMOVQ 32(R7), F2
+	FMOVQ 32(R3), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ef1e450 // fcmgt v16.2d, v2.2d, v17.2d
 	WORD $0x6e711c50 // bsl v16.16b, v2.16b, v17.16b
-	FMOVQ 48(R7), F2
+	FMOVQ 48(R3), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ef2e451 // fcmgt v17.2d, v2.2d, v18.2d
@@ -7522,140 +10065,141 @@ scan3:
 	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	FMOVQ F2, 48(R10)
 	ADD $64, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R2, R2
 
 check4:
-	CMP R9, R8
+	CMP R9, R2
 	BLO scan3
 	B done
 
 bits:
-	MOVD 96(R0), R10
+	MOVD 48(R1), R10
+	MOVD 72(R1), R11
 	B check6
 
 scan5:
-	ADD R8<<3, R2, R0
-	ADD R8<<3, R3, R11
-	ADD R8<<3, R4, R12
-	ADD R8<<3, R5, R13
-	ADD R8<<3, R6, R14
-	ADD R8<<3, R1, R15
-	FMOVQ 0(R0), F3
+	ADD R2<<3, R4, R12
+	ADD R2<<3, R5, R13
+	ADD R2<<3, R6, R14
+	ADD R2<<3, R7, R15
+	ADD R2<<3, R8, R19
+	ADD R2<<3, R0, R20
+	FMOVQ 0(R12), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eeee471 // fcmgt v17.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c71 // bsl v17.16b, v3.16b, v14.16b
-	FMOVQ 16(R0), F3
+	FMOVQ 16(R12), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eeee472 // fcmgt v18.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c72 // bsl v18.16b, v3.16b, v14.16b
-	FMOVQ 32(R0), F3
+	FMOVQ 32(R12), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eeee473 // fcmgt v19.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c73 // bsl v19.16b, v3.16b, v14.16b
-	FMOVQ 48(R0), F3
+	FMOVQ 48(R12), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eeee474 // fcmgt v20.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c74 // bsl v20.16b, v3.16b, v14.16b
-	FMOVQ 0(R11), F3
+	FMOVQ 0(R13), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef1e475 // fcmgt v21.2d, v3.2d, v17.2d
 	WORD $0x6e711c75 // bsl v21.16b, v3.16b, v17.16b
-	FMOVQ 16(R11), F3
+	FMOVQ 16(R13), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef2e471 // fcmgt v17.2d, v3.2d, v18.2d
 	WORD $0x6e721c71 // bsl v17.16b, v3.16b, v18.16b
-	FMOVQ 32(R11), F3
+	FMOVQ 32(R13), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef3e472 // fcmgt v18.2d, v3.2d, v19.2d
 	WORD $0x6e731c72 // bsl v18.16b, v3.16b, v19.16b
-	FMOVQ 48(R11), F3
+	FMOVQ 48(R13), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef4e473 // fcmgt v19.2d, v3.2d, v20.2d
 	WORD $0x6e741c73 // bsl v19.16b, v3.16b, v20.16b
-	FMOVQ 0(R12), F3
+	FMOVQ 0(R14), F3
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6ef5e474 // fcmgt v20.2d, v3.2d, v21.2d
 	WORD $0x6e751c74 // bsl v20.16b, v3.16b, v21.16b
-	FMOVQ 16(R12), F3
+	FMOVQ 16(R14), F3
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6ef1e475 // fcmgt v21.2d, v3.2d, v17.2d
 	WORD $0x6e711c75 // bsl v21.16b, v3.16b, v17.16b
-	FMOVQ 32(R12), F3
+	FMOVQ 32(R14), F3
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6ef2e471 // fcmgt v17.2d, v3.2d, v18.2d
 	WORD $0x6e721c71 // bsl v17.16b, v3.16b, v18.16b
-	FMOVQ 48(R12), F3
+	FMOVQ 48(R14), F3
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6ef3e472 // fcmgt v18.2d, v3.2d, v19.2d
 	WORD $0x6e731c72 // bsl v18.16b, v3.16b, v19.16b
-	FMOVQ 0(R13), F3
+	FMOVQ 0(R15), F3
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6ee3e5f3 // fcmgt v19.2d, v15.2d, v3.2d
 	WORD $0x6e6f1c73 // bsl v19.16b, v3.16b, v15.16b
-	FMOVQ 16(R13), F3
+	FMOVQ 16(R15), F3
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6ee3e5f6 // fcmgt v22.2d, v15.2d, v3.2d
 	WORD $0x6e6f1c76 // bsl v22.16b, v3.16b, v15.16b
-	FMOVQ 32(R13), F3
+	FMOVQ 32(R15), F3
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6ee3e5f7 // fcmgt v23.2d, v15.2d, v3.2d
 	WORD $0x6e6f1c77 // bsl v23.16b, v3.16b, v15.16b
-	FMOVQ 48(R13), F3
+	FMOVQ 48(R15), F3
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6ee3e5f8 // fcmgt v24.2d, v15.2d, v3.2d
 	WORD $0x6e6f1c78 // bsl v24.16b, v3.16b, v15.16b
-	FMOVQ 0(R14), F3
+	FMOVQ 0(R19), F3
 	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ee3e679 // fcmgt v25.2d, v19.2d, v3.2d
 	WORD $0x6e731c79 // bsl v25.16b, v3.16b, v19.16b
-	FMOVQ 16(R14), F3
+	FMOVQ 16(R19), F3
 	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ee3e6d3 // fcmgt v19.2d, v22.2d, v3.2d
 	WORD $0x6e761c73 // bsl v19.16b, v3.16b, v22.16b
-	FMOVQ 32(R14), F3
+	FMOVQ 32(R19), F3
 	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ee3e6f6 // fcmgt v22.2d, v23.2d, v3.2d
 	WORD $0x6e771c76 // bsl v22.16b, v3.16b, v23.16b
-	FMOVQ 48(R14), F3
+	FMOVQ 48(R19), F3
 	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ee3e717 // fcmgt v23.2d, v24.2d, v3.2d
 	WORD $0x6e781c77 // bsl v23.16b, v3.16b, v24.16b
-	FMOVQ 0(R15), F3
+	FMOVQ 0(R20), F3
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6ee3e738 // fcmgt v24.2d, v25.2d, v3.2d
 	WORD $0x6e791c78 // bsl v24.16b, v3.16b, v25.16b
-	FMOVQ 16(R15), F3
+	FMOVQ 16(R20), F3
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6ee3e679 // fcmgt v25.2d, v19.2d, v3.2d
 	WORD $0x6e731c79 // bsl v25.16b, v3.16b, v19.16b
-	FMOVQ 32(R15), F3
+	FMOVQ 32(R20), F3
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6ee3e6d3 // fcmgt v19.2d, v22.2d, v3.2d
 	WORD $0x6e761c73 // bsl v19.16b, v3.16b, v22.16b
-	FMOVQ 48(R15), F3
+	FMOVQ 48(R20), F3
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6ee3e6f6 // fcmgt v22.2d, v23.2d, v3.2d
@@ -7681,29 +10225,35 @@ scan5:
 	WORD $0x4e511863 // uzp1 v3.8h, v3.8h, v17.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260060 // fmov w0, s3
-	CBZ R7, store7
-	ADD R8<<2, R7, R11
-	FMOVQ 0(R11), F3
+	WORD $0x1e26006c // fmov w12, s3
+	CBZ R3, store7
+	ADD R2<<2, R3, R13
+	FMOVQ 0(R13), F3
 	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
-	FMOVQ 16(R11), F17
+	FMOVQ 16(R13), F17
 	WORD $0x4e301e31 // and v17.16b, v17.16b, v16.16b
 	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
 	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
 	WORD $0x4e511863 // uzp1 v3.8h, v3.8h, v17.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006b // fmov w11, s3
-	BIC R11, R0, R0
+	WORD $0x1e26006d // fmov w13, s3
+	BIC R13, R12, R12
 
 store7:
-	MOVB R0, 0(R10)
+	MOVB R12, 0(R10)
+	WORD $0x1e270183 // fmov s3, w12
+	WORD $0x0e205863 // cnt v3.8b, v3.8b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	WORD $0x1e26006c // fmov w12, s3
+	ADD R12, R11, R11
 	ADD $1, R10, R10
-	ADD $8, R8, R8
+	ADD $8, R2, R2
 
 check6:
-	CMP R9, R8
+	CMP R9, R2
 	BLO scan5
+	MOVD R11, 72(R1)
 
 done:
 	RET
@@ -7717,35 +10267,38 @@ TEXT ·scanPlanes3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F2
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD with+16(FP), R1
-	VLD1R (R1), [V3.S4]
-	MOVD 0(R0), R2
-	MOVD 8(R0), R3
-	MOVD 16(R0), R4
-	MOVD 24(R0), R5
-	MOVD 32(R0), R6
-	MOVD 40(R0), R7
-	MOVD 48(R0), R8
-	MOVD 56(R0), R9
-	MOVD 64(R0), R10
-	MOVD 72(R0), R11
+	MOVD with+16(FP), R2
+	VLD1R (R2), [V3.S4]
+	MOVD 0(R1), R3
+	MOVD 24(R1), R4
+	MOVD 48(R1), R5
+	MOVD 72(R1), R6
+	MOVD 96(R1), R7
+	MOVD 120(R1), R8
+	MOVBU 16(R0), R9
+	MOVD 144(R1), R1
+	CMP $0, R9
+	CSEL NE, R1, R9, R9
+	MOVD 0(R0), R1
+	MOVD 8(R0), R10
+	MOVD 24(R0), R11
 	CBZ R11, bits
-	CBZ R8, allCategories
+	CBZ R9, allCategories
 	B check2
 
 scan1:
-	ADD R9<<3, R2, R0
-	ADD R9<<3, R3, R12
-	ADD R9<<3, R4, R13
-	ADD R9<<3, R5, R14
-	ADD R9<<3, R6, R15
-	ADD R9<<3, R7, R19
+	ADD R1<<3, R3, R0
+	ADD R1<<3, R4, R12
+	ADD R1<<3, R5, R13
+	ADD R1<<3, R6, R14
+	ADD R1<<3, R7, R15
+	ADD R1<<3, R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 112(R1), R20
-	MOVBU 104(R1), R21
+	MOVD 120(R2), R20
+	MOVBU 112(R2), R21
 	CBZ R21, planesDone4
 
 plane3:
@@ -7860,7 +10413,7 @@ planesDone4:
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD R9<<2, R8, R0
+	ADD R1<<2, R9, R0
 	FMOVQ 0(R0), F7
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
 	FMOVQ 16(R0), F8
@@ -7888,10 +10441,10 @@ planesDone4:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 48(R11)
 	ADD $64, R11, R11
-	ADD $8, R9, R9
+	ADD $8, R1, R1
 
 check2:
-	CMP R10, R9
+	CMP R10, R1
 	BLO scan1
 	B done
 
@@ -7899,18 +10452,18 @@ allCategories:
 	B check6
 
 scan5:
-	ADD R9<<3, R2, R0
-	ADD R9<<3, R3, R8
-	ADD R9<<3, R4, R12
-	ADD R9<<3, R5, R13
-	ADD R9<<3, R6, R14
-	ADD R9<<3, R7, R15
+	ADD R1<<3, R3, R0
+	ADD R1<<3, R4, R9
+	ADD R1<<3, R5, R12
+	ADD R1<<3, R6, R13
+	ADD R1<<3, R7, R14
+	ADD R1<<3, R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD 112(R1), R19
-	MOVBU 104(R1), R20
+	MOVD 120(R2), R19
+	MOVBU 112(R2), R20
 	CBZ R20, planesDone8
 
 plane7:
@@ -7944,28 +10497,28 @@ plane7:
 	VLD1R (R21), [V7.D2]
 	WORD $0x4e60e4eb // fcmeq v11.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 0(R8), F13
+	FMOVQ 0(R9), F13
 	FMOVQ 0(R14), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 16(R8), F13
+	FMOVQ 16(R9), F13
 	FMOVQ 16(R14), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 32(R8), F13
+	FMOVQ 32(R9), F13
 	FMOVQ 32(R14), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R8), F13
+	FMOVQ 48(R9), F13
 	FMOVQ 48(R14), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
@@ -8038,123 +10591,124 @@ planesDone8:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	FMOVQ F2, 48(R11)
 	ADD $64, R11, R11
-	ADD $8, R9, R9
+	ADD $8, R1, R1
 
 check6:
-	CMP R10, R9
+	CMP R10, R1
 	BLO scan5
 	B done
 
 bits:
-	MOVD 96(R0), R11
+	MOVD 48(R0), R11
+	MOVD 72(R0), R12
 	B check10
 
 scan9:
-	ADD R9<<3, R2, R0
-	ADD R9<<3, R3, R12
-	ADD R9<<3, R4, R13
-	ADD R9<<3, R5, R14
-	ADD R9<<3, R6, R15
-	ADD R9<<3, R7, R19
+	ADD R1<<3, R3, R13
+	ADD R1<<3, R4, R14
+	ADD R1<<3, R5, R15
+	ADD R1<<3, R6, R19
+	ADD R1<<3, R7, R20
+	ADD R1<<3, R8, R21
 	VMOVI $0, V1.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 112(R1), R20
-	MOVBU 104(R1), R21
-	CBZ R21, planesDone12
+	MOVD 120(R2), R22
+	MOVBU 112(R2), R23
+	CBZ R23, planesDone12
 
 plane11:
-	VLD1R (R20), [V7.D2]
+	VLD1R (R22), [V7.D2]
 	WORD $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8e9 // cmlt v9.2d, v7.2d, #0
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R14), F11
+	FMOVQ 0(R13), F10
+	FMOVQ 0(R19), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4ee0a8ea // cmlt v10.2d, v7.2d, #0
-	FMOVQ 16(R0), F11
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R13), F11
+	FMOVQ 16(R19), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e6adcea // fmul v10.2d, v7.2d, v10.2d
 	WORD $0x4e681d4a // bic v10.16b, v10.16b, v8.16b
 	WORD $0x4ee0a8eb // cmlt v11.2d, v7.2d, #0
-	FMOVQ 32(R0), F12
-	FMOVQ 32(R14), F13
+	FMOVQ 32(R13), F12
+	FMOVQ 32(R19), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
 	WORD $0x4e681d6b // bic v11.16b, v11.16b, v8.16b
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R0), F13
-	FMOVQ 48(R14), F14
+	FMOVQ 48(R13), F13
+	FMOVQ 48(R19), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
 	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	ADD $8, R20, R22
-	VLD1R (R22), [V8.D2]
+	ADD $8, R22, R24
+	VLD1R (R24), [V8.D2]
 	WORD $0x4e60e50c // fcmeq v12.2d, v8.2d, v0.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 0(R12), F14
-	FMOVQ 0(R15), F15
+	FMOVQ 0(R14), F14
+	FMOVQ 0(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 16(R12), F14
-	FMOVQ 16(R15), F15
+	FMOVQ 16(R14), F14
+	FMOVQ 16(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 32(R12), F14
-	FMOVQ 32(R15), F15
+	FMOVQ 32(R14), F14
+	FMOVQ 32(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 48(R12), F14
-	FMOVQ 48(R15), F15
+	FMOVQ 48(R14), F14
+	FMOVQ 48(R20), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	ADD $16, R20, R22
-	VLD1R (R22), [V8.D2]
+	ADD $16, R22, R24
+	VLD1R (R24), [V8.D2]
 	WORD $0x4e60e50c // fcmeq v12.2d, v8.2d, v0.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 0(R13), F14
-	FMOVQ 0(R19), F15
+	FMOVQ 0(R15), F14
+	FMOVQ 0(R21), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 16(R13), F14
-	FMOVQ 16(R19), F15
+	FMOVQ 16(R15), F14
+	FMOVQ 16(R21), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 32(R13), F14
-	FMOVQ 32(R19), F15
+	FMOVQ 32(R15), F14
+	FMOVQ 32(R21), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 48(R13), F14
-	FMOVQ 48(R19), F15
+	FMOVQ 48(R15), F14
+	FMOVQ 48(R21), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	ADD $24, R20, R22
-	VLD1R (R22), [V8.D2]
+	ADD $24, R22, R24
+	VLD1R (R24), [V8.D2]
 	WORD $0x4e68d529 // fadd v9.2d, v9.2d, v8.2d
 	WORD $0x4e68d54a // fadd v10.2d, v10.2d, v8.2d
 	WORD $0x4e68d56b // fadd v11.2d, v11.2d, v8.2d
@@ -8167,9 +10721,9 @@ plane11:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	ADD $32, R20, R20
-	SUB $1, R21, R21
-	CBNZ R21, plane11
+	ADD $32, R22, R22
+	SUB $1, R23, R23
+	CBNZ R23, plane11
 
 planesDone12:
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
@@ -8181,29 +10735,35 @@ planesDone12:
 	WORD $0x4e441821 // uzp1 v1.8h, v1.8h, v4.8h
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e260020 // fmov w0, s1
-	CBZ R8, store13
-	ADD R9<<2, R8, R12
-	FMOVQ 0(R12), F1
+	WORD $0x1e26002d // fmov w13, s1
+	CBZ R9, store13
+	ADD R1<<2, R9, R14
+	FMOVQ 0(R14), F1
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	FMOVQ 16(R12), F4
+	FMOVQ 16(R14), F4
 	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	WORD $0x4e441821 // uzp1 v1.8h, v1.8h, v4.8h
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002c // fmov w12, s1
-	BIC R12, R0, R0
+	WORD $0x1e26002e // fmov w14, s1
+	BIC R14, R13, R13
 
 store13:
-	MOVB R0, 0(R11)
+	MOVB R13, 0(R11)
+	WORD $0x1e2701a1 // fmov s1, w13
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26002d // fmov w13, s1
+	ADD R13, R12, R12
 	ADD $1, R11, R11
-	ADD $8, R9, R9
+	ADD $8, R1, R1
 
 check10:
-	CMP R10, R9
+	CMP R10, R1
 	BLO scan9
+	MOVD R12, 72(R0)
 
 done:
 	RET

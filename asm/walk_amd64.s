@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func walkBox2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkBox2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -54,6 +54,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y5, Y5
 	VPERMD       128(R11), Y5, Y5
 	VMOVUPS      Y5, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         128(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -527,7 +532,7 @@ DATA iota<>+24(SB)/8, $0x0000000700000006
 GLOBL iota<>(SB), RODATA|NOPTR, $32
 
 // func walkSphere2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkSphere2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -582,6 +587,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
 	VPERMD       128(R11), Y4, Y4
 	VMOVUPS      Y4, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         128(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -794,7 +804,7 @@ done:
 	RET
 
 // func walkSlab2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkSlab2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -862,6 +872,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y9, Y9
 	VPERMD       128(R11), Y9, Y9
 	VMOVUPS      Y9, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         128(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -980,7 +995,7 @@ DATA fill7f8000007f800000<>+24(SB)/8, $0x7f8000007f800000
 GLOBL fill7f8000007f800000<>(SB), RODATA|NOPTR, $32
 
 // func walkPlanes2F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkPlanes2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1049,6 +1064,11 @@ planesDone2:
 	VPSRLVD      nibbles<>+0(SB), Y1, Y1
 	VPERMD       128(R11), Y1, Y1
 	VMOVUPS      Y1, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         128(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -1312,7 +1332,7 @@ done:
 	RET
 
 // func walkBox3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkBox3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1367,6 +1387,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y7, Y7
 	VPERMD       192(R11), Y7, Y7
 	VMOVUPS      Y7, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         192(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -1570,7 +1595,7 @@ done:
 	RET
 
 // func walkSphere3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkSphere3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1633,6 +1658,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y5, Y5
 	VPERMD       192(R11), Y5, Y5
 	VMOVUPS      Y5, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         192(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -1866,7 +1896,7 @@ done:
 	RET
 
 // func walkSlab3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkSlab3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -1947,6 +1977,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y9, Y9
 	VPERMD       192(R11), Y9, Y9
 	VMOVUPS      Y9, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         192(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -2066,7 +2101,7 @@ done:
 	RET
 
 // func walkPlanes3F32(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkPlanes3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2096,8 +2131,8 @@ next:
 	JNE     whole
 	ADDQ    $+1, SI
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(DX), R10
-	MOVBLZX 60(DX), R12
+	MOVQ    72(DX), R10
+	MOVBLZX 64(DX), R12
 	CMPQ    R12, $+0
 	JEQ     planesDone2
 
@@ -2142,6 +2177,11 @@ planesDone2:
 	VPSRLVD      nibbles<>+0(SB), Y1, Y1
 	VPERMD       192(R11), Y1, Y1
 	VMOVUPS      Y1, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         192(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -2173,8 +2213,8 @@ whole:
 
 classify:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(DX), R10
-	MOVBLZX 60(DX), R12
+	MOVQ    72(DX), R10
+	MOVBLZX 64(DX), R12
 	CMPQ    R12, $+0
 	JEQ     planesDone4
 
@@ -2214,8 +2254,8 @@ planesDone4:
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN   Y1, Y2, Y1
 	VPXOR    Y2, Y2, Y2
-	MOVQ     64(DX), R10
-	MOVBLZX  60(DX), R12
+	MOVQ     72(DX), R10
+	MOVBLZX  64(DX), R12
 	CMPQ     R12, $+0
 	JEQ      planesDone6
 
@@ -2309,8 +2349,8 @@ open:
 	TESTQ   $+2, R10
 	JNE     inside
 	VPXOR   Y1, Y1, Y1
-	MOVQ    64(DX), R12
-	MOVBLZX 60(DX), R13
+	MOVQ    72(DX), R12
+	MOVBLZX 64(DX), R13
 	CMPQ    R13, $+0
 	JEQ     planesDone8
 
@@ -2426,7 +2466,7 @@ done:
 	RET
 
 // func walkBox2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkBox2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2484,6 +2524,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y5, Y5
 	VPERMD       256(R11), Y5, Y5
 	VMOVUPS      Y5, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         256(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -2702,7 +2747,7 @@ done:
 	RET
 
 // func walkSphere2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkSphere2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -2773,6 +2818,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
 	VPERMD       256(R11), Y4, Y4
 	VMOVUPS      Y4, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         256(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -3033,7 +3083,7 @@ done:
 	RET
 
 // func walkSlab2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkSlab2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -3123,6 +3173,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y9, Y9
 	VPERMD       256(R11), Y9, Y9
 	VMOVUPS      Y9, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         256(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -3263,7 +3318,7 @@ DATA fill7ff0000000000000<>+24(SB)/8, $0x7ff0000000000000
 GLOBL fill7ff0000000000000<>(SB), RODATA|NOPTR, $32
 
 // func walkPlanes2F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkPlanes2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -3349,6 +3404,11 @@ planesDone2:
 	VPSRLVD      nibbles<>+0(SB), Y1, Y1
 	VPERMD       256(R11), Y1, Y1
 	VMOVUPS      Y1, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         256(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -3663,7 +3723,7 @@ done:
 	RET
 
 // func walkBox3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkBox3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -3731,6 +3791,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y7, Y7
 	VPERMD       384(R11), Y7, Y7
 	VMOVUPS      Y7, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         384(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -3973,7 +4038,7 @@ done:
 	RET
 
 // func walkSphere3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkSphere3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -4059,6 +4124,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y5, Y5
 	VPERMD       384(R11), Y5, Y5
 	VMOVUPS      Y5, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         384(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -4361,7 +4431,7 @@ done:
 	RET
 
 // func walkSlab3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkSlab3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -4472,6 +4542,11 @@ next:
 	VPSRLVD      nibbles<>+0(SB), Y9, Y9
 	VPERMD       384(R11), Y9, Y9
 	VMOVUPS      Y9, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         384(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -4621,7 +4696,7 @@ done:
 	RET
 
 // func walkPlanes3F64(state uintptr, data uintptr, with uintptr)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·walkPlanes3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
@@ -4652,8 +4727,8 @@ next:
 	ADDQ    $+1, SI
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(DX), R10
-	MOVBLZX 104(DX), R12
+	MOVQ    120(DX), R10
+	MOVBLZX 112(DX), R12
 	CMPQ    R12, $+0
 	JEQ     planesDone2
 
@@ -4719,6 +4794,11 @@ planesDone2:
 	VPSRLVD      nibbles<>+0(SB), Y1, Y1
 	VPERMD       384(R11), Y1, Y1
 	VMOVUPS      Y1, (BX)(R8*4)
+	MOVQ         R10, R12
+	ORQ          $+128, R12
+	TZCNTQ       R12, R12
+	MOVL         384(R11)(R12*4), R11
+	MOVL         R11, (BX)(R8*4)
 	POPCNTL      R10, R10
 	ADDQ         R10, R8
 	CMPQ         SI, R8
@@ -4751,8 +4831,8 @@ whole:
 classify:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(DX), R10
-	MOVBLZX 104(DX), R12
+	MOVQ    120(DX), R10
+	MOVBLZX 112(DX), R12
 	CMPQ    R12, $+0
 	JEQ     planesDone4
 
@@ -4814,8 +4894,8 @@ planesDone4:
 	VPANDN   Y1, Y2, Y1
 	VPXOR    Y2, Y2, Y2
 	VPXOR    Y3, Y3, Y3
-	MOVQ     112(DX), R10
-	MOVBLZX  104(DX), R12
+	MOVQ     120(DX), R10
+	MOVBLZX  112(DX), R12
 	CMPQ     R12, $+0
 	JEQ      planesDone6
 
@@ -4931,8 +5011,8 @@ open:
 	JNE     inside
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    112(DX), R12
-	MOVBLZX 104(DX), R13
+	MOVQ    120(DX), R12
+	MOVBLZX 112(DX), R13
 	CMPQ    R13, $+0
 	JEQ     planesDone8
 

@@ -71,7 +71,7 @@ func sphere[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *box
 		}
 	}
 	for lane, d := range dist {
-		pass |= bit(d <= q.Reach) << lane
+		pass |= bit(d <= q.Reach()) << lane
 	}
 	return pass
 }
@@ -84,14 +84,14 @@ func slab[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes
 		}
 	}
 	for lane := range lanes {
-		entry, exit := q.Start, q.Reach
+		entry, exit := q.Start(), q.Reach()
 		for k := range len(q.A) {
 			// In this operand order a NaN, from a ray in a face's plane, sets no limit.
 			entry = query.Max((near[k][lane]-q.A[k])*q.Inv[k], entry)
 			exit = query.Min((far[k][lane]-q.B[k])*q.Inv[k], exit)
 		}
 		pass |= bit(query.Meets(entry, exit)) << lane
-		dist[lane] = query.Min(entry, q.Reach)
+		dist[lane] = query.Min(entry, q.Reach())
 	}
 	return pass
 }

@@ -16,6 +16,7 @@ package asm
 	imports = `
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )

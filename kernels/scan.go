@@ -11,6 +11,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/flat"
+	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/soa"
 )
@@ -18,38 +19,36 @@ import (
 // window is the words of bits that are made at a time, on the stack.
 const window = 16
 
-func scan[T broadside.Float, V broadside.Vec[T]](
-	boxes *soa.Boxes[T, V], q *broadside.Query[T, V], from int, words []uint64, distances []T,
-) int {
-	return flat.Scan((*columns.Boxes[T])(boxes).Data(), (*query.Query[T, V])(q).Params(), from, words, distances)
+func open[T broadside.Float, V broadside.Vec[T]](boxes *soa.Boxes[T, V], q *broadside.Query[T, V]) (*columns.Data[T], *query.Params[T, V]) {
+	return (*columns.Boxes[T])(boxes).Data(), (*query.Query[T, V])(q).Params()
 }
 
 // AppendIDs appends the positions of the boxes that match, in ascending order.
 func AppendIDs[T broadside.Float, V broadside.Vec[T]](dst []int32, boxes *soa.Boxes[T, V], q broadside.Query[T, V]) []int32 {
 	var words [window]uint64
-	for from, left := 0, boxes.Len(); left > 0; {
-		n := scan(boxes, &q, from, words[:], nil)
-		for i, w := range words[:(n+63)/64] {
-			for ; w != 0; w &= w - 1 {
-				dst = append(dst, int32(from+64*i+bits.TrailingZeros64(w)))
+	var s kernel.Scan[T]
+	s.Bits = words[:]
+	for d, p := open(boxes, &q); s.To < boxes.Len(); {
+		flat.Scan(&s, d, p)
+		for i := 0; s.Found > 0; i++ {
+			for w := words[i]; w != 0; w &= w - 1 {
+				dst = append(dst, int32(s.From+64*i+bits.TrailingZeros64(w)))
+				s.Found--
 			}
 		}
-		from, left = from+n, left-n
 	}
 	return dst
 }
 
 // Count returns how many boxes match.
-func Count[T broadside.Float, V broadside.Vec[T]](boxes *soa.Boxes[T, V], q broadside.Query[T, V]) (count int) {
+func Count[T broadside.Float, V broadside.Vec[T]](boxes *soa.Boxes[T, V], q broadside.Query[T, V]) int {
 	var words [window]uint64
-	for from, left := 0, boxes.Len(); left > 0; {
-		n := scan(boxes, &q, from, words[:], nil)
-		for _, w := range words[:(n+63)/64] {
-			count += bits.OnesCount64(w)
-		}
-		from, left = from+n, left-n
+	var s kernel.Scan[T]
+	s.Bits = words[:]
+	for d, p := open(boxes, &q); s.To < boxes.Len(); {
+		flat.Scan(&s, d, p)
 	}
-	return count
+	return s.Found
 }
 
 // AppendBits appends one word for every 64 boxes or part of them. Bit i%64 of word i/64 is set if
@@ -58,8 +57,10 @@ func AppendBits[T broadside.Float, V broadside.Vec[T]](dst []uint64, boxes *soa.
 	start, n := len(dst), boxes.Len()
 	words := int((uint(n) + 63) / 64)
 	dst = slices.Grow(dst, words)[:start+words]
-	for from := 0; from < n; {
-		from += scan(boxes, &q, from, dst[start+from/64:], nil)
+	var s kernel.Scan[T]
+	for d, p := open(boxes, &q); s.To < n; {
+		s.Bits = dst[start+s.To/64:]
+		flat.Scan(&s, d, p)
 	}
 	return dst
 }
@@ -69,8 +70,10 @@ func AppendBits[T broadside.Float, V broadside.Vec[T]](dst []uint64, boxes *soa.
 func AppendDistances[T broadside.Float, V broadside.Vec[T]](dst []T, boxes *soa.Boxes[T, V], q broadside.Query[T, V]) []T {
 	start, n := len(dst), boxes.Len()
 	dst = slices.Grow(dst, n)[:start+n]
-	for from := 0; from < n; {
-		from += scan(boxes, &q, from, nil, dst[start+from:])
+	var s kernel.Scan[T]
+	for d, p := open(boxes, &q); s.To < n; {
+		s.Distances = dst[start+s.To:]
+		flat.Scan(&s, d, p)
 	}
 	return dst
 }

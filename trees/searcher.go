@@ -148,15 +148,14 @@ func (s *searcher[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside.Qu
 func (s *searcher[T, V]) First(
 	q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool),
 ) (h broadside.Hit[T, V], found bool) {
-	if exact == nil {
-		found = walk.First(&h, s.current.Load(), params(&q))
-	} else {
-		found = s.firstExact(&h, &q, exact)
-	}
-	return h, found
+	found = s.first(&h, &q, exact)
+	return
 }
 
-func (s *searcher[T, V]) firstExact(h *broadside.Hit[T, V], q *broadside.Query[T, V], exact func(broadside.Hit[T, V], T) (T, bool)) bool {
+func (s *searcher[T, V]) first(h *broadside.Hit[T, V], q *broadside.Query[T, V], exact func(broadside.Hit[T, V], T) (T, bool)) bool {
+	if exact == nil {
+		return walk.First(h, s.current.Load(), params(q))
+	}
 	defer s.leave()
 	return walk.FirstExact(h, s.enter(), params(q), exact)
 }

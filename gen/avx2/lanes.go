@@ -67,6 +67,13 @@ func (g *gatherer) Add(mask vm.Vec, laneSize int) {
 
 func (g *gatherer) Bits() vm.Reg { return g.bits }
 
+// AnyLane implements vm.Vectors.
+func (m *Machine) AnyLane(mask vm.Vec) vm.Reg {
+	g := m.Gather()
+	g.Add(mask, 4)
+	return g.Bits()
+}
+
 // Pack implements vm.Vectors.
 func (m *Machine) Pack(bits vm.Reg, words vm.Row) vm.Row {
 	orders := make([]uint64, 256)
@@ -130,4 +137,20 @@ func (m *Machine) Fold(op vm.VecOp, floats vm.Row) vm.Vec {
 // StoreFirst implements vm.Vectors.
 func (m *Machine) StoreFirst(to vm.Mem, v vm.Vec) {
 	byWidth(m, m.c.VMOVSS, m.c.VMOVSD)(m.inReg(v).AsX(), m.mem(to))
+}
+
+// SplatFirst implements vm.Vectors.
+func (m *Machine) SplatFirst(from vm.Vec) vm.Vec {
+	v, y := m.newVec()
+	byWidth(m, m.c.VBROADCASTSS, m.c.VBROADCASTSD)(m.inReg(from).AsX(), y)
+	return v
+}
+
+// SplatLane implements vm.Vectors.
+func (m *Machine) SplatLane(words vm.Row, lane int) vm.Vec {
+	w := m.inReg(words[0])
+	v, y := m.newVec()
+	m.c.VPERM2I128(operand.U8(lane/4*0x11), w, w, y)
+	m.c.VPSHUFD(operand.U8(lane%4*0b01_01_01_01), y, y)
+	return v
 }

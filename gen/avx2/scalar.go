@@ -120,7 +120,10 @@ func (m *Machine) Base(a vm.Mem) vm.Mem { return a }
 func (m *Machine) Prefetch(a vm.Mem) { m.c.PREFETCHT0(m.mem(a)) }
 
 // CountLanes implements vm.Scalars.
-func (m *Machine) CountLanes(mask vm.Reg) vm.Reg {
+func (m *Machine) CountLanes(mask vm.Reg) vm.Reg { return m.CountOnes(mask) }
+
+// CountOnes implements vm.Scalars.
+func (m *Machine) CountOnes(mask vm.Reg) vm.Reg {
 	r := m.NewReg()
 	m.c.POPCNTL(m.regs[mask].As32(), m.regs[r].As32())
 	return r

@@ -115,7 +115,7 @@ func (m *Machine) StoreVec(to vm.Mem, v vm.Vec) { m.c.VMOVUPS(m.inReg(v), m.mem(
 // Vector implements vm.Vectors.
 func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
 	c := m.c
-	swap := op == vm.BitClear || m.foldable(a) && op != vm.FSub && op != vm.FMin && op != vm.FMax
+	swap := op == vm.BitClear || m.foldable(a) && op != vm.FSub && op != vm.FMin && op != vm.FMax && op != vm.WGt
 	if swap {
 		a, b = b, a
 	}
@@ -149,6 +149,7 @@ func (m *Machine) arithmetic(op vm.VecOp) func(...operand.Op) {
 		vm.FMin: byWidth(m, c.VMINPS, c.VMINPD),
 		vm.FMax: byWidth(m, c.VMAXPS, c.VMAXPD),
 		vm.WEq:  c.VPCMPEQD,
+		vm.WGt:  c.VPCMPGTD,
 		vm.WAdd: c.VPADDD,
 	}[op]
 }

@@ -65,7 +65,7 @@ func (c crosser) table(a, b vm.Reg) vm.Reg {
 	var rows [2][]vm.Row
 	for side := range rows {
 		for axis := range c.Dims {
-			row := c.faces(b, vm.None)(side, axis)
+			row := c.plainFaces(b)(side, axis)
 			rows[side] = append(rows[side], c.floats(func(p int) vm.Vec { return c.Hold(row[p]) }))
 		}
 	}

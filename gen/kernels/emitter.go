@@ -160,12 +160,17 @@ func (k *emitter) rowOffset(side, axis int) int { return (side*k.Dims + axis) * 
 
 // faces returns the rows of a block, as the kernel's test wants them for the query at q.
 func (k *emitter) faces(blk, q vm.Reg) faces {
-	return func(side, axis int) vm.Row {
-		if k.test.directed {
-			return k.loadRow(k.FloatSize, blk.Elem(k.facing(q, side, axis), lanes*k.FloatSize/query.RowStep))
-		}
-		return k.loadRow(k.FloatSize, blk.At(k.rowOffset(side, axis)))
+	if !k.test.directed {
+		return k.plainFaces(blk)
 	}
+	return func(side, axis int) vm.Row {
+		return k.loadRow(k.FloatSize, blk.Elem(k.facing(q, side, axis), lanes*k.FloatSize/query.RowStep))
+	}
+}
+
+// plainFaces returns the minima and maxima of a block.
+func (k *emitter) plainFaces(blk vm.Reg) faces {
+	return func(side, axis int) vm.Row { return k.loadRow(k.FloatSize, blk.At(k.rowOffset(side, axis))) }
 }
 
 // facing loads which row a slab query meets first (side 0) or last (side 1) on an axis.

@@ -10,19 +10,20 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/gen/vm"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Variant is a dimension and a float width.
 type Variant struct {
-	Dims, FloatSize      int
-	params, block, plane layout
+	Dims, FloatSize             int
+	params, block, plane, split layout
 }
 
 func variant[T broadside.Float, V broadside.Vec[T]]() Variant {
 	return Variant{
 		reflect.TypeFor[V]().Len(), int(reflect.TypeFor[T]().Size()),
-		layoutOf[query.Params[T, V]](), layoutOf[block.Block[T, V]](), layoutOf[query.Plane[T, V]](),
+		layoutOf[query.Params[T, V]](), layoutOf[block.Block[T, V]](), layoutOf[query.Plane[T, V]](), layoutOf[kernel.Split[T, V]](),
 	}
 }
 
@@ -44,12 +45,13 @@ type Driver struct {
 
 const (
 	slabAndQuery = "blocks []block.Block[T, V], q *query.Params[T, V]"
+	slabAndBox   = "blocks []block.Block[T, V], box *broadside.Box[T, V]"
 	slabPointers = "&blocks[0], q"
 )
 
 // Drivers lists them all.
 var Drivers = []Driver{
-	{"Scan", "tests columns", "s *kernel.Scan[T], q *query.Params[T, V]", "s, s, q", "q.Kind", scan},
+	{"Scan", "tests columns", "s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]", "s, d, q", "q.Kind", scan},
 	{"Walk", "walks a tree for one query", "s *kernel.Walk, " + slabAndQuery, "s, " + slabPointers, "q.Kind", singleWalk},
 	{
 		"Batch", "walks a tree for the members of qs in the queue, which are all of one kind",
@@ -60,10 +62,8 @@ var Drivers = []Driver{
 	{"Ordered", "finds the next nearest item", "s *kernel.Ordered, " + slabAndQuery, "s, " + slabPointers, "q.Kind", ordered},
 	{"Cross", "finds overlapping pairs", "s *kernel.Cross, a, b []block.Block[T, V]", "s, &a[0], &b[0]", "", cross},
 	{"Refit", "writes bounds", "s *kernel.Refit, from, to []block.Block[T, V]", "s, &from[0], &to[0]", "", refit},
-	{
-		"Place", "chooses a leaf for a box",
-		"s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]", "s, &blocks[0], box", "", place,
-	},
+	{"Place", "makes way for a box down to a leaf", "s *kernel.Place, " + slabAndBox, "s, &blocks[0], box", "", place},
+	{"Split", "divides a full block", "s *kernel.Split[T, V], " + slabAndBox, "s, &blocks[0], box", "", split},
 }
 
 // Kernel is one assembly function.
@@ -90,9 +90,9 @@ func (d Driver) Kernels(v Variant) (all []Kernel) {
 // Emit writes all of d's kernels to m.
 func (d Driver) Emit(m vm.Machine) {
 	for _, v := range Variants {
-		for _, kernel := range d.Kernels(v) {
-			args := m.Begin(kernel.Name, v.FloatSize)
-			d.emit(&emitter{Machine: m, Variant: v, test: kernel.test, state: args[0], data: args[1], with: args[2]})
+		for _, k := range d.Kernels(v) {
+			args := m.Begin(k.Name, v.FloatSize)
+			d.emit(&emitter{Machine: m, Variant: v, test: k.test, state: args[0], data: args[1], with: args[2]})
 			m.End()
 		}
 	}

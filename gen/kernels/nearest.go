@@ -80,21 +80,43 @@ func nearest(k *emitter) {
 	// cut is the greatest key that could still lead to a better item.
 	cut := k.NewReg()
 	setCut := func() { k.Do(vm.Or, cut, k.load(wordSize, worst().Plus(k.FloatSize-wordSize)), vm.Imm(block.Flags)) }
-	// enter goes to the lane of a frame that has the least key.
-	enter := func(frame fields, blk vm.Reg, keys vm.Row, splat vm.Vec, least vm.Reg) {
+	// enter goes to a lane of a frame, which taken marks.
+	enter := func(frame fields, blk vm.Reg, keys, taken vm.Row, least vm.Reg, next string) {
 		k.LoadInto(ref, wordSize, k.refAt(blk, k.calc(vm.And, least, vm.Imm(block.Flags))))
-		rest := k.both(vm.BitOr, keys, k.against(vm.WEq, keys, splat))
+		rest := k.both(vm.BitOr, keys, taken)
 		k.storeRow(frame("Keys"), rest)
 		// The runner-up is often opened next, and can load meanwhile.
 		_, second := k.LeastWord(rest)
 		k.Store(wordSize, frame("Least"), second)
+		k.SetIf(depth, k.calc(vm.Add, depth, vm.Imm(1)), second, vm.Le, cut) // or the frame is spent
 		k.SetIf(second, least, second, vm.Gt, cut)
 		k.update(vm.And, second, vm.Imm(block.Flags))
 		k.prefetch(k.data, k.refAt(blk, second))
-		k.update(vm.Add, depth, vm.Imm(1))
-		k.Jump("open")
+		k.Jump(next)
+	}
+	push := func() fields {
+		k.JumpIf(depth, vm.Eq, r.field.length("Frames"), "stop")
+		frame := frames.at(r.element("Frames", frames, depth))
+		k.Store(wordSize, frame("Ref"), ref)
+		return frame
 	}
 	setCut()
+
+	if k.test.origin {
+		// Near the root, the nearest lanes are those that hold the origin. That is known long before the
+		// keys are, so the CPU can go on to the next block while a branch checks that they agree.
+		k.Label("dive")
+		k.JumpIf(ref, vm.AnyOf, leafFlag, "open")
+		blk := k.address(k.data, ref)
+		holding := r.holding(blk)
+		k.JumpIf(holding, vm.Eq, vm.Imm(0), "open")
+		mask, distances := r.matches(blk)
+		keys := k.keys(k.isZero(mask), k.Narrow(distances()))
+		k.JumpIf(holding, vm.Ne, k.bits(k.both(vm.WEq, keys, k.Iota())), "open")
+		r.spend("stop")
+		lane := k.Lowest(holding)
+		enter(push(), blk, keys, k.against(vm.WEq, keys, k.SplatWord(lane)), lane, "dive")
+	}
 
 	k.Label("open")
 	r.spend("stop")
@@ -102,13 +124,11 @@ func nearest(k *emitter) {
 	mask, distances := r.matches(blk)
 	dist := distances()
 	k.JumpIf(ref, vm.AnyOf, leafFlag, "leaf")
-	k.JumpIf(depth, vm.Eq, r.field.length("Frames"), "stop")
-	frame := frames.at(r.element("Frames", frames, depth))
-	k.Store(wordSize, frame("Ref"), ref)
+	frame := push()
 	keys := k.keys(k.isZero(mask), k.Narrow(dist))
 	splat, least := k.LeastWord(keys)
 	k.JumpIf(least, vm.Gt, cut, "back")
-	enter(frame, blk, keys, splat, least)
+	enter(frame, blk, keys, k.against(vm.WEq, keys, splat), least, "open")
 
 	k.Label("leaf")
 	// Nearest first, since that moves the fewest candidates and soonest makes the rest too far.
@@ -134,13 +154,22 @@ func nearest(k *emitter) {
 	k.JumpIf(least, vm.Gt, cut, "back")
 	left := k.loadRow(wordSize, frame("Keys"))
 	keys = k.words(func(p int) vm.Vec { return k.Force(left[p]) })
-	enter(frame, k.address(k.data, k.load(wordSize, frame("Ref"))), keys, k.Splat(wordSize, frame("Least")), least)
+	enter(frame, k.address(k.data, k.load(wordSize, frame("Ref"))), keys, k.against(vm.WEq, keys, k.Splat(wordSize, frame("Least"))), least, "open")
 
 	k.Label("finished")
 	k.Store(1, r.field("Done"), k.value(vm.Imm(1)))
 	k.Label("stop")
 	k.Store(wordSize, r.field("Next"), ref)
 	k.Store(8, r.field("Depth"), depth)
+}
+
+// holding returns a bit for each wanted lane whose box holds the query's origin.
+func (r ranker) holding(blk vm.Reg) vm.Reg {
+	var origin []vm.Vec
+	for axis := range r.Dims {
+		origin = append(origin, r.Splat(r.FloatSize, r.params.at(r.q)("A").Plus(axis*r.FloatSize)))
+	}
+	return r.bits(r.both(vm.BitClear, r.Narrow(r.overlaps(r.plainFaces(blk), origin, origin)), r.unwanted(r.cats(blk))))
 }
 
 // insertSorted adds a candidate to Best.

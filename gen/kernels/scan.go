@@ -2,31 +2,38 @@ package kernels
 
 import (
 	"github.com/broadside/broadside/gen/vm"
+	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
+// A screen that lets a turn through costs about as much as it saves in screenCost others.
+const screenCost = 8
+
 // scanner is the flat scan over columns.
 type scanner struct {
 	asker
-	columns          [2][]vm.Reg
-	cats, i, to, out vm.Reg
+	columns             [2][]vm.Reg
+	cats, i, out, found vm.Reg
+	to                  vm.Operand
 }
 
 func scan(k *emitter) {
-	state := layoutOf[kernel.Scan[float32]]().at(k.state) // the same for both widths
-	s := scanner{asker: k.ask(k.with)}
+	// The layouts are the same for both widths.
+	field, data := layoutOf[kernel.Scan[float32]]().at(k.state), layoutOf[columns.Data[float32]]().at(k.data)
+	s, slice := scanner{asker: k.ask(k.with)}, layoutOf[[]float32]().size()
 	for side := range s.columns {
 		for axis := range k.Dims {
-			column := state("Columns").Plus((side*k.Dims + axis) * query.RowStep)
+			column := data("Rows").Plus((side*k.Dims + axis) * slice)
 			if k.test.directed {
-				column = k.state.Elem(k.facing(k.with, side, axis), 1).Plus(state("Columns").Disp)
+				column = k.Indexed(k.data, k.facing(k.with, side, axis), slice/query.RowStep).At(data("Rows").Disp)
 			}
 			s.columns[side] = append(s.columns[side], k.load(8, column))
 		}
 	}
-	s.cats, s.i, s.to = k.load(8, state("Cats")), k.load(8, state("From")), k.load(8, state("To"))
-	s.out = k.load(8, state("Distances"))
+	s.cats = k.load(1, field("Masked"))
+	k.SetIf(s.cats, k.load(8, data("Cats")), s.cats, vm.Ne, vm.Imm(0))
+	s.i, s.to, s.out = k.load(8, field("From")), k.Keep(field("To")), k.load(8, field("Distances"))
 	k.JumpIf(s.out, vm.Eq, vm.Imm(0), "bits")
 	k.JumpIf(s.cats, vm.Eq, vm.Imm(0), "allCategories")
 	s.loop(1, func() { s.distances(true) })
@@ -36,16 +43,50 @@ func scan(k *emitter) {
 	k.Jump("done")
 
 	k.Label("bits")
-	k.Set(s.out, state("Bits"))
+	k.Set(s.out, field("Bits"))
+	s.found = k.load(8, field("Found"))
+	if k.test.unroll > 0 && k.Dims == 3 {
+		s.screened(k.test.unroll, field("Due"))
+	}
 	if k.test.unroll > 0 {
 		s.loop(k.test.unroll, func() { s.bitmap(k.test.unroll) })
 	}
 	s.loop(1, func() { s.bitmap(1) })
+	k.Store(8, field("Found"), s.found)
 	k.Label("done")
 }
 
-// loop runs body for as long as the given number of rows is left.
-func (s scanner) loop(rows int, body func()) {
+// screened leaves the last axis unread where the others rule out all boxes of a turn, for as long as
+// that pays.
+func (s scanner) screened(rows int, due vm.Mem) {
+	s.Store(8, due, s.i)
+	s.loop(rows, func() {
+		boxes := s.boxes(rows)
+		var some vm.Row
+		s.Dims--
+		for row := range rows {
+			pass, _ := s.rule(boxes(row))
+			for _, v := range pass {
+				some = vm.Row{s.fold(vm.BitOr, some, 0, v)}
+			}
+		}
+		s.Dims++
+		s.JumpIf(s.AnyLane(some[0]), vm.Eq, vm.Imm(0), "none")
+		paid := s.load(8, due)
+		s.JumpIf(paid, vm.Gt, s.i, "unscreened")
+		s.update(vm.Add, paid, vm.Imm(screenCost*rows*lanes))
+		s.Store(8, due, paid)
+		s.bitmap(rows)
+		s.Jump("screened")
+		s.Label("none")
+		s.Store(rows, s.out.At(0), s.value(vm.Imm(0)))
+		s.update(vm.Add, s.out, vm.Imm(rows))
+		s.Label("screened")
+	}, "unscreened")
+}
+
+// loop runs body for as long as the given number of rows is left, or until it jumps to an exit.
+func (s scanner) loop(rows int, body func(), exits ...string) {
 	loop, check := s.fresh("scan"), s.fresh("check")
 	if rows > 1 { // i stands at the last of the rows, so that one comparison serves
 		last := vm.Imm(lanes * (rows - 1))
@@ -58,6 +99,9 @@ func (s scanner) loop(rows int, body func()) {
 	s.update(vm.Add, s.i, vm.Imm(lanes*rows))
 	s.Label(check)
 	s.JumpIf(s.i, vm.Lt, s.to, loop)
+	for _, exit := range exits {
+		s.Label(exit)
+	}
 }
 
 // window returns where each of the next rows of a column starts.
@@ -92,6 +136,7 @@ func (s scanner) bitmap(rows int) {
 	s.update(vm.Clear, bits, unwanted.Bits())
 	s.Label(store)
 	s.Store(rows, s.out.At(0), bits)
+	s.update(vm.Add, s.found, s.CountOnes(bits))
 	s.update(vm.Add, s.out, vm.Imm(rows))
 }
 

@@ -22,14 +22,15 @@ type rule func(f faces) (pass vm.Row, dist distances)
 type test struct {
 	kind     string
 	directed bool // its sides are the near and the far face; and it cannot tell that a subtree matches whole
+	origin   bool // it measures distances from A
 	unroll   int  // rows to scan in one turn of the loop
 	prepare  func(k *emitter, q fields) rule
 }
 
 var tests = []test{
 	{kind: "Box", unroll: 4, prepare: overlap},
-	{kind: "Sphere", unroll: 4, prepare: sphere},
-	{kind: "Slab", directed: true, prepare: slab},
+	{kind: "Sphere", origin: true, unroll: 4, prepare: sphere},
+	{kind: "Slab", origin: true, directed: true, prepare: slab},
 	{kind: "Planes", prepare: planes},
 }
 
@@ -47,7 +48,11 @@ func (k *emitter) noDistance() vm.Row { return k.floats(func(int) vm.Vec { retur
 // overlaps tests eight boxes against the one from lo to hi.
 func (k *emitter) overlaps(f faces, lo, hi []vm.Vec) (pass vm.Row) {
 	for axis := range k.Dims {
-		mins, maxes, from, to := f(0, axis), f(1, axis), k.Force(lo[axis]), k.Force(hi[axis])
+		mins, maxes, from := f(0, axis), f(1, axis), k.Force(lo[axis])
+		to := from
+		if hi[axis] != lo[axis] {
+			to = k.Force(hi[axis])
+		}
 		pass = k.floats(func(p int) vm.Vec {
 			return k.fold(vm.BitAnd, pass, p, k.Vector(vm.BitAnd, k.Vector(vm.FLe, mins[p], to), k.Vector(vm.FLe, from, maxes[p])))
 		})
@@ -61,7 +66,7 @@ func overlap(k *emitter, q fields) rule {
 }
 
 func sphere(k *emitter, q fields) rule {
-	center, reach := k.point(q("A")), k.scalar(q("Reach"))
+	center, reach := k.point(q("A")), k.scalar(q("Range").Plus(k.FloatSize))
 	return func(f faces) (vm.Row, distances) {
 		var sum vm.Row
 		for axis := range k.Dims {
@@ -78,7 +83,7 @@ func sphere(k *emitter, q fields) rule {
 
 func slab(k *emitter, q fields) rule {
 	inv, from := k.point(q("Inv")), [2][]vm.Vec{k.point(q("A")), k.point(q("B"))}
-	ends := [2]vm.Vec{k.scalar(q("Start")), k.scalar(q("Reach"))}
+	ends := [2]vm.Vec{k.scalar(q("Range")), k.scalar(q("Range").Plus(k.FloatSize))}
 	slack := float64(query.Slack[float32]())
 	if k.FloatSize == 8 {
 		slack = query.Slack[float64]()

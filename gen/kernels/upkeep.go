@@ -2,28 +2,36 @@ package kernels
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/broadside/broadside/gen/vm"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/kernel"
 )
 
+// outward picks the outer of two faces, by their side.
+var outward = [2]vm.VecOp{vm.FMin, vm.FMax}
+
+// storeBound stores the outermost of a row of faces, some of which may be of empty lanes.
+func (k *emitter) storeBound(to vm.Mem, side, axis int, row vm.Row) {
+	if side == 0 && axis == 0 {
+		row = k.against(vm.FMin, row, k.number(math.Inf(1))) // an empty lane's NaN
+	}
+	// Adding zero gives a zero one sign, whatever order the CPU folded in.
+	k.StoreFirst(to, k.Vector(vm.FAdd, k.Fold(outward[side], row), k.number(0)))
+}
+
 func refit(k *emitter) {
 	field, links := layoutOf[kernel.Refit]().at(k.state), layoutOf[kernel.Link]()
 	at, left := k.load(8, field("Links")), k.load(8, field.length("Links"))
 	k.JumpIf(left, vm.Eq, vm.Imm(0), "done")
 	k.Label("next")
-	child := k.faces(k.address(k.data, k.load(wordSize, links.at(at)("Child"))), vm.None)
+	child := k.plainFaces(k.address(k.data, k.load(wordSize, links.at(at)("Child"))))
 	slot := k.load(wordSize, links.at(at)("Slot"))
 	lane := k.Base(k.address(k.with, slot).Elem(k.calc(vm.And, slot, vm.Imm(block.Flags)), k.FloatSize))
-	for side, op := range []vm.VecOp{vm.FMin, vm.FMax} {
+	for side := range outward {
 		for axis := range k.Dims {
-			row := child(side, axis)
-			if side == 0 && axis == 0 {
-				row = k.against(vm.FMin, row, k.number(math.Inf(1))) // an empty lane's NaN
-			}
-			// Adding zero gives a zero one sign, whatever order the CPU folded in.
-			k.StoreFirst(lane.Plus(k.rowOffset(side, axis)), k.Vector(vm.FAdd, k.Fold(op, row), k.number(0)))
+			k.storeBound(lane.Plus(k.rowOffset(side, axis)), side, axis, child(side, axis))
 		}
 	}
 	k.update(vm.Add, at, vm.Imm(links.size()))
@@ -34,14 +42,45 @@ func refit(k *emitter) {
 
 func place(k *emitter) {
 	field := layoutOf[kernel.Place]().at(k.state)
-	lo, hi := k.point(k.with.At(0)), k.point(k.with.At(k.Dims*k.FloatSize))
-	ref := k.load(wordSize, field("Ref"))
-	k.JumpIf(ref, vm.AnyOf, leafFlag, "done")
+	box := [2][]vm.Vec{k.point(k.with.At(0)), k.point(k.with.At(k.Dims * k.FloatSize))}
+	sizes, category, slot := k.load(8, field("Sizes")), k.load(wordSize, field("Category")), k.load(wordSize, field("Slot"))
+	blk, lane := k.address(k.data, slot), k.calc(vm.And, slot, vm.Imm(block.Flags))
 	k.Label("next")
-	blk := k.address(k.data, ref)
+	ref := k.ref(blk, lane)
+	k.JumpIf(sizes, vm.Eq, vm.Imm(0), "entered")
+	first := k.Base(blk.Elem(lane, k.FloatSize))
+	for side, op := range outward {
+		for axis := range k.Dims {
+			face := first.Plus(k.rowOffset(side, axis))
+			k.StoreFirst(face, k.Vector(op, k.Splat(k.FloatSize, face), box[side][axis]))
+		}
+	}
+	k.modify(vm.Or, k.Base(blk.Elem(lane, wordSize).Plus(k.block.offset("Cats"))), category)
+	k.modify(vm.Add, sizes.Elem(k.calc(vm.Shr, ref, vm.Imm(bits.Len(uint(block.Flags)))), wordSize), vm.Imm(1))
+	k.Label("entered")
+	k.JumpIf(ref, vm.AnyOf, leafFlag, "done")
+	k.Set(blk, k.address(k.data, ref))
+	k.Do(vm.And, lane, k.cheapest(blk, box[0], box[1]), vm.Imm(block.Flags))
+	k.Do(vm.Or, slot, ref, lane)
+	k.Jump("next")
+	k.Label("done")
+	k.Store(wordSize, field("Slot"), slot)
+	k.Store(wordSize, field("Leaf"), ref)
+	k.prefetch(k.data, field("Leaf")) // the caller is about to write there
+}
+
+// modify sets a word to itself op b.
+func (k *emitter) modify(op vm.Op, at vm.Mem, b vm.Operand) {
+	word := k.load(wordSize, at)
+	k.update(op, word, b)
+	k.Store(wordSize, at, word)
+}
+
+// cheapest returns the key of the lane that the box from lo to hi costs least.
+func (k *emitter) cheapest(blk vm.Reg, lo, hi []vm.Vec) vm.Reg {
 	var growth, size vm.Row
 	for axis := range k.Dims {
-		mins, maxes := k.faces(blk, vm.None)(0, axis), k.faces(blk, vm.None)(1, axis)
+		mins, maxes := k.plainFaces(blk)(0, axis), k.plainFaces(blk)(1, axis)
 		var sides vm.Row
 		growth = k.floats(func(p int) vm.Vec {
 			low, high := k.Force(mins[p]), k.Force(maxes[p])
@@ -53,12 +92,7 @@ func place(k *emitter) {
 		})
 		size = sides
 	}
-	weighted := k.Narrow(k.both(vm.FAdd, growth, k.against(vm.FMul, size, k.number(kernel.SizeWeight))))
-	_, least := k.LeastWord(k.keys(k.isZero(k.cats(blk)), k.both(vm.WAdd, weighted, k.Narrow(k.both(vm.FAdd, size, growth)))))
-	k.update(vm.And, least, vm.Imm(block.Flags))
-	k.LoadInto(ref, wordSize, k.refAt(blk, least))
-	k.JumpIf(ref, vm.NoneOf, leafFlag, "next")
-	k.Label("done")
-	k.Store(wordSize, field("Ref"), ref)
-	k.prefetch(k.data, field("Ref")) // the caller is about to write there
+	weighted := k.both(vm.FAdd, growth, k.against(vm.FMul, size, k.number(kernel.SizeWeight)))
+	_, least := k.LeastWord(k.keys(k.isZero(k.cats(blk)), k.Narrow(k.both(vm.WAdd, weighted, k.both(vm.FAdd, size, growth)))))
+	return least
 }

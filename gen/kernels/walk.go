@@ -57,9 +57,16 @@ func (w walker) ifMode(c vm.Cond, m kernel.Mode, label string) { w.JumpIf(w.mode
 func (w walker) member() vm.Vec { return w.Splat(wordSize, w.taken().Plus(partner)) }
 
 // enqueue adds the refs that a mask selects to the next level.
-func (w walker) enqueue(mask, refs vm.Row) {
+func (w walker) enqueue(mask, refs vm.Row) { w.enqueueFrom(vm.None, mask, refs) }
+
+// enqueueFrom is enqueue for refs that are those of the block at blk, unless that is None.
+func (w walker) enqueueFrom(blk vm.Reg, mask, refs vm.Row) {
 	bits := w.bits(mask)
 	w.storeRow(w.last(), w.Pack(bits, refs))
+	if blk != vm.None && !w.batch {
+		// Near the root the next turn waits for the first of them, which comes sooner on its own.
+		w.Store(wordSize, w.last(), w.ref(blk, w.Lowest(w.calc(vm.Or, bits, vm.Imm(1<<(lanes-1))))))
+	}
 	if w.batch {
 		member := w.Force(w.member())
 		w.storeRow(w.last().Plus(partner), w.words(func(int) vm.Vec { return member }))
@@ -95,7 +102,7 @@ func (w walker) inner(ref, blk vm.Reg) {
 	}
 	w.advance()
 	mask, _ := w.matches(blk)
-	w.enqueue(mask, w.refs(blk))
+	w.enqueueFrom(blk, mask, w.refs(blk))
 	w.repeat()
 	if !w.test.directed {
 		w.Label("whole")

@@ -1,6 +1,8 @@
 package neon
 
 import (
+	"fmt"
+
 	"github.com/broadside/broadside/gen/vm"
 )
 
@@ -81,6 +83,13 @@ func (g *gatherer) Bits() vm.Reg {
 	return bits
 }
 
+// AnyLane implements vm.Vectors.
+func (m *Machine) AnyLane(mask vm.Vec) vm.Reg {
+	v, r := m.inReg(mask), m.NewReg()
+	m.word(0x9e660000, "fmov x{d}, d{n}", r, m.permute("uzp1", 2, v, v), vm.None)
+	return r
+}
+
 // loadPair loads 32 bytes into two registers.
 func (m *Machine) loadPair(from vm.Mem) (first, second vm.Reg) {
 	first, second = m.newVectorReg(), m.newVectorReg()
@@ -130,8 +139,7 @@ func (m *Machine) LeastWord(words vm.Row) (vm.Vec, vm.Reg) {
 	r, least := m.apply(0x6ea06c00, "umin", 4, m.inReg(words[0]), m.inReg(words[1])), m.NewReg()
 	m.word(0x6eb1a800, "uminv s{d}, v{n}.4s", r, r, vm.None)
 	m.word(0x1e260000, "fmov w{d}, s{n}", least, r, vm.None)
-	m.word(0x4e040400, "dup v{d}.4s, v{n}.s[0]", r, r, vm.None)
-	return m.vec(r), least
+	return m.dup(m.vec(r), 4, 0), least
 }
 
 // Fold implements vm.Vectors.
@@ -149,5 +157,17 @@ func (m *Machine) Fold(op vm.VecOp, floats vm.Row) vm.Vec {
 	} else {
 		m.word(0x7e70f800|least, name+"p d{d}, v{n}.2d", r, r, vm.None)
 	}
+	return m.vec(r)
+}
+
+// SplatFirst implements vm.Vectors.
+func (m *Machine) SplatFirst(v vm.Vec) vm.Vec { return m.dup(v, m.floatSize, 0) }
+
+// SplatLane implements vm.Vectors.
+func (m *Machine) SplatLane(words vm.Row, lane int) vm.Vec { return m.dup(words[lane/4], 4, lane%4) }
+
+func (m *Machine) dup(v vm.Vec, laneSize, lane int) vm.Vec {
+	r, lanes := m.newVectorReg(), arrangement[laneSize]
+	m.word(0x4e000400|uint32((2*lane+1)*laneSize)<<16, fmt.Sprintf("dup v{d}.%s, v{n}.%s[%d]", lanes, lanes[1:], lane), r, m.inReg(v), vm.None)
 	return m.vec(r)
 }

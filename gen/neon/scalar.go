@@ -132,6 +132,16 @@ func (m *Machine) CountLanes(mask vm.Reg) vm.Reg {
 	return m.load(1, m.table("ones", counts...).Elem(mask, 1))
 }
 
+// CountOnes implements vm.Scalars.
+func (m *Machine) CountOnes(mask vm.Reg) vm.Reg {
+	v, r := m.newVectorReg(), m.NewReg()
+	m.word(0x1e270000, "fmov s{d}, w{n}", v, mask, vm.None)
+	m.word(0x0e205800, "cnt v{d}.8b, v{n}.8b", v, v, vm.None)
+	m.word(0x0e31b800, "addv b{d}, v{n}.8b", v, v, vm.None)
+	m.word(0x1e260000, "fmov w{d}, s{n}", r, v, vm.None)
+	return r
+}
+
 // Lowest implements vm.Scalars.
 func (m *Machine) Lowest(mask vm.Reg) vm.Reg {
 	r := m.NewReg()

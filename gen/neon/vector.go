@@ -163,6 +163,8 @@ func (m *Machine) vector(op vm.VecOp, a, b vm.Reg) vm.Reg {
 		return m.apply(0x4e601c00, "bic", 1, a, b)
 	case vm.WEq:
 		return m.apply(0x6ea08c00, "cmeq", 4, a, b)
+	case vm.WGt:
+		return m.apply(0x4ea03400, "cmgt", 4, a, b)
 	case vm.WAdd:
 		return m.apply(0x4ea08400, "add", 4, a, b)
 	}

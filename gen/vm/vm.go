@@ -89,6 +89,7 @@ const (
 	BitOr
 	BitClear // a &^ b
 	WEq
+	WGt // signed
 	WAdd
 )
 
@@ -121,8 +122,9 @@ type Scalars interface {
 	Base(m Mem) Mem
 	Prefetch(m Mem)
 
-	// CountLanes counts the ones of an eight-bit mask.
+	// CountLanes counts the ones of an eight-bit mask, and CountOnes those of 32 bits.
 	CountLanes(bits Reg) Reg
+	CountOnes(bits Reg) Reg
 	// Lowest returns the position of the lowest one.
 	Lowest(bits Reg) Reg
 	// DropLowest clears the lowest one.
@@ -171,6 +173,8 @@ type Vectors interface {
 	Widen(words Row) Row
 	// Gather starts to collect masks as bits.
 	Gather() Gatherer
+	// AnyLane returns zero if no lane of a mask is set.
+	AnyLane(mask Vec) Reg
 	// Pack moves the words that an eight-bit mask selects to the front.
 	Pack(bits Reg, words Row) Row
 	// StoreZipped stores sixteen words, taken in turn from first and from words.
@@ -180,6 +184,9 @@ type Vectors interface {
 	// Fold leaves the FMin or FMax of floats, none NaN, in the first lane. A zero may have either sign.
 	Fold(op VecOp, floats Row) Vec
 	StoreFirst(to Mem, v Vec)
+	// SplatFirst repeats the first float in every lane, and SplatLane one of eight words.
+	SplatFirst(v Vec) Vec
+	SplatLane(words Row, lane int) Vec
 }
 
 // Gatherer turns 8, 32 or 64 mask lanes into as many bits, the first lowest.

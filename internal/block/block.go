@@ -106,15 +106,14 @@ func (b *Block[T, V]) Extend(lane int, box *broadside.Box[T, V]) bool {
 	return true
 }
 
-// Take moves some lanes of from to the first ones of b, and makes them what they are in blank.
-func (b *Block[T, V]) Take(from *Block[T, V], lanes uint8, blank *Block[T, V]) {
-	dims := len(b.rows[0])
-	for i := 0; lanes != 0; i, lanes = (i+1)&(Lanes-1), lanes&(lanes-1) {
-		j := bits.TrailingZeros8(lanes) & (Lanes - 1)
-		b.Refs[i], b.Cats[i], from.Refs[j], from.Cats[j] = from.Refs[j], from.Cats[j], 0, 0
-		for r := range 2 * dims {
-			b.Row(r)[i], from.Row(r)[j] = from.Row(r)[j], blank.Row(r)[0]
-		}
+// Take moves some lanes of from to the same ones of b, and empties the others of b.
+func (b *Block[T, V]) Take(from *Block[T, V], lanes uint8) {
+	*b = *from
+	for rest := lanes; rest != 0; rest &= rest - 1 {
+		from.ClearLane(bits.TrailingZeros8(rest))
+	}
+	for rest := ^lanes; rest != 0; rest &= rest - 1 {
+		b.ClearLane(bits.TrailingZeros8(rest))
 	}
 }
 

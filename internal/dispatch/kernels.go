@@ -5,6 +5,7 @@ import (
 	"github.com/broadside/broadside/asm"
 	"github.com/broadside/broadside/fallback"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -12,11 +13,11 @@ import (
 // These branch rather than call through a value, which would move their arguments to the heap.
 
 // Scan runs [fallback.Scan] or its twin.
-func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], q *query.Params[T, V]) {
+func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	if simd.Load() {
-		asm.Scan(s, q)
+		asm.Scan(s, d, q)
 	} else {
-		fallback.Scan(s, q)
+		fallback.Scan(s, d, q)
 	}
 }
 
@@ -80,5 +81,14 @@ func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []bloc
 		asm.Place(s, blocks, box)
 	} else {
 		fallback.Place(s, blocks, box)
+	}
+}
+
+// Split runs [fallback.Split] or its twin.
+func Split[T broadside.Float, V broadside.Vec[T]](s *kernel.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+	if simd.Load() {
+		asm.Split(s, blocks, box)
+	} else {
+		fallback.Split(s, blocks, box)
 	}
 }

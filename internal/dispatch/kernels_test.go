@@ -2,6 +2,7 @@ package dispatch_test
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"testing"
 
@@ -38,11 +39,11 @@ func guarded[E any](t *testing.T, front bool, n int) []E {
 }
 
 func rawBits[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V]) T {
-	var bits uint64
+	var raw uint64
 	for range 8 {
-		bits = bits<<8 | uint64(g.Intn(256))
+		raw = raw<<8 | uint64(g.Intn(256))
 	}
-	return query.FromBits[T](bits)
+	return query.FromBits[T](raw)
 }
 
 func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) *rig[T, V] {
@@ -184,7 +185,7 @@ func (r *rig[T, V]) ordered() {
 
 // upkeep runs Refit and Place on a copy with what they rely on: no NaN in a box, and no empty block.
 func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
-	blocks := guarded[block.Block[T, V]](r.t, r.front, len(r.blocks))
+	blocks, sizes := guarded[block.Block[T, V]](r.t, r.front, len(r.blocks)), guarded[int32](r.t, r.front, len(r.blocks))
 	var links []kernel.Link
 	var lane broadside.Item[T, V]
 	var mend func(ref block.Ref) bool
@@ -206,24 +207,70 @@ func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 		return
 	}
 	dispatch.Refit(&kernel.Refit{Links: append(guarded[kernel.Link](r.t, r.front, len(links))[:0], links...)}, blocks, blocks)
+	extra := &append(guarded[broadside.Box[T, V]](r.t, r.front, 1)[:0], box)[0]
 	for _, link := range links {
-		for row := range 2 * len(box.Min) {
-			r.note(math.Float64bits(float64(blocks[link.Slot.Index()].Row(row)[link.Slot.Lane()])))
+		place := kernel.Place{Slot: link.Slot, Category: 1 << (link.Slot % 32)}
+		if link.Slot%4 != 0 {
+			place.Sizes = sizes
+		}
+		dispatch.Place(&place, blocks, extra)
+		r.note(uint64(place.Slot), uint64(place.Leaf))
+	}
+	for i := range blocks {
+		r.note(uint64(sizes[i]))
+		r.noteBlock(&blocks[i])
+	}
+}
+
+// split divides a block of the given boxes and the last of them.
+func (r *rig[T, V]) split(boxes [block.Lanes + 1]broadside.Box[T, V]) {
+	blocks := guarded[block.Block[T, V]](r.t, r.front, 2)
+	s := &guarded[kernel.Split[T, V]](r.t, r.front, 1)[0]
+	s.From, s.To = block.Ref(r.want%2*block.Lanes), block.Ref((r.want+1)%2*block.Lanes)
+	for lane := range block.Lanes {
+		blocks[s.From.Index()].SetItem(lane, &broadside.Item[T, V]{ID: int32(lane + 1), Box: boxes[lane], Category: 1 << lane})
+	}
+	extra := &append(guarded[broadside.Box[T, V]](r.t, r.front, 1)[:0], boxes[block.Lanes])[0]
+	dispatch.Split(s, blocks, extra)
+	moved := bits.OnesCount8(s.Lanes) + 1
+	require.GreaterOrEqual(r.t, min(moved, len(boxes)-moved), kernel.MinSide)
+	require.Equal(r.t, uint32(s.Lanes), blocks[s.To.Index()].Categories())
+	require.Equal(r.t, uint32(^s.Lanes), blocks[s.From.Index()].Categories())
+	r.note(uint64(s.Lanes))
+	r.noteBlock(&blocks[0])
+	r.noteBlock(&blocks[1])
+	for k := range len(extra.Min) {
+		r.note(query.Bits(s.Kept.Min[k]), query.Bits(s.Kept.Max[k]), query.Bits(s.Moved.Min[k]), query.Bits(s.Moved.Max[k]))
+	}
+}
+
+func (r *rig[T, V]) noteBlock(b *block.Block[T, V]) {
+	var v V
+	for lane := range block.Lanes {
+		r.note(uint64(b.Refs[lane]), uint64(b.Cats[lane]))
+		for row := range 2 * len(v) {
+			if x := b.Row(row)[lane]; !math.IsNaN(float64(x)) { // an empty lane may have any NaN
+				r.note(query.Bits(x))
+			}
 		}
 	}
-	place := kernel.Place{Ref: r.root}
-	dispatch.Place(&place, blocks, &append(guarded[broadside.Box[T, V]](r.t, r.front, 1)[:0], box)[0])
-	r.note(uint64(place.Ref))
 }
 
 // agree returns how many values were compared.
 func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) (compared int) {
-	r, box := newRig(t, g), g.Box()
+	r := newRig(t, g)
+	var boxes [block.Lanes + 1]broadside.Box[T, V]
+	for i := range boxes {
+		if boxes[i] = g.Box(); g.OneIn(4) {
+			boxes[i] = boxes[g.Intn(i+1)]
+		}
+	}
 	mode := []kernel.Mode{0, kernel.Slots, kernel.Count}[g.Intn(3)] | kernel.Whole*kernel.Mode(g.Intn(2))
 	for name, run := range map[string]func(){
 		"Walk": func() { r.walk(mode, false) }, "Batch": func() { r.walk(mode, true) },
 		"Cross": func() { r.cross(0) }, "Cross apart": func() { r.cross(kernel.Apart) },
-		"Nearest": r.nearest, "Ordered": r.ordered, "Refit and Place": func() { r.upkeep(box) },
+		"Nearest": r.nearest, "Ordered": r.ordered, "Refit and Place": func() { r.upkeep(boxes[0]) },
+		"Split": func() { r.split(boxes) },
 	} {
 		var scalar []uint64
 		testkit.OnBackends(t, func(b kernels.Backend) {

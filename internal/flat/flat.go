@@ -13,75 +13,80 @@ import (
 // MaxBoxes bounds a call of the kernel, which the collector must wait for.
 const MaxBoxes = 2048
 
-// Scan tests the next boxes from a multiple of 64 on, and returns how many. It writes to the start
-// of distances, or if that is nil, of words.
-func Scan[T broadside.Float, V broadside.Vec[T]](d *columns.Data[T], q *query.Params[T, V], from int, words []uint64, distances []T) int {
-	n := min(len(d.Rows[0])-from, MaxBoxes>>(q.PlaneCount/8))
-	if distances == nil {
-		n = min(n, 64*min(len(words), MaxBoxes))
-		words[(n-1)/64] = 0 // the kernel writes only the bytes that it has boxes for
+// Scan tests the next boxes: from s.To on, which must be a multiple of 64, and as many as s has room
+// for. It leaves s.From and s.To around them.
+func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+	from := s.To
+	n := uint(min(len(d.Rows[0])-from, MaxBoxes>>(q.PlaneCount/8)))
+	if s.Distances == nil {
+		n = min(n, 64*uint(min(len(s.Bits), MaxBoxes)))
+		s.Bits[(n-1)/64] = 0 // the kernel writes only the bytes that it has boxes for
 	}
-	if q.Mask == 0 || !q.Kind.Settled() && !q.Valid() {
-		for i := range n {
-			miss(i, words, distances)
-		}
-		return n
-	}
-	whole := n &^ (block.Lanes - 1)
-	var s kernel.Scan[T]
-	s.From, s.To, s.Bits, s.Distances = from, from+whole, words, distances
-	s.Columns[0], s.Columns[1], s.Columns[2], s.Columns[3] = &d.Rows[0][0], &d.Rows[1][0], &d.Rows[2][0], &d.Rows[3][0]
-	if len(q.A) == 3 {
-		s.Columns[4], s.Columns[5] = &d.Rows[4][0], &d.Rows[5][0]
-	}
+	s.From, s.To = from, from+int(n&^(block.Lanes-1))
 	// Only in wrapped columns can a category be 0, and so miss a full mask.
-	if d.Cats != nil && (d.Wrapped || q.Mask != broadside.All) {
-		s.Cats = &d.Cats[0]
+	s.Masked = (d.Wrapped || q.Mask != broadside.All) && d.Cats != nil
+	if q.Mask == 0 || !q.Kind.Settled() && !q.Valid() {
+		s.To = from + int(n)
+		missAll(s)
+		return
 	}
-	dispatch.Scan(&s, q)
-	if whole < n {
-		tail(d, q, from+whole, n-whole, whole, words, distances)
+	dispatch.Scan(s, d, q)
+	if n%block.Lanes != 0 {
+		tail(s, d, q, int(n%block.Lanes))
 	}
-	if skip := int(q.Skip) - from; q.Skip >= 0 && skip >= 0 && skip < n {
-		miss(skip, words, distances)
-	}
-	return n
-}
-
-func miss[T broadside.Float](i int, words []uint64, distances []T) {
-	if distances != nil {
-		distances[i] = -1
-	} else {
-		words[i/64] &^= 1 << (i % 64)
+	if skip := uint(int(q.Skip) - from); q.Skip >= 0 && skip < n {
+		miss(s, skip)
 	}
 }
 
-// tail tests the last few boxes in a padded copy, so that nothing past a column's end is read.
-func tail[T broadside.Float, V broadside.Vec[T]](d *columns.Data[T], q *query.Params[T, V], from, n, at int, words []uint64, distances []T) {
+func miss[T broadside.Float](s *kernel.Scan[T], i uint) {
+	if s.Distances != nil {
+		s.Distances[i] = -1
+		return
+	}
+	s.Found -= int(s.Bits[i/64] >> (i % 64) & 1)
+	s.Bits[i/64] &^= 1 << (i % 64)
+}
+
+func missAll[T broadside.Float](s *kernel.Scan[T]) {
+	if s.Distances == nil {
+		clear(s.Bits[:(s.To-s.From+63)/64])
+		return
+	}
+	for i := range s.To - s.From {
+		s.Distances[i] = -1
+	}
+}
+
+// tail tests the last n boxes in a padded copy, so that nothing past a column's end is read.
+func tail[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V], n int) {
 	var (
-		rows [6][block.Lanes]T
-		cats [block.Lanes]uint32
-		dist [block.Lanes]T
-		word [1]uint64
+		rows   [6][block.Lanes]T
+		cats   [block.Lanes]uint32
+		dist   [block.Lanes]T
+		word   [1]uint64
+		padded columns.Data[T]
 	)
-	s := kernel.Scan[T]{Cats: &cats[0], To: block.Lanes, Bits: word[:]}
 	for r := range 2 * len(q.A) {
-		copy(rows[r][:], d.Rows[r][from:])
-		s.Columns[r] = &rows[r][0]
+		copy(rows[r][:], d.Rows[r][s.To:])
+		padded.Rows[r] = rows[r][:]
 	}
 	for i := range n {
 		cats[i] = broadside.All
 		if d.Cats != nil {
-			cats[i] = d.Cats[from+i]
+			cats[i] = d.Cats[s.To+i]
 		}
 	}
-	if distances != nil {
-		s.Distances = dist[:]
+	padded.Cats = cats[:]
+	last, at := kernel.Scan[T]{To: block.Lanes, Masked: true, Bits: word[:]}, s.To-s.From
+	if s.Distances != nil {
+		last.Distances = dist[:]
 	}
-	dispatch.Scan(&s, q)
-	if distances != nil {
-		copy(distances[at:], dist[:n])
+	dispatch.Scan(&last, &padded, q)
+	if s.Distances != nil {
+		copy(s.Distances[at:], dist[:n])
 	} else {
-		words[at/64] |= word[0] << (at % 64)
+		s.Bits[at/64] |= word[0] << (at % 64)
 	}
+	s.To, s.Found = s.To+n, s.Found+last.Found
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/flat"
+	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/testkit"
 )
@@ -21,9 +22,11 @@ func TestEachCallIsShort(t *testing.T) {
 		for planes, most := range map[int]int{0: 2048, query.MaxPlanes: 128} {
 			q := broadside.InFrustum(make([]broadside.Plane2[float32], planes))
 			clear(words)
-			done := flat.Scan(&data, (*query.Query[float32, [2]float32])(&q).Params(), 0, words, nil)
-			require.Equal(t, most, done)
-			require.Equal(t, []uint64{1<<64 - 1, 0}, words[done/64-1:done/64+1])
+			s := kernel.Scan[float32]{Bits: words}
+			flat.Scan(&s, &data, (*query.Query[float32, [2]float32])(&q).Params())
+			require.Equal(t, most, s.To)
+			require.Equal(t, most, s.Found)
+			require.Equal(t, []uint64{1<<64 - 1, 0}, words[most/64-1:most/64+1])
 		}
 	})
 }

@@ -210,11 +210,8 @@ func (f *Forest[T, V]) raise(level []kernel.Link, zone uint8) []kernel.Link {
 // finish writes the lanes that hold a new level.
 func (f *Forest[T, V]) finish(level []kernel.Link) {
 	f.refitAll(level, level[0].Child.IsLeaf())
-	var box broadside.Box[T, V]
 	for _, link := range level {
-		parent := &f.Blocks[link.Slot.Index()]
-		parent.Cats[link.Slot.Lane()] = f.Block(link.Child).Categories()
-		parent.Box(link.Slot.Lane(), &box)
-		f.meta[link.Child.Index()].fresh = span(&box)
+		f.Blocks[link.Slot.Index()].Cats[link.Slot.Lane()] = f.Block(link.Child).Categories()
+		f.meta[link.Child.Index()].fresh = f.spanAt(link.Slot)
 	}
 }

@@ -5,8 +5,6 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 )
 
 // Edits keep a bucket balanced, but leave its blocks emptier and looser than a build does. So they
@@ -33,72 +31,11 @@ func (f *Forest[T, V]) Wear(anchor block.Slot, wear uint32) {
 
 // Worn reports whether the bucket at an anchor is due for a rebuild.
 func (f *Forest[T, V]) Worn(anchor block.Slot) bool {
-	i := f.At(anchor).Index()
-	return f.meta[i].kind == inner && f.meta[i].wear > wearPerItem*uint32(f.Sizes[i])+wearFloor
+	return f.worn(f.At(anchor).Index())
 }
 
-// Insert adds an item, whose id is new, to the bucket at an anchor.
-func (f *Forest[T, V]) Insert(anchor block.Slot, item *broadside.Item[T, V], fat *broadside.Box[T, V]) {
-	place := kernel.Place{Ref: f.At(anchor)}
-	if place.Ref == 0 {
-		place.Ref = f.allocEmpty(leaf, uint8(f.Zone(anchor)))
-		f.link(anchor, place.Ref)
-	} else if !place.Ref.IsLeaf() {
-		dispatch.Place(&place, f.Blocks, fat)
-	}
-	f.resizePath(place.Ref, 1)
-	f.grow(place.Ref, fat, item.Category)
-	f.Expect(item.ID)
-	f.add(place.Ref, item, fat)
-	f.Wear(anchor, insertWear)
-	f.settle()
-}
-
-// grow makes the lanes above a leaf take in a box and a category.
-func (f *Forest[T, V]) grow(r block.Ref, box *broadside.Box[T, V], category uint32) {
-	for i := r.Index(); i != 0; {
-		m := &f.meta[i]
-		b, lane := &f.Blocks[m.parent.Index()], m.parent.Lane()
-		cats := b.Cats[lane]
-		b.Cats[lane] |= category
-		switch {
-		case cats == 0:
-			b.SetBox(lane, box)
-			m.fresh = span(box)
-		case !b.Extend(lane, box):
-			if category&^cats == 0 {
-				return
-			}
-		case m.kind == leaf:
-			// A leaf may grow with its items. Higher up, growth is overlap that a survey should see.
-			var bounds broadside.Box[T, V]
-			b.Box(lane, &bounds)
-			m.fresh = span(&bounds)
-		}
-		i = m.parent.Index()
-	}
-}
-
-// add puts an item, or a child with its Ref for an id, in r. The lanes above already allow for it.
-func (f *Forest[T, V]) add(r block.Ref, item *broadside.Item[T, V], fat *broadside.Box[T, V]) {
-	if lane := bits.TrailingZeros8(^f.meta[r.Index()].live); lane < block.Lanes {
-		f.put(r, lane, item, fat)
-	} else {
-		f.split(r, item, fat)
-	}
-}
-
-func (f *Forest[T, V]) put(r block.Ref, lane int, item *broadside.Item[T, V], fat *broadside.Box[T, V]) {
-	f.Block(r).SetItem(lane, item)
-	if !r.IsLeaf() {
-		f.link(r.Slot(lane), block.Ref(item.ID))
-		return
-	}
-	f.meta[r.Index()].live |= 1 << lane
-	f.slots.Replace(item.ID, r.Slot(lane))
-	if f.fat != nil {
-		f.fat[r.Index()].SetBox(lane, fat)
-	}
+func (f *Forest[T, V]) worn(root uint32) bool {
+	return f.meta[root].wear > wearPerItem*uint32(f.Sizes[root])+wearFloor && f.meta[root].kind == inner
 }
 
 // Remove removes the item in a slot, and any block that this empties. It returns the lane nearest

@@ -2,6 +2,7 @@ package forest
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -38,6 +39,21 @@ func span[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {
 		}
 	}
 	return T(sum * sign)
+}
+
+// spanAt is the span of the box in a lane.
+func (f *Forest[T, V]) spanAt(s block.Slot) T {
+	var box broadside.Box[T, V]
+	b, lane, dims := &f.Blocks[s.Index()], s.Lane(), len(box.Min)
+	sum := (b.Row(dims)[lane] - b.Row(0)[lane]) + (b.Row(dims + 1)[lane] - b.Row(1)[lane])
+	if dims == 3 {
+		sum += b.Row(5)[lane] - b.Row(2)[lane]
+	}
+	if sum < query.Inf[T]() {
+		return sum
+	}
+	b.Box(lane, &box)
+	return span(&box)
 }
 
 // maxSwelling stands for any worse.

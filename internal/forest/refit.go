@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/kernel"
@@ -151,9 +150,7 @@ func (f *Forest[T, V]) survey(s *Survey, links []kernel.Link) {
 }
 
 func (f *Forest[T, V]) swellingOf(link kernel.Link) T {
-	var box broadside.Box[T, V]
-	f.Blocks[link.Slot.Index()].Box(link.Slot.Lane(), &box)
-	return swelling(span(&box), f.meta[link.Child.Index()].fresh)
+	return swelling(f.spanAt(link.Slot), f.meta[link.Child.Index()].fresh)
 }
 
 // Evict removes the items of a zone's burst leaves, and returns them in the scratch batch.

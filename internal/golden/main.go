@@ -14,7 +14,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0x9235eb1561afb820
+const golden digest = 0x3b15d3115faa8167
 
 func main() {
 	for _, backend := range kernels.Available() {

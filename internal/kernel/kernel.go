@@ -4,32 +4,21 @@
 package kernel
 
 import (
-	"unsafe"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 )
 
 // Scan tests the boxes From to To of some columns. Their number is a multiple of eight.
 type Scan[T broadside.Float] struct {
-	Columns  [6]*T   // in the order of a block's rows
-	Cats     *uint32 // nil for all
 	From, To int
+	Masked   bool // the categories count
 
 	// The output, from its start: distances, or -1 for no match; if that is nil, one bit a box.
 	Distances []T
 	Bits      []uint64
-}
+	Found     int // grows by one for each bit that is set
 
-// Column returns the part of a column that is to be tested.
-func (s *Scan[T]) Column(row int) []T { return unsafe.Slice(s.Columns[row], s.To)[s.From:] }
-
-// Categories returns the categories that are to be tested, or nil for all.
-func (s *Scan[T]) Categories() []uint32 {
-	if s.Cats == nil {
-		return nil
-	}
-	return unsafe.Slice(s.Cats, s.To)[s.From:]
+	Due int // the kernel's own: the box by which screening will have paid for its failures
 }
 
 // Partner is how far behind a queue entry its second word lies: a batch's member, or the other
@@ -149,15 +138,34 @@ type Ordered struct {
 	Dist [block.Lanes]uint64 // the kernel's own
 }
 
-// Place descends from a block to the leaf that a box would enlarge least. A lane costs its growth
+// Place descends from a lane to the leaf that a box would enlarge least. A lane costs its growth
 // times its size after that, both summed over the axes, which is about the area that it gains.
 // Adding the bits of the two stands in for multiplying them, and cannot overflow.
-type Place struct{ Ref block.Ref }
+//
+// Unless Sizes is nil, each lane on the way takes in the box and Category, and its child counts one more.
+type Place struct {
+	Sizes    []int32
+	Slot     block.Slot // where to start, and then the lane that holds Leaf
+	Leaf     block.Ref
+	Category uint32
+}
 
 // SizeWeight is the share of a lane's own size that Place adds to its growth, so that of two lanes
 // that hold the box the smaller wins, and a huge lane does not attract everything. Much more than
 // this, and a small lane would grow into a larger one that holds the box already.
 const SizeWeight = 1.0 / 1024
+
+// Split divides the boxes of a full block and one more, halfway along the axis on which their centres
+// spread most, but leaves at least MinSide on each side. The lanes on the side of the extra box move
+// to the same lanes of To, whose others become empty.
+type Split[T broadside.Float, V broadside.Vec[T]] struct {
+	Kept, Moved broadside.Box[T, V] // around each side
+	From, To    block.Ref
+	Lanes       uint8 // a bit for each that moved
+}
+
+// MinSide keeps a tree shallow, whatever its boxes.
+const MinSide = 3
 
 // Link is a block and the lane that holds its bounds.
 type Link struct {

@@ -105,8 +105,8 @@ func (c *cells[T, V]) Insert(id int32, box broadside.Box[T, V], category uint32,
 	for c.isSplit(s) {
 		s = c.lane(s, c.space.Digit(&c.of[c.f.At(s).Index()], key, box))
 	}
-	c.f.Insert(s, &broadside.Item[T, V]{ID: id, Box: box, Category: category}, &box)
-	if c.f.Worn(s) || c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
+	worn := c.f.Insert(s, &broadside.Item[T, V]{ID: id, Box: box, Category: category}, &box)
+	if worn || c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
 		c.rebuildAt(s)
 	}
 }

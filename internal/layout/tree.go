@@ -64,29 +64,26 @@ func (t *Tree[T, V]) Insert(id int32, box broadside.Box[T, V], category uint32, 
 	if t.Fatten.Margin > 0 {
 		t.Fatten.Fresh(&box, &item.Box, nil)
 	}
-	t.maintain(t.place(&item, &box, l))
+	if anchor := t.anchorFor(&item.Box, l); t.f.Insert(anchor, &item, &box) {
+		t.renew(anchor)
+	}
 }
 
-func (t *Tree[T, V]) place(item *broadside.Item[T, V], fat *broadside.Box[T, V], l Layer) block.Slot {
+func (t *Tree[T, V]) anchorFor(box *broadside.Box[T, V], l Layer) block.Slot {
 	class := 0
-	for class < classes-1 && exceeds(&item.Box, t.limits[l][class]) {
+	for class < classes-1 && exceeds(box, t.limits[l][class]) {
 		class++
 	}
-	t.f.Insert(anchorOf(l, class), item, fat)
 	return anchorOf(l, class)
 }
 
 // Remove implements Layout.
 func (t *Tree[T, V]) Remove(s block.Slot) {
 	anchor := t.f.Remove(s)
-	t.maintain(anchor)
-	t.stretched(anchor.Lane(), replaceWeight)
-}
-
-func (t *Tree[T, V]) maintain(anchor block.Slot) {
 	if t.f.Worn(anchor) {
 		t.renew(anchor)
 	}
+	t.stretched(anchor.Lane(), replaceWeight)
 }
 
 // renew rebuilds a bucket. If that is much of its layer, it draws the classes anew as well.

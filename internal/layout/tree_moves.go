@@ -43,7 +43,9 @@ func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool
 		item.Box = *box
 		l := LayerOf(f, s)
 		t.Remove(s)
-		t.maintain(t.place(&item, fat, l))
+		if anchor := t.anchorFor(box, l); f.Insert(anchor, &item, fat) {
+			t.renew(anchor)
+		}
 	}
 	return true
 }
@@ -116,6 +118,6 @@ func (t *Tree[T, V]) reinsert(b forest.Batch[T, V], l Layer) {
 		if t.f.HasFat() {
 			fat = &b.Fat[i]
 		}
-		t.place(&b.Items[i], fat, l)
+		t.f.Insert(t.anchorFor(&b.Items[i].Box, l), &b.Items[i], fat)
 	}
 }

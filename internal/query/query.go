@@ -37,8 +37,7 @@ const (
 // MaxPlanes is the most planes that a frustum may have.
 const MaxPlanes = 32
 
-// RowStep is the unit of Params.Near and Params.Far. A row's number times the size of a pointer
-// indexes a table of columns as it is, and a block with one shift.
+// RowStep is the unit of Params.Near and Params.Far. It lets an address's scale do the rest.
 const RowStep = 8
 
 // Plane has the layout of the root package's Plane.
@@ -60,14 +59,22 @@ type Header struct {
 type Params[T Float, V Vec[T]] struct {
 	Header
 
-	// A box is A to B. A sphere is centred on A, with its squared radius in Reach. A slab measures
-	// near faces from A and far faces from B, and runs from Start to Reach.
-	A, B, Inv    V
-	Start, Reach T
+	// A box is A to B. A sphere is centred on A, and reaches as far as its squared radius. A slab
+	// measures near faces from A and far faces from B.
+	A, B, Inv V
+	// Range holds Start and Reach. As a V it makes the size a multiple of sixteen in every space;
+	// at any other size the pieces of a copy overlap, and copying it again stalls the CPU.
+	Range V
 
 	PlaneCount uint8
 	Planes     *Plane[T, V]
 }
+
+// Start returns the least distance that matches.
+func (p *Params[T, V]) Start() T { return p.Range[0] }
+
+// Reach returns the greatest distance that matches.
+func (p *Params[T, V]) Reach() T { return p.Range[1] }
 
 // Query hides Params from users of the root package, whose Query is defined on this type.
 type Query[T Float, V Vec[T]] struct {

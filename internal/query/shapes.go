@@ -27,7 +27,7 @@ func (p *Params[T, V]) SetBox(b *Corners[T, V]) {
 // SetSphere makes p a sphere query.
 func (p *Params[T, V]) SetSphere(center *V, radius T) {
 	p.Mask, p.Skip = all, -1
-	p.A, p.Reach = *center, radius*radius
+	p.A, p.Range[1] = *center, radius*radius
 	switch {
 	case !FiniteVec[T](center):
 		p.Fault = BadCenter
@@ -70,7 +70,7 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 
 func (p *Params[T, V]) setSlab(lo, hi, dir *V, start, reach T) {
 	p.Kind, p.Mask, p.Skip = Slab, all, -1
-	p.Start, p.Reach = start+0, reach+0 // -0 becomes +0
+	p.Range[0], p.Range[1] = start+0, reach+0 // -0 becomes +0
 	p.A = *hi
 	p.B = *lo
 	p.aim(0, (*dir)[0])
@@ -99,7 +99,7 @@ func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Query[T, V] {
 // Span returns where a slab query enters and leaves a box, and the axis that sets the entry,
 // or -1 if it starts inside.
 func (p *Params[T, V]) Span(lo, hi *V) (entry, exit T, axis int) {
-	entry, exit, axis = p.Start, p.Reach, -1
+	entry, exit, axis = p.Start(), p.Reach(), -1
 	for k := range len(*lo) {
 		near, far := (*lo)[k], (*hi)[k]
 		if p.Near[k] > p.Far[k] {
@@ -129,7 +129,7 @@ func (p *Params[T, V]) Distance(lo, hi *V) (dist T) {
 		}
 	case Slab:
 		entry, _, _ := p.Span(lo, hi)
-		dist = Min(entry, p.Reach)
+		dist = Min(entry, p.Reach())
 	}
 	return dist
 }

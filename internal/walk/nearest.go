@@ -129,7 +129,7 @@ func FirstExact[T broadside.Float, V broadside.Vec[T]](
 	if !ready(t, q) {
 		return false
 	}
-	best := q.Reach
+	best := q.Reach()
 	if q.Kind == query.Box || q.Kind == query.Planes {
 		best = query.Inf[T]()
 	}

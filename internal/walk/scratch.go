@@ -105,7 +105,12 @@ func (b *backlog) resume(q *kernel.Queue, words int) bool {
 
 // ready reports whether q can match anything in t.
 func ready[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V]) bool {
-	return t != nil && t.Len > 0 && (q.Kind.Settled() || q.Valid())
+	return t != nil && t.Len > 0 && q.Valid()
+}
+
+// plainlyReady is the usual case of ready, and short enough to inline.
+func plainlyReady[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V]) bool {
+	return t != nil && t.Len > 0 && q.Kind.Settled()
 }
 
 // as views a kernel's output as the results that it spells.

@@ -8,77 +8,85 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// cursor is a walk for one query. Most end within its own arrays, on the stack. It holds no slice
-// of them, which would move it to the heap.
-type cursor struct {
-	entries         [smallLimit + block.Lanes]uint32
-	out             [smallWant + block.Lanes]uint32
-	count           [1]int
-	head, end, tail int
-	mode            kernel.Mode
-	large           *scratch
-	done            bool
+// room is the memory of a walk for one query. Most end within it, on the stack.
+type room struct {
+	entries [smallLimit + block.Lanes]uint32
+	out     [smallWant + block.Lanes]uint32
+}
 
+// cursor steers a walk for one query. It is kept apart from the kernel's state, whose room would
+// otherwise follow large to the heap.
+type cursor struct {
+	large *scratch
 	// effort is how much to do in a call. It doubles with each result, so that stopping early costs
 	// in proportion to what was used, and not to what matches.
 	effort int
 }
 
-// next runs the kernel once, and returns its output.
-func next[T broadside.Float, V broadside.Vec[T]](c *cursor, t *block.Tree[T, V], q *query.Params[T, V]) []uint32 {
-	var w kernel.Walk
-	w.Head, w.End, w.Tail, w.Counts = c.head, c.end, c.tail, c.count[:]
-	w.Entries, w.Limit = c.entries[:], min(smallLimit, sizes.limit)
-	w.Out, w.Want = c.out[:], min(smallWant, sizes.want, c.effort)
-	switch {
-	case c.large != nil || c.tail >= w.Limit:
-		if c.large == nil {
-			c.large, c.mode = borrow(), c.mode|kernel.Whole
-			c.large.backlog.park(&w.Queue, 1)
-		}
-		w.Entries, w.Limit = c.large.entries[:], min(max(c.effort, smallLimit/2), limitFor(q.PlaneCount))
-		w.Out, w.Want = c.large.out[:], min(sizes.want, c.effort)
-		c.large.backlog.resume(&w.Queue, 1)
-	case c.tail == 0:
-		c.entries[0], w.End, w.Tail = uint32(t.Root), 1, 1
+// begin readies a walk that has its room.
+func begin(w *kernel.Walk, root block.Ref, mode kernel.Mode, effort int) cursor {
+	w.Entries[0], w.End, w.Tail, w.Mode = uint32(root), 1, 1, mode
+	w.Limit, w.Want = min(smallLimit, sizes.limit), min(smallWant, sizes.want, effort)
+	return cursor{effort: effort}
+}
+
+// more readies w for another call of the kernel, and reports whether there is work left.
+func (c *cursor) more(w *kernel.Walk, planes uint8) bool {
+	return (w.Head != w.Tail || c.large != nil) && c.resume(w, planes)
+}
+
+func (c *cursor) resume(w *kernel.Walk, planes uint8) bool {
+	if w.N > 0 {
+		w.N, c.effort = 0, min(2*c.effort, kernel.MaxLimit)
 	}
-	w.Mode = c.mode
-	dispatch.Walk(&w, t.Blocks, q)
-	if c.done = w.Head == w.Tail && (c.large == nil || c.large.backlog.len() == 0); !c.done {
-		c.head, c.end, c.tail = w.Head, w.End, w.Tail
-		if w.N > 0 {
-			c.effort = min(2*c.effort, kernel.MaxLimit)
-		}
+	if c.large == nil && w.Tail < w.Limit {
+		w.Want = min(smallWant, sizes.want, c.effort)
+		return true
 	}
-	return w.Out[:w.N]
+	if c.large == nil {
+		c.large, w.Mode = borrow(), w.Mode|kernel.Whole
+		c.large.backlog.park(&w.Queue, 1)
+		w.Entries, w.Out = c.large.entries[:], c.large.out[:]
+	}
+	w.Limit, w.Want = min(max(c.effort, smallLimit/2), limitFor(planes)), min(sizes.want, c.effort)
+	return c.large.backlog.resume(&w.Queue, 1)
 }
 
 // AppendIDs appends the id of each match.
 func AppendIDs[T broadside.Float, V broadside.Vec[T]](dst []int32, t *block.Tree[T, V], q *query.Params[T, V]) []int32 {
-	if !ready(t, q) {
+	if !plainlyReady(t, q) && !ready(t, q) {
 		return dst
 	}
-	var c cursor
-	for c.effort = kernel.MaxLimit; !c.done; {
-		dst = append(dst, as[int32](next(&c, t, q))...)
+	var r room
+	var w kernel.Walk
+	w.Entries, w.Out = r.entries[:], r.out[:]
+	c := begin(&w, t.Root, 0, kernel.MaxLimit)
+	for more := true; more; more = c.more(&w, q.PlaneCount) {
+		dispatch.Walk(&w, t.Blocks, q)
+		dst = append(dst, as[int32](w.Out[:w.N])...)
 	}
 	c.large.release()
 	return dst
 }
 
 // Count returns the number of matches.
-func Count[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V]) (n int) {
+func Count[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V]) int {
 	if !ready(t, q) {
 		return 0
 	}
-	var c cursor
-	for c.mode, c.effort = kernel.Count, kernel.MaxLimit; !c.done; {
-		for _, ref := range next(&c, t, q) {
-			n += int(t.Sizes[block.Ref(ref).Index()])
+	var r room
+	var w kernel.Walk
+	var count [1]int
+	w.Entries, w.Out, w.Counts = r.entries[:], r.out[:], count[:]
+	c := begin(&w, t.Root, kernel.Count, kernel.MaxLimit)
+	for more := true; more; more = c.more(&w, q.PlaneCount) {
+		dispatch.Walk(&w, t.Blocks, q)
+		for _, ref := range w.Out[:w.N] {
+			count[0] += int(t.Sizes[block.Ref(ref).Index()])
 		}
 	}
 	c.large.release()
-	return n + c.count[0]
+	return count[0]
 }
 
 // Any reports whether anything matches.
@@ -86,10 +94,15 @@ func Any[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Pa
 	if !ready(t, q) {
 		return false
 	}
-	var c cursor
-	for c.effort = 1; !c.done && !found; {
-		found = len(next(&c, t, q)) > 0 || c.count[0] > 0
-		c.mode = kernel.Count | kernel.Whole // if the queue filled, a whole subtree may settle it sooner than a leaf
+	var r room
+	var w kernel.Walk
+	var count [1]int
+	w.Entries, w.Out, w.Counts = r.entries[:], r.out[:], count[:]
+	c := begin(&w, t.Root, 0, 1)
+	for more := true; more; more = !found && c.more(&w, q.PlaneCount) {
+		dispatch.Walk(&w, t.Blocks, q)
+		found = w.N > 0 || count[0] > 0
+		w.Mode = kernel.Count | kernel.Whole // if the queue filled, a whole subtree may settle it sooner than a leaf
 	}
 	c.large.release()
 	return found
@@ -100,14 +113,16 @@ func Each[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.P
 	if !ready(t, q) {
 		return
 	}
-	var c cursor
+	var r room
+	var w kernel.Walk
 	var h broadside.Hit[T, V]
-	for c.mode, c.effort = kernel.Slots, 2*block.Lanes; !c.done; {
-		for _, slot := range next(&c, t, q) {
-			if hitAt(&h, t, q, block.Slot(slot)); !f(h) {
-				c.done = true
-				break
-			}
+	w.Entries, w.Out = r.entries[:], r.out[:]
+	c := begin(&w, t.Root, kernel.Slots, 2*block.Lanes)
+	for more := true; more; more = more && c.more(&w, q.PlaneCount) {
+		dispatch.Walk(&w, t.Blocks, q)
+		for i := 0; i < w.N && more; i++ {
+			hitAt(&h, t, q, block.Slot(w.Out[i]))
+			more = f(h)
 		}
 	}
 	c.large.release()

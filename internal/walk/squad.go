@@ -48,7 +48,7 @@ func enclose[T broadside.Float, V broadside.Vec[T]](all *query.Params[T, V], mem
 	}
 	for i := range members {
 		if m := &members[i]; m.Kind == query.Sphere {
-			all.Mask, reach = all.Mask|m.Mask, max(reach, m.Reach)
+			all.Mask, reach = all.Mask|m.Mask, max(reach, m.Reach())
 			for k := range len(all.A) {
 				all.A[k], all.B[k] = min(all.A[k], m.A[k]), max(all.B[k], m.A[k])
 			}

@@ -1,0 +1,100 @@
+package kernels
+
+import (
+	"math"
+
+	"github.com/broadside/broadside/gen/vm"
+	"github.com/broadside/broadside/internal/kernel"
+)
+
+func split(k *emitter) {
+	field := k.split.at(k.state)
+	from, to := k.address(k.data, k.load(wordSize, field("From"))), k.address(k.data, k.load(wordSize, field("To")))
+	moving := k.withExtra(k.widestAxis(from))
+	k.Store(1, field("Lanes"), k.bits(moving))
+	for _, name := range []string{"Refs", "Cats"} {
+		words := k.loadRow(wordSize, k.block.at(from)(name))
+		k.storeRow(k.block.at(to)(name), k.both(vm.BitAnd, words, moving))
+		k.storeRow(k.block.at(from)(name), k.both(vm.BitClear, words, moving))
+	}
+	moving = k.Widen(moving)
+	for side, op := range outward {
+		for axis := range k.Dims {
+			row, face := k.rowOffset(side, axis), (side*k.Dims+axis)*k.FloatSize
+			empty := k.Force(k.number(math.Inf(1 - 2*side)))
+			if row == 0 {
+				empty = k.Force(k.number(math.NaN()))
+			}
+			faces := k.loadRow(k.FloatSize, from.At(row))
+			moved := k.floats(func(p int) vm.Vec { return k.BySign(moving[p], empty, faces[p]) })
+			kept := k.floats(func(p int) vm.Vec { return k.BySign(moving[p], faces[p], empty) })
+			k.storeRow(to.At(row), moved)
+			k.storeRow(from.At(row), kept)
+			k.storeBound(field("Kept").Plus(face), side, axis, kept)
+			k.storeBound(field("Moved").Plus(face), side, axis, k.against(op, moved, k.Splat(k.FloatSize, k.with.At(face))))
+		}
+	}
+}
+
+// spread is where nine centres lie along an axis, as words that sort as their distances from the lowest.
+type spread struct {
+	lanes        vm.Row
+	extra, width vm.Vec
+	half         vm.Vec
+}
+
+// widestAxis returns the spread of the block at blk and the extra box.
+func (k *emitter) widestAxis(blk vm.Reg) (widest spread) {
+	for axis := range k.Dims {
+		s := k.spreadOn(blk, axis)
+		if axis > 0 {
+			wider := k.Vector(vm.WGt, s.width, widest.width)
+			pick := func(old, v vm.Vec) vm.Vec {
+				return k.Vector(vm.BitOr, k.Vector(vm.BitAnd, v, wider), k.Vector(vm.BitClear, old, wider))
+			}
+			lanes := k.words(func(p int) vm.Vec { return pick(widest.lanes[p], s.lanes[p]) })
+			s = spread{lanes, pick(widest.extra, s.extra), pick(widest.width, s.width), pick(widest.half, s.half)}
+		}
+		widest = s
+	}
+	return widest
+}
+
+func (k *emitter) spreadOn(blk vm.Reg, axis int) spread {
+	center := func(lo, hi vm.Vec) vm.Vec {
+		sum := k.Vector(vm.FAdd, k.Vector(vm.FAdd, lo, hi), k.number(0))
+		return k.Vector(vm.BitAnd, sum, k.Vector(vm.FEq, k.Vector(vm.FSub, sum, sum), k.number(0)))
+	}
+	extra := center(k.Splat(k.FloatSize, k.with.At(axis*k.FloatSize)), k.Splat(k.FloatSize, k.with.At((k.Dims+axis)*k.FloatSize)))
+	mins, maxes := k.plainFaces(blk)(0, axis), k.plainFaces(blk)(1, axis)
+	centers := k.floats(func(p int) vm.Vec { return center(mins[p], maxes[p]) })
+	var ends [2]vm.Vec
+	for side, op := range outward {
+		ends[side] = k.Vector(op, k.SplatFirst(k.Fold(op, centers)), extra)
+	}
+	top := func(v vm.Vec) vm.Vec { return k.Narrow(k.floats(func(int) vm.Vec { return v }))[0] }
+	width := k.Vector(vm.FSub, ends[1], ends[0])
+	return spread{
+		k.Narrow(k.against(vm.FSub, centers, ends[0])),
+		top(k.Vector(vm.FSub, extra, ends[0])), top(width), top(k.Vector(vm.FMul, width, k.number(0.5))),
+	}
+}
+
+// withExtra marks the lanes that belong on the same side as the extra box.
+func (k *emitter) withExtra(s spread) vm.Row {
+	// The low bits of a key make it differ from all others. The extra box is one more part of the row.
+	keys := k.both(vm.BitOr, k.against(vm.BitClear, s.lanes, k.word(2*lanes-1)), k.Iota())
+	extra := k.Vector(vm.BitOr, k.Vector(vm.BitClear, s.extra, k.word(2*lanes-1)), k.word(lanes))
+	keys = append(keys, extra)
+	ranks := k.against(vm.WGt, keys, extra) // negated, since a true mask is -1
+	for lane := range lanes {
+		ranks = k.both(vm.WAdd, ranks, k.against(vm.WGt, keys, k.SplatLane(keys, lane)))
+	}
+	var lower vm.Row
+	for p, key := range keys {
+		under := func(rank int32) vm.Vec { return k.Vector(vm.WGt, ranks[p], k.word(uint32(-rank))) }
+		near := k.Vector(vm.BitOr, k.Vector(vm.WGt, s.half, key), under(kernel.MinSide))
+		lower = append(lower, k.Vector(vm.BitAnd, near, under(lanes+1-kernel.MinSide)))
+	}
+	return k.against(vm.WEq, lower[:len(lower)-1], lower[len(lower)-1])
+}
