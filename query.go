@@ -15,13 +15,13 @@ func (q *Query[T, V]) params() *query.Params[T, V] { return (*query.Query[T, V])
 
 // InBox matches the boxes that overlap or touch b.
 func InBox[T Float, V Vec[T]](b Box[T, V]) (q Query[T, V]) {
-	q.params().SetBox((*query.Corners[T, V])(&b))
+	(*query.Query[T, V])(&q).SetBox((*query.Corners[T, V])(&b))
 	return q
 }
 
 // InSphere matches the boxes within s.Radius of s.Center. Hits carry DistSq.
 func InSphere[T Float, V Vec[T]](s Sphere[T, V]) (q Query[T, V]) {
-	q.params().SetSphere(&s.Center, s.Radius)
+	(*query.Query[T, V])(&q).SetSphere((*query.Ball[T, V])(&s))
 	return q
 }
 
@@ -37,7 +37,7 @@ func InFrustum[T Float, V Vec[T]](planes []Plane[T, V]) Query[T, V] {
 
 // OnRay matches the boxes that r touches. Hits carry Entry.
 func OnRay[T Float, V Vec[T]](r Ray[T, V]) (q Query[T, V]) {
-	q.params().SetRay(&r.Origin, &r.Dir, r.TMin, r.TMax)
+	(*query.Query[T, V])(&q).SetRay((*query.Ray[T, V])(&r))
 	return q
 }
 

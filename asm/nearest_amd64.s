@@ -51,9 +51,9 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y5, Y5
+	VPOR       iota<>+0(SB), Y5, Y5
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y6
 	VPAND      fill0<>+0(SB), Y6, Y6
-	VPOR       iota<>+0(SB), Y5, Y5
 	VPOR       Y5, Y6, Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -101,9 +101,9 @@ leaf:
 	VPCMPEQD     128(R8), Y6, Y6
 	VPANDN       Y5, Y6, Y5
 	VPCMPEQD     fill0<>+0(SB), Y5, Y5
+	VPOR         iota<>+0(SB), Y5, Y5
 	VMOVUPS      fillfffffff8fffffff8<>+0(SB), Y6
 	VPAND        fill0<>+0(SB), Y6, Y6
-	VPOR         iota<>+0(SB), Y5, Y5
 	VPOR         Y5, Y6, Y5
 
 item:
@@ -224,17 +224,17 @@ DATA fill0<>+16(SB)/8, $0x0000000000000000
 DATA fill0<>+24(SB)/8, $0x0000000000000000
 GLOBL fill0<>(SB), RODATA|NOPTR, $32
 
-DATA fillfffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
-DATA fillfffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
-DATA fillfffffff8fffffff8<>+16(SB)/8, $0xfffffff8fffffff8
-DATA fillfffffff8fffffff8<>+24(SB)/8, $0xfffffff8fffffff8
-GLOBL fillfffffff8fffffff8<>(SB), RODATA|NOPTR, $32
-
 DATA iota<>+0(SB)/8, $0x0000000100000000
 DATA iota<>+8(SB)/8, $0x0000000300000002
 DATA iota<>+16(SB)/8, $0x0000000500000004
 DATA iota<>+24(SB)/8, $0x0000000700000006
 GLOBL iota<>(SB), RODATA|NOPTR, $32
+
+DATA fillfffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
+DATA fillfffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
+DATA fillfffffff8fffffff8<>+16(SB)/8, $0xfffffff8fffffff8
+DATA fillfffffff8fffffff8<>+24(SB)/8, $0xfffffff8fffffff8
+GLOBL fillfffffff8fffffff8<>(SB), RODATA|NOPTR, $32
 
 // func nearestSphere2F32(state uintptr, data uintptr, with uintptr)
 // Requires: AVX, AVX2, BMI, CMOV, MMX+
@@ -294,8 +294,8 @@ dive:
 	VPCMPEQD     fill0<>+0(SB), Y6, Y6
 	VPANDN       Y5, Y6, Y5
 	VPCMPEQD     fill0<>+0(SB), Y5, Y5
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR         iota<>+0(SB), Y5, Y5
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR         Y5, Y4, Y4
 	VPCMPEQD     iota<>+0(SB), Y4, Y5
 	VMOVMSKPS    Y5, R10
@@ -379,8 +379,8 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y5, Y5
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR       iota<>+0(SB), Y5, Y5
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR       Y5, Y4, Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y6
@@ -427,8 +427,8 @@ leaf:
 	VPCMPEQD     128(R8), Y6, Y6
 	VPANDN       Y5, Y6, Y5
 	VPCMPEQD     fill0<>+0(SB), Y5, Y5
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR         iota<>+0(SB), Y5, Y5
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR         Y5, Y4, Y4
 
 item:
@@ -617,8 +617,8 @@ dive:
 	VPANDN       Y10, Y11, Y10
 	VPCMPEQD     fill0<>+0(SB), Y10, Y10
 	VMINPS       Y7, Y9, Y9
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y10, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 	VPCMPEQD     iota<>+0(SB), Y9, Y10
 	VMOVMSKPS    Y10, R10
@@ -713,8 +713,8 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y10, Y10
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR       iota<>+0(SB), Y10, Y10
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR       Y10, Y9, Y9
 	VPERM2I128 $0x01, Y9, Y9, Y10
 	VPMINUD    Y10, Y9, Y11
@@ -761,8 +761,8 @@ leaf:
 	VPCMPEQD     128(R8), Y11, Y11
 	VPANDN       Y10, Y11, Y10
 	VPCMPEQD     fill0<>+0(SB), Y10, Y10
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y10, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 
 item:
@@ -956,9 +956,9 @@ planesDone2:
 	ADDQ       (AX), R9
 	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
+	VPOR       iota<>+0(SB), Y1, Y1
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y2
 	VPAND      fill0<>+0(SB), Y2, Y2
-	VPOR       iota<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -1006,9 +1006,9 @@ leaf:
 	VPCMPEQD     128(R8), Y2, Y2
 	VPANDN       Y1, Y2, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
+	VPOR         iota<>+0(SB), Y1, Y1
 	VMOVUPS      fillfffffff8fffffff8<>+0(SB), Y2
 	VPAND        fill0<>+0(SB), Y2, Y2
-	VPOR         iota<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 
 item:
@@ -1176,9 +1176,9 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y7, Y7
+	VPOR       iota<>+0(SB), Y7, Y7
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y8
 	VPAND      fill0<>+0(SB), Y8, Y8
-	VPOR       iota<>+0(SB), Y7, Y7
 	VPOR       Y7, Y8, Y7
 	VPERM2I128 $0x01, Y7, Y7, Y8
 	VPMINUD    Y8, Y7, Y9
@@ -1227,9 +1227,9 @@ leaf:
 	VPCMPEQD     192(R8), Y8, Y8
 	VPANDN       Y7, Y8, Y7
 	VPCMPEQD     fill0<>+0(SB), Y7, Y7
+	VPOR         iota<>+0(SB), Y7, Y7
 	VMOVUPS      fillfffffff8fffffff8<>+0(SB), Y8
 	VPAND        fill0<>+0(SB), Y8, Y8
-	VPOR         iota<>+0(SB), Y7, Y7
 	VPOR         Y7, Y8, Y7
 
 item:
@@ -1417,8 +1417,8 @@ dive:
 	VPCMPEQD     fill0<>+0(SB), Y7, Y7
 	VPANDN       Y6, Y7, Y6
 	VPCMPEQD     fill0<>+0(SB), Y6, Y6
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR         iota<>+0(SB), Y6, Y6
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR         Y6, Y5, Y5
 	VPCMPEQD     iota<>+0(SB), Y5, Y6
 	VMOVMSKPS    Y6, R10
@@ -1510,8 +1510,8 @@ open:
 	ADDQ       (AX), R9
 	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y6, Y6
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR       iota<>+0(SB), Y6, Y6
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR       Y6, Y5, Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -1559,8 +1559,8 @@ leaf:
 	VPCMPEQD     192(R8), Y7, Y7
 	VPANDN       Y6, Y7, Y6
 	VPCMPEQD     fill0<>+0(SB), Y6, Y6
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR         iota<>+0(SB), Y6, Y6
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR         Y6, Y5, Y5
 
 item:
@@ -1771,8 +1771,8 @@ dive:
 	VPCMPEQD     fill0<>+0(SB), Y10, Y10
 	VBROADCASTSS 56(DX), Y11
 	VMINPS       Y11, Y9, Y9
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y10, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 	VPCMPEQD     iota<>+0(SB), Y9, Y10
 	VMOVMSKPS    Y10, R10
@@ -1882,8 +1882,8 @@ open:
 	ADDQ         (AX), R9
 	MOVL         BX, 36(R9)
 	VPCMPEQD     fill0<>+0(SB), Y10, Y10
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y10, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 	VPERM2I128   $0x01, Y9, Y9, Y10
 	VPMINUD      Y10, Y9, Y11
@@ -1931,8 +1931,8 @@ leaf:
 	VPCMPEQD     192(R8), Y11, Y11
 	VPANDN       Y10, Y11, Y10
 	VPCMPEQD     fill0<>+0(SB), Y10, Y10
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y10, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 
 item:
@@ -2123,9 +2123,9 @@ planesDone2:
 	ADDQ       (AX), R9
 	MOVL       BX, 36(R9)
 	VPCMPEQD   fill0<>+0(SB), Y1, Y1
+	VPOR       iota<>+0(SB), Y1, Y1
 	VMOVUPS    fillfffffff8fffffff8<>+0(SB), Y2
 	VPAND      fill0<>+0(SB), Y2, Y2
-	VPOR       iota<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -2174,9 +2174,9 @@ leaf:
 	VPCMPEQD     192(R8), Y2, Y2
 	VPANDN       Y1, Y2, Y1
 	VPCMPEQD     fill0<>+0(SB), Y1, Y1
+	VPOR         iota<>+0(SB), Y1, Y1
 	VMOVUPS      fillfffffff8fffffff8<>+0(SB), Y2
 	VPAND        fill0<>+0(SB), Y2, Y2
-	VPOR         iota<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 
 item:
@@ -2352,8 +2352,8 @@ open:
 	VMOVUPS    fill0<>+0(SB), Y6
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y6, Y6
 	VPERMPD    $0xd8, Y6, Y6
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y6, Y6
 	VPOR       iota<>+0(SB), Y5, Y5
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y6, Y6
 	VPOR       Y5, Y6, Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -2408,8 +2408,8 @@ leaf:
 	VMOVUPS      fill0<>+0(SB), Y6
 	VSHUFPS      $0xdd, fill0<>+0(SB), Y6, Y6
 	VPERMPD      $0xd8, Y6, Y6
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y6, Y6
 	VPOR         iota<>+0(SB), Y5, Y5
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y6, Y6
 	VPOR         Y5, Y6, Y5
 
 item:
@@ -2611,8 +2611,8 @@ dive:
 	VPCMPEQD     fill0<>+0(SB), Y6, Y6
 	VSHUFPS      $0xdd, Y5, Y4, Y4
 	VPERMPD      $0xd8, Y4, Y4
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR         iota<>+0(SB), Y6, Y5
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR         Y5, Y4, Y4
 	VPCMPEQD     iota<>+0(SB), Y4, Y5
 	VMOVMSKPS    Y5, R10
@@ -2716,8 +2716,8 @@ open:
 	VPCMPEQD   fill0<>+0(SB), Y6, Y6
 	VSHUFPS    $0xdd, Y5, Y4, Y4
 	VPERMPD    $0xd8, Y4, Y4
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR       iota<>+0(SB), Y6, Y5
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR       Y5, Y4, Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y6
@@ -2769,8 +2769,8 @@ leaf:
 	VPCMPEQD     fill0<>+0(SB), Y6, Y6
 	VSHUFPS      $0xdd, Y5, Y4, Y4
 	VPERMPD      $0xd8, Y4, Y4
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR         iota<>+0(SB), Y6, Y5
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y4, Y4
 	VPOR         Y5, Y4, Y4
 
 item:
@@ -2995,8 +2995,8 @@ dive:
 	VMINPD       Y7, Y10, Y10
 	VSHUFPS      $0xdd, Y10, Y9, Y9
 	VPERMPD      $0xd8, Y9, Y9
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y11, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 	VPCMPEQD     iota<>+0(SB), Y9, Y10
 	VMOVMSKPS    Y10, R10
@@ -3118,8 +3118,8 @@ open:
 	VPCMPEQD   fill0<>+0(SB), Y11, Y11
 	VSHUFPS    $0xdd, Y10, Y9, Y9
 	VPERMPD    $0xd8, Y9, Y9
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR       iota<>+0(SB), Y11, Y10
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR       Y10, Y9, Y9
 	VPERM2I128 $0x01, Y9, Y9, Y10
 	VPMINUD    Y10, Y9, Y11
@@ -3171,8 +3171,8 @@ leaf:
 	VPCMPEQD     fill0<>+0(SB), Y11, Y11
 	VSHUFPS      $0xdd, Y10, Y9, Y9
 	VPERMPD      $0xd8, Y9, Y9
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y11, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 
 item:
@@ -3388,8 +3388,8 @@ planesDone2:
 	VMOVUPS    fill0<>+0(SB), Y2
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y2, Y2
 	VPERMPD    $0xd8, Y2, Y2
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y2, Y2
 	VPOR       iota<>+0(SB), Y1, Y1
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y2, Y2
 	VPOR       Y1, Y2, Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -3444,8 +3444,8 @@ leaf:
 	VMOVUPS      fill0<>+0(SB), Y2
 	VSHUFPS      $0xdd, fill0<>+0(SB), Y2, Y2
 	VPERMPD      $0xd8, Y2, Y2
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y2, Y2
 	VPOR         iota<>+0(SB), Y1, Y1
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y2, Y2
 	VPOR         Y1, Y2, Y1
 
 item:
@@ -3631,8 +3631,8 @@ open:
 	VMOVUPS    fill0<>+0(SB), Y8
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y8, Y8
 	VPERMPD    $0xd8, Y8, Y8
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y8, Y8
 	VPOR       iota<>+0(SB), Y7, Y7
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y8, Y8
 	VPOR       Y7, Y8, Y7
 	VPERM2I128 $0x01, Y7, Y7, Y8
 	VPMINUD    Y8, Y7, Y9
@@ -3689,8 +3689,8 @@ leaf:
 	VMOVUPS      fill0<>+0(SB), Y8
 	VSHUFPS      $0xdd, fill0<>+0(SB), Y8, Y8
 	VPERMPD      $0xd8, Y8, Y8
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y8, Y8
 	VPOR         iota<>+0(SB), Y7, Y7
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y8, Y8
 	VPOR         Y7, Y8, Y7
 
 item:
@@ -3918,8 +3918,8 @@ dive:
 	VPCMPEQD     fill0<>+0(SB), Y7, Y7
 	VSHUFPS      $0xdd, Y6, Y5, Y5
 	VPERMPD      $0xd8, Y5, Y5
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR         iota<>+0(SB), Y7, Y6
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR         Y6, Y5, Y5
 	VPCMPEQD     iota<>+0(SB), Y5, Y6
 	VMOVMSKPS    Y6, R10
@@ -4039,8 +4039,8 @@ open:
 	VPCMPEQD   fill0<>+0(SB), Y7, Y7
 	VSHUFPS    $0xdd, Y6, Y5, Y5
 	VPERMPD    $0xd8, Y5, Y5
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR       iota<>+0(SB), Y7, Y6
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR       Y6, Y5, Y5
 	VPERM2I128 $0x01, Y5, Y5, Y6
 	VPMINUD    Y6, Y5, Y7
@@ -4094,8 +4094,8 @@ leaf:
 	VPCMPEQD     fill0<>+0(SB), Y7, Y7
 	VSHUFPS      $0xdd, Y6, Y5, Y5
 	VPERMPD      $0xd8, Y5, Y5
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR         iota<>+0(SB), Y7, Y6
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y5, Y5
 	VPOR         Y6, Y5, Y5
 
 item:
@@ -4354,8 +4354,8 @@ dive:
 	VMINPD       Y12, Y9, Y9
 	VSHUFPS      $0xdd, Y9, Y10, Y9
 	VPERMPD      $0xd8, Y9, Y9
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y11, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 	VPCMPEQD     iota<>+0(SB), Y9, Y10
 	VMOVMSKPS    Y10, R10
@@ -4501,8 +4501,8 @@ open:
 	VPCMPEQD     fill0<>+0(SB), Y11, Y11
 	VSHUFPS      $0xdd, Y9, Y10, Y9
 	VPERMPD      $0xd8, Y9, Y9
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y11, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 	VPERM2I128   $0x01, Y9, Y9, Y10
 	VPMINUD      Y10, Y9, Y11
@@ -4556,8 +4556,8 @@ leaf:
 	VPCMPEQD     fill0<>+0(SB), Y11, Y11
 	VSHUFPS      $0xdd, Y9, Y10, Y9
 	VPERMPD      $0xd8, Y9, Y9
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         iota<>+0(SB), Y11, Y10
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y9, Y9
 	VPOR         Y10, Y9, Y9
 
 item:
@@ -4775,8 +4775,8 @@ planesDone2:
 	VMOVUPS    fill0<>+0(SB), Y2
 	VSHUFPS    $0xdd, fill0<>+0(SB), Y2, Y2
 	VPERMPD    $0xd8, Y2, Y2
-	VPAND      fillfffffff8fffffff8<>+0(SB), Y2, Y2
 	VPOR       iota<>+0(SB), Y1, Y1
+	VPAND      fillfffffff8fffffff8<>+0(SB), Y2, Y2
 	VPOR       Y1, Y2, Y1
 	VPERM2I128 $0x01, Y1, Y1, Y2
 	VPMINUD    Y2, Y1, Y3
@@ -4833,8 +4833,8 @@ leaf:
 	VMOVUPS      fill0<>+0(SB), Y2
 	VSHUFPS      $0xdd, fill0<>+0(SB), Y2, Y2
 	VPERMPD      $0xd8, Y2, Y2
-	VPAND        fillfffffff8fffffff8<>+0(SB), Y2, Y2
 	VPOR         iota<>+0(SB), Y1, Y1
+	VPAND        fillfffffff8fffffff8<>+0(SB), Y2, Y2
 	VPOR         Y1, Y2, Y1
 
 item:

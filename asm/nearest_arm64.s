@@ -8,10 +8,6 @@ DATA const0_0<>+0(SB)/8, $0x0000000000000000
 DATA const0_0<>+8(SB)/8, $0x0000000000000000
 GLOBL const0_0<>(SB), RODATA|NOPTR, $16
 
-DATA constfffffff8fffffff8_fffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
-DATA constfffffff8fffffff8_fffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
-GLOBL constfffffff8fffffff8_fffffff8fffffff8<>(SB), RODATA|NOPTR, $16
-
 DATA const100000000_300000002<>+0(SB)/8, $0x0000000100000000
 DATA const100000000_300000002<>+8(SB)/8, $0x0000000300000002
 GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
@@ -19,6 +15,10 @@ GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
 DATA const500000004_700000006<>+0(SB)/8, $0x0000000500000004
 DATA const500000004_700000006<>+8(SB)/8, $0x0000000700000006
 GLOBL const500000004_700000006<>(SB), RODATA|NOPTR, $16
+
+DATA constfffffff8fffffff8_fffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
+DATA constfffffff8fffffff8_fffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
+GLOBL constfffffff8fffffff8_fffffff8fffffff8<>(SB), RODATA|NOPTR, $16
 
 DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
 DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
@@ -45,11 +45,11 @@ TEXT ·nearestBox2F32(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $40, R1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F1
 	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F2
+	FMOVQ 0(R2), F1
 	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
 	FMOVQ 0(R2), F3
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
@@ -115,10 +115,10 @@ open:
 	MOVW R5, 36(R9)
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x4e211c0b // and v11.16b, v0.16b, v1.16b
-	WORD $0x4e211c0c // and v12.16b, v0.16b, v1.16b
-	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
-	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4e231c0b // and v11.16b, v0.16b, v3.16b
+	WORD $0x4e231c0c // and v12.16b, v0.16b, v3.16b
 	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
 	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
 	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
@@ -169,10 +169,10 @@ leaf:
 	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
 	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x4e211c0b // and v11.16b, v0.16b, v1.16b
-	WORD $0x4e211c0c // and v12.16b, v0.16b, v1.16b
-	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
-	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4e231c0b // and v11.16b, v0.16b, v3.16b
+	WORD $0x4e231c0c // and v12.16b, v0.16b, v3.16b
 	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
 	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
 
@@ -294,11 +294,11 @@ TEXT ·nearestSphere2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F4
 	MOVD $40, R1
 	MOVD state+0(FP), R2
@@ -410,14 +410,14 @@ dive:
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
-	WORD $0x4ea41d8c // orr v12.16b, v12.16b, v4.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
-	WORD $0x6ea38d2b // cmeq v11.4s, v9.4s, v3.4s
-	WORD $0x6ea48d4c // cmeq v12.4s, v10.4s, v4.4s
+	WORD $0x6ea28d2b // cmeq v11.4s, v9.4s, v2.4s
+	WORD $0x6ea38d4c // cmeq v12.4s, v10.4s, v3.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0x4e71b96b // addv h11, v11.8h
@@ -528,10 +528,10 @@ open:
 	MOVW R5, 36(R9)
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
-	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
 	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
 	WORD $0x6ea96c2a // umin v10.4s, v1.4s, v9.4s
@@ -582,10 +582,10 @@ leaf:
 	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
-	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
 	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
 
@@ -711,11 +711,11 @@ TEXT ·nearestSlab2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F2
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F5
+	FMOVQ 0(R1), F4
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F6
 	MOVD $40, R1
 	MOVD state+0(FP), R2
@@ -857,14 +857,14 @@ dive:
 	WORD $0x6e6e1e74 // bsl v20.16b, v19.16b, v14.16b
 	WORD $0x6eb1e5d3 // fcmgt v19.4s, v14.4s, v17.4s
 	WORD $0x6e6e1e33 // bsl v19.16b, v17.16b, v14.16b
-	WORD $0x4e241e91 // and v17.16b, v20.16b, v4.16b
-	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
-	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
-	WORD $0x4ea61e52 // orr v18.16b, v18.16b, v6.16b
-	WORD $0x4eb01e30 // orr v16.16b, v17.16b, v16.16b
-	WORD $0x4eb21e71 // orr v17.16b, v19.16b, v18.16b
-	WORD $0x6ea58e12 // cmeq v18.4s, v16.4s, v5.4s
-	WORD $0x6ea68e33 // cmeq v19.4s, v17.4s, v6.4s
+	WORD $0x4ea41e10 // orr v16.16b, v16.16b, v4.16b
+	WORD $0x4ea51e51 // orr v17.16b, v18.16b, v5.16b
+	WORD $0x4e261e92 // and v18.16b, v20.16b, v6.16b
+	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
+	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
+	WORD $0x4eb11e71 // orr v17.16b, v19.16b, v17.16b
+	WORD $0x6ea48e12 // cmeq v18.4s, v16.4s, v4.4s
+	WORD $0x6ea58e33 // cmeq v19.4s, v17.4s, v5.4s
 	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
 	WORD $0x4e211e52 // and v18.16b, v18.16b, v1.16b
 	WORD $0x4e71ba52 // addv h18, v18.8h
@@ -995,10 +995,10 @@ open:
 	MOVW R5, 36(R9)
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08e30 // cmeq v16.4s, v17.4s, v0.4s
-	WORD $0x4e241e71 // and v17.16b, v19.16b, v4.16b
-	WORD $0x4e241e52 // and v18.16b, v18.16b, v4.16b
-	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
-	WORD $0x4ea61e10 // orr v16.16b, v16.16b, v6.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
+	WORD $0x4e261e71 // and v17.16b, v19.16b, v6.16b
+	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
 	WORD $0x4ea11e21 // orr v1.16b, v17.16b, v1.16b
 	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
 	WORD $0x6eb06c31 // umin v17.4s, v1.4s, v16.4s
@@ -1049,10 +1049,10 @@ leaf:
 	WORD $0x4e701e30 // bic v16.16b, v17.16b, v16.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08e10 // cmeq v16.4s, v16.4s, v0.4s
-	WORD $0x4e241e71 // and v17.16b, v19.16b, v4.16b
-	WORD $0x4e241e52 // and v18.16b, v18.16b, v4.16b
-	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
-	WORD $0x4ea61e10 // orr v16.16b, v16.16b, v6.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
+	WORD $0x4e261e71 // and v17.16b, v19.16b, v6.16b
+	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
 	WORD $0x4ea11e21 // orr v1.16b, v17.16b, v1.16b
 	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
 
@@ -1173,11 +1173,11 @@ TEXT ·nearestPlanes2F32(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $40, R1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F1
 	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F2
+	FMOVQ 0(R2), F1
 	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
 	FMOVQ 0(R2), F3
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
@@ -1266,10 +1266,10 @@ planesDone2:
 	MOVW R5, 36(R9)
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
-	WORD $0x4e211c08 // and v8.16b, v0.16b, v1.16b
-	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4e231c07 // and v7.16b, v0.16b, v3.16b
+	WORD $0x4e231c08 // and v8.16b, v0.16b, v3.16b
 	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
@@ -1320,10 +1320,10 @@ leaf:
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
-	WORD $0x4e211c08 // and v8.16b, v0.16b, v1.16b
-	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4e231c07 // and v7.16b, v0.16b, v3.16b
+	WORD $0x4e231c08 // and v8.16b, v0.16b, v3.16b
 	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 
@@ -1443,11 +1443,11 @@ TEXT ·nearestBox3F32(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F0
 	MOVD $40, R0
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F1
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F2
+	FMOVQ 0(R1), F1
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F3
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -1529,10 +1529,10 @@ open:
 	MOVW R4, 36(R8)
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e211c0d // and v13.16b, v0.16b, v1.16b
-	WORD $0x4e211c0e // and v14.16b, v0.16b, v1.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4ea11d6b // orr v11.16b, v11.16b, v1.16b
+	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
+	WORD $0x4e231c0d // and v13.16b, v0.16b, v3.16b
+	WORD $0x4e231c0e // and v14.16b, v0.16b, v3.16b
 	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
 	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
 	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
@@ -1584,10 +1584,10 @@ leaf:
 	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e211c0d // and v13.16b, v0.16b, v1.16b
-	WORD $0x4e211c0e // and v14.16b, v0.16b, v1.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4ea11d6b // orr v11.16b, v11.16b, v1.16b
+	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
+	WORD $0x4e231c0d // and v13.16b, v0.16b, v3.16b
+	WORD $0x4e231c0e // and v14.16b, v0.16b, v3.16b
 	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
 	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
 
@@ -1709,11 +1709,11 @@ TEXT ·nearestSphere3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F2
 	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F3
+	FMOVQ 0(R0), F2
 	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F3
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F4
 	MOVD $40, R0
 	MOVD state+0(FP), R1
@@ -1861,14 +1861,14 @@ dive:
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
-	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
+	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
+	WORD $0x4ea31dad // orr v13.16b, v13.16b, v3.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
+	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
-	WORD $0x6ea38d4c // cmeq v12.4s, v10.4s, v3.4s
-	WORD $0x6ea48d6d // cmeq v13.4s, v11.4s, v4.4s
+	WORD $0x6ea28d4c // cmeq v12.4s, v10.4s, v2.4s
+	WORD $0x6ea38d6d // cmeq v13.4s, v11.4s, v3.4s
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
@@ -2000,10 +2000,10 @@ open:
 	MOVW R4, 36(R8)
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
-	WORD $0x4ea41d8c // orr v12.16b, v12.16b, v4.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
 	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x6eaa6c2b // umin v11.4s, v1.4s, v10.4s
@@ -2055,10 +2055,10 @@ leaf:
 	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
 	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
-	WORD $0x4ea41d8c // orr v12.16b, v12.16b, v4.16b
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
 	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 
@@ -2184,11 +2184,11 @@ TEXT ·nearestSlab3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F2
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F3
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F4
 	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F5
+	FMOVQ 0(R0), F4
 	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F5
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F6
 	MOVD $40, R0
 	MOVD state+0(FP), R1
@@ -2374,14 +2374,14 @@ dive:
 	WORD $0x6e711eb7 // bsl v23.16b, v21.16b, v17.16b
 	WORD $0x6eb6e635 // fcmgt v21.4s, v17.4s, v22.4s
 	WORD $0x6e711ed5 // bsl v21.16b, v22.16b, v17.16b
-	WORD $0x4e241ef6 // and v22.16b, v23.16b, v4.16b
-	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
-	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
-	WORD $0x4ea61e94 // orr v20.16b, v20.16b, v6.16b
+	WORD $0x4ea41e73 // orr v19.16b, v19.16b, v4.16b
+	WORD $0x4ea51e94 // orr v20.16b, v20.16b, v5.16b
+	WORD $0x4e261ef6 // and v22.16b, v23.16b, v6.16b
+	WORD $0x4e261eb5 // and v21.16b, v21.16b, v6.16b
 	WORD $0x4eb31ed3 // orr v19.16b, v22.16b, v19.16b
 	WORD $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
-	WORD $0x6ea58e75 // cmeq v21.4s, v19.4s, v5.4s
-	WORD $0x6ea68e96 // cmeq v22.4s, v20.4s, v6.4s
+	WORD $0x6ea48e75 // cmeq v21.4s, v19.4s, v4.4s
+	WORD $0x6ea58e96 // cmeq v22.4s, v20.4s, v5.4s
 	WORD $0x4e561ab5 // uzp1 v21.8h, v21.8h, v22.8h
 	WORD $0x4e211eb5 // and v21.16b, v21.16b, v1.16b
 	WORD $0x4e71bab5 // addv h21, v21.8h
@@ -2537,10 +2537,10 @@ open:
 	MOVW R4, 36(R8)
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
-	WORD $0x4e241ed5 // and v21.16b, v22.16b, v4.16b
-	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
-	WORD $0x4ea61e73 // orr v19.16b, v19.16b, v6.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
+	WORD $0x4e261ed5 // and v21.16b, v22.16b, v6.16b
+	WORD $0x4e261e94 // and v20.16b, v20.16b, v6.16b
 	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4eb31e93 // orr v19.16b, v20.16b, v19.16b
 	WORD $0x6eb36c34 // umin v20.4s, v1.4s, v19.4s
@@ -2592,10 +2592,10 @@ leaf:
 	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
 	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
 	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
-	WORD $0x4e241ed5 // and v21.16b, v22.16b, v4.16b
-	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
-	WORD $0x4ea61e73 // orr v19.16b, v19.16b, v6.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
+	WORD $0x4e261ed5 // and v21.16b, v22.16b, v6.16b
+	WORD $0x4e261e94 // and v20.16b, v20.16b, v6.16b
 	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4eb31e93 // orr v19.16b, v20.16b, v19.16b
 
@@ -2716,11 +2716,11 @@ TEXT ·nearestPlanes3F32(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F0
 	MOVD $40, R0
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F1
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F2
+	FMOVQ 0(R1), F1
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F3
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -2826,10 +2826,10 @@ planesDone2:
 	MOVW R4, 36(R8)
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
-	WORD $0x4e211c08 // and v8.16b, v0.16b, v1.16b
-	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4e231c07 // and v7.16b, v0.16b, v3.16b
+	WORD $0x4e231c08 // and v8.16b, v0.16b, v3.16b
 	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
@@ -2881,10 +2881,10 @@ leaf:
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	WORD $0x4e211c07 // and v7.16b, v0.16b, v1.16b
-	WORD $0x4e211c08 // and v8.16b, v0.16b, v1.16b
-	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4e231c07 // and v7.16b, v0.16b, v3.16b
+	WORD $0x4e231c08 // and v8.16b, v0.16b, v3.16b
 	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 
@@ -3005,11 +3005,11 @@ TEXT ·nearestBox2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F1
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F2
+	FMOVQ 0(R1), F1
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F3
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -3101,10 +3101,10 @@ open:
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e80580b // uzp2 v11.4s, v0.4s, v0.4s
 	WORD $0x4e80580c // uzp2 v12.4s, v0.4s, v0.4s
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
-	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
-	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
 	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
 	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
 	WORD $0x6eaa6d2b // umin v11.4s, v9.4s, v10.4s
@@ -3161,10 +3161,10 @@ leaf:
 	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
 	WORD $0x4e80580b // uzp2 v11.4s, v0.4s, v0.4s
 	WORD $0x4e80580c // uzp2 v12.4s, v0.4s, v0.4s
-	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
-	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
-	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
-	WORD $0x4ea31d4a // orr v10.16b, v10.16b, v3.16b
+	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
+	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
 	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
 	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
 
@@ -3288,11 +3288,11 @@ TEXT ·nearestSphere2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F4
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -3471,14 +3471,14 @@ dive:
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
-	WORD $0x4ea41dcc // orr v12.16b, v14.16b, v4.16b
+	WORD $0x4ea21dab // orr v11.16b, v13.16b, v2.16b
+	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
-	WORD $0x6ea38d2b // cmeq v11.4s, v9.4s, v3.4s
-	WORD $0x6ea48d4c // cmeq v12.4s, v10.4s, v4.4s
+	WORD $0x6ea28d2b // cmeq v11.4s, v9.4s, v2.4s
+	WORD $0x6ea38d4c // cmeq v12.4s, v10.4s, v3.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
 	WORD $0x4e71b96b // addv h11, v11.8h
@@ -3635,10 +3635,10 @@ open:
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4e895821 // uzp2 v1.4s, v1.4s, v9.4s
 	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4ea31d8a // orr v10.16b, v12.16b, v3.16b
-	WORD $0x4ea41dab // orr v11.16b, v13.16b, v4.16b
+	WORD $0x4ea21d8a // orr v10.16b, v12.16b, v2.16b
+	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
 	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
 	WORD $0x6ea96c2a // umin v10.4s, v1.4s, v9.4s
@@ -3695,10 +3695,10 @@ leaf:
 	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
 	WORD $0x4e895821 // uzp2 v1.4s, v1.4s, v9.4s
 	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4ea31d8a // orr v10.16b, v12.16b, v3.16b
-	WORD $0x4ea41dab // orr v11.16b, v13.16b, v4.16b
+	WORD $0x4ea21d8a // orr v10.16b, v12.16b, v2.16b
+	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
 	WORD $0x4eaa1c21 // orr v1.16b, v1.16b, v10.16b
 	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
 
@@ -3826,11 +3826,11 @@ TEXT ·nearestSlab2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F2
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F5
+	FMOVQ 0(R1), F4
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F6
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -4051,14 +4051,14 @@ dive:
 	WORD $0x6e6e1e72 // bsl v18.16b, v19.16b, v14.16b
 	WORD $0x4e955ad3 // uzp2 v19.4s, v22.4s, v21.4s
 	WORD $0x4e925a31 // uzp2 v17.4s, v17.4s, v18.4s
-	WORD $0x4e241e72 // and v18.16b, v19.16b, v4.16b
-	WORD $0x4e241e31 // and v17.16b, v17.16b, v4.16b
-	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
-	WORD $0x4ea61e93 // orr v19.16b, v20.16b, v6.16b
-	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
-	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
-	WORD $0x6ea58e12 // cmeq v18.4s, v16.4s, v5.4s
-	WORD $0x6ea68e33 // cmeq v19.4s, v17.4s, v6.4s
+	WORD $0x4ea41e10 // orr v16.16b, v16.16b, v4.16b
+	WORD $0x4ea51e92 // orr v18.16b, v20.16b, v5.16b
+	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
+	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
+	WORD $0x4eb01e70 // orr v16.16b, v19.16b, v16.16b
+	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	WORD $0x6ea48e12 // cmeq v18.4s, v16.4s, v4.4s
+	WORD $0x6ea58e33 // cmeq v19.4s, v17.4s, v5.4s
 	WORD $0x4e531a52 // uzp1 v18.8h, v18.8h, v19.8h
 	WORD $0x4e211e52 // and v18.16b, v18.16b, v1.16b
 	WORD $0x4e71ba52 // addv h18, v18.8h
@@ -4247,12 +4247,12 @@ open:
 	WORD $0x6ea08e72 // cmeq v18.4s, v19.4s, v0.4s
 	WORD $0x4e945ab3 // uzp2 v19.4s, v21.4s, v20.4s
 	WORD $0x4e915a10 // uzp2 v16.4s, v16.4s, v17.4s
-	WORD $0x4e241e71 // and v17.16b, v19.16b, v4.16b
-	WORD $0x4e241e10 // and v16.16b, v16.16b, v4.16b
-	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
-	WORD $0x4ea61e52 // orr v18.16b, v18.16b, v6.16b
-	WORD $0x4ea11e21 // orr v1.16b, v17.16b, v1.16b
-	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea51e51 // orr v17.16b, v18.16b, v5.16b
+	WORD $0x4e261e72 // and v18.16b, v19.16b, v6.16b
+	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
+	WORD $0x4ea11e41 // orr v1.16b, v18.16b, v1.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
 	WORD $0x6eb06c31 // umin v17.4s, v1.4s, v16.4s
 	WORD $0x6eb1aa31 // uminv s17, v17.4s
 	WORD $0x1e260229 // fmov w9, s17
@@ -4307,12 +4307,12 @@ leaf:
 	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
 	WORD $0x4e945ab3 // uzp2 v19.4s, v21.4s, v20.4s
 	WORD $0x4e915a10 // uzp2 v16.4s, v16.4s, v17.4s
-	WORD $0x4e241e71 // and v17.16b, v19.16b, v4.16b
-	WORD $0x4e241e10 // and v16.16b, v16.16b, v4.16b
-	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
-	WORD $0x4ea61e52 // orr v18.16b, v18.16b, v6.16b
-	WORD $0x4ea11e21 // orr v1.16b, v17.16b, v1.16b
-	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea51e51 // orr v17.16b, v18.16b, v5.16b
+	WORD $0x4e261e72 // and v18.16b, v19.16b, v6.16b
+	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
+	WORD $0x4ea11e41 // orr v1.16b, v18.16b, v1.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
 
 item:
 	WORD $0x6eb06c31 // umin v17.4s, v1.4s, v16.4s
@@ -4432,11 +4432,11 @@ TEXT ·nearestPlanes2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F1
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F2
+	FMOVQ 0(R1), F1
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F3
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -4565,10 +4565,10 @@ planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
 	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
 	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
@@ -4625,10 +4625,10 @@ leaf:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
 	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
 	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 
@@ -4751,11 +4751,11 @@ TEXT ·nearestBox3F64(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $40, R1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F1
 	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F2
+	FMOVQ 0(R2), F1
 	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
 	FMOVQ 0(R2), F3
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
@@ -4875,10 +4875,10 @@ open:
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e80580d // uzp2 v13.4s, v0.4s, v0.4s
 	WORD $0x4e80580e // uzp2 v14.4s, v0.4s, v0.4s
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4ea11d6b // orr v11.16b, v11.16b, v1.16b
+	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
 	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
 	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
 	WORD $0x6eac6d6d // umin v13.4s, v11.4s, v12.4s
@@ -4937,10 +4937,10 @@ leaf:
 	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
 	WORD $0x4e80580d // uzp2 v13.4s, v0.4s, v0.4s
 	WORD $0x4e80580e // uzp2 v14.4s, v0.4s, v0.4s
-	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
-	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
-	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
-	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4ea11d6b // orr v11.16b, v11.16b, v1.16b
+	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
 	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
 	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
 
@@ -5066,11 +5066,11 @@ TEXT ·nearestSphere3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F0
 	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F2
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F3
+	FMOVQ 0(R1), F2
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F4
 	MOVD $40, R1
 	MOVD state+0(FP), R2
@@ -5318,14 +5318,14 @@ dive:
 	WORD $0x6ea08def // cmeq v15.4s, v15.4s, v0.4s
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
-	WORD $0x4ea41ded // orr v13.16b, v15.16b, v4.16b
+	WORD $0x4ea21dcc // orr v12.16b, v14.16b, v2.16b
+	WORD $0x4ea31ded // orr v13.16b, v15.16b, v3.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
+	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
-	WORD $0x6ea38d4c // cmeq v12.4s, v10.4s, v3.4s
-	WORD $0x6ea48d6d // cmeq v13.4s, v11.4s, v4.4s
+	WORD $0x6ea28d4c // cmeq v12.4s, v10.4s, v2.4s
+	WORD $0x6ea38d6d // cmeq v13.4s, v11.4s, v3.4s
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
 	WORD $0x4e71b98c // addv h12, v12.8h
@@ -5524,10 +5524,10 @@ open:
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x4e8a5821 // uzp2 v1.4s, v1.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
-	WORD $0x4ea41dcc // orr v12.16b, v14.16b, v4.16b
+	WORD $0x4ea21dab // orr v11.16b, v13.16b, v2.16b
+	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
 	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x6eaa6c2b // umin v11.4s, v1.4s, v10.4s
@@ -5586,10 +5586,10 @@ leaf:
 	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
 	WORD $0x4e8a5821 // uzp2 v1.4s, v1.4s, v10.4s
 	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4ea31dab // orr v11.16b, v13.16b, v3.16b
-	WORD $0x4ea41dcc // orr v12.16b, v14.16b, v4.16b
+	WORD $0x4ea21dab // orr v11.16b, v13.16b, v2.16b
+	WORD $0x4ea31dcc // orr v12.16b, v14.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
 	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 
@@ -5719,11 +5719,11 @@ TEXT ·nearestSlab3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F2
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F5
+	FMOVQ 0(R1), F4
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F6
 	MOVD $40, R1
 	MOVD state+0(FP), R2
@@ -6021,14 +6021,14 @@ dive:
 	WORD $0x6e711eb4 // bsl v20.16b, v21.16b, v17.16b
 	WORD $0x4e975b35 // uzp2 v21.4s, v25.4s, v23.4s
 	WORD $0x4e945b14 // uzp2 v20.4s, v24.4s, v20.4s
-	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
-	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x4ea51e73 // orr v19.16b, v19.16b, v5.16b
-	WORD $0x4ea61ed6 // orr v22.16b, v22.16b, v6.16b
+	WORD $0x4ea41e73 // orr v19.16b, v19.16b, v4.16b
+	WORD $0x4ea51ed6 // orr v22.16b, v22.16b, v5.16b
+	WORD $0x4e261eb5 // and v21.16b, v21.16b, v6.16b
+	WORD $0x4e261e94 // and v20.16b, v20.16b, v6.16b
 	WORD $0x4eb31eb3 // orr v19.16b, v21.16b, v19.16b
 	WORD $0x4eb61e94 // orr v20.16b, v20.16b, v22.16b
-	WORD $0x6ea58e75 // cmeq v21.4s, v19.4s, v5.4s
-	WORD $0x6ea68e96 // cmeq v22.4s, v20.4s, v6.4s
+	WORD $0x6ea48e75 // cmeq v21.4s, v19.4s, v4.4s
+	WORD $0x6ea58e96 // cmeq v22.4s, v20.4s, v5.4s
 	WORD $0x4e561ab5 // uzp1 v21.8h, v21.8h, v22.8h
 	WORD $0x4e211eb5 // and v21.16b, v21.16b, v1.16b
 	WORD $0x4e71bab5 // addv h21, v21.8h
@@ -6263,10 +6263,10 @@ open:
 	WORD $0x6ea08eb4 // cmeq v20.4s, v21.4s, v0.4s
 	WORD $0x4e965b15 // uzp2 v21.4s, v24.4s, v22.4s
 	WORD $0x4e935af3 // uzp2 v19.4s, v23.4s, v19.4s
-	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
-	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
-	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
-	WORD $0x4ea61e94 // orr v20.16b, v20.16b, v6.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea51e94 // orr v20.16b, v20.16b, v5.16b
+	WORD $0x4e261eb5 // and v21.16b, v21.16b, v6.16b
+	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
 	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 	WORD $0x6eb36c34 // umin v20.4s, v1.4s, v19.4s
@@ -6325,10 +6325,10 @@ leaf:
 	WORD $0x6ea08e94 // cmeq v20.4s, v20.4s, v0.4s
 	WORD $0x4e965b15 // uzp2 v21.4s, v24.4s, v22.4s
 	WORD $0x4e935af3 // uzp2 v19.4s, v23.4s, v19.4s
-	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
-	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
-	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
-	WORD $0x4ea61e94 // orr v20.16b, v20.16b, v6.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea51e94 // orr v20.16b, v20.16b, v5.16b
+	WORD $0x4e261eb5 // and v21.16b, v21.16b, v6.16b
+	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
 	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
 
@@ -6453,11 +6453,11 @@ TEXT ·nearestPlanes3F64(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
 	MOVD $40, R1
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
-	FMOVQ 0(R2), F1
 	MOVD $const100000000_300000002<>(SB), R2
-	FMOVQ 0(R2), F2
+	FMOVQ 0(R2), F1
 	MOVD $const500000004_700000006<>(SB), R2
+	FMOVQ 0(R2), F2
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R2
 	FMOVQ 0(R2), F3
 	MOVD state+0(FP), R2
 	MOVD data+8(FP), R3
@@ -6617,10 +6617,10 @@ planesDone2:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
 	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
 	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 	WORD $0x6ea66ca7 // umin v7.4s, v5.4s, v6.4s
@@ -6679,10 +6679,10 @@ leaf:
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
 	WORD $0x4e805807 // uzp2 v7.4s, v0.4s, v0.4s
 	WORD $0x4e805808 // uzp2 v8.4s, v0.4s, v0.4s
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
-	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	WORD $0x4ea31cc6 // orr v6.16b, v6.16b, v3.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
 	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
 	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
 

@@ -81,12 +81,12 @@ entered:
 	VADDPS     Y5, Y4, Y4
 	VMULPS     fill3a8000003a800000<>+0(SB), Y6, Y5
 	VADDPS     Y5, Y4, Y5
-	VMOVUPS    fill0<>+0(SB), Y7
-	VPCMPEQD   160(DI), Y7, Y7
 	VADDPS     Y4, Y6, Y4
 	VPADDD     Y4, Y5, Y4
+	VMOVUPS    fill0<>+0(SB), Y5
+	VPCMPEQD   160(DI), Y5, Y5
+	VPOR       iota<>+0(SB), Y5, Y5
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
-	VPOR       iota<>+0(SB), Y7, Y5
 	VPOR       Y5, Y4, Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y4
@@ -132,17 +132,17 @@ DATA fill3a8000003a800000<>+16(SB)/8, $0x3a8000003a800000
 DATA fill3a8000003a800000<>+24(SB)/8, $0x3a8000003a800000
 GLOBL fill3a8000003a800000<>(SB), RODATA|NOPTR, $32
 
-DATA fillfffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
-DATA fillfffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
-DATA fillfffffff8fffffff8<>+16(SB)/8, $0xfffffff8fffffff8
-DATA fillfffffff8fffffff8<>+24(SB)/8, $0xfffffff8fffffff8
-GLOBL fillfffffff8fffffff8<>(SB), RODATA|NOPTR, $32
-
 DATA iota<>+0(SB)/8, $0x0000000100000000
 DATA iota<>+8(SB)/8, $0x0000000300000002
 DATA iota<>+16(SB)/8, $0x0000000500000004
 DATA iota<>+24(SB)/8, $0x0000000700000006
 GLOBL iota<>(SB), RODATA|NOPTR, $32
+
+DATA fillfffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
+DATA fillfffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
+DATA fillfffffff8fffffff8<>+16(SB)/8, $0xfffffff8fffffff8
+DATA fillfffffff8fffffff8<>+24(SB)/8, $0xfffffff8fffffff8
+GLOBL fillfffffff8fffffff8<>(SB), RODATA|NOPTR, $32
 
 // func place3F32(state uintptr, data uintptr, with uintptr)
 // Requires: AVX, AVX2, MMX+
@@ -241,12 +241,12 @@ entered:
 	VADDPS     Y7, Y6, Y6
 	VMULPS     fill3a8000003a800000<>+0(SB), Y8, Y7
 	VADDPS     Y7, Y6, Y7
-	VMOVUPS    fill0<>+0(SB), Y9
-	VPCMPEQD   224(DI), Y9, Y9
 	VADDPS     Y6, Y8, Y6
 	VPADDD     Y6, Y7, Y6
+	VMOVUPS    fill0<>+0(SB), Y7
+	VPCMPEQD   224(DI), Y7, Y7
+	VPOR       iota<>+0(SB), Y7, Y7
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y6, Y6
-	VPOR       iota<>+0(SB), Y9, Y7
 	VPOR       Y7, Y6, Y6
 	VPERM2I128 $0x01, Y6, Y6, Y7
 	VPMINUD    Y7, Y6, Y6
@@ -377,16 +377,16 @@ entered:
 	VMULPD     Y7, Y8, Y7
 	VADDPD     Y9, Y4, Y9
 	VADDPD     Y7, Y5, Y7
-	VMOVUPS    fill0<>+0(SB), Y10
-	VPCMPEQD   288(DI), Y10, Y10
 	VADDPD     Y4, Y6, Y4
 	VADDPD     Y5, Y8, Y5
 	VPADDD     Y4, Y9, Y4
 	VPADDD     Y5, Y7, Y5
 	VSHUFPS    $0xdd, Y5, Y4, Y4
-	VPERMPD    $0xd8, Y4, Y4
+	VMOVUPS    fill0<>+0(SB), Y5
+	VPCMPEQD   288(DI), Y5, Y5
+	VPOR       iota<>+0(SB), Y5, Y5
+	VPERMPD    $0xd8, Y5, Y5
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y4, Y4
-	VPOR       iota<>+0(SB), Y10, Y5
 	VPOR       Y5, Y4, Y4
 	VPERM2I128 $0x01, Y4, Y4, Y5
 	VPMINUD    Y5, Y4, Y4
@@ -562,16 +562,16 @@ entered:
 	VMULPD     Y9, Y10, Y9
 	VADDPD     Y11, Y6, Y11
 	VADDPD     Y9, Y7, Y9
-	VMOVUPS    fill0<>+0(SB), Y12
-	VPCMPEQD   416(DI), Y12, Y12
 	VADDPD     Y6, Y8, Y6
 	VADDPD     Y7, Y10, Y7
 	VPADDD     Y6, Y11, Y6
 	VPADDD     Y7, Y9, Y7
 	VSHUFPS    $0xdd, Y7, Y6, Y6
-	VPERMPD    $0xd8, Y6, Y6
+	VMOVUPS    fill0<>+0(SB), Y7
+	VPCMPEQD   416(DI), Y7, Y7
+	VPOR       iota<>+0(SB), Y7, Y7
+	VPERMPD    $0xd8, Y7, Y7
 	VPAND      fillfffffff8fffffff8<>+0(SB), Y6, Y6
-	VPOR       iota<>+0(SB), Y12, Y7
 	VPOR       Y7, Y6, Y6
 	VPERM2I128 $0x01, Y6, Y6, Y7
 	VPMINUD    Y7, Y6, Y6

@@ -16,10 +16,6 @@ DATA const3a8000003a800000_3a8000003a800000<>+0(SB)/8, $0x3a8000003a800000
 DATA const3a8000003a800000_3a8000003a800000<>+8(SB)/8, $0x3a8000003a800000
 GLOBL const3a8000003a800000_3a8000003a800000<>(SB), RODATA|NOPTR, $16
 
-DATA constfffffff8fffffff8_fffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
-DATA constfffffff8fffffff8_fffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
-GLOBL constfffffff8fffffff8_fffffff8fffffff8<>(SB), RODATA|NOPTR, $16
-
 DATA const100000000_300000002<>+0(SB)/8, $0x0000000100000000
 DATA const100000000_300000002<>+8(SB)/8, $0x0000000300000002
 GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
@@ -27,6 +23,10 @@ GLOBL const100000000_300000002<>(SB), RODATA|NOPTR, $16
 DATA const500000004_700000006<>+0(SB)/8, $0x0000000500000004
 DATA const500000004_700000006<>+8(SB)/8, $0x0000000700000006
 GLOBL const500000004_700000006<>(SB), RODATA|NOPTR, $16
+
+DATA constfffffff8fffffff8_fffffff8fffffff8<>+0(SB)/8, $0xfffffff8fffffff8
+DATA constfffffff8fffffff8_fffffff8fffffff8<>+8(SB)/8, $0xfffffff8fffffff8
+GLOBL constfffffff8fffffff8_fffffff8fffffff8<>(SB), RODATA|NOPTR, $16
 
 DATA const7ff0000000000000_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
 DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
@@ -44,11 +44,11 @@ TEXT ·place2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F1
 	MOVD $const3a8000003a800000_3a8000003a800000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F3
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F4
+	FMOVQ 0(R1), F3
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -160,18 +160,18 @@ entered:
 	WORD $0x6e22ddcf // fmul v15.4s, v14.4s, v2.4s
 	WORD $0x4e2dd54d // fadd v13.4s, v10.4s, v13.4s
 	WORD $0x4e2fd56f // fadd v15.4s, v11.4s, v15.4s
-	FMOVQ 160(R6), F16
-	WORD $0x6ea18e10 // cmeq v16.4s, v16.4s, v1.4s
-	FMOVQ 176(R6), F17
-	WORD $0x6ea18e31 // cmeq v17.4s, v17.4s, v1.4s
 	WORD $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
 	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
 	WORD $0x4eaa85aa // add v10.4s, v13.4s, v10.4s
 	WORD $0x4eab85eb // add v11.4s, v15.4s, v11.4s
-	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0x4ea41e0c // orr v12.16b, v16.16b, v4.16b
-	WORD $0x4ea51e2d // orr v13.16b, v17.16b, v5.16b
+	FMOVQ 160(R6), F12
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	FMOVQ 176(R6), F13
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
+	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
+	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
@@ -200,11 +200,11 @@ TEXT ·place3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F1
 	MOVD $const3a8000003a800000_3a8000003a800000<>(SB), R0
 	FMOVQ 0(R0), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F3
 	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F4
+	FMOVQ 0(R0), F3
 	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F4
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F5
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
@@ -358,18 +358,18 @@ entered:
 	WORD $0x6e22de11 // fmul v17.4s, v16.4s, v2.4s
 	WORD $0x4e2fd58f // fadd v15.4s, v12.4s, v15.4s
 	WORD $0x4e31d5b1 // fadd v17.4s, v13.4s, v17.4s
-	FMOVQ 224(R5), F18
-	WORD $0x6ea18e52 // cmeq v18.4s, v18.4s, v1.4s
-	FMOVQ 240(R5), F19
-	WORD $0x6ea18e73 // cmeq v19.4s, v19.4s, v1.4s
 	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
 	WORD $0x4e2dd60d // fadd v13.4s, v16.4s, v13.4s
 	WORD $0x4eac85ec // add v12.4s, v15.4s, v12.4s
 	WORD $0x4ead862d // add v13.4s, v17.4s, v13.4s
-	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4ea41e4e // orr v14.16b, v18.16b, v4.16b
-	WORD $0x4ea51e6f // orr v15.16b, v19.16b, v5.16b
+	FMOVQ 224(R5), F14
+	WORD $0x6ea18dce // cmeq v14.4s, v14.4s, v1.4s
+	FMOVQ 240(R5), F15
+	WORD $0x6ea18def // cmeq v15.4s, v15.4s, v1.4s
+	WORD $0x4ea31dce // orr v14.16b, v14.16b, v3.16b
+	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
 	WORD $0x6ead6d8c // umin v12.4s, v12.4s, v13.4s
@@ -400,11 +400,11 @@ TEXT ·place2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F1
 	MOVD $const3f50000000000000_3f50000000000000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F3
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F4
+	FMOVQ 0(R1), F3
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -572,10 +572,6 @@ entered:
 	WORD $0x4e73d573 // fadd v19.2d, v11.2d, v19.2d
 	WORD $0x4e74d5b4 // fadd v20.2d, v13.2d, v20.2d
 	WORD $0x4e75d5f5 // fadd v21.2d, v15.2d, v21.2d
-	FMOVQ 288(R6), F22
-	WORD $0x6ea18ed6 // cmeq v22.4s, v22.4s, v1.4s
-	FMOVQ 304(R6), F23
-	WORD $0x6ea18ef7 // cmeq v23.4s, v23.4s, v1.4s
 	WORD $0x4e6ad58a // fadd v10.2d, v12.2d, v10.2d
 	WORD $0x4e6bd5cb // fadd v11.2d, v14.2d, v11.2d
 	WORD $0x4e6dd60c // fadd v12.2d, v16.2d, v13.2d
@@ -586,10 +582,14 @@ entered:
 	WORD $0x4ead86ad // add v13.4s, v21.4s, v13.4s
 	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
-	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0x4ea41ecc // orr v12.16b, v22.16b, v4.16b
-	WORD $0x4ea51eed // orr v13.16b, v23.16b, v5.16b
+	FMOVQ 288(R6), F12
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	FMOVQ 304(R6), F13
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x4ea31d8c // orr v12.16b, v12.16b, v3.16b
+	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
+	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
+	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
 	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD $0x6eab6d4a // umin v10.4s, v10.4s, v11.4s
@@ -621,11 +621,11 @@ TEXT ·place3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F1
 	MOVD $const3f50000000000000_3f50000000000000<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
-	FMOVQ 0(R1), F3
 	MOVD $const100000000_300000002<>(SB), R1
-	FMOVQ 0(R1), F4
+	FMOVQ 0(R1), F3
 	MOVD $const500000004_700000006<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R1
 	FMOVQ 0(R1), F5
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
@@ -863,10 +863,6 @@ entered:
 	WORD $0x4e75d5b5 // fadd v21.2d, v13.2d, v21.2d
 	WORD $0x4e76d5f6 // fadd v22.2d, v15.2d, v22.2d
 	WORD $0x4e77d637 // fadd v23.2d, v17.2d, v23.2d
-	FMOVQ 416(R6), F24
-	WORD $0x6ea18f18 // cmeq v24.4s, v24.4s, v1.4s
-	FMOVQ 432(R6), F25
-	WORD $0x6ea18f39 // cmeq v25.4s, v25.4s, v1.4s
 	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
 	WORD $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
 	WORD $0x4e6fd64e // fadd v14.2d, v18.2d, v15.2d
@@ -877,10 +873,14 @@ entered:
 	WORD $0x4eaf86ef // add v15.4s, v23.4s, v15.4s
 	WORD $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
 	WORD $0x4e8f59cd // uzp2 v13.4s, v14.4s, v15.4s
-	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4ea41f0e // orr v14.16b, v24.16b, v4.16b
-	WORD $0x4ea51f2f // orr v15.16b, v25.16b, v5.16b
+	FMOVQ 416(R6), F14
+	WORD $0x6ea18dce // cmeq v14.4s, v14.4s, v1.4s
+	FMOVQ 432(R6), F15
+	WORD $0x6ea18def // cmeq v15.4s, v15.4s, v1.4s
+	WORD $0x4ea31dce // orr v14.16b, v14.16b, v3.16b
+	WORD $0x4ea41def // orr v15.16b, v15.16b, v4.16b
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
 	WORD $0x6ead6d8c // umin v12.4s, v12.4s, v13.4s

@@ -756,12 +756,9 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	VPERMPD      $0xd8, Y1, Y1
 	VSUBPD       Y4, Y0, Y0
 	VSHUFPS      $0xdd, Y0, Y0, Y0
-	VPERMPD      $0xd8, Y0, Y0
 	VSHUFPS      $0xdd, Y5, Y5, Y3
-	VPERMPD      $0xd8, Y3, Y3
 	VMULPD       fill3fe0000000000000<>+0(SB), Y5, Y4
 	VSHUFPS      $0xdd, Y4, Y4, Y4
-	VPERMPD      $0xd8, Y4, Y4
 	VBROADCASTSD 8(DX), Y5
 	VBROADCASTSD 24(DX), Y6
 	VADDPD       Y6, Y5, Y5
@@ -802,12 +799,9 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	VPERMPD      $0xd8, Y6, Y6
 	VSUBPD       Y8, Y5, Y5
 	VSHUFPS      $0xdd, Y5, Y5, Y5
-	VPERMPD      $0xd8, Y5, Y5
 	VSHUFPS      $0xdd, Y9, Y9, Y7
-	VPERMPD      $0xd8, Y7, Y7
 	VMULPD       fill3fe0000000000000<>+0(SB), Y9, Y8
 	VSHUFPS      $0xdd, Y8, Y8, Y8
-	VPERMPD      $0xd8, Y8, Y8
 	VPCMPGTD     Y3, Y7, Y9
 	VPAND        Y9, Y6, Y6
 	VPANDN       Y1, Y9, Y1
@@ -1101,12 +1095,9 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	VPERMPD      $0xd8, Y1, Y1
 	VSUBPD       Y4, Y0, Y0
 	VSHUFPS      $0xdd, Y0, Y0, Y0
-	VPERMPD      $0xd8, Y0, Y0
 	VSHUFPS      $0xdd, Y5, Y5, Y3
-	VPERMPD      $0xd8, Y3, Y3
 	VMULPD       fill3fe0000000000000<>+0(SB), Y5, Y4
 	VSHUFPS      $0xdd, Y4, Y4, Y4
-	VPERMPD      $0xd8, Y4, Y4
 	VBROADCASTSD 8(DX), Y5
 	VBROADCASTSD 32(DX), Y6
 	VADDPD       Y6, Y5, Y5
@@ -1147,12 +1138,9 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	VPERMPD      $0xd8, Y6, Y6
 	VSUBPD       Y8, Y5, Y5
 	VSHUFPS      $0xdd, Y5, Y5, Y5
-	VPERMPD      $0xd8, Y5, Y5
 	VSHUFPS      $0xdd, Y9, Y9, Y7
-	VPERMPD      $0xd8, Y7, Y7
 	VMULPD       fill3fe0000000000000<>+0(SB), Y9, Y8
 	VSHUFPS      $0xdd, Y8, Y8, Y8
-	VPERMPD      $0xd8, Y8, Y8
 	VPCMPGTD     Y3, Y7, Y9
 	VPAND        Y9, Y6, Y6
 	VPANDN       Y1, Y9, Y1
@@ -1206,12 +1194,9 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	VPERMPD      $0xd8, Y6, Y6
 	VSUBPD       Y8, Y5, Y5
 	VSHUFPS      $0xdd, Y5, Y5, Y5
-	VPERMPD      $0xd8, Y5, Y5
 	VSHUFPS      $0xdd, Y9, Y9, Y7
-	VPERMPD      $0xd8, Y7, Y7
 	VMULPD       fill3fe0000000000000<>+0(SB), Y9, Y8
 	VSHUFPS      $0xdd, Y8, Y8, Y8
-	VPERMPD      $0xd8, Y8, Y8
 	VPCMPGTD     Y3, Y7, Y9
 	VPAND        Y9, Y6, Y6
 	VPANDN       Y1, Y9, Y1

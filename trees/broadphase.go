@@ -145,7 +145,7 @@ func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 		t.layout.Update(s, b.Box)
 	} else {
 		t.layout.Remove(s)
-		t.layout.Insert(id, b.Box, b.Category, b.layer())
+		t.tree().Insert(id, &b.Box, b.Category, b.layer())
 	}
 	p.changed(id, &b)
 	return nil

@@ -59,8 +59,9 @@ type index[T broadside.Float, V broadside.Vec[T]] struct {
 	searcher[T, V]
 	forest *forest.Forest[T, V] // nil until the first edit of a zero value
 	layout layout.Layout[T, V]
-	world  *Loose[T, V] // set if boxes can be outside
-	closed bool         // a transaction that has ended
+	world  *Loose[T, V]        // set if boxes can be outside
+	closed bool                // a transaction that has ended
+	adding broadside.Box[T, V] // the layout gets a pointer to this; one to the stack would cost an allocation
 }
 
 // start gives x an empty forest, for the caller to choose a layout for.
@@ -72,6 +73,13 @@ func (x *index[T, V]) start(capacity, workers int) *forest.Forest[T, V] {
 
 // edit must come first in every edit.
 func (x *index[T, V]) edit() *forest.Forest[T, V] {
+	if x.forest == nil || x.callbacks.Load() != 0 {
+		x.prepare()
+	}
+	return x.forest
+}
+
+func (x *index[T, V]) prepare() {
 	x.mustBeIdle()
 	if x.forest == nil {
 		if x.closed {
@@ -79,7 +87,6 @@ func (x *index[T, V]) edit() *forest.Forest[T, V] {
 		}
 		x.layout = layout.NewTree(x.start(0, 1), forest.Fatten[T, V]{Stretch: defaultStretch})
 	}
-	return x.forest
 }
 
 // copyForest is the part of CopyFrom that all indexes share. Both must have a forest.
@@ -110,7 +117,8 @@ func (x *index[T, V]) insert(id int32, b *broadside.Box[T, V], category uint32, 
 	case f.Len == maxItems:
 		return checkRoom(f.Len, 1)
 	}
-	x.layout.Insert(id, *b, category, layer)
+	x.adding = *b
+	x.layout.Insert(id, &x.adding, category, layer)
 	f.Park()
 	return nil
 }

@@ -15,14 +15,23 @@ const (
 	highHalf   = operand.U8(1)
 )
 
-// Narrow implements vm.Vectors.
-func (m *Machine) Narrow(floats vm.Row) vm.Row {
+// Tops implements vm.Vectors.
+func (m *Machine) Tops(floats vm.Row) vm.Row {
 	if m.floatSize == 4 {
 		return floats
 	}
 	v, y := m.newVec()
 	m.c.VSHUFPS(oddWords, m.source(floats[1]), m.inReg(floats[0]), y)
-	m.c.VPERMPD(swapMiddle, y, y)
+	return vm.Row{v}
+}
+
+// Reorder implements vm.Vectors.
+func (m *Machine) Reorder(words vm.Row) vm.Row {
+	if m.floatSize == 4 {
+		return words
+	}
+	v, y := m.newVec()
+	m.c.VPERMPD(swapMiddle, m.source(words[0]), y)
 	return vm.Row{v}
 }
 

@@ -115,6 +115,9 @@ func (k *emitter) fold(op vm.VecOp, sofar vm.Row, p int, v vm.Vec) vm.Vec {
 	return k.Vector(op, sofar[p], v)
 }
 
+// narrow keeps the top word of each float.
+func (k *emitter) narrow(floats vm.Row) vm.Row { return k.Reorder(k.Tops(floats)) }
+
 // gather adds a mask of words or of floats to g.
 func (k *emitter) gather(g vm.Gatherer, mask vm.Row) {
 	for _, v := range mask {
@@ -196,7 +199,7 @@ func (a asker) unwanted(cats vm.Row) vm.Row { return a.isZero(a.against(vm.BitAn
 // matches tests a block, and returns a mask of words.
 func (a asker) matches(blk vm.Reg) (vm.Row, distances) {
 	pass, dist := a.rule(a.faces(blk, a.q))
-	pass, cats := a.Narrow(pass), a.cats(blk)
+	pass, cats := a.narrow(pass), a.cats(blk)
 	return a.words(func(p int) vm.Vec { return a.Sharing(pass[p], cats[p], a.mask) }), dist
 }
 

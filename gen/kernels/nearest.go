@@ -25,7 +25,7 @@ func (r ranker) spend(label string) {
 // within keeps the lanes no farther than the float at bound, and saves all distances.
 func (r ranker) within(mask, dist vm.Row, bound vm.Mem) vm.Row {
 	r.storeRow(r.field("Dist"), dist)
-	return r.both(vm.BitAnd, mask, r.Narrow(r.against(vm.FLe, dist, r.Splat(r.FloatSize, bound))))
+	return r.both(vm.BitAnd, mask, r.narrow(r.against(vm.FLe, dist, r.Splat(r.FloatSize, bound))))
 }
 
 func (r ranker) saved(lane vm.Reg) vm.Reg {
@@ -70,7 +70,11 @@ func (r ranker) element(name string, l layout, i vm.Reg) vm.Reg {
 
 // keys turns words that are costs into a Frame's keys.
 func (k *emitter) keys(failed, costs vm.Row) vm.Row {
-	return k.both(vm.BitOr, k.against(vm.BitAnd, costs, k.word(^uint32(block.Flags))), k.both(vm.BitOr, failed, k.Iota()))
+	return k.keysFrom(costs, k.both(vm.BitOr, failed, k.Iota()))
+}
+
+func (k *emitter) keysFrom(costs, labels vm.Row) vm.Row {
+	return k.both(vm.BitOr, k.against(vm.BitAnd, costs, k.word(^uint32(block.Flags))), labels)
 }
 
 func nearest(k *emitter) {
@@ -111,7 +115,7 @@ func nearest(k *emitter) {
 		holding := r.holding(blk)
 		k.JumpIf(holding, vm.Eq, vm.Imm(0), "open")
 		mask, distances := r.matches(blk)
-		keys := k.keys(k.isZero(mask), k.Narrow(distances()))
+		keys := k.keys(k.isZero(mask), k.narrow(distances()))
 		k.JumpIf(holding, vm.Ne, k.bits(k.both(vm.WEq, keys, k.Iota())), "open")
 		r.spend("stop")
 		lane := k.Lowest(holding)
@@ -125,7 +129,7 @@ func nearest(k *emitter) {
 	dist := distances()
 	k.JumpIf(ref, vm.AnyOf, leafFlag, "leaf")
 	frame := push()
-	keys := k.keys(k.isZero(mask), k.Narrow(dist))
+	keys := k.keys(k.isZero(mask), k.narrow(dist))
 	splat, least := k.LeastWord(keys)
 	k.JumpIf(least, vm.Gt, cut, "back")
 	enter(frame, blk, keys, k.against(vm.WEq, keys, splat), least, "open")
@@ -133,7 +137,7 @@ func nearest(k *emitter) {
 	k.Label("leaf")
 	// Nearest first, since that moves the fewest candidates and soonest makes the rest too far.
 	r.storeRow(r.field("Dist"), dist)
-	keys = k.keys(k.isZero(r.except(mask, blk)), k.Narrow(dist))
+	keys = k.keys(k.isZero(r.except(mask, blk)), k.narrow(dist))
 	k.Label("item")
 	splat, least = k.LeastWord(keys)
 	k.JumpIf(least, vm.Gt, cut, "back")
@@ -169,7 +173,7 @@ func (r ranker) holding(blk vm.Reg) vm.Reg {
 	for axis := range r.Dims {
 		origin = append(origin, r.Splat(r.FloatSize, r.params.at(r.q)("A").Plus(axis*r.FloatSize)))
 	}
-	return r.bits(r.both(vm.BitClear, r.Narrow(r.overlaps(r.plainFaces(blk), origin, origin)), r.unwanted(r.cats(blk))))
+	return r.bits(r.both(vm.BitClear, r.narrow(r.overlaps(r.plainFaces(blk), origin, origin)), r.unwanted(r.cats(blk))))
 }
 
 // insertSorted adds a candidate to Best.

@@ -72,10 +72,10 @@ func (k *emitter) spreadOn(blk vm.Reg, axis int) spread {
 	for side, op := range outward {
 		ends[side] = k.Vector(op, k.SplatFirst(k.Fold(op, centers)), extra)
 	}
-	top := func(v vm.Vec) vm.Vec { return k.Narrow(k.floats(func(int) vm.Vec { return v }))[0] }
+	top := func(v vm.Vec) vm.Vec { return k.Tops(k.floats(func(int) vm.Vec { return v }))[0] }
 	width := k.Vector(vm.FSub, ends[1], ends[0])
 	return spread{
-		k.Narrow(k.against(vm.FSub, centers, ends[0])),
+		k.narrow(k.against(vm.FSub, centers, ends[0])),
 		top(k.Vector(vm.FSub, extra, ends[0])), top(width), top(k.Vector(vm.FMul, width, k.number(0.5))),
 	}
 }

@@ -93,6 +93,8 @@ func (k *emitter) cheapest(blk vm.Reg, lo, hi []vm.Vec) vm.Reg {
 		size = sides
 	}
 	weighted := k.both(vm.FAdd, growth, k.against(vm.FMul, size, k.number(kernel.SizeWeight)))
-	_, least := k.LeastWord(k.keys(k.isZero(k.cats(blk)), k.Narrow(k.both(vm.WAdd, weighted, k.both(vm.FAdd, size, growth)))))
+	// The costs come last, so it is the rest of the keys that changes its order.
+	costs := k.Tops(k.both(vm.WAdd, weighted, k.both(vm.FAdd, size, growth)))
+	_, least := k.LeastWord(k.keysFrom(costs, k.Reorder(k.both(vm.BitOr, k.isZero(k.cats(blk)), k.Iota()))))
 	return least
 }

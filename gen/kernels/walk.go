@@ -122,7 +122,7 @@ func (w walker) innerWhole(ref, blk vm.Reg) {
 	w.Label("classify")
 	mask, _ := w.matches(blk)
 	inside, _ := w.rule(w.faces(blk, w.q).swapped)
-	whole := w.both(vm.BitAnd, w.Narrow(inside), w.isZero(w.against(vm.BitClear, w.cats(blk), w.mask)))
+	whole := w.both(vm.BitAnd, w.narrow(inside), w.isZero(w.against(vm.BitClear, w.cats(blk), w.mask)))
 	w.ifMode(vm.NoneOf, kernel.Count, "mark")
 	// A subtree's size would count a skipped item.
 	w.JumpIf(w.load(wordSize, w.params.at(w.q)("Skip")), vm.NoneOf, vm.Imm(1<<31), "mark")

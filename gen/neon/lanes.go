@@ -12,8 +12,8 @@ func (m *Machine) permute(name string, laneSize int, a, b vm.Reg) vm.Reg {
 	return m.apply(encoding|uint32(log2(laneSize))<<22, name, laneSize, a, b)
 }
 
-// Narrow implements vm.Vectors.
-func (m *Machine) Narrow(floats vm.Row) (words vm.Row) {
+// Tops implements vm.Vectors.
+func (m *Machine) Tops(floats vm.Row) (words vm.Row) {
 	if m.floatSize == 4 {
 		return floats
 	}
@@ -22,6 +22,9 @@ func (m *Machine) Narrow(floats vm.Row) (words vm.Row) {
 	}
 	return words
 }
+
+// Reorder implements vm.Vectors.
+func (m *Machine) Reorder(words vm.Row) vm.Row { return words }
 
 // Widen implements vm.Vectors.
 func (m *Machine) Widen(words vm.Row) (floats vm.Row) {

@@ -168,8 +168,10 @@ type Vectors interface {
 	// BySign picks each float from clear or set, by the sign bit of sign.
 	BySign(sign, ifClear, ifSet Vec) Vec
 
-	// Narrow keeps the top word of each float, and Widen turns a mask of words into one of floats.
-	Narrow(floats Row) Row
+	// Tops keeps the top word of each float, in an order that Reorder turns into that of the lanes, and back.
+	Tops(floats Row) Row
+	Reorder(words Row) Row
+	// Widen turns a mask of words into one of floats.
 	Widen(words Row) Row
 	// Gather starts to collect masks as bits.
 	Gather() Gatherer

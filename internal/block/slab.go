@@ -6,21 +6,18 @@ import (
 	"github.com/broadside/broadside"
 )
 
-const cacheLine = 64
-
 // Size returns the bytes in a block.
 func Size[T broadside.Float, V broadside.Vec[T]]() int { return int(unsafe.Sizeof(Block[T, V]{})) }
 
-// Grow returns slab with room for at least n blocks in all, starting on a cache line.
+// Grow returns slab with room for at least n blocks in all. A block is whole cache lines, so Go's
+// allocator starts a slab on one. Only speed depends on that.
 func Grow[T broadside.Float, V broadside.Vec[T]](slab []Block[T, V], n int) []Block[T, V] {
 	if n <= cap(slab) {
 		return slab
 	}
-	n = max(n, 2*cap(slab))
-	raw := make([]uint64, n*(Size[T, V]()/8)+cacheLine/8)
-	skip := -uintptr(unsafe.Pointer(&raw[0])) % cacheLine / 8
-	grown := unsafe.Slice((*Block[T, V])(unsafe.Pointer(&raw[skip])), n)
-	return grown[:copy(grown, slab)]
+	grown := make([]Block[T, V], max(n, 2*cap(slab)))
+	copy(grown, slab) // right after make, this spares zeroing what it fills
+	return grown[:len(slab)]
 }
 
 // Unused views the capacity beyond a slab's length as Es, which must hold no pointer.

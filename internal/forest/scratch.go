@@ -59,9 +59,12 @@ func (f *Forest[T, V]) Pin() { f.pinned = true }
 // Park lets the collector have the scratch, which is larger than the tree. A tree that is loaded and
 // only queried thus stays small, and one that is loaded every frame finds its scratch again.
 func (f *Forest[T, V]) Park() {
-	if f.scratch == nil || f.pinned {
-		return
+	if f.scratch != nil && !f.pinned {
+		f.park()
 	}
+}
+
+func (f *Forest[T, V]) park() {
 	if f.scratch != f.parked.Value() {
 		f.parked = weak.Make(f.scratch)
 	}

@@ -99,13 +99,13 @@ func (c *cells[T, V]) lane(s block.Slot, digit int) block.Slot {
 }
 
 // Insert implements Layout.
-func (c *cells[T, V]) Insert(id int32, box broadside.Box[T, V], category uint32, l Layer) {
-	zone, key := c.space.Locate(box)
+func (c *cells[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32, l Layer) {
+	zone, key := c.space.Locate(*box)
 	s := l.Anchor(zone)
 	for c.isSplit(s) {
-		s = c.lane(s, c.space.Digit(&c.of[c.f.At(s).Index()], key, box))
+		s = c.lane(s, c.space.Digit(&c.of[c.f.At(s).Index()], key, *box))
 	}
-	worn := c.f.Insert(s, &broadside.Item[T, V]{ID: id, Box: box, Category: category}, &box)
+	worn := c.f.Insert(s, forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box})
 	if worn || c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
 		c.rebuildAt(s)
 	}
@@ -155,7 +155,7 @@ func (c *cells[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool {
 	f.Item(s, &item)
 	l := LayerOf(f, s)
 	c.Remove(s)
-	c.Insert(item.ID, box, item.Category, l)
+	c.Insert(item.ID, &box, item.Category, l)
 	return !kept
 }
 

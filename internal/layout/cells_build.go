@@ -13,7 +13,7 @@ func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 		return
 	}
 	for _, item := range items {
-		c.Insert(item.ID, item.Box, item.Category, l)
+		c.Insert(item.ID, &item.Box, item.Category, l)
 	}
 }
 

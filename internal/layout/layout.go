@@ -9,8 +9,7 @@ import (
 
 // Layout edits a forest. Its input has been checked, so nothing fails.
 type Layout[T broadside.Float, V broadside.Vec[T]] interface {
-	// Insert takes an item in pieces, since copying one that was just put together stalls the CPU.
-	Insert(id int32, box broadside.Box[T, V], category uint32, layer Layer)
+	Insert(id int32, box *broadside.Box[T, V], category uint32, layer Layer)
 	InsertAll(items []broadside.Item[T, V], layer Layer)
 	// Load fills a forest that has just been restarted.
 	Load(items []broadside.Item[T, V])

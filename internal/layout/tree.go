@@ -58,13 +58,13 @@ func largest[T broadside.Float]() T {
 func anchorOf(l Layer, class int) block.Slot { return l.Anchor(classes - 1 - class) }
 
 // Insert implements Layout.
-func (t *Tree[T, V]) Insert(id int32, box broadside.Box[T, V], category uint32, l Layer) {
-	var item broadside.Item[T, V]
-	item.ID, item.Box, item.Category = id, box, category
+func (t *Tree[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32, l Layer) {
+	item := forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box}
 	if t.Fatten.Margin > 0 {
-		t.Fatten.Fresh(&box, &item.Box, nil)
+		item.Fat = new(broadside.Box[T, V])
+		t.Fatten.Fresh(item.Fat, box, nil)
 	}
-	if anchor := t.anchorFor(&item.Box, l); t.f.Insert(anchor, &item, &box) {
+	if anchor := t.anchorFor(box, l); t.f.Insert(anchor, item) {
 		t.renew(anchor)
 	}
 }
@@ -101,8 +101,8 @@ func (t *Tree[T, V]) renew(anchor block.Slot) {
 // InsertAll implements Layout.
 func (t *Tree[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 	if !worthRebuilding(len(items), Size(t.f, l)) {
-		for _, item := range items {
-			t.Insert(item.ID, item.Box, item.Category, l)
+		for i := range items {
+			t.Insert(items[i].ID, &items[i].Box, items[i].Category, l)
 		}
 		return
 	}

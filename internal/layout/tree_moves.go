@@ -38,12 +38,10 @@ func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool
 	case forest.Stretched:
 		t.stretched(f.Zone(s), 1)
 	case forest.TooFar:
-		var item broadside.Item[T, V]
-		f.Item(s, &item)
-		item.Box = *box
-		l := LayerOf(f, s)
+		leaf, l := f.Block(s.Leaf()), LayerOf(f, s)
+		item := forest.Entry[T, V]{ID: int32(leaf.Refs[s.Lane()]), Category: leaf.Cats[s.Lane()], Box: box, Fat: fat}
 		t.Remove(s)
-		if anchor := t.anchorFor(box, l); f.Insert(anchor, &item, fat) {
+		if anchor := t.anchorFor(box, l); f.Insert(anchor, item) {
 			t.renew(anchor)
 		}
 	}
@@ -114,10 +112,11 @@ func (t *Tree[T, V]) refit(l Layer) {
 
 func (t *Tree[T, V]) reinsert(b forest.Batch[T, V], l Layer) {
 	for i := range b.Items {
-		fat := &b.Items[i].Box
+		item := &b.Items[i]
+		entry := forest.Entry[T, V]{ID: item.ID, Category: item.Category, Box: &item.Box, Fat: &item.Box}
 		if t.f.HasFat() {
-			fat = &b.Fat[i]
+			entry.Fat = &b.Fat[i]
 		}
-		t.f.Insert(t.anchorFor(&b.Items[i].Box, l), &b.Items[i], fat)
+		t.f.Insert(t.anchorFor(&item.Box, l), entry)
 	}
 }

@@ -7,16 +7,18 @@ import (
 
 const all = ^uint32(0)
 
-// The setters below fill a zero Params in place, which spares the hot path a copy.
+// The setters below fill a zero query in place. They take whole shapes, so that the root package's
+// constructors are short enough to inline, which spares the hot path two copies.
 
 // Corners has the layout of the root package's Box.
 type Corners[T Float, V Vec[T]] struct{ Min, Max V }
 
 var boxHeader = Header{Mask: all, Skip: -1, Kind: Box}
 
-// SetBox makes p a box query. Callers copy a query sixteen bytes at a time, and the CPU stalls if
+// SetBox makes q a box query. Callers copy a query sixteen bytes at a time, and the CPU stalls if
 // those were just stored in smaller pieces. So this stores whole structs.
-func (p *Params[T, V]) SetBox(b *Corners[T, V]) {
+func (q *Query[T, V]) SetBox(b *Corners[T, V]) {
+	p := &q.params
 	p.Header = boxHeader
 	*(*Corners[T, V])(unsafe.Pointer(&p.A)) = *b
 	if z := len(b.Min) - 1; !(b.Min[0] <= b.Max[0] && b.Min[1] <= b.Max[1] && b.Min[z] <= b.Max[z]) { //nolint:staticcheck // NaN must fail
@@ -24,27 +26,48 @@ func (p *Params[T, V]) SetBox(b *Corners[T, V]) {
 	}
 }
 
-// SetSphere makes p a sphere query.
-func (p *Params[T, V]) SetSphere(center *V, radius T) {
+// Ball has the layout of the root package's Sphere.
+type Ball[T Float, V Vec[T]] struct {
+	Center V
+	Radius T
+}
+
+// SetSphere makes q a sphere query.
+func (q *Query[T, V]) SetSphere(s *Ball[T, V]) {
+	p := &q.params
 	p.Mask, p.Skip = all, -1
-	p.A, p.Range[1] = *center, radius*radius
+	p.A, p.Range[1] = s.Center, s.Radius*s.Radius
 	switch {
-	case !FiniteVec[T](center):
+	case !FiniteVec[T](&s.Center):
 		p.Fault = BadCenter
-	case radius >= 0:
+	case s.Radius >= 0:
 		p.Kind = Sphere
 	default:
 		p.Fault = BadRadius
 	}
 }
 
-// SetRay makes p a ray query.
-func (p *Params[T, V]) SetRay(origin, dir *V, start, reach T) {
+// Ray has the layout of the root package's Ray.
+type Ray[T Float, V Vec[T]] struct {
+	Origin, Dir V
+	TMin, TMax  T
+}
+
+// SetRay makes q a ray query.
+func (q *Query[T, V]) SetRay(r *Ray[T, V]) {
+	p, z := &q.params, len(r.Dir)-1
+	p.Range[0], p.Range[1] = r.TMin+0, r.TMax+0 // -0 becomes +0
+	p.A, p.B = r.Origin, r.Origin
+	p.aim(0, r.Dir[0])
+	p.aim(1, r.Dir[1])
+	if z == 2 {
+		p.aim(z, r.Dir[z])
+	}
 	switch {
-	case !FiniteVec[T](origin) || !FiniteVec[T](dir):
+	case !FiniteVec[T](&r.Origin) || !FiniteVec[T](&r.Dir):
 		p.Fault = BadRay
-	case start >= 0 && start <= reach:
-		p.setSlab(origin, origin, dir, start, reach)
+	case r.TMin >= 0 && r.TMin <= r.TMax:
+		p.Kind, p.Mask, p.Skip = Slab, all, -1
 	default:
 		p.Fault = BadRange
 	}
@@ -58,25 +81,15 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 			return
 		}
 	}
-	if FiniteVec[T](lo) && FiniteVec[T](hi) && FiniteVec[T](delta) {
-		p.setSlab(lo, hi, delta, 0, 1)
-		for k := range len(*lo) {
-			if p.Near[k] > p.Far[k] {
-				p.A[k], p.B[k] = p.B[k], p.A[k]
-			}
-		}
+	if !FiniteVec[T](lo) || !FiniteVec[T](hi) || !FiniteVec[T](delta) {
+		return
 	}
-}
-
-func (p *Params[T, V]) setSlab(lo, hi, dir *V, start, reach T) {
-	p.Kind, p.Mask, p.Skip = Slab, all, -1
-	p.Range[0], p.Range[1] = start+0, reach+0 // -0 becomes +0
-	p.A = *hi
-	p.B = *lo
-	p.aim(0, (*dir)[0])
-	p.aim(1, (*dir)[1])
-	if z := len(*dir) - 1; z == 2 {
-		p.aim(z, (*dir)[z])
+	p.Kind, p.Mask, p.Skip, p.Range[1] = Slab, all, -1, 1
+	for k := range len(*lo) {
+		p.aim(k, (*delta)[k])
+		if p.A[k], p.B[k] = (*hi)[k], (*lo)[k]; p.Near[k] > p.Far[k] {
+			p.A[k], p.B[k] = p.B[k], p.A[k]
+		}
 	}
 }
 

@@ -75,7 +75,7 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 // First sets h, which must be zero, to the first hit of Ordered, if there is one.
 func First[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], q *query.Params[T, V]) bool {
 	var best [1 + 2]kernel.Candidate
-	if !ready(t, q) || len(nearest(best[:], t, q)) == 0 {
+	if !plainlyReady(t, q) && !ready(t, q) || len(nearest(best[:], t, q)) == 0 {
 		return false
 	}
 	hitOf(h, t, q.Kind, best[1])

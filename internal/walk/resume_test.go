@@ -57,7 +57,7 @@ func uneven(g *testkit.Gen[float32, vec], items []item) *tree {
 	f := forest.New[float32, vec](0, 1)
 	cells := layout.NewLoose(f, g.Cube(-400, 400), 20, 2, 3)
 	for _, it := range items {
-		cells.Insert(it.ID, it.Box, it.Category, layout.Dynamic)
+		cells.Insert(it.ID, &it.Box, it.Category, layout.Dynamic)
 	}
 	return &f.Tree
 }
