@@ -125,15 +125,8 @@ func sharing(c *[lanes]uint32, mask uint32) uint {
 		bit(c[4]&mask != 0)<<4 | bit(c[5]&mask != 0)<<5 | bit(c[6]&mask != 0)<<6 | bit(c[7]&mask != 0)<<7
 }
 
-// passing tests the boxes of a block. Checking the categories of the few that pass is left to the caller.
+// passing tests the boxes of a block. It leaves the categories to the caller.
 func passing[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *block.Block[T, V], dist *[lanes]T) uint {
-	if dims := len(q.A); q.Kind == query.Box { // overlap, without the cost of a view
-		pass := meeting(b.Row(0), b.Row(dims), q.A[0], q.B[0]) & meeting(b.Row(1), b.Row(dims+1), q.A[1], q.B[1])
-		if z := dims - 1; z == 2 {
-			pass &= meeting(b.Row(z), b.Row(dims+z), q.A[z], q.B[z])
-		}
-		return pass
-	}
 	var r boxes[T]
 	view(&r, b)
 	return test(q, &r, dist)

@@ -41,21 +41,37 @@ type walker struct {
 	member uint32
 }
 
-func (w walker) enqueue(ref block.Ref) {
-	w.Entries[w.Tail] = uint32(ref)
-	if w.batch {
-		w.Entries[kernel.Partner+w.Tail] = w.member
-	}
-	w.Tail++
+// pack copies the values that pass to the start of dst, and returns their number. It may write a
+// whole row, and in return has no branch that could be mispredicted.
+func pack(dst []uint32, values *[lanes]uint32, pass uint) int {
+	row, n := (*[lanes]uint32)(dst), uint(0)
+	row[n%lanes], n = values[0], n+pass&1
+	row[n%lanes], n = values[1], n+pass>>1&1
+	row[n%lanes], n = values[2], n+pass>>2&1
+	row[n%lanes], n = values[3], n+pass>>3&1
+	row[n%lanes], n = values[4], n+pass>>4&1
+	row[n%lanes], n = values[5], n+pass>>5&1
+	row[n%lanes], n = values[6], n+pass>>6&1
+	row[n%lanes], n = values[7], n+pass>>7&1
+	return int(n)
 }
 
-func (w walker) output(value uint32) {
-	if w.batch {
-		w.Out[2*w.N], w.Out[2*w.N+1] = w.member, value
-	} else {
-		w.Out[w.N] = value
+func (w walker) enqueue(refs *[lanes]uint32, pass uint) {
+	if m := w.member; w.batch {
+		*(*[lanes]uint32)(w.Entries[kernel.Partner+w.Tail:]) = [lanes]uint32{m, m, m, m, m, m, m, m}
 	}
-	w.N++
+	w.Tail += pack(w.Entries[w.Tail:], refs, pass)
+}
+
+func (w walker) output(values *[lanes]uint32, pass uint) {
+	if !w.batch {
+		w.N += pack(w.Out[w.N:], values, pass)
+		return
+	}
+	for ; pass != 0; pass &= pass - 1 {
+		w.Out[2*w.N], w.Out[2*w.N+1] = w.member, values[bits.TrailingZeros(pass)%lanes]
+		w.N++
+	}
 }
 
 // step handles the first entry of the queue, or returns false if there is no room to.
@@ -67,43 +83,58 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 	case w.N >= w.Want, !open && w.Tail >= w.Limit:
 		return false
 	case ref.IsLeaf() && !open:
-		w.enqueue(ref)
+		w.enqueue(&[lanes]uint32{uint32(ref)}, 1)
 		return true
 	}
 	b := &blocks[ref.Index()]
-	pass, inside, mask := uint(1<<lanes-1), uint(1<<lanes-1), broadside.All
-	if ref&block.Inside == 0 {
-		pass, inside, mask = passing(q, b, new([lanes]T)), 0, q.Mask
-		if !open && w.Mode&kernel.Whole != 0 && q.Kind != query.Slab {
-			inside = whole(q, b)
+	var pass, inside uint
+	switch dims := len(q.A); {
+	case ref&block.Inside != 0:
+		pass = sharing(&b.Cats, broadside.All)
+		inside = pass
+	case q.Kind == query.Box && q.Mask == broadside.All: // no box meets an empty lane
+		pass = meeting(b.Row(0), b.Row(dims), q.A[0], q.B[0]) & meeting(b.Row(1), b.Row(dims+1), q.A[1], q.B[1])
+		if z := dims - 1; z == 2 {
+			pass &= meeting(b.Row(z), b.Row(dims+z), q.A[z], q.B[z])
 		}
+	default:
+		pass = passing(q, b, new([lanes]T)) & sharing(&b.Cats, q.Mask)
 	}
-	for ; pass != 0; pass &= pass - 1 {
-		lane := bits.TrailingZeros(pass) % lanes
-		switch value := b.Refs[lane]; {
-		case b.Cats[lane]&mask == 0:
-		case open:
-			if int32(value) != q.Skip {
-				w.found(value, ref.Slot(lane))
-			}
-		case inside>>lane&1 == 0:
-			w.enqueue(block.Ref(value))
-		case w.Mode&kernel.Count != 0 && q.Skip < 0: // a subtree's size would count a skipped item
-			w.output(value)
-		default:
-			w.enqueue(block.Ref(value) | block.Inside)
+	if inside == 0 && !open && w.Mode&kernel.Whole != 0 && q.Kind != query.Slab {
+		inside = pass & whole(q, b)
+	}
+	switch {
+	case open && q.Skip < 0 && w.Mode&(kernel.Count|kernel.Slots) == 0:
+		w.output(&b.Refs, pass)
+	case open:
+		w.found(ref, &b.Refs, pass, q.Skip)
+	case inside == 0:
+		w.enqueue(&b.Refs, pass)
+	case w.Mode&kernel.Count != 0 && q.Skip < 0: // a subtree's size would count a skipped item
+		w.output(&b.Refs, inside)
+		w.enqueue(&b.Refs, pass&^inside)
+	default:
+		refs := b.Refs
+		for lane := range refs {
+			refs[lane] |= uint32(inside>>lane&1) * uint32(block.Inside)
 		}
+		w.enqueue(&refs, pass)
 	}
 	return true
 }
 
-func (w walker) found(id uint32, slot block.Slot) {
+// found reports the items of a leaf that pass, except one.
+func (w walker) found(leaf block.Ref, ids *[lanes]uint32, pass uint, skip int32) {
+	var slots [lanes]uint32
+	for lane, id := range ids {
+		slots[lane], pass = uint32(leaf.Slot(lane)), pass&^(bit(int32(id) == skip)<<lane)
+	}
 	switch {
 	case w.Mode&kernel.Count != 0:
-		w.Counts[w.member]++
+		w.Counts[w.member] += bits.OnesCount(pass)
 	case w.Mode&kernel.Slots != 0:
-		w.output(uint32(slot))
+		w.output(&slots, pass)
 	default:
-		w.output(id)
+		w.output(ids, pass)
 	}
 }
