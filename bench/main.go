@@ -41,6 +41,9 @@ func main() {
 	if o.benchstat || o.targets {
 		o.plan = measure.Plan{Rounds: 6, Slice: 15 * time.Millisecond, Limit: 10 * time.Second}
 	}
+	if o.targets {
+		o.plan.Span = time.Second
+	}
 	if err := run(&o, flag.Args(), os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

@@ -89,7 +89,7 @@ func (a *arena[T, V]) hold(res result) error {
 		peers = slices.DeleteFunc(slices.Clone(peers), func(l library) bool { return l.name != tidwallName })
 	}
 	return work.On(backend, func() error {
-		runners, err := race(f, peers, res.verb, a.rounds)
+		runners, err := race(f, peers, res.verb, a.plan)
 		if err != nil {
 			return err
 		}
@@ -144,7 +144,7 @@ func (r *runner) fit(v verb, budget time.Duration) {
 }
 
 // race returns the runners that can do v, with their best times. Broadside is the first.
-func race[T broadside.Float, V broadside.Vec[T]](f *field[T, V], peers []library, v verb, rounds int) ([]*runner, error) {
+func race[T broadside.Float, V broadside.Vec[T]](f *field[T, V], peers []library, v verb, plan measure.Plan) ([]*runner, error) {
 	check := func(r request, got work.Tally) error {
 		want, err := f.answer(v, r)
 		if err == nil && !agree(v, want, got) {
@@ -173,7 +173,8 @@ func race[T broadside.Float, V broadside.Vec[T]](f *field[T, V], peers []library
 		runners = append(runners, r)
 		trials = append(trials, func() (measure.Sample, error) { return r.run(v), nil })
 	}
-	results, err := measure.Plan{Rounds: rounds, Slice: 2 * time.Millisecond, Limit: 10 * budget}.Alternate(trials...)
+	plan.Limit = 10 * budget
+	results, err := plan.Alternate(trials...)
 	for i, samples := range results {
 		runners[i].best = samples.Best()
 	}

@@ -30,6 +30,15 @@ func TestTrialsAlternateAndDropTheWarmUp(t *testing.T) {
 	assert.Equal(t, []Samples{{{8, 2}}}, results, "a trial over its limit keeps its only sample")
 }
 
+func TestRoundsFillTheirSpan(t *testing.T) {
+	plan, start := Plan{Rounds: 1, Span: 20 * time.Millisecond, Limit: time.Hour}, time.Now()
+	instant := func() (Sample, error) { return Sample{1, 1}, nil }
+	results, err := plan.Alternate(instant, instant)
+	require.NoError(t, err)
+	assert.GreaterOrEqual(t, time.Since(start), plan.Span)
+	assert.Len(t, results[1], len(results[0]), "every trial takes part in every round")
+}
+
 func TestFailedTrialGivesNoTimes(t *testing.T) {
 	failure := errors.New("failure")
 	results, err := Plan{Rounds: 1}.Alternate(Timed(1, func() error { return failure }))

@@ -39,6 +39,7 @@ func (t Trial) After(prepare func()) Trial {
 // Plan says how long to measure.
 type Plan struct {
 	Rounds int
+	Span   time.Duration // rounds go on for at least this long, since a burst of noise can outlast a few
 	Slice  time.Duration // a trial repeats for this long in each round
 	Limit  time.Duration // a trial that has used this much sits out the remaining rounds
 }
@@ -61,13 +62,13 @@ func (p Plan) Alternate(trials ...Trial) ([]Samples, error) {
 	runtime.GC()
 	results := make([]Samples, len(trials))
 	used := make([]time.Duration, len(trials))
-	for round := range p.Rounds + 1 {
+	for round, end := 0, time.Now().Add(p.Span); round <= p.Rounds || time.Now().Before(end); round++ {
 		slice := p.Slice
 		if round == 0 {
 			slice = 0
 		}
 		for i, trial := range trials {
-			if round > 0 && used[i] > p.Limit {
+			if round > 0 && used[i] > p.Limit && !time.Now().Before(end) {
 				continue
 			}
 			start := time.Now()
