@@ -14,8 +14,12 @@ import (
 // pending is the slot of an id whose item is about to be placed.
 const pending block.Slot = 1
 
-// leafGrain is the fewest leaves worth a goroutine.
-const leafGrain = 1024
+const (
+	// leafGrain is the fewest leaves worth a goroutine.
+	leafGrain = 1024
+	// fetchAhead is how many items a build fetches at a time.
+	fetchAhead = 16 * block.Lanes
+)
 
 // Repeated returns the position of an item whose id an earlier one has, or -1. No id may be
 // negative or above greatest.
@@ -118,10 +122,11 @@ func (f *Forest[T, V]) Build(anchor block.Slot, b Batch[T, V], picks []uint32) {
 		leaves := level
 		par.Do(parts, parts, func(i int) {
 			from, to := par.Range(len(leaves), parts, i)
-			f.fill(leaves[from:to], b, order[from*block.Lanes:])
+			f.fill(leaves[from:to], b, order[from*block.Lanes:], make([]broadside.Item[T, V], fetchAhead))
 		})
 	} else {
-		f.fill(level, b, order)
+		s.near = Resize(s.near, min(n, fetchAhead))
+		f.fill(level, b, order, s.near)
 	}
 	for len(level) > 1 {
 		level = f.raise(level, zone)
@@ -146,43 +151,45 @@ func (f *Forest[T, V]) order(items []broadside.Item[T, V], picks []uint32, n int
 	return sorter.Order(f.Workers)
 }
 
-// fill writes items to leaves, eight each.
-func (f *Forest[T, V]) fill(leaves []kernel.Link, b Batch[T, V], order []uint32) {
-	// The items lie anywhere. A short loop over a few leaves has many of their loads in flight at once.
-	const ahead = 16
-	of := func(leaf int) []uint32 { return order[leaf*block.Lanes : min((leaf+1)*block.Lanes, len(order))] }
-	for from := 0; from < len(leaves); from += ahead {
-		some := leaves[from:min(from+ahead, len(leaves))]
-		for i, link := range some {
-			blk, chosen := f.Block(link.Child), of(from+i)
-			if len(chosen) < block.Lanes {
-				f.wipe(link.Child)
-			}
-			for lane, at := range chosen {
-				item := &b.Items[at]
-				blk.Refs[lane], blk.Cats[lane] = uint32(item.ID), item.Category
-			}
-		}
-		for i, link := range some {
-			f.fillLeaf(link.Child, &b, of(from+i))
+// fill writes items to leaves, eight each, by way of near.
+func (f *Forest[T, V]) fill(leaves []kernel.Link, b Batch[T, V], order []uint32, near []broadside.Item[T, V]) {
+	// The items lie anywhere. A short loop that only fetches them has many loads in flight at once.
+	order = order[:min(len(order), len(leaves)*block.Lanes)]
+	for some := range slices.Chunk(order, len(near)) {
+		fetch(near[:len(some)], b.Items, some)
+		for from := 0; from < len(some); from += block.Lanes {
+			to := min(from+block.Lanes, len(some))
+			f.fillLeaf(leaves[0].Child, near[from:to], b.Fat, some[from:to])
+			leaves = leaves[1:]
 		}
 	}
 }
 
-func (f *Forest[T, V]) fillLeaf(r block.Ref, b *Batch[T, V], chosen []uint32) {
-	blk, items, dense := f.Block(r), b.Items, f.slots.Dense()
-	for lane, at := range chosen {
-		item := &items[at]
-		blk.SetBox(lane, &item.Box)
-		if uint(item.ID) < uint(len(dense)) {
-			dense[item.ID] = r.Slot(lane)
+// Inlined, this loop would spill its registers, and so have fewer loads in flight.
+//
+//go:noinline
+func fetch[T broadside.Float, V broadside.Vec[T]](dst, items []broadside.Item[T, V], chosen []uint32) {
+	for i, at := range chosen[:len(dst)] {
+		dst[i] = items[at]
+	}
+}
+
+func (f *Forest[T, V]) fillLeaf(r block.Ref, items []broadside.Item[T, V], fat []broadside.Box[T, V], chosen []uint32) {
+	if len(items) < block.Lanes {
+		f.wipe(r)
+	}
+	blk, dense := f.Block(r), f.slots.Dense()
+	blk.SetItems(items)
+	for lane := range items {
+		if id := items[lane].ID; uint(id) < uint(len(dense)) {
+			dense[id] = r.Slot(lane)
 		} else {
-			f.slots.Replace(item.ID, r.Slot(lane))
+			f.slots.Replace(id, r.Slot(lane))
 		}
 	}
 	if f.fat != nil {
 		for lane, at := range chosen {
-			f.fat[r.Index()].SetBox(lane, &b.Fat[at])
+			f.fat[r.Index()].SetBox(lane, &fat[at])
 		}
 	}
 	f.meta[r.Index()].live, f.Sizes[r.Index()] = uint8(1<<len(chosen)-1), int32(len(chosen))

@@ -25,6 +25,7 @@ type Scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	Tags         []uint8
 	Keys         []uint32 // per item
 
+	near    []broadside.Item[T, V]
 	slots   []block.Slot
 	sources [][block.Lanes]uint32
 	links   []kernel.Link
@@ -33,7 +34,7 @@ type Scratch[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 func (s *Scratch[T, V]) bytes() int {
-	return cap(s.Items)*int(unsafe.Sizeof(broadside.Item[T, V]{})) + cap(s.Fat)*int(unsafe.Sizeof(broadside.Box[T, V]{})) +
+	return (cap(s.Items)+cap(s.near))*int(unsafe.Sizeof(broadside.Item[T, V]{})) + cap(s.Fat)*int(unsafe.Sizeof(broadside.Box[T, V]{})) +
 		4*(cap(s.Picks)+cap(s.Spare)+cap(s.Keys)+cap(s.slots)+block.Lanes*cap(s.sources)) + cap(s.Tags) + 8*cap(s.links) + s.table.Bytes() + s.sorter.Bytes()
 }
 
