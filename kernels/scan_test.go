@@ -114,6 +114,31 @@ func longScans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.G
 	}
 }
 
+// A scan skips the last axis of boxes that the others rule out, until that fails too often.
+func TestSparseScans(t *testing.T) { testkit.Everywhere(t, sparse, sparse, sparse, sparse) }
+
+func sparse[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+	shapes := []*oracle.Shape[T, V]{{Kind: oracle.Box, Box: g.Cube(-1, 0)}, {Kind: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Radius: 1}}}
+	for rarity := 2; rarity < 3000; rarity += rarity/testkit.Scale(4, 1) + 1 {
+		items := g.Items(1000 + g.Intn(1200))
+		for i := range items {
+			axis := g.Intn(2)
+			if items[i].Box = g.Cube(0, 1); g.OneIn(rarity) {
+				axis = g.Dim() - 1 + g.Intn(2)
+			}
+			if axis < g.Dim() {
+				items[i].Box.Min[axis], items[i].Box.Max[axis] = 2, 3
+			}
+		}
+		boxes := misaligned(t, g, items, g.OneIn(2))
+		for _, s := range shapes {
+			check(t, g, boxes, items, s)
+			filtered := *s
+			check(t, g, boxes, items, g.Filter(&filtered, items))
+		}
+	}
+}
+
 func TestFiltersInEveryLane(t *testing.T) { testkit.Everywhere(t, filters, filters, filters, filters) }
 
 func filters[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
