@@ -21,147 +21,160 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS 8(DX), Y1
 	VADDPS       Y1, Y0, Y0
-	VADDPS       fill0<>+0(SB), Y0, Y0
 	VSUBPS       Y0, Y0, Y1
 	VCMPPS       $0x00, fill0<>+0(SB), Y1, Y1
+	VMULPS       fill3d8000003d800000<>+0(SB), Y0, Y0
 	VPAND        Y1, Y0, Y0
 	VMOVUPS      64(BX), Y1
 	VADDPS       (BX), Y1, Y1
-	VADDPS       fill0<>+0(SB), Y1, Y1
 	VSUBPS       Y1, Y1, Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y3
+	VMULPS       fill3d8000003d800000<>+0(SB), Y1, Y1
 	VPAND        Y3, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
-	VMINPS       X2, X1, X3
+	VADDPS       X2, X1, X3
 	VPSHUFD      $0x4e, X3, X2
-	VMINPS       X2, X3, X3
+	VADDPS       X2, X3, X3
 	VPSHUFD      $0xb1, X3, X2
-	VMINPS       X2, X3, X3
+	VADDPS       X2, X3, X3
 	VBROADCASTSS X3, Y3
-	VMINPS       Y0, Y3, Y3
-	VEXTRACTF128 $0x01, Y1, X2
-	VMAXPS       X2, X1, X4
-	VPSHUFD      $0x4e, X4, X2
-	VMAXPS       X2, X4, X4
-	VPSHUFD      $0xb1, X4, X2
-	VMAXPS       X2, X4, X4
-	VBROADCASTSS X4, Y4
-	VMAXPS       Y0, Y4, Y4
-	VSUBPS       Y3, Y4, Y4
+	VADDPS       Y0, Y3, Y3
+	VMULPS       fill3de38e393de38e39<>+0(SB), Y3, Y3
 	VSUBPS       Y3, Y1, Y1
 	VSUBPS       Y3, Y0, Y0
-	VMULPS       fill3f0000003f000000<>+0(SB), Y4, Y3
-	VBROADCASTSS 4(DX), Y5
-	VBROADCASTSS 12(DX), Y6
-	VADDPS       Y6, Y5, Y5
-	VADDPS       fill0<>+0(SB), Y5, Y5
+	VMOVUPS      fill8000000080000000<>+0(SB), Y3
+	VPANDN       Y1, Y3, Y3
+	VMOVUPS      fill8000000080000000<>+0(SB), Y4
+	VPANDN       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPS       X2, X3, X3
+	VPSHUFD      $0x4e, X3, X2
+	VADDPS       X2, X3, X3
+	VPSHUFD      $0xb1, X3, X2
+	VADDPS       X2, X3, X3
+	VBROADCASTSS X3, Y3
+	VADDPS       Y4, Y3, Y3
+	VBROADCASTSS 4(DX), Y4
+	VBROADCASTSS 12(DX), Y5
+	VADDPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y4, Y5
+	VCMPPS       $0x00, fill0<>+0(SB), Y5, Y5
+	VMULPS       fill3d8000003d800000<>+0(SB), Y4, Y4
+	VPAND        Y5, Y4, Y4
+	VMOVUPS      96(BX), Y5
+	VADDPS       32(BX), Y5, Y5
 	VSUBPS       Y5, Y5, Y6
 	VCMPPS       $0x00, fill0<>+0(SB), Y6, Y6
+	VMULPS       fill3d8000003d800000<>+0(SB), Y5, Y5
 	VPAND        Y6, Y5, Y5
-	VMOVUPS      96(BX), Y6
-	VADDPS       32(BX), Y6, Y6
-	VADDPS       fill0<>+0(SB), Y6, Y6
-	VSUBPS       Y6, Y6, Y7
-	VCMPPS       $0x00, fill0<>+0(SB), Y7, Y7
-	VPAND        Y7, Y6, Y6
+	VEXTRACTF128 $0x01, Y5, X2
+	VADDPS       X2, X5, X6
+	VPSHUFD      $0x4e, X6, X2
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0xb1, X6, X2
+	VADDPS       X2, X6, X6
+	VBROADCASTSS X6, Y6
+	VADDPS       Y4, Y6, Y6
+	VMULPS       fill3de38e393de38e39<>+0(SB), Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y6, Y4, Y4
+	VMOVUPS      fill8000000080000000<>+0(SB), Y6
+	VPANDN       Y5, Y6, Y6
+	VMOVUPS      fill8000000080000000<>+0(SB), Y7
+	VPANDN       Y4, Y7, Y7
 	VEXTRACTF128 $0x01, Y6, X2
-	VMINPS       X2, X6, X7
-	VPSHUFD      $0x4e, X7, X2
-	VMINPS       X2, X7, X7
-	VPSHUFD      $0xb1, X7, X2
-	VMINPS       X2, X7, X7
-	VBROADCASTSS X7, Y7
-	VMINPS       Y5, Y7, Y7
-	VEXTRACTF128 $0x01, Y6, X2
-	VMAXPS       X2, X6, X8
-	VPSHUFD      $0x4e, X8, X2
-	VMAXPS       X2, X8, X8
-	VPSHUFD      $0xb1, X8, X2
-	VMAXPS       X2, X8, X8
-	VBROADCASTSS X8, Y8
-	VMAXPS       Y5, Y8, Y8
-	VSUBPS       Y7, Y8, Y8
-	VSUBPS       Y7, Y6, Y6
-	VSUBPS       Y7, Y5, Y5
-	VMULPS       fill3f0000003f000000<>+0(SB), Y8, Y7
-	VPCMPGTD     Y4, Y8, Y9
-	VPAND        Y9, Y6, Y6
-	VPANDN       Y1, Y9, Y1
-	VPOR         Y1, Y6, Y1
-	VPAND        Y9, Y5, Y5
-	VPANDN       Y0, Y9, Y0
-	VPOR         Y0, Y5, Y0
-	VPAND        Y9, Y8, Y5
-	VPANDN       Y4, Y9, Y4
-	VPOR         Y4, Y5, Y4
-	VPAND        Y9, Y7, Y4
-	VPANDN       Y3, Y9, Y3
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0x4e, X6, X2
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0xb1, X6, X2
+	VADDPS       X2, X6, X6
+	VBROADCASTSS X6, Y6
+	VADDPS       Y7, Y6, Y6
+	VPCMPGTD     Y3, Y6, Y7
+	VPAND        Y7, Y5, Y5
+	VPANDN       Y1, Y7, Y1
+	VPOR         Y1, Y5, Y1
+	VPAND        Y7, Y4, Y4
+	VPANDN       Y0, Y7, Y0
+	VPOR         Y0, Y4, Y0
+	VPAND        Y7, Y6, Y4
+	VPANDN       Y3, Y7, Y3
 	VPOR         Y3, Y4, Y3
-	VMOVUPS      fillf0000000f<>+0(SB), Y4
-	VPANDN       Y1, Y4, Y1
-	VPOR         iota<>+0(SB), Y1, Y1
-	VMOVUPS      fillf0000000f<>+0(SB), Y4
-	VPANDN       Y0, Y4, Y0
+	VMOVUPS      fill0<>+0(SB), Y3
+	VPCMPGTD     Y0, Y3, Y3
+	VPAND        fill7fffffff7fffffff<>+0(SB), Y3, Y3
+	VPXOR        Y3, Y0, Y0
+	VMOVUPS      fillf0000000f<>+0(SB), Y3
+	VPANDN       Y0, Y3, Y0
 	VPOR         fill800000008<>+0(SB), Y0, Y0
-	VPCMPGTD     Y0, Y1, Y4
-	VPCMPGTD     Y0, Y0, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0x00, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0x55, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0xaa, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0xff, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0x00, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0x55, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0xaa, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0xff, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPCMPGTD     Y1, Y3, Y1
-	VPCMPGTD     fillfffffffdfffffffd<>+0(SB), Y4, Y6
-	VPOR         Y6, Y1, Y1
-	VPCMPGTD     fillfffffffafffffffa<>+0(SB), Y4, Y4
-	VPAND        Y4, Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y3
+	VPCMPGTD     Y1, Y3, Y3
+	VPAND        fill7fffffff7fffffff<>+0(SB), Y3, Y3
+	VPXOR        Y3, Y1, Y1
+	VMOVUPS      fillf0000000f<>+0(SB), Y3
+	VPANDN       Y1, Y3, Y1
+	VPOR         iota<>+0(SB), Y1, Y1
+	VPCMPGTD     Y0, Y1, Y3
+	VPCMPGTD     Y0, Y0, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0x00, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0x55, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0xaa, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0xff, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0x00, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0x55, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0xaa, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0xff, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VMOVUPS      fill0<>+0(SB), Y5
+	VPCMPGTD     Y1, Y5, Y1
+	VPCMPGTD     fillfffffffefffffffe<>+0(SB), Y3, Y5
+	VPOR         Y5, Y1, Y1
+	VPCMPGTD     fillfffffff9fffffff9<>+0(SB), Y3, Y3
+	VPAND        Y3, Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y3
 	VPCMPGTD     Y0, Y3, Y0
-	VPCMPGTD     fillfffffffdfffffffd<>+0(SB), Y5, Y3
+	VPCMPGTD     fillfffffffefffffffe<>+0(SB), Y4, Y3
 	VPOR         Y3, Y0, Y0
-	VPCMPGTD     fillfffffffafffffffa<>+0(SB), Y5, Y3
+	VPCMPGTD     fillfffffff9fffffff9<>+0(SB), Y4, Y3
 	VPAND        Y3, Y0, Y0
 	VPCMPEQD     Y0, Y1, Y0
 	VMOVMSKPS    Y0, CX
@@ -282,11 +295,35 @@ DATA fill0<>+16(SB)/8, $0x0000000000000000
 DATA fill0<>+24(SB)/8, $0x0000000000000000
 GLOBL fill0<>(SB), RODATA|NOPTR, $32
 
-DATA fill3f0000003f000000<>+0(SB)/8, $0x3f0000003f000000
-DATA fill3f0000003f000000<>+8(SB)/8, $0x3f0000003f000000
-DATA fill3f0000003f000000<>+16(SB)/8, $0x3f0000003f000000
-DATA fill3f0000003f000000<>+24(SB)/8, $0x3f0000003f000000
-GLOBL fill3f0000003f000000<>(SB), RODATA|NOPTR, $32
+DATA fill3d8000003d800000<>+0(SB)/8, $0x3d8000003d800000
+DATA fill3d8000003d800000<>+8(SB)/8, $0x3d8000003d800000
+DATA fill3d8000003d800000<>+16(SB)/8, $0x3d8000003d800000
+DATA fill3d8000003d800000<>+24(SB)/8, $0x3d8000003d800000
+GLOBL fill3d8000003d800000<>(SB), RODATA|NOPTR, $32
+
+DATA fill3de38e393de38e39<>+0(SB)/8, $0x3de38e393de38e39
+DATA fill3de38e393de38e39<>+8(SB)/8, $0x3de38e393de38e39
+DATA fill3de38e393de38e39<>+16(SB)/8, $0x3de38e393de38e39
+DATA fill3de38e393de38e39<>+24(SB)/8, $0x3de38e393de38e39
+GLOBL fill3de38e393de38e39<>(SB), RODATA|NOPTR, $32
+
+DATA fill8000000080000000<>+0(SB)/8, $0x8000000080000000
+DATA fill8000000080000000<>+8(SB)/8, $0x8000000080000000
+DATA fill8000000080000000<>+16(SB)/8, $0x8000000080000000
+DATA fill8000000080000000<>+24(SB)/8, $0x8000000080000000
+GLOBL fill8000000080000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill800000008<>+0(SB)/8, $0x0000000800000008
+DATA fill800000008<>+8(SB)/8, $0x0000000800000008
+DATA fill800000008<>+16(SB)/8, $0x0000000800000008
+DATA fill800000008<>+24(SB)/8, $0x0000000800000008
+GLOBL fill800000008<>(SB), RODATA|NOPTR, $32
+
+DATA fill7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA fill7fffffff7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA fill7fffffff7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA fill7fffffff7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL fill7fffffff7fffffff<>(SB), RODATA|NOPTR, $32
 
 DATA fillf0000000f<>+0(SB)/8, $0x0000000f0000000f
 DATA fillf0000000f<>+8(SB)/8, $0x0000000f0000000f
@@ -300,23 +337,17 @@ DATA iota<>+16(SB)/8, $0x0000000500000004
 DATA iota<>+24(SB)/8, $0x0000000700000006
 GLOBL iota<>(SB), RODATA|NOPTR, $32
 
-DATA fill800000008<>+0(SB)/8, $0x0000000800000008
-DATA fill800000008<>+8(SB)/8, $0x0000000800000008
-DATA fill800000008<>+16(SB)/8, $0x0000000800000008
-DATA fill800000008<>+24(SB)/8, $0x0000000800000008
-GLOBL fill800000008<>(SB), RODATA|NOPTR, $32
+DATA fillfffffffefffffffe<>+0(SB)/8, $0xfffffffefffffffe
+DATA fillfffffffefffffffe<>+8(SB)/8, $0xfffffffefffffffe
+DATA fillfffffffefffffffe<>+16(SB)/8, $0xfffffffefffffffe
+DATA fillfffffffefffffffe<>+24(SB)/8, $0xfffffffefffffffe
+GLOBL fillfffffffefffffffe<>(SB), RODATA|NOPTR, $32
 
-DATA fillfffffffdfffffffd<>+0(SB)/8, $0xfffffffdfffffffd
-DATA fillfffffffdfffffffd<>+8(SB)/8, $0xfffffffdfffffffd
-DATA fillfffffffdfffffffd<>+16(SB)/8, $0xfffffffdfffffffd
-DATA fillfffffffdfffffffd<>+24(SB)/8, $0xfffffffdfffffffd
-GLOBL fillfffffffdfffffffd<>(SB), RODATA|NOPTR, $32
-
-DATA fillfffffffafffffffa<>+0(SB)/8, $0xfffffffafffffffa
-DATA fillfffffffafffffffa<>+8(SB)/8, $0xfffffffafffffffa
-DATA fillfffffffafffffffa<>+16(SB)/8, $0xfffffffafffffffa
-DATA fillfffffffafffffffa<>+24(SB)/8, $0xfffffffafffffffa
-GLOBL fillfffffffafffffffa<>(SB), RODATA|NOPTR, $32
+DATA fillfffffff9fffffff9<>+0(SB)/8, $0xfffffff9fffffff9
+DATA fillfffffff9fffffff9<>+8(SB)/8, $0xfffffff9fffffff9
+DATA fillfffffff9fffffff9<>+16(SB)/8, $0xfffffff9fffffff9
+DATA fillfffffff9fffffff9<>+24(SB)/8, $0xfffffff9fffffff9
+GLOBL fillfffffff9fffffff9<>(SB), RODATA|NOPTR, $32
 
 DATA fill7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
 DATA fill7f8000007f800000<>+8(SB)/8, $0x7f8000007f800000
@@ -353,193 +384,206 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS 12(DX), Y1
 	VADDPS       Y1, Y0, Y0
-	VADDPS       fill0<>+0(SB), Y0, Y0
 	VSUBPS       Y0, Y0, Y1
 	VCMPPS       $0x00, fill0<>+0(SB), Y1, Y1
+	VMULPS       fill3d8000003d800000<>+0(SB), Y0, Y0
 	VPAND        Y1, Y0, Y0
 	VMOVUPS      96(BX), Y1
 	VADDPS       (BX), Y1, Y1
-	VADDPS       fill0<>+0(SB), Y1, Y1
 	VSUBPS       Y1, Y1, Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y3
+	VMULPS       fill3d8000003d800000<>+0(SB), Y1, Y1
 	VPAND        Y3, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
-	VMINPS       X2, X1, X3
+	VADDPS       X2, X1, X3
 	VPSHUFD      $0x4e, X3, X2
-	VMINPS       X2, X3, X3
+	VADDPS       X2, X3, X3
 	VPSHUFD      $0xb1, X3, X2
-	VMINPS       X2, X3, X3
+	VADDPS       X2, X3, X3
 	VBROADCASTSS X3, Y3
-	VMINPS       Y0, Y3, Y3
-	VEXTRACTF128 $0x01, Y1, X2
-	VMAXPS       X2, X1, X4
-	VPSHUFD      $0x4e, X4, X2
-	VMAXPS       X2, X4, X4
-	VPSHUFD      $0xb1, X4, X2
-	VMAXPS       X2, X4, X4
-	VBROADCASTSS X4, Y4
-	VMAXPS       Y0, Y4, Y4
-	VSUBPS       Y3, Y4, Y4
+	VADDPS       Y0, Y3, Y3
+	VMULPS       fill3de38e393de38e39<>+0(SB), Y3, Y3
 	VSUBPS       Y3, Y1, Y1
 	VSUBPS       Y3, Y0, Y0
-	VMULPS       fill3f0000003f000000<>+0(SB), Y4, Y3
-	VBROADCASTSS 4(DX), Y5
-	VBROADCASTSS 16(DX), Y6
-	VADDPS       Y6, Y5, Y5
-	VADDPS       fill0<>+0(SB), Y5, Y5
+	VMOVUPS      fill8000000080000000<>+0(SB), Y3
+	VPANDN       Y1, Y3, Y3
+	VMOVUPS      fill8000000080000000<>+0(SB), Y4
+	VPANDN       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPS       X2, X3, X3
+	VPSHUFD      $0x4e, X3, X2
+	VADDPS       X2, X3, X3
+	VPSHUFD      $0xb1, X3, X2
+	VADDPS       X2, X3, X3
+	VBROADCASTSS X3, Y3
+	VADDPS       Y4, Y3, Y3
+	VBROADCASTSS 4(DX), Y4
+	VBROADCASTSS 16(DX), Y5
+	VADDPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y4, Y5
+	VCMPPS       $0x00, fill0<>+0(SB), Y5, Y5
+	VMULPS       fill3d8000003d800000<>+0(SB), Y4, Y4
+	VPAND        Y5, Y4, Y4
+	VMOVUPS      128(BX), Y5
+	VADDPS       32(BX), Y5, Y5
 	VSUBPS       Y5, Y5, Y6
 	VCMPPS       $0x00, fill0<>+0(SB), Y6, Y6
+	VMULPS       fill3d8000003d800000<>+0(SB), Y5, Y5
 	VPAND        Y6, Y5, Y5
-	VMOVUPS      128(BX), Y6
-	VADDPS       32(BX), Y6, Y6
-	VADDPS       fill0<>+0(SB), Y6, Y6
-	VSUBPS       Y6, Y6, Y7
-	VCMPPS       $0x00, fill0<>+0(SB), Y7, Y7
-	VPAND        Y7, Y6, Y6
+	VEXTRACTF128 $0x01, Y5, X2
+	VADDPS       X2, X5, X6
+	VPSHUFD      $0x4e, X6, X2
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0xb1, X6, X2
+	VADDPS       X2, X6, X6
+	VBROADCASTSS X6, Y6
+	VADDPS       Y4, Y6, Y6
+	VMULPS       fill3de38e393de38e39<>+0(SB), Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y6, Y4, Y4
+	VMOVUPS      fill8000000080000000<>+0(SB), Y6
+	VPANDN       Y5, Y6, Y6
+	VMOVUPS      fill8000000080000000<>+0(SB), Y7
+	VPANDN       Y4, Y7, Y7
 	VEXTRACTF128 $0x01, Y6, X2
-	VMINPS       X2, X6, X7
-	VPSHUFD      $0x4e, X7, X2
-	VMINPS       X2, X7, X7
-	VPSHUFD      $0xb1, X7, X2
-	VMINPS       X2, X7, X7
-	VBROADCASTSS X7, Y7
-	VMINPS       Y5, Y7, Y7
-	VEXTRACTF128 $0x01, Y6, X2
-	VMAXPS       X2, X6, X8
-	VPSHUFD      $0x4e, X8, X2
-	VMAXPS       X2, X8, X8
-	VPSHUFD      $0xb1, X8, X2
-	VMAXPS       X2, X8, X8
-	VBROADCASTSS X8, Y8
-	VMAXPS       Y5, Y8, Y8
-	VSUBPS       Y7, Y8, Y8
-	VSUBPS       Y7, Y6, Y6
-	VSUBPS       Y7, Y5, Y5
-	VMULPS       fill3f0000003f000000<>+0(SB), Y8, Y7
-	VPCMPGTD     Y4, Y8, Y9
-	VPAND        Y9, Y6, Y6
-	VPANDN       Y1, Y9, Y1
-	VPOR         Y1, Y6, Y1
-	VPAND        Y9, Y5, Y5
-	VPANDN       Y0, Y9, Y0
-	VPOR         Y0, Y5, Y0
-	VPAND        Y9, Y8, Y5
-	VPANDN       Y4, Y9, Y4
-	VPOR         Y4, Y5, Y4
-	VPAND        Y9, Y7, Y5
-	VPANDN       Y3, Y9, Y3
-	VPOR         Y3, Y5, Y3
-	VBROADCASTSS 8(DX), Y5
-	VBROADCASTSS 20(DX), Y6
-	VADDPS       Y6, Y5, Y5
-	VADDPS       fill0<>+0(SB), Y5, Y5
-	VSUBPS       Y5, Y5, Y6
-	VCMPPS       $0x00, fill0<>+0(SB), Y6, Y6
-	VPAND        Y6, Y5, Y5
-	VMOVUPS      160(BX), Y6
-	VADDPS       64(BX), Y6, Y6
-	VADDPS       fill0<>+0(SB), Y6, Y6
-	VSUBPS       Y6, Y6, Y7
-	VCMPPS       $0x00, fill0<>+0(SB), Y7, Y7
-	VPAND        Y7, Y6, Y6
-	VEXTRACTF128 $0x01, Y6, X2
-	VMINPS       X2, X6, X7
-	VPSHUFD      $0x4e, X7, X2
-	VMINPS       X2, X7, X7
-	VPSHUFD      $0xb1, X7, X2
-	VMINPS       X2, X7, X7
-	VBROADCASTSS X7, Y7
-	VMINPS       Y5, Y7, Y7
-	VEXTRACTF128 $0x01, Y6, X2
-	VMAXPS       X2, X6, X8
-	VPSHUFD      $0x4e, X8, X2
-	VMAXPS       X2, X8, X8
-	VPSHUFD      $0xb1, X8, X2
-	VMAXPS       X2, X8, X8
-	VBROADCASTSS X8, Y8
-	VMAXPS       Y5, Y8, Y8
-	VSUBPS       Y7, Y8, Y8
-	VSUBPS       Y7, Y6, Y6
-	VSUBPS       Y7, Y5, Y5
-	VMULPS       fill3f0000003f000000<>+0(SB), Y8, Y7
-	VPCMPGTD     Y4, Y8, Y9
-	VPAND        Y9, Y6, Y6
-	VPANDN       Y1, Y9, Y1
-	VPOR         Y1, Y6, Y1
-	VPAND        Y9, Y5, Y5
-	VPANDN       Y0, Y9, Y0
-	VPOR         Y0, Y5, Y0
-	VPAND        Y9, Y8, Y5
-	VPANDN       Y4, Y9, Y4
-	VPOR         Y4, Y5, Y4
-	VPAND        Y9, Y7, Y4
-	VPANDN       Y3, Y9, Y3
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0x4e, X6, X2
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0xb1, X6, X2
+	VADDPS       X2, X6, X6
+	VBROADCASTSS X6, Y6
+	VADDPS       Y7, Y6, Y6
+	VPCMPGTD     Y3, Y6, Y7
+	VPAND        Y7, Y5, Y5
+	VPANDN       Y1, Y7, Y1
+	VPOR         Y1, Y5, Y1
+	VPAND        Y7, Y4, Y4
+	VPANDN       Y0, Y7, Y0
+	VPOR         Y0, Y4, Y0
+	VPAND        Y7, Y6, Y4
+	VPANDN       Y3, Y7, Y3
 	VPOR         Y3, Y4, Y3
-	VMOVUPS      fillf0000000f<>+0(SB), Y4
-	VPANDN       Y1, Y4, Y1
-	VPOR         iota<>+0(SB), Y1, Y1
-	VMOVUPS      fillf0000000f<>+0(SB), Y4
-	VPANDN       Y0, Y4, Y0
+	VBROADCASTSS 8(DX), Y4
+	VBROADCASTSS 20(DX), Y5
+	VADDPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y4, Y5
+	VCMPPS       $0x00, fill0<>+0(SB), Y5, Y5
+	VMULPS       fill3d8000003d800000<>+0(SB), Y4, Y4
+	VPAND        Y5, Y4, Y4
+	VMOVUPS      160(BX), Y5
+	VADDPS       64(BX), Y5, Y5
+	VSUBPS       Y5, Y5, Y6
+	VCMPPS       $0x00, fill0<>+0(SB), Y6, Y6
+	VMULPS       fill3d8000003d800000<>+0(SB), Y5, Y5
+	VPAND        Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X2
+	VADDPS       X2, X5, X6
+	VPSHUFD      $0x4e, X6, X2
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0xb1, X6, X2
+	VADDPS       X2, X6, X6
+	VBROADCASTSS X6, Y6
+	VADDPS       Y4, Y6, Y6
+	VMULPS       fill3de38e393de38e39<>+0(SB), Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y6, Y4, Y4
+	VMOVUPS      fill8000000080000000<>+0(SB), Y6
+	VPANDN       Y5, Y6, Y6
+	VMOVUPS      fill8000000080000000<>+0(SB), Y7
+	VPANDN       Y4, Y7, Y7
+	VEXTRACTF128 $0x01, Y6, X2
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0x4e, X6, X2
+	VADDPS       X2, X6, X6
+	VPSHUFD      $0xb1, X6, X2
+	VADDPS       X2, X6, X6
+	VBROADCASTSS X6, Y6
+	VADDPS       Y7, Y6, Y6
+	VPCMPGTD     Y3, Y6, Y7
+	VPAND        Y7, Y5, Y5
+	VPANDN       Y1, Y7, Y1
+	VPOR         Y1, Y5, Y1
+	VPAND        Y7, Y4, Y4
+	VPANDN       Y0, Y7, Y0
+	VPOR         Y0, Y4, Y0
+	VPAND        Y7, Y6, Y4
+	VPANDN       Y3, Y7, Y3
+	VPOR         Y3, Y4, Y3
+	VMOVUPS      fill0<>+0(SB), Y3
+	VPCMPGTD     Y0, Y3, Y3
+	VPAND        fill7fffffff7fffffff<>+0(SB), Y3, Y3
+	VPXOR        Y3, Y0, Y0
+	VMOVUPS      fillf0000000f<>+0(SB), Y3
+	VPANDN       Y0, Y3, Y0
 	VPOR         fill800000008<>+0(SB), Y0, Y0
-	VPCMPGTD     Y0, Y1, Y4
-	VPCMPGTD     Y0, Y0, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0x00, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0x55, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0xaa, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0xff, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0x00, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0x55, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0xaa, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0xff, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPCMPGTD     Y1, Y3, Y1
-	VPCMPGTD     fillfffffffdfffffffd<>+0(SB), Y4, Y6
-	VPOR         Y6, Y1, Y1
-	VPCMPGTD     fillfffffffafffffffa<>+0(SB), Y4, Y4
-	VPAND        Y4, Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y3
+	VPCMPGTD     Y1, Y3, Y3
+	VPAND        fill7fffffff7fffffff<>+0(SB), Y3, Y3
+	VPXOR        Y3, Y1, Y1
+	VMOVUPS      fillf0000000f<>+0(SB), Y3
+	VPANDN       Y1, Y3, Y1
+	VPOR         iota<>+0(SB), Y1, Y1
+	VPCMPGTD     Y0, Y1, Y3
+	VPCMPGTD     Y0, Y0, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0x00, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0x55, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0xaa, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0xff, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0x00, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0x55, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0xaa, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0xff, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VMOVUPS      fill0<>+0(SB), Y5
+	VPCMPGTD     Y1, Y5, Y1
+	VPCMPGTD     fillfffffffefffffffe<>+0(SB), Y3, Y5
+	VPOR         Y5, Y1, Y1
+	VPCMPGTD     fillfffffff9fffffff9<>+0(SB), Y3, Y3
+	VPAND        Y3, Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y3
 	VPCMPGTD     Y0, Y3, Y0
-	VPCMPGTD     fillfffffffdfffffffd<>+0(SB), Y5, Y3
+	VPCMPGTD     fillfffffffefffffffe<>+0(SB), Y4, Y3
 	VPOR         Y3, Y0, Y0
-	VPCMPGTD     fillfffffffafffffffa<>+0(SB), Y5, Y3
+	VPCMPGTD     fillfffffff9fffffff9<>+0(SB), Y4, Y3
 	VPAND        Y3, Y0, Y0
 	VPCMPEQD     Y0, Y1, Y0
 	VMOVMSKPS    Y0, CX
@@ -719,167 +763,180 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD 16(DX), Y1
 	VADDPD       Y1, Y0, Y0
-	VADDPD       fill0<>+0(SB), Y0, Y0
 	VSUBPD       Y0, Y0, Y1
 	VCMPPD       $0x00, fill0<>+0(SB), Y1, Y1
+	VMULPD       fill3fb0000000000000<>+0(SB), Y0, Y0
 	VPAND        Y1, Y0, Y0
 	VMOVUPS      128(BX), Y1
 	VADDPD       (BX), Y1, Y1
-	VADDPD       fill0<>+0(SB), Y1, Y1
 	VSUBPD       Y1, Y1, Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y3
+	VMULPD       fill3fb0000000000000<>+0(SB), Y1, Y1
 	VPAND        Y3, Y1, Y1
 	VMOVUPS      160(BX), Y3
 	VADDPD       32(BX), Y3, Y3
-	VADDPD       fill0<>+0(SB), Y3, Y3
 	VSUBPD       Y3, Y3, Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y4
+	VMULPD       fill3fb0000000000000<>+0(SB), Y3, Y3
 	VPAND        Y4, Y3, Y3
-	VMINPD       Y3, Y1, Y4
+	VADDPD       Y3, Y1, Y4
 	VEXTRACTF128 $0x01, Y4, X2
-	VMINPD       X2, X4, X4
+	VADDPD       X2, X4, X4
 	VPSHUFD      $0x4e, X4, X2
-	VMINPD       X2, X4, X4
+	VADDPD       X2, X4, X4
 	VBROADCASTSD X4, Y4
-	VMINPD       Y0, Y4, Y4
-	VMAXPD       Y3, Y1, Y5
-	VEXTRACTF128 $0x01, Y5, X2
-	VMAXPD       X2, X5, X5
-	VPSHUFD      $0x4e, X5, X2
-	VMAXPD       X2, X5, X5
-	VBROADCASTSD X5, Y5
-	VMAXPD       Y0, Y5, Y5
-	VSUBPD       Y4, Y5, Y5
+	VADDPD       Y0, Y4, Y4
+	VMULPD       fill3fbc71c71c71c71c<>+0(SB), Y4, Y4
 	VSUBPD       Y4, Y1, Y1
 	VSUBPD       Y4, Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y1, Y1
-	VPERMPD      $0xd8, Y1, Y1
 	VSUBPD       Y4, Y0, Y0
+	VSHUFPS      $0xdd, Y3, Y1, Y4
+	VPERMPD      $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y0, Y0, Y5
+	VMOVUPS      fill8000000000000000<>+0(SB), Y6
+	VPANDN       Y1, Y6, Y1
+	VPANDN       Y3, Y6, Y3
+	VMOVUPS      fill8000000000000000<>+0(SB), Y6
+	VPANDN       Y0, Y6, Y0
+	VADDPD       Y3, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X2, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VADDPD       X2, X1, X1
+	VBROADCASTSD X1, Y1
+	VADDPD       Y0, Y1, Y0
 	VSHUFPS      $0xdd, Y0, Y0, Y0
-	VSHUFPS      $0xdd, Y5, Y5, Y3
-	VMULPD       fill3fe0000000000000<>+0(SB), Y5, Y4
-	VSHUFPS      $0xdd, Y4, Y4, Y4
-	VBROADCASTSD 8(DX), Y5
-	VBROADCASTSD 24(DX), Y6
-	VADDPD       Y6, Y5, Y5
-	VADDPD       fill0<>+0(SB), Y5, Y5
-	VSUBPD       Y5, Y5, Y6
+	VBROADCASTSD 8(DX), Y1
+	VBROADCASTSD 24(DX), Y3
+	VADDPD       Y3, Y1, Y1
+	VSUBPD       Y1, Y1, Y3
+	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y3
+	VMULPD       fill3fb0000000000000<>+0(SB), Y1, Y1
+	VPAND        Y3, Y1, Y1
+	VMOVUPS      192(BX), Y3
+	VADDPD       64(BX), Y3, Y3
+	VSUBPD       Y3, Y3, Y6
 	VCMPPD       $0x00, fill0<>+0(SB), Y6, Y6
-	VPAND        Y6, Y5, Y5
-	VMOVUPS      192(BX), Y6
-	VADDPD       64(BX), Y6, Y6
-	VADDPD       fill0<>+0(SB), Y6, Y6
+	VMULPD       fill3fb0000000000000<>+0(SB), Y3, Y3
+	VPAND        Y6, Y3, Y3
+	VMOVUPS      224(BX), Y6
+	VADDPD       96(BX), Y6, Y6
 	VSUBPD       Y6, Y6, Y7
 	VCMPPD       $0x00, fill0<>+0(SB), Y7, Y7
+	VMULPD       fill3fb0000000000000<>+0(SB), Y6, Y6
 	VPAND        Y7, Y6, Y6
-	VMOVUPS      224(BX), Y7
-	VADDPD       96(BX), Y7, Y7
-	VADDPD       fill0<>+0(SB), Y7, Y7
-	VSUBPD       Y7, Y7, Y8
-	VCMPPD       $0x00, fill0<>+0(SB), Y8, Y8
-	VPAND        Y8, Y7, Y7
-	VMINPD       Y7, Y6, Y8
-	VEXTRACTF128 $0x01, Y8, X2
-	VMINPD       X2, X8, X8
-	VPSHUFD      $0x4e, X8, X2
-	VMINPD       X2, X8, X8
-	VBROADCASTSD X8, Y8
-	VMINPD       Y5, Y8, Y8
-	VMAXPD       Y7, Y6, Y9
-	VEXTRACTF128 $0x01, Y9, X2
-	VMAXPD       X2, X9, X9
-	VPSHUFD      $0x4e, X9, X2
-	VMAXPD       X2, X9, X9
-	VBROADCASTSD X9, Y9
-	VMAXPD       Y5, Y9, Y9
-	VSUBPD       Y8, Y9, Y9
-	VSUBPD       Y8, Y6, Y6
-	VSUBPD       Y8, Y7, Y7
-	VSHUFPS      $0xdd, Y7, Y6, Y6
-	VPERMPD      $0xd8, Y6, Y6
-	VSUBPD       Y8, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y5, Y5
-	VSHUFPS      $0xdd, Y9, Y9, Y7
-	VMULPD       fill3fe0000000000000<>+0(SB), Y9, Y8
-	VSHUFPS      $0xdd, Y8, Y8, Y8
-	VPCMPGTD     Y3, Y7, Y9
-	VPAND        Y9, Y6, Y6
-	VPANDN       Y1, Y9, Y1
-	VPOR         Y1, Y6, Y1
-	VPAND        Y9, Y5, Y5
-	VPANDN       Y0, Y9, Y0
-	VPOR         Y0, Y5, Y0
-	VPAND        Y9, Y7, Y5
+	VADDPD       Y6, Y3, Y7
+	VEXTRACTF128 $0x01, Y7, X2
+	VADDPD       X2, X7, X7
+	VPSHUFD      $0x4e, X7, X2
+	VADDPD       X2, X7, X7
+	VBROADCASTSD X7, Y7
+	VADDPD       Y1, Y7, Y7
+	VMULPD       fill3fbc71c71c71c71c<>+0(SB), Y7, Y7
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y1, Y1
+	VSHUFPS      $0xdd, Y6, Y3, Y7
+	VPERMPD      $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y1, Y1, Y8
+	VMOVUPS      fill8000000000000000<>+0(SB), Y9
 	VPANDN       Y3, Y9, Y3
-	VPOR         Y3, Y5, Y3
-	VPAND        Y9, Y8, Y3
-	VPANDN       Y4, Y9, Y4
-	VPOR         Y4, Y3, Y3
-	VMOVUPS      fillf0000000f<>+0(SB), Y4
-	VPANDN       Y1, Y4, Y1
-	VPOR         iota<>+0(SB), Y1, Y1
-	VMOVUPS      fillf0000000f<>+0(SB), Y4
-	VPANDN       Y0, Y4, Y0
+	VPANDN       Y6, Y9, Y6
+	VMOVUPS      fill8000000000000000<>+0(SB), Y9
+	VPANDN       Y1, Y9, Y1
+	VADDPD       Y6, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPD       X2, X3, X3
+	VPSHUFD      $0x4e, X3, X2
+	VADDPD       X2, X3, X3
+	VBROADCASTSD X3, Y3
+	VADDPD       Y1, Y3, Y1
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VPCMPGTD     Y0, Y1, Y3
+	VPAND        Y3, Y7, Y6
+	VPANDN       Y4, Y3, Y4
+	VPOR         Y4, Y6, Y4
+	VPAND        Y3, Y8, Y6
+	VPANDN       Y5, Y3, Y5
+	VPOR         Y5, Y6, Y5
+	VPAND        Y3, Y1, Y1
+	VPANDN       Y0, Y3, Y0
+	VPOR         Y0, Y1, Y0
+	VMOVUPS      fill0<>+0(SB), Y0
+	VPCMPGTD     Y5, Y0, Y0
+	VPAND        fill7fffffff7fffffff<>+0(SB), Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VMOVUPS      fillf0000000f<>+0(SB), Y1
+	VPANDN       Y0, Y1, Y0
 	VPOR         fill800000008<>+0(SB), Y0, Y0
-	VPCMPGTD     Y0, Y1, Y4
-	VPCMPGTD     Y0, Y0, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0x00, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0x55, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0xaa, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0xff, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0x00, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0x55, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0xaa, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0xff, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPCMPGTD     Y1, Y3, Y1
-	VPCMPGTD     fillfffffffdfffffffd<>+0(SB), Y4, Y6
-	VPOR         Y6, Y1, Y1
-	VPCMPGTD     fillfffffffafffffffa<>+0(SB), Y4, Y4
-	VPAND        Y4, Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y1
+	VPCMPGTD     Y4, Y1, Y1
+	VPAND        fill7fffffff7fffffff<>+0(SB), Y1, Y1
+	VPXOR        Y1, Y4, Y1
+	VMOVUPS      fillf0000000f<>+0(SB), Y3
+	VPANDN       Y1, Y3, Y1
+	VPOR         iota<>+0(SB), Y1, Y1
+	VPCMPGTD     Y0, Y1, Y3
+	VPCMPGTD     Y0, Y0, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0x00, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0x55, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0xaa, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0xff, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0x00, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0x55, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0xaa, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0xff, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VMOVUPS      fill0<>+0(SB), Y5
+	VPCMPGTD     Y1, Y5, Y1
+	VPCMPGTD     fillfffffffefffffffe<>+0(SB), Y3, Y5
+	VPOR         Y5, Y1, Y1
+	VPCMPGTD     fillfffffff9fffffff9<>+0(SB), Y3, Y3
+	VPAND        Y3, Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y3
 	VPCMPGTD     Y0, Y3, Y0
-	VPCMPGTD     fillfffffffdfffffffd<>+0(SB), Y5, Y3
+	VPCMPGTD     fillfffffffefffffffe<>+0(SB), Y4, Y3
 	VPOR         Y3, Y0, Y0
-	VPCMPGTD     fillfffffffafffffffa<>+0(SB), Y5, Y3
+	VPCMPGTD     fillfffffff9fffffff9<>+0(SB), Y4, Y3
 	VPAND        Y3, Y0, Y0
 	VPCMPEQD     Y0, Y1, Y0
 	VMOVMSKPS    Y0, CX
@@ -1017,11 +1074,23 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	VZEROUPPER
 	RET
 
-DATA fill3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA fill3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-DATA fill3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
-DATA fill3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
-GLOBL fill3fe0000000000000<>(SB), RODATA|NOPTR, $32
+DATA fill3fb0000000000000<>+0(SB)/8, $0x3fb0000000000000
+DATA fill3fb0000000000000<>+8(SB)/8, $0x3fb0000000000000
+DATA fill3fb0000000000000<>+16(SB)/8, $0x3fb0000000000000
+DATA fill3fb0000000000000<>+24(SB)/8, $0x3fb0000000000000
+GLOBL fill3fb0000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill3fbc71c71c71c71c<>+0(SB)/8, $0x3fbc71c71c71c71c
+DATA fill3fbc71c71c71c71c<>+8(SB)/8, $0x3fbc71c71c71c71c
+DATA fill3fbc71c71c71c71c<>+16(SB)/8, $0x3fbc71c71c71c71c
+DATA fill3fbc71c71c71c71c<>+24(SB)/8, $0x3fbc71c71c71c71c
+GLOBL fill3fbc71c71c71c71c<>(SB), RODATA|NOPTR, $32
+
+DATA fill8000000000000000<>+0(SB)/8, $0x8000000000000000
+DATA fill8000000000000000<>+8(SB)/8, $0x8000000000000000
+DATA fill8000000000000000<>+16(SB)/8, $0x8000000000000000
+DATA fill8000000000000000<>+24(SB)/8, $0x8000000000000000
+GLOBL fill8000000000000000<>(SB), RODATA|NOPTR, $32
 
 DATA fill7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
 DATA fill7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
@@ -1058,223 +1127,236 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD 24(DX), Y1
 	VADDPD       Y1, Y0, Y0
-	VADDPD       fill0<>+0(SB), Y0, Y0
 	VSUBPD       Y0, Y0, Y1
 	VCMPPD       $0x00, fill0<>+0(SB), Y1, Y1
+	VMULPD       fill3fb0000000000000<>+0(SB), Y0, Y0
 	VPAND        Y1, Y0, Y0
 	VMOVUPS      192(BX), Y1
 	VADDPD       (BX), Y1, Y1
-	VADDPD       fill0<>+0(SB), Y1, Y1
 	VSUBPD       Y1, Y1, Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y3
+	VMULPD       fill3fb0000000000000<>+0(SB), Y1, Y1
 	VPAND        Y3, Y1, Y1
 	VMOVUPS      224(BX), Y3
 	VADDPD       32(BX), Y3, Y3
-	VADDPD       fill0<>+0(SB), Y3, Y3
 	VSUBPD       Y3, Y3, Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y4
+	VMULPD       fill3fb0000000000000<>+0(SB), Y3, Y3
 	VPAND        Y4, Y3, Y3
-	VMINPD       Y3, Y1, Y4
+	VADDPD       Y3, Y1, Y4
 	VEXTRACTF128 $0x01, Y4, X2
-	VMINPD       X2, X4, X4
+	VADDPD       X2, X4, X4
 	VPSHUFD      $0x4e, X4, X2
-	VMINPD       X2, X4, X4
+	VADDPD       X2, X4, X4
 	VBROADCASTSD X4, Y4
-	VMINPD       Y0, Y4, Y4
-	VMAXPD       Y3, Y1, Y5
-	VEXTRACTF128 $0x01, Y5, X2
-	VMAXPD       X2, X5, X5
-	VPSHUFD      $0x4e, X5, X2
-	VMAXPD       X2, X5, X5
-	VBROADCASTSD X5, Y5
-	VMAXPD       Y0, Y5, Y5
-	VSUBPD       Y4, Y5, Y5
+	VADDPD       Y0, Y4, Y4
+	VMULPD       fill3fbc71c71c71c71c<>+0(SB), Y4, Y4
 	VSUBPD       Y4, Y1, Y1
 	VSUBPD       Y4, Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y1, Y1
-	VPERMPD      $0xd8, Y1, Y1
 	VSUBPD       Y4, Y0, Y0
+	VSHUFPS      $0xdd, Y3, Y1, Y4
+	VPERMPD      $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y0, Y0, Y5
+	VMOVUPS      fill8000000000000000<>+0(SB), Y6
+	VPANDN       Y1, Y6, Y1
+	VPANDN       Y3, Y6, Y3
+	VMOVUPS      fill8000000000000000<>+0(SB), Y6
+	VPANDN       Y0, Y6, Y0
+	VADDPD       Y3, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X2, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VADDPD       X2, X1, X1
+	VBROADCASTSD X1, Y1
+	VADDPD       Y0, Y1, Y0
 	VSHUFPS      $0xdd, Y0, Y0, Y0
-	VSHUFPS      $0xdd, Y5, Y5, Y3
-	VMULPD       fill3fe0000000000000<>+0(SB), Y5, Y4
-	VSHUFPS      $0xdd, Y4, Y4, Y4
-	VBROADCASTSD 8(DX), Y5
-	VBROADCASTSD 32(DX), Y6
-	VADDPD       Y6, Y5, Y5
-	VADDPD       fill0<>+0(SB), Y5, Y5
-	VSUBPD       Y5, Y5, Y6
+	VBROADCASTSD 8(DX), Y1
+	VBROADCASTSD 32(DX), Y3
+	VADDPD       Y3, Y1, Y1
+	VSUBPD       Y1, Y1, Y3
+	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y3
+	VMULPD       fill3fb0000000000000<>+0(SB), Y1, Y1
+	VPAND        Y3, Y1, Y1
+	VMOVUPS      256(BX), Y3
+	VADDPD       64(BX), Y3, Y3
+	VSUBPD       Y3, Y3, Y6
 	VCMPPD       $0x00, fill0<>+0(SB), Y6, Y6
-	VPAND        Y6, Y5, Y5
-	VMOVUPS      256(BX), Y6
-	VADDPD       64(BX), Y6, Y6
-	VADDPD       fill0<>+0(SB), Y6, Y6
+	VMULPD       fill3fb0000000000000<>+0(SB), Y3, Y3
+	VPAND        Y6, Y3, Y3
+	VMOVUPS      288(BX), Y6
+	VADDPD       96(BX), Y6, Y6
 	VSUBPD       Y6, Y6, Y7
 	VCMPPD       $0x00, fill0<>+0(SB), Y7, Y7
+	VMULPD       fill3fb0000000000000<>+0(SB), Y6, Y6
 	VPAND        Y7, Y6, Y6
-	VMOVUPS      288(BX), Y7
-	VADDPD       96(BX), Y7, Y7
-	VADDPD       fill0<>+0(SB), Y7, Y7
-	VSUBPD       Y7, Y7, Y8
-	VCMPPD       $0x00, fill0<>+0(SB), Y8, Y8
-	VPAND        Y8, Y7, Y7
-	VMINPD       Y7, Y6, Y8
-	VEXTRACTF128 $0x01, Y8, X2
-	VMINPD       X2, X8, X8
-	VPSHUFD      $0x4e, X8, X2
-	VMINPD       X2, X8, X8
-	VBROADCASTSD X8, Y8
-	VMINPD       Y5, Y8, Y8
-	VMAXPD       Y7, Y6, Y9
-	VEXTRACTF128 $0x01, Y9, X2
-	VMAXPD       X2, X9, X9
-	VPSHUFD      $0x4e, X9, X2
-	VMAXPD       X2, X9, X9
-	VBROADCASTSD X9, Y9
-	VMAXPD       Y5, Y9, Y9
-	VSUBPD       Y8, Y9, Y9
-	VSUBPD       Y8, Y6, Y6
-	VSUBPD       Y8, Y7, Y7
-	VSHUFPS      $0xdd, Y7, Y6, Y6
-	VPERMPD      $0xd8, Y6, Y6
-	VSUBPD       Y8, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y5, Y5
-	VSHUFPS      $0xdd, Y9, Y9, Y7
-	VMULPD       fill3fe0000000000000<>+0(SB), Y9, Y8
-	VSHUFPS      $0xdd, Y8, Y8, Y8
-	VPCMPGTD     Y3, Y7, Y9
-	VPAND        Y9, Y6, Y6
-	VPANDN       Y1, Y9, Y1
-	VPOR         Y1, Y6, Y1
-	VPAND        Y9, Y5, Y5
-	VPANDN       Y0, Y9, Y0
-	VPOR         Y0, Y5, Y0
-	VPAND        Y9, Y7, Y5
+	VADDPD       Y6, Y3, Y7
+	VEXTRACTF128 $0x01, Y7, X2
+	VADDPD       X2, X7, X7
+	VPSHUFD      $0x4e, X7, X2
+	VADDPD       X2, X7, X7
+	VBROADCASTSD X7, Y7
+	VADDPD       Y1, Y7, Y7
+	VMULPD       fill3fbc71c71c71c71c<>+0(SB), Y7, Y7
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y1, Y1
+	VSHUFPS      $0xdd, Y6, Y3, Y7
+	VPERMPD      $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y1, Y1, Y8
+	VMOVUPS      fill8000000000000000<>+0(SB), Y9
 	VPANDN       Y3, Y9, Y3
-	VPOR         Y3, Y5, Y3
-	VPAND        Y9, Y8, Y5
-	VPANDN       Y4, Y9, Y4
-	VPOR         Y4, Y5, Y4
-	VBROADCASTSD 16(DX), Y5
-	VBROADCASTSD 40(DX), Y6
-	VADDPD       Y6, Y5, Y5
-	VADDPD       fill0<>+0(SB), Y5, Y5
-	VSUBPD       Y5, Y5, Y6
+	VPANDN       Y6, Y9, Y6
+	VMOVUPS      fill8000000000000000<>+0(SB), Y9
+	VPANDN       Y1, Y9, Y1
+	VADDPD       Y6, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPD       X2, X3, X3
+	VPSHUFD      $0x4e, X3, X2
+	VADDPD       X2, X3, X3
+	VBROADCASTSD X3, Y3
+	VADDPD       Y1, Y3, Y1
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VPCMPGTD     Y0, Y1, Y3
+	VPAND        Y3, Y7, Y6
+	VPANDN       Y4, Y3, Y4
+	VPOR         Y4, Y6, Y4
+	VPAND        Y3, Y8, Y6
+	VPANDN       Y5, Y3, Y5
+	VPOR         Y5, Y6, Y5
+	VPAND        Y3, Y1, Y1
+	VPANDN       Y0, Y3, Y0
+	VPOR         Y0, Y1, Y0
+	VBROADCASTSD 16(DX), Y1
+	VBROADCASTSD 40(DX), Y3
+	VADDPD       Y3, Y1, Y1
+	VSUBPD       Y1, Y1, Y3
+	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y3
+	VMULPD       fill3fb0000000000000<>+0(SB), Y1, Y1
+	VPAND        Y3, Y1, Y1
+	VMOVUPS      320(BX), Y3
+	VADDPD       128(BX), Y3, Y3
+	VSUBPD       Y3, Y3, Y6
 	VCMPPD       $0x00, fill0<>+0(SB), Y6, Y6
-	VPAND        Y6, Y5, Y5
-	VMOVUPS      320(BX), Y6
-	VADDPD       128(BX), Y6, Y6
-	VADDPD       fill0<>+0(SB), Y6, Y6
+	VMULPD       fill3fb0000000000000<>+0(SB), Y3, Y3
+	VPAND        Y6, Y3, Y3
+	VMOVUPS      352(BX), Y6
+	VADDPD       160(BX), Y6, Y6
 	VSUBPD       Y6, Y6, Y7
 	VCMPPD       $0x00, fill0<>+0(SB), Y7, Y7
+	VMULPD       fill3fb0000000000000<>+0(SB), Y6, Y6
 	VPAND        Y7, Y6, Y6
-	VMOVUPS      352(BX), Y7
-	VADDPD       160(BX), Y7, Y7
-	VADDPD       fill0<>+0(SB), Y7, Y7
-	VSUBPD       Y7, Y7, Y8
-	VCMPPD       $0x00, fill0<>+0(SB), Y8, Y8
-	VPAND        Y8, Y7, Y7
-	VMINPD       Y7, Y6, Y8
-	VEXTRACTF128 $0x01, Y8, X2
-	VMINPD       X2, X8, X8
-	VPSHUFD      $0x4e, X8, X2
-	VMINPD       X2, X8, X8
-	VBROADCASTSD X8, Y8
-	VMINPD       Y5, Y8, Y8
-	VMAXPD       Y7, Y6, Y9
-	VEXTRACTF128 $0x01, Y9, X2
-	VMAXPD       X2, X9, X9
-	VPSHUFD      $0x4e, X9, X2
-	VMAXPD       X2, X9, X9
-	VBROADCASTSD X9, Y9
-	VMAXPD       Y5, Y9, Y9
-	VSUBPD       Y8, Y9, Y9
-	VSUBPD       Y8, Y6, Y6
-	VSUBPD       Y8, Y7, Y7
-	VSHUFPS      $0xdd, Y7, Y6, Y6
-	VPERMPD      $0xd8, Y6, Y6
-	VSUBPD       Y8, Y5, Y5
-	VSHUFPS      $0xdd, Y5, Y5, Y5
-	VSHUFPS      $0xdd, Y9, Y9, Y7
-	VMULPD       fill3fe0000000000000<>+0(SB), Y9, Y8
-	VSHUFPS      $0xdd, Y8, Y8, Y8
-	VPCMPGTD     Y3, Y7, Y9
-	VPAND        Y9, Y6, Y6
-	VPANDN       Y1, Y9, Y1
-	VPOR         Y1, Y6, Y1
-	VPAND        Y9, Y5, Y5
-	VPANDN       Y0, Y9, Y0
-	VPOR         Y0, Y5, Y0
-	VPAND        Y9, Y7, Y5
+	VADDPD       Y6, Y3, Y7
+	VEXTRACTF128 $0x01, Y7, X2
+	VADDPD       X2, X7, X7
+	VPSHUFD      $0x4e, X7, X2
+	VADDPD       X2, X7, X7
+	VBROADCASTSD X7, Y7
+	VADDPD       Y1, Y7, Y7
+	VMULPD       fill3fbc71c71c71c71c<>+0(SB), Y7, Y7
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y1, Y1
+	VSHUFPS      $0xdd, Y6, Y3, Y7
+	VPERMPD      $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y1, Y1, Y8
+	VMOVUPS      fill8000000000000000<>+0(SB), Y9
 	VPANDN       Y3, Y9, Y3
-	VPOR         Y3, Y5, Y3
-	VPAND        Y9, Y8, Y3
-	VPANDN       Y4, Y9, Y4
-	VPOR         Y4, Y3, Y3
-	VMOVUPS      fillf0000000f<>+0(SB), Y4
-	VPANDN       Y1, Y4, Y1
-	VPOR         iota<>+0(SB), Y1, Y1
-	VMOVUPS      fillf0000000f<>+0(SB), Y4
-	VPANDN       Y0, Y4, Y0
+	VPANDN       Y6, Y9, Y6
+	VMOVUPS      fill8000000000000000<>+0(SB), Y9
+	VPANDN       Y1, Y9, Y1
+	VADDPD       Y6, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPD       X2, X3, X3
+	VPSHUFD      $0x4e, X3, X2
+	VADDPD       X2, X3, X3
+	VBROADCASTSD X3, Y3
+	VADDPD       Y1, Y3, Y1
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VPCMPGTD     Y0, Y1, Y3
+	VPAND        Y3, Y7, Y6
+	VPANDN       Y4, Y3, Y4
+	VPOR         Y4, Y6, Y4
+	VPAND        Y3, Y8, Y6
+	VPANDN       Y5, Y3, Y5
+	VPOR         Y5, Y6, Y5
+	VPAND        Y3, Y1, Y1
+	VPANDN       Y0, Y3, Y0
+	VPOR         Y0, Y1, Y0
+	VMOVUPS      fill0<>+0(SB), Y0
+	VPCMPGTD     Y5, Y0, Y0
+	VPAND        fill7fffffff7fffffff<>+0(SB), Y0, Y0
+	VPXOR        Y0, Y5, Y0
+	VMOVUPS      fillf0000000f<>+0(SB), Y1
+	VPANDN       Y0, Y1, Y0
 	VPOR         fill800000008<>+0(SB), Y0, Y0
-	VPCMPGTD     Y0, Y1, Y4
-	VPCMPGTD     Y0, Y0, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0x00, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0x55, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0xaa, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x00, Y1, Y1, Y6
-	VPSHUFD      $0xff, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0x00, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0x55, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0xaa, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPERM2I128   $0x11, Y1, Y1, Y6
-	VPSHUFD      $0xff, Y6, Y6
-	VPCMPGTD     Y6, Y1, Y7
-	VPCMPGTD     Y6, Y0, Y6
-	VPADDD       Y7, Y4, Y4
-	VPADDD       Y6, Y5, Y5
-	VPCMPGTD     Y1, Y3, Y1
-	VPCMPGTD     fillfffffffdfffffffd<>+0(SB), Y4, Y6
-	VPOR         Y6, Y1, Y1
-	VPCMPGTD     fillfffffffafffffffa<>+0(SB), Y4, Y4
-	VPAND        Y4, Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y1
+	VPCMPGTD     Y4, Y1, Y1
+	VPAND        fill7fffffff7fffffff<>+0(SB), Y1, Y1
+	VPXOR        Y1, Y4, Y1
+	VMOVUPS      fillf0000000f<>+0(SB), Y3
+	VPANDN       Y1, Y3, Y1
+	VPOR         iota<>+0(SB), Y1, Y1
+	VPCMPGTD     Y0, Y1, Y3
+	VPCMPGTD     Y0, Y0, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0x00, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0x55, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0xaa, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x00, Y1, Y1, Y5
+	VPSHUFD      $0xff, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0x00, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0x55, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0xaa, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPERM2I128   $0x11, Y1, Y1, Y5
+	VPSHUFD      $0xff, Y5, Y5
+	VPCMPGTD     Y5, Y1, Y6
+	VPCMPGTD     Y5, Y0, Y5
+	VPADDD       Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VMOVUPS      fill0<>+0(SB), Y5
+	VPCMPGTD     Y1, Y5, Y1
+	VPCMPGTD     fillfffffffefffffffe<>+0(SB), Y3, Y5
+	VPOR         Y5, Y1, Y1
+	VPCMPGTD     fillfffffff9fffffff9<>+0(SB), Y3, Y3
+	VPAND        Y3, Y1, Y1
+	VMOVUPS      fill0<>+0(SB), Y3
 	VPCMPGTD     Y0, Y3, Y0
-	VPCMPGTD     fillfffffffdfffffffd<>+0(SB), Y5, Y3
+	VPCMPGTD     fillfffffffefffffffe<>+0(SB), Y4, Y3
 	VPOR         Y3, Y0, Y0
-	VPCMPGTD     fillfffffffafffffffa<>+0(SB), Y5, Y3
+	VPCMPGTD     fillfffffff9fffffff9<>+0(SB), Y4, Y3
 	VPAND        Y3, Y0, Y0
 	VPCMPEQD     Y0, Y1, Y0
 	VMOVMSKPS    Y0, CX

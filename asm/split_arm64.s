@@ -8,9 +8,25 @@ DATA const0_0<>+0(SB)/8, $0x0000000000000000
 DATA const0_0<>+8(SB)/8, $0x0000000000000000
 GLOBL const0_0<>(SB), RODATA|NOPTR, $16
 
-DATA const3f0000003f000000_3f0000003f000000<>+0(SB)/8, $0x3f0000003f000000
-DATA const3f0000003f000000_3f0000003f000000<>+8(SB)/8, $0x3f0000003f000000
-GLOBL const3f0000003f000000_3f0000003f000000<>(SB), RODATA|NOPTR, $16
+DATA const3d8000003d800000_3d8000003d800000<>+0(SB)/8, $0x3d8000003d800000
+DATA const3d8000003d800000_3d8000003d800000<>+8(SB)/8, $0x3d8000003d800000
+GLOBL const3d8000003d800000_3d8000003d800000<>(SB), RODATA|NOPTR, $16
+
+DATA const3de38e393de38e39_3de38e393de38e39<>+0(SB)/8, $0x3de38e393de38e39
+DATA const3de38e393de38e39_3de38e393de38e39<>+8(SB)/8, $0x3de38e393de38e39
+GLOBL const3de38e393de38e39_3de38e393de38e39<>(SB), RODATA|NOPTR, $16
+
+DATA const8000000080000000_8000000080000000<>+0(SB)/8, $0x8000000080000000
+DATA const8000000080000000_8000000080000000<>+8(SB)/8, $0x8000000080000000
+GLOBL const8000000080000000_8000000080000000<>(SB), RODATA|NOPTR, $16
+
+DATA const800000008_800000008<>+0(SB)/8, $0x0000000800000008
+DATA const800000008_800000008<>+8(SB)/8, $0x0000000800000008
+GLOBL const800000008_800000008<>(SB), RODATA|NOPTR, $16
+
+DATA const7fffffff7fffffff_7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA const7fffffff7fffffff_7fffffff7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+GLOBL const7fffffff7fffffff_7fffffff7fffffff<>(SB), RODATA|NOPTR, $16
 
 DATA constf0000000f_f0000000f<>+0(SB)/8, $0x0000000f0000000f
 DATA constf0000000f_f0000000f<>+8(SB)/8, $0x0000000f0000000f
@@ -24,17 +40,13 @@ DATA const500000004_700000006<>+0(SB)/8, $0x0000000500000004
 DATA const500000004_700000006<>+8(SB)/8, $0x0000000700000006
 GLOBL const500000004_700000006<>(SB), RODATA|NOPTR, $16
 
-DATA const800000008_800000008<>+0(SB)/8, $0x0000000800000008
-DATA const800000008_800000008<>+8(SB)/8, $0x0000000800000008
-GLOBL const800000008_800000008<>(SB), RODATA|NOPTR, $16
+DATA constfffffffefffffffe_fffffffefffffffe<>+0(SB)/8, $0xfffffffefffffffe
+DATA constfffffffefffffffe_fffffffefffffffe<>+8(SB)/8, $0xfffffffefffffffe
+GLOBL constfffffffefffffffe_fffffffefffffffe<>(SB), RODATA|NOPTR, $16
 
-DATA constfffffffdfffffffd_fffffffdfffffffd<>+0(SB)/8, $0xfffffffdfffffffd
-DATA constfffffffdfffffffd_fffffffdfffffffd<>+8(SB)/8, $0xfffffffdfffffffd
-GLOBL constfffffffdfffffffd_fffffffdfffffffd<>(SB), RODATA|NOPTR, $16
-
-DATA constfffffffafffffffa_fffffffafffffffa<>+0(SB)/8, $0xfffffffafffffffa
-DATA constfffffffafffffffa_fffffffafffffffa<>+8(SB)/8, $0xfffffffafffffffa
-GLOBL constfffffffafffffffa_fffffffafffffffa<>(SB), RODATA|NOPTR, $16
+DATA constfffffff9fffffff9_fffffff9fffffff9<>+0(SB)/8, $0xfffffff9fffffff9
+DATA constfffffff9fffffff9_fffffff9fffffff9<>+8(SB)/8, $0xfffffff9fffffff9
+GLOBL constfffffff9fffffff9_fffffff9fffffff9<>(SB), RODATA|NOPTR, $16
 
 DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
 DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
@@ -52,9 +64,17 @@ DATA constff800000ff800000_ff800000ff800000<>+0(SB)/8, $0xff800000ff800000
 DATA constff800000ff800000_ff800000ff800000<>+8(SB)/8, $0xff800000ff800000
 GLOBL constff800000ff800000_ff800000ff800000<>(SB), RODATA|NOPTR, $16
 
-DATA const3fe0000000000000_3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA const3fe0000000000000_3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-GLOBL const3fe0000000000000_3fe0000000000000<>(SB), RODATA|NOPTR, $16
+DATA const3fb0000000000000_3fb0000000000000<>+0(SB)/8, $0x3fb0000000000000
+DATA const3fb0000000000000_3fb0000000000000<>+8(SB)/8, $0x3fb0000000000000
+GLOBL const3fb0000000000000_3fb0000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA const3fbc71c71c71c71c_3fbc71c71c71c71c<>+0(SB)/8, $0x3fbc71c71c71c71c
+DATA const3fbc71c71c71c71c_3fbc71c71c71c71c<>+8(SB)/8, $0x3fbc71c71c71c71c
+GLOBL const3fbc71c71c71c71c_3fbc71c71c71c71c<>(SB), RODATA|NOPTR, $16
+
+DATA const8000000000000000_8000000000000000<>+0(SB)/8, $0x8000000000000000
+DATA const8000000000000000_8000000000000000<>+8(SB)/8, $0x8000000000000000
+GLOBL const8000000000000000_8000000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA const7ff0000000000000_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
 DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
@@ -72,28 +92,34 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 	MOVD $24, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $const3f0000003f000000_3f0000003f000000<>(SB), R1
+	MOVD $const3d8000003d800000_3d8000003d800000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $constf0000000f_f0000000f<>(SB), R1
+	MOVD $const3de38e393de38e39_3de38e393de38e39<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $const8000000080000000_8000000080000000<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $const800000008_800000008<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R1
 	FMOVQ 0(R1), F5
-	MOVD $constfffffffdfffffffd_fffffffdfffffffd<>(SB), R1
+	MOVD $constf0000000f_f0000000f<>(SB), R1
 	FMOVQ 0(R1), F6
-	MOVD $constfffffffafffffffa_fffffffafffffffa<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F7
-	MOVD $const8000400020001_80004000200010<>(SB), R1
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F8
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	MOVD $constfffffffefffffffe_fffffffefffffffe<>(SB), R1
 	FMOVQ 0(R1), F9
-	MOVD $const7fc000007fc00000_7fc000007fc00000<>(SB), R1
+	MOVD $constfffffff9fffffff9_fffffff9fffffff9<>(SB), R1
 	FMOVQ 0(R1), F10
-	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R1
+	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F11
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
+	FMOVQ 0(R1), F12
+	MOVD $const7fc000007fc00000_7fc000007fc00000<>(SB), R1
+	FMOVQ 0(R1), F13
+	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R1
+	FMOVQ 0(R1), F14
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
@@ -103,258 +129,276 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 	MOVWU 36(R1), R5
 	AND $-8, R5, R5
 	MADD R0, R2, R5, R0
-	VLD1R (R3), [V12.S4]
+	VLD1R (R3), [V15.S4]
 	ADD $8, R3, R2
-	VLD1R (R2), [V13.S4]
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	WORD $0x4e20d58c // fadd v12.4s, v12.4s, v0.4s
-	WORD $0x4eacd58d // fsub v13.4s, v12.4s, v12.4s
-	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 0(R4), F13
-	FMOVQ 64(R4), F14
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
-	WORD $0x4eadd5ae // fsub v14.4s, v13.4s, v13.4s
-	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 16(R4), F14
-	FMOVQ 80(R4), F15
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x4e20d5ce // fadd v14.4s, v14.4s, v0.4s
-	WORD $0x4eaed5cf // fsub v15.4s, v14.4s, v14.4s
-	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4eaef5af // fmin v15.4s, v13.4s, v14.4s
-	WORD $0x6eb0f9ef // fminv s15, v15.4s
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
-	WORD $0x6eafe590 // fcmgt v16.4s, v12.4s, v15.4s
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	WORD $0x4e2ef5af // fmax v15.4s, v13.4s, v14.4s
-	WORD $0x6e30f9ef // fmaxv s15, v15.4s
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
-	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	WORD $0x4eb0d62f // fsub v15.4s, v17.4s, v16.4s
-	WORD $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
-	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x6e21ddf0 // fmul v16.4s, v15.4s, v1.4s
-	ADD $4, R3, R2
-	VLD1R (R2), [V17.S4]
-	ADD $12, R3, R2
-	VLD1R (R2), [V18.S4]
+	VLD1R (R2), [V16.S4]
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4eafd5f0 // fsub v16.4s, v15.4s, v15.4s
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	FMOVQ 0(R4), F16
+	FMOVQ 64(R4), F17
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x4eb0d611 // fsub v17.4s, v16.4s, v16.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	FMOVQ 16(R4), F17
+	FMOVQ 80(R4), F18
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e20d631 // fadd v17.4s, v17.4s, v0.4s
 	WORD $0x4eb1d632 // fsub v18.4s, v17.4s, v17.4s
 	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	FMOVQ 32(R4), F18
-	FMOVQ 96(R4), F19
+	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
+	WORD $0x4e180653 // dup v19.2d, v18.d[1]
 	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
-	WORD $0x4eb2d653 // fsub v19.4s, v18.4s, v18.4s
-	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	FMOVQ 48(R4), F19
-	FMOVQ 112(R4), F20
+	WORD $0x4e0c0653 // dup v19.4s, v18.s[1]
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x4e2fd652 // fadd v18.4s, v18.4s, v15.4s
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2d5ef // fsub v15.4s, v15.4s, v18.4s
+	WORD $0x4e631e12 // bic v18.16b, v16.16b, v3.16b
+	WORD $0x4e631e33 // bic v19.16b, v17.16b, v3.16b
+	WORD $0x4e631df4 // bic v20.16b, v15.16b, v3.16b
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e180653 // dup v19.2d, v18.d[1]
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e0c0653 // dup v19.4s, v18.s[1]
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
+	ADD $4, R3, R2
+	VLD1R (R2), [V19.S4]
+	ADD $12, R3, R2
+	VLD1R (R2), [V20.S4]
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e20d673 // fadd v19.4s, v19.4s, v0.4s
 	WORD $0x4eb3d674 // fsub v20.4s, v19.4s, v19.4s
 	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4eb3f654 // fmin v20.4s, v18.4s, v19.4s
-	WORD $0x6eb0fa94 // fminv s20, v20.4s
-	WORD $0x4e040694 // dup v20.4s, v20.s[0]
-	WORD $0x6eb4e635 // fcmgt v21.4s, v17.4s, v20.4s
-	WORD $0x6e711e95 // bsl v21.16b, v20.16b, v17.16b
-	WORD $0x4e33f654 // fmax v20.4s, v18.4s, v19.4s
-	WORD $0x6e30fa94 // fmaxv s20, v20.4s
-	WORD $0x4e040694 // dup v20.4s, v20.s[0]
-	WORD $0x6eb1e696 // fcmgt v22.4s, v20.4s, v17.4s
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x4eb5d6d4 // fsub v20.4s, v22.4s, v21.4s
-	WORD $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
-	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	WORD $0x4eaf3695 // cmgt v21.4s, v20.4s, v15.4s
-	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
-	WORD $0x4e751dad // bic v13.16b, v13.16b, v21.16b
-	WORD $0x4ead1e4d // orr v13.16b, v18.16b, v13.16b
-	WORD $0x4e351e72 // and v18.16b, v19.16b, v21.16b
-	WORD $0x4e751dce // bic v14.16b, v14.16b, v21.16b
-	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
-	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
-	WORD $0x4e751d8c // bic v12.16b, v12.16b, v21.16b
-	WORD $0x4eac1e2c // orr v12.16b, v17.16b, v12.16b
-	WORD $0x4e351e91 // and v17.16b, v20.16b, v21.16b
-	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
-	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
-	WORD $0x4e351c21 // and v1.16b, v1.16b, v21.16b
-	WORD $0x4e751e0f // bic v15.16b, v16.16b, v21.16b
-	WORD $0x4eaf1c21 // orr v1.16b, v1.16b, v15.16b
-	WORD $0x4e621dad // bic v13.16b, v13.16b, v2.16b
-	WORD $0x4e621dce // bic v14.16b, v14.16b, v2.16b
-	WORD $0x4ea31da3 // orr v3.16b, v13.16b, v3.16b
-	WORD $0x4ea41dc4 // orr v4.16b, v14.16b, v4.16b
-	WORD $0x4e621d82 // bic v2.16b, v12.16b, v2.16b
-	WORD $0x4ea51c42 // orr v2.16b, v2.16b, v5.16b
-	WORD $0x4ea23465 // cmgt v5.4s, v3.4s, v2.4s
-	WORD $0x4ea2348c // cmgt v12.4s, v4.4s, v2.4s
-	WORD $0x4ea2344d // cmgt v13.4s, v2.4s, v2.4s
-	WORD $0x4e04046e // dup v14.4s, v3.s[0]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e0c046e // dup v14.4s, v3.s[1]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e14046e // dup v14.4s, v3.s[2]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e1c046e // dup v14.4s, v3.s[3]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e04048e // dup v14.4s, v4.s[0]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e0c048e // dup v14.4s, v4.s[1]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e14048e // dup v14.4s, v4.s[2]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e1c048e // dup v14.4s, v4.s[3]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4ea33423 // cmgt v3.4s, v1.4s, v3.4s
-	WORD $0x4ea634ae // cmgt v14.4s, v5.4s, v6.4s
-	WORD $0x4eae1c63 // orr v3.16b, v3.16b, v14.16b
-	WORD $0x4ea734a5 // cmgt v5.4s, v5.4s, v7.4s
+	FMOVQ 32(R4), F20
+	FMOVQ 96(R4), F21
+	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x4eb4d695 // fsub v21.4s, v20.4s, v20.4s
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	FMOVQ 48(R4), F21
+	FMOVQ 112(R4), F22
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4eb5d6b6 // fsub v22.4s, v21.4s, v21.4s
+	WORD $0x4e20e6d6 // fcmeq v22.4s, v22.4s, v0.4s
+	WORD $0x6e21dea1 // fmul v1.4s, v21.4s, v1.4s
+	WORD $0x4e361c21 // and v1.16b, v1.16b, v22.16b
+	WORD $0x4e21d695 // fadd v21.4s, v20.4s, v1.4s
+	WORD $0x4e1806b6 // dup v22.2d, v21.d[1]
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e0c06b6 // dup v22.4s, v21.s[1]
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e0406b5 // dup v21.4s, v21.s[0]
+	WORD $0x4e33d6b5 // fadd v21.4s, v21.4s, v19.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
+	WORD $0x4ea2d694 // fsub v20.4s, v20.4s, v2.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea2d662 // fsub v2.4s, v19.4s, v2.4s
+	WORD $0x4e631e93 // bic v19.16b, v20.16b, v3.16b
+	WORD $0x4e631c35 // bic v21.16b, v1.16b, v3.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e180675 // dup v21.2d, v19.d[1]
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e0c0675 // dup v21.4s, v19.s[1]
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e040673 // dup v19.4s, v19.s[0]
+	WORD $0x4e23d663 // fadd v3.4s, v19.4s, v3.4s
+	WORD $0x4eb23473 // cmgt v19.4s, v3.4s, v18.4s
+	WORD $0x4e331e94 // and v20.16b, v20.16b, v19.16b
+	WORD $0x4e731e10 // bic v16.16b, v16.16b, v19.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x4e331c21 // and v1.16b, v1.16b, v19.16b
+	WORD $0x4e731e31 // bic v17.16b, v17.16b, v19.16b
+	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
+	WORD $0x4e331c42 // and v2.16b, v2.16b, v19.16b
+	WORD $0x4e731def // bic v15.16b, v15.16b, v19.16b
+	WORD $0x4eaf1c42 // orr v2.16b, v2.16b, v15.16b
+	WORD $0x4e331c63 // and v3.16b, v3.16b, v19.16b
+	WORD $0x4e731e4f // bic v15.16b, v18.16b, v19.16b
+	WORD $0x4eaf1c63 // orr v3.16b, v3.16b, v15.16b
+	WORD $0x4ea23403 // cmgt v3.4s, v0.4s, v2.4s
 	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4ea43424 // cmgt v4.4s, v1.4s, v4.4s
-	WORD $0x4ea63585 // cmgt v5.4s, v12.4s, v6.4s
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x4ea73585 // cmgt v5.4s, v12.4s, v7.4s
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4e661c42 // bic v2.16b, v2.16b, v6.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4eb03403 // cmgt v3.4s, v0.4s, v16.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x6e231e03 // eor v3.16b, v16.16b, v3.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x4ea71c63 // orr v3.16b, v3.16b, v7.16b
+	WORD $0x4ea13404 // cmgt v4.4s, v0.4s, v1.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4ea23421 // cmgt v1.4s, v1.4s, v2.4s
-	WORD $0x4ea635a2 // cmgt v2.4s, v13.4s, v6.4s
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x4ea735a2 // cmgt v2.4s, v13.4s, v7.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x6ea18c62 // cmeq v2.4s, v3.4s, v1.4s
-	WORD $0x6ea18c81 // cmeq v1.4s, v4.4s, v1.4s
-	WORD $0x4e411843 // uzp1 v3.8h, v2.8h, v1.8h
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260062 // fmov w2, s3
+	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
+	WORD $0x4ea23464 // cmgt v4.4s, v3.4s, v2.4s
+	WORD $0x4ea23425 // cmgt v5.4s, v1.4s, v2.4s
+	WORD $0x4ea23446 // cmgt v6.4s, v2.4s, v2.4s
+	WORD $0x4e040467 // dup v7.4s, v3.s[0]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e0c0467 // dup v7.4s, v3.s[1]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e140467 // dup v7.4s, v3.s[2]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e1c0467 // dup v7.4s, v3.s[3]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e040427 // dup v7.4s, v1.s[0]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e0c0427 // dup v7.4s, v1.s[1]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e140427 // dup v7.4s, v1.s[2]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e1c0427 // dup v7.4s, v1.s[3]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	WORD $0x4ea93487 // cmgt v7.4s, v4.4s, v9.4s
+	WORD $0x4ea71c63 // orr v3.16b, v3.16b, v7.16b
+	WORD $0x4eaa3484 // cmgt v4.4s, v4.4s, v10.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea934a4 // cmgt v4.4s, v5.4s, v9.4s
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4eaa34a4 // cmgt v4.4s, v5.4s, v10.4s
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea934c4 // cmgt v4.4s, v6.4s, v9.4s
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4eaa34c4 // cmgt v4.4s, v6.4s, v10.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
+	WORD $0x6ea28c21 // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x4e411862 // uzp1 v2.8h, v3.8h, v1.8h
+	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x4e71b842 // addv h2, v2.8h
+	WORD $0x1e260042 // fmov w2, s2
 	MOVB R2, 40(R1)
-	FMOVQ 128(R4), F3
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	FMOVQ 128(R4), F2
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ 144(R4), F4
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	FMOVQ F3, 128(R0)
+	FMOVQ F2, 128(R0)
 	FMOVQ F4, 144(R0)
-	FMOVQ 128(R4), F3
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVQ 128(R4), F2
+	WORD $0x4e631c42 // bic v2.16b, v2.16b, v3.16b
 	FMOVQ 144(R4), F4
 	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	FMOVQ F3, 128(R4)
+	FMOVQ F2, 128(R4)
 	FMOVQ F4, 144(R4)
-	FMOVQ 160(R4), F3
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	FMOVQ 160(R4), F2
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ 176(R4), F4
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	FMOVQ F3, 160(R0)
+	FMOVQ F2, 160(R0)
 	FMOVQ F4, 176(R0)
-	FMOVQ 160(R4), F3
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVQ 160(R4), F2
+	WORD $0x4e631c42 // bic v2.16b, v2.16b, v3.16b
 	FMOVQ 176(R4), F4
 	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	FMOVQ F3, 160(R4)
+	FMOVQ F2, 160(R4)
 	FMOVQ F4, 176(R4)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 0(R4), F4
-	WORD $0x6e6a1c83 // bsl v3.16b, v4.16b, v10.16b
+	WORD $0x6e6d1c82 // bsl v2.16b, v4.16b, v13.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 16(R4), F5
-	WORD $0x6e6a1ca4 // bsl v4.16b, v5.16b, v10.16b
-	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x6e6d1ca4 // bsl v4.16b, v5.16b, v13.16b
+	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 0(R4), F6
-	WORD $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
+	WORD $0x6e661da5 // bsl v5.16b, v13.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 16(R4), F7
-	WORD $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
-	FMOVQ F3, 0(R0)
+	WORD $0x6e671da6 // bsl v6.16b, v13.16b, v7.16b
+	FMOVQ F2, 0(R0)
 	FMOVQ F4, 16(R0)
 	FMOVQ F5, 0(R4)
 	FMOVQ F6, 16(R4)
-	WORD $0x6ea5e527 // fcmgt v7.4s, v9.4s, v5.4s
-	WORD $0x6e691ca7 // bsl v7.16b, v5.16b, v9.16b
-	WORD $0x6ea6e525 // fcmgt v5.4s, v9.4s, v6.4s
-	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
+	WORD $0x6ea5e587 // fcmgt v7.4s, v12.4s, v5.4s
+	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
+	WORD $0x6ea6e585 // fcmgt v5.4s, v12.4s, v6.4s
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
 	WORD $0x4ea5f4e5 // fmin v5.4s, v7.4s, v5.4s
 	WORD $0x6eb0f8a5 // fminv s5, v5.4s
 	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
 	FMOVS F5, 0(R1)
 	VLD1R (R3), [V5.S4]
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
-	WORD $0x6ea4e4a3 // fcmgt v3.4s, v5.4s, v4.4s
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x6ea6e524 // fcmgt v4.4s, v9.4s, v6.4s
-	WORD $0x6e691cc4 // bsl v4.16b, v6.16b, v9.16b
-	WORD $0x6ea3e525 // fcmgt v5.4s, v9.4s, v3.4s
-	WORD $0x6e691c65 // bsl v5.16b, v3.16b, v9.16b
-	WORD $0x4ea5f483 // fmin v3.4s, v4.4s, v5.4s
-	WORD $0x6eb0f863 // fminv s3, v3.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS F3, 16(R1)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
+	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
+	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	WORD $0x6ea6e584 // fcmgt v4.4s, v12.4s, v6.4s
+	WORD $0x6e6c1cc4 // bsl v4.16b, v6.16b, v12.16b
+	WORD $0x6ea2e585 // fcmgt v5.4s, v12.4s, v2.4s
+	WORD $0x6e6c1c45 // bsl v5.16b, v2.16b, v12.16b
+	WORD $0x4ea5f482 // fmin v2.4s, v4.4s, v5.4s
+	WORD $0x6eb0f842 // fminv s2, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVS F2, 16(R1)
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 32(R4), F4
-	WORD $0x6e691c83 // bsl v3.16b, v4.16b, v9.16b
+	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 48(R4), F5
-	WORD $0x6e691ca4 // bsl v4.16b, v5.16b, v9.16b
-	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
+	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 32(R4), F6
-	WORD $0x6e661d25 // bsl v5.16b, v9.16b, v6.16b
+	WORD $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 48(R4), F7
-	WORD $0x6e671d26 // bsl v6.16b, v9.16b, v7.16b
-	FMOVQ F3, 32(R0)
+	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
+	FMOVQ F2, 32(R0)
 	FMOVQ F4, 48(R0)
 	FMOVQ F5, 32(R4)
 	FMOVQ F6, 48(R4)
@@ -364,27 +408,27 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 	FMOVS F5, 4(R1)
 	ADD $4, R3, R2
 	VLD1R (R2), [V5.S4]
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
-	WORD $0x6ea4e4a3 // fcmgt v3.4s, v5.4s, v4.4s
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	WORD $0x6eb0f863 // fminv s3, v3.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS F3, 20(R1)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
+	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
+	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	WORD $0x4ea2f4c2 // fmin v2.4s, v6.4s, v2.4s
+	WORD $0x6eb0f842 // fminv s2, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVS F2, 20(R1)
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 64(R4), F4
-	WORD $0x6e6b1c83 // bsl v3.16b, v4.16b, v11.16b
+	WORD $0x6e6e1c82 // bsl v2.16b, v4.16b, v14.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 80(R4), F5
-	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
-	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x6e6e1ca4 // bsl v4.16b, v5.16b, v14.16b
+	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 64(R4), F6
-	WORD $0x6e661d65 // bsl v5.16b, v11.16b, v6.16b
+	WORD $0x6e661dc5 // bsl v5.16b, v14.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 80(R4), F7
-	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
-	FMOVQ F3, 64(R0)
+	WORD $0x6e671dc6 // bsl v6.16b, v14.16b, v7.16b
+	FMOVQ F2, 64(R0)
 	FMOVQ F4, 80(R0)
 	FMOVQ F5, 64(R4)
 	FMOVQ F6, 80(R4)
@@ -394,41 +438,41 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 	FMOVS F5, 8(R1)
 	ADD $8, R3, R2
 	VLD1R (R2), [V5.S4]
-	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
-	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
-	WORD $0x6ea5e483 // fcmgt v3.4s, v4.4s, v5.4s
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
-	WORD $0x6e30f863 // fmaxv s3, v3.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS F3, 24(R1)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6ea5e446 // fcmgt v6.4s, v2.4s, v5.4s
+	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
+	WORD $0x6ea5e482 // fcmgt v2.4s, v4.4s, v5.4s
+	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	WORD $0x4e22f4c2 // fmax v2.4s, v6.4s, v2.4s
+	WORD $0x6e30f842 // fmaxv s2, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVS F2, 24(R1)
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 96(R4), F4
-	WORD $0x6e6b1c83 // bsl v3.16b, v4.16b, v11.16b
+	WORD $0x6e6e1c82 // bsl v2.16b, v4.16b, v14.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 112(R4), F5
-	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
+	WORD $0x6e6e1ca4 // bsl v4.16b, v5.16b, v14.16b
+	WORD $0x4ea0a863 // cmlt v3.4s, v3.4s, #0
 	FMOVQ 96(R4), F5
-	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
+	WORD $0x6e651dc3 // bsl v3.16b, v14.16b, v5.16b
 	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
 	FMOVQ 112(R4), F5
-	WORD $0x6e651d61 // bsl v1.16b, v11.16b, v5.16b
-	FMOVQ F3, 96(R0)
+	WORD $0x6e651dc1 // bsl v1.16b, v14.16b, v5.16b
+	FMOVQ F2, 96(R0)
 	FMOVQ F4, 112(R0)
-	FMOVQ F2, 96(R4)
+	FMOVQ F3, 96(R4)
 	FMOVQ F1, 112(R4)
-	WORD $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	WORD $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
 	WORD $0x6e30f821 // fmaxv s1, v1.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS F1, 12(R1)
 	ADD $12, R3, R0
 	VLD1R (R0), [V1.S4]
-	WORD $0x6ea1e462 // fcmgt v2.4s, v3.4s, v1.4s
-	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	WORD $0x6ea1e483 // fcmgt v3.4s, v4.4s, v1.4s
-	WORD $0x6e611c83 // bsl v3.16b, v4.16b, v1.16b
-	WORD $0x4e23f441 // fmax v1.4s, v2.4s, v3.4s
+	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
+	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
+	WORD $0x6ea1e482 // fcmgt v2.4s, v4.4s, v1.4s
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	WORD $0x4e22f461 // fmax v1.4s, v3.4s, v2.4s
 	WORD $0x6e30f821 // fmaxv s1, v1.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	FMOVS F0, 28(R1)
@@ -437,28 +481,34 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 TEXT ·split3F32(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F0
-	MOVD $const3f0000003f000000_3f0000003f000000<>(SB), R0
+	MOVD $const3d8000003d800000_3d8000003d800000<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $constf0000000f_f0000000f<>(SB), R0
+	MOVD $const3de38e393de38e39_3de38e393de38e39<>(SB), R0
 	FMOVQ 0(R0), F2
-	MOVD $const100000000_300000002<>(SB), R0
+	MOVD $const8000000080000000_8000000080000000<>(SB), R0
 	FMOVQ 0(R0), F3
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F4
 	MOVD $const800000008_800000008<>(SB), R0
+	FMOVQ 0(R0), F4
+	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
 	FMOVQ 0(R0), F5
-	MOVD $constfffffffdfffffffd_fffffffdfffffffd<>(SB), R0
+	MOVD $constf0000000f_f0000000f<>(SB), R0
 	FMOVQ 0(R0), F6
-	MOVD $constfffffffafffffffa_fffffffafffffffa<>(SB), R0
+	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F7
-	MOVD $const8000400020001_80004000200010<>(SB), R0
+	MOVD $const500000004_700000006<>(SB), R0
 	FMOVQ 0(R0), F8
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	MOVD $constfffffffefffffffe_fffffffefffffffe<>(SB), R0
 	FMOVQ 0(R0), F9
-	MOVD $const7fc000007fc00000_7fc000007fc00000<>(SB), R0
+	MOVD $constfffffff9fffffff9_fffffff9fffffff9<>(SB), R0
 	FMOVQ 0(R0), F10
-	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F11
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F12
+	MOVD $const7fc000007fc00000_7fc000007fc00000<>(SB), R0
+	FMOVQ 0(R0), F13
+	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R0
+	FMOVQ 0(R0), F14
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
@@ -468,312 +518,333 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	MOVWU 52(R0), R4
 	AND $-8, R4, R4
 	ADD R4<<5, R1, R1
-	VLD1R (R2), [V12.S4]
+	VLD1R (R2), [V15.S4]
 	ADD $12, R2, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	WORD $0x4e20d58c // fadd v12.4s, v12.4s, v0.4s
-	WORD $0x4eacd58d // fsub v13.4s, v12.4s, v12.4s
-	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 0(R3), F13
-	FMOVQ 96(R3), F14
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
-	WORD $0x4eadd5ae // fsub v14.4s, v13.4s, v13.4s
-	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 16(R3), F14
-	FMOVQ 112(R3), F15
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x4e20d5ce // fadd v14.4s, v14.4s, v0.4s
-	WORD $0x4eaed5cf // fsub v15.4s, v14.4s, v14.4s
-	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4eaef5af // fmin v15.4s, v13.4s, v14.4s
-	WORD $0x6eb0f9ef // fminv s15, v15.4s
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
-	WORD $0x6eafe590 // fcmgt v16.4s, v12.4s, v15.4s
-	WORD $0x6e6c1df0 // bsl v16.16b, v15.16b, v12.16b
-	WORD $0x4e2ef5af // fmax v15.4s, v13.4s, v14.4s
-	WORD $0x6e30f9ef // fmaxv s15, v15.4s
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
-	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
-	WORD $0x6e6c1df1 // bsl v17.16b, v15.16b, v12.16b
-	WORD $0x4eb0d62f // fsub v15.4s, v17.4s, v16.4s
-	WORD $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
-	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x6e21ddf0 // fmul v16.4s, v15.4s, v1.4s
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4eafd5f0 // fsub v16.4s, v15.4s, v15.4s
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	FMOVQ 0(R3), F16
+	FMOVQ 96(R3), F17
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x4eb0d611 // fsub v17.4s, v16.4s, v16.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	FMOVQ 16(R3), F17
+	FMOVQ 112(R3), F18
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4eb1d632 // fsub v18.4s, v17.4s, v17.4s
+	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
+	WORD $0x4e180653 // dup v19.2d, v18.d[1]
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e0c0653 // dup v19.4s, v18.s[1]
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x4e2fd652 // fadd v18.4s, v18.4s, v15.4s
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2d5ef // fsub v15.4s, v15.4s, v18.4s
+	WORD $0x4e631e12 // bic v18.16b, v16.16b, v3.16b
+	WORD $0x4e631e33 // bic v19.16b, v17.16b, v3.16b
+	WORD $0x4e631df4 // bic v20.16b, v15.16b, v3.16b
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e180653 // dup v19.2d, v18.d[1]
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e0c0653 // dup v19.4s, v18.s[1]
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e040652 // dup v18.4s, v18.s[0]
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
 	ADD $4, R2, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V19.S4]
 	ADD $16, R2, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e20d631 // fadd v17.4s, v17.4s, v0.4s
-	WORD $0x4eb1d632 // fsub v18.4s, v17.4s, v17.4s
-	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
-	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	FMOVQ 32(R3), F18
-	FMOVQ 128(R3), F19
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
-	WORD $0x4eb2d653 // fsub v19.4s, v18.4s, v18.4s
-	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	FMOVQ 48(R3), F19
-	FMOVQ 144(R3), F20
+	VLD1R (R4), [V20.S4]
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e20d673 // fadd v19.4s, v19.4s, v0.4s
 	WORD $0x4eb3d674 // fsub v20.4s, v19.4s, v19.4s
 	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4eb3f654 // fmin v20.4s, v18.4s, v19.4s
-	WORD $0x6eb0fa94 // fminv s20, v20.4s
-	WORD $0x4e040694 // dup v20.4s, v20.s[0]
-	WORD $0x6eb4e635 // fcmgt v21.4s, v17.4s, v20.4s
-	WORD $0x6e711e95 // bsl v21.16b, v20.16b, v17.16b
-	WORD $0x4e33f654 // fmax v20.4s, v18.4s, v19.4s
-	WORD $0x6e30fa94 // fmaxv s20, v20.4s
-	WORD $0x4e040694 // dup v20.4s, v20.s[0]
-	WORD $0x6eb1e696 // fcmgt v22.4s, v20.4s, v17.4s
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x4eb5d6d4 // fsub v20.4s, v22.4s, v21.4s
-	WORD $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
-	WORD $0x6e21de95 // fmul v21.4s, v20.4s, v1.4s
-	WORD $0x4eaf3696 // cmgt v22.4s, v20.4s, v15.4s
-	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
-	WORD $0x4e761dad // bic v13.16b, v13.16b, v22.16b
-	WORD $0x4ead1e4d // orr v13.16b, v18.16b, v13.16b
-	WORD $0x4e361e72 // and v18.16b, v19.16b, v22.16b
-	WORD $0x4e761dce // bic v14.16b, v14.16b, v22.16b
-	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
-	WORD $0x4e361e31 // and v17.16b, v17.16b, v22.16b
-	WORD $0x4e761d8c // bic v12.16b, v12.16b, v22.16b
-	WORD $0x4eac1e2c // orr v12.16b, v17.16b, v12.16b
-	WORD $0x4e361e91 // and v17.16b, v20.16b, v22.16b
-	WORD $0x4e761def // bic v15.16b, v15.16b, v22.16b
-	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
-	WORD $0x4e361eb1 // and v17.16b, v21.16b, v22.16b
-	WORD $0x4e761e10 // bic v16.16b, v16.16b, v22.16b
-	WORD $0x4eb01e30 // orr v16.16b, v17.16b, v16.16b
+	FMOVQ 32(R3), F20
+	FMOVQ 128(R3), F21
+	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x4eb4d695 // fsub v21.4s, v20.4s, v20.4s
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	FMOVQ 48(R3), F21
+	FMOVQ 144(R3), F22
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4eb5d6b6 // fsub v22.4s, v21.4s, v21.4s
+	WORD $0x4e20e6d6 // fcmeq v22.4s, v22.4s, v0.4s
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x4e35d696 // fadd v22.4s, v20.4s, v21.4s
+	WORD $0x4e1806d7 // dup v23.2d, v22.d[1]
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e0c06d7 // dup v23.4s, v22.s[1]
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e0406d6 // dup v22.4s, v22.s[0]
+	WORD $0x4e33d6d6 // fadd v22.4s, v22.4s, v19.4s
+	WORD $0x6e22ded6 // fmul v22.4s, v22.4s, v2.4s
+	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
+	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
+	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
+	WORD $0x4e631e96 // bic v22.16b, v20.16b, v3.16b
+	WORD $0x4e631eb7 // bic v23.16b, v21.16b, v3.16b
+	WORD $0x4e631e78 // bic v24.16b, v19.16b, v3.16b
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e1806d7 // dup v23.2d, v22.d[1]
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e0c06d7 // dup v23.4s, v22.s[1]
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e0406d6 // dup v22.4s, v22.s[0]
+	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
+	WORD $0x4eb236d7 // cmgt v23.4s, v22.4s, v18.4s
+	WORD $0x4e371e94 // and v20.16b, v20.16b, v23.16b
+	WORD $0x4e771e10 // bic v16.16b, v16.16b, v23.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x4e371eb4 // and v20.16b, v21.16b, v23.16b
+	WORD $0x4e771e31 // bic v17.16b, v17.16b, v23.16b
+	WORD $0x4eb11e91 // orr v17.16b, v20.16b, v17.16b
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	WORD $0x4e771def // bic v15.16b, v15.16b, v23.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4e371ed3 // and v19.16b, v22.16b, v23.16b
+	WORD $0x4e771e52 // bic v18.16b, v18.16b, v23.16b
+	WORD $0x4eb21e72 // orr v18.16b, v19.16b, v18.16b
 	ADD $8, R2, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V19.S4]
 	ADD $20, R2, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e20d631 // fadd v17.4s, v17.4s, v0.4s
-	WORD $0x4eb1d632 // fsub v18.4s, v17.4s, v17.4s
-	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
-	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	FMOVQ 64(R3), F18
-	FMOVQ 160(R3), F19
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
-	WORD $0x4eb2d653 // fsub v19.4s, v18.4s, v18.4s
-	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	FMOVQ 80(R3), F19
-	FMOVQ 176(R3), F20
+	VLD1R (R4), [V20.S4]
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e20d673 // fadd v19.4s, v19.4s, v0.4s
 	WORD $0x4eb3d674 // fsub v20.4s, v19.4s, v19.4s
 	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4eb3f654 // fmin v20.4s, v18.4s, v19.4s
-	WORD $0x6eb0fa94 // fminv s20, v20.4s
-	WORD $0x4e040694 // dup v20.4s, v20.s[0]
-	WORD $0x6eb4e635 // fcmgt v21.4s, v17.4s, v20.4s
-	WORD $0x6e711e95 // bsl v21.16b, v20.16b, v17.16b
-	WORD $0x4e33f654 // fmax v20.4s, v18.4s, v19.4s
-	WORD $0x6e30fa94 // fmaxv s20, v20.4s
-	WORD $0x4e040694 // dup v20.4s, v20.s[0]
-	WORD $0x6eb1e696 // fcmgt v22.4s, v20.4s, v17.4s
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x4eb5d6d4 // fsub v20.4s, v22.4s, v21.4s
-	WORD $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
-	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	WORD $0x4eaf3695 // cmgt v21.4s, v20.4s, v15.4s
-	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
-	WORD $0x4e751dad // bic v13.16b, v13.16b, v21.16b
-	WORD $0x4ead1e4d // orr v13.16b, v18.16b, v13.16b
-	WORD $0x4e351e72 // and v18.16b, v19.16b, v21.16b
-	WORD $0x4e751dce // bic v14.16b, v14.16b, v21.16b
-	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
-	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
-	WORD $0x4e751d8c // bic v12.16b, v12.16b, v21.16b
-	WORD $0x4eac1e2c // orr v12.16b, v17.16b, v12.16b
-	WORD $0x4e351e91 // and v17.16b, v20.16b, v21.16b
-	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
-	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
-	WORD $0x4e351c21 // and v1.16b, v1.16b, v21.16b
-	WORD $0x4e751e0f // bic v15.16b, v16.16b, v21.16b
-	WORD $0x4eaf1c21 // orr v1.16b, v1.16b, v15.16b
-	WORD $0x4e621dad // bic v13.16b, v13.16b, v2.16b
-	WORD $0x4e621dce // bic v14.16b, v14.16b, v2.16b
-	WORD $0x4ea31da3 // orr v3.16b, v13.16b, v3.16b
-	WORD $0x4ea41dc4 // orr v4.16b, v14.16b, v4.16b
-	WORD $0x4e621d82 // bic v2.16b, v12.16b, v2.16b
-	WORD $0x4ea51c42 // orr v2.16b, v2.16b, v5.16b
-	WORD $0x4ea23465 // cmgt v5.4s, v3.4s, v2.4s
-	WORD $0x4ea2348c // cmgt v12.4s, v4.4s, v2.4s
-	WORD $0x4ea2344d // cmgt v13.4s, v2.4s, v2.4s
-	WORD $0x4e04046e // dup v14.4s, v3.s[0]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e0c046e // dup v14.4s, v3.s[1]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e14046e // dup v14.4s, v3.s[2]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e1c046e // dup v14.4s, v3.s[3]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e04048e // dup v14.4s, v4.s[0]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e0c048e // dup v14.4s, v4.s[1]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e14048e // dup v14.4s, v4.s[2]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e1c048e // dup v14.4s, v4.s[3]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4ea33423 // cmgt v3.4s, v1.4s, v3.4s
-	WORD $0x4ea634ae // cmgt v14.4s, v5.4s, v6.4s
-	WORD $0x4eae1c63 // orr v3.16b, v3.16b, v14.16b
-	WORD $0x4ea734a5 // cmgt v5.4s, v5.4s, v7.4s
+	FMOVQ 64(R3), F20
+	FMOVQ 160(R3), F21
+	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x4eb4d695 // fsub v21.4s, v20.4s, v20.4s
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	FMOVQ 80(R3), F21
+	FMOVQ 176(R3), F22
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4eb5d6b6 // fsub v22.4s, v21.4s, v21.4s
+	WORD $0x4e20e6d6 // fcmeq v22.4s, v22.4s, v0.4s
+	WORD $0x6e21dea1 // fmul v1.4s, v21.4s, v1.4s
+	WORD $0x4e361c21 // and v1.16b, v1.16b, v22.16b
+	WORD $0x4e21d695 // fadd v21.4s, v20.4s, v1.4s
+	WORD $0x4e1806b6 // dup v22.2d, v21.d[1]
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e0c06b6 // dup v22.4s, v21.s[1]
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e0406b5 // dup v21.4s, v21.s[0]
+	WORD $0x4e33d6b5 // fadd v21.4s, v21.4s, v19.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
+	WORD $0x4ea2d694 // fsub v20.4s, v20.4s, v2.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea2d662 // fsub v2.4s, v19.4s, v2.4s
+	WORD $0x4e631e93 // bic v19.16b, v20.16b, v3.16b
+	WORD $0x4e631c35 // bic v21.16b, v1.16b, v3.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e180675 // dup v21.2d, v19.d[1]
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e0c0675 // dup v21.4s, v19.s[1]
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e040673 // dup v19.4s, v19.s[0]
+	WORD $0x4e23d663 // fadd v3.4s, v19.4s, v3.4s
+	WORD $0x4eb23473 // cmgt v19.4s, v3.4s, v18.4s
+	WORD $0x4e331e94 // and v20.16b, v20.16b, v19.16b
+	WORD $0x4e731e10 // bic v16.16b, v16.16b, v19.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x4e331c21 // and v1.16b, v1.16b, v19.16b
+	WORD $0x4e731e31 // bic v17.16b, v17.16b, v19.16b
+	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
+	WORD $0x4e331c42 // and v2.16b, v2.16b, v19.16b
+	WORD $0x4e731def // bic v15.16b, v15.16b, v19.16b
+	WORD $0x4eaf1c42 // orr v2.16b, v2.16b, v15.16b
+	WORD $0x4e331c63 // and v3.16b, v3.16b, v19.16b
+	WORD $0x4e731e4f // bic v15.16b, v18.16b, v19.16b
+	WORD $0x4eaf1c63 // orr v3.16b, v3.16b, v15.16b
+	WORD $0x4ea23403 // cmgt v3.4s, v0.4s, v2.4s
 	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4ea43424 // cmgt v4.4s, v1.4s, v4.4s
-	WORD $0x4ea63585 // cmgt v5.4s, v12.4s, v6.4s
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x4ea73585 // cmgt v5.4s, v12.4s, v7.4s
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4e661c42 // bic v2.16b, v2.16b, v6.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4eb03403 // cmgt v3.4s, v0.4s, v16.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x6e231e03 // eor v3.16b, v16.16b, v3.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x4ea71c63 // orr v3.16b, v3.16b, v7.16b
+	WORD $0x4ea13404 // cmgt v4.4s, v0.4s, v1.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4ea23421 // cmgt v1.4s, v1.4s, v2.4s
-	WORD $0x4ea635a2 // cmgt v2.4s, v13.4s, v6.4s
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x4ea735a2 // cmgt v2.4s, v13.4s, v7.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x6ea18c62 // cmeq v2.4s, v3.4s, v1.4s
-	WORD $0x6ea18c81 // cmeq v1.4s, v4.4s, v1.4s
-	WORD $0x4e411843 // uzp1 v3.8h, v2.8h, v1.8h
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e260064 // fmov w4, s3
+	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
+	WORD $0x4ea23464 // cmgt v4.4s, v3.4s, v2.4s
+	WORD $0x4ea23425 // cmgt v5.4s, v1.4s, v2.4s
+	WORD $0x4ea23446 // cmgt v6.4s, v2.4s, v2.4s
+	WORD $0x4e040467 // dup v7.4s, v3.s[0]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e0c0467 // dup v7.4s, v3.s[1]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e140467 // dup v7.4s, v3.s[2]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e1c0467 // dup v7.4s, v3.s[3]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e040427 // dup v7.4s, v1.s[0]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e0c0427 // dup v7.4s, v1.s[1]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e140427 // dup v7.4s, v1.s[2]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e1c0427 // dup v7.4s, v1.s[3]
+	WORD $0x4ea73468 // cmgt v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7342f // cmgt v15.4s, v1.4s, v7.4s
+	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	WORD $0x4ea93487 // cmgt v7.4s, v4.4s, v9.4s
+	WORD $0x4ea71c63 // orr v3.16b, v3.16b, v7.16b
+	WORD $0x4eaa3484 // cmgt v4.4s, v4.4s, v10.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea934a4 // cmgt v4.4s, v5.4s, v9.4s
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4eaa34a4 // cmgt v4.4s, v5.4s, v10.4s
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea934c4 // cmgt v4.4s, v6.4s, v9.4s
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4eaa34c4 // cmgt v4.4s, v6.4s, v10.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
+	WORD $0x6ea28c21 // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x4e411862 // uzp1 v2.8h, v3.8h, v1.8h
+	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x4e71b842 // addv h2, v2.8h
+	WORD $0x1e260044 // fmov w4, s2
 	MOVB R4, 56(R0)
-	FMOVQ 192(R3), F3
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	FMOVQ 192(R3), F2
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ 208(R3), F4
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	FMOVQ F3, 192(R1)
+	FMOVQ F2, 192(R1)
 	FMOVQ F4, 208(R1)
-	FMOVQ 192(R3), F3
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVQ 192(R3), F2
+	WORD $0x4e631c42 // bic v2.16b, v2.16b, v3.16b
 	FMOVQ 208(R3), F4
 	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	FMOVQ F3, 192(R3)
+	FMOVQ F2, 192(R3)
 	FMOVQ F4, 208(R3)
-	FMOVQ 224(R3), F3
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	FMOVQ 224(R3), F2
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ 240(R3), F4
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	FMOVQ F3, 224(R1)
+	FMOVQ F2, 224(R1)
 	FMOVQ F4, 240(R1)
-	FMOVQ 224(R3), F3
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVQ 224(R3), F2
+	WORD $0x4e631c42 // bic v2.16b, v2.16b, v3.16b
 	FMOVQ 240(R3), F4
 	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	FMOVQ F3, 224(R3)
+	FMOVQ F2, 224(R3)
 	FMOVQ F4, 240(R3)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 0(R3), F4
-	WORD $0x6e6a1c83 // bsl v3.16b, v4.16b, v10.16b
+	WORD $0x6e6d1c82 // bsl v2.16b, v4.16b, v13.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 16(R3), F5
-	WORD $0x6e6a1ca4 // bsl v4.16b, v5.16b, v10.16b
-	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x6e6d1ca4 // bsl v4.16b, v5.16b, v13.16b
+	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 0(R3), F6
-	WORD $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
+	WORD $0x6e661da5 // bsl v5.16b, v13.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 16(R3), F7
-	WORD $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
-	FMOVQ F3, 0(R1)
+	WORD $0x6e671da6 // bsl v6.16b, v13.16b, v7.16b
+	FMOVQ F2, 0(R1)
 	FMOVQ F4, 16(R1)
 	FMOVQ F5, 0(R3)
 	FMOVQ F6, 16(R3)
-	WORD $0x6ea5e527 // fcmgt v7.4s, v9.4s, v5.4s
-	WORD $0x6e691ca7 // bsl v7.16b, v5.16b, v9.16b
-	WORD $0x6ea6e525 // fcmgt v5.4s, v9.4s, v6.4s
-	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
+	WORD $0x6ea5e587 // fcmgt v7.4s, v12.4s, v5.4s
+	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
+	WORD $0x6ea6e585 // fcmgt v5.4s, v12.4s, v6.4s
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
 	WORD $0x4ea5f4e5 // fmin v5.4s, v7.4s, v5.4s
 	WORD $0x6eb0f8a5 // fminv s5, v5.4s
 	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
 	FMOVS F5, 0(R0)
 	VLD1R (R2), [V5.S4]
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
-	WORD $0x6ea4e4a3 // fcmgt v3.4s, v5.4s, v4.4s
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x6ea6e524 // fcmgt v4.4s, v9.4s, v6.4s
-	WORD $0x6e691cc4 // bsl v4.16b, v6.16b, v9.16b
-	WORD $0x6ea3e525 // fcmgt v5.4s, v9.4s, v3.4s
-	WORD $0x6e691c65 // bsl v5.16b, v3.16b, v9.16b
-	WORD $0x4ea5f483 // fmin v3.4s, v4.4s, v5.4s
-	WORD $0x6eb0f863 // fminv s3, v3.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS F3, 24(R0)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
+	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
+	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	WORD $0x6ea6e584 // fcmgt v4.4s, v12.4s, v6.4s
+	WORD $0x6e6c1cc4 // bsl v4.16b, v6.16b, v12.16b
+	WORD $0x6ea2e585 // fcmgt v5.4s, v12.4s, v2.4s
+	WORD $0x6e6c1c45 // bsl v5.16b, v2.16b, v12.16b
+	WORD $0x4ea5f482 // fmin v2.4s, v4.4s, v5.4s
+	WORD $0x6eb0f842 // fminv s2, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVS F2, 24(R0)
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 32(R3), F4
-	WORD $0x6e691c83 // bsl v3.16b, v4.16b, v9.16b
+	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 48(R3), F5
-	WORD $0x6e691ca4 // bsl v4.16b, v5.16b, v9.16b
-	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
+	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 32(R3), F6
-	WORD $0x6e661d25 // bsl v5.16b, v9.16b, v6.16b
+	WORD $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 48(R3), F7
-	WORD $0x6e671d26 // bsl v6.16b, v9.16b, v7.16b
-	FMOVQ F3, 32(R1)
+	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
+	FMOVQ F2, 32(R1)
 	FMOVQ F4, 48(R1)
 	FMOVQ F5, 32(R3)
 	FMOVQ F6, 48(R3)
@@ -783,27 +854,27 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	FMOVS F5, 4(R0)
 	ADD $4, R2, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
-	WORD $0x6ea4e4a3 // fcmgt v3.4s, v5.4s, v4.4s
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	WORD $0x6eb0f863 // fminv s3, v3.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS F3, 28(R0)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
+	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
+	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	WORD $0x4ea2f4c2 // fmin v2.4s, v6.4s, v2.4s
+	WORD $0x6eb0f842 // fminv s2, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVS F2, 28(R0)
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 64(R3), F4
-	WORD $0x6e691c83 // bsl v3.16b, v4.16b, v9.16b
+	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 80(R3), F5
-	WORD $0x6e691ca4 // bsl v4.16b, v5.16b, v9.16b
-	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
+	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 64(R3), F6
-	WORD $0x6e661d25 // bsl v5.16b, v9.16b, v6.16b
+	WORD $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 80(R3), F7
-	WORD $0x6e671d26 // bsl v6.16b, v9.16b, v7.16b
-	FMOVQ F3, 64(R1)
+	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
+	FMOVQ F2, 64(R1)
 	FMOVQ F4, 80(R1)
 	FMOVQ F5, 64(R3)
 	FMOVQ F6, 80(R3)
@@ -813,27 +884,27 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	FMOVS F5, 8(R0)
 	ADD $8, R2, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
-	WORD $0x6ea4e4a3 // fcmgt v3.4s, v5.4s, v4.4s
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	WORD $0x6eb0f863 // fminv s3, v3.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS F3, 32(R0)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
+	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
+	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	WORD $0x4ea2f4c2 // fmin v2.4s, v6.4s, v2.4s
+	WORD $0x6eb0f842 // fminv s2, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVS F2, 32(R0)
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 96(R3), F4
-	WORD $0x6e6b1c83 // bsl v3.16b, v4.16b, v11.16b
+	WORD $0x6e6e1c82 // bsl v2.16b, v4.16b, v14.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 112(R3), F5
-	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
-	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x6e6e1ca4 // bsl v4.16b, v5.16b, v14.16b
+	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 96(R3), F6
-	WORD $0x6e661d65 // bsl v5.16b, v11.16b, v6.16b
+	WORD $0x6e661dc5 // bsl v5.16b, v14.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 112(R3), F7
-	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
-	FMOVQ F3, 96(R1)
+	WORD $0x6e671dc6 // bsl v6.16b, v14.16b, v7.16b
+	FMOVQ F2, 96(R1)
 	FMOVQ F4, 112(R1)
 	FMOVQ F5, 96(R3)
 	FMOVQ F6, 112(R3)
@@ -843,27 +914,27 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	FMOVS F5, 12(R0)
 	ADD $12, R2, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
-	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
-	WORD $0x6ea5e483 // fcmgt v3.4s, v4.4s, v5.4s
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
-	WORD $0x6e30f863 // fmaxv s3, v3.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS F3, 36(R0)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6ea5e446 // fcmgt v6.4s, v2.4s, v5.4s
+	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
+	WORD $0x6ea5e482 // fcmgt v2.4s, v4.4s, v5.4s
+	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	WORD $0x4e22f4c2 // fmax v2.4s, v6.4s, v2.4s
+	WORD $0x6e30f842 // fmaxv s2, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVS F2, 36(R0)
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 128(R3), F4
-	WORD $0x6e6b1c83 // bsl v3.16b, v4.16b, v11.16b
+	WORD $0x6e6e1c82 // bsl v2.16b, v4.16b, v14.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 144(R3), F5
-	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
-	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x6e6e1ca4 // bsl v4.16b, v5.16b, v14.16b
+	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 128(R3), F6
-	WORD $0x6e661d65 // bsl v5.16b, v11.16b, v6.16b
+	WORD $0x6e661dc5 // bsl v5.16b, v14.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 144(R3), F7
-	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
-	FMOVQ F3, 128(R1)
+	WORD $0x6e671dc6 // bsl v6.16b, v14.16b, v7.16b
+	FMOVQ F2, 128(R1)
 	FMOVQ F4, 144(R1)
 	FMOVQ F5, 128(R3)
 	FMOVQ F6, 144(R3)
@@ -873,41 +944,41 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	FMOVS F5, 16(R0)
 	ADD $16, R2, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
-	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
-	WORD $0x6ea5e483 // fcmgt v3.4s, v4.4s, v5.4s
-	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
-	WORD $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
-	WORD $0x6e30f863 // fmaxv s3, v3.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS F3, 40(R0)
-	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6ea5e446 // fcmgt v6.4s, v2.4s, v5.4s
+	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
+	WORD $0x6ea5e482 // fcmgt v2.4s, v4.4s, v5.4s
+	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	WORD $0x4e22f4c2 // fmax v2.4s, v6.4s, v2.4s
+	WORD $0x6e30f842 // fmaxv s2, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVS F2, 40(R0)
+	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 160(R3), F4
-	WORD $0x6e6b1c83 // bsl v3.16b, v4.16b, v11.16b
+	WORD $0x6e6e1c82 // bsl v2.16b, v4.16b, v14.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 176(R3), F5
-	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
+	WORD $0x6e6e1ca4 // bsl v4.16b, v5.16b, v14.16b
+	WORD $0x4ea0a863 // cmlt v3.4s, v3.4s, #0
 	FMOVQ 160(R3), F5
-	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
+	WORD $0x6e651dc3 // bsl v3.16b, v14.16b, v5.16b
 	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
 	FMOVQ 176(R3), F5
-	WORD $0x6e651d61 // bsl v1.16b, v11.16b, v5.16b
-	FMOVQ F3, 160(R1)
+	WORD $0x6e651dc1 // bsl v1.16b, v14.16b, v5.16b
+	FMOVQ F2, 160(R1)
 	FMOVQ F4, 176(R1)
-	FMOVQ F2, 160(R3)
+	FMOVQ F3, 160(R3)
 	FMOVQ F1, 176(R3)
-	WORD $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	WORD $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
 	WORD $0x6e30f821 // fmaxv s1, v1.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS F1, 20(R0)
 	ADD $20, R2, R1
 	VLD1R (R1), [V1.S4]
-	WORD $0x6ea1e462 // fcmgt v2.4s, v3.4s, v1.4s
-	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	WORD $0x6ea1e483 // fcmgt v3.4s, v4.4s, v1.4s
-	WORD $0x6e611c83 // bsl v3.16b, v4.16b, v1.16b
-	WORD $0x4e23f441 // fmax v1.4s, v2.4s, v3.4s
+	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
+	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
+	WORD $0x6ea1e482 // fcmgt v2.4s, v4.4s, v1.4s
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	WORD $0x4e22f461 // fmax v1.4s, v3.4s, v2.4s
 	WORD $0x6e30f821 // fmaxv s1, v1.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	FMOVS F0, 44(R0)
@@ -917,28 +988,34 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	MOVD $40, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $const3fe0000000000000_3fe0000000000000<>(SB), R1
+	MOVD $const3fb0000000000000_3fb0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $constf0000000f_f0000000f<>(SB), R1
+	MOVD $const3fbc71c71c71c71c_3fbc71c71c71c71c<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $const8000000000000000_8000000000000000<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $const800000008_800000008<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R1
 	FMOVQ 0(R1), F5
-	MOVD $constfffffffdfffffffd_fffffffdfffffffd<>(SB), R1
+	MOVD $constf0000000f_f0000000f<>(SB), R1
 	FMOVQ 0(R1), F6
-	MOVD $constfffffffafffffffa_fffffffafffffffa<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F7
-	MOVD $const8000400020001_80004000200010<>(SB), R1
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F8
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	MOVD $constfffffffefffffffe_fffffffefffffffe<>(SB), R1
 	FMOVQ 0(R1), F9
-	MOVD $const7ff8000000000001_7ff8000000000001<>(SB), R1
+	MOVD $constfffffff9fffffff9_fffffff9fffffff9<>(SB), R1
 	FMOVQ 0(R1), F10
-	MOVD $constfff0000000000000_fff0000000000000<>(SB), R1
+	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F11
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F12
+	MOVD $const7ff8000000000001_7ff8000000000001<>(SB), R1
+	FMOVQ 0(R1), F13
+	MOVD $constfff0000000000000_fff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F14
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
@@ -948,237 +1025,247 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	MOVWU 68(R1), R5
 	AND $-8, R5, R5
 	MADD R0, R2, R5, R0
-	VLD1R (R3), [V12.D2]
+	VLD1R (R3), [V15.D2]
 	ADD $16, R3, R2
-	VLD1R (R2), [V13.D2]
-	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
-	WORD $0x4eecd58d // fsub v13.2d, v12.2d, v12.2d
-	WORD $0x4e60e5ad // fcmeq v13.2d, v13.2d, v0.2d
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 0(R4), F13
-	FMOVQ 128(R4), F14
-	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
-	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
-	WORD $0x4eedd5ae // fsub v14.2d, v13.2d, v13.2d
-	WORD $0x4e60e5ce // fcmeq v14.2d, v14.2d, v0.2d
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 16(R4), F14
-	FMOVQ 144(R4), F15
-	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
-	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
-	WORD $0x4eeed5cf // fsub v15.2d, v14.2d, v14.2d
-	WORD $0x4e60e5ef // fcmeq v15.2d, v15.2d, v0.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 32(R4), F15
-	FMOVQ 160(R4), F16
+	VLD1R (R2), [V16.D2]
 	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
 	WORD $0x4eefd5f0 // fsub v16.2d, v15.2d, v15.2d
 	WORD $0x4e60e610 // fcmeq v16.2d, v16.2d, v0.2d
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 48(R4), F16
-	FMOVQ 176(R4), F17
+	FMOVQ 0(R4), F16
+	FMOVQ 128(R4), F17
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
 	WORD $0x4ef0d611 // fsub v17.2d, v16.2d, v16.2d
 	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4eeef5b1 // fmin v17.2d, v13.2d, v14.2d
-	WORD $0x4eeff631 // fmin v17.2d, v17.2d, v15.2d
-	WORD $0x4ef0f631 // fmin v17.2d, v17.2d, v16.2d
-	WORD $0x7ef0fa31 // fminp d17, v17.2d
-	WORD $0x4e080631 // dup v17.2d, v17.d[0]
-	WORD $0x6ef1e592 // fcmgt v18.2d, v12.2d, v17.2d
-	WORD $0x6e6c1e32 // bsl v18.16b, v17.16b, v12.16b
-	WORD $0x4e6ef5b1 // fmax v17.2d, v13.2d, v14.2d
-	WORD $0x4e6ff631 // fmax v17.2d, v17.2d, v15.2d
-	WORD $0x4e70f631 // fmax v17.2d, v17.2d, v16.2d
-	WORD $0x7e70fa31 // fmaxp d17, v17.2d
-	WORD $0x4e080631 // dup v17.2d, v17.d[0]
-	WORD $0x6eece633 // fcmgt v19.2d, v17.2d, v12.2d
-	WORD $0x6e6c1e33 // bsl v19.16b, v17.16b, v12.16b
-	WORD $0x4ef2d671 // fsub v17.2d, v19.2d, v18.2d
-	WORD $0x4ef2d5ad // fsub v13.2d, v13.2d, v18.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	WORD $0x4ef2d5ef // fsub v15.2d, v15.2d, v18.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
-	WORD $0x4e9059ee // uzp2 v14.4s, v15.4s, v16.4s
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
-	WORD $0x4e8c598f // uzp2 v15.4s, v12.4s, v12.4s
-	WORD $0x4e8c598c // uzp2 v12.4s, v12.4s, v12.4s
-	WORD $0x4e915a2c // uzp2 v12.4s, v17.4s, v17.4s
-	WORD $0x4e915a30 // uzp2 v16.4s, v17.4s, v17.4s
-	WORD $0x6e61de30 // fmul v16.2d, v17.2d, v1.2d
-	WORD $0x4e905a11 // uzp2 v17.4s, v16.4s, v16.4s
-	WORD $0x4e905a10 // uzp2 v16.4s, v16.4s, v16.4s
-	ADD $8, R3, R2
-	VLD1R (R2), [V16.D2]
-	ADD $24, R3, R2
-	VLD1R (R2), [V18.D2]
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
-	WORD $0x4ef0d612 // fsub v18.2d, v16.2d, v16.2d
+	FMOVQ 16(R4), F17
+	FMOVQ 144(R4), F18
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x4ef1d632 // fsub v18.2d, v17.2d, v17.2d
 	WORD $0x4e60e652 // fcmeq v18.2d, v18.2d, v0.2d
-	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
-	FMOVQ 64(R4), F18
-	FMOVQ 192(R4), F19
+	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	FMOVQ 32(R4), F18
+	FMOVQ 160(R4), F19
 	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
 	WORD $0x4ef2d653 // fsub v19.2d, v18.2d, v18.2d
 	WORD $0x4e60e673 // fcmeq v19.2d, v19.2d, v0.2d
+	WORD $0x6e61de52 // fmul v18.2d, v18.2d, v1.2d
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	FMOVQ 80(R4), F19
-	FMOVQ 208(R4), F20
+	FMOVQ 48(R4), F19
+	FMOVQ 176(R4), F20
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	WORD $0x4e60d673 // fadd v19.2d, v19.2d, v0.2d
 	WORD $0x4ef3d674 // fsub v20.2d, v19.2d, v19.2d
 	WORD $0x4e60e694 // fcmeq v20.2d, v20.2d, v0.2d
+	WORD $0x6e61de73 // fmul v19.2d, v19.2d, v1.2d
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	FMOVQ 96(R4), F20
-	FMOVQ 224(R4), F21
+	WORD $0x4e72d614 // fadd v20.2d, v16.2d, v18.2d
+	WORD $0x4e73d635 // fadd v21.2d, v17.2d, v19.2d
 	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
-	WORD $0x4ef4d695 // fsub v21.2d, v20.2d, v20.2d
-	WORD $0x4e60e6b5 // fcmeq v21.2d, v21.2d, v0.2d
-	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	FMOVQ 112(R4), F21
-	FMOVQ 240(R4), F22
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x4e60d6b5 // fadd v21.2d, v21.2d, v0.2d
-	WORD $0x4ef5d6b6 // fsub v22.2d, v21.2d, v21.2d
-	WORD $0x4e60e6d6 // fcmeq v22.2d, v22.2d, v0.2d
-	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
-	WORD $0x4ef3f656 // fmin v22.2d, v18.2d, v19.2d
-	WORD $0x4ef4f6d6 // fmin v22.2d, v22.2d, v20.2d
-	WORD $0x4ef5f6d6 // fmin v22.2d, v22.2d, v21.2d
-	WORD $0x7ef0fad6 // fminp d22, v22.2d
-	WORD $0x4e0806d6 // dup v22.2d, v22.d[0]
-	WORD $0x6ef6e617 // fcmgt v23.2d, v16.2d, v22.2d
-	WORD $0x6e701ed7 // bsl v23.16b, v22.16b, v16.16b
-	WORD $0x4e73f656 // fmax v22.2d, v18.2d, v19.2d
-	WORD $0x4e74f6d6 // fmax v22.2d, v22.2d, v20.2d
-	WORD $0x4e75f6d6 // fmax v22.2d, v22.2d, v21.2d
-	WORD $0x7e70fad6 // fmaxp d22, v22.2d
-	WORD $0x4e0806d6 // dup v22.2d, v22.d[0]
-	WORD $0x6ef0e6d8 // fcmgt v24.2d, v22.2d, v16.2d
-	WORD $0x6e701ed8 // bsl v24.16b, v22.16b, v16.16b
-	WORD $0x4ef7d716 // fsub v22.2d, v24.2d, v23.2d
-	WORD $0x4ef7d652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4ef7d694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4ef7d6b5 // fsub v21.2d, v21.2d, v23.2d
-	WORD $0x4e935a52 // uzp2 v18.4s, v18.4s, v19.4s
-	WORD $0x4e955a93 // uzp2 v19.4s, v20.4s, v21.4s
-	WORD $0x4ef7d610 // fsub v16.2d, v16.2d, v23.2d
-	WORD $0x4e905a14 // uzp2 v20.4s, v16.4s, v16.4s
-	WORD $0x4e905a10 // uzp2 v16.4s, v16.4s, v16.4s
-	WORD $0x4e965ad0 // uzp2 v16.4s, v22.4s, v22.4s
-	WORD $0x4e965ad5 // uzp2 v21.4s, v22.4s, v22.4s
-	WORD $0x6e61dec1 // fmul v1.2d, v22.2d, v1.2d
-	WORD $0x4e815835 // uzp2 v21.4s, v1.4s, v1.4s
+	WORD $0x4e180695 // dup v21.2d, v20.d[1]
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x4e080694 // dup v20.2d, v20.d[0]
+	WORD $0x4e6fd694 // fadd v20.2d, v20.2d, v15.2d
+	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
+	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	WORD $0x4ef4d631 // fsub v17.2d, v17.2d, v20.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef4d673 // fsub v19.2d, v19.2d, v20.2d
+	WORD $0x4ef4d5ef // fsub v15.2d, v15.2d, v20.2d
+	WORD $0x4e915a14 // uzp2 v20.4s, v16.4s, v17.4s
+	WORD $0x4e935a55 // uzp2 v21.4s, v18.4s, v19.4s
+	WORD $0x4e8f59f6 // uzp2 v22.4s, v15.4s, v15.4s
+	WORD $0x4e8f59f7 // uzp2 v23.4s, v15.4s, v15.4s
+	WORD $0x4e631e10 // bic v16.16b, v16.16b, v3.16b
+	WORD $0x4e631e31 // bic v17.16b, v17.16b, v3.16b
+	WORD $0x4e631e52 // bic v18.16b, v18.16b, v3.16b
+	WORD $0x4e631e73 // bic v19.16b, v19.16b, v3.16b
+	WORD $0x4e631def // bic v15.16b, v15.16b, v3.16b
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4e180611 // dup v17.2d, v16.d[1]
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4e080610 // dup v16.2d, v16.d[0]
+	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
+	WORD $0x4e8f59f0 // uzp2 v16.4s, v15.4s, v15.4s
+	WORD $0x4e8f59ef // uzp2 v15.4s, v15.4s, v15.4s
+	ADD $8, R3, R2
+	VLD1R (R2), [V15.D2]
+	ADD $24, R3, R2
+	VLD1R (R2), [V17.D2]
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4eefd5f1 // fsub v17.2d, v15.2d, v15.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	FMOVQ 64(R4), F17
+	FMOVQ 192(R4), F18
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x4ef1d632 // fsub v18.2d, v17.2d, v17.2d
+	WORD $0x4e60e652 // fcmeq v18.2d, v18.2d, v0.2d
+	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	FMOVQ 80(R4), F18
+	FMOVQ 208(R4), F19
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x4ef2d653 // fsub v19.2d, v18.2d, v18.2d
+	WORD $0x4e60e673 // fcmeq v19.2d, v19.2d, v0.2d
+	WORD $0x6e61de52 // fmul v18.2d, v18.2d, v1.2d
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	FMOVQ 96(R4), F19
+	FMOVQ 224(R4), F23
+	WORD $0x4e77d673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4ef3d677 // fsub v23.2d, v19.2d, v19.2d
+	WORD $0x4e60e6f7 // fcmeq v23.2d, v23.2d, v0.2d
+	WORD $0x6e61de73 // fmul v19.2d, v19.2d, v1.2d
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	FMOVQ 112(R4), F23
+	FMOVQ 240(R4), F24
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4ef7d6f8 // fsub v24.2d, v23.2d, v23.2d
+	WORD $0x4e60e718 // fcmeq v24.2d, v24.2d, v0.2d
+	WORD $0x6e61dee1 // fmul v1.2d, v23.2d, v1.2d
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e73d637 // fadd v23.2d, v17.2d, v19.2d
+	WORD $0x4e61d658 // fadd v24.2d, v18.2d, v1.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4e1806f8 // dup v24.2d, v23.d[1]
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4e0806f7 // dup v23.2d, v23.d[0]
+	WORD $0x4e6fd6f7 // fadd v23.2d, v23.2d, v15.2d
+	WORD $0x6e62dee2 // fmul v2.2d, v23.2d, v2.2d
+	WORD $0x4ee2d631 // fsub v17.2d, v17.2d, v2.2d
+	WORD $0x4ee2d652 // fsub v18.2d, v18.2d, v2.2d
+	WORD $0x4ee2d673 // fsub v19.2d, v19.2d, v2.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4ee2d5e2 // fsub v2.2d, v15.2d, v2.2d
+	WORD $0x4e925a2f // uzp2 v15.4s, v17.4s, v18.4s
+	WORD $0x4e815a77 // uzp2 v23.4s, v19.4s, v1.4s
+	WORD $0x4e825858 // uzp2 v24.4s, v2.4s, v2.4s
+	WORD $0x4e825859 // uzp2 v25.4s, v2.4s, v2.4s
+	WORD $0x4e631e31 // bic v17.16b, v17.16b, v3.16b
+	WORD $0x4e631e52 // bic v18.16b, v18.16b, v3.16b
+	WORD $0x4e631e73 // bic v19.16b, v19.16b, v3.16b
+	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
+	WORD $0x4e631c42 // bic v2.16b, v2.16b, v3.16b
+	WORD $0x4e73d623 // fadd v3.2d, v17.2d, v19.2d
+	WORD $0x4e61d641 // fadd v1.2d, v18.2d, v1.2d
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x4e180423 // dup v3.2d, v1.d[1]
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e815822 // uzp2 v2.4s, v1.4s, v1.4s
 	WORD $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
-	WORD $0x4eac3601 // cmgt v1.4s, v16.4s, v12.4s
-	WORD $0x4e211e52 // and v18.16b, v18.16b, v1.16b
-	WORD $0x4e611dad // bic v13.16b, v13.16b, v1.16b
-	WORD $0x4ead1e4d // orr v13.16b, v18.16b, v13.16b
-	WORD $0x4e211e72 // and v18.16b, v19.16b, v1.16b
-	WORD $0x4e611dce // bic v14.16b, v14.16b, v1.16b
-	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
-	WORD $0x4e211e92 // and v18.16b, v20.16b, v1.16b
-	WORD $0x4e611def // bic v15.16b, v15.16b, v1.16b
-	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
-	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
-	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
-	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
-	WORD $0x4e211eac // and v12.16b, v21.16b, v1.16b
-	WORD $0x4e611e21 // bic v1.16b, v17.16b, v1.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
-	WORD $0x4e621dac // bic v12.16b, v13.16b, v2.16b
-	WORD $0x4e621dcd // bic v13.16b, v14.16b, v2.16b
-	WORD $0x4ea31d83 // orr v3.16b, v12.16b, v3.16b
-	WORD $0x4ea41da4 // orr v4.16b, v13.16b, v4.16b
-	WORD $0x4e621de2 // bic v2.16b, v15.16b, v2.16b
-	WORD $0x4ea51c42 // orr v2.16b, v2.16b, v5.16b
-	WORD $0x4ea23465 // cmgt v5.4s, v3.4s, v2.4s
-	WORD $0x4ea2348c // cmgt v12.4s, v4.4s, v2.4s
-	WORD $0x4ea2344d // cmgt v13.4s, v2.4s, v2.4s
-	WORD $0x4e04046e // dup v14.4s, v3.s[0]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e0c046e // dup v14.4s, v3.s[1]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e14046e // dup v14.4s, v3.s[2]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e1c046e // dup v14.4s, v3.s[3]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e04048e // dup v14.4s, v4.s[0]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e0c048e // dup v14.4s, v4.s[1]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e14048e // dup v14.4s, v4.s[2]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e1c048e // dup v14.4s, v4.s[3]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4ea33423 // cmgt v3.4s, v1.4s, v3.4s
-	WORD $0x4ea634ae // cmgt v14.4s, v5.4s, v6.4s
-	WORD $0x4eae1c63 // orr v3.16b, v3.16b, v14.16b
-	WORD $0x4ea734a5 // cmgt v5.4s, v5.4s, v7.4s
+	WORD $0x4eb03441 // cmgt v1.4s, v2.4s, v16.4s
+	WORD $0x4e211de3 // and v3.16b, v15.16b, v1.16b
+	WORD $0x4e611e8f // bic v15.16b, v20.16b, v1.16b
+	WORD $0x4eaf1c63 // orr v3.16b, v3.16b, v15.16b
+	WORD $0x4e211eef // and v15.16b, v23.16b, v1.16b
+	WORD $0x4e611eb1 // bic v17.16b, v21.16b, v1.16b
+	WORD $0x4eb11def // orr v15.16b, v15.16b, v17.16b
+	WORD $0x4e211f11 // and v17.16b, v24.16b, v1.16b
+	WORD $0x4e611ed2 // bic v18.16b, v22.16b, v1.16b
+	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e611e01 // bic v1.16b, v16.16b, v1.16b
+	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
+	WORD $0x4eb13401 // cmgt v1.4s, v0.4s, v17.4s
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x6e211e21 // eor v1.16b, v17.16b, v1.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea33402 // cmgt v2.4s, v0.4s, v3.4s
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
+	WORD $0x4e661c42 // bic v2.16b, v2.16b, v6.16b
+	WORD $0x4ea71c42 // orr v2.16b, v2.16b, v7.16b
+	WORD $0x4eaf3403 // cmgt v3.4s, v0.4s, v15.4s
 	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4ea43424 // cmgt v4.4s, v1.4s, v4.4s
-	WORD $0x4ea63585 // cmgt v5.4s, v12.4s, v6.4s
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x4ea73585 // cmgt v5.4s, v12.4s, v7.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4ea23421 // cmgt v1.4s, v1.4s, v2.4s
-	WORD $0x4ea635a2 // cmgt v2.4s, v13.4s, v6.4s
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x4ea735a2 // cmgt v2.4s, v13.4s, v7.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x6ea18c62 // cmeq v2.4s, v3.4s, v1.4s
-	WORD $0x6ea18c81 // cmeq v1.4s, v4.4s, v1.4s
+	WORD $0x6e231de3 // eor v3.16b, v15.16b, v3.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
+	WORD $0x4ea13444 // cmgt v4.4s, v2.4s, v1.4s
+	WORD $0x4ea13465 // cmgt v5.4s, v3.4s, v1.4s
+	WORD $0x4ea13426 // cmgt v6.4s, v1.4s, v1.4s
+	WORD $0x4e040447 // dup v7.4s, v2.s[0]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e0c0447 // dup v7.4s, v2.s[1]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e140447 // dup v7.4s, v2.s[2]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e1c0447 // dup v7.4s, v2.s[3]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e040467 // dup v7.4s, v3.s[0]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e0c0467 // dup v7.4s, v3.s[1]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e140467 // dup v7.4s, v3.s[2]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e1c0467 // dup v7.4s, v3.s[3]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea93487 // cmgt v7.4s, v4.4s, v9.4s
+	WORD $0x4ea71c42 // orr v2.16b, v2.16b, v7.16b
+	WORD $0x4eaa3484 // cmgt v4.4s, v4.4s, v10.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	WORD $0x4ea934a4 // cmgt v4.4s, v5.4s, v9.4s
+	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD $0x4eaa34a4 // cmgt v4.4s, v5.4s, v10.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea934c4 // cmgt v4.4s, v6.4s, v9.4s
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4eaa34c4 // cmgt v4.4s, v6.4s, v10.4s
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
+	WORD $0x6ea18c61 // cmeq v1.4s, v3.4s, v1.4s
 	WORD $0x4e411843 // uzp1 v3.8h, v2.8h, v1.8h
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
 	WORD $0x1e260062 // fmov w2, s3
 	MOVB R2, 72(R1)
@@ -1212,68 +1299,68 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	WORD $0x4e817821 // zip2 v1.4s, v1.4s, v1.4s
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 0(R4), F6
-	WORD $0x6e6a1cc5 // bsl v5.16b, v6.16b, v10.16b
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 16(R4), F7
-	WORD $0x6e6a1ce6 // bsl v6.16b, v7.16b, v10.16b
+	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 32(R4), F8
-	WORD $0x6e6a1d07 // bsl v7.16b, v8.16b, v10.16b
+	WORD $0x6e6d1d07 // bsl v7.16b, v8.16b, v13.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
-	FMOVQ 48(R4), F12
-	WORD $0x6e6a1d88 // bsl v8.16b, v12.16b, v10.16b
-	WORD $0x4ee0a86c // cmlt v12.2d, v3.2d, #0
-	FMOVQ 0(R4), F13
-	WORD $0x6e6d1d4c // bsl v12.16b, v10.16b, v13.16b
-	WORD $0x4ee0a84d // cmlt v13.2d, v2.2d, #0
-	FMOVQ 16(R4), F14
-	WORD $0x6e6e1d4d // bsl v13.16b, v10.16b, v14.16b
-	WORD $0x4ee0a88e // cmlt v14.2d, v4.2d, #0
+	FMOVQ 48(R4), F9
+	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
+	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
+	FMOVQ 0(R4), F10
+	WORD $0x6e6a1da9 // bsl v9.16b, v13.16b, v10.16b
+	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
+	FMOVQ 16(R4), F11
+	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
+	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
 	FMOVQ 32(R4), F15
-	WORD $0x6e6f1d4e // bsl v14.16b, v10.16b, v15.16b
+	WORD $0x6e6f1dab // bsl v11.16b, v13.16b, v15.16b
 	WORD $0x4ee0a82f // cmlt v15.2d, v1.2d, #0
 	FMOVQ 48(R4), F16
-	WORD $0x6e701d4f // bsl v15.16b, v10.16b, v16.16b
+	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
 	FMOVQ F5, 0(R0)
 	FMOVQ F6, 16(R0)
 	FMOVQ F7, 32(R0)
 	FMOVQ F8, 48(R0)
-	FMOVQ F12, 0(R4)
-	FMOVQ F13, 16(R4)
-	FMOVQ F14, 32(R4)
+	FMOVQ F9, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVQ F11, 32(R4)
 	FMOVQ F15, 48(R4)
-	WORD $0x6eece52a // fcmgt v10.2d, v9.2d, v12.2d
-	WORD $0x6e691d8a // bsl v10.16b, v12.16b, v9.16b
-	WORD $0x6eede52c // fcmgt v12.2d, v9.2d, v13.2d
-	WORD $0x6e691dac // bsl v12.16b, v13.16b, v9.16b
-	WORD $0x6eeee52d // fcmgt v13.2d, v9.2d, v14.2d
-	WORD $0x6e691dcd // bsl v13.16b, v14.16b, v9.16b
-	WORD $0x6eefe52e // fcmgt v14.2d, v9.2d, v15.2d
-	WORD $0x6e691dee // bsl v14.16b, v15.16b, v9.16b
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf54a // fmin v10.2d, v10.2d, v13.2d
-	WORD $0x4eeef54a // fmin v10.2d, v10.2d, v14.2d
-	WORD $0x7ef0f94a // fminp d10, v10.2d
-	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
-	FMOVD F10, 0(R1)
-	VLD1R (R3), [V10.D2]
-	WORD $0x6ee5e54c // fcmgt v12.2d, v10.2d, v5.2d
-	WORD $0x6e6a1cac // bsl v12.16b, v5.16b, v10.16b
-	WORD $0x6ee6e545 // fcmgt v5.2d, v10.2d, v6.2d
-	WORD $0x6e6a1cc5 // bsl v5.16b, v6.16b, v10.16b
-	WORD $0x6ee7e546 // fcmgt v6.2d, v10.2d, v7.2d
-	WORD $0x6e6a1ce6 // bsl v6.16b, v7.16b, v10.16b
-	WORD $0x6ee8e547 // fcmgt v7.2d, v10.2d, v8.2d
-	WORD $0x6e6a1d07 // bsl v7.16b, v8.16b, v10.16b
-	WORD $0x6eece528 // fcmgt v8.2d, v9.2d, v12.2d
-	WORD $0x6e691d88 // bsl v8.16b, v12.16b, v9.16b
+	WORD $0x6ee9e58d // fcmgt v13.2d, v12.2d, v9.2d
+	WORD $0x6e6c1d2d // bsl v13.16b, v9.16b, v12.16b
+	WORD $0x6eeae589 // fcmgt v9.2d, v12.2d, v10.2d
+	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
+	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
+	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x6eefe58b // fcmgt v11.2d, v12.2d, v15.2d
+	WORD $0x6e6c1deb // bsl v11.16b, v15.16b, v12.16b
+	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
+	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
+	WORD $0x7ef0f929 // fminp d9, v9.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	FMOVD F9, 0(R1)
+	VLD1R (R3), [V9.D2]
 	WORD $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
 	WORD $0x6e691caa // bsl v10.16b, v5.16b, v9.16b
 	WORD $0x6ee6e525 // fcmgt v5.2d, v9.2d, v6.2d
 	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
 	WORD $0x6ee7e526 // fcmgt v6.2d, v9.2d, v7.2d
 	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
-	WORD $0x4eeaf507 // fmin v7.2d, v8.2d, v10.2d
+	WORD $0x6ee8e527 // fcmgt v7.2d, v9.2d, v8.2d
+	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
+	WORD $0x6eeae588 // fcmgt v8.2d, v12.2d, v10.2d
+	WORD $0x6e6c1d48 // bsl v8.16b, v10.16b, v12.16b
+	WORD $0x6ee5e589 // fcmgt v9.2d, v12.2d, v5.2d
+	WORD $0x6e6c1ca9 // bsl v9.16b, v5.16b, v12.16b
+	WORD $0x6ee6e585 // fcmgt v5.2d, v12.2d, v6.2d
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
+	WORD $0x6ee7e586 // fcmgt v6.2d, v12.2d, v7.2d
+	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
+	WORD $0x4ee9f507 // fmin v7.2d, v8.2d, v9.2d
 	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
 	WORD $0x7ef0f8a5 // fminp d5, v5.2d
@@ -1281,39 +1368,39 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 32(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 64(R4), F6
-	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 80(R4), F7
-	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
+	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 96(R4), F8
-	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
+	WORD $0x6e6c1d07 // bsl v7.16b, v8.16b, v12.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
-	FMOVQ 112(R4), F10
-	WORD $0x6e691d48 // bsl v8.16b, v10.16b, v9.16b
-	WORD $0x4ee0a86a // cmlt v10.2d, v3.2d, #0
-	FMOVQ 64(R4), F12
-	WORD $0x6e6c1d2a // bsl v10.16b, v9.16b, v12.16b
-	WORD $0x4ee0a84c // cmlt v12.2d, v2.2d, #0
-	FMOVQ 80(R4), F13
-	WORD $0x6e6d1d2c // bsl v12.16b, v9.16b, v13.16b
-	WORD $0x4ee0a88d // cmlt v13.2d, v4.2d, #0
-	FMOVQ 96(R4), F14
-	WORD $0x6e6e1d2d // bsl v13.16b, v9.16b, v14.16b
-	WORD $0x4ee0a82e // cmlt v14.2d, v1.2d, #0
+	FMOVQ 112(R4), F9
+	WORD $0x6e6c1d28 // bsl v8.16b, v9.16b, v12.16b
+	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
+	FMOVQ 64(R4), F10
+	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
+	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
+	FMOVQ 80(R4), F11
+	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
+	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
+	FMOVQ 96(R4), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
 	FMOVQ 112(R4), F15
-	WORD $0x6e6f1d2e // bsl v14.16b, v9.16b, v15.16b
+	WORD $0x6e6f1d8d // bsl v13.16b, v12.16b, v15.16b
 	FMOVQ F5, 64(R0)
 	FMOVQ F6, 80(R0)
 	FMOVQ F7, 96(R0)
 	FMOVQ F8, 112(R0)
-	FMOVQ F10, 64(R4)
-	FMOVQ F12, 80(R4)
-	FMOVQ F13, 96(R4)
-	FMOVQ F14, 112(R4)
-	WORD $0x4eecf549 // fmin v9.2d, v10.2d, v12.2d
+	FMOVQ F9, 64(R4)
+	FMOVQ F10, 80(R4)
+	FMOVQ F11, 96(R4)
+	FMOVQ F13, 112(R4)
+	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
 	WORD $0x4eedf529 // fmin v9.2d, v9.2d, v13.2d
-	WORD $0x4eeef529 // fmin v9.2d, v9.2d, v14.2d
 	WORD $0x7ef0f929 // fminp d9, v9.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	FMOVD F9, 8(R1)
@@ -1335,39 +1422,39 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 40(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 128(R4), F6
-	WORD $0x6e6b1cc5 // bsl v5.16b, v6.16b, v11.16b
+	WORD $0x6e6e1cc5 // bsl v5.16b, v6.16b, v14.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 144(R4), F7
-	WORD $0x6e6b1ce6 // bsl v6.16b, v7.16b, v11.16b
+	WORD $0x6e6e1ce6 // bsl v6.16b, v7.16b, v14.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 160(R4), F8
-	WORD $0x6e6b1d07 // bsl v7.16b, v8.16b, v11.16b
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 176(R4), F9
-	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
+	WORD $0x6e6e1d28 // bsl v8.16b, v9.16b, v14.16b
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	FMOVQ 128(R4), F10
-	WORD $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
+	WORD $0x6e6a1dc9 // bsl v9.16b, v14.16b, v10.16b
 	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
-	FMOVQ 144(R4), F12
-	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
-	WORD $0x4ee0a88c // cmlt v12.2d, v4.2d, #0
-	FMOVQ 160(R4), F13
-	WORD $0x6e6d1d6c // bsl v12.16b, v11.16b, v13.16b
-	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
-	FMOVQ 176(R4), F14
-	WORD $0x6e6e1d6d // bsl v13.16b, v11.16b, v14.16b
+	FMOVQ 144(R4), F11
+	WORD $0x6e6b1dca // bsl v10.16b, v14.16b, v11.16b
+	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
+	FMOVQ 160(R4), F12
+	WORD $0x6e6c1dcb // bsl v11.16b, v14.16b, v12.16b
+	WORD $0x4ee0a82c // cmlt v12.2d, v1.2d, #0
+	FMOVQ 176(R4), F13
+	WORD $0x6e6d1dcc // bsl v12.16b, v14.16b, v13.16b
 	FMOVQ F5, 128(R0)
 	FMOVQ F6, 144(R0)
 	FMOVQ F7, 160(R0)
 	FMOVQ F8, 176(R0)
 	FMOVQ F9, 128(R4)
 	FMOVQ F10, 144(R4)
-	FMOVQ F12, 160(R4)
-	FMOVQ F13, 176(R4)
+	FMOVQ F11, 160(R4)
+	FMOVQ F12, 176(R4)
 	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cf529 // fmax v9.2d, v9.2d, v12.2d
-	WORD $0x4e6df529 // fmax v9.2d, v9.2d, v13.2d
 	WORD $0x7e70f929 // fmaxp d9, v9.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	FMOVD F9, 16(R1)
@@ -1389,28 +1476,28 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 48(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 192(R4), F6
-	WORD $0x6e6b1cc5 // bsl v5.16b, v6.16b, v11.16b
+	WORD $0x6e6e1cc5 // bsl v5.16b, v6.16b, v14.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 208(R4), F7
-	WORD $0x6e6b1ce6 // bsl v6.16b, v7.16b, v11.16b
+	WORD $0x6e6e1ce6 // bsl v6.16b, v7.16b, v14.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 224(R4), F8
-	WORD $0x6e6b1d07 // bsl v7.16b, v8.16b, v11.16b
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 240(R4), F9
-	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
+	WORD $0x6e6e1d28 // bsl v8.16b, v9.16b, v14.16b
 	WORD $0x4ee0a863 // cmlt v3.2d, v3.2d, #0
 	FMOVQ 192(R4), F9
-	WORD $0x6e691d63 // bsl v3.16b, v11.16b, v9.16b
+	WORD $0x6e691dc3 // bsl v3.16b, v14.16b, v9.16b
 	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
 	FMOVQ 208(R4), F9
-	WORD $0x6e691d62 // bsl v2.16b, v11.16b, v9.16b
+	WORD $0x6e691dc2 // bsl v2.16b, v14.16b, v9.16b
 	WORD $0x4ee0a884 // cmlt v4.2d, v4.2d, #0
 	FMOVQ 224(R4), F9
-	WORD $0x6e691d64 // bsl v4.16b, v11.16b, v9.16b
+	WORD $0x6e691dc4 // bsl v4.16b, v14.16b, v9.16b
 	WORD $0x4ee0a821 // cmlt v1.2d, v1.2d, #0
 	FMOVQ 240(R4), F9
-	WORD $0x6e691d61 // bsl v1.16b, v11.16b, v9.16b
+	WORD $0x6e691dc1 // bsl v1.16b, v14.16b, v9.16b
 	FMOVQ F5, 192(R0)
 	FMOVQ F6, 208(R0)
 	FMOVQ F7, 224(R0)
@@ -1447,28 +1534,34 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	MOVD $56, R0
 	MOVD $const0_0<>(SB), R1
 	FMOVQ 0(R1), F0
-	MOVD $const3fe0000000000000_3fe0000000000000<>(SB), R1
+	MOVD $const3fb0000000000000_3fb0000000000000<>(SB), R1
 	FMOVQ 0(R1), F1
-	MOVD $constf0000000f_f0000000f<>(SB), R1
+	MOVD $const3fbc71c71c71c71c_3fbc71c71c71c71c<>(SB), R1
 	FMOVQ 0(R1), F2
-	MOVD $const100000000_300000002<>(SB), R1
+	MOVD $const8000000000000000_8000000000000000<>(SB), R1
 	FMOVQ 0(R1), F3
-	MOVD $const500000004_700000006<>(SB), R1
-	FMOVQ 0(R1), F4
 	MOVD $const800000008_800000008<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R1
 	FMOVQ 0(R1), F5
-	MOVD $constfffffffdfffffffd_fffffffdfffffffd<>(SB), R1
+	MOVD $constf0000000f_f0000000f<>(SB), R1
 	FMOVQ 0(R1), F6
-	MOVD $constfffffffafffffffa_fffffffafffffffa<>(SB), R1
+	MOVD $const100000000_300000002<>(SB), R1
 	FMOVQ 0(R1), F7
-	MOVD $const8000400020001_80004000200010<>(SB), R1
+	MOVD $const500000004_700000006<>(SB), R1
 	FMOVQ 0(R1), F8
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	MOVD $constfffffffefffffffe_fffffffefffffffe<>(SB), R1
 	FMOVQ 0(R1), F9
-	MOVD $const7ff8000000000001_7ff8000000000001<>(SB), R1
+	MOVD $constfffffff9fffffff9_fffffff9fffffff9<>(SB), R1
 	FMOVQ 0(R1), F10
-	MOVD $constfff0000000000000_fff0000000000000<>(SB), R1
+	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F11
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F12
+	MOVD $const7ff8000000000001_7ff8000000000001<>(SB), R1
+	FMOVQ 0(R1), F13
+	MOVD $constfff0000000000000_fff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F14
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
@@ -1478,319 +1571,328 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	MOVWU 100(R1), R5
 	AND $-8, R5, R5
 	MADD R0, R2, R5, R0
-	VLD1R (R3), [V12.D2]
+	VLD1R (R3), [V15.D2]
 	ADD $24, R3, R2
-	VLD1R (R2), [V13.D2]
-	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
-	WORD $0x4eecd58d // fsub v13.2d, v12.2d, v12.2d
-	WORD $0x4e60e5ad // fcmeq v13.2d, v13.2d, v0.2d
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 0(R4), F13
-	FMOVQ 192(R4), F14
-	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
-	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
-	WORD $0x4eedd5ae // fsub v14.2d, v13.2d, v13.2d
-	WORD $0x4e60e5ce // fcmeq v14.2d, v14.2d, v0.2d
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ 16(R4), F14
-	FMOVQ 208(R4), F15
-	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
-	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
-	WORD $0x4eeed5cf // fsub v15.2d, v14.2d, v14.2d
-	WORD $0x4e60e5ef // fcmeq v15.2d, v15.2d, v0.2d
-	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	FMOVQ 32(R4), F15
-	FMOVQ 224(R4), F16
+	VLD1R (R2), [V16.D2]
 	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
 	WORD $0x4eefd5f0 // fsub v16.2d, v15.2d, v15.2d
 	WORD $0x4e60e610 // fcmeq v16.2d, v16.2d, v0.2d
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	FMOVQ 48(R4), F16
-	FMOVQ 240(R4), F17
+	FMOVQ 0(R4), F16
+	FMOVQ 192(R4), F17
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
 	WORD $0x4ef0d611 // fsub v17.2d, v16.2d, v16.2d
 	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4eeef5b1 // fmin v17.2d, v13.2d, v14.2d
-	WORD $0x4eeff631 // fmin v17.2d, v17.2d, v15.2d
-	WORD $0x4ef0f631 // fmin v17.2d, v17.2d, v16.2d
-	WORD $0x7ef0fa31 // fminp d17, v17.2d
-	WORD $0x4e080631 // dup v17.2d, v17.d[0]
-	WORD $0x6ef1e592 // fcmgt v18.2d, v12.2d, v17.2d
-	WORD $0x6e6c1e32 // bsl v18.16b, v17.16b, v12.16b
-	WORD $0x4e6ef5b1 // fmax v17.2d, v13.2d, v14.2d
-	WORD $0x4e6ff631 // fmax v17.2d, v17.2d, v15.2d
-	WORD $0x4e70f631 // fmax v17.2d, v17.2d, v16.2d
-	WORD $0x7e70fa31 // fmaxp d17, v17.2d
-	WORD $0x4e080631 // dup v17.2d, v17.d[0]
-	WORD $0x6eece633 // fcmgt v19.2d, v17.2d, v12.2d
-	WORD $0x6e6c1e33 // bsl v19.16b, v17.16b, v12.16b
-	WORD $0x4ef2d671 // fsub v17.2d, v19.2d, v18.2d
-	WORD $0x4ef2d5ad // fsub v13.2d, v13.2d, v18.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	WORD $0x4ef2d5ef // fsub v15.2d, v15.2d, v18.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
-	WORD $0x4e9059ee // uzp2 v14.4s, v15.4s, v16.4s
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
-	WORD $0x4e8c598f // uzp2 v15.4s, v12.4s, v12.4s
-	WORD $0x4e8c598c // uzp2 v12.4s, v12.4s, v12.4s
-	WORD $0x4e915a2c // uzp2 v12.4s, v17.4s, v17.4s
-	WORD $0x4e915a30 // uzp2 v16.4s, v17.4s, v17.4s
-	WORD $0x6e61de30 // fmul v16.2d, v17.2d, v1.2d
-	WORD $0x4e905a11 // uzp2 v17.4s, v16.4s, v16.4s
-	WORD $0x4e905a10 // uzp2 v16.4s, v16.4s, v16.4s
-	ADD $8, R3, R2
-	VLD1R (R2), [V16.D2]
-	ADD $32, R3, R2
-	VLD1R (R2), [V18.D2]
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
-	WORD $0x4ef0d612 // fsub v18.2d, v16.2d, v16.2d
-	WORD $0x4e60e652 // fcmeq v18.2d, v18.2d, v0.2d
-	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
-	FMOVQ 64(R4), F18
-	FMOVQ 256(R4), F19
-	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
-	WORD $0x4ef2d653 // fsub v19.2d, v18.2d, v18.2d
-	WORD $0x4e60e673 // fcmeq v19.2d, v19.2d, v0.2d
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	FMOVQ 80(R4), F19
-	FMOVQ 272(R4), F20
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	WORD $0x4e60d673 // fadd v19.2d, v19.2d, v0.2d
-	WORD $0x4ef3d674 // fsub v20.2d, v19.2d, v19.2d
-	WORD $0x4e60e694 // fcmeq v20.2d, v20.2d, v0.2d
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	FMOVQ 96(R4), F20
-	FMOVQ 288(R4), F21
-	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
-	WORD $0x4ef4d695 // fsub v21.2d, v20.2d, v20.2d
-	WORD $0x4e60e6b5 // fcmeq v21.2d, v21.2d, v0.2d
-	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	FMOVQ 112(R4), F21
-	FMOVQ 304(R4), F22
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x4e60d6b5 // fadd v21.2d, v21.2d, v0.2d
-	WORD $0x4ef5d6b6 // fsub v22.2d, v21.2d, v21.2d
-	WORD $0x4e60e6d6 // fcmeq v22.2d, v22.2d, v0.2d
-	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
-	WORD $0x4ef3f656 // fmin v22.2d, v18.2d, v19.2d
-	WORD $0x4ef4f6d6 // fmin v22.2d, v22.2d, v20.2d
-	WORD $0x4ef5f6d6 // fmin v22.2d, v22.2d, v21.2d
-	WORD $0x7ef0fad6 // fminp d22, v22.2d
-	WORD $0x4e0806d6 // dup v22.2d, v22.d[0]
-	WORD $0x6ef6e617 // fcmgt v23.2d, v16.2d, v22.2d
-	WORD $0x6e701ed7 // bsl v23.16b, v22.16b, v16.16b
-	WORD $0x4e73f656 // fmax v22.2d, v18.2d, v19.2d
-	WORD $0x4e74f6d6 // fmax v22.2d, v22.2d, v20.2d
-	WORD $0x4e75f6d6 // fmax v22.2d, v22.2d, v21.2d
-	WORD $0x7e70fad6 // fmaxp d22, v22.2d
-	WORD $0x4e0806d6 // dup v22.2d, v22.d[0]
-	WORD $0x6ef0e6d8 // fcmgt v24.2d, v22.2d, v16.2d
-	WORD $0x6e701ed8 // bsl v24.16b, v22.16b, v16.16b
-	WORD $0x4ef7d716 // fsub v22.2d, v24.2d, v23.2d
-	WORD $0x4ef7d652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4ef7d694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4ef7d6b5 // fsub v21.2d, v21.2d, v23.2d
-	WORD $0x4e935a52 // uzp2 v18.4s, v18.4s, v19.4s
-	WORD $0x4e955a93 // uzp2 v19.4s, v20.4s, v21.4s
-	WORD $0x4ef7d610 // fsub v16.2d, v16.2d, v23.2d
-	WORD $0x4e905a14 // uzp2 v20.4s, v16.4s, v16.4s
-	WORD $0x4e905a10 // uzp2 v16.4s, v16.4s, v16.4s
-	WORD $0x4e965ad0 // uzp2 v16.4s, v22.4s, v22.4s
-	WORD $0x4e965ad5 // uzp2 v21.4s, v22.4s, v22.4s
-	WORD $0x6e61ded5 // fmul v21.2d, v22.2d, v1.2d
-	WORD $0x4e955ab6 // uzp2 v22.4s, v21.4s, v21.4s
-	WORD $0x4e955ab5 // uzp2 v21.4s, v21.4s, v21.4s
-	WORD $0x4eac3615 // cmgt v21.4s, v16.4s, v12.4s
-	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
-	WORD $0x4e751dad // bic v13.16b, v13.16b, v21.16b
-	WORD $0x4ead1e4d // orr v13.16b, v18.16b, v13.16b
-	WORD $0x4e351e72 // and v18.16b, v19.16b, v21.16b
-	WORD $0x4e751dce // bic v14.16b, v14.16b, v21.16b
-	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
-	WORD $0x4e351e92 // and v18.16b, v20.16b, v21.16b
-	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
-	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
-	WORD $0x4e351e10 // and v16.16b, v16.16b, v21.16b
-	WORD $0x4e751d8c // bic v12.16b, v12.16b, v21.16b
-	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
-	WORD $0x4e351ed0 // and v16.16b, v22.16b, v21.16b
-	WORD $0x4e751e31 // bic v17.16b, v17.16b, v21.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	ADD $16, R3, R2
-	VLD1R (R2), [V17.D2]
-	ADD $40, R3, R2
-	VLD1R (R2), [V18.D2]
+	FMOVQ 16(R4), F17
+	FMOVQ 208(R4), F18
 	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
-	WORD $0x4e60d631 // fadd v17.2d, v17.2d, v0.2d
 	WORD $0x4ef1d632 // fsub v18.2d, v17.2d, v17.2d
 	WORD $0x4e60e652 // fcmeq v18.2d, v18.2d, v0.2d
+	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	FMOVQ 128(R4), F18
-	FMOVQ 320(R4), F19
+	FMOVQ 32(R4), F18
+	FMOVQ 224(R4), F19
 	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
 	WORD $0x4ef2d653 // fsub v19.2d, v18.2d, v18.2d
 	WORD $0x4e60e673 // fcmeq v19.2d, v19.2d, v0.2d
+	WORD $0x6e61de52 // fmul v18.2d, v18.2d, v1.2d
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	FMOVQ 144(R4), F19
-	FMOVQ 336(R4), F20
+	FMOVQ 48(R4), F19
+	FMOVQ 240(R4), F20
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	WORD $0x4e60d673 // fadd v19.2d, v19.2d, v0.2d
 	WORD $0x4ef3d674 // fsub v20.2d, v19.2d, v19.2d
 	WORD $0x4e60e694 // fcmeq v20.2d, v20.2d, v0.2d
+	WORD $0x6e61de73 // fmul v19.2d, v19.2d, v1.2d
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	FMOVQ 160(R4), F20
-	FMOVQ 352(R4), F21
+	WORD $0x4e72d614 // fadd v20.2d, v16.2d, v18.2d
+	WORD $0x4e73d635 // fadd v21.2d, v17.2d, v19.2d
 	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
-	WORD $0x4ef4d695 // fsub v21.2d, v20.2d, v20.2d
+	WORD $0x4e180695 // dup v21.2d, v20.d[1]
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x4e080694 // dup v20.2d, v20.d[0]
+	WORD $0x4e6fd694 // fadd v20.2d, v20.2d, v15.2d
+	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
+	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	WORD $0x4ef4d631 // fsub v17.2d, v17.2d, v20.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef4d673 // fsub v19.2d, v19.2d, v20.2d
+	WORD $0x4ef4d5ef // fsub v15.2d, v15.2d, v20.2d
+	WORD $0x4e915a14 // uzp2 v20.4s, v16.4s, v17.4s
+	WORD $0x4e935a55 // uzp2 v21.4s, v18.4s, v19.4s
+	WORD $0x4e8f59f6 // uzp2 v22.4s, v15.4s, v15.4s
+	WORD $0x4e8f59f7 // uzp2 v23.4s, v15.4s, v15.4s
+	WORD $0x4e631e10 // bic v16.16b, v16.16b, v3.16b
+	WORD $0x4e631e31 // bic v17.16b, v17.16b, v3.16b
+	WORD $0x4e631e52 // bic v18.16b, v18.16b, v3.16b
+	WORD $0x4e631e73 // bic v19.16b, v19.16b, v3.16b
+	WORD $0x4e631def // bic v15.16b, v15.16b, v3.16b
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4e180611 // dup v17.2d, v16.d[1]
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4e080610 // dup v16.2d, v16.d[0]
+	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
+	WORD $0x4e8f59f0 // uzp2 v16.4s, v15.4s, v15.4s
+	WORD $0x4e8f59ef // uzp2 v15.4s, v15.4s, v15.4s
+	ADD $8, R3, R2
+	VLD1R (R2), [V15.D2]
+	ADD $32, R3, R2
+	VLD1R (R2), [V17.D2]
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4eefd5f1 // fsub v17.2d, v15.2d, v15.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	FMOVQ 64(R4), F17
+	FMOVQ 256(R4), F18
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x4ef1d632 // fsub v18.2d, v17.2d, v17.2d
+	WORD $0x4e60e652 // fcmeq v18.2d, v18.2d, v0.2d
+	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	FMOVQ 80(R4), F18
+	FMOVQ 272(R4), F19
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x4ef2d653 // fsub v19.2d, v18.2d, v18.2d
+	WORD $0x4e60e673 // fcmeq v19.2d, v19.2d, v0.2d
+	WORD $0x6e61de52 // fmul v18.2d, v18.2d, v1.2d
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	FMOVQ 96(R4), F19
+	FMOVQ 288(R4), F23
+	WORD $0x4e77d673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4ef3d677 // fsub v23.2d, v19.2d, v19.2d
+	WORD $0x4e60e6f7 // fcmeq v23.2d, v23.2d, v0.2d
+	WORD $0x6e61de73 // fmul v19.2d, v19.2d, v1.2d
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	FMOVQ 112(R4), F23
+	FMOVQ 304(R4), F24
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4ef7d6f8 // fsub v24.2d, v23.2d, v23.2d
+	WORD $0x4e60e718 // fcmeq v24.2d, v24.2d, v0.2d
+	WORD $0x6e61def7 // fmul v23.2d, v23.2d, v1.2d
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e73d638 // fadd v24.2d, v17.2d, v19.2d
+	WORD $0x4e77d659 // fadd v25.2d, v18.2d, v23.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x4e180719 // dup v25.2d, v24.d[1]
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x4e080718 // dup v24.2d, v24.d[0]
+	WORD $0x4e6fd718 // fadd v24.2d, v24.2d, v15.2d
+	WORD $0x6e62df18 // fmul v24.2d, v24.2d, v2.2d
+	WORD $0x4ef8d631 // fsub v17.2d, v17.2d, v24.2d
+	WORD $0x4ef8d652 // fsub v18.2d, v18.2d, v24.2d
+	WORD $0x4ef8d673 // fsub v19.2d, v19.2d, v24.2d
+	WORD $0x4ef8d6f7 // fsub v23.2d, v23.2d, v24.2d
+	WORD $0x4ef8d5ef // fsub v15.2d, v15.2d, v24.2d
+	WORD $0x4e925a38 // uzp2 v24.4s, v17.4s, v18.4s
+	WORD $0x4e975a79 // uzp2 v25.4s, v19.4s, v23.4s
+	WORD $0x4e8f59fa // uzp2 v26.4s, v15.4s, v15.4s
+	WORD $0x4e8f59fb // uzp2 v27.4s, v15.4s, v15.4s
+	WORD $0x4e631e31 // bic v17.16b, v17.16b, v3.16b
+	WORD $0x4e631e52 // bic v18.16b, v18.16b, v3.16b
+	WORD $0x4e631e73 // bic v19.16b, v19.16b, v3.16b
+	WORD $0x4e631ef7 // bic v23.16b, v23.16b, v3.16b
+	WORD $0x4e631def // bic v15.16b, v15.16b, v3.16b
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e77d652 // fadd v18.2d, v18.2d, v23.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x4e180632 // dup v18.2d, v17.d[1]
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x4e080631 // dup v17.2d, v17.d[0]
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x4e8f59f1 // uzp2 v17.4s, v15.4s, v15.4s
+	WORD $0x4e8f59ef // uzp2 v15.4s, v15.4s, v15.4s
+	WORD $0x4eb0362f // cmgt v15.4s, v17.4s, v16.4s
+	WORD $0x4e2f1f12 // and v18.16b, v24.16b, v15.16b
+	WORD $0x4e6f1e93 // bic v19.16b, v20.16b, v15.16b
+	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4e2f1f33 // and v19.16b, v25.16b, v15.16b
+	WORD $0x4e6f1eb4 // bic v20.16b, v21.16b, v15.16b
+	WORD $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	WORD $0x4e2f1f54 // and v20.16b, v26.16b, v15.16b
+	WORD $0x4e6f1ed5 // bic v21.16b, v22.16b, v15.16b
+	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
+	WORD $0x4e2f1e31 // and v17.16b, v17.16b, v15.16b
+	WORD $0x4e6f1e0f // bic v15.16b, v16.16b, v15.16b
+	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	ADD $16, R3, R2
+	VLD1R (R2), [V16.D2]
+	ADD $40, R3, R2
+	VLD1R (R2), [V17.D2]
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4ef0d611 // fsub v17.2d, v16.2d, v16.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	FMOVQ 128(R4), F17
+	FMOVQ 320(R4), F21
+	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
+	WORD $0x4ef1d635 // fsub v21.2d, v17.2d, v17.2d
 	WORD $0x4e60e6b5 // fcmeq v21.2d, v21.2d, v0.2d
-	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	FMOVQ 176(R4), F21
-	FMOVQ 368(R4), F22
+	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	FMOVQ 144(R4), F21
+	FMOVQ 336(R4), F22
 	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x4e60d6b5 // fadd v21.2d, v21.2d, v0.2d
 	WORD $0x4ef5d6b6 // fsub v22.2d, v21.2d, v21.2d
 	WORD $0x4e60e6d6 // fcmeq v22.2d, v22.2d, v0.2d
+	WORD $0x6e61deb5 // fmul v21.2d, v21.2d, v1.2d
 	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
-	WORD $0x4ef3f656 // fmin v22.2d, v18.2d, v19.2d
-	WORD $0x4ef4f6d6 // fmin v22.2d, v22.2d, v20.2d
-	WORD $0x4ef5f6d6 // fmin v22.2d, v22.2d, v21.2d
-	WORD $0x7ef0fad6 // fminp d22, v22.2d
-	WORD $0x4e0806d6 // dup v22.2d, v22.d[0]
-	WORD $0x6ef6e637 // fcmgt v23.2d, v17.2d, v22.2d
-	WORD $0x6e711ed7 // bsl v23.16b, v22.16b, v17.16b
-	WORD $0x4e73f656 // fmax v22.2d, v18.2d, v19.2d
-	WORD $0x4e74f6d6 // fmax v22.2d, v22.2d, v20.2d
-	WORD $0x4e75f6d6 // fmax v22.2d, v22.2d, v21.2d
-	WORD $0x7e70fad6 // fmaxp d22, v22.2d
-	WORD $0x4e0806d6 // dup v22.2d, v22.d[0]
-	WORD $0x6ef1e6d8 // fcmgt v24.2d, v22.2d, v17.2d
-	WORD $0x6e711ed8 // bsl v24.16b, v22.16b, v17.16b
-	WORD $0x4ef7d716 // fsub v22.2d, v24.2d, v23.2d
-	WORD $0x4ef7d652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4ef7d694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4ef7d6b5 // fsub v21.2d, v21.2d, v23.2d
-	WORD $0x4e935a52 // uzp2 v18.4s, v18.4s, v19.4s
-	WORD $0x4e955a93 // uzp2 v19.4s, v20.4s, v21.4s
-	WORD $0x4ef7d631 // fsub v17.2d, v17.2d, v23.2d
-	WORD $0x4e915a34 // uzp2 v20.4s, v17.4s, v17.4s
-	WORD $0x4e915a31 // uzp2 v17.4s, v17.4s, v17.4s
-	WORD $0x4e965ad1 // uzp2 v17.4s, v22.4s, v22.4s
-	WORD $0x4e965ad5 // uzp2 v21.4s, v22.4s, v22.4s
-	WORD $0x6e61dec1 // fmul v1.2d, v22.2d, v1.2d
-	WORD $0x4e815835 // uzp2 v21.4s, v1.4s, v1.4s
+	FMOVQ 160(R4), F22
+	FMOVQ 352(R4), F23
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x4ef6d6d7 // fsub v23.2d, v22.2d, v22.2d
+	WORD $0x4e60e6f7 // fcmeq v23.2d, v23.2d, v0.2d
+	WORD $0x6e61ded6 // fmul v22.2d, v22.2d, v1.2d
+	WORD $0x4e371ed6 // and v22.16b, v22.16b, v23.16b
+	FMOVQ 176(R4), F23
+	FMOVQ 368(R4), F24
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4ef7d6f8 // fsub v24.2d, v23.2d, v23.2d
+	WORD $0x4e60e718 // fcmeq v24.2d, v24.2d, v0.2d
+	WORD $0x6e61dee1 // fmul v1.2d, v23.2d, v1.2d
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e76d637 // fadd v23.2d, v17.2d, v22.2d
+	WORD $0x4e61d6b8 // fadd v24.2d, v21.2d, v1.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4e1806f8 // dup v24.2d, v23.d[1]
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4e0806f7 // dup v23.2d, v23.d[0]
+	WORD $0x4e70d6f7 // fadd v23.2d, v23.2d, v16.2d
+	WORD $0x6e62dee2 // fmul v2.2d, v23.2d, v2.2d
+	WORD $0x4ee2d631 // fsub v17.2d, v17.2d, v2.2d
+	WORD $0x4ee2d6b5 // fsub v21.2d, v21.2d, v2.2d
+	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4ee2d602 // fsub v2.2d, v16.2d, v2.2d
+	WORD $0x4e955a30 // uzp2 v16.4s, v17.4s, v21.4s
+	WORD $0x4e815ad7 // uzp2 v23.4s, v22.4s, v1.4s
+	WORD $0x4e825858 // uzp2 v24.4s, v2.4s, v2.4s
+	WORD $0x4e825859 // uzp2 v25.4s, v2.4s, v2.4s
+	WORD $0x4e631e31 // bic v17.16b, v17.16b, v3.16b
+	WORD $0x4e631eb5 // bic v21.16b, v21.16b, v3.16b
+	WORD $0x4e631ed6 // bic v22.16b, v22.16b, v3.16b
+	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
+	WORD $0x4e631c42 // bic v2.16b, v2.16b, v3.16b
+	WORD $0x4e76d623 // fadd v3.2d, v17.2d, v22.2d
+	WORD $0x4e61d6a1 // fadd v1.2d, v21.2d, v1.2d
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x4e180423 // dup v3.2d, v1.d[1]
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e815822 // uzp2 v2.4s, v1.4s, v1.4s
 	WORD $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
-	WORD $0x4eac3621 // cmgt v1.4s, v17.4s, v12.4s
-	WORD $0x4e211e52 // and v18.16b, v18.16b, v1.16b
-	WORD $0x4e611dad // bic v13.16b, v13.16b, v1.16b
-	WORD $0x4ead1e4d // orr v13.16b, v18.16b, v13.16b
-	WORD $0x4e211e72 // and v18.16b, v19.16b, v1.16b
-	WORD $0x4e611dce // bic v14.16b, v14.16b, v1.16b
-	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
-	WORD $0x4e211e92 // and v18.16b, v20.16b, v1.16b
-	WORD $0x4e611def // bic v15.16b, v15.16b, v1.16b
-	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
-	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
-	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
-	WORD $0x4eac1e2c // orr v12.16b, v17.16b, v12.16b
-	WORD $0x4e211eac // and v12.16b, v21.16b, v1.16b
-	WORD $0x4e611e01 // bic v1.16b, v16.16b, v1.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
-	WORD $0x4e621dac // bic v12.16b, v13.16b, v2.16b
-	WORD $0x4e621dcd // bic v13.16b, v14.16b, v2.16b
-	WORD $0x4ea31d83 // orr v3.16b, v12.16b, v3.16b
-	WORD $0x4ea41da4 // orr v4.16b, v13.16b, v4.16b
-	WORD $0x4e621de2 // bic v2.16b, v15.16b, v2.16b
-	WORD $0x4ea51c42 // orr v2.16b, v2.16b, v5.16b
-	WORD $0x4ea23465 // cmgt v5.4s, v3.4s, v2.4s
-	WORD $0x4ea2348c // cmgt v12.4s, v4.4s, v2.4s
-	WORD $0x4ea2344d // cmgt v13.4s, v2.4s, v2.4s
-	WORD $0x4e04046e // dup v14.4s, v3.s[0]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e0c046e // dup v14.4s, v3.s[1]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e14046e // dup v14.4s, v3.s[2]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e1c046e // dup v14.4s, v3.s[3]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e04048e // dup v14.4s, v4.s[0]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e0c048e // dup v14.4s, v4.s[1]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e14048e // dup v14.4s, v4.s[2]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4e1c048e // dup v14.4s, v4.s[3]
-	WORD $0x4eae346f // cmgt v15.4s, v3.4s, v14.4s
-	WORD $0x4eae3490 // cmgt v16.4s, v4.4s, v14.4s
-	WORD $0x4eae344e // cmgt v14.4s, v2.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4ea33423 // cmgt v3.4s, v1.4s, v3.4s
-	WORD $0x4ea634ae // cmgt v14.4s, v5.4s, v6.4s
-	WORD $0x4eae1c63 // orr v3.16b, v3.16b, v14.16b
-	WORD $0x4ea734a5 // cmgt v5.4s, v5.4s, v7.4s
+	WORD $0x4eaf3441 // cmgt v1.4s, v2.4s, v15.4s
+	WORD $0x4e211e03 // and v3.16b, v16.16b, v1.16b
+	WORD $0x4e611e50 // bic v16.16b, v18.16b, v1.16b
+	WORD $0x4eb01c63 // orr v3.16b, v3.16b, v16.16b
+	WORD $0x4e211ef0 // and v16.16b, v23.16b, v1.16b
+	WORD $0x4e611e71 // bic v17.16b, v19.16b, v1.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	WORD $0x4e211f11 // and v17.16b, v24.16b, v1.16b
+	WORD $0x4e611e92 // bic v18.16b, v20.16b, v1.16b
+	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e611de1 // bic v1.16b, v15.16b, v1.16b
+	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
+	WORD $0x4eb13401 // cmgt v1.4s, v0.4s, v17.4s
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x6e211e21 // eor v1.16b, v17.16b, v1.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea33402 // cmgt v2.4s, v0.4s, v3.4s
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
+	WORD $0x4e661c42 // bic v2.16b, v2.16b, v6.16b
+	WORD $0x4ea71c42 // orr v2.16b, v2.16b, v7.16b
+	WORD $0x4eb03403 // cmgt v3.4s, v0.4s, v16.4s
 	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4ea43424 // cmgt v4.4s, v1.4s, v4.4s
-	WORD $0x4ea63585 // cmgt v5.4s, v12.4s, v6.4s
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x4ea73585 // cmgt v5.4s, v12.4s, v7.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4ea23421 // cmgt v1.4s, v1.4s, v2.4s
-	WORD $0x4ea635a2 // cmgt v2.4s, v13.4s, v6.4s
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x4ea735a2 // cmgt v2.4s, v13.4s, v7.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x6ea18c62 // cmeq v2.4s, v3.4s, v1.4s
-	WORD $0x6ea18c81 // cmeq v1.4s, v4.4s, v1.4s
+	WORD $0x6e231e03 // eor v3.16b, v16.16b, v3.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
+	WORD $0x4ea13444 // cmgt v4.4s, v2.4s, v1.4s
+	WORD $0x4ea13465 // cmgt v5.4s, v3.4s, v1.4s
+	WORD $0x4ea13426 // cmgt v6.4s, v1.4s, v1.4s
+	WORD $0x4e040447 // dup v7.4s, v2.s[0]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e0c0447 // dup v7.4s, v2.s[1]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e140447 // dup v7.4s, v2.s[2]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e1c0447 // dup v7.4s, v2.s[3]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e040467 // dup v7.4s, v3.s[0]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e0c0467 // dup v7.4s, v3.s[1]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e140467 // dup v7.4s, v3.s[2]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4e1c0467 // dup v7.4s, v3.s[3]
+	WORD $0x4ea73448 // cmgt v8.4s, v2.4s, v7.4s
+	WORD $0x4ea7346f // cmgt v15.4s, v3.4s, v7.4s
+	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
+	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea93487 // cmgt v7.4s, v4.4s, v9.4s
+	WORD $0x4ea71c42 // orr v2.16b, v2.16b, v7.16b
+	WORD $0x4eaa3484 // cmgt v4.4s, v4.4s, v10.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	WORD $0x4ea934a4 // cmgt v4.4s, v5.4s, v9.4s
+	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD $0x4eaa34a4 // cmgt v4.4s, v5.4s, v10.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea934c4 // cmgt v4.4s, v6.4s, v9.4s
+	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4eaa34c4 // cmgt v4.4s, v6.4s, v10.4s
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
+	WORD $0x6ea18c61 // cmeq v1.4s, v3.4s, v1.4s
 	WORD $0x4e411843 // uzp1 v3.8h, v2.8h, v1.8h
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
 	WORD $0x1e260062 // fmov w2, s3
 	MOVB R2, 104(R1)
@@ -1824,68 +1926,68 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	WORD $0x4e817821 // zip2 v1.4s, v1.4s, v1.4s
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 0(R4), F6
-	WORD $0x6e6a1cc5 // bsl v5.16b, v6.16b, v10.16b
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 16(R4), F7
-	WORD $0x6e6a1ce6 // bsl v6.16b, v7.16b, v10.16b
+	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 32(R4), F8
-	WORD $0x6e6a1d07 // bsl v7.16b, v8.16b, v10.16b
+	WORD $0x6e6d1d07 // bsl v7.16b, v8.16b, v13.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
-	FMOVQ 48(R4), F12
-	WORD $0x6e6a1d88 // bsl v8.16b, v12.16b, v10.16b
-	WORD $0x4ee0a86c // cmlt v12.2d, v3.2d, #0
-	FMOVQ 0(R4), F13
-	WORD $0x6e6d1d4c // bsl v12.16b, v10.16b, v13.16b
-	WORD $0x4ee0a84d // cmlt v13.2d, v2.2d, #0
-	FMOVQ 16(R4), F14
-	WORD $0x6e6e1d4d // bsl v13.16b, v10.16b, v14.16b
-	WORD $0x4ee0a88e // cmlt v14.2d, v4.2d, #0
+	FMOVQ 48(R4), F9
+	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
+	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
+	FMOVQ 0(R4), F10
+	WORD $0x6e6a1da9 // bsl v9.16b, v13.16b, v10.16b
+	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
+	FMOVQ 16(R4), F11
+	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
+	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
 	FMOVQ 32(R4), F15
-	WORD $0x6e6f1d4e // bsl v14.16b, v10.16b, v15.16b
+	WORD $0x6e6f1dab // bsl v11.16b, v13.16b, v15.16b
 	WORD $0x4ee0a82f // cmlt v15.2d, v1.2d, #0
 	FMOVQ 48(R4), F16
-	WORD $0x6e701d4f // bsl v15.16b, v10.16b, v16.16b
+	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
 	FMOVQ F5, 0(R0)
 	FMOVQ F6, 16(R0)
 	FMOVQ F7, 32(R0)
 	FMOVQ F8, 48(R0)
-	FMOVQ F12, 0(R4)
-	FMOVQ F13, 16(R4)
-	FMOVQ F14, 32(R4)
+	FMOVQ F9, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVQ F11, 32(R4)
 	FMOVQ F15, 48(R4)
-	WORD $0x6eece52a // fcmgt v10.2d, v9.2d, v12.2d
-	WORD $0x6e691d8a // bsl v10.16b, v12.16b, v9.16b
-	WORD $0x6eede52c // fcmgt v12.2d, v9.2d, v13.2d
-	WORD $0x6e691dac // bsl v12.16b, v13.16b, v9.16b
-	WORD $0x6eeee52d // fcmgt v13.2d, v9.2d, v14.2d
-	WORD $0x6e691dcd // bsl v13.16b, v14.16b, v9.16b
-	WORD $0x6eefe52e // fcmgt v14.2d, v9.2d, v15.2d
-	WORD $0x6e691dee // bsl v14.16b, v15.16b, v9.16b
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf54a // fmin v10.2d, v10.2d, v13.2d
-	WORD $0x4eeef54a // fmin v10.2d, v10.2d, v14.2d
-	WORD $0x7ef0f94a // fminp d10, v10.2d
-	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
-	FMOVD F10, 0(R1)
-	VLD1R (R3), [V10.D2]
-	WORD $0x6ee5e54c // fcmgt v12.2d, v10.2d, v5.2d
-	WORD $0x6e6a1cac // bsl v12.16b, v5.16b, v10.16b
-	WORD $0x6ee6e545 // fcmgt v5.2d, v10.2d, v6.2d
-	WORD $0x6e6a1cc5 // bsl v5.16b, v6.16b, v10.16b
-	WORD $0x6ee7e546 // fcmgt v6.2d, v10.2d, v7.2d
-	WORD $0x6e6a1ce6 // bsl v6.16b, v7.16b, v10.16b
-	WORD $0x6ee8e547 // fcmgt v7.2d, v10.2d, v8.2d
-	WORD $0x6e6a1d07 // bsl v7.16b, v8.16b, v10.16b
-	WORD $0x6eece528 // fcmgt v8.2d, v9.2d, v12.2d
-	WORD $0x6e691d88 // bsl v8.16b, v12.16b, v9.16b
+	WORD $0x6ee9e58d // fcmgt v13.2d, v12.2d, v9.2d
+	WORD $0x6e6c1d2d // bsl v13.16b, v9.16b, v12.16b
+	WORD $0x6eeae589 // fcmgt v9.2d, v12.2d, v10.2d
+	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
+	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
+	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x6eefe58b // fcmgt v11.2d, v12.2d, v15.2d
+	WORD $0x6e6c1deb // bsl v11.16b, v15.16b, v12.16b
+	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
+	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
+	WORD $0x7ef0f929 // fminp d9, v9.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	FMOVD F9, 0(R1)
+	VLD1R (R3), [V9.D2]
 	WORD $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
 	WORD $0x6e691caa // bsl v10.16b, v5.16b, v9.16b
 	WORD $0x6ee6e525 // fcmgt v5.2d, v9.2d, v6.2d
 	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
 	WORD $0x6ee7e526 // fcmgt v6.2d, v9.2d, v7.2d
 	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
-	WORD $0x4eeaf507 // fmin v7.2d, v8.2d, v10.2d
+	WORD $0x6ee8e527 // fcmgt v7.2d, v9.2d, v8.2d
+	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
+	WORD $0x6eeae588 // fcmgt v8.2d, v12.2d, v10.2d
+	WORD $0x6e6c1d48 // bsl v8.16b, v10.16b, v12.16b
+	WORD $0x6ee5e589 // fcmgt v9.2d, v12.2d, v5.2d
+	WORD $0x6e6c1ca9 // bsl v9.16b, v5.16b, v12.16b
+	WORD $0x6ee6e585 // fcmgt v5.2d, v12.2d, v6.2d
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
+	WORD $0x6ee7e586 // fcmgt v6.2d, v12.2d, v7.2d
+	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
+	WORD $0x4ee9f507 // fmin v7.2d, v8.2d, v9.2d
 	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
 	WORD $0x7ef0f8a5 // fminp d5, v5.2d
@@ -1893,53 +1995,53 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 48(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 64(R4), F6
-	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 80(R4), F7
-	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
+	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 96(R4), F8
-	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
+	WORD $0x6e6c1d07 // bsl v7.16b, v8.16b, v12.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
-	FMOVQ 112(R4), F10
-	WORD $0x6e691d48 // bsl v8.16b, v10.16b, v9.16b
-	WORD $0x4ee0a86a // cmlt v10.2d, v3.2d, #0
-	FMOVQ 64(R4), F12
-	WORD $0x6e6c1d2a // bsl v10.16b, v9.16b, v12.16b
-	WORD $0x4ee0a84c // cmlt v12.2d, v2.2d, #0
-	FMOVQ 80(R4), F13
-	WORD $0x6e6d1d2c // bsl v12.16b, v9.16b, v13.16b
-	WORD $0x4ee0a88d // cmlt v13.2d, v4.2d, #0
-	FMOVQ 96(R4), F14
-	WORD $0x6e6e1d2d // bsl v13.16b, v9.16b, v14.16b
-	WORD $0x4ee0a82e // cmlt v14.2d, v1.2d, #0
+	FMOVQ 112(R4), F9
+	WORD $0x6e6c1d28 // bsl v8.16b, v9.16b, v12.16b
+	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
+	FMOVQ 64(R4), F10
+	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
+	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
+	FMOVQ 80(R4), F11
+	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
+	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
+	FMOVQ 96(R4), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
 	FMOVQ 112(R4), F15
-	WORD $0x6e6f1d2e // bsl v14.16b, v9.16b, v15.16b
+	WORD $0x6e6f1d8d // bsl v13.16b, v12.16b, v15.16b
 	FMOVQ F5, 64(R0)
 	FMOVQ F6, 80(R0)
 	FMOVQ F7, 96(R0)
 	FMOVQ F8, 112(R0)
-	FMOVQ F10, 64(R4)
-	FMOVQ F12, 80(R4)
-	FMOVQ F13, 96(R4)
-	FMOVQ F14, 112(R4)
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf54a // fmin v10.2d, v10.2d, v13.2d
-	WORD $0x4eeef54a // fmin v10.2d, v10.2d, v14.2d
-	WORD $0x7ef0f94a // fminp d10, v10.2d
-	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
-	FMOVD F10, 8(R1)
+	FMOVQ F9, 64(R4)
+	FMOVQ F10, 80(R4)
+	FMOVQ F11, 96(R4)
+	FMOVQ F13, 112(R4)
+	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
+	WORD $0x4eedf529 // fmin v9.2d, v9.2d, v13.2d
+	WORD $0x7ef0f929 // fminp d9, v9.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	FMOVD F9, 8(R1)
 	ADD $8, R3, R2
-	VLD1R (R2), [V10.D2]
-	WORD $0x6ee5e54c // fcmgt v12.2d, v10.2d, v5.2d
-	WORD $0x6e6a1cac // bsl v12.16b, v5.16b, v10.16b
-	WORD $0x6ee6e545 // fcmgt v5.2d, v10.2d, v6.2d
-	WORD $0x6e6a1cc5 // bsl v5.16b, v6.16b, v10.16b
-	WORD $0x6ee7e546 // fcmgt v6.2d, v10.2d, v7.2d
-	WORD $0x6e6a1ce6 // bsl v6.16b, v7.16b, v10.16b
-	WORD $0x6ee8e547 // fcmgt v7.2d, v10.2d, v8.2d
-	WORD $0x6e6a1d07 // bsl v7.16b, v8.16b, v10.16b
-	WORD $0x4ee5f585 // fmin v5.2d, v12.2d, v5.2d
+	VLD1R (R2), [V9.D2]
+	WORD $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
+	WORD $0x6e691caa // bsl v10.16b, v5.16b, v9.16b
+	WORD $0x6ee6e525 // fcmgt v5.2d, v9.2d, v6.2d
+	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
+	WORD $0x6ee7e526 // fcmgt v6.2d, v9.2d, v7.2d
+	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
+	WORD $0x6ee8e527 // fcmgt v7.2d, v9.2d, v8.2d
+	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
+	WORD $0x4ee5f545 // fmin v5.2d, v10.2d, v5.2d
 	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
 	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
 	WORD $0x7ef0f8a5 // fminp d5, v5.2d
@@ -1947,39 +2049,39 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 56(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 128(R4), F6
-	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 144(R4), F7
-	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
+	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 160(R4), F8
-	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
+	WORD $0x6e6c1d07 // bsl v7.16b, v8.16b, v12.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
-	FMOVQ 176(R4), F10
-	WORD $0x6e691d48 // bsl v8.16b, v10.16b, v9.16b
-	WORD $0x4ee0a86a // cmlt v10.2d, v3.2d, #0
-	FMOVQ 128(R4), F12
-	WORD $0x6e6c1d2a // bsl v10.16b, v9.16b, v12.16b
-	WORD $0x4ee0a84c // cmlt v12.2d, v2.2d, #0
-	FMOVQ 144(R4), F13
-	WORD $0x6e6d1d2c // bsl v12.16b, v9.16b, v13.16b
-	WORD $0x4ee0a88d // cmlt v13.2d, v4.2d, #0
-	FMOVQ 160(R4), F14
-	WORD $0x6e6e1d2d // bsl v13.16b, v9.16b, v14.16b
-	WORD $0x4ee0a82e // cmlt v14.2d, v1.2d, #0
+	FMOVQ 176(R4), F9
+	WORD $0x6e6c1d28 // bsl v8.16b, v9.16b, v12.16b
+	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
+	FMOVQ 128(R4), F10
+	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
+	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
+	FMOVQ 144(R4), F11
+	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
+	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
+	FMOVQ 160(R4), F13
+	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
 	FMOVQ 176(R4), F15
-	WORD $0x6e6f1d2e // bsl v14.16b, v9.16b, v15.16b
+	WORD $0x6e6f1d8d // bsl v13.16b, v12.16b, v15.16b
 	FMOVQ F5, 128(R0)
 	FMOVQ F6, 144(R0)
 	FMOVQ F7, 160(R0)
 	FMOVQ F8, 176(R0)
-	FMOVQ F10, 128(R4)
-	FMOVQ F12, 144(R4)
-	FMOVQ F13, 160(R4)
-	FMOVQ F14, 176(R4)
-	WORD $0x4eecf549 // fmin v9.2d, v10.2d, v12.2d
+	FMOVQ F9, 128(R4)
+	FMOVQ F10, 144(R4)
+	FMOVQ F11, 160(R4)
+	FMOVQ F13, 176(R4)
+	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
 	WORD $0x4eedf529 // fmin v9.2d, v9.2d, v13.2d
-	WORD $0x4eeef529 // fmin v9.2d, v9.2d, v14.2d
 	WORD $0x7ef0f929 // fminp d9, v9.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	FMOVD F9, 16(R1)
@@ -2001,39 +2103,39 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 64(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 192(R4), F6
-	WORD $0x6e6b1cc5 // bsl v5.16b, v6.16b, v11.16b
+	WORD $0x6e6e1cc5 // bsl v5.16b, v6.16b, v14.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 208(R4), F7
-	WORD $0x6e6b1ce6 // bsl v6.16b, v7.16b, v11.16b
+	WORD $0x6e6e1ce6 // bsl v6.16b, v7.16b, v14.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 224(R4), F8
-	WORD $0x6e6b1d07 // bsl v7.16b, v8.16b, v11.16b
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 240(R4), F9
-	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
+	WORD $0x6e6e1d28 // bsl v8.16b, v9.16b, v14.16b
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	FMOVQ 192(R4), F10
-	WORD $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
+	WORD $0x6e6a1dc9 // bsl v9.16b, v14.16b, v10.16b
 	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
-	FMOVQ 208(R4), F12
-	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
-	WORD $0x4ee0a88c // cmlt v12.2d, v4.2d, #0
-	FMOVQ 224(R4), F13
-	WORD $0x6e6d1d6c // bsl v12.16b, v11.16b, v13.16b
-	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
-	FMOVQ 240(R4), F14
-	WORD $0x6e6e1d6d // bsl v13.16b, v11.16b, v14.16b
+	FMOVQ 208(R4), F11
+	WORD $0x6e6b1dca // bsl v10.16b, v14.16b, v11.16b
+	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
+	FMOVQ 224(R4), F12
+	WORD $0x6e6c1dcb // bsl v11.16b, v14.16b, v12.16b
+	WORD $0x4ee0a82c // cmlt v12.2d, v1.2d, #0
+	FMOVQ 240(R4), F13
+	WORD $0x6e6d1dcc // bsl v12.16b, v14.16b, v13.16b
 	FMOVQ F5, 192(R0)
 	FMOVQ F6, 208(R0)
 	FMOVQ F7, 224(R0)
 	FMOVQ F8, 240(R0)
 	FMOVQ F9, 192(R4)
 	FMOVQ F10, 208(R4)
-	FMOVQ F12, 224(R4)
-	FMOVQ F13, 240(R4)
+	FMOVQ F11, 224(R4)
+	FMOVQ F12, 240(R4)
 	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cf529 // fmax v9.2d, v9.2d, v12.2d
-	WORD $0x4e6df529 // fmax v9.2d, v9.2d, v13.2d
 	WORD $0x7e70f929 // fmaxp d9, v9.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	FMOVD F9, 24(R1)
@@ -2055,39 +2157,39 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 72(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 256(R4), F6
-	WORD $0x6e6b1cc5 // bsl v5.16b, v6.16b, v11.16b
+	WORD $0x6e6e1cc5 // bsl v5.16b, v6.16b, v14.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 272(R4), F7
-	WORD $0x6e6b1ce6 // bsl v6.16b, v7.16b, v11.16b
+	WORD $0x6e6e1ce6 // bsl v6.16b, v7.16b, v14.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 288(R4), F8
-	WORD $0x6e6b1d07 // bsl v7.16b, v8.16b, v11.16b
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 304(R4), F9
-	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
+	WORD $0x6e6e1d28 // bsl v8.16b, v9.16b, v14.16b
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	FMOVQ 256(R4), F10
-	WORD $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
+	WORD $0x6e6a1dc9 // bsl v9.16b, v14.16b, v10.16b
 	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
-	FMOVQ 272(R4), F12
-	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
-	WORD $0x4ee0a88c // cmlt v12.2d, v4.2d, #0
-	FMOVQ 288(R4), F13
-	WORD $0x6e6d1d6c // bsl v12.16b, v11.16b, v13.16b
-	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
-	FMOVQ 304(R4), F14
-	WORD $0x6e6e1d6d // bsl v13.16b, v11.16b, v14.16b
+	FMOVQ 272(R4), F11
+	WORD $0x6e6b1dca // bsl v10.16b, v14.16b, v11.16b
+	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
+	FMOVQ 288(R4), F12
+	WORD $0x6e6c1dcb // bsl v11.16b, v14.16b, v12.16b
+	WORD $0x4ee0a82c // cmlt v12.2d, v1.2d, #0
+	FMOVQ 304(R4), F13
+	WORD $0x6e6d1dcc // bsl v12.16b, v14.16b, v13.16b
 	FMOVQ F5, 256(R0)
 	FMOVQ F6, 272(R0)
 	FMOVQ F7, 288(R0)
 	FMOVQ F8, 304(R0)
 	FMOVQ F9, 256(R4)
 	FMOVQ F10, 272(R4)
-	FMOVQ F12, 288(R4)
-	FMOVQ F13, 304(R4)
+	FMOVQ F11, 288(R4)
+	FMOVQ F12, 304(R4)
 	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cf529 // fmax v9.2d, v9.2d, v12.2d
-	WORD $0x4e6df529 // fmax v9.2d, v9.2d, v13.2d
 	WORD $0x7e70f929 // fmaxp d9, v9.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	FMOVD F9, 32(R1)
@@ -2109,28 +2211,28 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 80(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 320(R4), F6
-	WORD $0x6e6b1cc5 // bsl v5.16b, v6.16b, v11.16b
+	WORD $0x6e6e1cc5 // bsl v5.16b, v6.16b, v14.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 336(R4), F7
-	WORD $0x6e6b1ce6 // bsl v6.16b, v7.16b, v11.16b
+	WORD $0x6e6e1ce6 // bsl v6.16b, v7.16b, v14.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 352(R4), F8
-	WORD $0x6e6b1d07 // bsl v7.16b, v8.16b, v11.16b
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 368(R4), F9
-	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
+	WORD $0x6e6e1d28 // bsl v8.16b, v9.16b, v14.16b
 	WORD $0x4ee0a863 // cmlt v3.2d, v3.2d, #0
 	FMOVQ 320(R4), F9
-	WORD $0x6e691d63 // bsl v3.16b, v11.16b, v9.16b
+	WORD $0x6e691dc3 // bsl v3.16b, v14.16b, v9.16b
 	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
 	FMOVQ 336(R4), F9
-	WORD $0x6e691d62 // bsl v2.16b, v11.16b, v9.16b
+	WORD $0x6e691dc2 // bsl v2.16b, v14.16b, v9.16b
 	WORD $0x4ee0a884 // cmlt v4.2d, v4.2d, #0
 	FMOVQ 352(R4), F9
-	WORD $0x6e691d64 // bsl v4.16b, v11.16b, v9.16b
+	WORD $0x6e691dc4 // bsl v4.16b, v14.16b, v9.16b
 	WORD $0x4ee0a821 // cmlt v1.2d, v1.2d, #0
 	FMOVQ 368(R4), F9
-	WORD $0x6e691d61 // bsl v1.16b, v11.16b, v9.16b
+	WORD $0x6e691dc1 // bsl v1.16b, v14.16b, v9.16b
 	FMOVQ F5, 320(R0)
 	FMOVQ F6, 336(R0)
 	FMOVQ F7, 352(R0)

@@ -1,6 +1,8 @@
 package fallback
 
 import (
+	"math"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/kernel"
@@ -19,44 +21,55 @@ func Split[T broadside.Float, V broadside.Vec[T]](s *kernel.Split[T, V], blocks 
 	}
 }
 
-// widestAxis returns keys that sort as the centres do, the extra box's last, and the key of their middle.
-func widestAxis[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *broadside.Box[T, V]) (keys [lanes + 1]uint32, half uint32) {
-	var widest uint32
+// widestAxis returns how far each centre lies from their mean, the extra box's last.
+func widestAxis[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *broadside.Box[T, V]) (widest [lanes + 1]T) {
+	var most uint32
 	for k := range len(extra.Min) {
-		var centers [lanes + 1]T
-		last := center(extra.Min[k], extra.Max[k])
-		lo, hi := last, last
-		for lane, x := range b.Row(k) {
-			c := center(x, b.Row(len(extra.Min) + k)[lane])
-			centers[lane], lo, hi = c, min(lo, c), max(hi, c)
+		var offsets, distances [lanes + 1]T
+		for lane, lo := range b.Row(k) {
+			offsets[lane] = center(lo, b.Row(len(extra.Min) + k)[lane])
 		}
-		if centers[lanes] = last; k == 0 || top(hi-lo) > widest {
-			widest, half = top(hi-lo), top((hi-lo)*0.5)
-			for i, c := range centers {
-				keys[i] = top(c-lo)&^(2*lanes-1) | uint32(i)
-			}
+		offsets[lanes] = center(extra.Min[k], extra.Max[k])
+		mean := T(sum(&offsets) * (1.0 / (lanes + 1)))
+		for i := range offsets {
+			offsets[i] -= mean
+			distances[i] = T(math.Abs(float64(offsets[i])))
+		}
+		if total := top(sum(&distances)); k == 0 || total > most {
+			widest, most = offsets, total
 		}
 	}
-	return keys, half
+	return widest
 }
 
-// center is twice the middle of a side, or 0 if that is not finite. It is never -0.
+// center stands for the middle of a side, and is 0 if that is not finite.
 func center[T broadside.Float](lo, hi T) T {
-	if sum := lo + hi + 0; query.Finite(sum) {
-		return sum
+	if query.Finite(lo + hi) {
+		return T((lo + hi) * kernel.CenterScale)
 	}
 	return 0
 }
 
+// sum adds in the order that suits vectors.
+func sum[T broadside.Float](x *[lanes + 1]T) T {
+	return ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7])) + x[lanes]
+}
+
 // withExtra returns a bit for each lane that belongs on the same side as the extra box.
-func withExtra(keys [lanes + 1]uint32, half uint32) uint8 {
+func withExtra[T broadside.Float](offsets [lanes + 1]T) uint8 {
+	var keys [lanes + 1]int32
+	for i, x := range offsets {
+		// Flipping a negative float's other bits makes it sort as an integer. The lane makes it unique.
+		key := int32(top(x))
+		keys[i] = (key^key>>31&math.MaxInt32)&^(2*lanes-1) | int32(i)
+	}
 	var lower uint
 	for i, key := range keys {
 		rank := 0
 		for _, other := range keys {
 			rank += query.Bit(other < key)
 		}
-		lower |= (bit(key < half) | bit(rank < kernel.MinSide)) & bit(rank < len(keys)-kernel.MinSide) << i
+		lower |= (bit(key < 0) | bit(rank < kernel.MinSide)) & bit(rank < len(keys)-kernel.MinSide) << i
 	}
 	return uint8(lower ^ (lower>>lanes - 1))
 }

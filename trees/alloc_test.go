@@ -126,15 +126,15 @@ func (m *mover[T, V]) next() ([]int32, []broadside.Box[T, V]) {
 	return m.ids, m.boxes[m.turn%2]
 }
 
-// noAllocsOnceWarm lets f run long enough for occasional rebuilds to have grown their buffers.
+// noAllocsOnceWarm runs f in spells long enough for the occasional rebuilds: those of the first
+// spells grow their buffers, and those of the others must reuse them.
 func noAllocsOnceWarm(t *testing.T, what string, f func()) {
 	t.Helper()
-	if !testkit.Race {
-		for range 10 {
+	testkit.NoAllocs(t, what, func() {
+		for range 30 {
 			f()
 		}
-	}
-	testkit.NoAllocs(t, what, f)
+	})
 }
 
 func TestMovesDoNotAllocate(t *testing.T) {

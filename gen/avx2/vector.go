@@ -132,6 +132,8 @@ func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
 		c.VPAND(second, first, y)
 	case vm.BitOr:
 		c.VPOR(second, first, y)
+	case vm.BitXor:
+		c.VPXOR(second, first, y)
 	case vm.BitClear:
 		c.VPANDN(second, first, y)
 	default:

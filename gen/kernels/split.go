@@ -36,11 +36,10 @@ func split(k *emitter) {
 	}
 }
 
-// spread is where nine centres lie along an axis, as words that sort as their distances from the lowest.
+// spread is how far nine centres lie from their mean along an axis, as the top words of floats.
 type spread struct {
 	lanes        vm.Row
-	extra, width vm.Vec
-	half         vm.Vec
+	extra, total vm.Vec
 }
 
 // widestAxis returns the spread of the block at blk and the extra box.
@@ -48,12 +47,12 @@ func (k *emitter) widestAxis(blk vm.Reg) (widest spread) {
 	for axis := range k.Dims {
 		s := k.spreadOn(blk, axis)
 		if axis > 0 {
-			wider := k.Vector(vm.WGt, s.width, widest.width)
+			wider := k.Vector(vm.WGt, s.total, widest.total)
 			pick := func(old, v vm.Vec) vm.Vec {
 				return k.Vector(vm.BitOr, k.Vector(vm.BitAnd, v, wider), k.Vector(vm.BitClear, old, wider))
 			}
 			lanes := k.words(func(p int) vm.Vec { return pick(widest.lanes[p], s.lanes[p]) })
-			s = spread{lanes, pick(widest.extra, s.extra), pick(widest.width, s.width), pick(widest.half, s.half)}
+			s = spread{lanes, pick(widest.extra, s.extra), pick(widest.total, s.total)}
 		}
 		widest = s
 	}
@@ -62,30 +61,33 @@ func (k *emitter) widestAxis(blk vm.Reg) (widest spread) {
 
 func (k *emitter) spreadOn(blk vm.Reg, axis int) spread {
 	center := func(lo, hi vm.Vec) vm.Vec {
-		sum := k.Vector(vm.FAdd, k.Vector(vm.FAdd, lo, hi), k.number(0))
-		return k.Vector(vm.BitAnd, sum, k.Vector(vm.FEq, k.Vector(vm.FSub, sum, sum), k.number(0)))
+		sum := k.Vector(vm.FAdd, lo, hi)
+		finite := k.Vector(vm.FEq, k.Vector(vm.FSub, sum, sum), k.number(0))
+		return k.Vector(vm.BitAnd, k.Vector(vm.FMul, sum, k.number(kernel.CenterScale)), finite)
 	}
+	sum := func(row vm.Row, extra vm.Vec) vm.Vec {
+		return k.Vector(vm.FAdd, k.SplatFirst(k.Fold(vm.FAdd, row)), extra)
+	}
+	top := func(v vm.Vec) vm.Vec { return k.Tops(k.floats(func(int) vm.Vec { return v }))[0] }
+
 	extra := center(k.Splat(k.FloatSize, k.with.At(axis*k.FloatSize)), k.Splat(k.FloatSize, k.with.At((k.Dims+axis)*k.FloatSize)))
 	mins, maxes := k.plainFaces(blk)(0, axis), k.plainFaces(blk)(1, axis)
 	centers := k.floats(func(p int) vm.Vec { return center(mins[p], maxes[p]) })
-	var ends [2]vm.Vec
-	for side, op := range outward {
-		ends[side] = k.Vector(op, k.SplatFirst(k.Fold(op, centers)), extra)
-	}
-	top := func(v vm.Vec) vm.Vec { return k.Tops(k.floats(func(int) vm.Vec { return v }))[0] }
-	width := k.Vector(vm.FSub, ends[1], ends[0])
-	return spread{
-		k.narrow(k.against(vm.FSub, centers, ends[0])),
-		top(k.Vector(vm.FSub, extra, ends[0])), top(width), top(k.Vector(vm.FMul, width, k.number(0.5))),
-	}
+	mean, sign := k.Vector(vm.FMul, sum(centers, extra), k.number(1.0/(lanes+1))), k.number(math.Copysign(0, -1))
+	centers, extra = k.against(vm.FSub, centers, mean), k.Vector(vm.FSub, extra, mean)
+	return spread{k.narrow(centers), top(extra), top(sum(k.against(vm.BitClear, centers, sign), k.Vector(vm.BitClear, extra, sign)))}
 }
 
 // withExtra marks the lanes that belong on the same side as the extra box.
 func (k *emitter) withExtra(s spread) vm.Row {
-	// The low bits of a key make it differ from all others. The extra box is one more part of the row.
-	keys := k.both(vm.BitOr, k.against(vm.BitClear, s.lanes, k.word(2*lanes-1)), k.Iota())
-	extra := k.Vector(vm.BitOr, k.Vector(vm.BitClear, s.extra, k.word(2*lanes-1)), k.word(lanes))
-	keys = append(keys, extra)
+	negative := func(v vm.Vec) vm.Vec { return k.Vector(vm.WGt, k.word(0), v) }
+	// Flipping a negative float's other bits makes it sort as an integer. The label makes it unique.
+	key := func(v, label vm.Vec) vm.Vec {
+		v = k.Vector(vm.BitXor, v, k.Vector(vm.BitAnd, negative(v), k.word(math.MaxInt32)))
+		return k.Vector(vm.BitOr, k.Vector(vm.BitClear, v, k.word(2*lanes-1)), label)
+	}
+	extra := key(s.extra, k.word(lanes))
+	keys := append(k.words(func(p int) vm.Vec { return key(s.lanes[p], k.Iota()[p]) }), extra)
 	ranks := k.against(vm.WGt, keys, extra) // negated, since a true mask is -1
 	for lane := range lanes {
 		ranks = k.both(vm.WAdd, ranks, k.against(vm.WGt, keys, k.SplatLane(keys, lane)))
@@ -93,7 +95,7 @@ func (k *emitter) withExtra(s spread) vm.Row {
 	var lower vm.Row
 	for p, key := range keys {
 		under := func(rank int32) vm.Vec { return k.Vector(vm.WGt, ranks[p], k.word(uint32(-rank))) }
-		near := k.Vector(vm.BitOr, k.Vector(vm.WGt, s.half, key), under(kernel.MinSide))
+		near := k.Vector(vm.BitOr, negative(key), under(kernel.MinSide))
 		lower = append(lower, k.Vector(vm.BitAnd, near, under(lanes+1-kernel.MinSide)))
 	}
 	return k.against(vm.WEq, lower[:len(lower)-1], lower[len(lower)-1])

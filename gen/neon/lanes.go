@@ -147,6 +147,9 @@ func (m *Machine) LeastWord(words vm.Row) (vm.Vec, vm.Reg) {
 
 // Fold implements vm.Vectors.
 func (m *Machine) Fold(op vm.VecOp, floats vm.Row) vm.Vec {
+	if op == vm.FAdd {
+		return m.sum(floats)
+	}
 	name, least := "fmax", uint32(0)
 	if op == vm.FMin {
 		name, least = "fmin", 1<<23
@@ -161,6 +164,21 @@ func (m *Machine) Fold(op vm.VecOp, floats vm.Row) vm.Vec {
 		m.word(0x7e70f800|least, name+"p d{d}, v{n}.2d", r, r, vm.None)
 	}
 	return m.vec(r)
+}
+
+func (m *Machine) sum(floats vm.Row) vm.Vec {
+	for len(floats) > 1 {
+		var sums vm.Row
+		for p, v := range floats[:len(floats)/2] {
+			sums = append(sums, m.Vector(vm.FAdd, v, floats[len(floats)/2+p]))
+		}
+		floats = sums
+	}
+	v := floats[0]
+	for size := 8; size >= m.floatSize; size /= 2 {
+		v = m.Vector(vm.FAdd, v, m.dup(v, size, 1))
+	}
+	return v
 }
 
 // SplatFirst implements vm.Vectors.

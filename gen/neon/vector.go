@@ -159,6 +159,8 @@ func (m *Machine) vector(op vm.VecOp, a, b vm.Reg) vm.Reg {
 		return m.apply(0x4e201c00, "and", 1, a, b)
 	case vm.BitOr:
 		return m.apply(0x4ea01c00, "orr", 1, a, b)
+	case vm.BitXor:
+		return m.apply(0x6e201c00, "eor", 1, a, b)
 	case vm.BitClear:
 		return m.apply(0x4e601c00, "bic", 1, a, b)
 	case vm.WEq:

@@ -87,6 +87,7 @@ const (
 	FLt  // false on NaN
 	BitAnd
 	BitOr
+	BitXor
 	BitClear // a &^ b
 	WEq
 	WGt // signed
@@ -184,6 +185,7 @@ type Vectors interface {
 	// LeastWord returns the least unsigned word, in every lane and in a register.
 	LeastWord(words Row) (Vec, Reg)
 	// Fold leaves the FMin or FMax of floats, none NaN, in the first lane. A zero may have either sign.
+	// With FAdd it leaves their sum, made by adding the upper half to the lower until one is left.
 	Fold(op VecOp, floats Row) Vec
 	StoreFirst(to Mem, v Vec)
 	// SplatFirst repeats the first float in every lane, and SplatLane one of eight words.

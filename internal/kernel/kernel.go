@@ -155,9 +155,9 @@ type Place struct {
 // this, and a small lane would grow into a larger one that holds the box already.
 const SizeWeight = 1.0 / 1024
 
-// Split divides the boxes of a full block and one more, halfway along the axis on which their centres
-// spread most, but leaves at least MinSide on each side. The lanes on the side of the extra box move
-// to the same lanes of To, whose others become empty.
+// Split divides the boxes of a full block and one more at the mean of their centres, along the axis
+// on which those lie farthest from it in sum, but leaves at least MinSide on each side. The lanes on
+// the side of the extra box move to the same lanes of To, whose others become empty.
 type Split[T broadside.Float, V broadside.Vec[T]] struct {
 	Kept, Moved broadside.Box[T, V] // around each side
 	From, To    block.Ref
@@ -165,7 +165,10 @@ type Split[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 // MinSide keeps a tree shallow, whatever its boxes.
-const MinSide = 3
+const MinSide = 2
+
+// CenterScale shrinks the centres that Split adds up, so that their sum is finite.
+const CenterScale = 1.0 / 16
 
 // Link is a block and the lane that holds its bounds.
 type Link struct {
