@@ -149,7 +149,7 @@ func (s *searcher[T, V]) First(
 	q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool),
 ) (h broadside.Hit[T, V], found bool) {
 	found = s.first(&h, &q, exact)
-	return
+	return // short enough to inline, which spares a copy of h
 }
 
 func (s *searcher[T, V]) first(h *broadside.Hit[T, V], q *broadside.Query[T, V], exact func(broadside.Hit[T, V], T) (T, bool)) bool {

@@ -63,7 +63,7 @@ func (s scanner) screened(rows int, due vm.Mem) {
 	s.loop(rows, func() {
 		boxes := s.boxes(rows)
 		var some vm.Row
-		s.Dims--
+		s.Dims-- // a rule on fewer axes passes all that it does on more
 		for row := range rows {
 			pass, _ := s.rule(boxes(row))
 			for _, v := range pass {

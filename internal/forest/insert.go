@@ -9,6 +9,8 @@ import (
 	"github.com/broadside/broadside/internal/kernel"
 )
 
+const allLanes = 1<<block.Lanes - 1
+
 // Entry is an item on its way into a bucket, or a child block with its Ref for an id. It fits in
 // registers, whereas copying an Item that was just put together stalls the CPU.
 type Entry[T broadside.Float, V broadside.Vec[T]] struct {
@@ -62,8 +64,6 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) (worn bool) {
 	}
 	return worn
 }
-
-const allLanes = 1<<block.Lanes - 1
 
 // touchPath touches the blocks that an insert is about to pass.
 func (f *Forest[T, V]) touchPath(anchor block.Slot, fat *broadside.Box[T, V]) {

@@ -9,8 +9,8 @@ import (
 )
 
 // split shares the lanes of a full block, and one more, with a new sibling. The lanes above and the
-// size of r already allow for the extra one.
-// As in a B-tree, a bucket grows only at its root, so it stays balanced whatever the order of inserts.
+// size of r already allow for the extra one. As in a B-tree, a bucket grows only at its root, so it
+// stays balanced whatever the order of inserts.
 func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 	if above := f.meta[r.Index()].parent; f.meta[above.Index()].kind >= Frame {
 		root := &f.meta[f.Wrap(above, inner, 0).Index()]

@@ -113,7 +113,7 @@ type Frame struct {
 // Nearest finds the K nearest items depth first, nearest lane first.
 type Nearest struct {
 	Frames []Frame // the kernel stops if they run out
-	Depth  int
+	Depth  int     // a kernel may leave out a frame that has no lane worth opening
 
 	// Best[1:Found+1] is sorted. Best[0] is zero, Best[K] starts at an infinite distance, and
 	// Best[K+1] takes what falls off.
