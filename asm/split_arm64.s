@@ -52,13 +52,13 @@ DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
 DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
 GLOBL const8000400020001_80004000200010<>(SB), RODATA|NOPTR, $16
 
-DATA const7f8000007f800000_7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
-DATA const7f8000007f800000_7f8000007f800000<>+8(SB)/8, $0x7f8000007f800000
-GLOBL const7f8000007f800000_7f8000007f800000<>(SB), RODATA|NOPTR, $16
-
 DATA const7fc000007fc00000_7fc000007fc00000<>+0(SB)/8, $0x7fc000007fc00000
 DATA const7fc000007fc00000_7fc000007fc00000<>+8(SB)/8, $0x7fc000007fc00000
 GLOBL const7fc000007fc00000_7fc000007fc00000<>(SB), RODATA|NOPTR, $16
+
+DATA const7f8000007f800000_7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
+DATA const7f8000007f800000_7f8000007f800000<>+8(SB)/8, $0x7f8000007f800000
+GLOBL const7f8000007f800000_7f8000007f800000<>(SB), RODATA|NOPTR, $16
 
 DATA constff800000ff800000_ff800000ff800000<>+0(SB)/8, $0xff800000ff800000
 DATA constff800000ff800000_ff800000ff800000<>+8(SB)/8, $0xff800000ff800000
@@ -76,13 +76,13 @@ DATA const8000000000000000_8000000000000000<>+0(SB)/8, $0x8000000000000000
 DATA const8000000000000000_8000000000000000<>+8(SB)/8, $0x8000000000000000
 GLOBL const8000000000000000_8000000000000000<>(SB), RODATA|NOPTR, $16
 
-DATA const7ff0000000000000_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
-DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
-GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
-
 DATA const7ff8000000000001_7ff8000000000001<>+0(SB)/8, $0x7ff8000000000001
 DATA const7ff8000000000001_7ff8000000000001<>+8(SB)/8, $0x7ff8000000000001
 GLOBL const7ff8000000000001_7ff8000000000001<>(SB), RODATA|NOPTR, $16
+
+DATA const7ff0000000000000_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
+DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
+GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA constfff0000000000000_fff0000000000000<>+0(SB)/8, $0xfff0000000000000
 DATA constfff0000000000000_fff0000000000000<>+8(SB)/8, $0xfff0000000000000
@@ -114,9 +114,9 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F10
 	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F11
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
-	FMOVQ 0(R1), F12
 	MOVD $const7fc000007fc00000_7fc000007fc00000<>(SB), R1
+	FMOVQ 0(R1), F12
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R1
 	FMOVQ 0(R1), F13
 	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R1
 	FMOVQ 0(R1), F14
@@ -351,24 +351,24 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 	FMOVQ F4, 176(R4)
 	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 0(R4), F4
-	WORD $0x6e6d1c82 // bsl v2.16b, v4.16b, v13.16b
+	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 16(R4), F5
-	WORD $0x6e6d1ca4 // bsl v4.16b, v5.16b, v13.16b
+	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
 	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 0(R4), F6
-	WORD $0x6e661da5 // bsl v5.16b, v13.16b, v6.16b
+	WORD $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 16(R4), F7
-	WORD $0x6e671da6 // bsl v6.16b, v13.16b, v7.16b
+	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
 	FMOVQ F2, 0(R0)
 	FMOVQ F4, 16(R0)
 	FMOVQ F5, 0(R4)
 	FMOVQ F6, 16(R4)
-	WORD $0x6ea5e587 // fcmgt v7.4s, v12.4s, v5.4s
-	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
-	WORD $0x6ea6e585 // fcmgt v5.4s, v12.4s, v6.4s
-	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
+	WORD $0x6ea5e5a7 // fcmgt v7.4s, v13.4s, v5.4s
+	WORD $0x6e6d1ca7 // bsl v7.16b, v5.16b, v13.16b
+	WORD $0x6ea6e5a5 // fcmgt v5.4s, v13.4s, v6.4s
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
 	WORD $0x4ea5f4e5 // fmin v5.4s, v7.4s, v5.4s
 	WORD $0x6eb0f8a5 // fminv s5, v5.4s
 	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
@@ -378,26 +378,26 @@ TEXT ·split2F32(SB), NOSPLIT, $0-24
 	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
 	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
 	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
-	WORD $0x6ea6e584 // fcmgt v4.4s, v12.4s, v6.4s
-	WORD $0x6e6c1cc4 // bsl v4.16b, v6.16b, v12.16b
-	WORD $0x6ea2e585 // fcmgt v5.4s, v12.4s, v2.4s
-	WORD $0x6e6c1c45 // bsl v5.16b, v2.16b, v12.16b
+	WORD $0x6ea6e5a4 // fcmgt v4.4s, v13.4s, v6.4s
+	WORD $0x6e6d1cc4 // bsl v4.16b, v6.16b, v13.16b
+	WORD $0x6ea2e5a5 // fcmgt v5.4s, v13.4s, v2.4s
+	WORD $0x6e6d1c45 // bsl v5.16b, v2.16b, v13.16b
 	WORD $0x4ea5f482 // fmin v2.4s, v4.4s, v5.4s
 	WORD $0x6eb0f842 // fminv s2, v2.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS F2, 16(R1)
 	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 32(R4), F4
-	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
+	WORD $0x6e6d1c82 // bsl v2.16b, v4.16b, v13.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 48(R4), F5
-	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
+	WORD $0x6e6d1ca4 // bsl v4.16b, v5.16b, v13.16b
 	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 32(R4), F6
-	WORD $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
+	WORD $0x6e661da5 // bsl v5.16b, v13.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 48(R4), F7
-	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
+	WORD $0x6e671da6 // bsl v6.16b, v13.16b, v7.16b
 	FMOVQ F2, 32(R0)
 	FMOVQ F4, 48(R0)
 	FMOVQ F5, 32(R4)
@@ -503,9 +503,9 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F10
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F11
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F12
 	MOVD $const7fc000007fc00000_7fc000007fc00000<>(SB), R0
+	FMOVQ 0(R0), F12
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F13
 	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R0
 	FMOVQ 0(R0), F14
@@ -797,24 +797,24 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	FMOVQ F4, 240(R3)
 	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 0(R3), F4
-	WORD $0x6e6d1c82 // bsl v2.16b, v4.16b, v13.16b
+	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 16(R3), F5
-	WORD $0x6e6d1ca4 // bsl v4.16b, v5.16b, v13.16b
+	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
 	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 0(R3), F6
-	WORD $0x6e661da5 // bsl v5.16b, v13.16b, v6.16b
+	WORD $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 16(R3), F7
-	WORD $0x6e671da6 // bsl v6.16b, v13.16b, v7.16b
+	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
 	FMOVQ F2, 0(R1)
 	FMOVQ F4, 16(R1)
 	FMOVQ F5, 0(R3)
 	FMOVQ F6, 16(R3)
-	WORD $0x6ea5e587 // fcmgt v7.4s, v12.4s, v5.4s
-	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
-	WORD $0x6ea6e585 // fcmgt v5.4s, v12.4s, v6.4s
-	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
+	WORD $0x6ea5e5a7 // fcmgt v7.4s, v13.4s, v5.4s
+	WORD $0x6e6d1ca7 // bsl v7.16b, v5.16b, v13.16b
+	WORD $0x6ea6e5a5 // fcmgt v5.4s, v13.4s, v6.4s
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
 	WORD $0x4ea5f4e5 // fmin v5.4s, v7.4s, v5.4s
 	WORD $0x6eb0f8a5 // fminv s5, v5.4s
 	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
@@ -824,26 +824,26 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	WORD $0x6e651c46 // bsl v6.16b, v2.16b, v5.16b
 	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
 	WORD $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
-	WORD $0x6ea6e584 // fcmgt v4.4s, v12.4s, v6.4s
-	WORD $0x6e6c1cc4 // bsl v4.16b, v6.16b, v12.16b
-	WORD $0x6ea2e585 // fcmgt v5.4s, v12.4s, v2.4s
-	WORD $0x6e6c1c45 // bsl v5.16b, v2.16b, v12.16b
+	WORD $0x6ea6e5a4 // fcmgt v4.4s, v13.4s, v6.4s
+	WORD $0x6e6d1cc4 // bsl v4.16b, v6.16b, v13.16b
+	WORD $0x6ea2e5a5 // fcmgt v5.4s, v13.4s, v2.4s
+	WORD $0x6e6d1c45 // bsl v5.16b, v2.16b, v13.16b
 	WORD $0x4ea5f482 // fmin v2.4s, v4.4s, v5.4s
 	WORD $0x6eb0f842 // fminv s2, v2.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS F2, 24(R0)
 	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 32(R3), F4
-	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
+	WORD $0x6e6d1c82 // bsl v2.16b, v4.16b, v13.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 48(R3), F5
-	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
+	WORD $0x6e6d1ca4 // bsl v4.16b, v5.16b, v13.16b
 	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 32(R3), F6
-	WORD $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
+	WORD $0x6e661da5 // bsl v5.16b, v13.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 48(R3), F7
-	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
+	WORD $0x6e671da6 // bsl v6.16b, v13.16b, v7.16b
 	FMOVQ F2, 32(R1)
 	FMOVQ F4, 48(R1)
 	FMOVQ F5, 32(R3)
@@ -864,16 +864,16 @@ TEXT ·split3F32(SB), NOSPLIT, $0-24
 	FMOVS F2, 28(R0)
 	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	FMOVQ 64(R3), F4
-	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
+	WORD $0x6e6d1c82 // bsl v2.16b, v4.16b, v13.16b
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	FMOVQ 80(R3), F5
-	WORD $0x6e6c1ca4 // bsl v4.16b, v5.16b, v12.16b
+	WORD $0x6e6d1ca4 // bsl v4.16b, v5.16b, v13.16b
 	WORD $0x4ea0a865 // cmlt v5.4s, v3.4s, #0
 	FMOVQ 64(R3), F6
-	WORD $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
+	WORD $0x6e661da5 // bsl v5.16b, v13.16b, v6.16b
 	WORD $0x4ea0a826 // cmlt v6.4s, v1.4s, #0
 	FMOVQ 80(R3), F7
-	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
+	WORD $0x6e671da6 // bsl v6.16b, v13.16b, v7.16b
 	FMOVQ F2, 64(R1)
 	FMOVQ F4, 80(R1)
 	FMOVQ F5, 64(R3)
@@ -1010,9 +1010,9 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F10
 	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F11
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
-	FMOVQ 0(R1), F12
 	MOVD $const7ff8000000000001_7ff8000000000001<>(SB), R1
+	FMOVQ 0(R1), F12
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F13
 	MOVD $constfff0000000000000_fff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F14
@@ -1299,28 +1299,28 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	WORD $0x4e817821 // zip2 v1.4s, v1.4s, v1.4s
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 0(R4), F6
-	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 16(R4), F7
-	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
+	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 32(R4), F8
-	WORD $0x6e6d1d07 // bsl v7.16b, v8.16b, v13.16b
+	WORD $0x6e6c1d07 // bsl v7.16b, v8.16b, v12.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 48(R4), F9
-	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
+	WORD $0x6e6c1d28 // bsl v8.16b, v9.16b, v12.16b
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	FMOVQ 0(R4), F10
-	WORD $0x6e6a1da9 // bsl v9.16b, v13.16b, v10.16b
+	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
 	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
 	FMOVQ 16(R4), F11
-	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
+	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
 	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
 	FMOVQ 32(R4), F15
-	WORD $0x6e6f1dab // bsl v11.16b, v13.16b, v15.16b
+	WORD $0x6e6f1d8b // bsl v11.16b, v12.16b, v15.16b
 	WORD $0x4ee0a82f // cmlt v15.2d, v1.2d, #0
 	FMOVQ 48(R4), F16
-	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
+	WORD $0x6e701d8f // bsl v15.16b, v12.16b, v16.16b
 	FMOVQ F5, 0(R0)
 	FMOVQ F6, 16(R0)
 	FMOVQ F7, 32(R0)
@@ -1329,15 +1329,15 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	FMOVQ F10, 16(R4)
 	FMOVQ F11, 32(R4)
 	FMOVQ F15, 48(R4)
-	WORD $0x6ee9e58d // fcmgt v13.2d, v12.2d, v9.2d
-	WORD $0x6e6c1d2d // bsl v13.16b, v9.16b, v12.16b
-	WORD $0x6eeae589 // fcmgt v9.2d, v12.2d, v10.2d
-	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
-	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
-	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
-	WORD $0x6eefe58b // fcmgt v11.2d, v12.2d, v15.2d
-	WORD $0x6e6c1deb // bsl v11.16b, v15.16b, v12.16b
-	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
+	WORD $0x6ee9e5ac // fcmgt v12.2d, v13.2d, v9.2d
+	WORD $0x6e6d1d2c // bsl v12.16b, v9.16b, v13.16b
+	WORD $0x6eeae5a9 // fcmgt v9.2d, v13.2d, v10.2d
+	WORD $0x6e6d1d49 // bsl v9.16b, v10.16b, v13.16b
+	WORD $0x6eebe5aa // fcmgt v10.2d, v13.2d, v11.2d
+	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
+	WORD $0x6eefe5ab // fcmgt v11.2d, v13.2d, v15.2d
+	WORD $0x6e6d1deb // bsl v11.16b, v15.16b, v13.16b
+	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
 	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
 	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
 	WORD $0x7ef0f929 // fminp d9, v9.2d
@@ -1352,14 +1352,14 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
 	WORD $0x6ee8e527 // fcmgt v7.2d, v9.2d, v8.2d
 	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
-	WORD $0x6eeae588 // fcmgt v8.2d, v12.2d, v10.2d
-	WORD $0x6e6c1d48 // bsl v8.16b, v10.16b, v12.16b
-	WORD $0x6ee5e589 // fcmgt v9.2d, v12.2d, v5.2d
-	WORD $0x6e6c1ca9 // bsl v9.16b, v5.16b, v12.16b
-	WORD $0x6ee6e585 // fcmgt v5.2d, v12.2d, v6.2d
-	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
-	WORD $0x6ee7e586 // fcmgt v6.2d, v12.2d, v7.2d
-	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
+	WORD $0x6eeae5a8 // fcmgt v8.2d, v13.2d, v10.2d
+	WORD $0x6e6d1d48 // bsl v8.16b, v10.16b, v13.16b
+	WORD $0x6ee5e5a9 // fcmgt v9.2d, v13.2d, v5.2d
+	WORD $0x6e6d1ca9 // bsl v9.16b, v5.16b, v13.16b
+	WORD $0x6ee6e5a5 // fcmgt v5.2d, v13.2d, v6.2d
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
+	WORD $0x6ee7e5a6 // fcmgt v6.2d, v13.2d, v7.2d
+	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
 	WORD $0x4ee9f507 // fmin v7.2d, v8.2d, v9.2d
 	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
@@ -1368,28 +1368,28 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 32(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 64(R4), F6
-	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 80(R4), F7
-	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
+	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 96(R4), F8
-	WORD $0x6e6c1d07 // bsl v7.16b, v8.16b, v12.16b
+	WORD $0x6e6d1d07 // bsl v7.16b, v8.16b, v13.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 112(R4), F9
-	WORD $0x6e6c1d28 // bsl v8.16b, v9.16b, v12.16b
+	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	FMOVQ 64(R4), F10
-	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
+	WORD $0x6e6a1da9 // bsl v9.16b, v13.16b, v10.16b
 	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
 	FMOVQ 80(R4), F11
-	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
+	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
 	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
-	FMOVQ 96(R4), F13
-	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
-	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
+	FMOVQ 96(R4), F12
+	WORD $0x6e6c1dab // bsl v11.16b, v13.16b, v12.16b
+	WORD $0x4ee0a82c // cmlt v12.2d, v1.2d, #0
 	FMOVQ 112(R4), F15
-	WORD $0x6e6f1d8d // bsl v13.16b, v12.16b, v15.16b
+	WORD $0x6e6f1dac // bsl v12.16b, v13.16b, v15.16b
 	FMOVQ F5, 64(R0)
 	FMOVQ F6, 80(R0)
 	FMOVQ F7, 96(R0)
@@ -1397,10 +1397,10 @@ TEXT ·split2F64(SB), NOSPLIT, $0-24
 	FMOVQ F9, 64(R4)
 	FMOVQ F10, 80(R4)
 	FMOVQ F11, 96(R4)
-	FMOVQ F13, 112(R4)
+	FMOVQ F12, 112(R4)
 	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
 	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	WORD $0x4eedf529 // fmin v9.2d, v9.2d, v13.2d
+	WORD $0x4eecf529 // fmin v9.2d, v9.2d, v12.2d
 	WORD $0x7ef0f929 // fminp d9, v9.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	FMOVD F9, 8(R1)
@@ -1556,9 +1556,9 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVQ 0(R1), F10
 	MOVD $const8000400020001_80004000200010<>(SB), R1
 	FMOVQ 0(R1), F11
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
-	FMOVQ 0(R1), F12
 	MOVD $const7ff8000000000001_7ff8000000000001<>(SB), R1
+	FMOVQ 0(R1), F12
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F13
 	MOVD $constfff0000000000000_fff0000000000000<>(SB), R1
 	FMOVQ 0(R1), F14
@@ -1926,28 +1926,28 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	WORD $0x4e817821 // zip2 v1.4s, v1.4s, v1.4s
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 0(R4), F6
-	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
+	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 16(R4), F7
-	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
+	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 32(R4), F8
-	WORD $0x6e6d1d07 // bsl v7.16b, v8.16b, v13.16b
+	WORD $0x6e6c1d07 // bsl v7.16b, v8.16b, v12.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 48(R4), F9
-	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
+	WORD $0x6e6c1d28 // bsl v8.16b, v9.16b, v12.16b
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	FMOVQ 0(R4), F10
-	WORD $0x6e6a1da9 // bsl v9.16b, v13.16b, v10.16b
+	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
 	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
 	FMOVQ 16(R4), F11
-	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
+	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
 	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
 	FMOVQ 32(R4), F15
-	WORD $0x6e6f1dab // bsl v11.16b, v13.16b, v15.16b
+	WORD $0x6e6f1d8b // bsl v11.16b, v12.16b, v15.16b
 	WORD $0x4ee0a82f // cmlt v15.2d, v1.2d, #0
 	FMOVQ 48(R4), F16
-	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
+	WORD $0x6e701d8f // bsl v15.16b, v12.16b, v16.16b
 	FMOVQ F5, 0(R0)
 	FMOVQ F6, 16(R0)
 	FMOVQ F7, 32(R0)
@@ -1956,15 +1956,15 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVQ F10, 16(R4)
 	FMOVQ F11, 32(R4)
 	FMOVQ F15, 48(R4)
-	WORD $0x6ee9e58d // fcmgt v13.2d, v12.2d, v9.2d
-	WORD $0x6e6c1d2d // bsl v13.16b, v9.16b, v12.16b
-	WORD $0x6eeae589 // fcmgt v9.2d, v12.2d, v10.2d
-	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
-	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
-	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
-	WORD $0x6eefe58b // fcmgt v11.2d, v12.2d, v15.2d
-	WORD $0x6e6c1deb // bsl v11.16b, v15.16b, v12.16b
-	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
+	WORD $0x6ee9e5ac // fcmgt v12.2d, v13.2d, v9.2d
+	WORD $0x6e6d1d2c // bsl v12.16b, v9.16b, v13.16b
+	WORD $0x6eeae5a9 // fcmgt v9.2d, v13.2d, v10.2d
+	WORD $0x6e6d1d49 // bsl v9.16b, v10.16b, v13.16b
+	WORD $0x6eebe5aa // fcmgt v10.2d, v13.2d, v11.2d
+	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
+	WORD $0x6eefe5ab // fcmgt v11.2d, v13.2d, v15.2d
+	WORD $0x6e6d1deb // bsl v11.16b, v15.16b, v13.16b
+	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
 	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
 	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
 	WORD $0x7ef0f929 // fminp d9, v9.2d
@@ -1979,14 +1979,14 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
 	WORD $0x6ee8e527 // fcmgt v7.2d, v9.2d, v8.2d
 	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
-	WORD $0x6eeae588 // fcmgt v8.2d, v12.2d, v10.2d
-	WORD $0x6e6c1d48 // bsl v8.16b, v10.16b, v12.16b
-	WORD $0x6ee5e589 // fcmgt v9.2d, v12.2d, v5.2d
-	WORD $0x6e6c1ca9 // bsl v9.16b, v5.16b, v12.16b
-	WORD $0x6ee6e585 // fcmgt v5.2d, v12.2d, v6.2d
-	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
-	WORD $0x6ee7e586 // fcmgt v6.2d, v12.2d, v7.2d
-	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
+	WORD $0x6eeae5a8 // fcmgt v8.2d, v13.2d, v10.2d
+	WORD $0x6e6d1d48 // bsl v8.16b, v10.16b, v13.16b
+	WORD $0x6ee5e5a9 // fcmgt v9.2d, v13.2d, v5.2d
+	WORD $0x6e6d1ca9 // bsl v9.16b, v5.16b, v13.16b
+	WORD $0x6ee6e5a5 // fcmgt v5.2d, v13.2d, v6.2d
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
+	WORD $0x6ee7e5a6 // fcmgt v6.2d, v13.2d, v7.2d
+	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
 	WORD $0x4ee9f507 // fmin v7.2d, v8.2d, v9.2d
 	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
@@ -1995,28 +1995,28 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 48(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 64(R4), F6
-	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 80(R4), F7
-	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
+	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 96(R4), F8
-	WORD $0x6e6c1d07 // bsl v7.16b, v8.16b, v12.16b
+	WORD $0x6e6d1d07 // bsl v7.16b, v8.16b, v13.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 112(R4), F9
-	WORD $0x6e6c1d28 // bsl v8.16b, v9.16b, v12.16b
+	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	FMOVQ 64(R4), F10
-	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
+	WORD $0x6e6a1da9 // bsl v9.16b, v13.16b, v10.16b
 	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
 	FMOVQ 80(R4), F11
-	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
+	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
 	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
-	FMOVQ 96(R4), F13
-	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
-	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
+	FMOVQ 96(R4), F12
+	WORD $0x6e6c1dab // bsl v11.16b, v13.16b, v12.16b
+	WORD $0x4ee0a82c // cmlt v12.2d, v1.2d, #0
 	FMOVQ 112(R4), F15
-	WORD $0x6e6f1d8d // bsl v13.16b, v12.16b, v15.16b
+	WORD $0x6e6f1dac // bsl v12.16b, v13.16b, v15.16b
 	FMOVQ F5, 64(R0)
 	FMOVQ F6, 80(R0)
 	FMOVQ F7, 96(R0)
@@ -2024,10 +2024,10 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVQ F9, 64(R4)
 	FMOVQ F10, 80(R4)
 	FMOVQ F11, 96(R4)
-	FMOVQ F13, 112(R4)
+	FMOVQ F12, 112(R4)
 	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
 	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	WORD $0x4eedf529 // fmin v9.2d, v9.2d, v13.2d
+	WORD $0x4eecf529 // fmin v9.2d, v9.2d, v12.2d
 	WORD $0x7ef0f929 // fminp d9, v9.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	FMOVD F9, 8(R1)
@@ -2049,28 +2049,28 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVD F5, 56(R1)
 	WORD $0x4ee0a865 // cmlt v5.2d, v3.2d, #0
 	FMOVQ 128(R4), F6
-	WORD $0x6e6c1cc5 // bsl v5.16b, v6.16b, v12.16b
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	FMOVQ 144(R4), F7
-	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
+	WORD $0x6e6d1ce6 // bsl v6.16b, v7.16b, v13.16b
 	WORD $0x4ee0a887 // cmlt v7.2d, v4.2d, #0
 	FMOVQ 160(R4), F8
-	WORD $0x6e6c1d07 // bsl v7.16b, v8.16b, v12.16b
+	WORD $0x6e6d1d07 // bsl v7.16b, v8.16b, v13.16b
 	WORD $0x4ee0a828 // cmlt v8.2d, v1.2d, #0
 	FMOVQ 176(R4), F9
-	WORD $0x6e6c1d28 // bsl v8.16b, v9.16b, v12.16b
+	WORD $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	FMOVQ 128(R4), F10
-	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
+	WORD $0x6e6a1da9 // bsl v9.16b, v13.16b, v10.16b
 	WORD $0x4ee0a84a // cmlt v10.2d, v2.2d, #0
 	FMOVQ 144(R4), F11
-	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
+	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
 	WORD $0x4ee0a88b // cmlt v11.2d, v4.2d, #0
-	FMOVQ 160(R4), F13
-	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
-	WORD $0x4ee0a82d // cmlt v13.2d, v1.2d, #0
+	FMOVQ 160(R4), F12
+	WORD $0x6e6c1dab // bsl v11.16b, v13.16b, v12.16b
+	WORD $0x4ee0a82c // cmlt v12.2d, v1.2d, #0
 	FMOVQ 176(R4), F15
-	WORD $0x6e6f1d8d // bsl v13.16b, v12.16b, v15.16b
+	WORD $0x6e6f1dac // bsl v12.16b, v13.16b, v15.16b
 	FMOVQ F5, 128(R0)
 	FMOVQ F6, 144(R0)
 	FMOVQ F7, 160(R0)
@@ -2078,10 +2078,10 @@ TEXT ·split3F64(SB), NOSPLIT, $0-24
 	FMOVQ F9, 128(R4)
 	FMOVQ F10, 144(R4)
 	FMOVQ F11, 160(R4)
-	FMOVQ F13, 176(R4)
+	FMOVQ F12, 176(R4)
 	WORD $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
 	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	WORD $0x4eedf529 // fmin v9.2d, v9.2d, v13.2d
+	WORD $0x4eecf529 // fmin v9.2d, v9.2d, v12.2d
 	WORD $0x7ef0f929 // fminp d9, v9.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	FMOVD F9, 16(R1)

@@ -73,13 +73,6 @@ func (x *index[T, V]) start(capacity, workers int) *forest.Forest[T, V] {
 
 // edit must come first in every edit.
 func (x *index[T, V]) edit() *forest.Forest[T, V] {
-	if x.forest == nil || x.callbacks.Load() != 0 {
-		x.prepare()
-	}
-	return x.forest
-}
-
-func (x *index[T, V]) prepare() {
 	x.mustBeIdle()
 	if x.forest == nil {
 		if x.closed {
@@ -87,6 +80,7 @@ func (x *index[T, V]) prepare() {
 		}
 		x.layout = layout.NewTree(x.start(0, 1), forest.Fatten[T, V]{Stretch: defaultStretch})
 	}
+	return x.forest
 }
 
 // copyForest is the part of CopyFrom that all indexes share. Both must have a forest.

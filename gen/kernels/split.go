@@ -21,11 +21,11 @@ func split(k *emitter) {
 	for side, op := range outward {
 		for axis := range k.Dims {
 			row, face := k.rowOffset(side, axis), (side*k.Dims+axis)*k.FloatSize
-			empty := k.Force(k.number(math.Inf(1 - 2*side)))
+			blank := math.Inf(1 - 2*side)
 			if row == 0 {
-				empty = k.Force(k.number(math.NaN()))
+				blank = math.NaN()
 			}
-			faces := k.loadRow(k.FloatSize, from.At(row))
+			empty, faces := k.Force(k.number(blank)), k.loadRow(k.FloatSize, from.At(row))
 			moved := k.floats(func(p int) vm.Vec { return k.BySign(moving[p], empty, faces[p]) })
 			kept := k.floats(func(p int) vm.Vec { return k.BySign(moving[p], faces[p], empty) })
 			k.storeRow(to.At(row), moved)

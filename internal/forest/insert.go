@@ -21,7 +21,7 @@ type Entry[T broadside.Float, V broadside.Vec[T]] struct {
 
 // Insert adds an item, whose id is new, to the bucket at an anchor, and reports whether that is now Worn.
 func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) (worn bool) {
-	root := f.Blocks[anchor.Index()].Refs[anchor.Lane()]
+	root := f.At(anchor)
 	if root == 0 {
 		f.link(anchor, f.allocEmpty(leaf, uint8(f.Zone(anchor))))
 		f.settle()
@@ -39,8 +39,8 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) (worn bool) {
 		f.grow(anchor.Inner(), item.Fat, item.Category)
 	}
 	f.Len++
-	f.meta[block.Ref(root).Index()].wear += insertWear
-	worn = f.worn(block.Ref(root).Index())
+	f.meta[root.Index()].wear += insertWear
+	worn = f.worn(root.Index())
 
 	r := place.Leaf
 	m := &f.meta[r.Index()]

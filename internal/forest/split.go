@@ -12,13 +12,13 @@ import (
 // size of r already allow for the extra one. As in a B-tree, a bucket grows only at its root, so it
 // stays balanced whatever the order of inserts.
 func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
-	if above := f.meta[r.Index()].parent; f.meta[above.Index()].kind >= Frame {
+	if above := f.Parent(r); f.Kind(above.Inner()) >= Frame {
 		root := &f.meta[f.Wrap(above, inner, 0).Index()]
 		old := &f.meta[r.Index()]
 		root.fresh, root.wear, old.wear = old.fresh, old.wear, 0
 	}
 	var s kernel.Split[T, V]
-	s.From, s.To = r, f.alloc(f.meta[r.Index()].kind, f.meta[r.Index()].zone)
+	s.From, s.To = r, f.alloc(f.Kind(r), f.meta[r.Index()].zone)
 	kept, moved := &f.meta[r.Index()], &f.meta[s.To.Index()]
 	sibling := &f.Blocks[s.To.Index()]
 	if f.fat != nil && r.IsLeaf() {
@@ -38,7 +38,7 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 		f.adoptItems(s.To)
 	} else {
 		size = f.adoptChildren(s.To)
-		swollen = max(swelling(f.spanAt(above), kept.fresh), 1) // splitting mends no overlap below
+		swollen = max(f.swellingOf(kernel.Link{Child: r, Slot: above}), 1) // splitting mends no overlap below
 	}
 	f.Sizes[r.Index()] -= int32(size)
 	f.Sizes[s.To.Index()] = int32(size)
