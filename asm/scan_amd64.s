@@ -10,188 +10,319 @@ TEXT ·scanBox2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
+	CMPQ         24(AX), $+0
+	JNE          exact
+	MOVQ         176(CX), R9
+	CMPQ         R9, $+0
+	JEQ          exact
+	MOVQ         SI, R10
+	ADDQ         $+128, R10
+	CMPQ         R10, 8(AX)
+	JHI          exact
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 24(DX), Y1
+	VBROADCASTSS (R9), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 24(R9), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y1, Y1
+	VMAXPS       fill0<>+0(SB), Y1, Y1
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y1, Y1
+	VCVTTPS2DQ   X1, X1
+	VPBROADCASTW X1, Y1
+	VBROADCASTSS 28(DX), Y2
+	VBROADCASTSS 4(R9), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS 28(R9), Y3
+	VMULPS       Y3, Y2, Y2
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y2, Y2
+	VMAXPS       fill0<>+0(SB), Y2, Y2
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y2, Y2
+	VCVTTPS2DQ   X2, X2
+	VPBROADCASTW X2, Y2
+	VBROADCASTSS 16(DX), Y3
+	VBROADCASTSS 8(R9), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS 32(R9), Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y3, Y3
+	VMAXPS       fill0<>+0(SB), Y3, Y3
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y3, Y3
+	VCVTTPS2DQ   X3, X3
+	VPBROADCASTW X3, Y3
+	VBROADCASTSS 20(DX), Y4
+	VBROADCASTSS 12(R9), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS 36(R9), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y4, Y4
+	VMAXPS       fill0<>+0(SB), Y4, Y4
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y4, Y4
+	VCVTTPS2DQ   X4, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         SI, R10
+	SHLQ         $0x03, R10
+	ADDQ         48(R9), R10
+	ADDQ         $+24, SI
+	JMP          check2
+
+scan1:
+	VPSUBW    (R10), Y1, Y5
+	VPSUBW    64(R10), Y2, Y6
+	VPMAXSW   Y6, Y5, Y5
+	VPSUBW    128(R10), Y3, Y6
+	VPMAXSW   Y6, Y5, Y5
+	VPSUBW    192(R10), Y4, Y6
+	VPMAXSW   Y6, Y5, Y5
+	VPSUBW    32(R10), Y1, Y6
+	VPSUBW    96(R10), Y2, Y7
+	VPMAXSW   Y7, Y6, Y6
+	VPSUBW    160(R10), Y3, Y7
+	VPMAXSW   Y7, Y6, Y6
+	VPSUBW    224(R10), Y4, Y7
+	VPMAXSW   Y7, Y6, Y6
+	VPACKSSWB Y6, Y5, Y5
+	VPMOVMSKB Y5, R9
+	VPCMPEQB  fill0<>+0(SB), Y5, Y5
+	VPMOVMSKB Y5, R11
+	CMPQ      R11, $+0
+	JNE       tied
+	ADDQ      $+256, R10
+	CMPQ      BX, $+0
+	JEQ       store3
+	VPAND     -96(BX)(SI*4), Y0, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R11
+	VPAND     -64(BX)(SI*4), Y0, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R11
+	VPAND     -32(BX)(SI*4), Y0, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R11
+	VPAND     (BX)(SI*4), Y0, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R11
+	ANDNQ     R9, R11, R9
+
+store3:
+	MOVL    R9, (DI)
+	POPCNTL R9, R9
+	ADDQ    R9, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
+
+check2:
+	CMPQ SI, 8(AX)
+	JCS  scan1
+
+tied:
+	SUBQ $+24, SI
+	CMPQ SI, 8(AX)
+	JCC  counted
+
+exact:
 	VBROADCASTSS 16(DX), Y0
 	VBROADCASTSS 20(DX), Y1
 	VBROADCASTSS 24(DX), Y2
 	VBROADCASTSS 28(DX), Y3
 	VBROADCASTSS (DX), Y4
 	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVBLZX      16(AX), R8
-	MOVQ         144(CX), CX
-	CMPQ         R8, $+0
-	CMOVQNE      CX, R8
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R9
-	CMPQ         R9, $+0
+	MOVQ         24(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         72(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R8, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
-	JMP          check2
+	JMP          check5
 
-scan1:
-	VCMPPS    $0x1d, (DX)(CX*4), Y2, Y5
-	VCMPPS    $0x12, (SI)(CX*4), Y0, Y6
+scan4:
+	VCMPPS    $0x1d, (DX)(SI*4), Y2, Y5
+	VCMPPS    $0x12, (R10)(SI*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, (BX)(CX*4), Y3, Y6
-	VCMPPS    $0x12, (DI)(CX*4), Y1, Y7
+	VCMPPS    $0x1d, (R9)(SI*4), Y3, Y6
+	VCMPPS    $0x12, (CX)(SI*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
-	VPAND     (R8)(CX*4), Y4, Y6
+	VPAND     (BX)(SI*4), Y4, Y6
 	VPCMPEQD  fill0<>+0(SB), Y6, Y6
 	VPANDN    Y5, Y6, Y5
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y6
 	VBLENDVPS Y5, fill0<>+0(SB), Y6, Y5
-	VMOVUPS   Y5, (R9)
-	ADDQ      $+32, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y5, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
-check2:
-	CMPQ CX, 8(AX)
-	JCS  scan1
+check5:
+	CMPQ SI, 8(AX)
+	JCS  scan4
 	JMP  done
 
 allCategories:
-	JMP check4
+	JMP check7
 
-scan3:
-	VCMPPS    $0x1d, (DX)(CX*4), Y2, Y4
-	VCMPPS    $0x12, (SI)(CX*4), Y0, Y5
+scan6:
+	VCMPPS    $0x1d, (DX)(SI*4), Y2, Y4
+	VCMPPS    $0x12, (R10)(SI*4), Y0, Y5
 	VPAND     Y5, Y4, Y4
-	VCMPPS    $0x1d, (BX)(CX*4), Y3, Y5
-	VCMPPS    $0x12, (DI)(CX*4), Y1, Y6
+	VCMPPS    $0x1d, (R9)(SI*4), Y3, Y5
+	VCMPPS    $0x12, (CX)(SI*4), Y1, Y6
 	VPAND     Y6, Y5, Y5
 	VPAND     Y5, Y4, Y4
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y5
 	VBLENDVPS Y4, fill0<>+0(SB), Y5, Y4
-	VMOVUPS   Y4, (R9)
-	ADDQ      $+32, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y4, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
-check4:
-	CMPQ CX, 8(AX)
-	JCS  scan3
+check7:
+	CMPQ SI, 8(AX)
+	JCS  scan6
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R9
-	MOVQ 72(AX), R10
-	ADDQ $+24, CX
-	JMP  check6
+	ADDQ $+24, SI
+	JMP  check9
 
-scan5:
-	VCMPPS    $0x1d, -96(DX)(CX*4), Y2, Y5
-	VCMPPS    $0x12, -96(SI)(CX*4), Y0, Y6
+scan8:
+	VCMPPS    $0x1d, -96(DX)(SI*4), Y2, Y5
+	VCMPPS    $0x12, -96(R10)(SI*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, -96(BX)(CX*4), Y3, Y6
-	VCMPPS    $0x12, -96(DI)(CX*4), Y1, Y7
+	VCMPPS    $0x1d, -96(R9)(SI*4), Y3, Y6
+	VCMPPS    $0x12, -96(CX)(SI*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
 	VMOVMSKPS Y5, R11
-	VCMPPS    $0x1d, -64(DX)(CX*4), Y2, Y5
-	VCMPPS    $0x12, -64(SI)(CX*4), Y0, Y6
+	VCMPPS    $0x1d, -64(DX)(SI*4), Y2, Y5
+	VCMPPS    $0x12, -64(R10)(SI*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, -64(BX)(CX*4), Y3, Y6
-	VCMPPS    $0x12, -64(DI)(CX*4), Y1, Y7
+	VCMPPS    $0x1d, -64(R9)(SI*4), Y3, Y6
+	VCMPPS    $0x12, -64(CX)(SI*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
 	VMOVMSKPS Y5, R12
 	SHLQ      $0x08, R12
 	ORQ       R12, R11
-	VCMPPS    $0x1d, -32(DX)(CX*4), Y2, Y5
-	VCMPPS    $0x12, -32(SI)(CX*4), Y0, Y6
+	VCMPPS    $0x1d, -32(DX)(SI*4), Y2, Y5
+	VCMPPS    $0x12, -32(R10)(SI*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, -32(BX)(CX*4), Y3, Y6
-	VCMPPS    $0x12, -32(DI)(CX*4), Y1, Y7
+	VCMPPS    $0x1d, -32(R9)(SI*4), Y3, Y6
+	VCMPPS    $0x12, -32(CX)(SI*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
 	VMOVMSKPS Y5, R12
 	SHLQ      $0x10, R12
 	ORQ       R12, R11
-	VCMPPS    $0x1d, (DX)(CX*4), Y2, Y5
-	VCMPPS    $0x12, (SI)(CX*4), Y0, Y6
+	VCMPPS    $0x1d, (DX)(SI*4), Y2, Y5
+	VCMPPS    $0x12, (R10)(SI*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, (BX)(CX*4), Y3, Y6
-	VCMPPS    $0x12, (DI)(CX*4), Y1, Y7
+	VCMPPS    $0x1d, (R9)(SI*4), Y3, Y6
+	VCMPPS    $0x12, (CX)(SI*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
 	VMOVMSKPS Y5, R12
 	SHLQ      $0x18, R12
 	ORQ       R12, R11
-	CMPQ      R8, $+0
-	JEQ       store7
-	VPAND     -96(R8)(CX*4), Y4, Y5
+	CMPQ      BX, $+0
+	JEQ       store10
+	VPAND     -96(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R12
-	VPAND     -64(R8)(CX*4), Y4, Y5
+	VPAND     -64(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R13
 	SHLQ      $0x08, R13
 	ORQ       R13, R12
-	VPAND     -32(R8)(CX*4), Y4, Y5
+	VPAND     -32(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R13
 	SHLQ      $0x10, R13
 	ORQ       R13, R12
-	VPAND     (R8)(CX*4), Y4, Y5
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R13
 	SHLQ      $0x18, R13
 	ORQ       R13, R12
 	ANDNQ     R11, R12, R11
 
-store7:
-	MOVL    R11, (R9)
+store10:
+	MOVL    R11, (DI)
 	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+4, R9
-	ADDQ    $+32, CX
+	ADDQ    R11, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
 
-check6:
-	CMPQ CX, 8(AX)
-	JCS  scan5
-	SUBQ $+24, CX
-	JMP  check9
+check9:
+	CMPQ SI, 8(AX)
+	JCS  scan8
+	SUBQ $+24, SI
+	JMP  check12
 
-scan8:
-	VCMPPS    $0x1d, (DX)(CX*4), Y2, Y5
-	VCMPPS    $0x12, (SI)(CX*4), Y0, Y6
+scan11:
+	VCMPPS    $0x1d, (DX)(SI*4), Y2, Y5
+	VCMPPS    $0x12, (R10)(SI*4), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x1d, (BX)(CX*4), Y3, Y6
-	VCMPPS    $0x12, (DI)(CX*4), Y1, Y7
+	VCMPPS    $0x1d, (R9)(SI*4), Y3, Y6
+	VCMPPS    $0x12, (CX)(SI*4), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
 	VMOVMSKPS Y5, R11
-	CMPQ      R8, $+0
-	JEQ       store10
-	VPAND     (R8)(CX*4), Y4, Y5
+	CMPQ      BX, $+0
+	JEQ       store13
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R12
 	ANDNQ     R11, R12, R11
 
-store10:
-	MOVB    R11, (R9)
+store13:
+	MOVB    R11, (DI)
 	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+1, R9
-	ADDQ    $+8, CX
+	ADDQ    R11, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
-check9:
-	CMPQ CX, 8(AX)
-	JCS  scan8
-	MOVQ R10, 72(AX)
+check12:
+	CMPQ SI, 8(AX)
+	JCS  scan11
+
+counted:
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
+
+DATA fill467ffc00467ffc00<>+0(SB)/8, $0x467ffc00467ffc00
+DATA fill467ffc00467ffc00<>+8(SB)/8, $0x467ffc00467ffc00
+DATA fill467ffc00467ffc00<>+16(SB)/8, $0x467ffc00467ffc00
+DATA fill467ffc00467ffc00<>+24(SB)/8, $0x467ffc00467ffc00
+GLOBL fill467ffc00467ffc00<>(SB), RODATA|NOPTR, $32
 
 DATA fill0<>+0(SB)/8, $0x0000000000000000
 DATA fill0<>+8(SB)/8, $0x0000000000000000
 DATA fill0<>+16(SB)/8, $0x0000000000000000
 DATA fill0<>+24(SB)/8, $0x0000000000000000
 GLOBL fill0<>(SB), RODATA|NOPTR, $32
+
+DATA fill46fffe0046fffe00<>+0(SB)/8, $0x46fffe0046fffe00
+DATA fill46fffe0046fffe00<>+8(SB)/8, $0x46fffe0046fffe00
+DATA fill46fffe0046fffe00<>+16(SB)/8, $0x46fffe0046fffe00
+DATA fill46fffe0046fffe00<>+24(SB)/8, $0x46fffe0046fffe00
+GLOBL fill46fffe0046fffe00<>(SB), RODATA|NOPTR, $32
 
 DATA fillbf800000bf800000<>+0(SB)/8, $0xbf800000bf800000
 DATA fillbf800000bf800000<>+8(SB)/8, $0xbf800000bf800000
@@ -205,52 +336,54 @@ TEXT ·scanSphere2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS 16(DX), Y0
 	VBROADCASTSS 20(DX), Y1
 	VBROADCASTSS 44(DX), Y2
 	VBROADCASTSS (DX), Y3
 	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVBLZX      16(AX), R8
-	MOVQ         144(CX), CX
-	CMPQ         R8, $+0
-	CMOVQNE      CX, R8
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R9
-	CMPQ         R9, $+0
+	MOVQ         24(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         72(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R8, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS   (DX)(CX*4), Y4
+	VMOVUPS   (DX)(SI*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    (SI)(CX*4), Y0, Y5
+	VSUBPS    (R10)(SI*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   (BX)(CX*4), Y5
+	VMOVUPS   (R9)(SI*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    (DI)(CX*4), Y1, Y6
+	VSUBPS    (CX)(SI*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
 	VCMPPS    $0x12, Y2, Y4, Y5
-	VPAND     (R8)(CX*4), Y3, Y6
+	VPAND     (BX)(SI*4), Y3, Y6
 	VPCMPEQD  fill0<>+0(SB), Y6, Y6
 	VPANDN    Y5, Y6, Y5
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y6
 	VBLENDVPS Y5, Y4, Y6, Y4
-	VMOVUPS   Y4, (R9)
-	ADDQ      $+32, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y4, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -258,15 +391,15 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (DX)(CX*4), Y3
+	VMOVUPS   (DX)(SI*4), Y3
 	VSUBPS    Y0, Y3, Y3
-	VSUBPS    (SI)(CX*4), Y0, Y4
+	VSUBPS    (R10)(SI*4), Y0, Y4
 	VMAXPS    Y4, Y3, Y3
 	VMAXPS    fill0<>+0(SB), Y3, Y3
 	VMULPS    Y3, Y3, Y3
-	VMOVUPS   (BX)(CX*4), Y4
+	VMOVUPS   (R9)(SI*4), Y4
 	VSUBPS    Y1, Y4, Y4
-	VSUBPS    (DI)(CX*4), Y1, Y5
+	VSUBPS    (CX)(SI*4), Y1, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
@@ -274,46 +407,44 @@ scan3:
 	VCMPPS    $0x12, Y2, Y3, Y4
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y5
 	VBLENDVPS Y4, Y3, Y5, Y3
-	VMOVUPS   Y3, (R9)
-	ADDQ      $+32, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y3, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check4:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R9
-	MOVQ 72(AX), R10
-	ADDQ $+24, CX
+	ADDQ $+24, SI
 	JMP  check6
 
 scan5:
-	VMOVUPS   -96(DX)(CX*4), Y4
+	VMOVUPS   -96(DX)(SI*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    -96(SI)(CX*4), Y0, Y5
+	VSUBPS    -96(R10)(SI*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   -96(BX)(CX*4), Y5
+	VMOVUPS   -96(R9)(SI*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    -96(DI)(CX*4), Y1, Y6
+	VSUBPS    -96(CX)(SI*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
 	VCMPPS    $0x12, Y2, Y4, Y4
 	VMOVMSKPS Y4, R11
-	VMOVUPS   -64(DX)(CX*4), Y4
+	VMOVUPS   -64(DX)(SI*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    -64(SI)(CX*4), Y0, Y5
+	VSUBPS    -64(R10)(SI*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   -64(BX)(CX*4), Y5
+	VMOVUPS   -64(R9)(SI*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    -64(DI)(CX*4), Y1, Y6
+	VSUBPS    -64(CX)(SI*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
@@ -322,15 +453,15 @@ scan5:
 	VMOVMSKPS Y4, R12
 	SHLQ      $0x08, R12
 	ORQ       R12, R11
-	VMOVUPS   -32(DX)(CX*4), Y4
+	VMOVUPS   -32(DX)(SI*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    -32(SI)(CX*4), Y0, Y5
+	VSUBPS    -32(R10)(SI*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   -32(BX)(CX*4), Y5
+	VMOVUPS   -32(R9)(SI*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    -32(DI)(CX*4), Y1, Y6
+	VSUBPS    -32(CX)(SI*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
@@ -339,15 +470,15 @@ scan5:
 	VMOVMSKPS Y4, R12
 	SHLQ      $0x10, R12
 	ORQ       R12, R11
-	VMOVUPS   (DX)(CX*4), Y4
+	VMOVUPS   (DX)(SI*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    (SI)(CX*4), Y0, Y5
+	VSUBPS    (R10)(SI*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   (BX)(CX*4), Y5
+	VMOVUPS   (R9)(SI*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    (DI)(CX*4), Y1, Y6
+	VSUBPS    (CX)(SI*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
@@ -356,22 +487,22 @@ scan5:
 	VMOVMSKPS Y4, R12
 	SHLQ      $0x18, R12
 	ORQ       R12, R11
-	CMPQ      R8, $+0
+	CMPQ      BX, $+0
 	JEQ       store7
-	VPAND     -96(R8)(CX*4), Y3, Y4
+	VPAND     -96(BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R12
-	VPAND     -64(R8)(CX*4), Y3, Y4
+	VPAND     -64(BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R13
 	SHLQ      $0x08, R13
 	ORQ       R13, R12
-	VPAND     -32(R8)(CX*4), Y3, Y4
+	VPAND     -32(BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R13
 	SHLQ      $0x10, R13
 	ORQ       R13, R12
-	VPAND     (R8)(CX*4), Y3, Y4
+	VPAND     (BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R13
 	SHLQ      $0x18, R13
@@ -379,52 +510,52 @@ scan5:
 	ANDNQ     R11, R12, R11
 
 store7:
-	MOVL    R11, (R9)
+	MOVL    R11, (DI)
 	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+4, R9
-	ADDQ    $+32, CX
+	ADDQ    R11, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
-	SUBQ $+24, CX
+	SUBQ $+24, SI
 	JMP  check9
 
 scan8:
-	VMOVUPS   (DX)(CX*4), Y4
+	VMOVUPS   (DX)(SI*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    (SI)(CX*4), Y0, Y5
+	VSUBPS    (R10)(SI*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   (BX)(CX*4), Y5
+	VMOVUPS   (R9)(SI*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    (DI)(CX*4), Y1, Y6
+	VSUBPS    (CX)(SI*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
 	VCMPPS    $0x12, Y2, Y4, Y4
 	VMOVMSKPS Y4, R11
-	CMPQ      R8, $+0
+	CMPQ      BX, $+0
 	JEQ       store10
-	VPAND     (R8)(CX*4), Y3, Y4
+	VPAND     (BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R12
 	ANDNQ     R11, R12, R11
 
 store10:
-	MOVB    R11, (R9)
+	MOVB    R11, (DI)
 	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+1, R9
-	ADDQ    $+8, CX
+	ADDQ    R11, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check9:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan8
-	MOVQ R10, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -436,6 +567,13 @@ TEXT ·scanSlab2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS 32(DX), Y0
 	VBROADCASTSS 36(DX), Y1
 	VBROADCASTSS 16(DX), Y2
@@ -445,48 +583,43 @@ TEXT ·scanSlab2F32(SB), NOSPLIT, $0-24
 	VBROADCASTSS 40(DX), Y6
 	VBROADCASTSS 44(DX), Y7
 	VBROADCASTSS (DX), Y8
-	MOVBLZX      10(DX), BX
-	IMUL3Q       $+3, BX, BX
-	ADDQ         CX, BX
-	MOVQ         (BX), BX
-	MOVBLZX      11(DX), SI
-	IMUL3Q       $+3, SI, SI
-	ADDQ         CX, SI
-	MOVQ         (SI), SI
-	MOVBLZX      13(DX), DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         CX, DI
-	MOVQ         (DI), DI
+	MOVBLZX      10(DX), R9
+	IMUL3Q       $+3, R9, R9
+	ADDQ         CX, R9
+	MOVQ         (R9), R9
+	MOVBLZX      11(DX), R10
+	IMUL3Q       $+3, R10, R10
+	ADDQ         CX, R10
+	MOVQ         (R10), R10
+	MOVBLZX      13(DX), R11
+	IMUL3Q       $+3, R11, R11
+	ADDQ         CX, R11
+	MOVQ         (R11), R11
 	MOVBLZX      14(DX), DX
 	IMUL3Q       $+3, DX, DX
 	ADDQ         CX, DX
-	MOVQ         (DX), DX
-	MOVBLZX      16(AX), R8
-	MOVQ         144(CX), CX
-	CMPQ         R8, $+0
-	CMOVQNE      CX, R8
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R9
-	CMPQ         R9, $+0
+	MOVQ         (DX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R8, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS   (BX)(CX*4), Y9
+	VMOVUPS   (R9)(SI*4), Y9
 	VSUBPS    Y2, Y9, Y9
 	VMULPS    Y0, Y9, Y9
 	VMAXPS    Y6, Y9, Y9
-	VMOVUPS   (SI)(CX*4), Y10
+	VMOVUPS   (R10)(SI*4), Y10
 	VSUBPS    Y3, Y10, Y10
 	VMULPS    Y1, Y10, Y10
 	VMAXPS    Y9, Y10, Y9
-	VMOVUPS   (DI)(CX*4), Y10
+	VMOVUPS   (R11)(SI*4), Y10
 	VSUBPS    Y4, Y10, Y10
 	VMULPS    Y0, Y10, Y10
 	VMINPS    Y7, Y10, Y10
-	VMOVUPS   (DX)(CX*4), Y11
+	VMOVUPS   (CX)(SI*4), Y11
 	VSUBPS    Y5, Y11, Y11
 	VMULPS    Y1, Y11, Y11
 	VMINPS    Y10, Y11, Y10
@@ -495,17 +628,17 @@ scan1:
 	VCMPPS    $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
 	VPAND     Y11, Y10, Y10
 	VMINPS    Y7, Y9, Y9
-	VPAND     (R8)(CX*4), Y8, Y11
+	VPAND     (BX)(SI*4), Y8, Y11
 	VPCMPEQD  fill0<>+0(SB), Y11, Y11
 	VPANDN    Y10, Y11, Y10
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y11
 	VBLENDVPS Y10, Y9, Y11, Y9
-	VMOVUPS   Y9, (R9)
-	ADDQ      $+32, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y9, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -513,19 +646,19 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (BX)(CX*4), Y8
+	VMOVUPS   (R9)(SI*4), Y8
 	VSUBPS    Y2, Y8, Y8
 	VMULPS    Y0, Y8, Y8
 	VMAXPS    Y6, Y8, Y8
-	VMOVUPS   (SI)(CX*4), Y9
+	VMOVUPS   (R10)(SI*4), Y9
 	VSUBPS    Y3, Y9, Y9
 	VMULPS    Y1, Y9, Y9
 	VMAXPS    Y8, Y9, Y8
-	VMOVUPS   (DI)(CX*4), Y9
+	VMOVUPS   (R11)(SI*4), Y9
 	VSUBPS    Y4, Y9, Y9
 	VMULPS    Y0, Y9, Y9
 	VMINPS    Y7, Y9, Y9
-	VMOVUPS   (DX)(CX*4), Y10
+	VMOVUPS   (CX)(SI*4), Y10
 	VSUBPS    Y5, Y10, Y10
 	VMULPS    Y1, Y10, Y10
 	VMINPS    Y9, Y10, Y9
@@ -536,34 +669,32 @@ scan3:
 	VMINPS    Y7, Y8, Y8
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y10
 	VBLENDVPS Y9, Y8, Y10, Y8
-	VMOVUPS   Y8, (R9)
-	ADDQ      $+32, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y8, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check4:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R9
-	MOVQ 72(AX), R10
-	JMP  check6
+	JMP check6
 
 scan5:
-	VMOVUPS   (BX)(CX*4), Y9
+	VMOVUPS   (R9)(SI*4), Y9
 	VSUBPS    Y2, Y9, Y9
 	VMULPS    Y0, Y9, Y9
 	VMAXPS    Y6, Y9, Y9
-	VMOVUPS   (SI)(CX*4), Y10
+	VMOVUPS   (R10)(SI*4), Y10
 	VSUBPS    Y3, Y10, Y10
 	VMULPS    Y1, Y10, Y10
 	VMAXPS    Y9, Y10, Y9
-	VMOVUPS   (DI)(CX*4), Y10
+	VMOVUPS   (R11)(SI*4), Y10
 	VSUBPS    Y4, Y10, Y10
 	VMULPS    Y0, Y10, Y10
 	VMINPS    Y7, Y10, Y10
-	VMOVUPS   (DX)(CX*4), Y11
+	VMOVUPS   (CX)(SI*4), Y11
 	VSUBPS    Y5, Y11, Y11
 	VMULPS    Y1, Y11, Y11
 	VMINPS    Y10, Y11, Y10
@@ -571,25 +702,25 @@ scan5:
 	VCMPPS    $0x12, Y10, Y9, Y10
 	VCMPPS    $0x11, fill7f8000007f800000<>+0(SB), Y9, Y9
 	VPAND     Y9, Y10, Y9
-	VMOVMSKPS Y9, R11
-	CMPQ      R8, $+0
+	VMOVMSKPS Y9, DX
+	CMPQ      BX, $+0
 	JEQ       store7
-	VPAND     (R8)(CX*4), Y8, Y9
+	VPAND     (BX)(SI*4), Y8, Y9
 	VPCMPEQD  fill0<>+0(SB), Y9, Y9
 	VMOVMSKPS Y9, R12
-	ANDNQ     R11, R12, R11
+	ANDNQ     DX, R12, DX
 
 store7:
-	MOVB    R11, (R9)
-	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+1, R9
-	ADDQ    $+8, CX
+	MOVB    DL, (DI)
+	POPCNTL DX, DX
+	ADDQ    DX, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
-	MOVQ R10, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -613,66 +744,68 @@ TEXT ·scanPlanes2F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS (DX), Y0
-	MOVQ         (CX), BX
-	MOVQ         24(CX), SI
-	MOVQ         48(CX), DI
-	MOVQ         72(CX), R8
-	MOVBLZX      16(AX), R9
-	MOVQ         144(CX), CX
-	CMPQ         R9, $+0
-	CMOVQNE      CX, R9
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R10
-	CMPQ         R10, $+0
+	MOVQ         (CX), R9
+	MOVQ         24(CX), R10
+	MOVQ         48(CX), R11
+	MOVQ         72(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R9, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    56(DX), R11
+	MOVQ    56(DX), R8
 	MOVBLZX 48(DX), R12
 	CMPQ    R12, $+0
 	JEQ     planesDone4
 
 plane3:
-	VBROADCASTSS (R11), Y2
+	VBROADCASTSS (R8), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (DI)(CX*4), Y4
-	VBLENDVPS    Y2, (BX)(CX*4), Y4, Y4
+	VMOVUPS      (R11)(SI*4), Y4
+	VBLENDVPS    Y2, (R9)(SI*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSS 4(R11), Y3
+	VBROADCASTSS 4(R8), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R8)(CX*4), Y5
-	VBLENDVPS    Y3, (SI)(CX*4), Y5, Y5
+	VMOVUPS      (CX)(SI*4), Y5
+	VBLENDVPS    Y3, (R10)(SI*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 8(R11), Y3
+	VBROADCASTSS 8(R8), Y3
 	VADDPS       Y3, Y2, Y2
 	VCMPPS       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+12, R11
+	ADDQ         $+12, R8
 	SUBQ         $+1, R12
 	CMPQ         R12, $+0
 	JNE          plane3
 
 planesDone4:
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
-	VPAND     (R9)(CX*4), Y0, Y2
+	VPAND     (BX)(SI*4), Y0, Y2
 	VPCMPEQD  fill0<>+0(SB), Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y2
 	VBLENDVPS Y1, fill0<>+0(SB), Y2, Y1
-	VMOVUPS   Y1, (R10)
-	ADDQ      $+32, R10
-	ADDQ      $+8, CX
+	VMOVUPS   Y1, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -681,51 +814,49 @@ allCategories:
 
 scan5:
 	VPXOR   Y0, Y0, Y0
-	MOVQ    56(DX), R9
-	MOVBLZX 48(DX), R11
-	CMPQ    R11, $+0
+	MOVQ    56(DX), BX
+	MOVBLZX 48(DX), R8
+	CMPQ    R8, $+0
 	JEQ     planesDone8
 
 plane7:
-	VBROADCASTSS (R9), Y1
+	VBROADCASTSS (BX), Y1
 	VCMPPS       $0x00, fill0<>+0(SB), Y1, Y2
-	VMOVUPS      (DI)(CX*4), Y3
-	VBLENDVPS    Y1, (BX)(CX*4), Y3, Y3
+	VMOVUPS      (R11)(SI*4), Y3
+	VBLENDVPS    Y1, (R9)(SI*4), Y3, Y3
 	VMULPS       Y3, Y1, Y1
 	VPANDN       Y1, Y2, Y1
-	VBROADCASTSS 4(R9), Y2
+	VBROADCASTSS 4(BX), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (R8)(CX*4), Y4
-	VBLENDVPS    Y2, (SI)(CX*4), Y4, Y4
+	VMOVUPS      (CX)(SI*4), Y4
+	VBLENDVPS    Y2, (R10)(SI*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 8(R9), Y2
+	VBROADCASTSS 8(BX), Y2
 	VADDPS       Y2, Y1, Y1
 	VCMPPS       $0x11, fill0<>+0(SB), Y1, Y1
 	VPOR         Y1, Y0, Y0
-	ADDQ         $+12, R9
-	SUBQ         $+1, R11
-	CMPQ         R11, $+0
+	ADDQ         $+12, BX
+	SUBQ         $+1, R8
+	CMPQ         R8, $+0
 	JNE          plane7
 
 planesDone8:
 	VPCMPEQD  fill0<>+0(SB), Y0, Y0
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y1
 	VBLENDVPS Y0, fill0<>+0(SB), Y1, Y0
-	VMOVUPS   Y0, (R10)
-	ADDQ      $+32, R10
-	ADDQ      $+8, CX
+	VMOVUPS   Y0, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R10
-	MOVQ 72(AX), R11
-	JMP  check10
+	JMP check10
 
 scan9:
 	VPXOR   Y1, Y1, Y1
@@ -737,14 +868,14 @@ scan9:
 plane11:
 	VBROADCASTSS (R12), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (DI)(CX*4), Y4
-	VBLENDVPS    Y2, (BX)(CX*4), Y4, Y4
+	VMOVUPS      (R11)(SI*4), Y4
+	VBLENDVPS    Y2, (R9)(SI*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
 	VBROADCASTSS 4(R12), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R8)(CX*4), Y5
-	VBLENDVPS    Y3, (SI)(CX*4), Y5, Y5
+	VMOVUPS      (CX)(SI*4), Y5
+	VBLENDVPS    Y3, (R10)(SI*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
@@ -760,24 +891,24 @@ plane11:
 planesDone12:
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R12
-	CMPQ      R9, $+0
+	CMPQ      BX, $+0
 	JEQ       store13
-	VPAND     (R9)(CX*4), Y0, Y1
+	VPAND     (BX)(SI*4), Y0, Y1
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R13
 	ANDNQ     R12, R13, R12
 
 store13:
-	MOVB    R12, (R10)
+	MOVB    R12, (DI)
 	POPCNTL R12, R12
-	ADDQ    R12, R11
-	ADDQ    $+1, R10
-	ADDQ    $+8, CX
+	ADDQ    R12, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check10:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan9
-	MOVQ R11, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -789,6 +920,157 @@ TEXT ·scanBox3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
+	CMPQ         24(AX), $+0
+	JNE          exact
+	MOVQ         176(CX), R9
+	CMPQ         R9, $+0
+	JEQ          exact
+	MOVQ         SI, R10
+	ADDQ         $+128, R10
+	CMPQ         R10, 8(AX)
+	JHI          exact
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 28(DX), Y1
+	VBROADCASTSS (R9), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 24(R9), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y1, Y1
+	VMAXPS       fill0<>+0(SB), Y1, Y1
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y1, Y1
+	VCVTTPS2DQ   X1, X1
+	VPBROADCASTW X1, Y1
+	VBROADCASTSS 32(DX), Y2
+	VBROADCASTSS 4(R9), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS 28(R9), Y3
+	VMULPS       Y3, Y2, Y2
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y2, Y2
+	VMAXPS       fill0<>+0(SB), Y2, Y2
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y2, Y2
+	VCVTTPS2DQ   X2, X2
+	VPBROADCASTW X2, Y2
+	VBROADCASTSS 36(DX), Y3
+	VBROADCASTSS 8(R9), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS 32(R9), Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y3, Y3
+	VMAXPS       fill0<>+0(SB), Y3, Y3
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y3, Y3
+	VCVTTPS2DQ   X3, X3
+	VPBROADCASTW X3, Y3
+	VBROADCASTSS 16(DX), Y4
+	VBROADCASTSS 12(R9), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS 36(R9), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y4, Y4
+	VMAXPS       fill0<>+0(SB), Y4, Y4
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y4, Y4
+	VCVTTPS2DQ   X4, X4
+	VPBROADCASTW X4, Y4
+	VBROADCASTSS 20(DX), Y5
+	VBROADCASTSS 16(R9), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS 40(R9), Y6
+	VMULPS       Y6, Y5, Y5
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y5, Y5
+	VMAXPS       fill0<>+0(SB), Y5, Y5
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y5, Y5
+	VCVTTPS2DQ   X5, X5
+	VPBROADCASTW X5, Y5
+	VBROADCASTSS 24(DX), Y6
+	VBROADCASTSS 20(R9), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS 44(R9), Y7
+	VMULPS       Y7, Y6, Y6
+	VADDPS       fill467ffc00467ffc00<>+0(SB), Y6, Y6
+	VMAXPS       fill0<>+0(SB), Y6, Y6
+	VMINPS       fill46fffe0046fffe00<>+0(SB), Y6, Y6
+	VCVTTPS2DQ   X6, X6
+	VPBROADCASTW X6, Y6
+	IMUL3Q       $+12, SI, R10
+	ADDQ         48(R9), R10
+	ADDQ         $+24, SI
+	JMP          check2
+
+scan1:
+	VPSUBW    (R10), Y1, Y7
+	VPSUBW    64(R10), Y2, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    128(R10), Y3, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    192(R10), Y4, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    256(R10), Y5, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    320(R10), Y6, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    32(R10), Y1, Y8
+	VPSUBW    96(R10), Y2, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPSUBW    160(R10), Y3, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPSUBW    224(R10), Y4, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPSUBW    288(R10), Y5, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPSUBW    352(R10), Y6, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPACKSSWB Y8, Y7, Y7
+	VPMOVMSKB Y7, R9
+	VPCMPEQB  fill0<>+0(SB), Y7, Y7
+	VPMOVMSKB Y7, R11
+	CMPQ      R11, $+0
+	JNE       tied
+	ADDQ      $+384, R10
+	CMPQ      BX, $+0
+	JEQ       store3
+	VPAND     -96(BX)(SI*4), Y0, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R11
+	VPAND     -64(BX)(SI*4), Y0, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R11
+	VPAND     -32(BX)(SI*4), Y0, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R11
+	VPAND     (BX)(SI*4), Y0, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R11
+	ANDNQ     R9, R11, R9
+
+store3:
+	MOVL    R9, (DI)
+	POPCNTL R9, R9
+	ADDQ    R9, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
+
+check2:
+	CMPQ SI, 8(AX)
+	JCS  scan1
+
+tied:
+	SUBQ $+24, SI
+	CMPQ SI, 8(AX)
+	JCC  counted
+
+exact:
 	VBROADCASTSS 16(DX), Y0
 	VBROADCASTSS 20(DX), Y1
 	VBROADCASTSS 24(DX), Y2
@@ -797,111 +1079,104 @@ TEXT ·scanBox3F32(SB), NOSPLIT, $0-24
 	VBROADCASTSS 36(DX), Y5
 	VBROADCASTSS (DX), Y6
 	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVQ         96(CX), R8
-	MOVQ         120(CX), R9
-	MOVBLZX      16(AX), R10
-	MOVQ         144(CX), CX
-	CMPQ         R10, $+0
-	CMOVQNE      CX, R10
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R11
-	CMPQ         R11, $+0
+	MOVQ         24(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         72(CX), R11
+	MOVQ         96(CX), R12
+	MOVQ         120(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R10, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
-	JMP          check2
+	JMP          check5
 
-scan1:
-	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, (DI)(CX*4), Y0, Y8
+scan4:
+	VCMPPS    $0x1d, (DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, (R11)(SI*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, (R8)(CX*4), Y1, Y9
+	VCMPPS    $0x1d, (R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, (R12)(SI*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, (R9)(CX*4), Y2, Y9
+	VCMPPS    $0x1d, (R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, (CX)(SI*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VPAND     (R10)(CX*4), Y6, Y8
+	VPAND     (BX)(SI*4), Y6, Y8
 	VPCMPEQD  fill0<>+0(SB), Y8, Y8
 	VPANDN    Y7, Y8, Y7
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y8
 	VBLENDVPS Y7, fill0<>+0(SB), Y8, Y7
-	VMOVUPS   Y7, (R11)
-	ADDQ      $+32, R11
-	ADDQ      $+8, CX
+	VMOVUPS   Y7, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
-check2:
-	CMPQ CX, 8(AX)
-	JCS  scan1
+check5:
+	CMPQ SI, 8(AX)
+	JCS  scan4
 	JMP  done
 
 allCategories:
-	JMP check4
+	JMP check7
 
-scan3:
-	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y6
-	VCMPPS    $0x12, (DI)(CX*4), Y0, Y7
+scan6:
+	VCMPPS    $0x1d, (DX)(SI*4), Y3, Y6
+	VCMPPS    $0x12, (R11)(SI*4), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y7
-	VCMPPS    $0x12, (R8)(CX*4), Y1, Y8
+	VCMPPS    $0x1d, (R9)(SI*4), Y4, Y7
+	VCMPPS    $0x12, (R12)(SI*4), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y7
-	VCMPPS    $0x12, (R9)(CX*4), Y2, Y8
+	VCMPPS    $0x1d, (R10)(SI*4), Y5, Y7
+	VCMPPS    $0x12, (CX)(SI*4), Y2, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y7
 	VBLENDVPS Y6, fill0<>+0(SB), Y7, Y6
-	VMOVUPS   Y6, (R11)
-	ADDQ      $+32, R11
-	ADDQ      $+8, CX
+	VMOVUPS   Y6, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
-check4:
-	CMPQ CX, 8(AX)
-	JCS  scan3
+check7:
+	CMPQ SI, 8(AX)
+	JCS  scan6
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R11
-	MOVQ 72(AX), R12
-	MOVQ CX, 80(AX)
-	ADDQ $+24, CX
-	JMP  check6
+	MOVQ SI, 80(AX)
+	ADDQ $+24, SI
+	JMP  check9
 
-scan5:
-	VCMPPS    $0x1d, -96(DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, -96(DI)(CX*4), Y0, Y8
+scan8:
+	VCMPPS    $0x1d, -96(DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, -96(R11)(SI*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -96(BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, -96(R8)(CX*4), Y1, Y9
+	VCMPPS    $0x1d, -96(R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, -96(R12)(SI*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -64(DX)(CX*4), Y3, Y8
-	VCMPPS    $0x12, -64(DI)(CX*4), Y0, Y9
+	VCMPPS    $0x1d, -64(DX)(SI*4), Y3, Y8
+	VCMPPS    $0x12, -64(R11)(SI*4), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPS    $0x1d, -64(BX)(CX*4), Y4, Y9
-	VCMPPS    $0x12, -64(R8)(CX*4), Y1, Y10
+	VCMPPS    $0x1d, -64(R9)(SI*4), Y4, Y9
+	VCMPPS    $0x12, -64(R12)(SI*4), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VPOR      Y8, Y7, Y7
-	VCMPPS    $0x1d, -32(DX)(CX*4), Y3, Y8
-	VCMPPS    $0x12, -32(DI)(CX*4), Y0, Y9
+	VCMPPS    $0x1d, -32(DX)(SI*4), Y3, Y8
+	VCMPPS    $0x12, -32(R11)(SI*4), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPS    $0x1d, -32(BX)(CX*4), Y4, Y9
-	VCMPPS    $0x12, -32(R8)(CX*4), Y1, Y10
+	VCMPPS    $0x1d, -32(R9)(SI*4), Y4, Y9
+	VCMPPS    $0x12, -32(R12)(SI*4), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VPOR      Y8, Y7, Y7
-	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y8
-	VCMPPS    $0x12, (DI)(CX*4), Y0, Y9
+	VCMPPS    $0x1d, (DX)(SI*4), Y3, Y8
+	VCMPPS    $0x12, (R11)(SI*4), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y9
-	VCMPPS    $0x12, (R8)(CX*4), Y1, Y10
+	VCMPPS    $0x1d, (R9)(SI*4), Y4, Y9
+	VCMPPS    $0x12, (R12)(SI*4), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VPOR      Y8, Y7, Y7
@@ -909,181 +1184,80 @@ scan5:
 	CMPQ      R13, $+0
 	JEQ       none
 	MOVQ      80(AX), R13
-	CMPQ      R13, CX
+	CMPQ      R13, SI
 	JHI       unscreened
 	ADDQ      $+256, R13
 	MOVQ      R13, 80(AX)
-	VCMPPS    $0x1d, -96(DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, -96(DI)(CX*4), Y0, Y8
+	VCMPPS    $0x1d, -96(DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, -96(R11)(SI*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -96(BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, -96(R8)(CX*4), Y1, Y9
+	VCMPPS    $0x1d, -96(R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, -96(R12)(SI*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -96(SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, -96(R9)(CX*4), Y2, Y9
+	VCMPPS    $0x1d, -96(R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, -96(CX)(SI*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
 	VMOVMSKPS Y7, R13
-	VCMPPS    $0x1d, -64(DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, -64(DI)(CX*4), Y0, Y8
+	VCMPPS    $0x1d, -64(DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, -64(R11)(SI*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -64(BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, -64(R8)(CX*4), Y1, Y9
+	VCMPPS    $0x1d, -64(R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, -64(R12)(SI*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -64(SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, -64(R9)(CX*4), Y2, Y9
+	VCMPPS    $0x1d, -64(R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, -64(CX)(SI*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
 	VMOVMSKPS Y7, R14
 	SHLQ      $0x08, R14
 	ORQ       R14, R13
-	VCMPPS    $0x1d, -32(DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, -32(DI)(CX*4), Y0, Y8
+	VCMPPS    $0x1d, -32(DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, -32(R11)(SI*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -32(BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, -32(R8)(CX*4), Y1, Y9
+	VCMPPS    $0x1d, -32(R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, -32(R12)(SI*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -32(SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, -32(R9)(CX*4), Y2, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VMOVMSKPS Y7, R14
-	SHLQ      $0x10, R14
-	ORQ       R14, R13
-	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, (DI)(CX*4), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, (R8)(CX*4), Y1, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, (R9)(CX*4), Y2, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VMOVMSKPS Y7, R14
-	SHLQ      $0x18, R14
-	ORQ       R14, R13
-	CMPQ      R10, $+0
-	JEQ       store7
-	VPAND     -96(R10)(CX*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R14
-	VPAND     -64(R10)(CX*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R15
-	SHLQ      $0x08, R15
-	ORQ       R15, R14
-	VPAND     -32(R10)(CX*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R15
-	SHLQ      $0x10, R15
-	ORQ       R15, R14
-	VPAND     (R10)(CX*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R15
-	SHLQ      $0x18, R15
-	ORQ       R15, R14
-	ANDNQ     R13, R14, R13
-
-store7:
-	MOVL    R13, (R11)
-	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+4, R11
-	JMP     screened
-
-none:
-	MOVQ $+0, R13
-	MOVL R13, (R11)
-	ADDQ $+4, R11
-
-screened:
-	ADDQ $+32, CX
-
-check6:
-	CMPQ CX, 8(AX)
-	JCS  scan5
-
-unscreened:
-	SUBQ $+24, CX
-	ADDQ $+24, CX
-	JMP  check9
-
-scan8:
-	VCMPPS    $0x1d, -96(DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, -96(DI)(CX*4), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -96(BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, -96(R8)(CX*4), Y1, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -96(SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, -96(R9)(CX*4), Y2, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VMOVMSKPS Y7, R13
-	VCMPPS    $0x1d, -64(DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, -64(DI)(CX*4), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -64(BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, -64(R8)(CX*4), Y1, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -64(SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, -64(R9)(CX*4), Y2, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VMOVMSKPS Y7, R14
-	SHLQ      $0x08, R14
-	ORQ       R14, R13
-	VCMPPS    $0x1d, -32(DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, -32(DI)(CX*4), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -32(BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, -32(R8)(CX*4), Y1, Y9
-	VPAND     Y9, Y8, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, -32(SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, -32(R9)(CX*4), Y2, Y9
+	VCMPPS    $0x1d, -32(R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, -32(CX)(SI*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
 	VMOVMSKPS Y7, R14
 	SHLQ      $0x10, R14
 	ORQ       R14, R13
-	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, (DI)(CX*4), Y0, Y8
+	VCMPPS    $0x1d, (DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, (R11)(SI*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, (R8)(CX*4), Y1, Y9
+	VCMPPS    $0x1d, (R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, (R12)(SI*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, (R9)(CX*4), Y2, Y9
+	VCMPPS    $0x1d, (R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, (CX)(SI*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
 	VMOVMSKPS Y7, R14
 	SHLQ      $0x18, R14
 	ORQ       R14, R13
-	CMPQ      R10, $+0
+	CMPQ      BX, $+0
 	JEQ       store10
-	VPAND     -96(R10)(CX*4), Y6, Y7
+	VPAND     -96(BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R14
-	VPAND     -64(R10)(CX*4), Y6, Y7
+	VPAND     -64(BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R15
 	SHLQ      $0x08, R15
 	ORQ       R15, R14
-	VPAND     -32(R10)(CX*4), Y6, Y7
+	VPAND     -32(BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R15
 	SHLQ      $0x10, R15
 	ORQ       R15, R14
-	VPAND     (R10)(CX*4), Y6, Y7
+	VPAND     (BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R15
 	SHLQ      $0x18, R15
@@ -1091,49 +1265,152 @@ scan8:
 	ANDNQ     R13, R14, R13
 
 store10:
-	MOVL    R13, (R11)
+	MOVL    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+4, R11
-	ADDQ    $+32, CX
+	ADDQ    R13, R8
+	ADDQ    $+4, DI
+	JMP     screened
+
+none:
+	MOVQ $+0, R13
+	MOVL R13, (DI)
+	ADDQ $+4, DI
+
+screened:
+	ADDQ $+32, SI
 
 check9:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan8
-	SUBQ $+24, CX
+
+unscreened:
+	SUBQ $+24, SI
+	ADDQ $+24, SI
 	JMP  check12
 
 scan11:
-	VCMPPS    $0x1d, (DX)(CX*4), Y3, Y7
-	VCMPPS    $0x12, (DI)(CX*4), Y0, Y8
+	VCMPPS    $0x1d, -96(DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, -96(R11)(SI*4), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (BX)(CX*4), Y4, Y8
-	VCMPPS    $0x12, (R8)(CX*4), Y1, Y9
+	VCMPPS    $0x1d, -96(R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, -96(R12)(SI*4), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x1d, (SI)(CX*4), Y5, Y8
-	VCMPPS    $0x12, (R9)(CX*4), Y2, Y9
+	VCMPPS    $0x1d, -96(R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, -96(CX)(SI*4), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
 	VMOVMSKPS Y7, R13
-	CMPQ      R10, $+0
+	VCMPPS    $0x1d, -64(DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, -64(R11)(SI*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -64(R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, -64(R12)(SI*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -64(R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, -64(CX)(SI*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VMOVMSKPS Y7, R14
+	SHLQ      $0x08, R14
+	ORQ       R14, R13
+	VCMPPS    $0x1d, -32(DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, -32(R11)(SI*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -32(R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, -32(R12)(SI*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, -32(R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, -32(CX)(SI*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VMOVMSKPS Y7, R14
+	SHLQ      $0x10, R14
+	ORQ       R14, R13
+	VCMPPS    $0x1d, (DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, (R11)(SI*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, (R12)(SI*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, (CX)(SI*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VMOVMSKPS Y7, R14
+	SHLQ      $0x18, R14
+	ORQ       R14, R13
+	CMPQ      BX, $+0
 	JEQ       store13
-	VPAND     (R10)(CX*4), Y6, Y7
+	VPAND     -96(BX)(SI*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R14
+	VPAND     -64(BX)(SI*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(BX)(SI*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (BX)(SI*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
+
+store13:
+	MOVL    R13, (DI)
+	POPCNTL R13, R13
+	ADDQ    R13, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
+
+check12:
+	CMPQ SI, 8(AX)
+	JCS  scan11
+	SUBQ $+24, SI
+	JMP  check15
+
+scan14:
+	VCMPPS    $0x1d, (DX)(SI*4), Y3, Y7
+	VCMPPS    $0x12, (R11)(SI*4), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (R9)(SI*4), Y4, Y8
+	VCMPPS    $0x12, (R12)(SI*4), Y1, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x1d, (R10)(SI*4), Y5, Y8
+	VCMPPS    $0x12, (CX)(SI*4), Y2, Y9
+	VPAND     Y9, Y8, Y8
+	VPAND     Y8, Y7, Y7
+	VMOVMSKPS Y7, R13
+	CMPQ      BX, $+0
+	JEQ       store16
+	VPAND     (BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R14
 	ANDNQ     R13, R14, R13
 
-store13:
-	MOVB    R13, (R11)
+store16:
+	MOVB    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+1, R11
-	ADDQ    $+8, CX
+	ADDQ    R13, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
-check12:
-	CMPQ CX, 8(AX)
-	JCS  scan11
-	MOVQ R12, 72(AX)
+check15:
+	CMPQ SI, 8(AX)
+	JCS  scan14
+
+counted:
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -1145,62 +1422,64 @@ TEXT ·scanSphere3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS 16(DX), Y0
 	VBROADCASTSS 20(DX), Y1
 	VBROADCASTSS 24(DX), Y2
 	VBROADCASTSS 56(DX), Y3
 	VBROADCASTSS (DX), Y4
 	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVQ         96(CX), R8
-	MOVQ         120(CX), R9
-	MOVBLZX      16(AX), R10
-	MOVQ         144(CX), CX
-	CMPQ         R10, $+0
-	CMOVQNE      CX, R10
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R11
-	CMPQ         R11, $+0
+	MOVQ         24(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         72(CX), R11
+	MOVQ         96(CX), R12
+	MOVQ         120(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R10, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS   (DX)(CX*4), Y5
+	VMOVUPS   (DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    (DI)(CX*4), Y0, Y6
+	VSUBPS    (R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   (BX)(CX*4), Y6
+	VMOVUPS   (R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    (R8)(CX*4), Y1, Y7
+	VSUBPS    (R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   (SI)(CX*4), Y6
+	VMOVUPS   (R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    (R9)(CX*4), Y2, Y7
+	VSUBPS    (CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y6
-	VPAND     (R10)(CX*4), Y4, Y7
+	VPAND     (BX)(SI*4), Y4, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VPANDN    Y6, Y7, Y6
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y7
 	VBLENDVPS Y6, Y5, Y7, Y5
-	VMOVUPS   Y5, (R11)
-	ADDQ      $+32, R11
-	ADDQ      $+8, CX
+	VMOVUPS   Y5, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -1208,22 +1487,22 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (DX)(CX*4), Y4
+	VMOVUPS   (DX)(SI*4), Y4
 	VSUBPS    Y0, Y4, Y4
-	VSUBPS    (DI)(CX*4), Y0, Y5
+	VSUBPS    (R11)(SI*4), Y0, Y5
 	VMAXPS    Y5, Y4, Y4
 	VMAXPS    fill0<>+0(SB), Y4, Y4
 	VMULPS    Y4, Y4, Y4
-	VMOVUPS   (BX)(CX*4), Y5
+	VMOVUPS   (R9)(SI*4), Y5
 	VSUBPS    Y1, Y5, Y5
-	VSUBPS    (R8)(CX*4), Y1, Y6
+	VSUBPS    (R12)(SI*4), Y1, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
 	VADDPS    Y5, Y4, Y4
-	VMOVUPS   (SI)(CX*4), Y5
+	VMOVUPS   (R10)(SI*4), Y5
 	VSUBPS    Y2, Y5, Y5
-	VSUBPS    (R9)(CX*4), Y2, Y6
+	VSUBPS    (CX)(SI*4), Y2, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
@@ -1231,76 +1510,74 @@ scan3:
 	VCMPPS    $0x12, Y3, Y4, Y5
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y6
 	VBLENDVPS Y5, Y4, Y6, Y4
-	VMOVUPS   Y4, (R11)
-	ADDQ      $+32, R11
-	ADDQ      $+8, CX
+	VMOVUPS   Y4, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check4:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R11
-	MOVQ 72(AX), R12
-	MOVQ CX, 80(AX)
-	ADDQ $+24, CX
+	MOVQ SI, 80(AX)
+	ADDQ $+24, SI
 	JMP  check6
 
 scan5:
-	VMOVUPS   -96(DX)(CX*4), Y5
+	VMOVUPS   -96(DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -96(DI)(CX*4), Y0, Y6
+	VSUBPS    -96(R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -96(BX)(CX*4), Y6
+	VMOVUPS   -96(R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -96(R8)(CX*4), Y1, Y7
+	VSUBPS    -96(R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y5
-	VMOVUPS   -64(DX)(CX*4), Y6
+	VMOVUPS   -64(DX)(SI*4), Y6
 	VSUBPS    Y0, Y6, Y6
-	VSUBPS    -64(DI)(CX*4), Y0, Y7
+	VSUBPS    -64(R11)(SI*4), Y0, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
-	VMOVUPS   -64(BX)(CX*4), Y7
+	VMOVUPS   -64(R9)(SI*4), Y7
 	VSUBPS    Y1, Y7, Y7
-	VSUBPS    -64(R8)(CX*4), Y1, Y8
+	VSUBPS    -64(R12)(SI*4), Y1, Y8
 	VMAXPS    Y8, Y7, Y7
 	VMAXPS    fill0<>+0(SB), Y7, Y7
 	VMULPS    Y7, Y7, Y7
 	VADDPS    Y7, Y6, Y6
 	VCMPPS    $0x12, Y3, Y6, Y6
 	VPOR      Y6, Y5, Y5
-	VMOVUPS   -32(DX)(CX*4), Y6
+	VMOVUPS   -32(DX)(SI*4), Y6
 	VSUBPS    Y0, Y6, Y6
-	VSUBPS    -32(DI)(CX*4), Y0, Y7
+	VSUBPS    -32(R11)(SI*4), Y0, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
-	VMOVUPS   -32(BX)(CX*4), Y7
+	VMOVUPS   -32(R9)(SI*4), Y7
 	VSUBPS    Y1, Y7, Y7
-	VSUBPS    -32(R8)(CX*4), Y1, Y8
+	VSUBPS    -32(R12)(SI*4), Y1, Y8
 	VMAXPS    Y8, Y7, Y7
 	VMAXPS    fill0<>+0(SB), Y7, Y7
 	VMULPS    Y7, Y7, Y7
 	VADDPS    Y7, Y6, Y6
 	VCMPPS    $0x12, Y3, Y6, Y6
 	VPOR      Y6, Y5, Y5
-	VMOVUPS   (DX)(CX*4), Y6
+	VMOVUPS   (DX)(SI*4), Y6
 	VSUBPS    Y0, Y6, Y6
-	VSUBPS    (DI)(CX*4), Y0, Y7
+	VSUBPS    (R11)(SI*4), Y0, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
-	VMOVUPS   (BX)(CX*4), Y7
+	VMOVUPS   (R9)(SI*4), Y7
 	VSUBPS    Y1, Y7, Y7
-	VSUBPS    (R8)(CX*4), Y1, Y8
+	VSUBPS    (R12)(SI*4), Y1, Y8
 	VMAXPS    Y8, Y7, Y7
 	VMAXPS    fill0<>+0(SB), Y7, Y7
 	VMULPS    Y7, Y7, Y7
@@ -1311,48 +1588,48 @@ scan5:
 	CMPQ      R13, $+0
 	JEQ       none
 	MOVQ      80(AX), R13
-	CMPQ      R13, CX
+	CMPQ      R13, SI
 	JHI       unscreened
 	ADDQ      $+256, R13
 	MOVQ      R13, 80(AX)
-	VMOVUPS   -96(DX)(CX*4), Y5
+	VMOVUPS   -96(DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -96(DI)(CX*4), Y0, Y6
+	VSUBPS    -96(R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -96(BX)(CX*4), Y6
+	VMOVUPS   -96(R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -96(R8)(CX*4), Y1, Y7
+	VSUBPS    -96(R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -96(SI)(CX*4), Y6
+	VMOVUPS   -96(R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -96(R9)(CX*4), Y2, Y7
+	VSUBPS    -96(CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y5
 	VMOVMSKPS Y5, R13
-	VMOVUPS   -64(DX)(CX*4), Y5
+	VMOVUPS   -64(DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -64(DI)(CX*4), Y0, Y6
+	VSUBPS    -64(R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -64(BX)(CX*4), Y6
+	VMOVUPS   -64(R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -64(R8)(CX*4), Y1, Y7
+	VSUBPS    -64(R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -64(SI)(CX*4), Y6
+	VMOVUPS   -64(R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -64(R9)(CX*4), Y2, Y7
+	VSUBPS    -64(CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
@@ -1361,22 +1638,22 @@ scan5:
 	VMOVMSKPS Y5, R14
 	SHLQ      $0x08, R14
 	ORQ       R14, R13
-	VMOVUPS   -32(DX)(CX*4), Y5
+	VMOVUPS   -32(DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -32(DI)(CX*4), Y0, Y6
+	VSUBPS    -32(R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -32(BX)(CX*4), Y6
+	VMOVUPS   -32(R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -32(R8)(CX*4), Y1, Y7
+	VSUBPS    -32(R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -32(SI)(CX*4), Y6
+	VMOVUPS   -32(R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -32(R9)(CX*4), Y2, Y7
+	VSUBPS    -32(CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
@@ -1385,22 +1662,22 @@ scan5:
 	VMOVMSKPS Y5, R14
 	SHLQ      $0x10, R14
 	ORQ       R14, R13
-	VMOVUPS   (DX)(CX*4), Y5
+	VMOVUPS   (DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    (DI)(CX*4), Y0, Y6
+	VSUBPS    (R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   (BX)(CX*4), Y6
+	VMOVUPS   (R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    (R8)(CX*4), Y1, Y7
+	VSUBPS    (R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   (SI)(CX*4), Y6
+	VMOVUPS   (R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    (R9)(CX*4), Y2, Y7
+	VSUBPS    (CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
@@ -1409,22 +1686,22 @@ scan5:
 	VMOVMSKPS Y5, R14
 	SHLQ      $0x18, R14
 	ORQ       R14, R13
-	CMPQ      R10, $+0
+	CMPQ      BX, $+0
 	JEQ       store7
-	VPAND     -96(R10)(CX*4), Y4, Y5
+	VPAND     -96(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R14
-	VPAND     -64(R10)(CX*4), Y4, Y5
+	VPAND     -64(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x08, R15
 	ORQ       R15, R14
-	VPAND     -32(R10)(CX*4), Y4, Y5
+	VPAND     -32(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x10, R15
 	ORQ       R15, R14
-	VPAND     (R10)(CX*4), Y4, Y5
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x18, R15
@@ -1432,68 +1709,68 @@ scan5:
 	ANDNQ     R13, R14, R13
 
 store7:
-	MOVL    R13, (R11)
+	MOVL    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+4, R11
+	ADDQ    R13, R8
+	ADDQ    $+4, DI
 	JMP     screened
 
 none:
 	MOVQ $+0, R13
-	MOVL R13, (R11)
-	ADDQ $+4, R11
+	MOVL R13, (DI)
+	ADDQ $+4, DI
 
 screened:
-	ADDQ $+32, CX
+	ADDQ $+32, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
 
 unscreened:
-	SUBQ $+24, CX
-	ADDQ $+24, CX
+	SUBQ $+24, SI
+	ADDQ $+24, SI
 	JMP  check9
 
 scan8:
-	VMOVUPS   -96(DX)(CX*4), Y5
+	VMOVUPS   -96(DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -96(DI)(CX*4), Y0, Y6
+	VSUBPS    -96(R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -96(BX)(CX*4), Y6
+	VMOVUPS   -96(R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -96(R8)(CX*4), Y1, Y7
+	VSUBPS    -96(R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -96(SI)(CX*4), Y6
+	VMOVUPS   -96(R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -96(R9)(CX*4), Y2, Y7
+	VSUBPS    -96(CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y5
 	VMOVMSKPS Y5, R13
-	VMOVUPS   -64(DX)(CX*4), Y5
+	VMOVUPS   -64(DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -64(DI)(CX*4), Y0, Y6
+	VSUBPS    -64(R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -64(BX)(CX*4), Y6
+	VMOVUPS   -64(R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -64(R8)(CX*4), Y1, Y7
+	VSUBPS    -64(R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -64(SI)(CX*4), Y6
+	VMOVUPS   -64(R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -64(R9)(CX*4), Y2, Y7
+	VSUBPS    -64(CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
@@ -1502,22 +1779,22 @@ scan8:
 	VMOVMSKPS Y5, R14
 	SHLQ      $0x08, R14
 	ORQ       R14, R13
-	VMOVUPS   -32(DX)(CX*4), Y5
+	VMOVUPS   -32(DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    -32(DI)(CX*4), Y0, Y6
+	VSUBPS    -32(R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   -32(BX)(CX*4), Y6
+	VMOVUPS   -32(R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    -32(R8)(CX*4), Y1, Y7
+	VSUBPS    -32(R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   -32(SI)(CX*4), Y6
+	VMOVUPS   -32(R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    -32(R9)(CX*4), Y2, Y7
+	VSUBPS    -32(CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
@@ -1526,22 +1803,22 @@ scan8:
 	VMOVMSKPS Y5, R14
 	SHLQ      $0x10, R14
 	ORQ       R14, R13
-	VMOVUPS   (DX)(CX*4), Y5
+	VMOVUPS   (DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    (DI)(CX*4), Y0, Y6
+	VSUBPS    (R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   (BX)(CX*4), Y6
+	VMOVUPS   (R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    (R8)(CX*4), Y1, Y7
+	VSUBPS    (R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   (SI)(CX*4), Y6
+	VMOVUPS   (R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    (R9)(CX*4), Y2, Y7
+	VSUBPS    (CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
@@ -1550,22 +1827,22 @@ scan8:
 	VMOVMSKPS Y5, R14
 	SHLQ      $0x18, R14
 	ORQ       R14, R13
-	CMPQ      R10, $+0
+	CMPQ      BX, $+0
 	JEQ       store10
-	VPAND     -96(R10)(CX*4), Y4, Y5
+	VPAND     -96(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R14
-	VPAND     -64(R10)(CX*4), Y4, Y5
+	VPAND     -64(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x08, R15
 	ORQ       R15, R14
-	VPAND     -32(R10)(CX*4), Y4, Y5
+	VPAND     -32(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x10, R15
 	ORQ       R15, R14
-	VPAND     (R10)(CX*4), Y4, Y5
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x18, R15
@@ -1573,59 +1850,59 @@ scan8:
 	ANDNQ     R13, R14, R13
 
 store10:
-	MOVL    R13, (R11)
+	MOVL    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+4, R11
-	ADDQ    $+32, CX
+	ADDQ    R13, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
 
 check9:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan8
-	SUBQ $+24, CX
+	SUBQ $+24, SI
 	JMP  check12
 
 scan11:
-	VMOVUPS   (DX)(CX*4), Y5
+	VMOVUPS   (DX)(SI*4), Y5
 	VSUBPS    Y0, Y5, Y5
-	VSUBPS    (DI)(CX*4), Y0, Y6
+	VSUBPS    (R11)(SI*4), Y0, Y6
 	VMAXPS    Y6, Y5, Y5
 	VMAXPS    fill0<>+0(SB), Y5, Y5
 	VMULPS    Y5, Y5, Y5
-	VMOVUPS   (BX)(CX*4), Y6
+	VMOVUPS   (R9)(SI*4), Y6
 	VSUBPS    Y1, Y6, Y6
-	VSUBPS    (R8)(CX*4), Y1, Y7
+	VSUBPS    (R12)(SI*4), Y1, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
-	VMOVUPS   (SI)(CX*4), Y6
+	VMOVUPS   (R10)(SI*4), Y6
 	VSUBPS    Y2, Y6, Y6
-	VSUBPS    (R9)(CX*4), Y2, Y7
+	VSUBPS    (CX)(SI*4), Y2, Y7
 	VMAXPS    Y7, Y6, Y6
 	VMAXPS    fill0<>+0(SB), Y6, Y6
 	VMULPS    Y6, Y6, Y6
 	VADDPS    Y6, Y5, Y5
 	VCMPPS    $0x12, Y3, Y5, Y5
 	VMOVMSKPS Y5, R13
-	CMPQ      R10, $+0
+	CMPQ      BX, $+0
 	JEQ       store13
-	VPAND     (R10)(CX*4), Y4, Y5
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R14
 	ANDNQ     R13, R14, R13
 
 store13:
-	MOVB    R13, (R11)
+	MOVB    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+1, R11
-	ADDQ    $+8, CX
+	ADDQ    R13, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check12:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan11
-	MOVQ R12, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -1637,6 +1914,13 @@ TEXT ·scanSlab3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS 40(DX), Y0
 	VBROADCASTSS 44(DX), Y1
 	VBROADCASTSS 48(DX), Y2
@@ -1646,66 +1930,61 @@ TEXT ·scanSlab3F32(SB), NOSPLIT, $0-24
 	VBROADCASTSS 28(DX), Y6
 	VBROADCASTSS 32(DX), Y7
 	VBROADCASTSS 36(DX), Y8
-	MOVBLZX      10(DX), BX
-	IMUL3Q       $+3, BX, BX
-	ADDQ         CX, BX
-	MOVQ         (BX), BX
-	MOVBLZX      11(DX), SI
-	IMUL3Q       $+3, SI, SI
-	ADDQ         CX, SI
-	MOVQ         (SI), SI
-	MOVBLZX      12(DX), DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         CX, DI
-	MOVQ         (DI), DI
-	MOVBLZX      13(DX), R8
-	IMUL3Q       $+3, R8, R8
-	ADDQ         CX, R8
-	MOVQ         (R8), R8
-	MOVBLZX      14(DX), R9
+	MOVBLZX      10(DX), R9
 	IMUL3Q       $+3, R9, R9
 	ADDQ         CX, R9
 	MOVQ         (R9), R9
-	MOVBLZX      15(DX), R10
+	MOVBLZX      11(DX), R10
 	IMUL3Q       $+3, R10, R10
 	ADDQ         CX, R10
 	MOVQ         (R10), R10
-	MOVBLZX      16(AX), R11
-	MOVQ         144(CX), CX
-	CMPQ         R11, $+0
-	CMOVQNE      CX, R11
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R12
-	CMPQ         R12, $+0
+	MOVBLZX      12(DX), R11
+	IMUL3Q       $+3, R11, R11
+	ADDQ         CX, R11
+	MOVQ         (R11), R11
+	MOVBLZX      13(DX), R12
+	IMUL3Q       $+3, R12, R12
+	ADDQ         CX, R12
+	MOVQ         (R12), R12
+	MOVBLZX      14(DX), R13
+	IMUL3Q       $+3, R13, R13
+	ADDQ         CX, R13
+	MOVQ         (R13), R13
+	MOVBLZX      15(DX), R14
+	IMUL3Q       $+3, R14, R14
+	ADDQ         CX, R14
+	MOVQ         (R14), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R11, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VBROADCASTSS 52(DX), Y9
-	VMOVUPS      (BX)(CX*4), Y10
+	VMOVUPS      (R9)(SI*4), Y10
 	VSUBPS       Y3, Y10, Y10
 	VMULPS       Y0, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (SI)(CX*4), Y10
+	VMOVUPS      (R10)(SI*4), Y10
 	VSUBPS       Y4, Y10, Y10
 	VMULPS       Y1, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (DI)(CX*4), Y10
+	VMOVUPS      (R11)(SI*4), Y10
 	VSUBPS       Y5, Y10, Y10
 	VMULPS       Y2, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
 	VBROADCASTSS 56(DX), Y10
-	VMOVUPS      (R8)(CX*4), Y11
+	VMOVUPS      (R12)(SI*4), Y11
 	VSUBPS       Y6, Y11, Y11
 	VMULPS       Y0, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R9)(CX*4), Y11
+	VMOVUPS      (R13)(SI*4), Y11
 	VSUBPS       Y7, Y11, Y11
 	VMULPS       Y1, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R10)(CX*4), Y11
+	VMOVUPS      (CX)(SI*4), Y11
 	VSUBPS       Y8, Y11, Y11
 	VMULPS       Y2, Y11, Y11
 	VMINPS       Y10, Y11, Y10
@@ -1716,17 +1995,17 @@ scan1:
 	VBROADCASTSS 56(DX), Y11
 	VMINPS       Y11, Y9, Y9
 	VBROADCASTSS (DX), Y11
-	VPAND        (R11)(CX*4), Y11, Y11
+	VPAND        (BX)(SI*4), Y11, Y11
 	VPCMPEQD     fill0<>+0(SB), Y11, Y11
 	VPANDN       Y10, Y11, Y10
 	VMOVUPS      fillbf800000bf800000<>+0(SB), Y11
 	VBLENDVPS    Y10, Y9, Y11, Y9
-	VMOVUPS      Y9, (R12)
-	ADDQ         $+32, R12
-	ADDQ         $+8, CX
+	VMOVUPS      Y9, (DI)
+	ADDQ         $+32, DI
+	ADDQ         $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -1735,28 +2014,28 @@ allCategories:
 
 scan3:
 	VBROADCASTSS 52(DX), Y9
-	VMOVUPS      (BX)(CX*4), Y10
+	VMOVUPS      (R9)(SI*4), Y10
 	VSUBPS       Y3, Y10, Y10
 	VMULPS       Y0, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (SI)(CX*4), Y10
+	VMOVUPS      (R10)(SI*4), Y10
 	VSUBPS       Y4, Y10, Y10
 	VMULPS       Y1, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (DI)(CX*4), Y10
+	VMOVUPS      (R11)(SI*4), Y10
 	VSUBPS       Y5, Y10, Y10
 	VMULPS       Y2, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
 	VBROADCASTSS 56(DX), Y10
-	VMOVUPS      (R8)(CX*4), Y11
+	VMOVUPS      (R12)(SI*4), Y11
 	VSUBPS       Y6, Y11, Y11
 	VMULPS       Y0, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R9)(CX*4), Y11
+	VMOVUPS      (R13)(SI*4), Y11
 	VSUBPS       Y7, Y11, Y11
 	VMULPS       Y1, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R10)(CX*4), Y11
+	VMOVUPS      (CX)(SI*4), Y11
 	VSUBPS       Y8, Y11, Y11
 	VMULPS       Y2, Y11, Y11
 	VMINPS       Y10, Y11, Y10
@@ -1768,44 +2047,42 @@ scan3:
 	VMINPS       Y11, Y9, Y9
 	VMOVUPS      fillbf800000bf800000<>+0(SB), Y11
 	VBLENDVPS    Y10, Y9, Y11, Y9
-	VMOVUPS      Y9, (R12)
-	ADDQ         $+32, R12
-	ADDQ         $+8, CX
+	VMOVUPS      Y9, (DI)
+	ADDQ         $+32, DI
+	ADDQ         $+8, SI
 
 check4:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R12
-	MOVQ 72(AX), R13
-	JMP  check6
+	JMP check6
 
 scan5:
 	VBROADCASTSS 52(DX), Y9
-	VMOVUPS      (BX)(CX*4), Y10
+	VMOVUPS      (R9)(SI*4), Y10
 	VSUBPS       Y3, Y10, Y10
 	VMULPS       Y0, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (SI)(CX*4), Y10
+	VMOVUPS      (R10)(SI*4), Y10
 	VSUBPS       Y4, Y10, Y10
 	VMULPS       Y1, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
-	VMOVUPS      (DI)(CX*4), Y10
+	VMOVUPS      (R11)(SI*4), Y10
 	VSUBPS       Y5, Y10, Y10
 	VMULPS       Y2, Y10, Y10
 	VMAXPS       Y9, Y10, Y9
 	VBROADCASTSS 56(DX), Y10
-	VMOVUPS      (R8)(CX*4), Y11
+	VMOVUPS      (R12)(SI*4), Y11
 	VSUBPS       Y6, Y11, Y11
 	VMULPS       Y0, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R9)(CX*4), Y11
+	VMOVUPS      (R13)(SI*4), Y11
 	VSUBPS       Y7, Y11, Y11
 	VMULPS       Y1, Y11, Y11
 	VMINPS       Y10, Y11, Y10
-	VMOVUPS      (R10)(CX*4), Y11
+	VMOVUPS      (CX)(SI*4), Y11
 	VSUBPS       Y8, Y11, Y11
 	VMULPS       Y2, Y11, Y11
 	VMINPS       Y10, Y11, Y10
@@ -1814,25 +2091,25 @@ scan5:
 	VCMPPS       $0x11, fill7f8000007f800000<>+0(SB), Y9, Y9
 	VPAND        Y9, Y10, Y9
 	VMOVMSKPS    Y9, R14
-	CMPQ         R11, $+0
+	CMPQ         BX, $+0
 	JEQ          store7
 	VBROADCASTSS (DX), Y9
-	VPAND        (R11)(CX*4), Y9, Y9
+	VPAND        (BX)(SI*4), Y9, Y9
 	VPCMPEQD     fill0<>+0(SB), Y9, Y9
 	VMOVMSKPS    Y9, R15
 	ANDNQ        R14, R15, R14
 
 store7:
-	MOVB    R14, (R12)
+	MOVB    R14, (DI)
 	POPCNTL R14, R14
-	ADDQ    R14, R13
-	ADDQ    $+1, R12
-	ADDQ    $+8, CX
+	ADDQ    R14, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
-	MOVQ R13, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -1844,75 +2121,77 @@ TEXT ·scanPlanes3F32(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS (DX), Y0
-	MOVQ         (CX), BX
-	MOVQ         24(CX), SI
-	MOVQ         48(CX), DI
-	MOVQ         72(CX), R8
-	MOVQ         96(CX), R9
-	MOVQ         120(CX), R10
-	MOVBLZX      16(AX), R11
-	MOVQ         144(CX), CX
-	CMPQ         R11, $+0
-	CMOVQNE      CX, R11
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R12
-	CMPQ         R12, $+0
+	MOVQ         (CX), R9
+	MOVQ         24(CX), R10
+	MOVQ         48(CX), R11
+	MOVQ         72(CX), R12
+	MOVQ         96(CX), R13
+	MOVQ         120(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R11, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VPXOR   Y1, Y1, Y1
-	MOVQ    72(DX), R13
+	MOVQ    72(DX), R8
 	MOVBLZX 64(DX), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone4
 
 plane3:
-	VBROADCASTSS (R13), Y2
+	VBROADCASTSS (R8), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (R8)(CX*4), Y4
-	VBLENDVPS    Y2, (BX)(CX*4), Y4, Y4
+	VMOVUPS      (R12)(SI*4), Y4
+	VBLENDVPS    Y2, (R9)(SI*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSS 4(R13), Y3
+	VBROADCASTSS 4(R8), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R9)(CX*4), Y5
-	VBLENDVPS    Y3, (SI)(CX*4), Y5, Y5
+	VMOVUPS      (R13)(SI*4), Y5
+	VBLENDVPS    Y3, (R10)(SI*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 8(R13), Y3
+	VBROADCASTSS 8(R8), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R10)(CX*4), Y5
-	VBLENDVPS    Y3, (DI)(CX*4), Y5, Y5
+	VMOVUPS      (CX)(SI*4), Y5
+	VBLENDVPS    Y3, (R11)(SI*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 12(R13), Y3
+	VBROADCASTSS 12(R8), Y3
 	VADDPS       Y3, Y2, Y2
 	VCMPPS       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+16, R13
+	ADDQ         $+16, R8
 	SUBQ         $+1, R14
 	CMPQ         R14, $+0
 	JNE          plane3
 
 planesDone4:
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
-	VPAND     (R11)(CX*4), Y0, Y2
+	VPAND     (BX)(SI*4), Y0, Y2
 	VPCMPEQD  fill0<>+0(SB), Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y2
 	VBLENDVPS Y1, fill0<>+0(SB), Y2, Y1
-	VMOVUPS   Y1, (R12)
-	ADDQ      $+32, R12
-	ADDQ      $+8, CX
+	VMOVUPS   Y1, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -1921,58 +2200,56 @@ allCategories:
 
 scan5:
 	VPXOR   Y0, Y0, Y0
-	MOVQ    72(DX), R11
-	MOVBLZX 64(DX), R13
-	CMPQ    R13, $+0
+	MOVQ    72(DX), BX
+	MOVBLZX 64(DX), R8
+	CMPQ    R8, $+0
 	JEQ     planesDone8
 
 plane7:
-	VBROADCASTSS (R11), Y1
+	VBROADCASTSS (BX), Y1
 	VCMPPS       $0x00, fill0<>+0(SB), Y1, Y2
-	VMOVUPS      (R8)(CX*4), Y3
-	VBLENDVPS    Y1, (BX)(CX*4), Y3, Y3
+	VMOVUPS      (R12)(SI*4), Y3
+	VBLENDVPS    Y1, (R9)(SI*4), Y3, Y3
 	VMULPS       Y3, Y1, Y1
 	VPANDN       Y1, Y2, Y1
-	VBROADCASTSS 4(R11), Y2
+	VBROADCASTSS 4(BX), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (R9)(CX*4), Y4
-	VBLENDVPS    Y2, (SI)(CX*4), Y4, Y4
+	VMOVUPS      (R13)(SI*4), Y4
+	VBLENDVPS    Y2, (R10)(SI*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 8(R11), Y2
+	VBROADCASTSS 8(BX), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (R10)(CX*4), Y4
-	VBLENDVPS    Y2, (DI)(CX*4), Y4, Y4
+	VMOVUPS      (CX)(SI*4), Y4
+	VBLENDVPS    Y2, (R11)(SI*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 12(R11), Y2
+	VBROADCASTSS 12(BX), Y2
 	VADDPS       Y2, Y1, Y1
 	VCMPPS       $0x11, fill0<>+0(SB), Y1, Y1
 	VPOR         Y1, Y0, Y0
-	ADDQ         $+16, R11
-	SUBQ         $+1, R13
-	CMPQ         R13, $+0
+	ADDQ         $+16, BX
+	SUBQ         $+1, R8
+	CMPQ         R8, $+0
 	JNE          plane7
 
 planesDone8:
 	VPCMPEQD  fill0<>+0(SB), Y0, Y0
 	VMOVUPS   fillbf800000bf800000<>+0(SB), Y1
 	VBLENDVPS Y0, fill0<>+0(SB), Y1, Y0
-	VMOVUPS   Y0, (R12)
-	ADDQ      $+32, R12
-	ADDQ      $+8, CX
+	VMOVUPS   Y0, (DI)
+	ADDQ      $+32, DI
+	ADDQ      $+8, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R12
-	MOVQ 72(AX), R13
-	JMP  check10
+	JMP check10
 
 scan9:
 	VPXOR   Y1, Y1, Y1
@@ -1984,21 +2261,21 @@ scan9:
 plane11:
 	VBROADCASTSS (R14), Y2
 	VCMPPS       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (R8)(CX*4), Y4
-	VBLENDVPS    Y2, (BX)(CX*4), Y4, Y4
+	VMOVUPS      (R12)(SI*4), Y4
+	VBLENDVPS    Y2, (R9)(SI*4), Y4, Y4
 	VMULPS       Y4, Y2, Y2
 	VPANDN       Y2, Y3, Y2
 	VBROADCASTSS 4(R14), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R9)(CX*4), Y5
-	VBLENDVPS    Y3, (SI)(CX*4), Y5, Y5
+	VMOVUPS      (R13)(SI*4), Y5
+	VBLENDVPS    Y3, (R10)(SI*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
 	VBROADCASTSS 8(R14), Y3
 	VCMPPS       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R10)(CX*4), Y5
-	VBLENDVPS    Y3, (DI)(CX*4), Y5, Y5
+	VMOVUPS      (CX)(SI*4), Y5
+	VBLENDVPS    Y3, (R11)(SI*4), Y5, Y5
 	VMULPS       Y5, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
@@ -2014,24 +2291,24 @@ plane11:
 planesDone12:
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R14
-	CMPQ      R11, $+0
+	CMPQ      BX, $+0
 	JEQ       store13
-	VPAND     (R11)(CX*4), Y0, Y1
+	VPAND     (BX)(SI*4), Y0, Y1
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R15
 	ANDNQ     R14, R15, R14
 
 store13:
-	MOVB    R14, (R12)
+	MOVB    R14, (DI)
 	POPCNTL R14, R14
-	ADDQ    R14, R13
-	ADDQ    $+1, R12
-	ADDQ    $+8, CX
+	ADDQ    R14, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check10:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan9
-	MOVQ R13, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -2043,43 +2320,162 @@ TEXT ·scanBox2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
+	CMPQ         24(AX), $+0
+	JNE          exact
+	MOVQ         176(CX), R9
+	CMPQ         R9, $+0
+	JEQ          exact
+	MOVQ         SI, R10
+	ADDQ         $+128, R10
+	CMPQ         R10, 8(AX)
+	JHI          exact
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSD 32(DX), Y1
+	VBROADCASTSD (R9), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD 48(R9), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       fill40cfff8000000000<>+0(SB), Y1, Y1
+	VMAXPD       fill0<>+0(SB), Y1, Y1
+	VMINPD       fill40dfffc000000000<>+0(SB), Y1, Y1
+	VCVTTPD2DQX  X1, X1
+	VPBROADCASTW X1, Y1
+	VBROADCASTSD 40(DX), Y2
+	VBROADCASTSD 8(R9), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD 56(R9), Y3
+	VMULPD       Y3, Y2, Y2
+	VADDPD       fill40cfff8000000000<>+0(SB), Y2, Y2
+	VMAXPD       fill0<>+0(SB), Y2, Y2
+	VMINPD       fill40dfffc000000000<>+0(SB), Y2, Y2
+	VCVTTPD2DQX  X2, X2
+	VPBROADCASTW X2, Y2
+	VBROADCASTSD 16(DX), Y3
+	VBROADCASTSD 16(R9), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD 64(R9), Y4
+	VMULPD       Y4, Y3, Y3
+	VADDPD       fill40cfff8000000000<>+0(SB), Y3, Y3
+	VMAXPD       fill0<>+0(SB), Y3, Y3
+	VMINPD       fill40dfffc000000000<>+0(SB), Y3, Y3
+	VCVTTPD2DQX  X3, X3
+	VPBROADCASTW X3, Y3
+	VBROADCASTSD 24(DX), Y4
+	VBROADCASTSD 24(R9), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD 72(R9), Y5
+	VMULPD       Y5, Y4, Y4
+	VADDPD       fill40cfff8000000000<>+0(SB), Y4, Y4
+	VMAXPD       fill0<>+0(SB), Y4, Y4
+	VMINPD       fill40dfffc000000000<>+0(SB), Y4, Y4
+	VCVTTPD2DQX  X4, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         SI, R10
+	SHLQ         $0x03, R10
+	ADDQ         96(R9), R10
+	ADDQ         $+24, SI
+	JMP          check2
+
+scan1:
+	VPSUBW    (R10), Y1, Y5
+	VPSUBW    64(R10), Y2, Y6
+	VPMAXSW   Y6, Y5, Y5
+	VPSUBW    128(R10), Y3, Y6
+	VPMAXSW   Y6, Y5, Y5
+	VPSUBW    192(R10), Y4, Y6
+	VPMAXSW   Y6, Y5, Y5
+	VPSUBW    32(R10), Y1, Y6
+	VPSUBW    96(R10), Y2, Y7
+	VPMAXSW   Y7, Y6, Y6
+	VPSUBW    160(R10), Y3, Y7
+	VPMAXSW   Y7, Y6, Y6
+	VPSUBW    224(R10), Y4, Y7
+	VPMAXSW   Y7, Y6, Y6
+	VPACKSSWB Y6, Y5, Y5
+	VPMOVMSKB Y5, R9
+	VPCMPEQB  fill0<>+0(SB), Y5, Y5
+	VPMOVMSKB Y5, R11
+	CMPQ      R11, $+0
+	JNE       tied
+	ADDQ      $+256, R10
+	CMPQ      BX, $+0
+	JEQ       store3
+	VPAND     -96(BX)(SI*4), Y0, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R11
+	VPAND     -64(BX)(SI*4), Y0, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R11
+	VPAND     -32(BX)(SI*4), Y0, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R11
+	VPAND     (BX)(SI*4), Y0, Y5
+	VPCMPEQD  fill0<>+0(SB), Y5, Y5
+	VMOVMSKPS Y5, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R11
+	ANDNQ     R9, R11, R9
+
+store3:
+	MOVL    R9, (DI)
+	POPCNTL R9, R9
+	ADDQ    R9, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
+
+check2:
+	CMPQ SI, 8(AX)
+	JCS  scan1
+
+tied:
+	SUBQ $+24, SI
+	CMPQ SI, 8(AX)
+	JCC  counted
+
+exact:
 	VBROADCASTSD 16(DX), Y0
 	VBROADCASTSD 24(DX), Y1
 	VBROADCASTSD 32(DX), Y2
 	VBROADCASTSD 40(DX), Y3
 	VBROADCASTSS (DX), Y4
 	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVBLZX      16(AX), R8
-	MOVQ         144(CX), CX
-	CMPQ         R8, $+0
-	CMOVQNE      CX, R8
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R9
-	CMPQ         R9, $+0
+	MOVQ         24(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         72(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R8, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
-	JMP          check2
+	JMP          check5
 
-scan1:
-	VCMPPD       $0x1d, (DX)(CX*8), Y2, Y5
-	VCMPPD       $0x12, (SI)(CX*8), Y0, Y6
+scan4:
+	VCMPPD       $0x1d, (DX)(SI*8), Y2, Y5
+	VCMPPD       $0x12, (R10)(SI*8), Y0, Y6
 	VPAND        Y6, Y5, Y5
-	VCMPPD       $0x1d, 32(DX)(CX*8), Y2, Y6
-	VCMPPD       $0x12, 32(SI)(CX*8), Y0, Y7
+	VCMPPD       $0x1d, 32(DX)(SI*8), Y2, Y6
+	VCMPPD       $0x12, 32(R10)(SI*8), Y0, Y7
 	VPAND        Y7, Y6, Y6
-	VCMPPD       $0x1d, (BX)(CX*8), Y3, Y7
-	VCMPPD       $0x12, (DI)(CX*8), Y1, Y8
+	VCMPPD       $0x1d, (R9)(SI*8), Y3, Y7
+	VCMPPD       $0x12, (CX)(SI*8), Y1, Y8
 	VPAND        Y8, Y7, Y7
 	VPAND        Y7, Y5, Y5
-	VCMPPD       $0x1d, 32(BX)(CX*8), Y3, Y7
-	VCMPPD       $0x12, 32(DI)(CX*8), Y1, Y8
+	VCMPPD       $0x1d, 32(R9)(SI*8), Y3, Y7
+	VCMPPD       $0x12, 32(CX)(SI*8), Y1, Y8
 	VPAND        Y8, Y7, Y7
 	VPAND        Y7, Y6, Y6
-	VPAND        (R8)(CX*4), Y4, Y7
+	VPAND        (BX)(SI*4), Y4, Y7
 	VPCMPEQD     fill0<>+0(SB), Y7, Y7
 	VEXTRACTI128 $0x01, Y7, X8
 	VPMOVSXDQ    X7, Y7
@@ -2088,87 +2484,85 @@ scan1:
 	VPANDN       Y6, Y8, Y6
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y7
 	VBLENDVPD    Y5, fill0<>+0(SB), Y7, Y5
-	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y5, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y5
 	VBLENDVPD    Y6, fill0<>+0(SB), Y5, Y5
-	VMOVUPS      Y5, 32(R9)
-	ADDQ         $+64, R9
-	ADDQ         $+8, CX
+	VMOVUPS      Y5, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
-check2:
-	CMPQ CX, 8(AX)
-	JCS  scan1
+check5:
+	CMPQ SI, 8(AX)
+	JCS  scan4
 	JMP  done
 
 allCategories:
-	JMP check4
+	JMP check7
 
-scan3:
-	VCMPPD    $0x1d, (DX)(CX*8), Y2, Y4
-	VCMPPD    $0x12, (SI)(CX*8), Y0, Y5
+scan6:
+	VCMPPD    $0x1d, (DX)(SI*8), Y2, Y4
+	VCMPPD    $0x12, (R10)(SI*8), Y0, Y5
 	VPAND     Y5, Y4, Y4
-	VCMPPD    $0x1d, 32(DX)(CX*8), Y2, Y5
-	VCMPPD    $0x12, 32(SI)(CX*8), Y0, Y6
+	VCMPPD    $0x1d, 32(DX)(SI*8), Y2, Y5
+	VCMPPD    $0x12, 32(R10)(SI*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, (BX)(CX*8), Y3, Y6
-	VCMPPD    $0x12, (DI)(CX*8), Y1, Y7
+	VCMPPD    $0x1d, (R9)(SI*8), Y3, Y6
+	VCMPPD    $0x12, (CX)(SI*8), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y4, Y4
-	VCMPPD    $0x1d, 32(BX)(CX*8), Y3, Y6
-	VCMPPD    $0x12, 32(DI)(CX*8), Y1, Y7
+	VCMPPD    $0x1d, 32(R9)(SI*8), Y3, Y6
+	VCMPPD    $0x12, 32(CX)(SI*8), Y1, Y7
 	VPAND     Y7, Y6, Y6
 	VPAND     Y6, Y5, Y5
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y6
 	VBLENDVPD Y4, fill0<>+0(SB), Y6, Y4
-	VMOVUPS   Y4, (R9)
+	VMOVUPS   Y4, (DI)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y4
 	VBLENDVPD Y5, fill0<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, 32(R9)
-	ADDQ      $+64, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y4, 32(DI)
+	ADDQ      $+64, DI
+	ADDQ      $+8, SI
 
-check4:
-	CMPQ CX, 8(AX)
-	JCS  scan3
+check7:
+	CMPQ SI, 8(AX)
+	JCS  scan6
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R9
-	MOVQ 72(AX), R10
-	ADDQ $+24, CX
-	JMP  check6
+	ADDQ $+24, SI
+	JMP  check9
 
-scan5:
-	VCMPPD    $0x1d, -192(DX)(CX*8), Y2, Y5
-	VCMPPD    $0x12, -192(SI)(CX*8), Y0, Y6
+scan8:
+	VCMPPD    $0x1d, -192(DX)(SI*8), Y2, Y5
+	VCMPPD    $0x12, -192(R10)(SI*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, -160(DX)(CX*8), Y2, Y6
-	VCMPPD    $0x12, -160(SI)(CX*8), Y0, Y7
+	VCMPPD    $0x1d, -160(DX)(SI*8), Y2, Y6
+	VCMPPD    $0x12, -160(R10)(SI*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, -192(BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -192(DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, -192(R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -192(CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, -160(BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -160(DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, -160(R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -160(CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
 	VMOVMSKPD Y5, R11
 	VMOVMSKPD Y6, R12
 	SHLQ      $0x04, R12
 	ORQ       R12, R11
-	VCMPPD    $0x1d, -128(DX)(CX*8), Y2, Y5
-	VCMPPD    $0x12, -128(SI)(CX*8), Y0, Y6
+	VCMPPD    $0x1d, -128(DX)(SI*8), Y2, Y5
+	VCMPPD    $0x12, -128(R10)(SI*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, -96(DX)(CX*8), Y2, Y6
-	VCMPPD    $0x12, -96(SI)(CX*8), Y0, Y7
+	VCMPPD    $0x1d, -96(DX)(SI*8), Y2, Y6
+	VCMPPD    $0x12, -96(R10)(SI*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, -128(BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -128(DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, -128(R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -128(CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, -96(BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -96(DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, -96(R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -96(CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
 	VMOVMSKPD Y5, R12
@@ -2177,18 +2571,18 @@ scan5:
 	VMOVMSKPD Y6, R12
 	SHLQ      $0x0c, R12
 	ORQ       R12, R11
-	VCMPPD    $0x1d, -64(DX)(CX*8), Y2, Y5
-	VCMPPD    $0x12, -64(SI)(CX*8), Y0, Y6
+	VCMPPD    $0x1d, -64(DX)(SI*8), Y2, Y5
+	VCMPPD    $0x12, -64(R10)(SI*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, -32(DX)(CX*8), Y2, Y6
-	VCMPPD    $0x12, -32(SI)(CX*8), Y0, Y7
+	VCMPPD    $0x1d, -32(DX)(SI*8), Y2, Y6
+	VCMPPD    $0x12, -32(R10)(SI*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, -64(BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -64(DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, -64(R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -64(CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, -32(BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -32(DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, -32(R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -32(CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
 	VMOVMSKPD Y5, R12
@@ -2197,18 +2591,18 @@ scan5:
 	VMOVMSKPD Y6, R12
 	SHLQ      $0x14, R12
 	ORQ       R12, R11
-	VCMPPD    $0x1d, (DX)(CX*8), Y2, Y5
-	VCMPPD    $0x12, (SI)(CX*8), Y0, Y6
+	VCMPPD    $0x1d, (DX)(SI*8), Y2, Y5
+	VCMPPD    $0x12, (R10)(SI*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, 32(DX)(CX*8), Y2, Y6
-	VCMPPD    $0x12, 32(SI)(CX*8), Y0, Y7
+	VCMPPD    $0x1d, 32(DX)(SI*8), Y2, Y6
+	VCMPPD    $0x12, 32(R10)(SI*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, (BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, (DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, (R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, (CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, 32(BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, 32(DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, 32(R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, 32(CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
 	VMOVMSKPD Y5, R12
@@ -2217,82 +2611,96 @@ scan5:
 	VMOVMSKPD Y6, R12
 	SHLQ      $0x1c, R12
 	ORQ       R12, R11
-	CMPQ      R8, $+0
-	JEQ       store7
-	VPAND     -96(R8)(CX*4), Y4, Y5
+	CMPQ      BX, $+0
+	JEQ       store10
+	VPAND     -96(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R12
-	VPAND     -64(R8)(CX*4), Y4, Y5
+	VPAND     -64(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R13
 	SHLQ      $0x08, R13
 	ORQ       R13, R12
-	VPAND     -32(R8)(CX*4), Y4, Y5
+	VPAND     -32(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R13
 	SHLQ      $0x10, R13
 	ORQ       R13, R12
-	VPAND     (R8)(CX*4), Y4, Y5
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R13
 	SHLQ      $0x18, R13
 	ORQ       R13, R12
 	ANDNQ     R11, R12, R11
 
-store7:
-	MOVL    R11, (R9)
+store10:
+	MOVL    R11, (DI)
 	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+4, R9
-	ADDQ    $+32, CX
+	ADDQ    R11, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
 
-check6:
-	CMPQ CX, 8(AX)
-	JCS  scan5
-	SUBQ $+24, CX
-	JMP  check9
+check9:
+	CMPQ SI, 8(AX)
+	JCS  scan8
+	SUBQ $+24, SI
+	JMP  check12
 
-scan8:
-	VCMPPD    $0x1d, (DX)(CX*8), Y2, Y5
-	VCMPPD    $0x12, (SI)(CX*8), Y0, Y6
+scan11:
+	VCMPPD    $0x1d, (DX)(SI*8), Y2, Y5
+	VCMPPD    $0x12, (R10)(SI*8), Y0, Y6
 	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x1d, 32(DX)(CX*8), Y2, Y6
-	VCMPPD    $0x12, 32(SI)(CX*8), Y0, Y7
+	VCMPPD    $0x1d, 32(DX)(SI*8), Y2, Y6
+	VCMPPD    $0x12, 32(R10)(SI*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, (BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, (DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, (R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, (CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x1d, 32(BX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, 32(DI)(CX*8), Y1, Y8
+	VCMPPD    $0x1d, 32(R9)(SI*8), Y3, Y7
+	VCMPPD    $0x12, 32(CX)(SI*8), Y1, Y8
 	VPAND     Y8, Y7, Y7
 	VPAND     Y7, Y6, Y6
 	VMOVMSKPD Y5, R11
 	VMOVMSKPD Y6, R12
 	SHLQ      $0x04, R12
 	ORQ       R12, R11
-	CMPQ      R8, $+0
-	JEQ       store10
-	VPAND     (R8)(CX*4), Y4, Y5
+	CMPQ      BX, $+0
+	JEQ       store13
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R12
 	ANDNQ     R11, R12, R11
 
-store10:
-	MOVB    R11, (R9)
+store13:
+	MOVB    R11, (DI)
 	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+1, R9
-	ADDQ    $+8, CX
+	ADDQ    R11, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
-check9:
-	CMPQ CX, 8(AX)
-	JCS  scan8
-	MOVQ R10, 72(AX)
+check12:
+	CMPQ SI, 8(AX)
+	JCS  scan11
+
+counted:
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
 	RET
+
+DATA fill40cfff8000000000<>+0(SB)/8, $0x40cfff8000000000
+DATA fill40cfff8000000000<>+8(SB)/8, $0x40cfff8000000000
+DATA fill40cfff8000000000<>+16(SB)/8, $0x40cfff8000000000
+DATA fill40cfff8000000000<>+24(SB)/8, $0x40cfff8000000000
+GLOBL fill40cfff8000000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill40dfffc000000000<>+0(SB)/8, $0x40dfffc000000000
+DATA fill40dfffc000000000<>+8(SB)/8, $0x40dfffc000000000
+DATA fill40dfffc000000000<>+16(SB)/8, $0x40dfffc000000000
+DATA fill40dfffc000000000<>+24(SB)/8, $0x40dfffc000000000
+GLOBL fill40dfffc000000000<>(SB), RODATA|NOPTR, $32
 
 DATA fillbff0000000000000<>+0(SB)/8, $0xbff0000000000000
 DATA fillbff0000000000000<>+8(SB)/8, $0xbff0000000000000
@@ -2306,56 +2714,58 @@ TEXT ·scanSphere2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSD 16(DX), Y0
 	VBROADCASTSD 24(DX), Y1
 	VBROADCASTSD 72(DX), Y2
 	VBROADCASTSS (DX), Y3
 	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVBLZX      16(AX), R8
-	MOVQ         144(CX), CX
-	CMPQ         R8, $+0
-	CMOVQNE      CX, R8
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R9
-	CMPQ         R9, $+0
+	MOVQ         24(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         72(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R8, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS      (DX)(CX*8), Y4
+	VMOVUPS      (DX)(SI*8), Y4
 	VSUBPD       Y0, Y4, Y4
-	VSUBPD       (SI)(CX*8), Y0, Y5
+	VSUBPD       (R10)(SI*8), Y0, Y5
 	VMAXPD       Y5, Y4, Y4
 	VMAXPD       fill0<>+0(SB), Y4, Y4
 	VMULPD       Y4, Y4, Y4
-	VMOVUPS      32(DX)(CX*8), Y5
+	VMOVUPS      32(DX)(SI*8), Y5
 	VSUBPD       Y0, Y5, Y5
-	VSUBPD       32(SI)(CX*8), Y0, Y6
+	VSUBPD       32(R10)(SI*8), Y0, Y6
 	VMAXPD       Y6, Y5, Y5
 	VMAXPD       fill0<>+0(SB), Y5, Y5
 	VMULPD       Y5, Y5, Y5
-	VMOVUPS      (BX)(CX*8), Y6
+	VMOVUPS      (R9)(SI*8), Y6
 	VSUBPD       Y1, Y6, Y6
-	VSUBPD       (DI)(CX*8), Y1, Y7
+	VSUBPD       (CX)(SI*8), Y1, Y7
 	VMAXPD       Y7, Y6, Y6
 	VMAXPD       fill0<>+0(SB), Y6, Y6
 	VMULPD       Y6, Y6, Y6
 	VADDPD       Y6, Y4, Y4
-	VMOVUPS      32(BX)(CX*8), Y6
+	VMOVUPS      32(R9)(SI*8), Y6
 	VSUBPD       Y1, Y6, Y6
-	VSUBPD       32(DI)(CX*8), Y1, Y7
+	VSUBPD       32(CX)(SI*8), Y1, Y7
 	VMAXPD       Y7, Y6, Y6
 	VMAXPD       fill0<>+0(SB), Y6, Y6
 	VMULPD       Y6, Y6, Y6
 	VADDPD       Y6, Y5, Y5
 	VCMPPD       $0x12, Y2, Y4, Y6
 	VCMPPD       $0x12, Y2, Y5, Y7
-	VPAND        (R8)(CX*4), Y3, Y8
+	VPAND        (BX)(SI*4), Y3, Y8
 	VPCMPEQD     fill0<>+0(SB), Y8, Y8
 	VEXTRACTI128 $0x01, Y8, X9
 	VPMOVSXDQ    X8, Y8
@@ -2364,15 +2774,15 @@ scan1:
 	VPANDN       Y7, Y9, Y7
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y8
 	VBLENDVPD    Y6, Y4, Y8, Y4
-	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y4, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y4
 	VBLENDVPD    Y7, Y5, Y4, Y4
-	VMOVUPS      Y4, 32(R9)
-	ADDQ         $+64, R9
-	ADDQ         $+8, CX
+	VMOVUPS      Y4, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -2380,28 +2790,28 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (DX)(CX*8), Y3
+	VMOVUPS   (DX)(SI*8), Y3
 	VSUBPD    Y0, Y3, Y3
-	VSUBPD    (SI)(CX*8), Y0, Y4
+	VSUBPD    (R10)(SI*8), Y0, Y4
 	VMAXPD    Y4, Y3, Y3
 	VMAXPD    fill0<>+0(SB), Y3, Y3
 	VMULPD    Y3, Y3, Y3
-	VMOVUPS   32(DX)(CX*8), Y4
+	VMOVUPS   32(DX)(SI*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    32(SI)(CX*8), Y0, Y5
+	VSUBPD    32(R10)(SI*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   (BX)(CX*8), Y5
+	VMOVUPS   (R9)(SI*8), Y5
 	VSUBPD    Y1, Y5, Y5
-	VSUBPD    (DI)(CX*8), Y1, Y6
+	VSUBPD    (CX)(SI*8), Y1, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
 	VADDPD    Y5, Y3, Y3
-	VMOVUPS   32(BX)(CX*8), Y5
+	VMOVUPS   32(R9)(SI*8), Y5
 	VSUBPD    Y1, Y5, Y5
-	VSUBPD    32(DI)(CX*8), Y1, Y6
+	VSUBPD    32(CX)(SI*8), Y1, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
@@ -2410,47 +2820,45 @@ scan3:
 	VCMPPD    $0x12, Y2, Y4, Y6
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y7
 	VBLENDVPD Y5, Y3, Y7, Y3
-	VMOVUPS   Y3, (R9)
+	VMOVUPS   Y3, (DI)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y3
 	VBLENDVPD Y6, Y4, Y3, Y3
-	VMOVUPS   Y3, 32(R9)
-	ADDQ      $+64, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y3, 32(DI)
+	ADDQ      $+64, DI
+	ADDQ      $+8, SI
 
 check4:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R9
-	MOVQ 72(AX), R10
-	ADDQ $+24, CX
+	ADDQ $+24, SI
 	JMP  check6
 
 scan5:
-	VMOVUPS   -192(DX)(CX*8), Y4
+	VMOVUPS   -192(DX)(SI*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    -192(SI)(CX*8), Y0, Y5
+	VSUBPD    -192(R10)(SI*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   -160(DX)(CX*8), Y5
+	VMOVUPS   -160(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -160(SI)(CX*8), Y0, Y6
+	VSUBPD    -160(R10)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -192(BX)(CX*8), Y6
+	VMOVUPS   -192(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -192(DI)(CX*8), Y1, Y7
+	VSUBPD    -192(CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   -160(BX)(CX*8), Y6
+	VMOVUPS   -160(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -160(DI)(CX*8), Y1, Y7
+	VSUBPD    -160(CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
@@ -2461,28 +2869,28 @@ scan5:
 	VMOVMSKPD Y5, R12
 	SHLQ      $0x04, R12
 	ORQ       R12, R11
-	VMOVUPS   -128(DX)(CX*8), Y4
+	VMOVUPS   -128(DX)(SI*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    -128(SI)(CX*8), Y0, Y5
+	VSUBPD    -128(R10)(SI*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   -96(DX)(CX*8), Y5
+	VMOVUPS   -96(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -96(SI)(CX*8), Y0, Y6
+	VSUBPD    -96(R10)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -128(BX)(CX*8), Y6
+	VMOVUPS   -128(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -128(DI)(CX*8), Y1, Y7
+	VSUBPD    -128(CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   -96(BX)(CX*8), Y6
+	VMOVUPS   -96(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -96(DI)(CX*8), Y1, Y7
+	VSUBPD    -96(CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
@@ -2495,28 +2903,28 @@ scan5:
 	VMOVMSKPD Y5, R12
 	SHLQ      $0x0c, R12
 	ORQ       R12, R11
-	VMOVUPS   -64(DX)(CX*8), Y4
+	VMOVUPS   -64(DX)(SI*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    -64(SI)(CX*8), Y0, Y5
+	VSUBPD    -64(R10)(SI*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   -32(DX)(CX*8), Y5
+	VMOVUPS   -32(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -32(SI)(CX*8), Y0, Y6
+	VSUBPD    -32(R10)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -64(BX)(CX*8), Y6
+	VMOVUPS   -64(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -64(DI)(CX*8), Y1, Y7
+	VSUBPD    -64(CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   -32(BX)(CX*8), Y6
+	VMOVUPS   -32(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    -32(DI)(CX*8), Y1, Y7
+	VSUBPD    -32(CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
@@ -2529,28 +2937,28 @@ scan5:
 	VMOVMSKPD Y5, R12
 	SHLQ      $0x14, R12
 	ORQ       R12, R11
-	VMOVUPS   (DX)(CX*8), Y4
+	VMOVUPS   (DX)(SI*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    (SI)(CX*8), Y0, Y5
+	VSUBPD    (R10)(SI*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   32(DX)(CX*8), Y5
+	VMOVUPS   32(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    32(SI)(CX*8), Y0, Y6
+	VSUBPD    32(R10)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   (BX)(CX*8), Y6
+	VMOVUPS   (R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    (DI)(CX*8), Y1, Y7
+	VSUBPD    (CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   32(BX)(CX*8), Y6
+	VMOVUPS   32(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    32(DI)(CX*8), Y1, Y7
+	VSUBPD    32(CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
@@ -2563,22 +2971,22 @@ scan5:
 	VMOVMSKPD Y5, R12
 	SHLQ      $0x1c, R12
 	ORQ       R12, R11
-	CMPQ      R8, $+0
+	CMPQ      BX, $+0
 	JEQ       store7
-	VPAND     -96(R8)(CX*4), Y3, Y4
+	VPAND     -96(BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R12
-	VPAND     -64(R8)(CX*4), Y3, Y4
+	VPAND     -64(BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R13
 	SHLQ      $0x08, R13
 	ORQ       R13, R12
-	VPAND     -32(R8)(CX*4), Y3, Y4
+	VPAND     -32(BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R13
 	SHLQ      $0x10, R13
 	ORQ       R13, R12
-	VPAND     (R8)(CX*4), Y3, Y4
+	VPAND     (BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R13
 	SHLQ      $0x18, R13
@@ -2586,41 +2994,41 @@ scan5:
 	ANDNQ     R11, R12, R11
 
 store7:
-	MOVL    R11, (R9)
+	MOVL    R11, (DI)
 	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+4, R9
-	ADDQ    $+32, CX
+	ADDQ    R11, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
-	SUBQ $+24, CX
+	SUBQ $+24, SI
 	JMP  check9
 
 scan8:
-	VMOVUPS   (DX)(CX*8), Y4
+	VMOVUPS   (DX)(SI*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    (SI)(CX*8), Y0, Y5
+	VSUBPD    (R10)(SI*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   32(DX)(CX*8), Y5
+	VMOVUPS   32(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    32(SI)(CX*8), Y0, Y6
+	VSUBPD    32(R10)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   (BX)(CX*8), Y6
+	VMOVUPS   (R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    (DI)(CX*8), Y1, Y7
+	VSUBPD    (CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   32(BX)(CX*8), Y6
+	VMOVUPS   32(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    32(DI)(CX*8), Y1, Y7
+	VSUBPD    32(CX)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
@@ -2631,24 +3039,24 @@ scan8:
 	VMOVMSKPD Y5, R12
 	SHLQ      $0x04, R12
 	ORQ       R12, R11
-	CMPQ      R8, $+0
+	CMPQ      BX, $+0
 	JEQ       store10
-	VPAND     (R8)(CX*4), Y3, Y4
+	VPAND     (BX)(SI*4), Y3, Y4
 	VPCMPEQD  fill0<>+0(SB), Y4, Y4
 	VMOVMSKPS Y4, R12
 	ANDNQ     R11, R12, R11
 
 store10:
-	MOVB    R11, (R9)
+	MOVB    R11, (DI)
 	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+1, R9
-	ADDQ    $+8, CX
+	ADDQ    R11, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check9:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan8
-	MOVQ R10, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -2660,6 +3068,13 @@ TEXT ·scanSlab2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSD 48(DX), Y0
 	VBROADCASTSD 56(DX), Y1
 	VBROADCASTSD 16(DX), Y2
@@ -2669,64 +3084,59 @@ TEXT ·scanSlab2F64(SB), NOSPLIT, $0-24
 	VBROADCASTSD 64(DX), Y6
 	VBROADCASTSD 72(DX), Y7
 	VBROADCASTSS (DX), Y8
-	MOVBLZX      10(DX), BX
-	IMUL3Q       $+3, BX, BX
-	ADDQ         CX, BX
-	MOVQ         (BX), BX
-	MOVBLZX      11(DX), SI
-	IMUL3Q       $+3, SI, SI
-	ADDQ         CX, SI
-	MOVQ         (SI), SI
-	MOVBLZX      13(DX), DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         CX, DI
-	MOVQ         (DI), DI
+	MOVBLZX      10(DX), R9
+	IMUL3Q       $+3, R9, R9
+	ADDQ         CX, R9
+	MOVQ         (R9), R9
+	MOVBLZX      11(DX), R10
+	IMUL3Q       $+3, R10, R10
+	ADDQ         CX, R10
+	MOVQ         (R10), R10
+	MOVBLZX      13(DX), R11
+	IMUL3Q       $+3, R11, R11
+	ADDQ         CX, R11
+	MOVQ         (R11), R11
 	MOVBLZX      14(DX), DX
 	IMUL3Q       $+3, DX, DX
 	ADDQ         CX, DX
-	MOVQ         (DX), DX
-	MOVBLZX      16(AX), R8
-	MOVQ         144(CX), CX
-	CMPQ         R8, $+0
-	CMOVQNE      CX, R8
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R9
-	CMPQ         R9, $+0
+	MOVQ         (DX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R8, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS      (BX)(CX*8), Y9
+	VMOVUPS      (R9)(SI*8), Y9
 	VSUBPD       Y2, Y9, Y9
 	VMULPD       Y0, Y9, Y9
 	VMAXPD       Y6, Y9, Y9
-	VMOVUPS      32(BX)(CX*8), Y10
+	VMOVUPS      32(R9)(SI*8), Y10
 	VSUBPD       Y2, Y10, Y10
 	VMULPD       Y0, Y10, Y10
 	VMAXPD       Y6, Y10, Y10
-	VMOVUPS      (SI)(CX*8), Y11
+	VMOVUPS      (R10)(SI*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      32(SI)(CX*8), Y11
+	VMOVUPS      32(R10)(SI*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      (DI)(CX*8), Y11
+	VMOVUPS      (R11)(SI*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y0, Y11, Y11
 	VMINPD       Y7, Y11, Y11
-	VMOVUPS      32(DI)(CX*8), Y12
+	VMOVUPS      32(R11)(SI*8), Y12
 	VSUBPD       Y4, Y12, Y12
 	VMULPD       Y0, Y12, Y12
 	VMINPD       Y7, Y12, Y12
-	VMOVUPS      (DX)(CX*8), Y13
+	VMOVUPS      (CX)(SI*8), Y13
 	VSUBPD       Y5, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      32(DX)(CX*8), Y13
+	VMOVUPS      32(CX)(SI*8), Y13
 	VSUBPD       Y5, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y12, Y13, Y12
@@ -2740,7 +3150,7 @@ scan1:
 	VPAND        Y13, Y12, Y12
 	VMINPD       Y7, Y9, Y9
 	VMINPD       Y7, Y10, Y10
-	VPAND        (R8)(CX*4), Y8, Y13
+	VPAND        (BX)(SI*4), Y8, Y13
 	VPCMPEQD     fill0<>+0(SB), Y13, Y13
 	VEXTRACTI128 $0x01, Y13, X14
 	VPMOVSXDQ    X13, Y13
@@ -2749,15 +3159,15 @@ scan1:
 	VPANDN       Y12, Y14, Y12
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y13
 	VBLENDVPD    Y11, Y9, Y13, Y9
-	VMOVUPS      Y9, (R9)
+	VMOVUPS      Y9, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y9
 	VBLENDVPD    Y12, Y10, Y9, Y9
-	VMOVUPS      Y9, 32(R9)
-	ADDQ         $+64, R9
-	ADDQ         $+8, CX
+	VMOVUPS      Y9, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -2765,35 +3175,35 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (BX)(CX*8), Y8
+	VMOVUPS   (R9)(SI*8), Y8
 	VSUBPD    Y2, Y8, Y8
 	VMULPD    Y0, Y8, Y8
 	VMAXPD    Y6, Y8, Y8
-	VMOVUPS   32(BX)(CX*8), Y9
+	VMOVUPS   32(R9)(SI*8), Y9
 	VSUBPD    Y2, Y9, Y9
 	VMULPD    Y0, Y9, Y9
 	VMAXPD    Y6, Y9, Y9
-	VMOVUPS   (SI)(CX*8), Y10
+	VMOVUPS   (R10)(SI*8), Y10
 	VSUBPD    Y3, Y10, Y10
 	VMULPD    Y1, Y10, Y10
 	VMAXPD    Y8, Y10, Y8
-	VMOVUPS   32(SI)(CX*8), Y10
+	VMOVUPS   32(R10)(SI*8), Y10
 	VSUBPD    Y3, Y10, Y10
 	VMULPD    Y1, Y10, Y10
 	VMAXPD    Y9, Y10, Y9
-	VMOVUPS   (DI)(CX*8), Y10
+	VMOVUPS   (R11)(SI*8), Y10
 	VSUBPD    Y4, Y10, Y10
 	VMULPD    Y0, Y10, Y10
 	VMINPD    Y7, Y10, Y10
-	VMOVUPS   32(DI)(CX*8), Y11
+	VMOVUPS   32(R11)(SI*8), Y11
 	VSUBPD    Y4, Y11, Y11
 	VMULPD    Y0, Y11, Y11
 	VMINPD    Y7, Y11, Y11
-	VMOVUPS   (DX)(CX*8), Y12
+	VMOVUPS   (CX)(SI*8), Y12
 	VSUBPD    Y5, Y12, Y12
 	VMULPD    Y1, Y12, Y12
 	VMINPD    Y10, Y12, Y10
-	VMOVUPS   32(DX)(CX*8), Y12
+	VMOVUPS   32(CX)(SI*8), Y12
 	VSUBPD    Y5, Y12, Y12
 	VMULPD    Y1, Y12, Y12
 	VMINPD    Y11, Y12, Y11
@@ -2809,53 +3219,51 @@ scan3:
 	VMINPD    Y7, Y9, Y9
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y12
 	VBLENDVPD Y10, Y8, Y12, Y8
-	VMOVUPS   Y8, (R9)
+	VMOVUPS   Y8, (DI)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y8
 	VBLENDVPD Y11, Y9, Y8, Y8
-	VMOVUPS   Y8, 32(R9)
-	ADDQ      $+64, R9
-	ADDQ      $+8, CX
+	VMOVUPS   Y8, 32(DI)
+	ADDQ      $+64, DI
+	ADDQ      $+8, SI
 
 check4:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R9
-	MOVQ 72(AX), R10
-	JMP  check6
+	JMP check6
 
 scan5:
-	VMOVUPS   (BX)(CX*8), Y9
+	VMOVUPS   (R9)(SI*8), Y9
 	VSUBPD    Y2, Y9, Y9
 	VMULPD    Y0, Y9, Y9
 	VMAXPD    Y6, Y9, Y9
-	VMOVUPS   32(BX)(CX*8), Y10
+	VMOVUPS   32(R9)(SI*8), Y10
 	VSUBPD    Y2, Y10, Y10
 	VMULPD    Y0, Y10, Y10
 	VMAXPD    Y6, Y10, Y10
-	VMOVUPS   (SI)(CX*8), Y11
+	VMOVUPS   (R10)(SI*8), Y11
 	VSUBPD    Y3, Y11, Y11
 	VMULPD    Y1, Y11, Y11
 	VMAXPD    Y9, Y11, Y9
-	VMOVUPS   32(SI)(CX*8), Y11
+	VMOVUPS   32(R10)(SI*8), Y11
 	VSUBPD    Y3, Y11, Y11
 	VMULPD    Y1, Y11, Y11
 	VMAXPD    Y10, Y11, Y10
-	VMOVUPS   (DI)(CX*8), Y11
+	VMOVUPS   (R11)(SI*8), Y11
 	VSUBPD    Y4, Y11, Y11
 	VMULPD    Y0, Y11, Y11
 	VMINPD    Y7, Y11, Y11
-	VMOVUPS   32(DI)(CX*8), Y12
+	VMOVUPS   32(R11)(SI*8), Y12
 	VSUBPD    Y4, Y12, Y12
 	VMULPD    Y0, Y12, Y12
 	VMINPD    Y7, Y12, Y12
-	VMOVUPS   (DX)(CX*8), Y13
+	VMOVUPS   (CX)(SI*8), Y13
 	VSUBPD    Y5, Y13, Y13
 	VMULPD    Y1, Y13, Y13
 	VMINPD    Y11, Y13, Y11
-	VMOVUPS   32(DX)(CX*8), Y13
+	VMOVUPS   32(CX)(SI*8), Y13
 	VSUBPD    Y5, Y13, Y13
 	VMULPD    Y1, Y13, Y13
 	VMINPD    Y12, Y13, Y12
@@ -2867,28 +3275,28 @@ scan5:
 	VCMPPD    $0x12, Y11, Y10, Y11
 	VCMPPD    $0x11, fill7ff0000000000000<>+0(SB), Y10, Y10
 	VPAND     Y10, Y11, Y10
-	VMOVMSKPD Y9, R11
+	VMOVMSKPD Y9, DX
 	VMOVMSKPD Y10, R12
 	SHLQ      $0x04, R12
-	ORQ       R12, R11
-	CMPQ      R8, $+0
+	ORQ       R12, DX
+	CMPQ      BX, $+0
 	JEQ       store7
-	VPAND     (R8)(CX*4), Y8, Y9
+	VPAND     (BX)(SI*4), Y8, Y9
 	VPCMPEQD  fill0<>+0(SB), Y9, Y9
 	VMOVMSKPS Y9, R12
-	ANDNQ     R11, R12, R11
+	ANDNQ     DX, R12, DX
 
 store7:
-	MOVB    R11, (R9)
-	POPCNTL R11, R11
-	ADDQ    R11, R10
-	ADDQ    $+1, R9
-	ADDQ    $+8, CX
+	MOVB    DL, (DI)
+	POPCNTL DX, DX
+	ADDQ    DX, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
-	MOVQ R10, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -2912,62 +3320,64 @@ TEXT ·scanPlanes2F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS (DX), Y0
-	MOVQ         (CX), BX
-	MOVQ         24(CX), SI
-	MOVQ         48(CX), DI
-	MOVQ         72(CX), R8
-	MOVBLZX      16(AX), R9
-	MOVQ         144(CX), CX
-	CMPQ         R9, $+0
-	CMOVQNE      CX, R9
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R10
-	CMPQ         R10, $+0
+	MOVQ         (CX), R9
+	MOVQ         24(CX), R10
+	MOVQ         48(CX), R11
+	MOVQ         72(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R9, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    88(DX), R11
+	MOVQ    88(DX), R8
 	MOVBLZX 80(DX), R12
 	CMPQ    R12, $+0
 	JEQ     planesDone4
 
 plane3:
-	VBROADCASTSD (R11), Y3
+	VBROADCASTSD (R8), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (DI)(CX*8), Y5
-	VBLENDVPD    Y3, (BX)(CX*8), Y5, Y5
+	VMOVUPS      (R11)(SI*8), Y5
+	VBLENDVPD    Y3, (R9)(SI*8), Y5, Y5
 	VMULPD       Y5, Y3, Y5
 	VPANDN       Y5, Y4, Y5
-	VMOVUPS      32(DI)(CX*8), Y6
-	VBLENDVPD    Y3, 32(BX)(CX*8), Y6, Y6
+	VMOVUPS      32(R11)(SI*8), Y6
+	VBLENDVPD    Y3, 32(R9)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y4, Y3
-	VBROADCASTSD 8(R11), Y4
+	VBROADCASTSD 8(R8), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R8)(CX*8), Y7
-	VBLENDVPD    Y4, (SI)(CX*8), Y7, Y7
+	VMOVUPS      (CX)(SI*8), Y7
+	VBLENDVPD    Y4, (R10)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R8)(CX*8), Y7
-	VBLENDVPD    Y4, 32(SI)(CX*8), Y7, Y7
+	VMOVUPS      32(CX)(SI*8), Y7
+	VBLENDVPD    Y4, 32(R10)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 16(R11), Y4
+	VBROADCASTSD 16(R8), Y4
 	VADDPD       Y4, Y5, Y5
 	VADDPD       Y4, Y3, Y3
 	VCMPPD       $0x11, fill0<>+0(SB), Y5, Y4
 	VPOR         Y4, Y1, Y1
 	VCMPPD       $0x11, fill0<>+0(SB), Y3, Y3
 	VPOR         Y3, Y2, Y2
-	ADDQ         $+24, R11
+	ADDQ         $+24, R8
 	SUBQ         $+1, R12
 	CMPQ         R12, $+0
 	JNE          plane3
@@ -2976,7 +3386,7 @@ planesDone4:
 	VMOVUPS      fill0<>+0(SB), Y3
 	VPCMPEQD     Y3, Y1, Y1
 	VPCMPEQD     Y3, Y2, Y2
-	VPAND        (R9)(CX*4), Y0, Y3
+	VPAND        (BX)(SI*4), Y0, Y3
 	VPCMPEQD     fill0<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPMOVSXDQ    X3, Y3
@@ -2985,15 +3395,15 @@ planesDone4:
 	VPANDN       Y2, Y4, Y2
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y3
 	VBLENDVPD    Y1, fill0<>+0(SB), Y3, Y1
-	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y1, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y1
 	VBLENDVPD    Y2, fill0<>+0(SB), Y1, Y1
-	VMOVUPS      Y1, 32(R10)
-	ADDQ         $+64, R10
-	ADDQ         $+8, CX
+	VMOVUPS      Y1, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -3003,44 +3413,44 @@ allCategories:
 scan5:
 	VPXOR   Y0, Y0, Y0
 	VPXOR   Y1, Y1, Y1
-	MOVQ    88(DX), R9
-	MOVBLZX 80(DX), R11
-	CMPQ    R11, $+0
+	MOVQ    88(DX), BX
+	MOVBLZX 80(DX), R8
+	CMPQ    R8, $+0
 	JEQ     planesDone8
 
 plane7:
-	VBROADCASTSD (R9), Y2
+	VBROADCASTSD (BX), Y2
 	VCMPPD       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (DI)(CX*8), Y4
-	VBLENDVPD    Y2, (BX)(CX*8), Y4, Y4
+	VMOVUPS      (R11)(SI*8), Y4
+	VBLENDVPD    Y2, (R9)(SI*8), Y4, Y4
 	VMULPD       Y4, Y2, Y4
 	VPANDN       Y4, Y3, Y4
-	VMOVUPS      32(DI)(CX*8), Y5
-	VBLENDVPD    Y2, 32(BX)(CX*8), Y5, Y5
+	VMOVUPS      32(R11)(SI*8), Y5
+	VBLENDVPD    Y2, 32(R9)(SI*8), Y5, Y5
 	VMULPD       Y5, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSD 8(R9), Y3
+	VBROADCASTSD 8(BX), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y5
-	VMOVUPS      (R8)(CX*8), Y6
-	VBLENDVPD    Y3, (SI)(CX*8), Y6, Y6
+	VMOVUPS      (CX)(SI*8), Y6
+	VBLENDVPD    Y3, (R10)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y6
 	VPANDN       Y6, Y5, Y6
 	VADDPD       Y6, Y4, Y4
-	VMOVUPS      32(R8)(CX*8), Y6
-	VBLENDVPD    Y3, 32(SI)(CX*8), Y6, Y6
+	VMOVUPS      32(CX)(SI*8), Y6
+	VBLENDVPD    Y3, 32(R10)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y5, Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD 16(R9), Y3
+	VBROADCASTSD 16(BX), Y3
 	VADDPD       Y3, Y4, Y4
 	VADDPD       Y3, Y2, Y2
 	VCMPPD       $0x11, fill0<>+0(SB), Y4, Y3
 	VPOR         Y3, Y0, Y0
 	VCMPPD       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+24, R9
-	SUBQ         $+1, R11
-	CMPQ         R11, $+0
+	ADDQ         $+24, BX
+	SUBQ         $+1, R8
+	CMPQ         R8, $+0
 	JNE          plane7
 
 planesDone8:
@@ -3049,22 +3459,20 @@ planesDone8:
 	VPCMPEQD  Y2, Y1, Y1
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, fill0<>+0(SB), Y2, Y0
-	VMOVUPS   Y0, (R10)
+	VMOVUPS   Y0, (DI)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y0
 	VBLENDVPD Y1, fill0<>+0(SB), Y0, Y0
-	VMOVUPS   Y0, 32(R10)
-	ADDQ      $+64, R10
-	ADDQ      $+8, CX
+	VMOVUPS   Y0, 32(DI)
+	ADDQ      $+64, DI
+	ADDQ      $+8, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R10
-	MOVQ 72(AX), R11
-	JMP  check10
+	JMP check10
 
 scan9:
 	VPXOR   Y1, Y1, Y1
@@ -3077,23 +3485,23 @@ scan9:
 plane11:
 	VBROADCASTSD (R12), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (DI)(CX*8), Y5
-	VBLENDVPD    Y3, (BX)(CX*8), Y5, Y5
+	VMOVUPS      (R11)(SI*8), Y5
+	VBLENDVPD    Y3, (R9)(SI*8), Y5, Y5
 	VMULPD       Y5, Y3, Y5
 	VPANDN       Y5, Y4, Y5
-	VMOVUPS      32(DI)(CX*8), Y6
-	VBLENDVPD    Y3, 32(BX)(CX*8), Y6, Y6
+	VMOVUPS      32(R11)(SI*8), Y6
+	VBLENDVPD    Y3, 32(R9)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VBROADCASTSD 8(R12), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R8)(CX*8), Y7
-	VBLENDVPD    Y4, (SI)(CX*8), Y7, Y7
+	VMOVUPS      (CX)(SI*8), Y7
+	VBLENDVPD    Y4, (R10)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R8)(CX*8), Y7
-	VBLENDVPD    Y4, 32(SI)(CX*8), Y7, Y7
+	VMOVUPS      32(CX)(SI*8), Y7
+	VBLENDVPD    Y4, 32(R10)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
@@ -3117,24 +3525,24 @@ planesDone12:
 	VMOVMSKPD Y2, R13
 	SHLQ      $0x04, R13
 	ORQ       R13, R12
-	CMPQ      R9, $+0
+	CMPQ      BX, $+0
 	JEQ       store13
-	VPAND     (R9)(CX*4), Y0, Y1
+	VPAND     (BX)(SI*4), Y0, Y1
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R13
 	ANDNQ     R12, R13, R12
 
 store13:
-	MOVB    R12, (R10)
+	MOVB    R12, (DI)
 	POPCNTL R12, R12
-	ADDQ    R12, R11
-	ADDQ    $+1, R10
-	ADDQ    $+8, CX
+	ADDQ    R12, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check10:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan9
-	MOVQ R11, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -3146,6 +3554,157 @@ TEXT ·scanBox3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
+	CMPQ         24(AX), $+0
+	JNE          exact
+	MOVQ         176(CX), R9
+	CMPQ         R9, $+0
+	JEQ          exact
+	MOVQ         SI, R10
+	ADDQ         $+128, R10
+	CMPQ         R10, 8(AX)
+	JHI          exact
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSD 40(DX), Y1
+	VBROADCASTSD (R9), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD 48(R9), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       fill40cfff8000000000<>+0(SB), Y1, Y1
+	VMAXPD       fill0<>+0(SB), Y1, Y1
+	VMINPD       fill40dfffc000000000<>+0(SB), Y1, Y1
+	VCVTTPD2DQX  X1, X1
+	VPBROADCASTW X1, Y1
+	VBROADCASTSD 48(DX), Y2
+	VBROADCASTSD 8(R9), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD 56(R9), Y3
+	VMULPD       Y3, Y2, Y2
+	VADDPD       fill40cfff8000000000<>+0(SB), Y2, Y2
+	VMAXPD       fill0<>+0(SB), Y2, Y2
+	VMINPD       fill40dfffc000000000<>+0(SB), Y2, Y2
+	VCVTTPD2DQX  X2, X2
+	VPBROADCASTW X2, Y2
+	VBROADCASTSD 56(DX), Y3
+	VBROADCASTSD 16(R9), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD 64(R9), Y4
+	VMULPD       Y4, Y3, Y3
+	VADDPD       fill40cfff8000000000<>+0(SB), Y3, Y3
+	VMAXPD       fill0<>+0(SB), Y3, Y3
+	VMINPD       fill40dfffc000000000<>+0(SB), Y3, Y3
+	VCVTTPD2DQX  X3, X3
+	VPBROADCASTW X3, Y3
+	VBROADCASTSD 16(DX), Y4
+	VBROADCASTSD 24(R9), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD 72(R9), Y5
+	VMULPD       Y5, Y4, Y4
+	VADDPD       fill40cfff8000000000<>+0(SB), Y4, Y4
+	VMAXPD       fill0<>+0(SB), Y4, Y4
+	VMINPD       fill40dfffc000000000<>+0(SB), Y4, Y4
+	VCVTTPD2DQX  X4, X4
+	VPBROADCASTW X4, Y4
+	VBROADCASTSD 24(DX), Y5
+	VBROADCASTSD 32(R9), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD 80(R9), Y6
+	VMULPD       Y6, Y5, Y5
+	VADDPD       fill40cfff8000000000<>+0(SB), Y5, Y5
+	VMAXPD       fill0<>+0(SB), Y5, Y5
+	VMINPD       fill40dfffc000000000<>+0(SB), Y5, Y5
+	VCVTTPD2DQX  X5, X5
+	VPBROADCASTW X5, Y5
+	VBROADCASTSD 32(DX), Y6
+	VBROADCASTSD 40(R9), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD 88(R9), Y7
+	VMULPD       Y7, Y6, Y6
+	VADDPD       fill40cfff8000000000<>+0(SB), Y6, Y6
+	VMAXPD       fill0<>+0(SB), Y6, Y6
+	VMINPD       fill40dfffc000000000<>+0(SB), Y6, Y6
+	VCVTTPD2DQX  X6, X6
+	VPBROADCASTW X6, Y6
+	IMUL3Q       $+12, SI, R10
+	ADDQ         96(R9), R10
+	ADDQ         $+24, SI
+	JMP          check2
+
+scan1:
+	VPSUBW    (R10), Y1, Y7
+	VPSUBW    64(R10), Y2, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    128(R10), Y3, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    192(R10), Y4, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    256(R10), Y5, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    320(R10), Y6, Y8
+	VPMAXSW   Y8, Y7, Y7
+	VPSUBW    32(R10), Y1, Y8
+	VPSUBW    96(R10), Y2, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPSUBW    160(R10), Y3, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPSUBW    224(R10), Y4, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPSUBW    288(R10), Y5, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPSUBW    352(R10), Y6, Y9
+	VPMAXSW   Y9, Y8, Y8
+	VPACKSSWB Y8, Y7, Y7
+	VPMOVMSKB Y7, R9
+	VPCMPEQB  fill0<>+0(SB), Y7, Y7
+	VPMOVMSKB Y7, R11
+	CMPQ      R11, $+0
+	JNE       tied
+	ADDQ      $+384, R10
+	CMPQ      BX, $+0
+	JEQ       store3
+	VPAND     -96(BX)(SI*4), Y0, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R11
+	VPAND     -64(BX)(SI*4), Y0, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R11
+	VPAND     -32(BX)(SI*4), Y0, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R11
+	VPAND     (BX)(SI*4), Y0, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R11
+	ANDNQ     R9, R11, R9
+
+store3:
+	MOVL    R9, (DI)
+	POPCNTL R9, R9
+	ADDQ    R9, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
+
+check2:
+	CMPQ SI, 8(AX)
+	JCS  scan1
+
+tied:
+	SUBQ $+24, SI
+	CMPQ SI, 8(AX)
+	JCC  counted
+
+exact:
 	VBROADCASTSD 16(DX), Y0
 	VBROADCASTSD 24(DX), Y1
 	VBROADCASTSD 32(DX), Y2
@@ -3154,47 +3713,42 @@ TEXT ·scanBox3F64(SB), NOSPLIT, $0-24
 	VBROADCASTSD 56(DX), Y5
 	VBROADCASTSS (DX), Y6
 	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVQ         96(CX), R8
-	MOVQ         120(CX), R9
-	MOVBLZX      16(AX), R10
-	MOVQ         144(CX), CX
-	CMPQ         R10, $+0
-	CMOVQNE      CX, R10
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R11
-	CMPQ         R11, $+0
+	MOVQ         24(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         72(CX), R11
+	MOVQ         96(CX), R12
+	MOVQ         120(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R10, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
-	JMP          check2
+	JMP          check5
 
-scan1:
-	VCMPPD       $0x1d, (DX)(CX*8), Y3, Y7
-	VCMPPD       $0x12, (DI)(CX*8), Y0, Y8
+scan4:
+	VCMPPD       $0x1d, (DX)(SI*8), Y3, Y7
+	VCMPPD       $0x12, (R11)(SI*8), Y0, Y8
 	VPAND        Y8, Y7, Y7
-	VCMPPD       $0x1d, 32(DX)(CX*8), Y3, Y8
-	VCMPPD       $0x12, 32(DI)(CX*8), Y0, Y9
+	VCMPPD       $0x1d, 32(DX)(SI*8), Y3, Y8
+	VCMPPD       $0x12, 32(R11)(SI*8), Y0, Y9
 	VPAND        Y9, Y8, Y8
-	VCMPPD       $0x1d, (BX)(CX*8), Y4, Y9
-	VCMPPD       $0x12, (R8)(CX*8), Y1, Y10
+	VCMPPD       $0x1d, (R9)(SI*8), Y4, Y9
+	VCMPPD       $0x12, (R12)(SI*8), Y1, Y10
 	VPAND        Y10, Y9, Y9
 	VPAND        Y9, Y7, Y7
-	VCMPPD       $0x1d, 32(BX)(CX*8), Y4, Y9
-	VCMPPD       $0x12, 32(R8)(CX*8), Y1, Y10
+	VCMPPD       $0x1d, 32(R9)(SI*8), Y4, Y9
+	VCMPPD       $0x12, 32(R12)(SI*8), Y1, Y10
 	VPAND        Y10, Y9, Y9
 	VPAND        Y9, Y8, Y8
-	VCMPPD       $0x1d, (SI)(CX*8), Y5, Y9
-	VCMPPD       $0x12, (R9)(CX*8), Y2, Y10
+	VCMPPD       $0x1d, (R10)(SI*8), Y5, Y9
+	VCMPPD       $0x12, (CX)(SI*8), Y2, Y10
 	VPAND        Y10, Y9, Y9
 	VPAND        Y9, Y7, Y7
-	VCMPPD       $0x1d, 32(SI)(CX*8), Y5, Y9
-	VCMPPD       $0x12, 32(R9)(CX*8), Y2, Y10
+	VCMPPD       $0x1d, 32(R10)(SI*8), Y5, Y9
+	VCMPPD       $0x12, 32(CX)(SI*8), Y2, Y10
 	VPAND        Y10, Y9, Y9
 	VPAND        Y9, Y8, Y8
-	VPAND        (R10)(CX*4), Y6, Y9
+	VPAND        (BX)(SI*4), Y6, Y9
 	VPCMPEQD     fill0<>+0(SB), Y9, Y9
 	VEXTRACTI128 $0x01, Y9, X10
 	VPMOVSXDQ    X9, Y9
@@ -3203,125 +3757,123 @@ scan1:
 	VPANDN       Y8, Y10, Y8
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y9
 	VBLENDVPD    Y7, fill0<>+0(SB), Y9, Y7
-	VMOVUPS      Y7, (R11)
+	VMOVUPS      Y7, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y7
 	VBLENDVPD    Y8, fill0<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 32(R11)
-	ADDQ         $+64, R11
-	ADDQ         $+8, CX
+	VMOVUPS      Y7, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
-check2:
-	CMPQ CX, 8(AX)
-	JCS  scan1
+check5:
+	CMPQ SI, 8(AX)
+	JCS  scan4
 	JMP  done
 
 allCategories:
-	JMP check4
+	JMP check7
 
-scan3:
-	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y6
-	VCMPPD    $0x12, (DI)(CX*8), Y0, Y7
+scan6:
+	VCMPPD    $0x1d, (DX)(SI*8), Y3, Y6
+	VCMPPD    $0x12, (R11)(SI*8), Y0, Y7
 	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y8
+	VCMPPD    $0x1d, 32(DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, 32(R11)(SI*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y8
-	VCMPPD    $0x12, (R8)(CX*8), Y1, Y9
+	VCMPPD    $0x1d, (R9)(SI*8), Y4, Y8
+	VCMPPD    $0x12, (R12)(SI*8), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y6, Y6
-	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y8
-	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y9
+	VCMPPD    $0x1d, 32(R9)(SI*8), Y4, Y8
+	VCMPPD    $0x12, 32(R12)(SI*8), Y1, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, (SI)(CX*8), Y5, Y8
-	VCMPPD    $0x12, (R9)(CX*8), Y2, Y9
+	VCMPPD    $0x1d, (R10)(SI*8), Y5, Y8
+	VCMPPD    $0x12, (CX)(SI*8), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y6, Y6
-	VCMPPD    $0x1d, 32(SI)(CX*8), Y5, Y8
-	VCMPPD    $0x12, 32(R9)(CX*8), Y2, Y9
+	VCMPPD    $0x1d, 32(R10)(SI*8), Y5, Y8
+	VCMPPD    $0x12, 32(CX)(SI*8), Y2, Y9
 	VPAND     Y9, Y8, Y8
 	VPAND     Y8, Y7, Y7
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y8
 	VBLENDVPD Y6, fill0<>+0(SB), Y8, Y6
-	VMOVUPS   Y6, (R11)
+	VMOVUPS   Y6, (DI)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y6
 	VBLENDVPD Y7, fill0<>+0(SB), Y6, Y6
-	VMOVUPS   Y6, 32(R11)
-	ADDQ      $+64, R11
-	ADDQ      $+8, CX
+	VMOVUPS   Y6, 32(DI)
+	ADDQ      $+64, DI
+	ADDQ      $+8, SI
 
-check4:
-	CMPQ CX, 8(AX)
-	JCS  scan3
+check7:
+	CMPQ SI, 8(AX)
+	JCS  scan6
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R11
-	MOVQ 72(AX), R12
-	MOVQ CX, 80(AX)
-	ADDQ $+24, CX
-	JMP  check6
+	MOVQ SI, 80(AX)
+	ADDQ $+24, SI
+	JMP  check9
 
-scan5:
-	VCMPPD    $0x1d, -192(DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -192(DI)(CX*8), Y0, Y8
+scan8:
+	VCMPPD    $0x1d, -192(DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -192(R11)(SI*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -160(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -160(DI)(CX*8), Y0, Y9
+	VCMPPD    $0x1d, -160(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -160(R11)(SI*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -192(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -192(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -192(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -192(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -160(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -160(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -160(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -160(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VPOR      Y8, Y7, Y7
-	VCMPPD    $0x1d, -128(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -128(DI)(CX*8), Y0, Y9
+	VCMPPD    $0x1d, -128(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -128(R11)(SI*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -96(DX)(CX*8), Y3, Y9
-	VCMPPD    $0x12, -96(DI)(CX*8), Y0, Y10
+	VCMPPD    $0x1d, -96(DX)(SI*8), Y3, Y9
+	VCMPPD    $0x12, -96(R11)(SI*8), Y0, Y10
 	VPAND     Y10, Y9, Y9
-	VCMPPD    $0x1d, -128(BX)(CX*8), Y4, Y10
-	VCMPPD    $0x12, -128(R8)(CX*8), Y1, Y11
+	VCMPPD    $0x1d, -128(R9)(SI*8), Y4, Y10
+	VCMPPD    $0x12, -128(R12)(SI*8), Y1, Y11
 	VPAND     Y11, Y10, Y10
 	VPAND     Y10, Y8, Y8
-	VCMPPD    $0x1d, -96(BX)(CX*8), Y4, Y10
-	VCMPPD    $0x12, -96(R8)(CX*8), Y1, Y11
-	VPAND     Y11, Y10, Y10
-	VPAND     Y10, Y9, Y9
-	VPOR      Y8, Y7, Y7
-	VPOR      Y9, Y7, Y7
-	VCMPPD    $0x1d, -64(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -64(DI)(CX*8), Y0, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -32(DX)(CX*8), Y3, Y9
-	VCMPPD    $0x12, -32(DI)(CX*8), Y0, Y10
-	VPAND     Y10, Y9, Y9
-	VCMPPD    $0x1d, -64(BX)(CX*8), Y4, Y10
-	VCMPPD    $0x12, -64(R8)(CX*8), Y1, Y11
-	VPAND     Y11, Y10, Y10
-	VPAND     Y10, Y8, Y8
-	VCMPPD    $0x1d, -32(BX)(CX*8), Y4, Y10
-	VCMPPD    $0x12, -32(R8)(CX*8), Y1, Y11
+	VCMPPD    $0x1d, -96(R9)(SI*8), Y4, Y10
+	VCMPPD    $0x12, -96(R12)(SI*8), Y1, Y11
 	VPAND     Y11, Y10, Y10
 	VPAND     Y10, Y9, Y9
 	VPOR      Y8, Y7, Y7
 	VPOR      Y9, Y7, Y7
-	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, (DI)(CX*8), Y0, Y9
+	VCMPPD    $0x1d, -64(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -64(R11)(SI*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y9
-	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y10
+	VCMPPD    $0x1d, -32(DX)(SI*8), Y3, Y9
+	VCMPPD    $0x12, -32(R11)(SI*8), Y0, Y10
 	VPAND     Y10, Y9, Y9
-	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y10
-	VCMPPD    $0x12, (R8)(CX*8), Y1, Y11
+	VCMPPD    $0x1d, -64(R9)(SI*8), Y4, Y10
+	VCMPPD    $0x12, -64(R12)(SI*8), Y1, Y11
 	VPAND     Y11, Y10, Y10
 	VPAND     Y10, Y8, Y8
-	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y10
-	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y11
+	VCMPPD    $0x1d, -32(R9)(SI*8), Y4, Y10
+	VCMPPD    $0x12, -32(R12)(SI*8), Y1, Y11
+	VPAND     Y11, Y10, Y10
+	VPAND     Y10, Y9, Y9
+	VPOR      Y8, Y7, Y7
+	VPOR      Y9, Y7, Y7
+	VCMPPD    $0x1d, (DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, (R11)(SI*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, 32(DX)(SI*8), Y3, Y9
+	VCMPPD    $0x12, 32(R11)(SI*8), Y0, Y10
+	VPAND     Y10, Y9, Y9
+	VCMPPD    $0x1d, (R9)(SI*8), Y4, Y10
+	VCMPPD    $0x12, (R12)(SI*8), Y1, Y11
+	VPAND     Y11, Y10, Y10
+	VPAND     Y10, Y8, Y8
+	VCMPPD    $0x1d, 32(R9)(SI*8), Y4, Y10
+	VCMPPD    $0x12, 32(R12)(SI*8), Y1, Y11
 	VPAND     Y11, Y10, Y10
 	VPAND     Y10, Y9, Y9
 	VPOR      Y8, Y7, Y7
@@ -3330,56 +3882,56 @@ scan5:
 	CMPQ      R13, $+0
 	JEQ       none
 	MOVQ      80(AX), R13
-	CMPQ      R13, CX
+	CMPQ      R13, SI
 	JHI       unscreened
 	ADDQ      $+256, R13
 	MOVQ      R13, 80(AX)
-	VCMPPD    $0x1d, -192(DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -192(DI)(CX*8), Y0, Y8
+	VCMPPD    $0x1d, -192(DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -192(R11)(SI*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -160(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -160(DI)(CX*8), Y0, Y9
+	VCMPPD    $0x1d, -160(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -160(R11)(SI*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -192(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -192(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -192(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -192(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -160(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -160(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -160(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -160(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -192(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -192(R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, -192(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -192(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -160(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -160(R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, -160(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -160(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VMOVMSKPD Y7, R13
 	VMOVMSKPD Y8, R14
 	SHLQ      $0x04, R14
 	ORQ       R14, R13
-	VCMPPD    $0x1d, -128(DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -128(DI)(CX*8), Y0, Y8
+	VCMPPD    $0x1d, -128(DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -128(R11)(SI*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -96(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -96(DI)(CX*8), Y0, Y9
+	VCMPPD    $0x1d, -96(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -96(R11)(SI*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -128(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -128(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -128(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -128(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -96(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -96(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -96(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -96(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -128(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -128(R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, -128(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -128(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -96(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -96(R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, -96(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -96(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VMOVMSKPD Y7, R14
@@ -3388,26 +3940,26 @@ scan5:
 	VMOVMSKPD Y8, R14
 	SHLQ      $0x0c, R14
 	ORQ       R14, R13
-	VCMPPD    $0x1d, -64(DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -64(DI)(CX*8), Y0, Y8
+	VCMPPD    $0x1d, -64(DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -64(R11)(SI*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -32(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -32(DI)(CX*8), Y0, Y9
+	VCMPPD    $0x1d, -32(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -32(R11)(SI*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -64(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -64(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -64(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -64(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -32(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -32(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -32(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -32(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -64(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -64(R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, -64(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -64(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -32(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -32(R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, -32(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -32(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VMOVMSKPD Y7, R14
@@ -3416,26 +3968,26 @@ scan5:
 	VMOVMSKPD Y8, R14
 	SHLQ      $0x14, R14
 	ORQ       R14, R13
-	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, (DI)(CX*8), Y0, Y8
+	VCMPPD    $0x1d, (DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, (R11)(SI*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y9
+	VCMPPD    $0x1d, 32(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, 32(R11)(SI*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, (R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, (R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, (R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, 32(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, 32(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, (R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, (R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, (CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, 32(R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, 32(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, 32(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VMOVMSKPD Y7, R14
@@ -3444,179 +3996,22 @@ scan5:
 	VMOVMSKPD Y8, R14
 	SHLQ      $0x1c, R14
 	ORQ       R14, R13
-	CMPQ      R10, $+0
-	JEQ       store7
-	VPAND     -96(R10)(CX*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R14
-	VPAND     -64(R10)(CX*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R15
-	SHLQ      $0x08, R15
-	ORQ       R15, R14
-	VPAND     -32(R10)(CX*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R15
-	SHLQ      $0x10, R15
-	ORQ       R15, R14
-	VPAND     (R10)(CX*4), Y6, Y7
-	VPCMPEQD  fill0<>+0(SB), Y7, Y7
-	VMOVMSKPS Y7, R15
-	SHLQ      $0x18, R15
-	ORQ       R15, R14
-	ANDNQ     R13, R14, R13
-
-store7:
-	MOVL    R13, (R11)
-	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+4, R11
-	JMP     screened
-
-none:
-	MOVQ $+0, R13
-	MOVL R13, (R11)
-	ADDQ $+4, R11
-
-screened:
-	ADDQ $+32, CX
-
-check6:
-	CMPQ CX, 8(AX)
-	JCS  scan5
-
-unscreened:
-	SUBQ $+24, CX
-	ADDQ $+24, CX
-	JMP  check9
-
-scan8:
-	VCMPPD    $0x1d, -192(DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -192(DI)(CX*8), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -160(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -160(DI)(CX*8), Y0, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -192(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -192(R8)(CX*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -160(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -160(R8)(CX*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -192(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -192(R9)(CX*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -160(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -160(R9)(CX*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, R13
-	VMOVMSKPD Y8, R14
-	SHLQ      $0x04, R14
-	ORQ       R14, R13
-	VCMPPD    $0x1d, -128(DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -128(DI)(CX*8), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -96(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -96(DI)(CX*8), Y0, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -128(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -128(R8)(CX*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -96(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -96(R8)(CX*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -128(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -128(R9)(CX*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -96(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -96(R9)(CX*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, R14
-	SHLQ      $0x08, R14
-	ORQ       R14, R13
-	VMOVMSKPD Y8, R14
-	SHLQ      $0x0c, R14
-	ORQ       R14, R13
-	VCMPPD    $0x1d, -64(DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, -64(DI)(CX*8), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, -32(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, -32(DI)(CX*8), Y0, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -64(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -64(R8)(CX*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -32(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, -32(R8)(CX*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, -64(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -64(R9)(CX*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, -32(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, -32(R9)(CX*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, R14
-	SHLQ      $0x10, R14
-	ORQ       R14, R13
-	VMOVMSKPD Y8, R14
-	SHLQ      $0x14, R14
-	ORQ       R14, R13
-	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, (DI)(CX*8), Y0, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, (R8)(CX*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, (R9)(CX*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, 32(R9)(CX*8), Y2, Y10
-	VPAND     Y10, Y9, Y9
-	VPAND     Y9, Y8, Y8
-	VMOVMSKPD Y7, R14
-	SHLQ      $0x18, R14
-	ORQ       R14, R13
-	VMOVMSKPD Y8, R14
-	SHLQ      $0x1c, R14
-	ORQ       R14, R13
-	CMPQ      R10, $+0
+	CMPQ      BX, $+0
 	JEQ       store10
-	VPAND     -96(R10)(CX*4), Y6, Y7
+	VPAND     -96(BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R14
-	VPAND     -64(R10)(CX*4), Y6, Y7
+	VPAND     -64(BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R15
 	SHLQ      $0x08, R15
 	ORQ       R15, R14
-	VPAND     -32(R10)(CX*4), Y6, Y7
+	VPAND     -32(BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R15
 	SHLQ      $0x10, R15
 	ORQ       R15, R14
-	VPAND     (R10)(CX*4), Y6, Y7
+	VPAND     (BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R15
 	SHLQ      $0x18, R15
@@ -3624,63 +4019,222 @@ scan8:
 	ANDNQ     R13, R14, R13
 
 store10:
-	MOVL    R13, (R11)
+	MOVL    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+4, R11
-	ADDQ    $+32, CX
+	ADDQ    R13, R8
+	ADDQ    $+4, DI
+	JMP     screened
+
+none:
+	MOVQ $+0, R13
+	MOVL R13, (DI)
+	ADDQ $+4, DI
+
+screened:
+	ADDQ $+32, SI
 
 check9:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan8
-	SUBQ $+24, CX
+
+unscreened:
+	SUBQ $+24, SI
+	ADDQ $+24, SI
 	JMP  check12
 
 scan11:
-	VCMPPD    $0x1d, (DX)(CX*8), Y3, Y7
-	VCMPPD    $0x12, (DI)(CX*8), Y0, Y8
+	VCMPPD    $0x1d, -192(DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -192(R11)(SI*8), Y0, Y8
 	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x1d, 32(DX)(CX*8), Y3, Y8
-	VCMPPD    $0x12, 32(DI)(CX*8), Y0, Y9
+	VCMPPD    $0x1d, -160(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -160(R11)(SI*8), Y0, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, (R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -192(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -192(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(BX)(CX*8), Y4, Y9
-	VCMPPD    $0x12, 32(R8)(CX*8), Y1, Y10
+	VCMPPD    $0x1d, -160(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -160(R12)(SI*8), Y1, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
-	VCMPPD    $0x1d, (SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, (R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, -192(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -192(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y7, Y7
-	VCMPPD    $0x1d, 32(SI)(CX*8), Y5, Y9
-	VCMPPD    $0x12, 32(R9)(CX*8), Y2, Y10
+	VCMPPD    $0x1d, -160(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -160(CX)(SI*8), Y2, Y10
 	VPAND     Y10, Y9, Y9
 	VPAND     Y9, Y8, Y8
 	VMOVMSKPD Y7, R13
 	VMOVMSKPD Y8, R14
 	SHLQ      $0x04, R14
 	ORQ       R14, R13
-	CMPQ      R10, $+0
+	VCMPPD    $0x1d, -128(DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -128(R11)(SI*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, -96(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -96(R11)(SI*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -128(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -128(R12)(SI*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -96(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -96(R12)(SI*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -128(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -128(CX)(SI*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -96(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -96(CX)(SI*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
+	SHLQ      $0x08, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x0c, R14
+	ORQ       R14, R13
+	VCMPPD    $0x1d, -64(DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, -64(R11)(SI*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, -32(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, -32(R11)(SI*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -64(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -64(R12)(SI*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -32(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, -32(R12)(SI*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, -64(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -64(CX)(SI*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, -32(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, -32(CX)(SI*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
+	SHLQ      $0x10, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x14, R14
+	ORQ       R14, R13
+	VCMPPD    $0x1d, (DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, (R11)(SI*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, 32(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, 32(R11)(SI*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, (R12)(SI*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, 32(R12)(SI*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, (CX)(SI*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, 32(CX)(SI*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R14
+	SHLQ      $0x18, R14
+	ORQ       R14, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x1c, R14
+	ORQ       R14, R13
+	CMPQ      BX, $+0
 	JEQ       store13
-	VPAND     (R10)(CX*4), Y6, Y7
+	VPAND     -96(BX)(SI*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R14
+	VPAND     -64(BX)(SI*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x08, R15
+	ORQ       R15, R14
+	VPAND     -32(BX)(SI*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x10, R15
+	ORQ       R15, R14
+	VPAND     (BX)(SI*4), Y6, Y7
+	VPCMPEQD  fill0<>+0(SB), Y7, Y7
+	VMOVMSKPS Y7, R15
+	SHLQ      $0x18, R15
+	ORQ       R15, R14
+	ANDNQ     R13, R14, R13
+
+store13:
+	MOVL    R13, (DI)
+	POPCNTL R13, R13
+	ADDQ    R13, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
+
+check12:
+	CMPQ SI, 8(AX)
+	JCS  scan11
+	SUBQ $+24, SI
+	JMP  check15
+
+scan14:
+	VCMPPD    $0x1d, (DX)(SI*8), Y3, Y7
+	VCMPPD    $0x12, (R11)(SI*8), Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x1d, 32(DX)(SI*8), Y3, Y8
+	VCMPPD    $0x12, 32(R11)(SI*8), Y0, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, (R12)(SI*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(R9)(SI*8), Y4, Y9
+	VCMPPD    $0x12, 32(R12)(SI*8), Y1, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VCMPPD    $0x1d, (R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, (CX)(SI*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y7, Y7
+	VCMPPD    $0x1d, 32(R10)(SI*8), Y5, Y9
+	VCMPPD    $0x12, 32(CX)(SI*8), Y2, Y10
+	VPAND     Y10, Y9, Y9
+	VPAND     Y9, Y8, Y8
+	VMOVMSKPD Y7, R13
+	VMOVMSKPD Y8, R14
+	SHLQ      $0x04, R14
+	ORQ       R14, R13
+	CMPQ      BX, $+0
+	JEQ       store16
+	VPAND     (BX)(SI*4), Y6, Y7
 	VPCMPEQD  fill0<>+0(SB), Y7, Y7
 	VMOVMSKPS Y7, R14
 	ANDNQ     R13, R14, R13
 
-store13:
-	MOVB    R13, (R11)
+store16:
+	MOVB    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+1, R11
-	ADDQ    $+8, CX
+	ADDQ    R13, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
-check12:
-	CMPQ CX, 8(AX)
-	JCS  scan11
-	MOVQ R12, 72(AX)
+check15:
+	CMPQ SI, 8(AX)
+	JCS  scan14
+
+counted:
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -3692,73 +4246,75 @@ TEXT ·scanSphere3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSD 16(DX), Y0
 	VBROADCASTSD 24(DX), Y1
 	VBROADCASTSD 32(DX), Y2
 	VBROADCASTSD 96(DX), Y3
 	VBROADCASTSS (DX), Y4
 	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVQ         96(CX), R8
-	MOVQ         120(CX), R9
-	MOVBLZX      16(AX), R10
-	MOVQ         144(CX), CX
-	CMPQ         R10, $+0
-	CMOVQNE      CX, R10
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R11
-	CMPQ         R11, $+0
+	MOVQ         24(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         72(CX), R11
+	MOVQ         96(CX), R12
+	MOVQ         120(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R10, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
-	VMOVUPS      (DX)(CX*8), Y5
+	VMOVUPS      (DX)(SI*8), Y5
 	VSUBPD       Y0, Y5, Y5
-	VSUBPD       (DI)(CX*8), Y0, Y6
+	VSUBPD       (R11)(SI*8), Y0, Y6
 	VMAXPD       Y6, Y5, Y5
 	VMAXPD       fill0<>+0(SB), Y5, Y5
 	VMULPD       Y5, Y5, Y5
-	VMOVUPS      32(DX)(CX*8), Y6
+	VMOVUPS      32(DX)(SI*8), Y6
 	VSUBPD       Y0, Y6, Y6
-	VSUBPD       32(DI)(CX*8), Y0, Y7
+	VSUBPD       32(R11)(SI*8), Y0, Y7
 	VMAXPD       Y7, Y6, Y6
 	VMAXPD       fill0<>+0(SB), Y6, Y6
 	VMULPD       Y6, Y6, Y6
-	VMOVUPS      (BX)(CX*8), Y7
+	VMOVUPS      (R9)(SI*8), Y7
 	VSUBPD       Y1, Y7, Y7
-	VSUBPD       (R8)(CX*8), Y1, Y8
+	VSUBPD       (R12)(SI*8), Y1, Y8
 	VMAXPD       Y8, Y7, Y7
 	VMAXPD       fill0<>+0(SB), Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(BX)(CX*8), Y7
+	VMOVUPS      32(R9)(SI*8), Y7
 	VSUBPD       Y1, Y7, Y7
-	VSUBPD       32(R8)(CX*8), Y1, Y8
+	VSUBPD       32(R12)(SI*8), Y1, Y8
 	VMAXPD       Y8, Y7, Y7
 	VMAXPD       fill0<>+0(SB), Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VADDPD       Y7, Y6, Y6
-	VMOVUPS      (SI)(CX*8), Y7
+	VMOVUPS      (R10)(SI*8), Y7
 	VSUBPD       Y2, Y7, Y7
-	VSUBPD       (R9)(CX*8), Y2, Y8
+	VSUBPD       (CX)(SI*8), Y2, Y8
 	VMAXPD       Y8, Y7, Y7
 	VMAXPD       fill0<>+0(SB), Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(SI)(CX*8), Y7
+	VMOVUPS      32(R10)(SI*8), Y7
 	VSUBPD       Y2, Y7, Y7
-	VSUBPD       32(R9)(CX*8), Y2, Y8
+	VSUBPD       32(CX)(SI*8), Y2, Y8
 	VMAXPD       Y8, Y7, Y7
 	VMAXPD       fill0<>+0(SB), Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VADDPD       Y7, Y6, Y6
 	VCMPPD       $0x12, Y3, Y5, Y7
 	VCMPPD       $0x12, Y3, Y6, Y8
-	VPAND        (R10)(CX*4), Y4, Y9
+	VPAND        (BX)(SI*4), Y4, Y9
 	VPCMPEQD     fill0<>+0(SB), Y9, Y9
 	VEXTRACTI128 $0x01, Y9, X10
 	VPMOVSXDQ    X9, Y9
@@ -3767,15 +4323,15 @@ scan1:
 	VPANDN       Y8, Y10, Y8
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y9
 	VBLENDVPD    Y7, Y5, Y9, Y5
-	VMOVUPS      Y5, (R11)
+	VMOVUPS      Y5, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y5
 	VBLENDVPD    Y8, Y6, Y5, Y5
-	VMOVUPS      Y5, 32(R11)
-	ADDQ         $+64, R11
-	ADDQ         $+8, CX
+	VMOVUPS      Y5, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -3783,42 +4339,42 @@ allCategories:
 	JMP check4
 
 scan3:
-	VMOVUPS   (DX)(CX*8), Y4
+	VMOVUPS   (DX)(SI*8), Y4
 	VSUBPD    Y0, Y4, Y4
-	VSUBPD    (DI)(CX*8), Y0, Y5
+	VSUBPD    (R11)(SI*8), Y0, Y5
 	VMAXPD    Y5, Y4, Y4
 	VMAXPD    fill0<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y4
-	VMOVUPS   32(DX)(CX*8), Y5
+	VMOVUPS   32(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    32(DI)(CX*8), Y0, Y6
+	VSUBPD    32(R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   (BX)(CX*8), Y6
+	VMOVUPS   (R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    (R8)(CX*8), Y1, Y7
+	VSUBPD    (R12)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   32(BX)(CX*8), Y6
+	VMOVUPS   32(R9)(SI*8), Y6
 	VSUBPD    Y1, Y6, Y6
-	VSUBPD    32(R8)(CX*8), Y1, Y7
+	VSUBPD    32(R12)(SI*8), Y1, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y5, Y5
-	VMOVUPS   (SI)(CX*8), Y6
+	VMOVUPS   (R10)(SI*8), Y6
 	VSUBPD    Y2, Y6, Y6
-	VSUBPD    (R9)(CX*8), Y2, Y7
+	VSUBPD    (CX)(SI*8), Y2, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
 	VADDPD    Y6, Y4, Y4
-	VMOVUPS   32(SI)(CX*8), Y6
+	VMOVUPS   32(R10)(SI*8), Y6
 	VSUBPD    Y2, Y6, Y6
-	VSUBPD    32(R9)(CX*8), Y2, Y7
+	VSUBPD    32(CX)(SI*8), Y2, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
@@ -3827,48 +4383,46 @@ scan3:
 	VCMPPD    $0x12, Y3, Y5, Y7
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y8
 	VBLENDVPD Y6, Y4, Y8, Y4
-	VMOVUPS   Y4, (R11)
+	VMOVUPS   Y4, (DI)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y4
 	VBLENDVPD Y7, Y5, Y4, Y4
-	VMOVUPS   Y4, 32(R11)
-	ADDQ      $+64, R11
-	ADDQ      $+8, CX
+	VMOVUPS   Y4, 32(DI)
+	ADDQ      $+64, DI
+	ADDQ      $+8, SI
 
 check4:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R11
-	MOVQ 72(AX), R12
-	MOVQ CX, 80(AX)
-	ADDQ $+24, CX
+	MOVQ SI, 80(AX)
+	ADDQ $+24, SI
 	JMP  check6
 
 scan5:
-	VMOVUPS   -192(DX)(CX*8), Y5
+	VMOVUPS   -192(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -192(DI)(CX*8), Y0, Y6
+	VSUBPD    -192(R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -160(DX)(CX*8), Y6
+	VMOVUPS   -160(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -160(DI)(CX*8), Y0, Y7
+	VSUBPD    -160(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -192(BX)(CX*8), Y7
+	VMOVUPS   -192(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -192(R8)(CX*8), Y1, Y8
+	VSUBPD    -192(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -160(BX)(CX*8), Y7
+	VMOVUPS   -160(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -160(R8)(CX*8), Y1, Y8
+	VSUBPD    -160(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -3876,28 +4430,28 @@ scan5:
 	VCMPPD    $0x12, Y3, Y5, Y5
 	VCMPPD    $0x12, Y3, Y6, Y6
 	VPOR      Y6, Y5, Y5
-	VMOVUPS   -128(DX)(CX*8), Y6
+	VMOVUPS   -128(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -128(DI)(CX*8), Y0, Y7
+	VSUBPD    -128(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -96(DX)(CX*8), Y7
+	VMOVUPS   -96(DX)(SI*8), Y7
 	VSUBPD    Y0, Y7, Y7
-	VSUBPD    -96(DI)(CX*8), Y0, Y8
+	VSUBPD    -96(R11)(SI*8), Y0, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
-	VMOVUPS   -128(BX)(CX*8), Y8
+	VMOVUPS   -128(R9)(SI*8), Y8
 	VSUBPD    Y1, Y8, Y8
-	VSUBPD    -128(R8)(CX*8), Y1, Y9
+	VSUBPD    -128(R12)(SI*8), Y1, Y9
 	VMAXPD    Y9, Y8, Y8
 	VMAXPD    fill0<>+0(SB), Y8, Y8
 	VMULPD    Y8, Y8, Y8
 	VADDPD    Y8, Y6, Y6
-	VMOVUPS   -96(BX)(CX*8), Y8
+	VMOVUPS   -96(R9)(SI*8), Y8
 	VSUBPD    Y1, Y8, Y8
-	VSUBPD    -96(R8)(CX*8), Y1, Y9
+	VSUBPD    -96(R12)(SI*8), Y1, Y9
 	VMAXPD    Y9, Y8, Y8
 	VMAXPD    fill0<>+0(SB), Y8, Y8
 	VMULPD    Y8, Y8, Y8
@@ -3906,28 +4460,28 @@ scan5:
 	VCMPPD    $0x12, Y3, Y7, Y7
 	VPOR      Y6, Y5, Y5
 	VPOR      Y7, Y5, Y5
-	VMOVUPS   -64(DX)(CX*8), Y6
+	VMOVUPS   -64(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -64(DI)(CX*8), Y0, Y7
+	VSUBPD    -64(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -32(DX)(CX*8), Y7
+	VMOVUPS   -32(DX)(SI*8), Y7
 	VSUBPD    Y0, Y7, Y7
-	VSUBPD    -32(DI)(CX*8), Y0, Y8
+	VSUBPD    -32(R11)(SI*8), Y0, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
-	VMOVUPS   -64(BX)(CX*8), Y8
+	VMOVUPS   -64(R9)(SI*8), Y8
 	VSUBPD    Y1, Y8, Y8
-	VSUBPD    -64(R8)(CX*8), Y1, Y9
+	VSUBPD    -64(R12)(SI*8), Y1, Y9
 	VMAXPD    Y9, Y8, Y8
 	VMAXPD    fill0<>+0(SB), Y8, Y8
 	VMULPD    Y8, Y8, Y8
 	VADDPD    Y8, Y6, Y6
-	VMOVUPS   -32(BX)(CX*8), Y8
+	VMOVUPS   -32(R9)(SI*8), Y8
 	VSUBPD    Y1, Y8, Y8
-	VSUBPD    -32(R8)(CX*8), Y1, Y9
+	VSUBPD    -32(R12)(SI*8), Y1, Y9
 	VMAXPD    Y9, Y8, Y8
 	VMAXPD    fill0<>+0(SB), Y8, Y8
 	VMULPD    Y8, Y8, Y8
@@ -3936,28 +4490,28 @@ scan5:
 	VCMPPD    $0x12, Y3, Y7, Y7
 	VPOR      Y6, Y5, Y5
 	VPOR      Y7, Y5, Y5
-	VMOVUPS   (DX)(CX*8), Y6
+	VMOVUPS   (DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    (DI)(CX*8), Y0, Y7
+	VSUBPD    (R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   32(DX)(CX*8), Y7
+	VMOVUPS   32(DX)(SI*8), Y7
 	VSUBPD    Y0, Y7, Y7
-	VSUBPD    32(DI)(CX*8), Y0, Y8
+	VSUBPD    32(R11)(SI*8), Y0, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
-	VMOVUPS   (BX)(CX*8), Y8
+	VMOVUPS   (R9)(SI*8), Y8
 	VSUBPD    Y1, Y8, Y8
-	VSUBPD    (R8)(CX*8), Y1, Y9
+	VSUBPD    (R12)(SI*8), Y1, Y9
 	VMAXPD    Y9, Y8, Y8
 	VMAXPD    fill0<>+0(SB), Y8, Y8
 	VMULPD    Y8, Y8, Y8
 	VADDPD    Y8, Y6, Y6
-	VMOVUPS   32(BX)(CX*8), Y8
+	VMOVUPS   32(R9)(SI*8), Y8
 	VSUBPD    Y1, Y8, Y8
-	VSUBPD    32(R8)(CX*8), Y1, Y9
+	VSUBPD    32(R12)(SI*8), Y1, Y9
 	VMAXPD    Y9, Y8, Y8
 	VMAXPD    fill0<>+0(SB), Y8, Y8
 	VMULPD    Y8, Y8, Y8
@@ -3970,46 +4524,46 @@ scan5:
 	CMPQ      R13, $+0
 	JEQ       none
 	MOVQ      80(AX), R13
-	CMPQ      R13, CX
+	CMPQ      R13, SI
 	JHI       unscreened
 	ADDQ      $+256, R13
 	MOVQ      R13, 80(AX)
-	VMOVUPS   -192(DX)(CX*8), Y5
+	VMOVUPS   -192(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -192(DI)(CX*8), Y0, Y6
+	VSUBPD    -192(R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -160(DX)(CX*8), Y6
+	VMOVUPS   -160(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -160(DI)(CX*8), Y0, Y7
+	VSUBPD    -160(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -192(BX)(CX*8), Y7
+	VMOVUPS   -192(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -192(R8)(CX*8), Y1, Y8
+	VSUBPD    -192(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -160(BX)(CX*8), Y7
+	VMOVUPS   -160(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -160(R8)(CX*8), Y1, Y8
+	VSUBPD    -160(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -192(SI)(CX*8), Y7
+	VMOVUPS   -192(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -192(R9)(CX*8), Y2, Y8
+	VSUBPD    -192(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -160(SI)(CX*8), Y7
+	VMOVUPS   -160(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -160(R9)(CX*8), Y2, Y8
+	VSUBPD    -160(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4020,42 +4574,42 @@ scan5:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x04, R14
 	ORQ       R14, R13
-	VMOVUPS   -128(DX)(CX*8), Y5
+	VMOVUPS   -128(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -128(DI)(CX*8), Y0, Y6
+	VSUBPD    -128(R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -96(DX)(CX*8), Y6
+	VMOVUPS   -96(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -96(DI)(CX*8), Y0, Y7
+	VSUBPD    -96(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -128(BX)(CX*8), Y7
+	VMOVUPS   -128(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -128(R8)(CX*8), Y1, Y8
+	VSUBPD    -128(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -96(BX)(CX*8), Y7
+	VMOVUPS   -96(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -96(R8)(CX*8), Y1, Y8
+	VSUBPD    -96(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -128(SI)(CX*8), Y7
+	VMOVUPS   -128(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -128(R9)(CX*8), Y2, Y8
+	VSUBPD    -128(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -96(SI)(CX*8), Y7
+	VMOVUPS   -96(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -96(R9)(CX*8), Y2, Y8
+	VSUBPD    -96(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4068,42 +4622,42 @@ scan5:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x0c, R14
 	ORQ       R14, R13
-	VMOVUPS   -64(DX)(CX*8), Y5
+	VMOVUPS   -64(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -64(DI)(CX*8), Y0, Y6
+	VSUBPD    -64(R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -32(DX)(CX*8), Y6
+	VMOVUPS   -32(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -32(DI)(CX*8), Y0, Y7
+	VSUBPD    -32(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -64(BX)(CX*8), Y7
+	VMOVUPS   -64(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -64(R8)(CX*8), Y1, Y8
+	VSUBPD    -64(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -32(BX)(CX*8), Y7
+	VMOVUPS   -32(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -32(R8)(CX*8), Y1, Y8
+	VSUBPD    -32(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -64(SI)(CX*8), Y7
+	VMOVUPS   -64(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -64(R9)(CX*8), Y2, Y8
+	VSUBPD    -64(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -32(SI)(CX*8), Y7
+	VMOVUPS   -32(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -32(R9)(CX*8), Y2, Y8
+	VSUBPD    -32(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4116,42 +4670,42 @@ scan5:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x14, R14
 	ORQ       R14, R13
-	VMOVUPS   (DX)(CX*8), Y5
+	VMOVUPS   (DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    (DI)(CX*8), Y0, Y6
+	VSUBPD    (R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   32(DX)(CX*8), Y6
+	VMOVUPS   32(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    32(DI)(CX*8), Y0, Y7
+	VSUBPD    32(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   (BX)(CX*8), Y7
+	VMOVUPS   (R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    (R8)(CX*8), Y1, Y8
+	VSUBPD    (R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(BX)(CX*8), Y7
+	VMOVUPS   32(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    32(R8)(CX*8), Y1, Y8
+	VSUBPD    32(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   (SI)(CX*8), Y7
+	VMOVUPS   (R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    (R9)(CX*8), Y2, Y8
+	VSUBPD    (CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(SI)(CX*8), Y7
+	VMOVUPS   32(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    32(R9)(CX*8), Y2, Y8
+	VSUBPD    32(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4164,22 +4718,22 @@ scan5:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x1c, R14
 	ORQ       R14, R13
-	CMPQ      R10, $+0
+	CMPQ      BX, $+0
 	JEQ       store7
-	VPAND     -96(R10)(CX*4), Y4, Y5
+	VPAND     -96(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R14
-	VPAND     -64(R10)(CX*4), Y4, Y5
+	VPAND     -64(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x08, R15
 	ORQ       R15, R14
-	VPAND     -32(R10)(CX*4), Y4, Y5
+	VPAND     -32(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x10, R15
 	ORQ       R15, R14
-	VPAND     (R10)(CX*4), Y4, Y5
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x18, R15
@@ -4187,66 +4741,66 @@ scan5:
 	ANDNQ     R13, R14, R13
 
 store7:
-	MOVL    R13, (R11)
+	MOVL    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+4, R11
+	ADDQ    R13, R8
+	ADDQ    $+4, DI
 	JMP     screened
 
 none:
 	MOVQ $+0, R13
-	MOVL R13, (R11)
-	ADDQ $+4, R11
+	MOVL R13, (DI)
+	ADDQ $+4, DI
 
 screened:
-	ADDQ $+32, CX
+	ADDQ $+32, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
 
 unscreened:
-	SUBQ $+24, CX
-	ADDQ $+24, CX
+	SUBQ $+24, SI
+	ADDQ $+24, SI
 	JMP  check9
 
 scan8:
-	VMOVUPS   -192(DX)(CX*8), Y5
+	VMOVUPS   -192(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -192(DI)(CX*8), Y0, Y6
+	VSUBPD    -192(R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -160(DX)(CX*8), Y6
+	VMOVUPS   -160(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -160(DI)(CX*8), Y0, Y7
+	VSUBPD    -160(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -192(BX)(CX*8), Y7
+	VMOVUPS   -192(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -192(R8)(CX*8), Y1, Y8
+	VSUBPD    -192(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -160(BX)(CX*8), Y7
+	VMOVUPS   -160(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -160(R8)(CX*8), Y1, Y8
+	VSUBPD    -160(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -192(SI)(CX*8), Y7
+	VMOVUPS   -192(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -192(R9)(CX*8), Y2, Y8
+	VSUBPD    -192(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -160(SI)(CX*8), Y7
+	VMOVUPS   -160(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -160(R9)(CX*8), Y2, Y8
+	VSUBPD    -160(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4257,42 +4811,42 @@ scan8:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x04, R14
 	ORQ       R14, R13
-	VMOVUPS   -128(DX)(CX*8), Y5
+	VMOVUPS   -128(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -128(DI)(CX*8), Y0, Y6
+	VSUBPD    -128(R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -96(DX)(CX*8), Y6
+	VMOVUPS   -96(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -96(DI)(CX*8), Y0, Y7
+	VSUBPD    -96(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -128(BX)(CX*8), Y7
+	VMOVUPS   -128(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -128(R8)(CX*8), Y1, Y8
+	VSUBPD    -128(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -96(BX)(CX*8), Y7
+	VMOVUPS   -96(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -96(R8)(CX*8), Y1, Y8
+	VSUBPD    -96(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -128(SI)(CX*8), Y7
+	VMOVUPS   -128(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -128(R9)(CX*8), Y2, Y8
+	VSUBPD    -128(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -96(SI)(CX*8), Y7
+	VMOVUPS   -96(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -96(R9)(CX*8), Y2, Y8
+	VSUBPD    -96(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4305,42 +4859,42 @@ scan8:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x0c, R14
 	ORQ       R14, R13
-	VMOVUPS   -64(DX)(CX*8), Y5
+	VMOVUPS   -64(DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    -64(DI)(CX*8), Y0, Y6
+	VSUBPD    -64(R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   -32(DX)(CX*8), Y6
+	VMOVUPS   -32(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    -32(DI)(CX*8), Y0, Y7
+	VSUBPD    -32(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   -64(BX)(CX*8), Y7
+	VMOVUPS   -64(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -64(R8)(CX*8), Y1, Y8
+	VSUBPD    -64(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -32(BX)(CX*8), Y7
+	VMOVUPS   -32(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    -32(R8)(CX*8), Y1, Y8
+	VSUBPD    -32(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   -64(SI)(CX*8), Y7
+	VMOVUPS   -64(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -64(R9)(CX*8), Y2, Y8
+	VSUBPD    -64(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   -32(SI)(CX*8), Y7
+	VMOVUPS   -32(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    -32(R9)(CX*8), Y2, Y8
+	VSUBPD    -32(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4353,42 +4907,42 @@ scan8:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x14, R14
 	ORQ       R14, R13
-	VMOVUPS   (DX)(CX*8), Y5
+	VMOVUPS   (DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    (DI)(CX*8), Y0, Y6
+	VSUBPD    (R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   32(DX)(CX*8), Y6
+	VMOVUPS   32(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    32(DI)(CX*8), Y0, Y7
+	VSUBPD    32(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   (BX)(CX*8), Y7
+	VMOVUPS   (R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    (R8)(CX*8), Y1, Y8
+	VSUBPD    (R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(BX)(CX*8), Y7
+	VMOVUPS   32(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    32(R8)(CX*8), Y1, Y8
+	VSUBPD    32(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   (SI)(CX*8), Y7
+	VMOVUPS   (R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    (R9)(CX*8), Y2, Y8
+	VSUBPD    (CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(SI)(CX*8), Y7
+	VMOVUPS   32(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    32(R9)(CX*8), Y2, Y8
+	VSUBPD    32(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4401,22 +4955,22 @@ scan8:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x1c, R14
 	ORQ       R14, R13
-	CMPQ      R10, $+0
+	CMPQ      BX, $+0
 	JEQ       store10
-	VPAND     -96(R10)(CX*4), Y4, Y5
+	VPAND     -96(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R14
-	VPAND     -64(R10)(CX*4), Y4, Y5
+	VPAND     -64(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x08, R15
 	ORQ       R15, R14
-	VPAND     -32(R10)(CX*4), Y4, Y5
+	VPAND     -32(BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x10, R15
 	ORQ       R15, R14
-	VPAND     (R10)(CX*4), Y4, Y5
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R15
 	SHLQ      $0x18, R15
@@ -4424,55 +4978,55 @@ scan8:
 	ANDNQ     R13, R14, R13
 
 store10:
-	MOVL    R13, (R11)
+	MOVL    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+4, R11
-	ADDQ    $+32, CX
+	ADDQ    R13, R8
+	ADDQ    $+4, DI
+	ADDQ    $+32, SI
 
 check9:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan8
-	SUBQ $+24, CX
+	SUBQ $+24, SI
 	JMP  check12
 
 scan11:
-	VMOVUPS   (DX)(CX*8), Y5
+	VMOVUPS   (DX)(SI*8), Y5
 	VSUBPD    Y0, Y5, Y5
-	VSUBPD    (DI)(CX*8), Y0, Y6
+	VSUBPD    (R11)(SI*8), Y0, Y6
 	VMAXPD    Y6, Y5, Y5
 	VMAXPD    fill0<>+0(SB), Y5, Y5
 	VMULPD    Y5, Y5, Y5
-	VMOVUPS   32(DX)(CX*8), Y6
+	VMOVUPS   32(DX)(SI*8), Y6
 	VSUBPD    Y0, Y6, Y6
-	VSUBPD    32(DI)(CX*8), Y0, Y7
+	VSUBPD    32(R11)(SI*8), Y0, Y7
 	VMAXPD    Y7, Y6, Y6
 	VMAXPD    fill0<>+0(SB), Y6, Y6
 	VMULPD    Y6, Y6, Y6
-	VMOVUPS   (BX)(CX*8), Y7
+	VMOVUPS   (R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    (R8)(CX*8), Y1, Y8
+	VSUBPD    (R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(BX)(CX*8), Y7
+	VMOVUPS   32(R9)(SI*8), Y7
 	VSUBPD    Y1, Y7, Y7
-	VSUBPD    32(R8)(CX*8), Y1, Y8
+	VSUBPD    32(R12)(SI*8), Y1, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y6, Y6
-	VMOVUPS   (SI)(CX*8), Y7
+	VMOVUPS   (R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    (R9)(CX*8), Y2, Y8
+	VSUBPD    (CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
 	VADDPD    Y7, Y5, Y5
-	VMOVUPS   32(SI)(CX*8), Y7
+	VMOVUPS   32(R10)(SI*8), Y7
 	VSUBPD    Y2, Y7, Y7
-	VSUBPD    32(R9)(CX*8), Y2, Y8
+	VSUBPD    32(CX)(SI*8), Y2, Y8
 	VMAXPD    Y8, Y7, Y7
 	VMAXPD    fill0<>+0(SB), Y7, Y7
 	VMULPD    Y7, Y7, Y7
@@ -4483,24 +5037,24 @@ scan11:
 	VMOVMSKPD Y6, R14
 	SHLQ      $0x04, R14
 	ORQ       R14, R13
-	CMPQ      R10, $+0
+	CMPQ      BX, $+0
 	JEQ       store13
-	VPAND     (R10)(CX*4), Y4, Y5
+	VPAND     (BX)(SI*4), Y4, Y5
 	VPCMPEQD  fill0<>+0(SB), Y5, Y5
 	VMOVMSKPS Y5, R14
 	ANDNQ     R13, R14, R13
 
 store13:
-	MOVB    R13, (R11)
+	MOVB    R13, (DI)
 	POPCNTL R13, R13
-	ADDQ    R13, R12
-	ADDQ    $+1, R11
-	ADDQ    $+8, CX
+	ADDQ    R13, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check12:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan11
-	MOVQ R12, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -4512,6 +5066,13 @@ TEXT ·scanSlab3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSD 64(DX), Y0
 	VBROADCASTSD 72(DX), Y1
 	VBROADCASTSD 80(DX), Y2
@@ -4521,90 +5082,85 @@ TEXT ·scanSlab3F64(SB), NOSPLIT, $0-24
 	VBROADCASTSD 40(DX), Y6
 	VBROADCASTSD 48(DX), Y7
 	VBROADCASTSD 56(DX), Y8
-	MOVBLZX      10(DX), BX
-	IMUL3Q       $+3, BX, BX
-	ADDQ         CX, BX
-	MOVQ         (BX), BX
-	MOVBLZX      11(DX), SI
-	IMUL3Q       $+3, SI, SI
-	ADDQ         CX, SI
-	MOVQ         (SI), SI
-	MOVBLZX      12(DX), DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         CX, DI
-	MOVQ         (DI), DI
-	MOVBLZX      13(DX), R8
-	IMUL3Q       $+3, R8, R8
-	ADDQ         CX, R8
-	MOVQ         (R8), R8
-	MOVBLZX      14(DX), R9
+	MOVBLZX      10(DX), R9
 	IMUL3Q       $+3, R9, R9
 	ADDQ         CX, R9
 	MOVQ         (R9), R9
-	MOVBLZX      15(DX), R10
+	MOVBLZX      11(DX), R10
 	IMUL3Q       $+3, R10, R10
 	ADDQ         CX, R10
 	MOVQ         (R10), R10
-	MOVBLZX      16(AX), R11
-	MOVQ         144(CX), CX
-	CMPQ         R11, $+0
-	CMOVQNE      CX, R11
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R12
-	CMPQ         R12, $+0
+	MOVBLZX      12(DX), R11
+	IMUL3Q       $+3, R11, R11
+	ADDQ         CX, R11
+	MOVQ         (R11), R11
+	MOVBLZX      13(DX), R12
+	IMUL3Q       $+3, R12, R12
+	ADDQ         CX, R12
+	MOVQ         (R12), R12
+	MOVBLZX      14(DX), R13
+	IMUL3Q       $+3, R13, R13
+	ADDQ         CX, R13
+	MOVQ         (R13), R13
+	MOVBLZX      15(DX), R14
+	IMUL3Q       $+3, R14, R14
+	ADDQ         CX, R14
+	MOVQ         (R14), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R11, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VBROADCASTSD 88(DX), Y9
-	VMOVUPS      (BX)(CX*8), Y10
+	VMOVUPS      (R9)(SI*8), Y10
 	VSUBPD       Y3, Y10, Y10
 	VMULPD       Y0, Y10, Y10
 	VMAXPD       Y9, Y10, Y10
-	VMOVUPS      32(BX)(CX*8), Y11
+	VMOVUPS      32(R9)(SI*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y0, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (SI)(CX*8), Y11
+	VMOVUPS      (R10)(SI*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(SI)(CX*8), Y11
+	VMOVUPS      32(R10)(SI*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (DI)(CX*8), Y11
+	VMOVUPS      (R11)(SI*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(DI)(CX*8), Y11
+	VMOVUPS      32(R11)(SI*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
 	VBROADCASTSD 96(DX), Y11
-	VMOVUPS      (R8)(CX*8), Y12
+	VMOVUPS      (R12)(SI*8), Y12
 	VSUBPD       Y6, Y12, Y12
 	VMULPD       Y0, Y12, Y12
 	VMINPD       Y11, Y12, Y12
-	VMOVUPS      32(R8)(CX*8), Y13
+	VMOVUPS      32(R12)(SI*8), Y13
 	VSUBPD       Y6, Y13, Y13
 	VMULPD       Y0, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R9)(CX*8), Y13
+	VMOVUPS      (R13)(SI*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R9)(CX*8), Y13
+	VMOVUPS      32(R13)(SI*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R10)(CX*8), Y13
+	VMOVUPS      (CX)(SI*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R10)(CX*8), Y13
+	VMOVUPS      32(CX)(SI*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y11, Y13, Y11
@@ -4620,7 +5176,7 @@ scan1:
 	VMINPD       Y13, Y10, Y10
 	VMINPD       Y13, Y9, Y9
 	VBROADCASTSS (DX), Y13
-	VPAND        (R11)(CX*4), Y13, Y13
+	VPAND        (BX)(SI*4), Y13, Y13
 	VPCMPEQD     fill0<>+0(SB), Y13, Y13
 	VEXTRACTI128 $0x01, Y13, X14
 	VPMOVSXDQ    X13, Y13
@@ -4629,15 +5185,15 @@ scan1:
 	VPANDN       Y11, Y14, Y11
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y13
 	VBLENDVPD    Y12, Y10, Y13, Y10
-	VMOVUPS      Y10, (R12)
+	VMOVUPS      Y10, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y10
 	VBLENDVPD    Y11, Y9, Y10, Y9
-	VMOVUPS      Y9, 32(R12)
-	ADDQ         $+64, R12
-	ADDQ         $+8, CX
+	VMOVUPS      Y9, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -4646,52 +5202,52 @@ allCategories:
 
 scan3:
 	VBROADCASTSD 88(DX), Y9
-	VMOVUPS      (BX)(CX*8), Y10
+	VMOVUPS      (R9)(SI*8), Y10
 	VSUBPD       Y3, Y10, Y10
 	VMULPD       Y0, Y10, Y10
 	VMAXPD       Y9, Y10, Y10
-	VMOVUPS      32(BX)(CX*8), Y11
+	VMOVUPS      32(R9)(SI*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y0, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (SI)(CX*8), Y11
+	VMOVUPS      (R10)(SI*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(SI)(CX*8), Y11
+	VMOVUPS      32(R10)(SI*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (DI)(CX*8), Y11
+	VMOVUPS      (R11)(SI*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(DI)(CX*8), Y11
+	VMOVUPS      32(R11)(SI*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
 	VBROADCASTSD 96(DX), Y11
-	VMOVUPS      (R8)(CX*8), Y12
+	VMOVUPS      (R12)(SI*8), Y12
 	VSUBPD       Y6, Y12, Y12
 	VMULPD       Y0, Y12, Y12
 	VMINPD       Y11, Y12, Y12
-	VMOVUPS      32(R8)(CX*8), Y13
+	VMOVUPS      32(R12)(SI*8), Y13
 	VSUBPD       Y6, Y13, Y13
 	VMULPD       Y0, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R9)(CX*8), Y13
+	VMOVUPS      (R13)(SI*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R9)(CX*8), Y13
+	VMOVUPS      32(R13)(SI*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R10)(CX*8), Y13
+	VMOVUPS      (CX)(SI*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R10)(CX*8), Y13
+	VMOVUPS      32(CX)(SI*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y11, Y13, Y11
@@ -4708,71 +5264,69 @@ scan3:
 	VMINPD       Y13, Y9, Y9
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y13
 	VBLENDVPD    Y12, Y10, Y13, Y10
-	VMOVUPS      Y10, (R12)
+	VMOVUPS      Y10, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y10
 	VBLENDVPD    Y11, Y9, Y10, Y9
-	VMOVUPS      Y9, 32(R12)
-	ADDQ         $+64, R12
-	ADDQ         $+8, CX
+	VMOVUPS      Y9, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
 check4:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan3
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R12
-	MOVQ 72(AX), R13
-	JMP  check6
+	JMP check6
 
 scan5:
 	VBROADCASTSD 88(DX), Y9
-	VMOVUPS      (BX)(CX*8), Y10
+	VMOVUPS      (R9)(SI*8), Y10
 	VSUBPD       Y3, Y10, Y10
 	VMULPD       Y0, Y10, Y10
 	VMAXPD       Y9, Y10, Y10
-	VMOVUPS      32(BX)(CX*8), Y11
+	VMOVUPS      32(R9)(SI*8), Y11
 	VSUBPD       Y3, Y11, Y11
 	VMULPD       Y0, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (SI)(CX*8), Y11
+	VMOVUPS      (R10)(SI*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(SI)(CX*8), Y11
+	VMOVUPS      32(R10)(SI*8), Y11
 	VSUBPD       Y4, Y11, Y11
 	VMULPD       Y1, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      (DI)(CX*8), Y11
+	VMOVUPS      (R11)(SI*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y10, Y11, Y10
-	VMOVUPS      32(DI)(CX*8), Y11
+	VMOVUPS      32(R11)(SI*8), Y11
 	VSUBPD       Y5, Y11, Y11
 	VMULPD       Y2, Y11, Y11
 	VMAXPD       Y9, Y11, Y9
 	VBROADCASTSD 96(DX), Y11
-	VMOVUPS      (R8)(CX*8), Y12
+	VMOVUPS      (R12)(SI*8), Y12
 	VSUBPD       Y6, Y12, Y12
 	VMULPD       Y0, Y12, Y12
 	VMINPD       Y11, Y12, Y12
-	VMOVUPS      32(R8)(CX*8), Y13
+	VMOVUPS      32(R12)(SI*8), Y13
 	VSUBPD       Y6, Y13, Y13
 	VMULPD       Y0, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R9)(CX*8), Y13
+	VMOVUPS      (R13)(SI*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R9)(CX*8), Y13
+	VMOVUPS      32(R13)(SI*8), Y13
 	VSUBPD       Y7, Y13, Y13
 	VMULPD       Y1, Y13, Y13
 	VMINPD       Y11, Y13, Y11
-	VMOVUPS      (R10)(CX*8), Y13
+	VMOVUPS      (CX)(SI*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y12, Y13, Y12
-	VMOVUPS      32(R10)(CX*8), Y13
+	VMOVUPS      32(CX)(SI*8), Y13
 	VSUBPD       Y8, Y13, Y13
 	VMULPD       Y2, Y13, Y13
 	VMINPD       Y11, Y13, Y11
@@ -4788,25 +5342,25 @@ scan5:
 	VMOVMSKPD    Y9, R15
 	SHLQ         $0x04, R15
 	ORQ          R15, R14
-	CMPQ         R11, $+0
+	CMPQ         BX, $+0
 	JEQ          store7
 	VBROADCASTSS (DX), Y9
-	VPAND        (R11)(CX*4), Y9, Y9
+	VPAND        (BX)(SI*4), Y9, Y9
 	VPCMPEQD     fill0<>+0(SB), Y9, Y9
 	VMOVMSKPS    Y9, R15
 	ANDNQ        R14, R15, R14
 
 store7:
-	MOVB    R14, (R12)
+	MOVB    R14, (DI)
 	POPCNTL R14, R14
-	ADDQ    R14, R13
-	ADDQ    $+1, R12
-	ADDQ    $+8, CX
+	ADDQ    R14, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
-	MOVQ R13, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER
@@ -4818,76 +5372,78 @@ TEXT ·scanPlanes3F64(SB), NOSPLIT, $0-24
 	MOVQ         state+0(FP), AX
 	MOVQ         data+8(FP), CX
 	MOVQ         with+16(FP), DX
+	MOVBLZX      16(AX), BX
+	MOVQ         144(CX), SI
+	CMPQ         BX, $+0
+	CMOVQNE      SI, BX
+	MOVQ         (AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS (DX), Y0
-	MOVQ         (CX), BX
-	MOVQ         24(CX), SI
-	MOVQ         48(CX), DI
-	MOVQ         72(CX), R8
-	MOVQ         96(CX), R9
-	MOVQ         120(CX), R10
-	MOVBLZX      16(AX), R11
-	MOVQ         144(CX), CX
-	CMPQ         R11, $+0
-	CMOVQNE      CX, R11
-	MOVQ         (AX), CX
-	MOVQ         24(AX), R12
-	CMPQ         R12, $+0
+	MOVQ         (CX), R9
+	MOVQ         24(CX), R10
+	MOVQ         48(CX), R11
+	MOVQ         72(CX), R12
+	MOVQ         96(CX), R13
+	MOVQ         120(CX), CX
+	CMPQ         24(AX), $+0
 	JEQ          bits
-	CMPQ         R11, $+0
+	MOVQ         24(AX), DI
+	CMPQ         BX, $+0
 	JEQ          allCategories
 	JMP          check2
 
 scan1:
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    120(DX), R13
+	MOVQ    120(DX), R8
 	MOVBLZX 112(DX), R14
 	CMPQ    R14, $+0
 	JEQ     planesDone4
 
 plane3:
-	VBROADCASTSD (R13), Y3
+	VBROADCASTSD (R8), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R8)(CX*8), Y5
-	VBLENDVPD    Y3, (BX)(CX*8), Y5, Y5
+	VMOVUPS      (R12)(SI*8), Y5
+	VBLENDVPD    Y3, (R9)(SI*8), Y5, Y5
 	VMULPD       Y5, Y3, Y5
 	VPANDN       Y5, Y4, Y5
-	VMOVUPS      32(R8)(CX*8), Y6
-	VBLENDVPD    Y3, 32(BX)(CX*8), Y6, Y6
+	VMOVUPS      32(R12)(SI*8), Y6
+	VBLENDVPD    Y3, 32(R9)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y4, Y3
-	VBROADCASTSD 8(R13), Y4
+	VBROADCASTSD 8(R8), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R9)(CX*8), Y7
-	VBLENDVPD    Y4, (SI)(CX*8), Y7, Y7
+	VMOVUPS      (R13)(SI*8), Y7
+	VBLENDVPD    Y4, (R10)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R9)(CX*8), Y7
-	VBLENDVPD    Y4, 32(SI)(CX*8), Y7, Y7
+	VMOVUPS      32(R13)(SI*8), Y7
+	VBLENDVPD    Y4, 32(R10)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 16(R13), Y4
+	VBROADCASTSD 16(R8), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R10)(CX*8), Y7
-	VBLENDVPD    Y4, (DI)(CX*8), Y7, Y7
+	VMOVUPS      (CX)(SI*8), Y7
+	VBLENDVPD    Y4, (R11)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R10)(CX*8), Y7
-	VBLENDVPD    Y4, 32(DI)(CX*8), Y7, Y7
+	VMOVUPS      32(CX)(SI*8), Y7
+	VBLENDVPD    Y4, 32(R11)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD 24(R13), Y4
+	VBROADCASTSD 24(R8), Y4
 	VADDPD       Y4, Y5, Y5
 	VADDPD       Y4, Y3, Y3
 	VCMPPD       $0x11, fill0<>+0(SB), Y5, Y4
 	VPOR         Y4, Y1, Y1
 	VCMPPD       $0x11, fill0<>+0(SB), Y3, Y3
 	VPOR         Y3, Y2, Y2
-	ADDQ         $+32, R13
+	ADDQ         $+32, R8
 	SUBQ         $+1, R14
 	CMPQ         R14, $+0
 	JNE          plane3
@@ -4896,7 +5452,7 @@ planesDone4:
 	VMOVUPS      fill0<>+0(SB), Y3
 	VPCMPEQD     Y3, Y1, Y1
 	VPCMPEQD     Y3, Y2, Y2
-	VPAND        (R11)(CX*4), Y0, Y3
+	VPAND        (BX)(SI*4), Y0, Y3
 	VPCMPEQD     fill0<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPMOVSXDQ    X3, Y3
@@ -4905,15 +5461,15 @@ planesDone4:
 	VPANDN       Y2, Y4, Y2
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y3
 	VBLENDVPD    Y1, fill0<>+0(SB), Y3, Y1
-	VMOVUPS      Y1, (R12)
+	VMOVUPS      Y1, (DI)
 	VMOVUPS      fillbff0000000000000<>+0(SB), Y1
 	VBLENDVPD    Y2, fill0<>+0(SB), Y1, Y1
-	VMOVUPS      Y1, 32(R12)
-	ADDQ         $+64, R12
-	ADDQ         $+8, CX
+	VMOVUPS      Y1, 32(DI)
+	ADDQ         $+64, DI
+	ADDQ         $+8, SI
 
 check2:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan1
 	JMP  done
 
@@ -4923,56 +5479,56 @@ allCategories:
 scan5:
 	VPXOR   Y0, Y0, Y0
 	VPXOR   Y1, Y1, Y1
-	MOVQ    120(DX), R11
-	MOVBLZX 112(DX), R13
-	CMPQ    R13, $+0
+	MOVQ    120(DX), BX
+	MOVBLZX 112(DX), R8
+	CMPQ    R8, $+0
 	JEQ     planesDone8
 
 plane7:
-	VBROADCASTSD (R11), Y2
+	VBROADCASTSD (BX), Y2
 	VCMPPD       $0x00, fill0<>+0(SB), Y2, Y3
-	VMOVUPS      (R8)(CX*8), Y4
-	VBLENDVPD    Y2, (BX)(CX*8), Y4, Y4
+	VMOVUPS      (R12)(SI*8), Y4
+	VBLENDVPD    Y2, (R9)(SI*8), Y4, Y4
 	VMULPD       Y4, Y2, Y4
 	VPANDN       Y4, Y3, Y4
-	VMOVUPS      32(R8)(CX*8), Y5
-	VBLENDVPD    Y2, 32(BX)(CX*8), Y5, Y5
+	VMOVUPS      32(R12)(SI*8), Y5
+	VBLENDVPD    Y2, 32(R9)(SI*8), Y5, Y5
 	VMULPD       Y5, Y2, Y2
 	VPANDN       Y2, Y3, Y2
-	VBROADCASTSD 8(R11), Y3
+	VBROADCASTSD 8(BX), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y5
-	VMOVUPS      (R9)(CX*8), Y6
-	VBLENDVPD    Y3, (SI)(CX*8), Y6, Y6
+	VMOVUPS      (R13)(SI*8), Y6
+	VBLENDVPD    Y3, (R10)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y6
 	VPANDN       Y6, Y5, Y6
 	VADDPD       Y6, Y4, Y4
-	VMOVUPS      32(R9)(CX*8), Y6
-	VBLENDVPD    Y3, 32(SI)(CX*8), Y6, Y6
+	VMOVUPS      32(R13)(SI*8), Y6
+	VBLENDVPD    Y3, 32(R10)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y5, Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD 16(R11), Y3
+	VBROADCASTSD 16(BX), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y5
-	VMOVUPS      (R10)(CX*8), Y6
-	VBLENDVPD    Y3, (DI)(CX*8), Y6, Y6
+	VMOVUPS      (CX)(SI*8), Y6
+	VBLENDVPD    Y3, (R11)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y6
 	VPANDN       Y6, Y5, Y6
 	VADDPD       Y6, Y4, Y4
-	VMOVUPS      32(R10)(CX*8), Y6
-	VBLENDVPD    Y3, 32(DI)(CX*8), Y6, Y6
+	VMOVUPS      32(CX)(SI*8), Y6
+	VBLENDVPD    Y3, 32(R11)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y5, Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD 24(R11), Y3
+	VBROADCASTSD 24(BX), Y3
 	VADDPD       Y3, Y4, Y4
 	VADDPD       Y3, Y2, Y2
 	VCMPPD       $0x11, fill0<>+0(SB), Y4, Y3
 	VPOR         Y3, Y0, Y0
 	VCMPPD       $0x11, fill0<>+0(SB), Y2, Y2
 	VPOR         Y2, Y1, Y1
-	ADDQ         $+32, R11
-	SUBQ         $+1, R13
-	CMPQ         R13, $+0
+	ADDQ         $+32, BX
+	SUBQ         $+1, R8
+	CMPQ         R8, $+0
 	JNE          plane7
 
 planesDone8:
@@ -4981,22 +5537,20 @@ planesDone8:
 	VPCMPEQD  Y2, Y1, Y1
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, fill0<>+0(SB), Y2, Y0
-	VMOVUPS   Y0, (R12)
+	VMOVUPS   Y0, (DI)
 	VMOVUPS   fillbff0000000000000<>+0(SB), Y0
 	VBLENDVPD Y1, fill0<>+0(SB), Y0, Y0
-	VMOVUPS   Y0, 32(R12)
-	ADDQ      $+64, R12
-	ADDQ      $+8, CX
+	VMOVUPS   Y0, 32(DI)
+	ADDQ      $+64, DI
+	ADDQ      $+8, SI
 
 check6:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan5
 	JMP  done
 
 bits:
-	MOVQ 48(AX), R12
-	MOVQ 72(AX), R13
-	JMP  check10
+	JMP check10
 
 scan9:
 	VPXOR   Y1, Y1, Y1
@@ -5009,35 +5563,35 @@ scan9:
 plane11:
 	VBROADCASTSD (R14), Y3
 	VCMPPD       $0x00, fill0<>+0(SB), Y3, Y4
-	VMOVUPS      (R8)(CX*8), Y5
-	VBLENDVPD    Y3, (BX)(CX*8), Y5, Y5
+	VMOVUPS      (R12)(SI*8), Y5
+	VBLENDVPD    Y3, (R9)(SI*8), Y5, Y5
 	VMULPD       Y5, Y3, Y5
 	VPANDN       Y5, Y4, Y5
-	VMOVUPS      32(R8)(CX*8), Y6
-	VBLENDVPD    Y3, 32(BX)(CX*8), Y6, Y6
+	VMOVUPS      32(R12)(SI*8), Y6
+	VBLENDVPD    Y3, 32(R9)(SI*8), Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPANDN       Y3, Y4, Y3
 	VBROADCASTSD 8(R14), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R9)(CX*8), Y7
-	VBLENDVPD    Y4, (SI)(CX*8), Y7, Y7
+	VMOVUPS      (R13)(SI*8), Y7
+	VBLENDVPD    Y4, (R10)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R9)(CX*8), Y7
-	VBLENDVPD    Y4, 32(SI)(CX*8), Y7, Y7
+	VMOVUPS      32(R13)(SI*8), Y7
+	VBLENDVPD    Y4, 32(R10)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
 	VBROADCASTSD 16(R14), Y4
 	VCMPPD       $0x00, fill0<>+0(SB), Y4, Y6
-	VMOVUPS      (R10)(CX*8), Y7
-	VBLENDVPD    Y4, (DI)(CX*8), Y7, Y7
+	VMOVUPS      (CX)(SI*8), Y7
+	VBLENDVPD    Y4, (R11)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y7
 	VPANDN       Y7, Y6, Y7
 	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(R10)(CX*8), Y7
-	VBLENDVPD    Y4, 32(DI)(CX*8), Y7, Y7
+	VMOVUPS      32(CX)(SI*8), Y7
+	VBLENDVPD    Y4, 32(R11)(SI*8), Y7, Y7
 	VMULPD       Y7, Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VADDPD       Y4, Y3, Y3
@@ -5061,24 +5615,24 @@ planesDone12:
 	VMOVMSKPD Y2, R15
 	SHLQ      $0x04, R15
 	ORQ       R15, R14
-	CMPQ      R11, $+0
+	CMPQ      BX, $+0
 	JEQ       store13
-	VPAND     (R11)(CX*4), Y0, Y1
+	VPAND     (BX)(SI*4), Y0, Y1
 	VPCMPEQD  fill0<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R15
 	ANDNQ     R14, R15, R14
 
 store13:
-	MOVB    R14, (R12)
+	MOVB    R14, (DI)
 	POPCNTL R14, R14
-	ADDQ    R14, R13
-	ADDQ    $+1, R12
-	ADDQ    $+8, CX
+	ADDQ    R14, R8
+	ADDQ    $+1, DI
+	ADDQ    $+8, SI
 
 check10:
-	CMPQ CX, 8(AX)
+	CMPQ SI, 8(AX)
 	JCS  scan9
-	MOVQ R13, 72(AX)
+	MOVQ R8, 72(AX)
 
 done:
 	VZEROUPPER

@@ -4,17 +4,25 @@
 
 #include "textflag.h"
 
+DATA const467ffc00467ffc00_467ffc00467ffc00<>+0(SB)/8, $0x467ffc00467ffc00
+DATA const467ffc00467ffc00_467ffc00467ffc00<>+8(SB)/8, $0x467ffc00467ffc00
+GLOBL const467ffc00467ffc00_467ffc00467ffc00<>(SB), RODATA|NOPTR, $16
+
 DATA const0_0<>+0(SB)/8, $0x0000000000000000
 DATA const0_0<>+8(SB)/8, $0x0000000000000000
 GLOBL const0_0<>(SB), RODATA|NOPTR, $16
 
-DATA constbf800000bf800000_bf800000bf800000<>+0(SB)/8, $0xbf800000bf800000
-DATA constbf800000bf800000_bf800000bf800000<>+8(SB)/8, $0xbf800000bf800000
-GLOBL constbf800000bf800000_bf800000bf800000<>(SB), RODATA|NOPTR, $16
+DATA const46fffe0046fffe00_46fffe0046fffe00<>+0(SB)/8, $0x46fffe0046fffe00
+DATA const46fffe0046fffe00_46fffe0046fffe00<>+8(SB)/8, $0x46fffe0046fffe00
+GLOBL const46fffe0046fffe00_46fffe0046fffe00<>(SB), RODATA|NOPTR, $16
 
 DATA const8040201008040201_8040201008040201<>+0(SB)/8, $0x8040201008040201
 DATA const8040201008040201_8040201008040201<>+8(SB)/8, $0x8040201008040201
 GLOBL const8040201008040201_8040201008040201<>(SB), RODATA|NOPTR, $16
+
+DATA constbf800000bf800000_bf800000bf800000<>+0(SB)/8, $0xbf800000bf800000
+DATA constbf800000bf800000_bf800000bf800000<>+8(SB)/8, $0xbf800000bf800000
+GLOBL constbf800000bf800000_bf800000bf800000<>(SB), RODATA|NOPTR, $16
 
 DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
 DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
@@ -27,6 +35,14 @@ GLOBL const3f8000043f800004_3f8000043f800004<>(SB), RODATA|NOPTR, $16
 DATA const7f8000007f800000_7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
 DATA const7f8000007f800000_7f8000007f800000<>+8(SB)/8, $0x7f8000007f800000
 GLOBL const7f8000007f800000_7f8000007f800000<>(SB), RODATA|NOPTR, $16
+
+DATA const40cfff8000000000_40cfff8000000000<>+0(SB)/8, $0x40cfff8000000000
+DATA const40cfff8000000000_40cfff8000000000<>+8(SB)/8, $0x40cfff8000000000
+GLOBL const40cfff8000000000_40cfff8000000000<>(SB), RODATA|NOPTR, $16
+
+DATA const40dfffc000000000_40dfffc000000000<>+0(SB)/8, $0x40dfffc000000000
+DATA const40dfffc000000000_40dfffc000000000<>+8(SB)/8, $0x40dfffc000000000
+GLOBL const40dfffc000000000_40dfffc000000000<>(SB), RODATA|NOPTR, $16
 
 DATA constbff0000000000000_bff0000000000000<>+0(SB)/8, $0xbff0000000000000
 DATA constbff0000000000000_bff0000000000000<>+8(SB)/8, $0xbff0000000000000
@@ -41,361 +57,563 @@ DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
 GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
 TEXT ·scanBox2F32(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
+	MOVD $const467ffc00467ffc00_467ffc00467ffc00<>(SB), R0
 	FMOVQ 0(R0), F0
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $const8040201008040201_8040201008040201<>(SB), R0
+	MOVD $const46fffe0046fffe00_46fffe0046fffe00<>(SB), R0
 	FMOVQ 0(R0), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R0
+	MOVD $const8040201008040201_8040201008040201<>(SB), R0
 	FMOVQ 0(R0), F3
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F4
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F5
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $16, R2, R3
-	VLD1R (R3), [V4.S4]
-	ADD $20, R2, R3
-	VLD1R (R3), [V5.S4]
-	ADD $24, R2, R3
-	VLD1R (R3), [V6.S4]
-	ADD $28, R2, R3
-	VLD1R (R3), [V7.S4]
-	VLD1R (R2), [V8.S4]
-	MOVD 0(R1), R2
-	MOVD 24(R1), R3
-	MOVD 48(R1), R4
-	MOVD 72(R1), R5
-	MOVBU 16(R0), R6
-	MOVD 144(R1), R1
-	CMP $0, R6
-	CSEL NE, R1, R6, R6
-	MOVD 0(R0), R1
-	MOVD 8(R0), R7
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
 	MOVD 24(R0), R8
-	CBZ R8, bits
-	CBZ R6, allCategories
+	CBNZ R8, exact
+	MOVD 176(R1), R8
+	CBZ R8, exact
+	ADD $128, R4, R9
+	CMP R5, R9
+	BHI exact
+	VLD1R (R2), [V6.S4]
+	ADD $24, R2, R9
+	VLD1R (R9), [V7.S4]
+	VLD1R (R8), [V8.S4]
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $24, R8, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x6ea1e4e8 // fcmgt v8.4s, v7.4s, v1.4s
+	WORD $0x6e611ce8 // bsl v8.16b, v7.16b, v1.16b
+	WORD $0x6ea8e447 // fcmgt v7.4s, v2.4s, v8.4s
+	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
+	WORD $0x4ea1b8e7 // fcvtzs v7.4s, v7.4s
+	WORD $0x4e0204e7 // dup v7.8h, v7.h[0]
+	ADD $28, R2, R9
+	VLD1R (R9), [V8.S4]
+	ADD $4, R8, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $28, R8, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
+	WORD $0x6ea1e509 // fcmgt v9.4s, v8.4s, v1.4s
+	WORD $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
+	WORD $0x6ea9e448 // fcmgt v8.4s, v2.4s, v9.4s
+	WORD $0x6e621d28 // bsl v8.16b, v9.16b, v2.16b
+	WORD $0x4ea1b908 // fcvtzs v8.4s, v8.4s
+	WORD $0x4e020508 // dup v8.8h, v8.h[0]
+	ADD $16, R2, R9
+	VLD1R (R9), [V9.S4]
+	ADD $8, R8, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	ADD $32, R8, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
+	WORD $0x6e611d2a // bsl v10.16b, v9.16b, v1.16b
+	WORD $0x6eaae449 // fcmgt v9.4s, v2.4s, v10.4s
+	WORD $0x6e621d49 // bsl v9.16b, v10.16b, v2.16b
+	WORD $0x4ea1b929 // fcvtzs v9.4s, v9.4s
+	WORD $0x4e020529 // dup v9.8h, v9.h[0]
+	ADD $20, R2, R9
+	VLD1R (R9), [V10.S4]
+	ADD $12, R8, R9
+	VLD1R (R9), [V11.S4]
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	ADD $36, R8, R9
+	VLD1R (R9), [V11.S4]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x6ea1e40a // fcmgt v10.4s, v0.4s, v1.4s
+	WORD $0x6e611c0a // bsl v10.16b, v0.16b, v1.16b
+	WORD $0x6eaae440 // fcmgt v0.4s, v2.4s, v10.4s
+	WORD $0x6e621d40 // bsl v0.16b, v10.16b, v2.16b
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4e020400 // dup v0.8h, v0.h[0]
+	MOVD 48(R8), R8
+	ADD R4<<3, R8, R8
+	ADD $24, R4, R4
 	B check2
 
 scan1:
-	ADD R1<<2, R2, R0
-	ADD R1<<2, R3, R9
-	ADD R1<<2, R4, R10
-	ADD R1<<2, R5, R11
-	FMOVQ 0(R0), F2
-	WORD $0x6e22e4c2 // fcmge v2.4s, v6.4s, v2.4s
-	FMOVQ 0(R10), F3
-	WORD $0x6e24e463 // fcmge v3.4s, v3.4s, v4.4s
+	FMOVQ 0(R8), F2
+	WORD $0x6e6284e2 // sub v2.8h, v7.8h, v2.8h
+	FMOVQ 64(R8), F10
+	WORD $0x6e6a850a // sub v10.8h, v8.8h, v10.8h
+	WORD $0x4e6a6442 // smax v2.8h, v2.8h, v10.8h
+	FMOVQ 128(R8), F10
+	WORD $0x6e6a852a // sub v10.8h, v9.8h, v10.8h
+	WORD $0x4e6a6442 // smax v2.8h, v2.8h, v10.8h
+	FMOVQ 192(R8), F10
+	WORD $0x6e6a840a // sub v10.8h, v0.8h, v10.8h
+	WORD $0x4e6a6442 // smax v2.8h, v2.8h, v10.8h
+	FMOVQ 16(R8), F10
+	WORD $0x6e6a84ea // sub v10.8h, v7.8h, v10.8h
+	FMOVQ 80(R8), F11
+	WORD $0x6e6b850b // sub v11.8h, v8.8h, v11.8h
+	WORD $0x4e6b654a // smax v10.8h, v10.8h, v11.8h
+	FMOVQ 144(R8), F11
+	WORD $0x6e6b852b // sub v11.8h, v9.8h, v11.8h
+	WORD $0x4e6b654a // smax v10.8h, v10.8h, v11.8h
+	FMOVQ 208(R8), F11
+	WORD $0x6e6b840b // sub v11.8h, v0.8h, v11.8h
+	WORD $0x4e6b654a // smax v10.8h, v10.8h, v11.8h
+	FMOVQ 32(R8), F11
+	WORD $0x6e6b84eb // sub v11.8h, v7.8h, v11.8h
+	FMOVQ 96(R8), F12
+	WORD $0x6e6c850c // sub v12.8h, v8.8h, v12.8h
+	WORD $0x4e6c656b // smax v11.8h, v11.8h, v12.8h
+	FMOVQ 160(R8), F12
+	WORD $0x6e6c852c // sub v12.8h, v9.8h, v12.8h
+	WORD $0x4e6c656b // smax v11.8h, v11.8h, v12.8h
+	FMOVQ 224(R8), F12
+	WORD $0x6e6c840c // sub v12.8h, v0.8h, v12.8h
+	WORD $0x4e6c656b // smax v11.8h, v11.8h, v12.8h
+	FMOVQ 48(R8), F12
+	WORD $0x6e6c84ec // sub v12.8h, v7.8h, v12.8h
+	FMOVQ 112(R8), F13
+	WORD $0x6e6d850d // sub v13.8h, v8.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 176(R8), F13
+	WORD $0x6e6d852d // sub v13.8h, v9.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 240(R8), F13
+	WORD $0x6e6d840d // sub v13.8h, v0.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	WORD $0x0e214842 // sqxtn v2.8b, v2.8h
+	WORD $0x4e214962 // sqxtn2 v2.16b, v11.8h
+	WORD $0x4e22342b // cmgt v11.16b, v1.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x0e21494a // sqxtn v10.8b, v10.8h
+	WORD $0x4e21498a // sqxtn2 v10.16b, v12.8h
+	WORD $0x4e2a342c // cmgt v12.16b, v1.16b, v10.16b
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x6e2a6c42 // umin v2.16b, v2.16b, v10.16b
+	WORD $0x6e22ac42 // uminp v2.16b, v2.16b, v2.16b
+	WORD $0x6e218c42 // cmeq v2.16b, v2.16b, v1.16b
+	WORD $0x9e660049 // fmov x9, d2
+	WORD $0x4e2cbd62 // addp v2.16b, v11.16b, v12.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x1e26004a // fmov w10, s2
+	CBNZ R9, tied
+	ADD $256, R8, R8
+	CBZ R3, store3
+	ADD R4<<2, R3, R9
+	FMOVQ -96(R9), F2
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	FMOVQ -80(R9), F10
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x4e4a1842 // uzp1 v2.8h, v2.8h, v10.8h
+	FMOVQ -64(R9), F10
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	FMOVQ -48(R9), F11
+	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
+	WORD $0x4e0a1842 // uzp1 v2.16b, v2.16b, v10.16b
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R0), F3
+	FMOVQ -32(R9), F10
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	FMOVQ -16(R9), F11
+	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
+	FMOVQ 0(R9), F11
+	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
+	FMOVQ 16(R9), F12
+	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e0b194a // uzp1 v10.16b, v10.16b, v11.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e2abc42 // addp v2.16b, v2.16b, v10.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x1e260049 // fmov w9, s2
+	BIC R9, R10, R10
+
+store3:
+	MOVW R10, 0(R6)
+	WORD $0x1e270142 // fmov s2, w10
+	WORD $0x0e205842 // cnt v2.8b, v2.8b
+	WORD $0x0e31b842 // addv b2, v2.8b
+	WORD $0x1e260049 // fmov w9, s2
+	ADD R9, R7, R7
+	ADD $4, R6, R6
+	ADD $32, R4, R4
+
+check2:
+	CMP R5, R4
+	BLO scan1
+
+tied:
+	SUB $24, R4, R4
+	CMP R5, R4
+	BHS counted
+
+exact:
+	ADD $16, R2, R8
+	VLD1R (R8), [V0.S4]
+	ADD $20, R2, R8
+	VLD1R (R8), [V2.S4]
+	ADD $24, R2, R8
+	VLD1R (R8), [V6.S4]
+	ADD $28, R2, R8
+	VLD1R (R8), [V7.S4]
+	VLD1R (R2), [V8.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R8
+	MOVD 48(R1), R9
+	MOVD 72(R1), R1
+	MOVD 24(R0), R10
+	CBZ R10, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
+	B check5
+
+scan4:
+	ADD R4<<2, R2, R0
+	ADD R4<<2, R8, R7
+	ADD R4<<2, R9, R10
+	ADD R4<<2, R1, R11
+	FMOVQ 0(R0), F3
 	WORD $0x6e23e4c3 // fcmge v3.4s, v6.4s, v3.4s
+	FMOVQ 0(R10), F5
+	WORD $0x6e20e4a5 // fcmge v5.4s, v5.4s, v0.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 16(R0), F5
+	WORD $0x6e25e4c5 // fcmge v5.4s, v6.4s, v5.4s
 	FMOVQ 16(R10), F9
-	WORD $0x6e24e529 // fcmge v9.4s, v9.4s, v4.4s
-	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
-	FMOVQ 0(R9), F9
+	WORD $0x6e20e529 // fcmge v9.4s, v9.4s, v0.4s
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	FMOVQ 0(R7), F9
 	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
 	FMOVQ 0(R11), F10
-	WORD $0x6e25e54a // fcmge v10.4s, v10.4s, v5.4s
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
-	FMOVQ 16(R9), F9
-	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
-	FMOVQ 16(R11), F10
-	WORD $0x6e25e54a // fcmge v10.4s, v10.4s, v5.4s
+	WORD $0x6e22e54a // fcmge v10.4s, v10.4s, v2.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
-	ADD R1<<2, R6, R0
+	FMOVQ 16(R7), F9
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	FMOVQ 16(R11), F10
+	WORD $0x6e22e54a // fcmge v10.4s, v10.4s, v2.4s
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	FMOVQ 16(R0), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x4e691c42 // bic v2.16b, v2.16b, v9.16b
-	WORD $0x4e6a1c63 // bic v3.16b, v3.16b, v10.16b
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R8)
-	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R8)
-	ADD $32, R8, R8
-	ADD $8, R1, R1
+	WORD $0x6ea18d29 // cmeq v9.4s, v9.4s, v1.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x4e691c63 // bic v3.16b, v3.16b, v9.16b
+	WORD $0x4e6a1ca5 // bic v5.16b, v5.16b, v10.16b
+	WORD $0x4ea0a863 // cmlt v3.4s, v3.4s, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 0(R6)
+	WORD $0x4ea0a8a3 // cmlt v3.4s, v5.4s, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
-check2:
-	CMP R7, R1
-	BLO scan1
+check5:
+	CMP R5, R4
+	BLO scan4
 	B done
 
 allCategories:
-	B check4
+	B check7
 
-scan3:
-	ADD R1<<2, R2, R0
-	ADD R1<<2, R3, R6
-	ADD R1<<2, R4, R9
-	ADD R1<<2, R5, R10
-	FMOVQ 0(R0), F2
-	WORD $0x6e22e4c2 // fcmge v2.4s, v6.4s, v2.4s
-	FMOVQ 0(R9), F3
-	WORD $0x6e24e463 // fcmge v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R0), F3
+scan6:
+	ADD R4<<2, R2, R0
+	ADD R4<<2, R8, R3
+	ADD R4<<2, R9, R7
+	ADD R4<<2, R1, R10
+	FMOVQ 0(R0), F3
 	WORD $0x6e23e4c3 // fcmge v3.4s, v6.4s, v3.4s
-	FMOVQ 16(R9), F8
-	WORD $0x6e24e508 // fcmge v8.4s, v8.4s, v4.4s
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	FMOVQ 0(R6), F8
+	FMOVQ 0(R7), F5
+	WORD $0x6e20e4a5 // fcmge v5.4s, v5.4s, v0.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 16(R0), F5
+	WORD $0x6e25e4c5 // fcmge v5.4s, v6.4s, v5.4s
+	FMOVQ 16(R7), F8
+	WORD $0x6e20e508 // fcmge v8.4s, v8.4s, v0.4s
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 0(R3), F8
 	WORD $0x6e28e4e8 // fcmge v8.4s, v7.4s, v8.4s
 	FMOVQ 0(R10), F9
-	WORD $0x6e25e529 // fcmge v9.4s, v9.4s, v5.4s
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
-	FMOVQ 16(R6), F8
-	WORD $0x6e28e4e8 // fcmge v8.4s, v7.4s, v8.4s
-	FMOVQ 16(R10), F9
-	WORD $0x6e25e529 // fcmge v9.4s, v9.4s, v5.4s
+	WORD $0x6e22e529 // fcmge v9.4s, v9.4s, v2.4s
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R8)
-	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R8)
-	ADD $32, R8, R8
-	ADD $8, R1, R1
+	FMOVQ 16(R3), F8
+	WORD $0x6e28e4e8 // fcmge v8.4s, v7.4s, v8.4s
+	FMOVQ 16(R10), F9
+	WORD $0x6e22e529 // fcmge v9.4s, v9.4s, v2.4s
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD $0x4ea0a863 // cmlt v3.4s, v3.4s, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 0(R6)
+	WORD $0x4ea0a8a3 // cmlt v3.4s, v5.4s, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
-check4:
-	CMP R7, R1
-	BLO scan3
+check7:
+	CMP R5, R4
+	BLO scan6
 	B done
 
 bits:
-	MOVD 48(R0), R8
-	MOVD 72(R0), R9
-	ADD $24, R1, R1
-	B check6
+	ADD $24, R4, R4
+	B check9
 
-scan5:
-	ADD R1<<2, R2, R10
-	ADD R1<<2, R3, R11
-	ADD R1<<2, R4, R12
-	ADD R1<<2, R5, R13
-	FMOVQ -96(R10), F1
-	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
+scan8:
+	ADD R4<<2, R2, R10
+	ADD R4<<2, R8, R11
+	ADD R4<<2, R9, R12
+	ADD R4<<2, R1, R13
+	FMOVQ -96(R10), F4
+	WORD $0x6e24e4c4 // fcmge v4.4s, v6.4s, v4.4s
 	FMOVQ -96(R12), F9
-	WORD $0x6e24e529 // fcmge v9.4s, v9.4s, v4.4s
-	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
+	WORD $0x6e20e529 // fcmge v9.4s, v9.4s, v0.4s
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
 	FMOVQ -80(R10), F9
 	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
 	FMOVQ -80(R12), F10
-	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
+	WORD $0x6e20e54a // fcmge v10.4s, v10.4s, v0.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ -96(R11), F10
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
 	FMOVQ -96(R13), F11
-	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
+	WORD $0x6e22e56b // fcmge v11.4s, v11.4s, v2.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
 	FMOVQ -80(R11), F10
 	WORD $0x6e2ae4ea // fcmge v10.4s, v7.4s, v10.4s
 	FMOVQ -80(R13), F11
-	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
+	WORD $0x6e22e56b // fcmge v11.4s, v11.4s, v2.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
+	WORD $0x4e491884 // uzp1 v4.8h, v4.8h, v9.8h
 	FMOVQ -64(R10), F9
 	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
 	FMOVQ -64(R12), F10
-	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
+	WORD $0x6e20e54a // fcmge v10.4s, v10.4s, v0.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ -48(R10), F10
 	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
 	FMOVQ -48(R12), F11
-	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
+	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ -64(R11), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -64(R13), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	FMOVQ -48(R11), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -48(R13), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e091884 // uzp1 v4.16b, v4.16b, v9.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R10), F9
 	WORD $0x6e29e4c9 // fcmge v9.4s, v6.4s, v9.4s
 	FMOVQ -32(R12), F10
-	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
+	WORD $0x6e20e54a // fcmge v10.4s, v10.4s, v0.4s
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ -16(R10), F10
 	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
 	FMOVQ -16(R12), F11
-	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
+	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ -32(R11), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -32(R13), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	FMOVQ -16(R11), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -16(R13), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	FMOVQ 0(R10), F10
 	WORD $0x6e2ae4ca // fcmge v10.4s, v6.4s, v10.4s
 	FMOVQ 0(R12), F11
-	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
+	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 16(R10), F11
 	WORD $0x6e2be4cb // fcmge v11.4s, v6.4s, v11.4s
 	FMOVQ 16(R12), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 0(R11), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ 0(R13), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	FMOVQ 16(R11), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ 16(R13), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002a // fmov w10, s1
-	CBZ R6, store7
-	ADD R1<<2, R6, R11
-	FMOVQ -96(R11), F1
-	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e29bc84 // addp v4.16b, v4.16b, v9.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008a // fmov w10, s4
+	CBZ R3, store10
+	ADD R4<<2, R3, R11
+	FMOVQ -96(R11), F4
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	FMOVQ -80(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18d29 // cmeq v9.4s, v9.4s, v1.4s
+	WORD $0x4e491884 // uzp1 v4.8h, v4.8h, v9.8h
 	FMOVQ -64(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	FMOVQ -48(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea18d29 // cmeq v9.4s, v9.4s, v1.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e091884 // uzp1 v4.16b, v4.16b, v9.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	FMOVQ -16(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea18d29 // cmeq v9.4s, v9.4s, v1.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	FMOVQ 0(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	FMOVQ 16(R11), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002b // fmov w11, s1
-	BIC R11, R10, R10
-
-store7:
-	MOVW R10, 0(R8)
-	WORD $0x1e270141 // fmov s1, w10
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002a // fmov w10, s1
-	ADD R10, R9, R9
-	ADD $4, R8, R8
-	ADD $32, R1, R1
-
-check6:
-	CMP R7, R1
-	BLO scan5
-	SUB $24, R1, R1
-	B check9
-
-scan8:
-	ADD R1<<2, R2, R10
-	ADD R1<<2, R3, R11
-	ADD R1<<2, R4, R12
-	ADD R1<<2, R5, R13
-	FMOVQ 0(R10), F1
-	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
-	FMOVQ 0(R12), F2
-	WORD $0x6e24e442 // fcmge v2.4s, v2.4s, v4.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 16(R10), F2
-	WORD $0x6e22e4c2 // fcmge v2.4s, v6.4s, v2.4s
-	FMOVQ 16(R12), F9
-	WORD $0x6e24e529 // fcmge v9.4s, v9.4s, v4.4s
-	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
-	FMOVQ 0(R11), F9
-	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
-	FMOVQ 0(R13), F10
-	WORD $0x6e25e54a // fcmge v10.4s, v10.4s, v5.4s
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	FMOVQ 16(R11), F9
-	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
-	FMOVQ 16(R13), F10
-	WORD $0x6e25e54a // fcmge v10.4s, v10.4s, v5.4s
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
-	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002a // fmov w10, s1
-	CBZ R6, store10
-	ADD R1<<2, R6, R11
-	FMOVQ 0(R11), F1
-	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ 16(R11), F2
-	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
-	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e29bc84 // addp v4.16b, v4.16b, v9.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008b // fmov w11, s4
 	BIC R11, R10, R10
 
 store10:
-	MOVB R10, 0(R8)
-	WORD $0x1e270141 // fmov s1, w10
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002a // fmov w10, s1
-	ADD R10, R9, R9
-	ADD $1, R8, R8
-	ADD $8, R1, R1
+	MOVW R10, 0(R6)
+	WORD $0x1e270144 // fmov s4, w10
+	WORD $0x0e205884 // cnt v4.8b, v4.8b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	WORD $0x1e26008a // fmov w10, s4
+	ADD R10, R7, R7
+	ADD $4, R6, R6
+	ADD $32, R4, R4
 
 check9:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan8
-	MOVD R9, 72(R0)
+	SUB $24, R4, R4
+	B check12
+
+scan11:
+	ADD R4<<2, R2, R10
+	ADD R4<<2, R8, R11
+	ADD R4<<2, R9, R12
+	ADD R4<<2, R1, R13
+	FMOVQ 0(R10), F3
+	WORD $0x6e23e4c3 // fcmge v3.4s, v6.4s, v3.4s
+	FMOVQ 0(R12), F4
+	WORD $0x6e20e484 // fcmge v4.4s, v4.4s, v0.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 16(R10), F4
+	WORD $0x6e24e4c4 // fcmge v4.4s, v6.4s, v4.4s
+	FMOVQ 16(R12), F9
+	WORD $0x6e20e529 // fcmge v9.4s, v9.4s, v0.4s
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
+	FMOVQ 0(R11), F9
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	FMOVQ 0(R13), F10
+	WORD $0x6e22e54a // fcmge v10.4s, v10.4s, v2.4s
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
+	FMOVQ 16(R11), F9
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	FMOVQ 16(R13), F10
+	WORD $0x6e22e54a // fcmge v10.4s, v10.4s, v2.4s
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e71b863 // addv h3, v3.8h
+	WORD $0x1e26006a // fmov w10, s3
+	CBZ R3, store13
+	ADD R4<<2, R3, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	FMOVQ 16(R11), F4
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x6ea18c63 // cmeq v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e71b863 // addv h3, v3.8h
+	WORD $0x1e26006b // fmov w11, s3
+	BIC R11, R10, R10
+
+store13:
+	MOVB R10, 0(R6)
+	WORD $0x1e270143 // fmov s3, w10
+	WORD $0x0e205863 // cnt v3.8b, v3.8b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	WORD $0x1e26006a // fmov w10, s3
+	ADD R10, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
+
+check12:
+	CMP R5, R4
+	BLO scan11
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
@@ -412,33 +630,36 @@ TEXT ·scanSphere2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $16, R2, R3
-	VLD1R (R3), [V4.S4]
-	ADD $20, R2, R3
-	VLD1R (R3), [V5.S4]
-	ADD $44, R2, R3
-	VLD1R (R3), [V6.S4]
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
+	ADD $16, R2, R8
+	VLD1R (R8), [V4.S4]
+	ADD $20, R2, R8
+	VLD1R (R8), [V5.S4]
+	ADD $44, R2, R8
+	VLD1R (R8), [V6.S4]
 	VLD1R (R2), [V7.S4]
 	MOVD 0(R1), R2
-	MOVD 24(R1), R3
-	MOVD 48(R1), R4
-	MOVD 72(R1), R5
-	MOVBU 16(R0), R6
-	MOVD 144(R1), R1
-	CMP $0, R6
-	CSEL NE, R1, R6, R6
-	MOVD 0(R0), R1
-	MOVD 8(R0), R7
-	MOVD 24(R0), R8
-	CBZ R8, bits
-	CBZ R6, allCategories
+	MOVD 24(R1), R8
+	MOVD 48(R1), R9
+	MOVD 72(R1), R1
+	MOVD 24(R0), R10
+	CBZ R10, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R1<<2, R2, R0
-	ADD R1<<2, R3, R9
-	ADD R1<<2, R4, R10
-	ADD R1<<2, R5, R11
+	ADD R4<<2, R2, R0
+	ADD R4<<2, R8, R7
+	ADD R4<<2, R9, R10
+	ADD R4<<2, R1, R11
 	FMOVQ 0(R0), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	FMOVQ 0(R10), F3
@@ -457,7 +678,7 @@ scan1:
 	WORD $0x6ea0e523 // fcmgt v3.4s, v9.4s, v0.4s
 	WORD $0x6e601d23 // bsl v3.16b, v9.16b, v0.16b
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	FMOVQ 0(R9), F8
+	FMOVQ 0(R7), F8
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
 	FMOVQ 0(R11), F9
 	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
@@ -467,7 +688,7 @@ scan1:
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	FMOVQ 16(R9), F8
+	FMOVQ 16(R7), F8
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
 	FMOVQ 16(R11), F9
 	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
@@ -479,7 +700,7 @@ scan1:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	WORD $0x6e22e4c8 // fcmge v8.4s, v6.4s, v2.4s
 	WORD $0x6e23e4c9 // fcmge v9.4s, v6.4s, v3.4s
-	ADD R1<<2, R6, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F10
 	WORD $0x4e271d4a // and v10.16b, v10.16b, v7.16b
 	FMOVQ 16(R0), F11
@@ -490,15 +711,15 @@ scan1:
 	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4ea0a908 // cmlt v8.4s, v8.4s, #0
 	WORD $0x6e611c48 // bsl v8.16b, v2.16b, v1.16b
-	FMOVQ F8, 0(R8)
+	FMOVQ F8, 0(R6)
 	WORD $0x4ea0a922 // cmlt v2.4s, v9.4s, #0
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 16(R8)
-	ADD $32, R8, R8
-	ADD $8, R1, R1
+	FMOVQ F2, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
 check2:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan1
 	B done
 
@@ -506,13 +727,13 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R1<<2, R2, R0
-	ADD R1<<2, R3, R6
-	ADD R1<<2, R4, R9
-	ADD R1<<2, R5, R10
+	ADD R4<<2, R2, R0
+	ADD R4<<2, R8, R3
+	ADD R4<<2, R9, R7
+	ADD R4<<2, R1, R10
 	FMOVQ 0(R0), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	FMOVQ 0(R9), F3
+	FMOVQ 0(R7), F3
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	WORD $0x6ea3e447 // fcmgt v7.4s, v2.4s, v3.4s
 	WORD $0x6e631c47 // bsl v7.16b, v2.16b, v3.16b
@@ -521,14 +742,14 @@ scan3:
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	FMOVQ 16(R0), F3
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ 16(R9), F7
+	FMOVQ 16(R7), F7
 	WORD $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD $0x6ea7e468 // fcmgt v8.4s, v3.4s, v7.4s
 	WORD $0x6e671c68 // bsl v8.16b, v3.16b, v7.16b
 	WORD $0x6ea0e503 // fcmgt v3.4s, v8.4s, v0.4s
 	WORD $0x6e601d03 // bsl v3.16b, v8.16b, v0.16b
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R3), F7
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	FMOVQ 0(R10), F8
 	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
@@ -538,7 +759,7 @@ scan3:
 	WORD $0x6e601d27 // bsl v7.16b, v9.16b, v0.16b
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	FMOVQ 16(R6), F7
+	FMOVQ 16(R3), F7
 	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
 	FMOVQ 16(R10), F8
 	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
@@ -552,29 +773,27 @@ scan3:
 	WORD $0x6e23e4c8 // fcmge v8.4s, v6.4s, v3.4s
 	WORD $0x4ea0a8e7 // cmlt v7.4s, v7.4s, #0
 	WORD $0x6e611c47 // bsl v7.16b, v2.16b, v1.16b
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R6)
 	WORD $0x4ea0a902 // cmlt v2.4s, v8.4s, #0
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 16(R8)
-	ADD $32, R8, R8
-	ADD $8, R1, R1
+	FMOVQ F2, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
 check4:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan3
 	B done
 
 bits:
-	MOVD 48(R0), R8
-	MOVD 72(R0), R9
-	ADD $24, R1, R1
+	ADD $24, R4, R4
 	B check6
 
 scan5:
-	ADD R1<<2, R2, R10
-	ADD R1<<2, R3, R11
-	ADD R1<<2, R4, R12
-	ADD R1<<2, R5, R13
+	ADD R4<<2, R2, R10
+	ADD R4<<2, R8, R11
+	ADD R4<<2, R9, R12
+	ADD R4<<2, R1, R13
 	FMOVQ -96(R10), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	FMOVQ -96(R12), F8
@@ -747,8 +966,8 @@ scan5:
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x1e26002a // fmov w10, s1
-	CBZ R6, store7
-	ADD R1<<2, R6, R11
+	CBZ R3, store7
+	ADD R4<<2, R3, R11
 	FMOVQ -96(R11), F1
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	FMOVQ -80(R11), F8
@@ -788,26 +1007,26 @@ scan5:
 	BIC R11, R10, R10
 
 store7:
-	MOVW R10, 0(R8)
+	MOVW R10, 0(R6)
 	WORD $0x1e270141 // fmov s1, w10
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002a // fmov w10, s1
-	ADD R10, R9, R9
-	ADD $4, R8, R8
-	ADD $32, R1, R1
+	ADD R10, R7, R7
+	ADD $4, R6, R6
+	ADD $32, R4, R4
 
 check6:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan5
-	SUB $24, R1, R1
+	SUB $24, R4, R4
 	B check9
 
 scan8:
-	ADD R1<<2, R2, R10
-	ADD R1<<2, R3, R11
-	ADD R1<<2, R4, R12
-	ADD R1<<2, R5, R13
+	ADD R4<<2, R2, R10
+	ADD R4<<2, R8, R11
+	ADD R4<<2, R9, R12
+	ADD R4<<2, R1, R13
 	FMOVQ 0(R10), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	FMOVQ 0(R12), F2
@@ -852,8 +1071,8 @@ scan8:
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x1e26002a // fmov w10, s1
-	CBZ R6, store10
-	ADD R1<<2, R6, R11
+	CBZ R3, store10
+	ADD R4<<2, R3, R11
 	FMOVQ 0(R11), F1
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	FMOVQ 16(R11), F2
@@ -867,19 +1086,21 @@ scan8:
 	BIC R11, R10, R10
 
 store10:
-	MOVB R10, 0(R8)
+	MOVB R10, 0(R6)
 	WORD $0x1e270141 // fmov s1, w10
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002a // fmov w10, s1
-	ADD R10, R9, R9
-	ADD $1, R8, R8
-	ADD $8, R1, R1
+	ADD R10, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
 check9:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan8
-	MOVD R9, 72(R0)
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
@@ -899,51 +1120,54 @@ TEXT ·scanSlab2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $36, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $20, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $24, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $28, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $40, R3, R4
-	VLD1R (R4), [V11.S4]
-	ADD $44, R3, R4
-	VLD1R (R4), [V12.S4]
+	MOVBU 16(R1), R4
+	MOVD 144(R2), R5
+	CMP $0, R4
+	CSEL NE, R5, R4, R4
+	MOVD 0(R1), R5
+	MOVD 8(R1), R6
+	MOVD 48(R1), R7
+	MOVD 72(R1), R8
+	ADD $32, R3, R9
+	VLD1R (R9), [V5.S4]
+	ADD $36, R3, R9
+	VLD1R (R9), [V6.S4]
+	ADD $16, R3, R9
+	VLD1R (R9), [V7.S4]
+	ADD $20, R3, R9
+	VLD1R (R9), [V8.S4]
+	ADD $24, R3, R9
+	VLD1R (R9), [V9.S4]
+	ADD $28, R3, R9
+	VLD1R (R9), [V10.S4]
+	ADD $40, R3, R9
+	VLD1R (R9), [V11.S4]
+	ADD $44, R3, R9
+	VLD1R (R9), [V12.S4]
 	VLD1R (R3), [V13.S4]
-	MOVBU 10(R3), R4
-	MADD R0, R2, R4, R4
-	MOVD 0(R4), R4
-	MOVBU 11(R3), R5
-	MADD R0, R2, R5, R5
-	MOVD 0(R5), R5
-	MOVBU 13(R3), R6
-	MADD R0, R2, R6, R6
-	MOVD 0(R6), R6
+	MOVBU 10(R3), R9
+	MADD R0, R2, R9, R9
+	MOVD 0(R9), R9
+	MOVBU 11(R3), R10
+	MADD R0, R2, R10, R10
+	MOVD 0(R10), R10
+	MOVBU 13(R3), R11
+	MADD R0, R2, R11, R11
+	MOVD 0(R11), R11
 	MOVBU 14(R3), R3
 	MADD R0, R2, R3, R0
 	MOVD 0(R0), R0
-	MOVBU 16(R1), R3
-	MOVD 144(R2), R2
-	CMP $0, R3
-	CSEL NE, R2, R3, R3
-	MOVD 0(R1), R2
-	MOVD 8(R1), R7
-	MOVD 24(R1), R8
-	CBZ R8, bits
-	CBZ R3, allCategories
+	MOVD 24(R1), R2
+	CBZ R2, bits
+	MOVD 24(R1), R7
+	CBZ R4, allCategories
 	B check2
 
 scan1:
-	ADD R2<<2, R4, R1
-	ADD R2<<2, R5, R9
-	ADD R2<<2, R6, R10
-	ADD R2<<2, R0, R11
+	ADD R5<<2, R9, R1
+	ADD R5<<2, R10, R2
+	ADD R5<<2, R11, R3
+	ADD R5<<2, R0, R8
 	FMOVQ 0(R1), F4
 	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
@@ -954,32 +1178,32 @@ scan1:
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6eabe48f // fcmgt v15.4s, v4.4s, v11.4s
 	WORD $0x6e6b1c8f // bsl v15.16b, v4.16b, v11.16b
-	FMOVQ 0(R9), F4
+	FMOVQ 0(R2), F4
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6eaee490 // fcmgt v16.4s, v4.4s, v14.4s
 	WORD $0x6e6e1c90 // bsl v16.16b, v4.16b, v14.16b
-	FMOVQ 16(R9), F4
+	FMOVQ 16(R2), F4
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6eafe48e // fcmgt v14.4s, v4.4s, v15.4s
 	WORD $0x6e6f1c8e // bsl v14.16b, v4.16b, v15.16b
-	FMOVQ 0(R10), F4
+	FMOVQ 0(R3), F4
 	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6ea4e58f // fcmgt v15.4s, v12.4s, v4.4s
 	WORD $0x6e6c1c8f // bsl v15.16b, v4.16b, v12.16b
-	FMOVQ 16(R10), F4
+	FMOVQ 16(R3), F4
 	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6ea4e591 // fcmgt v17.4s, v12.4s, v4.4s
 	WORD $0x6e6c1c91 // bsl v17.16b, v4.16b, v12.16b
-	FMOVQ 0(R11), F4
+	FMOVQ 0(R8), F4
 	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6ea4e5f2 // fcmgt v18.4s, v15.4s, v4.4s
 	WORD $0x6e6f1c92 // bsl v18.16b, v4.16b, v15.16b
-	FMOVQ 16(R11), F4
+	FMOVQ 16(R8), F4
 	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6ea4e62f // fcmgt v15.4s, v17.4s, v4.4s
@@ -996,7 +1220,7 @@ scan1:
 	WORD $0x6e6c1e11 // bsl v17.16b, v16.16b, v12.16b
 	WORD $0x6eaee590 // fcmgt v16.4s, v12.4s, v14.4s
 	WORD $0x6e6c1dd0 // bsl v16.16b, v14.16b, v12.16b
-	ADD R2<<2, R3, R1
+	ADD R5<<2, R4, R1
 	FMOVQ 0(R1), F14
 	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
 	FMOVQ 16(R1), F18
@@ -1007,15 +1231,15 @@ scan1:
 	WORD $0x4e721dee // bic v14.16b, v15.16b, v18.16b
 	WORD $0x4ea0a884 // cmlt v4.4s, v4.4s, #0
 	WORD $0x6e631e24 // bsl v4.16b, v17.16b, v3.16b
-	FMOVQ F4, 0(R8)
+	FMOVQ F4, 0(R7)
 	WORD $0x4ea0a9c4 // cmlt v4.4s, v14.4s, #0
 	WORD $0x6e631e04 // bsl v4.16b, v16.16b, v3.16b
-	FMOVQ F4, 16(R8)
-	ADD $32, R8, R8
-	ADD $8, R2, R2
+	FMOVQ F4, 16(R7)
+	ADD $32, R7, R7
+	ADD $8, R5, R5
 
 check2:
-	CMP R7, R2
+	CMP R6, R5
 	BLO scan1
 	B done
 
@@ -1023,10 +1247,10 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R2<<2, R4, R1
-	ADD R2<<2, R5, R3
-	ADD R2<<2, R6, R9
-	ADD R2<<2, R0, R10
+	ADD R5<<2, R9, R1
+	ADD R5<<2, R10, R2
+	ADD R5<<2, R11, R3
+	ADD R5<<2, R0, R4
 	FMOVQ 0(R1), F2
 	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
@@ -1037,32 +1261,32 @@ scan3:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6eabe44d // fcmgt v13.4s, v2.4s, v11.4s
 	WORD $0x6e6b1c4d // bsl v13.16b, v2.16b, v11.16b
-	FMOVQ 0(R3), F2
+	FMOVQ 0(R2), F2
 	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6ea4e44e // fcmgt v14.4s, v2.4s, v4.4s
 	WORD $0x6e641c4e // bsl v14.16b, v2.16b, v4.16b
-	FMOVQ 16(R3), F2
+	FMOVQ 16(R2), F2
 	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6eade444 // fcmgt v4.4s, v2.4s, v13.4s
 	WORD $0x6e6d1c44 // bsl v4.16b, v2.16b, v13.16b
-	FMOVQ 0(R9), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6ea2e58d // fcmgt v13.4s, v12.4s, v2.4s
 	WORD $0x6e6c1c4d // bsl v13.16b, v2.16b, v12.16b
-	FMOVQ 16(R9), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6ea2e58f // fcmgt v15.4s, v12.4s, v2.4s
 	WORD $0x6e6c1c4f // bsl v15.16b, v2.16b, v12.16b
-	FMOVQ 0(R10), F2
+	FMOVQ 0(R4), F2
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6ea2e5b0 // fcmgt v16.4s, v13.4s, v2.4s
 	WORD $0x6e6d1c50 // bsl v16.16b, v2.16b, v13.16b
-	FMOVQ 16(R10), F2
+	FMOVQ 16(R4), F2
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6ea2e5ed // fcmgt v13.4s, v15.4s, v2.4s
@@ -1081,44 +1305,42 @@ scan3:
 	WORD $0x6e6c1c8e // bsl v14.16b, v4.16b, v12.16b
 	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
 	WORD $0x6e631de2 // bsl v2.16b, v15.16b, v3.16b
-	FMOVQ F2, 0(R8)
+	FMOVQ F2, 0(R7)
 	WORD $0x4ea0a9a2 // cmlt v2.4s, v13.4s, #0
 	WORD $0x6e631dc2 // bsl v2.16b, v14.16b, v3.16b
-	FMOVQ F2, 16(R8)
-	ADD $32, R8, R8
-	ADD $8, R2, R2
+	FMOVQ F2, 16(R7)
+	ADD $32, R7, R7
+	ADD $8, R5, R5
 
 check4:
-	CMP R7, R2
+	CMP R6, R5
 	BLO scan3
 	B done
 
 bits:
-	MOVD 48(R1), R8
-	MOVD 72(R1), R9
 	B check6
 
 scan5:
-	ADD R2<<2, R4, R10
-	ADD R2<<2, R5, R11
-	ADD R2<<2, R6, R12
-	ADD R2<<2, R0, R13
-	FMOVQ 0(R10), F3
+	ADD R5<<2, R9, R2
+	ADD R5<<2, R10, R3
+	ADD R5<<2, R11, R12
+	ADD R5<<2, R0, R13
+	FMOVQ 0(R2), F3
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6eabe46e // fcmgt v14.4s, v3.4s, v11.4s
 	WORD $0x6e6b1c6e // bsl v14.16b, v3.16b, v11.16b
-	FMOVQ 16(R10), F3
+	FMOVQ 16(R2), F3
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6eabe46f // fcmgt v15.4s, v3.4s, v11.4s
 	WORD $0x6e6b1c6f // bsl v15.16b, v3.16b, v11.16b
-	FMOVQ 0(R11), F3
+	FMOVQ 0(R3), F3
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6eaee470 // fcmgt v16.4s, v3.4s, v14.4s
 	WORD $0x6e6e1c70 // bsl v16.16b, v3.16b, v14.16b
-	FMOVQ 16(R11), F3
+	FMOVQ 16(R3), F3
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6eafe46e // fcmgt v14.4s, v3.4s, v15.4s
@@ -1154,35 +1376,37 @@ scan5:
 	WORD $0x4e4e1863 // uzp1 v3.8h, v3.8h, v14.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006a // fmov w10, s3
-	CBZ R3, store7
-	ADD R2<<2, R3, R11
-	FMOVQ 0(R11), F3
+	WORD $0x1e260062 // fmov w2, s3
+	CBZ R4, store7
+	ADD R5<<2, R4, R3
+	FMOVQ 0(R3), F3
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	FMOVQ 16(R11), F14
+	FMOVQ 16(R3), F14
 	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
 	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
 	WORD $0x6ea28dce // cmeq v14.4s, v14.4s, v2.4s
 	WORD $0x4e4e1863 // uzp1 v3.8h, v3.8h, v14.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006b // fmov w11, s3
-	BIC R11, R10, R10
+	WORD $0x1e260063 // fmov w3, s3
+	BIC R3, R2, R2
 
 store7:
-	MOVB R10, 0(R8)
-	WORD $0x1e270143 // fmov s3, w10
+	MOVB R2, 0(R7)
+	WORD $0x1e270043 // fmov s3, w2
 	WORD $0x0e205863 // cnt v3.8b, v3.8b
 	WORD $0x0e31b863 // addv b3, v3.8b
-	WORD $0x1e26006a // fmov w10, s3
-	ADD R10, R9, R9
-	ADD $1, R8, R8
-	ADD $8, R2, R2
+	WORD $0x1e260062 // fmov w2, s3
+	ADD R2, R8, R8
+	ADD $1, R7, R7
+	ADD $8, R5, R5
 
 check6:
-	CMP R7, R2
+	CMP R6, R5
 	BLO scan5
-	MOVD R9, 72(R1)
+
+counted:
+	MOVD R8, 72(R1)
 
 done:
 	RET
@@ -1197,27 +1421,30 @@ TEXT ·scanPlanes2F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
 	VLD1R (R2), [V3.S4]
-	MOVD 0(R1), R3
-	MOVD 24(R1), R4
-	MOVD 48(R1), R5
-	MOVD 72(R1), R6
-	MOVBU 16(R0), R7
-	MOVD 144(R1), R1
-	CMP $0, R7
-	CSEL NE, R1, R7, R7
-	MOVD 0(R0), R1
-	MOVD 8(R0), R8
-	MOVD 24(R0), R9
-	CBZ R9, bits
-	CBZ R7, allCategories
+	MOVD 0(R1), R8
+	MOVD 24(R1), R9
+	MOVD 48(R1), R10
+	MOVD 72(R1), R1
+	MOVD 24(R0), R11
+	CBZ R11, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R1<<2, R3, R0
-	ADD R1<<2, R4, R10
-	ADD R1<<2, R5, R11
-	ADD R1<<2, R6, R12
+	ADD R4<<2, R8, R0
+	ADD R4<<2, R9, R7
+	ADD R4<<2, R10, R11
+	ADD R4<<2, R1, R12
 	VMOVI $0, V2.B16
 	VMOVI $0, V4.B16
 	MOVD 56(R2), R13
@@ -1243,14 +1470,14 @@ plane3:
 	VLD1R (R15), [V6.S4]
 	WORD $0x4e20e4c8 // fcmeq v8.4s, v6.4s, v0.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 0(R10), F10
+	FMOVQ 0(R7), F10
 	FMOVQ 0(R12), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 16(R10), F10
+	FMOVQ 16(R7), F10
 	FMOVQ 16(R12), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
@@ -1271,7 +1498,7 @@ plane3:
 planesDone4:
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
-	ADD R1<<2, R7, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F5
 	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
 	FMOVQ 16(R0), F6
@@ -1282,15 +1509,15 @@ planesDone4:
 	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
 	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R9)
+	FMOVQ F2, 0(R6)
 	WORD $0x4ea0a882 // cmlt v2.4s, v4.4s, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R9)
-	ADD $32, R9, R9
-	ADD $8, R1, R1
+	FMOVQ F2, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
 check2:
-	CMP R8, R1
+	CMP R5, R4
 	BLO scan1
 	B done
 
@@ -1298,10 +1525,10 @@ allCategories:
 	B check6
 
 scan5:
-	ADD R1<<2, R3, R0
-	ADD R1<<2, R4, R7
-	ADD R1<<2, R5, R10
-	ADD R1<<2, R6, R11
+	ADD R4<<2, R8, R0
+	ADD R4<<2, R9, R3
+	ADD R4<<2, R10, R7
+	ADD R4<<2, R1, R11
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD 56(R2), R12
@@ -1313,13 +1540,13 @@ plane7:
 	WORD $0x4e20e485 // fcmeq v5.4s, v4.4s, v0.4s
 	WORD $0x4ea0a886 // cmlt v6.4s, v4.4s, #0
 	FMOVQ 0(R0), F7
-	FMOVQ 0(R10), F8
+	FMOVQ 0(R7), F8
 	WORD $0x6e681ce6 // bsl v6.16b, v7.16b, v8.16b
 	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
 	WORD $0x4e651cc6 // bic v6.16b, v6.16b, v5.16b
 	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
 	FMOVQ 16(R0), F8
-	FMOVQ 16(R10), F9
+	FMOVQ 16(R7), F9
 	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x4e651c84 // bic v4.16b, v4.16b, v5.16b
@@ -1327,14 +1554,14 @@ plane7:
 	VLD1R (R14), [V5.S4]
 	WORD $0x4e20e4a7 // fcmeq v7.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R3), F9
 	FMOVQ 0(R11), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
 	WORD $0x4e671d08 // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R7), F9
+	FMOVQ 16(R3), F9
 	FMOVQ 16(R11), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
@@ -1357,28 +1584,26 @@ planesDone8:
 	WORD $0x6ea08c63 // cmeq v3.4s, v3.4s, v0.4s
 	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R9)
+	FMOVQ F2, 0(R6)
 	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R9)
-	ADD $32, R9, R9
-	ADD $8, R1, R1
+	FMOVQ F2, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
 check6:
-	CMP R8, R1
+	CMP R5, R4
 	BLO scan5
 	B done
 
 bits:
-	MOVD 48(R0), R9
-	MOVD 72(R0), R10
 	B check10
 
 scan9:
-	ADD R1<<2, R3, R11
-	ADD R1<<2, R4, R12
-	ADD R1<<2, R5, R13
-	ADD R1<<2, R6, R14
+	ADD R4<<2, R8, R11
+	ADD R4<<2, R9, R12
+	ADD R4<<2, R10, R13
+	ADD R4<<2, R1, R14
 	VMOVI $0, V1.B16
 	VMOVI $0, V4.B16
 	MOVD 56(R2), R15
@@ -1436,8 +1661,8 @@ planesDone12:
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x1e26002b // fmov w11, s1
-	CBZ R7, store13
-	ADD R1<<2, R7, R12
+	CBZ R3, store13
+	ADD R4<<2, R3, R12
 	FMOVQ 0(R12), F1
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	FMOVQ 16(R12), F4
@@ -1451,330 +1676,587 @@ planesDone12:
 	BIC R12, R11, R11
 
 store13:
-	MOVB R11, 0(R9)
+	MOVB R11, 0(R6)
 	WORD $0x1e270161 // fmov s1, w11
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002b // fmov w11, s1
-	ADD R11, R10, R10
-	ADD $1, R9, R9
-	ADD $8, R1, R1
+	ADD R11, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
 check10:
-	CMP R8, R1
+	CMP R5, R4
 	BLO scan9
-	MOVD R10, 72(R0)
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
 
 TEXT ·scanBox3F32(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
+	MOVD $const467ffc00467ffc00_467ffc00467ffc00<>(SB), R0
 	FMOVQ 0(R0), F0
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $const8040201008040201_8040201008040201<>(SB), R0
+	MOVD $const46fffe0046fffe00_46fffe0046fffe00<>(SB), R0
 	FMOVQ 0(R0), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F3
-	MOVD state+0(FP), R0
-	MOVD data+8(FP), R1
-	MOVD with+16(FP), R2
-	ADD $16, R2, R3
-	VLD1R (R3), [V4.S4]
-	ADD $20, R2, R3
-	VLD1R (R3), [V5.S4]
-	ADD $24, R2, R3
+	MOVD $12, R0
+	MOVD $const8040201008040201_8040201008040201<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	MOVBU 16(R1), R4
+	MOVD 144(R2), R5
+	CMP $0, R4
+	CSEL NE, R5, R4, R4
+	MOVD 0(R1), R5
+	MOVD 8(R1), R6
+	MOVD 48(R1), R7
+	MOVD 72(R1), R8
+	MOVD 24(R1), R9
+	CBNZ R9, exact
+	MOVD 176(R2), R9
+	CBZ R9, exact
+	ADD $128, R5, R10
+	CMP R6, R10
+	BHI exact
 	VLD1R (R3), [V6.S4]
-	ADD $28, R2, R3
-	VLD1R (R3), [V7.S4]
-	ADD $32, R2, R3
-	VLD1R (R3), [V8.S4]
-	ADD $36, R2, R3
-	VLD1R (R3), [V9.S4]
-	VLD1R (R2), [V10.S4]
-	MOVD 0(R1), R2
-	MOVD 24(R1), R3
-	MOVD 48(R1), R4
-	MOVD 72(R1), R5
-	MOVD 96(R1), R6
-	MOVD 120(R1), R7
-	MOVBU 16(R0), R8
-	MOVD 144(R1), R1
-	CMP $0, R8
-	CSEL NE, R1, R8, R8
-	MOVD 0(R0), R1
-	MOVD 8(R0), R9
-	MOVD 24(R0), R10
-	CBZ R10, bits
-	CBZ R8, allCategories
+	ADD $28, R3, R10
+	VLD1R (R10), [V7.S4]
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $24, R9, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x6ea1e4e8 // fcmgt v8.4s, v7.4s, v1.4s
+	WORD $0x6e611ce8 // bsl v8.16b, v7.16b, v1.16b
+	WORD $0x6ea8e447 // fcmgt v7.4s, v2.4s, v8.4s
+	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
+	WORD $0x4ea1b8e7 // fcvtzs v7.4s, v7.4s
+	WORD $0x4e0204e7 // dup v7.8h, v7.h[0]
+	ADD $32, R3, R10
+	VLD1R (R10), [V8.S4]
+	ADD $4, R9, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $28, R9, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
+	WORD $0x6ea1e509 // fcmgt v9.4s, v8.4s, v1.4s
+	WORD $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
+	WORD $0x6ea9e448 // fcmgt v8.4s, v2.4s, v9.4s
+	WORD $0x6e621d28 // bsl v8.16b, v9.16b, v2.16b
+	WORD $0x4ea1b908 // fcvtzs v8.4s, v8.4s
+	WORD $0x4e020508 // dup v8.8h, v8.h[0]
+	ADD $36, R3, R10
+	VLD1R (R10), [V9.S4]
+	ADD $8, R9, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	ADD $32, R9, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
+	WORD $0x6e611d2a // bsl v10.16b, v9.16b, v1.16b
+	WORD $0x6eaae449 // fcmgt v9.4s, v2.4s, v10.4s
+	WORD $0x6e621d49 // bsl v9.16b, v10.16b, v2.16b
+	WORD $0x4ea1b929 // fcvtzs v9.4s, v9.4s
+	WORD $0x4e020529 // dup v9.8h, v9.h[0]
+	ADD $16, R3, R10
+	VLD1R (R10), [V10.S4]
+	ADD $12, R9, R10
+	VLD1R (R10), [V11.S4]
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	ADD $36, R9, R10
+	VLD1R (R10), [V11.S4]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4e20d54a // fadd v10.4s, v10.4s, v0.4s
+	WORD $0x6ea1e54b // fcmgt v11.4s, v10.4s, v1.4s
+	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
+	WORD $0x6eabe44a // fcmgt v10.4s, v2.4s, v11.4s
+	WORD $0x6e621d6a // bsl v10.16b, v11.16b, v2.16b
+	WORD $0x4ea1b94a // fcvtzs v10.4s, v10.4s
+	WORD $0x4e02054a // dup v10.8h, v10.h[0]
+	ADD $20, R3, R10
+	VLD1R (R10), [V11.S4]
+	ADD $16, R9, R10
+	VLD1R (R10), [V12.S4]
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	ADD $40, R9, R10
+	VLD1R (R10), [V12.S4]
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
+	WORD $0x6ea1e56c // fcmgt v12.4s, v11.4s, v1.4s
+	WORD $0x6e611d6c // bsl v12.16b, v11.16b, v1.16b
+	WORD $0x6eace44b // fcmgt v11.4s, v2.4s, v12.4s
+	WORD $0x6e621d8b // bsl v11.16b, v12.16b, v2.16b
+	WORD $0x4ea1b96b // fcvtzs v11.4s, v11.4s
+	WORD $0x4e02056b // dup v11.8h, v11.h[0]
+	ADD $24, R3, R10
+	VLD1R (R10), [V12.S4]
+	ADD $20, R9, R10
+	VLD1R (R10), [V13.S4]
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	ADD $44, R9, R10
+	VLD1R (R10), [V13.S4]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x6ea1e40c // fcmgt v12.4s, v0.4s, v1.4s
+	WORD $0x6e611c0c // bsl v12.16b, v0.16b, v1.16b
+	WORD $0x6eace440 // fcmgt v0.4s, v2.4s, v12.4s
+	WORD $0x6e621d80 // bsl v0.16b, v12.16b, v2.16b
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4e020400 // dup v0.8h, v0.h[0]
+	MOVD 48(R9), R9
+	MADD R0, R9, R5, R0
+	ADD $24, R5, R5
 	B check2
 
 scan1:
-	ADD R1<<2, R2, R0
-	ADD R1<<2, R3, R11
-	ADD R1<<2, R4, R12
-	ADD R1<<2, R5, R13
-	ADD R1<<2, R6, R14
-	ADD R1<<2, R7, R15
 	FMOVQ 0(R0), F2
-	WORD $0x6e22e4e2 // fcmge v2.4s, v7.4s, v2.4s
-	FMOVQ 0(R13), F3
-	WORD $0x6e24e463 // fcmge v3.4s, v3.4s, v4.4s
+	WORD $0x6e6284e2 // sub v2.8h, v7.8h, v2.8h
+	FMOVQ 64(R0), F12
+	WORD $0x6e6c850c // sub v12.8h, v8.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 128(R0), F12
+	WORD $0x6e6c852c // sub v12.8h, v9.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 192(R0), F12
+	WORD $0x6e6c854c // sub v12.8h, v10.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 256(R0), F12
+	WORD $0x6e6c856c // sub v12.8h, v11.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 320(R0), F12
+	WORD $0x6e6c840c // sub v12.8h, v0.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 16(R0), F12
+	WORD $0x6e6c84ec // sub v12.8h, v7.8h, v12.8h
+	FMOVQ 80(R0), F13
+	WORD $0x6e6d850d // sub v13.8h, v8.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 144(R0), F13
+	WORD $0x6e6d852d // sub v13.8h, v9.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 208(R0), F13
+	WORD $0x6e6d854d // sub v13.8h, v10.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 272(R0), F13
+	WORD $0x6e6d856d // sub v13.8h, v11.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 336(R0), F13
+	WORD $0x6e6d840d // sub v13.8h, v0.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 32(R0), F13
+	WORD $0x6e6d84ed // sub v13.8h, v7.8h, v13.8h
+	FMOVQ 96(R0), F14
+	WORD $0x6e6e850e // sub v14.8h, v8.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 160(R0), F14
+	WORD $0x6e6e852e // sub v14.8h, v9.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 224(R0), F14
+	WORD $0x6e6e854e // sub v14.8h, v10.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 288(R0), F14
+	WORD $0x6e6e856e // sub v14.8h, v11.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 352(R0), F14
+	WORD $0x6e6e840e // sub v14.8h, v0.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 48(R0), F14
+	WORD $0x6e6e84ee // sub v14.8h, v7.8h, v14.8h
+	FMOVQ 112(R0), F15
+	WORD $0x6e6f850f // sub v15.8h, v8.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	FMOVQ 176(R0), F15
+	WORD $0x6e6f852f // sub v15.8h, v9.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	FMOVQ 240(R0), F15
+	WORD $0x6e6f854f // sub v15.8h, v10.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	FMOVQ 304(R0), F15
+	WORD $0x6e6f856f // sub v15.8h, v11.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	FMOVQ 368(R0), F15
+	WORD $0x6e6f840f // sub v15.8h, v0.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	WORD $0x0e214842 // sqxtn v2.8b, v2.8h
+	WORD $0x4e2149a2 // sqxtn2 v2.16b, v13.8h
+	WORD $0x4e22342d // cmgt v13.16b, v1.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	WORD $0x0e21498c // sqxtn v12.8b, v12.8h
+	WORD $0x4e2149cc // sqxtn2 v12.16b, v14.8h
+	WORD $0x4e2c342e // cmgt v14.16b, v1.16b, v12.16b
+	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
+	WORD $0x6e2c6c42 // umin v2.16b, v2.16b, v12.16b
+	WORD $0x6e22ac42 // uminp v2.16b, v2.16b, v2.16b
+	WORD $0x6e218c42 // cmeq v2.16b, v2.16b, v1.16b
+	WORD $0x9e660049 // fmov x9, d2
+	WORD $0x4e2ebda2 // addp v2.16b, v13.16b, v14.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x1e26004a // fmov w10, s2
+	CBNZ R9, tied
+	ADD $384, R0, R0
+	CBZ R4, store3
+	ADD R5<<2, R4, R9
+	FMOVQ -96(R9), F2
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	FMOVQ -80(R9), F12
+	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
+	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x4e4c1842 // uzp1 v2.8h, v2.8h, v12.8h
+	FMOVQ -64(R9), F12
+	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
+	FMOVQ -48(R9), F13
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e0c1842 // uzp1 v2.16b, v2.16b, v12.16b
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R0), F3
+	FMOVQ -32(R9), F12
+	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
+	FMOVQ -16(R9), F13
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	FMOVQ 0(R9), F13
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	FMOVQ 16(R9), F14
+	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x6ea18dce // cmeq v14.4s, v14.4s, v1.4s
+	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
+	WORD $0x4e0d198c // uzp1 v12.16b, v12.16b, v13.16b
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x4e2cbc42 // addp v2.16b, v2.16b, v12.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x1e260049 // fmov w9, s2
+	BIC R9, R10, R10
+
+store3:
+	MOVW R10, 0(R7)
+	WORD $0x1e270142 // fmov s2, w10
+	WORD $0x0e205842 // cnt v2.8b, v2.8b
+	WORD $0x0e31b842 // addv b2, v2.8b
+	WORD $0x1e260049 // fmov w9, s2
+	ADD R9, R8, R8
+	ADD $4, R7, R7
+	ADD $32, R5, R5
+
+check2:
+	CMP R6, R5
+	BLO scan1
+
+tied:
+	SUB $24, R5, R5
+	CMP R6, R5
+	BHS counted
+
+exact:
+	ADD $16, R3, R0
+	VLD1R (R0), [V0.S4]
+	ADD $20, R3, R0
+	VLD1R (R0), [V2.S4]
+	ADD $24, R3, R0
+	VLD1R (R0), [V6.S4]
+	ADD $28, R3, R0
+	VLD1R (R0), [V7.S4]
+	ADD $32, R3, R0
+	VLD1R (R0), [V8.S4]
+	ADD $36, R3, R0
+	VLD1R (R0), [V9.S4]
+	VLD1R (R3), [V10.S4]
+	MOVD 0(R2), R0
+	MOVD 24(R2), R3
+	MOVD 48(R2), R9
+	MOVD 72(R2), R10
+	MOVD 96(R2), R11
+	MOVD 120(R2), R2
+	MOVD 24(R1), R12
+	CBZ R12, bits
+	MOVD 24(R1), R7
+	CBZ R4, allCategories
+	B check5
+
+scan4:
+	ADD R5<<2, R0, R1
+	ADD R5<<2, R3, R8
+	ADD R5<<2, R9, R12
+	ADD R5<<2, R10, R13
+	ADD R5<<2, R11, R14
+	ADD R5<<2, R2, R15
+	FMOVQ 0(R1), F3
 	WORD $0x6e23e4e3 // fcmge v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R13), F5
+	WORD $0x6e20e4a5 // fcmge v5.4s, v5.4s, v0.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 16(R1), F5
+	WORD $0x6e25e4e5 // fcmge v5.4s, v7.4s, v5.4s
 	FMOVQ 16(R13), F11
-	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	FMOVQ 0(R11), F11
+	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	FMOVQ 0(R8), F11
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
 	FMOVQ 0(R14), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
-	FMOVQ 16(R11), F11
-	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
-	FMOVQ 16(R14), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
+	FMOVQ 16(R8), F11
+	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
+	FMOVQ 16(R14), F12
+	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
 	FMOVQ 0(R12), F11
 	WORD $0x6e2be52b // fcmge v11.4s, v9.4s, v11.4s
 	FMOVQ 0(R15), F12
 	WORD $0x6e26e58c // fcmge v12.4s, v12.4s, v6.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
 	FMOVQ 16(R12), F11
 	WORD $0x6e2be52b // fcmge v11.4s, v9.4s, v11.4s
 	FMOVQ 16(R15), F12
 	WORD $0x6e26e58c // fcmge v12.4s, v12.4s, v6.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	ADD R1<<2, R8, R0
-	FMOVQ 0(R0), F11
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	ADD R5<<2, R4, R1
+	FMOVQ 0(R1), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	FMOVQ 16(R0), F12
+	FMOVQ 16(R1), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x4e6b1c42 // bic v2.16b, v2.16b, v11.16b
-	WORD $0x4e6c1c63 // bic v3.16b, v3.16b, v12.16b
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R10)
-	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R10)
-	ADD $32, R10, R10
-	ADD $8, R1, R1
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x4e6b1c63 // bic v3.16b, v3.16b, v11.16b
+	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
+	WORD $0x4ea0a863 // cmlt v3.4s, v3.4s, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 0(R7)
+	WORD $0x4ea0a8a3 // cmlt v3.4s, v5.4s, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 16(R7)
+	ADD $32, R7, R7
+	ADD $8, R5, R5
 
-check2:
-	CMP R9, R1
-	BLO scan1
+check5:
+	CMP R6, R5
+	BLO scan4
 	B done
 
 allCategories:
-	B check4
+	B check7
 
-scan3:
-	ADD R1<<2, R2, R0
-	ADD R1<<2, R3, R8
-	ADD R1<<2, R4, R11
-	ADD R1<<2, R5, R12
-	ADD R1<<2, R6, R13
-	ADD R1<<2, R7, R14
-	FMOVQ 0(R0), F2
-	WORD $0x6e22e4e2 // fcmge v2.4s, v7.4s, v2.4s
-	FMOVQ 0(R12), F3
-	WORD $0x6e24e463 // fcmge v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R0), F3
+scan6:
+	ADD R5<<2, R0, R1
+	ADD R5<<2, R3, R4
+	ADD R5<<2, R9, R8
+	ADD R5<<2, R10, R12
+	ADD R5<<2, R11, R13
+	ADD R5<<2, R2, R14
+	FMOVQ 0(R1), F3
 	WORD $0x6e23e4e3 // fcmge v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R12), F5
+	WORD $0x6e20e4a5 // fcmge v5.4s, v5.4s, v0.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 16(R1), F5
+	WORD $0x6e25e4e5 // fcmge v5.4s, v7.4s, v5.4s
 	FMOVQ 16(R12), F10
-	WORD $0x6e24e54a // fcmge v10.4s, v10.4s, v4.4s
-	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
-	FMOVQ 0(R8), F10
+	WORD $0x6e20e54a // fcmge v10.4s, v10.4s, v0.4s
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	FMOVQ 0(R4), F10
 	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
 	FMOVQ 0(R13), F11
-	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	FMOVQ 16(R8), F10
-	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
-	FMOVQ 16(R13), F11
-	WORD $0x6e25e56b // fcmge v11.4s, v11.4s, v5.4s
+	WORD $0x6e22e56b // fcmge v11.4s, v11.4s, v2.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
-	FMOVQ 0(R11), F10
+	FMOVQ 16(R4), F10
+	WORD $0x6e2ae50a // fcmge v10.4s, v8.4s, v10.4s
+	FMOVQ 16(R13), F11
+	WORD $0x6e22e56b // fcmge v11.4s, v11.4s, v2.4s
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	FMOVQ 0(R8), F10
 	WORD $0x6e2ae52a // fcmge v10.4s, v9.4s, v10.4s
 	FMOVQ 0(R14), F11
 	WORD $0x6e26e56b // fcmge v11.4s, v11.4s, v6.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	FMOVQ 16(R11), F10
+	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	FMOVQ 16(R8), F10
 	WORD $0x6e2ae52a // fcmge v10.4s, v9.4s, v10.4s
 	FMOVQ 16(R14), F11
 	WORD $0x6e26e56b // fcmge v11.4s, v11.4s, v6.4s
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R10)
-	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R10)
-	ADD $32, R10, R10
-	ADD $8, R1, R1
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4ea0a863 // cmlt v3.4s, v3.4s, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 0(R7)
+	WORD $0x4ea0a8a3 // cmlt v3.4s, v5.4s, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 16(R7)
+	ADD $32, R7, R7
+	ADD $8, R5, R5
 
-check4:
-	CMP R9, R1
-	BLO scan3
+check7:
+	CMP R6, R5
+	BLO scan6
 	B done
 
 bits:
-	MOVD 48(R0), R10
-	MOVD 72(R0), R11
-	MOVD R1, 80(R0)
-	ADD $24, R1, R1
-	B check6
+	MOVD R5, 80(R1)
+	ADD $24, R5, R5
+	B check9
 
-scan5:
-	ADD R1<<2, R2, R12
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R14
-	ADD R1<<2, R6, R15
-	ADD R1<<2, R7, R19
-	FMOVQ -96(R12), F1
-	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
+scan8:
+	ADD R5<<2, R0, R12
+	ADD R5<<2, R3, R13
+	ADD R5<<2, R9, R14
+	ADD R5<<2, R10, R14
+	ADD R5<<2, R11, R15
+	ADD R5<<2, R2, R19
+	FMOVQ -96(R12), F4
+	WORD $0x6e24e4e4 // fcmge v4.4s, v7.4s, v4.4s
 	FMOVQ -96(R14), F11
-	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ -80(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -80(R14), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -96(R13), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
 	FMOVQ -96(R15), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	FMOVQ -80(R13), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
 	FMOVQ -80(R15), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
+	WORD $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
 	FMOVQ -64(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -64(R14), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -48(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ -48(R14), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -64(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -64(R15), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ -48(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -48(R15), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	WORD $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
 	FMOVQ -32(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -32(R14), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -16(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ -16(R14), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -32(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -32(R15), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ -16(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -16(R15), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
+	WORD $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
 	FMOVQ 0(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ 0(R14), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 16(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ 16(R14), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 0(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ 0(R15), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ 16(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ 16(R15), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x9e66002c // fmov x12, d1
+	WORD $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4e441884 // uzp1 v4.8h, v4.8h, v4.8h
+	WORD $0x9e66008c // fmov x12, d4
 	CBZ R12, none
-	MOVD 80(R0), R12
-	CMP R1, R12
+	MOVD 80(R1), R12
+	CMP R5, R12
 	BHI unscreened
 	ADD $256, R12, R12
-	MOVD R12, 80(R0)
-	ADD R1<<2, R2, R12
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R15
-	ADD R1<<2, R6, R19
-	ADD R1<<2, R7, R20
-	FMOVQ -96(R12), F1
-	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
+	MOVD R12, 80(R1)
+	ADD R5<<2, R0, R12
+	ADD R5<<2, R3, R13
+	ADD R5<<2, R9, R14
+	ADD R5<<2, R10, R15
+	ADD R5<<2, R11, R19
+	ADD R5<<2, R2, R20
+	FMOVQ -96(R12), F4
+	WORD $0x6e24e4e4 // fcmge v4.4s, v7.4s, v4.4s
 	FMOVQ -96(R15), F11
-	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ -80(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -80(R15), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -96(R13), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
 	FMOVQ -96(R19), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	FMOVQ -80(R13), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
 	FMOVQ -80(R19), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -96(R14), F12
@@ -1782,34 +2264,34 @@ scan5:
 	FMOVQ -96(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	FMOVQ -80(R14), F12
 	WORD $0x6e2ce52c // fcmge v12.4s, v9.4s, v12.4s
 	FMOVQ -80(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	WORD $0x4e4b1884 // uzp1 v4.8h, v4.8h, v11.8h
 	FMOVQ -64(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -64(R15), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -48(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ -48(R15), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -64(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -64(R19), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ -48(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -48(R19), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -64(R14), F13
@@ -1825,28 +2307,28 @@ scan5:
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e0b1884 // uzp1 v4.16b, v4.16b, v11.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -32(R15), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -16(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ -16(R15), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -32(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -32(R19), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ -16(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -16(R19), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -32(R14), F13
@@ -1865,23 +2347,23 @@ scan5:
 	FMOVQ 0(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ 0(R15), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 16(R12), F13
 	WORD $0x6e2de4ed // fcmge v13.4s, v7.4s, v13.4s
 	FMOVQ 16(R15), F14
-	WORD $0x6e24e5ce // fcmge v14.4s, v14.4s, v4.4s
+	WORD $0x6e20e5ce // fcmge v14.4s, v14.4s, v0.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 0(R13), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
 	FMOVQ 0(R19), F15
-	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
+	WORD $0x6e22e5ef // fcmge v15.4s, v15.4s, v2.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	FMOVQ 16(R13), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
 	FMOVQ 16(R19), F15
-	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
+	WORD $0x6e22e5ef // fcmge v15.4s, v15.4s, v2.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 0(R14), F14
@@ -1898,105 +2380,105 @@ scan5:
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store7
-	ADD R1<<2, R8, R13
-	FMOVQ -96(R13), F1
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e2bbc84 // addp v4.16b, v4.16b, v11.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008c // fmov w12, s4
+	CBZ R4, store10
+	ADD R5<<2, R4, R13
+	FMOVQ -96(R13), F4
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
 	FMOVQ -80(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e4b1884 // uzp1 v4.8h, v4.8h, v11.8h
 	FMOVQ -64(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ -48(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e0b1884 // uzp1 v4.16b, v4.16b, v11.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ -16(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	FMOVQ 0(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
 	FMOVQ 16(R13), F13
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002d // fmov w13, s1
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e2bbc84 // addp v4.16b, v4.16b, v11.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008d // fmov w13, s4
 	BIC R13, R12, R12
 
-store7:
-	MOVW R12, 0(R10)
-	WORD $0x1e270181 // fmov s1, w12
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $4, R10, R10
+store10:
+	MOVW R12, 0(R7)
+	WORD $0x1e270184 // fmov s4, w12
+	WORD $0x0e205884 // cnt v4.8b, v4.8b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	WORD $0x1e26008c // fmov w12, s4
+	ADD R12, R8, R8
+	ADD $4, R7, R7
 	B screened
 
 none:
 	MOVD $0, R12
-	MOVW R12, 0(R10)
-	ADD $4, R10, R10
+	MOVW R12, 0(R7)
+	ADD $4, R7, R7
 
 screened:
-	ADD $32, R1, R1
+	ADD $32, R5, R5
 
-check6:
-	CMP R9, R1
-	BLO scan5
+check9:
+	CMP R6, R5
+	BLO scan8
 
 unscreened:
-	SUB $24, R1, R1
-	ADD $24, R1, R1
-	B check9
+	SUB $24, R5, R5
+	ADD $24, R5, R5
+	B check12
 
-scan8:
-	ADD R1<<2, R2, R12
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R15
-	ADD R1<<2, R6, R19
-	ADD R1<<2, R7, R20
-	FMOVQ -96(R12), F1
-	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
+scan11:
+	ADD R5<<2, R0, R12
+	ADD R5<<2, R3, R13
+	ADD R5<<2, R9, R14
+	ADD R5<<2, R10, R15
+	ADD R5<<2, R11, R19
+	ADD R5<<2, R2, R20
+	FMOVQ -96(R12), F4
+	WORD $0x6e24e4e4 // fcmge v4.4s, v7.4s, v4.4s
 	FMOVQ -96(R15), F11
-	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ -80(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -80(R15), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -96(R13), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
 	FMOVQ -96(R19), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	FMOVQ -80(R13), F12
 	WORD $0x6e2ce50c // fcmge v12.4s, v8.4s, v12.4s
 	FMOVQ -80(R19), F13
-	WORD $0x6e25e5ad // fcmge v13.4s, v13.4s, v5.4s
+	WORD $0x6e22e5ad // fcmge v13.4s, v13.4s, v2.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -96(R14), F12
@@ -2004,34 +2486,34 @@ scan8:
 	FMOVQ -96(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	FMOVQ -80(R14), F12
 	WORD $0x6e2ce52c // fcmge v12.4s, v9.4s, v12.4s
 	FMOVQ -80(R20), F13
 	WORD $0x6e26e5ad // fcmge v13.4s, v13.4s, v6.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	WORD $0x4e4b1884 // uzp1 v4.8h, v4.8h, v11.8h
 	FMOVQ -64(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -64(R15), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -48(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ -48(R15), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -64(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -64(R19), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ -48(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -48(R19), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -64(R14), F13
@@ -2047,28 +2529,28 @@ scan8:
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e0b1884 // uzp1 v4.16b, v4.16b, v11.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R12), F11
 	WORD $0x6e2be4eb // fcmge v11.4s, v7.4s, v11.4s
 	FMOVQ -32(R15), F12
-	WORD $0x6e24e58c // fcmge v12.4s, v12.4s, v4.4s
+	WORD $0x6e20e58c // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -16(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ -16(R15), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -32(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -32(R19), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ -16(R13), F13
 	WORD $0x6e2de50d // fcmge v13.4s, v8.4s, v13.4s
 	FMOVQ -16(R19), F14
-	WORD $0x6e25e5ce // fcmge v14.4s, v14.4s, v5.4s
+	WORD $0x6e22e5ce // fcmge v14.4s, v14.4s, v2.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -32(R14), F13
@@ -2087,23 +2569,23 @@ scan8:
 	FMOVQ 0(R12), F12
 	WORD $0x6e2ce4ec // fcmge v12.4s, v7.4s, v12.4s
 	FMOVQ 0(R15), F13
-	WORD $0x6e24e5ad // fcmge v13.4s, v13.4s, v4.4s
+	WORD $0x6e20e5ad // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 16(R12), F13
 	WORD $0x6e2de4ed // fcmge v13.4s, v7.4s, v13.4s
 	FMOVQ 16(R15), F14
-	WORD $0x6e24e5ce // fcmge v14.4s, v14.4s, v4.4s
+	WORD $0x6e20e5ce // fcmge v14.4s, v14.4s, v0.4s
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 0(R13), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
 	FMOVQ 0(R19), F15
-	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
+	WORD $0x6e22e5ef // fcmge v15.4s, v15.4s, v2.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	FMOVQ 16(R13), F14
 	WORD $0x6e2ee50e // fcmge v14.4s, v8.4s, v14.4s
 	FMOVQ 16(R19), F15
-	WORD $0x6e25e5ef // fcmge v15.4s, v15.4s, v5.4s
+	WORD $0x6e22e5ef // fcmge v15.4s, v15.4s, v2.4s
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 0(R14), F14
@@ -2120,140 +2602,142 @@ scan8:
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store10
-	ADD R1<<2, R8, R13
-	FMOVQ -96(R13), F1
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e2bbc84 // addp v4.16b, v4.16b, v11.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008c // fmov w12, s4
+	CBZ R4, store13
+	ADD R5<<2, R4, R13
+	FMOVQ -96(R13), F4
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
 	FMOVQ -80(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e4b1884 // uzp1 v4.8h, v4.8h, v11.8h
 	FMOVQ -64(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ -48(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e0b1884 // uzp1 v4.16b, v4.16b, v11.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ -16(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	FMOVQ 0(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
 	FMOVQ 16(R13), F13
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002d // fmov w13, s1
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e2bbc84 // addp v4.16b, v4.16b, v11.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008d // fmov w13, s4
 	BIC R13, R12, R12
 
-store10:
-	MOVW R12, 0(R10)
-	WORD $0x1e270181 // fmov s1, w12
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $4, R10, R10
-	ADD $32, R1, R1
+store13:
+	MOVW R12, 0(R7)
+	WORD $0x1e270184 // fmov s4, w12
+	WORD $0x0e205884 // cnt v4.8b, v4.8b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	WORD $0x1e26008c // fmov w12, s4
+	ADD R12, R8, R8
+	ADD $4, R7, R7
+	ADD $32, R5, R5
 
-check9:
-	CMP R9, R1
-	BLO scan8
-	SUB $24, R1, R1
-	B check12
+check12:
+	CMP R6, R5
+	BLO scan11
+	SUB $24, R5, R5
+	B check15
 
-scan11:
-	ADD R1<<2, R2, R12
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R15
-	ADD R1<<2, R6, R19
-	ADD R1<<2, R7, R20
-	FMOVQ 0(R12), F1
-	WORD $0x6e21e4e1 // fcmge v1.4s, v7.4s, v1.4s
-	FMOVQ 0(R15), F2
-	WORD $0x6e24e442 // fcmge v2.4s, v2.4s, v4.4s
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 16(R12), F2
-	WORD $0x6e22e4e2 // fcmge v2.4s, v7.4s, v2.4s
+scan14:
+	ADD R5<<2, R0, R12
+	ADD R5<<2, R3, R13
+	ADD R5<<2, R9, R14
+	ADD R5<<2, R10, R15
+	ADD R5<<2, R11, R19
+	ADD R5<<2, R2, R20
+	FMOVQ 0(R12), F3
+	WORD $0x6e23e4e3 // fcmge v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R15), F4
+	WORD $0x6e20e484 // fcmge v4.4s, v4.4s, v0.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 16(R12), F4
+	WORD $0x6e24e4e4 // fcmge v4.4s, v7.4s, v4.4s
 	FMOVQ 16(R15), F11
-	WORD $0x6e24e56b // fcmge v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x6e20e56b // fcmge v11.4s, v11.4s, v0.4s
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ 0(R13), F11
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
 	FMOVQ 0(R19), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
 	FMOVQ 16(R13), F11
 	WORD $0x6e2be50b // fcmge v11.4s, v8.4s, v11.4s
 	FMOVQ 16(R19), F12
-	WORD $0x6e25e58c // fcmge v12.4s, v12.4s, v5.4s
+	WORD $0x6e22e58c // fcmge v12.4s, v12.4s, v2.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ 0(R14), F11
 	WORD $0x6e2be52b // fcmge v11.4s, v9.4s, v11.4s
 	FMOVQ 0(R20), F12
 	WORD $0x6e26e58c // fcmge v12.4s, v12.4s, v6.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
 	FMOVQ 16(R14), F11
 	WORD $0x6e2be52b // fcmge v11.4s, v9.4s, v11.4s
 	FMOVQ 16(R20), F12
 	WORD $0x6e26e58c // fcmge v12.4s, v12.4s, v6.4s
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
-	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store13
-	ADD R1<<2, R8, R13
-	FMOVQ 0(R13), F1
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	FMOVQ 16(R13), F2
-	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
-	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002d // fmov w13, s1
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e71b863 // addv h3, v3.8h
+	WORD $0x1e26006c // fmov w12, s3
+	CBZ R4, store16
+	ADD R5<<2, R4, R13
+	FMOVQ 0(R13), F3
+	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	FMOVQ 16(R13), F4
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x6ea18c63 // cmeq v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e71b863 // addv h3, v3.8h
+	WORD $0x1e26006d // fmov w13, s3
 	BIC R13, R12, R12
 
-store13:
-	MOVB R12, 0(R10)
-	WORD $0x1e270181 // fmov s1, w12
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $1, R10, R10
-	ADD $8, R1, R1
+store16:
+	MOVB R12, 0(R7)
+	WORD $0x1e270183 // fmov s3, w12
+	WORD $0x0e205863 // cnt v3.8b, v3.8b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	WORD $0x1e26006c // fmov w12, s3
+	ADD R12, R8, R8
+	ADD $1, R7, R7
+	ADD $8, R5, R5
 
-check12:
-	CMP R9, R1
-	BLO scan11
-	MOVD R11, 72(R0)
+check15:
+	CMP R6, R5
+	BLO scan14
+
+counted:
+	MOVD R8, 72(R1)
 
 done:
 	RET
@@ -2270,39 +2754,42 @@ TEXT ·scanSphere3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $16, R2, R3
-	VLD1R (R3), [V4.S4]
-	ADD $20, R2, R3
-	VLD1R (R3), [V5.S4]
-	ADD $24, R2, R3
-	VLD1R (R3), [V6.S4]
-	ADD $56, R2, R3
-	VLD1R (R3), [V7.S4]
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
+	ADD $16, R2, R8
+	VLD1R (R8), [V4.S4]
+	ADD $20, R2, R8
+	VLD1R (R8), [V5.S4]
+	ADD $24, R2, R8
+	VLD1R (R8), [V6.S4]
+	ADD $56, R2, R8
+	VLD1R (R8), [V7.S4]
 	VLD1R (R2), [V8.S4]
 	MOVD 0(R1), R2
-	MOVD 24(R1), R3
-	MOVD 48(R1), R4
-	MOVD 72(R1), R5
-	MOVD 96(R1), R6
-	MOVD 120(R1), R7
-	MOVBU 16(R0), R8
-	MOVD 144(R1), R1
-	CMP $0, R8
-	CSEL NE, R1, R8, R8
-	MOVD 0(R0), R1
-	MOVD 8(R0), R9
-	MOVD 24(R0), R10
-	CBZ R10, bits
-	CBZ R8, allCategories
+	MOVD 24(R1), R8
+	MOVD 48(R1), R9
+	MOVD 72(R1), R10
+	MOVD 96(R1), R11
+	MOVD 120(R1), R1
+	MOVD 24(R0), R12
+	CBZ R12, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R1<<2, R2, R0
-	ADD R1<<2, R3, R11
-	ADD R1<<2, R4, R12
-	ADD R1<<2, R5, R13
-	ADD R1<<2, R6, R14
-	ADD R1<<2, R7, R15
+	ADD R4<<2, R2, R0
+	ADD R4<<2, R8, R7
+	ADD R4<<2, R9, R12
+	ADD R4<<2, R10, R13
+	ADD R4<<2, R11, R14
+	ADD R4<<2, R1, R15
 	FMOVQ 0(R0), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	FMOVQ 0(R13), F3
@@ -2321,7 +2808,7 @@ scan1:
 	WORD $0x6ea0e543 // fcmgt v3.4s, v10.4s, v0.4s
 	WORD $0x6e601d43 // bsl v3.16b, v10.16b, v0.16b
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	FMOVQ 0(R11), F9
+	FMOVQ 0(R7), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
 	FMOVQ 0(R14), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
@@ -2331,7 +2818,7 @@ scan1:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
-	FMOVQ 16(R11), F9
+	FMOVQ 16(R7), F9
 	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
 	FMOVQ 16(R14), F10
 	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
@@ -2363,7 +2850,7 @@ scan1:
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	WORD $0x6e22e4e9 // fcmge v9.4s, v7.4s, v2.4s
 	WORD $0x6e23e4ea // fcmge v10.4s, v7.4s, v3.4s
-	ADD R1<<2, R8, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
 	FMOVQ 16(R0), F12
@@ -2374,15 +2861,15 @@ scan1:
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
 	WORD $0x4ea0a929 // cmlt v9.4s, v9.4s, #0
 	WORD $0x6e611c49 // bsl v9.16b, v2.16b, v1.16b
-	FMOVQ F9, 0(R10)
+	FMOVQ F9, 0(R6)
 	WORD $0x4ea0a942 // cmlt v2.4s, v10.4s, #0
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 16(R10)
-	ADD $32, R10, R10
-	ADD $8, R1, R1
+	FMOVQ F2, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
 check2:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan1
 	B done
 
@@ -2390,12 +2877,12 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R1<<2, R2, R0
-	ADD R1<<2, R3, R8
-	ADD R1<<2, R4, R11
-	ADD R1<<2, R5, R12
-	ADD R1<<2, R6, R13
-	ADD R1<<2, R7, R14
+	ADD R4<<2, R2, R0
+	ADD R4<<2, R8, R3
+	ADD R4<<2, R9, R7
+	ADD R4<<2, R10, R12
+	ADD R4<<2, R11, R13
+	ADD R4<<2, R1, R14
 	FMOVQ 0(R0), F2
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	FMOVQ 0(R12), F3
@@ -2414,7 +2901,7 @@ scan3:
 	WORD $0x6ea0e523 // fcmgt v3.4s, v9.4s, v0.4s
 	WORD $0x6e601d23 // bsl v3.16b, v9.16b, v0.16b
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R3), F8
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
 	FMOVQ 0(R13), F9
 	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
@@ -2424,7 +2911,7 @@ scan3:
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	FMOVQ 16(R8), F8
+	FMOVQ 16(R3), F8
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
 	FMOVQ 16(R13), F9
 	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
@@ -2434,7 +2921,7 @@ scan3:
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	FMOVQ 0(R11), F8
+	FMOVQ 0(R7), F8
 	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
 	FMOVQ 0(R14), F9
 	WORD $0x4ea9d4c9 // fsub v9.4s, v6.4s, v9.4s
@@ -2444,7 +2931,7 @@ scan3:
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	FMOVQ 16(R11), F8
+	FMOVQ 16(R7), F8
 	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
 	FMOVQ 16(R14), F9
 	WORD $0x4ea9d4c9 // fsub v9.4s, v6.4s, v9.4s
@@ -2458,32 +2945,30 @@ scan3:
 	WORD $0x6e23e4e9 // fcmge v9.4s, v7.4s, v3.4s
 	WORD $0x4ea0a908 // cmlt v8.4s, v8.4s, #0
 	WORD $0x6e611c48 // bsl v8.16b, v2.16b, v1.16b
-	FMOVQ F8, 0(R10)
+	FMOVQ F8, 0(R6)
 	WORD $0x4ea0a922 // cmlt v2.4s, v9.4s, #0
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 16(R10)
-	ADD $32, R10, R10
-	ADD $8, R1, R1
+	FMOVQ F2, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
 check4:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan3
 	B done
 
 bits:
-	MOVD 48(R0), R10
-	MOVD 72(R0), R11
-	MOVD R1, 80(R0)
-	ADD $24, R1, R1
+	MOVD R4, 80(R0)
+	ADD $24, R4, R4
 	B check6
 
 scan5:
-	ADD R1<<2, R2, R12
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R14
-	ADD R1<<2, R6, R15
-	ADD R1<<2, R7, R19
+	ADD R4<<2, R2, R12
+	ADD R4<<2, R8, R13
+	ADD R4<<2, R9, R14
+	ADD R4<<2, R10, R14
+	ADD R4<<2, R11, R15
+	ADD R4<<2, R1, R19
 	FMOVQ -96(R12), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	FMOVQ -96(R14), F9
@@ -2655,16 +3140,16 @@ scan5:
 	WORD $0x9e66002c // fmov x12, d1
 	CBZ R12, none
 	MOVD 80(R0), R12
-	CMP R1, R12
+	CMP R4, R12
 	BHI unscreened
 	ADD $256, R12, R12
 	MOVD R12, 80(R0)
-	ADD R1<<2, R2, R12
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R15
-	ADD R1<<2, R6, R19
-	ADD R1<<2, R7, R20
+	ADD R4<<2, R2, R12
+	ADD R4<<2, R8, R13
+	ADD R4<<2, R9, R14
+	ADD R4<<2, R10, R15
+	ADD R4<<2, R11, R19
+	ADD R4<<2, R1, R20
 	FMOVQ -96(R12), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	FMOVQ -96(R15), F9
@@ -2917,8 +3402,8 @@ scan5:
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store7
-	ADD R1<<2, R8, R13
+	CBZ R3, store7
+	ADD R4<<2, R3, R13
 	FMOVQ -96(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	FMOVQ -80(R13), F9
@@ -2958,39 +3443,39 @@ scan5:
 	BIC R13, R12, R12
 
 store7:
-	MOVW R12, 0(R10)
+	MOVW R12, 0(R6)
 	WORD $0x1e270181 // fmov s1, w12
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $4, R10, R10
+	ADD R12, R7, R7
+	ADD $4, R6, R6
 	B screened
 
 none:
 	MOVD $0, R12
-	MOVW R12, 0(R10)
-	ADD $4, R10, R10
+	MOVW R12, 0(R6)
+	ADD $4, R6, R6
 
 screened:
-	ADD $32, R1, R1
+	ADD $32, R4, R4
 
 check6:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan5
 
 unscreened:
-	SUB $24, R1, R1
-	ADD $24, R1, R1
+	SUB $24, R4, R4
+	ADD $24, R4, R4
 	B check9
 
 scan8:
-	ADD R1<<2, R2, R12
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R15
-	ADD R1<<2, R6, R19
-	ADD R1<<2, R7, R20
+	ADD R4<<2, R2, R12
+	ADD R4<<2, R8, R13
+	ADD R4<<2, R9, R14
+	ADD R4<<2, R10, R15
+	ADD R4<<2, R11, R19
+	ADD R4<<2, R1, R20
 	FMOVQ -96(R12), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	FMOVQ -96(R15), F9
@@ -3243,8 +3728,8 @@ scan8:
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store10
-	ADD R1<<2, R8, R13
+	CBZ R3, store10
+	ADD R4<<2, R3, R13
 	FMOVQ -96(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	FMOVQ -80(R13), F9
@@ -3284,28 +3769,28 @@ scan8:
 	BIC R13, R12, R12
 
 store10:
-	MOVW R12, 0(R10)
+	MOVW R12, 0(R6)
 	WORD $0x1e270181 // fmov s1, w12
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $4, R10, R10
-	ADD $32, R1, R1
+	ADD R12, R7, R7
+	ADD $4, R6, R6
+	ADD $32, R4, R4
 
 check9:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan8
-	SUB $24, R1, R1
+	SUB $24, R4, R4
 	B check12
 
 scan11:
-	ADD R1<<2, R2, R12
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R15
-	ADD R1<<2, R6, R19
-	ADD R1<<2, R7, R20
+	ADD R4<<2, R2, R12
+	ADD R4<<2, R8, R13
+	ADD R4<<2, R9, R14
+	ADD R4<<2, R10, R15
+	ADD R4<<2, R11, R19
+	ADD R4<<2, R1, R20
 	FMOVQ 0(R12), F1
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	FMOVQ 0(R15), F2
@@ -3370,8 +3855,8 @@ scan11:
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store13
-	ADD R1<<2, R8, R13
+	CBZ R3, store13
+	ADD R4<<2, R3, R13
 	FMOVQ 0(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	FMOVQ 16(R13), F2
@@ -3385,19 +3870,21 @@ scan11:
 	BIC R13, R12, R12
 
 store13:
-	MOVB R12, 0(R10)
+	MOVB R12, 0(R6)
 	WORD $0x1e270181 // fmov s1, w12
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $1, R10, R10
-	ADD $8, R1, R1
+	ADD R12, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
 check12:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan11
-	MOVD R11, 72(R0)
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
@@ -3417,65 +3904,68 @@ TEXT ·scanSlab3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $40, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $44, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $48, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $20, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $24, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $28, R3, R4
-	VLD1R (R4), [V11.S4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $36, R3, R4
-	VLD1R (R4), [V13.S4]
-	ADD $52, R3, R4
-	VLD1R (R4), [V14.S4]
-	ADD $56, R3, R4
-	VLD1R (R4), [V15.S4]
+	MOVBU 16(R1), R4
+	MOVD 144(R2), R5
+	CMP $0, R4
+	CSEL NE, R5, R4, R4
+	MOVD 0(R1), R5
+	MOVD 8(R1), R6
+	MOVD 48(R1), R7
+	MOVD 72(R1), R8
+	ADD $40, R3, R9
+	VLD1R (R9), [V5.S4]
+	ADD $44, R3, R9
+	VLD1R (R9), [V6.S4]
+	ADD $48, R3, R9
+	VLD1R (R9), [V7.S4]
+	ADD $16, R3, R9
+	VLD1R (R9), [V8.S4]
+	ADD $20, R3, R9
+	VLD1R (R9), [V9.S4]
+	ADD $24, R3, R9
+	VLD1R (R9), [V10.S4]
+	ADD $28, R3, R9
+	VLD1R (R9), [V11.S4]
+	ADD $32, R3, R9
+	VLD1R (R9), [V12.S4]
+	ADD $36, R3, R9
+	VLD1R (R9), [V13.S4]
+	ADD $52, R3, R9
+	VLD1R (R9), [V14.S4]
+	ADD $56, R3, R9
+	VLD1R (R9), [V15.S4]
 	VLD1R (R3), [V16.S4]
-	MOVBU 10(R3), R4
-	MADD R0, R2, R4, R4
-	MOVD 0(R4), R4
-	MOVBU 11(R3), R5
-	MADD R0, R2, R5, R5
-	MOVD 0(R5), R5
-	MOVBU 12(R3), R6
-	MADD R0, R2, R6, R6
-	MOVD 0(R6), R6
-	MOVBU 13(R3), R7
-	MADD R0, R2, R7, R7
-	MOVD 0(R7), R7
-	MOVBU 14(R3), R8
-	MADD R0, R2, R8, R8
-	MOVD 0(R8), R8
+	MOVBU 10(R3), R9
+	MADD R0, R2, R9, R9
+	MOVD 0(R9), R9
+	MOVBU 11(R3), R10
+	MADD R0, R2, R10, R10
+	MOVD 0(R10), R10
+	MOVBU 12(R3), R11
+	MADD R0, R2, R11, R11
+	MOVD 0(R11), R11
+	MOVBU 13(R3), R12
+	MADD R0, R2, R12, R12
+	MOVD 0(R12), R12
+	MOVBU 14(R3), R13
+	MADD R0, R2, R13, R13
+	MOVD 0(R13), R13
 	MOVBU 15(R3), R3
 	MADD R0, R2, R3, R0
 	MOVD 0(R0), R0
-	MOVBU 16(R1), R3
-	MOVD 144(R2), R2
-	CMP $0, R3
-	CSEL NE, R2, R3, R3
-	MOVD 0(R1), R2
-	MOVD 8(R1), R9
-	MOVD 24(R1), R10
-	CBZ R10, bits
-	CBZ R3, allCategories
+	MOVD 24(R1), R2
+	CBZ R2, bits
+	MOVD 24(R1), R7
+	CBZ R4, allCategories
 	B check2
 
 scan1:
-	ADD R2<<2, R4, R1
-	ADD R2<<2, R5, R11
-	ADD R2<<2, R6, R12
-	ADD R2<<2, R7, R13
-	ADD R2<<2, R8, R14
-	ADD R2<<2, R0, R15
+	ADD R5<<2, R9, R1
+	ADD R5<<2, R10, R2
+	ADD R5<<2, R11, R3
+	ADD R5<<2, R12, R8
+	ADD R5<<2, R13, R14
+	ADD R5<<2, R0, R15
 	FMOVQ 0(R1), F4
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
@@ -3486,32 +3976,32 @@ scan1:
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6eaee492 // fcmgt v18.4s, v4.4s, v14.4s
 	WORD $0x6e6e1c92 // bsl v18.16b, v4.16b, v14.16b
-	FMOVQ 0(R11), F4
+	FMOVQ 0(R2), F4
 	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6eb1e493 // fcmgt v19.4s, v4.4s, v17.4s
 	WORD $0x6e711c93 // bsl v19.16b, v4.16b, v17.16b
-	FMOVQ 16(R11), F4
+	FMOVQ 16(R2), F4
 	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6eb2e491 // fcmgt v17.4s, v4.4s, v18.4s
 	WORD $0x6e721c91 // bsl v17.16b, v4.16b, v18.16b
-	FMOVQ 0(R12), F4
+	FMOVQ 0(R3), F4
 	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6eb3e492 // fcmgt v18.4s, v4.4s, v19.4s
 	WORD $0x6e731c92 // bsl v18.16b, v4.16b, v19.16b
-	FMOVQ 16(R12), F4
+	FMOVQ 16(R3), F4
 	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6eb1e493 // fcmgt v19.4s, v4.4s, v17.4s
 	WORD $0x6e711c93 // bsl v19.16b, v4.16b, v17.16b
-	FMOVQ 0(R13), F4
+	FMOVQ 0(R8), F4
 	WORD $0x4eabd484 // fsub v4.4s, v4.4s, v11.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6ea4e5f1 // fcmgt v17.4s, v15.4s, v4.4s
 	WORD $0x6e6f1c91 // bsl v17.16b, v4.16b, v15.16b
-	FMOVQ 16(R13), F4
+	FMOVQ 16(R8), F4
 	WORD $0x4eabd484 // fsub v4.4s, v4.4s, v11.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6ea4e5f4 // fcmgt v20.4s, v15.4s, v4.4s
@@ -3548,7 +4038,7 @@ scan1:
 	WORD $0x6e6f1e54 // bsl v20.16b, v18.16b, v15.16b
 	WORD $0x6eb3e5f2 // fcmgt v18.4s, v15.4s, v19.4s
 	WORD $0x6e6f1e72 // bsl v18.16b, v19.16b, v15.16b
-	ADD R2<<2, R3, R1
+	ADD R5<<2, R4, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4e301e73 // and v19.16b, v19.16b, v16.16b
 	FMOVQ 16(R1), F21
@@ -3559,15 +4049,15 @@ scan1:
 	WORD $0x4e751e31 // bic v17.16b, v17.16b, v21.16b
 	WORD $0x4ea0a884 // cmlt v4.4s, v4.4s, #0
 	WORD $0x6e631e84 // bsl v4.16b, v20.16b, v3.16b
-	FMOVQ F4, 0(R10)
+	FMOVQ F4, 0(R7)
 	WORD $0x4ea0aa24 // cmlt v4.4s, v17.4s, #0
 	WORD $0x6e631e44 // bsl v4.16b, v18.16b, v3.16b
-	FMOVQ F4, 16(R10)
-	ADD $32, R10, R10
-	ADD $8, R2, R2
+	FMOVQ F4, 16(R7)
+	ADD $32, R7, R7
+	ADD $8, R5, R5
 
 check2:
-	CMP R9, R2
+	CMP R6, R5
 	BLO scan1
 	B done
 
@@ -3575,12 +4065,12 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R2<<2, R4, R1
-	ADD R2<<2, R5, R3
-	ADD R2<<2, R6, R11
-	ADD R2<<2, R7, R12
-	ADD R2<<2, R8, R13
-	ADD R2<<2, R0, R14
+	ADD R5<<2, R9, R1
+	ADD R5<<2, R10, R2
+	ADD R5<<2, R11, R3
+	ADD R5<<2, R12, R4
+	ADD R5<<2, R13, R8
+	ADD R5<<2, R0, R14
 	FMOVQ 0(R1), F2
 	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
@@ -3591,42 +4081,42 @@ scan3:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6eaee450 // fcmgt v16.4s, v2.4s, v14.4s
 	WORD $0x6e6e1c50 // bsl v16.16b, v2.16b, v14.16b
-	FMOVQ 0(R3), F2
+	FMOVQ 0(R2), F2
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6ea4e451 // fcmgt v17.4s, v2.4s, v4.4s
 	WORD $0x6e641c51 // bsl v17.16b, v2.16b, v4.16b
-	FMOVQ 16(R3), F2
+	FMOVQ 16(R2), F2
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6eb0e444 // fcmgt v4.4s, v2.4s, v16.4s
 	WORD $0x6e701c44 // bsl v4.16b, v2.16b, v16.16b
-	FMOVQ 0(R11), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x6eb1e450 // fcmgt v16.4s, v2.4s, v17.4s
 	WORD $0x6e711c50 // bsl v16.16b, v2.16b, v17.16b
-	FMOVQ 16(R11), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x6ea4e451 // fcmgt v17.4s, v2.4s, v4.4s
 	WORD $0x6e641c51 // bsl v17.16b, v2.16b, v4.16b
-	FMOVQ 0(R12), F2
+	FMOVQ 0(R4), F2
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6ea2e5e4 // fcmgt v4.4s, v15.4s, v2.4s
 	WORD $0x6e6f1c44 // bsl v4.16b, v2.16b, v15.16b
-	FMOVQ 16(R12), F2
+	FMOVQ 16(R4), F2
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6ea2e5f2 // fcmgt v18.4s, v15.4s, v2.4s
 	WORD $0x6e6f1c52 // bsl v18.16b, v2.16b, v15.16b
-	FMOVQ 0(R13), F2
+	FMOVQ 0(R8), F2
 	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6ea2e493 // fcmgt v19.4s, v4.4s, v2.4s
 	WORD $0x6e641c53 // bsl v19.16b, v2.16b, v4.16b
-	FMOVQ 16(R13), F2
+	FMOVQ 16(R8), F2
 	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6ea2e644 // fcmgt v4.4s, v18.4s, v2.4s
@@ -3655,46 +4145,44 @@ scan3:
 	WORD $0x6e6f1e30 // bsl v16.16b, v17.16b, v15.16b
 	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
 	WORD $0x6e631e42 // bsl v2.16b, v18.16b, v3.16b
-	FMOVQ F2, 0(R10)
+	FMOVQ F2, 0(R7)
 	WORD $0x4ea0a882 // cmlt v2.4s, v4.4s, #0
 	WORD $0x6e631e02 // bsl v2.16b, v16.16b, v3.16b
-	FMOVQ F2, 16(R10)
-	ADD $32, R10, R10
-	ADD $8, R2, R2
+	FMOVQ F2, 16(R7)
+	ADD $32, R7, R7
+	ADD $8, R5, R5
 
 check4:
-	CMP R9, R2
+	CMP R6, R5
 	BLO scan3
 	B done
 
 bits:
-	MOVD 48(R1), R10
-	MOVD 72(R1), R11
 	B check6
 
 scan5:
-	ADD R2<<2, R4, R12
-	ADD R2<<2, R5, R13
-	ADD R2<<2, R6, R14
-	ADD R2<<2, R7, R15
-	ADD R2<<2, R8, R19
-	ADD R2<<2, R0, R20
-	FMOVQ 0(R12), F3
+	ADD R5<<2, R9, R2
+	ADD R5<<2, R10, R3
+	ADD R5<<2, R11, R14
+	ADD R5<<2, R12, R15
+	ADD R5<<2, R13, R19
+	ADD R5<<2, R0, R20
+	FMOVQ 0(R2), F3
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6eaee471 // fcmgt v17.4s, v3.4s, v14.4s
 	WORD $0x6e6e1c71 // bsl v17.16b, v3.16b, v14.16b
-	FMOVQ 16(R12), F3
+	FMOVQ 16(R2), F3
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6eaee472 // fcmgt v18.4s, v3.4s, v14.4s
 	WORD $0x6e6e1c72 // bsl v18.16b, v3.16b, v14.16b
-	FMOVQ 0(R13), F3
+	FMOVQ 0(R3), F3
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6eb1e473 // fcmgt v19.4s, v3.4s, v17.4s
 	WORD $0x6e711c73 // bsl v19.16b, v3.16b, v17.16b
-	FMOVQ 16(R13), F3
+	FMOVQ 16(R3), F3
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6eb2e471 // fcmgt v17.4s, v3.4s, v18.4s
@@ -3750,35 +4238,37 @@ scan5:
 	WORD $0x4e511863 // uzp1 v3.8h, v3.8h, v17.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006c // fmov w12, s3
-	CBZ R3, store7
-	ADD R2<<2, R3, R13
-	FMOVQ 0(R13), F3
+	WORD $0x1e260062 // fmov w2, s3
+	CBZ R4, store7
+	ADD R5<<2, R4, R3
+	FMOVQ 0(R3), F3
 	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
-	FMOVQ 16(R13), F17
+	FMOVQ 16(R3), F17
 	WORD $0x4e301e31 // and v17.16b, v17.16b, v16.16b
 	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
 	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
 	WORD $0x4e511863 // uzp1 v3.8h, v3.8h, v17.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006d // fmov w13, s3
-	BIC R13, R12, R12
+	WORD $0x1e260063 // fmov w3, s3
+	BIC R3, R2, R2
 
 store7:
-	MOVB R12, 0(R10)
-	WORD $0x1e270183 // fmov s3, w12
+	MOVB R2, 0(R7)
+	WORD $0x1e270043 // fmov s3, w2
 	WORD $0x0e205863 // cnt v3.8b, v3.8b
 	WORD $0x0e31b863 // addv b3, v3.8b
-	WORD $0x1e26006c // fmov w12, s3
-	ADD R12, R11, R11
-	ADD $1, R10, R10
-	ADD $8, R2, R2
+	WORD $0x1e260062 // fmov w2, s3
+	ADD R2, R8, R8
+	ADD $1, R7, R7
+	ADD $8, R5, R5
 
 check6:
-	CMP R9, R2
+	CMP R6, R5
 	BLO scan5
-	MOVD R11, 72(R1)
+
+counted:
+	MOVD R8, 72(R1)
 
 done:
 	RET
@@ -3793,31 +4283,34 @@ TEXT ·scanPlanes3F32(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
 	VLD1R (R2), [V3.S4]
-	MOVD 0(R1), R3
-	MOVD 24(R1), R4
-	MOVD 48(R1), R5
-	MOVD 72(R1), R6
-	MOVD 96(R1), R7
-	MOVD 120(R1), R8
-	MOVBU 16(R0), R9
-	MOVD 144(R1), R1
-	CMP $0, R9
-	CSEL NE, R1, R9, R9
-	MOVD 0(R0), R1
-	MOVD 8(R0), R10
-	MOVD 24(R0), R11
-	CBZ R11, bits
-	CBZ R9, allCategories
+	MOVD 0(R1), R8
+	MOVD 24(R1), R9
+	MOVD 48(R1), R10
+	MOVD 72(R1), R11
+	MOVD 96(R1), R12
+	MOVD 120(R1), R1
+	MOVD 24(R0), R13
+	CBZ R13, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R1<<2, R3, R0
-	ADD R1<<2, R4, R12
-	ADD R1<<2, R5, R13
-	ADD R1<<2, R6, R14
-	ADD R1<<2, R7, R15
-	ADD R1<<2, R8, R19
+	ADD R4<<2, R8, R0
+	ADD R4<<2, R9, R7
+	ADD R4<<2, R10, R13
+	ADD R4<<2, R11, R14
+	ADD R4<<2, R12, R15
+	ADD R4<<2, R1, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V4.B16
 	MOVD 72(R2), R20
@@ -3843,14 +4336,14 @@ plane3:
 	VLD1R (R22), [V6.S4]
 	WORD $0x4e20e4c8 // fcmeq v8.4s, v6.4s, v0.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 0(R12), F10
+	FMOVQ 0(R7), F10
 	FMOVQ 0(R15), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	WORD $0x4e681d29 // bic v9.16b, v9.16b, v8.16b
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	FMOVQ 16(R12), F10
+	FMOVQ 16(R7), F10
 	FMOVQ 16(R15), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
@@ -3888,7 +4381,7 @@ plane3:
 planesDone4:
 	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
-	ADD R1<<2, R9, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F5
 	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
 	FMOVQ 16(R0), F6
@@ -3899,15 +4392,15 @@ planesDone4:
 	WORD $0x4e661c84 // bic v4.16b, v4.16b, v6.16b
 	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R11)
+	FMOVQ F2, 0(R6)
 	WORD $0x4ea0a882 // cmlt v2.4s, v4.4s, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R11)
-	ADD $32, R11, R11
-	ADD $8, R1, R1
+	FMOVQ F2, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
 check2:
-	CMP R10, R1
+	CMP R5, R4
 	BLO scan1
 	B done
 
@@ -3915,12 +4408,12 @@ allCategories:
 	B check6
 
 scan5:
-	ADD R1<<2, R3, R0
-	ADD R1<<2, R4, R9
-	ADD R1<<2, R5, R12
-	ADD R1<<2, R6, R13
-	ADD R1<<2, R7, R14
-	ADD R1<<2, R8, R15
+	ADD R4<<2, R8, R0
+	ADD R4<<2, R9, R3
+	ADD R4<<2, R10, R7
+	ADD R4<<2, R11, R13
+	ADD R4<<2, R12, R14
+	ADD R4<<2, R1, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD 72(R2), R19
@@ -3946,14 +4439,14 @@ plane7:
 	VLD1R (R21), [V5.S4]
 	WORD $0x4e20e4a7 // fcmeq v7.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 0(R9), F9
+	FMOVQ 0(R3), F9
 	FMOVQ 0(R14), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
 	WORD $0x4e671d08 // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R9), F9
+	FMOVQ 16(R3), F9
 	FMOVQ 16(R14), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
@@ -3963,14 +4456,14 @@ plane7:
 	VLD1R (R21), [V5.S4]
 	WORD $0x4e20e4a7 // fcmeq v7.4s, v5.4s, v0.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 0(R12), F9
+	FMOVQ 0(R7), F9
 	FMOVQ 0(R15), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
 	WORD $0x4e671d08 // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a8a8 // cmlt v8.4s, v5.4s, #0
-	FMOVQ 16(R12), F9
+	FMOVQ 16(R7), F9
 	FMOVQ 16(R15), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
@@ -3993,30 +4486,28 @@ planesDone8:
 	WORD $0x6ea08c63 // cmeq v3.4s, v3.4s, v0.4s
 	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R11)
+	FMOVQ F2, 0(R6)
 	WORD $0x4ea0a862 // cmlt v2.4s, v3.4s, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R11)
-	ADD $32, R11, R11
-	ADD $8, R1, R1
+	FMOVQ F2, 16(R6)
+	ADD $32, R6, R6
+	ADD $8, R4, R4
 
 check6:
-	CMP R10, R1
+	CMP R5, R4
 	BLO scan5
 	B done
 
 bits:
-	MOVD 48(R0), R11
-	MOVD 72(R0), R12
 	B check10
 
 scan9:
-	ADD R1<<2, R3, R13
-	ADD R1<<2, R4, R14
-	ADD R1<<2, R5, R15
-	ADD R1<<2, R6, R19
-	ADD R1<<2, R7, R20
-	ADD R1<<2, R8, R21
+	ADD R4<<2, R8, R13
+	ADD R4<<2, R9, R14
+	ADD R4<<2, R10, R15
+	ADD R4<<2, R11, R19
+	ADD R4<<2, R12, R20
+	ADD R4<<2, R1, R21
 	VMOVI $0, V1.B16
 	VMOVI $0, V4.B16
 	MOVD 72(R2), R22
@@ -4091,8 +4582,8 @@ planesDone12:
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x1e26002d // fmov w13, s1
-	CBZ R9, store13
-	ADD R1<<2, R9, R14
+	CBZ R3, store13
+	ADD R4<<2, R3, R14
 	FMOVQ 0(R14), F1
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	FMOVQ 16(R14), F4
@@ -4106,364 +4597,566 @@ planesDone12:
 	BIC R14, R13, R13
 
 store13:
-	MOVB R13, 0(R11)
+	MOVB R13, 0(R6)
 	WORD $0x1e2701a1 // fmov s1, w13
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002d // fmov w13, s1
-	ADD R13, R12, R12
-	ADD $1, R11, R11
-	ADD $8, R1, R1
+	ADD R13, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
 check10:
-	CMP R10, R1
+	CMP R5, R4
 	BLO scan9
-	MOVD R12, 72(R0)
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
 
 TEXT ·scanBox2F64(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
+	MOVD $const40cfff8000000000_40cfff8000000000<>(SB), R0
 	FMOVQ 0(R0), F0
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $const8040201008040201_8040201008040201<>(SB), R0
+	MOVD $const40dfffc000000000_40dfffc000000000<>(SB), R0
 	FMOVQ 0(R0), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R0
+	MOVD $const8040201008040201_8040201008040201<>(SB), R0
 	FMOVQ 0(R0), F3
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F4
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F5
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $16, R2, R3
-	VLD1R (R3), [V4.D2]
-	ADD $24, R2, R3
-	VLD1R (R3), [V5.D2]
-	ADD $32, R2, R3
-	VLD1R (R3), [V6.D2]
-	ADD $40, R2, R3
-	VLD1R (R3), [V7.D2]
-	VLD1R (R2), [V8.S4]
-	MOVD 0(R1), R2
-	MOVD 24(R1), R3
-	MOVD 48(R1), R4
-	MOVD 72(R1), R5
-	MOVBU 16(R0), R6
-	MOVD 144(R1), R1
-	CMP $0, R6
-	CSEL NE, R1, R6, R6
-	MOVD 0(R0), R1
-	MOVD 8(R0), R7
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
 	MOVD 24(R0), R8
-	CBZ R8, bits
-	CBZ R6, allCategories
+	CBNZ R8, exact
+	MOVD 176(R1), R8
+	CBZ R8, exact
+	ADD $128, R4, R9
+	CMP R5, R9
+	BHI exact
+	VLD1R (R2), [V6.S4]
+	ADD $32, R2, R9
+	VLD1R (R9), [V7.D2]
+	VLD1R (R8), [V8.D2]
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	ADD $48, R8, R9
+	VLD1R (R9), [V8.D2]
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x6ee1e4e8 // fcmgt v8.2d, v7.2d, v1.2d
+	WORD $0x6e611ce8 // bsl v8.16b, v7.16b, v1.16b
+	WORD $0x6ee8e447 // fcmgt v7.2d, v2.2d, v8.2d
+	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
+	WORD $0x4ee1b8e7 // fcvtzs v7.2d, v7.2d
+	WORD $0x4e0204e7 // dup v7.8h, v7.h[0]
+	ADD $40, R2, R9
+	VLD1R (R9), [V8.D2]
+	ADD $8, R8, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	ADD $56, R8, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	WORD $0x6ee1e509 // fcmgt v9.2d, v8.2d, v1.2d
+	WORD $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
+	WORD $0x6ee9e448 // fcmgt v8.2d, v2.2d, v9.2d
+	WORD $0x6e621d28 // bsl v8.16b, v9.16b, v2.16b
+	WORD $0x4ee1b908 // fcvtzs v8.2d, v8.2d
+	WORD $0x4e020508 // dup v8.8h, v8.h[0]
+	ADD $16, R2, R9
+	VLD1R (R9), [V9.D2]
+	ADD $16, R8, R9
+	VLD1R (R9), [V10.D2]
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	ADD $64, R8, R9
+	VLD1R (R9), [V10.D2]
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	WORD $0x6ee1e52a // fcmgt v10.2d, v9.2d, v1.2d
+	WORD $0x6e611d2a // bsl v10.16b, v9.16b, v1.16b
+	WORD $0x6eeae449 // fcmgt v9.2d, v2.2d, v10.2d
+	WORD $0x6e621d49 // bsl v9.16b, v10.16b, v2.16b
+	WORD $0x4ee1b929 // fcvtzs v9.2d, v9.2d
+	WORD $0x4e020529 // dup v9.8h, v9.h[0]
+	ADD $24, R2, R9
+	VLD1R (R9), [V10.D2]
+	ADD $24, R8, R9
+	VLD1R (R9), [V11.D2]
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	ADD $72, R8, R9
+	VLD1R (R9), [V11.D2]
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	WORD $0x4e60d540 // fadd v0.2d, v10.2d, v0.2d
+	WORD $0x6ee1e40a // fcmgt v10.2d, v0.2d, v1.2d
+	WORD $0x6e611c0a // bsl v10.16b, v0.16b, v1.16b
+	WORD $0x6eeae440 // fcmgt v0.2d, v2.2d, v10.2d
+	WORD $0x6e621d40 // bsl v0.16b, v10.16b, v2.16b
+	WORD $0x4ee1b800 // fcvtzs v0.2d, v0.2d
+	WORD $0x4e020400 // dup v0.8h, v0.h[0]
+	MOVD 96(R8), R8
+	ADD R4<<3, R8, R8
+	ADD $24, R4, R4
 	B check2
 
 scan1:
-	ADD R1<<3, R2, R0
-	ADD R1<<3, R3, R9
-	ADD R1<<3, R4, R10
-	ADD R1<<3, R5, R11
-	FMOVQ 0(R0), F2
-	WORD $0x6e62e4c2 // fcmge v2.2d, v6.2d, v2.2d
-	FMOVQ 0(R10), F3
-	WORD $0x6e64e463 // fcmge v3.2d, v3.2d, v4.2d
+	FMOVQ 0(R8), F2
+	WORD $0x6e6284e2 // sub v2.8h, v7.8h, v2.8h
+	FMOVQ 64(R8), F10
+	WORD $0x6e6a850a // sub v10.8h, v8.8h, v10.8h
+	WORD $0x4e6a6442 // smax v2.8h, v2.8h, v10.8h
+	FMOVQ 128(R8), F10
+	WORD $0x6e6a852a // sub v10.8h, v9.8h, v10.8h
+	WORD $0x4e6a6442 // smax v2.8h, v2.8h, v10.8h
+	FMOVQ 192(R8), F10
+	WORD $0x6e6a840a // sub v10.8h, v0.8h, v10.8h
+	WORD $0x4e6a6442 // smax v2.8h, v2.8h, v10.8h
+	FMOVQ 16(R8), F10
+	WORD $0x6e6a84ea // sub v10.8h, v7.8h, v10.8h
+	FMOVQ 80(R8), F11
+	WORD $0x6e6b850b // sub v11.8h, v8.8h, v11.8h
+	WORD $0x4e6b654a // smax v10.8h, v10.8h, v11.8h
+	FMOVQ 144(R8), F11
+	WORD $0x6e6b852b // sub v11.8h, v9.8h, v11.8h
+	WORD $0x4e6b654a // smax v10.8h, v10.8h, v11.8h
+	FMOVQ 208(R8), F11
+	WORD $0x6e6b840b // sub v11.8h, v0.8h, v11.8h
+	WORD $0x4e6b654a // smax v10.8h, v10.8h, v11.8h
+	FMOVQ 32(R8), F11
+	WORD $0x6e6b84eb // sub v11.8h, v7.8h, v11.8h
+	FMOVQ 96(R8), F12
+	WORD $0x6e6c850c // sub v12.8h, v8.8h, v12.8h
+	WORD $0x4e6c656b // smax v11.8h, v11.8h, v12.8h
+	FMOVQ 160(R8), F12
+	WORD $0x6e6c852c // sub v12.8h, v9.8h, v12.8h
+	WORD $0x4e6c656b // smax v11.8h, v11.8h, v12.8h
+	FMOVQ 224(R8), F12
+	WORD $0x6e6c840c // sub v12.8h, v0.8h, v12.8h
+	WORD $0x4e6c656b // smax v11.8h, v11.8h, v12.8h
+	FMOVQ 48(R8), F12
+	WORD $0x6e6c84ec // sub v12.8h, v7.8h, v12.8h
+	FMOVQ 112(R8), F13
+	WORD $0x6e6d850d // sub v13.8h, v8.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 176(R8), F13
+	WORD $0x6e6d852d // sub v13.8h, v9.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 240(R8), F13
+	WORD $0x6e6d840d // sub v13.8h, v0.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	WORD $0x0e214842 // sqxtn v2.8b, v2.8h
+	WORD $0x4e214962 // sqxtn2 v2.16b, v11.8h
+	WORD $0x4e22342b // cmgt v11.16b, v1.16b, v2.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x0e21494a // sqxtn v10.8b, v10.8h
+	WORD $0x4e21498a // sqxtn2 v10.16b, v12.8h
+	WORD $0x4e2a342c // cmgt v12.16b, v1.16b, v10.16b
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x6e2a6c42 // umin v2.16b, v2.16b, v10.16b
+	WORD $0x6e22ac42 // uminp v2.16b, v2.16b, v2.16b
+	WORD $0x6e218c42 // cmeq v2.16b, v2.16b, v1.16b
+	WORD $0x9e660049 // fmov x9, d2
+	WORD $0x4e2cbd62 // addp v2.16b, v11.16b, v12.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x1e26004a // fmov w10, s2
+	CBNZ R9, tied
+	ADD $256, R8, R8
+	CBZ R3, store3
+	ADD R4<<2, R3, R9
+	FMOVQ -96(R9), F2
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	FMOVQ -80(R9), F10
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x4e4a1842 // uzp1 v2.8h, v2.8h, v10.8h
+	FMOVQ -64(R9), F10
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	FMOVQ -48(R9), F11
+	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
+	WORD $0x4e0a1842 // uzp1 v2.16b, v2.16b, v10.16b
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R0), F3
+	FMOVQ -32(R9), F10
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	FMOVQ -16(R9), F11
+	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
+	FMOVQ 0(R9), F11
+	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
+	FMOVQ 16(R9), F12
+	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e0b194a // uzp1 v10.16b, v10.16b, v11.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e2abc42 // addp v2.16b, v2.16b, v10.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x1e260049 // fmov w9, s2
+	BIC R9, R10, R10
+
+store3:
+	MOVW R10, 0(R6)
+	WORD $0x1e270142 // fmov s2, w10
+	WORD $0x0e205842 // cnt v2.8b, v2.8b
+	WORD $0x0e31b842 // addv b2, v2.8b
+	WORD $0x1e260049 // fmov w9, s2
+	ADD R9, R7, R7
+	ADD $4, R6, R6
+	ADD $32, R4, R4
+
+check2:
+	CMP R5, R4
+	BLO scan1
+
+tied:
+	SUB $24, R4, R4
+	CMP R5, R4
+	BHS counted
+
+exact:
+	ADD $16, R2, R8
+	VLD1R (R8), [V0.D2]
+	ADD $24, R2, R8
+	VLD1R (R8), [V2.D2]
+	ADD $32, R2, R8
+	VLD1R (R8), [V6.D2]
+	ADD $40, R2, R8
+	VLD1R (R8), [V7.D2]
+	VLD1R (R2), [V8.S4]
+	MOVD 0(R1), R2
+	MOVD 24(R1), R8
+	MOVD 48(R1), R9
+	MOVD 72(R1), R1
+	MOVD 24(R0), R10
+	CBZ R10, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
+	B check5
+
+scan4:
+	ADD R4<<3, R2, R0
+	ADD R4<<3, R8, R7
+	ADD R4<<3, R9, R10
+	ADD R4<<3, R1, R11
+	FMOVQ 0(R0), F3
 	WORD $0x6e63e4c3 // fcmge v3.2d, v6.2d, v3.2d
+	FMOVQ 0(R10), F5
+	WORD $0x6e60e4a5 // fcmge v5.2d, v5.2d, v0.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 16(R0), F5
+	WORD $0x6e65e4c5 // fcmge v5.2d, v6.2d, v5.2d
 	FMOVQ 16(R10), F9
-	WORD $0x6e64e529 // fcmge v9.2d, v9.2d, v4.2d
-	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
+	WORD $0x6e60e529 // fcmge v9.2d, v9.2d, v0.2d
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
 	FMOVQ 32(R0), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
 	FMOVQ 32(R10), F10
-	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
+	WORD $0x6e60e54a // fcmge v10.2d, v10.2d, v0.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ 48(R0), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
 	FMOVQ 48(R10), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 0(R9), F11
+	FMOVQ 0(R7), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 0(R11), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
-	FMOVQ 16(R9), F11
-	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
-	FMOVQ 16(R11), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
+	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	FMOVQ 32(R9), F11
+	FMOVQ 16(R7), F11
+	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
+	FMOVQ 16(R11), F12
+	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	FMOVQ 32(R7), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 32(R11), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
+	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	FMOVQ 48(R9), F11
+	FMOVQ 48(R7), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 48(R11), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
+	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	ADD R1<<2, R6, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
 	FMOVQ 16(R0), F12
 	WORD $0x4e281d8c // and v12.16b, v12.16b, v8.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e8b396d // zip1 v13.4s, v11.4s, v11.4s
 	WORD $0x4e8b796b // zip2 v11.4s, v11.4s, v11.4s
 	WORD $0x4e8c398e // zip1 v14.4s, v12.4s, v12.4s
 	WORD $0x4e8c798c // zip2 v12.4s, v12.4s, v12.4s
-	WORD $0x4e6d1c42 // bic v2.16b, v2.16b, v13.16b
-	WORD $0x4e6b1c63 // bic v3.16b, v3.16b, v11.16b
+	WORD $0x4e6d1c63 // bic v3.16b, v3.16b, v13.16b
+	WORD $0x4e6b1ca5 // bic v5.16b, v5.16b, v11.16b
 	WORD $0x4e6e1d29 // bic v9.16b, v9.16b, v14.16b
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R8)
-	WORD $0x4ee0a862 // cmlt v2.2d, v3.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R8)
-	WORD $0x4ee0a922 // cmlt v2.2d, v9.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 32(R8)
-	WORD $0x4ee0a942 // cmlt v2.2d, v10.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 48(R8)
-	ADD $64, R8, R8
-	ADD $8, R1, R1
+	WORD $0x4ee0a863 // cmlt v3.2d, v3.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 0(R6)
+	WORD $0x4ee0a8a3 // cmlt v3.2d, v5.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 16(R6)
+	WORD $0x4ee0a923 // cmlt v3.2d, v9.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 32(R6)
+	WORD $0x4ee0a943 // cmlt v3.2d, v10.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
-check2:
-	CMP R7, R1
-	BLO scan1
+check5:
+	CMP R5, R4
+	BLO scan4
 	B done
 
 allCategories:
-	B check4
+	B check7
 
-scan3:
-	ADD R1<<3, R2, R0
-	ADD R1<<3, R3, R6
-	ADD R1<<3, R4, R9
-	ADD R1<<3, R5, R10
-	FMOVQ 0(R0), F2
-	WORD $0x6e62e4c2 // fcmge v2.2d, v6.2d, v2.2d
-	FMOVQ 0(R9), F3
-	WORD $0x6e64e463 // fcmge v3.2d, v3.2d, v4.2d
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R0), F3
+scan6:
+	ADD R4<<3, R2, R0
+	ADD R4<<3, R8, R3
+	ADD R4<<3, R9, R7
+	ADD R4<<3, R1, R10
+	FMOVQ 0(R0), F3
 	WORD $0x6e63e4c3 // fcmge v3.2d, v6.2d, v3.2d
-	FMOVQ 16(R9), F8
-	WORD $0x6e64e508 // fcmge v8.2d, v8.2d, v4.2d
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	FMOVQ 0(R7), F5
+	WORD $0x6e60e4a5 // fcmge v5.2d, v5.2d, v0.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 16(R0), F5
+	WORD $0x6e65e4c5 // fcmge v5.2d, v6.2d, v5.2d
+	FMOVQ 16(R7), F8
+	WORD $0x6e60e508 // fcmge v8.2d, v8.2d, v0.2d
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	FMOVQ 32(R0), F8
 	WORD $0x6e68e4c8 // fcmge v8.2d, v6.2d, v8.2d
-	FMOVQ 32(R9), F9
-	WORD $0x6e64e529 // fcmge v9.2d, v9.2d, v4.2d
+	FMOVQ 32(R7), F9
+	WORD $0x6e60e529 // fcmge v9.2d, v9.2d, v0.2d
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	FMOVQ 48(R0), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
-	FMOVQ 48(R9), F10
-	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
+	FMOVQ 48(R7), F10
+	WORD $0x6e60e54a // fcmge v10.2d, v10.2d, v0.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	FMOVQ 0(R6), F10
+	FMOVQ 0(R3), F10
 	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
 	FMOVQ 0(R10), F11
-	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	FMOVQ 16(R6), F10
-	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
-	FMOVQ 16(R10), F11
-	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
+	WORD $0x6e62e56b // fcmge v11.2d, v11.2d, v2.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
-	FMOVQ 32(R6), F10
+	FMOVQ 16(R3), F10
+	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
+	FMOVQ 16(R10), F11
+	WORD $0x6e62e56b // fcmge v11.2d, v11.2d, v2.2d
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	FMOVQ 32(R3), F10
 	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
 	FMOVQ 32(R10), F11
-	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
+	WORD $0x6e62e56b // fcmge v11.2d, v11.2d, v2.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	FMOVQ 48(R6), F10
+	FMOVQ 48(R3), F10
 	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
 	FMOVQ 48(R10), F11
-	WORD $0x6e65e56b // fcmge v11.2d, v11.2d, v5.2d
+	WORD $0x6e62e56b // fcmge v11.2d, v11.2d, v2.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R8)
-	WORD $0x4ee0a862 // cmlt v2.2d, v3.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R8)
-	WORD $0x4ee0a902 // cmlt v2.2d, v8.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 32(R8)
-	WORD $0x4ee0a922 // cmlt v2.2d, v9.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 48(R8)
-	ADD $64, R8, R8
-	ADD $8, R1, R1
+	WORD $0x4ee0a863 // cmlt v3.2d, v3.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 0(R6)
+	WORD $0x4ee0a8a3 // cmlt v3.2d, v5.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 16(R6)
+	WORD $0x4ee0a903 // cmlt v3.2d, v8.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 32(R6)
+	WORD $0x4ee0a923 // cmlt v3.2d, v9.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
-check4:
-	CMP R7, R1
-	BLO scan3
+check7:
+	CMP R5, R4
+	BLO scan6
 	B done
 
 bits:
-	MOVD 48(R0), R8
-	MOVD 72(R0), R9
-	ADD $24, R1, R1
-	B check6
+	ADD $24, R4, R4
+	B check9
 
-scan5:
-	ADD R1<<3, R2, R10
-	ADD R1<<3, R3, R11
-	ADD R1<<3, R4, R12
-	ADD R1<<3, R5, R13
-	FMOVQ -192(R10), F1
-	WORD $0x6e61e4c1 // fcmge v1.2d, v6.2d, v1.2d
+scan8:
+	ADD R4<<3, R2, R10
+	ADD R4<<3, R8, R11
+	ADD R4<<3, R9, R12
+	ADD R4<<3, R1, R13
+	FMOVQ -192(R10), F4
+	WORD $0x6e64e4c4 // fcmge v4.2d, v6.2d, v4.2d
 	FMOVQ -192(R12), F9
-	WORD $0x6e64e529 // fcmge v9.2d, v9.2d, v4.2d
-	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
+	WORD $0x6e60e529 // fcmge v9.2d, v9.2d, v0.2d
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
 	FMOVQ -176(R10), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
 	FMOVQ -176(R12), F10
-	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
+	WORD $0x6e60e54a // fcmge v10.2d, v10.2d, v0.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ -160(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
 	FMOVQ -160(R12), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ -144(R10), F11
 	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
 	FMOVQ -144(R12), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -192(R11), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -192(R13), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
+	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	FMOVQ -176(R11), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -176(R13), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
+	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	FMOVQ -160(R11), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -160(R13), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
+	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	FMOVQ -144(R11), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -144(R13), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
+	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e891821 // uzp1 v1.4s, v1.4s, v9.4s
+	WORD $0x4e891884 // uzp1 v4.4s, v4.4s, v9.4s
 	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
-	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
+	WORD $0x4e491884 // uzp1 v4.8h, v4.8h, v9.8h
 	FMOVQ -128(R10), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
 	FMOVQ -128(R12), F10
-	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
+	WORD $0x6e60e54a // fcmge v10.2d, v10.2d, v0.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ -112(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
 	FMOVQ -112(R12), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ -96(R10), F11
 	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
 	FMOVQ -96(R12), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -80(R10), F12
 	WORD $0x6e6ce4cc // fcmge v12.2d, v6.2d, v12.2d
 	FMOVQ -80(R12), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -128(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -128(R13), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	FMOVQ -112(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -112(R13), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
 	FMOVQ -96(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -96(R13), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ -80(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -80(R13), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e8a1929 // uzp1 v9.4s, v9.4s, v10.4s
 	WORD $0x4e8c196a // uzp1 v10.4s, v11.4s, v12.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e091884 // uzp1 v4.16b, v4.16b, v9.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -64(R10), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
 	FMOVQ -64(R12), F10
-	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
+	WORD $0x6e60e54a // fcmge v10.2d, v10.2d, v0.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ -48(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
 	FMOVQ -48(R12), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ -32(R10), F11
 	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
 	FMOVQ -32(R12), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -16(R10), F12
 	WORD $0x6e6ce4cc // fcmge v12.2d, v6.2d, v12.2d
 	FMOVQ -16(R12), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -64(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -64(R13), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	FMOVQ -48(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -48(R13), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
 	FMOVQ -32(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -32(R13), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ -16(R11), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -16(R13), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e8a1929 // uzp1 v9.4s, v9.4s, v10.4s
@@ -4472,195 +5165,197 @@ scan5:
 	FMOVQ 0(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
 	FMOVQ 0(R12), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 16(R10), F11
 	WORD $0x6e6be4cb // fcmge v11.2d, v6.2d, v11.2d
 	FMOVQ 16(R12), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 32(R10), F12
 	WORD $0x6e6ce4cc // fcmge v12.2d, v6.2d, v12.2d
 	FMOVQ 32(R12), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 48(R10), F13
 	WORD $0x6e6de4cd // fcmge v13.2d, v6.2d, v13.2d
 	FMOVQ 48(R12), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 0(R11), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ 0(R13), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
 	FMOVQ 16(R11), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ 16(R13), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
 	FMOVQ 32(R11), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ 32(R13), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	FMOVQ 48(R11), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ 48(R13), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e8b194a // uzp1 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002a // fmov w10, s1
-	CBZ R6, store7
-	ADD R1<<2, R6, R11
-	FMOVQ -96(R11), F1
-	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e29bc84 // addp v4.16b, v4.16b, v9.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008a // fmov w10, s4
+	CBZ R3, store10
+	ADD R4<<2, R3, R11
+	FMOVQ -96(R11), F4
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	FMOVQ -80(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x4e491821 // uzp1 v1.8h, v1.8h, v9.8h
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18d29 // cmeq v9.4s, v9.4s, v1.4s
+	WORD $0x4e491884 // uzp1 v4.8h, v4.8h, v9.8h
 	FMOVQ -64(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	FMOVQ -48(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea18d29 // cmeq v9.4s, v9.4s, v1.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
-	WORD $0x4e091821 // uzp1 v1.16b, v1.16b, v9.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e091884 // uzp1 v4.16b, v4.16b, v9.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R11), F9
 	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
 	FMOVQ -16(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea18d29 // cmeq v9.4s, v9.4s, v1.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
 	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
 	FMOVQ 0(R11), F10
 	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
 	FMOVQ 16(R11), F11
 	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
-	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
 	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
 	WORD $0x4e0a1929 // uzp1 v9.16b, v9.16b, v10.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e29bc21 // addp v1.16b, v1.16b, v9.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e29bc84 // addp v4.16b, v4.16b, v9.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008b // fmov w11, s4
 	BIC R11, R10, R10
 
-store7:
-	MOVW R10, 0(R8)
-	WORD $0x1e270141 // fmov s1, w10
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002a // fmov w10, s1
-	ADD R10, R9, R9
-	ADD $4, R8, R8
-	ADD $32, R1, R1
+store10:
+	MOVW R10, 0(R6)
+	WORD $0x1e270144 // fmov s4, w10
+	WORD $0x0e205884 // cnt v4.8b, v4.8b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	WORD $0x1e26008a // fmov w10, s4
+	ADD R10, R7, R7
+	ADD $4, R6, R6
+	ADD $32, R4, R4
 
-check6:
-	CMP R7, R1
-	BLO scan5
-	SUB $24, R1, R1
-	B check9
+check9:
+	CMP R5, R4
+	BLO scan8
+	SUB $24, R4, R4
+	B check12
 
-scan8:
-	ADD R1<<3, R2, R10
-	ADD R1<<3, R3, R11
-	ADD R1<<3, R4, R12
-	ADD R1<<3, R5, R13
-	FMOVQ 0(R10), F1
-	WORD $0x6e61e4c1 // fcmge v1.2d, v6.2d, v1.2d
-	FMOVQ 0(R12), F2
-	WORD $0x6e64e442 // fcmge v2.2d, v2.2d, v4.2d
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 16(R10), F2
-	WORD $0x6e62e4c2 // fcmge v2.2d, v6.2d, v2.2d
+scan11:
+	ADD R4<<3, R2, R10
+	ADD R4<<3, R8, R11
+	ADD R4<<3, R9, R12
+	ADD R4<<3, R1, R13
+	FMOVQ 0(R10), F3
+	WORD $0x6e63e4c3 // fcmge v3.2d, v6.2d, v3.2d
+	FMOVQ 0(R12), F4
+	WORD $0x6e60e484 // fcmge v4.2d, v4.2d, v0.2d
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 16(R10), F4
+	WORD $0x6e64e4c4 // fcmge v4.2d, v6.2d, v4.2d
 	FMOVQ 16(R12), F9
-	WORD $0x6e64e529 // fcmge v9.2d, v9.2d, v4.2d
-	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	WORD $0x6e60e529 // fcmge v9.2d, v9.2d, v0.2d
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
 	FMOVQ 32(R10), F9
 	WORD $0x6e69e4c9 // fcmge v9.2d, v6.2d, v9.2d
 	FMOVQ 32(R12), F10
-	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
+	WORD $0x6e60e54a // fcmge v10.2d, v10.2d, v0.2d
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	FMOVQ 48(R10), F10
 	WORD $0x6e6ae4ca // fcmge v10.2d, v6.2d, v10.2d
 	FMOVQ 48(R12), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	FMOVQ 0(R11), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 0(R13), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
+	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
 	FMOVQ 16(R11), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 16(R13), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
+	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ 32(R11), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 32(R13), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
+	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	FMOVQ 48(R11), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 48(R13), F12
-	WORD $0x6e65e58c // fcmge v12.2d, v12.2d, v5.2d
+	WORD $0x6e62e58c // fcmge v12.2d, v12.2d, v2.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e821821 // uzp1 v1.4s, v1.4s, v2.4s
-	WORD $0x4e8a1922 // uzp1 v2.4s, v9.4s, v10.4s
-	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002a // fmov w10, s1
-	CBZ R6, store10
-	ADD R1<<2, R6, R11
-	FMOVQ 0(R11), F1
-	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	FMOVQ 16(R11), F2
-	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
-	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002b // fmov w11, s1
+	WORD $0x4e841863 // uzp1 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8a1924 // uzp1 v4.4s, v9.4s, v10.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e71b863 // addv h3, v3.8h
+	WORD $0x1e26006a // fmov w10, s3
+	CBZ R3, store13
+	ADD R4<<2, R3, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	FMOVQ 16(R11), F4
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x6ea18c63 // cmeq v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e71b863 // addv h3, v3.8h
+	WORD $0x1e26006b // fmov w11, s3
 	BIC R11, R10, R10
 
-store10:
-	MOVB R10, 0(R8)
-	WORD $0x1e270141 // fmov s1, w10
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002a // fmov w10, s1
-	ADD R10, R9, R9
-	ADD $1, R8, R8
-	ADD $8, R1, R1
+store13:
+	MOVB R10, 0(R6)
+	WORD $0x1e270143 // fmov s3, w10
+	WORD $0x0e205863 // cnt v3.8b, v3.8b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	WORD $0x1e26006a // fmov w10, s3
+	ADD R10, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
-check9:
-	CMP R7, R1
-	BLO scan8
-	MOVD R9, 72(R0)
+check12:
+	CMP R5, R4
+	BLO scan11
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
@@ -4677,33 +5372,36 @@ TEXT ·scanSphere2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $16, R2, R3
-	VLD1R (R3), [V4.D2]
-	ADD $24, R2, R3
-	VLD1R (R3), [V5.D2]
-	ADD $72, R2, R3
-	VLD1R (R3), [V6.D2]
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
+	ADD $16, R2, R8
+	VLD1R (R8), [V4.D2]
+	ADD $24, R2, R8
+	VLD1R (R8), [V5.D2]
+	ADD $72, R2, R8
+	VLD1R (R8), [V6.D2]
 	VLD1R (R2), [V7.S4]
 	MOVD 0(R1), R2
-	MOVD 24(R1), R3
-	MOVD 48(R1), R4
-	MOVD 72(R1), R5
-	MOVBU 16(R0), R6
-	MOVD 144(R1), R1
-	CMP $0, R6
-	CSEL NE, R1, R6, R6
-	MOVD 0(R0), R1
-	MOVD 8(R0), R7
-	MOVD 24(R0), R8
-	CBZ R8, bits
-	CBZ R6, allCategories
+	MOVD 24(R1), R8
+	MOVD 48(R1), R9
+	MOVD 72(R1), R1
+	MOVD 24(R0), R10
+	CBZ R10, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R1<<3, R2, R0
-	ADD R1<<3, R3, R9
-	ADD R1<<3, R4, R10
-	ADD R1<<3, R5, R11
+	ADD R4<<3, R2, R0
+	ADD R4<<3, R8, R7
+	ADD R4<<3, R9, R10
+	ADD R4<<3, R1, R11
 	FMOVQ 0(R0), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 0(R10), F3
@@ -4740,7 +5438,7 @@ scan1:
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 0(R9), F10
+	FMOVQ 0(R7), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 0(R11), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -4750,7 +5448,7 @@ scan1:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	FMOVQ 16(R9), F10
+	FMOVQ 16(R7), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 16(R11), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -4760,7 +5458,7 @@ scan1:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	FMOVQ 32(R9), F10
+	FMOVQ 32(R7), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 32(R11), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -4770,7 +5468,7 @@ scan1:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	FMOVQ 48(R9), F10
+	FMOVQ 48(R7), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 48(R11), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -4784,7 +5482,7 @@ scan1:
 	WORD $0x6e63e4cb // fcmge v11.2d, v6.2d, v3.2d
 	WORD $0x6e68e4cc // fcmge v12.2d, v6.2d, v8.2d
 	WORD $0x6e69e4cd // fcmge v13.2d, v6.2d, v9.2d
-	ADD R1<<2, R6, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F14
 	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
 	FMOVQ 16(R0), F15
@@ -4801,21 +5499,21 @@ scan1:
 	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
 	WORD $0x4ee0a94a // cmlt v10.2d, v10.2d, #0
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
-	FMOVQ F10, 0(R8)
+	FMOVQ F10, 0(R6)
 	WORD $0x4ee0a962 // cmlt v2.2d, v11.2d, #0
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 16(R8)
+	FMOVQ F2, 16(R6)
 	WORD $0x4ee0a982 // cmlt v2.2d, v12.2d, #0
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
-	FMOVQ F2, 32(R8)
+	FMOVQ F2, 32(R6)
 	WORD $0x4ee0a9a2 // cmlt v2.2d, v13.2d, #0
 	WORD $0x6e611d22 // bsl v2.16b, v9.16b, v1.16b
-	FMOVQ F2, 48(R8)
-	ADD $64, R8, R8
-	ADD $8, R1, R1
+	FMOVQ F2, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
 check2:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan1
 	B done
 
@@ -4823,13 +5521,13 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R1<<3, R2, R0
-	ADD R1<<3, R3, R6
-	ADD R1<<3, R4, R9
-	ADD R1<<3, R5, R10
+	ADD R4<<3, R2, R0
+	ADD R4<<3, R8, R3
+	ADD R4<<3, R9, R7
+	ADD R4<<3, R1, R10
 	FMOVQ 0(R0), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ 0(R9), F3
+	FMOVQ 0(R7), F3
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
 	WORD $0x6ee3e447 // fcmgt v7.2d, v2.2d, v3.2d
 	WORD $0x6e631c47 // bsl v7.16b, v2.16b, v3.16b
@@ -4838,7 +5536,7 @@ scan3:
 	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
 	FMOVQ 16(R0), F3
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	FMOVQ 16(R9), F7
+	FMOVQ 16(R7), F7
 	WORD $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD $0x6ee7e468 // fcmgt v8.2d, v3.2d, v7.2d
 	WORD $0x6e671c68 // bsl v8.16b, v3.16b, v7.16b
@@ -4847,7 +5545,7 @@ scan3:
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 	FMOVQ 32(R0), F7
 	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	FMOVQ 32(R9), F8
+	FMOVQ 32(R7), F8
 	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
 	WORD $0x6ee8e4e9 // fcmgt v9.2d, v7.2d, v8.2d
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
@@ -4856,14 +5554,14 @@ scan3:
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
 	FMOVQ 48(R0), F8
 	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R9), F9
+	FMOVQ 48(R7), F9
 	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
 	WORD $0x6ee9e50a // fcmgt v10.2d, v8.2d, v9.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
 	WORD $0x6e601d48 // bsl v8.16b, v10.16b, v0.16b
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ 0(R6), F9
+	FMOVQ 0(R3), F9
 	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 0(R10), F10
 	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
@@ -4873,7 +5571,7 @@ scan3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
-	FMOVQ 16(R6), F9
+	FMOVQ 16(R3), F9
 	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 16(R10), F10
 	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
@@ -4883,7 +5581,7 @@ scan3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	FMOVQ 32(R6), F9
+	FMOVQ 32(R3), F9
 	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 32(R10), F10
 	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
@@ -4893,7 +5591,7 @@ scan3:
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	FMOVQ 48(R6), F9
+	FMOVQ 48(R3), F9
 	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	FMOVQ 48(R10), F10
 	WORD $0x4eead4aa // fsub v10.2d, v5.2d, v10.2d
@@ -4909,35 +5607,33 @@ scan3:
 	WORD $0x6e68e4cc // fcmge v12.2d, v6.2d, v8.2d
 	WORD $0x4ee0a929 // cmlt v9.2d, v9.2d, #0
 	WORD $0x6e611c49 // bsl v9.16b, v2.16b, v1.16b
-	FMOVQ F9, 0(R8)
+	FMOVQ F9, 0(R6)
 	WORD $0x4ee0a942 // cmlt v2.2d, v10.2d, #0
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 16(R8)
+	FMOVQ F2, 16(R6)
 	WORD $0x4ee0a962 // cmlt v2.2d, v11.2d, #0
 	WORD $0x6e611ce2 // bsl v2.16b, v7.16b, v1.16b
-	FMOVQ F2, 32(R8)
+	FMOVQ F2, 32(R6)
 	WORD $0x4ee0a982 // cmlt v2.2d, v12.2d, #0
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
-	FMOVQ F2, 48(R8)
-	ADD $64, R8, R8
-	ADD $8, R1, R1
+	FMOVQ F2, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
 check4:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan3
 	B done
 
 bits:
-	MOVD 48(R0), R8
-	MOVD 72(R0), R9
-	ADD $24, R1, R1
+	ADD $24, R4, R4
 	B check6
 
 scan5:
-	ADD R1<<3, R2, R10
-	ADD R1<<3, R3, R11
-	ADD R1<<3, R4, R12
-	ADD R1<<3, R5, R13
+	ADD R4<<3, R2, R10
+	ADD R4<<3, R8, R11
+	ADD R4<<3, R9, R12
+	ADD R4<<3, R1, R13
 	FMOVQ -192(R10), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	FMOVQ -192(R12), F8
@@ -5278,8 +5974,8 @@ scan5:
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x1e26002a // fmov w10, s1
-	CBZ R6, store7
-	ADD R1<<2, R6, R11
+	CBZ R3, store7
+	ADD R4<<2, R3, R11
 	FMOVQ -96(R11), F1
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	FMOVQ -80(R11), F8
@@ -5319,26 +6015,26 @@ scan5:
 	BIC R11, R10, R10
 
 store7:
-	MOVW R10, 0(R8)
+	MOVW R10, 0(R6)
 	WORD $0x1e270141 // fmov s1, w10
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002a // fmov w10, s1
-	ADD R10, R9, R9
-	ADD $4, R8, R8
-	ADD $32, R1, R1
+	ADD R10, R7, R7
+	ADD $4, R6, R6
+	ADD $32, R4, R4
 
 check6:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan5
-	SUB $24, R1, R1
+	SUB $24, R4, R4
 	B check9
 
 scan8:
-	ADD R1<<3, R2, R10
-	ADD R1<<3, R3, R11
-	ADD R1<<3, R4, R12
-	ADD R1<<3, R5, R13
+	ADD R4<<3, R2, R10
+	ADD R4<<3, R8, R11
+	ADD R4<<3, R9, R12
+	ADD R4<<3, R1, R13
 	FMOVQ 0(R10), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	FMOVQ 0(R12), F2
@@ -5425,8 +6121,8 @@ scan8:
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x1e26002a // fmov w10, s1
-	CBZ R6, store10
-	ADD R1<<2, R6, R11
+	CBZ R3, store10
+	ADD R4<<2, R3, R11
 	FMOVQ 0(R11), F1
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	FMOVQ 16(R11), F2
@@ -5440,19 +6136,21 @@ scan8:
 	BIC R11, R10, R10
 
 store10:
-	MOVB R10, 0(R8)
+	MOVB R10, 0(R6)
 	WORD $0x1e270141 // fmov s1, w10
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002a // fmov w10, s1
-	ADD R10, R9, R9
-	ADD $1, R8, R8
-	ADD $8, R1, R1
+	ADD R10, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
 check9:
-	CMP R7, R1
+	CMP R5, R4
 	BLO scan8
-	MOVD R9, 72(R0)
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
@@ -5472,51 +6170,54 @@ TEXT ·scanSlab2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $48, R3, R4
-	VLD1R (R4), [V5.D2]
-	ADD $56, R3, R4
-	VLD1R (R4), [V6.D2]
-	ADD $16, R3, R4
-	VLD1R (R4), [V7.D2]
-	ADD $24, R3, R4
-	VLD1R (R4), [V8.D2]
-	ADD $32, R3, R4
-	VLD1R (R4), [V9.D2]
-	ADD $40, R3, R4
-	VLD1R (R4), [V10.D2]
-	ADD $64, R3, R4
-	VLD1R (R4), [V11.D2]
-	ADD $72, R3, R4
-	VLD1R (R4), [V12.D2]
+	MOVBU 16(R1), R4
+	MOVD 144(R2), R5
+	CMP $0, R4
+	CSEL NE, R5, R4, R4
+	MOVD 0(R1), R5
+	MOVD 8(R1), R6
+	MOVD 48(R1), R7
+	MOVD 72(R1), R8
+	ADD $48, R3, R9
+	VLD1R (R9), [V5.D2]
+	ADD $56, R3, R9
+	VLD1R (R9), [V6.D2]
+	ADD $16, R3, R9
+	VLD1R (R9), [V7.D2]
+	ADD $24, R3, R9
+	VLD1R (R9), [V8.D2]
+	ADD $32, R3, R9
+	VLD1R (R9), [V9.D2]
+	ADD $40, R3, R9
+	VLD1R (R9), [V10.D2]
+	ADD $64, R3, R9
+	VLD1R (R9), [V11.D2]
+	ADD $72, R3, R9
+	VLD1R (R9), [V12.D2]
 	VLD1R (R3), [V13.S4]
-	MOVBU 10(R3), R4
-	MADD R0, R2, R4, R4
-	MOVD 0(R4), R4
-	MOVBU 11(R3), R5
-	MADD R0, R2, R5, R5
-	MOVD 0(R5), R5
-	MOVBU 13(R3), R6
-	MADD R0, R2, R6, R6
-	MOVD 0(R6), R6
+	MOVBU 10(R3), R9
+	MADD R0, R2, R9, R9
+	MOVD 0(R9), R9
+	MOVBU 11(R3), R10
+	MADD R0, R2, R10, R10
+	MOVD 0(R10), R10
+	MOVBU 13(R3), R11
+	MADD R0, R2, R11, R11
+	MOVD 0(R11), R11
 	MOVBU 14(R3), R3
 	MADD R0, R2, R3, R0
 	MOVD 0(R0), R0
-	MOVBU 16(R1), R3
-	MOVD 144(R2), R2
-	CMP $0, R3
-	CSEL NE, R2, R3, R3
-	MOVD 0(R1), R2
-	MOVD 8(R1), R7
-	MOVD 24(R1), R8
-	CBZ R8, bits
-	CBZ R3, allCategories
+	MOVD 24(R1), R2
+	CBZ R2, bits
+	MOVD 24(R1), R7
+	CBZ R4, allCategories
 	B check2
 
 scan1:
-	ADD R2<<3, R4, R1
-	ADD R2<<3, R5, R9
-	ADD R2<<3, R6, R10
-	ADD R2<<3, R0, R11
+	ADD R5<<3, R9, R1
+	ADD R5<<3, R10, R2
+	ADD R5<<3, R11, R3
+	ADD R5<<3, R0, R8
 	FMOVQ 0(R1), F4
 	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
@@ -5537,62 +6238,62 @@ scan1:
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eebe491 // fcmgt v17.2d, v4.2d, v11.2d
 	WORD $0x6e6b1c91 // bsl v17.16b, v4.16b, v11.16b
-	FMOVQ 0(R9), F4
+	FMOVQ 0(R2), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6eeee492 // fcmgt v18.2d, v4.2d, v14.2d
 	WORD $0x6e6e1c92 // bsl v18.16b, v4.16b, v14.16b
-	FMOVQ 16(R9), F4
+	FMOVQ 16(R2), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6eefe48e // fcmgt v14.2d, v4.2d, v15.2d
 	WORD $0x6e6f1c8e // bsl v14.16b, v4.16b, v15.16b
-	FMOVQ 32(R9), F4
+	FMOVQ 32(R2), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ef0e48f // fcmgt v15.2d, v4.2d, v16.2d
 	WORD $0x6e701c8f // bsl v15.16b, v4.16b, v16.16b
-	FMOVQ 48(R9), F4
+	FMOVQ 48(R2), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ef1e490 // fcmgt v16.2d, v4.2d, v17.2d
 	WORD $0x6e711c90 // bsl v16.16b, v4.16b, v17.16b
-	FMOVQ 0(R10), F4
+	FMOVQ 0(R3), F4
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e591 // fcmgt v17.2d, v12.2d, v4.2d
 	WORD $0x6e6c1c91 // bsl v17.16b, v4.16b, v12.16b
-	FMOVQ 16(R10), F4
+	FMOVQ 16(R3), F4
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e593 // fcmgt v19.2d, v12.2d, v4.2d
 	WORD $0x6e6c1c93 // bsl v19.16b, v4.16b, v12.16b
-	FMOVQ 32(R10), F4
+	FMOVQ 32(R3), F4
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e594 // fcmgt v20.2d, v12.2d, v4.2d
 	WORD $0x6e6c1c94 // bsl v20.16b, v4.16b, v12.16b
-	FMOVQ 48(R10), F4
+	FMOVQ 48(R3), F4
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e595 // fcmgt v21.2d, v12.2d, v4.2d
 	WORD $0x6e6c1c95 // bsl v21.16b, v4.16b, v12.16b
-	FMOVQ 0(R11), F4
+	FMOVQ 0(R8), F4
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ee4e636 // fcmgt v22.2d, v17.2d, v4.2d
 	WORD $0x6e711c96 // bsl v22.16b, v4.16b, v17.16b
-	FMOVQ 16(R11), F4
+	FMOVQ 16(R8), F4
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ee4e671 // fcmgt v17.2d, v19.2d, v4.2d
 	WORD $0x6e731c91 // bsl v17.16b, v4.16b, v19.16b
-	FMOVQ 32(R11), F4
+	FMOVQ 32(R8), F4
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ee4e693 // fcmgt v19.2d, v20.2d, v4.2d
 	WORD $0x6e741c93 // bsl v19.16b, v4.16b, v20.16b
-	FMOVQ 48(R11), F4
+	FMOVQ 48(R8), F4
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ee4e6b4 // fcmgt v20.2d, v21.2d, v4.2d
@@ -5621,7 +6322,7 @@ scan1:
 	WORD $0x6e6c1dee // bsl v14.16b, v15.16b, v12.16b
 	WORD $0x6ef0e58f // fcmgt v15.2d, v12.2d, v16.2d
 	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
-	ADD R2<<2, R3, R1
+	ADD R5<<2, R4, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4e2d1e10 // and v16.16b, v16.16b, v13.16b
 	FMOVQ 16(R1), F22
@@ -5638,21 +6339,21 @@ scan1:
 	WORD $0x4e761e93 // bic v19.16b, v20.16b, v22.16b
 	WORD $0x4ee0a884 // cmlt v4.2d, v4.2d, #0
 	WORD $0x6e631ea4 // bsl v4.16b, v21.16b, v3.16b
-	FMOVQ F4, 0(R8)
+	FMOVQ F4, 0(R7)
 	WORD $0x4ee0aa04 // cmlt v4.2d, v16.2d, #0
 	WORD $0x6e631e44 // bsl v4.16b, v18.16b, v3.16b
-	FMOVQ F4, 16(R8)
+	FMOVQ F4, 16(R7)
 	WORD $0x4ee0aa24 // cmlt v4.2d, v17.2d, #0
 	WORD $0x6e631dc4 // bsl v4.16b, v14.16b, v3.16b
-	FMOVQ F4, 32(R8)
+	FMOVQ F4, 32(R7)
 	WORD $0x4ee0aa64 // cmlt v4.2d, v19.2d, #0
 	WORD $0x6e631de4 // bsl v4.16b, v15.16b, v3.16b
-	FMOVQ F4, 48(R8)
-	ADD $64, R8, R8
-	ADD $8, R2, R2
+	FMOVQ F4, 48(R7)
+	ADD $64, R7, R7
+	ADD $8, R5, R5
 
 check2:
-	CMP R7, R2
+	CMP R6, R5
 	BLO scan1
 	B done
 
@@ -5660,10 +6361,10 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R2<<3, R4, R1
-	ADD R2<<3, R5, R3
-	ADD R2<<3, R6, R9
-	ADD R2<<3, R0, R10
+	ADD R5<<3, R9, R1
+	ADD R5<<3, R10, R2
+	ADD R5<<3, R11, R3
+	ADD R5<<3, R0, R4
 	FMOVQ 0(R1), F2
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
@@ -5684,62 +6385,62 @@ scan3:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eebe44f // fcmgt v15.2d, v2.2d, v11.2d
 	WORD $0x6e6b1c4f // bsl v15.16b, v2.16b, v11.16b
-	FMOVQ 0(R3), F2
+	FMOVQ 0(R2), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee4e450 // fcmgt v16.2d, v2.2d, v4.2d
 	WORD $0x6e641c50 // bsl v16.16b, v2.16b, v4.16b
-	FMOVQ 16(R3), F2
+	FMOVQ 16(R2), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6eede444 // fcmgt v4.2d, v2.2d, v13.2d
 	WORD $0x6e6d1c44 // bsl v4.16b, v2.16b, v13.16b
-	FMOVQ 32(R3), F2
+	FMOVQ 32(R2), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6eeee44d // fcmgt v13.2d, v2.2d, v14.2d
 	WORD $0x6e6e1c4d // bsl v13.16b, v2.16b, v14.16b
-	FMOVQ 48(R3), F2
+	FMOVQ 48(R2), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6eefe44e // fcmgt v14.2d, v2.2d, v15.2d
 	WORD $0x6e6f1c4e // bsl v14.16b, v2.16b, v15.16b
-	FMOVQ 0(R9), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee2e58f // fcmgt v15.2d, v12.2d, v2.2d
 	WORD $0x6e6c1c4f // bsl v15.16b, v2.16b, v12.16b
-	FMOVQ 16(R9), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee2e591 // fcmgt v17.2d, v12.2d, v2.2d
 	WORD $0x6e6c1c51 // bsl v17.16b, v2.16b, v12.16b
-	FMOVQ 32(R9), F2
+	FMOVQ 32(R3), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee2e592 // fcmgt v18.2d, v12.2d, v2.2d
 	WORD $0x6e6c1c52 // bsl v18.16b, v2.16b, v12.16b
-	FMOVQ 48(R9), F2
+	FMOVQ 48(R3), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee2e593 // fcmgt v19.2d, v12.2d, v2.2d
 	WORD $0x6e6c1c53 // bsl v19.16b, v2.16b, v12.16b
-	FMOVQ 0(R10), F2
+	FMOVQ 0(R4), F2
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee2e5f4 // fcmgt v20.2d, v15.2d, v2.2d
 	WORD $0x6e6f1c54 // bsl v20.16b, v2.16b, v15.16b
-	FMOVQ 16(R10), F2
+	FMOVQ 16(R4), F2
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee2e62f // fcmgt v15.2d, v17.2d, v2.2d
 	WORD $0x6e711c4f // bsl v15.16b, v2.16b, v17.16b
-	FMOVQ 32(R10), F2
+	FMOVQ 32(R4), F2
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee2e651 // fcmgt v17.2d, v18.2d, v2.2d
 	WORD $0x6e721c51 // bsl v17.16b, v2.16b, v18.16b
-	FMOVQ 48(R10), F2
+	FMOVQ 48(R4), F2
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee2e672 // fcmgt v18.2d, v19.2d, v2.2d
@@ -5770,70 +6471,68 @@ scan3:
 	WORD $0x6e6c1dcd // bsl v13.16b, v14.16b, v12.16b
 	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
 	WORD $0x6e631e62 // bsl v2.16b, v19.16b, v3.16b
-	FMOVQ F2, 0(R8)
+	FMOVQ F2, 0(R7)
 	WORD $0x4ee0a9e2 // cmlt v2.2d, v15.2d, #0
 	WORD $0x6e631e02 // bsl v2.16b, v16.16b, v3.16b
-	FMOVQ F2, 16(R8)
+	FMOVQ F2, 16(R7)
 	WORD $0x4ee0aa22 // cmlt v2.2d, v17.2d, #0
 	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	FMOVQ F2, 32(R8)
+	FMOVQ F2, 32(R7)
 	WORD $0x4ee0aa42 // cmlt v2.2d, v18.2d, #0
 	WORD $0x6e631da2 // bsl v2.16b, v13.16b, v3.16b
-	FMOVQ F2, 48(R8)
-	ADD $64, R8, R8
-	ADD $8, R2, R2
+	FMOVQ F2, 48(R7)
+	ADD $64, R7, R7
+	ADD $8, R5, R5
 
 check4:
-	CMP R7, R2
+	CMP R6, R5
 	BLO scan3
 	B done
 
 bits:
-	MOVD 48(R1), R8
-	MOVD 72(R1), R9
 	B check6
 
 scan5:
-	ADD R2<<3, R4, R10
-	ADD R2<<3, R5, R11
-	ADD R2<<3, R6, R12
-	ADD R2<<3, R0, R13
-	FMOVQ 0(R10), F3
+	ADD R5<<3, R9, R2
+	ADD R5<<3, R10, R3
+	ADD R5<<3, R11, R12
+	ADD R5<<3, R0, R13
+	FMOVQ 0(R2), F3
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eebe46e // fcmgt v14.2d, v3.2d, v11.2d
 	WORD $0x6e6b1c6e // bsl v14.16b, v3.16b, v11.16b
-	FMOVQ 16(R10), F3
+	FMOVQ 16(R2), F3
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eebe46f // fcmgt v15.2d, v3.2d, v11.2d
 	WORD $0x6e6b1c6f // bsl v15.16b, v3.16b, v11.16b
-	FMOVQ 32(R10), F3
+	FMOVQ 32(R2), F3
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eebe470 // fcmgt v16.2d, v3.2d, v11.2d
 	WORD $0x6e6b1c70 // bsl v16.16b, v3.16b, v11.16b
-	FMOVQ 48(R10), F3
+	FMOVQ 48(R2), F3
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eebe471 // fcmgt v17.2d, v3.2d, v11.2d
 	WORD $0x6e6b1c71 // bsl v17.16b, v3.16b, v11.16b
-	FMOVQ 0(R11), F3
+	FMOVQ 0(R3), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6eeee472 // fcmgt v18.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c72 // bsl v18.16b, v3.16b, v14.16b
-	FMOVQ 16(R11), F3
+	FMOVQ 16(R3), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6eefe46e // fcmgt v14.2d, v3.2d, v15.2d
 	WORD $0x6e6f1c6e // bsl v14.16b, v3.16b, v15.16b
-	FMOVQ 32(R11), F3
+	FMOVQ 32(R3), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef0e46f // fcmgt v15.2d, v3.2d, v16.2d
 	WORD $0x6e701c6f // bsl v15.16b, v3.16b, v16.16b
-	FMOVQ 48(R11), F3
+	FMOVQ 48(R3), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef1e470 // fcmgt v16.2d, v3.2d, v17.2d
@@ -5899,35 +6598,37 @@ scan5:
 	WORD $0x4e4e1863 // uzp1 v3.8h, v3.8h, v14.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006a // fmov w10, s3
-	CBZ R3, store7
-	ADD R2<<2, R3, R11
-	FMOVQ 0(R11), F3
+	WORD $0x1e260062 // fmov w2, s3
+	CBZ R4, store7
+	ADD R5<<2, R4, R3
+	FMOVQ 0(R3), F3
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	FMOVQ 16(R11), F14
+	FMOVQ 16(R3), F14
 	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
 	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
 	WORD $0x6ea28dce // cmeq v14.4s, v14.4s, v2.4s
 	WORD $0x4e4e1863 // uzp1 v3.8h, v3.8h, v14.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006b // fmov w11, s3
-	BIC R11, R10, R10
+	WORD $0x1e260063 // fmov w3, s3
+	BIC R3, R2, R2
 
 store7:
-	MOVB R10, 0(R8)
-	WORD $0x1e270143 // fmov s3, w10
+	MOVB R2, 0(R7)
+	WORD $0x1e270043 // fmov s3, w2
 	WORD $0x0e205863 // cnt v3.8b, v3.8b
 	WORD $0x0e31b863 // addv b3, v3.8b
-	WORD $0x1e26006a // fmov w10, s3
-	ADD R10, R9, R9
-	ADD $1, R8, R8
-	ADD $8, R2, R2
+	WORD $0x1e260062 // fmov w2, s3
+	ADD R2, R8, R8
+	ADD $1, R7, R7
+	ADD $8, R5, R5
 
 check6:
-	CMP R7, R2
+	CMP R6, R5
 	BLO scan5
-	MOVD R9, 72(R1)
+
+counted:
+	MOVD R8, 72(R1)
 
 done:
 	RET
@@ -5942,27 +6643,30 @@ TEXT ·scanPlanes2F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
 	VLD1R (R2), [V3.S4]
-	MOVD 0(R1), R3
-	MOVD 24(R1), R4
-	MOVD 48(R1), R5
-	MOVD 72(R1), R6
-	MOVBU 16(R0), R7
-	MOVD 144(R1), R1
-	CMP $0, R7
-	CSEL NE, R1, R7, R7
-	MOVD 0(R0), R1
-	MOVD 8(R0), R8
-	MOVD 24(R0), R9
-	CBZ R9, bits
-	CBZ R7, allCategories
+	MOVD 0(R1), R8
+	MOVD 24(R1), R9
+	MOVD 48(R1), R10
+	MOVD 72(R1), R1
+	MOVD 24(R0), R11
+	CBZ R11, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R1<<3, R3, R0
-	ADD R1<<3, R4, R10
-	ADD R1<<3, R5, R11
-	ADD R1<<3, R6, R12
+	ADD R4<<3, R8, R0
+	ADD R4<<3, R9, R7
+	ADD R4<<3, R10, R11
+	ADD R4<<3, R1, R12
 	VMOVI $0, V2.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
@@ -6002,28 +6706,28 @@ plane3:
 	VLD1R (R15), [V8.D2]
 	WORD $0x4e60e50c // fcmeq v12.2d, v8.2d, v0.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 0(R10), F14
+	FMOVQ 0(R7), F14
 	FMOVQ 0(R12), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 16(R10), F14
+	FMOVQ 16(R7), F14
 	FMOVQ 16(R12), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 32(R10), F14
+	FMOVQ 32(R7), F14
 	FMOVQ 32(R12), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 48(R10), F14
+	FMOVQ 48(R7), F14
 	FMOVQ 48(R12), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
@@ -6052,7 +6756,7 @@ planesDone4:
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD R1<<2, R7, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F7
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
 	FMOVQ 16(R0), F8
@@ -6069,21 +6773,21 @@ planesDone4:
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R9)
+	FMOVQ F2, 0(R6)
 	WORD $0x4ee0a882 // cmlt v2.2d, v4.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R9)
+	FMOVQ F2, 16(R6)
 	WORD $0x4ee0a8a2 // cmlt v2.2d, v5.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 32(R9)
+	FMOVQ F2, 32(R6)
 	WORD $0x4ee0a8c2 // cmlt v2.2d, v6.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 48(R9)
-	ADD $64, R9, R9
-	ADD $8, R1, R1
+	FMOVQ F2, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
 check2:
-	CMP R8, R1
+	CMP R5, R4
 	BLO scan1
 	B done
 
@@ -6091,10 +6795,10 @@ allCategories:
 	B check6
 
 scan5:
-	ADD R1<<3, R3, R0
-	ADD R1<<3, R4, R7
-	ADD R1<<3, R5, R10
-	ADD R1<<3, R6, R11
+	ADD R4<<3, R8, R0
+	ADD R4<<3, R9, R3
+	ADD R4<<3, R10, R7
+	ADD R4<<3, R1, R11
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -6108,25 +6812,25 @@ plane7:
 	WORD $0x4e60e4c7 // fcmeq v7.2d, v6.2d, v0.2d
 	WORD $0x4ee0a8c8 // cmlt v8.2d, v6.2d, #0
 	FMOVQ 0(R0), F9
-	FMOVQ 0(R10), F10
+	FMOVQ 0(R7), F10
 	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
 	WORD $0x4e671d08 // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4ee0a8c9 // cmlt v9.2d, v6.2d, #0
 	FMOVQ 16(R0), F10
-	FMOVQ 16(R10), F11
+	FMOVQ 16(R7), F11
 	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
 	WORD $0x6e69dcc9 // fmul v9.2d, v6.2d, v9.2d
 	WORD $0x4e671d29 // bic v9.16b, v9.16b, v7.16b
 	WORD $0x4ee0a8ca // cmlt v10.2d, v6.2d, #0
 	FMOVQ 32(R0), F11
-	FMOVQ 32(R10), F12
+	FMOVQ 32(R7), F12
 	WORD $0x6e6c1d6a // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
 	WORD $0x4e671d4a // bic v10.16b, v10.16b, v7.16b
 	WORD $0x4ee0a8cb // cmlt v11.2d, v6.2d, #0
 	FMOVQ 48(R0), F12
-	FMOVQ 48(R10), F13
+	FMOVQ 48(R7), F13
 	WORD $0x6e6d1d8b // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
 	WORD $0x4e671cc6 // bic v6.16b, v6.16b, v7.16b
@@ -6134,28 +6838,28 @@ plane7:
 	VLD1R (R14), [V7.D2]
 	WORD $0x4e60e4eb // fcmeq v11.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 0(R7), F13
+	FMOVQ 0(R3), F13
 	FMOVQ 0(R11), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 16(R7), F13
+	FMOVQ 16(R3), F13
 	FMOVQ 16(R11), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 32(R7), F13
+	FMOVQ 32(R3), F13
 	FMOVQ 32(R11), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R7), F13
+	FMOVQ 48(R3), F13
 	FMOVQ 48(R11), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
@@ -6186,34 +6890,32 @@ planesDone8:
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R9)
+	FMOVQ F2, 0(R6)
 	WORD $0x4ee0a862 // cmlt v2.2d, v3.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R9)
+	FMOVQ F2, 16(R6)
 	WORD $0x4ee0a882 // cmlt v2.2d, v4.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 32(R9)
+	FMOVQ F2, 32(R6)
 	WORD $0x4ee0a8a2 // cmlt v2.2d, v5.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 48(R9)
-	ADD $64, R9, R9
-	ADD $8, R1, R1
+	FMOVQ F2, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
 check6:
-	CMP R8, R1
+	CMP R5, R4
 	BLO scan5
 	B done
 
 bits:
-	MOVD 48(R0), R9
-	MOVD 72(R0), R10
 	B check10
 
 scan9:
-	ADD R1<<3, R3, R11
-	ADD R1<<3, R4, R12
-	ADD R1<<3, R5, R13
-	ADD R1<<3, R6, R14
+	ADD R4<<3, R8, R11
+	ADD R4<<3, R9, R12
+	ADD R4<<3, R10, R13
+	ADD R4<<3, R1, R14
 	VMOVI $0, V1.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
@@ -6309,8 +7011,8 @@ planesDone12:
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x1e26002b // fmov w11, s1
-	CBZ R7, store13
-	ADD R1<<2, R7, R12
+	CBZ R3, store13
+	ADD R4<<2, R3, R12
 	FMOVQ 0(R12), F1
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	FMOVQ 16(R12), F4
@@ -6324,114 +7026,373 @@ planesDone12:
 	BIC R12, R11, R11
 
 store13:
-	MOVB R11, 0(R9)
+	MOVB R11, 0(R6)
 	WORD $0x1e270161 // fmov s1, w11
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002b // fmov w11, s1
-	ADD R11, R10, R10
-	ADD $1, R9, R9
-	ADD $8, R1, R1
+	ADD R11, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
 check10:
-	CMP R8, R1
+	CMP R5, R4
 	BLO scan9
-	MOVD R10, 72(R0)
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
 
 TEXT ·scanBox3F64(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
+	MOVD $const40cfff8000000000_40cfff8000000000<>(SB), R0
 	FMOVQ 0(R0), F0
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F1
-	MOVD $const8040201008040201_8040201008040201<>(SB), R0
+	MOVD $const40dfffc000000000_40dfffc000000000<>(SB), R0
 	FMOVQ 0(R0), F2
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F3
-	MOVD state+0(FP), R0
-	MOVD data+8(FP), R1
-	MOVD with+16(FP), R2
-	ADD $16, R2, R3
-	VLD1R (R3), [V4.D2]
-	ADD $24, R2, R3
-	VLD1R (R3), [V5.D2]
-	ADD $32, R2, R3
-	VLD1R (R3), [V6.D2]
-	ADD $40, R2, R3
-	VLD1R (R3), [V7.D2]
-	ADD $48, R2, R3
-	VLD1R (R3), [V8.D2]
-	ADD $56, R2, R3
-	VLD1R (R3), [V9.D2]
-	VLD1R (R2), [V10.S4]
-	MOVD 0(R1), R2
-	MOVD 24(R1), R3
-	MOVD 48(R1), R4
-	MOVD 72(R1), R5
-	MOVD 96(R1), R6
-	MOVD 120(R1), R7
-	MOVBU 16(R0), R8
-	MOVD 144(R1), R1
-	CMP $0, R8
-	CSEL NE, R1, R8, R8
-	MOVD 0(R0), R1
-	MOVD 8(R0), R9
-	MOVD 24(R0), R10
-	CBZ R10, bits
-	CBZ R8, allCategories
+	MOVD $12, R0
+	MOVD $const8040201008040201_8040201008040201<>(SB), R1
+	FMOVQ 0(R1), F3
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R1
+	FMOVQ 0(R1), F4
+	MOVD $const8000400020001_80004000200010<>(SB), R1
+	FMOVQ 0(R1), F5
+	MOVD state+0(FP), R1
+	MOVD data+8(FP), R2
+	MOVD with+16(FP), R3
+	MOVBU 16(R1), R4
+	MOVD 144(R2), R5
+	CMP $0, R4
+	CSEL NE, R5, R4, R4
+	MOVD 0(R1), R5
+	MOVD 8(R1), R6
+	MOVD 48(R1), R7
+	MOVD 72(R1), R8
+	MOVD 24(R1), R9
+	CBNZ R9, exact
+	MOVD 176(R2), R9
+	CBZ R9, exact
+	ADD $128, R5, R10
+	CMP R6, R10
+	BHI exact
+	VLD1R (R3), [V6.S4]
+	ADD $40, R3, R10
+	VLD1R (R10), [V7.D2]
+	VLD1R (R9), [V8.D2]
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	ADD $48, R9, R10
+	VLD1R (R10), [V8.D2]
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x6ee1e4e8 // fcmgt v8.2d, v7.2d, v1.2d
+	WORD $0x6e611ce8 // bsl v8.16b, v7.16b, v1.16b
+	WORD $0x6ee8e447 // fcmgt v7.2d, v2.2d, v8.2d
+	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
+	WORD $0x4ee1b8e7 // fcvtzs v7.2d, v7.2d
+	WORD $0x4e0204e7 // dup v7.8h, v7.h[0]
+	ADD $48, R3, R10
+	VLD1R (R10), [V8.D2]
+	ADD $8, R9, R10
+	VLD1R (R10), [V9.D2]
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	ADD $56, R9, R10
+	VLD1R (R10), [V9.D2]
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	WORD $0x6ee1e509 // fcmgt v9.2d, v8.2d, v1.2d
+	WORD $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
+	WORD $0x6ee9e448 // fcmgt v8.2d, v2.2d, v9.2d
+	WORD $0x6e621d28 // bsl v8.16b, v9.16b, v2.16b
+	WORD $0x4ee1b908 // fcvtzs v8.2d, v8.2d
+	WORD $0x4e020508 // dup v8.8h, v8.h[0]
+	ADD $56, R3, R10
+	VLD1R (R10), [V9.D2]
+	ADD $16, R9, R10
+	VLD1R (R10), [V10.D2]
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	ADD $64, R9, R10
+	VLD1R (R10), [V10.D2]
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	WORD $0x6ee1e52a // fcmgt v10.2d, v9.2d, v1.2d
+	WORD $0x6e611d2a // bsl v10.16b, v9.16b, v1.16b
+	WORD $0x6eeae449 // fcmgt v9.2d, v2.2d, v10.2d
+	WORD $0x6e621d49 // bsl v9.16b, v10.16b, v2.16b
+	WORD $0x4ee1b929 // fcvtzs v9.2d, v9.2d
+	WORD $0x4e020529 // dup v9.8h, v9.h[0]
+	ADD $16, R3, R10
+	VLD1R (R10), [V10.D2]
+	ADD $24, R9, R10
+	VLD1R (R10), [V11.D2]
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	ADD $72, R9, R10
+	VLD1R (R10), [V11.D2]
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	WORD $0x6ee1e54b // fcmgt v11.2d, v10.2d, v1.2d
+	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
+	WORD $0x6eebe44a // fcmgt v10.2d, v2.2d, v11.2d
+	WORD $0x6e621d6a // bsl v10.16b, v11.16b, v2.16b
+	WORD $0x4ee1b94a // fcvtzs v10.2d, v10.2d
+	WORD $0x4e02054a // dup v10.8h, v10.h[0]
+	ADD $24, R3, R10
+	VLD1R (R10), [V11.D2]
+	ADD $32, R9, R10
+	VLD1R (R10), [V12.D2]
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	ADD $80, R9, R10
+	VLD1R (R10), [V12.D2]
+	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
+	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
+	WORD $0x6ee1e56c // fcmgt v12.2d, v11.2d, v1.2d
+	WORD $0x6e611d6c // bsl v12.16b, v11.16b, v1.16b
+	WORD $0x6eece44b // fcmgt v11.2d, v2.2d, v12.2d
+	WORD $0x6e621d8b // bsl v11.16b, v12.16b, v2.16b
+	WORD $0x4ee1b96b // fcvtzs v11.2d, v11.2d
+	WORD $0x4e02056b // dup v11.8h, v11.h[0]
+	ADD $32, R3, R10
+	VLD1R (R10), [V12.D2]
+	ADD $40, R9, R10
+	VLD1R (R10), [V13.D2]
+	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	ADD $88, R9, R10
+	VLD1R (R10), [V13.D2]
+	WORD $0x6e6ddd8c // fmul v12.2d, v12.2d, v13.2d
+	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
+	WORD $0x6ee1e40c // fcmgt v12.2d, v0.2d, v1.2d
+	WORD $0x6e611c0c // bsl v12.16b, v0.16b, v1.16b
+	WORD $0x6eece440 // fcmgt v0.2d, v2.2d, v12.2d
+	WORD $0x6e621d80 // bsl v0.16b, v12.16b, v2.16b
+	WORD $0x4ee1b800 // fcvtzs v0.2d, v0.2d
+	WORD $0x4e020400 // dup v0.8h, v0.h[0]
+	MOVD 96(R9), R9
+	MADD R0, R9, R5, R0
+	ADD $24, R5, R5
 	B check2
 
 scan1:
-	ADD R1<<3, R2, R0
-	ADD R1<<3, R3, R11
-	ADD R1<<3, R4, R12
-	ADD R1<<3, R5, R13
-	ADD R1<<3, R6, R14
-	ADD R1<<3, R7, R15
 	FMOVQ 0(R0), F2
-	WORD $0x6e62e4e2 // fcmge v2.2d, v7.2d, v2.2d
-	FMOVQ 0(R13), F3
-	WORD $0x6e64e463 // fcmge v3.2d, v3.2d, v4.2d
+	WORD $0x6e6284e2 // sub v2.8h, v7.8h, v2.8h
+	FMOVQ 64(R0), F12
+	WORD $0x6e6c850c // sub v12.8h, v8.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 128(R0), F12
+	WORD $0x6e6c852c // sub v12.8h, v9.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 192(R0), F12
+	WORD $0x6e6c854c // sub v12.8h, v10.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 256(R0), F12
+	WORD $0x6e6c856c // sub v12.8h, v11.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 320(R0), F12
+	WORD $0x6e6c840c // sub v12.8h, v0.8h, v12.8h
+	WORD $0x4e6c6442 // smax v2.8h, v2.8h, v12.8h
+	FMOVQ 16(R0), F12
+	WORD $0x6e6c84ec // sub v12.8h, v7.8h, v12.8h
+	FMOVQ 80(R0), F13
+	WORD $0x6e6d850d // sub v13.8h, v8.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 144(R0), F13
+	WORD $0x6e6d852d // sub v13.8h, v9.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 208(R0), F13
+	WORD $0x6e6d854d // sub v13.8h, v10.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 272(R0), F13
+	WORD $0x6e6d856d // sub v13.8h, v11.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 336(R0), F13
+	WORD $0x6e6d840d // sub v13.8h, v0.8h, v13.8h
+	WORD $0x4e6d658c // smax v12.8h, v12.8h, v13.8h
+	FMOVQ 32(R0), F13
+	WORD $0x6e6d84ed // sub v13.8h, v7.8h, v13.8h
+	FMOVQ 96(R0), F14
+	WORD $0x6e6e850e // sub v14.8h, v8.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 160(R0), F14
+	WORD $0x6e6e852e // sub v14.8h, v9.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 224(R0), F14
+	WORD $0x6e6e854e // sub v14.8h, v10.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 288(R0), F14
+	WORD $0x6e6e856e // sub v14.8h, v11.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 352(R0), F14
+	WORD $0x6e6e840e // sub v14.8h, v0.8h, v14.8h
+	WORD $0x4e6e65ad // smax v13.8h, v13.8h, v14.8h
+	FMOVQ 48(R0), F14
+	WORD $0x6e6e84ee // sub v14.8h, v7.8h, v14.8h
+	FMOVQ 112(R0), F15
+	WORD $0x6e6f850f // sub v15.8h, v8.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	FMOVQ 176(R0), F15
+	WORD $0x6e6f852f // sub v15.8h, v9.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	FMOVQ 240(R0), F15
+	WORD $0x6e6f854f // sub v15.8h, v10.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	FMOVQ 304(R0), F15
+	WORD $0x6e6f856f // sub v15.8h, v11.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	FMOVQ 368(R0), F15
+	WORD $0x6e6f840f // sub v15.8h, v0.8h, v15.8h
+	WORD $0x4e6f65ce // smax v14.8h, v14.8h, v15.8h
+	WORD $0x0e214842 // sqxtn v2.8b, v2.8h
+	WORD $0x4e2149a2 // sqxtn2 v2.16b, v13.8h
+	WORD $0x4e22342d // cmgt v13.16b, v1.16b, v2.16b
+	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	WORD $0x0e21498c // sqxtn v12.8b, v12.8h
+	WORD $0x4e2149cc // sqxtn2 v12.16b, v14.8h
+	WORD $0x4e2c342e // cmgt v14.16b, v1.16b, v12.16b
+	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
+	WORD $0x6e2c6c42 // umin v2.16b, v2.16b, v12.16b
+	WORD $0x6e22ac42 // uminp v2.16b, v2.16b, v2.16b
+	WORD $0x6e218c42 // cmeq v2.16b, v2.16b, v1.16b
+	WORD $0x9e660049 // fmov x9, d2
+	WORD $0x4e2ebda2 // addp v2.16b, v13.16b, v14.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x1e26004a // fmov w10, s2
+	CBNZ R9, tied
+	ADD $384, R0, R0
+	CBZ R4, store3
+	ADD R5<<2, R4, R9
+	FMOVQ -96(R9), F2
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	FMOVQ -80(R9), F12
+	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
+	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x4e4c1842 // uzp1 v2.8h, v2.8h, v12.8h
+	FMOVQ -64(R9), F12
+	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
+	FMOVQ -48(R9), F13
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e0c1842 // uzp1 v2.16b, v2.16b, v12.16b
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R0), F3
+	FMOVQ -32(R9), F12
+	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
+	FMOVQ -16(R9), F13
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
+	FMOVQ 0(R9), F13
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	FMOVQ 16(R9), F14
+	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x6ea18dce // cmeq v14.4s, v14.4s, v1.4s
+	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
+	WORD $0x4e0d198c // uzp1 v12.16b, v12.16b, v13.16b
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x4e2cbc42 // addp v2.16b, v2.16b, v12.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x1e260049 // fmov w9, s2
+	BIC R9, R10, R10
+
+store3:
+	MOVW R10, 0(R7)
+	WORD $0x1e270142 // fmov s2, w10
+	WORD $0x0e205842 // cnt v2.8b, v2.8b
+	WORD $0x0e31b842 // addv b2, v2.8b
+	WORD $0x1e260049 // fmov w9, s2
+	ADD R9, R8, R8
+	ADD $4, R7, R7
+	ADD $32, R5, R5
+
+check2:
+	CMP R6, R5
+	BLO scan1
+
+tied:
+	SUB $24, R5, R5
+	CMP R6, R5
+	BHS counted
+
+exact:
+	ADD $16, R3, R0
+	VLD1R (R0), [V0.D2]
+	ADD $24, R3, R0
+	VLD1R (R0), [V2.D2]
+	ADD $32, R3, R0
+	VLD1R (R0), [V6.D2]
+	ADD $40, R3, R0
+	VLD1R (R0), [V7.D2]
+	ADD $48, R3, R0
+	VLD1R (R0), [V8.D2]
+	ADD $56, R3, R0
+	VLD1R (R0), [V9.D2]
+	VLD1R (R3), [V10.S4]
+	MOVD 0(R2), R0
+	MOVD 24(R2), R3
+	MOVD 48(R2), R9
+	MOVD 72(R2), R10
+	MOVD 96(R2), R11
+	MOVD 120(R2), R2
+	MOVD 24(R1), R12
+	CBZ R12, bits
+	MOVD 24(R1), R7
+	CBZ R4, allCategories
+	B check5
+
+scan4:
+	ADD R5<<3, R0, R1
+	ADD R5<<3, R3, R8
+	ADD R5<<3, R9, R12
+	ADD R5<<3, R10, R13
+	ADD R5<<3, R11, R14
+	ADD R5<<3, R2, R15
+	FMOVQ 0(R1), F3
 	WORD $0x6e63e4e3 // fcmge v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R13), F5
+	WORD $0x6e60e4a5 // fcmge v5.2d, v5.2d, v0.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 16(R1), F5
+	WORD $0x6e65e4e5 // fcmge v5.2d, v7.2d, v5.2d
 	FMOVQ 16(R13), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
-	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	FMOVQ 32(R0), F11
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	FMOVQ 32(R1), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 32(R13), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 48(R0), F12
+	FMOVQ 48(R1), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ 48(R13), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	FMOVQ 0(R11), F13
+	FMOVQ 0(R8), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
 	FMOVQ 0(R14), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
-	FMOVQ 16(R11), F13
-	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
-	FMOVQ 16(R14), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	FMOVQ 32(R11), F13
+	FMOVQ 16(R8), F13
+	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
+	FMOVQ 16(R14), F14
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
+	FMOVQ 32(R8), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
 	FMOVQ 32(R14), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	FMOVQ 48(R11), F13
+	FMOVQ 48(R8), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
 	FMOVQ 48(R14), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 0(R12), F13
@@ -6439,13 +7400,13 @@ scan1:
 	FMOVQ 0(R15), F14
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
+	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
 	FMOVQ 16(R12), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
 	FMOVQ 16(R15), F14
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
+	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
 	FMOVQ 32(R12), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
 	FMOVQ 32(R15), F14
@@ -6458,400 +7419,398 @@ scan1:
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	ADD R1<<2, R8, R0
-	FMOVQ 0(R0), F13
+	ADD R5<<2, R4, R1
+	FMOVQ 0(R1), F13
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
-	FMOVQ 16(R0), F14
+	FMOVQ 16(R1), F14
 	WORD $0x4e2a1dce // and v14.16b, v14.16b, v10.16b
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
-	WORD $0x6ea08dce // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
+	WORD $0x6ea18dce // cmeq v14.4s, v14.4s, v1.4s
 	WORD $0x4e8d39af // zip1 v15.4s, v13.4s, v13.4s
 	WORD $0x4e8d79ad // zip2 v13.4s, v13.4s, v13.4s
 	WORD $0x4e8e39d0 // zip1 v16.4s, v14.4s, v14.4s
 	WORD $0x4e8e79ce // zip2 v14.4s, v14.4s, v14.4s
-	WORD $0x4e6f1c42 // bic v2.16b, v2.16b, v15.16b
-	WORD $0x4e6d1c63 // bic v3.16b, v3.16b, v13.16b
+	WORD $0x4e6f1c63 // bic v3.16b, v3.16b, v15.16b
+	WORD $0x4e6d1ca5 // bic v5.16b, v5.16b, v13.16b
 	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
 	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R10)
-	WORD $0x4ee0a862 // cmlt v2.2d, v3.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R10)
-	WORD $0x4ee0a962 // cmlt v2.2d, v11.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 32(R10)
-	WORD $0x4ee0a982 // cmlt v2.2d, v12.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 48(R10)
-	ADD $64, R10, R10
-	ADD $8, R1, R1
+	WORD $0x4ee0a863 // cmlt v3.2d, v3.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 0(R7)
+	WORD $0x4ee0a8a3 // cmlt v3.2d, v5.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 16(R7)
+	WORD $0x4ee0a963 // cmlt v3.2d, v11.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 32(R7)
+	WORD $0x4ee0a983 // cmlt v3.2d, v12.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 48(R7)
+	ADD $64, R7, R7
+	ADD $8, R5, R5
 
-check2:
-	CMP R9, R1
-	BLO scan1
+check5:
+	CMP R6, R5
+	BLO scan4
 	B done
 
 allCategories:
-	B check4
+	B check7
 
-scan3:
-	ADD R1<<3, R2, R0
-	ADD R1<<3, R3, R8
-	ADD R1<<3, R4, R11
-	ADD R1<<3, R5, R12
-	ADD R1<<3, R6, R13
-	ADD R1<<3, R7, R14
-	FMOVQ 0(R0), F2
-	WORD $0x6e62e4e2 // fcmge v2.2d, v7.2d, v2.2d
-	FMOVQ 0(R12), F3
-	WORD $0x6e64e463 // fcmge v3.2d, v3.2d, v4.2d
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R0), F3
+scan6:
+	ADD R5<<3, R0, R1
+	ADD R5<<3, R3, R4
+	ADD R5<<3, R9, R8
+	ADD R5<<3, R10, R12
+	ADD R5<<3, R11, R13
+	ADD R5<<3, R2, R14
+	FMOVQ 0(R1), F3
 	WORD $0x6e63e4e3 // fcmge v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R12), F5
+	WORD $0x6e60e4a5 // fcmge v5.2d, v5.2d, v0.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 16(R1), F5
+	WORD $0x6e65e4e5 // fcmge v5.2d, v7.2d, v5.2d
 	FMOVQ 16(R12), F10
-	WORD $0x6e64e54a // fcmge v10.2d, v10.2d, v4.2d
-	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
-	FMOVQ 32(R0), F10
+	WORD $0x6e60e54a // fcmge v10.2d, v10.2d, v0.2d
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	FMOVQ 32(R1), F10
 	WORD $0x6e6ae4ea // fcmge v10.2d, v7.2d, v10.2d
 	FMOVQ 32(R12), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	FMOVQ 48(R0), F11
+	FMOVQ 48(R1), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 48(R12), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 0(R8), F12
+	FMOVQ 0(R4), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
 	FMOVQ 0(R13), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c42 // and v2.16b, v2.16b, v12.16b
-	FMOVQ 16(R8), F12
-	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
-	FMOVQ 16(R13), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
+	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1c63 // and v3.16b, v3.16b, v12.16b
-	FMOVQ 32(R8), F12
+	FMOVQ 16(R4), F12
+	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
+	FMOVQ 16(R13), F13
+	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	FMOVQ 32(R4), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
 	FMOVQ 32(R13), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
+	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 48(R8), F12
+	FMOVQ 48(R4), F12
 	WORD $0x6e6ce50c // fcmge v12.2d, v8.2d, v12.2d
 	FMOVQ 48(R13), F13
-	WORD $0x6e65e5ad // fcmge v13.2d, v13.2d, v5.2d
+	WORD $0x6e62e5ad // fcmge v13.2d, v13.2d, v2.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	FMOVQ 0(R11), F12
+	FMOVQ 0(R8), F12
 	WORD $0x6e6ce52c // fcmge v12.2d, v9.2d, v12.2d
 	FMOVQ 0(R14), F13
 	WORD $0x6e66e5ad // fcmge v13.2d, v13.2d, v6.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c42 // and v2.16b, v2.16b, v12.16b
-	FMOVQ 16(R11), F12
+	WORD $0x4e2c1c63 // and v3.16b, v3.16b, v12.16b
+	FMOVQ 16(R8), F12
 	WORD $0x6e6ce52c // fcmge v12.2d, v9.2d, v12.2d
 	FMOVQ 16(R14), F13
 	WORD $0x6e66e5ad // fcmge v13.2d, v13.2d, v6.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e2c1c63 // and v3.16b, v3.16b, v12.16b
-	FMOVQ 32(R11), F12
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	FMOVQ 32(R8), F12
 	WORD $0x6e6ce52c // fcmge v12.2d, v9.2d, v12.2d
 	FMOVQ 32(R14), F13
 	WORD $0x6e66e5ad // fcmge v13.2d, v13.2d, v6.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 48(R11), F12
+	FMOVQ 48(R8), F12
 	WORD $0x6e6ce52c // fcmge v12.2d, v9.2d, v12.2d
 	FMOVQ 48(R14), F13
 	WORD $0x6e66e5ad // fcmge v13.2d, v13.2d, v6.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R10)
-	WORD $0x4ee0a862 // cmlt v2.2d, v3.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R10)
-	WORD $0x4ee0a942 // cmlt v2.2d, v10.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 32(R10)
-	WORD $0x4ee0a962 // cmlt v2.2d, v11.2d, #0
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 48(R10)
-	ADD $64, R10, R10
-	ADD $8, R1, R1
+	WORD $0x4ee0a863 // cmlt v3.2d, v3.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 0(R7)
+	WORD $0x4ee0a8a3 // cmlt v3.2d, v5.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 16(R7)
+	WORD $0x4ee0a943 // cmlt v3.2d, v10.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 32(R7)
+	WORD $0x4ee0a963 // cmlt v3.2d, v11.2d, #0
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	FMOVQ F3, 48(R7)
+	ADD $64, R7, R7
+	ADD $8, R5, R5
 
-check4:
-	CMP R9, R1
-	BLO scan3
+check7:
+	CMP R6, R5
+	BLO scan6
 	B done
 
 bits:
-	MOVD 48(R0), R10
-	MOVD 72(R0), R11
-	MOVD R1, 80(R0)
-	ADD $24, R1, R1
-	B check6
+	MOVD R5, 80(R1)
+	ADD $24, R5, R5
+	B check9
 
-scan5:
-	ADD R1<<3, R2, R12
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R14
-	ADD R1<<3, R6, R15
-	ADD R1<<3, R7, R19
-	FMOVQ -192(R12), F1
-	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
+scan8:
+	ADD R5<<3, R0, R12
+	ADD R5<<3, R3, R13
+	ADD R5<<3, R9, R14
+	ADD R5<<3, R10, R14
+	ADD R5<<3, R11, R15
+	ADD R5<<3, R2, R19
+	FMOVQ -192(R12), F4
+	WORD $0x6e64e4e4 // fcmge v4.2d, v7.2d, v4.2d
 	FMOVQ -192(R14), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ -176(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -176(R14), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -160(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -160(R14), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -144(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -144(R14), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -192(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -192(R15), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
 	FMOVQ -176(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -176(R15), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
 	FMOVQ -160(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -160(R15), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	FMOVQ -144(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -144(R15), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4ead1c84 // orr v4.16b, v4.16b, v13.16b
 	FMOVQ -128(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -128(R14), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -112(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -112(R14), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -96(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -96(R14), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -80(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ -80(R14), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -128(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -128(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	FMOVQ -112(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -112(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	FMOVQ -96(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -96(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	FMOVQ -80(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -80(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
-	WORD $0x4eae1c21 // orr v1.16b, v1.16b, v14.16b
+	WORD $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4ead1c84 // orr v4.16b, v4.16b, v13.16b
+	WORD $0x4eae1c84 // orr v4.16b, v4.16b, v14.16b
 	FMOVQ -64(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -64(R14), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -48(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -48(R14), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -32(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -32(R14), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -16(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ -16(R14), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -64(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -64(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	FMOVQ -48(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -48(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	FMOVQ -32(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -32(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	FMOVQ -16(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -16(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
-	WORD $0x4eae1c21 // orr v1.16b, v1.16b, v14.16b
+	WORD $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4ead1c84 // orr v4.16b, v4.16b, v13.16b
+	WORD $0x4eae1c84 // orr v4.16b, v4.16b, v14.16b
 	FMOVQ 0(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 0(R14), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 16(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ 16(R14), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 32(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ 32(R14), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 48(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ 48(R14), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ 0(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ 0(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	FMOVQ 16(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ 16(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	FMOVQ 32(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ 32(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	FMOVQ 48(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ 48(R15), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4eab1c21 // orr v1.16b, v1.16b, v11.16b
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
-	WORD $0x4eae1c21 // orr v1.16b, v1.16b, v14.16b
-	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x9e66002c // fmov x12, d1
+	WORD $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4ead1c84 // orr v4.16b, v4.16b, v13.16b
+	WORD $0x4eae1c84 // orr v4.16b, v4.16b, v14.16b
+	WORD $0x4e441884 // uzp1 v4.8h, v4.8h, v4.8h
+	WORD $0x9e66008c // fmov x12, d4
 	CBZ R12, none
-	MOVD 80(R0), R12
-	CMP R1, R12
+	MOVD 80(R1), R12
+	CMP R5, R12
 	BHI unscreened
 	ADD $256, R12, R12
-	MOVD R12, 80(R0)
-	ADD R1<<3, R2, R12
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R15
-	ADD R1<<3, R6, R19
-	ADD R1<<3, R7, R20
-	FMOVQ -192(R12), F1
-	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
+	MOVD R12, 80(R1)
+	ADD R5<<3, R0, R12
+	ADD R5<<3, R3, R13
+	ADD R5<<3, R9, R14
+	ADD R5<<3, R10, R15
+	ADD R5<<3, R11, R19
+	ADD R5<<3, R2, R20
+	FMOVQ -192(R12), F4
+	WORD $0x6e64e4e4 // fcmge v4.2d, v7.2d, v4.2d
 	FMOVQ -192(R15), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ -176(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -176(R15), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -160(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -160(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -144(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -144(R15), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -192(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -192(R19), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
 	FMOVQ -176(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -176(R19), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
 	FMOVQ -160(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -160(R19), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	FMOVQ -144(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -144(R19), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -192(R14), F14
@@ -6859,7 +7818,7 @@ scan5:
 	FMOVQ -192(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
 	FMOVQ -176(R14), F14
 	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
 	FMOVQ -176(R20), F15
@@ -6878,51 +7837,51 @@ scan5:
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e8b1821 // uzp1 v1.4s, v1.4s, v11.4s
+	WORD $0x4e8b1884 // uzp1 v4.4s, v4.4s, v11.4s
 	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
-	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	WORD $0x4e4b1884 // uzp1 v4.8h, v4.8h, v11.8h
 	FMOVQ -128(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -128(R15), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -112(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -112(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -96(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -96(R15), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -80(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ -80(R15), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -128(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -128(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	FMOVQ -112(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -112(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	FMOVQ -96(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -96(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	FMOVQ -80(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -80(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -128(R14), F15
@@ -6952,50 +7911,50 @@ scan5:
 	WORD $0x4e8c196b // uzp1 v11.4s, v11.4s, v12.4s
 	WORD $0x4e8e19ac // uzp1 v12.4s, v13.4s, v14.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e0b1884 // uzp1 v4.16b, v4.16b, v11.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -64(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -64(R15), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -48(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -48(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -32(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -32(R15), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -16(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ -16(R15), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -64(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -64(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	FMOVQ -48(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -48(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	FMOVQ -32(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -32(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	FMOVQ -16(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -16(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -64(R14), F15
@@ -7028,45 +7987,45 @@ scan5:
 	FMOVQ 0(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ 0(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 16(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ 16(R15), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 32(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ 32(R15), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ 48(R12), F15
 	WORD $0x6e6fe4ef // fcmge v15.2d, v7.2d, v15.2d
 	FMOVQ 48(R15), F16
-	WORD $0x6e64e610 // fcmge v16.2d, v16.2d, v4.2d
+	WORD $0x6e60e610 // fcmge v16.2d, v16.2d, v0.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	FMOVQ 0(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
 	FMOVQ 0(R19), F17
-	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	FMOVQ 16(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
 	FMOVQ 16(R19), F17
-	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
 	FMOVQ 32(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
 	FMOVQ 32(R19), F17
-	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	FMOVQ 48(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
 	FMOVQ 48(R19), F17
-	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	FMOVQ 0(R14), F16
@@ -7097,127 +8056,127 @@ scan5:
 	WORD $0x4e8f19cd // uzp1 v13.4s, v14.4s, v15.4s
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store7
-	ADD R1<<2, R8, R13
-	FMOVQ -96(R13), F1
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e2bbc84 // addp v4.16b, v4.16b, v11.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008c // fmov w12, s4
+	CBZ R4, store10
+	ADD R5<<2, R4, R13
+	FMOVQ -96(R13), F4
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
 	FMOVQ -80(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e4b1884 // uzp1 v4.8h, v4.8h, v11.8h
 	FMOVQ -64(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ -48(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e0b1884 // uzp1 v4.16b, v4.16b, v11.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ -16(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	FMOVQ 0(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
 	FMOVQ 16(R13), F13
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002d // fmov w13, s1
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e2bbc84 // addp v4.16b, v4.16b, v11.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008d // fmov w13, s4
 	BIC R13, R12, R12
 
-store7:
-	MOVW R12, 0(R10)
-	WORD $0x1e270181 // fmov s1, w12
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $4, R10, R10
+store10:
+	MOVW R12, 0(R7)
+	WORD $0x1e270184 // fmov s4, w12
+	WORD $0x0e205884 // cnt v4.8b, v4.8b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	WORD $0x1e26008c // fmov w12, s4
+	ADD R12, R8, R8
+	ADD $4, R7, R7
 	B screened
 
 none:
 	MOVD $0, R12
-	MOVW R12, 0(R10)
-	ADD $4, R10, R10
+	MOVW R12, 0(R7)
+	ADD $4, R7, R7
 
 screened:
-	ADD $32, R1, R1
+	ADD $32, R5, R5
 
-check6:
-	CMP R9, R1
-	BLO scan5
+check9:
+	CMP R6, R5
+	BLO scan8
 
 unscreened:
-	SUB $24, R1, R1
-	ADD $24, R1, R1
-	B check9
+	SUB $24, R5, R5
+	ADD $24, R5, R5
+	B check12
 
-scan8:
-	ADD R1<<3, R2, R12
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R15
-	ADD R1<<3, R6, R19
-	ADD R1<<3, R7, R20
-	FMOVQ -192(R12), F1
-	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
+scan11:
+	ADD R5<<3, R0, R12
+	ADD R5<<3, R3, R13
+	ADD R5<<3, R9, R14
+	ADD R5<<3, R10, R15
+	ADD R5<<3, R11, R19
+	ADD R5<<3, R2, R20
+	FMOVQ -192(R12), F4
+	WORD $0x6e64e4e4 // fcmge v4.2d, v7.2d, v4.2d
 	FMOVQ -192(R15), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
-	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ -176(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -176(R15), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -160(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -160(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -144(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -144(R15), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -192(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -192(R19), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
 	FMOVQ -176(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -176(R19), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
 	FMOVQ -160(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -160(R19), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
 	FMOVQ -144(R13), F14
 	WORD $0x6e6ee50e // fcmge v14.2d, v8.2d, v14.2d
 	FMOVQ -144(R19), F15
-	WORD $0x6e65e5ef // fcmge v15.2d, v15.2d, v5.2d
+	WORD $0x6e62e5ef // fcmge v15.2d, v15.2d, v2.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -192(R14), F14
@@ -7225,7 +8184,7 @@ scan8:
 	FMOVQ -192(R20), F15
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1c21 // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
 	FMOVQ -176(R14), F14
 	WORD $0x6e6ee52e // fcmge v14.2d, v9.2d, v14.2d
 	FMOVQ -176(R20), F15
@@ -7244,51 +8203,51 @@ scan8:
 	WORD $0x6e66e5ef // fcmge v15.2d, v15.2d, v6.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e8b1821 // uzp1 v1.4s, v1.4s, v11.4s
+	WORD $0x4e8b1884 // uzp1 v4.4s, v4.4s, v11.4s
 	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
-	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	WORD $0x4e4b1884 // uzp1 v4.8h, v4.8h, v11.8h
 	FMOVQ -128(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -128(R15), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -112(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -112(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -96(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -96(R15), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -80(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ -80(R15), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -128(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -128(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	FMOVQ -112(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -112(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	FMOVQ -96(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -96(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	FMOVQ -80(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -80(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -128(R14), F15
@@ -7318,50 +8277,50 @@ scan8:
 	WORD $0x4e8c196b // uzp1 v11.4s, v11.4s, v12.4s
 	WORD $0x4e8e19ac // uzp1 v12.4s, v13.4s, v14.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e0b1884 // uzp1 v4.16b, v4.16b, v11.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -64(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ -64(R15), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ -48(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ -48(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ -32(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ -32(R15), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ -16(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ -16(R15), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -64(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -64(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	FMOVQ -48(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -48(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	FMOVQ -32(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -32(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
 	FMOVQ -16(R13), F15
 	WORD $0x6e6fe50f // fcmge v15.2d, v8.2d, v15.2d
 	FMOVQ -16(R19), F16
-	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ -64(R14), F15
@@ -7394,45 +8353,45 @@ scan8:
 	FMOVQ 0(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ 0(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 16(R12), F13
 	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
 	FMOVQ 16(R15), F14
-	WORD $0x6e64e5ce // fcmge v14.2d, v14.2d, v4.2d
+	WORD $0x6e60e5ce // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	FMOVQ 32(R12), F14
 	WORD $0x6e6ee4ee // fcmge v14.2d, v7.2d, v14.2d
 	FMOVQ 32(R15), F15
-	WORD $0x6e64e5ef // fcmge v15.2d, v15.2d, v4.2d
+	WORD $0x6e60e5ef // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	FMOVQ 48(R12), F15
 	WORD $0x6e6fe4ef // fcmge v15.2d, v7.2d, v15.2d
 	FMOVQ 48(R15), F16
-	WORD $0x6e64e610 // fcmge v16.2d, v16.2d, v4.2d
+	WORD $0x6e60e610 // fcmge v16.2d, v16.2d, v0.2d
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	FMOVQ 0(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
 	FMOVQ 0(R19), F17
-	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	FMOVQ 16(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
 	FMOVQ 16(R19), F17
-	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
 	FMOVQ 32(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
 	FMOVQ 32(R19), F17
-	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	FMOVQ 48(R13), F16
 	WORD $0x6e70e510 // fcmge v16.2d, v8.2d, v16.2d
 	FMOVQ 48(R19), F17
-	WORD $0x6e65e631 // fcmge v17.2d, v17.2d, v5.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	FMOVQ 0(R14), F16
@@ -7463,116 +8422,116 @@ scan8:
 	WORD $0x4e8f19cd // uzp1 v13.4s, v14.4s, v15.4s
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store10
-	ADD R1<<2, R8, R13
-	FMOVQ -96(R13), F1
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e2bbc84 // addp v4.16b, v4.16b, v11.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008c // fmov w12, s4
+	CBZ R4, store13
+	ADD R5<<2, R4, R13
+	FMOVQ -96(R13), F4
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
 	FMOVQ -80(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x4e4b1821 // uzp1 v1.8h, v1.8h, v11.8h
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e4b1884 // uzp1 v4.8h, v4.8h, v11.8h
 	FMOVQ -64(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ -48(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
-	WORD $0x4e0b1821 // uzp1 v1.16b, v1.16b, v11.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e0b1884 // uzp1 v4.16b, v4.16b, v11.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	FMOVQ -32(R13), F11
 	WORD $0x4e2a1d6b // and v11.16b, v11.16b, v10.16b
 	FMOVQ -16(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
-	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
 	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
 	FMOVQ 0(R13), F12
 	WORD $0x4e2a1d8c // and v12.16b, v12.16b, v10.16b
 	FMOVQ 16(R13), F13
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
-	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
-	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
 	WORD $0x4e4d198c // uzp1 v12.8h, v12.8h, v13.8h
 	WORD $0x4e0c196b // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e2bbc21 // addp v1.16b, v1.16b, v11.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x1e26002d // fmov w13, s1
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e2bbc84 // addp v4.16b, v4.16b, v11.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x4e24bc84 // addp v4.16b, v4.16b, v4.16b
+	WORD $0x1e26008d // fmov w13, s4
 	BIC R13, R12, R12
 
-store10:
-	MOVW R12, 0(R10)
-	WORD $0x1e270181 // fmov s1, w12
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $4, R10, R10
-	ADD $32, R1, R1
+store13:
+	MOVW R12, 0(R7)
+	WORD $0x1e270184 // fmov s4, w12
+	WORD $0x0e205884 // cnt v4.8b, v4.8b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	WORD $0x1e26008c // fmov w12, s4
+	ADD R12, R8, R8
+	ADD $4, R7, R7
+	ADD $32, R5, R5
 
-check9:
-	CMP R9, R1
-	BLO scan8
-	SUB $24, R1, R1
-	B check12
+check12:
+	CMP R6, R5
+	BLO scan11
+	SUB $24, R5, R5
+	B check15
 
-scan11:
-	ADD R1<<3, R2, R12
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R15
-	ADD R1<<3, R6, R19
-	ADD R1<<3, R7, R20
-	FMOVQ 0(R12), F1
-	WORD $0x6e61e4e1 // fcmge v1.2d, v7.2d, v1.2d
-	FMOVQ 0(R15), F2
-	WORD $0x6e64e442 // fcmge v2.2d, v2.2d, v4.2d
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 16(R12), F2
-	WORD $0x6e62e4e2 // fcmge v2.2d, v7.2d, v2.2d
+scan14:
+	ADD R5<<3, R0, R12
+	ADD R5<<3, R3, R13
+	ADD R5<<3, R9, R14
+	ADD R5<<3, R10, R15
+	ADD R5<<3, R11, R19
+	ADD R5<<3, R2, R20
+	FMOVQ 0(R12), F3
+	WORD $0x6e63e4e3 // fcmge v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R15), F4
+	WORD $0x6e60e484 // fcmge v4.2d, v4.2d, v0.2d
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 16(R12), F4
+	WORD $0x6e64e4e4 // fcmge v4.2d, v7.2d, v4.2d
 	FMOVQ 16(R15), F11
-	WORD $0x6e64e56b // fcmge v11.2d, v11.2d, v4.2d
-	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x6e60e56b // fcmge v11.2d, v11.2d, v0.2d
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	FMOVQ 32(R12), F11
 	WORD $0x6e6be4eb // fcmge v11.2d, v7.2d, v11.2d
 	FMOVQ 32(R15), F12
-	WORD $0x6e64e58c // fcmge v12.2d, v12.2d, v4.2d
+	WORD $0x6e60e58c // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	FMOVQ 48(R12), F12
 	WORD $0x6e6ce4ec // fcmge v12.2d, v7.2d, v12.2d
 	FMOVQ 48(R15), F13
-	WORD $0x6e64e5ad // fcmge v13.2d, v13.2d, v4.2d
+	WORD $0x6e60e5ad // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 0(R13), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
 	FMOVQ 0(R19), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
+	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
 	FMOVQ 16(R13), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
 	FMOVQ 16(R19), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
+	WORD $0x4e2d1c84 // and v4.16b, v4.16b, v13.16b
 	FMOVQ 32(R13), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
 	FMOVQ 32(R19), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ 48(R13), F13
 	WORD $0x6e6de50d // fcmge v13.2d, v8.2d, v13.2d
 	FMOVQ 48(R19), F14
-	WORD $0x6e65e5ce // fcmge v14.2d, v14.2d, v5.2d
+	WORD $0x6e62e5ce // fcmge v14.2d, v14.2d, v2.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	FMOVQ 0(R14), F13
@@ -7580,13 +8539,13 @@ scan11:
 	FMOVQ 0(R20), F14
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
+	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
 	FMOVQ 16(R14), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
 	FMOVQ 16(R20), F14
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
+	WORD $0x4e2d1c84 // and v4.16b, v4.16b, v13.16b
 	FMOVQ 32(R14), F13
 	WORD $0x6e6de52d // fcmge v13.2d, v9.2d, v13.2d
 	FMOVQ 32(R20), F14
@@ -7599,40 +8558,42 @@ scan11:
 	WORD $0x6e66e5ce // fcmge v14.2d, v14.2d, v6.2d
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e821821 // uzp1 v1.4s, v1.4s, v2.4s
-	WORD $0x4e8c1962 // uzp1 v2.4s, v11.4s, v12.4s
-	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store13
-	ADD R1<<2, R8, R13
-	FMOVQ 0(R13), F1
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	FMOVQ 16(R13), F2
-	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	WORD $0x6ea08c21 // cmeq v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08c42 // cmeq v2.4s, v2.4s, v0.4s
-	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x1e26002d // fmov w13, s1
+	WORD $0x4e841863 // uzp1 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8c1964 // uzp1 v4.4s, v11.4s, v12.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e71b863 // addv h3, v3.8h
+	WORD $0x1e26006c // fmov w12, s3
+	CBZ R4, store16
+	ADD R5<<2, R4, R13
+	FMOVQ 0(R13), F3
+	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	FMOVQ 16(R13), F4
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x6ea18c63 // cmeq v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e71b863 // addv h3, v3.8h
+	WORD $0x1e26006d // fmov w13, s3
 	BIC R13, R12, R12
 
-store13:
-	MOVB R12, 0(R10)
-	WORD $0x1e270181 // fmov s1, w12
-	WORD $0x0e205821 // cnt v1.8b, v1.8b
-	WORD $0x0e31b821 // addv b1, v1.8b
-	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $1, R10, R10
-	ADD $8, R1, R1
+store16:
+	MOVB R12, 0(R7)
+	WORD $0x1e270183 // fmov s3, w12
+	WORD $0x0e205863 // cnt v3.8b, v3.8b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	WORD $0x1e26006c // fmov w12, s3
+	ADD R12, R8, R8
+	ADD $1, R7, R7
+	ADD $8, R5, R5
 
-check12:
-	CMP R9, R1
-	BLO scan11
-	MOVD R11, 72(R0)
+check15:
+	CMP R6, R5
+	BLO scan14
+
+counted:
+	MOVD R8, 72(R1)
 
 done:
 	RET
@@ -7649,39 +8610,42 @@ TEXT ·scanSphere3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
-	ADD $16, R2, R3
-	VLD1R (R3), [V4.D2]
-	ADD $24, R2, R3
-	VLD1R (R3), [V5.D2]
-	ADD $32, R2, R3
-	VLD1R (R3), [V6.D2]
-	ADD $96, R2, R3
-	VLD1R (R3), [V7.D2]
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
+	ADD $16, R2, R8
+	VLD1R (R8), [V4.D2]
+	ADD $24, R2, R8
+	VLD1R (R8), [V5.D2]
+	ADD $32, R2, R8
+	VLD1R (R8), [V6.D2]
+	ADD $96, R2, R8
+	VLD1R (R8), [V7.D2]
 	VLD1R (R2), [V8.S4]
 	MOVD 0(R1), R2
-	MOVD 24(R1), R3
-	MOVD 48(R1), R4
-	MOVD 72(R1), R5
-	MOVD 96(R1), R6
-	MOVD 120(R1), R7
-	MOVBU 16(R0), R8
-	MOVD 144(R1), R1
-	CMP $0, R8
-	CSEL NE, R1, R8, R8
-	MOVD 0(R0), R1
-	MOVD 8(R0), R9
-	MOVD 24(R0), R10
-	CBZ R10, bits
-	CBZ R8, allCategories
+	MOVD 24(R1), R8
+	MOVD 48(R1), R9
+	MOVD 72(R1), R10
+	MOVD 96(R1), R11
+	MOVD 120(R1), R1
+	MOVD 24(R0), R12
+	CBZ R12, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R1<<3, R2, R0
-	ADD R1<<3, R3, R11
-	ADD R1<<3, R4, R12
-	ADD R1<<3, R5, R13
-	ADD R1<<3, R6, R14
-	ADD R1<<3, R7, R15
+	ADD R4<<3, R2, R0
+	ADD R4<<3, R8, R7
+	ADD R4<<3, R9, R12
+	ADD R4<<3, R10, R13
+	ADD R4<<3, R11, R14
+	ADD R4<<3, R1, R15
 	FMOVQ 0(R0), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 0(R13), F3
@@ -7718,7 +8682,7 @@ scan1:
 	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	FMOVQ 0(R11), F11
+	FMOVQ 0(R7), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 0(R14), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
@@ -7728,7 +8692,7 @@ scan1:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	FMOVQ 16(R11), F11
+	FMOVQ 16(R7), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 16(R14), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
@@ -7738,7 +8702,7 @@ scan1:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
-	FMOVQ 32(R11), F11
+	FMOVQ 32(R7), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 32(R14), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
@@ -7748,7 +8712,7 @@ scan1:
 	WORD $0x6e601dab // bsl v11.16b, v13.16b, v0.16b
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 48(R11), F11
+	FMOVQ 48(R7), F11
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 48(R14), F12
 	WORD $0x4eecd4ac // fsub v12.2d, v5.2d, v12.2d
@@ -7802,7 +8766,7 @@ scan1:
 	WORD $0x6e63e4ec // fcmge v12.2d, v7.2d, v3.2d
 	WORD $0x6e69e4ed // fcmge v13.2d, v7.2d, v9.2d
 	WORD $0x6e6ae4ee // fcmge v14.2d, v7.2d, v10.2d
-	ADD R1<<2, R8, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F15
 	WORD $0x4e281def // and v15.16b, v15.16b, v8.16b
 	FMOVQ 16(R0), F16
@@ -7819,21 +8783,21 @@ scan1:
 	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
 	WORD $0x4ee0a96b // cmlt v11.2d, v11.2d, #0
 	WORD $0x6e611c4b // bsl v11.16b, v2.16b, v1.16b
-	FMOVQ F11, 0(R10)
+	FMOVQ F11, 0(R6)
 	WORD $0x4ee0a982 // cmlt v2.2d, v12.2d, #0
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 16(R10)
+	FMOVQ F2, 16(R6)
 	WORD $0x4ee0a9a2 // cmlt v2.2d, v13.2d, #0
 	WORD $0x6e611d22 // bsl v2.16b, v9.16b, v1.16b
-	FMOVQ F2, 32(R10)
+	FMOVQ F2, 32(R6)
 	WORD $0x4ee0a9c2 // cmlt v2.2d, v14.2d, #0
 	WORD $0x6e611d42 // bsl v2.16b, v10.16b, v1.16b
-	FMOVQ F2, 48(R10)
-	ADD $64, R10, R10
-	ADD $8, R1, R1
+	FMOVQ F2, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
 check2:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan1
 	B done
 
@@ -7841,12 +8805,12 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R1<<3, R2, R0
-	ADD R1<<3, R3, R8
-	ADD R1<<3, R4, R11
-	ADD R1<<3, R5, R12
-	ADD R1<<3, R6, R13
-	ADD R1<<3, R7, R14
+	ADD R4<<3, R2, R0
+	ADD R4<<3, R8, R3
+	ADD R4<<3, R9, R7
+	ADD R4<<3, R10, R12
+	ADD R4<<3, R11, R13
+	ADD R4<<3, R1, R14
 	FMOVQ 0(R0), F2
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 0(R12), F3
@@ -7883,7 +8847,7 @@ scan3:
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
 	WORD $0x6e601d69 // bsl v9.16b, v11.16b, v0.16b
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 0(R8), F10
+	FMOVQ 0(R3), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 0(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -7893,7 +8857,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	FMOVQ 16(R8), F10
+	FMOVQ 16(R3), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 16(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -7903,7 +8867,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	FMOVQ 32(R8), F10
+	FMOVQ 32(R3), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 32(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -7913,7 +8877,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	FMOVQ 48(R8), F10
+	FMOVQ 48(R3), F10
 	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
 	FMOVQ 48(R13), F11
 	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
@@ -7923,7 +8887,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	FMOVQ 0(R11), F10
+	FMOVQ 0(R7), F10
 	WORD $0x4ee6d54a // fsub v10.2d, v10.2d, v6.2d
 	FMOVQ 0(R14), F11
 	WORD $0x4eebd4cb // fsub v11.2d, v6.2d, v11.2d
@@ -7933,7 +8897,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	FMOVQ 16(R11), F10
+	FMOVQ 16(R7), F10
 	WORD $0x4ee6d54a // fsub v10.2d, v10.2d, v6.2d
 	FMOVQ 16(R14), F11
 	WORD $0x4eebd4cb // fsub v11.2d, v6.2d, v11.2d
@@ -7943,7 +8907,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	FMOVQ 32(R11), F10
+	FMOVQ 32(R7), F10
 	WORD $0x4ee6d54a // fsub v10.2d, v10.2d, v6.2d
 	FMOVQ 32(R14), F11
 	WORD $0x4eebd4cb // fsub v11.2d, v6.2d, v11.2d
@@ -7953,7 +8917,7 @@ scan3:
 	WORD $0x6e601d8a // bsl v10.16b, v12.16b, v0.16b
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	FMOVQ 48(R11), F10
+	FMOVQ 48(R7), F10
 	WORD $0x4ee6d54a // fsub v10.2d, v10.2d, v6.2d
 	FMOVQ 48(R14), F11
 	WORD $0x4eebd4cb // fsub v11.2d, v6.2d, v11.2d
@@ -7969,38 +8933,36 @@ scan3:
 	WORD $0x6e69e4ed // fcmge v13.2d, v7.2d, v9.2d
 	WORD $0x4ee0a94a // cmlt v10.2d, v10.2d, #0
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
-	FMOVQ F10, 0(R10)
+	FMOVQ F10, 0(R6)
 	WORD $0x4ee0a962 // cmlt v2.2d, v11.2d, #0
 	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 16(R10)
+	FMOVQ F2, 16(R6)
 	WORD $0x4ee0a982 // cmlt v2.2d, v12.2d, #0
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
-	FMOVQ F2, 32(R10)
+	FMOVQ F2, 32(R6)
 	WORD $0x4ee0a9a2 // cmlt v2.2d, v13.2d, #0
 	WORD $0x6e611d22 // bsl v2.16b, v9.16b, v1.16b
-	FMOVQ F2, 48(R10)
-	ADD $64, R10, R10
-	ADD $8, R1, R1
+	FMOVQ F2, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
 check4:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan3
 	B done
 
 bits:
-	MOVD 48(R0), R10
-	MOVD 72(R0), R11
-	MOVD R1, 80(R0)
-	ADD $24, R1, R1
+	MOVD R4, 80(R0)
+	ADD $24, R4, R4
 	B check6
 
 scan5:
-	ADD R1<<3, R2, R12
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R14
-	ADD R1<<3, R6, R15
-	ADD R1<<3, R7, R19
+	ADD R4<<3, R2, R12
+	ADD R4<<3, R8, R13
+	ADD R4<<3, R9, R14
+	ADD R4<<3, R10, R14
+	ADD R4<<3, R11, R15
+	ADD R4<<3, R1, R19
 	FMOVQ -192(R12), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	FMOVQ -192(R14), F9
@@ -8340,16 +9302,16 @@ scan5:
 	WORD $0x9e66002c // fmov x12, d1
 	CBZ R12, none
 	MOVD 80(R0), R12
-	CMP R1, R12
+	CMP R4, R12
 	BHI unscreened
 	ADD $256, R12, R12
 	MOVD R12, 80(R0)
-	ADD R1<<3, R2, R12
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R15
-	ADD R1<<3, R6, R19
-	ADD R1<<3, R7, R20
+	ADD R4<<3, R2, R12
+	ADD R4<<3, R8, R13
+	ADD R4<<3, R9, R14
+	ADD R4<<3, R10, R15
+	ADD R4<<3, R11, R19
+	ADD R4<<3, R1, R20
 	FMOVQ -192(R12), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	FMOVQ -192(R15), F9
@@ -8850,8 +9812,8 @@ scan5:
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store7
-	ADD R1<<2, R8, R13
+	CBZ R3, store7
+	ADD R4<<2, R3, R13
 	FMOVQ -96(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	FMOVQ -80(R13), F9
@@ -8891,39 +9853,39 @@ scan5:
 	BIC R13, R12, R12
 
 store7:
-	MOVW R12, 0(R10)
+	MOVW R12, 0(R6)
 	WORD $0x1e270181 // fmov s1, w12
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $4, R10, R10
+	ADD R12, R7, R7
+	ADD $4, R6, R6
 	B screened
 
 none:
 	MOVD $0, R12
-	MOVW R12, 0(R10)
-	ADD $4, R10, R10
+	MOVW R12, 0(R6)
+	ADD $4, R6, R6
 
 screened:
-	ADD $32, R1, R1
+	ADD $32, R4, R4
 
 check6:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan5
 
 unscreened:
-	SUB $24, R1, R1
-	ADD $24, R1, R1
+	SUB $24, R4, R4
+	ADD $24, R4, R4
 	B check9
 
 scan8:
-	ADD R1<<3, R2, R12
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R15
-	ADD R1<<3, R6, R19
-	ADD R1<<3, R7, R20
+	ADD R4<<3, R2, R12
+	ADD R4<<3, R8, R13
+	ADD R4<<3, R9, R14
+	ADD R4<<3, R10, R15
+	ADD R4<<3, R11, R19
+	ADD R4<<3, R1, R20
 	FMOVQ -192(R12), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	FMOVQ -192(R15), F9
@@ -9424,8 +10386,8 @@ scan8:
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
 	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store10
-	ADD R1<<2, R8, R13
+	CBZ R3, store10
+	ADD R4<<2, R3, R13
 	FMOVQ -96(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	FMOVQ -80(R13), F9
@@ -9465,28 +10427,28 @@ scan8:
 	BIC R13, R12, R12
 
 store10:
-	MOVW R12, 0(R10)
+	MOVW R12, 0(R6)
 	WORD $0x1e270181 // fmov s1, w12
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $4, R10, R10
-	ADD $32, R1, R1
+	ADD R12, R7, R7
+	ADD $4, R6, R6
+	ADD $32, R4, R4
 
 check9:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan8
-	SUB $24, R1, R1
+	SUB $24, R4, R4
 	B check12
 
 scan11:
-	ADD R1<<3, R2, R12
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R15
-	ADD R1<<3, R6, R19
-	ADD R1<<3, R7, R20
+	ADD R4<<3, R2, R12
+	ADD R4<<3, R8, R13
+	ADD R4<<3, R9, R14
+	ADD R4<<3, R10, R15
+	ADD R4<<3, R11, R19
+	ADD R4<<3, R1, R20
 	FMOVQ 0(R12), F1
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	FMOVQ 0(R15), F2
@@ -9613,8 +10575,8 @@ scan11:
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x1e26002c // fmov w12, s1
-	CBZ R8, store13
-	ADD R1<<2, R8, R13
+	CBZ R3, store13
+	ADD R4<<2, R3, R13
 	FMOVQ 0(R13), F1
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	FMOVQ 16(R13), F2
@@ -9628,19 +10590,21 @@ scan11:
 	BIC R13, R12, R12
 
 store13:
-	MOVB R12, 0(R10)
+	MOVB R12, 0(R6)
 	WORD $0x1e270181 // fmov s1, w12
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002c // fmov w12, s1
-	ADD R12, R11, R11
-	ADD $1, R10, R10
-	ADD $8, R1, R1
+	ADD R12, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
 check12:
-	CMP R9, R1
+	CMP R5, R4
 	BLO scan11
-	MOVD R11, 72(R0)
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET
@@ -9660,65 +10624,68 @@ TEXT ·scanSlab3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R1
 	MOVD data+8(FP), R2
 	MOVD with+16(FP), R3
-	ADD $64, R3, R4
-	VLD1R (R4), [V5.D2]
-	ADD $72, R3, R4
-	VLD1R (R4), [V6.D2]
-	ADD $80, R3, R4
-	VLD1R (R4), [V7.D2]
-	ADD $16, R3, R4
-	VLD1R (R4), [V8.D2]
-	ADD $24, R3, R4
-	VLD1R (R4), [V9.D2]
-	ADD $32, R3, R4
-	VLD1R (R4), [V10.D2]
-	ADD $40, R3, R4
-	VLD1R (R4), [V11.D2]
-	ADD $48, R3, R4
-	VLD1R (R4), [V12.D2]
-	ADD $56, R3, R4
-	VLD1R (R4), [V13.D2]
-	ADD $88, R3, R4
-	VLD1R (R4), [V14.D2]
-	ADD $96, R3, R4
-	VLD1R (R4), [V15.D2]
+	MOVBU 16(R1), R4
+	MOVD 144(R2), R5
+	CMP $0, R4
+	CSEL NE, R5, R4, R4
+	MOVD 0(R1), R5
+	MOVD 8(R1), R6
+	MOVD 48(R1), R7
+	MOVD 72(R1), R8
+	ADD $64, R3, R9
+	VLD1R (R9), [V5.D2]
+	ADD $72, R3, R9
+	VLD1R (R9), [V6.D2]
+	ADD $80, R3, R9
+	VLD1R (R9), [V7.D2]
+	ADD $16, R3, R9
+	VLD1R (R9), [V8.D2]
+	ADD $24, R3, R9
+	VLD1R (R9), [V9.D2]
+	ADD $32, R3, R9
+	VLD1R (R9), [V10.D2]
+	ADD $40, R3, R9
+	VLD1R (R9), [V11.D2]
+	ADD $48, R3, R9
+	VLD1R (R9), [V12.D2]
+	ADD $56, R3, R9
+	VLD1R (R9), [V13.D2]
+	ADD $88, R3, R9
+	VLD1R (R9), [V14.D2]
+	ADD $96, R3, R9
+	VLD1R (R9), [V15.D2]
 	VLD1R (R3), [V16.S4]
-	MOVBU 10(R3), R4
-	MADD R0, R2, R4, R4
-	MOVD 0(R4), R4
-	MOVBU 11(R3), R5
-	MADD R0, R2, R5, R5
-	MOVD 0(R5), R5
-	MOVBU 12(R3), R6
-	MADD R0, R2, R6, R6
-	MOVD 0(R6), R6
-	MOVBU 13(R3), R7
-	MADD R0, R2, R7, R7
-	MOVD 0(R7), R7
-	MOVBU 14(R3), R8
-	MADD R0, R2, R8, R8
-	MOVD 0(R8), R8
+	MOVBU 10(R3), R9
+	MADD R0, R2, R9, R9
+	MOVD 0(R9), R9
+	MOVBU 11(R3), R10
+	MADD R0, R2, R10, R10
+	MOVD 0(R10), R10
+	MOVBU 12(R3), R11
+	MADD R0, R2, R11, R11
+	MOVD 0(R11), R11
+	MOVBU 13(R3), R12
+	MADD R0, R2, R12, R12
+	MOVD 0(R12), R12
+	MOVBU 14(R3), R13
+	MADD R0, R2, R13, R13
+	MOVD 0(R13), R13
 	MOVBU 15(R3), R3
 	MADD R0, R2, R3, R0
 	MOVD 0(R0), R0
-	MOVBU 16(R1), R3
-	MOVD 144(R2), R2
-	CMP $0, R3
-	CSEL NE, R2, R3, R3
-	MOVD 0(R1), R2
-	MOVD 8(R1), R9
-	MOVD 24(R1), R10
-	CBZ R10, bits
-	CBZ R3, allCategories
+	MOVD 24(R1), R2
+	CBZ R2, bits
+	MOVD 24(R1), R7
+	CBZ R4, allCategories
 	B check2
 
 scan1:
-	ADD R2<<3, R4, R1
-	ADD R2<<3, R5, R11
-	ADD R2<<3, R6, R12
-	ADD R2<<3, R7, R13
-	ADD R2<<3, R8, R14
-	ADD R2<<3, R0, R15
+	ADD R5<<3, R9, R1
+	ADD R5<<3, R10, R2
+	ADD R5<<3, R11, R3
+	ADD R5<<3, R12, R8
+	ADD R5<<3, R13, R14
+	ADD R5<<3, R0, R15
 	FMOVQ 0(R1), F4
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
@@ -9739,62 +10706,62 @@ scan1:
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6eeee494 // fcmgt v20.2d, v4.2d, v14.2d
 	WORD $0x6e6e1c94 // bsl v20.16b, v4.16b, v14.16b
-	FMOVQ 0(R11), F4
+	FMOVQ 0(R2), F4
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ef1e495 // fcmgt v21.2d, v4.2d, v17.2d
 	WORD $0x6e711c95 // bsl v21.16b, v4.16b, v17.16b
-	FMOVQ 16(R11), F4
+	FMOVQ 16(R2), F4
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ef2e491 // fcmgt v17.2d, v4.2d, v18.2d
 	WORD $0x6e721c91 // bsl v17.16b, v4.16b, v18.16b
-	FMOVQ 32(R11), F4
+	FMOVQ 32(R2), F4
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ef3e492 // fcmgt v18.2d, v4.2d, v19.2d
 	WORD $0x6e731c92 // bsl v18.16b, v4.16b, v19.16b
-	FMOVQ 48(R11), F4
+	FMOVQ 48(R2), F4
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6ef4e493 // fcmgt v19.2d, v4.2d, v20.2d
 	WORD $0x6e741c93 // bsl v19.16b, v4.16b, v20.16b
-	FMOVQ 0(R12), F4
+	FMOVQ 0(R3), F4
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6ef5e494 // fcmgt v20.2d, v4.2d, v21.2d
 	WORD $0x6e751c94 // bsl v20.16b, v4.16b, v21.16b
-	FMOVQ 16(R12), F4
+	FMOVQ 16(R3), F4
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6ef1e495 // fcmgt v21.2d, v4.2d, v17.2d
 	WORD $0x6e711c95 // bsl v21.16b, v4.16b, v17.16b
-	FMOVQ 32(R12), F4
+	FMOVQ 32(R3), F4
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6ef2e491 // fcmgt v17.2d, v4.2d, v18.2d
 	WORD $0x6e721c91 // bsl v17.16b, v4.16b, v18.16b
-	FMOVQ 48(R12), F4
+	FMOVQ 48(R3), F4
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6ef3e492 // fcmgt v18.2d, v4.2d, v19.2d
 	WORD $0x6e731c92 // bsl v18.16b, v4.16b, v19.16b
-	FMOVQ 0(R13), F4
+	FMOVQ 0(R8), F4
 	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e5f3 // fcmgt v19.2d, v15.2d, v4.2d
 	WORD $0x6e6f1c93 // bsl v19.16b, v4.16b, v15.16b
-	FMOVQ 16(R13), F4
+	FMOVQ 16(R8), F4
 	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e5f6 // fcmgt v22.2d, v15.2d, v4.2d
 	WORD $0x6e6f1c96 // bsl v22.16b, v4.16b, v15.16b
-	FMOVQ 32(R13), F4
+	FMOVQ 32(R8), F4
 	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e5f7 // fcmgt v23.2d, v15.2d, v4.2d
 	WORD $0x6e6f1c97 // bsl v23.16b, v4.16b, v15.16b
-	FMOVQ 48(R13), F4
+	FMOVQ 48(R8), F4
 	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e5f8 // fcmgt v24.2d, v15.2d, v4.2d
@@ -9863,7 +10830,7 @@ scan1:
 	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
 	WORD $0x6ef2e5f1 // fcmgt v17.2d, v15.2d, v18.2d
 	WORD $0x6e6f1e51 // bsl v17.16b, v18.16b, v15.16b
-	ADD R2<<2, R3, R1
+	ADD R5<<2, R4, R1
 	FMOVQ 0(R1), F18
 	WORD $0x4e301e52 // and v18.16b, v18.16b, v16.16b
 	FMOVQ 16(R1), F25
@@ -9880,21 +10847,21 @@ scan1:
 	WORD $0x4e791ed6 // bic v22.16b, v22.16b, v25.16b
 	WORD $0x4ee0a884 // cmlt v4.2d, v4.2d, #0
 	WORD $0x6e631f04 // bsl v4.16b, v24.16b, v3.16b
-	FMOVQ F4, 0(R10)
+	FMOVQ F4, 0(R7)
 	WORD $0x4ee0aa44 // cmlt v4.2d, v18.2d, #0
 	WORD $0x6e631e84 // bsl v4.16b, v20.16b, v3.16b
-	FMOVQ F4, 16(R10)
+	FMOVQ F4, 16(R7)
 	WORD $0x4ee0aa64 // cmlt v4.2d, v19.2d, #0
 	WORD $0x6e631ea4 // bsl v4.16b, v21.16b, v3.16b
-	FMOVQ F4, 32(R10)
+	FMOVQ F4, 32(R7)
 	WORD $0x4ee0aac4 // cmlt v4.2d, v22.2d, #0
 	WORD $0x6e631e24 // bsl v4.16b, v17.16b, v3.16b
-	FMOVQ F4, 48(R10)
-	ADD $64, R10, R10
-	ADD $8, R2, R2
+	FMOVQ F4, 48(R7)
+	ADD $64, R7, R7
+	ADD $8, R5, R5
 
 check2:
-	CMP R9, R2
+	CMP R6, R5
 	BLO scan1
 	B done
 
@@ -9902,12 +10869,12 @@ allCategories:
 	B check4
 
 scan3:
-	ADD R2<<3, R4, R1
-	ADD R2<<3, R5, R3
-	ADD R2<<3, R6, R11
-	ADD R2<<3, R7, R12
-	ADD R2<<3, R8, R13
-	ADD R2<<3, R0, R14
+	ADD R5<<3, R9, R1
+	ADD R5<<3, R10, R2
+	ADD R5<<3, R11, R3
+	ADD R5<<3, R12, R4
+	ADD R5<<3, R13, R8
+	ADD R5<<3, R0, R14
 	FMOVQ 0(R1), F2
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
@@ -9928,82 +10895,82 @@ scan3:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6eeee452 // fcmgt v18.2d, v2.2d, v14.2d
 	WORD $0x6e6e1c52 // bsl v18.16b, v2.16b, v14.16b
-	FMOVQ 0(R3), F2
+	FMOVQ 0(R2), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee4e453 // fcmgt v19.2d, v2.2d, v4.2d
 	WORD $0x6e641c53 // bsl v19.16b, v2.16b, v4.16b
-	FMOVQ 16(R3), F2
+	FMOVQ 16(R2), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ef0e444 // fcmgt v4.2d, v2.2d, v16.2d
 	WORD $0x6e701c44 // bsl v4.16b, v2.16b, v16.16b
-	FMOVQ 32(R3), F2
+	FMOVQ 32(R2), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ef1e450 // fcmgt v16.2d, v2.2d, v17.2d
 	WORD $0x6e711c50 // bsl v16.16b, v2.16b, v17.16b
-	FMOVQ 48(R3), F2
+	FMOVQ 48(R2), F2
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ef2e451 // fcmgt v17.2d, v2.2d, v18.2d
 	WORD $0x6e721c51 // bsl v17.16b, v2.16b, v18.16b
-	FMOVQ 0(R11), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	WORD $0x6ef3e452 // fcmgt v18.2d, v2.2d, v19.2d
 	WORD $0x6e731c52 // bsl v18.16b, v2.16b, v19.16b
-	FMOVQ 16(R11), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	WORD $0x6ee4e453 // fcmgt v19.2d, v2.2d, v4.2d
 	WORD $0x6e641c53 // bsl v19.16b, v2.16b, v4.16b
-	FMOVQ 32(R11), F2
+	FMOVQ 32(R3), F2
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	WORD $0x6ef0e444 // fcmgt v4.2d, v2.2d, v16.2d
 	WORD $0x6e701c44 // bsl v4.16b, v2.16b, v16.16b
-	FMOVQ 48(R11), F2
+	FMOVQ 48(R3), F2
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	WORD $0x6ef1e450 // fcmgt v16.2d, v2.2d, v17.2d
 	WORD $0x6e711c50 // bsl v16.16b, v2.16b, v17.16b
-	FMOVQ 0(R12), F2
+	FMOVQ 0(R4), F2
 	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee2e5f1 // fcmgt v17.2d, v15.2d, v2.2d
 	WORD $0x6e6f1c51 // bsl v17.16b, v2.16b, v15.16b
-	FMOVQ 16(R12), F2
+	FMOVQ 16(R4), F2
 	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee2e5f4 // fcmgt v20.2d, v15.2d, v2.2d
 	WORD $0x6e6f1c54 // bsl v20.16b, v2.16b, v15.16b
-	FMOVQ 32(R12), F2
+	FMOVQ 32(R4), F2
 	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee2e5f5 // fcmgt v21.2d, v15.2d, v2.2d
 	WORD $0x6e6f1c55 // bsl v21.16b, v2.16b, v15.16b
-	FMOVQ 48(R12), F2
+	FMOVQ 48(R4), F2
 	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee2e5f6 // fcmgt v22.2d, v15.2d, v2.2d
 	WORD $0x6e6f1c56 // bsl v22.16b, v2.16b, v15.16b
-	FMOVQ 0(R13), F2
+	FMOVQ 0(R8), F2
 	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee2e637 // fcmgt v23.2d, v17.2d, v2.2d
 	WORD $0x6e711c57 // bsl v23.16b, v2.16b, v17.16b
-	FMOVQ 16(R13), F2
+	FMOVQ 16(R8), F2
 	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee2e691 // fcmgt v17.2d, v20.2d, v2.2d
 	WORD $0x6e741c51 // bsl v17.16b, v2.16b, v20.16b
-	FMOVQ 32(R13), F2
+	FMOVQ 32(R8), F2
 	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee2e6b4 // fcmgt v20.2d, v21.2d, v2.2d
 	WORD $0x6e751c54 // bsl v20.16b, v2.16b, v21.16b
-	FMOVQ 48(R13), F2
+	FMOVQ 48(R8), F2
 	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6ee2e6d5 // fcmgt v21.2d, v22.2d, v2.2d
@@ -10054,72 +11021,70 @@ scan3:
 	WORD $0x6e6f1e04 // bsl v4.16b, v16.16b, v15.16b
 	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
 	WORD $0x6e631ec2 // bsl v2.16b, v22.16b, v3.16b
-	FMOVQ F2, 0(R10)
+	FMOVQ F2, 0(R7)
 	WORD $0x4ee0aaa2 // cmlt v2.2d, v21.2d, #0
 	WORD $0x6e631e42 // bsl v2.16b, v18.16b, v3.16b
-	FMOVQ F2, 16(R10)
+	FMOVQ F2, 16(R7)
 	WORD $0x4ee0aa22 // cmlt v2.2d, v17.2d, #0
 	WORD $0x6e631e62 // bsl v2.16b, v19.16b, v3.16b
-	FMOVQ F2, 32(R10)
+	FMOVQ F2, 32(R7)
 	WORD $0x4ee0aa82 // cmlt v2.2d, v20.2d, #0
 	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	FMOVQ F2, 48(R10)
-	ADD $64, R10, R10
-	ADD $8, R2, R2
+	FMOVQ F2, 48(R7)
+	ADD $64, R7, R7
+	ADD $8, R5, R5
 
 check4:
-	CMP R9, R2
+	CMP R6, R5
 	BLO scan3
 	B done
 
 bits:
-	MOVD 48(R1), R10
-	MOVD 72(R1), R11
 	B check6
 
 scan5:
-	ADD R2<<3, R4, R12
-	ADD R2<<3, R5, R13
-	ADD R2<<3, R6, R14
-	ADD R2<<3, R7, R15
-	ADD R2<<3, R8, R19
-	ADD R2<<3, R0, R20
-	FMOVQ 0(R12), F3
+	ADD R5<<3, R9, R2
+	ADD R5<<3, R10, R3
+	ADD R5<<3, R11, R14
+	ADD R5<<3, R12, R15
+	ADD R5<<3, R13, R19
+	ADD R5<<3, R0, R20
+	FMOVQ 0(R2), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eeee471 // fcmgt v17.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c71 // bsl v17.16b, v3.16b, v14.16b
-	FMOVQ 16(R12), F3
+	FMOVQ 16(R2), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eeee472 // fcmgt v18.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c72 // bsl v18.16b, v3.16b, v14.16b
-	FMOVQ 32(R12), F3
+	FMOVQ 32(R2), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eeee473 // fcmgt v19.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c73 // bsl v19.16b, v3.16b, v14.16b
-	FMOVQ 48(R12), F3
+	FMOVQ 48(R2), F3
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6eeee474 // fcmgt v20.2d, v3.2d, v14.2d
 	WORD $0x6e6e1c74 // bsl v20.16b, v3.16b, v14.16b
-	FMOVQ 0(R13), F3
+	FMOVQ 0(R3), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef1e475 // fcmgt v21.2d, v3.2d, v17.2d
 	WORD $0x6e711c75 // bsl v21.16b, v3.16b, v17.16b
-	FMOVQ 16(R13), F3
+	FMOVQ 16(R3), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef2e471 // fcmgt v17.2d, v3.2d, v18.2d
 	WORD $0x6e721c71 // bsl v17.16b, v3.16b, v18.16b
-	FMOVQ 32(R13), F3
+	FMOVQ 32(R3), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef3e472 // fcmgt v18.2d, v3.2d, v19.2d
 	WORD $0x6e731c72 // bsl v18.16b, v3.16b, v19.16b
-	FMOVQ 48(R13), F3
+	FMOVQ 48(R3), F3
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6ef4e473 // fcmgt v19.2d, v3.2d, v20.2d
@@ -10225,35 +11190,37 @@ scan5:
 	WORD $0x4e511863 // uzp1 v3.8h, v3.8h, v17.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006c // fmov w12, s3
-	CBZ R3, store7
-	ADD R2<<2, R3, R13
-	FMOVQ 0(R13), F3
+	WORD $0x1e260062 // fmov w2, s3
+	CBZ R4, store7
+	ADD R5<<2, R4, R3
+	FMOVQ 0(R3), F3
 	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
-	FMOVQ 16(R13), F17
+	FMOVQ 16(R3), F17
 	WORD $0x4e301e31 // and v17.16b, v17.16b, v16.16b
 	WORD $0x6ea28c63 // cmeq v3.4s, v3.4s, v2.4s
 	WORD $0x6ea28e31 // cmeq v17.4s, v17.4s, v2.4s
 	WORD $0x4e511863 // uzp1 v3.8h, v3.8h, v17.8h
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e71b863 // addv h3, v3.8h
-	WORD $0x1e26006d // fmov w13, s3
-	BIC R13, R12, R12
+	WORD $0x1e260063 // fmov w3, s3
+	BIC R3, R2, R2
 
 store7:
-	MOVB R12, 0(R10)
-	WORD $0x1e270183 // fmov s3, w12
+	MOVB R2, 0(R7)
+	WORD $0x1e270043 // fmov s3, w2
 	WORD $0x0e205863 // cnt v3.8b, v3.8b
 	WORD $0x0e31b863 // addv b3, v3.8b
-	WORD $0x1e26006c // fmov w12, s3
-	ADD R12, R11, R11
-	ADD $1, R10, R10
-	ADD $8, R2, R2
+	WORD $0x1e260062 // fmov w2, s3
+	ADD R2, R8, R8
+	ADD $1, R7, R7
+	ADD $8, R5, R5
 
 check6:
-	CMP R9, R2
+	CMP R6, R5
 	BLO scan5
-	MOVD R11, 72(R1)
+
+counted:
+	MOVD R8, 72(R1)
 
 done:
 	RET
@@ -10268,31 +11235,34 @@ TEXT ·scanPlanes3F64(SB), NOSPLIT, $0-24
 	MOVD state+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD with+16(FP), R2
+	MOVBU 16(R0), R3
+	MOVD 144(R1), R4
+	CMP $0, R3
+	CSEL NE, R4, R3, R3
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD 48(R0), R6
+	MOVD 72(R0), R7
 	VLD1R (R2), [V3.S4]
-	MOVD 0(R1), R3
-	MOVD 24(R1), R4
-	MOVD 48(R1), R5
-	MOVD 72(R1), R6
-	MOVD 96(R1), R7
-	MOVD 120(R1), R8
-	MOVBU 16(R0), R9
-	MOVD 144(R1), R1
-	CMP $0, R9
-	CSEL NE, R1, R9, R9
-	MOVD 0(R0), R1
-	MOVD 8(R0), R10
-	MOVD 24(R0), R11
-	CBZ R11, bits
-	CBZ R9, allCategories
+	MOVD 0(R1), R8
+	MOVD 24(R1), R9
+	MOVD 48(R1), R10
+	MOVD 72(R1), R11
+	MOVD 96(R1), R12
+	MOVD 120(R1), R1
+	MOVD 24(R0), R13
+	CBZ R13, bits
+	MOVD 24(R0), R6
+	CBZ R3, allCategories
 	B check2
 
 scan1:
-	ADD R1<<3, R3, R0
-	ADD R1<<3, R4, R12
-	ADD R1<<3, R5, R13
-	ADD R1<<3, R6, R14
-	ADD R1<<3, R7, R15
-	ADD R1<<3, R8, R19
+	ADD R4<<3, R8, R0
+	ADD R4<<3, R9, R7
+	ADD R4<<3, R10, R13
+	ADD R4<<3, R11, R14
+	ADD R4<<3, R12, R15
+	ADD R4<<3, R1, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
@@ -10332,28 +11302,28 @@ plane3:
 	VLD1R (R22), [V8.D2]
 	WORD $0x4e60e50c // fcmeq v12.2d, v8.2d, v0.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 0(R12), F14
+	FMOVQ 0(R7), F14
 	FMOVQ 0(R15), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 16(R12), F14
+	FMOVQ 16(R7), F14
 	FMOVQ 16(R15), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 32(R12), F14
+	FMOVQ 32(R7), F14
 	FMOVQ 32(R15), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
 	WORD $0x4e6c1dad // bic v13.16b, v13.16b, v12.16b
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4ee0a90d // cmlt v13.2d, v8.2d, #0
-	FMOVQ 48(R12), F14
+	FMOVQ 48(R7), F14
 	FMOVQ 48(R15), F15
 	WORD $0x6e6f1dcd // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
@@ -10413,7 +11383,7 @@ planesDone4:
 	WORD $0x6ea08c84 // cmeq v4.4s, v4.4s, v0.4s
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6ea08cc6 // cmeq v6.4s, v6.4s, v0.4s
-	ADD R1<<2, R9, R0
+	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F7
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
 	FMOVQ 16(R0), F8
@@ -10430,21 +11400,21 @@ planesDone4:
 	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
 	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R11)
+	FMOVQ F2, 0(R6)
 	WORD $0x4ee0a882 // cmlt v2.2d, v4.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R11)
+	FMOVQ F2, 16(R6)
 	WORD $0x4ee0a8a2 // cmlt v2.2d, v5.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 32(R11)
+	FMOVQ F2, 32(R6)
 	WORD $0x4ee0a8c2 // cmlt v2.2d, v6.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 48(R11)
-	ADD $64, R11, R11
-	ADD $8, R1, R1
+	FMOVQ F2, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
 check2:
-	CMP R10, R1
+	CMP R5, R4
 	BLO scan1
 	B done
 
@@ -10452,12 +11422,12 @@ allCategories:
 	B check6
 
 scan5:
-	ADD R1<<3, R3, R0
-	ADD R1<<3, R4, R9
-	ADD R1<<3, R5, R12
-	ADD R1<<3, R6, R13
-	ADD R1<<3, R7, R14
-	ADD R1<<3, R8, R15
+	ADD R4<<3, R8, R0
+	ADD R4<<3, R9, R3
+	ADD R4<<3, R10, R7
+	ADD R4<<3, R11, R13
+	ADD R4<<3, R12, R14
+	ADD R4<<3, R1, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -10497,28 +11467,28 @@ plane7:
 	VLD1R (R21), [V7.D2]
 	WORD $0x4e60e4eb // fcmeq v11.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 0(R9), F13
+	FMOVQ 0(R3), F13
 	FMOVQ 0(R14), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 16(R9), F13
+	FMOVQ 16(R3), F13
 	FMOVQ 16(R14), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 32(R9), F13
+	FMOVQ 32(R3), F13
 	FMOVQ 32(R14), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R9), F13
+	FMOVQ 48(R3), F13
 	FMOVQ 48(R14), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
@@ -10528,28 +11498,28 @@ plane7:
 	VLD1R (R21), [V7.D2]
 	WORD $0x4e60e4eb // fcmeq v11.2d, v7.2d, v0.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 0(R12), F13
+	FMOVQ 0(R7), F13
 	FMOVQ 0(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 16(R12), F13
+	FMOVQ 16(R7), F13
 	FMOVQ 16(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 32(R12), F13
+	FMOVQ 32(R7), F13
 	FMOVQ 32(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
 	WORD $0x4e6b1d8c // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4ee0a8ec // cmlt v12.2d, v7.2d, #0
-	FMOVQ 48(R12), F13
+	FMOVQ 48(R7), F13
 	FMOVQ 48(R15), F14
 	WORD $0x6e6e1dac // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
@@ -10580,36 +11550,34 @@ planesDone8:
 	WORD $0x6ea08ca5 // cmeq v5.4s, v5.4s, v0.4s
 	WORD $0x4ee0a842 // cmlt v2.2d, v2.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 0(R11)
+	FMOVQ F2, 0(R6)
 	WORD $0x4ee0a862 // cmlt v2.2d, v3.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 16(R11)
+	FMOVQ F2, 16(R6)
 	WORD $0x4ee0a882 // cmlt v2.2d, v4.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 32(R11)
+	FMOVQ F2, 32(R6)
 	WORD $0x4ee0a8a2 // cmlt v2.2d, v5.2d, #0
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	FMOVQ F2, 48(R11)
-	ADD $64, R11, R11
-	ADD $8, R1, R1
+	FMOVQ F2, 48(R6)
+	ADD $64, R6, R6
+	ADD $8, R4, R4
 
 check6:
-	CMP R10, R1
+	CMP R5, R4
 	BLO scan5
 	B done
 
 bits:
-	MOVD 48(R0), R11
-	MOVD 72(R0), R12
 	B check10
 
 scan9:
-	ADD R1<<3, R3, R13
-	ADD R1<<3, R4, R14
-	ADD R1<<3, R5, R15
-	ADD R1<<3, R6, R19
-	ADD R1<<3, R7, R20
-	ADD R1<<3, R8, R21
+	ADD R4<<3, R8, R13
+	ADD R4<<3, R9, R14
+	ADD R4<<3, R10, R15
+	ADD R4<<3, R11, R19
+	ADD R4<<3, R12, R20
+	ADD R4<<3, R1, R21
 	VMOVI $0, V1.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
@@ -10736,8 +11704,8 @@ planesDone12:
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x1e26002d // fmov w13, s1
-	CBZ R9, store13
-	ADD R1<<2, R9, R14
+	CBZ R3, store13
+	ADD R4<<2, R3, R14
 	FMOVQ 0(R14), F1
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	FMOVQ 16(R14), F4
@@ -10751,19 +11719,21 @@ planesDone12:
 	BIC R14, R13, R13
 
 store13:
-	MOVB R13, 0(R11)
+	MOVB R13, 0(R6)
 	WORD $0x1e2701a1 // fmov s1, w13
 	WORD $0x0e205821 // cnt v1.8b, v1.8b
 	WORD $0x0e31b821 // addv b1, v1.8b
 	WORD $0x1e26002d // fmov w13, s1
-	ADD R13, R12, R12
-	ADD $1, R11, R11
-	ADD $8, R1, R1
+	ADD R13, R7, R7
+	ADD $1, R6, R6
+	ADD $8, R4, R4
 
 check10:
-	CMP R10, R1
+	CMP R5, R4
 	BLO scan9
-	MOVD R12, 72(R0)
+
+counted:
+	MOVD R7, 72(R0)
 
 done:
 	RET

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/oracle"
 	"github.com/broadside/broadside/internal/testkit"
 	"github.com/broadside/broadside/kernels"
@@ -150,6 +151,20 @@ func requireAgreement[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *te
 		}
 	}
 	want := expected(len(items), hits)
+	testkit.OnBackends(t, func(kernels.Backend) { requireAnswer(t, want, scan(t, g, boxes, q), s) })
+
+	// In a copy that is long enough to have a sketch, they must fare the same.
+	filler := broadside.Item[T, V]{Box: g.Box(), Category: 1}
+	for range columns.LeastSketched {
+		if filler.ID = int32(boxes.Len()); len(items) > 0 {
+			if b := items[g.Intn(len(items))].Box; oracle.Storable(b) {
+				filler.Box = b
+			}
+		}
+		require.NoError(t, boxes.Append(filler.Box, filler.Category))
+		hits = append(hits, s.Hits([]broadside.Item[T, V]{filler})...)
+	}
+	want = expected(boxes.Len(), hits)
 	testkit.OnBackends(t, func(kernels.Backend) { requireAnswer(t, want, scan(t, g, boxes, q), s) })
 }
 

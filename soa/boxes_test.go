@@ -157,6 +157,17 @@ func TestEditsOfAView(t *testing.T) {
 	requireHolds(t, g, boxes, append(items, broadside.Item2[float64]{Box: g.Cube(60, 61), Category: 4}))
 }
 
+func TestCopyOfAViewKeepsCategory0Hidden(t *testing.T) {
+	g := testkit.NewGen[float32, [2]float32](1)
+	for _, n := range []int{2, 20, 200} {
+		items := make([]broadside.Item2[float32], n)
+		items[1].Category = 1
+		boxes := testkit.NewColumns(items).Wrap(t)
+		require.NoError(t, boxes.Append(g.Cube(0, 1), 1))
+		assert.Equal(t, []int32{1, int32(n)}, kernels.AppendIDs(nil, boxes, broadside.InBox(g.Cube(-1, 1))))
+	}
+}
+
 func TestWrapLimit(t *testing.T) {
 	column := testkit.Zeros[float32](t, 1<<27+1)
 	var boxes soa.Boxes2[float32]

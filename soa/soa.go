@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/columns"
 )
 
 // Boxes is one column per coordinate, and one of categories. The zero value is empty.
-// Any number of goroutines may scan it at once, while none changes it.
+// Any number of goroutines may scan it at once, while none changes it. Use it through a pointer.
 type Boxes[T broadside.Float, V broadside.Vec[T]] columns.Boxes[T]
 
 // Boxes2 is [Boxes] in 2D.
@@ -50,12 +51,14 @@ func (s *Boxes[T, V]) Append(b broadside.Box[T, V], category uint32) error {
 	if n == maxLen {
 		return fmt.Errorf("%w: at most %d boxes", broadside.ErrLimit, maxLen)
 	}
-	if err := check(n, b, category); err != nil {
-		return err
+	if !block.Storable(&b) || category == 0 {
+		return refusal(n, b)
 	}
-	s.Grow(1)
+	if d := s.data(); d.Wrapped || n == min(cap(d.Rows[0]), cap(d.Cats)) {
+		s.Grow(1)
+	}
 	s.resize(n + 1)
-	s.put(n, b, category)
+	s.put(n, &b, category)
 	return nil
 }
 
@@ -65,33 +68,34 @@ func (s *Boxes[T, V]) Set(i int, b broadside.Box[T, V], category uint32) error {
 	if i < 0 || i >= s.Len() {
 		return fmt.Errorf("%w: position %d among %d boxes", broadside.ErrInvalid, i, s.Len())
 	}
-	if err := check(i, b, category); err != nil {
-		return err
+	if !block.Storable(&b) || category == 0 {
+		return refusal(i, b)
 	}
 	if s.data().Cats == nil && category != broadside.All {
 		return fmt.Errorf("box %d: %w: the wrapped columns have no categories", i, broadside.ErrInvalid)
 	}
-	s.put(i, b, category)
+	s.put(i, &b, category)
 	return nil
 }
 
-func check[T broadside.Float, V broadside.Vec[T]](i int, b broadside.Box[T, V], category uint32) error {
+// refusal says why box i may not be stored, given that it or its category is bad.
+func refusal[T broadside.Float, V broadside.Vec[T]](i int, b broadside.Box[T, V]) error {
 	if err := b.Err(); err != nil {
 		return fmt.Errorf("box %d: %w", i, err)
 	}
-	if category == 0 {
-		return fmt.Errorf("box %d: %w: category 0 matches no query", i, broadside.ErrInvalid)
-	}
-	return nil
+	return fmt.Errorf("box %d: %w: category 0 matches no query", i, broadside.ErrInvalid)
 }
 
-func (s *Boxes[T, V]) put(i int, b broadside.Box[T, V], category uint32) {
+func (s *Boxes[T, V]) put(i int, b *broadside.Box[T, V], category uint32) {
 	d := s.data()
 	for k := range len(b.Min) {
 		d.Rows[k][i], d.Rows[len(b.Min)+k][i] = b.Min[k], b.Max[k]
 	}
 	if d.Cats != nil {
 		d.Cats[i] = category
+	}
+	if d.Sketch != nil {
+		d.Sketch.Update(d, i)
 	}
 }
 
@@ -109,7 +113,7 @@ func (s *Boxes[T, V]) resize(n int) {
 // columns. It panics if i is out of range.
 func (s *Boxes[T, V]) SwapRemove(i int) {
 	b, category := s.At(s.Len() - 1)
-	s.put(i, b, category)
+	s.put(i, &b, category)
 	s.resize(s.Len() - 1)
 }
 
@@ -126,7 +130,11 @@ func (s *Boxes[T, V]) Grow(n int) {
 	if d.Cats == nil {
 		d.Cats = slices.Repeat([]uint32{broadside.All}, s.Len())
 	}
+	if d.Wrapped {
+		d.Hiding = slices.Contains(d.Cats, 0)
+	}
 	d.Cats, d.Wrapped = grow(d.Cats, n, d.Wrapped), false
+	d.GrowSketch(len(rows) / 2)
 }
 
 func grow[E broadside.Float | uint32](column []E, n int, wrapped bool) []E {
@@ -138,8 +146,12 @@ func grow[E broadside.Float | uint32](column []E, n int, wrapped bool) []E {
 
 // Reset removes all boxes. It keeps its own memory, and lets go of wrapped columns.
 func (s *Boxes[T, V]) Reset() {
-	if d := s.data(); d.Wrapped {
+	d := s.data()
+	if d.Wrapped {
 		*d = columns.Data[T]{}
+	}
+	if d.Hiding = false; d.Sketch != nil {
+		d.Sketch.Forget()
 	}
 	s.resize(0)
 }
@@ -156,7 +168,7 @@ func (s *Boxes[T, V]) Wrap(mins, maxes [][]T, categories []uint32) error {
 		return fmt.Errorf("%w: %d min and %d max columns, for %d axes", broadside.ErrInvalid, len(mins), len(maxes), dims)
 	}
 	n := len(mins[0])
-	view := columns.Data[T]{Cats: categories, Wrapped: true}
+	view := columns.Data[T]{Cats: categories, Wrapped: true, Hiding: categories != nil}
 	for k := range dims {
 		if len(mins[k]) != n || len(maxes[k]) != n {
 			return fmt.Errorf("%w: axis %d has %d minima and %d maxima, for %d boxes",

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/layout"
 	"github.com/broadside/broadside/internal/query"
@@ -109,7 +110,7 @@ func (t *BVH[T, V]) Shift(delta V) error {
 			item.Box.Min[k] += delta[k]
 			item.Box.Max[k] += delta[k]
 		}
-		if !forest.Storable(&item.Box) {
+		if !block.Storable(&item.Box) {
 			return itemError(item.ID, fmt.Errorf("after the shift: %w", item.Box.Err()))
 		}
 	}

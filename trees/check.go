@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -20,7 +20,7 @@ var (
 func itemError(id int32, cause error) error { return fmt.Errorf("item %d: %w", id, cause) }
 
 func (x *index[T, V]) admits(b *broadside.Box[T, V]) bool {
-	return forest.Storable(b) && (x.world == nil || x.world.accepts(b))
+	return block.Storable(b) && (x.world == nil || x.world.accepts(b))
 }
 
 // boxError says why a box is not admitted.
@@ -64,7 +64,7 @@ func (x *index[T, V]) checkAll(items []broadside.Item[T, V], replace bool) error
 	for i := range items {
 		item := &items[i]
 		greatest = max(greatest, item.ID)
-		if item.ID < 0 || item.Category == 0 || !forest.Storable(&item.Box) || x.world != nil && !x.world.accepts(&item.Box) {
+		if item.ID < 0 || item.Category == 0 || !block.Storable(&item.Box) || x.world != nil && !x.world.accepts(&item.Box) {
 			return x.checkItem(item)
 		}
 		if kept > 0 && x.forest.Find(item.ID) != 0 {

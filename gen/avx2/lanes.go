@@ -163,3 +163,22 @@ func (m *Machine) SplatLane(words vm.Row, lane int) vm.Vec {
 	m.c.VPSHUFD(operand.U8(lane%4*0b01_01_01_01), y, y)
 	return v
 }
+
+// SplatHalf implements vm.Vectors.
+func (m *Machine) SplatHalf(from vm.Vec) vm.Vec {
+	v, y := m.newVec()
+	byWidth(m, m.c.VCVTTPS2DQ, m.c.VCVTTPD2DQX)(m.inReg(from).AsX(), y.AsX())
+	m.c.VPBROADCASTW(y.AsX(), y)
+	return v
+}
+
+// Signs implements vm.Vectors.
+func (m *Machine) Signs(halves []vm.Vec) (negative, someZero vm.Reg) {
+	negative, someZero = m.NewReg(), m.NewReg()
+	bytes := m.c.YMM()
+	m.c.VPACKSSWB(m.source(halves[1]), m.inReg(halves[0]), bytes) // this swaps the middle rows back
+	m.c.VPMOVMSKB(bytes, m.regs[negative].As32())
+	m.c.VPCMPEQB(m.source(m.Fill(4, 0)), bytes, bytes)
+	m.c.VPMOVMSKB(bytes, m.regs[someZero].As32())
+	return negative, someZero
+}

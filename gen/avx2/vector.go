@@ -2,6 +2,7 @@ package avx2
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -115,7 +116,7 @@ func (m *Machine) StoreVec(to vm.Mem, v vm.Vec) { m.c.VMOVUPS(m.inReg(v), m.mem(
 // Vector implements vm.Vectors.
 func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
 	c := m.c
-	swap := op == vm.BitClear || m.foldable(a) && op != vm.FSub && op != vm.FMin && op != vm.FMax && op != vm.WGt
+	swap := op == vm.BitClear || m.foldable(a) && !slices.Contains([]vm.VecOp{vm.FSub, vm.FMin, vm.FMax, vm.WGt, vm.HSub}, op)
 	if swap {
 		a, b = b, a
 	}
@@ -153,6 +154,8 @@ func (m *Machine) arithmetic(op vm.VecOp) func(...operand.Op) {
 		vm.WEq:  c.VPCMPEQD,
 		vm.WGt:  c.VPCMPGTD,
 		vm.WAdd: c.VPADDD,
+		vm.HSub: c.VPSUBW,
+		vm.HMax: c.VPMAXSW,
 	}[op]
 }
 

@@ -10,20 +10,22 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/gen/vm"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Variant is a dimension and a float width.
 type Variant struct {
-	Dims, FloatSize             int
-	params, block, plane, split layout
+	Dims, FloatSize                     int
+	params, block, plane, split, sketch layout
 }
 
 func variant[T broadside.Float, V broadside.Vec[T]]() Variant {
 	return Variant{
 		reflect.TypeFor[V]().Len(), int(reflect.TypeFor[T]().Size()),
 		layoutOf[query.Params[T, V]](), layoutOf[block.Block[T, V]](), layoutOf[query.Plane[T, V]](), layoutOf[kernel.Split[T, V]](),
+		layoutOf[columns.Sketch[T]](),
 	}
 }
 

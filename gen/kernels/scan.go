@@ -21,20 +21,18 @@ type scanner struct {
 func scan(k *emitter) {
 	// The layouts are the same for both widths.
 	field, data := layoutOf[kernel.Scan[float32]]().at(k.state), layoutOf[columns.Data[float32]]().at(k.data)
-	s, slice := scanner{asker: k.ask(k.with)}, layoutOf[[]float32]().size()
-	for side := range s.columns {
-		for axis := range k.Dims {
-			column := data("Rows").Plus((side*k.Dims + axis) * slice)
-			if k.test.directed {
-				column = k.Indexed(k.data, k.facing(k.with, side, axis), slice/query.RowStep).At(data("Rows").Disp)
-			}
-			s.columns[side] = append(s.columns[side], k.load(8, column))
-		}
-	}
-	s.cats = k.load(1, field("Masked"))
+	s := scanner{asker: asker{emitter: k}, cats: k.load(1, field("Masked"))}
 	k.SetIf(s.cats, k.load(8, data("Cats")), s.cats, vm.Ne, vm.Imm(0))
-	s.i, s.to, s.out = k.load(8, field("From")), k.Keep(field("To")), k.load(8, field("Distances"))
-	k.JumpIf(s.out, vm.Eq, vm.Imm(0), "bits")
+	s.i, s.to, s.out, s.found = k.load(8, field("From")), k.Keep(field("To")), k.load(8, field("Bits")), k.load(8, field("Found"))
+	if k.test.sketched {
+		k.JumpIf(field("Distances"), vm.Ne, vm.Imm(0), "exact")
+		s.sketched(data("Sketch"), "exact")
+		k.JumpIf(s.i, vm.Ge, s.to, "counted")
+		k.Label("exact")
+	}
+	s.open(data("Rows"))
+	k.JumpIf(field("Distances"), vm.Eq, vm.Imm(0), "bits")
+	k.Set(s.out, field("Distances"))
 	k.JumpIf(s.cats, vm.Eq, vm.Imm(0), "allCategories")
 	s.loop(1, func() { s.distances(true) })
 	k.Jump("done")
@@ -43,8 +41,6 @@ func scan(k *emitter) {
 	k.Jump("done")
 
 	k.Label("bits")
-	k.Set(s.out, field("Bits"))
-	s.found = k.load(8, field("Found"))
 	if k.test.unroll > 0 && k.Dims == 3 {
 		s.screened(k.test.unroll, field("Due"))
 	}
@@ -52,8 +48,24 @@ func scan(k *emitter) {
 		s.loop(k.test.unroll, func() { s.bitmap(k.test.unroll) })
 	}
 	s.loop(1, func() { s.bitmap(1) })
+	k.Label("counted")
 	k.Store(8, field("Found"), s.found)
 	k.Label("done")
+}
+
+// open loads the query's numbers, and the columns in the order that its test wants.
+func (s *scanner) open(rows vm.Mem) {
+	s.asker = s.ask(s.with)
+	slice := layoutOf[[]float32]().size()
+	for side := range s.columns {
+		for axis := range s.Dims {
+			column := rows.Plus((side*s.Dims + axis) * slice)
+			if s.test.directed {
+				column = s.Indexed(s.data, s.facing(s.with, side, axis), slice/query.RowStep).At(rows.Disp)
+			}
+			s.columns[side] = append(s.columns[side], s.load(8, column))
+		}
+	}
 }
 
 // screened leaves the last axis unread where the others rule out all boxes of a turn, for as long as
@@ -127,7 +139,12 @@ func (s scanner) bitmap(rows int) {
 		pass, _ := s.rule(boxes(row))
 		s.gather(passed, pass)
 	}
-	bits, store := passed.Bits(), s.fresh("store")
+	s.record(rows, passed.Bits())
+}
+
+// record stores and counts the bits of the boxes that passed, less those of unwanted categories.
+func (s scanner) record(rows int, bits vm.Reg) {
+	store := s.fresh("store")
 	s.JumpIf(s.cats, vm.Eq, vm.Imm(0), store)
 	unwanted, cats := s.Gather(), s.window(s.cats, wordSize, rows)
 	for row := range rows {

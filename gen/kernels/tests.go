@@ -23,12 +23,13 @@ type test struct {
 	kind     string
 	directed bool // its sides are the near and the far face; and it cannot tell that a subtree matches whole
 	origin   bool // it measures distances from A
+	sketched bool // a scan can answer it from keys
 	unroll   int  // rows to scan in one turn of the loop
 	prepare  func(k *emitter, q fields) rule
 }
 
 var tests = []test{
-	{kind: "Box", unroll: 4, prepare: overlap},
+	{kind: "Box", sketched: true, unroll: 4, prepare: overlap},
 	{kind: "Sphere", origin: true, unroll: 4, prepare: sphere},
 	{kind: "Slab", origin: true, directed: true, prepare: slab},
 	{kind: "Planes", prepare: planes},

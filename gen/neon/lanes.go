@@ -187,6 +187,31 @@ func (m *Machine) SplatFirst(v vm.Vec) vm.Vec { return m.dup(v, m.floatSize, 0) 
 // SplatLane implements vm.Vectors.
 func (m *Machine) SplatLane(words vm.Row, lane int) vm.Vec { return m.dup(words[lane/4], 4, lane%4) }
 
+// SplatHalf implements vm.Vectors.
+func (m *Machine) SplatHalf(v vm.Vec) vm.Vec {
+	whole, t := m.newVectorReg(), arrangement[m.floatSize]
+	m.word(0x4ea1b800|m.double(), "fcvtzs v{d}."+t+", v{n}."+t, whole, m.inReg(v), vm.None)
+	return m.dup(m.vec(whole), 2, 0)
+}
+
+// Signs implements vm.Vectors.
+func (m *Machine) Signs(halves []vm.Vec) (negative, someZero vm.Reg) {
+	signs, zero := m.Gather(), m.literal(0, 0)
+	var bytes [2]vm.Reg
+	for i := range bytes {
+		bytes[i] = m.newVectorReg()
+		m.word(0x0e214800, "sqxtn v{d}.8b, v{n}.8h", bytes[i], m.inReg(halves[i]), vm.None)
+		upper := m.word(0x4e214800, "sqxtn2 v{d}.16b, v{n}.8h", bytes[i], m.inReg(halves[i+2]), vm.None)
+		upper.uses = append(upper.uses, bytes[i])
+		signs.Add(m.vec(m.apply(0x4e203400, "cmgt", 1, zero, bytes[i])), 1)
+	}
+	least := m.apply(0x6e206c00, "umin", 1, bytes[0], bytes[1])
+	least = m.apply(0x6e20ac00, "uminp", 1, least, least)
+	someZero = m.NewReg()
+	m.word(0x9e660000, "fmov x{d}, d{n}", someZero, m.apply(0x6e208c00, "cmeq", 1, least, zero), vm.None)
+	return signs.Bits(), someZero
+}
+
 func (m *Machine) dup(v vm.Vec, laneSize, lane int) vm.Vec {
 	r, lanes := m.newVectorReg(), arrangement[laneSize]
 	m.word(0x4e000400|uint32((2*lane+1)*laneSize)<<16, fmt.Sprintf("dup v{d}.%s, v{n}.%s[%d]", lanes, lanes[1:], lane), r, m.inReg(v), vm.None)

@@ -169,6 +169,10 @@ func (m *Machine) vector(op vm.VecOp, a, b vm.Reg) vm.Reg {
 		return m.apply(0x4ea03400, "cmgt", 4, a, b)
 	case vm.WAdd:
 		return m.apply(0x4ea08400, "add", 4, a, b)
+	case vm.HSub:
+		return m.apply(0x6e608400, "sub", 2, a, b)
+	case vm.HMax:
+		return m.apply(0x4e606400, "smax", 2, a, b)
 	}
 	panic("unknown operation")
 }

@@ -74,8 +74,8 @@ type Row []Vec
 // VecOp is a lane-wise operation on two vectors a and b.
 type VecOp int
 
-// The F operations work on floats of the kernel's width, the W operations on 32-bit words.
-// Comparisons give a mask of all ones or all zeros.
+// The F operations work on floats of the kernel's width, the W operations on 32-bit words, and the
+// H operations on signed halves of words. Comparisons give a mask of all ones or all zeros.
 const (
 	FAdd VecOp = iota
 	FSub
@@ -92,6 +92,8 @@ const (
 	WEq
 	WGt // signed
 	WAdd
+	HSub
+	HMax
 )
 
 // Machine emits one file of kernels.
@@ -191,6 +193,11 @@ type Vectors interface {
 	// SplatFirst repeats the first float in every lane, and SplatLane one of eight words.
 	SplatFirst(v Vec) Vec
 	SplatLane(words Row, lane int) Vec
+	// SplatHalf repeats the first float, rounded toward zero, as halves. It must fit in one.
+	SplatHalf(v Vec) Vec
+	// Signs takes four rows of halves, the middle two swapped. It returns a bit for each lane that is
+	// negative, and zero if no lane is zero.
+	Signs(halves []Vec) (negative, someZero Reg)
 }
 
 // Gatherer turns 8, 32 or 64 mask lanes into as many bits, the first lowest.

@@ -177,3 +177,10 @@ func (b *Block[T, V]) Clear() {
 		b.ClearLane(lane)
 	}
 }
+
+// Storable is Box.Err() == nil, without the message.
+func Storable[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) bool {
+	// A difference is NaN if a face is, or if both lie at the same infinity.
+	z := len(b.Min) - 1
+	return b.Max[0]-b.Min[0] >= 0 && b.Max[1]-b.Min[1] >= 0 && b.Max[z]-b.Min[z] >= 0
+}

@@ -8,6 +8,9 @@ type Data[T broadside.Float] struct {
 	Rows    [6][]T   // the minima axis by axis, then the maxima
 	Cats    []uint32 // nil means all, for every box
 	Wrapped bool     // the memory is the caller's
+	Hiding  bool     // a category may be 0, and so miss even a full mask
+
+	Sketch *Sketch[T] // nil for few boxes, and for wrapped ones, which change unseen
 }
 
 // Boxes hides Data from users of package soa, whose Boxes is defined on this type.

@@ -2,6 +2,8 @@
 package flat
 
 import (
+	"math/bits"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/columns"
@@ -20,11 +22,12 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.D
 	n := uint(min(len(d.Rows[0])-from, MaxBoxes>>(q.PlaneCount/8)))
 	if s.Distances == nil {
 		n = min(n, 64*uint(min(len(s.Bits), MaxBoxes)))
-		s.Bits[(n-1)/64] = 0 // the kernel writes only the bytes that it has boxes for
+		if n%64 != 0 {
+			s.Bits[n/64] = 0 // the kernel writes only the bytes that it has boxes for
+		}
 	}
 	s.From, s.To = from, from+int(n&^(block.Lanes-1))
-	// Only in wrapped columns can a category be 0, and so miss a full mask.
-	s.Masked = (d.Wrapped || q.Mask != broadside.All) && d.Cats != nil
+	s.Masked = d.Hiding || q.Mask != broadside.All && d.Cats != nil
 	if q.Mask == 0 || !q.Kind.Settled() && !q.Valid() {
 		s.To = from + int(n)
 		missAll(s)
@@ -58,35 +61,43 @@ func missAll[T broadside.Float](s *kernel.Scan[T]) {
 	}
 }
 
-// tail tests the last n boxes in a padded copy, so that nothing past a column's end is read.
+// tail tests the last n boxes along with those before them, so that nothing past a column's end is read.
 func tail[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V], n int) {
 	var (
-		rows   [6][block.Lanes]T
-		cats   [block.Lanes]uint32
-		dist   [block.Lanes]T
-		word   [1]uint64
-		padded columns.Data[T]
+		dist [block.Lanes]T
+		word [1]uint64
 	)
-	for r := range 2 * len(q.A) {
-		copy(rows[r][:], d.Rows[r][s.To:])
-		padded.Rows[r] = rows[r][:]
-	}
-	for i := range n {
-		cats[i] = broadside.All
-		if d.Cats != nil {
-			cats[i] = d.Cats[s.To+i]
-		}
-	}
-	padded.Cats = cats[:]
-	last, at := kernel.Scan[T]{To: block.Lanes, Masked: true, Bits: word[:]}, s.To-s.From
+	end, at := s.To+n, uint(s.To-s.From)
+	last := kernel.Scan[T]{From: end - block.Lanes, To: end, Masked: s.Masked, Bits: word[:]}
 	if s.Distances != nil {
 		last.Distances = dist[:]
 	}
-	dispatch.Scan(&last, &padded, q)
-	if s.Distances != nil {
-		copy(s.Distances[at:], dist[:n])
+	if last.From >= 0 {
+		dispatch.Scan(&last, d, q)
 	} else {
-		s.Bits[at/64] |= word[0] << (at % 64)
+		padded(&last, d, q)
 	}
-	s.To, s.Found = s.To+n, s.Found+last.Found
+	if s.To = end; s.Distances != nil {
+		copy(s.Distances[at:], dist[block.Lanes-n:])
+		return
+	}
+	passed := word[0] >> (block.Lanes - n)
+	s.Bits[at/64] |= passed << (at % 64)
+	s.Found += bits.OnesCount64(passed)
+}
+
+// padded scans columns that are shorter than a row, at the end of a copy that is one row long.
+func padded[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+	var (
+		rows [6][block.Lanes]T
+		cats [block.Lanes]uint32
+	)
+	full, gap := columns.Data[T]{Cats: cats[:]}, -s.From
+	for r := range 2 * len(q.A) {
+		copy(rows[r][gap:], d.Rows[r])
+		full.Rows[r] = rows[r][:]
+	}
+	copy(cats[gap:], d.Cats)
+	s.From, s.To = 0, block.Lanes
+	dispatch.Scan(s, &full, q)
 }

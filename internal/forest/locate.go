@@ -42,7 +42,7 @@ func (f *Forest[T, V]) locate(slots []block.Slot, ids []int32, boxes []broadside
 		} else {
 			slots[i] = f.slots.Get(id)
 		}
-		if slots[i] == 0 || !Storable(&boxes[i]) {
+		if slots[i] == 0 || !block.Storable(&boxes[i]) {
 			return false
 		}
 	}

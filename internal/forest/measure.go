@@ -20,13 +20,6 @@ func extend[T broadside.Float, V broadside.Vec[T]](b, o *broadside.Box[T, V]) {
 	}
 }
 
-// Storable is Box.Err() == nil, without the message.
-func Storable[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) bool {
-	// A difference is NaN if a face is, or if both lie at the same infinity.
-	z := len(b.Min) - 1
-	return b.Max[0]-b.Min[0] >= 0 && b.Max[1]-b.Min[1] >= 0 && b.Max[z]-b.Min[z] >= 0
-}
-
 // span is the cost of a box: the sum of its sides. Unlike a volume, it tells flat boxes apart and
 // seldom overflows. Endless sides are left out, and make it negative.
 func span[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {

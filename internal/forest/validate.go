@@ -76,7 +76,7 @@ func (f *Forest[T, V]) laneFault(r block.Ref, s block.Slot) string {
 		if lane.ID != 0 || lane.Category != 0 || lane.Box.Overlaps(lane.Box) || fat.Overlaps(fat) {
 			return "an empty lane is not clear"
 		}
-	case lane.Category == 0 || !Storable(&lane.Box):
+	case lane.Category == 0 || !block.Storable(&lane.Box):
 		return "a lane has no category or a bad box"
 	case !encloses(&fat, &lane.Box) || r != Top && !encloses(&bounds, &fat):
 		return "a box sticks out of its parent"

@@ -8,7 +8,8 @@ import (
 	"github.com/broadside/broadside/internal/block"
 )
 
-// Scan tests the boxes From to To of some columns. Their number is a multiple of eight.
+// Scan tests the boxes From to To of some columns. Their number is a multiple of eight, and if it
+// reaches columns.LeastSketched, From is a multiple of columns.Group.
 type Scan[T broadside.Float] struct {
 	From, To int
 	Masked   bool // the categories count

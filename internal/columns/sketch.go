@@ -1,0 +1,129 @@
+package columns
+
+import (
+	"slices"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/query"
+)
+
+const (
+	// Group is how many boxes keep their keys together, row after row.
+	Group = 32
+	// MaxKey leaves the top bit free, so that the difference of two keys fits in sixteen bits.
+	MaxKey = 1<<15 - 1
+	// LeastSketched is the fewest boxes that repay working out the keys of a query.
+	LeastSketched = 4 * Group
+)
+
+// Sketch holds a short key for every coordinate, so that a box scan reads fewer bytes in either width.
+// Keys fall with minima and rise with maxima. So a box fails a query if one of its keys is below that
+// of the query's opposite face, and passes if all are above. Only a tie needs the coordinates.
+//
+// That holds for any finite Origin, and any finite Scale of the right sign. A poor choice makes more
+// ties, and no wrong answer.
+type Sketch[T broadside.Float] struct {
+	Origin, Scale [6]T // by row
+	Keys          []uint16
+
+	rows int
+	due  int // writes until Origin and Scale are next reviewed
+}
+
+// Key returns the key of x in a row. Every step keeps the order, rounding included. A NaN, which a
+// copy of wrapped columns may hold, gets the key that never passes.
+func (s *Sketch[T]) Key(row int, x T) uint16 {
+	x = T((x-s.Origin[row])*s.Scale[row]) + MaxKey/2
+	if x > 0 && x < MaxKey {
+		return uint16(x)
+	}
+	return uint16(MaxKey * query.Bit(x > 0))
+}
+
+// Place returns where in Keys the first key of box i lies. Those of the next rows follow Group apart.
+// The second and third eight of a group swap places, which spares AVX2 a shuffle.
+func (s *Sketch[T]) Place(i int) int { return i&^(Group-1)*s.rows + i&7 + i&8<<1 + i&16>>1 }
+
+// GrowSketch gives the sketch as much room as the columns have, or makes one if it is worth having.
+func (d *Data[T]) GrowSketch(dims int) {
+	room := cap(d.Rows[0])
+	keys := (room + Group - 1) &^ (Group - 1) * 2 * dims
+	if room < LeastSketched || d.Sketch != nil && len(d.Sketch.Keys) >= keys {
+		return
+	}
+	s := &Sketch[T]{Keys: make([]uint16, keys), rows: 2 * dims}
+	if old := d.Sketch; old != nil {
+		s.Origin, s.Scale, s.due = old.Origin, old.Scale, old.due
+		copy(s.Keys, old.Keys)
+	} else {
+		for axis := range dims {
+			s.draw(d, axis, 0, 1)
+		}
+		s.review(d)
+	}
+	d.Sketch = s
+}
+
+// Update follows a write of box i.
+func (s *Sketch[T]) Update(d *Data[T], i int) {
+	keys := s.Keys[s.Place(i):]
+	for row, column := range d.Rows[:s.rows] {
+		keys[row*Group] = s.Key(row, column[i])
+	}
+	if s.due--; s.due < 0 {
+		s.review(d)
+	}
+}
+
+// Forget says that the next boxes may lie anywhere.
+func (s *Sketch[T]) Forget() { s.due = 0 }
+
+// review redraws each axis on which the boxes have drifted, spread or shrunk. It comes so seldom
+// that it costs each write at most one more set of keys.
+func (s *Sketch[T]) review(d *Data[T]) {
+	n := len(d.Rows[0])
+	if n < LeastSketched {
+		s.due = LeastSketched - n - 1
+		return
+	}
+	s.due = n + LeastSketched
+	for axis := range s.rows / 2 {
+		middle, reach := bulk(d.Rows[axis], d.Rows[s.rows/2+axis])
+		// The bulk gets a quarter of the keys. The rest are for the boxes around it, and for change.
+		scale := min(MaxKey/8/reach, 0x1p100)
+		drift := (middle - s.Origin[axis]) * scale
+		if old := -s.Scale[axis]; max(drift, -drift) > MaxKey/8 || old > 2*scale || old < scale/4 {
+			s.draw(d, axis, middle, scale)
+		}
+	}
+}
+
+// bulk returns the middle and half the length of the span where most faces lie, judged by a sample,
+// so that a ground plane or a few strays do not stretch it.
+func bulk[T broadside.Float](mins, maxes []T) (middle, reach T) {
+	const samples = 16
+	faces := make([]T, 0, samples)
+	for i := range samples {
+		if x := [2][]T{mins, maxes}[i%2][i*(len(mins)-1)/(samples-1)]; query.Finite(x) {
+			faces = append(faces, x)
+		}
+	}
+	if len(faces) == 0 {
+		return 0, 1
+	}
+	slices.Sort(faces)
+	strays := len(faces) / 8
+	lo, hi := T(faces[strays]/2), T(faces[len(faces)-1-strays]/2) // halves cannot overflow
+	return lo + hi, max(hi-lo, 0)                                 // -0 would turn the scale around
+}
+
+// draw makes all keys of an axis anew.
+func (s *Sketch[T]) draw(d *Data[T], axis int, origin, scale T) {
+	for row := axis; row < s.rows; row += s.rows / 2 {
+		scale = -scale
+		s.Origin[row], s.Scale[row] = origin, scale
+		for i, x := range d.Rows[row] {
+			s.Keys[s.Place(i)+row*Group] = s.Key(row, x)
+		}
+	}
+}
