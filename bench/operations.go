@@ -55,7 +55,8 @@ func scans[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
 	on := []structure{flat}
 	return []operation[T, V]{
 		{"scan-box", "box", "kernels.AppendIDs on the scene's first 768 boxes", on, scanning(box, ids)},
-		{"scan-sphere", "box", "the same for a sphere", on, scanning(sphere, ids)},
+		{"scan-wrapped", "box", "the same on columns of the caller's own", on, scanningOf(wrapped[T, V], box, ids)},
+		{"scan-sphere", "box", "scan-box for a sphere", on, scanning(sphere, ids)},
 		{"scan-ray", "box", "the same for a ray", on, scanning(ray, ids)},
 		{"scan-sweep", "box", "the same for a sweep", on, scanning(listOf((*rig[T, V]).sweep), ids)},
 		{"scan-frustum", "box", "the same for a frustum", on, scanning((*rig[T, V]).frustums, ids)},
@@ -78,8 +79,25 @@ func (r *rig[T, V]) flatBoxes() []broadside.Box[T, V] {
 }
 
 func scanning[T broadside.Float, V broadside.Vec[T]](list queryList[T, V], kernel scan[T, V]) setup[T, V] {
+	return scanningOf(work.Columns[T, V], list, kernel)
+}
+
+func wrapped[T broadside.Float, V broadside.Vec[T]](boxes []broadside.Box[T, V]) (*soa.Boxes[T, V], error) {
+	var v V
+	mins, maxes, view := make([][]T, len(v)), make([][]T, len(v)), new(soa.Boxes[T, V])
+	for _, b := range boxes {
+		for k := range len(v) {
+			mins[k], maxes[k] = append(mins[k], b.Min[k]), append(maxes[k], b.Max[k])
+		}
+	}
+	return view, view.Wrap(mins, maxes, nil)
+}
+
+func scanningOf[T broadside.Float, V broadside.Vec[T]](
+	store func([]broadside.Box[T, V]) (*soa.Boxes[T, V], error), list queryList[T, V], kernel scan[T, V],
+) setup[T, V] {
 	return func(r *rig[T, V], _ structure) (measure.Trial, error) {
-		columns, err := work.Columns(r.flatBoxes())
+		columns, err := store(r.flatBoxes())
 		queries := list(r)[:flatQueries]
 		return measure.Timed(len(r.flatBoxes())*len(queries), func() error {
 			for i := range queries {

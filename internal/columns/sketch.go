@@ -51,6 +51,7 @@ func (d *Data[T]) GrowSketch(dims int) {
 	if room < LeastSketched || d.Sketch != nil && len(d.Sketch.Keys) >= keys {
 		return
 	}
+	// A new one, since a copy of d may go on with the old columns.
 	s := &Sketch[T]{Keys: make([]uint16, keys), rows: 2 * dims}
 	if old := d.Sketch; old != nil {
 		s.Origin, s.Scale, s.due = old.Origin, old.Scale, old.due
