@@ -189,8 +189,9 @@ func TestScansDoNotAllocate(t *testing.T) {
 
 func noAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
 	items := g.Items(testkit.Scale(5003, 503))
-	for _, categories := range []bool{true, false} {
-		boxes := misaligned(t, g, items, categories)
+	own := misaligned(t, g, items, true)
+	own.Grow(1)
+	for _, boxes := range []*soa.Boxes[T, V]{own, misaligned(t, g, items, true), misaligned(t, g, items, false)} {
 		var a answer[T]
 		for kind, all := range g.Everything() {
 			for _, s := range []*oracle.Shape[T, V]{all, g.Shape(oracle.Kind(kind))} {

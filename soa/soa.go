@@ -150,7 +150,8 @@ func (s *Boxes[T, V]) Reset() {
 	if d.Wrapped {
 		*d = columns.Data[T]{}
 	}
-	if d.Hiding = false; d.Sketch != nil {
+	d.Hiding = false
+	if d.Sketch != nil {
 		d.Sketch.Forget()
 	}
 	s.resize(0)

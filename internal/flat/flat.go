@@ -77,7 +77,8 @@ func tail[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.D
 	} else {
 		padded(&last, d, q)
 	}
-	if s.To = end; s.Distances != nil {
+	s.To = end
+	if s.Distances != nil {
 		copy(s.Distances[at:], dist[block.Lanes-n:])
 		return
 	}
