@@ -56,11 +56,12 @@ func (d *Data[T]) GrowSketch(dims int) {
 	if old := d.Sketch; old != nil {
 		s.Origin, s.Scale, s.due = old.Origin, old.Scale, old.due
 		copy(s.Keys, old.Keys)
+	} else if len(d.Rows[0]) >= LeastSketched {
+		s.review(d) // which finds every axis stale, as none has a scale yet
 	} else {
 		for axis := range dims {
 			s.draw(d, axis, 0, 1)
 		}
-		s.review(d)
 	}
 	d.Sketch = s
 }
