@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 )
 
-func TestBoxHelpers(t *testing.T) { testkit.Spaces(t, boxHelpers, boxHelpers, boxHelpers, boxHelpers) }
+func TestBoxHelpers(t *testing.T) { kit.Spaces(t, boxHelpers, boxHelpers, boxHelpers, boxHelpers) }
 
-func boxHelpers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func boxHelpers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	g.Span = 1
 	for range 2000 {
 		items := g.Items(2)
@@ -27,12 +27,12 @@ func boxHelpers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 		require.True(t, union.Contains(p), "%v %v", union, p)
 	}
 
-	inf := testkit.Inf[T]()
+	inf := kit.Inf[T]()
 	assert.Equal(t, g.Cube(0.5, 3.5), g.Cube(1, 3).Expand(0.5))
 	assert.Equal(t, g.Cube(1, 3), g.Cube(1, 3).Expand(0))
 	assert.Equal(t, g.Cube(-inf, 2), g.Cube(-inf, 1).Expand(1))
 	assert.True(t, g.Cube(0, 1).Overlaps(g.Cube(1, 2)), "corners touch")
-	assert.False(t, g.Cube(0, 1).Overlaps(g.Cube(testkit.Nudge[T](1, 2), 2)))
+	assert.False(t, g.Cube(0, 1).Overlaps(g.Cube(kit.Nudge[T](1, 2), 2)))
 	for _, b := range g.BadBoxes() {
 		assert.ErrorIs(t, b.Err(), broadside.ErrInvalid, "%v", b)
 	}
@@ -46,7 +46,7 @@ func TestBoxAt(t *testing.T) {
 }
 
 func TestNarrowIsTheSmallestEnclosingBox(t *testing.T) {
-	g := testkit.NewGen[float64, [3]float64](1)
+	g := kit.NewGen[float64, [3]float64](1)
 	boxes := []broadside.Box3[float64]{
 		g.Cube(99999, 100000.003), g.Cube(1e-60, 1e-50), g.Cube(-1e-50, -1e-60), g.Cube(1e50, 1e60), g.Cube(-1e60, -1e50),
 		g.Cube(-math.MaxFloat32, math.MaxFloat32), g.Cube(math.Nextafter(math.MaxFloat32, 0), math.Nextafter(math.MaxFloat32, 1e60)),
@@ -54,7 +54,7 @@ func TestNarrowIsTheSmallestEnclosingBox(t *testing.T) {
 	for range 3000 {
 		boxes = append(boxes, g.Box())
 	}
-	inf := testkit.Inf[float32]()
+	inf := kit.Inf[float32]()
 	for _, b := range boxes {
 		n := broadside.Narrow3(b)
 		require.NoError(t, n.Err(), "%v", b)

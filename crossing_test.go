@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 )
 
 func cross[T broadside.Float, V broadside.Vec[T]](s *oracle.Shape[T, V], b broadside.Box[T, V]) (broadside.Crossing[T, V], bool) {
@@ -20,10 +20,10 @@ func cross[T broadside.Float, V broadside.Vec[T]](s *oracle.Shape[T, V], b broad
 }
 
 func TestCrossEachFace(t *testing.T) {
-	testkit.Spaces(t, crossFaces, crossFaces, crossFaces, crossFaces)
+	kit.Spaces(t, crossFaces, crossFaces, crossFaces, crossFaces)
 }
 
-func crossFaces[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func crossFaces[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	type ray = broadside.Ray[T, V]
 	type crossing = broadside.Crossing[T, V]
 	target := g.Cube(-1, 1)
@@ -41,12 +41,12 @@ func crossFaces[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 				v[a] = x * side
 				return v
 			}
-			expect(crossing{Entry: 2, Exit: 3, Normal: along(1)}, ray{Origin: along(5), Dir: along(-2), TMax: testkit.Inf[T]()})
+			expect(crossing{Entry: 2, Exit: 3, Normal: along(1)}, ray{Origin: along(5), Dir: along(-2), TMax: kit.Inf[T]()})
 			expect(crossing{Entry: 2, Exit: 2.5, Normal: along(1)}, ray{Origin: along(5), Dir: along(-2), TMax: 2.5})
 			expect(crossing{Entry: 2.25, Exit: 3}, ray{Origin: along(5), Dir: along(-2), TMin: 2.25, TMax: 9})
 			expect(crossing{Entry: 0, Exit: 0.5}, ray{Dir: along(2), TMax: 9})
 			expect(crossing{Entry: 0.25, Exit: 0.75, Normal: along(1)},
-				broadside.Sweep[T, V]{Box: testkit.Shifted(target, along(4)), Delta: along(-8)})
+				broadside.Sweep[T, V]{Box: kit.Shifted(target, along(4)), Delta: along(-8)})
 		}
 	}
 	expect(crossing{Entry: 0, Exit: 1}, broadside.Sweep[T, V]{Box: target})
@@ -60,13 +60,13 @@ func crossFaces[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 }
 
 func TestCrossAgreesWithQueries(t *testing.T) {
-	testkit.Spaces(t, crossAgrees, crossAgrees, crossAgrees, crossAgrees)
+	kit.Spaces(t, crossAgrees, crossAgrees, crossAgrees, crossAgrees)
 }
 
-func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	g.Span = 2
-	for i := range testkit.Scale(20000, 2000) {
-		g.Style = testkit.Style(i) % testkit.Styles
+	for i := range kit.Scale(20000, 2000) {
+		g.Style = kit.Style(i) % kit.Styles
 		s, b := g.Shape([]oracle.Kind{oracle.Ray, oracle.Sweep}[g.Intn(2)]), g.Box()
 		entry, want := s.Test(b)
 		c, ok := cross(s, b)
@@ -74,7 +74,7 @@ func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 		if !ok {
 			continue
 		}
-		require.Equal(t, testkit.Bits(entry), testkit.Bits(c.Entry), "%v at %v", s, b)
+		require.Equal(t, kit.Bits(entry), kit.Bits(c.Entry), "%v at %v", s, b)
 		require.True(t, c.Entry <= c.Exit && c.Exit <= s.Reach(), "%v at %v: %+v", s, b, c)
 
 		dir, faces := s.Ray.Dir, 0
@@ -93,12 +93,12 @@ func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 }
 
 func TestCrossIsWatertight(t *testing.T) {
-	testkit.Spaces(t, watertight, watertight, watertight, watertight)
+	kit.Spaces(t, watertight, watertight, watertight, watertight)
 }
 
-func watertight[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func watertight[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	for _, scale := range g.WatertightScales() {
-		for _, item := range g.ScaledItems(testkit.Scale(1000, 100), scale) {
+		for _, item := range g.ScaledItems(kit.Scale(1000, 100), scale) {
 			s := g.Graze(item.Box, scale)
 			if _, ok := cross(s, item.Box); ok {
 				require.True(t, s.Touches(item.Box, 10*oracle.Epsilon[T]()), "%v matches the distant %v", s, item.Box)

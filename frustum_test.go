@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 )
 
 // transform multiplies a column-major matrix by a column vector.
@@ -38,13 +38,13 @@ func TestAppendFrustumAgreesWithClipping(t *testing.T) {
 			for col := 0; col < 16; col += 4 {
 				*(*[4]float64)(m[col:]) = transform(c.projection, [4]float64(view[col:]))
 			}
-			planes := testkit.Appended(t, 9, broadside.Plane3[float64]{Offset: 7}, func(dst []broadside.Plane3[float64]) []broadside.Plane3[float64] {
+			planes := kit.Appended(t, 9, broadside.Plane3[float64]{Offset: 7}, func(dst []broadside.Plane3[float64]) []broadside.Plane3[float64] {
 				return broadside.AppendFrustum(dst, m, c.depth)
 			})
 			require.Len(t, planes, 6)
 			require.NoError(t, broadside.InFrustum(planes).Err())
 
-			g := testkit.NewGen[float64, [3]float64](1)
+			g := kit.NewGen[float64, [3]float64](1)
 			for range 500 {
 				p := g.Vec(12)
 				clip := transform(m, [4]float64{p[0], p[1], p[2], 1})

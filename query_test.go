@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/soa"
 )
 
-func TestQueryErr(t *testing.T) { testkit.Spaces(t, queryErr, queryErr, queryErr, queryErr) }
+func TestQueryErr(t *testing.T) { kit.Spaces(t, queryErr, queryErr, queryErr, queryErr) }
 
-func queryErr[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func queryErr[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	for _, bad := range g.BadQueries() {
 		err := bad.Query.Err()
 		require.ErrorIs(t, err, bad.Err, bad.Name)
@@ -23,10 +23,10 @@ func queryErr[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 		require.ErrorIs(t, bad.Query.Only(1).Except(2).Err(), bad.Err, bad.Name)
 	}
 
-	g.Style = testkit.Wild
+	g.Style = kit.Wild
 	for range 3000 {
 		shape := g.AnyShape(nil)
-		require.NoError(t, testkit.Query(shape).Err(), shape)
+		require.NoError(t, kit.Query(shape).Err(), shape)
 	}
 	minusZero := T(math.Copysign(0, -1))
 	for name, q := range map[string]broadside.Query[T, V]{
@@ -44,10 +44,10 @@ func queryErr[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 
 // row returns unit cubes that start at x = 0, 2 and 4, of categories 1, 2 and 4.
 func row[V broadside.Vec[float32]](t *testing.T) *soa.Boxes[float32, V] {
-	g := testkit.NewGen[float32, V](1)
+	g := kit.NewGen[float32, V](1)
 	var boxes soa.Boxes[float32, V]
 	for i := range 3 {
-		require.NoError(t, boxes.Append(testkit.Shifted(g.Cube(0, 1), g.At(float32(2*i))), 1<<i))
+		require.NoError(t, boxes.Append(kit.Shifted(g.Cube(0, 1), g.At(float32(2*i))), 1<<i))
 	}
 	return &boxes
 }
@@ -63,7 +63,7 @@ func TestShorthands(t *testing.T) {
 	assert.Equal(t, []float32{-1, 1, 0.5}, kernels.AppendDistances(nil, flat, broadside.Between2(v2{7, 1}, v2{3, 1})))
 	assert.Equal(t, []float32{-1, 1, 0.5}, kernels.AppendDistances(nil, solid, broadside.Between3(v3{7, 1, 1}, v3{3, 1, 1})))
 
-	nan, inf := testkit.NaN[float32](), testkit.Inf[float32]()
+	nan, inf := kit.NaN[float32](), kit.Inf[float32]()
 	for i, err := range []error{
 		broadside.Near2(v2{nan}).Err(), broadside.Near3(v3{0, 0, inf}).Err(),
 		broadside.Toward2(v2{}, v2{inf}).Err(), broadside.Toward3(v3{nan}, v3{1}).Err(),

@@ -8,14 +8,14 @@ import (
 	"unsafe"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/columns"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Scan tests columns.
-func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(d), unsafe.Pointer(q)
 	var v V
 	switch unsafe.Sizeof(v) {
@@ -115,7 +115,7 @@ func scanSlab3F64(state, data, with unsafe.Pointer)
 func scanPlanes3F64(state, data, with unsafe.Pointer)
 
 // Walk walks a tree for one query.
-func Walk[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(q)
 	var v V
 	switch unsafe.Sizeof(v) {
@@ -215,7 +215,7 @@ func walkSlab3F64(state, data, with unsafe.Pointer)
 func walkPlanes3F64(state, data, with unsafe.Pointer)
 
 // Batch walks a tree for the members of qs in the queue, which are all of one kind.
-func Batch[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
+func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(&qs[0])
 	var v V
 	switch unsafe.Sizeof(v) {
@@ -315,7 +315,7 @@ func batchSlab3F64(state, data, with unsafe.Pointer)
 func batchPlanes3F64(state, data, with unsafe.Pointer)
 
 // Nearest finds the nearest items.
-func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(q)
 	var v V
 	switch unsafe.Sizeof(v) {
@@ -415,7 +415,7 @@ func nearestSlab3F64(state, data, with unsafe.Pointer)
 func nearestPlanes3F64(state, data, with unsafe.Pointer)
 
 // Ordered finds the next nearest item.
-func Ordered[T broadside.Float, V broadside.Vec[T]](s *kernel.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(q)
 	var v V
 	switch unsafe.Sizeof(v) {
@@ -515,7 +515,7 @@ func orderedSlab3F64(state, data, with unsafe.Pointer)
 func orderedPlanes3F64(state, data, with unsafe.Pointer)
 
 // Cross finds overlapping pairs.
-func Cross[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b []block.Block[T, V]) {
+func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Block[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&a[0]), unsafe.Pointer(&b[0])
 	var v V
 	switch unsafe.Sizeof(v) {
@@ -543,7 +543,7 @@ func cross2F64(state, data, with unsafe.Pointer)
 func cross3F64(state, data, with unsafe.Pointer)
 
 // Refit writes bounds.
-func Refit[T broadside.Float, V broadside.Vec[T]](s *kernel.Refit, from, to []block.Block[T, V]) {
+func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from, to []block.Block[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&from[0]), unsafe.Pointer(&to[0])
 	var v V
 	switch unsafe.Sizeof(v) {
@@ -571,7 +571,7 @@ func refit2F64(state, data, with unsafe.Pointer)
 func refit3F64(state, data, with unsafe.Pointer)
 
 // Place makes way for a box down to a leaf.
-func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(box)
 	var v V
 	switch unsafe.Sizeof(v) {
@@ -599,7 +599,7 @@ func place2F64(state, data, with unsafe.Pointer)
 func place3F64(state, data, with unsafe.Pointer)
 
 // Split divides a full block.
-func Split[T broadside.Float, V broadside.Vec[T]](s *kernel.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	state, data, with := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(box)
 	var v V
 	switch unsafe.Sizeof(v) {

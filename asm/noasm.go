@@ -6,53 +6,53 @@ package asm
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/columns"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Scan tests columns.
-func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
 // Walk walks a tree for one query.
-func Walk[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
 // Batch walks a tree for the members of qs in the queue, which are all of one kind.
-func Batch[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
+func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
 // Nearest finds the nearest items.
-func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
 // Ordered finds the next nearest item.
-func Ordered[T broadside.Float, V broadside.Vec[T]](s *kernel.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
 // Cross finds overlapping pairs.
-func Cross[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b []block.Block[T, V]) {
+func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Block[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
 // Refit writes bounds.
-func Refit[T broadside.Float, V broadside.Vec[T]](s *kernel.Refit, from, to []block.Block[T, V]) {
+func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from, to []block.Block[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
 // Place makes way for a box down to a leaf.
-func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	panic("asm: this build has no assembly")
 }
 
 // Split divides a full block.
-func Split[T broadside.Float, V broadside.Vec[T]](s *kernel.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	panic("asm: this build has no assembly")
 }

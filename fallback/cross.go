@@ -4,15 +4,15 @@ import (
 	"math/bits"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/kernel"
 )
 
 // Cross finds overlapping pairs. The first block of each entry lies in a, and its partner in b.
-func Cross[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b []block.Block[T, V]) {
+func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Block[T, V]) {
 	s.N = 0
-	for used := 0; used < kernel.MaxPending && more(&s.Queue); s.Head++ {
-		x, y := block.Ref(s.Entries[s.Head]), block.Ref(s.Entries[kernel.Partner+s.Head])
+	for used := 0; used < abi.MaxPending && more(&s.Queue); s.Head++ {
+		x, y := block.Ref(s.Entries[s.Head]), block.Ref(s.Entries[abi.Partner+s.Head])
 		leaves := x.IsLeaf() && y.IsLeaf()
 		switch {
 		case leaves && s.Tail == s.End:
@@ -27,8 +27,8 @@ func Cross[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b []block.
 	}
 }
 
-func push(q *kernel.Queue, x, y block.Ref) {
-	q.Entries[q.Tail], q.Entries[kernel.Partner+q.Tail] = uint32(x), uint32(y)
+func push(q *abi.Queue, x, y block.Ref) {
+	q.Entries[q.Tail], q.Entries[abi.Partner+q.Tail] = uint32(x), uint32(y)
 	q.Tail++
 }
 
@@ -45,7 +45,7 @@ func table[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (rows
 }
 
 // pairItems outputs the pairs between two leaves, and reports whether there are any.
-func pairItems[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b *block.Block[T, V], same bool) bool {
+func pairItems[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b *block.Block[T, V], same bool) bool {
 	before := s.N
 	for i, row := range table(a, b) {
 		if same {
@@ -64,7 +64,7 @@ func pairItems[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b *blo
 }
 
 // descend queues the pairs of children that overlap. A leaf waits while the other side descends.
-func descend[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, x, y block.Ref, a, b *block.Block[T, V]) {
+func descend[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, x, y block.Ref, a, b *block.Block[T, V]) {
 	var touched uint
 	for i, row := range table(a, b) {
 		switch {

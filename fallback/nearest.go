@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // rank returns the candidates of a block that are no farther than bound.
 func rank[T broadside.Float, V broadside.Vec[T]](
-	found []kernel.Candidate, q *query.Params[T, V], ref block.Ref, b *block.Block[T, V], bound uint64,
-) []kernel.Candidate {
+	found []abi.Candidate, q *query.Params[T, V], ref block.Ref, b *block.Block[T, V], bound uint64,
+) []abi.Candidate {
 	var dist [lanes]T
 	for pass := passing(q, b, &dist); pass != 0; pass &= pass - 1 {
 		lane := bits.TrailingZeros(pass) % lanes
-		c := kernel.Candidate{Dist: query.Bits(dist[lane]), Key: uint64(b.Refs[lane])}
+		c := abi.Candidate{Dist: query.Bits(dist[lane]), Key: uint64(b.Refs[lane])}
 		if c.Dist > bound || b.Cats[lane]&q.Mask == 0 || ref.IsLeaf() && int32(c.Key) == q.Skip {
 			continue
 		}
@@ -31,8 +31,8 @@ func rank[T broadside.Float, V broadside.Vec[T]](
 }
 
 // Nearest finds the nearest items.
-func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
-	var found [lanes]kernel.Candidate
+func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
+	var found [lanes]abi.Candidate
 	for ; s.Steps > 0 && !s.Done; s.Steps-- {
 		b := &blocks[s.Next.Index()]
 		switch {
@@ -56,7 +56,7 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []
 	}
 }
 
-func insertSorted(s *kernel.Nearest, c kernel.Candidate) {
+func insertSorted(s *abi.Nearest, c abi.Candidate) {
 	i := s.Found
 	for ; !s.Best[i].Less(c); i-- {
 		s.Best[i+1] = s.Best[i]
@@ -66,7 +66,7 @@ func insertSorted(s *kernel.Nearest, c kernel.Candidate) {
 }
 
 // choose sets Next to the nearest lane left in the deepest frame that has one worth opening.
-func choose[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []block.Block[T, V]) bool {
+func choose[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []block.Block[T, V]) bool {
 	cut := key(top(query.FromBits[T](s.Best[s.K].Dist)), lanes-1)
 	for ; s.Depth > 0; s.Depth-- {
 		frame := &s.Frames[s.Depth-1]
@@ -81,8 +81,8 @@ func choose[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []b
 }
 
 // Ordered finds the next nearest item.
-func Ordered[T broadside.Float, V broadside.Vec[T]](s *kernel.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
-	var found [lanes]kernel.Candidate
+func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
+	var found [lanes]abi.Candidate
 	for s.Size > 0 && s.Size+lanes <= len(s.Heap) && s.Steps > 0 {
 		s.Steps--
 		if s.Found = pop(s); s.Found.IsItem() {
@@ -94,11 +94,11 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *kernel.Ordered, blocks []
 			rise(s.Heap, s.Size, c)
 		}
 	}
-	s.Found = kernel.Candidate{}
+	s.Found = abi.Candidate{}
 }
 
 // rise moves a hole up until c fits in it.
-func rise(heap []kernel.Candidate, hole int, c kernel.Candidate) {
+func rise(heap []abi.Candidate, hole int, c abi.Candidate) {
 	for ; !heap[hole/2].Less(c); hole /= 2 {
 		heap[hole] = heap[hole/2]
 	}
@@ -106,7 +106,7 @@ func rise(heap []kernel.Candidate, hole int, c kernel.Candidate) {
 }
 
 // pop removes the top: the hole sinks to the bottom, and the last candidate rises from there.
-func pop(s *kernel.Ordered) kernel.Candidate {
+func pop(s *abi.Ordered) abi.Candidate {
 	top, hole := s.Heap[1], 1
 	s.Size--
 	for child := 2; child <= s.Size; hole, child = child, 2*child {

@@ -4,13 +4,13 @@ import (
 	"math"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Split divides a full block.
-func Split[T broadside.Float, V broadside.Vec[T]](s *kernel.Split[T, V], blocks []block.Block[T, V], extra *broadside.Box[T, V]) {
+func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []block.Block[T, V], extra *broadside.Box[T, V]) {
 	from, to := &blocks[s.From.Index()], &blocks[s.To.Index()]
 	s.Lanes = withExtra(widestAxis(from, extra))
 	to.Take(from, s.Lanes)
@@ -45,7 +45,7 @@ func widestAxis[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], ext
 // center stands for the middle of a side, and is 0 if that is not finite.
 func center[T broadside.Float](lo, hi T) T {
 	if query.Finite(lo + hi) {
-		return T((lo + hi) * kernel.CenterScale)
+		return T((lo + hi) * abi.CenterScale)
 	}
 	return 0
 }
@@ -69,7 +69,7 @@ func withExtra[T broadside.Float](offsets [lanes + 1]T) uint8 {
 		for _, other := range keys {
 			rank += query.Bit(other < key)
 		}
-		lower |= (bit(key < 0) | bit(rank < kernel.MinSide)) & bit(rank < len(keys)-kernel.MinSide) << i
+		lower |= (bit(key < 0) | bit(rank < abi.MinSide)) & bit(rank < len(keys)-abi.MinSide) << i
 	}
 	return uint8(lower ^ (lower>>lanes - 1))
 }

@@ -4,13 +4,13 @@ import (
 	"math"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Refit writes the bounds of blocks of from into lanes of to.
-func Refit[T broadside.Float, V broadside.Vec[T]](s *kernel.Refit, from, to []block.Block[T, V]) {
+func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from, to []block.Block[T, V]) {
 	var box broadside.Box[T, V]
 	for _, link := range s.Links {
 		enclose(&box, &from[link.Child.Index()])
@@ -30,7 +30,7 @@ func enclose[T broadside.Float, V broadside.Vec[T]](box *broadside.Box[T, V], b 
 }
 
 // Place makes way for a box down to a leaf.
-func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	for {
 		b, lane := &blocks[s.Slot.Index()], s.Slot.Lane()
 		child := b.Child(lane)
@@ -65,7 +65,7 @@ func cheapest[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], box *
 				size += side // an endless axis would hide the others
 			}
 		}
-		least = min(least, key(top(growth+T(size*kernel.SizeWeight))+top(size+growth), lane))
+		least = min(least, key(top(growth+T(size*abi.SizeWeight))+top(size+growth), lane))
 	}
 	return int(least % lanes)
 }

@@ -4,22 +4,22 @@ import (
 	"math/bits"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // Walk walks a tree for one query.
-func Walk[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	for more(&s.Queue) && step(walker{Walk: s}, blocks, q) {
 		s.Head++
 	}
 }
 
 // Batch walks a tree for the members of qs in the queue.
-func Batch[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.Block[T, V], qs []query.Params[T, V]) {
+func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], qs []query.Params[T, V]) {
 	for more(&s.Queue) {
-		member := s.Entries[kernel.Partner+s.Head]
+		member := s.Entries[abi.Partner+s.Head]
 		if !step(walker{s, true, member}, blocks, &qs[member]) {
 			return
 		}
@@ -28,7 +28,7 @@ func Batch[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block
 }
 
 // more reports whether the queue has an entry, and starts a new level if this one is used up.
-func more(q *kernel.Queue) bool {
+func more(q *abi.Queue) bool {
 	if q.Head == q.End {
 		q.End = q.Tail
 	}
@@ -36,7 +36,7 @@ func more(q *kernel.Queue) bool {
 }
 
 type walker struct {
-	*kernel.Walk
+	*abi.Walk
 	batch  bool
 	member uint32
 }
@@ -58,7 +58,7 @@ func pack(dst []uint32, values *[lanes]uint32, pass uint) int {
 
 func (w walker) enqueue(refs *[lanes]uint32, pass uint) {
 	if m := w.member; w.batch {
-		*(*[lanes]uint32)(w.Entries[kernel.Partner+w.Tail:]) = [lanes]uint32{m, m, m, m, m, m, m, m}
+		*(*[lanes]uint32)(w.Entries[abi.Partner+w.Tail:]) = [lanes]uint32{m, m, m, m, m, m, m, m}
 	}
 	w.Tail += pack(w.Entries[w.Tail:], refs, pass)
 }
@@ -78,7 +78,7 @@ func (w walker) output(values *[lanes]uint32, pass uint) {
 func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[T, V], q *query.Params[T, V]) bool {
 	ref := block.Ref(w.Entries[w.Head])
 	// A leaf waits for the blocks before it, unless it is only counted.
-	open := ref.IsLeaf() && (w.Tail == w.End || w.Mode&kernel.Count != 0)
+	open := ref.IsLeaf() && (w.Tail == w.End || w.Mode&abi.Count != 0)
 	switch {
 	case w.N >= w.Want, !open && w.Tail >= w.Limit:
 		return false
@@ -100,17 +100,17 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 	default:
 		pass = passing(q, b, new([lanes]T)) & sharing(&b.Cats, q.Mask)
 	}
-	if inside == 0 && !open && w.Mode&kernel.Whole != 0 && q.Kind != query.Slab {
+	if inside == 0 && !open && w.Mode&abi.Whole != 0 && q.Kind != query.Slab {
 		inside = pass & whole(q, b)
 	}
 	switch {
-	case open && q.Skip < 0 && w.Mode&(kernel.Count|kernel.Slots) == 0:
+	case open && q.Skip < 0 && w.Mode&(abi.Count|abi.Slots) == 0:
 		w.output(&b.Refs, pass)
 	case open:
 		w.found(ref, &b.Refs, pass, q.Skip)
 	case inside == 0:
 		w.enqueue(&b.Refs, pass)
-	case w.Mode&kernel.Count != 0 && q.Skip < 0: // a subtree's size would count a skipped item
+	case w.Mode&abi.Count != 0 && q.Skip < 0: // a subtree's size would count a skipped item
 		w.output(&b.Refs, inside)
 		w.enqueue(&b.Refs, pass&^inside)
 	default:
@@ -130,9 +130,9 @@ func (w walker) found(leaf block.Ref, ids *[lanes]uint32, pass uint, skip int32)
 		slots[lane], pass = uint32(leaf.Slot(lane)), pass&^(bit(int32(id) == skip)<<lane)
 	}
 	switch {
-	case w.Mode&kernel.Count != 0:
+	case w.Mode&abi.Count != 0:
 		w.Counts[w.member] += bits.OnesCount(pass)
-	case w.Mode&kernel.Slots != 0:
+	case w.Mode&abi.Slots != 0:
 		w.output(&slots, pass)
 	default:
 		w.output(ids, pass)

@@ -5,7 +5,7 @@ import (
 	"go/format"
 	"strings"
 
-	"github.com/broadside/broadside/gen/kernels"
+	"github.com/broadside/broadside/gen/drivers"
 )
 
 const (
@@ -17,7 +17,7 @@ package asm
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/columns"
-	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/query"
 )
 `
@@ -30,7 +30,7 @@ func goFiles() (map[string]string, error) {
 	var present, absent strings.Builder
 	present.WriteString("//go:build " + withAssembly + "\n\npackage asm\n\nimport (\n\"unsafe\"\n" + imports)
 	absent.WriteString("//go:build !(" + withAssembly + ")\n\npackage asm\n\nimport (" + imports)
-	for _, d := range kernels.Drivers {
+	for _, d := range drivers.Drivers {
 		fmt.Fprintf(&absent, signature+"panic(\"asm: this build has no assembly\")\n}\n", d.Name, d.Doc, d.Params)
 		fmt.Fprintf(&present, signature, d.Name, d.Doc, d.Params)
 		writeChoice(&present, d)
@@ -48,11 +48,11 @@ func goFiles() (map[string]string, error) {
 
 // writeChoice writes the body of d's function, and declares its kernels. The compiler folds the
 // outer switch. A table of functions would defeat go:noescape.
-func writeChoice(w *strings.Builder, d kernels.Driver) {
+func writeChoice(w *strings.Builder, d drivers.Driver) {
 	var declarations strings.Builder
 	pointers := strings.ReplaceAll(d.Args, ", ", "), unsafe.Pointer(")
 	fmt.Fprintf(w, "state, data, with := unsafe.Pointer(%s)\nvar v V\nswitch unsafe.Sizeof(v) {\n", pointers)
-	for _, v := range kernels.Variants {
+	for _, v := range drivers.Variants {
 		fmt.Fprintf(w, "case %d * %d:\n", v.Dims, v.FloatSize)
 		if d.Kind != "" {
 			fmt.Fprintf(w, "switch %s {\n", d.Kind)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/broadside/broadside/gen/avx2"
-	"github.com/broadside/broadside/gen/kernels"
+	"github.com/broadside/broadside/gen/drivers"
 	"github.com/broadside/broadside/gen/neon"
 	"github.com/broadside/broadside/gen/vm"
 )
@@ -36,7 +36,7 @@ func main() {
 // generate returns the files of package asm by name.
 func generate() (map[string]string, error) {
 	files, err := goFiles()
-	for _, d := range kernels.Drivers {
+	for _, d := range drivers.Drivers {
 		for arch, m := range map[string]vm.Machine{"amd64": avx2.New(), "arm64": neon.New()} {
 			d.Emit(m)
 			name := strings.ToLower(d.Name) + "_" + arch + ".s"

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/soa"
 )
@@ -88,7 +88,7 @@ func TestBackendNames(t *testing.T) {
 
 func TestUse(t *testing.T) {
 	require.Contains(t, kernels.Available(), kernels.Scalar)
-	testkit.OnBackends(t, func(active kernels.Backend) {
+	kit.OnBackends(t, func(active kernels.Backend) {
 		for _, b := range append(everyBackend, 3, 255) {
 			if !slices.Contains(kernels.Available(), b) {
 				require.ErrorIs(t, kernels.Use(b), broadside.ErrInvalid)
@@ -105,10 +105,10 @@ func TestUse(t *testing.T) {
 func TestUseDuringScans(t *testing.T) {
 	before := kernels.Active()
 	defer func() { require.NoError(t, kernels.Use(before)) }()
-	g := testkit.NewGen[float32, [3]float32](1)
-	items := g.Items(testkit.Scale(50_000, 5_000))
+	g := kit.NewGen[float32, [3]float32](1)
+	items := g.Items(kit.Scale(50_000, 5_000))
 	boxes := misaligned(t, g, items, true)
-	testkit.Meanwhile(len(kernels.Available()), func(i int) { assert.NoError(t, kernels.Use(kernels.Available()[i])) }, func() {
+	kit.Meanwhile(len(kernels.Available()), func(i int) { assert.NoError(t, kernels.Use(kernels.Available()[i])) }, func() {
 		for i := range 20 {
 			check(t, g, boxes, items, g.Shape(oracle.Kind(i)%oracle.Kinds))
 		}

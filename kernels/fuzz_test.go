@@ -10,8 +10,8 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/columns"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/kernels"
 )
 
@@ -26,10 +26,10 @@ func fuzz(f *testing.F, kinds ...oracle.Kind) {
 		sample(n int) []byte
 		compare(t *testing.T, kind oracle.Kind, seed uint64, query, boxes []byte)
 	}{
-		raw[float32, [2]float32]{testkit.NewGen[float32, [2]float32](1)},
-		raw[float32, [3]float32]{testkit.NewGen[float32, [3]float32](1)},
-		raw[float64, [2]float64]{testkit.NewGen[float64, [2]float64](1)},
-		raw[float64, [3]float64]{testkit.NewGen[float64, [3]float64](1)},
+		raw[float32, [2]float32]{kit.NewGen[float32, [2]float32](1)},
+		raw[float32, [3]float32]{kit.NewGen[float32, [3]float32](1)},
+		raw[float64, [2]float64]{kit.NewGen[float64, [2]float64](1)},
+		raw[float64, [3]float64]{kit.NewGen[float64, [3]float64](1)},
 	}
 	for i := range 24 {
 		space := spaces[i%len(spaces)]
@@ -42,16 +42,16 @@ func fuzz(f *testing.F, kinds ...oracle.Kind) {
 }
 
 // raw turns numbers of one space into bytes and back.
-type raw[T broadside.Float, V broadside.Vec[T]] struct{ g *testkit.Gen[T, V] }
+type raw[T broadside.Float, V broadside.Vec[T]] struct{ g *kit.Gen[T, V] }
 
 // sample returns the bits of n numbers, with special ones and NaN among them.
 func (r raw[T, V]) sample(n int) (data []byte) {
 	for range n {
 		x := [...]T{r.g.Special(), r.g.Between(-3, 3), T(r.g.Intn(5) - 2), T(r.g.Intn(3))}[r.g.Intn(4)]
 		if r.g.OneIn(16) {
-			x = testkit.NaN[T]()
+			x = kit.NaN[T]()
 		}
-		if testkit.Is32[T]() {
+		if kit.Is32[T]() {
 			data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(x)))
 		} else {
 			data = binary.LittleEndian.AppendUint64(data, math.Float64bits(float64(x)))
@@ -63,7 +63,7 @@ func (r raw[T, V]) sample(n int) (data []byte) {
 // number takes one from the front of data, which goes on in zeros.
 func (raw[T, V]) number(data *[]byte) T {
 	var word [8]byte
-	if testkit.Is32[T]() {
+	if kit.Is32[T]() {
 		*data = (*data)[copy(word[:4], *data):]
 		return T(math.Float32frombits(binary.LittleEndian.Uint32(word[:])))
 	}
@@ -115,7 +115,7 @@ func (r raw[T, V]) shape(kind oracle.Kind, data []byte) *oracle.Shape[T, V] {
 }
 
 func (r raw[T, V]) compare(t *testing.T, kind oracle.Kind, seed uint64, query, data []byte) {
-	g := testkit.NewGen[T, V](seed)
+	g := kit.NewGen[T, V](seed)
 	var items []broadside.Item[T, V]
 	for len(data) > 0 {
 		item := broadside.Item[T, V]{ID: int32(len(items)), Category: g.Category()}
@@ -133,10 +133,10 @@ func (r raw[T, V]) compare(t *testing.T, kind oracle.Kind, seed uint64, query, d
 
 // requireAgreement holds valid boxes to the oracle. Whether others match is unspecified, but all
 // four scans on all back ends must say what the scalar one says, and never NaN.
-func requireAgreement[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], items []broadside.Item[T, V], s *oracle.Shape[T, V]) {
-	boxes, q := misaligned(t, g, items, !g.OneIn(3)), testkit.Query(s)
+func requireAgreement[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], items []broadside.Item[T, V], s *oracle.Shape[T, V]) {
+	boxes, q := misaligned(t, g, items, !g.OneIn(3)), kit.Query(s)
 	var scalar []T
-	testkit.OnBackends(t, func(b kernels.Backend) {
+	kit.OnBackends(t, func(b kernels.Backend) {
 		if b == kernels.Scalar {
 			scalar = kernels.AppendDistances(nil, boxes, q)
 		}
@@ -151,7 +151,7 @@ func requireAgreement[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *te
 		}
 	}
 	want := expected(len(items), hits)
-	testkit.OnBackends(t, func(kernels.Backend) { requireAnswer(t, want, scan(t, g, boxes, q), s) })
+	kit.OnBackends(t, func(kernels.Backend) { requireAnswer(t, want, scan(t, g, boxes, q), s) })
 
 	// In a copy that is long enough to have a sketch, they must fare the same.
 	filler := broadside.Item[T, V]{Box: g.Box(), Category: 1}
@@ -165,20 +165,20 @@ func requireAgreement[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *te
 		hits = append(hits, s.Hits([]broadside.Item[T, V]{filler})...)
 	}
 	want = expected(boxes.Len(), hits)
-	testkit.OnBackends(t, func(kernels.Backend) { requireAnswer(t, want, scan(t, g, boxes, q), s) })
+	kit.OnBackends(t, func(kernels.Backend) { requireAnswer(t, want, scan(t, g, boxes, q), s) })
 }
 
-func TestUncheckedBoxes(t *testing.T) { testkit.Spaces(t, unchecked, unchecked, unchecked, unchecked) }
+func TestUncheckedBoxes(t *testing.T) { kit.Spaces(t, unchecked, unchecked, unchecked, unchecked) }
 
-func unchecked[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func unchecked[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	g.Span = 2
-	for range testkit.Scale(500, 50) {
+	for range kit.Scale(500, 50) {
 		items := g.Items(g.Intn(70))
 		for i := range items {
 			b := &items[i].Box
 			for range g.Intn(3) {
 				end := [...]*V{&b.Min, &b.Max}[g.Intn(2)]
-				(*end)[g.Intn(g.Dim())] = [...]T{testkit.NaN[T](), -testkit.NaN[T](), g.Special(), g.Between(-9, 9)}[g.Intn(4)]
+				(*end)[g.Intn(g.Dim())] = [...]T{kit.NaN[T](), -kit.NaN[T](), g.Special(), g.Between(-9, 9)}[g.Intn(4)]
 			}
 		}
 		requireAgreement(t, g, items, g.AnyShape(items))

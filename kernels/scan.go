@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/flat"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/soa"
 )
@@ -26,7 +26,7 @@ func open[T broadside.Float, V broadside.Vec[T]](boxes *soa.Boxes[T, V], q *broa
 // AppendIDs appends the positions of the boxes that match, in ascending order.
 func AppendIDs[T broadside.Float, V broadside.Vec[T]](dst []int32, boxes *soa.Boxes[T, V], q broadside.Query[T, V]) []int32 {
 	var words [window]uint64
-	var s kernel.Scan[T]
+	var s abi.Scan[T]
 	s.Bits = words[:]
 	for d, p := open(boxes, &q); s.To < boxes.Len(); {
 		flat.Scan(&s, d, p)
@@ -43,7 +43,7 @@ func AppendIDs[T broadside.Float, V broadside.Vec[T]](dst []int32, boxes *soa.Bo
 // Count returns how many boxes match.
 func Count[T broadside.Float, V broadside.Vec[T]](boxes *soa.Boxes[T, V], q broadside.Query[T, V]) int {
 	var words [window]uint64
-	var s kernel.Scan[T]
+	var s abi.Scan[T]
 	s.Bits = words[:]
 	for d, p := open(boxes, &q); s.To < boxes.Len(); {
 		flat.Scan(&s, d, p)
@@ -57,7 +57,7 @@ func AppendBits[T broadside.Float, V broadside.Vec[T]](dst []uint64, boxes *soa.
 	start, n := len(dst), boxes.Len()
 	words := int((uint(n) + 63) / 64)
 	dst = slices.Grow(dst, words)[:start+words]
-	var s kernel.Scan[T]
+	var s abi.Scan[T]
 	for d, p := open(boxes, &q); s.To < n; {
 		s.Bits = dst[start+s.To/64:]
 		flat.Scan(&s, d, p)
@@ -70,7 +70,7 @@ func AppendBits[T broadside.Float, V broadside.Vec[T]](dst []uint64, boxes *soa.
 func AppendDistances[T broadside.Float, V broadside.Vec[T]](dst []T, boxes *soa.Boxes[T, V], q broadside.Query[T, V]) []T {
 	start, n := len(dst), boxes.Len()
 	dst = slices.Grow(dst, n)[:start+n]
-	var s kernel.Scan[T]
+	var s abi.Scan[T]
 	for d, p := open(boxes, &q); s.To < n; {
 		s.Distances = dst[start+s.To:]
 		flat.Scan(&s, d, p)

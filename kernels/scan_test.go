@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/soa"
 )
@@ -34,12 +34,12 @@ func expected[T broadside.Float, V broadside.Vec[T]](n int, hits []broadside.Hit
 }
 
 // scan runs all four scans, into slices with all sorts of room.
-func scan[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], boxes *soa.Boxes[T, V], q broadside.Query[T, V]) answer[T] {
+func scan[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], boxes *soa.Boxes[T, V], q broadside.Query[T, V]) answer[T] {
 	count, n := kernels.Count(boxes, q), boxes.Len()
 	return answer[T]{
-		testkit.Appended(t, g.Spare(count), -7, func(dst []int32) []int32 { return kernels.AppendIDs(dst, boxes, q) }),
-		testkit.Appended(t, g.Spare((n+63)/64), 0xa5a5a5a5a5a5a5a5, func(dst []uint64) []uint64 { return kernels.AppendBits(dst, boxes, q) }),
-		testkit.Appended(t, g.Spare(n), -7, func(dst []T) []T { return kernels.AppendDistances(dst, boxes, q) }),
+		kit.Appended(t, g.Spare(count), -7, func(dst []int32) []int32 { return kernels.AppendIDs(dst, boxes, q) }),
+		kit.Appended(t, g.Spare((n+63)/64), 0xa5a5a5a5a5a5a5a5, func(dst []uint64) []uint64 { return kernels.AppendBits(dst, boxes, q) }),
+		kit.Appended(t, g.Spare(n), -7, func(dst []T) []T { return kernels.AppendDistances(dst, boxes, q) }),
 		count,
 	}
 }
@@ -48,30 +48,30 @@ func requireAnswer[T broadside.Float](t *testing.T, want, got answer[T], query a
 	t.Helper()
 	const format = "%s on %v, %d boxes, %v"
 	backend, n := kernels.Active(), len(want.distances)
-	testkit.Equal(t, want.ids, got.ids, format, "AppendIDs", backend, n, query)
-	testkit.Equal(t, want.bits, got.bits, format, "AppendBits", backend, n, query)
-	testkit.Equal(t, want.distances, got.distances, format, "AppendDistances", backend, n, query)
+	kit.Equal(t, want.ids, got.ids, format, "AppendIDs", backend, n, query)
+	kit.Equal(t, want.bits, got.bits, format, "AppendBits", backend, n, query)
+	kit.Equal(t, want.distances, got.distances, format, "AppendDistances", backend, n, query)
 	require.Equal(t, want.count, got.count, format, "Count", backend, n, query)
 	for i, d := range got.distances {
-		if testkit.Bits(d) != testkit.Bits(want.distances[i]) {
+		if kit.Bits(d) != kit.Bits(want.distances[i]) {
 			require.FailNowf(t, "zero has the wrong sign", format, "AppendDistances", backend, n, query)
 		}
 	}
 }
 
-func check[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], boxes *soa.Boxes[T, V], items []broadside.Item[T, V], s *oracle.Shape[T, V]) {
+func check[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], boxes *soa.Boxes[T, V], items []broadside.Item[T, V], s *oracle.Shape[T, V]) {
 	t.Helper()
-	requireAnswer(t, expected(len(items), s.Hits(items)), scan(t, g, boxes, testkit.Query(s)), s)
+	requireAnswer(t, expected(len(items), s.Hits(items)), scan(t, g, boxes, kit.Query(s)), s)
 }
 
 // misaligned wraps items in columns that each start at another offset, amid boxes that would match.
-func misaligned[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], items []broadside.Item[T, V], categories bool) *soa.Boxes[T, V] {
+func misaligned[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], items []broadside.Item[T, V], categories bool) *soa.Boxes[T, V] {
 	n := len(items)
 	masks := make([]uint32, n+16)
 	for i := range masks {
 		masks[i] = broadside.All
 	}
-	c := testkit.PlaceColumns(items, func() []T { return make([]T, n+16)[g.Intn(8):][:n] }, masks[g.Intn(8):][:n])
+	c := kit.PlaceColumns(items, func() []T { return make([]T, n+16)[g.Intn(8):][:n] }, masks[g.Intn(8):][:n])
 	if !categories {
 		c.Categories = nil
 		for i := range items {
@@ -81,17 +81,17 @@ func misaligned[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 	return c.Wrap(t)
 }
 
-func TestScansEqualBruteForce(t *testing.T) { testkit.Everywhere(t, scans, scans, scans, scans) }
+func TestScansEqualBruteForce(t *testing.T) { kit.Everywhere(t, scans, scans, scans, scans) }
 
-func scans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func scans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	g.Span = 3
 	lengths := []int{127, 128, 129, 255, 256, 257, 1023, 1024, 1025}
 	for n := range 74 {
 		lengths = append(lengths, n)
 	}
 	for _, n := range lengths {
-		for range testkit.Scale(8, 1) {
-			g.Style = testkit.Style(g.Intn(int(testkit.Styles)))
+		for range kit.Scale(8, 1) {
+			g.Style = kit.Style(g.Intn(int(kit.Styles)))
 			items := g.Items(n)
 			boxes := misaligned(t, g, items, !g.OneIn(3))
 			for kind := range oracle.Kinds {
@@ -102,10 +102,10 @@ func scans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T
 }
 
 // A long scan is cut into many calls, and nothing may be lost or doubled at the cuts.
-func TestLongScans(t *testing.T) { testkit.Everywhere(t, longScans, longScans, longScans, longScans) }
+func TestLongScans(t *testing.T) { kit.Everywhere(t, longScans, longScans, longScans, longScans) }
 
-func longScans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	items := g.Items(testkit.Scale(70_003, 9_001))
+func longScans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	items := g.Items(kit.Scale(70_003, 9_001))
 	boxes := misaligned(t, g, items, true)
 	for kind, all := range g.Everything() {
 		all.HasExcept, all.Except = true, int32(len(items)-1-g.Intn(100))
@@ -115,11 +115,11 @@ func longScans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.G
 }
 
 // A scan skips the last axis of boxes that the others rule out, until that fails too often.
-func TestSparseScans(t *testing.T) { testkit.Everywhere(t, sparse, sparse, sparse, sparse) }
+func TestSparseScans(t *testing.T) { kit.Everywhere(t, sparse, sparse, sparse, sparse) }
 
-func sparse[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func sparse[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	shapes := []*oracle.Shape[T, V]{{Kind: oracle.Box, Box: g.Cube(-1, 0)}, {Kind: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Radius: 1}}}
-	for rarity := 2; rarity < 3000; rarity += rarity/testkit.Scale(4, 1) + 1 {
+	for rarity := 2; rarity < 3000; rarity += rarity/kit.Scale(4, 1) + 1 {
 		items := g.Items(1000 + g.Intn(1200))
 		for i := range items {
 			axis := g.Intn(2)
@@ -139,9 +139,9 @@ func sparse[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[
 	}
 }
 
-func TestFiltersInEveryLane(t *testing.T) { testkit.Everywhere(t, filters, filters, filters, filters) }
+func TestFiltersInEveryLane(t *testing.T) { kit.Everywhere(t, filters, filters, filters, filters) }
 
-func filters[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func filters[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	items := g.Items(67)
 	for i := range items {
 		items[i].Box, items[i].Category = g.Cube(0, 2), 1<<(i%32)
@@ -159,44 +159,44 @@ func filters[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen
 }
 
 func TestInvalidQueriesMatchNothing(t *testing.T) {
-	testkit.Everywhere(t, invalid, invalid, invalid, invalid)
+	kit.Everywhere(t, invalid, invalid, invalid, invalid)
 }
 
-func invalid[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func invalid[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	items := g.Items(70)
-	items[3].Box = g.Cube(-testkit.Inf[T](), testkit.Inf[T]())
+	items[3].Box = g.Cube(-kit.Inf[T](), kit.Inf[T]())
 	boxes := misaligned(t, g, items, true)
 	for _, bad := range g.BadQueries() {
 		requireAnswer(t, expected[T, V](len(items), nil), scan(t, g, boxes, bad.Query), bad.Name)
 	}
 }
 
-func TestGrazingRays(t *testing.T) { testkit.Everywhere(t, grazing, grazing, grazing, grazing) }
+func TestGrazingRays(t *testing.T) { kit.Everywhere(t, grazing, grazing, grazing, grazing) }
 
-func grazing[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func grazing[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	for _, scale := range g.WatertightScales() {
 		items := g.ScaledItems(27, scale)
 		boxes := misaligned(t, g, items, true)
-		for i := range testkit.Scale(400, 40) {
+		for i := range kit.Scale(400, 40) {
 			check(t, g, boxes, items, g.Graze(items[i%len(items)].Box, scale))
 		}
 	}
 }
 
 func TestScansDoNotAllocate(t *testing.T) {
-	testkit.Everywhere(t, noAllocs, noAllocs, noAllocs, noAllocs)
+	kit.Everywhere(t, noAllocs, noAllocs, noAllocs, noAllocs)
 }
 
-func noAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	items := g.Items(testkit.Scale(5003, 503))
+func noAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	items := g.Items(kit.Scale(5003, 503))
 	own := misaligned(t, g, items, true)
 	own.Grow(1)
 	for _, boxes := range []*soa.Boxes[T, V]{own, misaligned(t, g, items, true), misaligned(t, g, items, false)} {
 		var a answer[T]
 		for kind, all := range g.Everything() {
 			for _, s := range []*oracle.Shape[T, V]{all, g.Shape(oracle.Kind(kind))} {
-				testkit.NoAllocs(t, s.String(), func() {
-					q := testkit.Query(s).Except(3)
+				kit.NoAllocs(t, s.String(), func() {
+					q := kit.Query(s).Except(3)
 					a.ids = kernels.AppendIDs(a.ids[:0], boxes, q)
 					a.bits = kernels.AppendBits(a.bits[:0], boxes, q)
 					a.distances = kernels.AppendDistances(a.distances[:0], boxes, q)

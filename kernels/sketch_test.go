@@ -11,15 +11,15 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/columns"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/soa"
 )
 
 // world draws boxes of the generator's style, scaled and then shifted.
 type world[T broadside.Float, V broadside.Vec[T]] struct {
-	*testkit.Gen[T, V]
+	*kit.Gen[T, V]
 	scale, shift T
 }
 
@@ -37,32 +37,32 @@ func (w world[T, V]) box() broadside.Box[T, V] {
 
 // grazer returns a box query with one face on a face of b, or just to either side of it.
 func (w world[T, V]) grazer(b broadside.Box[T, V]) *oracle.Shape[T, V] {
-	q, a, inf := b, w.Intn(w.Dim()), testkit.Inf[T]()
+	q, a, inf := b, w.Intn(w.Dim()), kit.Inf[T]()
 	if w.OneIn(2) {
-		q.Min[a], q.Max[a] = testkit.Nudge(b.Max[a], [...]T{-inf, b.Max[a], inf}[w.Intn(3)]), inf
+		q.Min[a], q.Max[a] = kit.Nudge(b.Max[a], [...]T{-inf, b.Max[a], inf}[w.Intn(3)]), inf
 	} else {
-		q.Min[a], q.Max[a] = -inf, testkit.Nudge(b.Min[a], [...]T{-inf, b.Min[a], inf}[w.Intn(3)])
+		q.Min[a], q.Max[a] = -inf, kit.Nudge(b.Min[a], [...]T{-inf, b.Min[a], inf}[w.Intn(3)])
 	}
 	return &oracle.Shape[T, V]{Kind: oracle.Box, Box: q}
 }
 
 // The world jumps between edits, so that keys are at times well chosen, and at times of no use.
 func TestSketchedScansEqualBruteForce(t *testing.T) {
-	testkit.Everywhere(t, sketched, sketched, sketched, sketched)
+	kit.Everywhere(t, sketched, sketched, sketched, sketched)
 }
 
-func sketched[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func sketched[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	var boxes soa.Boxes[T, V]
 	var items []broadside.Item[T, V]
-	for range testkit.Scale(150, 20) {
-		g.Style = testkit.Style(g.Intn(int(testkit.Styles)))
+	for range kit.Scale(150, 20) {
+		g.Style = kit.Style(g.Intn(int(kit.Styles)))
 		w := world[T, V]{g, [...]T{1, 1, 1, 0x1p-135, 1e-9, 1e9, 0x1p123}[g.Intn(7)], [...]T{0, 0, 1e4, -1e9}[g.Intn(4)]}
 		switch g.Intn(5) {
 		case 0, 1:
 			boxes.Reset()
 			items = nil
 		case 2:
-			boxes = *testkit.NewColumns(items).Wrap(t)
+			boxes = *kit.NewColumns(items).Wrap(t)
 			boxes.Grow(1 + g.Intn(3000))
 		}
 		for range g.Intn([...]int{600, 600, 5000}[g.Intn(3)]) {
@@ -92,28 +92,28 @@ func sketched[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 // A sketch that always ties gives right answers too. So this spoils the coordinates behind its back,
 // and sees how often the answer changes.
 func TestSketchDecidesMostScans(t *testing.T) {
-	testkit.Everywhere(t, decides, decides, decides, decides)
+	kit.Everywhere(t, decides, decides, decides, decides)
 }
 
-func decides[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func decides[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	const n, queries = 1024, 100
-	g.Style, g.Span = testkit.Smooth, 30
+	g.Style, g.Span = kit.Smooth, 30
 	plain := world[T, V]{g, 1, 0}
 	scenes := map[string]func(i int) broadside.Box[T, V]{
 		"plain": func(int) broadside.Box[T, V] { return plain.box() },
 		"far":   func(int) broadside.Box[T, V] { return world[T, V]{g, 100, 1e6}.box() },
 		"tiny":  func(int) broadside.Box[T, V] { return world[T, V]{g, 1e-9, 0}.box() },
 		"sorted": func(i int) broadside.Box[T, V] {
-			return testkit.Shifted(plain.box(), g.At(T(i), 0, 0))
+			return kit.Shifted(plain.box(), g.At(T(i), 0, 0))
 		},
 		"pillars": func(int) broadside.Box[T, V] {
 			b := plain.box()
-			b.Min[1], b.Max[1] = -testkit.Inf[T](), testkit.Inf[T]()
+			b.Min[1], b.Max[1] = -kit.Inf[T](), kit.Inf[T]()
 			return b
 		},
 		"grounds": func(i int) broadside.Box[T, V] {
 			if i < 2 {
-				reach := [...]T{1e9, testkit.Inf[T]()}[i]
+				reach := [...]T{1e9, kit.Inf[T]()}[i]
 				return g.Cube(-reach, reach)
 			}
 			return plain.box()

@@ -7,14 +7,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/soa"
 )
 
 // requireHolds checks that both At and a scan see exactly these items, whose ids it renumbers.
-func requireHolds[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], boxes *soa.Boxes[T, V], items []broadside.Item[T, V]) {
+func requireHolds[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], boxes *soa.Boxes[T, V], items []broadside.Item[T, V]) {
 	t.Helper()
 	got := make([]broadside.Item[T, V], boxes.Len())
 	for i := range got {
@@ -24,17 +24,17 @@ func requireHolds[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testki
 	for i := range items {
 		items[i].ID = int32(i)
 	}
-	testkit.Equal(t, items, got, "contents")
+	kit.Equal(t, items, got, "contents")
 	s := g.AnyShape(items)
-	testkit.Equal(t, oracle.IDs(s.Hits(items)), kernels.AppendIDs(nil, boxes, testkit.Query(s)), "%v", s)
+	kit.Equal(t, oracle.IDs(s.Hits(items)), kernels.AppendIDs(nil, boxes, kit.Query(s)), "%v", s)
 }
 
-func TestEdits(t *testing.T) { testkit.Everywhere(t, edits, edits, edits, edits) }
+func TestEdits(t *testing.T) { kit.Everywhere(t, edits, edits, edits, edits) }
 
-func edits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func edits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	var boxes soa.Boxes[T, V]
 	var items []broadside.Item[T, V]
-	for range testkit.Scale(2000, 300) {
+	for range kit.Scale(2000, 300) {
 		requireHolds(t, g, &boxes, items)
 		item, last := g.Items(1)[0], len(items)-1
 		switch op := g.Intn(200); {
@@ -58,9 +58,9 @@ func edits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T
 	}
 }
 
-func TestRefusals(t *testing.T) { testkit.Spaces(t, refusals, refusals, refusals, refusals) }
+func TestRefusals(t *testing.T) { kit.Spaces(t, refusals, refusals, refusals, refusals) }
 
-func refusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func refusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	var boxes soa.Boxes[T, V]
 	items := g.Items(3)
 	boxes.Grow(50) // an index past the end must fail even where there is room
@@ -81,19 +81,19 @@ func refusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 	requireHolds(t, g, &boxes, items)
 }
 
-func TestWrap(t *testing.T) { testkit.Everywhere(t, wrap, wrap, wrap, wrap) }
+func TestWrap(t *testing.T) { kit.Everywhere(t, wrap, wrap, wrap, wrap) }
 
-func wrap[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func wrap[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	items := g.Items(21)
-	c := testkit.NewColumns(items)
+	c := kit.NewColumns(items)
 	var boxes soa.Boxes[T, V]
 	require.NoError(t, boxes.Append(g.Box(), 1))
 	require.NoError(t, boxes.Wrap(c.Min, c.Max, c.Categories))
 	requireHolds(t, g, &boxes, items)
 
 	t.Run("is a view", func(t *testing.T) {
-		c.Max[1][20], c.Categories[4] = testkit.Inf[T](), 64
-		items[20].Box.Max[1], items[4].Category = testkit.Inf[T](), 64
+		c.Max[1][20], c.Categories[4] = kit.Inf[T](), 64
+		items[20].Box.Max[1], items[4].Category = kit.Inf[T](), 64
 		requireHolds(t, g, &boxes, items)
 	})
 	t.Run("refuses ragged columns", func(t *testing.T) {
@@ -102,7 +102,7 @@ func wrap[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T,
 			require.ErrorIs(t, boxes.Wrap(lo, hi, categories), broadside.ErrInvalid)
 			requireHolds(t, g, &boxes, items)
 		}
-		other := testkit.NewColumns(g.Items(9))
+		other := kit.NewColumns(g.Items(9))
 		refused(other.Min[1:], other.Max, nil)
 		refused(other.Min, append(other.Max, other.Max[0]), nil)
 		refused(other.Min, other.Max, other.Categories[1:])
@@ -131,9 +131,9 @@ func wrap[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T,
 }
 
 func TestEditsOfAView(t *testing.T) {
-	g := testkit.NewGen[float64, [2]float64](1)
+	g := kit.NewGen[float64, [2]float64](1)
 	items := g.Items(10)
-	c := testkit.NewColumns(items)
+	c := kit.NewColumns(items)
 	boxes := c.Wrap(t)
 	items[2].Box = g.Cube(50, 51)
 	require.NoError(t, boxes.Set(2, items[2].Box, items[2].Category))
@@ -158,18 +158,18 @@ func TestEditsOfAView(t *testing.T) {
 }
 
 func TestCopyOfAViewKeepsCategory0Hidden(t *testing.T) {
-	g := testkit.NewGen[float32, [2]float32](1)
+	g := kit.NewGen[float32, [2]float32](1)
 	for _, n := range []int{2, 20, 200} {
 		items := make([]broadside.Item2[float32], n)
 		items[1].Category = 1
-		boxes := testkit.NewColumns(items).Wrap(t)
+		boxes := kit.NewColumns(items).Wrap(t)
 		require.NoError(t, boxes.Append(g.Cube(0, 1), 1))
 		assert.Equal(t, []int32{1, int32(n)}, kernels.AppendIDs(nil, boxes, broadside.InBox(g.Cube(-1, 1))))
 	}
 }
 
 func TestWrapLimit(t *testing.T) {
-	column := testkit.Zeros[float32](t, 1<<27+1)
+	column := kit.Zeros[float32](t, 1<<27+1)
 	var boxes soa.Boxes2[float32]
 	require.ErrorIs(t, boxes.Wrap([][]float32{column, column}, [][]float32{column, column}, nil), broadside.ErrLimit)
 	require.Zero(t, boxes.Len())
@@ -179,12 +179,12 @@ func TestWrapLimit(t *testing.T) {
 }
 
 func TestNoAllocation(t *testing.T) {
-	g := testkit.NewGen[float32, [3]float32](1)
+	g := kit.NewGen[float32, [3]float32](1)
 	items := g.Items(100)
-	c := testkit.NewColumns(items)
+	c := kit.NewColumns(items)
 	var view, own soa.Boxes3[float32]
 	var err error
-	testkit.NoAllocs(t, "Wrap", func() {
+	kit.NoAllocs(t, "Wrap", func() {
 		err = view.Wrap([][]float32{c.Min[0], c.Min[1], c.Min[2]}, [][]float32{c.Max[0], c.Max[1], c.Max[2]}, nil)
 	})
 	require.NoError(t, err)
@@ -195,13 +195,13 @@ func TestNoAllocation(t *testing.T) {
 		}
 	}
 	own.Grow(20 * len(items))
-	testkit.NoAllocs(t, "Append after Grow", fill)
-	assert.Less(t, testkit.AllocatedBytes(func() {
+	kit.NoAllocs(t, "Append after Grow", fill)
+	assert.Less(t, kit.AllocatedBytes(func() {
 		for range 10 {
 			fill()
 		}
 	}), int64(4096), "Grow made too little room")
-	testkit.NoAllocs(t, "Append after Reset", func() {
+	kit.NoAllocs(t, "Append after Reset", func() {
 		own.Reset()
 		fill()
 	})

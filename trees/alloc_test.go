@@ -6,19 +6,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/trees"
 )
 
 func TestQueriesDoNotAllocate(t *testing.T) {
-	testkit.Everywhere(t, queryAllocs, queryAllocs, queryAllocs, queryAllocs)
+	kit.Everywhere(t, queryAllocs, queryAllocs, queryAllocs, queryAllocs)
 }
 
-func queryAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func queryAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	g.Span = 20
-	eachSearcher(t, g, arena(g), g.Items(testkit.Scale(300, 60)), func(c checker[T, V]) {
-		s, qs := c.searcher, testkit.Queries(append(g.Everything(), c.shapes(5)...))
+	eachSearcher(t, g, arena(g), g.Items(kit.Scale(300, 60)), func(c checker[T, V]) {
+		s, qs := c.searcher, kit.Queries(append(g.Everything(), c.shapes(5)...))
 		var ids []int32
 		var hits []broadside.Hit[T, V]
 		var matches []broadside.Match
@@ -36,18 +36,18 @@ func queryAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 			"AppendNearest": func(q broadside.Query[T, V]) { hits = s.AppendNearest(s.AppendNearest(hits[:0], q, 8), q, 100) },
 			"First":         func(q broadside.Query[T, V]) { s.First(q, nil); s.First(q, exact) },
 		} {
-			testkit.NoAllocs(c.t, verb, func() {
+			kit.NoAllocs(c.t, verb, func() {
 				for _, q := range qs {
 					f(q)
 				}
 			})
 		}
 		var errs [3]error
-		testkit.NoAllocs(c.t, "CountBatch", func() { errs[0] = s.CountBatch(counts, qs) })
-		testkit.NoAllocs(c.t, "AppendBatch", func() { matches, errs[1] = s.AppendBatch(matches[:0], qs) })
-		testkit.NoAllocs(c.t, "EachBatch", func() { errs[2] = s.EachBatch(qs, visitMember) })
-		testkit.NoAllocs(c.t, "AppendPairs", func() { pairs = s.AppendPairs(pairs[:0]) })
-		testkit.NoAllocs(c.t, "AppendPairsWith", func() { pairs = s.AppendPairsWith(pairs[:0], s) })
+		kit.NoAllocs(c.t, "CountBatch", func() { errs[0] = s.CountBatch(counts, qs) })
+		kit.NoAllocs(c.t, "AppendBatch", func() { matches, errs[1] = s.AppendBatch(matches[:0], qs) })
+		kit.NoAllocs(c.t, "EachBatch", func() { errs[2] = s.EachBatch(qs, visitMember) })
+		kit.NoAllocs(c.t, "AppendPairs", func() { pairs = s.AppendPairs(pairs[:0]) })
+		kit.NoAllocs(c.t, "AppendPairsWith", func() { pairs = s.AppendPairsWith(pairs[:0], s) })
 		require.Zero(c.t, errs)
 	})
 }
@@ -57,13 +57,13 @@ func queryAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 func TestIteratorsDoNotAllocate(t *testing.T) {
 	type vec = [3]float32
 	type hit = broadside.Hit3[float32]
-	g := testkit.NewGen[float32, vec](1)
+	g := kit.NewGen[float32, vec](1)
 	eachSearcher(t, g, arena(g), g.Items(200), func(c checker[float32, vec]) {
 		if _, ok := c.searcher.(*trees.Locked3[float32]); ok {
 			return
 		}
 		q, visits := broadside.Near3(vec{}), 0
-		testkit.NoAllocs(c.t, "iterators and closures", func() {
+		kit.NoAllocs(c.t, "iterators and closures", func() {
 			n := 0
 			count := func(hit) bool { n++; return true }
 			switch s := c.searcher.(type) {
@@ -111,12 +111,12 @@ type mover[T broadside.Float, V broadside.Vec[T]] struct {
 	turn  int
 }
 
-func newMover[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V], items []broadside.Item[T, V]) *mover[T, V] {
+func newMover[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V], items []broadside.Item[T, V]) *mover[T, V] {
 	m := new(mover[T, V])
 	for _, item := range items {
 		m.ids = append(m.ids, item.ID)
 		m.boxes[0] = append(m.boxes[0], item.Box)
-		m.boxes[1] = append(m.boxes[1], testkit.Shifted(item.Box, g.Vec(2)))
+		m.boxes[1] = append(m.boxes[1], kit.Shifted(item.Box, g.Vec(2)))
 	}
 	return m
 }
@@ -130,7 +130,7 @@ func (m *mover[T, V]) next() ([]int32, []broadside.Box[T, V]) {
 // spells grow their buffers, and those of the others must reuse them.
 func noAllocsOnceWarm(t *testing.T, what string, f func()) {
 	t.Helper()
-	testkit.NoAllocs(t, what, func() {
+	kit.NoAllocs(t, what, func() {
 		for range 30 {
 			f()
 		}
@@ -138,17 +138,17 @@ func noAllocsOnceWarm(t *testing.T, what string, f func()) {
 }
 
 func TestMovesDoNotAllocate(t *testing.T) {
-	testkit.Spaces(t, moveAllocs, moveAllocs, moveAllocs, moveAllocs)
+	kit.Spaces(t, moveAllocs, moveAllocs, moveAllocs, moveAllocs)
 }
 
-func moveAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	g.Style = testkit.Smooth
+func moveAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	g.Style = kit.Smooth
 	eachIndex(t, g, func(s *session[T, V]) {
 		if _, ok := s.index.(*trees.RTree[T, V]); ok {
 			return // its edits copy a path
 		}
 		s.sparse = true
-		s.load(testkit.Scale(300, 100))
+		s.load(kit.Scale(300, 100))
 		all, few, spare := newMover(g, s.items), newMover(g, s.items[:5]), clone(s.index)
 		noAllocsOnceWarm(s.t, "Update and Move", func() {
 			ids, boxes := all.next()
@@ -160,20 +160,20 @@ func moveAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 		noAllocsOnceWarm(s.t, "UpdateAll of all", func() { errs[0] = s.index.UpdateAll(all.next()) })
 		noAllocsOnceWarm(s.t, "UpdateAll of few", func() { errs[1] = s.index.UpdateAll(few.next()) })
 		require.Zero(s.t, errs)
-		testkit.NoAllocs(s.t, "CopyFrom", func() { copyFrom(spare, s.index) })
+		kit.NoAllocs(s.t, "CopyFrom", func() { copyFrom(spare, s.index) })
 	})
 }
 
 func TestStepsDoNotAllocate(t *testing.T) {
-	testkit.Everywhere(t, stepAllocs, stepAllocs, stepAllocs, stepAllocs)
+	kit.Everywhere(t, stepAllocs, stepAllocs, stepAllocs, stepAllocs)
 }
 
-func stepAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	g.Style = testkit.Smooth
+func stepAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	g.Style = kit.Smooth
 	// Workers would allocate if they started, so this also shows that small jobs stay on one goroutine.
 	for _, o := range []trees.BVHOptions{{}, {Margin: 0.1, Workers: 4}} {
 		h := newHistory(t, g, o)
-		h.addAll(testkit.Scale(300, 100))
+		h.addAll(kit.Scale(300, 100))
 		p, saved := h.phase, h.phase.Clone()
 		all, few := newMover(g, h.items), newMover(g, h.items[:9])
 		var contacts []broadside.Pair
@@ -191,7 +191,7 @@ func stepAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 			p.Step()
 			p.Step()
 		})
-		testkit.NoAllocs(t, "rollback", func() {
+		kit.NoAllocs(t, "rollback", func() {
 			saved.CopyFrom(p)
 			p.CopyFrom(saved)
 		})

@@ -7,32 +7,32 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
-func TestStepEqualsBruteForce(t *testing.T) { testkit.Everywhere(t, steps, steps, steps, steps) }
+func TestStepEqualsBruteForce(t *testing.T) { kit.Everywhere(t, steps, steps, steps, steps) }
 
-func steps[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func steps[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	g.Span = 6
 	for _, o := range []trees.BVHOptions{{}, {Margin: 0.4, Capacity: 50, Workers: 2}} {
 		h := newHistory(t, g, o)
-		for g.Style = range testkit.Styles {
-			h.crowd, h.sparse = [...]int{150, 300, 20, 60}[g.Style], g.Style >= testkit.Lattice
-			h.run(testkit.Scale(60, 12))
+		for g.Style = range kit.Styles {
+			h.crowd, h.sparse = [...]int{150, 300, 20, 60}[g.Style], g.Style >= kit.Lattice
+			h.run(kit.Scale(60, 12))
 		}
 	}
 }
 
 // A step may choose its method by how many bodies moved.
 func TestStepWithFewSomeAndAllMoving(t *testing.T) {
-	testkit.Everywhere(t, shares, shares, shares, shares)
+	kit.Everywhere(t, shares, shares, shares, shares)
 }
 
-func shares[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	g.Style, g.Span = testkit.Smooth, 60/(g.Dim()*2-3)
+func shares[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	g.Style, g.Span = kit.Smooth, 60/(g.Dim()*2-3)
 	h := newHistory(t, g, trees.BVHOptions{Margin: 0.1})
-	h.addAll(testkit.Scale(2500, 500))
+	h.addAll(kit.Scale(2500, 500))
 	for _, oneIn := range []int{1000, 100, 1, 1, 10, 3, 1000, 2, 1, 30} {
 		h.checkStep()
 		var ids []int32
@@ -49,11 +49,11 @@ func shares[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[
 	h.structure()
 }
 
-func TestRollback(t *testing.T) { testkit.Spaces(t, rollback, rollback, rollback, rollback) }
+func TestRollback(t *testing.T) { kit.Spaces(t, rollback, rollback, rollback, rollback) }
 
-func rollback[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func rollback[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	h, saved := newHistory(t, g, trees.BVHOptions{Margin: 0.2}), must(trees.NewBroadphase[T, V](trees.BVHOptions{}))
-	for round := range testkit.Scale(12, 3) {
+	for round := range kit.Scale(12, 3) {
 		h.sparse = round%3 == 2
 		for range 3 * (round % 3) { // calls that await their step must be copied too
 			h.call()
@@ -98,7 +98,7 @@ func TestContactRules(t *testing.T) {
 
 func TestContactEvents(t *testing.T) {
 	type body = trees.Body2[float32]
-	g := testkit.NewGen[float32, [2]float32](1)
+	g := kit.NewGen[float32, [2]float32](1)
 	p, here := new(trees.Broadphase2[float32]), body{Box: g.Cube(0, 1), Category: 1}
 	pair := []broadside.Pair{{A: 1, B: 2}}
 	step := func(after string, wantBegan, wantEnded []broadside.Pair, calls ...error) {
@@ -107,8 +107,8 @@ func TestContactEvents(t *testing.T) {
 			require.NoError(t, err, after)
 		}
 		began, ended := p.Step()
-		testkit.Equal(t, wantBegan, began, "began after %s", after)
-		testkit.Equal(t, wantEnded, ended, "ended after %s", after)
+		kit.Equal(t, wantBegan, began, "began after %s", after)
+		kit.Equal(t, wantEnded, ended, "ended after %s", after)
 	}
 	remove := func(id int32) error {
 		if !p.Remove(id) {
@@ -138,13 +138,13 @@ func TestContactEvents(t *testing.T) {
 }
 
 func TestBroadphaseRefusals(t *testing.T) {
-	testkit.Spaces(t, phaseRefusals, phaseRefusals, phaseRefusals, phaseRefusals)
+	kit.Spaces(t, phaseRefusals, phaseRefusals, phaseRefusals, phaseRefusals)
 }
 
-func phaseRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func phaseRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	type body = trees.Body[T, V]
-	g.Style = testkit.Smooth
-	h, huge := newHistory(t, g, trees.BVHOptions{}), testkit.Nudge(testkit.Inf[T](), 0)
+	g.Style = kit.Smooth
+	h, huge := newHistory(t, g, trees.BVHOptions{}), kit.Nudge(kit.Inf[T](), 0)
 	p, good := h.phase, body{Box: g.Cube(-9, 9), Category: 1}
 	h.addAll(50)
 	require.NoError(t, p.Add(presentID, h.body(presentID, g.Point(huge))))

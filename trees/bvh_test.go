@@ -7,13 +7,13 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/scene"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
-func TestFatBoxes(t *testing.T) { testkit.Spaces(t, fatBoxes, fatBoxes, fatBoxes, fatBoxes) }
+func TestFatBoxes(t *testing.T) { kit.Spaces(t, fatBoxes, fatBoxes, fatBoxes, fatBoxes) }
 
-func fatBoxes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func fatBoxes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	type box = broadside.Box[T, V]
 	const id = 1000
 	var tree *trees.BVH[T, V]
@@ -43,7 +43,7 @@ func fatBoxes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 	// The default stretch is four deltas, forward only.
 	require.True(t, must(tree.Move(id, g.Cube(4, 5), g.At(1, -0.5, 0))))
 	requireFat(box{Min: g.At(3.5, 1.5, 3.5), Max: g.At(9.5, 5.5, 5.5)})
-	require.False(t, must(tree.Move(id, testkit.Shifted(g.Cube(4, 5), g.At(1, -0.5)), g.At(1, -0.5))))
+	require.False(t, must(tree.Move(id, kit.Shifted(g.Cube(4, 5), g.At(1, -0.5)), g.At(1, -0.5))))
 	require.True(t, must(tree.Move(id, g.Cube(4, 5), g.At())), "it has stopped, so its fat box is far too big")
 	requireFat(g.Cube(3.5, 5.5))
 
@@ -74,18 +74,18 @@ func fatBoxes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 }
 
 func TestFatBoxesAlwaysEnclose(t *testing.T) {
-	testkit.Spaces(t, fatEncloses, fatEncloses, fatEncloses, fatEncloses)
+	kit.Spaces(t, fatEncloses, fatEncloses, fatEncloses, fatEncloses)
 }
 
-func fatEncloses[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func fatEncloses[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	eachIndex(t, g, func(s *session[T, V]) {
-		for range testkit.Scale(60, 20) {
+		for range kit.Scale(60, 20) {
 			tree, ok := s.index.(*trees.BVH[T, V])
 			if !ok {
 				return
 			}
 			if len(s.items) > 0 { // a stretch that overflows must do no harm
-				item, huge := s.pick(), testkit.Nudge(testkit.Inf[T](), 0)
+				item, huge := s.pick(), kit.Nudge(kit.Inf[T](), 0)
 				item.Box = s.box()
 				must(tree.Move(item.ID, item.Box, g.At(huge, -huge)))
 				s.put(item)
@@ -103,13 +103,13 @@ func fatEncloses[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 }
 
 func TestBVHRefusals(t *testing.T) {
-	testkit.Spaces(t, bvhRefusals, bvhRefusals, bvhRefusals, bvhRefusals)
+	kit.Spaces(t, bvhRefusals, bvhRefusals, bvhRefusals, bvhRefusals)
 }
 
-func bvhRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	g.Style = testkit.Smooth
+func bvhRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	g.Style = kit.Smooth
 	s := newSession(t, g, subjects[T, V]()[1], arena(g))
-	tree, huge := s.index.(*trees.BVH[T, V]), testkit.Nudge(testkit.Inf[T](), 0)
+	tree, huge := s.index.(*trees.BVH[T, V]), kit.Nudge(kit.Inf[T](), 0)
 	s.insert(40)
 	require.NoError(t, tree.Insert(presentID, g.Point(huge), 1))
 	before := s.state()
@@ -141,12 +141,12 @@ func leafSize(index trees.Index2[float32]) (sum float64) {
 // Left alone, a tree whose items have mixed is over ten times worse by this measure.
 func TestTreesStayTightUnderMotion(t *testing.T) {
 	for _, bulk := range []bool{false, true} {
-		g := testkit.NewGen[float32, [2]float32](1)
+		g := kit.NewGen[float32, [2]float32](1)
 		g.Span = 60
 		for _, index := range []trees.Index2[float32]{new(trees.BVH2[float32]), must(trees.NewRTree2[float32](trees.RTreeOptions{}))} {
-			w := newSwarm(g, testkit.Scale(2000, 500), 1)
+			w := newSwarm(g, kit.Scale(2000, 500), 1)
 			require.NoError(t, index.Load(numbered(w.boxes)))
-			for range testkit.Scale(150, 60) {
+			for range kit.Scale(150, 60) {
 				w.advance()
 				w.update(t, index, bulk)
 			}

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/kernels"
 )
 
@@ -49,11 +49,11 @@ type knownCase[T broadside.Float, V broadside.Vec[T]] struct {
 	pairs     int
 }
 
-func knownCases[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V]) []knownCase[T, V] {
+func knownCases[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V]) []knownCase[T, V] {
 	type box = broadside.Box[T, V]
 	type shape = *oracle.Shape[T, V]
 	type known = knownCase[T, V]
-	at, point, inf, u, only := g.At, g.Point, testkit.Inf[T](), g.Cube(0, 2), []int32{0}
+	at, point, inf, u, only := g.At, g.Point, kit.Inf[T](), g.Cube(0, 2), []int32{0}
 	span := func(lo, hi V) box { return box{Min: lo, Max: hi} }
 	scene := func(boxes ...box) []broadside.Item[T, V] { return numbered(boxes) }
 	inBox := func(b broadside.Box[T, V]) shape { return &oracle.Shape[T, V]{Box: b} }
@@ -97,14 +97,14 @@ func knownCases[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V]) []k
 	if g.Dim() == 3 {
 		cases = append(cases, known{name: "frustum inside a box", items: scene(span(at(-99, 0, -99), at(99, 0, 99))), shapes: []shape{pyramid}, ids: only})
 	}
-	if testkit.Is32[T]() {
+	if kit.Is32[T]() {
 		cases = append(cases, known{name: "fused multiply-add", items: scene(point(4097, 1), point(1, 4097)), shapes: []shape{ball(at(), 4097)}, ids: firstIDs(2)})
 	}
 	for lane := range 8 {
 		// The others lie to both sides, so that the box takes each lane by position as well as by id.
 		cases = append(cases, known{
 			name:   fmt.Sprint("ray in a face's plane, lane ", lane),
-			items:  series(8, func(i int) box { return testkit.Shifted(u, at(0, T(5*(i-lane)))) }),
+			items:  series(8, func(i int) box { return kit.Shifted(u, at(0, T(5*(i-lane)))) }),
 			shapes: []shape{ray(at(-1, 0, 1), at(1)), ray(at(-1, 2, 1), at(1)), ray(at(-1, 2, 2), at(1)), ray(at(-1), at(1, minusZero, minusZero))},
 			ids:    []int32{int32(lane)}, distances: []T{1},
 		})
@@ -118,8 +118,8 @@ func (k knownCase[T, V]) check(c checker[T, V]) {
 		limit = len(k.items) + 1
 	}
 	for _, s := range k.shapes {
-		hits := c.searcher.AppendNearest(nil, testkit.Query(s), limit)
-		testkit.Equal(c.t, k.ids, oracle.IDs(hits), "%v", s)
+		hits := c.searcher.AppendNearest(nil, kit.Query(s), limit)
+		kit.Equal(c.t, k.ids, oracle.IDs(hits), "%v", s)
 		for i, want := range k.distances {
 			require.Equal(c.t, want, oracle.Distance(hits[i]), "%v", s)
 		}
@@ -129,25 +129,25 @@ func (k knownCase[T, V]) check(c checker[T, V]) {
 	require.Equal(c.t, k.pairs, c.pairs())
 }
 
-func TestKnownCases(t *testing.T) { testkit.Everywhere(t, known, known, known, known) }
+func TestKnownCases(t *testing.T) { kit.Everywhere(t, known, known, known, known) }
 
-func known[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func known[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	for _, k := range knownCases(g) {
 		t.Run(k.name, func(t *testing.T) {
 			eachSearcher(t, g, around(k.items), k.items, k.check)
-			flat := testkit.NewColumns(k.items).Wrap(t)
+			flat := kit.NewColumns(k.items).Wrap(t)
 			for _, s := range k.shapes {
-				testkit.Equal(t, oracle.IDs(s.Hits(k.items)), kernels.AppendIDs(nil, flat, testkit.Query(s)), "flat scan of %v", s)
+				kit.Equal(t, oracle.IDs(s.Hits(k.items)), kernels.AppendIDs(nil, flat, kit.Query(s)), "flat scan of %v", s)
 			}
 		})
 	}
 }
 
 func TestKnownHistories(t *testing.T) {
-	testkit.Everywhere(t, histories, histories, histories, histories)
+	kit.Everywhere(t, histories, histories, histories, histories)
 }
 
-func histories[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func histories[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	type box = broadside.Box[T, V]
 	run := func(name string, items []broadside.Item[T, V], body func(*session[T, V])) {
 		t.Run(name, func(t *testing.T) {
@@ -174,11 +174,11 @@ func histories[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.G
 		require.Equal(s.t, 780, s.pairs())
 	})
 	run("NaN spreads", series(40, func(i int) box { return g.Point(T(i), T(i%7)) }), func(s *session[T, V]) {
-		require.ErrorIs(s.t, s.index.Insert(0, g.Point(testkit.NaN[T]()), 1), broadside.ErrInvalid)
+		require.ErrorIs(s.t, s.index.Insert(0, g.Point(kit.NaN[T]()), 1), broadside.ErrInvalid)
 		s.insertEach()
 		require.Len(s.t, s.index.AppendIDs(nil, broadside.InBox(g.Cube(0, 40))), 40)
 	})
-	line := testkit.Scale(10000, 1000)
+	line := kit.Scale(10000, 1000)
 	run("bulk sort degenerates", series(2*line, func(i int) box { return g.Point(T(i % line)) }), func(s *session[T, V]) {
 		require.NoError(s.t, s.index.Load(s.items))
 		require.Len(s.t, s.index.AppendIDs(nil, broadside.InBox(box{Min: g.At(10), Max: g.At(12)})), 6)

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -19,7 +19,7 @@ import (
 // of id. Orders that are the searcher's own choice go to g.Log, for comparison between runs.
 type checker[T broadside.Float, V broadside.Vec[T]] struct {
 	t        *testing.T
-	g        *testkit.Gen[T, V]
+	g        *kit.Gen[T, V]
 	searcher trees.Searcher[T, V]
 	items    []broadside.Item[T, V]
 }
@@ -49,7 +49,7 @@ func (c checker[T, V]) each(q broadside.Query[T, V], limit int) (hits []broadsid
 
 // query checks every verb that takes one query.
 func (c checker[T, V]) query(s *oracle.Shape[T, V]) {
-	q, want := testkit.Query(s), s.Hits(c.items)
+	q, want := kit.Query(s), s.Hits(c.items)
 	c.listing(q, want, s)
 	c.ordering(q, oracle.Ordered(want), s)
 	c.exactFirst(s, want)
@@ -61,34 +61,34 @@ func (c checker[T, V]) listing(q broadside.Query[T, V], want []broadside.Hit[T, 
 	c.g.LogHits(got)
 	byID := slices.Clone(got)
 	slices.SortFunc(byID, func(p, q broadside.Hit[T, V]) int { return cmp.Compare(p.ID, q.ID) })
-	testkit.EqualHits(t, want, byID, "Each of %v", about)
+	kit.EqualHits(t, want, byID, "Each of %v", about)
 
-	ids := testkit.Appended(t, c.g.Spare(n), -7, func(dst []int32) []int32 { return c.searcher.AppendIDs(dst, q) })
-	testkit.Equal(t, oracle.IDs(got), ids, "AppendIDs against Each of %v", about)
-	testkit.EqualHits(t, got, take(c.searcher.Hits(q), math.MaxInt), "Hits against Each of %v", about)
+	ids := kit.Appended(t, c.g.Spare(n), -7, func(dst []int32) []int32 { return c.searcher.AppendIDs(dst, q) })
+	kit.Equal(t, oracle.IDs(got), ids, "AppendIDs against Each of %v", about)
+	kit.EqualHits(t, got, take(c.searcher.Hits(q), math.MaxInt), "Hits against Each of %v", about)
 	require.Equal(t, n, c.searcher.Count(q), "Count of %v", about)
 	require.Equal(t, n > 0, c.searcher.Any(q), "Any of %v", about)
 	if n > 0 {
 		k := 1 + c.g.Intn(n)
-		testkit.EqualHits(t, got[:k], c.each(q, k), "Each, stopped early, of %v", about)
-		testkit.EqualHits(t, got[:k], take(c.searcher.Hits(q), k), "Hits, stopped early, of %v", about)
+		kit.EqualHits(t, got[:k], c.each(q, k), "Each, stopped early, of %v", about)
+		kit.EqualHits(t, got[:k], take(c.searcher.Hits(q), k), "Hits, stopped early, of %v", about)
 	}
 }
 
 func (c checker[T, V]) ordering(q broadside.Query[T, V], want []broadside.Hit[T, V], about any) {
 	t, n := c.t, len(want)
-	testkit.EqualHits(t, want, take(c.searcher.Ordered(q), math.MaxInt), "Ordered of %v", about)
+	kit.EqualHits(t, want, take(c.searcher.Ordered(q), math.MaxInt), "Ordered of %v", about)
 	some := 1 + c.g.Intn(n+1)
-	testkit.EqualHits(t, want[:min(some, n)], take(c.searcher.Ordered(q), some), "Ordered, stopped early, of %v", about)
+	kit.EqualHits(t, want[:min(some, n)], take(c.searcher.Ordered(q), some), "Ordered, stopped early, of %v", about)
 
 	for _, k := range []int{c.g.Intn(20) - 1, []int{some, some, n, math.MaxInt}[c.g.Intn(4)]} {
 		nearest := want[:max(0, min(k, n))]
-		got := testkit.Appended(t, c.g.Spare(len(nearest)), broadside.Hit[T, V]{Entry: -7}, func(dst []broadside.Hit[T, V]) []broadside.Hit[T, V] {
+		got := kit.Appended(t, c.g.Spare(len(nearest)), broadside.Hit[T, V]{Entry: -7}, func(dst []broadside.Hit[T, V]) []broadside.Hit[T, V] {
 			return c.searcher.AppendNearest(dst, q, k)
 		})
-		testkit.EqualHits(t, nearest, got, "the %d nearest of %v", k, about)
+		kit.EqualHits(t, nearest, got, "the %d nearest of %v", k, about)
 	}
-	testkit.EqualHits(t, want[:min(1, n)], c.first(q, nil), "First of %v", about)
+	kit.EqualHits(t, want[:min(1, n)], c.first(q, nil), "First of %v", about)
 }
 
 // first returns the answer of First as no hit or one.
@@ -102,10 +102,10 @@ func (c checker[T, V]) first(q broadside.Query[T, V], exact func(broadside.Hit[T
 // exactFirst gives First a test that, by each candidate's id, does one of the things it is allowed.
 func (c checker[T, V]) exactFirst(s *oracle.Shape[T, V], hits []broadside.Hit[T, V]) {
 	salt, reach := uint32(c.g.Intn(256)), s.Reach()
-	inf, measured := testkit.Inf[T](), s.Kind != oracle.Box && s.Kind != oracle.Frustum
+	inf, measured := kit.Inf[T](), s.Kind != oracle.Box && s.Kind != oracle.Frustum
 	verdict := func(h broadside.Hit[T, V]) (T, bool) {
 		own, n := oracle.Distance(h), uint32(h.ID)+salt
-		values := []T{own, own/2 - 1, -inf, testkit.NaN[T](), own + 0.5, own + 3, reach + 0, testkit.Nudge(reach, inf)}
+		values := []T{own, own/2 - 1, -inf, kit.NaN[T](), own + 0.5, own + 3, reach + 0, kit.Nudge(reach, inf)}
 		if !measured { // the only true distance is 0
 			values = values[:4]
 		}
@@ -120,9 +120,9 @@ func (c checker[T, V]) exactFirst(s *oracle.Shape[T, V], hits []broadside.Hit[T,
 	want = oracle.Ordered(want)[:min(1, len(want))]
 
 	offered, bound := map[int32]bool{}, inf
-	got := c.first(testkit.Query(s), func(h broadside.Hit[T, V], best T) (T, bool) {
+	got := c.first(kit.Query(s), func(h broadside.Hit[T, V], best T) (T, bool) {
 		i, found := slices.BinarySearchFunc(hits, h.ID, func(h broadside.Hit[T, V], id int32) int { return cmp.Compare(h.ID, id) })
-		if !found || !testkit.Identical(hits[i], h) || offered[h.ID] {
+		if !found || !kit.Identical(hits[i], h) || offered[h.ID] {
 			require.FailNowf(c.t, "First offers a wrong candidate, or one twice", "%+v for %v", h, s)
 		}
 		if shrunk := best <= bound; !shrunk || len(want) > 0 && best < oracle.Distance(want[0]) {
@@ -134,12 +134,12 @@ func (c checker[T, V]) exactFirst(s *oracle.Shape[T, V], hits []broadside.Hit[T,
 		offered[h.ID], bound = true, best
 		return verdict(h)
 	})
-	testkit.EqualHits(c.t, want, got, "First with an exact test of %v", s)
+	kit.EqualHits(c.t, want, got, "First with an exact test of %v", s)
 }
 
 // batch checks the three batch verbs. Each member must get what its own Each gets, in that order.
 func (c checker[T, V]) batch(shapes []*oracle.Shape[T, V]) {
-	t, qs, total := c.t, testkit.Queries(shapes), 0
+	t, qs, total := c.t, kit.Queries(shapes), 0
 	own, limits := make([][]broadside.Hit[T, V], len(qs)), make([]int, len(qs))
 	for i, q := range qs {
 		own[i], limits[i] = c.each(q, math.MaxInt), math.MaxInt
@@ -151,9 +151,9 @@ func (c checker[T, V]) batch(shapes []*oracle.Shape[T, V]) {
 
 	counts := slices.Repeat([]int{-7}, len(qs)+2)
 	require.NoError(t, c.searcher.CountBatch(counts, qs))
-	testkit.Equal(t, []int{-7, -7}, counts[len(qs):], "CountBatch past its members")
+	kit.Equal(t, []int{-7, -7}, counts[len(qs):], "CountBatch past its members")
 
-	matches := testkit.Appended(t, c.g.Spare(total), broadside.Match{ID: -7}, func(dst []broadside.Match) []broadside.Match {
+	matches := kit.Appended(t, c.g.Spare(total), broadside.Match{ID: -7}, func(dst []broadside.Match) []broadside.Match {
 		return must(c.searcher.AppendBatch(dst, qs))
 	})
 	c.g.Log.AddMatches(matches)
@@ -171,11 +171,11 @@ func (c checker[T, V]) batch(shapes []*oracle.Shape[T, V]) {
 
 	for i, s := range shapes {
 		want := oracle.IDs(own[i])
-		testkit.Equal(t, []int{len(want)}, counts[i:i+1], "CountBatch member %d, %v", i, s)
-		testkit.Equal(t, want, ids[i], "AppendBatch member %d, %v", i, s)
-		testkit.EqualHits(t, own[i][:min(limits[i], len(want))], visited[i], "EachBatch member %d, %v", i, s)
+		kit.Equal(t, []int{len(want)}, counts[i:i+1], "CountBatch member %d, %v", i, s)
+		kit.Equal(t, want, ids[i], "AppendBatch member %d, %v", i, s)
+		kit.EqualHits(t, own[i][:min(limits[i], len(want))], visited[i], "EachBatch member %d, %v", i, s)
 		slices.Sort(want)
-		testkit.Equal(t, oracle.IDs(s.Hits(c.items)), want, "Each of %v", s)
+		kit.Equal(t, oracle.IDs(s.Hits(c.items)), want, "Each of %v", s)
 	}
 }
 
@@ -188,9 +188,9 @@ func (c checker[T, V]) shapes(n int) []*oracle.Shape[T, V] {
 }
 
 func (c checker[T, V]) requirePairs(want []broadside.Pair, verb string, f func([]broadside.Pair) []broadside.Pair) {
-	got := testkit.Appended(c.t, c.g.Spare(len(want)), broadside.Pair{A: -7}, f)
+	got := kit.Appended(c.t, c.g.Spare(len(want)), broadside.Pair{A: -7}, f)
 	c.g.Log.AddPairs(got)
-	testkit.Equal(c.t, want, sortedPairs(got), "%s", verb)
+	kit.Equal(c.t, want, sortedPairs(got), "%s", verb)
 }
 
 // pairs checks AppendPairs, and returns how many there are.
@@ -218,11 +218,11 @@ func (c checker[T, V]) everyVerb() {
 
 // fingerprint hashes what every verb says to queries drawn from a copy of g, order included.
 // It asserts nothing, so any goroutine may call it.
-func fingerprint[T broadside.Float, V broadside.Vec[T]](g testkit.Gen[T, V], s trees.Searcher[T, V]) testkit.Digest {
-	g.Log = testkit.Digest(s.Len())
+func fingerprint[T broadside.Float, V broadside.Vec[T]](g kit.Gen[T, V], s trees.Searcher[T, V]) kit.Digest {
+	g.Log = kit.Digest(s.Len())
 	var qs []broadside.Query[T, V]
 	for kind := range oracle.Kinds {
-		q := testkit.Query(g.Filter(g.Shape(kind), nil))
+		q := kit.Query(g.Filter(g.Shape(kind), nil))
 		qs = append(qs, q)
 		g.LogHits(slices.Collect(s.Hits(q)))
 		g.LogHits(take(s.Ordered(q), 20))

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -22,8 +22,8 @@ type (
 // sharedIndexes runs body with each index that goroutines may edit at once, and its way to make
 // several edits as one.
 func sharedIndexes(t *testing.T, body func(t *testing.T, index index2, atomically func(func(index2)))) {
-	g := testkit.NewGen[float32, [2]float32](1)
-	testkit.Backends(t, func(t *testing.T) {
+	g := kit.NewGen[float32, [2]float32](1)
+	kit.Backends(t, func(t *testing.T) {
 		eachSubject(t, g, 0, func(t *testing.T, s subject[float32, [2]float32]) {
 			index := must(s.create(g.Cube(-10, 1010)))
 			switch x := index.(type) {
@@ -88,8 +88,8 @@ func TestReadersSeeWholeVersions(t *testing.T) {
 			})
 			assert.NoError(t, index.Validate())
 		}
-		testkit.Meanwhile(3, func(i int) { [...]func(){write, read, read}[i]() }, func() {
-			for range testkit.Scale(60, 15) {
+		kit.Meanwhile(3, func(i int) { [...]func(){write, read, read}[i]() }, func() {
+			for range kit.Scale(60, 15) {
 				write()
 				runtime.Gosched()
 			}
@@ -109,8 +109,8 @@ func TestWritersTakeTurns(t *testing.T) {
 			assert.False(t, must(index.Update(id, b)))
 			assert.True(t, index.Remove(-id&0xffffff))
 		}
-		testkit.Meanwhile(3, write, func() {
-			for range testkit.Scale(100, 30) {
+		kit.Meanwhile(3, write, func() {
+			for range kit.Scale(100, 30) {
 				write(0)
 				runtime.Gosched()
 			}
@@ -157,7 +157,7 @@ func TestLockedPanicReleases(t *testing.T) {
 
 func TestLockedCopiesAnyKind(t *testing.T) {
 	l, _ := lockedPair(t)
-	g := testkit.NewGen[float32, [2]float32](1)
+	g := kit.NewGen[float32, [2]float32](1)
 	eachIndex(t, g, func(s *session[float32, [2]float32]) {
 		s.insert(40)
 		l.CopyFrom(trees.NewLocked(s.index))
@@ -181,8 +181,8 @@ func TestLockedPairsCannotDeadlock(t *testing.T) {
 		func() { pair(a, a) },
 		func() { assert.Len(t, bare.AppendPairsWith(nil, b), 100) },
 	}
-	testkit.Meanwhile(len(jobs), func(i int) { jobs[i]() }, func() {
-		for range testkit.Scale(5000, 300) {
+	kit.Meanwhile(len(jobs), func(i int) { jobs[i]() }, func() {
+		for range kit.Scale(5000, 300) {
 			pair(a, b)
 			runtime.Gosched()
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 )
 
 // requireShallow allows the depth of a binary tree, plus the levels that a world's cells may add.
@@ -19,14 +19,14 @@ func (s *session[T, V]) requireShallow() {
 }
 
 func TestDegenerateScenes(t *testing.T) {
-	t.Run("2D-float32", func(t *testing.T) { degenerate(t, testkit.NewGen[float32, [2]float32](1)) })
-	t.Run("3D-float64", func(t *testing.T) { degenerate(t, testkit.NewGen[float64, [3]float64](1)) })
+	t.Run("2D-float32", func(t *testing.T) { degenerate(t, kit.NewGen[float32, [2]float32](1)) })
+	t.Run("3D-float64", func(t *testing.T) { degenerate(t, kit.NewGen[float64, [3]float64](1)) })
 }
 
-func degenerate[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func degenerate[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	type box = broadside.Box[T, V]
-	n := testkit.Scale(3000, 400)
-	g.Style = testkit.Smooth
+	n := kit.Scale(3000, 400)
+	g.Style = kit.Smooth
 	topIDs := g.Items(n)
 	for i := range topIDs {
 		topIDs[i].ID = math.MaxInt32 - int32(n-1-i)*1024
@@ -56,7 +56,7 @@ func degenerate[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 					require.LessOrEqual(t, stats.Blocks-empty.Blocks, 2*n)
 					require.LessOrEqual(t, stats.Bytes-empty.Bytes, 2048*n)
 					shape := &oracle.Shape[T, V]{Box: s.pick().Box}
-					require.Len(t, shape.Hits(s.items), s.index.Count(testkit.Query(shape)))
+					require.Len(t, shape.Hits(s.items), s.index.Count(kit.Query(shape)))
 				}
 				s.items = slices.Clone(items)
 				s.insertEach()
@@ -79,16 +79,16 @@ func degenerate[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 }
 
 func TestEmptyNodesDoNotPileUp(t *testing.T) {
-	g := testkit.NewGen[float32, [2]float32](1)
-	g.Style = testkit.Smooth
-	rounds, cluster := testkit.Scale(1000, 100), g.Items(100)
+	g := kit.NewGen[float32, [2]float32](1)
+	g.Style = kit.Smooth
+	rounds, cluster := kit.Scale(1000, 100), g.Items(100)
 	eachSubject(t, g, rounds*len(cluster), func(t *testing.T, sub subject[float32, [2]float32]) {
 		index := must(sub.create(g.Cube(-50, 1000)))
 		var early, late struct{ blocks, bytes int }
 		for round := range rounds {
 			place, base := g.At(float32(round%32*30), float32(round/32*30)), int32(round*len(cluster))
 			for _, item := range cluster {
-				if err := index.Insert(base+item.ID, testkit.Shifted(item.Box, place), 1); err != nil {
+				if err := index.Insert(base+item.ID, kit.Shifted(item.Box, place), 1); err != nil {
 					require.NoError(t, err)
 				}
 			}

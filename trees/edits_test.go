@@ -9,31 +9,31 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
 func TestRandomEdits(t *testing.T) {
-	testkit.Everywhere(t, randomEdits, randomEdits, randomEdits, randomEdits)
+	kit.Everywhere(t, randomEdits, randomEdits, randomEdits, randomEdits)
 }
 
-func randomEdits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func randomEdits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	eachIndex(t, g, func(s *session[T, V]) {
-		for g.Style = range testkit.Styles {
-			s.crowd, s.sparse = [...]int{200, 400, 30, 80}[g.Style], g.Style >= testkit.Lattice
-			s.run(testkit.Scale(32, 8))
+		for g.Style = range kit.Styles {
+			s.crowd, s.sparse = [...]int{200, 400, 30, 80}[g.Style], g.Style >= kit.Lattice
+			s.run(kit.Scale(32, 8))
 		}
 	})
 }
 
 // One item at a time, through every count at which a block or a cell splits or merges.
 func TestGrowAndShrink(t *testing.T) {
-	testkit.Spaces(t, growAndShrink, growAndShrink, growAndShrink, growAndShrink)
+	kit.Spaces(t, growAndShrink, growAndShrink, growAndShrink, growAndShrink)
 }
 
-func growAndShrink[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func growAndShrink[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	eachIndex(t, g, func(s *session[T, V]) {
-		n := testkit.Scale(90, 30)
+		n := kit.Scale(90, 30)
 		for _, edit := range []func(int){s.insert, s.remove} {
 			for range n {
 				edit(1)
@@ -50,16 +50,16 @@ func growAndShrink[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testk
 }
 
 // state hashes all that can be seen of an index.
-func (s *session[T, V]) state() testkit.Digest {
-	d := fingerprint(*testkit.NewGen[T, V](7), s.index)
+func (s *session[T, V]) state() kit.Digest {
+	d := fingerprint(*kit.NewGen[T, V](7), s.index)
 	for item := range s.index.Items() {
 		d.Add(uint64(item.ID))
 	}
 	for node := range s.index.Nodes() {
 		d.Add(uint64(node.Depth<<16 + node.Items))
 		for a := range s.g.Dim() {
-			d.Add(testkit.Bits(node.Box.Min[a]))
-			d.Add(testkit.Bits(node.Box.Max[a]))
+			d.Add(kit.Bits(node.Box.Min[a]))
+			d.Add(kit.Bits(node.Box.Max[a]))
 		}
 	}
 	return d
@@ -75,10 +75,10 @@ func requireRefused(t *testing.T, err, kind error, id int32) {
 }
 
 func TestRefusedEditsChangeNothing(t *testing.T) {
-	testkit.Spaces(t, refused, refused, refused, refused)
+	kit.Spaces(t, refused, refused, refused, refused)
 }
 
-func refused[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func refused[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	type item = broadside.Item[T, V]
 	eachIndex(t, g, func(s *session[T, V]) {
 		t, index, good := s.t, s.index, g.Cube(0, 1)
@@ -145,17 +145,17 @@ func refused[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen
 }
 
 func TestCopiesReplay(t *testing.T) {
-	testkit.Spaces(t, copiesReplay, copiesReplay, copiesReplay, copiesReplay)
+	kit.Spaces(t, copiesReplay, copiesReplay, copiesReplay, copiesReplay)
 }
 
-func copiesReplay[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func copiesReplay[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	eachIndex(t, g, func(s *session[T, V]) {
 		// The target has had another world and other contents.
 		target := newSession(s.t, g, s.subject, g.Cube(-40, 50))
 		target.sparse = true
 		target.insert(150)
 		spare := target.index
-		for round := range testkit.Scale(4, 2) {
+		for round := range kit.Scale(4, 2) {
 			s.sparse = round == 2
 			for range 8 * round {
 				s.edit()
@@ -176,7 +176,7 @@ func copiesReplay[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testki
 }
 
 func TestCopyFromTakesTheOptions(t *testing.T) {
-	g := testkit.NewGen[float32, [2]float32](1)
+	g := kit.NewGen[float32, [2]float32](1)
 	all := subjects[float32, [2]float32]()
 	for i, from := range all[1:] {
 		s, to := newSession(t, g, from, arena(g)), must(all[i].create(arena(g)))
@@ -193,7 +193,7 @@ func TestCopyFromTakesTheOptions(t *testing.T) {
 }
 
 func TestEditInsideACallback(t *testing.T) {
-	testkit.Everywhere(t, editInCallback, editInCallback, editInCallback, editInCallback)
+	kit.Everywhere(t, editInCallback, editInCallback, editInCallback, editInCallback)
 }
 
 // callbackVerbs returns, for each verb that calls back, a way to have it call f for every hit of q.
@@ -232,7 +232,7 @@ func panicText(f func()) (text string) {
 	return ""
 }
 
-func editInCallback[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func editInCallback[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	u := g.Cube(0, 2)
 	items := numbered(slices.Repeat([]broadside.Box[T, V]{u}, 20))
 	eachIndex(t, g, func(s *session[T, V]) {

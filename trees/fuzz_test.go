@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/trees"
 )
@@ -23,8 +23,8 @@ func fuzz(f *testing.F, kind string) {
 	spaces := []func(*testing.T, string, []byte){
 		play[float32, [2]float32], play[float32, [3]float32], play[float64, [2]float64], play[float64, [3]float64],
 	}
-	g := testkit.NewGen[float32, [2]float32](1)
-	for space := range testkit.Scale(12, 4) {
+	g := kit.NewGen[float32, [2]float32](1)
+	for space := range kit.Scale(12, 4) {
 		script := make([]byte, 100+250*space)
 		for i := range script {
 			script[i] = byte(g.Intn(256))
@@ -36,11 +36,11 @@ func fuzz(f *testing.F, kind string) {
 
 func play[T broadside.Float, V broadside.Vec[T]](t *testing.T, kind string, script []byte) {
 	const mostRounds = 200 // keeps a long script from looking like a hang
-	var logs []testkit.Digest
-	testkit.OnBackends(t, func(kernels.Backend) {
-		g := testkit.NewGen[T, V](1)
+	var logs []kit.Digest
+	kit.OnBackends(t, func(kernels.Backend) {
+		g := kit.NewGen[T, V](1)
 		g.Follow(script)
-		g.Style, g.Span = testkit.Style(g.Intn(int(testkit.Styles))), 1+g.Intn(16)
+		g.Style, g.Span = kit.Style(g.Intn(int(kit.Styles))), 1+g.Intn(16)
 		sparse, crowd := g.OneIn(2), 8+g.Intn(120)
 
 		var run func(rounds int)

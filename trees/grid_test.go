@@ -6,13 +6,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
-func TestGridCells(t *testing.T) { testkit.Everywhere(t, gridCells, gridCells, gridCells, gridCells) }
+func TestGridCells(t *testing.T) { kit.Everywhere(t, gridCells, gridCells, gridCells, gridCells) }
 
-func gridCells[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func gridCells[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	// By default the longest axis has 64 cells, so both grids have cells of size 1.
 	world := broadside.Box[T, V]{Min: g.At(-8, -32, -4), Max: g.At(8, 32, 4)}
 	for _, o := range []trees.GridOptions{{}, {CellSize: 1}} {
@@ -25,9 +25,9 @@ func gridCells[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.G
 		require.False(t, must(grid.Update(0, g.Cube(2.8, 2.9))), "it stays in its cell")
 		require.Equal(t, 1, grid.Count(broadside.InBox(g.Cube(2.85, 2.85))))
 		require.Zero(t, grid.Count(broadside.InBox(g.Cube(2.1, 2.2))))
-		require.True(t, must(grid.Update(0, testkit.Shifted(g.Cube(2.8, 2.9), g.At(0, 1)))))
+		require.True(t, must(grid.Update(0, kit.Shifted(g.Cube(2.8, 2.9), g.At(0, 1)))))
 
-		inf := testkit.Inf[T]()
+		inf := kit.Inf[T]()
 		items := numbered([]broadside.Box[T, V]{
 			g.Cube(-3, 3), g.Cube(-inf, inf), g.Cube(1, inf), g.Cube(-inf, -50), g.Cube(100, 101), g.Cube(-1e30, -1e30), world,
 			{Min: world.Max, Max: world.Max}, {Min: world.Min, Max: world.Min},
@@ -43,10 +43,10 @@ func gridCells[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.G
 }
 
 func TestGridStatics(t *testing.T) {
-	testkit.Spaces(t, gridStatics, gridStatics, gridStatics, gridStatics)
+	kit.Spaces(t, gridStatics, gridStatics, gridStatics, gridStatics)
 }
 
-func gridStatics[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func gridStatics[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	const wall, walls = 1 << 8, 300
 	grid := must(trees.NewGrid(arena(g), trees.GridOptions{CellSize: 6}))
 	items := g.Items(2 * walls)
@@ -69,7 +69,7 @@ func gridStatics[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 			items[i].Box = g.Box()
 			must(grid.Update(items[i].ID, items[i].Box))
 		}
-		testkit.Equal(t, before, grid.AppendIDs(nil, onlyWalls), "the order of static items")
+		kit.Equal(t, before, grid.AppendIDs(nil, onlyWalls), "the order of static items")
 	}
 
 	fine := broadside.Item[T, V]{ID: absentID, Box: g.Box(), Category: 1}
@@ -99,9 +99,9 @@ func gridStatics[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 }
 
 func TestGridEmptyCellsCostLittle(t *testing.T) {
-	g := testkit.NewGen[float32, [2]float32](1)
+	g := kit.NewGen[float32, [2]float32](1)
 	const side = 1024
-	bytes := testkit.AllocatedBytes(func() {
+	bytes := kit.AllocatedBytes(func() {
 		grid := must(trees.NewGrid(g.Cube(0, side), trees.GridOptions{CellSize: 1}))
 		require.NoError(t, grid.Load(series(100, func(i int) broadside.Box2[float32] { return g.Point(float32(10*i), 500) })))
 	})
@@ -110,7 +110,7 @@ func TestGridEmptyCellsCostLittle(t *testing.T) {
 
 func TestGridCrowdedCellIsATree(t *testing.T) {
 	type vec = [2]float32
-	g := testkit.NewGen[float32, vec](1)
+	g := kit.NewGen[float32, vec](1)
 	grid := must(trees.NewGrid(g.Cube(0, 640), trees.GridOptions{}))
 	items := series(2000, func(int) broadside.Box2[float32] { return g.Point(g.Between(1, 9), g.Between(1, 9)) })
 	for _, item := range items {

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -23,7 +23,7 @@ type history[T broadside.Float, V broadside.Vec[T]] struct {
 	crowd    int
 }
 
-func newHistory[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], o trees.BVHOptions) *history[T, V] {
+func newHistory[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], o trees.BVHOptions) *history[T, V] {
 	h := &history[T, V]{filters: map[int32]trees.Body[T, V]{}, removed: map[int32]bool{}, crowd: 150}
 	h.t, h.g, h.phase = t, g, must(trees.NewBroadphase[T, V](o))
 	h.searcher = h.phase
@@ -72,7 +72,7 @@ func (h *history[T, V]) nearby(b broadside.Box[T, V]) broadside.Box[T, V] {
 	if h.g.OneIn(30) {
 		return h.g.Box()
 	}
-	return testkit.Shifted(b, h.step())
+	return kit.Shifted(b, h.step())
 }
 
 // call makes one call, or a run of calls of one kind.
@@ -122,9 +122,9 @@ func (h *history[T, V]) filteredOut(pair broadside.Pair) bool {
 // checkStep steps, and compares the events and contacts.
 func (h *history[T, V]) checkStep() {
 	contacts := func() []broadside.Pair {
-		return testkit.Appended(h.t, h.g.Spare(len(h.contacts)), broadside.Pair{A: -7}, h.phase.AppendContacts)
+		return kit.Appended(h.t, h.g.Spare(len(h.contacts)), broadside.Pair{A: -7}, h.phase.AppendContacts)
 	}
-	testkit.Equal(h.t, h.contacts, contacts(), "contacts before the step")
+	kit.Equal(h.t, h.contacts, contacts(), "contacts before the step")
 
 	now := slices.DeleteFunc(oracle.Pairs(h.items), h.filteredOut)
 	changed := func(pairs, others []broadside.Pair) []broadside.Pair {
@@ -134,11 +134,11 @@ func (h *history[T, V]) checkStep() {
 		})
 	}
 	began, ended := h.phase.Step()
-	testkit.Equal(h.t, changed(now, h.contacts), began, "began")
-	testkit.Equal(h.t, changed(h.contacts, now), ended, "ended")
+	kit.Equal(h.t, changed(now, h.contacts), began, "began")
+	kit.Equal(h.t, changed(h.contacts, now), ended, "ended")
 	h.contacts = now
 	clear(h.removed)
-	testkit.Equal(h.t, now, contacts(), "contacts")
+	kit.Equal(h.t, now, contacts(), "contacts")
 }
 
 // run makes steps, with up to three calls before each.

@@ -4,8 +4,8 @@ import (
 	_ "math/bits" // see below
 
 	_ "github.com/broadside/broadside/fallback" // and these
-	_ "github.com/broadside/broadside/internal/kd"
-	_ "github.com/broadside/broadside/internal/kernel"
+	_ "github.com/broadside/broadside/internal/abi"
+	_ "github.com/broadside/broadside/internal/build"
 	_ "github.com/broadside/broadside/internal/par"
 )
 

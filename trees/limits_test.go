@@ -7,17 +7,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
 func TestOptionsAndLimits(t *testing.T) {
 	type vec = [3]float32
-	g := testkit.NewGen[float32, vec](1)
+	g := kit.NewGen[float32, vec](1)
 	refused := func(kind error, what any, create func() error) {
 		t.Helper()
 		var err error
-		require.Less(t, testkit.AllocatedBytes(func() { err = create() }), int64(1<<20), "%+v", what)
+		require.Less(t, kit.AllocatedBytes(func() { err = create() }), int64(1<<20), "%+v", what)
 		require.ErrorIs(t, err, kind, "%T%+v", what, what)
 	}
 	bvh := func(kind error, o trees.BVHOptions) {
@@ -48,7 +48,7 @@ func TestOptionsAndLimits(t *testing.T) {
 		loose(kind, world, trees.LooseOptions{Capacity: capacity})
 		grid(kind, world, trees.GridOptions{Capacity: capacity})
 	}
-	inf := testkit.Inf[float32]()
+	inf := kit.Inf[float32]()
 	for _, bad := range append(g.BadBoxes(), g.Cube(0, inf), g.Cube(-inf, 0), g.Point(1, 2, 3)) {
 		loose(invalid, bad, trees.LooseOptions{})
 		grid(invalid, bad, trees.GridOptions{})
@@ -65,16 +65,16 @@ func TestOptionsAndLimits(t *testing.T) {
 
 func TestTooManyItems(t *testing.T) {
 	type vec = [2]float32
-	g := testkit.NewGen[float32, vec](1)
-	items := testkit.Zeros[broadside.Item2[float32]](t, 1<<27+1)
+	g := kit.NewGen[float32, vec](1)
+	items := kit.Zeros[broadside.Item2[float32]](t, 1<<27+1)
 	eachIndex(t, g, func(s *session[float32, vec]) {
 		s.insert(5)
-		require.Less(s.t, testkit.AllocatedBytes(func() {
+		require.Less(s.t, kit.AllocatedBytes(func() {
 			require.ErrorIs(s.t, s.index.Load(items), broadside.ErrLimit)
 			require.ErrorIs(s.t, s.index.InsertAll(items[5:]), broadside.ErrLimit)
 		}), int64(1<<20))
 		s.contents()
 	})
 	p := must(trees.NewBroadphase2[float32](trees.BVHOptions{}))
-	require.ErrorIs(t, p.AddAll(testkit.Zeros[int32](t, len(items)), testkit.Zeros[trees.Body2[float32]](t, len(items))), broadside.ErrLimit)
+	require.ErrorIs(t, p.AddAll(kit.Zeros[int32](t, len(items)), kit.Zeros[trees.Body2[float32]](t, len(items))), broadside.ErrLimit)
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
-func TestLoose(t *testing.T) { testkit.Spaces(t, loose, loose, loose, loose) }
+func TestLoose(t *testing.T) { kit.Spaces(t, loose, loose, loose, loose) }
 
-func loose[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	for name, test := range map[string]testkit.Body[T, V]{
+func loose[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	for name, test := range map[string]kit.Body[T, V]{
 		"defaults": looseDefaults[T, V], "splits and merges": looseSplits[T, V], "depth": looseDepth[T, V],
 		"moves": looseMoves[T, V], "admission": looseAdmission[T, V], "Expand": looseExpand[T, V],
 	} {
@@ -24,7 +24,7 @@ func loose[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T
 	}
 }
 
-func looseDefaults[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func looseDefaults[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	tree := must(newLoose(g.Cube(0, 16), trees.LooseOptions{}))
 	assert.Equal(t, trees.LooseOptions{MaxDepth: 8, MaxItems: 16, Looseness: 1.5}, tree.Options())
 	assert.Equal(t, g.Cube(0, 16), tree.World())
@@ -33,8 +33,8 @@ func looseDefaults[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testk
 }
 
 // child returns the bounds of a child of the cube from 0 to 16: x varies fastest, low side first.
-func child[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V], i int) broadside.Box[T, V] {
-	return testkit.Shifted(g.Cube(0, 8), g.At(T(i&1*8), T(i&2*4), T(i&4*2)))
+func child[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V], i int) broadside.Box[T, V] {
+	return kit.Shifted(g.Cube(0, 8), g.At(T(i&1*8), T(i&2*4), T(i&4*2)))
 }
 
 func cells[T broadside.Float, V broadside.Vec[T]](tree *trees.Loose[T, V]) (boxes []broadside.Box[T, V]) {
@@ -44,7 +44,7 @@ func cells[T broadside.Float, V broadside.Vec[T]](tree *trees.Loose[T, V]) (boxe
 	return boxes
 }
 
-func looseSplits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func looseSplits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	world, children := g.Cube(0, 16), 1<<g.Dim()
 	want := []broadside.Box[T, V]{world}
 	for i := range children {
@@ -69,7 +69,7 @@ func looseSplits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 	require.NoError(t, tree.InsertAll(items[:2]))
 	require.Equal(t, []broadside.Box[T, V]{world, want[children-1], want[children]}, cells(tree), "empty children cost nothing")
 
-	g.Style = testkit.Smooth
+	g.Style = kit.Smooth
 	tree = must(newLoose(arena(g), trees.LooseOptions{}))
 	require.NoError(t, tree.InsertAll(g.Items(500)))
 	require.Greater(t, tree.Stats().Depth, 2)
@@ -80,7 +80,7 @@ func looseSplits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 	require.LessOrEqual(t, tree.Stats().Blocks, 1)
 }
 
-func looseDepth[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func looseDepth[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	items := series(100, func(i int) broadside.Box[T, V] { return g.Point(T(i%2)*1e-30, 1e-30, 1e-30) })
 	for _, depth := range []int{1, 2, 5, 64} {
 		tree := must(newLoose(g.Cube(0, 16), trees.LooseOptions{MaxDepth: depth, MaxItems: 4}))
@@ -99,7 +99,7 @@ func looseDepth[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 	}
 }
 
-func looseMoves[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func looseMoves[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	tree := must(newLoose(g.Cube(0, 16), trees.LooseOptions{MaxItems: 1, MaxDepth: 2}))
 	require.NoError(t, tree.Load(numbered([]broadside.Box[T, V]{g.Cube(3, 4), g.Cube(12, 13)})))
 	// Item 0 is in the cell from 0 to 8, whose loose bounds are -2 and 10.
@@ -112,8 +112,8 @@ func looseMoves[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 	require.NoError(t, tree.Validate())
 }
 
-func looseAdmission[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	inf := testkit.Inf[T]()
+func looseAdmission[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	inf := kit.Inf[T]()
 	alongX := func(lo, hi T) broadside.Box[T, V] {
 		return broadside.Box[T, V]{Min: g.At(lo, 1, 1), Max: g.At(hi, 2, 2)}
 	}
@@ -161,14 +161,14 @@ func looseAdmission[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *test
 	}
 }
 
-func looseExpand[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func looseExpand[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	tree := must(newLoose(g.Cube(0, 16), trees.LooseOptions{MaxDepth: 61, MaxItems: 2}))
 	items := series(30, func(i int) broadside.Box[T, V] { return g.Point(T(i%16), T(i/2), 3) })
 	items[0].Box, items[1].Box = g.Cube(-100, 110), g.Cube(-4, -3) // these overhang
 	require.NoError(t, tree.Load(items))
 	outside := g.Point(30, -12, 30)
 	require.ErrorIs(t, tree.Insert(30, outside, 1), broadside.ErrOutside)
-	require.ErrorIs(t, tree.Expand(g.At(1, testkit.NaN[T]())), broadside.ErrInvalid)
+	require.ErrorIs(t, tree.Expand(g.At(1, kit.NaN[T]())), broadside.ErrInvalid)
 
 	require.NoError(t, tree.Expand(outside.Min))
 	world := broadside.Box[T, V]{Min: g.At(0, -16, 0), Max: g.At(32, 16, 32)}
@@ -191,7 +191,7 @@ func looseExpand[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 	require.Equal(t, world, tree.World())
 	require.Equal(t, 64, tree.Options().MaxDepth)
 
-	huge := testkit.Nudge(testkit.Inf[T](), 0)
+	huge := kit.Nudge(kit.Inf[T](), 0)
 	tree = must(newLoose(g.Cube(0, huge/8*5), trees.LooseOptions{}))
 	require.Error(t, tree.Expand(g.At(huge, huge, huge)), "the world would be infinite")
 	require.Equal(t, g.Cube(0, huge/8*5), tree.World())

@@ -9,19 +9,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
 func TestMapFollowsItsKeys(t *testing.T) {
 	type vec = [2]float32
 	const keys = 60
-	g := testkit.NewGen[float32, vec](1)
+	g := kit.NewGen[float32, vec](1)
 	eachIndex(t, g, func(s *session[float32, vec]) {
 		t, m := s.t, must(trees.NewMap[string](s.index))
 		require.Same(t, s.index, m.Index())
 		ids := map[string]int32{}
-		for range testkit.Scale(600, 150) {
+		for range kit.Scale(600, 150) {
 			key := fmt.Sprint("key", g.Intn(keys))
 			if g.OneIn(keys) {
 				key = "" // the zero key is a key
@@ -70,12 +70,12 @@ func TestMapFollowsItsKeys(t *testing.T) {
 				back, _ := m.Key(id)
 				require.Equal(t, key, back)
 			}
-			q := testkit.Query(g.AnyShape(s.items))
+			q := kit.Query(g.AnyShape(s.items))
 			var found []int32
-			for _, key := range testkit.Appended(t, g.Spare(len(ids)), "filler", func(dst []string) []string { return m.AppendKeys(dst, q) }) {
+			for _, key := range kit.Appended(t, g.Spare(len(ids)), "filler", func(dst []string) []string { return m.AppendKeys(dst, q) }) {
 				found = append(found, ids[key])
 			}
-			testkit.Equal(t, s.index.AppendIDs(nil, q), found, "AppendKeys")
+			kit.Equal(t, s.index.AppendIDs(nil, q), found, "AppendKeys")
 		}
 		for _, id := range []int32{-1, 1 << 30} {
 			_, ok := m.Key(id)
@@ -85,7 +85,7 @@ func TestMapFollowsItsKeys(t *testing.T) {
 }
 
 func TestMap(t *testing.T) {
-	g := testkit.NewGen[float32, [2]float32](1)
+	g := kit.NewGen[float32, [2]float32](1)
 	var index trees.Index2[float32] = must(trees.NewBVH2[float32](trees.BVHOptions{Margin: 1}))
 	m := must(trees.NewMap[string](index))
 
@@ -104,9 +104,9 @@ func TestMap(t *testing.T) {
 	require.ErrorIs(t, err, broadside.ErrInvalid)
 
 	var keys []string
-	testkit.NoAllocs(t, "AppendKeys and Move", func() {
+	kit.NoAllocs(t, "AppendKeys and Move", func() {
 		keys = m.AppendKeys(keys[:0], broadside.Near2(g.At()))
-		must(m.Move("b", testkit.Shifted(g.Cube(0, 1), g.Vec(9))))
+		must(m.Move("b", kit.Shifted(g.Cube(0, 1), g.Vec(9))))
 	})
 	require.ElementsMatch(t, []string{"b", "c"}, keys)
 }

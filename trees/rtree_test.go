@@ -8,25 +8,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
-func rtreeSession[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], o trees.RTreeOptions) *session[T, V] {
+func rtreeSession[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], o trees.RTreeOptions) *session[T, V] {
 	create := func(broadside.Box[T, V]) (trees.Index[T, V], error) { return trees.NewRTree[T, V](o) }
 	return newSession(t, g, subject[T, V]{create: create}, arena(g))
 }
 
 func TestSnapshotsNeverChange(t *testing.T) {
-	testkit.Spaces(t, snapshots, snapshots, snapshots, snapshots)
+	kit.Spaces(t, snapshots, snapshots, snapshots, snapshots)
 }
 
-func snapshots[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func snapshots[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	for _, margin := range []float64{0, 0.5} {
 		s, probe := rtreeSession(t, g, trees.RTreeOptions{Margin: margin}), *g
 		var versions []checker[T, V]
-		var seen []testkit.Digest
-		for i := range testkit.Scale(120, 30) {
+		var seen []kit.Digest
+		for i := range kit.Scale(120, 30) {
 			snapshot := s.index.(*trees.RTree[T, V]).Snapshot()
 			versions = append(versions, checker[T, V]{t, g, snapshot, slices.Clone(s.items)})
 			seen = append(seen, fingerprint(probe, s.index))
@@ -45,7 +45,7 @@ func snapshots[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.G
 }
 
 func TestRTreeMargin(t *testing.T) {
-	g := testkit.NewGen[float64, [2]float64](1)
+	g := kit.NewGen[float64, [2]float64](1)
 	tree := must(trees.NewRTree2[float64](trees.RTreeOptions{Margin: 1}))
 	require.NoError(t, tree.Insert(0, g.Cube(0, 1), 1))
 	before, corner := tree.Snapshot(), broadside.InBox(g.Point(2, 2))
@@ -55,13 +55,13 @@ func TestRTreeMargin(t *testing.T) {
 	require.True(t, must(tree.Update(0, g.Cube(1.5, 2.5))))
 }
 
-func TestTransact(t *testing.T) { testkit.Spaces(t, transact, transact, transact, transact) }
+func TestTransact(t *testing.T) { kit.Spaces(t, transact, transact, transact, transact) }
 
-func transact[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func transact[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	s, failure := rtreeSession(t, g, trees.RTreeOptions{Margin: 0.2}), errors.New("changed my mind")
 	tree := s.index.(*trees.RTree[T, V])
 	s.insert(100)
-	for round := range testkit.Scale(45, 12) {
+	for round := range kit.Scale(45, 12) {
 		s.sparse = round > 8
 		probe, before, kept := *g, s.state(), slices.Clone(s.items)
 		visible := fingerprint(probe, tree)
@@ -97,7 +97,7 @@ func transact[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 }
 
 func TestTransactGoesOnAfterARefusedEdit(t *testing.T) {
-	g := testkit.NewGen[float32, [2]float32](1)
+	g := kit.NewGen[float32, [2]float32](1)
 	tree := must(trees.NewRTree2[float32](trees.RTreeOptions{}))
 	require.NoError(t, tree.Transact(func(tx trees.Index2[float32]) error {
 		require.NoError(t, tx.Insert(1, g.Cube(0, 1), 1))
@@ -118,7 +118,7 @@ func await(f func()) {
 }
 
 func TestRTreeNobodyWaits(t *testing.T) {
-	g := testkit.NewGen[float32, [2]float32](1)
+	g := kit.NewGen[float32, [2]float32](1)
 	tree, all := must(trees.NewRTree2[float32](trees.RTreeOptions{})), broadside.Near2(g.At())
 	require.NoError(t, tree.Load(g.Items(20)))
 
@@ -140,14 +140,14 @@ func TestRTreeNobodyWaits(t *testing.T) {
 }
 
 func TestRTreeEditsCopyOnlyAPath(t *testing.T) {
-	g := testkit.NewGen[float32, [2]float32](1)
-	g.Style, g.Span = testkit.Smooth, 150
-	n := testkit.Scale(20_000, 5_000)
+	g := kit.NewGen[float32, [2]float32](1)
+	g.Style, g.Span = kit.Smooth, 150
+	n := kit.Scale(20_000, 5_000)
 	tree := must(trees.NewRTree2[float32](trees.RTreeOptions{}))
 	require.NoError(t, tree.Load(g.Items(n)))
 	loaded, peak := tree.Stats().Bytes, 0
 
-	bytes := testkit.AllocatedBytes(func() {
+	bytes := kit.AllocatedBytes(func() {
 		for i := range 2 * n {
 			must(tree.Update(int32(g.Intn(n)), g.Box()))
 			tree.Snapshot()
@@ -158,6 +158,6 @@ func TestRTreeEditsCopyOnlyAPath(t *testing.T) {
 	})
 	require.Less(t, bytes/int64(2*n), int64(loaded/20), "bytes an edit, against a tree of %d", loaded)
 	require.Less(t, peak, 10*loaded, "memory must stay bounded")
-	require.Less(t, testkit.AllocatedBytes(func() { tree.Snapshot() }), int64(4096))
+	require.Less(t, kit.AllocatedBytes(func() { tree.Snapshot() }), int64(4096))
 	require.NoError(t, tree.Validate())
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
 	"github.com/broadside/broadside/internal/scene"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 )
 
 func dataPath(t *testing.T, name string) string {
@@ -22,9 +22,9 @@ func dataPath(t *testing.T, name string) string {
 	return filepath.Join(dir, name)
 }
 
-func TestRealScenes(t *testing.T) { testkit.Spaces(t, realScenes, realScenes, realScenes, realScenes) }
+func TestRealScenes(t *testing.T) { kit.Spaces(t, realScenes, realScenes, realScenes, realScenes) }
 
-func realScenes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
+func realScenes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	for _, file := range []struct {
 		name               string
 		dims, boxes, pairs int
@@ -35,7 +35,7 @@ func realScenes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 		{"spot.obj", 3, 5856, 36747},
 		{"natural-earth.txt", 2, 5115, 10399},
 	} {
-		if file.dims != g.Dim() || testing.Short() && (!testkit.Is32[T]() || file.pairs > 15000) {
+		if file.dims != g.Dim() || testing.Short() && (!kit.Is32[T]() || file.pairs > 15000) {
 			continue
 		}
 		t.Run(file.name, func(t *testing.T) {
@@ -43,7 +43,7 @@ func realScenes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 			require.Len(t, items, file.boxes)
 			want := oracle.Pairs(items)
 			require.Len(t, want, file.pairs)
-			testkit.AllBackends(func(t *testing.T, g *testkit.Gen[T, V]) {
+			kit.AllBackends(func(t *testing.T, g *kit.Gen[T, V]) {
 				eachSearcher(t, g, around(items), items, func(c checker[T, V]) {
 					c.requirePairs(want, "AppendPairs", c.searcher.AppendPairs)
 					from, to := items[g.Intn(len(items))].Box, items[g.Intn(len(items))].Box
@@ -66,7 +66,7 @@ func TestOtherLibrariesAnswers(t *testing.T) {
 	for _, name := range []string{"flatbush.json", "rbush-knn.json"} {
 		t.Run(name, func(t *testing.T) {
 			data := must(os.ReadFile(dataPath(t, name)))
-			testkit.Backends(t, func(t *testing.T) {
+			kit.Backends(t, func(t *testing.T) {
 				t.Run("float32", func(t *testing.T) { publishedAnswers[float32](t, data) })
 				t.Run("float64", func(t *testing.T) { publishedAnswers[float64](t, data) })
 			})
@@ -95,7 +95,7 @@ func publishedAnswers[T broadside.Float](t *testing.T, data []byte) {
 	for i := 1; i < len(items); i += 2 {
 		items[i].Category = odd
 	}
-	eachSearcher(t, testkit.NewGen[T, [2]T](1), around(items), items, func(c checker[T, [2]T]) {
+	eachSearcher(t, kit.NewGen[T, [2]T](1), around(items), items, func(c checker[T, [2]T]) {
 		for _, k := range file.Cases {
 			switch k.Op {
 			case "overlap":

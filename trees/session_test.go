@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -66,7 +66,7 @@ func (m *model[T, V]) shift(shifter interface{ Shift(V) error }) {
 	delta := m.step()
 	require.NoError(m.t, shifter.Shift(delta))
 	for i := range m.items {
-		m.items[i].Box = testkit.Shifted(m.items[i].Box, delta)
+		m.items[i].Box = kit.Shifted(m.items[i].Box, delta)
 	}
 }
 
@@ -98,7 +98,7 @@ type session[T broadside.Float, V broadside.Vec[T]] struct {
 	crowd   int // about the most items to hold
 }
 
-func newSession[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], sub subject[T, V], world broadside.Box[T, V]) *session[T, V] {
+func newSession[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], sub subject[T, V], world broadside.Box[T, V]) *session[T, V] {
 	s := &session[T, V]{subject: sub, world: world, crowd: 200}
 	s.t, s.g = t, g
 	s.use(must(sub.create(world)))
@@ -124,7 +124,7 @@ func (s *session[T, V]) box() broadside.Box[T, V] {
 }
 
 func (s *session[T, V]) nearby(b broadside.Box[T, V]) broadside.Box[T, V] {
-	if b = testkit.Shifted(b, s.step()); s.subject.admits(s.world, b) {
+	if b = kit.Shifted(b, s.step()); s.subject.admits(s.world, b) {
 		return b
 	}
 	return s.box()
@@ -151,7 +151,7 @@ func (s *session[T, V]) bulk(n int, edit func([]broadside.Item[T, V]) error) {
 	items := s.fresh(n)
 	given := slices.Clone(items)
 	require.NoError(s.t, edit(given))
-	testkit.Equal(s.t, items, given, "the caller's slice")
+	kit.Equal(s.t, items, given, "the caller's slice")
 	clear(given)
 }
 
@@ -257,15 +257,15 @@ func (s *session[T, V]) contents() {
 		s.g.Log.Add(uint64(item.ID))
 	}
 	if len(got) > 1 {
-		testkit.Equal(s.t, got[:len(got)/2], take(s.index.Items(), len(got)/2), "Items, stopped early")
+		kit.Equal(s.t, got[:len(got)/2], take(s.index.Items(), len(got)/2), "Items, stopped early")
 	}
 	slices.SortFunc(got, func(p, q broadside.Item[T, V]) int { return cmp.Compare(p.ID, q.ID) })
-	testkit.Equal(s.t, s.items, got, "Items")
+	kit.Equal(s.t, s.items, got, "Items")
 
 	for i, want := range s.items {
 		got[i], _ = s.index.Get(want.ID)
 	}
-	testkit.Equal(s.t, s.items, got, "Get")
+	kit.Equal(s.t, s.items, got, "Get")
 	for _, id := range []int32{s.freeID(), -1, math.MinInt32} {
 		_, found := s.index.Get(id)
 		require.False(s.t, found || s.index.Remove(id), "id %d", id)

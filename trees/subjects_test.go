@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -123,7 +123,7 @@ func (s subject[T, V]) admits(world, b broadside.Box[T, V]) bool {
 }
 
 // arena is a world for the ordinary boxes of g.
-func arena[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V]) broadside.Box[T, V] {
+func arena[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V]) broadside.Box[T, V] {
 	return g.Cube(-T(g.Span+4), T(g.Span+4))
 }
 
@@ -139,7 +139,7 @@ func around[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V])
 
 // eachSubject runs body as a subtest for each subject, with the same inputs for all. To save time,
 // variants are left out if there will be more than a few hundred items.
-func eachSubject[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], items int, body func(*testing.T, subject[T, V])) {
+func eachSubject[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], items int, body func(*testing.T, subject[T, V])) {
 	start := *g
 	for _, s := range subjects[T, V]() {
 		if !s.variant || !testing.Short() && items < 300 {
@@ -151,13 +151,13 @@ func eachSubject[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit
 }
 
 // eachIndex runs body with a new, empty index of each subject.
-func eachIndex[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], body func(*session[T, V])) {
+func eachIndex[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], body func(*session[T, V])) {
 	eachSubject(t, g, 0, func(t *testing.T, s subject[T, V]) { body(newSession(t, g, s, arena(g))) })
 }
 
 // eachSearcher runs body with each kind of Searcher, holding those of items that it admits.
 // The items must be in order of id. Most are loaded in bulk, and the last few inserted one by one.
-func eachSearcher[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], world broadside.Box[T, V], items []broadside.Item[T, V], body func(checker[T, V])) {
+func eachSearcher[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], world broadside.Box[T, V], items []broadside.Item[T, V], body func(checker[T, V])) {
 	eachSubject(t, g, len(items), func(t *testing.T, s subject[T, V]) {
 		held := slices.DeleteFunc(slices.Clone(items), func(item broadside.Item[T, V]) bool { return !s.admits(world, item.Box) })
 		index, bulk := must(s.create(world)), len(held)*7/8

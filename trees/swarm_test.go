@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -18,10 +18,10 @@ type swarm[T broadside.Float, V broadside.Vec[T]] struct {
 	wall       T
 }
 
-func newSwarm[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V], n int, speed T) *swarm[T, V] {
+func newSwarm[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V], n int, speed T) *swarm[T, V] {
 	w := &swarm[T, V]{ids: firstIDs(n), wall: T(g.Span)}
 	for range n {
-		w.boxes = append(w.boxes, testkit.Shifted(g.Cube(0, g.Between(0.5, 1.5)), g.Vec(w.wall)))
+		w.boxes = append(w.boxes, kit.Shifted(g.Cube(0, g.Between(0.5, 1.5)), g.Vec(w.wall)))
 		w.velocities = append(w.velocities, g.Vec(speed))
 	}
 	return w
@@ -35,7 +35,7 @@ func (w *swarm[T, V]) advance() {
 				v[a] = -v[a]
 			}
 		}
-		*b, w.velocities[i] = testkit.Shifted(*b, v), v
+		*b, w.velocities[i] = kit.Shifted(*b, v), v
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/oracle"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -33,17 +33,17 @@ func requireNoneLeft(t *testing.T, before int) {
 }
 
 func TestWorkersChangeNothing(t *testing.T) {
-	t.Run("2D-float32", func(t *testing.T) { workers(t, testkit.NewGen[float32, [2]float32](1), 200) })
+	t.Run("2D-float32", func(t *testing.T) { workers(t, kit.NewGen[float32, [2]float32](1), 200) })
 	if !testing.Short() {
-		t.Run("3D-float64", func(t *testing.T) { workers(t, testkit.NewGen[float64, [3]float64](1), 35) })
+		t.Run("3D-float64", func(t *testing.T) { workers(t, kit.NewGen[float64, [3]float64](1), 35) })
 	}
 }
 
-func workers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], span int) {
-	g.Span, g.Style = span, testkit.Smooth
+func workers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], span int) {
+	g.Span, g.Style = span, kit.Smooth
 	start, before := *g, runtime.NumGoroutine()
-	var alone testkit.Digest
-	for _, count := range []int{1, 3, 16}[:testkit.Scale(3, 2)] {
+	var alone kit.Digest
+	for _, count := range []int{1, 3, 16}[:kit.Scale(3, 2)] {
 		*g = start
 		bulkWork(t, g, count)
 		if count == 1 {
@@ -56,7 +56,7 @@ func workers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen
 
 // bulkWork makes every call that may use workers, on enough items that it does. One worker is held
 // to brute force, and the others to it.
-func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V], workers int) {
+func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], workers int) {
 	const n = 40_000
 	w, o := newSwarm(g, n, 3), trees.BVHOptions{Workers: workers}
 	tree, p := must(trees.NewBVH[T, V](o)), must(trees.NewBroadphase[T, V](o))
@@ -67,7 +67,7 @@ func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 	}
 	require.NoError(t, p.AddAll(w.ids, bodies))
 
-	for frame := range testkit.Scale(3, 2) {
+	for frame := range kit.Scale(3, 2) {
 		w.advance()
 		ids, boxes := w.ids, w.boxes
 		if frame == 1 { // each id twice, of which the last must win
@@ -97,15 +97,15 @@ func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 				contacts = append(contacts, pair)
 			}
 		}
-		testkit.Equal(t, pairs, sortedPairs(tree.AppendPairs(nil)), "pairs")
-		testkit.Equal(t, contacts, p.AppendContacts(nil), "contacts")
+		kit.Equal(t, pairs, sortedPairs(tree.AppendPairs(nil)), "pairs")
+		kit.Equal(t, contacts, p.AppendContacts(nil), "contacts")
 	}
 
-	qs := make([]broadside.Query[T, V], testkit.Scale(n/2, n/8))
+	qs := make([]broadside.Query[T, V], kit.Scale(n/2, n/8))
 	for i := range qs {
 		qs[i] = broadside.InSphere(broadside.Sphere[T, V]{Center: w.boxes[i].Min, Radius: 2}).Except(int32(i))
 		if i%100 == 0 {
-			qs[i] = testkit.Query(g.Shape(oracle.Sweep))
+			qs[i] = kit.Query(g.Shape(oracle.Sweep))
 		}
 	}
 	for _, s := range []trees.Searcher[T, V]{tree, p} {
@@ -116,7 +116,7 @@ func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Ge
 		for _, m := range matches {
 			counts[m.Query]--
 		}
-		testkit.Equal(t, make([]int, len(qs)), counts, "CountBatch less AppendBatch")
+		kit.Equal(t, make([]int, len(qs)), counts, "CountBatch less AppendBatch")
 
 		caller := goroutine()
 		require.NoError(t, s.EachBatch(qs, func(member int, h broadside.Hit[T, V]) bool {

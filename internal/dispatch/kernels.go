@@ -4,16 +4,16 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/asm"
 	"github.com/broadside/broadside/fallback"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/columns"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // These branch rather than call through a value, which would move their arguments to the heap.
 
 // Scan runs [fallback.Scan] or its twin.
-func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	if simd.Load() {
 		asm.Scan(s, d, q)
 	} else {
@@ -22,7 +22,7 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.D
 }
 
 // Walk runs [fallback.Walk] or its twin.
-func Walk[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	if simd.Load() {
 		asm.Walk(s, blocks, q)
 	} else {
@@ -31,7 +31,7 @@ func Walk[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.
 }
 
 // Batch runs [fallback.Batch] or its twin.
-func Batch[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
+func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
 	if simd.Load() {
 		asm.Batch(s, blocks, kind, qs)
 	} else {
@@ -40,7 +40,7 @@ func Batch[T broadside.Float, V broadside.Vec[T]](s *kernel.Walk, blocks []block
 }
 
 // Nearest runs [fallback.Nearest] or its twin.
-func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	if simd.Load() {
 		asm.Nearest(s, blocks, q)
 	} else {
@@ -49,7 +49,7 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *kernel.Nearest, blocks []
 }
 
 // Ordered runs [fallback.Ordered] or its twin.
-func Ordered[T broadside.Float, V broadside.Vec[T]](s *kernel.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
+func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	if simd.Load() {
 		asm.Ordered(s, blocks, q)
 	} else {
@@ -58,7 +58,7 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *kernel.Ordered, blocks []
 }
 
 // Cross runs [fallback.Cross] or its twin.
-func Cross[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b []block.Block[T, V]) {
+func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Block[T, V]) {
 	if simd.Load() {
 		asm.Cross(s, a, b)
 	} else {
@@ -67,7 +67,7 @@ func Cross[T broadside.Float, V broadside.Vec[T]](s *kernel.Cross, a, b []block.
 }
 
 // Refit runs [fallback.Refit] or its twin.
-func Refit[T broadside.Float, V broadside.Vec[T]](s *kernel.Refit, from, to []block.Block[T, V]) {
+func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from, to []block.Block[T, V]) {
 	if simd.Load() {
 		asm.Refit(s, from, to)
 	} else {
@@ -76,7 +76,7 @@ func Refit[T broadside.Float, V broadside.Vec[T]](s *kernel.Refit, from, to []bl
 }
 
 // Place runs [fallback.Place] or its twin.
-func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	if simd.Load() {
 		asm.Place(s, blocks, box)
 	} else {
@@ -85,7 +85,7 @@ func Place[T broadside.Float, V broadside.Vec[T]](s *kernel.Place, blocks []bloc
 }
 
 // Split runs [fallback.Split] or its twin.
-func Split[T broadside.Float, V broadside.Vec[T]](s *kernel.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
+func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	if simd.Load() {
 		asm.Split(s, blocks, box)
 	} else {

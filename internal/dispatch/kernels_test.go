@@ -9,11 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/kernels"
 )
 
@@ -33,12 +33,12 @@ type rig[T broadside.Float, V broadside.Vec[T]] struct {
 
 func guarded[E any](t *testing.T, front bool, n int) []E {
 	if front {
-		return testkit.GuardedFront[E](t, n)
+		return kit.GuardedFront[E](t, n)
 	}
-	return testkit.Guarded[E](t, n)
+	return kit.Guarded[E](t, n)
 }
 
-func rawBits[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V]) T {
+func rawBits[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V]) T {
 	var raw uint64
 	for range 8 {
 		raw = raw<<8 | uint64(g.Intn(256))
@@ -46,7 +46,7 @@ func rawBits[T broadside.Float, V broadside.Vec[T]](g *testkit.Gen[T, V]) T {
 	return query.FromBits[T](raw)
 }
 
-func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) *rig[T, V] {
+func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) *rig[T, V] {
 	r := &rig[T, V]{t: t, limit: 2 + g.Intn(40), want: 1 + g.Intn(20), front: g.OneIn(2)}
 	r.blocks = guarded[block.Block[T, V]](t, r.front, 2+g.Intn(24))
 	for i := range r.blocks {
@@ -58,7 +58,7 @@ func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[
 		item := broadside.Item[T, V]{ID: id, Box: box, Category: g.Category()}
 		b.SetItem(lane, &item)
 		if items = append(items, item); g.OneIn(4) {
-			b.Row(g.Intn(2 * g.Dim()))[lane] = []T{rawBits(g), g.Special(), testkit.NaN[T]()}[g.Intn(3)]
+			b.Row(g.Intn(2 * g.Dim()))[lane] = []T{rawBits(g), g.Special(), kit.NaN[T]()}[g.Intn(3)]
 		}
 	}
 	for i := 1; i < len(r.blocks); i++ {
@@ -78,7 +78,7 @@ func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[
 	first := g.AnyShape(items)
 	r.qs = guarded[query.Params[T, V]](t, r.front, 1+g.Intn(5))
 	for i := range r.qs {
-		q := testkit.Query(g.Filter(g.Shape(first.Kind), items))
+		q := kit.Query(g.Filter(g.Shape(first.Kind), items))
 		r.qs[i] = *(*query.Query[T, V])(&q).Params()
 		if planes := r.qs[i].PlaneSlice(); len(planes) > 0 {
 			safe := guarded[query.Plane[T, V]](t, r.front, len(planes))
@@ -91,12 +91,12 @@ func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[
 func (r *rig[T, V]) note(values ...uint64) { r.log = append(r.log, values...) }
 
 // drain feeds a kernel one entry at a time whenever its queue fills.
-func (r *rig[T, V]) drain(q *kernel.Queue, pending [][2]uint32, slack int, call func()) {
-	paired := len(q.Entries) > kernel.Partner
+func (r *rig[T, V]) drain(q *abi.Queue, pending [][2]uint32, slack int, call func()) {
+	paired := len(q.Entries) > abi.Partner
 	for len(pending) > 0 {
 		q.Entries[0], q.Head, q.End, q.Tail, q.Limit = pending[0][0], 0, 1, 1, r.limit
 		if paired {
-			q.Entries[kernel.Partner] = pending[0][1]
+			q.Entries[abi.Partner] = pending[0][1]
 		}
 		for q.Head < q.Tail && q.Tail < q.Limit {
 			call()
@@ -106,7 +106,7 @@ func (r *rig[T, V]) drain(q *kernel.Queue, pending [][2]uint32, slack int, call 
 		for _, span := range [][2]int{{q.End, q.Tail}, {q.Head, q.End}} {
 			for i := span[0]; i < span[1]; i++ {
 				if left = append(left, [2]uint32{q.Entries[i]}); paired {
-					left[len(left)-1][1] = q.Entries[kernel.Partner+i]
+					left[len(left)-1][1] = q.Entries[abi.Partner+i]
 				}
 			}
 		}
@@ -114,15 +114,15 @@ func (r *rig[T, V]) drain(q *kernel.Queue, pending [][2]uint32, slack int, call 
 	}
 }
 
-func (r *rig[T, V]) walk(mode kernel.Mode, batch bool) {
+func (r *rig[T, V]) walk(mode abi.Mode, batch bool) {
 	words, partners, seeds := 1, 0, [][2]uint32{{uint32(r.root)}}
 	if batch {
-		words, partners = 2, kernel.Partner
+		words, partners = 2, abi.Partner
 		for member := 1; member < len(r.qs); member++ {
 			seeds = append(seeds, [2]uint32{uint32(r.root), uint32(member)})
 		}
 	}
-	w := kernel.Walk{Mode: mode, Want: r.want, Counts: guarded[int](r.t, r.front, len(seeds))}
+	w := abi.Walk{Mode: mode, Want: r.want, Counts: guarded[int](r.t, r.front, len(seeds))}
 	w.Entries = guarded[uint32](r.t, r.front, partners+r.limit+block.Lanes)
 	w.Out = guarded[uint32](r.t, r.front, words*(r.want+block.Lanes))
 	start := len(r.log)
@@ -136,7 +136,7 @@ func (r *rig[T, V]) walk(mode kernel.Mode, batch bool) {
 			r.note(uint64(word))
 		}
 	})
-	if mode&kernel.Count != 0 {
+	if mode&abi.Count != 0 {
 		slices.Sort(r.log[start:]) // whole subtrees come in no fixed order
 	}
 	for _, n := range w.Counts {
@@ -145,9 +145,9 @@ func (r *rig[T, V]) walk(mode kernel.Mode, batch bool) {
 }
 
 func (r *rig[T, V]) cross(apart uint64) {
-	c := &guarded[kernel.Cross](r.t, r.front, 1)[0]
-	c.Apart, c.Entries = apart, guarded[uint32](r.t, r.front, kernel.Partner+r.limit+kernel.CrossSlack+block.Lanes)
-	r.drain(&c.Queue, [][2]uint32{{uint32(r.root), uint32(r.root)}}, kernel.CrossSlack, func() {
+	c := &guarded[abi.Cross](r.t, r.front, 1)[0]
+	c.Apart, c.Entries = apart, guarded[uint32](r.t, r.front, abi.Partner+r.limit+abi.CrossSlack+block.Lanes)
+	r.drain(&c.Queue, [][2]uint32{{uint32(r.root), uint32(r.root)}}, abi.CrossSlack, func() {
 		dispatch.Cross(c, r.blocks, r.blocks)
 		for _, p := range c.Out[:c.N] {
 			r.note(uint64(p.A), uint64(p.B))
@@ -156,11 +156,11 @@ func (r *rig[T, V]) cross(apart uint64) {
 }
 
 func (r *rig[T, V]) nearest() {
-	s := kernel.Nearest{K: r.want, Next: r.root, Best: guarded[kernel.Candidate](r.t, r.front, r.want+2)}
+	s := abi.Nearest{K: r.want, Next: r.root, Best: guarded[abi.Candidate](r.t, r.front, r.want+2)}
 	s.Best[s.K].Dist = query.Bits(query.Inf[T]())
 	for !s.Done {
 		if s.Depth == len(s.Frames) {
-			s.Frames = append(guarded[kernel.Frame](r.t, r.front, s.Depth+1)[:0], s.Frames...)[:s.Depth+1]
+			s.Frames = append(guarded[abi.Frame](r.t, r.front, s.Depth+1)[:0], s.Frames...)[:s.Depth+1]
 		}
 		s.Steps = 1 + r.limit%3
 		dispatch.Nearest(&s, r.blocks, &r.qs[0])
@@ -171,10 +171,10 @@ func (r *rig[T, V]) nearest() {
 }
 
 func (r *rig[T, V]) ordered() {
-	s := kernel.Ordered{Heap: []kernel.Candidate{{}, {Dist: 1, Key: uint64(r.root)}}, Size: 1, Bound: query.Bits(T(r.limit * r.want))}
+	s := abi.Ordered{Heap: []abi.Candidate{{}, {Dist: 1, Key: uint64(r.root)}}, Size: 1, Bound: query.Bits(T(r.limit * r.want))}
 	for s.Size > 0 {
 		if n := s.Size + block.Lanes; n > len(s.Heap) {
-			s.Heap = append(guarded[kernel.Candidate](r.t, r.front, n)[:0], s.Heap...)[:n]
+			s.Heap = append(guarded[abi.Candidate](r.t, r.front, n)[:0], s.Heap...)[:n]
 		}
 		s.Steps = 1 + r.limit%3
 		if dispatch.Ordered(&s, r.blocks, &r.qs[0]); s.Found.IsItem() {
@@ -186,7 +186,7 @@ func (r *rig[T, V]) ordered() {
 // upkeep runs Refit and Place on a copy with what they rely on: no NaN in a box, and no empty block.
 func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 	blocks, sizes := guarded[block.Block[T, V]](r.t, r.front, len(r.blocks)), guarded[int32](r.t, r.front, len(r.blocks))
-	var links []kernel.Link
+	var links []abi.Link
 	var lane broadside.Item[T, V]
 	var mend func(ref block.Ref) bool
 	mend = func(ref block.Ref) (used bool) {
@@ -196,7 +196,7 @@ func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 			(&block.Tree[T, V]{Blocks: r.blocks}).Item(ref.Slot(l), &lane)
 			if it := lane; it.Category != 0 && it.Box.Err() == nil && (ref.IsLeaf() || mend(block.Ref(it.ID))) {
 				if b.SetItem(l, &it); !ref.IsLeaf() {
-					links = append(links, kernel.Link{Child: block.Ref(it.ID), Slot: ref.Slot(l)})
+					links = append(links, abi.Link{Child: block.Ref(it.ID), Slot: ref.Slot(l)})
 				}
 				used = true
 			}
@@ -206,10 +206,10 @@ func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 	if !mend(r.root) {
 		return
 	}
-	dispatch.Refit(&kernel.Refit{Links: append(guarded[kernel.Link](r.t, r.front, len(links))[:0], links...)}, blocks, blocks)
+	dispatch.Refit(&abi.Refit{Links: append(guarded[abi.Link](r.t, r.front, len(links))[:0], links...)}, blocks, blocks)
 	extra := &append(guarded[broadside.Box[T, V]](r.t, r.front, 1)[:0], box)[0]
 	for _, link := range links {
-		place := kernel.Place{Slot: link.Slot, Category: 1 << (link.Slot % 32)}
+		place := abi.Place{Slot: link.Slot, Category: 1 << (link.Slot % 32)}
 		if link.Slot%4 != 0 {
 			place.Sizes = sizes
 		}
@@ -225,7 +225,7 @@ func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 // split divides a block of the given boxes and the last of them.
 func (r *rig[T, V]) split(boxes [block.Lanes + 1]broadside.Box[T, V]) {
 	blocks := guarded[block.Block[T, V]](r.t, r.front, 2)
-	s := &guarded[kernel.Split[T, V]](r.t, r.front, 1)[0]
+	s := &guarded[abi.Split[T, V]](r.t, r.front, 1)[0]
 	s.From, s.To = block.Ref(r.want%2*block.Lanes), block.Ref((r.want+1)%2*block.Lanes)
 	for lane := range block.Lanes {
 		blocks[s.From.Index()].SetItem(lane, &broadside.Item[T, V]{ID: int32(lane + 1), Box: boxes[lane], Category: 1 << lane})
@@ -233,7 +233,7 @@ func (r *rig[T, V]) split(boxes [block.Lanes + 1]broadside.Box[T, V]) {
 	extra := &append(guarded[broadside.Box[T, V]](r.t, r.front, 1)[:0], boxes[block.Lanes])[0]
 	dispatch.Split(s, blocks, extra)
 	moved := bits.OnesCount8(s.Lanes) + 1
-	require.GreaterOrEqual(r.t, min(moved, len(boxes)-moved), kernel.MinSide)
+	require.GreaterOrEqual(r.t, min(moved, len(boxes)-moved), abi.MinSide)
 	require.Equal(r.t, uint32(s.Lanes), blocks[s.To.Index()].Categories())
 	require.Equal(r.t, uint32(^s.Lanes), blocks[s.From.Index()].Categories())
 	r.note(uint64(s.Lanes))
@@ -257,7 +257,7 @@ func (r *rig[T, V]) noteBlock(b *block.Block[T, V]) {
 }
 
 // agree returns how many values were compared.
-func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) (compared int) {
+func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) (compared int) {
 	r := newRig(t, g)
 	var boxes [block.Lanes + 1]broadside.Box[T, V]
 	for i := range boxes {
@@ -265,28 +265,28 @@ func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T
 			boxes[i] = boxes[g.Intn(i+1)]
 		}
 	}
-	mode := []kernel.Mode{0, kernel.Slots, kernel.Count}[g.Intn(3)] | kernel.Whole*kernel.Mode(g.Intn(2))
+	mode := []abi.Mode{0, abi.Slots, abi.Count}[g.Intn(3)] | abi.Whole*abi.Mode(g.Intn(2))
 	for name, run := range map[string]func(){
 		"Walk": func() { r.walk(mode, false) }, "Batch": func() { r.walk(mode, true) },
-		"Cross": func() { r.cross(0) }, "Cross apart": func() { r.cross(kernel.Apart) },
+		"Cross": func() { r.cross(0) }, "Cross apart": func() { r.cross(abi.Apart) },
 		"Nearest": r.nearest, "Ordered": r.ordered, "Refit and Place": func() { r.upkeep(boxes[0]) },
 		"Split": func() { r.split(boxes) },
 	} {
 		var scalar []uint64
-		testkit.OnBackends(t, func(b kernels.Backend) {
+		kit.OnBackends(t, func(b kernels.Backend) {
 			r.log = nil
 			if run(); b == kernels.Scalar {
 				scalar = r.log
 			}
-			testkit.Equal(t, scalar, r.log, "%s on %v, mode %d", name, b, mode)
+			kit.Equal(t, scalar, r.log, "%s on %v, mode %d", name, b, mode)
 		})
 		compared += len(scalar)
 	}
 	return compared
 }
 
-func agreeOften[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.Gen[T, V]) {
-	compared, rounds := 0, testkit.Scale(150, 40)
+func agreeOften[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	compared, rounds := 0, kit.Scale(150, 40)
 	for range rounds {
 		t.Run("", func(t *testing.T) { compared += agree(t, g) }) // a subtest unmaps its pages
 	}
@@ -294,11 +294,11 @@ func agreeOften[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *testkit.
 }
 
 func TestTreeKernelsAgree(t *testing.T) {
-	testkit.Spaces(t, agreeOften, agreeOften, agreeOften, agreeOften)
+	kit.Spaces(t, agreeOften, agreeOften, agreeOften, agreeOften)
 }
 
 func follow[T broadside.Float, V broadside.Vec[T]](t *testing.T, script []byte) {
-	g := testkit.NewGen[T, V](uint64(len(script)))
+	g := kit.NewGen[T, V](uint64(len(script)))
 	g.Follow(script)
 	agree(t, g)
 }

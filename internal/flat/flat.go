@@ -5,10 +5,10 @@ import (
 	"math/bits"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -17,7 +17,7 @@ const MaxBoxes = 2048
 
 // Scan tests the next boxes: from s.To on, which must be a multiple of 64, and as many as s has room
 // for. It leaves s.From and s.To around them.
-func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	from := s.To
 	n := uint(min(len(d.Rows[0])-from, MaxBoxes>>(q.PlaneCount/8)))
 	if s.Distances == nil {
@@ -42,7 +42,7 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.D
 	}
 }
 
-func miss[T broadside.Float](s *kernel.Scan[T], i uint) {
+func miss[T broadside.Float](s *abi.Scan[T], i uint) {
 	if s.Distances != nil {
 		s.Distances[i] = -1
 		return
@@ -51,7 +51,7 @@ func miss[T broadside.Float](s *kernel.Scan[T], i uint) {
 	s.Bits[i/64] &^= 1 << (i % 64)
 }
 
-func missAll[T broadside.Float](s *kernel.Scan[T]) {
+func missAll[T broadside.Float](s *abi.Scan[T]) {
 	if s.Distances == nil {
 		clear(s.Bits[:(s.To-s.From+63)/64])
 		return
@@ -62,13 +62,13 @@ func missAll[T broadside.Float](s *kernel.Scan[T]) {
 }
 
 // tail tests the last n boxes along with those before them, so that nothing past a column's end is read.
-func tail[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V], n int) {
+func tail[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V], n int) {
 	var (
 		dist [block.Lanes]T
 		word [1]uint64
 	)
 	end, at := s.To+n, uint(s.To-s.From)
-	last := kernel.Scan[T]{From: end - block.Lanes, To: end, Masked: s.Masked, Bits: word[:]}
+	last := abi.Scan[T]{From: end - block.Lanes, To: end, Masked: s.Masked, Bits: word[:]}
 	if s.Distances != nil {
 		last.Distances = dist[:]
 	}
@@ -88,7 +88,7 @@ func tail[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.D
 }
 
 // padded scans columns that are shorter than a row, at the end of a copy that is one row long.
-func padded[T broadside.Float, V broadside.Vec[T]](s *kernel.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+func padded[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	var (
 		rows [6][block.Lanes]T
 		cats [block.Lanes]uint32

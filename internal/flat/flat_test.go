@@ -6,11 +6,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/flat"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
 )
 
 // The collector waits for an assembly call to end, so none may grow with the input.
@@ -18,11 +18,11 @@ func TestEachCallIsShort(t *testing.T) {
 	const n = 1 << 22
 	zeros, words := make([]float32, n), make([]uint64, n/64)
 	data := columns.Data[float32]{Rows: [6][]float32{zeros, zeros, zeros, zeros}}
-	testkit.Backends(t, func(t *testing.T) {
+	kit.Backends(t, func(t *testing.T) {
 		for planes, most := range map[int]int{0: 2048, query.MaxPlanes: 128} {
 			q := broadside.InFrustum(make([]broadside.Plane2[float32], planes))
 			clear(words)
-			s := kernel.Scan[float32]{Bits: words}
+			s := abi.Scan[float32]{Bits: words}
 			flat.Scan(&s, &data, (*query.Query[float32, [2]float32])(&q).Params())
 			require.Equal(t, most, s.To)
 			require.Equal(t, most, s.Found)

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/kd"
-	"github.com/broadside/broadside/internal/kernel"
+	"github.com/broadside/broadside/internal/build"
 	"github.com/broadside/broadside/internal/par"
 )
 
@@ -140,7 +140,7 @@ func (f *Forest[T, V]) Build(anchor block.Slot, b Batch[T, V], picks []uint32) {
 // their blocks, since touching fresh memory can take as long as the whole build.
 func (f *Forest[T, V]) order(items []broadside.Item[T, V], picks []uint32, n int) []uint32 {
 	sorter := &f.reuse().sorter
-	points := sorter.Reset(n, block.Unused[kd.Point[T, V]](f.Blocks))
+	points := sorter.Reset(n, block.Unused[build.Point[T, V]](f.Blocks))
 	for i := range points {
 		p := &points[i]
 		if p.Index = uint32(i); picks != nil {
@@ -152,7 +152,7 @@ func (f *Forest[T, V]) order(items []broadside.Item[T, V], picks []uint32, n int
 }
 
 // fill writes items to leaves, eight each, by way of near.
-func (f *Forest[T, V]) fill(leaves []kernel.Link, b Batch[T, V], order []uint32, near []broadside.Item[T, V]) {
+func (f *Forest[T, V]) fill(leaves []abi.Link, b Batch[T, V], order []uint32, near []broadside.Item[T, V]) {
 	// The items lie anywhere. A short loop that only fetches them has many loads in flight at once.
 	order = order[:min(len(order), len(leaves)*block.Lanes)]
 	for some := range slices.Chunk(order, len(near)) {
@@ -196,7 +196,7 @@ func (f *Forest[T, V]) fillLeaf(r block.Ref, items []broadside.Item[T, V], fat [
 }
 
 // raise gives a level its parents, and returns those in its place.
-func (f *Forest[T, V]) raise(level []kernel.Link, zone uint8) []kernel.Link {
+func (f *Forest[T, V]) raise(level []abi.Link, zone uint8) []abi.Link {
 	var parent block.Ref
 	for i := range level {
 		if i%block.Lanes == 0 {
@@ -215,7 +215,7 @@ func (f *Forest[T, V]) raise(level []kernel.Link, zone uint8) []kernel.Link {
 }
 
 // finish writes the lanes that hold a new level.
-func (f *Forest[T, V]) finish(level []kernel.Link) {
+func (f *Forest[T, V]) finish(level []abi.Link) {
 	f.refitAll(level, level[0].Child.IsLeaf())
 	for _, link := range level {
 		f.Blocks[link.Slot.Index()].Cats[link.Slot.Lane()] = f.Block(link.Child).Categories()

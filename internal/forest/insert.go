@@ -4,9 +4,9 @@ import (
 	"math/bits"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 )
 
 const allLanes = 1<<block.Lanes - 1
@@ -30,7 +30,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) (worn bool) {
 	if f.journal != nil {
 		f.touchPath(anchor, item.Fat)
 	}
-	var place kernel.Place
+	var place abi.Place
 	place.Sizes, place.Slot, place.Category = f.Sizes, anchor, item.Category
 	dispatch.Place(&place, f.Blocks, item.Fat)
 	if anchor.Inner() == Top {
@@ -67,7 +67,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) (worn bool) {
 
 // touchPath touches the blocks that an insert is about to pass.
 func (f *Forest[T, V]) touchPath(anchor block.Slot, fat *broadside.Box[T, V]) {
-	place := kernel.Place{Slot: anchor}
+	place := abi.Place{Slot: anchor}
 	dispatch.Place(&place, f.Blocks, fat)
 	f.resizePath(place.Leaf, 0)
 }

@@ -4,9 +4,9 @@ import (
 	"math/bits"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 )
 
 // link puts a block in a lane, whose box and categories are still to be written.
@@ -69,8 +69,8 @@ func (f *Forest[T, V]) sources(leaves bool) []block.Block[T, V] {
 func (f *Forest[T, V]) refit(r block.Ref) {
 	s := f.Parent(r)
 	f.touch(s.Index())
-	links := [1]kernel.Link{{Child: r, Slot: s}}
-	dispatch.Refit(&kernel.Refit{Links: links[:]}, f.sources(r.IsLeaf()), f.Blocks)
+	links := [1]abi.Link{{Child: r, Slot: s}}
+	dispatch.Refit(&abi.Refit{Links: links[:]}, f.sources(r.IsLeaf()), f.Blocks)
 }
 
 // recount sets the size of an inner block from its children.

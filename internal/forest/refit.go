@@ -4,9 +4,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/par"
 )
 
@@ -28,7 +28,7 @@ const (
 // plan lists the blocks of a zone, each after its children. It holds until one is made or freed.
 type plan struct {
 	valid         bool
-	leaves, inner []kernel.Link
+	leaves, inner []abi.Link
 }
 
 func (f *Forest[T, V]) planFor(zone int) *plan {
@@ -38,7 +38,7 @@ func (f *Forest[T, V]) planFor(zone int) *plan {
 	}
 	p.valid, p.leaves, p.inner = true, p.leaves[:0], p.inner[:0]
 	enlist := func(s block.Slot, depth uint8) {
-		link := kernel.Link{Child: f.At(s), Slot: s}
+		link := abi.Link{Child: f.At(s), Slot: s}
 		f.meta[link.Child.Index()].depth = min(depth, surveyDepths-1)
 		if link.Child.IsLeaf() {
 			p.leaves = append(p.leaves, link)
@@ -61,7 +61,7 @@ func (f *Forest[T, V]) planFor(zone int) *plan {
 }
 
 // refitAll refits in order. Leaves do not depend on each other, so workers can share them.
-func (f *Forest[T, V]) refitAll(links []kernel.Link, leaves bool) {
+func (f *Forest[T, V]) refitAll(links []abi.Link, leaves bool) {
 	if parts := par.Parts(f.Workers, len(links), leafGrain); leaves && parts > 1 {
 		par.Do(parts, parts, func(i int) {
 			from, to := par.Range(len(links), parts, i)
@@ -72,9 +72,9 @@ func (f *Forest[T, V]) refitAll(links []kernel.Link, leaves bool) {
 	f.refitSome(links, leaves)
 }
 
-func (f *Forest[T, V]) refitSome(links []kernel.Link, leaves bool) {
+func (f *Forest[T, V]) refitSome(links []abi.Link, leaves bool) {
 	for ; len(links) > 0; links = links[min(len(links), linksPerCall):] {
-		dispatch.Refit(&kernel.Refit{Links: links[:min(len(links), linksPerCall)]}, f.sources(leaves), f.Blocks)
+		dispatch.Refit(&abi.Refit{Links: links[:min(len(links), linksPerCall)]}, f.sources(leaves), f.Blocks)
 	}
 }
 
@@ -133,7 +133,7 @@ func (f *Forest[T, V]) Survey(zone int) (s Survey) {
 	return s
 }
 
-func (f *Forest[T, V]) survey(s *Survey, links []kernel.Link) {
+func (f *Forest[T, V]) survey(s *Survey, links []abi.Link) {
 	var v V
 	for _, link := range links {
 		ratio, depth := f.swellingOf(link), f.meta[link.Child.Index()].depth%surveyDepths
@@ -149,7 +149,7 @@ func (f *Forest[T, V]) survey(s *Survey, links []kernel.Link) {
 	}
 }
 
-func (f *Forest[T, V]) swellingOf(link kernel.Link) T {
+func (f *Forest[T, V]) swellingOf(link abi.Link) T {
 	return swelling(f.spanAt(link.Slot), f.meta[link.Child.Index()].fresh)
 }
 

@@ -6,10 +6,10 @@ import (
 	"weak"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/build"
 	"github.com/broadside/broadside/internal/ids"
-	"github.com/broadside/broadside/internal/kd"
-	"github.com/broadside/broadside/internal/kernel"
 )
 
 // Batch is items on their way into buckets.
@@ -28,9 +28,9 @@ type Scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	near    []broadside.Item[T, V]
 	slots   []block.Slot
 	sources [][block.Lanes]uint32
-	links   []kernel.Link
+	links   []abi.Link
 	table   ids.Table[block.Slot]
-	sorter  kd.Sorter[T, V]
+	sorter  build.Sorter[T, V]
 }
 
 func (s *Scratch[T, V]) bytes() int {

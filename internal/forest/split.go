@@ -3,9 +3,9 @@ package forest
 import (
 	"math/bits"
 
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 )
 
 // split shares the lanes of a full block, and one more, with a new sibling. The lanes above and the
@@ -17,7 +17,7 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 		old := &f.meta[r.Index()]
 		root.fresh, root.wear, old.wear = old.fresh, old.wear, 0
 	}
-	var s kernel.Split[T, V]
+	var s abi.Split[T, V]
 	s.From, s.To = r, f.alloc(f.Kind(r), f.meta[r.Index()].zone)
 	kept, moved := &f.meta[r.Index()], &f.meta[s.To.Index()]
 	sibling := &f.Blocks[s.To.Index()]
@@ -38,7 +38,7 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 		f.adoptItems(s.To)
 	} else {
 		size = f.adoptChildren(s.To)
-		swollen = max(f.swellingOf(kernel.Link{Child: r, Slot: above}), 1) // splitting mends no overlap below
+		swollen = max(f.swellingOf(abi.Link{Child: r, Slot: above}), 1) // splitting mends no overlap below
 	}
 	f.Sizes[r.Index()] -= int32(size)
 	f.Sizes[s.To.Index()] = int32(size)

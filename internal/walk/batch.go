@@ -4,9 +4,9 @@ import (
 	"math/bits"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -23,7 +23,7 @@ const (
 type batch[T broadside.Float, V broadside.Vec[T]] struct {
 	tree    *block.Tree[T, V]
 	qs      []query.Params[T, V]
-	mode    kernel.Mode
+	mode    abi.Mode
 	counts  []int
 	retired uint64 // the members of this window that want no more
 }
@@ -37,7 +37,7 @@ func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
 		// Most windows are of one kind, so the others are looked for only while seeding the first.
 		for done, kinds := uint(0), uint(1)<<members[0].Kind; done != kinds; {
 			kind := query.Kind(bits.TrailingZeros(kinds &^ done))
-			w := kernel.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
+			w := abi.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
 			w.Entries = s.entries[:]
 			done, kinds = done|1<<kind, kinds|b.seed(&w.Queue, members, from, kind)
 			b.drain(&w, s, kind, sink)
@@ -47,12 +47,12 @@ func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
 }
 
 // seed queues the members of one kind, and returns a bit for each other kind.
-func (b *batch[T, V]) seed(q *kernel.Queue, members []query.Params[T, V], from int, kind query.Kind) (others uint) {
+func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int, kind query.Kind) (others uint) {
 	starts, n := [maxShared]uint32{uint32(b.tree.Root)}, 1
 	if kind == query.Sphere && len(members) >= minSquad {
 		n = descendTogether(&starts, b.tree, members)
 	}
-	entries, tail, planes := (*[2 * kernel.Partner]uint32)(q.Entries), 0, uint8(0)
+	entries, tail, planes := (*[2 * abi.Partner]uint32)(q.Entries), 0, uint8(0)
 	for i := range members {
 		m := &members[i]
 		if m.Kind != kind {
@@ -61,7 +61,7 @@ func (b *batch[T, V]) seed(q *kernel.Queue, members []query.Params[T, V], from i
 		}
 		planes = max(planes, m.PlaneCount)
 		for _, ref := range starts[:n] {
-			entries[tail], entries[kernel.Partner+tail] = ref, uint32(from+i)
+			entries[tail], entries[abi.Partner+tail] = ref, uint32(from+i)
 			tail++
 		}
 	}
@@ -69,13 +69,13 @@ func (b *batch[T, V]) seed(q *kernel.Queue, members []query.Params[T, V], from i
 	return others
 }
 
-func (b *batch[T, V]) drain(w *kernel.Walk, s *scratch, kind query.Kind, sink func(out []uint32)) {
+func (b *batch[T, V]) drain(w *abi.Walk, s *scratch, kind query.Kind, sink func(out []uint32)) {
 	for more := true; more; {
 		dispatch.Batch(w, b.tree.Blocks, kind, b.qs)
 		sink(s.out[:2*w.N])
 		w.N = 0
 		if w.Tail >= w.Limit {
-			w.Mode |= kernel.Whole
+			w.Mode |= abi.Whole
 		}
 		more = s.backlog.resume(&w.Queue, 2)
 		if b.retired != 0 {
@@ -87,11 +87,11 @@ func (b *batch[T, V]) drain(w *kernel.Walk, s *scratch, kind query.Kind, sink fu
 func (b *batch[T, V]) isRetired(member uint32) bool { return b.retired>>(member%window)&1 != 0 }
 
 // dropRetired takes the entries of retired members out of the queue.
-func (b *batch[T, V]) dropRetired(q *kernel.Queue) {
+func (b *batch[T, V]) dropRetired(q *abi.Queue) {
 	tail, end := q.Head, q.Head
 	for i := q.Head; i < q.Tail; i++ {
-		if member := q.Entries[kernel.Partner+i]; !b.isRetired(member) {
-			q.Entries[tail], q.Entries[kernel.Partner+tail] = q.Entries[i], member
+		if member := q.Entries[abi.Partner+i]; !b.isRetired(member) {
+			q.Entries[tail], q.Entries[abi.Partner+tail] = q.Entries[i], member
 			if tail++; i < q.End {
 				end = tail
 			}
@@ -120,7 +120,7 @@ func CountBatch[T broadside.Float, V broadside.Vec[T]](counts []int, t *block.Tr
 }
 
 func countWindows[T broadside.Float, V broadside.Vec[T]](counts []int, t *block.Tree[T, V], qs []query.Params[T, V], from, to int) {
-	b := batch[T, V]{tree: t, qs: qs, mode: kernel.Count, counts: counts}
+	b := batch[T, V]{tree: t, qs: qs, mode: abi.Count, counts: counts}
 	b.run(from, to, func(out []uint32) {
 		for i := 0; i < len(out); i += 2 {
 			counts[out[i]] += int(t.Sizes[block.Ref(out[i+1]).Index()])
@@ -154,7 +154,7 @@ func EachBatch[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], qs []
 	if t == nil || t.Len == 0 {
 		return
 	}
-	b := batch[T, V]{tree: t, qs: qs, mode: kernel.Slots}
+	b := batch[T, V]{tree: t, qs: qs, mode: abi.Slots}
 	var h broadside.Hit[T, V]
 	b.run(0, windows(len(qs)), func(out []uint32) {
 		for i := 0; i < len(out); i += 2 {

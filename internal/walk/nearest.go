@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -14,10 +14,10 @@ import (
 const maxSorted = 32
 
 // nearest returns up to len(best)-2 items, nearest first. best must be zero.
-func nearest[T broadside.Float, V broadside.Vec[T]](best []kernel.Candidate, t *block.Tree[T, V], q *query.Params[T, V]) []kernel.Candidate {
-	var frames [smallFrames]kernel.Frame
+func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *block.Tree[T, V], q *query.Params[T, V]) []abi.Candidate {
+	var frames [smallFrames]abi.Frame
 	var large *scratch
-	var s kernel.Nearest
+	var s abi.Nearest
 	s.Frames, s.Best, s.K, s.Next = frames[:sizes.frames], best, len(best)-2, t.Root
 	best[s.K].Dist = query.Bits(query.Inf[T]())
 	for {
@@ -31,7 +31,7 @@ func nearest[T broadside.Float, V broadside.Vec[T]](best []kernel.Candidate, t *
 				large = borrow()
 			}
 			if len(large.frames) < 2*n {
-				large.frames = make([]kernel.Frame, 2*n)
+				large.frames = make([]abi.Frame, 2*n)
 			}
 			copy(large.frames, s.Frames)
 			s.Frames = large.frames
@@ -39,7 +39,7 @@ func nearest[T broadside.Float, V broadside.Vec[T]](best []kernel.Candidate, t *
 	}
 }
 
-func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c kernel.Candidate) {
+func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c abi.Candidate) {
 	t.Item(block.Slot(c.Key), &h.Item)
 	h.Entry, h.DistSq = 0, 0
 	setDistance(h, kind, query.FromBits[T](c.Dist))
@@ -57,11 +57,11 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 		})
 		return dst
 	}
-	var best []kernel.Candidate
+	var best []abi.Candidate
 	if k <= block.Lanes { // less to zero
-		best = new([block.Lanes + 2]kernel.Candidate)[:k+2]
+		best = new([block.Lanes + 2]abi.Candidate)[:k+2]
 	} else {
-		best = new([maxSorted + 2]kernel.Candidate)[:k+2]
+		best = new([maxSorted + 2]abi.Candidate)[:k+2]
 	}
 	best = nearest(best, t, q)
 	dst = slices.Grow(dst, len(best))[:len(dst)+len(best)]
@@ -74,7 +74,7 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 
 // First sets h, which must be zero, to the first hit of Ordered, if there is one.
 func First[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], q *query.Params[T, V]) bool {
-	var best [1 + 2]kernel.Candidate
+	var best [1 + 2]abi.Candidate
 	if !plainlyReady(t, q) && !ready(t, q) || len(nearest(best[:], t, q)) == 0 {
 		return false
 	}
@@ -84,17 +84,17 @@ func First[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *blo
 
 // bestFirst gives f the items in order of distance, until it returns false. It also returns the
 // greatest distance that it still has a use for.
-func bestFirst[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V], f func(kernel.Candidate) (T, bool)) {
+func bestFirst[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V], f func(abi.Candidate) (T, bool)) {
 	s := borrow()
 	if s.heap == nil {
-		s.heap = make([]kernel.Candidate, heapStart)
+		s.heap = make([]abi.Candidate, heapStart)
 	}
-	o := kernel.Ordered{Heap: s.heap[:sizes.heap], Size: 1, Bound: query.Bits(query.Inf[T]())}
-	o.Heap[1] = kernel.Candidate{Dist: 1, Key: uint64(t.Root)} // anything that sorts after Heap[0]
+	o := abi.Ordered{Heap: s.heap[:sizes.heap], Size: 1, Bound: query.Bits(query.Inf[T]())}
+	o.Heap[1] = abi.Candidate{Dist: 1, Key: uint64(t.Root)} // anything that sorts after Heap[0]
 	for o.Size > 0 {
 		if n := len(o.Heap); o.Size+block.Lanes > n {
 			if len(s.heap) < 2*n {
-				s.heap = append(s.heap, make([]kernel.Candidate, 2*n-len(s.heap))...)
+				s.heap = append(s.heap, make([]abi.Candidate, 2*n-len(s.heap))...)
 			}
 			o.Heap = s.heap[:2*n]
 		}
@@ -116,7 +116,7 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *quer
 		return
 	}
 	var h broadside.Hit[T, V]
-	bestFirst(t, q, func(c kernel.Candidate) (T, bool) {
+	bestFirst(t, q, func(c abi.Candidate) (T, bool) {
 		hitOf(&h, t, q.Kind, c)
 		return query.Inf[T](), f(h)
 	})
@@ -135,7 +135,7 @@ func FirstExact[T broadside.Float, V broadside.Vec[T]](
 	}
 	var h broadside.Hit[T, V]
 	beats := func(dist T) bool { return dist < best || dist == best && (!found || h.ID < first.ID) }
-	bestFirst(t, q, func(c kernel.Candidate) (T, bool) {
+	bestFirst(t, q, func(c abi.Candidate) (T, bool) {
 		hitOf(&h, t, q.Kind, c)
 		own := query.FromBits[T](c.Dist)
 		if !beats(own) {

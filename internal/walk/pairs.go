@@ -2,9 +2,9 @@ package walk
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/par"
 )
 
@@ -29,7 +29,7 @@ func AppendPairsWith[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair
 	if a == nil || a.Len == 0 || b == nil || b.Len == 0 {
 		return dst
 	}
-	return crossing[T, V]{a, b, kernel.Apart}.from(dst, a.Root, b.Root, workers)
+	return crossing[T, V]{a, b, abi.Apart}.from(dst, a.Root, b.Root, workers)
 }
 
 // crossing descends two trees, or one against itself.
@@ -41,7 +41,7 @@ type crossing[T broadside.Float, V broadside.Vec[T]] struct {
 func (c crossing[T, V]) from(dst []broadside.Pair, x, y block.Ref, workers int) []broadside.Pair {
 	s, k := c.start()
 	defer s.release()
-	k.Entries[0], k.Entries[kernel.Partner], k.End, k.Tail = uint32(x), uint32(y), 1, 1
+	k.Entries[0], k.Entries[abi.Partner], k.End, k.Tail = uint32(x), uint32(y), 1, 1
 	workers = par.Parts(workers, int(min(c.a.Sizes[x.Index()], c.b.Sizes[y.Index()])), pairGrain)
 	if workers == 1 {
 		return c.finish(dst, s)
@@ -62,23 +62,23 @@ func (c crossing[T, V]) spread(dst []broadside.Pair, all *backlog, workers int) 
 		defer s.release()
 		from, to := par.Range(all.len(), tasks, i)
 		for w, words := range all.words {
-			copy(k.Entries[w*kernel.Partner:], words[all.top+from:all.top+to])
+			copy(k.Entries[w*abi.Partner:], words[all.top+from:all.top+to])
 		}
 		k.End, k.Tail = to-from, to-from
 		return c.finish(list, s)
 	})
 }
 
-func (c crossing[T, V]) start() (*scratch, *kernel.Cross) {
+func (c crossing[T, V]) start() (*scratch, *abi.Cross) {
 	s := borrow()
 	if s.cross == nil {
-		s.cross = new(kernel.Cross)
+		s.cross = new(abi.Cross)
 	}
-	s.cross.Queue, s.cross.Apart = kernel.Queue{Entries: s.entries[:], Limit: max(2, sizes.limit/2)}, c.apart
+	s.cross.Queue, s.cross.Apart = abi.Queue{Entries: s.entries[:], Limit: max(2, sizes.limit/2)}, c.apart
 	return s, s.cross
 }
 
-func (c crossing[T, V]) step(dst []broadside.Pair, k *kernel.Cross) []broadside.Pair {
+func (c crossing[T, V]) step(dst []broadside.Pair, k *abi.Cross) []broadside.Pair {
 	dispatch.Cross(k, c.a.Blocks, c.b.Blocks)
 	return append(dst, k.Out[:k.N]...)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/layout"
-	"github.com/broadside/broadside/internal/oracle"
 	"github.com/broadside/broadside/internal/query"
-	"github.com/broadside/broadside/internal/testkit"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/internal/walk"
 )
 
@@ -35,7 +35,7 @@ type answers struct {
 }
 
 func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
-	qs := testkit.Queries(shapes)
+	qs := kit.Queries(shapes)
 	all := query.Batch((*query.Query[float32, vec])(&qs[0]), len(qs))
 	got, counts := make([]answers, len(qs)), make([]int, len(qs))
 	walk.CountBatch(counts, t, all, 1)
@@ -53,7 +53,7 @@ func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
 }
 
 // uneven returns an octree whose leaves lie at many depths, so that some have to wait for others.
-func uneven(g *testkit.Gen[float32, vec], items []item) *tree {
+func uneven(g *kit.Gen[float32, vec], items []item) *tree {
 	f := forest.New[float32, vec](0, 1)
 	cells := layout.NewLoose(f, g.Cube(-400, 400), 20, 2, 3)
 	for _, it := range items {
@@ -63,31 +63,31 @@ func uneven(g *testkit.Gen[float32, vec], items []item) *tree {
 }
 
 func TestEveryWayToResumeGivesTheSameAnswer(t *testing.T) {
-	g := testkit.NewGen[float32, vec](1)
-	items := g.Items(testkit.Scale(700, 250))
+	g := kit.NewGen[float32, vec](1)
+	items := g.Items(kit.Scale(700, 250))
 	shapes := g.Everything()
-	for range testkit.Scale(80, 20) {
+	for range kit.Scale(80, 20) {
 		shapes = append(shapes, g.AnyShape(items))
 	}
 	loose := uneven(g, items)
 	want, wantPairs := ask(loose, shapes), walk.AppendPairs(nil, loose, 1)
 	wantWith := walk.AppendPairsWith(nil, loose, loose, 1)
 	require.Len(t, wantWith, 2*len(wantPairs)+len(items))
-	testkit.Equal(t, oracle.Pairs(items), slices.SortedFunc(slices.Values(wantPairs), oracle.ComparePairs), "pairs")
+	kit.Equal(t, oracle.Pairs(items), slices.SortedFunc(slices.Values(wantPairs), oracle.ComparePairs), "pairs")
 	for i, s := range shapes {
 		hits := oracle.Ordered(s.Hits(items))
-		testkit.EqualHits(t, hits, want[i].Ordered, "Ordered of %v", s)
-		testkit.EqualHits(t, hits, oracle.Ordered(slices.Clone(want[i].Each)), "Each of %v", s)
-		testkit.Equal(t, want[i].IDs, want[i].Batched, "the batch's order for %v", s)
+		kit.EqualHits(t, hits, want[i].Ordered, "Ordered of %v", s)
+		kit.EqualHits(t, hits, oracle.Ordered(slices.Clone(want[i].Each)), "Each of %v", s)
+		kit.Equal(t, want[i].IDs, want[i].Batched, "the batch's order for %v", s)
 		require.Len(t, hits, want[i].Count)
 	}
-	testkit.Backends(t, func(t *testing.T) {
+	kit.Backends(t, func(t *testing.T) {
 		for _, n := range []int{0, 1, 7, 31} {
 			t.Run(fmt.Sprint(n), func(t *testing.T) {
 				walk.Shrink(t, n)
 				require.Equal(t, want, ask(loose, shapes))
-				testkit.Equal(t, wantPairs, walk.AppendPairs(nil, loose, 1), "pairs")
-				testkit.Equal(t, wantWith, walk.AppendPairsWith(nil, loose, loose, 1), "pairs with itself")
+				kit.Equal(t, wantPairs, walk.AppendPairs(nil, loose, 1), "pairs")
+				kit.Equal(t, wantWith, walk.AppendPairsWith(nil, loose, loose, 1), "pairs with itself")
 			})
 		}
 	})

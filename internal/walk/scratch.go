@@ -7,8 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -22,19 +22,19 @@ const (
 )
 
 // sizes bounds each call of a kernel. Tests shrink it, so that every way to resume runs.
-var sizes = struct{ limit, want, frames, heap, steps int }{kernel.MaxLimit, largeWant, smallFrames, heapStart, maxSteps}
+var sizes = struct{ limit, want, frames, heap, steps int }{abi.MaxLimit, largeWant, smallFrames, heapStart, maxSteps}
 
 // limitFor returns a queue limit under which a call takes some tens of microseconds at most.
 func limitFor(planes uint8) int { return max(2, sizes.limit>>(planes/8+min(planes, 1))) }
 
 // scratch is the memory of a walk that outgrows the stack.
 type scratch struct {
-	entries [2 * kernel.Partner]uint32
+	entries [2 * abi.Partner]uint32
 	out     [2 * (largeWant + block.Lanes)]uint32
 	backlog backlog
-	frames  []kernel.Frame
-	heap    []kernel.Candidate
-	cross   *kernel.Cross
+	frames  []abi.Frame
+	heap    []abi.Candidate
+	cross   *abi.Cross
 }
 
 // A walk that a panic ends does not return its scratch, which costs only a new one.
@@ -62,7 +62,7 @@ type backlog struct {
 func (b *backlog) len() int { return len(b.words[0]) - b.top }
 
 // park moves what is left in q to the front. Entries have the given number of words.
-func (b *backlog) park(q *kernel.Queue, words int) {
+func (b *backlog) park(q *abi.Queue, words int) {
 	n := q.Tail - q.Head
 	if n > b.top {
 		size := 2 * (len(b.words[0]) + n)
@@ -75,19 +75,19 @@ func (b *backlog) park(q *kernel.Queue, words int) {
 	}
 	b.top -= n
 	for w := range words {
-		frontier(b.words[w][b.top:], q.Entries[w*kernel.Partner:], q)
+		frontier(b.words[w][b.top:], q.Entries[w*abi.Partner:], q)
 	}
 	q.Head, q.End, q.Tail = 0, 0, 0
 }
 
 // frontier copies what is left of a queue's entries in order: the next level comes first.
-func frontier(dst, entries []uint32, q *kernel.Queue) {
+func frontier(dst, entries []uint32, q *abi.Queue) {
 	n := copy(dst, entries[q.End:q.Tail])
 	copy(dst[n:], entries[q.Head:q.End])
 }
 
 // resume readies q for another call of its kernel, and reports whether there is work left.
-func (b *backlog) resume(q *kernel.Queue, words int) bool {
+func (b *backlog) resume(q *abi.Queue, words int) bool {
 	if q.Head < q.Tail && q.Tail < q.Limit {
 		return true // only the output was full
 	}
@@ -96,7 +96,7 @@ func (b *backlog) resume(q *kernel.Queue, words int) bool {
 	}
 	n := min(b.len(), q.Limit/32+1) // leaves room for about two levels
 	for w := range words {
-		copy(q.Entries[w*kernel.Partner:], b.words[w][b.top:b.top+n])
+		copy(q.Entries[w*abi.Partner:], b.words[w][b.top:b.top+n])
 	}
 	b.top += n
 	q.Head, q.End, q.Tail = 0, n, n

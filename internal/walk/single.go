@@ -2,9 +2,9 @@ package walk
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -24,27 +24,27 @@ type cursor struct {
 }
 
 // begin readies a walk that has its room.
-func begin(w *kernel.Walk, root block.Ref, mode kernel.Mode, effort int) cursor {
+func begin(w *abi.Walk, root block.Ref, mode abi.Mode, effort int) cursor {
 	w.Entries[0], w.End, w.Tail, w.Mode = uint32(root), 1, 1, mode
 	w.Limit, w.Want = min(smallLimit, sizes.limit), min(smallWant, sizes.want, effort)
 	return cursor{effort: effort}
 }
 
 // more readies w for another call of the kernel, and reports whether there is work left.
-func (c *cursor) more(w *kernel.Walk, planes uint8) bool {
+func (c *cursor) more(w *abi.Walk, planes uint8) bool {
 	return (w.Head != w.Tail || c.large != nil) && c.resume(w, planes)
 }
 
-func (c *cursor) resume(w *kernel.Walk, planes uint8) bool {
+func (c *cursor) resume(w *abi.Walk, planes uint8) bool {
 	if w.N > 0 {
-		w.N, c.effort = 0, min(2*c.effort, kernel.MaxLimit)
+		w.N, c.effort = 0, min(2*c.effort, abi.MaxLimit)
 	}
 	if c.large == nil && w.Tail < w.Limit {
 		w.Want = min(smallWant, sizes.want, c.effort)
 		return true
 	}
 	if c.large == nil {
-		c.large, w.Mode = borrow(), w.Mode|kernel.Whole
+		c.large, w.Mode = borrow(), w.Mode|abi.Whole
 		c.large.backlog.park(&w.Queue, 1)
 		w.Entries, w.Out = c.large.entries[:], c.large.out[:]
 	}
@@ -58,9 +58,9 @@ func AppendIDs[T broadside.Float, V broadside.Vec[T]](dst []int32, t *block.Tree
 		return dst
 	}
 	var r room
-	var w kernel.Walk
+	var w abi.Walk
 	w.Entries, w.Out = r.entries[:], r.out[:]
-	c := begin(&w, t.Root, 0, kernel.MaxLimit)
+	c := begin(&w, t.Root, 0, abi.MaxLimit)
 	for more := true; more; more = c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
 		dst = append(dst, as[int32](w.Out[:w.N])...)
@@ -75,10 +75,10 @@ func Count[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.
 		return 0
 	}
 	var r room
-	var w kernel.Walk
+	var w abi.Walk
 	var count [1]int
 	w.Entries, w.Out, w.Counts = r.entries[:], r.out[:], count[:]
-	c := begin(&w, t.Root, kernel.Count, kernel.MaxLimit)
+	c := begin(&w, t.Root, abi.Count, abi.MaxLimit)
 	for more := true; more; more = c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
 		for _, ref := range w.Out[:w.N] {
@@ -95,14 +95,14 @@ func Any[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Pa
 		return false
 	}
 	var r room
-	var w kernel.Walk
+	var w abi.Walk
 	var count [1]int
 	w.Entries, w.Out, w.Counts = r.entries[:], r.out[:], count[:]
 	c := begin(&w, t.Root, 0, 1)
 	for more := true; more; more = !found && c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
 		found = w.N > 0 || count[0] > 0
-		w.Mode = kernel.Count | kernel.Whole // if the queue filled, a whole subtree may settle it sooner than a leaf
+		w.Mode = abi.Count | abi.Whole // if the queue filled, a whole subtree may settle it sooner than a leaf
 	}
 	c.large.release()
 	return found
@@ -114,10 +114,10 @@ func Each[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.P
 		return
 	}
 	var r room
-	var w kernel.Walk
+	var w abi.Walk
 	var h broadside.Hit[T, V]
 	w.Entries, w.Out = r.entries[:], r.out[:]
-	c := begin(&w, t.Root, kernel.Slots, 2*block.Lanes)
+	c := begin(&w, t.Root, abi.Slots, 2*block.Lanes)
 	for more := true; more; more = more && c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
 		for i := 0; i < w.N && more; i++ {

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
-	"github.com/broadside/broadside/internal/kernel"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -24,7 +24,7 @@ func descendTogether[T broadside.Float, V broadside.Vec[T]](starts *[maxShared]u
 	var entries [smallLimit + block.Lanes]uint32
 	var out [1 + block.Lanes]uint32
 	entries[0] = uint32(t.Root)
-	w := kernel.Walk{Queue: kernel.Queue{Entries: entries[:], End: 1, Tail: 1}, Out: out[:], Want: 1}
+	w := abi.Walk{Queue: abi.Queue{Entries: entries[:], End: 1, Tail: 1}, Out: out[:], Want: 1}
 	n := 1
 	for w.Head < w.Tail && w.Tail-w.Head <= maxShared && w.Tail < smallLimit {
 		w.Limit = w.Tail + 1 // one block at a time

@@ -1,0 +1,14 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/kernels"
+)
+
+func TestGolden(t *testing.T) {
+	kit.OnBackends(t, func(b kernels.Backend) { assert.Equal(t, golden, run(b), "on %v", b) })
+}

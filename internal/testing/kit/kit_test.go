@@ -1,0 +1,57 @@
+package kit_test
+
+import (
+	"runtime/debug"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/testing/oracle"
+)
+
+// A generator whose shapes hit nothing, or everything, would let every other test pass in vain.
+func TestShapesHitAndMiss(t *testing.T) {
+	kit.Spaces(t, shapesHitAndMiss, shapesHitAndMiss, shapesHitAndMiss, shapesHitAndMiss)
+}
+
+func shapesHitAndMiss[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	const shapes = 40
+	for g.Style = range kit.Styles {
+		items := g.Items(300)
+		for _, item := range items {
+			require.True(t, oracle.Storable(item.Box), "%v", item)
+		}
+		for kind := range oracle.Kinds {
+			telling := 0
+			for range shapes {
+				if n := len(g.Shape(kind).Hits(items)); 0 < n && n < len(items) {
+					telling++
+				}
+			}
+			assert.Greater(t, telling, shapes/3, "%v %v", g.Style, kind)
+		}
+	}
+}
+
+var sink byte
+
+//go:nocheckptr
+func peek(p *byte, offset int) { sink = *(*byte)(unsafe.Add(unsafe.Pointer(p), offset)) }
+
+func TestGuardPagesFault(t *testing.T) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	for _, n := range []int{1, 100, 4096, 4097} {
+		back, front := kit.Guarded[byte](t, n), kit.GuardedFront[byte](t, n)
+		require.Len(t, back, n)
+		require.Len(t, front, n)
+		clear(back)
+		clear(front)
+		assert.Panics(t, func() { peek(&back[n-1], 1) })
+		assert.Panics(t, func() { peek(&front[0], -1) })
+		assert.Zero(t, sink)
+	}
+}

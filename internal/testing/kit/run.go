@@ -1,0 +1,108 @@
+// Package kit holds what the tests of several packages share: running one body on every back
+// end and in every space, seeded inputs, exact comparisons, and memory beside guard pages.
+package kit
+
+import (
+	"os"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/kernels"
+)
+
+var startupBackend = kernels.Active()
+
+// OnBackends calls f with each available back end active in turn. It fails unless the one that
+// BROADSIDE_EXPECT_BACKEND names, if any, is the default and is among them.
+// The choice is global, so tests that use it must not be parallel.
+func OnBackends(tb testing.TB, f func(kernels.Backend)) {
+	tb.Helper()
+	if want := os.Getenv("BROADSIDE_EXPECT_BACKEND"); want != "" {
+		require.Equal(tb, want, startupBackend.String(), "the default back end is not BROADSIDE_EXPECT_BACKEND")
+	}
+	require.Contains(tb, kernels.Available(), startupBackend)
+	before := kernels.Active()
+	defer func() { require.NoError(tb, kernels.Use(before)) }()
+	for _, b := range kernels.Available() {
+		require.NoError(tb, kernels.Use(b))
+		require.Equal(tb, b, kernels.Active())
+		f(b)
+	}
+}
+
+// Backends runs body as a subtest on each available back end.
+func Backends(t *testing.T, body func(*testing.T)) {
+	t.Helper()
+	OnBackends(t, func(b kernels.Backend) { t.Run(b.String(), body) })
+}
+
+// Body is a test in one space, that is, one dimension and width.
+type Body[T broadside.Float, V broadside.Vec[T]] func(*testing.T, *Gen[T, V])
+
+// Spaces runs a body in each of the four spaces. Go cannot pass a generic function as such, but
+// infers each instance: write Spaces(t, body, body, body, body).
+func Spaces(t *testing.T, a Body[float32, [2]float32], b Body[float32, [3]float32], c Body[float64, [2]float64], d Body[float64, [3]float64]) {
+	t.Run("2D-float32", a.run)
+	t.Run("3D-float32", b.run)
+	t.Run("2D-float64", c.run)
+	t.Run("3D-float64", d.run)
+}
+
+// Everywhere is Spaces on every back end, as by AllBackends.
+func Everywhere(t *testing.T, a Body[float32, [2]float32], b Body[float32, [3]float32], c Body[float64, [2]float64], d Body[float64, [3]float64]) {
+	Spaces(t, AllBackends(a), AllBackends(b), AllBackends(c), AllBackends(d))
+}
+
+func (body Body[T, V]) run(t *testing.T) { body(t, NewGen[T, V](1)) }
+
+// AllBackends returns a body that gives the same inputs to body on each back end, and fails unless
+// it logs the same on all.
+func AllBackends[T broadside.Float, V broadside.Vec[T]](body Body[T, V]) Body[T, V] {
+	return func(t *testing.T, g *Gen[T, V]) {
+		start := *g
+		logs := map[Digest]kernels.Backend{}
+		Backends(t, func(t *testing.T) {
+			*g = start
+			body(t, g)
+			logs[g.Log] = kernels.Active()
+		})
+		if !t.Failed() {
+			require.LessOrEqual(t, len(logs), 1, "back ends differ in results or their order: %v", logs)
+		}
+	}
+}
+
+// Scale returns full, or short under -short.
+func Scale(full, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
+
+// NoAllocs fails if f still allocates once it has run a few times. It skips under the race
+// detector, where pools drop what they hold.
+func NoAllocs(t *testing.T, what string, f func()) {
+	t.Helper()
+	if Race {
+		t.Skip("the race detector allocates")
+	}
+	for range 3 {
+		f()
+	}
+	if n := testing.AllocsPerRun(4, f); n != 0 {
+		t.Errorf("%s: %v allocations a run, want none", what, n)
+	}
+}
+
+// AllocatedBytes returns how much the process allocates while f runs.
+func AllocatedBytes(f func()) int64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return int64(after.TotalAlloc - before.TotalAlloc)
+}
