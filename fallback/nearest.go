@@ -18,12 +18,12 @@ func rank[T broadside.Float, V broadside.Vec[T]](
 	var dist [lanes]T
 	for pass := passing(q, b, &dist); pass != 0; pass &= pass - 1 {
 		lane := bits.TrailingZeros(pass) % lanes
-		c := abi.Candidate{Dist: query.Bits(dist[lane]), Key: uint64(b.Refs[lane])}
-		if c.Dist > bound || b.Cats[lane]&q.Mask == 0 || ref.IsLeaf() && int32(c.Key) == q.Skip {
+		c := abi.Candidate{Dist: query.Bits(dist[lane]), Tag: uint64(b.Refs[lane])}
+		if c.Dist > bound || b.Cats[lane]&q.Mask == 0 || ref.IsLeaf() && int32(c.Tag) == q.Skip {
 			continue
 		}
 		if ref.IsLeaf() {
-			c.Key = (c.Key+1)<<32 | uint64(ref.Slot(lane))
+			c.Tag = (c.Tag+1)<<32 | uint64(ref.Slot(lane))
 		}
 		found = append(found, c)
 	}
@@ -40,16 +40,16 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []blo
 			for _, c := range rank(found[:0], q, s.Next, b, s.Best[s.K].Dist) {
 				insertSorted(s, c)
 			}
-		case s.Depth == len(s.Frames):
+		case s.Depth == len(s.Stack):
 			return
 		default:
 			var dist [lanes]T
-			frame, pass := &s.Frames[s.Depth], passing(q, b, &dist)&sharing(&b.Cats, q.Mask)
+			frame, pass := &s.Stack[s.Depth], passing(q, b, &dist)&sharing(&b.Cats, q.Mask)
 			frame.Ref = s.Next
 			for lane, d := range dist {
-				frame.Keys[lane] = key(top(d), lane) | uint32(pass>>lane&1-1)
+				frame.SortKeys[lane] = key(top(d), lane) | uint32(pass>>lane&1-1)
 			}
-			frame.Least = slices.Min(frame.Keys[:])
+			frame.Least = slices.Min(frame.SortKeys[:])
 			s.Depth++
 		}
 		s.Done = !choose(s, blocks)
@@ -69,10 +69,10 @@ func insertSorted(s *abi.Nearest, c abi.Candidate) {
 func choose[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []block.Block[T, V]) bool {
 	cut := key(top(query.FromBits[T](s.Best[s.K].Dist)), lanes-1)
 	for ; s.Depth > 0; s.Depth-- {
-		frame := &s.Frames[s.Depth-1]
+		frame := &s.Stack[s.Depth-1]
 		if least := frame.Least; least <= cut {
-			frame.Keys[least%lanes] = math.MaxUint32
-			frame.Least = slices.Min(frame.Keys[:])
+			frame.SortKeys[least%lanes] = math.MaxUint32
+			frame.Least = slices.Min(frame.SortKeys[:])
 			s.Next = blocks[frame.Ref.Index()].Child(int(least % lanes))
 			return true
 		}
@@ -88,7 +88,7 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []blo
 		if s.Found = pop(s); s.Found.IsItem() {
 			return
 		}
-		ref := block.Ref(s.Found.Key)
+		ref := block.Ref(s.Found.Tag)
 		for _, c := range rank(found[:0], q, ref, &blocks[ref.Index()], s.Bound) {
 			s.Size++
 			rise(s.Heap, s.Size, c)

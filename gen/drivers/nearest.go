@@ -48,13 +48,13 @@ func (r ranker) ifBefore(c vm.Mem, dist vm.Reg, key vm.Operand, yes string) {
 	no := r.fresh("notBefore")
 	r.JumpIf(dist, vm.Gt, c, yes)
 	r.JumpIf(dist, vm.Ne, c, no)
-	r.JumpIf(r.load(8, c.Plus(candidate.offset("Key"))), vm.Lt, key, yes)
+	r.JumpIf(r.load(8, c.Plus(candidate.offset("Tag"))), vm.Lt, key, yes)
 	r.Label(no)
 }
 
 func (r ranker) put(to vm.Mem, dist, key vm.Reg) {
 	r.Store(8, to, dist)
-	r.Store(8, to.Plus(candidate.offset("Key")), key)
+	r.Store(8, to.Plus(candidate.offset("Tag")), key)
 }
 
 func (r ranker) move(to, from vm.Mem) {
@@ -78,7 +78,7 @@ func (k *emitter) keysFrom(costs, labels vm.Row) vm.Row {
 }
 
 func nearest(k *emitter) {
-	r, frames := ranker{k.ask(k.with), layoutOf[abi.Nearest]().at(k.state)}, layoutOf[abi.Frame]()
+	r, frames := ranker{k.ask(k.with), layoutOf[abi.Nearest]().at(k.state)}, layoutOf[abi.StackEntry]()
 	ref, depth := k.load(wordSize, r.field("Next")), k.load(8, r.field("Depth"))
 	worst := func() vm.Mem { return r.element("Best", candidate, k.load(8, r.field("K"))).At(0) }
 	// cut is the greatest key that could still lead to a better item.
@@ -88,7 +88,7 @@ func nearest(k *emitter) {
 	enter := func(frame fields, blk vm.Reg, keys, taken vm.Row, least vm.Reg, next string) {
 		k.LoadInto(ref, wordSize, k.refAt(blk, k.calc(vm.And, least, vm.Imm(block.Flags))))
 		rest := k.both(vm.BitOr, keys, taken)
-		k.storeRow(frame("Keys"), rest)
+		k.storeRow(frame("SortKeys"), rest)
 		// The runner-up is often opened next, and can load meanwhile.
 		_, second := k.LeastWord(rest)
 		k.Store(wordSize, frame("Least"), second)
@@ -99,8 +99,8 @@ func nearest(k *emitter) {
 		k.Jump(next)
 	}
 	push := func() fields {
-		k.JumpIf(depth, vm.Eq, r.field.length("Frames"), "stop")
-		frame := frames.at(r.element("Frames", frames, depth))
+		k.JumpIf(depth, vm.Eq, r.field.length("Stack"), "stop")
+		frame := frames.at(r.element("Stack", frames, depth))
 		k.Store(wordSize, frame("Ref"), ref)
 		return frame
 	}
@@ -153,10 +153,10 @@ func nearest(k *emitter) {
 	k.Label("back")
 	k.JumpIf(depth, vm.Eq, vm.Imm(0), "finished")
 	k.update(vm.Sub, depth, vm.Imm(1))
-	frame = frames.at(r.element("Frames", frames, depth))
+	frame = frames.at(r.element("Stack", frames, depth))
 	least = k.load(wordSize, frame("Least"))
 	k.JumpIf(least, vm.Gt, cut, "back")
-	left := k.loadRow(wordSize, frame("Keys"))
+	left := k.loadRow(wordSize, frame("SortKeys"))
 	keys = k.words(func(p int) vm.Vec { return k.Force(left[p]) })
 	enter(frame, k.address(k.data, k.load(wordSize, frame("Ref"))), keys, k.against(vm.WEq, keys, k.Splat(wordSize, frame("Least"))), least, "open")
 

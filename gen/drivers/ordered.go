@@ -17,7 +17,7 @@ func ordered(k *emitter) {
 	k.JumpIf(k.calc(vm.Add, size, vm.Imm(lanes)), vm.Gt, r.field.length("Heap"), "stop")
 	r.spend("stop")
 	top := h.base.At(candidate.size())
-	ref := k.load(8, top.Plus(candidate.offset("Key")))
+	ref := k.load(8, top.Plus(candidate.offset("Tag")))
 	r.move(r.field("Found"), top)
 	h.pop(size)
 	k.JumpIf(k.calc(vm.Shr, ref, vm.Imm(32)), vm.Ne, vm.Imm(0), "done")
@@ -83,7 +83,7 @@ func (h heap) pop(size vm.Reg) {
 	h.JumpIf(hole, vm.Eq, end, "lesser") // an only child
 	left := h.at(hole)
 	right := left.Plus(candidate.size())
-	h.ifBefore(left, h.load(8, right), right.Plus(candidate.offset("Key")), "lesser")
+	h.ifBefore(left, h.load(8, right), right.Plus(candidate.offset("Tag")), "lesser")
 	h.update(vm.Add, hole, step)
 	h.Label("lesser")
 	h.move(to, h.at(hole))
@@ -92,5 +92,5 @@ func (h heap) pop(size vm.Reg) {
 	h.Label("sunk")
 	h.update(vm.Shr, hole, vm.Imm(1))
 	last := h.at(end).Plus(candidate.size())
-	h.rise(hole, h.load(8, last), h.load(8, last.Plus(candidate.offset("Key"))))
+	h.rise(hole, h.load(8, last), h.load(8, last.Plus(candidate.offset("Tag"))))
 }

@@ -88,33 +88,33 @@ type Cross struct {
 	Out     [MaxPending * CrossSlack]broadside.Pair
 }
 
-// Candidate is an item or a block at a distance. They sort by Dist and then Key, which puts blocks
+// Candidate is an item or a block at a distance. They sort by Dist and then Tag, which puts blocks
 // before the items that they could beat on a tie, and items in order of id.
 type Candidate struct {
 	Dist uint64 // the bits of a T
-	Key  uint64 // an item's id plus one in the high half, and its slot; or a block's ref
+	Tag  uint64 // an item's id plus one in the high half, and its slot; or a block's ref
 }
 
 // Less reports whether c sorts before o.
 func (c Candidate) Less(o Candidate) bool {
-	return c.Dist < o.Dist || c.Dist == o.Dist && c.Key < o.Key
+	return c.Dist < o.Dist || c.Dist == o.Dist && c.Tag < o.Tag
 }
 
 // IsItem tells an item from a block.
-func (c Candidate) IsItem() bool { return c.Key>>32 != 0 }
+func (c Candidate) IsItem() bool { return c.Tag>>32 != 0 }
 
-// Frame is an open block of a Nearest search. A key is the top 29 bits of a lane's distance and
+// StackEntry is an open block of a Nearest search. A key is the top 29 bits of a lane's distance and
 // then the lane; it is all ones if the lane failed or has been visited.
-type Frame struct {
-	Keys  [block.Lanes]uint32
-	Least uint32 // of Keys
-	Ref   block.Ref
+type StackEntry struct {
+	SortKeys [block.Lanes]uint32
+	Least    uint32 // of SortKeys
+	Ref      block.Ref
 }
 
 // Nearest finds the K nearest items depth first, nearest lane first.
 type Nearest struct {
-	Frames []Frame // the kernel stops if they run out
-	Depth  int     // a kernel may leave out a frame that has no lane worth opening
+	Stack []StackEntry // the kernel stops if it fills
+	Depth int          // a kernel may leave out an entry that has no lane worth opening
 
 	// Best[1:Found+1] is sorted. Best[0] is zero, Best[K] starts at an infinite distance, and
 	// Best[K+1] takes what falls off.

@@ -159,26 +159,26 @@ func (r *rig[T, V]) nearest() {
 	s := abi.Nearest{K: r.want, Next: r.root, Best: guarded[abi.Candidate](r.t, r.front, r.want+2)}
 	s.Best[s.K].Dist = query.Bits(query.Inf[T]())
 	for !s.Done {
-		if s.Depth == len(s.Frames) {
-			s.Frames = append(guarded[abi.Frame](r.t, r.front, s.Depth+1)[:0], s.Frames...)[:s.Depth+1]
+		if s.Depth == len(s.Stack) {
+			s.Stack = append(guarded[abi.StackEntry](r.t, r.front, s.Depth+1)[:0], s.Stack...)[:s.Depth+1]
 		}
 		s.Steps = 1 + r.limit%3
 		dispatch.Nearest(&s, r.blocks, &r.qs[0])
 	}
 	for _, c := range s.Best[:s.Found+1] {
-		r.note(c.Dist, c.Key)
+		r.note(c.Dist, c.Tag)
 	}
 }
 
 func (r *rig[T, V]) ordered() {
-	s := abi.Ordered{Heap: []abi.Candidate{{}, {Dist: 1, Key: uint64(r.root)}}, Size: 1, Bound: query.Bits(T(r.limit * r.want))}
+	s := abi.Ordered{Heap: []abi.Candidate{{}, {Dist: 1, Tag: uint64(r.root)}}, Size: 1, Bound: query.Bits(T(r.limit * r.want))}
 	for s.Size > 0 {
 		if n := s.Size + block.Lanes; n > len(s.Heap) {
 			s.Heap = append(guarded[abi.Candidate](r.t, r.front, n)[:0], s.Heap...)[:n]
 		}
 		s.Steps = 1 + r.limit%3
 		if dispatch.Ordered(&s, r.blocks, &r.qs[0]); s.Found.IsItem() {
-			r.note(s.Found.Dist, s.Found.Key)
+			r.note(s.Found.Dist, s.Found.Tag)
 		}
 	}
 }

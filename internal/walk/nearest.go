@@ -15,10 +15,10 @@ const maxSorted = 32
 
 // nearest returns up to len(best)-2 items, nearest first. best must be zero.
 func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *block.Tree[T, V], q *query.Params[T, V]) []abi.Candidate {
-	var frames [smallFrames]abi.Frame
+	var frames [smallFrames]abi.StackEntry
 	var large *scratch
 	var s abi.Nearest
-	s.Frames, s.Best, s.K, s.Next = frames[:sizes.frames], best, len(best)-2, t.Root
+	s.Stack, s.Best, s.K, s.Next = frames[:sizes.frames], best, len(best)-2, t.Root
 	best[s.K].Dist = query.Bits(query.Inf[T]())
 	for {
 		s.Steps = sizes.steps
@@ -26,21 +26,21 @@ func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *blo
 			large.release()
 			return best[1 : s.Found+1]
 		}
-		if n := len(s.Frames); s.Depth == n {
+		if n := len(s.Stack); s.Depth == n {
 			if large == nil {
 				large = borrow()
 			}
 			if len(large.frames) < 2*n {
-				large.frames = make([]abi.Frame, 2*n)
+				large.frames = make([]abi.StackEntry, 2*n)
 			}
-			copy(large.frames, s.Frames)
-			s.Frames = large.frames
+			copy(large.frames, s.Stack)
+			s.Stack = large.frames
 		}
 	}
 }
 
 func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c abi.Candidate) {
-	t.Item(block.Slot(c.Key), &h.Item)
+	t.Item(block.Slot(c.Tag), &h.Item)
 	h.Entry, h.DistSq = 0, 0
 	setDistance(h, kind, query.FromBits[T](c.Dist))
 }
@@ -90,7 +90,7 @@ func bestFirst[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *qu
 		s.heap = make([]abi.Candidate, heapStart)
 	}
 	o := abi.Ordered{Heap: s.heap[:sizes.heap], Size: 1, Bound: query.Bits(query.Inf[T]())}
-	o.Heap[1] = abi.Candidate{Dist: 1, Key: uint64(t.Root)} // anything that sorts after Heap[0]
+	o.Heap[1] = abi.Candidate{Dist: 1, Tag: uint64(t.Root)} // anything that sorts after Heap[0]
 	for o.Size > 0 {
 		if n := len(o.Heap); o.Size+block.Lanes > n {
 			if len(s.heap) < 2*n {

@@ -32,7 +32,7 @@ type scratch struct {
 	entries [2 * abi.Partner]uint32
 	out     [2 * (largeWant + block.Lanes)]uint32
 	backlog backlog
-	frames  []abi.Frame
+	frames  []abi.StackEntry
 	heap    []abi.Candidate
 	cross   *abi.Cross
 }
