@@ -102,7 +102,6 @@ func (p *Broadphase[T, V]) AddAll(ids []int32, bodies []Body[T, V]) error {
 	if err := checkRoom(t.Len(), len(ids)); err != nil {
 		return err
 	}
-	defer t.forest.Park()
 	items, static := make([]broadside.Item[T, V], 0, len(ids)), 0
 	for _, layer := range []layout.Layer{layout.Static, layout.Dynamic} {
 		static = len(items)

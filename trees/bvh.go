@@ -83,7 +83,7 @@ func (t *BVH[T, V]) move(id int32, b *broadside.Box[T, V], delta *V, evenWithout
 		return false, itemError(id, errBadDelta)
 	}
 	var still V
-	if *delta == still || !evenWithoutMargin && t.tree().Fatten.Margin == 0 {
+	if *delta == still || !evenWithoutMargin && t.forest.Fatten().Margin == 0 {
 		delta = nil
 	}
 	return t.tree().Move(s, b, delta), nil

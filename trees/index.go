@@ -113,7 +113,6 @@ func (x *index[T, V]) insert(id int32, b *broadside.Box[T, V], category uint32, 
 	}
 	x.adding = *b
 	x.layout.Insert(id, &x.adding, category, layer)
-	f.Park()
 	return nil
 }
 
@@ -123,7 +122,7 @@ func (x *index[T, V]) InsertAll(items []broadside.Item[T, V]) error {
 }
 
 func (x *index[T, V]) insertAll(items []broadside.Item[T, V], layer layout.Layer) error {
-	defer x.edit().Park()
+	x.edit()
 	err := x.checkAll(items, false)
 	if err == nil {
 		x.layout.InsertAll(items, layer)
@@ -133,10 +132,9 @@ func (x *index[T, V]) insertAll(items []broadside.Item[T, V], layer layout.Layer
 
 // Load replaces the contents in one bulk pass.
 func (x *index[T, V]) Load(items []broadside.Item[T, V]) error {
-	defer x.edit().Park()
+	x.edit()
 	err := x.checkAll(items, true)
 	if err == nil {
-		x.forest.Restart()
 		x.layout.Load(items)
 	}
 	return err
@@ -153,7 +151,6 @@ func (x *index[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err e
 
 func (x *index[T, V]) beginMove(id int32, b *broadside.Box[T, V]) (block.Slot, error) {
 	f := x.edit()
-	f.Pin()
 	if s := f.Find(id); s != 0 && x.admits(b) {
 		return s, nil
 	}
@@ -166,7 +163,6 @@ func (x *index[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 	if len(ids) != len(boxes) {
 		return fmt.Errorf("%w: %d ids and %d boxes", broadside.ErrInvalid, len(ids), len(boxes))
 	}
-	f.Pin()
 	slots, fine := f.Locate(ids, boxes)
 	if !fine || x.world != nil {
 		for i, id := range ids {
@@ -197,7 +193,6 @@ func (x *index[T, V]) Remove(id int32) bool {
 	s := x.edit().Find(id)
 	if s != 0 {
 		x.layout.Remove(s)
-		x.forest.Park()
 	}
 	return s != 0
 }
@@ -213,7 +208,7 @@ func (x *index[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 
 // Rebuild lays the contents out anew. An index does so by itself when it needs to.
 func (x *index[T, V]) Rebuild() {
-	defer x.edit().Park()
+	x.edit()
 	x.layout.Rebuild()
 }
 

@@ -78,18 +78,18 @@ func (t *RTree[T, V]) Transact(f func(Index[T, V]) error) error {
 	tx, state, commit := new(BVH[T, V]), t.writer.tree().State, false
 	tx.forest, tx.layout = blocks, t.writer.layout
 	tx.current.Store(&blocks.Tree)
-	blocks.Begin()
 	defer func() {
 		tx.forest, tx.layout, tx.closed = nil, nil, true
 		tx.current.Store(nil)
 		if !commit {
-			blocks.Rollback()
 			t.writer.tree().State = state
 		}
-		blocks.End()
 	}()
-	err := f(transaction[T, V]{tx})
-	commit = err == nil
+	var err error
+	commit = blocks.Transact(func() bool {
+		err = f(transaction[T, V]{tx})
+		return err == nil
+	})
 	return err
 }
 

@@ -6,13 +6,15 @@
 package build
 
 import (
+	"cmp"
 	"math/bits"
-	"slices"
 	"unsafe"
 
+	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 const (
@@ -33,45 +35,60 @@ type Point[T query.Float, V query.Vec[T]] struct {
 // Sorter holds the points, and memory to reuse.
 type Sorter[T query.Float, V query.Vec[T]] struct {
 	lists  [2][]Point[T, V] // each sort moves a cell from one to the other
-	own    [2][]Point[T, V]
 	order  []uint32
+	cuts   []Cut[T]
+	chunk  int
 	counts counts
-}
-
-// Reset returns room for n points, for the caller to fill. Until Order returns, it works in the
-// memory that it is lent, as far as that goes.
-func (s *Sorter[T, V]) Reset(n int, lent []Point[T, V]) []Point[T, V] {
-	for i := range s.lists {
-		if len(lent) >= n {
-			s.lists[i], lent = lent[:n], lent[n:]
-		} else {
-			s.own[i] = resize(s.own[i], n)
-			s.lists[i] = s.own[i]
-		}
-	}
-	return s.lists[0]
 }
 
 // Bytes returns the memory held.
 func (s *Sorter[T, V]) Bytes() int {
-	return 4*(cap(s.order)+cap(s.counts)) + int(unsafe.Sizeof(Point[T, V]{}))*(cap(s.own[0])+cap(s.own[1]))
+	return 4*(cap(s.order)+cap(s.counts)) + int(unsafe.Sizeof(Point[T, V]{}))*(cap(s.lists[0])+cap(s.lists[1]))
 }
-
-func resize[E any](s []E, n int) []E { return slices.Grow(s[:0], n)[:n] }
 
 // cell is a run of points.
 type cell[T query.Float, V query.Vec[T]] struct {
 	from, to int
 	lo, hi   V // around the points, but tight only on the axis that was last sorted
 	list     int
+	cut      int // the position of its first cut
 	axis     int // along which they are in order, or -1
 	slop     T   // by how much they may be out of order
 }
 
-// Order returns the points' indexes in k-d order. It is valid until the next call.
-func (s *Sorter[T, V]) Order(workers int) []uint32 {
-	n := len(s.lists[0])
-	s.order = resize(s.order, n)
+// Plan is how to build a tree. It is valid until the next call of Order.
+type Plan[T query.Float] struct {
+	Order []uint32 // positions of items
+	Cuts  []Cut[T] // between chunks, each before those in its first part and then those in its second
+}
+
+// Cut is a plane that divides a cell.
+type Cut[T query.Float] struct {
+	Axis  int
+	At    T   // measured as by Center
+	First int // the number of items below it
+}
+
+// Order puts the items that picks names, or all if that is nil, in k-d order. Unless chunk is 0,
+// it first cuts them into cells of that many, and then orders each as if alone.
+func (s *Sorter[T, V]) Order(items []broadside.Item[T, V], picks []uint32, chunk, workers int) Plan[T] {
+	n := len(picks)
+	if picks == nil {
+		n = len(items)
+	}
+	s.order = reuse.Resize(s.order, n)
+	s.lists[0] = reuse.Resize(s.lists[0], n)
+	s.lists[1] = reuse.Resize(s.lists[1], n)
+	s.chunk = cmp.Or(chunk, n+1)
+	s.cuts = reuse.Resize(s.cuts, max(n-1, 0)/s.chunk)
+	for i := range s.lists[0] {
+		p := &s.lists[0][i]
+		p.Index = uint32(i)
+		if picks != nil {
+			p.Index = picks[i]
+		}
+		Center(&p.At, &items[p.Index].Box)
+	}
 	all := cell[T, V]{to: n, axis: -1}
 	if n > block.Lanes {
 		all.measure(s.lists[0])
@@ -81,8 +98,7 @@ func (s *Sorter[T, V]) Order(workers int) []uint32 {
 	} else {
 		s.arrange(&all, &s.counts)
 	}
-	clear(s.lists[:])
-	return s.order
+	return Plan[T]{s.order, s.cuts}
 }
 
 func (s *Sorter[T, V]) arrange(c *cell[T, V], tally *counts) {
@@ -118,9 +134,13 @@ func (s *Sorter[T, V]) arrangeTogether(all cell[T, V], workers int) {
 
 // split moves the first half of c, which ends with a whole subtree, to first.
 func (s *Sorter[T, V]) split(c, first *cell[T, V], tally *counts) {
-	last := uint(c.to - c.from - 1)
+	step := 1
+	if c.to-c.from > s.chunk {
+		step = s.chunk
+	}
+	last := uint((c.to - c.from - 1) / step)
 	unit := (bits.Len(last) - 1) / 3 * 3 // a subtree has 1<<unit points
-	middle, splitsLeft := c.from+int(last>>unit+1)/2<<unit, bits.Len(last>>unit)
+	middle, splitsLeft := c.from+int(last>>unit+1)/2<<unit*step, bits.Len(last>>unit)
 	// A sort shows how long its axis really is, which may call for another.
 	for tries := len(c.lo) + 1; tries > 0 && !c.serves(splitsLeft); tries-- {
 		s.sort(c, tally)
@@ -130,6 +150,11 @@ func (s *Sorter[T, V]) split(c, first *cell[T, V], tally *counts) {
 	if k := c.axis; k >= 0 {
 		points := s.lists[c.list&1]
 		first.hi[k], c.lo[k] = points[middle-1].At[k]+c.slop, points[middle].At[k]-c.slop
+		if step > 1 {
+			s.cuts[c.cut] = Cut[T]{k, points[middle].At[k], middle - first.from}
+			first.cut++
+			c.cut += (middle - first.from) / step
+		}
 	}
 }
 

@@ -8,19 +8,21 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/query"
 )
 
 func ordered[T query.Float, V query.Vec[T]](n, workers int, point func(i, axis int) T) []uint32 {
 	var s Sorter[T, V]
-	points := s.Reset(n, make([]Point[T, V], n*(n%3)))
-	for i := range points {
-		points[i].Index = uint32(i)
-		for k := range len(points[i].At) {
-			points[i].At[k] = point(i, k)
+	items := make([]broadside.Item[T, V], n)
+	for i := range items {
+		b := &items[i].Box
+		for k := range len(b.Min) {
+			b.Min[k] = point(i, k)
 		}
+		b.Max = b.Min
 	}
-	return s.Order(workers)
+	return s.Order(items, nil, 0, workers).Order
 }
 
 func requirePermutation(t *testing.T, order []uint32) {

@@ -5,105 +5,59 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/invariant"
 )
-
-// Edits keep a bucket balanced, but leave its blocks emptier and looser than a build does. So they
-// add wear, and a bucket is worn at wearPerItem: once it has grown sixteenfold, shrunk to two fifths,
-// or had about half of its items replaced. The rebuild then costs each edit a constant.
-const (
-	insertWear  = 16
-	removeWear  = 10
-	StretchWear = 5
-	wearPerItem = 15
-	wearFloor   = 64
-
-	// An item that swells its leaf this much in one move has jumped, and is placed anew.
-	maxJump = 1.35
-)
-
-// Wear adds wear to the bucket at an anchor.
-func (f *Forest[T, V]) Wear(anchor block.Slot, wear uint32) {
-	if root := f.At(anchor); root != 0 {
-		f.touch(root.Index())
-		f.meta[root.Index()].wear += wear
-	}
-}
-
-// Worn reports whether the bucket at an anchor is due for a rebuild.
-func (f *Forest[T, V]) Worn(anchor block.Slot) bool {
-	return f.worn(f.At(anchor).Index())
-}
-
-func (f *Forest[T, V]) worn(root uint32) bool {
-	return f.meta[root].wear > wearPerItem*uint32(f.Sizes[root])+wearFloor && f.meta[root].kind == inner
-}
 
 // Remove removes the item in a slot, and any block that this empties. It returns the lane nearest
-// above the item that belongs to the frame and is left: the item's anchor, unless that went too.
+// above the item that belongs to the trunk and is left: the item's anchor, unless that went too.
 func (f *Forest[T, V]) Remove(s block.Slot) (anchor block.Slot) {
+	invariant.Assert(f.holdsItem(s), "a removed slot holds an item")
 	f.slots.Delete(int32(f.Blocks[s.Index()].Refs[s.Lane()]))
 	r := s.Leaf()
 	f.resizePath(r, -1)
 	if f.fat != nil {
 		f.fat[s.Index()].ClearLane(s.Lane())
 	}
-	for f.vacate(s); r != Top && f.meta[r.Index()].live == 0; f.vacate(s) {
+	f.vacate(s)
+	for r != Top && f.Live(r) == 0 {
 		s = f.Parent(r)
 		f.release(r)
+		f.vacate(s)
 		r = s.Inner()
 	}
 	f.tighten(r)
 	anchor = f.Anchor(s)
-	for root := f.At(anchor); f.Kind(root) == inner && bits.OnesCount8(f.meta[root.Index()].live) == 1; root = f.At(anchor) {
-		wear := f.meta[root.Index()].wear
-		f.Unwrap(root)
-		f.Wear(anchor, wear)
-	}
-	f.Wear(anchor, removeWear)
-	f.settle()
+	f.lower(anchor)
+	f.expose()
 	return anchor
 }
 
-// Outcome is how a Move went.
-type Outcome uint8
-
-// The outcomes.
-const (
-	Stayed    Outcome = iota // no other lane had to change
-	Stretched                // its leaf has new bounds
-	TooFar                   // nothing changed: remove the item and insert it again
-)
-
-// Move gives the item in a slot a new box and fat box, and keeps it in its leaf if that is
-// reasonable, or if it must.
-func (f *Forest[T, V]) Move(s block.Slot, box, fat *broadside.Box[T, V], must bool) Outcome {
-	var bounds broadside.Box[T, V]
+func (f *Forest[T, V]) holdsItem(s block.Slot) bool {
 	m := &f.meta[s.Index()]
-	f.Blocks[m.parent.Index()].Box(m.parent.Lane(), &bounds)
-	if encloses(&bounds, fat) {
-		f.Write(s, box, fat)
-		return Stayed
-	}
-	before := span(&bounds)
-	extend(&bounds, fat)
-	if after := span(&bounds); !must && (swelling(after, before) > maxJump || swelling(after, m.fresh) > burstAt) {
-		return TooFar
-	}
-	f.Write(s, box, fat)
-	for r := s.Leaf(); ; {
-		f.refit(r)
-		if r = f.Parent(r).Inner(); r == Top {
-			return Stretched
-		}
-		above := f.Parent(r)
-		if f.Blocks[above.Index()].Box(above.Lane(), &bounds); encloses(&bounds, fat) {
-			return Stretched
-		}
+	return m.kind == leaf && m.live>>s.Lane()&1 != 0
+}
+
+// lower takes away the roots of a bucket that have only one child.
+func (f *Forest[T, V]) lower(anchor block.Slot) {
+	root := f.At(anchor)
+	for f.Kind(root) == inner && bits.OnesCount8(f.Live(root)) == 1 {
+		note := f.Note(root)
+		f.Unwrap(root)
+		root = f.At(anchor)
+		f.SetNote(root, note)
 	}
 }
 
-// Write changes the box in a slot, and its fat box unless that is nil, but no lane above.
+// Write gives the item in a slot a new box, and a new fat box unless that is nil. Its leaf's bounds
+// must enclose them already.
 func (f *Forest[T, V]) Write(s block.Slot, box, fat *broadside.Box[T, V]) {
+	f.write(s, box, fat)
+	if invariant.Enabled {
+		invariant.Assert(f.laneFault(s.Leaf(), s) == "", "a box that is written in place stays in its leaf")
+	}
+}
+
+func (f *Forest[T, V]) write(s block.Slot, box, fat *broadside.Box[T, V]) {
 	f.touch(s.Index())
 	f.Blocks[s.Index()].SetBox(s.Lane(), box)
 	if f.fat != nil && fat != nil {
@@ -111,19 +65,32 @@ func (f *Forest[T, V]) Write(s block.Slot, box, fat *broadside.Box[T, V]) {
 	}
 }
 
-// HasFat reports whether fat boxes are stored.
-func (f *Forest[T, V]) HasFat() bool { return f.fat != nil }
-
-// EnableFat starts to store fat boxes. Until then each is its item's own box.
-func (f *Forest[T, V]) EnableFat() {
-	if f.fat == nil {
-		f.fat = append(block.Grow(f.fat, cap(f.Blocks)), f.Blocks...)
+// Move gives the item in a slot any new box and fat box. It refits its leaf, and the lanes above
+// that do not enclose it.
+func (f *Forest[T, V]) Move(s block.Slot, box, fat *broadside.Box[T, V]) {
+	invariant.Assert(f.holdsItem(s), "a moved slot holds an item")
+	f.write(s, box, fat)
+	var bounds broadside.Box[T, V]
+	for r := s.Leaf(); ; {
+		f.refit(r)
+		r = f.Parent(r).Inner()
+		if r == Top {
+			return
+		}
+		f.BoxAt(f.Parent(r), &bounds)
+		if Encloses(&bounds, fat) {
+			return
+		}
 	}
 }
 
-// Fat reads the fat box of the item in a slot.
-func (f *Forest[T, V]) Fat(s block.Slot, to *broadside.Box[T, V]) {
-	f.sources(true)[s.Index()].Box(s.Lane(), to)
+// SetCategory changes the category of the item in a slot.
+func (f *Forest[T, V]) SetCategory(s block.Slot, category uint32) {
+	f.touch(s.Index())
+	f.Blocks[s.Index()].Cats[s.Lane()] = category
+	for r := s.Leaf(); r != Top && f.recategorize(r); {
+		r = f.Parent(r).Inner()
+	}
 }
 
 // Shift adds delta to every box. Rounding keeps order, so each lane still encloses what it did.

@@ -7,54 +7,55 @@ import (
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/invariant"
 )
 
 const allLanes = 1<<block.Lanes - 1
 
 // Entry is an item on its way into a bucket, or a child block with its Ref for an id. It fits in
-// registers, whereas copying an Item that was just put together stalls the CPU.
+// registers, whereas copying an Item that was just written field by field defeats store forwarding.
 type Entry[T broadside.Float, V broadside.Vec[T]] struct {
 	ID       int32
 	Category uint32
 	Box, Fat *broadside.Box[T, V]
 }
 
-// Insert adds an item, whose id is new, to the bucket at an anchor, and reports whether that is now Worn.
-func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) (worn bool) {
-	root := f.At(anchor)
-	if root == 0 {
+// Insert adds an item, whose id is new, to the bucket at an anchor. An empty anchor gets a bucket.
+func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
+	if invariant.Enabled {
+		invariant.Assert(f.Find(item.ID) == 0, "an inserted id is new")
+		invariant.Assert(f.isAnchor(anchor), "an item is inserted at an anchor")
+		invariant.Assert(Encloses(item.Fat, item.Box), "a fat box holds its item")
+	}
+	if f.At(anchor) == 0 {
 		f.link(anchor, f.allocEmpty(leaf, uint8(f.Zone(anchor))))
-		f.settle()
-		return f.Insert(anchor, item)
+		f.expose()
 	}
 	if f.journal != nil {
 		f.touchPath(anchor, item.Fat)
 	}
 	var place abi.Place
-	place.Sizes, place.Slot, place.Category = f.Sizes, anchor, item.Category
+	place.Sizes = f.Sizes
+	place.Slot = anchor
+	place.Category = item.Category
 	dispatch.Place(&place, f.Blocks, item.Fat)
-	if anchor.Inner() == Top {
-		f.Sizes[0]++
-	} else {
-		f.grow(anchor.Inner(), item.Fat, item.Category)
-	}
+	f.growTrunk(anchor.Inner(), item.Fat, item.Category)
 	f.Len++
-	f.meta[root.Index()].wear += insertWear
-	worn = f.worn(root.Index())
 
 	r := place.Leaf
 	m := &f.meta[r.Index()]
 	if m.live == allLanes {
-		f.Expect(item.ID)
+		f.expect(item.ID)
 		f.split(r, item)
-		return worn
+		return
 	}
 	lane := bits.TrailingZeros8(^m.live)
 	m.live |= 1 << lane
-	// A leaf may grow with its items. Higher up, growth is overlap that a survey should see.
-	m.fresh = f.spanAt(place.Slot)
+	// A leaf may grow with its items. Higher up, growth is overlap, which upkeep should see.
+	m.baseline = f.SpanAt(place.Slot)
 	b := &f.Blocks[r.Index()]
-	b.Refs[lane], b.Cats[lane] = uint32(item.ID), item.Category
+	b.Refs[lane] = uint32(item.ID)
+	b.Cats[lane] = item.Category
 	b.SetBox(lane, item.Box)
 	if f.fat != nil {
 		f.fat[r.Index()].SetBox(lane, item.Fat)
@@ -62,7 +63,11 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) (worn bool) {
 	if !f.slots.Claim(item.ID, r.Slot(lane)) {
 		f.slots.Set(item.ID, r.Slot(lane))
 	}
-	return worn
+}
+
+// isAnchor reports whether a lane belongs to the trunk, and holds a bucket or nothing.
+func (f *Forest[T, V]) isAnchor(s block.Slot) bool {
+	return f.Kind(s.Inner()) >= Trunk && (f.At(s) == 0 || f.Kind(f.At(s)) < Trunk)
 }
 
 // touchPath touches the blocks that an insert is about to pass.
@@ -72,20 +77,24 @@ func (f *Forest[T, V]) touchPath(anchor block.Slot, fat *broadside.Box[T, V]) {
 	f.resizePath(place.Leaf, 0)
 }
 
-// grow makes the lanes above a block of the frame take in an item.
-func (f *Forest[T, V]) grow(r block.Ref, box *broadside.Box[T, V], category uint32) {
-	f.resizePath(r, 1)
+// growTrunk makes a trunk block, and the lanes above it, take in an item.
+func (f *Forest[T, V]) growTrunk(r block.Ref, box *broadside.Box[T, V], category uint32) {
+	f.Sizes[0]++
+	enclosed := false
 	for i := r.Index(); i != 0; {
-		m := &f.meta[i]
-		b, lane := &f.Blocks[m.parent.Index()], m.parent.Lane()
-		cats := b.Cats[lane]
-		b.Cats[lane] |= category
-		if cats == 0 {
-			b.SetBox(lane, box)
-			m.fresh = span(box)
-		} else if !b.Extend(lane, box) && category&^cats == 0 {
-			return
+		f.Sizes[i]++
+		above := f.meta[i].parent
+		i = above.Index()
+		if enclosed {
+			continue
 		}
-		i = m.parent.Index()
+		b, lane := &f.Blocks[i], above.Lane()
+		before := b.Cats[lane]
+		b.Cats[lane] |= category
+		if before == 0 {
+			b.SetBox(lane, box)
+		} else {
+			enclosed = !b.Extend(lane, box) && category&^before == 0
+		}
 	}
 }

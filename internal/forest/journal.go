@@ -5,47 +5,67 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/invariant"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
-// journal notes which blocks have changed since the last Publish, and in a transaction, what they were.
+// journal notes which blocks have changed since the last Publish.
 type journal[T broadside.Float, V broadside.Vec[T]] struct {
 	dirty   []bool
 	changed []uint32
 
-	undoable bool
-	images   []image[T, V]
-	blocks   int
-	freeList freeList
-
 	public block.Tree[T, V] // only ever appended to, since readers hold its start
 	copies []block.Ref      // per block, its latest copy in public
+
+	undo undoLog[T, V]
 }
 
-type image[T broadside.Float, V broadside.Vec[T]] struct {
-	index      uint32
-	size       int32
-	meta       meta[T]
-	block, fat block.Block[T, V]
+// undoLog is what a transaction needs to roll back. The boxes are not in it, since the published
+// copy has them.
+type undoLog[T broadside.Float, V broadside.Vec[T]] struct {
+	open     bool
+	blocks   int // the slab's length at the start
+	freeList freeList
+	images   []image[T]
+	fat      []block.Block[T, V] // per image of a leaf, if fat boxes are stored
+	meter    reuse.Meter
+}
+
+// image is what a block was.
+type image[T broadside.Float] struct {
+	index uint32
+	size  int32
+	meta  meta[T]
+	refs  [block.Lanes]uint32
 }
 
 // touch must come before any change to a block, its meta or its size.
 func (f *Forest[T, V]) touch(i uint32) {
 	if f.journal != nil {
-		f.note(i)
+		f.record(i)
 	}
 }
 
-func (f *Forest[T, V]) note(i uint32) {
+func (f *Forest[T, V]) record(i uint32) {
 	j := f.journal
 	for int(i) >= len(j.dirty) {
-		j.dirty, j.copies = append(j.dirty, false), append(j.copies, 0)
+		j.dirty = append(j.dirty, false)
+		j.copies = append(j.copies, 0)
 	}
 	if j.dirty[i] {
 		return
 	}
-	j.dirty[i], j.changed = true, append(j.changed, i)
-	if j.undoable && int(i) < j.blocks {
-		j.images = append(j.images, image[T, V]{i, f.Sizes[i], f.meta[i], f.Blocks[i], f.sources(true)[i]})
+	j.dirty[i] = true
+	j.changed = append(j.changed, i)
+	u := &j.undo
+	if !u.open || int(i) >= u.blocks {
+		return
+	}
+	u.images = append(u.images, image[T]{index: i, size: f.Sizes[i], meta: f.meta[i]})
+	if f.meta[i].kind != leaf {
+		u.images[len(u.images)-1].refs = f.Blocks[i].Refs
+	} else if f.fat != nil {
+		u.fat = append(u.fat, f.fat[i:i+1]...)
 	}
 }
 
@@ -54,50 +74,74 @@ func (j *journal[T, V]) forget() {
 		j.dirty[i] = false
 	}
 	j.changed = j.changed[:0]
-	if j.images = j.images[:0]; cap(j.images) > 1024 {
-		j.images = nil
-	}
 }
 
-// Begin makes the edits up to End undoable. Everything before must be published.
-func (f *Forest[T, V]) Begin() {
+// Transact runs edit, and undoes all that it did to the forest unless it returns true, also if it
+// panics. It returns what edit does. All edits before it must have been published, and edit may
+// neither publish nor start to store fat boxes.
+func (f *Forest[T, V]) Transact(edit func() (commit bool)) (committed bool) {
 	if f.journal == nil {
 		f.Republish()
 	}
-	j := f.journal
-	j.undoable, j.blocks, j.freeList = true, len(f.Blocks), f.freeList
+	u := &f.journal.undo
+	invariant.Assert(!f.Changed() && !u.open, "a transaction starts from the published version")
+	u.open = true
+	u.blocks = len(f.Blocks)
+	u.freeList = f.freeList
+	defer func() {
+		u.open = false
+		if !committed {
+			f.rollBack()
+		}
+		if u.meter.Oversized(len(u.images)) {
+			*u = undoLog[T, V]{}
+		}
+		u.images = u.images[:0]
+		u.fat = u.fat[:0]
+	}()
+	return edit()
 }
 
-// End follows Begin, and Rollback if there was one.
-func (f *Forest[T, V]) End() { f.journal.undoable = false }
-
-// Rollback undoes every edit since Begin.
-func (f *Forest[T, V]) Rollback() {
+func (f *Forest[T, V]) rollBack() {
 	j := f.journal
-	eachID := func(do func(id int32, s block.Slot)) {
-		for _, i := range j.changed {
-			if int(i) < len(f.meta) && f.meta[i].kind == leaf {
-				for live := f.meta[i].live; live != 0; live &= live - 1 {
-					lane := bits.TrailingZeros8(live)
-					do(int32(f.Blocks[i].Refs[lane]), f.refOf(i).Slot(lane))
-				}
-			}
+	f.eachChangedItem(func(id int32, _ block.Slot) { f.slots.Delete(id) })
+	f.resize(j.undo.blocks)
+	fat := j.undo.fat
+	for _, was := range j.undo.images {
+		i := was.index
+		f.Sizes[i] = was.size
+		f.meta[i] = was.meta
+		if was.meta.kind == free {
+			continue
+		}
+		f.Blocks[i] = *j.public.Block(j.copies[i])
+		if was.meta.kind != leaf {
+			f.Blocks[i].Refs = was.refs // those of the copy name other copies
+		} else if f.fat != nil {
+			f.fat[i] = fat[0]
+			fat = fat[1:]
 		}
 	}
-	eachID(func(id int32, _ block.Slot) { f.slots.Delete(id) })
-	f.resize(j.blocks)
-	for k := range j.images {
-		was := &j.images[k]
-		f.Sizes[was.index], f.meta[was.index], f.Blocks[was.index] = was.size, was.meta, was.block
-		if f.fat != nil {
-			f.fat[was.index] = was.fat
-		}
-	}
-	eachID(func(id int32, s block.Slot) { f.slots.Set(id, s) })
-	f.freeList = j.freeList
-	for zone := range f.plans {
-		f.plans[zone].valid = false
-	}
-	f.settle()
+	f.eachChangedItem(func(id int32, s block.Slot) { f.slots.Set(id, s) })
+	f.freeList = j.undo.freeList
+	f.expose()
 	j.forget()
+}
+
+// eachChangedItem visits the items in the leaves that have changed.
+func (f *Forest[T, V]) eachChangedItem(visit func(id int32, s block.Slot)) {
+	for _, i := range f.journal.changed {
+		if int(i) >= len(f.meta) || f.meta[i].kind != leaf {
+			continue
+		}
+		for live := f.meta[i].live; live != 0; live &= live - 1 {
+			lane := bits.TrailingZeros8(live)
+			visit(int32(f.Blocks[i].Refs[lane]), f.refOf(i).Slot(lane))
+		}
+	}
+}
+
+func (j *journal[T, V]) bytes() int {
+	n := bytesOf(j.public.Blocks) + bytesOf(j.public.Sizes) + bytesOf(j.undo.images) + bytesOf(j.undo.fat)
+	return n + bytesOf(j.dirty) + bytesOf(j.copies) + bytesOf(j.changed)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/invariant"
 )
 
 // link puts a block in a lane, whose box and categories are still to be written.
@@ -25,7 +26,7 @@ func (f *Forest[T, V]) vacate(s block.Slot) {
 	f.meta[s.Index()].live &^= 1 << s.Lane()
 }
 
-// hoist moves the block in one lane to another, with its box and categories.
+// hoist puts the block of one lane in another, with its box and categories.
 func (f *Forest[T, V]) hoist(to, from block.Slot) {
 	var lane broadside.Item[T, V]
 	f.Item(from, &lane)
@@ -33,36 +34,28 @@ func (f *Forest[T, V]) hoist(to, from block.Slot) {
 	f.Blocks[to.Index()].SetItem(to.Lane(), &lane)
 }
 
-// NewFrame puts an empty block of the frame in an empty lane. It must get items before any query.
-func (f *Forest[T, V]) NewFrame(s block.Slot, kind Kind) block.Ref {
-	r := f.allocEmpty(kind, uint8(f.Zone(s)))
-	f.link(s, r)
-	return r
+// Wrap puts a new trunk block in the lane s of the trunk, and what s held in one lane of that.
+func (f *Forest[T, V]) Wrap(s block.Slot, kind Kind, lane int) block.Ref {
+	invariant.Assert(kind >= Trunk && f.Kind(s.Inner()) >= Trunk, "a layout wraps only in the trunk")
+	return f.wrap(s, kind, lane)
 }
 
-// Wrap puts a new block in the lane s, and what s held in one lane of that.
-func (f *Forest[T, V]) Wrap(s block.Slot, kind Kind, lane int) block.Ref {
+func (f *Forest[T, V]) wrap(s block.Slot, kind Kind, lane int) block.Ref {
+	invariant.Assert(f.At(s) != 0, "a wrapped lane is in use")
 	r := f.allocEmpty(kind, uint8(f.Zone(s)))
 	f.Sizes[r.Index()] = int32(f.SizeAt(s))
 	f.hoist(r.Slot(lane), s)
 	f.link(s, r)
-	f.settle()
+	f.expose()
 	return r
 }
 
 // Unwrap replaces a block with its only child.
 func (f *Forest[T, V]) Unwrap(r block.Ref) {
-	f.hoist(f.Parent(r), r.Slot(bits.TrailingZeros8(f.meta[r.Index()].live)))
+	invariant.Assert(bits.OnesCount8(f.Live(r)) == 1, "an unwrapped block has one child")
+	f.hoist(f.Parent(r), r.Slot(bits.TrailingZeros8(f.Live(r))))
 	f.release(r)
-	f.settle()
-}
-
-// sources returns the slab whose boxes the bounds of leaves, or of inner blocks, must enclose.
-func (f *Forest[T, V]) sources(leaves bool) []block.Block[T, V] {
-	if leaves && f.fat != nil {
-		return f.fat
-	}
-	return f.Blocks
+	f.expose()
 }
 
 // refit makes the lane that holds r just enclose it.
@@ -70,7 +63,7 @@ func (f *Forest[T, V]) refit(r block.Ref) {
 	s := f.Parent(r)
 	f.touch(s.Index())
 	links := [1]abi.Link{{Child: r, Slot: s}}
-	dispatch.Refit(&abi.Refit{Links: links[:]}, f.sources(r.IsLeaf()), f.Blocks)
+	dispatch.Refit(&abi.Refit{Links: links[:]}, f.enclosed(r.IsLeaf()), f.Blocks)
 }
 
 // recount sets the size of an inner block from its children.
@@ -79,24 +72,18 @@ func (f *Forest[T, V]) recount(r block.Ref) {
 	for lane := range block.Lanes {
 		size += f.SizeAt(r.Slot(lane))
 	}
+	f.touch(r.Index())
 	f.Sizes[r.Index()] = int32(size)
-}
-
-// Summarize completes a block of the frame, once the lanes below it are built.
-func (f *Forest[T, V]) Summarize(r block.Ref) {
-	f.recount(r)
-	f.refit(r)
-	f.recategorize(r)
 }
 
 // recategorize rewrites the categories of the lane that holds r, and reports whether they changed.
 func (f *Forest[T, V]) recategorize(r block.Ref) bool {
 	s := f.Parent(r)
 	f.touch(s.Index())
-	cats := &f.Blocks[s.Index()].Cats[s.Lane()]
-	old := *cats
-	*cats = f.Block(r).Categories()
-	return *cats != old
+	categories := &f.Blocks[s.Index()].Cats[s.Lane()]
+	old := *categories
+	*categories = f.Block(r).Categories()
+	return *categories != old
 }
 
 // tighten rewrites the lanes above r, as far as they change.
@@ -104,10 +91,11 @@ func (f *Forest[T, V]) tighten(r block.Ref) {
 	var old, box broadside.Box[T, V]
 	for ; r != Top; r = f.Parent(r).Inner() {
 		s := f.Parent(r)
-		f.Blocks[s.Index()].Box(s.Lane(), &old)
+		f.BoxAt(s, &old)
 		f.refit(r)
-		f.Blocks[s.Index()].Box(s.Lane(), &box)
-		if !f.recategorize(r) && Same(&box, &old) {
+		f.BoxAt(s, &box)
+		recategorized := f.recategorize(r)
+		if !recategorized && Same(&box, &old) {
 			return
 		}
 	}
@@ -118,20 +106,23 @@ func (f *Forest[T, V]) resizePath(r block.Ref, delta int32) {
 	metas, sizes := f.meta, f.Sizes[:len(f.meta)]
 	for i := r.Index(); ; i = metas[i].parent.Index() {
 		f.touch(i)
-		if sizes[i] += delta; i == 0 {
+		sizes[i] += delta
+		if i == 0 {
 			return
 		}
 	}
 }
 
-// SetCategory changes the category of the item in a slot.
-func (f *Forest[T, V]) SetCategory(s block.Slot, category uint32) {
-	f.touch(s.Index())
-	f.Blocks[s.Index()].Cats[s.Lane()] = category
-	for r := s.Leaf(); r != Top && f.recategorize(r); {
-		r = f.Parent(r).Inner()
+// markStale notes that a lane, and each lane above it, is due for a refit.
+func (f *Forest[T, V]) markStale(s block.Slot) {
+	for {
+		m := &f.meta[s.Index()]
+		f.touch(s.Index())
+		marked := m.stale != 0
+		m.stale |= 1 << s.Lane()
+		if marked || s.Inner() == Top {
+			return
+		}
+		s = m.parent
 	}
 }
-
-// Repurpose changes the kind of a frame block that is still empty.
-func (f *Forest[T, V]) Repurpose(r block.Ref, kind Kind) { f.meta[r.Index()].kind = kind }

@@ -11,9 +11,9 @@ const publicFloor = 256
 // Changed reports whether there is anything to publish.
 func (f *Forest[T, V]) Changed() bool { return f.journal == nil || len(f.journal.changed) > 0 }
 
-// Publish returns a copy of the tree that never changes. It shares with the copy before it all but
-// the changed blocks and the paths to them, which go at the end of a slab. When the slab is full,
-// about half of it is garbage, and the whole tree moves to a new one.
+// Publish returns a copy of the tree that never changes. It is copy-on-write: it shares with the
+// copy before it all but the changed blocks and the paths to them, which go at the end of a slab.
+// When the slab is full, about half of it is garbage, and the whole tree moves to a new one.
 func (f *Forest[T, V]) Publish() *block.Tree[T, V] {
 	if f.journal == nil {
 		return f.Republish()
@@ -21,7 +21,7 @@ func (f *Forest[T, V]) Publish() *block.Tree[T, V] {
 	j := f.journal
 	for k := 0; k < len(j.changed); k++ {
 		if i := j.changed[k]; int(i) < len(f.meta) && f.meta[i].kind != free {
-			f.note(f.meta[i].parent.Index())
+			f.record(f.meta[i].parent.Index())
 		}
 	}
 	if room := cap(j.public.Blocks) - len(j.public.Blocks); room < len(j.changed) {
@@ -35,18 +35,22 @@ func (f *Forest[T, V]) Republish() *block.Tree[T, V] {
 	if f.journal == nil {
 		f.journal = new(journal[T, V])
 	}
-	j, room := f.journal, 2*f.BlockCount()+min(publicFloor, 4*f.BlockCount())+1
-	f.note(uint32(len(f.Blocks) - 1)) // sizes the journal
+	j := f.journal
+	room := 2*f.BlockCount() + min(publicFloor, 4*f.BlockCount()) + 1
+	f.record(uint32(len(f.Blocks) - 1)) // sizes the journal
 	// Block 0 stays unused, so that no child's Ref is 0.
 	j.public = block.Tree[T, V]{Blocks: block.Grow[T, V](nil, room)[:1], Sizes: make([]int32, 1, room)}
 	// Breadth first, which puts the upper levels side by side.
 	for queue := []block.Ref{f.copyOne(Top)}; len(queue) > 0; queue = queue[1:] {
 		b := j.public.Block(queue[0])
 		for lane := range block.Lanes {
-			if child := b.Child(lane); child != 0 {
-				if b.Refs[lane] = uint32(f.copyOne(child)); !child.IsLeaf() {
-					queue = append(queue, b.Child(lane))
-				}
+			child := b.Child(lane)
+			if child == 0 {
+				continue
+			}
+			b.Refs[lane] = uint32(f.copyOne(child))
+			if !child.IsLeaf() {
+				queue = append(queue, b.Child(lane))
 			}
 		}
 	}
@@ -57,7 +61,8 @@ func (f *Forest[T, V]) Republish() *block.Tree[T, V] {
 func (f *Forest[T, V]) copyOne(r block.Ref) block.Ref {
 	p := &f.journal.public
 	copied := block.Ref(len(p.Blocks)*block.Lanes) | r&block.Leaf
-	p.Blocks, p.Sizes = append(p.Blocks, f.Blocks[r.Index():r.Index()+1]...), append(p.Sizes, f.Sizes[r.Index()])
+	p.Blocks = append(p.Blocks, f.Blocks[r.Index():r.Index()+1]...)
+	p.Sizes = append(p.Sizes, f.Sizes[r.Index()])
 	f.journal.copies[r.Index()] = copied
 	return copied
 }
@@ -69,8 +74,11 @@ func (f *Forest[T, V]) copyChanged(r block.Ref) block.Ref {
 		return j.copies[r.Index()]
 	}
 	copied := f.copyOne(r)
+	if r.IsLeaf() {
+		return copied
+	}
 	for lane := range block.Lanes {
-		if child := f.Block(r).Child(lane); child != 0 && !r.IsLeaf() {
+		if child := f.Block(r).Child(lane); child != 0 {
 			j.public.Block(copied).Refs[lane] = uint32(f.copyChanged(child))
 		}
 	}
@@ -79,7 +87,8 @@ func (f *Forest[T, V]) copyChanged(r block.Ref) block.Ref {
 
 func (f *Forest[T, V]) publish(top block.Ref) *block.Tree[T, V] {
 	version := f.journal.public
-	version.Root, version.Len = top, f.Len
+	version.Root = top
+	version.Len = f.Len
 	if f.Root != Top {
 		version.Root = f.journal.copies[f.Root.Index()]
 	}
@@ -109,8 +118,4 @@ func (f *Forest[T, V]) sameAs(r block.Ref, public *block.Tree[T, V], copied bloc
 		}
 	}
 	return same
-}
-
-func (j *journal[T, V]) bytes() int {
-	return cap(j.public.Blocks)*(block.Size[T, V]()+4) + cap(j.dirty) + 4*(cap(j.copies)+cap(j.changed))
 }

@@ -1,8 +1,6 @@
 package forest
 
 import (
-	"slices"
-	"unsafe"
 	"weak"
 
 	"github.com/broadside/broadside"
@@ -10,97 +8,87 @@ import (
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
 	"github.com/broadside/broadside/internal/ids"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
-// Batch is items on their way into buckets.
-type Batch[T broadside.Float, V broadside.Vec[T]] struct {
-	Items []broadside.Item[T, V]
-	Fat   []broadside.Box[T, V] // per item; unused unless the forest stores fat boxes
+// buildBuffers is the memory that rebuilds reuse.
+type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
+	own, near           []broadside.Item[T, V]
+	picks, spare, codes []uint32
+	tags                []uint8
+	links               []abi.Link
+	seen                ids.Table[uint8]
+	sorter              build.Sorter[T, V]
 }
 
-// Scratch is the memory that bulk work reuses.
-type Scratch[T broadside.Float, V broadside.Vec[T]] struct {
-	Batch[T, V]
-	Picks, Spare []uint32 // positions in a batch
-	Tags         []uint8
-	Keys         []uint32 // per item
-
-	near    []broadside.Item[T, V]
-	slots   []block.Slot
-	sources [][block.Lanes]uint32
-	links   []abi.Link
-	table   ids.Table[block.Slot]
-	sorter  build.Sorter[T, V]
+// moveBuffers is the memory that bulk moves reuse.
+type moveBuffers struct {
+	slots         []block.Slot
+	sources       [][block.Lanes]uint32
+	leaves, inner []abi.Link
 }
 
-func (s *Scratch[T, V]) bytes() int {
-	return (cap(s.Items)+cap(s.near))*int(unsafe.Sizeof(broadside.Item[T, V]{})) + cap(s.Fat)*int(unsafe.Sizeof(broadside.Box[T, V]{})) +
-		4*(cap(s.Picks)+cap(s.Spare)+cap(s.Keys)+cap(s.slots)+block.Lanes*cap(s.sources)) + cap(s.Tags) + 8*cap(s.links) + s.table.Bytes() + s.sorter.Bytes()
+// scratch keeps both, for as long as they are in use.
+//
+// A builder's memory is larger than what it builds. So after the first rebuild it is only parked,
+// for the collector to take: an index that is loaded and then queried stays small. From the second
+// on it is kept, until a Meter finds it far larger than the calls need.
+type scratch[T broadside.Float, V broadside.Vec[T]] struct {
+	builder    *Builder[T, V]
+	parked     weak.Pointer[Builder[T, V]]
+	kept       bool
+	builtOnce  bool
+	buildMeter reuse.Meter
+
+	moveBuffers
+	moveMeter reuse.Meter
 }
 
-// Scratch returns the forest's scratch, with an empty Batch.
-func (f *Forest[T, V]) Scratch() *Scratch[T, V] {
-	s := f.reuse()
-	s.Items, s.Fat = s.Items[:0], s.Fat[:0]
-	return s
-}
-
-func (f *Forest[T, V]) reuse() *Scratch[T, V] {
-	if f.scratch == nil {
-		if f.scratch = f.parked.Value(); f.scratch == nil {
-			f.scratch = new(Scratch[T, V])
-		}
+// open returns the builder, for a call that works on n items.
+func (s *scratch[T, V]) open(n int) *Builder[T, V] {
+	s.measure(n, 0)
+	if s.builder == nil {
+		s.builder = s.parked.Value()
 	}
-	return f.scratch
+	if s.builder == nil {
+		s.builder = new(Builder[T, V])
+	}
+	return s.builder
 }
 
-// Pin keeps the scratch for good, once there is one. Moves do, since they must not allocate.
-func (f *Forest[T, V]) Pin() { f.pinned = true }
-
-// Park lets the collector have the scratch, which is larger than the tree. A tree that is loaded and
-// only queried thus stays small, and one that is loaded every frame finds its scratch again.
-func (f *Forest[T, V]) Park() {
-	if f.scratch != nil && !f.pinned {
-		f.park()
+// measure notes how many items a call builds and moves, and drops what has long been too large.
+func (s *scratch[T, V]) measure(built, moved int) {
+	if s.buildMeter.Oversized(built) {
+		s.builder = nil
+		s.parked = weak.Pointer[Builder[T, V]]{}
+	}
+	if s.moveMeter.Oversized(moved) {
+		s.moveBuffers = moveBuffers{}
 	}
 }
 
-func (f *Forest[T, V]) park() {
-	if f.scratch != f.parked.Value() {
-		f.parked = weak.Make(f.scratch)
-	}
-	f.scratch = nil
+// close ends a rebuild. One that is not a load is upkeep, which will come again.
+func (s *scratch[T, V]) close(load bool) {
+	s.kept = s.builtOnce || !load
+	s.builtOnce = true
+	s.park()
 }
 
-// Resize returns s with n elements that hold anything.
-func Resize[E any](s []E, n int) []E { return slices.Grow(s[:0], n)[:n] }
-
-// Identity sets Picks to all positions of a batch of n.
-func (s *Scratch[T, V]) Identity(n int) []uint32 {
-	s.Picks = Resize(s.Picks, n)
-	for i := range s.Picks {
-		s.Picks[i] = uint32(i)
+func (s *scratch[T, V]) park() {
+	if s.kept {
+		return
 	}
-	return s.Picks
+	if s.parked.Value() != s.builder {
+		s.parked = weak.Make(s.builder)
+	}
+	s.builder = nil
 }
 
-// MaxTag is the greatest tag that Group takes.
-const MaxTag = block.Lanes
-
-// Group sorts picks by the first len(picks) Tags, stably. Tag t ends up from ends[t] to ends[t+1].
-func (s *Scratch[T, V]) Group(picks []uint32) (ends [MaxTag + 2]int) {
-	tags := s.Tags[:len(picks)]
-	for _, tag := range tags {
-		ends[tag+1]++
+func (s *scratch[T, V]) bytes() int {
+	n := bytesOf(s.slots) + bytesOf(s.sources) + bytesOf(s.leaves) + bytesOf(s.inner)
+	if b := s.builder; b != nil {
+		n += bytesOf(b.own) + bytesOf(b.near) + bytesOf(b.fat) + bytesOf(b.tags) + bytesOf(b.links)
+		n += bytesOf(b.picks) + bytesOf(b.spare) + bytesOf(b.codes) + b.seen.Bytes() + b.sorter.Bytes()
 	}
-	for t := range MaxTag + 1 {
-		ends[t+1] += ends[t]
-	}
-	next := ends
-	for i, tag := range tags {
-		s.Spare[next[tag]] = picks[i]
-		next[tag]++
-	}
-	copy(picks, s.Spare)
-	return ends
+	return n
 }

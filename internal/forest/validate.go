@@ -35,8 +35,9 @@ func (f *Forest[T, V]) Validate() error {
 
 func (f *Forest[T, V]) validate(r block.Ref, reached *int) error {
 	i, m := r.Index(), f.meta[r.Index()]
-	if *reached++; m.kind == free || f.refOf(i) != r || m.live == 0 && r != Top {
-		return Corrupt("a block is free, empty or of the wrong kind", i)
+	*reached++
+	if m.kind == free || f.refOf(i) != r || m.live == 0 && r != Top || m.stale != 0 {
+		return Corrupt("a block is free, empty, stale or of the wrong kind", i)
 	}
 	size := 0
 	for lane := range block.Lanes {
@@ -67,7 +68,7 @@ func (f *Forest[T, V]) laneFault(r block.Ref, s block.Slot) string {
 	var lane broadside.Item[T, V]
 	var fat, bounds broadside.Box[T, V]
 	f.Item(s, &lane)
-	f.sources(r.IsLeaf())[s.Index()].Box(s.Lane(), &fat)
+	f.enclosed(r.IsLeaf())[s.Index()].Box(s.Lane(), &fat)
 	above := f.Parent(r)
 	f.Blocks[above.Index()].Box(above.Lane(), &bounds)
 	child := block.Ref(lane.ID)
@@ -78,7 +79,7 @@ func (f *Forest[T, V]) laneFault(r block.Ref, s block.Slot) string {
 		}
 	case lane.Category == 0 || !block.Storable(&lane.Box):
 		return "a lane has no category or a bad box"
-	case !encloses(&fat, &lane.Box) || r != Top && !encloses(&bounds, &fat):
+	case !Encloses(&fat, &lane.Box) || r != Top && !Encloses(&bounds, &fat):
 		return "a box sticks out of its parent"
 	case r.IsLeaf():
 		if f.Find(lane.ID) != s {
@@ -88,8 +89,8 @@ func (f *Forest[T, V]) laneFault(r block.Ref, s block.Slot) string {
 		return "a child names another parent or zone"
 	case f.Block(child).Categories() != lane.Category:
 		return "a lane's categories are not its child's"
-	case f.Kind(r) == inner && f.Kind(child) >= Frame:
-		return "the frame continues below a bucket"
+	case f.Kind(r) == inner && f.Kind(child) >= Trunk:
+		return "the trunk continues below a bucket"
 	}
 	return ""
 }

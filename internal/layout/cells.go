@@ -27,6 +27,9 @@ type space[T broadside.Float, V broadside.Vec[T]] interface {
 // own is the digit of a box that fits no child.
 const own = forest.MaxTag
 
+// porch is the kind of block that holds a split cell's own items beside its children.
+const porch = forest.Trunk + 1
+
 // The lanes of a porch.
 const (
 	porchOwn = iota
@@ -35,16 +38,17 @@ const (
 
 // cells is a hierarchy of cells, which exist only while they hold items.
 //
-// A cell that is not split is just a bucket. One that is split is a frame block with a lane for each
+// A cell that is not split is just a bucket. One that is split is a trunk block with a lane for each
 // child, in a fixed order, and its own items hang from the lane after them. If the children take all
 // eight lanes, a porch block in front holds both. Cells only place items: lanes hold the bounds of
 // what is below, so no rounding here can lose a hit.
 type cells[T broadside.Float, V broadside.Vec[T]] struct {
-	f        *forest.Forest[T, V]
+	buckets[T, V]
 	space    space[T, V]
 	fan      int
 	maxItems int
-	of       []Cell[T, V] // per frame block
+	of       []Cell[T, V] // per trunk block
+	parting  Cell[T, V]   // the one that a build is dividing; on the stack it would escape
 }
 
 func (c *cells[T, V]) copyFrom(src *cells[T, V]) {
@@ -60,15 +64,15 @@ func (c *cells[T, V]) name(r block.Ref, at Cell[T, V]) block.Ref {
 }
 
 func (c *cells[T, V]) isSplit(s block.Slot) bool {
-	return c.f.At(s) != 0 && c.f.Kind(c.f.At(s)) >= forest.Frame
+	return c.f.At(s) != 0 && c.f.Kind(c.f.At(s)) >= forest.Trunk
 }
 
-// holdsOwn reports whether a lane of the frame is for the items of a cell that is split.
+// holdsOwn reports whether a lane of the trunk is for the items of a cell that is split.
 func (c *cells[T, V]) holdsOwn(s block.Slot) bool {
-	return s.Inner() != forest.Top && (s.Lane() == c.fan || c.f.Kind(s.Inner()) == forest.Porch)
+	return s.Inner() != forest.Top && (s.Lane() == c.fan || c.f.Kind(s.Inner()) == porch)
 }
 
-// cellAt returns the cell that a lane of the frame belongs to.
+// cellAt returns the cell that a lane of the trunk belongs to.
 func (c *cells[T, V]) cellAt(s block.Slot) Cell[T, V] {
 	switch {
 	case s.Inner() == forest.Top:
@@ -79,33 +83,43 @@ func (c *cells[T, V]) cellAt(s block.Slot) Cell[T, V] {
 	return c.space.Child(&c.of[s.Index()], s.Lane())
 }
 
-// lane returns where a child, or the own items, of the split cell at s hang. It makes what is missing.
-func (c *cells[T, V]) lane(s block.Slot, digit int) block.Slot {
+// lane returns where a child, or the own items, of the split cell at s hang. If that is behind a
+// porch whose block of children is missing, it returns the lane for that block, and false.
+func (c *cells[T, V]) lane(s block.Slot, digit int) (lane block.Slot, found bool) {
 	f, r := c.f, c.f.At(s)
-	porch := f.Kind(r) == forest.Porch
+	hasPorch := f.Kind(r) == porch
 	switch {
 	case digit == own && c.fan < block.Lanes:
-		return r.Slot(c.fan)
-	case digit == own && porch:
-		return r.Slot(porchOwn)
+		return r.Slot(c.fan), true
+	case digit == own && hasPorch:
+		return r.Slot(porchOwn), true
 	case digit == own:
-		return c.name(f.Wrap(s, forest.Porch, porchChildren), c.of[r.Index()]).Slot(porchOwn)
-	case !porch:
-		return r.Slot(digit)
+		return c.name(f.Wrap(s, porch, porchChildren), c.of[r.Index()]).Slot(porchOwn), true
+	case !hasPorch:
+		return r.Slot(digit), true
 	case f.At(r.Slot(porchChildren)) == 0:
-		c.name(f.NewFrame(r.Slot(porchChildren), forest.Frame), c.of[r.Index()])
+		return r.Slot(porchChildren), false
 	}
-	return f.At(r.Slot(porchChildren)).Slot(digit)
+	return f.At(r.Slot(porchChildren)).Slot(digit), true
 }
 
 // Insert implements Layout.
 func (c *cells[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32, l Layer) {
+	item := forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box}
 	zone, key := c.space.Locate(*box)
 	s := l.Anchor(zone)
 	for c.isSplit(s) {
-		s = c.lane(s, c.space.Digit(&c.of[c.f.At(s).Index()], key, *box))
+		at := &c.of[c.f.At(s).Index()]
+		digit := c.space.Digit(at, key, *box)
+		lane, found := c.lane(s, digit)
+		if !found {
+			c.insert(lane, item)
+			c.name(c.f.Wrap(lane, forest.Trunk, digit), *at)
+			return
+		}
+		s = lane
 	}
-	worn := c.f.Insert(s, forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box})
+	worn := c.insert(s, item)
 	if worn || c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
 		c.rebuildAt(s)
 	}
@@ -114,7 +128,7 @@ func (c *cells[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32
 // Remove implements Layout.
 func (c *cells[T, V]) Remove(s block.Slot) {
 	f := c.f
-	anchor := f.Remove(s)
+	anchor, worn := c.remove(s)
 	// Merging at half of what splits keeps a cell from doing both by turns.
 	sparse := forest.Top
 	for r := anchor.Inner(); r != forest.Top && int(f.Sizes[r.Index()]) <= (c.maxItems+1)/2; r = f.Parent(r).Inner() {
@@ -125,9 +139,9 @@ func (c *cells[T, V]) Remove(s block.Slot) {
 	switch r := anchor.Inner(); {
 	case sparse != forest.Top:
 		c.rebuildAt(f.Parent(sparse))
-	case f.Worn(anchor):
+	case worn:
 		c.rebuildAt(anchor)
-	case f.Kind(r) == forest.Porch && f.At(r.Slot(porchOwn)) == 0:
+	case f.Kind(r) == porch && f.At(r.Slot(porchOwn)) == 0:
 		f.Unwrap(r)
 	}
 }
@@ -139,14 +153,12 @@ func (c *cells[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool {
 		// Only in a crowded cell does it matter which leaf an item is in.
 		anchor := f.Anchor(s)
 		crowded := f.SizeAt(anchor) > max(c.maxItems, fewItems)
-		switch f.Move(s, &box, &box, !crowded) {
-		case forest.Stayed:
+		switch c.move(s, &box, &box, !crowded) {
+		case stayed:
 			return false
-		case forest.Stretched:
-			if crowded {
-				if f.Wear(anchor, forest.StretchWear); f.Worn(anchor) {
-					c.rebuildAt(anchor)
-				}
+		case stretched:
+			if crowded && c.wear(anchor, stretchWear) {
+				c.rebuildAt(anchor)
 			}
 			return false
 		}
@@ -175,15 +187,15 @@ func (c *cells[T, V]) UpdateAll(ids []int32, _ []block.Slot, boxes []broadside.B
 }
 
 func (c *cells[T, V]) replace(ids []int32, boxes []broadside.Box[T, V]) {
-	var touched [2]bool
-	for i, id := range ids {
-		s := c.f.Find(id)
-		c.f.Write(s, &boxes[i], nil)
-		touched[LayerOf(c.f, s)] = true
+	slots, _ := c.f.Locate(ids, boxes)
+	var zones uint8
+	for _, s := range slots {
+		zones |= LayerOf(c.f, s).zones()
 	}
-	for l, yes := range touched {
-		if yes {
-			c.buildLayer(gather(c.f, Layer(l), nil).Items, Layer(l))
+	c.f.MoveAll(slots, boxes, zones)
+	for _, l := range []Layer{Static, Dynamic} {
+		if zones&l.zones() != 0 {
+			c.rebuild(l, nil)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 // InsertAll implements Layout.
 func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 	if worthRebuilding(len(items), Size(c.f, l)) {
-		c.buildLayer(gather(c.f, l, items).Items, l)
+		c.rebuild(l, items)
 		return
 	}
 	for _, item := range items {
@@ -18,42 +18,45 @@ func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 }
 
 // Load implements Layout.
-func (c *cells[T, V]) Load(items []broadside.Item[T, V]) { c.buildLayer(items, Dynamic) }
+func (c *cells[T, V]) Load(items []broadside.Item[T, V]) {
+	c.f.Load(items, func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
+}
 
 // Rebuild implements Layout.
 func (c *cells[T, V]) Rebuild() {
-	for _, l := range []Layer{Static, Dynamic} {
-		c.buildLayer(gather(c.f, l, nil).Items, l)
-	}
+	c.rebuild(Static, nil)
+	c.rebuild(Dynamic, nil)
 }
 
-// partition is a build under way.
-type partition[T broadside.Float, V broadside.Vec[T]] struct {
+func (c *cells[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
+	anchors := l.anchors()
+	c.f.Rebuild(anchors[:], added, func(b *forest.Builder[T, V]) { c.arrange(b, l) })
+}
+
+// cellBuilder is a build of cells under way.
+type cellBuilder[T broadside.Float, V broadside.Vec[T]] struct {
 	*cells[T, V]
-	items   []broadside.Item[T, V]
-	scratch *forest.Scratch[T, V]
+	*forest.Builder[T, V]
+	codes []uint32
 }
 
-// begin locates items, and tags each with its zone.
-func (c *cells[T, V]) begin(items []broadside.Item[T, V]) (partition[T, V], []uint32) {
-	s := c.f.Scratch()
-	picks := s.Identity(len(items))
-	s.Keys, s.Spare, s.Tags = forest.Resize(s.Keys, len(items)), forest.Resize(s.Spare, len(items)), forest.Resize(s.Tags, len(items))
-	for i := range items {
-		zone, key := c.space.Locate(items[i].Box)
-		s.Tags[i], s.Keys[i] = uint8(zone), key
-	}
-	return partition[T, V]{c, items, s}, picks
+// begin gives each item its code, and groups them by zone.
+func (c *cells[T, V]) begin(b *forest.Builder[T, V]) (cellBuilder[T, V], forest.Groups) {
+	codes := b.Codes()
+	zones := b.Group(b.Picks(), func(pick uint32) (zone int) {
+		zone, codes[pick] = c.space.Locate(b.Items[pick].Box)
+		return zone
+	})
+	return cellBuilder[T, V]{c, b, codes}, zones
 }
 
-func (c *cells[T, V]) buildLayer(items []broadside.Item[T, V], l Layer) {
-	c.f.Reserve(2 * len(items))
-	p, picks := c.begin(items)
-	ends := p.scratch.Group(picks)
+// arrange builds an empty layer.
+func (c *cells[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
+	b.Reserve(forest.BlocksFor(2*len(b.Items)) + min(len(b.Items)/4, 32))
+	builder, zones := c.begin(b)
 	for zone := range zonesPerLayer {
-		p.build(l.Anchor(zone), c.space.Root(zone), picks[ends[zone]:ends[zone+1]])
+		builder.build(l.Anchor(zone), c.space.Root(zone), zones[zone])
 	}
-	c.f.Settle()
 }
 
 // rebuildAt builds what hangs from a lane anew: a cell splits or merges, and a bucket is packed.
@@ -62,45 +65,40 @@ func (c *cells[T, V]) rebuildAt(s block.Slot) {
 	if c.holdsOwn(s) {
 		at.left = 0
 	}
-	batch := &c.f.Scratch().Batch
-	c.f.Collect(s)
-	p, picks := c.begin(batch.Items)
-	p.build(s, at, picks)
-	c.f.Settle()
+	c.f.Rebuild([]block.Slot{s}, nil, func(b *forest.Builder[T, V]) {
+		builder, zones := c.begin(b)
+		builder.build(s, at, zones[c.f.Zone(s)%zonesPerLayer])
+	})
 }
 
 // build fills an empty lane with a cell, top down.
-func (p partition[T, V]) build(s block.Slot, at Cell[T, V], picks []uint32) {
-	f := p.f
-	if len(picks) == 0 {
+func (b cellBuilder[T, V]) build(s block.Slot, at Cell[T, V], picks []uint32) {
+	if len(picks) <= b.maxItems || at.left <= 0 {
+		b.bucket(s, picks)
 		return
 	}
-	if len(picks) <= p.maxItems || at.left <= 0 {
-		f.Build(s, forest.Batch[T, V]{Items: p.items}, picks)
-		return
+	b.parting = at
+	groups := b.Group(picks, func(pick uint32) int { return b.space.Digit(&b.parting, b.codes[pick], b.Items[pick].Box) })
+	ownLane := block.Slot(0)
+	if len(groups[own]) > 0 && b.fan == block.Lanes {
+		front := b.name(b.Trunk(s, porch), at)
+		ownLane = front.Slot(porchOwn)
+		s = front.Slot(porchChildren)
 	}
-	top := p.name(f.NewFrame(s, forest.Frame), at)
-	split := &p.of[top.Index()]
-	for i, pick := range picks {
-		p.scratch.Tags[i] = uint8(p.space.Digit(split, p.scratch.Keys[pick], p.items[pick].Box))
+	children := b.name(b.Trunk(s, forest.Trunk), at)
+	if b.fan < block.Lanes {
+		ownLane = children.Slot(b.fan)
 	}
-	ends := p.scratch.Group(picks)
-	children, rest := top, picks[ends[own]:]
-	if len(rest) > 0 && p.fan == block.Lanes {
-		f.Repurpose(top, forest.Porch)
-	}
-	for digit := range p.fan {
-		if some := picks[ends[digit]:ends[digit+1]]; len(some) > 0 {
-			lane := p.lane(s, digit)
-			children = lane.Inner()
-			p.build(lane, p.space.Child(&p.of[top.Index()], digit), some)
+	for digit := range b.fan {
+		if len(groups[digit]) > 0 {
+			b.build(children.Slot(digit), b.space.Child(&b.of[children.Index()], digit), groups[digit])
 		}
 	}
-	if len(rest) > 0 {
-		f.Build(p.lane(s, own), forest.Batch[T, V]{Items: p.items}, rest)
+	b.bucket(ownLane, groups[own])
+}
+
+func (b cellBuilder[T, V]) bucket(anchor block.Slot, picks []uint32) {
+	if len(picks) > 0 {
+		b.Bucket(anchor, b.Order(picks, 0).Order)
 	}
-	if children != top {
-		f.Summarize(children)
-	}
-	f.Summarize(top)
 }

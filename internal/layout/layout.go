@@ -1,4 +1,5 @@
-// Package layout decides where in a forest each item goes. That is all that tells indexes apart.
+// Package layout is the policy of every index: where in a forest each item goes, and when to
+// rebuild what. That is all that tells indexes apart.
 package layout
 
 import (
@@ -11,7 +12,7 @@ import (
 type Layout[T broadside.Float, V broadside.Vec[T]] interface {
 	Insert(id int32, box *broadside.Box[T, V], category uint32, layer Layer)
 	InsertAll(items []broadside.Item[T, V], layer Layer)
-	// Load fills a forest that has just been restarted.
+	// Load replaces the contents.
 	Load(items []broadside.Item[T, V])
 	// Update reports whether the item got a new fat box or cell.
 	Update(s block.Slot, box broadside.Box[T, V]) bool
@@ -51,18 +52,16 @@ func Size[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], l Layer
 // worthRebuilding reports whether building a layer anew beats adding items one by one.
 func worthRebuilding(added, size int) bool { return added > block.Lanes && added >= size/4 }
 
-// gather empties a layer into the scratch batch, and adds some new items to that.
-func gather[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], l Layer, added []broadside.Item[T, V]) *forest.Batch[T, V] {
-	b := &f.Scratch().Batch
-	for i := range zonesPerLayer {
-		f.Collect(l.Anchor(i))
+// anchors returns the lanes of the top block for all of the layer's zones.
+func (l Layer) anchors() (all [zonesPerLayer]block.Slot) {
+	for i := range all {
+		all[i] = l.Anchor(i)
 	}
-	for i := range added {
-		f.Expect(added[i].ID)
-	}
-	b.Items = append(b.Items, added...)
-	return b
+	return all
 }
+
+// zones returns a bit for each of them.
+func (l Layer) zones() uint8 { return (1<<zonesPerLayer - 1) << (l * zonesPerLayer) }
 
 // longestSide returns the size of a box.
 func longestSide[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {

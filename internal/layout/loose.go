@@ -21,7 +21,7 @@ func NewLoose[T broadside.Float, V broadside.Vec[T]](
 	f *forest.Forest[T, V], world broadside.Box[T, V], maxDepth, maxItems int, looseness float64,
 ) *Loose[T, V] {
 	l := &Loose[T, V]{world: Cell[T, V]{world, maxDepth - 1}, slack: T(min(looseness-1, float64(largest[T]())))}
-	l.cells = cells[T, V]{f: f, space: l, fan: 1 << len(world.Min), maxItems: maxItems}
+	l.cells = cells[T, V]{buckets: buckets[T, V]{f}, space: l, fan: 1 << len(world.Min), maxItems: maxItems}
 	return l
 }
 
@@ -132,7 +132,7 @@ func (l *Loose[T, V]) Doubled(toward V) (world broadside.Box[T, V], digit int, o
 func (l *Loose[T, V]) Expand(world broadside.Box[T, V], digit int) {
 	l.world = Cell[T, V]{world, l.world.left + 1}
 	if s := Dynamic.Anchor(0); l.f.At(s) != 0 {
-		l.name(l.f.Wrap(s, forest.Frame, digit), l.world)
+		l.name(l.f.Wrap(s, forest.Trunk, digit), l.world)
 	}
 }
 
@@ -148,7 +148,7 @@ func (l *Loose[T, V]) visit(s block.Slot, depth int, visit func(broadside.Box[T,
 	}
 	children := forest.Top
 	if l.isSplit(s) {
-		if children = f.At(s); f.Kind(children) == forest.Porch {
+		if children = f.At(s); f.Kind(children) == porch {
 			children = f.At(children.Slot(porchChildren))
 		}
 	}

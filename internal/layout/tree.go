@@ -21,28 +21,28 @@ const (
 // Tree is the layout of a BVH: a bucket for each class of size. A huge box among small ones would
 // swell every block above it, and so slow down all queries.
 type Tree[T broadside.Float, V broadside.Vec[T]] struct {
-	f *forest.Forest[T, V]
+	buckets[T, V]
 	State[T, V]
+
+	found   survey
+	evicted []broadside.Item[T, V]
+	fat     []broadside.Box[T, V]
 }
 
 // State is all that a Tree knows beyond its forest. Assigning it copies it.
 type State[T broadside.Float, V broadside.Vec[T]] struct {
-	Fatten    forest.Fatten[T, V]
 	limits    [2][classes - 1]T // per layer, the longest side in each class but the last
 	stretches [block.Lanes]int  // per zone, since its last survey
 }
 
 // NewTree returns the layout for an empty forest.
 func NewTree[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], fatten forest.Fatten[T, V]) *Tree[T, V] {
-	t := &Tree[T, V]{f: f}
-	t.Fatten = fatten
+	t := &Tree[T, V]{buckets: buckets[T, V]{f}}
+	f.SetFatten(fatten)
 	for l := range t.limits {
 		for c := range t.limits[l] {
 			t.limits[l][c] = largest[T]()
 		}
-	}
-	if fatten.Margin > 0 {
-		f.EnableFat()
 	}
 	return t
 }
@@ -60,11 +60,11 @@ func anchorOf(l Layer, class int) block.Slot { return l.Anchor(classes - 1 - cla
 // Insert implements Layout.
 func (t *Tree[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32, l Layer) {
 	item := forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box}
-	if t.Fatten.Margin > 0 {
+	if rule := t.f.Fatten(); rule.Margin > 0 {
 		item.Fat = new(broadside.Box[T, V])
-		t.Fatten.Fresh(item.Fat, box, nil)
+		rule.Fresh(item.Fat, box, nil)
 	}
-	if anchor := t.anchorFor(box, l); t.f.Insert(anchor, item) {
+	if anchor := t.anchorFor(box, l); t.insert(anchor, item) {
 		t.renew(anchor)
 	}
 }
@@ -79,8 +79,8 @@ func (t *Tree[T, V]) anchorFor(box *broadside.Box[T, V], l Layer) block.Slot {
 
 // Remove implements Layout.
 func (t *Tree[T, V]) Remove(s block.Slot) {
-	anchor := t.f.Remove(s)
-	if t.f.Worn(anchor) {
+	anchor, worn := t.remove(s)
+	if worn {
 		t.renew(anchor)
 	}
 	t.stretched(anchor.Lane(), replaceWeight)
@@ -89,13 +89,15 @@ func (t *Tree[T, V]) Remove(s block.Slot) {
 // renew rebuilds a bucket. If that is much of its layer, it draws the classes anew as well.
 func (t *Tree[T, V]) renew(anchor block.Slot) {
 	if l := LayerOf(t.f, anchor); 4*t.f.SizeAt(anchor) >= Size(t.f, l) {
-		t.build(*gather(t.f, l, nil), l)
+		t.rebuild(l, nil)
 		return
 	}
-	s := t.f.Scratch()
-	t.f.Collect(anchor)
-	t.f.Build(anchor, s.Batch, nil)
-	t.f.Settle()
+	t.f.Rebuild([]block.Slot{anchor}, nil, func(b *forest.Builder[T, V]) { b.Bucket(anchor, b.Order(nil, 0).Order) })
+}
+
+func (t *Tree[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
+	anchors := l.anchors()
+	t.f.Rebuild(anchors[:], added, func(b *forest.Builder[T, V]) { t.arrange(b, l) })
 }
 
 // InsertAll implements Layout.
@@ -106,42 +108,26 @@ func (t *Tree[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 		}
 		return
 	}
-	b := gather(t.f, l, items)
-	t.appendFat(b, items)
-	t.build(*b, l)
+	t.rebuild(l, items)
 }
 
 // Load implements Layout.
 func (t *Tree[T, V]) Load(items []broadside.Item[T, V]) {
-	b := &t.f.Scratch().Batch
-	t.appendFat(b, items)
-	t.build(forest.Batch[T, V]{Items: items, Fat: b.Fat}, Dynamic)
-}
-
-func (t *Tree[T, V]) appendFat(b *forest.Batch[T, V], items []broadside.Item[T, V]) {
-	if t.f.HasFat() {
-		start := len(b.Fat)
-		b.Fat = slices.Grow(b.Fat, len(items))[:start+len(items)]
-		for i := range items {
-			t.Fatten.Fresh(&b.Fat[start+i], &items[i].Box, nil)
-		}
-	}
+	t.f.Load(items, func(b *forest.Builder[T, V]) { t.arrange(b, Dynamic) })
 }
 
 // Rebuild implements Layout.
 func (t *Tree[T, V]) Rebuild() {
-	for _, l := range []Layer{Static, Dynamic} {
-		t.build(*gather(t.f, l, nil), l)
-	}
+	t.rebuild(Static, nil)
+	t.rebuild(Dynamic, nil)
 }
 
-// build sorts a batch into classes, and builds an empty layer from them.
-func (t *Tree[T, V]) build(b forest.Batch[T, V], l Layer) {
-	if len(b.Items) > 0 {
-		t.f.Reserve(len(b.Items))
+// arrange sorts items into classes, and builds an empty layer from them.
+func (t *Tree[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
+	if n := len(b.Items); n > 0 {
+		b.Reserve(forest.BlocksFor(n) + min(n/block.Lanes, 32))
 	}
-	s, limit := t.f.Scratch(), largest[T]()
-	picks := s.Identity(len(b.Items))
+	picks, limit := b.Picks(), largest[T]()
 	for class := range classes - 1 {
 		switch {
 		case len(b.Items) <= fewItems:
@@ -150,32 +136,18 @@ func (t *Tree[T, V]) build(b forest.Batch[T, V], l Layer) {
 		default:
 			limit = min(classSpread*upperQuartile(b.Items, picks), largest[T]())
 		}
-		within, beyond := 0, s.Spare[:0]
-		for _, at := range picks {
-			if exceeds(&b.Items[at].Box, limit) {
-				beyond = append(beyond, at)
-			} else {
-				picks[within] = at
-				within++
-			}
-		}
-		copy(picks[within:], beyond)
-		s.Spare, t.limits[l][class] = beyond, limit
-		t.buildClass(anchorOf(l, class), b, picks[:within])
-		picks = picks[within:]
+		t.limits[l][class] = limit
+		groups := b.Group(picks, func(pick uint32) int { return query.Bit(exceeds(&b.Items[pick].Box, limit)) })
+		t.buildClass(b, anchorOf(l, class), groups[0])
+		picks = groups[1]
 	}
-	t.buildClass(anchorOf(l, classes-1), b, picks)
-	t.f.Settle()
+	t.buildClass(b, anchorOf(l, classes-1), picks)
 }
 
-func (t *Tree[T, V]) buildClass(anchor block.Slot, b forest.Batch[T, V], picks []uint32) {
+func (t *Tree[T, V]) buildClass(b *forest.Builder[T, V], anchor block.Slot, picks []uint32) {
 	t.stretches[anchor.Lane()] = 0
-	switch len(picks) {
-	case 0:
-	case len(b.Items):
-		t.f.Build(anchor, b, nil)
-	default:
-		t.f.Build(anchor, b, picks)
+	if len(picks) > 0 {
+		b.Bucket(anchor, b.Order(picks, 0).Order)
 	}
 }
 

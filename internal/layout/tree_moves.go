@@ -25,23 +25,25 @@ func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool
 		f.EnableFat()
 	}
 	fat := box
-	if f.Fat(s, &old); f.HasFat() {
+	f.Fat(s, &old)
+	if f.HasFat() {
 		fat = &fresh
-		if t.Fatten.Fresh(fat, box, delta); t.Fatten.Holds(&old, fat, box) {
+		f.Fatten().Fresh(fat, box, delta)
+		if f.Fatten().Holds(&old, fat, box) {
 			f.Write(s, box, nil)
 			return false
 		}
 	}
-	switch f.Move(s, box, fat, false) {
-	case forest.Stayed:
+	switch t.move(s, box, fat, false) {
+	case stayed:
 		return f.HasFat() || !forest.Same(&old, box)
-	case forest.Stretched:
+	case stretched:
 		t.stretched(f.Zone(s), 1)
-	case forest.TooFar:
+	case tooFar:
 		leaf, l := f.Block(s.Leaf()), LayerOf(f, s)
 		item := forest.Entry[T, V]{ID: int32(leaf.Refs[s.Lane()]), Category: leaf.Cats[s.Lane()], Box: box, Fat: fat}
 		t.Remove(s)
-		if anchor := t.anchorFor(box, l); f.Insert(anchor, item) {
+		if anchor := t.anchorFor(box, l); t.insert(anchor, item) {
 			t.renew(anchor)
 		}
 	}
@@ -53,7 +55,8 @@ func (t *Tree[T, V]) stretched(zone, weight int) {
 	anchor := forest.Top.Slot(zone)
 	if t.stretches[zone] += weight; t.stretches[zone] > t.f.SizeAt(anchor)/4+fewItems {
 		t.stretches[zone] = 0
-		if survey := t.f.Survey(zone); survey.Slack() {
+		t.survey(&t.found, anchor, 0)
+		if t.found.slack() {
 			t.renew(anchor)
 		}
 	}
@@ -70,9 +73,12 @@ func (t *Tree[T, V]) UpdateAll(ids []int32, slots []block.Slot, boxes []broadsid
 			moving[LayerOf(f, s)]++
 		}
 	}
-	work := 0
+	work, zones := 0, uint8(0)
 	for l, n := range moving {
-		work += min(n, 1) * sizes[l]
+		if n > 0 {
+			work += sizes[l]
+			zones |= Layer(l).zones()
+		}
 	}
 	if refitShare*len(ids) < work {
 		for i, id := range ids {
@@ -80,43 +86,52 @@ func (t *Tree[T, V]) UpdateAll(ids []int32, slots []block.Slot, boxes []broadsid
 		}
 		return
 	}
-	if !f.WriteAll(slots, boxes, t.Fatten) {
+	if !f.MoveAll(slots, boxes, zones) {
 		return
 	}
 	for l, n := range moving {
 		if n > 0 {
-			t.refit(Layer(l))
+			t.mend(Layer(l))
 		}
 	}
 }
 
-// refit mends a layer whose boxes have been written, and then its quality if need be.
-func (t *Tree[T, V]) refit(l Layer) {
-	f := t.f
-	for class := range classes {
-		f.Refit(anchorOf(l, class).Lane())
-	}
+// mend restores the quality of a layer that has been refitted.
+func (t *Tree[T, V]) mend(l Layer) {
 	for class := range classes {
 		anchor := anchorOf(l, class)
-		survey := f.Survey(anchor.Lane())
+		t.survey(&t.found, anchor, 0)
 		// A few items that jump far, as round the edge of a world, are cheaper to place again.
-		if survey.Burst > 0 && survey.Burst*block.Lanes*refitShare < f.SizeAt(anchor) {
-			t.reinsert(f.Evict(anchor.Lane()), l)
-			survey = f.Survey(anchor.Lane())
+		if n := len(t.found.burst); n > 0 && n*block.Lanes*refitShare < t.f.SizeAt(anchor) {
+			t.reinsert(t.found.burst, l)
+			t.survey(&t.found, anchor, 0)
 		}
-		if survey.Burst > 0 || survey.Slack() || f.Worn(anchor) {
+		if len(t.found.burst) > 0 || t.found.slack() || t.wear(anchor, 0) {
 			t.renew(anchor)
 		}
 	}
 }
 
-func (t *Tree[T, V]) reinsert(b forest.Batch[T, V], l Layer) {
-	for i := range b.Items {
-		item := &b.Items[i]
-		entry := forest.Entry[T, V]{ID: item.ID, Category: item.Category, Box: &item.Box, Fat: &item.Box}
-		if t.f.HasFat() {
-			entry.Fat = &b.Fat[i]
+// reinsert places the items of some leaves again.
+func (t *Tree[T, V]) reinsert(leaves []block.Ref, l Layer) {
+	t.evicted, t.fat = t.evicted[:0], t.fat[:0]
+	for _, r := range leaves {
+		for lane := range block.Lanes {
+			var item broadside.Item[T, V]
+			var fat broadside.Box[T, V]
+			t.f.Item(r.Slot(lane), &item)
+			t.f.Fat(r.Slot(lane), &fat)
+			if item.Category != 0 {
+				t.evicted = append(t.evicted, item)
+				t.fat = append(t.fat, fat)
+			}
 		}
-		t.f.Insert(t.anchorFor(&item.Box, l), entry)
+	}
+	for i := range t.evicted {
+		t.remove(t.f.Find(t.evicted[i].ID))
+	}
+	for i := range t.evicted {
+		item := &t.evicted[i]
+		t.insert(t.anchorFor(&item.Box, l), forest.Entry[T, V]{ID: item.ID, Category: item.Category, Box: &item.Box, Fat: &t.fat[i]})
 	}
 }
