@@ -11,13 +11,16 @@ import (
 // header is a row that names the minimum and maximum of each axis, perhaps among other columns.
 type header struct {
 	line
-	sep      rune
-	width    int
-	columns  []int // where the minima, then the maxima, are
-	upOrDown bool  // y is named top and bottom, and either may be the greater
+	sep     rune
+	cells   []string
+	names   []string // the cells, in lower case and without decoration
+	columns []int    // where the minima, then the maxima, are
 }
 
 var (
+	// Commas come before blanks here, or "minx, miny" would pass for names with punctuation.
+	headerSeparators = []rune{';', '\t', ',', blanks, allBlanks}
+
 	// decoration is what a column's name may have besides its meaning: a unit, or punctuation.
 	decoration = regexp.MustCompile(`\(.*\)|\[.*\]|[^a-z0-9]`)
 	// notCorner matches the columns of a table that gives something other than two corners.
@@ -32,63 +35,43 @@ var (
 	}
 )
 
-func columnNames(text string, sep rune) []string {
-	names := split(strings.ToLower(text), sep)
-	for i, name := range names {
-		names[i] = decoration.ReplaceAllString(name, "")
+// headersIn returns each way to read l as a header, even if it is a comment.
+func headersIn(l line) (found []*header) {
+	texts := l.readings()
+	if l.isComment() {
+		texts = []string{strings.TrimLeft(strings.TrimSpace(l.text), "#/")}
 	}
-	return names
-}
-
-// findHeader returns the header that l holds, in its text or as a comment, or nil for a mere title.
-func findHeader(l line) (*header, error) {
-	text, commented := l.text, strings.TrimSpace(l.text) == ""
-	if commented {
-		text = l.comment
-	}
-	for _, sep := range separators {
-		names := columnNames(text, sep)
-		columns := cornerColumns(asCorners(names))
-		// Prose in a comment may mention the names without being a header.
-		if columns != nil && (!commented || len(columns) == len(names)) {
-			return &header{l, sep, len(names), columns, names[columns[1]] == "bottom"}, checkNames(l, names, columns)
+	for _, text := range texts {
+		for _, sep := range headerSeparators {
+			cells := split(text, sep)
+			names := columnNames(cells)
+			if columns := cornerColumns(names); columns != nil {
+				found = append(found, &header{l, sep, cells, names, columns})
+			}
 		}
 	}
-	return nil, nil
+	return found
 }
 
-// checkNames refuses a header that leaves in doubt which columns to read.
-func checkNames(l line, names []string, columns []int) error {
-	for _, c := range columns {
-		if slices.Contains(names[c+1:], names[c]) {
-			return l.errorf("two columns are named %q", names[c])
-		}
-	}
-	for _, name := range []string{"minz", "zmin", "maxz", "zmax"} {
-		if len(columns) == 4 && slices.Contains(names, name) {
-			return l.errorf("column %q has no column for the other end", name)
-		}
-	}
-	return nil
-}
-
-func asCorners(names []string) []string {
-	names = slices.Clone(names)
-	for i, name := range names {
-		names[i] = cmp.Or(sideNames[name], name)
+func columnNames(cells []string) []string {
+	names := make([]string, len(cells))
+	for i, cell := range cells {
+		names[i] = decoration.ReplaceAllString(strings.ToLower(cell), "")
 	}
 	return names
 }
 
 func cornerColumns(names []string) []int {
+	find := func(axis, end string) int {
+		return slices.IndexFunc(names, func(name string) bool {
+			return name == axis+end || cmp.Or(sideNames[name], name) == end+axis
+		})
+	}
 	for _, axes := range axisNames {
 		for _, ends := range endNames {
 			var lows, highs []int
 			for _, axis := range axes {
-				find := func(end string) int {
-					return slices.IndexFunc(names, func(name string) bool { return name == axis+end || name == end+axis })
-				}
-				low, high := find(ends[0]), find(ends[1])
+				low, high := find(axis, ends[0]), find(axis, ends[1])
 				if low < 0 || high < 0 {
 					break
 				}
@@ -103,36 +86,90 @@ func cornerColumns(names []string) []int {
 	return nil
 }
 
+func (h *header) hasOnlyCorners() bool { return len(h.columns) == len(h.cells) }
+
+// mayBeProse reports whether h could be a comment that merely mentions the names.
+func (h *header) mayBeProse() bool { return h.isComment() && !h.hasOnlyCorners() }
+
+// check refuses a header that leaves in doubt which columns to read.
+func (h *header) check() error {
+	for _, c := range h.columns {
+		if slices.Contains(h.names[c+1:], h.names[c]) {
+			return h.errorf("two columns are named %q: rename one", h.names[c])
+		}
+	}
+	for _, name := range []string{"minz", "zmin", "maxz", "zmax"} {
+		if len(h.columns) == 4 && slices.Contains(h.names, name) {
+			return h.errorf("column %q has no column for the other end: add that, or remove this", name)
+		}
+	}
+	return nil
+}
+
 // notes names the columns that are not read, in case one of them was meant as a coordinate.
 func (h *header) notes() (notes []string) {
-	for c, name := range split(h.text, h.sep) {
-		if name != "" && !slices.Contains(h.columns, c) {
-			notes = append(notes, fmt.Sprintf("line %d: passed over the column %.40q", h.number, name))
+	for c, cell := range h.cells {
+		if cell != "" && !slices.Contains(h.columns, c) {
+			notes = append(notes, fmt.Sprintf("line %d: passed over the column %.40q", h.number, cell))
 		}
 	}
 	return notes
 }
 
-// pick returns the corners' cells of a row.
-func (h *header) pick(l line) ([]string, error) {
+// pick returns the row in l. A # starts a comment only if all columns come before it.
+func (h *header) pick(l line) (row, error) {
+	for _, text := range l.readings() {
+		cells := split(text, h.sep)
+		if len(cells) != len(h.cells) && (h.hasOnlyCorners() || h.sep == blanks) {
+			cells = trimEmpty(splitBox(text)) // a header typed over the data may have another separator
+		}
+		if len(cells) != len(h.cells) {
+			continue
+		}
+		r := row{line: l}
+		for _, c := range h.columns {
+			r.fields = append(r.fields, cells[c])
+			cells[c] = ""
+		}
+		r.label = strings.TrimSpace(strings.Join(cells, " "))
+		return r, nil
+	}
+	return row{}, l.errorf("%d values, but the header on line %d has %d columns: give %.60q one for each",
+		len(split(l.text, h.sep)), h.number, len(h.cells), l.text)
+}
+
+// fits reports whether l has the columns of h, with a number for each coordinate.
+func (h *header) fits(l line) bool {
+	r, err := h.pick(l)
+	return err == nil && count(r.fields, isNumber) == len(r.fields)
+}
+
+var (
+	hashWord    = regexp.MustCompile(`^\s*#[^\s#]`)
+	hexColour   = regexp.MustCompile(`^#[[:xdigit:]]{3,8}$`)
+	colourTitle = regexp.MustCompile(`colo|fill|stroke|tint|rgb|hex`)
+)
+
+// hashCell returns the first cell of l, if l looks like a comment but may be a row, such as #ff0000,0,0,1,1.
+func (h *header) hashCell(l line) string {
+	if slices.Contains(h.columns, 0) || !l.isComment() || !hashWord.MatchString(l.text) {
+		return ""
+	}
 	cells := split(l.text, h.sep)
-	if len(cells) != h.width && h.width == len(h.columns) {
-		cells = splitRow(l.text) // a header typed over the data may have another separator
+	if count(cells[1:], isValue) < len(h.columns)-1 && !h.isColour(cells[0]) {
+		return ""
 	}
-	if len(cells) != h.width {
-		return nil, l.errorf("%d values, but the header on line %d has %d columns", len(cells), h.number, h.width)
-	}
-	fields := make([]string, len(h.columns))
-	for i, c := range h.columns {
-		fields[i] = cells[c]
-	}
-	return fields, nil
+	return cells[0]
+}
+
+func (h *header) isColour(firstCell string) bool {
+	return hexColour.MatchString(firstCell) && colourTitle.MatchString(h.names[0])
 }
 
 // checkTitle refuses a row above the data that names as many columns, but not two corners.
 func checkTitle(l line, width int) error {
-	for _, sep := range separators {
-		names := slices.DeleteFunc(columnNames(l.text, sep), func(name string) bool { return name == "" })
+	for _, sep := range headerSeparators {
+		names := slices.DeleteFunc(columnNames(split(l.content(), sep)), func(name string) bool { return name == "" })
 		if i := slices.IndexFunc(names, notCorner.MatchString); i >= 0 && len(names) == width {
 			return l.errorf("column %q is not a minimum or maximum: give two corners, as in minx,miny,maxx,maxy", names[i])
 		}

@@ -1,19 +1,18 @@
 package scene
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// line is one line of a file, split at the start of its comment.
+// line is one line of a file, or several that belong together.
 type line struct {
-	number        int
-	text, comment string
+	number int
+	text   string
 }
 
 func (l line) errorf(format string, args ...any) error {
@@ -26,70 +25,54 @@ func (l line) note(what string) string {
 
 // plain undoes what editors and word processors do to a file. Joined files have marks in the middle.
 var plain = strings.NewReplacer(
-	"\r\r\n", "\n", "\r\n", "\n", "\r", "\n",
-	"\ufeff", "", "\u200b", "", "\u00a0", " ", "\u202f", " ", "\u2212", "-",
+	"\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\x1a", "",
+	"\ufeff", "", "\u200b", "", "\u202f", "\u00a0", "\u2009", "\u00a0", "\u2212", "-",
 )
 
 func decode(data []byte) ([]line, error) {
-	text, err := toUTF8(data)
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
 		return nil, err
 	}
-	text = plain.Replace(strings.TrimSuffix(text, "\x1a"))
-	lines := make([]line, 0, strings.Count(text, "\n")+1)
-	for s := range strings.SplitSeq(text, "\n") {
-		l := line{number: len(lines) + 1}
+	var lines []line
+	for i, s := range strings.Split(plain.Replace(string(text)), "\n") {
+		l := line{i + 1, s}
 		if strings.Contains(s, "\x00") {
-			return nil, l.errorf("a NUL byte: this is not text in UTF-8, or in UTF-16 with a byte order mark")
+			return nil, l.errorf("a NUL byte: save the file as UTF-8 text")
 		}
-		l.text, l.comment = cutComment(s)
-		lines = append(lines, l)
+		isFence := strings.HasPrefix(s, "```") && !strings.ContainsAny(s, "0123456789") // pasted from Markdown
+		if !isFence {
+			lines = append(lines, l)
+		}
 	}
 	return lines, nil
 }
 
-func toUTF8(data []byte) (string, error) {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return string(data), nil
-	}
-	if len(data)%2 != 0 {
-		return "", errors.New("the UTF-16 text ends in the middle of a character")
-	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units)), nil
-}
+// commentMark matches a # or // in its group. The patterns before that take those that start no comment.
+var commentMark = regexp.MustCompile(strings.Join([]string{
+	`"[^"]*"`,
+	`1\.#|1,#(?:IN[FD]|[QS]NAN)`, // Microsoft C's infinity and NaN
+	`#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|SPILL|VALUE)!)`,    // a spreadsheet's failed cell
+	`#(?:#+|NV|N/\p{Lu}|[¡¿\p{Lu}/0]+[!?])[,;\t]\s*[-+.\d"]`, // a narrow cell, or a failed one in any language
+	`(#+|(?:^|[ \t])//)`, // the slashes must start a word, as OBJ has 1//2
+}, "|"))
 
-// cellError matches what a spreadsheet writes for a failed cell. It must not hide a row as a comment.
-var cellError = regexp.MustCompile(`^#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|SPILL|VALUE)!|#+[,;\t]\s*[-+.\d])`)
-
-// cutComment splits s at an unquoted # or //. The second must start a word, as OBJ has 1//2.
-func cutComment(s string) (text, comment string) {
-	if strings.HasPrefix(s, "```") && !strings.ContainsAny(s, "0123456789") {
-		return "", "" // the fence of text pasted from Markdown
-	}
-	quoted := false
-	for i := range len(s) {
-		switch {
-		case s[i] == '"':
-			quoted = !quoted
-		case quoted:
-		case s[i] == '#':
-			if cellError.MatchString(s[i:]) {
-				return s, ""
+// readings returns the line up to each place where a comment may start, and last the whole line.
+// Only a table's header can tell that "Room #1" has none.
+func (l line) readings() []string {
+	var texts []string
+	if strings.ContainsAny(l.text, "#/") {
+		for _, match := range commentMark.FindAllStringSubmatchIndex(l.text, -1) {
+			if start := match[2]; start >= 0 {
+				texts = append(texts, l.text[:start])
 			}
-			return s[:i], s[i+1:]
-		case strings.HasPrefix(s[i:], "//") && (i == 0 || s[i-1] == ' ' || s[i-1] == '\t'):
-			return s[:i], s[i+2:]
 		}
 	}
-	return s, ""
+	return append(texts, l.text)
 }
+
+// content returns the line up to the first place where a comment may start.
+func (l line) content() string { return l.readings()[0] }
+
+// isComment reports whether the line has nothing before its comment.
+func (l line) isComment() bool { return strings.TrimSpace(l.content()) == "" }

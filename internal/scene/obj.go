@@ -3,6 +3,7 @@ package scene
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,22 +12,34 @@ import (
 )
 
 var (
-	// objAttributes are the statements that add no geometry.
+	// objAttributes are the statements that add no geometry, and need no note.
 	objAttributes = strings.Fields(`vt vn vp o g s mg mtllib usemtl maplib usemap bevel c_interp d_interp lod
 		shadow_obj trace_obj ctech stech cstype deg bmat step parm trim hole scrv sp end con`)
-	// objOtherElements are the geometry that is not a face.
-	objOtherElements = strings.Fields("p l curv curv2 surf")
+	// objOthers are the geometry that is not a face, and the statements that would open a file or run a command.
+	objOthers = strings.Fields("p l curv curv2 surf call csh")
+
+	// Exporters add statements of their own, so any word may be a keyword.
+	objKeyword = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	// A mistyped vertex or face is not one: passing over a vertex would renumber all that follow.
+	objTypo = regexp.MustCompile(`(?i)^(v|fo?)\d*$`)
 )
 
-// isOBJ reports whether a vertex or face comes before any row of numbers.
+// isGeometry reports whether some words are a vertex or a face, with its numbers.
+func isGeometry(words []string) bool {
+	return len(words) > 1 && slices.Contains([]string{"v", "f", "fo"}, words[0]) && count(words[1:], isValue) > 0
+}
+
+// isOBJ reports whether a vertex or face comes before any header or row of numbers.
 func isOBJ(lines []line) bool {
 	for _, l := range lines {
-		words := strings.Fields(l.text)
-		if len(words) > 1 && (words[0] == "v" || words[0] == "f") && countValues(words[1:]) > 0 {
+		words := strings.Fields(l.content())
+		switch {
+		case len(words) == 0:
+		case isGeometry(words):
 			return true
-		}
-		if len(words) > 3 && countValues(words) == len(words) {
-			break
+		case slices.Contains(objAttributes, words[0]):
+		case isValue(words[0]) && hasBox(l.content()), headersIn(l) != nil:
+			return false
 		}
 	}
 	return false
@@ -38,43 +51,34 @@ type face struct {
 	seen int
 }
 
+// objFile sorts the statements of an OBJ file.
+type objFile struct {
+	vertices []row
+	faces    []face
+	notes    []string
+	unread   []row          // the first statement of each kind that is passed over
+	counts   map[string]int // of those statements, by keyword
+}
+
 func parseOBJ(lines []line) (*Scene, error) {
-	s := &Scene{Dims: 3}
-	var vertices []row
-	var faces []face
-	var others []line
+	o := objFile{counts: map[string]int{}}
 	for _, r := range statements(lines) {
-		keyword := r.fields[0]
-		switch args := r.fields[1:]; {
-		case keyword == "v":
-			// A weight, or a colour with or without alpha, may follow the position.
-			if !slices.Contains([]int{3, 4, 6, 7}, len(args)) {
-				return nil, r.errorf("a vertex needs x, y and z, but has %d values", len(args))
-			}
-			vertices = append(vertices, row{r.line, args})
-		case keyword == "f":
-			faces = append(faces, face{row{r.line, args}, len(vertices)})
-		case slices.Contains(objOtherElements, keyword):
-			others = append(others, r.line)
-		case slices.Contains(objAttributes, keyword):
-		case len(vertices)+len(faces) == 0 && !isData(r.text):
-			s.Notes = append(s.Notes, r.note("a title"))
-		default:
-			return nil, r.errorf("%.40q is not an OBJ statement", keyword)
+		if err := o.add(r); err != nil {
+			return nil, err
 		}
 	}
-	if len(others) > 0 {
-		s.Notes = append(s.Notes, others[0].note(fmt.Sprintf("not a face (%d such in all)", len(others))))
+	for _, r := range o.unread {
+		o.notes = append(o.notes, r.note(fmt.Sprintf("not a face (%d such in all)", o.counts[r.label])))
 	}
-	points, err := positions(vertices)
+	points, err := positions(o.vertices)
 	if err != nil {
 		return nil, err
 	}
-	if len(faces) == 0 {
+	if len(o.faces) == 0 {
 		return nil, errNoBoxes
 	}
-	s.boxes = make([]broadside.Box3[float64], len(faces))
-	for i, f := range faces {
+	s := &Scene{Dims: 3, Notes: o.notes, boxes: make([]broadside.Box3[float64], len(o.faces))}
+	for i, f := range o.faces {
 		if s.boxes[i], err = f.bounds(points); err != nil {
 			return nil, err
 		}
@@ -82,30 +86,54 @@ func parseOBJ(lines []line) (*Scene, error) {
 	return s, nil
 }
 
-// statements splits lines into words, and joins a line that ends in a backslash to the next.
+func (o *objFile) add(r row) error {
+	switch keyword := r.label; {
+	case keyword == "v":
+		// A weight, or a colour with or without alpha, may follow the position.
+		if !slices.Contains([]int{3, 4, 6, 7}, len(r.fields)) {
+			return r.errorf("a vertex needs x, y and z, but has %d values", len(r.fields))
+		}
+		o.vertices = append(o.vertices, r)
+	case keyword == "f" || keyword == "fo":
+		o.faces = append(o.faces, face{r, len(o.vertices)})
+	case slices.Contains(objAttributes, keyword):
+	case len(o.vertices)+len(o.faces) == 0 && !slices.Contains(objOthers, keyword) && !isData(r.content()):
+		o.notes = append(o.notes, r.note("a title"))
+	case !objKeyword.MatchString(keyword) || objTypo.MatchString(keyword):
+		return r.errorf("%.40q is not an OBJ statement: start a vertex with \"v \", a face with \"f \", or a comment with #", keyword)
+	default:
+		if o.counts[keyword] == 0 {
+			o.unread = append(o.unread, r)
+		}
+		o.counts[keyword]++
+	}
+	return nil
+}
+
+// statements labels each line with its keyword, and joins one that ends in a backslash to the next.
 func statements(lines []line) []row {
 	var rows []row
-	open := false
+	continued := false
 	for _, l := range lines {
-		text, continues := strings.CutSuffix(strings.TrimSpace(l.text), `\`)
+		text, continues := strings.CutSuffix(strings.TrimSpace(l.content()), `\`)
 		words := strings.Fields(text)
 		switch {
-		case open:
+		// The backslash that ends a Windows path must not swallow a vertex or face.
+		case continued && !isGeometry(words):
 			last := &rows[len(rows)-1]
 			last.fields = append(last.fields, words...)
 		case len(words) == 0:
 			continue
 		default:
-			rows = append(rows, row{l, words})
+			rows = append(rows, row{line: l, label: words[0], fields: words[1:]})
 		}
-		// A name may be a Windows path, whose last backslash must not swallow the next statement.
-		open = continues && !slices.Contains([]string{"o", "g", "mtllib", "usemtl"}, rows[len(rows)-1].fields[0])
+		continued = continues
 	}
 	return rows
 }
 
 func positions(vertices []row) ([][3]float64, error) {
-	style, err := notationOf(vertices)
+	style, _, err := notationOf(vertices)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 // Scene is the boxes of one file, in the file's order. There is at least one, and all are valid.
 type Scene struct {
 	Dims  int      // 2 or 3
-	Notes []string // what was passed over, other than comments and blank lines
+	Notes []string // what was passed over or in doubt; a program must show these
 	boxes []broadside.Box3[float64]
 }
 

@@ -12,114 +12,175 @@ import (
 // table sorts the lines of a text file into titles, a header, and rows of coordinates.
 type table struct {
 	titles []line
-	header *header
+	header *header // nil if there is none
 	rows   []row
 	notes  []string
 }
 
 func parseTable(lines []line) (*Scene, error) {
+	lines, err := joinRows(lines)
+	if err != nil {
+		return nil, err
+	}
 	var t table
-	for _, l := range lines {
-		if err := t.add(l); err != nil {
-			return nil, err
-		}
-	}
-	if len(t.rows) == 0 {
-		if len(t.titles) > 0 {
-			return nil, t.titles[0].errorf("%.40q is followed by %w", t.titles[0].text, errNoBoxes)
-		}
-		return nil, errNoBoxes
-	}
-	if t.header == nil && len(t.titles) > 0 {
-		if err := checkTitle(t.titles[len(t.titles)-1], len(t.rows[0].fields)); err != nil {
-			return nil, err
-		}
-	}
-	return t.scene()
-}
-
-func (t *table) add(l line) error {
-	fields := splitRow(l.text)
-	if len(t.rows) == 0 {
-		h, err := findHeader(l)
-		if err != nil {
-			return err
-		}
-		if h != nil {
-			t.header, t.notes = h, append(t.notes, h.notes()...)
-			return nil
-		}
+	body := t.readTop(lines)
+	if t.header != nil {
+		err = t.readNamedRows(body)
+	} else {
+		err = t.readBareRows(body)
 	}
 	switch {
-	case len(fields) == 0:
-		return nil
-	case t.header != nil && strings.TrimSpace(l.text) == strings.TrimSpace(t.header.text):
-		return nil // joined files repeat their header
-	case t.header == nil && len(t.rows) == 0 && !isData(l.text):
-		t.titles = append(t.titles, l)
-		t.notes = append(t.notes, l.note("a title or header"))
-		return nil
-	case t.header != nil:
-		fields, err := t.header.pick(l)
-		t.rows = append(t.rows, row{l, fields})
-		return err
-	case len(t.rows) > 0 && len(fields) != len(t.rows[0].fields):
-		first := t.rows[0]
-		return cmp.Or(checkCells(l, len(first.fields)),
-			l.errorf("%d values in %.60q, but line %d has %d", len(fields), l.text, first.number, len(first.fields)))
-	case !isWidth(len(fields)):
-		return cmp.Or(checkCells(l, 4), checkCells(l, 6),
-			l.errorf("%d values in %.60q: want 4 or 6, minima then maxima, or a header such as id,minx,miny,maxx,maxy",
-				len(fields), l.text))
+	case err != nil:
+		return nil, err
+	case len(t.rows) > 0:
+		return t.scene()
+	case len(t.titles) > 0:
+		return nil, t.titles[0].errorf("%.40q is followed by %w", t.titles[0].text, errNoBoxes)
 	}
-	t.rows = append(t.rows, row{l, fields})
+	return nil, errNoBoxes
+}
+
+// readTop reads the titles and the header, and returns the lines from the first row on.
+func (t *table) readTop(lines []line) []line {
+	var headers []*header // the likeliest first; the first row chooses among them
+	for i, l := range lines {
+		if found := headersIn(l); found != nil {
+			sure := slices.DeleteFunc(slices.Clone(found), (*header).mayBeProse)
+			headers = slices.Concat(sure, headers, found)
+			continue
+		}
+		for _, h := range headers {
+			if !h.mayBeProse() && h.hashCell(l) != "" || !l.isComment() && h.fits(l) {
+				t.header = h
+				return lines[i:]
+			}
+		}
+		switch {
+		case isEmptyRow(l.content()):
+		case len(headers) > 0 && !headers[0].mayBeProse():
+			t.header = headers[0]
+			return lines[i:]
+		case isData(l.content()):
+			return lines[i:]
+		default:
+			t.titles = append(t.titles, l)
+			t.notes = append(t.notes, l.note("a title or header"))
+		}
+	}
 	return nil
 }
 
-// checkCells names the cell that made a row of the right width seem to have another: an empty one
-// at either end, or one whose blanks hid the separator.
-func checkCells(l line, width int) error {
-	// Among good numbers, as in "1,5 2,5 3,5", a comma is no separator.
-	allNumbers := !slices.ContainsFunc(splitRow(l.text), func(f string) bool { return checkNumber(f) != nil })
-	for _, sep := range separators {
-		cells := split(l.text, sep)
-		if len(cells) != width {
+// readNamedRows reads the rows under a header.
+func (t *table) readNamedRows(lines []line) error {
+	h := t.header
+	if err := h.check(); err != nil {
+		return err
+	}
+	t.notes = append(t.notes, h.notes()...)
+	var doubt error
+	hasPlainRow := false
+	for _, l := range lines {
+		switch cell := h.hashCell(l); {
+		case strings.TrimSpace(l.text) == strings.TrimSpace(h.text):
+			continue // joined files repeat their header
+		case cell != "":
+			if doubt == nil && !h.isColour(cell) {
+				doubt = l.errorf("%.40q may be a value or start a comment: put it in quotes, or put a space after the #", cell)
+			}
+		case l.isComment():
+			if h.fits(l) {
+				t.notes = append(t.notes, l.note("a comment"))
+			}
+			continue
+		case isEmptyRow(l.content()) && !h.fits(l):
+			continue
+		default:
+			hasPlainRow = true
+		}
+		r, err := h.pick(l)
+		if err != nil {
+			return cmp.Or(doubt, err)
+		}
+		t.rows = append(t.rows, r)
+	}
+	if hasPlainRow {
+		return doubt
+	}
+	return nil // nobody comments out every row
+}
+
+// readBareRows reads rows that have only coordinates.
+func (t *table) readBareRows(lines []line) error {
+	for _, l := range lines {
+		text := l.content()
+		if isEmptyRow(text) {
 			continue
 		}
-		for i, cell := range cells {
-			if err := checkNumber(cell); err != nil && (cell == "" || !allNumbers) {
-				return l.errorf("%w in column %d", err, i+1)
-			}
+		cells := splitBox(text)
+		fields := trimEmpty(cells)
+		switch {
+		case len(t.rows) == 0 && isWidth(len(fields)):
+		case len(t.rows) > 0 && len(fields) == len(t.rows[0].fields):
+		case isWidth(len(cells)) && slices.Contains(cells, ""):
+			return l.errorf("a value is missing in column %d", slices.Index(cells, "")+1)
+		case len(t.rows) > 0:
+			return l.errorf("%d values in %.60q, but line %d has %d", len(fields), text, t.rows[0].number, len(t.rows[0].fields))
+		default:
+			return l.errorf("%d values in %.60q: want 4 or 6, minima then maxima, or a header such as id,minx,miny,maxx,maxy",
+				len(fields), text)
 		}
+		t.rows = append(t.rows, row{line: l, fields: fields})
+	}
+	if len(t.titles) > 0 && len(t.rows) > 0 {
+		return checkTitle(t.titles[len(t.titles)-1], len(t.rows[0].fields))
 	}
 	return nil
 }
 
 func (t *table) scene() (*Scene, error) {
-	style, err := notationOf(t.rows)
+	rows, footerNotes := cutFooter(t.rows)
+	style, styleNotes, err := notationOf(rows)
 	if err != nil {
 		return nil, err
 	}
-	s := &Scene{Dims: len(t.rows[0].fields) / 2, Notes: t.notes}
-	s.boxes = make([]broadside.Box3[float64], len(t.rows))
-	for i, r := range t.rows {
+	s := &Scene{Dims: len(rows[0].fields) / 2, Notes: append(t.notes, styleNotes...)}
+	var above totals
+	for i, r := range rows {
 		var values [6]float64
 		if err := style.numbers(values[:], r); err != nil {
 			return nil, err
 		}
-		for k := range s.Dims {
-			low, high := values[k], values[s.Dims+k]
-			if k == 1 && t.header != nil && t.header.upOrDown {
-				low, high = min(low, high), max(low, high)
-			}
-			switch {
-			case low > high:
-				return nil, r.errorf("min %c %v is above max %[1]c %[3]v: want minima, then maxima", "xyz"[k], low, high)
-			case low == high && math.IsInf(low, 0):
-				return nil, r.errorf("the box lies wholly at infinity in %c", "xyz"[k])
-			}
-			s.boxes[i].Min[k], s.boxes[i].Max[k] = low, high
+		isBox, note := above.judge(r, values, i == len(rows)-1)
+		if note != "" {
+			s.Notes = append(s.Notes, note)
 		}
+		if !isBox {
+			continue
+		}
+		box, err := t.box(r, values[:len(r.fields)])
+		if err != nil {
+			return nil, err
+		}
+		s.boxes = append(s.boxes, box)
 	}
+	s.Notes = append(s.Notes, footerNotes...)
 	return s, nil
+}
+
+func (t *table) box(r row, values []float64) (box broadside.Box3[float64], err error) {
+	dims := len(values) / 2
+	for k := range dims {
+		low, high := values[k], values[dims+k]
+		if t.header != nil && t.header.names[t.header.columns[k]] == "bottom" {
+			low, high = min(low, high), max(low, high) // y may point up or down
+		}
+		switch {
+		case low > high:
+			return box, r.errorf("min %c %v is above max %[1]c %[3]v: want minima, then maxima", "xyz"[k], low, high)
+		case low == high && math.IsInf(low, 0):
+			return box, r.errorf("the box lies wholly at infinity in %c", "xyz"[k])
+		}
+		box.Min[k], box.Max[k] = low, high
+	}
+	return box, nil
 }
