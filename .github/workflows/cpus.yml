@@ -1,5 +1,6 @@
-# Runs the tests and the benchmark matrix on real x86-64 and Arm CPUs. The tables are in the run's
-# summary and artifacts. To add a CPU, add its runner below.
+# Runs the tests on real x86-64 and Arm CPUs, with the oldest Go that go.mod allows and the newest, and
+# the benchmark matrix with the newest. The tables are in the run's summary and artifacts.
+# To add a CPU, add its runner to both lists below.
 name: CPUs
 
 on:
@@ -17,12 +18,14 @@ concurrency:
 
 jobs:
   cpu:
-    name: ${{ matrix.runner }} (${{ matrix.backend }})
+    name: ${{ matrix.runner }} (${{ matrix.backend }}, Go ${{ matrix.go }})
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, windows-2025]
+        go: ["1.24", stable]
         include:
           - { runner: ubuntu-24.04, backend: avx2 }
           - { runner: ubuntu-24.04-arm, backend: neon }
@@ -32,10 +35,10 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
-          go-version: stable
+          go-version: ${{ matrix.go }}
       - name: Test
         run: go test ./...
         env:
@@ -45,8 +48,10 @@ jobs:
         env:
           BROADSIDE_EXPECT_BACKEND: scalar
       - name: Benchmark matrix
+        if: matrix.go == 'stable'
         run: go run ./bench | tee matrix.md "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
+        if: matrix.go == 'stable'
         with:
           name: matrix-${{ matrix.runner }}
           path: matrix.md
