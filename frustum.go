@@ -12,7 +12,8 @@ const (
 
 // AppendFrustum appends the six planes of a view-projection matrix, for [InFrustum]: left, right,
 // bottom, top, lowest depth and highest depth. The matrix is column-major and multiplies column
-// vectors, as mathgl's does. The normals are not scaled to unit length.
+// vectors, as mathgl's does. A Direct3D matrix, which is row-major and multiplies row vectors, has
+// the same order in memory: pass it untransposed. The normals are not scaled to unit length.
 func AppendFrustum[T Float](dst []Plane3[T], viewProjection [16]T, depth DepthRange) []Plane3[T] {
 	m := &viewProjection
 	for row := range 3 {

@@ -17,6 +17,24 @@ func transform(m [16]float64, v [4]float64) (out [4]float64) {
 	return out
 }
 
+func TestAppendFrustumTakesADirect3DMatrixUntransposed(t *testing.T) {
+	// Left-handed, with a right angle of view, from z = 1 to z = 5, row by row.
+	projection := [16]float64{
+		1, 0, 0, 0,
+		0, 1, 0, 0,
+		0, 0, 1.25, 1,
+		0, 0, -1.25, 0,
+	}
+	require.Equal(t, []broadside.Plane3[float64]{
+		{Normal: [3]float64{1, 0, 1}},
+		{Normal: [3]float64{-1, 0, 1}},
+		{Normal: [3]float64{0, 1, 1}},
+		{Normal: [3]float64{0, -1, 1}},
+		{Normal: [3]float64{0, 0, 1.25}, Offset: -1.25},
+		{Normal: [3]float64{0, 0, -0.25}, Offset: 1.25},
+	}, broadside.AppendFrustum(nil, projection, broadside.DepthZeroToOne))
+}
+
 func TestAppendFrustumAgreesWithClipping(t *testing.T) {
 	// The camera is turned about two axes and moved, so that no entry of the product is zero.
 	view := [16]float64{0.6, 0.48, -0.64, 0, 0, 0.8, 0.6, 0, 0.8, -0.36, 0.48, 0, 1, -2, -3, 1}
