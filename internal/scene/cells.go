@@ -100,6 +100,8 @@ var (
 	// Each group is the part of a line that is inside a quoted cell with line breaks.
 	opensCell  = regexp.MustCompile(`(?:^|[,;\t ])"((?:[^"]|"")*)$`)
 	closesCell = regexp.MustCompile(`^((?:[^"]|"")*)"(?:[,;\t ]|$)`)
+
+	surelyComment = regexp.MustCompile(`^\s*(#+\s|//)`)
 )
 
 func hasLoneQuote(l line) bool { return strings.Contains(strings.ReplaceAll(l.text, `""`, ""), `"`) }
@@ -111,7 +113,7 @@ func joinRows(lines []line) ([]line, error) {
 	for len(lines) > 0 {
 		row := lines[0]
 		lines = lines[1:]
-		for strings.Count(row.text, `"`)%2 == 1 && opensCell.MatchString(row.text) {
+		for strings.Count(row.text, `"`)%2 == 1 && opensCell.MatchString(row.text) && !surelyComment.MatchString(row.text) {
 			last := slices.IndexFunc(lines, hasLoneQuote)
 			if last < 0 || !closesCell.MatchString(lines[last].text) {
 				break

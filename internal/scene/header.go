@@ -144,6 +144,11 @@ func (h *header) fits(l line) bool {
 	return err == nil && count(r.fields, isNumber) == len(r.fields)
 }
 
+// mayFit reports whether l has enough values to be a row, if a faulty one.
+func (h *header) mayFit(l line) bool {
+	return count(split(l.text, h.sep), isNumber) >= len(h.columns)-1
+}
+
 var (
 	hashWord    = regexp.MustCompile(`^\s*#[^\s#]`)
 	hexColour   = regexp.MustCompile(`^#[[:xdigit:]]{3,8}$`)
@@ -155,11 +160,10 @@ func (h *header) hashCell(l line) string {
 	if slices.Contains(h.columns, 0) || !l.isComment() || !hashWord.MatchString(l.text) {
 		return ""
 	}
-	cells := split(l.text, h.sep)
-	if count(cells[1:], isValue) < len(h.columns)-1 && !h.isColour(cells[0]) {
-		return ""
+	if first := split(l.text, h.sep)[0]; h.mayFit(l) || h.isColour(first) {
+		return first
 	}
-	return cells[0]
+	return ""
 }
 
 func (h *header) isColour(firstCell string) bool {

@@ -50,16 +50,18 @@ func (t *table) readTop(lines []line) []line {
 			continue
 		}
 		for _, h := range headers {
-			if !h.mayBeProse() && h.hashCell(l) != "" || !l.isComment() && h.fits(l) {
+			isCandidate := !l.isComment() || !h.mayBeProse()
+			if isCandidate && (h.fits(l) || h.hashCell(l) != "") {
 				t.header = h
 				return lines[i:]
 			}
 		}
 		switch {
-		case isEmptyRow(l.content()):
+		case l.isComment():
 		case len(headers) > 0 && !headers[0].mayBeProse():
 			t.header = headers[0]
 			return lines[i:]
+		case isEmptyRow(l.content()):
 		case isData(l.content()):
 			return lines[i:]
 		default:
@@ -92,7 +94,7 @@ func (t *table) readNamedRows(lines []line) error {
 				t.notes = append(t.notes, l.note("a comment"))
 			}
 			continue
-		case isEmptyRow(l.content()) && !h.fits(l):
+		case isEmptyRow(l.content()) && !h.mayFit(l):
 			continue
 		default:
 			hasPlainRow = true
