@@ -37,7 +37,7 @@ func (f *Forest[T, V]) holdsItem(s block.Slot) bool {
 	return m.kind == leaf && m.live>>s.Lane()&1 != 0
 }
 
-// lower takes away the roots of a bucket that have only one child.
+// lower takes away the roots of a chunk that have only one child.
 func (f *Forest[T, V]) lower(anchor block.Slot) {
 	root := f.At(anchor)
 	for f.Kind(root) == inner && bits.OnesCount8(f.Live(root)) == 1 {

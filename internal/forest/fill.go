@@ -18,11 +18,20 @@ const (
 	fetchAhead = 16 * block.Lanes
 )
 
-// BlocksFor returns the number of blocks in a bucket that is built from n items.
+// BlocksFor returns the number of blocks in a chunk that is built from n items.
 func BlocksFor(n int) (blocks int) {
 	for blocks == 0 || n > 1 {
 		n = max((n+block.Lanes-1)/block.Lanes, 1)
 		blocks += n
+	}
+	return blocks
+}
+
+// ChunkedBlocksFor returns the number of blocks in the chunks of a size that are built from n items.
+func ChunkedBlocksFor(n, size int) int {
+	blocks := n / size * BlocksFor(size)
+	if n%size > 0 {
+		blocks += BlocksFor(n % size)
 	}
 	return blocks
 }
@@ -42,11 +51,11 @@ func (b *Builder[T, V]) readLeaf(r block.Ref) {
 	}
 }
 
-// fill builds a bucket bottom up: its leaves, and then each level above them.
-func (b *Builder[T, V]) fill(anchor block.Slot, order []uint32) {
+// fill builds a chunk from each size items of order, bottom up, and returns their roots, which hang
+// from no lane yet. Unless there is only one chunk, size is a multiple of eight.
+func (b *Builder[T, V]) fill(zone uint8, order []uint32, size int) []block.Ref {
 	f := b.f
-	f.reserve(BlocksFor(len(order)))
-	zone := uint8(f.Zone(anchor))
+	f.reserve(ChunkedBlocksFor(len(order), size))
 	b.links = reuse.Resize(b.links, (len(order)+block.Lanes-1)/block.Lanes)
 	level := b.links
 	for i := range level {
@@ -62,12 +71,14 @@ func (b *Builder[T, V]) fill(anchor block.Slot, order []uint32) {
 		b.near = reuse.Resize(b.near, min(len(order), fetchAhead))
 		b.fillLeaves(level, order, b.near)
 	}
-	for len(level) > 1 {
-		level = f.raise(level, zone)
+	b.roots = b.roots[:0]
+	for level := range slices.Chunk(level, (size+block.Lanes-1)/block.Lanes) {
+		for len(level) > 1 {
+			level = f.raise(level, zone)
+		}
+		b.roots = append(b.roots, level[0].Child)
 	}
-	f.link(anchor, level[0].Child)
-	level[0].Slot = anchor
-	f.describe(level)
+	return b.roots
 }
 
 // fillLeaves writes items to leaves, eight each, by way of near.

@@ -3,7 +3,7 @@
 // and when something is rebuilt, is up to package layout.
 //
 // A layout arranges a trunk of its own: the top block, and perhaps more below it. From a lane of the
-// trunk, called an anchor, hangs a bucket: a balanced tree of items, which this package looks after.
+// trunk, called an anchor, hangs a chunk: a balanced tree of items, which this package looks after.
 //
 // Every exported method leaves the forest ready for queries.
 package forest
@@ -35,7 +35,7 @@ const (
 type meta[T broadside.Float] struct {
 	baseline T          // the span of its box when it was last well placed
 	parent   block.Slot // of a free block, the index of the next free one
-	note     uint32     // of a trunk block or a bucket's root: see Note
+	note     uint32     // of a trunk block or a chunk's root: see Note
 	live     uint8      // a bit for each lane in use
 	stale    uint8      // a bit for each lane that is due for a refit; none between calls
 	kind     Kind
@@ -107,7 +107,7 @@ func (f *Forest[T, V]) Zone(s block.Slot) int {
 	return int(f.meta[s.Index()].zone)
 }
 
-// Anchor returns the lane of the trunk from which the bucket of a slot hangs.
+// Anchor returns the lane of the trunk from which the chunk of a slot hangs.
 func (f *Forest[T, V]) Anchor(s block.Slot) block.Slot {
 	for f.meta[s.Index()].kind < Trunk {
 		s = f.meta[s.Index()].parent
@@ -118,8 +118,8 @@ func (f *Forest[T, V]) Anchor(s block.Slot) block.Slot {
 // Find returns the slot of an item, or 0.
 func (f *Forest[T, V]) Find(id int32) block.Slot { return f.slots.Get(id) }
 
-// Note returns the word that the layout keeps with a trunk block, or with a bucket by its root.
-// It starts as 0, follows a bucket to a new root, and is copied and rolled back with the blocks.
+// Note returns the word that the layout keeps with a trunk block, or with a chunk by its root.
+// It starts as 0, follows a chunk to a new root, and is copied and rolled back with the blocks.
 func (f *Forest[T, V]) Note(r block.Ref) uint32 { return f.meta[r.Index()].note }
 
 // SetNote changes that word.

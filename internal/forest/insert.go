@@ -12,7 +12,7 @@ import (
 
 const allLanes = 1<<block.Lanes - 1
 
-// Entry is an item on its way into a bucket, or a child block with its Ref for an id. It fits in
+// Entry is an item on its way into a chunk, or a child block with its Ref for an id. It fits in
 // registers, whereas copying an Item that was just written field by field defeats store forwarding.
 type Entry[T broadside.Float, V broadside.Vec[T]] struct {
 	ID       int32
@@ -20,7 +20,7 @@ type Entry[T broadside.Float, V broadside.Vec[T]] struct {
 	Box, Fat *broadside.Box[T, V]
 }
 
-// Insert adds an item, whose id is new, to the bucket at an anchor. An empty anchor gets a bucket.
+// Insert adds an item, whose id is new, to the chunk at an anchor. An empty anchor gets a chunk.
 func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
 	if invariant.Enabled {
 		invariant.Assert(f.Find(item.ID) == 0, "an inserted id is new")
@@ -65,7 +65,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
 	}
 }
 
-// isAnchor reports whether a lane belongs to the trunk, and holds a bucket or nothing.
+// isAnchor reports whether a lane belongs to the trunk, and holds a chunk or nothing.
 func (f *Forest[T, V]) isAnchor(s block.Slot) bool {
 	return f.Kind(s.Inner()) >= Trunk && (f.At(s) == 0 || f.Kind(f.At(s)) < Trunk)
 }

@@ -68,7 +68,7 @@ func (f *Forest[T, V]) BoxAt(s block.Slot, to *broadside.Box[T, V]) {
 	f.Blocks[s.Index()].Box(s.Lane(), to)
 }
 
-// Baseline returns the Span that a block of a bucket had when it was last well placed: when it was
+// Baseline returns the Span that a block of a chunk had when it was last well placed: when it was
 // built or split, or as a leaf took in an item.
 func (f *Forest[T, V]) Baseline(r block.Ref) T { return f.meta[r.Index()].baseline }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
 	"github.com/broadside/broadside/internal/invariant"
@@ -14,7 +15,7 @@ import (
 // pending is the slot of an id whose item is about to be placed.
 const pending block.Slot = 1
 
-// Builder is a rebuild under way, and valid only during it. Each of its items must go in one Bucket.
+// Builder is a rebuild under way, and valid only during it. Each of its items must go in one Chunk.
 type Builder[T broadside.Float, V broadside.Vec[T]] struct {
 	Items []broadside.Item[T, V]
 
@@ -159,20 +160,23 @@ func (b *Builder[T, V]) Trunk(s block.Slot, kind Kind) block.Ref {
 	return r
 }
 
-// Order puts the items that picks names in the order that Bucket needs. See build.Sorter.Order.
+// Order puts the items that picks names in the order that Chunk needs. See build.Sorter.Order.
 func (b *Builder[T, V]) Order(picks []uint32, chunk int) build.Plan[T] {
 	return b.sorter.Order(b.Items, picks, chunk, b.f.Workers)
 }
 
-// Bucket makes a bucket at an empty anchor. Each eight of the items that order names fill a leaf,
+// Chunk makes a chunk at an empty anchor. Each eight of the items that order names fill a leaf,
 // each eight leaves a block, and so on.
-func (b *Builder[T, V]) Bucket(anchor block.Slot, order []uint32) {
-	invariant.Assert(b.f.At(anchor) == 0 && b.f.isAnchor(anchor), "a bucket is built at an empty anchor")
+func (b *Builder[T, V]) Chunk(anchor block.Slot, order []uint32) {
+	invariant.Assert(b.f.At(anchor) == 0 && b.f.isAnchor(anchor), "a chunk is built at an empty anchor")
 	if len(order) == 0 {
 		return
 	}
 	b.placed += len(order)
-	b.fill(anchor, order)
+	root := b.fill(uint8(b.f.Zone(anchor)), order, len(order))[0]
+	b.f.link(anchor, root)
+	b.links[0] = abi.Link{Child: root, Slot: anchor}
+	b.f.describe(b.links[:1])
 	b.f.markStale(anchor)
 }
 

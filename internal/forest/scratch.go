@@ -17,6 +17,7 @@ type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
 	picks, spare, codes []uint32
 	tags                []uint8
 	links               []abi.Link
+	roots               []block.Ref
 	seen                ids.Table[uint8]
 	sorter              build.Sorter[T, V]
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // split shares the lanes of a full block, and one more, with a new sibling. The lanes above and the
-// size of r already allow for the extra one. As in a B-tree, a bucket grows only at its root, so it
+// size of r already allow for the extra one. As in a B-tree, a chunk grows only at its root, so it
 // stays balanced whatever the order of inserts.
 func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 	invariant.Assert(f.Live(r) == allLanes, "only a full block splits")

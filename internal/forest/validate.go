@@ -90,7 +90,7 @@ func (f *Forest[T, V]) laneFault(r block.Ref, s block.Slot) string {
 	case f.Block(child).Categories() != lane.Category:
 		return "a lane's categories are not its child's"
 	case f.Kind(r) == inner && f.Kind(child) >= Trunk:
-		return "the trunk continues below a bucket"
+		return "the trunk continues below a chunk"
 	}
 	return ""
 }

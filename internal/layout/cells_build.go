@@ -99,6 +99,6 @@ func (b cellBuilder[T, V]) build(s block.Slot, at Cell[T, V], picks []uint32) {
 
 func (b cellBuilder[T, V]) bucket(anchor block.Slot, picks []uint32) {
 	if len(picks) > 0 {
-		b.Bucket(anchor, b.Order(picks, 0).Order)
+		b.Chunk(anchor, b.Order(picks, 0).Order)
 	}
 }

@@ -92,7 +92,7 @@ func (t *Tree[T, V]) renew(anchor block.Slot) {
 		t.rebuild(l, nil)
 		return
 	}
-	t.f.Rebuild([]block.Slot{anchor}, nil, func(b *forest.Builder[T, V]) { b.Bucket(anchor, b.Order(nil, 0).Order) })
+	t.f.Rebuild([]block.Slot{anchor}, nil, func(b *forest.Builder[T, V]) { b.Chunk(anchor, b.Order(nil, 0).Order) })
 }
 
 func (t *Tree[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
@@ -147,7 +147,7 @@ func (t *Tree[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
 func (t *Tree[T, V]) buildClass(b *forest.Builder[T, V], anchor block.Slot, picks []uint32) {
 	t.stretches[anchor.Lane()] = 0
 	if len(picks) > 0 {
-		b.Bucket(anchor, b.Order(picks, 0).Order)
+		b.Chunk(anchor, b.Order(picks, 0).Order)
 	}
 }
 
