@@ -8,4 +8,4 @@
 // [Box3] name V for you. Intervals are closed: boxes that touch overlap.
 package broadside
 
-//go:generate go run -C gen . ../asm
+//go:generate go run -C gen . ..

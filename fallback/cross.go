@@ -27,13 +27,8 @@ func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Blo
 	}
 }
 
-func push(q *abi.Queue, x, y block.Ref) {
-	q.Entries[q.Tail], q.Entries[abi.Partner+q.Tail] = uint32(x), uint32(y)
-	q.Tail++
-}
-
-// table returns, for each lane of a, the lanes of b that overlap it.
-func table[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (rows [lanes]uint) {
+// overlapTable returns, for each lane of a, the lanes of b that overlap it.
+func overlapTable[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (rows [lanes]uint) {
 	var others boxes[T]
 	var box broadside.Box[T, V]
 	view(&others, b)
@@ -47,9 +42,9 @@ func table[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (rows
 // pairItems outputs the pairs between two leaves, and reports whether there are any.
 func pairItems[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b *block.Block[T, V], same bool) bool {
 	before := s.N
-	for i, row := range table(a, b) {
+	for i, row := range overlapTable(a, b) {
 		if same {
-			row &^= 2<<i - 1
+			row &^= 2<<i - 1 // keeps the lanes after i
 		}
 		for ; row != 0; row &= row - 1 {
 			p := broadside.Pair{A: int32(a.Refs[i]), B: int32(b.Refs[bits.TrailingZeros(row)])}
@@ -65,8 +60,8 @@ func pairItems[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b *block.
 
 // descend queues the pairs of children that overlap. A leaf waits while the other side descends.
 func descend[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, x, y block.Ref, a, b *block.Block[T, V]) {
-	var touched uint
-	for i, row := range table(a, b) {
+	var touched uint // the lanes of b that overlap any of a
+	for i, row := range overlapTable(a, b) {
 		switch {
 		case x.IsLeaf():
 			touched |= row
@@ -76,7 +71,7 @@ func descend[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, x, y block.Ref
 			}
 		default:
 			if x == y && s.Apart == 0 {
-				row &^= 1<<i - 1
+				row &^= 1<<i - 1 // keeps i and the lanes after it
 			}
 			for ; row != 0; row &= row - 1 {
 				push(&s.Queue, a.Child(i), b.Child(bits.TrailingZeros(row)))

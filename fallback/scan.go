@@ -9,24 +9,25 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// Scan tests columns. It ignores q.Skip.
+// Scan asks one query of a range of columns. It ignores q.Skip.
 func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	dims := len(q.A)
-	var lifts []uint64
+	var biases []uint64
 	if q.Kind == query.Box && d.Sketch != nil && s.Distances == nil && s.To-s.From >= columns.LeastSketched {
-		lifts = appendLifts(make([]uint64, 0, 6), d.Sketch, q)
+		biases = appendBiases(make([]uint64, 0, 6), d.Sketch, q)
 	}
 	for i := 0; i < s.To-s.From; i += lanes {
-		if lifts != nil && ruledOut(d.Sketch.Keys[d.Sketch.Place(s.From+i):], lifts) {
+		if biases != nil && ruledOut(d.Sketch.Codes[d.Sketch.Place(s.From+i):], biases) {
 			s.Bits[i/64] &= 1<<(i%64) - 1
 			continue
 		}
 		var b boxes[T]
 		var dist [lanes]T
 		for k := range dims {
-			b.lo[k], b.hi[k] = (*[lanes]T)(d.Rows[k][s.From+i:]), (*[lanes]T)(d.Rows[dims+k][s.From+i:])
+			b.lo[k] = (*[lanes]T)(d.Rows[k][s.From+i:])
+			b.hi[k] = (*[lanes]T)(d.Rows[dims+k][s.From+i:])
 		}
-		pass := test(q, &b, &dist)
+		pass := evaluate(q, &b, &dist)
 		if s.Masked {
 			pass &= sharing((*[lanes]uint32)(d.Cats[s.From+i:]), q.Mask)
 		}

@@ -17,11 +17,14 @@ func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []b
 	enclose(&s.Kept, from)
 	enclose(&s.Moved, to)
 	for k := range len(extra.Min) {
-		s.Moved.Min[k], s.Moved.Max[k] = query.Min(s.Moved.Min[k], extra.Min[k])+0, query.Max(s.Moved.Max[k], extra.Max[k])+0
+		s.Moved.Min[k] = query.Min(s.Moved.Min[k], extra.Min[k]) + 0 // turns -0 into +0
+		s.Moved.Max[k] = query.Max(s.Moved.Max[k], extra.Max[k]) + 0
 	}
 }
 
-// widestAxis returns how far each centre lies from their mean, the extra box's last.
+// widestAxis returns centre - mean for each box, the extra one last, on the axis with the greatest
+//
+//	spread = the sum of |centre - mean|
 func widestAxis[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], extra *broadside.Box[T, V]) (widest [lanes + 1]T) {
 	var most uint32
 	for k := range len(extra.Min) {
@@ -36,7 +39,8 @@ func widestAxis[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], ext
 			distances[i] = T(math.Abs(float64(offsets[i])))
 		}
 		if total := top(sum(&distances)); k == 0 || total > most {
-			widest, most = offsets, total
+			widest = offsets
+			most = total
 		}
 	}
 	return widest
@@ -57,19 +61,21 @@ func sum[T broadside.Float](x *[lanes + 1]T) T {
 
 // withExtra returns a bit for each lane that belongs on the same side as the extra box.
 func withExtra[T broadside.Float](offsets [lanes + 1]T) uint8 {
-	var keys [lanes + 1]int32
+	var sortKeys [lanes + 1]int32
 	for i, x := range offsets {
 		// Flipping a negative float's other bits makes it sort as an integer. The lane makes it unique.
 		key := int32(top(x))
-		keys[i] = (key^key>>31&math.MaxInt32)&^(2*lanes-1) | int32(i)
+		sortKeys[i] = (key^key>>31&math.MaxInt32)&^(2*lanes-1) | int32(i)
 	}
 	var lower uint
-	for i, key := range keys {
+	for i, key := range sortKeys {
 		rank := 0
-		for _, other := range keys {
+		for _, other := range sortKeys {
 			rank += query.Bit(other < key)
 		}
-		lower |= (bit(key < 0) | bit(rank < abi.MinSide)) & bit(rank < len(keys)-abi.MinSide) << i
+		near := bit(key < 0) | bit(rank < abi.MinSide)
+		lower |= near & bit(rank < len(sortKeys)-abi.MinSide) << i
 	}
-	return uint8(lower ^ (lower>>lanes - 1))
+	flip := lower>>lanes - 1 // all ones if the extra box is on the upper side
+	return uint8(lower ^ flip)
 }

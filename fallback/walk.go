@@ -16,25 +16,7 @@ func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Blo
 	}
 }
 
-// Batch walks a tree for the members of qs in the queue.
-func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Block[T, V], qs []query.Params[T, V]) {
-	for more(&s.Queue) {
-		member := s.Entries[abi.Partner+s.Head]
-		if !step(walker{s, true, member}, blocks, &qs[member]) {
-			return
-		}
-		s.Head++
-	}
-}
-
-// more reports whether the queue has an entry, and starts a new level if this one is used up.
-func more(q *abi.Queue) bool {
-	if q.Head == q.End {
-		q.End = q.Tail
-	}
-	return q.Head < q.Tail
-}
-
+// walker is a walk, and in a batch the member whose entry is first.
 type walker struct {
 	*abi.Walk
 	batch  bool
@@ -44,20 +26,30 @@ type walker struct {
 // pack copies the values that pass to the start of dst, and returns their number. It may write a
 // whole row, and in return has no branch that could be mispredicted.
 func pack(dst []uint32, values *[lanes]uint32, pass uint) int {
-	row, n := (*[lanes]uint32)(dst), uint(0)
-	row[n%lanes], n = values[0], n+pass&1
-	row[n%lanes], n = values[1], n+pass>>1&1
-	row[n%lanes], n = values[2], n+pass>>2&1
-	row[n%lanes], n = values[3], n+pass>>3&1
-	row[n%lanes], n = values[4], n+pass>>4&1
-	row[n%lanes], n = values[5], n+pass>>5&1
-	row[n%lanes], n = values[6], n+pass>>6&1
-	row[n%lanes], n = values[7], n+pass>>7&1
+	row := (*[lanes]uint32)(dst)
+	n := uint(0)
+	row[n%lanes] = values[0]
+	n += pass & 1
+	row[n%lanes] = values[1]
+	n += pass >> 1 & 1
+	row[n%lanes] = values[2]
+	n += pass >> 2 & 1
+	row[n%lanes] = values[3]
+	n += pass >> 3 & 1
+	row[n%lanes] = values[4]
+	n += pass >> 4 & 1
+	row[n%lanes] = values[5]
+	n += pass >> 5 & 1
+	row[n%lanes] = values[6]
+	n += pass >> 6 & 1
+	row[n%lanes] = values[7]
+	n += pass >> 7 & 1
 	return int(n)
 }
 
 func (w walker) enqueue(refs *[lanes]uint32, pass uint) {
-	if m := w.member; w.batch {
+	if w.batch {
+		m := w.member
 		*(*[lanes]uint32)(w.Entries[abi.Partner+w.Tail:]) = [lanes]uint32{m, m, m, m, m, m, m, m}
 	}
 	w.Tail += pack(w.Entries[w.Tail:], refs, pass)
@@ -69,7 +61,8 @@ func (w walker) output(values *[lanes]uint32, pass uint) {
 		return
 	}
 	for ; pass != 0; pass &= pass - 1 {
-		w.Out[2*w.N], w.Out[2*w.N+1] = w.member, values[bits.TrailingZeros(pass)%lanes]
+		w.Out[2*w.N] = w.member
+		w.Out[2*w.N+1] = values[bits.TrailingZeros(pass)%lanes]
 		w.N++
 	}
 }
@@ -127,7 +120,8 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 func (w walker) found(leaf block.Ref, ids *[lanes]uint32, pass uint, skip int32) {
 	var slots [lanes]uint32
 	for lane, id := range ids {
-		slots[lane], pass = uint32(leaf.Slot(lane)), pass&^(bit(int32(id) == skip)<<lane)
+		slots[lane] = uint32(leaf.Slot(lane))
+		pass &^= bit(int32(id) == skip) << lane
 	}
 	switch {
 	case w.Mode&abi.Count != 0:

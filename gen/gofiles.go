@@ -3,70 +3,57 @@ package main
 import (
 	"fmt"
 	"go/format"
+	"path"
+	"regexp"
 	"strings"
 
 	"github.com/broadside/broadside/gen/drivers"
 )
 
-const (
-	doc = `// Package asm holds the generated AVX2 and NEON kernels. It is not for import: its functions take
-// internal types, check nothing, and may change in any release. Package fallback defines what they do.
-package asm
-`
-	imports = `
-	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/columns"
-	"github.com/broadside/broadside/internal/abi"
-	"github.com/broadside/broadside/internal/query"
-)
-`
-	withAssembly = "(amd64 || arm64) && !purego"
-	signature    = "\n// %s %s.\nfunc %[1]s[T broadside.Float, V broadside.Vec[T]](%[3]s) {\n"
-)
+const module = "github.com/broadside/broadside"
 
-// goFiles returns the Go side of package asm: a function per driver, which picks its kernel.
-func goFiles() (map[string]string, error) {
-	var present, absent strings.Builder
-	present.WriteString("//go:build " + withAssembly + "\n\npackage asm\n\nimport (\n\"unsafe\"\n" + imports)
-	absent.WriteString("//go:build !(" + withAssembly + ")\n\npackage asm\n\nimport (" + imports)
-	for _, d := range drivers.Drivers {
-		fmt.Fprintf(&absent, signature+"panic(\"asm: this build has no assembly\")\n}\n", d.Name, d.Doc, d.Params)
-		fmt.Fprintf(&present, signature, d.Name, d.Doc, d.Params)
-		writeChoice(&present, d)
-	}
-	files := map[string]string{"doc.go": doc, "asm.go": present.String(), "noasm.go": absent.String()}
-	for name, text := range files {
-		formatted, err := format.Source([]byte(text))
-		if err != nil {
-			return files, fmt.Errorf("%s: %w", name, err)
-		}
-		files[name] = string(formatted)
-	}
-	return files, nil
+// importable is the packages that generated Go may use.
+var importable = []string{
+	"unsafe", module, module + "/asm", module + "/fallback",
+	module + "/internal/abi", module + "/internal/block", module + "/internal/columns", module + "/internal/query",
 }
 
-// writeChoice writes the body of d's function, and declares its kernels. The compiler folds the
-// outer switch. A table of functions would defeat go:noescape.
-func writeChoice(w *strings.Builder, d drivers.Driver) {
-	var declarations strings.Builder
-	pointers := strings.ReplaceAll(d.Args, ", ", "), unsafe.Pointer(")
-	fmt.Fprintf(w, "state, data, with := unsafe.Pointer(%s)\nvar v V\nswitch unsafe.Sizeof(v) {\n", pointers)
-	for _, v := range drivers.Variants {
-		fmt.Fprintf(w, "case %d * %d:\n", v.Dims, v.FloatSize)
-		if d.Kind != "" {
-			fmt.Fprintf(w, "switch %s {\n", d.Kind)
+// addGo records a Go file, given its declarations.
+func (f files) addGo(name, build, declarations string) error {
+	source := "package " + path.Base(path.Dir(name)) + "\n\n" + imports(declarations) + declarations
+	formatted, err := format.Source([]byte(source))
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return f.add(name, build, string(formatted))
+}
+
+var comments = regexp.MustCompile(`//.*`)
+
+// imports returns the import declaration that some code needs.
+func imports(code string) string {
+	code = comments.ReplaceAllString(code, "")
+	var lines string
+	for _, pkg := range importable {
+		if !strings.Contains(code, path.Base(pkg)+".") {
+			continue
 		}
-		for _, k := range d.Kernels(v) {
-			if d.Kind != "" {
-				fmt.Fprintf(w, "case query.%s:\n", k.Kind)
-			}
-			fmt.Fprintf(w, "%s(state, data, with)\n", k.Name)
-			fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s(state, data, with unsafe.Pointer)\n", k.Name)
-		}
-		if d.Kind != "" {
-			w.WriteString("}\n")
+		lines += fmt.Sprintf("%q\n", pkg)
+		if !strings.HasPrefix(pkg, module) {
+			lines += "\n" // the standard library is a group of its own
 		}
 	}
-	w.WriteString("}\n}\n" + declarations.String())
+	if lines == "" {
+		return ""
+	}
+	return "import (\n" + lines + ")\n"
+}
+
+// signature returns the head of d's function, which is the same in asm, fallback and dispatch.
+func signature(d drivers.Driver) string {
+	var params []string
+	for _, p := range d.Params {
+		params = append(params, p.Name+" "+p.Type)
+	}
+	return fmt.Sprintf("func %s[T broadside.Float, V broadside.Vec[T]](%s)", d.Name, strings.Join(params, ", "))
 }

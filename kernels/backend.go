@@ -10,7 +10,8 @@ import (
 // Backend is a set of kernels, used by these scans and by every index. All give the same answers.
 //
 // The fastest one that the CPU has is chosen at start-up, unless the environment variable
-// BROADSIDE_BACKEND names another. The build tag purego leaves only Scalar.
+// BROADSIDE_BACKEND names another. The build tag purego leaves only Scalar, and so does noasm,
+// on every CPU.
 type Backend uint8
 
 // The back ends.

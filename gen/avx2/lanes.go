@@ -40,7 +40,8 @@ func (m *Machine) Widen(words vm.Row) vm.Row {
 	if m.floatSize == 4 {
 		return words
 	}
-	w, x := m.inReg(words[0]), m.c.XMM()
+	w := m.inReg(words[0])
+	x := m.c.XMM()
 	low, lowReg := m.newVec()
 	high, highReg := m.newVec()
 	m.c.VEXTRACTI128(highHalf, w, x)
@@ -49,38 +50,39 @@ func (m *Machine) Widen(words vm.Row) vm.Row {
 	return vm.Row{low, high}
 }
 
-type gatherer struct {
+type bitmask struct {
 	m     *Machine
 	bits  vm.Reg
 	lanes int
 }
 
-// Gather implements vm.Vectors.
-func (m *Machine) Gather() vm.Gatherer { return &gatherer{m: m} }
+// NewBitmask implements vm.Vectors.
+func (m *Machine) NewBitmask() vm.Bitmask { return &bitmask{m: m} }
 
-func (g *gatherer) Add(mask vm.Vec, laneSize int) {
-	m, r := g.m, g.m.NewReg()
+func (b *bitmask) Add(mask vm.Vec, laneSize int) {
+	m := b.m
+	r := m.NewReg()
 	if laneSize == 4 {
 		m.c.VMOVMSKPS(m.inReg(mask), m.regs[r].As32())
 	} else {
 		m.c.VMOVMSKPD(m.inReg(mask), m.regs[r].As32())
 	}
-	if g.lanes == 0 {
-		g.bits = r
+	if b.lanes == 0 {
+		b.bits = r
 	} else {
-		m.Do(vm.Shl, r, r, vm.Imm(g.lanes))
-		m.Do(vm.Or, g.bits, g.bits, r)
+		m.Do(vm.Shl, r, r, vm.Imm(b.lanes))
+		m.Do(vm.Or, b.bits, b.bits, r)
 	}
-	g.lanes += m.VecSize() / laneSize
+	b.lanes += m.VecSize() / laneSize
 }
 
-func (g *gatherer) Bits() vm.Reg { return g.bits }
+func (b *bitmask) Bits() vm.Reg { return b.bits }
 
 // AnyLane implements vm.Vectors.
 func (m *Machine) AnyLane(mask vm.Vec) vm.Reg {
-	g := m.Gather()
-	g.Add(mask, 4)
-	return g.Bits()
+	b := m.NewBitmask()
+	b.Add(mask, 4)
+	return b.Bits()
 }
 
 // Pack implements vm.Vectors.
@@ -92,10 +94,10 @@ func (m *Machine) Pack(bits vm.Reg, words vm.Row) vm.Row {
 		}
 	}
 	v, y := m.newVec()
-	table := m.c.GP64()
-	m.c.LEAQ(m.table("pack", orders...), table)
+	table := m.NewReg()
+	m.c.LEAQ(m.table("pack", orders...), m.regs[table])
 	// Shifting a nibble into each word is quicker than widening bytes, which crosses the halves.
-	m.c.VPBROADCASTD(operand.Mem{Base: table, Index: m.regs[bits], Scale: 8}, y)
+	m.c.VPBROADCASTD(m.mem(table.Elem(bits, 8).Named("pack[i]")), y)
 	m.c.VPSRLVD(m.table("nibbles", 4<<32, 12<<32|8, 20<<32|16, 28<<32|24), y, y)
 	m.c.VPERMD(m.source(words[0]), y, y)
 	return vm.Row{v}
@@ -103,7 +105,8 @@ func (m *Machine) Pack(bits vm.Reg, words vm.Row) vm.Row {
 
 // StoreZipped implements vm.Vectors.
 func (m *Machine) StoreZipped(to vm.Mem, first vm.Vec, words vm.Row) {
-	a, b, low, high := m.inReg(first), m.inReg(words[0]), m.c.YMM(), m.c.YMM()
+	a, b := m.inReg(first), m.inReg(words[0])
+	low, high := m.c.YMM(), m.c.YMM()
 	m.c.VPUNPCKLDQ(b, a, low)
 	m.c.VPUNPCKHDQ(b, a, high)
 	m.c.VMOVDQU(low.AsX(), m.mem(to))
@@ -114,7 +117,9 @@ func (m *Machine) StoreZipped(to vm.Mem, first vm.Vec, words vm.Row) {
 
 // LeastWord implements vm.Vectors.
 func (m *Machine) LeastWord(words vm.Row) (vm.Vec, vm.Reg) {
-	w, other, r := m.inReg(words[0]), m.c.YMM(), m.NewReg()
+	w := m.inReg(words[0])
+	other := m.c.YMM()
+	r := m.NewReg()
 	v, y := m.newVec()
 	m.c.VPERM2I128(highHalf, w, w, other)
 	m.c.VPMINUD(other, w, y)
@@ -132,7 +137,8 @@ func (m *Machine) Fold(op vm.VecOp, floats vm.Row) vm.Vec {
 	if len(floats) > 1 {
 		all = m.Vector(op, all, floats[1])
 	}
-	w, other := m.inReg(all), m.c.XMM()
+	w := m.inReg(all)
+	other := m.c.XMM()
 	v, y := m.newVec()
 	m.c.VEXTRACTF128(highHalf, w, other)
 	m.arithmetic(op)(other, w.AsX(), y.AsX())

@@ -1,97 +1,70 @@
-// Package avx2 emits kernels through avo. They need AVX2, BMI1 and POPCNT.
+// Package avx2 emits kernels that need AVX2, BMI1 and POPCNT. It builds each instruction with avo,
+// which checks the operands, and knows which are read and written and what extension is needed.
 package avx2
 
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/pass"
-	"github.com/mmcloughlin/avo/printer"
 	"github.com/mmcloughlin/avo/reg"
 
+	"github.com/broadside/broadside/gen/listing"
 	"github.com/broadside/broadside/gen/vm"
 )
 
 // Machine implements vm.Machine.
 type Machine struct {
-	c      *build.Context
-	tables map[string]operand.Mem
+	file listing.File
+	errs []error
+	function
+}
 
+// function is the kernel that is being written.
+type function struct {
+	kernel    vm.Kernel
 	floatSize int
-	regs      []reg.GPVirtual
-	vecs      []vector
+	c         *build.Context
+	regs      []reg.GPVirtual // by vm.Reg
+	vecs      []vector        // by vm.Vec
 	held      int
 }
 
 // New returns a machine with an empty file.
-func New() *Machine { return &Machine{c: build.NewContext(), tables: map[string]operand.Mem{}} }
+func New() vm.Machine { return &Machine{} }
 
 // Begin implements vm.Machine.
-func (m *Machine) Begin(name string, floatSize int) (args [3]vm.Reg) {
-	m.floatSize, m.regs, m.vecs, m.held = floatSize, []reg.GPVirtual{nil}, nil, 0
-	m.c.Function(name)
-	m.c.Attributes(attr.NOSPLIT)
-	m.c.SignatureExpr("func(state, data, with uintptr)")
-	for i := range args {
+func (m *Machine) Begin(k vm.Kernel) (args [3]vm.Reg) {
+	m.function = function{kernel: k, floatSize: k.FloatSize, c: build.NewContext(), regs: []reg.GPVirtual{vm.None: nil}}
+	m.c.Function(k.Name)
+	for i, name := range k.Args {
 		args[i] = m.NewReg()
-		m.c.Load(m.c.ParamIndex(i), m.regs[args[i]])
+		m.c.MOVQ(operand.NewParamAddr(name, 8*i), m.regs[args[i]])
 	}
 	return args
 }
+
+// Comment implements vm.Machine.
+func (m *Machine) Comment(text string) { m.c.Comment(text) }
 
 // End implements vm.Machine.
 func (m *Machine) End() {
 	m.c.VZEROUPPER()
 	m.c.RET()
+	lines, err := compile(m.c)
+	if err != nil {
+		m.errs = append(m.errs, fmt.Errorf("%s: %w", m.kernel.Name, err))
+		return
+	}
+	m.file.Kernel(m.kernel, lines)
 }
-
-var (
-	framePointer = regexp.MustCompile(`\bBP\b`)
-	requirements = regexp.MustCompile(`(?m)^// Requires: (.*)$`)
-	// checked is what dispatch asks the CPU for, and what every amd64 has.
-	checked = regexp.MustCompile(`^(AVX|AVX2|BMI|POPCNT|CMOV|MMX\+|SSE|SSE2)$`)
-)
 
 // Source implements vm.Machine.
-func (m *Machine) Source() (string, error) {
-	file, err := m.c.Result()
-	if err == nil {
-		err = pass.Compile.Execute(file)
-	}
-	if err != nil {
-		return "", err
-	}
-	text, err := printer.NewGoAsm(printer.Config{Name: "gen"}).Print(file)
-	if err != nil {
-		return "", err
-	}
-	_, source, _ := strings.Cut(string(text), "\n\n") // the caller writes the header
-	if framePointer.MatchString(source) {
-		return source, errors.New("a kernel uses BP, which the profiler and the tracer follow")
-	}
-	for _, line := range requirements.FindAllStringSubmatch(source, -1) {
-		for extension := range strings.SplitSeq(line[1], ", ") {
-			if !checked.MatchString(extension) {
-				return source, fmt.Errorf("a kernel needs %s, which dispatch does not check for", extension)
-			}
-		}
-	}
-	return source, nil
-}
+func (m *Machine) Source() (string, error) { return m.file.String(), errors.Join(m.errs...) }
 
 // table returns file-local data, which unlike a package's is safe for R15 under -dynlink.
 func (m *Machine) table(name string, words ...uint64) operand.Mem {
-	if _, ok := m.tables[name]; !ok {
-		m.tables[name] = m.c.StaticGlobal(name)
-		m.c.DataAttributes(attr.RODATA | attr.NOPTR)
-		for _, w := range words {
-			m.c.AppendDatum(operand.U64(w))
-		}
-	}
-	return m.tables[name]
+	m.file.Table(name, words...)
+	return operand.NewDataAddr(operand.NewStaticSymbol(name), 0)
 }

@@ -1,6 +1,7 @@
 package avx2
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/mmcloughlin/avo/operand"
@@ -14,8 +15,9 @@ func (m *Machine) NewReg() vm.Reg {
 	return vm.Reg(len(m.regs) - 1)
 }
 
+// mem converts an address. Its name travels as the symbol, which line turns into a comment.
 func (m *Machine) mem(a vm.Mem) operand.Mem {
-	mem := operand.Mem{Base: m.regs[a.Base], Disp: a.Disp}
+	mem := operand.Mem{Symbol: operand.Symbol{Name: a.Name}, Base: m.regs[a.Base], Disp: a.Disp}
 	if a.Index != vm.None {
 		mem.Index, mem.Scale = m.regs[a.Index], uint8(a.Scale)
 	}
@@ -76,8 +78,8 @@ func (m *Machine) Indexed(base vm.Operand, i vm.Reg, size int) vm.Reg {
 	case size&(size-1) == 0:
 		m.Do(vm.Shl, r, i, vm.Imm(bits.TrailingZeros(uint(size))))
 	case inRegister && (size == 3*8 || size == 5*8 || size == 9*8):
-		m.c.LEAQ(m.mem(i.Elem(i, size/8-1)), m.regs[r])
-		m.c.LEAQ(m.mem(b.Elem(r, 8)), m.regs[r])
+		m.c.LEAQ(m.mem(i.Elem(i, size/8-1).Named(fmt.Sprintf("i*%d", size/8))), m.regs[r])
+		m.c.LEAQ(m.mem(b.Elem(r, 8).Named(fmt.Sprintf("base + i*%d", size))), m.regs[r])
 		return r
 	default:
 		m.c.IMUL3Q(operand.I32(size), m.regs[i], m.regs[r])

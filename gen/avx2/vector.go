@@ -13,7 +13,7 @@ import (
 // maxHeld leaves seven of the sixteen registers for working values.
 const maxHeld = 9
 
-// Predicates of VCMPPS, all ordered and quiet.
+// Comparisons of VCMPPS, all ordered and quiet.
 const cmpEQ, cmpLT, cmpLE, cmpGE, cmpGT = 0x00, 0x11, 0x12, 0x1d, 0x1e
 
 // vector is a register, or else memory that is read at each use.
@@ -104,7 +104,8 @@ func (m *Machine) Force(v vm.Vec) vm.Vec { return m.define(vector{reg: m.inReg(v
 
 // Hold implements vm.Vectors.
 func (m *Machine) Hold(v vm.Vec) vm.Vec {
-	if m.held++; m.held > maxHeld {
+	m.held++
+	if m.held > maxHeld {
 		return v
 	}
 	return m.Force(v)
@@ -116,6 +117,7 @@ func (m *Machine) StoreVec(to vm.Mem, v vm.Vec) { m.c.VMOVUPS(m.inReg(v), m.mem(
 // Vector implements vm.Vectors.
 func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
 	c := m.c
+	// Only the last input may be memory, and VPANDN negates its first.
 	swap := op == vm.BitClear || m.foldable(a) && !slices.Contains([]vm.VecOp{vm.FSub, vm.FMin, vm.FMax, vm.WGt, vm.HSub}, op)
 	if swap {
 		a, b = b, a
@@ -124,11 +126,11 @@ func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
 	v, y := m.newVec()
 	switch op {
 	case vm.FEq, vm.FLe, vm.FLt:
-		predicate := map[vm.VecOp][2]uint8{vm.FEq: {cmpEQ, cmpEQ}, vm.FLe: {cmpLE, cmpGE}, vm.FLt: {cmpLT, cmpGT}}[op]
+		comparison := map[vm.VecOp][2]uint8{vm.FEq: {cmpEQ, cmpEQ}, vm.FLe: {cmpLE, cmpGE}, vm.FLt: {cmpLT, cmpGT}}[op]
 		if swap {
-			predicate[0] = predicate[1]
+			comparison[0] = comparison[1]
 		}
-		byWidth(m, c.VCMPPS, c.VCMPPD)(operand.U8(predicate[0]), second, first, y)
+		byWidth(m, c.VCMPPS, c.VCMPPD)(operand.U8(comparison[0]), second, first, y)
 	case vm.BitAnd:
 		c.VPAND(second, first, y)
 	case vm.BitOr:

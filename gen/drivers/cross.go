@@ -1,9 +1,18 @@
 package drivers
 
 import (
+	"fmt"
+
 	"github.com/broadside/broadside/gen/vm"
 	"github.com/broadside/broadside/internal/abi"
 )
+
+var crossDriver = Driver{
+	Name:   "Cross",
+	Doc:    "finds overlapping pairs",
+	Params: []Param{{"s", "*abi.Cross"}, {"a", slabType}, {"b", slabType}},
+	emit:   cross,
+}
 
 // In these masks bit 8i+j stands for lane i of one block and lane j of the other.
 const (
@@ -13,77 +22,86 @@ const (
 	firstColumn     = vm.Imm(0x0101010101010101)
 )
 
-// crosser descends pairs of blocks. The first of a pair lies in data, the second in with.
+var pending = structOf[abi.Pending]()
+
+// crosser descends pairs of blocks. An entry names a block of slabA, and its partner one of slabB.
 type crosser struct {
 	*emitter
 	queue
-	apart   vm.Operand
-	pending layout
+	slabA, slabB vm.Reg
+	apart        vm.Operand
 }
 
 func cross(k *emitter) {
-	field := layoutOf[abi.Cross]().at(k.state)
-	c := crosser{k, k.openQueue(field), k.Keep(field("Apart")), layoutOf[abi.Pending]()}
-	used := k.value(vm.Imm(0))
+	state := structOf[abi.Cross]().at(k.arg("s"))
+	c := crosser{emitter: k, queue: k.openQueue(state), slabA: k.arg("a"), slabB: k.arg("b"), apart: k.Keep(state("Apart"))}
+	used := k.value(vm.Imm(0)) // elements of Pending
 
 	c.begin()
-	k.prefetch(k.with, c.first().Plus(partner+lookahead*wordSize))
-	mask := c.table(k.address(k.data, c.side(0)), k.address(k.with, c.side(1)))
-	a, b := c.side(0), c.side(1)
+	k.Comment("Prefetch the second block of a later entry.")
+	k.prefetch(c.slabB, partner(c.fromHead(lookahead)))
+	k.Comment("Find this entry's blocks.")
+	blockA := k.address(c.slabA, k.load(wordSize, c.first()))
+	blockB := k.address(c.slabB, k.load(wordSize, partner(c.first())))
+	mask := c.overlapTable(blockA, blockB)
+
+	k.Comment("Two leaves wait until nothing precedes them, that is, until the next level is empty.")
+	a := k.load(wordSize, c.first())
+	b := k.load(wordSize, partner(c.first()))
 	k.JumpIf(k.calc(vm.And, a, b), vm.NoneOf, leafFlag, "descend")
 	k.JumpIf(c.tail, vm.Ne, c.end, "postpone")
 	c.advance()
 	c.halve(mask, a, b, above)
-	// Most masks are empty. Keeping the rest for later avoids a branch that cannot be predicted.
-	entry := c.entry(used)
-	k.Store(8, entry("Mask"), mask)
-	k.Store(wordSize, entry("A"), a)
-	k.Store(wordSize, entry("B"), b)
+	k.Comment("Keep the mask for later if it is not empty. A branch on that could not be predicted.")
+	kept := pending.in(c.pendingAt(used))
+	k.Store(8, kept("Mask"), mask)
+	k.Store(wordSize, kept("A"), a)
+	k.Store(wordSize, kept("B"), b)
 	k.IncIf(used, mask, vm.Ne)
 	k.JumpIf(used, vm.Eq, vm.Imm(abi.MaxPending), "done")
 	c.repeat()
 
-	k.Label("postpone")
+	k.phase("postpone", "Move the leaves on to the next level.")
 	c.postpone(a, b)
 
-	k.Label("descend")
 	c.descend(mask, a, b)
 	c.close()
 	c.flush(used)
 }
 
-func (c crosser) side(i int) vm.Reg { return c.load(wordSize, c.first().Plus(i*partner)) }
-
-// entry returns the fields of Pending[i].
-func (c crosser) entry(i vm.Reg) fields {
-	at := c.Indexed(c.state, i, c.pending.size())
-	return func(name string) vm.Mem { return c.pending.at(at)(name).Plus(c.field("Pending").Disp) }
+// pendingAt returns the address of Pending[i].
+func (c crosser) pendingAt(i vm.Reg) vm.Mem {
+	array := c.state("Pending")
+	return c.Indexed(array.Base, i, pending.size()).At(array.Disp).Named("Cross.Pending[i]")
 }
 
-// table tests every lane of a against every lane of b.
-func (c crosser) table(a, b vm.Reg) vm.Reg {
+// overlapTable returns a mask whose bit 8i+j says that lane i of a overlaps lane j of b.
+func (c crosser) overlapTable(a, b vm.Reg) vm.Reg {
 	var rows [2][]vm.Row
 	for side := range rows {
 		for axis := range c.Dims {
-			row := c.plainFaces(b)(side, axis)
+			row := c.blockFaces(b)(side, axis)
 			rows[side] = append(rows[side], c.floats(func(p int) vm.Vec { return c.Hold(row[p]) }))
 		}
 	}
-	g := c.Gather()
+	others := func(side, axis int) vm.Row { return rows[side][axis] }
+	table := c.NewBitmask()
 	for lane := range lanes {
+		c.Comment(fmt.Sprintf("Bits %d to %d of the mask: lane %d of a against all lanes of b.", lane*lanes, (lane+1)*lanes-1, lane))
 		var corners [2][]vm.Vec
 		for side := range corners {
 			for axis := range c.Dims {
-				corners[side] = append(corners[side], c.Splat(c.FloatSize, a.At(c.rowOffset(side, axis)+lane*c.FloatSize)))
+				corners[side] = append(corners[side], c.splatAt(c.faceAt(a.At(0), side, axis), lane))
 			}
 		}
-		c.gather(g, c.overlaps(func(side, axis int) vm.Row { return rows[side][axis] }, corners[0], corners[1]))
+		c.addMask(table, c.overlaps(others, corners[0], corners[1]))
 	}
-	return g.Bits()
+	return table.Bits()
 }
 
 // halve keeps one of each mirrored pair of lanes, if a block is crossed with itself.
 func (c crosser) halve(mask, a, b vm.Reg, half vm.Imm) {
+	c.Comment("A block against itself keeps only the upper triangle of the mask.")
 	differ := c.calc(vm.Sub, a, b)
 	c.update(vm.Or, differ, c.apart)
 	c.SetIf(mask, c.calc(vm.And, mask, half), differ, vm.Eq, vm.Imm(0))
@@ -92,61 +110,75 @@ func (c crosser) halve(mask, a, b vm.Reg, half vm.Imm) {
 // child returns what a lane of the block ref holds.
 func (c crosser) child(slab, ref, lane vm.Reg) vm.Reg { return c.ref(c.address(slab, ref), lane) }
 
+// laneOfA returns i, for bit 8i+j of a mask.
+func (c crosser) laneOfA(bit vm.Reg) vm.Reg { return c.calc(vm.Shr, bit, laneShift) }
+
+// collapse ors the eight rows or columns of a mask, which lie step bits apart, into the first.
+func (c crosser) collapse(mask vm.Reg, step int, first vm.Imm) {
+	for _, n := range []int{4, 2, 1} {
+		c.update(vm.Or, mask, c.calc(vm.Shr, mask, vm.Imm(n*step)))
+	}
+	c.update(vm.And, mask, first)
+}
+
 // descend queues the pairs of children that overlap. A leaf waits while the other side descends.
 func (c crosser) descend(mask, a, b vm.Reg) {
-	row := func(bit vm.Reg) vm.Reg { return c.calc(vm.Shr, bit, vm.Imm(3)) }
-	merge := func(step int, keep vm.Imm) {
-		for _, n := range []int{4, 2, 1} {
-			c.update(vm.Or, mask, c.calc(vm.Shr, mask, vm.Imm(n*step)))
-		}
-		c.update(vm.And, mask, keep)
-	}
+	c.phase("descend", "Queue each pair of children that overlap, if there is room.")
 	c.stopIfFull()
 	c.advance()
 	c.JumpIf(a, vm.AnyOf, leafFlag, "firstIsLeaf")
 	c.JumpIf(b, vm.AnyOf, leafFlag, "secondIsLeaf")
 	c.halve(mask, a, b, aboveOrDiagonal)
-	blockA, blockB := c.address(c.data, a), c.address(c.with, b)
+	blockA, blockB := c.address(c.slabA, a), c.address(c.slabB, b)
 	c.eachLane(mask, func(bit vm.Reg) {
-		first := c.ref(blockA, row(bit))
-		c.update(vm.And, bit, vm.Imm(lanes-1))
+		first := c.ref(blockA, c.laneOfA(bit))
+		c.update(vm.And, bit, laneBits)
 		c.push(first, c.ref(blockB, bit))
 	})
 	c.repeat()
 
-	c.Label("firstIsLeaf")
-	merge(lanes, firstRow)
-	c.eachLane(mask, func(bit vm.Reg) { c.push(a, c.child(c.with, b, bit)) })
+	c.phase("firstIsLeaf", "Pair the leaf with each child of b that any of its lanes overlaps.")
+	c.collapse(mask, lanes, firstRow)
+	c.eachLane(mask, func(bit vm.Reg) { c.push(a, c.child(c.slabB, b, bit)) })
 	c.repeat()
 
-	c.Label("secondIsLeaf")
-	merge(1, firstColumn)
-	c.eachLane(mask, func(bit vm.Reg) { c.push(c.child(c.data, a, row(bit)), b) })
+	c.phase("secondIsLeaf", "Pair the leaf with each child of a that any of its lanes overlaps.")
+	c.collapse(mask, 1, firstColumn)
+	c.eachLane(mask, func(bit vm.Reg) { c.push(c.child(c.slabA, a, c.laneOfA(bit)), b) })
 	c.repeat()
 }
 
-// flush turns the pending masks into pairs of ids, one a turn, with no branch but the loop's own.
+// flush turns the pending masks into pairs of ids.
 func (c crosser) flush(used vm.Reg) {
-	n, i := c.value(vm.Imm(0)), c.value(vm.Imm(0))
+	c.Comment("Turn the pending masks into pairs of ids, one a turn, with no branch but the loop's own.")
+	n := c.value(vm.Imm(0))
+	i := c.value(vm.Imm(0))
 	c.JumpIf(used, vm.Eq, vm.Imm(0), "flushed")
-	mask := c.load(8, c.entry(i)("Mask"))
-	c.Label("flush")
-	entry, bit := c.entry(i), c.Lowest(mask)
-	first := c.child(c.data, c.load(wordSize, entry("A")), c.calc(vm.Shr, bit, vm.Imm(3)))
-	c.update(vm.And, bit, vm.Imm(lanes-1))
-	second := c.child(c.with, c.load(wordSize, entry("B")), bit)
-	// Between two trees the order stands: Apart then lifts second above every id.
+	mask := c.load(8, pending.in(c.pendingAt(i))("Mask"))
+
+	c.phase("flush", "Read the ids of the mask's lowest bit.")
+	at := c.pendingAt(i)
+	leaves := pending.in(at)
+	bit := c.Lowest(mask)
+	first := c.child(c.slabA, c.load(wordSize, leaves("A")), c.laneOfA(bit))
+	c.update(vm.And, bit, laneBits)
+	second := c.child(c.slabB, c.load(wordSize, leaves("B")), bit)
+
+	c.Comment("Put the lower id first. Between two trees Apart exceeds every id, so the order stands.")
 	pivot := c.calc(vm.Or, second, c.apart)
 	low := c.Choose(second, first, first, vm.Gt, pivot)
 	c.SetIf(second, first, first, vm.Gt, pivot)
-	out := c.Base(c.state.Elem(n, 2*wordSize).Plus(c.field("Out").Disp))
-	c.Store(wordSize, out, low)
-	c.Store(wordSize, out.Plus(wordSize), second)
+	out := c.Base(c.state("Out").Elem(n, 2*wordSize))
+	c.Store(wordSize, out.Named("Cross.Out[N].A"), low)
+	c.Store(wordSize, out.Plus(wordSize).Named("Cross.Out[N].B"), second)
 	c.update(vm.Add, n, vm.Imm(1))
+
+	c.Comment("Clear that bit, and go on to the next mask if it was the last.")
 	c.DropLowest(mask)
 	c.IncIf(i, mask, vm.Eq)
-	c.SetIf(mask, c.load(8, entry("Mask").Plus(c.pending.size())), mask, vm.Eq, vm.Imm(0))
+	next := pending.in(at.Plus(pending.size()).Named("Cross.Pending[i+1]"))
+	c.SetIf(mask, c.load(8, next("Mask")), mask, vm.Eq, vm.Imm(0))
 	c.JumpIf(i, vm.Ne, used, "flush")
 	c.Label("flushed")
-	c.Store(8, c.field("N"), n)
+	c.Store(8, c.state("N"), n)
 }

@@ -6,28 +6,41 @@ import (
 
 	"github.com/broadside/broadside/gen/vm"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/query"
 )
 
 const (
 	lanes    = block.Lanes
 	wordSize = 4
-	leafFlag = vm.Imm(block.Leaf)
 )
 
-// emitter writes one kernel. Its methods are the vocabulary that tests and drivers share.
+// emitter writes one kernel. Its methods are the vocabulary that predicates and drivers share.
 type emitter struct {
 	vm.Machine
-	Variant
-	test              test
-	state, data, with vm.Reg
-	labels            int
+	Space
+	predicate predicate
+	args      map[string]vm.Reg
+	numbered  int // labels that fresh has made
+}
+
+// arg returns the pointer that the kernel got for one of its driver's parameters.
+func (k *emitter) arg(name string) vm.Reg {
+	r, ok := k.args[name]
+	if !ok {
+		panic("the kernel has no argument " + name)
+	}
+	return r
 }
 
 // fresh returns a label that is not yet in use.
 func (k *emitter) fresh(name string) string {
-	k.labels++
-	return fmt.Sprintf("%s%d", name, k.labels)
+	k.numbered++
+	return fmt.Sprintf("%s%d", name, k.numbered)
+}
+
+// phase starts a labelled part of the kernel, and says in the assembly what it does.
+func (k *emitter) phase(label, comment string) {
+	k.Label(label)
+	k.Comment(comment)
 }
 
 // load returns size bytes in a new register.
@@ -52,6 +65,14 @@ func (k *emitter) value(v vm.Operand) vm.Reg {
 	r := k.NewReg()
 	k.Set(r, v)
 	return r
+}
+
+// inRegister is value, unless v is a register already.
+func (k *emitter) inRegister(v vm.Operand) vm.Reg {
+	if r, ok := v.(vm.Reg); ok {
+		return r
+	}
+	return k.value(v)
 }
 
 // eachLane runs body for each one in bits, which it uses up.
@@ -107,8 +128,8 @@ func (k *emitter) against(op vm.VecOp, a vm.Row, v vm.Vec) (r vm.Row) {
 	return r
 }
 
-// fold joins v to part p of a running result, which starts as nil.
-func (k *emitter) fold(op vm.VecOp, sofar vm.Row, p int, v vm.Vec) vm.Vec {
+// accumulate joins v to part p of a running result, which starts as nil.
+func (k *emitter) accumulate(op vm.VecOp, sofar vm.Row, p int, v vm.Vec) vm.Vec {
 	if sofar == nil {
 		return v
 	}
@@ -118,20 +139,21 @@ func (k *emitter) fold(op vm.VecOp, sofar vm.Row, p int, v vm.Vec) vm.Vec {
 // narrow keeps the top word of each float.
 func (k *emitter) narrow(floats vm.Row) vm.Row { return k.Reorder(k.Tops(floats)) }
 
-// gather adds a mask of words or of floats to g.
-func (k *emitter) gather(g vm.Gatherer, mask vm.Row) {
+// addMask adds a mask of words or of floats to b.
+func (k *emitter) addMask(b vm.Bitmask, mask vm.Row) {
 	for _, v := range mask {
-		g.Add(v, k.VecSize()*len(mask)/lanes)
+		b.Add(v, k.VecSize()*len(mask)/lanes)
 	}
 }
 
 // bits turns a mask into eight bits.
 func (k *emitter) bits(mask vm.Row) vm.Reg {
-	g := k.Gather()
-	k.gather(g, mask)
-	return g.Bits()
+	b := k.NewBitmask()
+	k.addMask(b, mask)
+	return b.Bits()
 }
 
+// word returns a constant in every word, and number one in every float.
 func (k *emitter) word(w uint32) vm.Vec { return k.Fill(wordSize, uint64(w)) }
 
 func (k *emitter) number(x float64) vm.Vec {
@@ -143,67 +165,18 @@ func (k *emitter) number(x float64) vm.Vec {
 
 func (k *emitter) isZero(words vm.Row) vm.Row { return k.against(vm.WEq, words, k.word(0)) }
 
-// address returns where the block that a ref or slot names lies in a slab.
-func (k *emitter) address(slab, ref vm.Reg) vm.Reg {
-	return k.Indexed(slab, k.calc(vm.And, ref, ^vm.Imm(block.Flags)), k.block.size()/lanes)
+// splatAt returns element n of an array of floats, in every lane.
+func (k *emitter) splatAt(array vm.Mem, n int) vm.Vec {
+	return k.Splat(k.FloatSize, array.Nth(n, k.FloatSize))
 }
 
-func (k *emitter) refs(blk vm.Reg) vm.Row { return k.loadRow(wordSize, k.block.at(blk)("Refs")) }
-func (k *emitter) cats(blk vm.Reg) vm.Row { return k.loadRow(wordSize, k.block.at(blk)("Cats")) }
+// holdAt is splatAt for a value that the whole kernel uses.
+func (k *emitter) holdAt(array vm.Mem, n int) vm.Vec { return k.Hold(k.splatAt(array, n)) }
 
-// refAt is where the id or child of one lane lies.
-func (k *emitter) refAt(blk, lane vm.Reg) vm.Mem {
-	return blk.Elem(lane, wordSize).Plus(k.block.offset("Refs"))
-}
-
-func (k *emitter) ref(blk, lane vm.Reg) vm.Reg { return k.load(wordSize, k.refAt(blk, lane)) }
-
-// rowOffset returns where a block keeps its minima (side 0) or maxima (side 1) on an axis.
-func (k *emitter) rowOffset(side, axis int) int { return (side*k.Dims + axis) * lanes * k.FloatSize }
-
-// faces returns the rows of a block, as the kernel's test wants them for the query at q.
-func (k *emitter) faces(blk, q vm.Reg) faces {
-	if !k.test.directed {
-		return k.plainFaces(blk)
+// holdPoint is holdAt for each axis.
+func (k *emitter) holdPoint(from vm.Mem) (p []vm.Vec) {
+	for axis := range k.Dims {
+		p = append(p, k.holdAt(from, axis))
 	}
-	return func(side, axis int) vm.Row {
-		return k.loadRow(k.FloatSize, blk.Elem(k.facing(q, side, axis), lanes*k.FloatSize/query.RowStep))
-	}
-}
-
-// plainFaces returns the minima and maxima of a block.
-func (k *emitter) plainFaces(blk vm.Reg) faces {
-	return func(side, axis int) vm.Row { return k.loadRow(k.FloatSize, blk.At(k.rowOffset(side, axis))) }
-}
-
-// facing loads which row a slab query meets first (side 0) or last (side 1) on an axis.
-func (k *emitter) facing(q vm.Reg, side, axis int) vm.Reg {
-	return k.load(1, k.params.at(q)([]string{"Near", "Far"}[side]).Plus(axis))
-}
-
-// asker is a query whose numbers are loaded.
-type asker struct {
-	*emitter
-	q    vm.Reg
-	rule rule
-	mask vm.Vec
-}
-
-func (k *emitter) ask(q vm.Reg) asker {
-	return asker{k, q, k.test.prepare(k, k.params.at(q)), k.Hold(k.Splat(wordSize, k.params.at(q)("Mask")))}
-}
-
-// unwanted marks the lanes whose categories miss the mask, empty lanes among them.
-func (a asker) unwanted(cats vm.Row) vm.Row { return a.isZero(a.against(vm.BitAnd, cats, a.mask)) }
-
-// matches tests a block, and returns a mask of words.
-func (a asker) matches(blk vm.Reg) (vm.Row, distances) {
-	pass, dist := a.rule(a.faces(blk, a.q))
-	pass, cats := a.narrow(pass), a.cats(blk)
-	return a.words(func(p int) vm.Vec { return a.Sharing(pass[p], cats[p], a.mask) }), dist
-}
-
-// except takes the query's skipped id out of a leaf's mask.
-func (a asker) except(mask vm.Row, blk vm.Reg) vm.Row {
-	return a.both(vm.BitClear, mask, a.against(vm.WEq, a.refs(blk), a.Splat(wordSize, a.params.at(a.q)("Skip"))))
+	return p
 }

@@ -7,90 +7,121 @@ import (
 	"github.com/broadside/broadside/internal/abi"
 )
 
-func ordered(k *emitter) {
-	r := ranker{k.ask(k.with), layoutOf[abi.Ordered]().at(k.state)}
-	h := heap{r, k.load(8, r.field("Heap"))}
+var orderedDriver = Driver{
+	Name:   "Ordered",
+	Doc:    "finds the next nearest item, best first",
+	Params: []Param{{"s", "*abi.Ordered"}, blocksParam, queryParam},
+	Kind:   "q.Kind",
+	emit:   ordered,
+}
 
-	k.Label("next")
-	size := k.load(8, r.field("Size"))
+func ordered(k *emitter) {
+	s := search{k.loadQuery(k.arg("q")), structOf[abi.Ordered]().at(k.arg("s"))}
+	h := heap{s, k.load(8, s.state("Heap"))}
+	found := candidate.in(s.state("Found"))
+
+	k.phase("next", "Stop if the heap is empty, or has no room for a block's lanes, or no step is left.")
+	size := k.load(8, s.state("Size"))
 	k.JumpIf(size, vm.Eq, vm.Imm(0), "stop")
-	k.JumpIf(k.calc(vm.Add, size, vm.Imm(lanes)), vm.Gt, r.field.length("Heap"), "stop")
-	r.spend("stop")
-	top := h.base.At(candidate.size())
-	ref := k.load(8, top.Plus(candidate.offset("Tag")))
-	r.move(r.field("Found"), top)
+	k.JumpIf(k.calc(vm.Add, size, vm.Imm(lanes)), vm.Gt, s.state.length("Heap"), "stop")
+	s.spend("stop")
+
+	k.Comment("Pop the nearest candidate.")
+	top := candidate.in(h.base.At(0).Named("Heap").Nth(1, candidate.size()))
+	ref := k.load(8, top("Tag"))
+	s.move(found, top)
 	h.pop(size)
+	k.Comment("An item is the answer. A block is opened.")
 	k.JumpIf(k.calc(vm.Shr, ref, vm.Imm(32)), vm.Ne, vm.Imm(0), "done")
 
-	blk := k.address(k.data, ref)
-	mask, dist := r.matches(blk)
-	mask = r.within(mask, dist(), r.field("Bound"))
+	blk := k.address(k.arg("blocks"), ref)
+	mask, distances := s.matches(blk)
+	k.Comment("Keep those no farther than Bound.")
+	dist := distances()
+	s.saveDistances(dist)
+	near := k.against(vm.FLe, dist, k.Splat(k.FloatSize, s.state("Bound")))
+	mask = k.both(vm.BitAnd, mask, k.narrow(near))
 	k.JumpIf(ref, vm.AnyOf, leafFlag, "leaf")
-	k.eachLane(k.bits(mask), func(lane vm.Reg) { h.push(r.saved(lane), k.ref(blk, lane)) })
-	k.Jump("next")
-	k.Label("leaf")
-	k.eachLane(k.bits(r.except(mask, blk)), func(lane vm.Reg) { h.push(r.saved(lane), r.itemKey(ref, blk, lane)) })
+
+	k.Comment("Push the children of an inner block.")
+	k.eachLane(k.bits(mask), func(lane vm.Reg) {
+		h.push(s.savedDistance(lane), k.ref(blk, lane))
+	})
 	k.Jump("next")
 
-	k.Label("stop")
+	k.phase("leaf", "Push the items of a leaf.")
+	k.eachLane(k.bits(s.except(mask, blk)), func(lane vm.Reg) {
+		h.push(s.savedDistance(lane), s.itemTag(ref, blk, lane))
+	})
+	k.Jump("next")
+
+	k.phase("stop", "No item was found.")
 	zero := k.value(vm.Imm(0))
-	r.put(r.field("Found"), zero, zero)
+	s.put(found, zero, zero)
 	k.Label("done")
 }
 
 // heap is a binary heap of candidates. Its positions are in bytes.
 type heap struct {
-	ranker
+	search
 	base vm.Reg
 }
 
-func (h heap) at(position vm.Reg) vm.Mem { return h.calc(vm.Add, position, h.base).At(0) }
+// at returns the address of the candidate at a position, named after the part that it plays.
+func (h heap) at(position vm.Reg, name string) vm.Mem {
+	return h.calc(vm.Add, position, h.base).At(0).Named("Heap[" + name + "]")
+}
 
-// resize changes the size, and returns the position of the last candidate.
+// resize changes the size by one, and turns it into the position of the last candidate.
 func (h heap) resize(size vm.Reg, by vm.Op) vm.Reg {
 	h.update(by, size, vm.Imm(1))
-	h.Store(8, h.field("Size"), size)
+	h.Store(8, h.state("Size"), size)
 	h.update(vm.Shl, size, vm.Imm(bits.TrailingZeros(uint(candidate.size()))))
 	return size
 }
 
-func (h heap) push(dist, key vm.Reg) { h.rise(h.resize(h.load(8, h.field("Size")), vm.Add), dist, key) }
-
-// rise moves a hole up until a candidate fits in it.
-func (h heap) rise(hole, dist, key vm.Reg) {
-	loop, done := h.fresh("rise"), h.fresh("risen")
-	h.Label(loop)
-	to := h.at(hole)
-	h.update(vm.Shr, hole, vm.Imm(1))
-	h.update(vm.And, hole, -vm.Imm(candidate.size()))
-	above := h.at(hole)
-	h.ifBefore(above, dist, key, done)
-	h.move(to, above)
-	h.Jump(loop)
-	h.Label(done)
-	h.put(to, dist, key)
+func (h heap) push(dist, tag vm.Reg) {
+	hole := h.resize(h.load(8, h.state("Size")), vm.Add)
+	h.siftUp(hole, dist, tag)
 }
 
-// pop removes the top: the hole sinks to the bottom, and the last candidate rises from there.
-// That takes half the comparisons of sinking the last one, which nearly always belongs low down.
+// siftUp moves a hole up until a candidate fits in it. Heap[0] is a sentinel that sorts first.
+func (h heap) siftUp(hole, dist, tag vm.Reg) {
+	loop, done := h.fresh("siftUp"), h.fresh("siftedUp")
+	h.phase(loop, "Move the hole up until its parent sorts before the candidate.")
+	to := candidate.in(h.at(hole, "hole"))
+	h.update(vm.Shr, hole, vm.Imm(1))
+	h.update(vm.And, hole, -vm.Imm(candidate.size()))
+	parent := candidate.in(h.at(hole, "parent"))
+	h.ifBefore(parent, dist, tag, done)
+	h.move(to, parent)
+	h.Jump(loop)
+	h.Label(done)
+	h.put(to, dist, tag)
+}
+
+// pop removes the top as bottom-up heapsort does: the hole sinks to the bottom, and the last candidate
+// rises from there. That halves the comparisons, since the last one nearly always belongs low down.
 func (h heap) pop(size vm.Reg) {
 	step := vm.Imm(candidate.size())
-	end, hole := h.resize(size, vm.Sub), h.value(step)
-	h.Label("sink")
-	to := h.at(hole)
+	end := h.resize(size, vm.Sub)
+	hole := h.value(step)
+
+	h.phase("siftDown", "Move the hole down to the bottom, by way of each lesser child.")
+	to := candidate.in(h.at(hole, "hole"))
 	h.update(vm.Shl, hole, vm.Imm(1))
-	h.JumpIf(hole, vm.Gt, end, "sunk")
+	h.JumpIf(hole, vm.Gt, end, "siftedDown")
 	h.JumpIf(hole, vm.Eq, end, "lesser") // an only child
-	left := h.at(hole)
-	right := left.Plus(candidate.size())
-	h.ifBefore(left, h.load(8, right), right.Plus(candidate.offset("Tag")), "lesser")
+	left := h.at(hole, "left")
+	right := candidate.in(left.Plus(candidate.size()).Named("Heap[right]"))
+	h.ifBefore(candidate.in(left), h.load(8, right("Dist")), right("Tag"), "lesser")
 	h.update(vm.Add, hole, step)
 	h.Label("lesser")
-	h.move(to, h.at(hole))
-	h.Jump("sink")
+	h.move(to, candidate.in(h.at(hole, "child")))
+	h.Jump("siftDown")
 
-	h.Label("sunk")
+	h.phase("siftedDown", "Fill the hole with the candidate that was last.")
 	h.update(vm.Shr, hole, vm.Imm(1))
-	last := h.at(end).Plus(candidate.size())
-	h.rise(hole, h.load(8, last), h.load(8, last.Plus(candidate.offset("Tag"))))
+	last := candidate.in(h.at(end, "Size+1").Plus(candidate.size()))
+	h.siftUp(hole, h.load(8, last("Dist")), h.load(8, last("Tag")))
 }

@@ -1,143 +1,196 @@
 package drivers
 
 import (
+	"fmt"
+
 	"github.com/broadside/broadside/gen/vm"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/query"
 )
 
-// A screen that lets a turn through costs about as much as it saves in screenCost others.
-const screenCost = 8
+var scanDriver = Driver{
+	Name:   "Scan",
+	Doc:    "asks one query of a range of columns",
+	Params: []Param{{"s", "*abi.Scan[T]"}, {"data", "*columns.Data[T]"}, queryParam},
+	Kind:   "q.Kind",
+	emit:   scan,
+}
 
 // scanner is the flat scan over columns.
 type scanner struct {
-	asker
-	columns             [2][]vm.Reg
-	cats, i, out, found vm.Reg
-	to                  vm.Operand
+	matcher
+	state, data fields
+	columns     [2][]vm.Reg // by side and axis
+	cats        vm.Reg      // the column of categories, or zero if they do not count
+	i           vm.Reg      // the next box
+	to          vm.Operand
+	out, found  vm.Reg
 }
 
 func scan(k *emitter) {
-	// The layouts are the same for both widths.
-	field, data := layoutOf[abi.Scan[float32]]().at(k.state), layoutOf[columns.Data[float32]]().at(k.data)
-	s := scanner{asker: asker{emitter: k}, cats: k.load(1, field("Masked"))}
-	k.SetIf(s.cats, k.load(8, data("Cats")), s.cats, vm.Ne, vm.Imm(0))
-	s.i, s.to, s.out, s.found = k.load(8, field("From")), k.Keep(field("To")), k.load(8, field("Bits")), k.load(8, field("Found"))
-	if k.test.sketched {
-		k.JumpIf(field("Distances"), vm.Ne, vm.Imm(0), "exact")
-		s.sketched(data("Sketch"), "exact")
+	s := openScan(k)
+	if k.predicate.sketched {
+		k.JumpIf(s.state("Distances"), vm.Ne, vm.Imm(0), "exact")
+		s.sketched("exact")
 		k.JumpIf(s.i, vm.Ge, s.to, "counted")
-		k.Label("exact")
+		k.phase("exact", "Read the coordinates of the boxes that are left.")
 	}
-	s.open(data("Rows"))
-	k.JumpIf(field("Distances"), vm.Eq, vm.Imm(0), "bits")
-	k.Set(s.out, field("Distances"))
+	s.matcher = k.loadQuery(k.arg("q"))
+	s.loadColumns()
+	k.JumpIf(s.state("Distances"), vm.Eq, vm.Imm(0), "bits")
+
+	k.Comment("Output a distance for each box, or -1.")
+	k.Set(s.out, s.state("Distances"))
 	k.JumpIf(s.cats, vm.Eq, vm.Imm(0), "allCategories")
-	s.loop(1, func() { s.distances(true) })
+	s.loop("maskedDistances", 1, func() { s.distances(true) })
 	k.Jump("done")
 	k.Label("allCategories")
-	s.loop(1, func() { s.distances(false) })
+	s.loop("distances", 1, func() { s.distances(false) })
 	k.Jump("done")
 
-	k.Label("bits")
-	if k.test.unroll > 0 && k.Dims == 3 {
-		s.screened(k.test.unroll, field("Due"))
+	k.phase("bits", "Output a bit for each box.")
+	if rows := k.predicate.unroll; rows > 0 {
+		if k.Dims == 3 {
+			s.earlyOut(rows)
+		}
+		s.loop("unrolled", rows, func() { s.bitmap(rows) })
 	}
-	if k.test.unroll > 0 {
-		s.loop(k.test.unroll, func() { s.bitmap(k.test.unroll) })
-	}
-	s.loop(1, func() { s.bitmap(1) })
+	s.loop("single", 1, func() { s.bitmap(1) })
 	k.Label("counted")
-	k.Store(8, field("Found"), s.found)
+	k.Store(8, s.state("Found"), s.found)
 	k.Label("done")
 }
 
-// open loads the query's numbers, and the columns in the order that its test wants.
-func (s *scanner) open(rows vm.Mem) {
-	s.asker = s.ask(s.with)
-	slice := layoutOf[[]float32]().size()
+func openScan(k *emitter) scanner {
+	// These offsets are the same for both widths.
+	s := scanner{
+		matcher: matcher{emitter: k, query: k.params.at(k.arg("q"))},
+		state:   structOf[abi.Scan[float32]]().at(k.arg("s")),
+		data:    structOf[columns.Data[float32]]().at(k.arg("data")),
+	}
+	s.cats = k.load(1, s.state("Masked"))
+	k.SetIf(s.cats, k.load(8, s.data("Cats")), s.cats, vm.Ne, vm.Imm(0))
+	s.i = k.load(8, s.state("From"))
+	s.to = k.Keep(s.state("To"))
+	s.out = k.load(8, s.state("Bits"))
+	s.found = k.load(8, s.state("Found"))
+	return s
+}
+
+// loadColumns loads where each column starts, in the order that the predicate wants.
+func (s *scanner) loadColumns() {
+	rows := s.data("Rows")
 	for side := range s.columns {
 		for axis := range s.Dims {
-			column := rows.Plus((side*s.Dims + axis) * slice)
-			if s.test.directed {
-				column = s.Indexed(s.data, s.facing(s.with, side, axis), slice/query.RowStep).At(rows.Disp)
+			column := rows.Nth(side*s.Dims+axis, sliceSize)
+			if s.predicate.directed {
+				shifted := s.Indexed(rows.Base, s.facing(side, axis), sliceSize/query.RowStep)
+				column = shifted.At(rows.Disp).Named(rows.Name + "[" + directedSides[side] + "]")
 			}
 			s.columns[side] = append(s.columns[side], s.load(8, column))
 		}
 	}
 }
 
-// screened leaves the last axis unread where the others rule out all boxes of a turn, for as long as
-// that pays.
-func (s scanner) screened(rows int, due vm.Mem) {
-	s.Store(8, due, s.i)
-	s.loop(rows, func() {
+// missCost is what a failed early out costs, in turns on which it succeeds.
+const missCost = 8
+
+// earlyOut is a loop that asks about x and y first, and leaves z unread if they rule out all boxes of
+// a turn. Otherwise that turn is a miss, and its work is done twice. So the loop ends at a miss when
+//
+//	earlier misses * missCost > earlier turns
+//
+// BreakEven holds the left side, and i the right, both as the number of a box.
+func (s scanner) earlyOut(rows int) {
+	s.Store(8, s.state("BreakEven"), s.i)
+	s.loop("earlyOut", rows, func() {
+		s.Comment("Try to rule out all boxes of this turn by x and y alone.")
 		boxes := s.boxes(rows)
 		var some vm.Row
-		s.Dims-- // a rule on fewer axes passes all that it does on more
+		s.Dims-- // a predicate on fewer axes passes all that it does on more
 		for row := range rows {
-			pass, _ := s.rule(boxes(row))
+			pass, _ := s.evaluate(boxes(row))
 			for _, v := range pass {
-				some = vm.Row{s.fold(vm.BitOr, some, 0, v)}
+				some = vm.Row{s.accumulate(vm.BitOr, some, 0, v)}
 			}
 		}
 		s.Dims++
-		s.JumpIf(s.AnyLane(some[0]), vm.Eq, vm.Imm(0), "none")
-		paid := s.load(8, due)
-		s.JumpIf(paid, vm.Gt, s.i, "unscreened")
-		s.update(vm.Add, paid, vm.Imm(screenCost*rows*lanes))
-		s.Store(8, due, paid)
+		s.JumpIf(s.AnyLane(some[0]), vm.Eq, vm.Imm(0), "ruledOut")
+
+		s.Comment("That failed. Stop trying if it fails too often, and else ask about all axes.")
+		breakEven := s.load(8, s.state("BreakEven"))
+		s.JumpIf(breakEven, vm.Gt, s.i, "tooManyMisses")
+		s.update(vm.Add, breakEven, vm.Imm(missCost*rows*lanes))
+		s.Store(8, s.state("BreakEven"), breakEven)
 		s.bitmap(rows)
-		s.Jump("screened")
-		s.Label("none")
-		s.Store(rows, s.out.At(0), s.value(vm.Imm(0)))
+		s.Jump("turnDone")
+
+		s.Label("ruledOut")
+		s.Store(rows, s.nextBits(), s.value(vm.Imm(0)))
 		s.update(vm.Add, s.out, vm.Imm(rows))
-		s.Label("screened")
-	}, "unscreened")
+		s.Label("turnDone")
+	}, "tooManyMisses")
 }
 
 // loop runs body for as long as the given number of rows is left, or until it jumps to an exit.
-func (s scanner) loop(rows int, body func(), exits ...string) {
-	loop, check := s.fresh("scan"), s.fresh("check")
-	if rows > 1 { // i stands at the last of the rows, so that one comparison serves
-		last := vm.Imm(lanes * (rows - 1))
+// Meanwhile i stands at the last of those rows, so that one comparison serves.
+func (s scanner) loop(label string, rows int, body func(), exits ...string) {
+	s.Comment(fmt.Sprintf("Take %d boxes a turn.", rows*lanes))
+	last := vm.Imm(lanes * (rows - 1))
+	if last > 0 {
 		s.update(vm.Add, s.i, last)
-		defer s.update(vm.Sub, s.i, last)
 	}
-	s.Jump(check)
-	s.Label(loop)
+	s.Jump(label + "Check")
+	s.Label(label)
 	body()
 	s.update(vm.Add, s.i, vm.Imm(lanes*rows))
-	s.Label(check)
-	s.JumpIf(s.i, vm.Lt, s.to, loop)
+	s.Label(label + "Check")
+	s.JumpIf(s.i, vm.Lt, s.to, label)
 	for _, exit := range exits {
 		s.Label(exit)
 	}
+	if last > 0 {
+		s.update(vm.Sub, s.i, last)
+	}
 }
 
-// window returns where each of the next rows of a column starts.
-func (s scanner) window(column vm.Reg, laneSize, rows int) func(row int) vm.Row {
-	base := s.Base(column.Elem(s.i, laneSize))
-	return func(row int) vm.Row { return s.loadRow(laneSize, base.Plus((row-rows+1)*lanes*laneSize)) }
+// window returns each of this turn's rows of a column.
+func (s scanner) window(name string, column vm.Reg, laneSize, rows int) func(row int) vm.Row {
+	last := s.Base(column.Elem(s.i, laneSize).Named(name + "[i]"))
+	return func(row int) vm.Row { return s.loadRow(laneSize, last.Plus((row-rows+1)*lanes*laneSize)) }
 }
 
-// boxes returns the faces of each of the next rows.
+// boxes returns the faces of each of this turn's rows.
 func (s scanner) boxes(rows int) func(row int) faces {
 	var windows [2][]func(int) vm.Row
 	for side, columns := range s.columns {
-		for _, column := range columns {
-			windows[side] = append(windows[side], s.window(column, s.FloatSize, rows))
+		for axis, column := range columns {
+			name := faceName(side, axis)
+			if s.predicate.directed {
+				name = "Data.Rows[" + directedSides[side] + "]"
+			}
+			windows[side] = append(windows[side], s.window(name, column, s.FloatSize, rows))
 		}
 	}
-	return func(row int) faces { return func(side, axis int) vm.Row { return windows[side][axis](row) } }
+	return func(row int) faces {
+		return func(side, axis int) vm.Row { return windows[side][axis](row) }
+	}
 }
 
+func (s scanner) categories(rows int) func(row int) vm.Row {
+	return s.window("Data.Cats", s.cats, wordSize, rows)
+}
+
+func (s scanner) nextBits() vm.Mem { return s.out.At(0).Named("Scan.Bits[i]") }
+
+// bitmap outputs the bits of this turn's rows.
 func (s scanner) bitmap(rows int) {
-	passed, boxes := s.Gather(), s.boxes(rows)
+	passed := s.NewBitmask()
+	boxes := s.boxes(rows)
 	for row := range rows {
-		pass, _ := s.rule(boxes(row))
-		s.gather(passed, pass)
+		pass, _ := s.evaluate(boxes(row))
+		s.addMask(passed, pass)
 	}
 	s.record(rows, passed.Bits())
 }
@@ -145,26 +198,33 @@ func (s scanner) bitmap(rows int) {
 // record stores and counts the bits of the boxes that passed, less those of unwanted categories.
 func (s scanner) record(rows int, bits vm.Reg) {
 	store := s.fresh("store")
+	s.Comment("If categories count, clear the bits of unwanted ones.")
 	s.JumpIf(s.cats, vm.Eq, vm.Imm(0), store)
-	unwanted, cats := s.Gather(), s.window(s.cats, wordSize, rows)
+	unwanted := s.NewBitmask()
+	cats := s.categories(rows)
 	for row := range rows {
-		s.gather(unwanted, s.unwanted(cats(row)))
+		s.addMask(unwanted, s.unwanted(cats(row)))
 	}
 	s.update(vm.Clear, bits, unwanted.Bits())
-	s.Label(store)
-	s.Store(rows, s.out.At(0), bits)
+	s.phase(store, "Store and count the bits.")
+	s.Store(rows, s.nextBits(), bits)
 	s.update(vm.Add, s.found, s.CountOnes(bits))
 	s.update(vm.Add, s.out, vm.Imm(rows))
 }
 
+// distances outputs the distances of one row.
 func (s scanner) distances(withCategories bool) {
-	pass, dist := s.rule(s.boxes(1)(0))
+	pass, dist := s.evaluate(s.boxes(1)(0))
 	found := dist()
 	if withCategories {
-		pass = s.both(vm.BitClear, pass, s.Widen(s.unwanted(s.window(s.cats, wordSize, 1)(0))))
+		s.Comment("Keep the lanes that have a wanted category.")
+		unwanted := s.unwanted(s.categories(1)(0))
+		pass = s.both(vm.BitClear, pass, s.Widen(unwanted))
 	}
+	s.Comment("Store the distance of each lane that passed, and -1 for the others.")
 	for p := range pass {
-		s.StoreVec(s.out.At(p*s.VecSize()), s.BySign(pass[p], s.number(-1), found[p]))
+		to := s.out.At(p * s.VecSize()).Named("Scan.Distances[i]")
+		s.StoreVec(to, s.BySign(pass[p], s.number(-1), found[p]))
 	}
 	s.update(vm.Add, s.out, vm.Imm(lanes*s.FloatSize))
 }

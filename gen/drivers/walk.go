@@ -6,176 +6,180 @@ import (
 	"github.com/broadside/broadside/internal/block"
 )
 
-// lookahead is how many entries before its turn a batch asks for a block.
-const lookahead = 8
+var walkDriver = Driver{
+	Name:   "Walk",
+	Doc:    "walks a tree for one query",
+	Params: []Param{{"s", "*abi.Walk"}, blocksParam, queryParam},
+	Kind:   "q.Kind",
+	emit:   walk,
+}
 
 // walker finds the items that match one query, or a batch.
 type walker struct {
-	asker
+	matcher
 	queue
-	batch      bool
-	n          vm.Reg
-	mode, want vm.Operand
-	out        vm.Operand
+	batch           bool
+	n               vm.Reg
+	mode, want, out vm.Operand
 }
 
-func singleWalk(k *emitter) { walk(k, false) }
-func batchWalk(k *emitter)  { walk(k, true) }
-
-func walk(k *emitter, batch bool) {
-	field := layoutOf[abi.Walk]().at(k.state)
-	w := walker{queue: k.openQueue(field), batch: batch, n: k.load(8, field("N"))}
-	w.mode, w.want, w.out = k.Keep(field("Mode")), k.Keep(field("Want")), k.Keep(field("Out"))
-	if !batch {
-		w.asker = k.ask(k.with)
-	}
+func walk(k *emitter) {
+	w := openWalk(k)
+	w.matcher = k.loadQuery(k.arg("q"))
 	w.begin()
-	if batch {
-		k.prefetch(k.data, w.first().Plus(lookahead*wordSize))
-		w.asker = k.ask(k.Indexed(k.with, k.load(wordSize, w.first().Plus(partner)), k.params.size()))
+	w.visit()
+}
+
+func openWalk(k *emitter) walker {
+	state := structOf[abi.Walk]().at(k.arg("s"))
+	return walker{
+		queue: k.openQueue(state),
+		n:     k.load(8, state("N")),
+		mode:  k.Keep(state("Mode")),
+		want:  k.Keep(state("Want")),
+		out:   k.Keep(state("Out")),
 	}
-	ref := k.load(wordSize, w.first())
-	blk := k.address(k.data, ref)
-	k.JumpIf(ref, vm.AnyOf, leafFlag, "leaf")
+}
+
+// visit emits the rest of the loop, which handles the first entry, and what follows the loop.
+func (w walker) visit() {
+	ref := w.load(wordSize, w.first())
+	blk := w.address(w.arg("blocks"), ref)
+	w.JumpIf(ref, vm.AnyOf, leafFlag, "leaf")
 	w.inner(ref, blk)
-	k.Label("leaf")
 	w.leaf(ref, blk)
 	w.close()
-	k.Store(8, field("N"), w.n)
-}
-
-// prefetch asks for the block of a queue entry. A stale entry does no harm: a prefetch cannot fault.
-func (k *emitter) prefetch(slab vm.Reg, entry vm.Mem) {
-	blk := k.address(slab, k.load(wordSize, entry))
-	for line := 0; line < k.block.size(); line += 64 {
-		k.Prefetch(blk.At(line))
-	}
+	w.Store(8, w.state("N"), w.n)
 }
 
 func (w walker) ifMode(c vm.Cond, m abi.Mode, label string) { w.JumpIf(w.mode, c, vm.Imm(m), label) }
 
-func (w walker) member() vm.Vec { return w.Splat(wordSize, w.taken().Plus(partner)) }
+func (w walker) stopIfEnough() { w.JumpIf(w.n, vm.Ge, w.want, "done") }
 
 // enqueue adds the refs that a mask selects to the next level.
 func (w walker) enqueue(mask, refs vm.Row) { w.enqueueFrom(vm.None, mask, refs) }
 
 // enqueueFrom is enqueue for refs that are those of the block at blk, unless that is None.
 func (w walker) enqueueFrom(blk vm.Reg, mask, refs vm.Row) {
+	w.Comment("Left-pack the chosen children onto the queue.")
 	bits := w.bits(mask)
 	w.storeRow(w.last(), w.Pack(bits, refs))
 	if blk != vm.None && !w.batch {
-		// Near the root the next turn waits for the first of them, which comes sooner on its own.
-		w.Store(wordSize, w.last(), w.ref(blk, w.Lowest(w.calc(vm.Or, bits, vm.Imm(1<<(lanes-1))))))
+		w.Comment("Store the first again by itself: the next turn may wait for it, and this is ready sooner.")
+		first := w.Lowest(w.calc(vm.Or, bits, vm.Imm(1<<(lanes-1))))
+		w.Store(wordSize, w.last(), w.ref(blk, first))
 	}
 	if w.batch {
-		member := w.Force(w.member())
-		w.storeRow(w.last().Plus(partner), w.words(func(int) vm.Vec { return member }))
+		member := w.Force(w.Splat(wordSize, w.member()))
+		w.storeRow(partner(w.last()), w.words(func(int) vm.Vec { return member }))
 	}
 	w.update(vm.Add, w.tail, w.CountLanes(bits))
 }
 
 // output adds the values that bits select to Out.
 func (w walker) output(bits vm.Reg, values vm.Row) {
+	w.Comment("Left-pack the results onto the output.")
 	packed := w.Pack(bits, values)
-	if out := w.inRegister(w.out); w.batch {
-		w.StoreZipped(out.Elem(w.n, 2*wordSize), w.member(), packed)
+	out := w.inRegister(w.out)
+	if w.batch {
+		w.StoreZipped(out.Elem(w.n, 2*wordSize).Named("Walk.Out[2*N]"), w.Splat(wordSize, w.member()), packed)
 	} else {
-		w.storeRow(out.Elem(w.n, wordSize), packed)
+		w.storeRow(out.Elem(w.n, wordSize).Named("Walk.Out[N]"), packed)
 	}
 	w.update(vm.Add, w.n, w.CountLanes(bits))
-}
-
-func (w walker) inRegister(o vm.Operand) vm.Reg {
-	if r, ok := o.(vm.Reg); ok {
-		return r
-	}
-	return w.value(o)
 }
 
 // occupied marks the lanes that are not empty.
 func (w walker) occupied(blk vm.Reg) vm.Row { return w.isZero(w.isZero(w.cats(blk))) }
 
 func (w walker) inner(ref, blk vm.Reg) {
+	w.Comment("An inner block: queue the children that match, if there is room.")
 	w.stopIfFull()
-	if !w.test.directed {
+	if !w.predicate.directed {
 		w.ifMode(vm.AnyOf, abi.Whole, "whole")
 	}
 	w.advance()
 	mask, _ := w.matches(blk)
 	w.enqueueFrom(blk, mask, w.refs(blk))
 	w.repeat()
-	if !w.test.directed {
-		w.Label("whole")
+	if !w.predicate.directed {
 		w.innerWhole(ref, blk)
 	}
 }
 
 // innerWhole is inner for queries with many hits, where it pays to find subtrees that match whole.
 func (w walker) innerWhole(ref, blk vm.Reg) {
+	w.phase("whole", "Mode Whole. If the block is flagged Inside, so are all its children.")
 	flag := w.word(uint32(block.Inside))
-	w.JumpIf(w.n, vm.Ge, w.want, "done")
+	w.stopIfEnough()
 	w.advance()
 	w.JumpIf(ref, vm.NoneOf, vm.Imm(block.Inside), "classify")
 	w.enqueue(w.occupied(blk), w.against(vm.BitOr, w.refs(blk), flag))
 	w.repeat()
 
-	w.Label("classify")
+	w.phase("classify", "Find the children that match.")
 	mask, _ := w.matches(blk)
-	inside, _ := w.rule(w.faces(blk, w.q).swapped)
-	whole := w.both(vm.BitAnd, w.narrow(inside), w.isZero(w.against(vm.BitClear, w.cats(blk), w.mask)))
+	w.Comment("One matches whole if it passes with min and max swapped, and has no unwanted category.")
+	inside, _ := w.evaluate(w.faces(blk).swapped)
+	inside = w.narrow(inside)
+	allWanted := w.isZero(w.against(vm.BitClear, w.cats(blk), w.mask))
+	whole := w.both(vm.BitAnd, inside, allWanted)
 	w.ifMode(vm.NoneOf, abi.Count, "mark")
-	// A subtree's size would count a skipped item.
-	w.JumpIf(w.load(wordSize, w.params.at(w.q)("Skip")), vm.NoneOf, vm.Imm(1<<31), "mark")
+	w.Comment("Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.")
+	w.JumpIf(w.load(wordSize, w.query("Skip")), vm.NoneOf, vm.Imm(1<<31), "mark")
 	w.output(w.bits(w.both(vm.BitAnd, mask, whole)), w.refs(blk))
 	w.enqueue(w.both(vm.BitClear, mask, whole), w.refs(blk))
 	w.repeat()
 
-	w.Label("mark")
+	w.phase("mark", "Flag the children that match whole as Inside.")
 	w.enqueue(mask, w.both(vm.BitOr, w.refs(blk), w.against(vm.BitAnd, whole, flag)))
 	w.repeat()
 }
 
 func (w walker) leaf(ref, blk vm.Reg) {
+	w.phase("leaf", "A leaf waits until nothing precedes it, that is, until the next level is empty.")
 	w.JumpIf(w.tail, vm.Ne, w.end, "postpone")
-	w.Label("open")
-	w.JumpIf(w.n, vm.Ge, w.want, "done")
+	w.phase("open", "Find its items that match, if more are wanted.")
+	w.stopIfEnough()
 	w.advance()
-	if !w.test.directed {
+	if !w.predicate.directed {
 		w.JumpIf(ref, vm.AnyOf, vm.Imm(block.Inside), "inside")
 	}
 	mask, _ := w.matches(blk)
 	bits := w.bits(w.except(mask, blk))
-	w.Label("found")
+	w.phase("found", "Output their ids, unless the mode says otherwise.")
 	w.ifMode(vm.AnyOf, abi.Slots|abi.Count, "notIDs")
 	w.output(bits, w.refs(blk))
 	w.repeat()
 
-	w.Label("notIDs")
+	w.phase("notIDs", "Mode Slots: a slot is the block's ref without its flags, plus the lane.")
 	w.ifMode(vm.AnyOf, abi.Count, "count")
-	w.output(bits, w.against(vm.WAdd, w.Iota(), w.SplatWord(w.calc(vm.And, ref, ^vm.Imm(block.Flags)))))
+	w.output(bits, w.against(vm.WAdd, w.Iota(), w.SplatWord(w.calc(vm.And, ref, ^laneBits))))
 	w.repeat()
 
-	w.Label("count")
-	count := w.load(8, w.field("Counts")).At(0)
+	w.phase("count", "Mode Count: add their number to the query's count.")
+	count := w.load(8, w.state("Counts")).At(0).Named("Walk.Counts")
 	if w.batch {
-		count = count.Base.Elem(w.load(wordSize, w.taken().Plus(partner)), 8)
+		count = count.Elem(w.load(wordSize, w.member()), 8)
+	} else {
+		count = count.Nth(0, 8)
 	}
 	sum := w.CountLanes(bits)
 	w.update(vm.Add, sum, count)
 	w.Store(8, count, sum)
 	w.repeat()
 
-	if !w.test.directed {
-		w.Label("inside")
+	if !w.predicate.directed {
+		w.phase("inside", "The leaf is flagged Inside, so all its items match.")
 		w.Set(bits, w.bits(w.except(w.occupied(blk), blk)))
 		w.Jump("found")
 	}
 
-	w.Label("postpone")
-	w.ifMode(vm.AnyOf, abi.Count, "open") // a sum has no order
+	w.phase("postpone", "Move the leaf on to the next level, except in mode Count: a sum has no order.")
+	w.ifMode(vm.AnyOf, abi.Count, "open")
+	member := vm.None
 	if w.batch {
-		w.postpone(ref, w.load(wordSize, w.first().Plus(partner)))
-	} else {
-		w.postpone(ref)
+		member = w.load(wordSize, partner(w.first()))
 	}
+	w.postpone(ref, member)
 }

@@ -38,39 +38,42 @@ func (m *Machine) Widen(words vm.Row) (floats vm.Row) {
 	return floats
 }
 
-// gatherer stands in for x86's VMOVMSKPS, which NEON lacks. It merges masks two by two down to
+// bitmask stands in for x86's VMOVMSKPS, which NEON lacks. It merges masks two by two down to
 // byte lanes, gives each lane its bit, and adds them up, with one move to an integer at the end.
-type gatherer struct {
+type bitmask struct {
 	m       *Machine
 	waiting [9]vm.Reg // by lane size, a mask without a partner
 	bytes   []vm.Reg
 }
 
-// Gather implements vm.Vectors.
-func (m *Machine) Gather() vm.Gatherer { return &gatherer{m: m} }
+// NewBitmask implements vm.Vectors.
+func (m *Machine) NewBitmask() vm.Bitmask { return &bitmask{m: m} }
 
-func (g *gatherer) Add(mask vm.Vec, laneSize int) {
+func (b *bitmask) Add(mask vm.Vec, laneSize int) {
 	const weights = 0x8040201008040201
-	m, r := g.m, g.m.inReg(mask)
+	m := b.m
+	r := m.inReg(mask)
 	for ; laneSize > 1; laneSize /= 2 {
-		if g.waiting[laneSize] == vm.None {
-			g.waiting[laneSize] = r
+		if b.waiting[laneSize] == vm.None {
+			b.waiting[laneSize] = r
 			return
 		}
-		r, g.waiting[laneSize] = m.permute("uzp1", laneSize/2, g.waiting[laneSize], r), vm.None
+		r = m.permute("uzp1", laneSize/2, b.waiting[laneSize], r)
+		b.waiting[laneSize] = vm.None
 	}
-	g.bytes = append(g.bytes, m.vector(vm.BitAnd, r, m.literal(weights, weights)))
+	b.bytes = append(b.bytes, m.vector(vm.BitAnd, r, m.literal(weights, weights)))
 }
 
-func (g *gatherer) Bits() vm.Reg {
-	m, bits := g.m, g.m.NewReg()
-	if len(g.bytes) == 0 {
-		r := m.vector(vm.BitAnd, g.waiting[2], m.literal(0x0008_0004_0002_0001, 0x0080_0040_0020_0010))
+func (b *bitmask) Bits() vm.Reg {
+	m := b.m
+	bits := m.NewReg()
+	if len(b.bytes) == 0 {
+		r := m.vector(vm.BitAnd, b.waiting[2], m.literal(0x0008_0004_0002_0001, 0x0080_0040_0020_0010))
 		m.word(0x4e71b800, "addv h{d}, v{n}.8h", r, r, vm.None)
 		m.word(0x1e260000, "fmov w{d}, s{n}", bits, r, vm.None)
 		return bits
 	}
-	sums := g.bytes
+	sums := b.bytes
 	for range 3 {
 		var next []vm.Reg
 		for i := 0; i < len(sums); i += 2 {
@@ -78,7 +81,7 @@ func (g *gatherer) Bits() vm.Reg {
 		}
 		sums = next
 	}
-	if len(g.bytes) == 2 {
+	if len(b.bytes) == 2 {
 		m.word(0x1e260000, "fmov w{d}, s{n}", bits, sums[0], vm.None)
 	} else {
 		m.word(0x9e660000, "fmov x{d}, d{n}", bits, sums[0], vm.None)
@@ -88,7 +91,8 @@ func (g *gatherer) Bits() vm.Reg {
 
 // AnyLane implements vm.Vectors.
 func (m *Machine) AnyLane(mask vm.Vec) vm.Reg {
-	v, r := m.inReg(mask), m.NewReg()
+	v := m.inReg(mask)
+	r := m.NewReg()
 	m.word(0x9e660000, "fmov x{d}, d{n}", r, m.permute("uzp1", 2, v, v), vm.None)
 	return r
 }
@@ -98,7 +102,9 @@ func (m *Machine) loadPair(from vm.Mem) (first, second vm.Reg) {
 	first, second = m.newVectorReg(), m.newVectorReg()
 	text, regs := m.address(from, 16)
 	in := m.emit(vm.None, "FLDPQ "+text+", (F%d, F%d)", append(regs, first, second)...)
-	in.defs, in.uses = []vm.Reg{first, second}, regs
+	in.Defs = []vm.Reg{first, second}
+	in.Uses = regs
+	in.note = from.Name
 	return first, second
 }
 
@@ -114,12 +120,12 @@ func (m *Machine) Pack(bits vm.Reg, words vm.Row) (packed vm.Row) {
 	if low == vm.None {
 		low, high = m.loadPair(m.vecs[words[0]].mem)
 	}
-	m.regs[low].next = high
+	m.regs[low].Next = high // TBL reads two adjacent registers
 	first, second := m.loadPair(m.table("pack", orders...).Elem(bits, 32))
 	for _, order := range []vm.Reg{first, second} {
 		r := m.newVectorReg()
 		in := m.word(0x4e002000, "tbl v{d}.16b, {v{n}.16b, v{n+1}.16b}, v{k}.16b", r, low, order)
-		in.uses = append(in.uses, high)
+		in.Uses = append(in.Uses, high)
 		packed = append(packed, m.vec(r))
 	}
 	return packed
@@ -133,13 +139,14 @@ func (m *Machine) StoreZipped(to vm.Mem, first vm.Vec, words vm.Row) {
 		b := m.inReg(v)
 		low, high := m.permute("zip1", 4, a, b), m.permute("zip2", 4, a, b)
 		text, regs := m.address(to.Plus(32*i), 16)
-		m.emit(vm.None, "FSTPQ (F%d, F%d), "+text, append([]vm.Reg{low, high}, regs...)...)
+		m.emit(vm.None, "FSTPQ (F%d, F%d), "+text, append([]vm.Reg{low, high}, regs...)...).note = to.Name
 	}
 }
 
 // LeastWord implements vm.Vectors.
 func (m *Machine) LeastWord(words vm.Row) (vm.Vec, vm.Reg) {
-	r, least := m.apply(0x6ea06c00, "umin", 4, m.inReg(words[0]), m.inReg(words[1])), m.NewReg()
+	r := m.apply(0x6ea06c00, "umin", 4, m.inReg(words[0]), m.inReg(words[1]))
+	least := m.NewReg()
 	m.word(0x6eb1a800, "uminv s{d}, v{n}.4s", r, r, vm.None)
 	m.word(0x1e260000, "fmov w{d}, s{n}", least, r, vm.None)
 	return m.dup(m.vec(r), 4, 0), least
@@ -189,20 +196,22 @@ func (m *Machine) SplatLane(words vm.Row, lane int) vm.Vec { return m.dup(words[
 
 // SplatHalf implements vm.Vectors.
 func (m *Machine) SplatHalf(v vm.Vec) vm.Vec {
-	whole, t := m.newVectorReg(), arrangement[m.floatSize]
+	whole := m.newVectorReg()
+	t := arrangement[m.floatSize]
 	m.word(0x4ea1b800|m.double(), "fcvtzs v{d}."+t+", v{n}."+t, whole, m.inReg(v), vm.None)
 	return m.dup(m.vec(whole), 2, 0)
 }
 
 // Signs implements vm.Vectors.
 func (m *Machine) Signs(halves []vm.Vec) (negative, someZero vm.Reg) {
-	signs, zero := m.Gather(), m.literal(0, 0)
+	signs := m.NewBitmask()
+	zero := m.literal(0, 0)
 	var bytes [2]vm.Reg
 	for i := range bytes {
 		bytes[i] = m.newVectorReg()
 		m.word(0x0e214800, "sqxtn v{d}.8b, v{n}.8h", bytes[i], m.inReg(halves[i]), vm.None)
 		upper := m.word(0x4e214800, "sqxtn2 v{d}.16b, v{n}.8h", bytes[i], m.inReg(halves[i+2]), vm.None)
-		upper.uses = append(upper.uses, bytes[i])
+		upper.Uses = append(upper.Uses, bytes[i])
 		signs.Add(m.vec(m.apply(0x4e203400, "cmgt", 1, zero, bytes[i])), 1)
 	}
 	least := m.apply(0x6e206c00, "umin", 1, bytes[0], bytes[1])
@@ -213,7 +222,8 @@ func (m *Machine) Signs(halves []vm.Vec) (negative, someZero vm.Reg) {
 }
 
 func (m *Machine) dup(v vm.Vec, laneSize, lane int) vm.Vec {
-	r, lanes := m.newVectorReg(), arrangement[laneSize]
+	r := m.newVectorReg()
+	lanes := arrangement[laneSize]
 	m.word(0x4e000400|uint32((2*lane+1)*laneSize)<<16, fmt.Sprintf("dup v{d}.%s, v{n}.%s[%d]", lanes, lanes[1:], lane), r, m.inReg(v), vm.None)
 	return m.vec(r)
 }

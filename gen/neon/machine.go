@@ -8,102 +8,133 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/broadside/broadside/gen/listing"
+	"github.com/broadside/broadside/gen/regalloc"
 	"github.com/broadside/broadside/gen/vm"
+)
+
+var (
+	// Go reserves R18 and R26 to R30, and the linker R16 and R17.
+	integers = &regalloc.Class{Name: "integer", Registers: []int{
+		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 19, 20, 21, 22, 23, 24, 25,
+	}}
+	vectors = &regalloc.Class{Name: "vector", Registers: []int{
+		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
+	}}
 )
 
 // Machine implements vm.Machine.
 type Machine struct {
-	data, text strings.Builder
-	tables     map[string]bool
-	errs       []error
+	file listing.File
+	errs []error
+	function
+}
 
-	name      string
+// function is the kernel that is being written.
+type function struct {
+	kernel    vm.Kernel
 	floatSize int
-	regs      []virtual
-	vecs      []vector
+	regs      []regalloc.Virtual // by vm.Reg
+	vecs      []vector           // by vm.Vec
 	held      int
 	constants map[string]vm.Reg
-	prologue  []instruction // loads of constants, which are kept for the whole kernel
-	code      []instruction
+	prologue  []*instruction // loads of constants, which are kept for the whole kernel
+	code      []*instruction
 }
 
 // instruction is one line whose registers are not yet chosen.
 type instruction struct {
-	defs, uses []vm.Reg
-	label      string // set if this is a label
-	target     string // set if this may jump
-	always     bool   // it never falls through
-	copies     bool   // it only moves one register to another
-	render     func(physical []int) string
+	regalloc.Instruction
+	render func(physical []int) listing.Line
+	note   string // the name of the memory that it reads or writes
 }
 
 // New returns a machine with an empty file.
-func New() *Machine { return &Machine{tables: map[string]bool{}} }
+func New() vm.Machine { return &Machine{} }
 
 // Begin implements vm.Machine.
-func (m *Machine) Begin(name string, floatSize int) (args [3]vm.Reg) {
-	m.name, m.floatSize, m.held, m.constants = name, floatSize, 0, map[string]vm.Reg{}
-	m.regs, m.vecs, m.prologue, m.code = []virtual{{}}, nil, nil, nil
-	for i, arg := range []string{"state", "data", "with"} {
+func (m *Machine) Begin(k vm.Kernel) (args [3]vm.Reg) {
+	m.function = function{kernel: k, floatSize: k.FloatSize, regs: []regalloc.Virtual{vm.None: {}}, constants: map[string]vm.Reg{}}
+	for i, name := range k.Args {
 		args[i] = m.NewReg()
-		m.emit(args[i], fmt.Sprintf("MOVD %s+%d(FP), R%%d", arg, 8*i), args[i])
+		m.emit(args[i], fmt.Sprintf("MOVD %s+%d(FP), R%%d", name, 8*i), args[i])
 	}
 	return args
 }
 
+// Comment implements vm.Machine.
+func (m *Machine) Comment(text string) { m.fixed(listing.Line{Comment: text}) }
+
 // End implements vm.Machine.
 func (m *Machine) End() {
-	m.emit(vm.None, "RET")
+	m.emit(vm.None, "RET").NoFallThrough = true
 	code := slices.Concat(m.prologue, m.code)
-	physical, err := allocate(m.regs, code)
+	var described []regalloc.Instruction
+	for _, in := range code {
+		described = append(described, in.Instruction)
+	}
+	physical, err := regalloc.Allocate(m.regs, described)
 	if err != nil {
-		m.errs = append(m.errs, fmt.Errorf("%s: %w", m.name, err))
+		m.errs = append(m.errs, fmt.Errorf("%s: %w", m.kernel.Name, err))
 		return
 	}
-	fmt.Fprintf(&m.text, "\nTEXT ·%s(SB), NOSPLIT, $0-24\n", m.name)
+	var lines []listing.Line
 	for _, in := range code {
-		if in.label != "" {
-			fmt.Fprintf(&m.text, "\n%s:\n", in.label)
-		} else if !in.copies || physical[in.defs[0]] != physical[in.uses[0]] {
-			fmt.Fprintf(&m.text, "\t%s\n", in.render(physical))
+		if in.Copy && physical[in.Defs[0]] == physical[in.Uses[0]] {
+			continue
 		}
+		line := in.render(physical)
+		line.Note += in.note
+		lines = append(lines, line)
 	}
+	m.file.Kernel(m.kernel, lines)
 }
 
 // Source implements vm.Machine.
-func (m *Machine) Source() (string, error) {
-	return "#include \"textflag.h\"\n" + m.data.String() + m.text.String(), errors.Join(m.errs...)
+func (m *Machine) Source() (string, error) { return m.file.String(), errors.Join(m.errs...) }
+
+func (m *Machine) add(render func(physical []int) listing.Line) *instruction {
+	in := &instruction{render: render}
+	m.code = append(m.code, in)
+	return in
+}
+
+// fixed adds a line that names no register.
+func (m *Machine) fixed(line listing.Line) *instruction {
+	return m.add(func([]int) listing.Line { return line })
 }
 
 // emit adds a line of Go assembly with a %d for each of regs. If def is set, it is the last of them.
 func (m *Machine) emit(def vm.Reg, format string, regs ...vm.Reg) *instruction {
-	in := instruction{uses: regs, render: func(physical []int) string {
+	in := m.add(func(physical []int) listing.Line {
 		text := format
 		for _, r := range regs {
 			text = strings.Replace(text, "%d", fmt.Sprint(physical[r]), 1)
 		}
-		return text
-	}}
+		return listing.Line{Code: text}
+	})
+	in.Uses = regs
 	if def != vm.None {
-		in.defs, in.uses = []vm.Reg{def}, regs[:len(regs)-1]
+		in.Defs = []vm.Reg{def}
+		in.Uses = regs[:len(regs)-1]
 	}
-	m.code = append(m.code, in)
-	return &m.code[len(m.code)-1]
+	return in
 }
 
 // word adds an instruction by its encoding, with the registers d, n and k in their usual fields.
 // In its mnemonic they are {d}, {n} and {k}, and {n+1} is the register after n.
 func (m *Machine) word(encoding uint32, mnemonic string, d, n, k vm.Reg) *instruction {
-	in := instruction{defs: []vm.Reg{d}, uses: []vm.Reg{n}, render: func(physical []int) string {
+	in := m.add(func(physical []int) listing.Line {
 		pd, pn, pk := physical[d], physical[n], physical[k]
 		names := strings.NewReplacer("{d}", fmt.Sprint(pd), "{n}", fmt.Sprint(pn), "{n+1}", fmt.Sprint(pn+1), "{k}", fmt.Sprint(pk))
-		return fmt.Sprintf("WORD $0x%08x // %s", encoding|uint32(pd|pn<<5|pk<<16), names.Replace(mnemonic))
-	}}
+		return listing.Line{Code: fmt.Sprintf("WORD $0x%08x", encoding|uint32(pd|pn<<5|pk<<16)), Note: names.Replace(mnemonic)}
+	})
+	in.Defs = []vm.Reg{d}
+	in.Uses = []vm.Reg{n}
 	if k != vm.None {
-		in.uses = append(in.uses, k)
+		in.Uses = append(in.Uses, k)
 	}
-	m.code = append(m.code, in)
-	return &m.code[len(m.code)-1]
+	return in
 }
 
 // constant runs load once, at the start of the kernel.
@@ -112,24 +143,19 @@ func (m *Machine) constant(name string, load func() vm.Reg) vm.Reg {
 		body := m.code
 		m.code = nil
 		m.constants[name] = load()
-		m.prologue, m.code = append(m.prologue, m.code...), body
+		m.prologue = append(m.prologue, m.code...)
+		m.code = body
 	}
 	return m.constants[name]
 }
 
 // table returns the address of file-local data.
-func (m *Machine) table(name string, words ...uint64) vm.Reg {
-	if !m.tables[name] {
-		m.tables[name] = true
-		m.data.WriteString("\n")
-		for i, w := range words {
-			fmt.Fprintf(&m.data, "DATA %s<>+%d(SB)/8, $0x%016x\n", name, 8*i, w)
-		}
-		fmt.Fprintf(&m.data, "GLOBL %s<>(SB), RODATA|NOPTR, $%d\n", name, 8*len(words))
-	}
-	return m.constant("&"+name, func() vm.Reg {
+func (m *Machine) table(name string, words ...uint64) vm.Mem {
+	m.file.Table(name, words...)
+	start := m.constant("&"+name, func() vm.Reg {
 		r := m.NewReg()
 		m.emit(r, "MOVD $"+name+"<>(SB), R%d", r)
 		return r
 	})
+	return start.At(0).Named(name)
 }

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/broadside/broadside/gen/listing"
+	"github.com/broadside/broadside/gen/regalloc"
 	"github.com/broadside/broadside/gen/vm"
 )
 
 // NewReg implements vm.Scalars.
 func (m *Machine) NewReg() vm.Reg {
-	m.regs = append(m.regs, virtual{})
+	m.regs = append(m.regs, regalloc.Virtual{Class: integers})
 	return vm.Reg(len(m.regs) - 1)
 }
 
@@ -22,7 +24,7 @@ func (m *Machine) Base(a vm.Mem) vm.Mem {
 	}
 	r := m.NewReg()
 	m.emit(r, fmt.Sprintf("ADD R%%d<<%d, R%%d, R%%d", log2(a.Scale)), a.Index, a.Base, r)
-	return r.At(a.Disp)
+	return r.At(a.Disp).Named(a.Name)
 }
 
 // address returns the syntax and registers of an access of size bytes.
@@ -39,11 +41,12 @@ func (m *Machine) address(a vm.Mem, size int) (string, []vm.Reg) {
 
 // pointer returns an address in one register.
 func (m *Machine) pointer(a vm.Mem) vm.Reg {
-	if a = m.Base(a); a.Disp == 0 {
+	a = m.Base(a)
+	if a.Disp == 0 {
 		return a.Base
 	}
 	r := m.NewReg()
-	m.Do(vm.Add, r, a.Base, vm.Imm(a.Disp))
+	m.emit(r, fmt.Sprintf("ADD $%d, R%%d, R%%d", a.Disp), a.Base, r).note = "&" + a.Name
 	return r
 }
 
@@ -64,14 +67,13 @@ func (m *Machine) integer(o vm.Operand) vm.Reg {
 
 // Set implements vm.Scalars.
 func (m *Machine) Set(dst vm.Reg, src vm.Operand) {
-	text, regs := "", []vm.Reg(nil)
 	if from, ok := src.(vm.Mem); ok {
-		text, regs = m.address(from, 8)
-	} else {
-		text, regs = m.operand(src)
+		m.LoadInto(dst, 8, from)
+		return
 	}
-	_, copies := src.(vm.Reg)
-	m.emit(dst, "MOVD "+text+", R%d", append(regs, dst)...).copies = copies
+	text, regs := m.operand(src)
+	in := m.emit(dst, "MOVD "+text+", R%d", append(regs, dst)...)
+	_, in.Copy = src.(vm.Reg)
 }
 
 // Do implements vm.Scalars.
@@ -87,7 +89,8 @@ func (m *Machine) Indexed(base vm.Operand, i vm.Reg, size int) vm.Reg {
 	if size&(size-1) == 0 {
 		return m.Base(b.Elem(i, size)).Base
 	}
-	r, factor := m.NewReg(), m.constant(fmt.Sprint(size), func() vm.Reg {
+	r := m.NewReg()
+	factor := m.constant(fmt.Sprint(size), func() vm.Reg {
 		r := m.NewReg()
 		m.Set(r, vm.Imm(size))
 		return r
@@ -105,13 +108,13 @@ func (m *Machine) load(size int, from vm.Mem) vm.Reg {
 // LoadInto implements vm.Scalars.
 func (m *Machine) LoadInto(r vm.Reg, size int, from vm.Mem) {
 	text, regs := m.address(from, size)
-	m.emit(r, []string{1: "MOVBU ", 4: "MOVWU ", 8: "MOVD "}[size]+text+", R%d", append(regs, r)...)
+	m.emit(r, []string{1: "MOVBU ", 4: "MOVWU ", 8: "MOVD "}[size]+text+", R%d", append(regs, r)...).note = from.Name
 }
 
 // Store implements vm.Scalars.
 func (m *Machine) Store(size int, to vm.Mem, src vm.Reg) {
 	text, regs := m.address(to, size)
-	m.emit(vm.None, []string{1: "MOVB", 4: "MOVW", 8: "MOVD"}[size]+" R%d, "+text, append([]vm.Reg{src}, regs...)...)
+	m.emit(vm.None, []string{1: "MOVB", 4: "MOVW", 8: "MOVD"}[size]+" R%d, "+text, append([]vm.Reg{src}, regs...)...).note = to.Name
 }
 
 // Keep implements vm.Scalars.
@@ -120,7 +123,7 @@ func (m *Machine) Keep(from vm.Mem) vm.Operand { return m.load(8, from) }
 // Prefetch implements vm.Scalars.
 func (m *Machine) Prefetch(a vm.Mem) {
 	a = m.Base(a)
-	m.emit(vm.None, fmt.Sprintf("PRFM %d(R%%d), PLDL1KEEP", a.Disp), a.Base)
+	m.emit(vm.None, fmt.Sprintf("PRFM %d(R%%d), PLDL1KEEP", a.Disp), a.Base).note = a.Name
 }
 
 // CountLanes implements vm.Scalars. A table is quicker than a trip through a vector register.
@@ -134,7 +137,8 @@ func (m *Machine) CountLanes(mask vm.Reg) vm.Reg {
 
 // CountOnes implements vm.Scalars.
 func (m *Machine) CountOnes(mask vm.Reg) vm.Reg {
-	v, r := m.newVectorReg(), m.NewReg()
+	v := m.newVectorReg()
+	r := m.NewReg()
 	m.word(0x1e270000, "fmov s{d}, w{n}", v, mask, vm.None)
 	m.word(0x0e205800, "cnt v{d}.8b, v{n}.8b", v, v, vm.None)
 	m.word(0x0e31b800, "addv b{d}, v{n}.8b", v, v, vm.None)
@@ -158,12 +162,13 @@ func (m *Machine) DropLowest(mask vm.Reg) {
 }
 
 // Label implements vm.Scalars.
-func (m *Machine) Label(name string) { m.code = append(m.code, instruction{label: name}) }
+func (m *Machine) Label(name string) { m.fixed(listing.Line{Label: name}).Label = name }
 
 // Jump implements vm.Scalars.
 func (m *Machine) Jump(label string) {
 	in := m.emit(vm.None, "B "+label)
-	in.target, in.always = label, true
+	in.Target = label
+	in.NoFallThrough = true
 }
 
 // compare sets the flags, and returns the name of the condition.
@@ -185,11 +190,11 @@ func (m *Machine) JumpIf(a vm.Operand, c vm.Cond, b vm.Operand, label string) {
 	short := map[vm.Cond]string{vm.Eq: "CBZ", vm.Ne: "CBNZ", vm.AnyOf: "TBNZ", vm.NoneOf: "TBZ"}[c]
 	switch {
 	case constant && imm == 0 && (c == vm.Eq || c == vm.Ne):
-		m.emit(vm.None, short+" R%d, "+label, m.integer(a)).target = label
+		m.emit(vm.None, short+" R%d, "+label, m.integer(a)).Target = label
 	case constant && bits.OnesCount64(uint64(imm)) == 1 && (c == vm.AnyOf || c == vm.NoneOf):
-		m.emit(vm.None, fmt.Sprintf("%s $%d, R%%d, %s", short, log2(int(imm)), label), m.integer(a)).target = label
+		m.emit(vm.None, fmt.Sprintf("%s $%d, R%%d, %s", short, log2(int(imm)), label), m.integer(a)).Target = label
 	default:
-		m.emit(vm.None, "B"+m.compare(a, c, b)+" "+label).target = label
+		m.emit(vm.None, "B"+m.compare(a, c, b)+" "+label).Target = label
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/broadside/broadside/gen/regalloc"
 	"github.com/broadside/broadside/gen/vm"
 )
 
@@ -25,7 +26,7 @@ func (m *Machine) define(v vector) vm.Vec {
 func (m *Machine) vec(r vm.Reg) vm.Vec { return m.define(vector{reg: r}) }
 
 func (m *Machine) newVectorReg() vm.Reg {
-	m.regs = append(m.regs, virtual{vector: true})
+	m.regs = append(m.regs, regalloc.Virtual{Class: vectors})
 	return vm.Reg(len(m.regs) - 1)
 }
 
@@ -54,7 +55,7 @@ func (m *Machine) float(encoding uint32, name string, n, k vm.Reg) vm.Reg {
 // choose overwrites mask with a where it is set, and with b elsewhere.
 func (m *Machine) choose(mask, a, b vm.Reg) vm.Reg {
 	in := m.three(0x6e601c00, "bsl", 1, mask, a, b)
-	in.uses = append(in.uses, mask)
+	in.Uses = append(in.Uses, mask)
 	return mask
 }
 
@@ -67,9 +68,9 @@ func (m *Machine) inReg(v vm.Vec) vm.Reg {
 	r := m.newVectorReg()
 	if x.splat == 0 {
 		text, regs := m.address(x.mem, 16)
-		m.emit(r, "FMOVQ "+text+", F%d", append(regs, r)...)
+		m.emit(r, "FMOVQ "+text+", F%d", append(regs, r)...).note = x.mem.Name
 	} else {
-		m.emit(r, "VLD1R (R%d), [V%d."+map[int]string{4: "S4]", 8: "D2]"}[x.splat], m.pointer(x.mem), r)
+		m.emit(r, "VLD1R (R%d), [V%d."+map[int]string{4: "S4]", 8: "D2]"}[x.splat], m.pointer(x.mem), r).note = x.mem.Name
 	}
 	return r
 }
@@ -95,7 +96,7 @@ func (m *Machine) SplatWord(r vm.Reg) vm.Vec {
 func (m *Machine) literal(low, high uint64) vm.Reg {
 	name := fmt.Sprintf("const%x_%x", low, high)
 	table := m.table(name, low, high)
-	return m.constant(name, func() vm.Reg { return m.inReg(m.LoadVec(table.At(0))) })
+	return m.constant(name, func() vm.Reg { return m.inReg(m.LoadVec(table.Named("a constant"))) })
 }
 
 // Fill implements vm.Vectors.
@@ -113,7 +114,8 @@ func (m *Machine) Force(v vm.Vec) vm.Vec { return m.vec(m.inReg(v)) }
 
 // Hold implements vm.Vectors.
 func (m *Machine) Hold(v vm.Vec) vm.Vec {
-	if m.held++; m.held > maxHeld {
+	m.held++
+	if m.held > maxHeld {
 		return v
 	}
 	return m.Force(v)
@@ -129,7 +131,7 @@ func (m *Machine) StoreFirst(to vm.Mem, v vm.Vec) {
 
 func (m *Machine) storeFloat(name string, to vm.Mem, r vm.Reg) {
 	text, regs := m.address(to, 16)
-	m.emit(vm.None, name+" F%d, "+text, append([]vm.Reg{r}, regs...)...)
+	m.emit(vm.None, name+" F%d, "+text, append([]vm.Reg{r}, regs...)...).note = to.Name
 }
 
 // Vector implements vm.Vectors.
@@ -196,7 +198,8 @@ func (m *Machine) OrInto(acc, v vm.Vec) {
 
 // BySign implements vm.Vectors.
 func (m *Machine) BySign(sign, ifClear, ifSet vm.Vec) vm.Vec {
-	mask, t := m.newVectorReg(), arrangement[m.floatSize]
+	mask := m.newVectorReg()
+	t := arrangement[m.floatSize]
 	m.word(0x4ea0a800|m.double(), "cmlt v{d}."+t+", v{n}."+t+", #0", mask, m.inReg(sign), vm.None)
 	return m.vec(m.choose(mask, m.inReg(ifSet), m.inReg(ifClear)))
 }

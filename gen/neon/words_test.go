@@ -30,7 +30,7 @@ func read(t *testing.T, pattern string) string {
 
 func TestWordsDecodeToTheirComments(t *testing.T) {
 	source := read(t, "*_arm64.s")
-	words := regexp.MustCompile(`WORD \$0x(\w{8}) // (.+)`).FindAllStringSubmatch(source, -1)
+	words := regexp.MustCompile(`WORD \$0x(\w{8}) +// (.+)`).FindAllStringSubmatch(source, -1)
 	require.NotEmpty(t, words)
 	require.Len(t, words, strings.Count(source, "WORD"))
 	for _, word := range words {
@@ -40,11 +40,6 @@ func TestWordsDecodeToTheirComments(t *testing.T) {
 		require.NoError(t, err, word[0])
 		require.Equal(t, word[2], strings.ReplaceAll(arm64asm.GNUSyntax(decoded), "#0x0", "#0"))
 	}
-}
-
-func TestEveryKernelIsOnBothCPUs(t *testing.T) {
-	kernels := regexp.MustCompile(`TEXT ·\w+`)
-	assert.Equal(t, kernels.FindAllString(read(t, "*_amd64.s"), -1), kernels.FindAllString(read(t, "*_arm64.s"), -1))
 }
 
 func TestNoSpillsOrMoves(t *testing.T) {

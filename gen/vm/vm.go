@@ -1,5 +1,7 @@
-// Package vm is the small machine that kernels are written for. Each CPU implements it once.
+// Package vm is the small machine that kernels are written for. Each back end implements it once.
 package vm
+
+import "fmt"
 
 // Reg is a virtual 64-bit register.
 type Reg int
@@ -14,6 +16,7 @@ type Imm int64
 type Mem struct {
 	Base, Index Reg
 	Scale, Disp int
+	Name        string // of what lies there; the assembly shows it beside each access
 }
 
 // At returns the address disp bytes past r.
@@ -26,6 +29,20 @@ func (r Reg) Elem(i Reg, size int) Mem { return Mem{Base: r, Index: i, Scale: si
 func (m Mem) Plus(disp int) Mem {
 	m.Disp += disp
 	return m
+}
+
+// Named returns the same address under a new name.
+func (m Mem) Named(name string) Mem {
+	m.Name = name
+	return m
+}
+
+// Nth returns the address of element n of the array at m.
+func (m Mem) Nth(n, size int) Mem { return m.Plus(n * size).Named(fmt.Sprintf("%s[%d]", m.Name, n)) }
+
+// Elem returns the address of element i of the array at m, which must have no index yet.
+func (m Mem) Elem(i Reg, size int) Mem {
+	return m.Base.Elem(i, size).Plus(m.Disp).Named(m.Name + "[i]")
 }
 
 // Operand is a Reg, an Imm, or the eight bytes at a Mem.
@@ -49,7 +66,7 @@ const (
 	Shr
 )
 
-// Cond is an unsigned comparison, or a test of common bits.
+// Cond is an unsigned comparison, or asks whether two integers have a bit in common.
 type Cond int
 
 // The conditions.
@@ -96,11 +113,21 @@ const (
 	HMax
 )
 
+// Kernel is the head of an assembly function that takes three pointers.
+type Kernel struct {
+	Name      string
+	Doc       string // a sentence without its subject and its full stop
+	Args      [3]string
+	FloatSize int // in bytes
+}
+
 // Machine emits one file of kernels.
 type Machine interface {
-	// Begin starts a kernel that takes three pointers and works on floats of the given size.
-	Begin(name string, floatSize int) (args [3]Reg)
-	// End returns from it.
+	// Begin starts a kernel, and loads its arguments.
+	Begin(k Kernel) (args [3]Reg)
+	// Comment puts a line of text in the assembly.
+	Comment(text string)
+	// End returns from the kernel.
 	End()
 	// Source returns the file. It fails if a kernel runs out of registers: nothing is ever spilled.
 	Source() (string, error)
@@ -176,8 +203,8 @@ type Vectors interface {
 	Reorder(words Row) Row
 	// Widen turns a mask of words into one of floats.
 	Widen(words Row) Row
-	// Gather starts to collect masks as bits.
-	Gather() Gatherer
+	// NewBitmask starts to collect masks as bits.
+	NewBitmask() Bitmask
 	// AnyLane returns zero if no lane of a mask is set.
 	AnyLane(mask Vec) Reg
 	// Pack moves the words that an eight-bit mask selects to the front.
@@ -200,8 +227,8 @@ type Vectors interface {
 	Signs(halves []Vec) (negative, someZero Reg)
 }
 
-// Gatherer turns 8, 32 or 64 mask lanes into as many bits, the first lowest.
-type Gatherer interface {
+// Bitmask turns 8, 32 or 64 mask lanes into as many bits, the first lowest.
+type Bitmask interface {
 	Add(mask Vec, laneSize int)
 	Bits() Reg
 }

@@ -8,54 +8,54 @@ import (
 )
 
 const (
-	// Group is how many boxes keep their keys together, row after row.
+	// Group is how many boxes keep their codes together, row after row.
 	Group = 32
-	// MaxKey leaves the top bit free, so that the difference of two keys fits in sixteen bits.
-	MaxKey = 1<<15 - 1
-	// LeastSketched is the fewest boxes that repay working out the keys of a query.
+	// MaxCode leaves the top bit free, so that the difference of two codes fits in sixteen bits.
+	MaxCode = 1<<15 - 1
+	// LeastSketched is the fewest boxes that repay working out the codes of a query.
 	LeastSketched = 4 * Group
 )
 
-// Sketch holds a short key for every coordinate, so that a box scan reads fewer bytes in either width.
-// Keys fall with minima and rise with maxima. So a box fails a query if one of its keys is below that
+// Sketch holds a short code for every coordinate, so that a box scan reads fewer bytes in either width.
+// Codes fall with minima and rise with maxima. So a box fails a query if one of its codes is below that
 // of the query's opposite face, and passes if all are above. Only a tie needs the coordinates.
 //
 // That holds for any finite Origin, and any finite Scale of the right sign. A poor choice makes more
 // ties, and no wrong answer.
 type Sketch[T broadside.Float] struct {
 	Origin, Scale [6]T // by row
-	Keys          []uint16
+	Codes         []uint16
 
 	rows int
 	due  int // writes until Origin and Scale are next reviewed
 }
 
-// Key returns the key of x in a row. Every step keeps the order, rounding included. A NaN, which a
-// copy of wrapped columns may hold, gets the key that never passes.
-func (s *Sketch[T]) Key(row int, x T) uint16 {
-	x = T((x-s.Origin[row])*s.Scale[row]) + MaxKey/2
-	if x > 0 && x < MaxKey {
+// Code returns the code of x in a row. Every step keeps the order, rounding included. A NaN, which a
+// copy of wrapped columns may hold, gets the code that never passes.
+func (s *Sketch[T]) Code(row int, x T) uint16 {
+	x = T((x-s.Origin[row])*s.Scale[row]) + MaxCode/2
+	if x > 0 && x < MaxCode {
 		return uint16(x)
 	}
-	return uint16(MaxKey * query.Bit(x > 0))
+	return uint16(MaxCode * query.Bit(x > 0))
 }
 
-// Place returns where in Keys the first key of box i lies. Those of the next rows follow Group apart.
+// Place returns where in Codes the first code of box i lies. Those of the next rows follow Group apart.
 // The second and third eight of a group swap places, which spares AVX2 a shuffle.
 func (s *Sketch[T]) Place(i int) int { return i&^(Group-1)*s.rows + i&7 + i&8<<1 + i&16>>1 }
 
 // GrowSketch gives the sketch as much room as the columns have, or makes one if it is worth having.
 func (d *Data[T]) GrowSketch(dims int) {
 	room := cap(d.Rows[0])
-	keys := (room + Group - 1) &^ (Group - 1) * 2 * dims
-	if room < LeastSketched || d.Sketch != nil && len(d.Sketch.Keys) >= keys {
+	codes := (room + Group - 1) &^ (Group - 1) * 2 * dims
+	if room < LeastSketched || d.Sketch != nil && len(d.Sketch.Codes) >= codes {
 		return
 	}
 	// A new one, since a copy of d may go on with the old columns.
-	s := &Sketch[T]{Keys: make([]uint16, keys), rows: 2 * dims}
+	s := &Sketch[T]{Codes: make([]uint16, codes), rows: 2 * dims}
 	if old := d.Sketch; old != nil {
 		s.Origin, s.Scale, s.due = old.Origin, old.Scale, old.due
-		copy(s.Keys, old.Keys)
+		copy(s.Codes, old.Codes)
 	} else if len(d.Rows[0]) >= LeastSketched {
 		s.review(d) // which finds every axis stale, as none has a scale yet
 	} else {
@@ -68,9 +68,9 @@ func (d *Data[T]) GrowSketch(dims int) {
 
 // Update follows a write of box i.
 func (s *Sketch[T]) Update(d *Data[T], i int) {
-	keys := s.Keys[s.Place(i):]
+	codes := s.Codes[s.Place(i):]
 	for row, column := range d.Rows[:s.rows] {
-		keys[row*Group] = s.Key(row, column[i])
+		codes[row*Group] = s.Code(row, column[i])
 	}
 	if s.due--; s.due < 0 {
 		s.review(d)
@@ -81,7 +81,7 @@ func (s *Sketch[T]) Update(d *Data[T], i int) {
 func (s *Sketch[T]) Forget() { s.due = 0 }
 
 // review redraws each axis on which the boxes have drifted, spread or shrunk. It comes so seldom
-// that it costs each write at most one more set of keys.
+// that it costs each write at most one more set of codes.
 func (s *Sketch[T]) review(d *Data[T]) {
 	n := len(d.Rows[0])
 	if n < LeastSketched {
@@ -91,10 +91,10 @@ func (s *Sketch[T]) review(d *Data[T]) {
 	s.due = n + LeastSketched
 	for axis := range s.rows / 2 {
 		middle, reach := bulk(d.Rows[axis], d.Rows[s.rows/2+axis])
-		// The bulk gets a quarter of the keys. The rest are for the boxes around it, and for change.
-		scale := min(MaxKey/8/reach, 0x1p100)
+		// The bulk gets a quarter of the codes. The rest are for the boxes around it, and for change.
+		scale := min(MaxCode/8/reach, 0x1p100)
 		drift := (middle - s.Origin[axis]) * scale
-		if old := -s.Scale[axis]; max(drift, -drift) > MaxKey/8 || old > 2*scale || old < scale/4 {
+		if old := -s.Scale[axis]; max(drift, -drift) > MaxCode/8 || old > 2*scale || old < scale/4 {
 			s.draw(d, axis, middle, scale)
 		}
 	}
@@ -119,13 +119,13 @@ func bulk[T broadside.Float](mins, maxes []T) (middle, reach T) {
 	return lo + hi, max(hi-lo, 0)                                 // -0 would turn the scale around
 }
 
-// draw makes all keys of an axis anew.
+// draw makes all codes of an axis anew.
 func (s *Sketch[T]) draw(d *Data[T], axis int, origin, scale T) {
 	for row := axis; row < s.rows; row += s.rows / 2 {
 		scale = -scale
 		s.Origin[row], s.Scale[row] = origin, scale
 		for i, x := range d.Rows[row] {
-			s.Keys[s.Place(i)+row*Group] = s.Key(row, x)
+			s.Codes[s.Place(i)+row*Group] = s.Code(row, x)
 		}
 	}
 }

@@ -1,13 +1,8 @@
-//go:build !purego
+//go:build !purego && !noasm
 
 package dispatch
 
 import "github.com/klauspost/cpuid/v2"
 
-// detect asks for every extension that the generator allows the kernels.
-func detect() Backend {
-	if cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2, cpuid.BMI1, cpuid.POPCNT) {
-		return AVX2
-	}
-	return Scalar
-}
+// hasAVX2 asks for every extension that the generator allows the kernels.
+func hasAVX2() bool { return cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2, cpuid.BMI1, cpuid.POPCNT) }

@@ -1,35 +1,14 @@
-// Package fallback holds the kernels in plain Go. They define the answer that the assembly must
-// give bit for bit, and serve every CPU that has none. It is not for import: its functions take
-// internal types, and may change in any release.
-//
-// A product that feeds a sum is converted to T first, which forbids a fused multiply-add.
 package fallback
 
 import (
-	"math"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
 )
 
-const lanes = block.Lanes
-
-// boxes is eight boxes: per axis, a row of minima and one of maxima.
-type boxes[T broadside.Float] struct{ lo, hi [3]*[lanes]T }
-
-func view[T broadside.Float, V broadside.Vec[T]](r *boxes[T], b *block.Block[T, V]) {
-	var v V
-	dims := len(v)
-	r.lo[0], r.lo[1], r.lo[dims-1] = b.Row(0), b.Row(1), b.Row(dims-1)
-	r.hi[0], r.hi[1], r.hi[dims-1] = b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
-}
-
-func bit(b bool) uint { return uint(query.Bit(b)) }
-
-// test returns a bit for each box that passes q's rule. It writes their distances to dist,
+// evaluate returns a bit for each box that passes q's predicate. It writes their distances to dist,
 // which must start as zeros.
-func test[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) uint {
+func evaluate[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) uint {
 	switch q.Kind {
 	case query.Box:
 		return overlap(b, &q.A, &q.B)
@@ -64,7 +43,8 @@ func meeting[T broadside.Float](lo, hi *[lanes]T, from, to T) uint {
 
 func sphere[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) (pass uint) {
 	for k := range len(q.A) {
-		mins, maxes, c := b.lo[k], b.hi[k], q.A[k]
+		mins, maxes := b.lo[k], b.hi[k]
+		c := q.A[k]
 		for lane := range lanes {
 			gap := query.Gap(mins[lane], maxes[lane], c)
 			dist[lane] += T(gap * gap)
@@ -101,7 +81,8 @@ func planes[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *box
 	for _, plane := range q.PlaneSlice() {
 		var sum [lanes]T
 		for k := range len(plane.Normal) {
-			n, corner := plane.Normal[k], b.hi[k]
+			n := plane.Normal[k]
+			corner := b.hi[k] // the farthest along the normal
 			if n == 0 {
 				continue // zero times an infinite face would be NaN
 			}
@@ -125,29 +106,18 @@ func sharing(c *[lanes]uint32, mask uint32) uint {
 		bit(c[4]&mask != 0)<<4 | bit(c[5]&mask != 0)<<5 | bit(c[6]&mask != 0)<<6 | bit(c[7]&mask != 0)<<7
 }
 
-// passing tests the boxes of a block. It leaves the categories to the caller.
+// passing evaluates q on the boxes of a block. It leaves the categories to the caller.
 func passing[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *block.Block[T, V], dist *[lanes]T) uint {
 	var r boxes[T]
 	view(&r, b)
-	return test(q, &r, dist)
+	return evaluate(q, &r, dist)
 }
 
-// whole returns a bit for each lane of which everything below matches: the rule holds at the
+// whole returns a bit for each lane of which everything below matches: the predicate holds at the
 // box's worst corner, and no category lies outside the mask.
 func whole[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *block.Block[T, V]) uint {
 	var r boxes[T]
 	view(&r, b)
 	r.lo, r.hi = r.hi, r.lo
-	return test(q, &r, new([lanes]T)) &^ sharing(&b.Cats, ^q.Mask)
+	return evaluate(q, &r, new([lanes]T)) &^ sharing(&b.Cats, ^q.Mask)
 }
-
-// top returns the top 32 bits of x. They sort as numbers do that are not negative.
-func top[T broadside.Float](x T) uint32 {
-	if query.Wide[T]() {
-		return uint32(math.Float64bits(float64(x)) >> 32)
-	}
-	return math.Float32bits(float32(x))
-}
-
-// key puts a lane in the low bits of a cost, so that the least key names the cheapest lane.
-func key(cost uint32, lane int) uint32 { return cost&^(lanes-1) | uint32(lane) }

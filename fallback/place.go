@@ -9,30 +9,11 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// Refit writes the bounds of blocks of from into lanes of to.
-func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from, to []block.Block[T, V]) {
-	var box broadside.Box[T, V]
-	for _, link := range s.Links {
-		enclose(&box, &from[link.Child.Index()])
-		to[link.Slot.Index()].SetBox(link.Slot.Lane(), &box)
-	}
-}
-
-// enclose sets box to the bounds of a block.
-func enclose[T broadside.Float, V broadside.Vec[T]](box *broadside.Box[T, V], b *block.Block[T, V]) {
-	for k := range len(box.Min) {
-		lo, hi := query.Inf[T](), -query.Inf[T]()
-		for lane, x := range b.Row(k) {
-			lo, hi = query.Min(x, lo), query.Max(b.Row(len(box.Min) + k)[lane], hi)
-		}
-		box.Min[k], box.Max[k] = lo+0, hi+0 // gives a zero one sign, whatever order a CPU folds in
-	}
-}
-
-// Place makes way for a box down to a leaf.
+// Place descends to the leaf where a box costs least.
 func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	for {
-		b, lane := &blocks[s.Slot.Index()], s.Slot.Lane()
+		b := &blocks[s.Slot.Index()]
+		lane := s.Slot.Lane()
 		child := b.Child(lane)
 		if s.Sizes != nil {
 			for k := range len(box.Min) {
@@ -50,7 +31,9 @@ func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.B
 	}
 }
 
-// cheapest returns the lane that a box costs least.
+// cheapest returns the lane where a box costs least, by [abi.Place]'s
+//
+//	cost = (growth + size*SizeWeight) * (size + growth)
 func cheapest[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], box *broadside.Box[T, V]) int {
 	least := uint32(math.MaxUint32)
 	for lane, category := range &b.Cats {
@@ -65,7 +48,8 @@ func cheapest[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], box *
 				size += side // an endless axis would hide the others
 			}
 		}
-		least = min(least, key(top(growth+T(size*abi.SizeWeight))+top(size+growth), lane))
+		cost := top(growth+T(size*abi.SizeWeight)) + top(size+growth) // adding bits stands in for multiplying
+		least = min(least, sortKey(cost, lane))
 	}
 	return int(least % lanes)
 }

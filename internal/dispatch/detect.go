@@ -1,4 +1,5 @@
-// Package dispatch sends each kernel call to the assembly or to the fallback.
+// Package dispatch sends each kernel call to the assembly or to the fallback. Only the detect files,
+// which choose the back end, are not generated.
 package dispatch
 
 import (
@@ -10,30 +11,25 @@ import (
 // Backend is a set of kernels.
 type Backend uint8
 
-// The back ends.
-const (
-	Scalar Backend = iota
-	AVX2
-	NEON
-)
-
 func (b Backend) String() string {
-	if b > NEON {
+	if int(b) >= len(names) {
 		return fmt.Sprintf("Backend(%d)", b)
 	}
-	return [...]string{"scalar", "avx2", "neon"}[b]
+	return names[b]
 }
 
 // Best is the fastest back end that this build and CPU have.
-var Best = detect()
+var Best = best()
 
 var simd atomic.Bool
 
 func init() {
 	Use(Best)
-	if name := os.Getenv("BROADSIDE_BACKEND"); name == Scalar.String() {
+	switch name := os.Getenv("BROADSIDE_BACKEND"); name {
+	case "", Best.String():
+	case Scalar.String():
 		Use(Scalar)
-	} else if name != "" && name != Best.String() {
+	default:
 		fmt.Fprintf(os.Stderr, "broadside: BROADSIDE_BACKEND=%q is unknown or not available here; using %v\n", name, Best)
 	}
 }

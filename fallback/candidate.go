@@ -1,0 +1,29 @@
+package fallback
+
+import (
+	"math/bits"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// appendCandidates appends the candidates of a block that are no farther than bound.
+func appendCandidates[T broadside.Float, V broadside.Vec[T]](
+	found []abi.Candidate, q *query.Params[T, V], ref block.Ref, b *block.Block[T, V], bound uint64,
+) []abi.Candidate {
+	var dist [lanes]T
+	for pass := passing(q, b, &dist); pass != 0; pass &= pass - 1 {
+		lane := bits.TrailingZeros(pass) % lanes
+		c := abi.Candidate{Dist: query.Bits(dist[lane]), Tag: uint64(b.Refs[lane])}
+		if c.Dist > bound || b.Cats[lane]&q.Mask == 0 || ref.IsLeaf() && int32(c.Tag) == q.Skip {
+			continue
+		}
+		if ref.IsLeaf() {
+			c.Tag = (c.Tag+1)<<32 | uint64(ref.Slot(lane))
+		}
+		found = append(found, c)
+	}
+	return found
+}

@@ -1,0 +1,29 @@
+package fallback
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// Refit writes the bounds of blocks of from into lanes of to.
+func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from, to []block.Block[T, V]) {
+	var box broadside.Box[T, V]
+	for _, link := range s.Links {
+		enclose(&box, &from[link.Child.Index()])
+		to[link.Slot.Index()].SetBox(link.Slot.Lane(), &box)
+	}
+}
+
+// enclose sets box to the bounds of a block.
+func enclose[T broadside.Float, V broadside.Vec[T]](box *broadside.Box[T, V], b *block.Block[T, V]) {
+	for k := range len(box.Min) {
+		lo, hi := query.Inf[T](), -query.Inf[T]()
+		for lane, x := range b.Row(k) {
+			lo = query.Min(x, lo)
+			hi = query.Max(b.Row(len(box.Min) + k)[lane], hi)
+		}
+		box.Min[k], box.Max[k] = lo+0, hi+0 // turns -0 into +0, so the order of the reduction does not show
+	}
+}

@@ -1,0 +1,27 @@
+package drivers
+
+import "github.com/broadside/broadside/gen/vm"
+
+var batchDriver = Driver{
+	Name:   "Batch",
+	Doc:    "walks a tree for the members of qs in the queue, which are all of one kind",
+	Params: []Param{{"s", "*abi.Batch"}, blocksParam, {"kind", "query.Kind"}, {"qs", "[]query.Params[T, V]"}},
+	Kind:   "kind",
+	emit:   batch,
+}
+
+// batch is walk with a query for each entry, which the entry's partner names.
+func batch(k *emitter) {
+	w := openWalk(k)
+	w.batch = true
+	w.begin()
+	k.Comment("Prefetch the block of a later entry.")
+	k.prefetch(k.arg("blocks"), w.fromHead(lookahead))
+	k.Comment("Find this entry's query.")
+	member := k.load(wordSize, partner(w.first()))
+	w.matcher = k.loadQuery(k.Indexed(k.arg("qs"), member, k.params.size()))
+	w.visit()
+}
+
+// member returns where the number of the query lies, once its entry has been taken.
+func (w walker) member() vm.Mem { return partner(w.fromHead(-1)) }

@@ -1,0 +1,28 @@
+package abi
+
+import "github.com/broadside/broadside/internal/block"
+
+// StackEntry is an open block of a Nearest search. A sort key is the top 29 bits of a lane's
+// distance and then the lane; it is all ones if the lane failed or has been visited.
+type StackEntry struct {
+	SortKeys [block.Lanes]uint32
+	Least    uint32 // of SortKeys
+	Ref      block.Ref
+}
+
+// Nearest finds the K nearest items depth first, nearest lane first.
+type Nearest struct {
+	Stack []StackEntry // the kernel stops if it fills
+	Depth int          // a kernel may leave out an entry that has no lane worth opening
+
+	// Best[1:Found+1] is sorted. Best[0] is zero, Best[K] starts at an infinite distance, and
+	// Best[K+1] takes what falls off.
+	Best     []Candidate
+	Found, K int
+
+	Next  block.Ref // the block to open
+	Done  bool
+	Steps int // blocks that this call may open
+
+	Dist [block.Lanes]uint64 // scratch: the distances of one block's lanes
+}

@@ -1,0 +1,12 @@
+package abi
+
+import "github.com/broadside/broadside/internal/block"
+
+// Link is a block and the lane that holds its bounds.
+type Link struct {
+	Child block.Ref
+	Slot  block.Slot
+}
+
+// Refit writes the box around each link's child into its slot, in order. No child may be empty.
+type Refit struct{ Links []Link }
