@@ -10,13 +10,13 @@ type Crossing[T Float, V Vec[T]] struct {
 }
 
 // Cross returns the way of r through b, and whether [OnRay] matches b.
-func (r Ray[T, V]) Cross(b Box[T, V]) (Crossing[T, V], bool) { return OnRay(r).cross(b) }
+func (r Ray[T, V]) Cross(b Box[T, V]) (Crossing[T, V], bool) { return cross(OnRay(r), b) }
 
 // Cross returns the way of s through b, and whether [OnSweep] matches b.
-func (s Sweep[T, V]) Cross(b Box[T, V]) (Crossing[T, V], bool) { return OnSweep(s).cross(b) }
+func (s Sweep[T, V]) Cross(b Box[T, V]) (Crossing[T, V], bool) { return cross(OnSweep(s), b) }
 
-func (q Query[T, V]) cross(b Box[T, V]) (c Crossing[T, V], ok bool) {
-	p := q.params()
+func cross[T Float, V Vec[T]](q Query[T, V], b Box[T, V]) (c Crossing[T, V], ok bool) {
+	p := (*query.Params[T, V])(&q.stored)
 	if !p.Valid() || b.Err() != nil {
 		return c, false
 	}

@@ -9,19 +9,20 @@ import (
 // Query is a shape to search with, a category mask, and perhaps an id to skip.
 // It is a plain value that can be kept and shared. An invalid query, such as the zero Query,
 // matches nothing; [Query.Err] says why.
-type Query[T Float, V Vec[T]] query.Query[T, V]
-
-func (q *Query[T, V]) params() *query.Params[T, V] { return (*query.Query[T, V])(q).Params() }
+type Query[T Float, V Vec[T]] struct {
+	_      [0]func() // not comparable, so that its fields are free to change
+	stored query.Stored[T, V]
+}
 
 // InBox matches the boxes that overlap or touch b.
 func InBox[T Float, V Vec[T]](b Box[T, V]) (q Query[T, V]) {
-	(*query.Query[T, V])(&q).SetBox((*query.Corners[T, V])(&b))
+	(*query.Params[T, V])(&q.stored).SetBox((*query.Corners[T, V])(&b))
 	return q
 }
 
 // InSphere matches the boxes within s.Radius of s.Center. Hits carry DistSq.
 func InSphere[T Float, V Vec[T]](s Sphere[T, V]) (q Query[T, V]) {
-	(*query.Query[T, V])(&q).SetSphere((*query.Ball[T, V])(&s))
+	(*query.Params[T, V])(&q.stored).SetSphere((*query.Ball[T, V])(&s))
 	return q
 }
 
@@ -32,18 +33,18 @@ func InFrustum[T Float, V Vec[T]](planes []Plane[T, V]) Query[T, V] {
 	if len(planes) > 0 {
 		first = &planes[0]
 	}
-	return Query[T, V](query.Frustum((*query.Plane[T, V])(first), len(planes)))
+	return Query[T, V]{stored: query.Frustum((*query.Plane[T, V])(first), len(planes))}
 }
 
 // OnRay matches the boxes that r touches. Hits carry Entry.
 func OnRay[T Float, V Vec[T]](r Ray[T, V]) (q Query[T, V]) {
-	(*query.Query[T, V])(&q).SetRay((*query.Ray[T, V])(&r))
+	(*query.Params[T, V])(&q.stored).SetRay((*query.Ray[T, V])(&r))
 	return q
 }
 
 // OnSweep matches the boxes that the moving box touches. Hits carry Entry.
 func OnSweep[T Float, V Vec[T]](s Sweep[T, V]) (q Query[T, V]) {
-	q.params().SetSweep(&s.Box.Min, &s.Box.Max, &s.Delta)
+	(*query.Params[T, V])(&q.stored).SetSweep(&s.Box.Min, &s.Box.Max, &s.Delta)
 	return q
 }
 
@@ -76,13 +77,13 @@ func Between3[T Float](a, b [3]T) Query3[T] {
 // Only returns q limited to items whose category shares a bit with mask.
 // It replaces the mask, which starts as [All].
 func (q Query[T, V]) Only(mask uint32) Query[T, V] {
-	q.params().Mask = mask
+	q.stored.Mask = mask
 	return q
 }
 
 // Except returns q skipping one item, such as the asker itself. It replaces any earlier id.
 func (q Query[T, V]) Except(id int32) Query[T, V] {
-	q.params().Skip = id
+	q.stored.Skip = id
 	return q
 }
 
@@ -103,8 +104,8 @@ func invalidQuery(cause string) error { return fmt.Errorf("%w: %s", ErrInvalid, 
 // Err returns nil for a valid query. Otherwise it gives the cause, wrapping [ErrInvalid], or
 // [ErrLimit] for too many planes.
 func (q Query[T, V]) Err() error {
-	if p := q.params(); !p.Valid() {
-		return queryErrors[p.Fault]
+	if !query.Valid(&q.stored) {
+		return queryErrors[q.stored.Fault]
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/flat"
 	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/unwrap"
 	"github.com/broadside/broadside/soa"
 )
 
@@ -20,7 +21,7 @@ import (
 const window = 16
 
 func open[T broadside.Float, V broadside.Vec[T]](boxes *soa.Boxes[T, V], q *broadside.Query[T, V]) (*columns.Data[T], *query.Params[T, V]) {
-	return (*columns.Boxes[T])(boxes).Data(), (*query.Query[T, V])(q).Params()
+	return unwrap.Boxes(boxes), unwrap.Query(q)
 }
 
 // AppendIDs appends the positions of the boxes that match, in ascending order.

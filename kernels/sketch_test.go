@@ -13,6 +13,7 @@ import (
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/internal/testing/oracle"
+	"github.com/broadside/broadside/internal/unwrap"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/soa"
 )
@@ -141,7 +142,7 @@ func decides[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, 
 				asked[i] = broadside.InBox(scene(2 + g.Intn(n-2)))
 				want[i] = kernels.Count(&boxes, asked[i])
 			}
-			for row, column := range (*columns.Boxes[T])(&boxes).Data().Rows[:2*g.Dim()] {
+			for row, column := range unwrap.Boxes(&boxes).Rows[:2*g.Dim()] {
 				for i := range column {
 					column[i] = T(math.Inf(row/g.Dim()*2 - 1)) // matches every query
 				}

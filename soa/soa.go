@@ -12,7 +12,9 @@ import (
 
 // Boxes is one column per coordinate, and one of categories. The zero value is empty.
 // Any number of goroutines may scan it at once, while none changes it. Use it through a pointer.
-type Boxes[T broadside.Float, V broadside.Vec[T]] columns.Boxes[T]
+type Boxes[T broadside.Float, V broadside.Vec[T]] struct {
+	columns columns.Data[T]
+}
 
 // Boxes2 is [Boxes] in 2D.
 type Boxes2[T broadside.Float] = Boxes[T, [2]T]
@@ -23,7 +25,7 @@ type Boxes3[T broadside.Float] = Boxes[T, [3]T]
 // maxLen is the limit of an index too.
 const maxLen = 1 << 27
 
-func (s *Boxes[T, V]) data() *columns.Data[T] { return (*columns.Boxes[T])(s).Data() }
+func (s *Boxes[T, V]) data() *columns.Data[T] { return &s.columns }
 
 func (s *Boxes[T, V]) rows() [][]T {
 	var v V

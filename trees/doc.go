@@ -8,5 +8,10 @@
 //
 // All are a [Searcher], and find exactly what a flat scan of their items would. Any number of
 // goroutines may query one at once. Except for [RTree] and [Locked], an edit must run alone.
-// Use them through pointers, and copy them with Clone or CopyFrom. A zero option means its default.
+// The race detector reports one that does not. A zero option means its default.
+//
+// Use them through pointers, and copy them with Clone or CopyFrom. A copy by assignment saves
+// nothing: it shares its contents with the original, and CopyFrom between the two panics.
 package trees
+
+//go:generate go run -C ../gen ./face ../internal/engine ../trees

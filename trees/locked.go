@@ -2,34 +2,44 @@ package trees
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/engine"
 )
 
-// Locked is an [Index] behind a read-write lock. Queries share the lock, each edit or batch of edits
-// takes it once, and a panic releases it.
+// Locked is an [Index] behind a read-write lock. Make one with [NewLocked]. Queries share the lock,
+// each call that edits takes it once, and a panic releases it.
 //
 // The lock is held during callbacks and loops, and is not re-entrant: code in them must not call l
 // again, not even to query. Use [Locked.Read] and [Locked.Write], which hand over the index inside.
 type Locked[T broadside.Float, V broadside.Vec[T]] struct {
-	lock  lock
+	lock  engine.Lock
 	index Index[T, V]
 }
 
 // NewLocked wraps an index, which from then on must be used only through the wrapper.
 func NewLocked[T broadside.Float, V broadside.Vec[T]](index Index[T, V]) *Locked[T, V] {
+	if isNil(index) {
+		engine.PanicNil("index")
+	}
 	l := &Locked[T, V]{index: index}
-	_, l.lock.inner = index.source()
-	l.lock.rank = ranks.Add(1)
+	l.lock.Wrap(index.source().Lock)
 	return l
 }
 
 // read must be followed by RUnlock, and write by Unlock.
 func (l *Locked[T, V]) read() Index[T, V] {
 	l.lock.RLock()
-	return l.index
+	return l.inner()
 }
 
 func (l *Locked[T, V]) write() Index[T, V] {
 	l.lock.Lock()
+	return l.inner()
+}
+
+func (l *Locked[T, V]) inner() Index[T, V] {
+	if l.index == nil {
+		panic("broadside: a zero Locked has no index; make one with NewLocked")
+	}
 	return l.index
 }
 
@@ -45,17 +55,18 @@ func (l *Locked[T, V]) Write(f func(Index[T, V])) {
 	f(l.write())
 }
 
-func (l *Locked[T, V]) source() (*searcher[T, V], *lock) {
+func (l *Locked[T, V]) source() engine.Source {
+	if l == nil {
+		return engine.Source{}
+	}
 	defer l.lock.RUnlock()
-	s, _ := l.read().source()
-	return s, &l.lock
+	return engine.Source{Handle: l.read().source().Handle, Lock: &l.lock}
 }
 
 // AppendPairsWith appends each overlapping pair of an item A from here and an item B from other.
 // It takes all locks in one order, so two such calls cannot deadlock.
 func (l *Locked[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[T, V]) []broadside.Pair {
-	s, guard := l.source()
-	return pairsBetween(dst, s, guard, other)
+	return appendPairsBetween[T, V](dst, l, other)
 }
 
 // Clone returns a copy of the index, behind a lock of its own.
@@ -67,9 +78,11 @@ func (l *Locked[T, V]) Clone() *Locked[T, V] {
 // CopyFrom makes l's index a copy of src's, in the memory that it has if both are of one type.
 func (l *Locked[T, V]) CopyFrom(src *Locked[T, V]) {
 	switch {
+	case src == nil:
+		engine.PanicNil("src")
 	case l == src:
 		return
-	case l.lock.above(&src.lock):
+	case l.lock.Above(&src.lock):
 		l.lock.Lock()
 		src.lock.RLock()
 	default:
@@ -78,6 +91,9 @@ func (l *Locked[T, V]) CopyFrom(src *Locked[T, V]) {
 	}
 	defer l.lock.Unlock()
 	defer src.lock.RUnlock()
+	if src.inner() == l.index {
+		engine.PanicShared("src")
+	}
 	l.index = src.index.assign(l.index)
 }
 

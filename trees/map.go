@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/engine"
 )
 
 // Map gives ids to the caller's own keys. Make one with [NewMap]. The id of a deleted key is reused.
@@ -12,8 +13,13 @@ import (
 type Map[K comparable, T broadside.Float, V broadside.Vec[T]] struct {
 	index Index[T, V]
 	ids   map[K]int32
-	keys  []mapSlot[K] // by id
-	free  []int32
+	slots *mapSlots[K] // shared like the two above, so that a copy by assignment stays in step
+}
+
+// mapSlots finds a key by its id.
+type mapSlots[K comparable] struct {
+	byID []mapSlot[K]
+	free []int32
 }
 
 type mapSlot[K comparable] struct {
@@ -23,10 +29,19 @@ type mapSlot[K comparable] struct {
 
 // NewMap returns a Map over an empty index. From then on, add and remove items only through the Map.
 func NewMap[K comparable, T broadside.Float, V broadside.Vec[T]](index Index[T, V]) (*Map[K, T, V], error) {
-	if index == nil || index.Len() > 0 {
+	switch {
+	case isNil(index):
+		return nil, fmt.Errorf("%w: a Map needs an empty index, and the argument index is nil", broadside.ErrInvalid)
+	case index.Len() > 0:
 		return nil, fmt.Errorf("%w: a Map needs an empty index", broadside.ErrInvalid)
 	}
-	return &Map[K, T, V]{index: index, ids: map[K]int32{}}, nil
+	return &Map[K, T, V]{index: index, ids: map[K]int32{}, slots: new(mapSlots[K])}, nil
+}
+
+func (m *Map[K, T, V]) mustHaveIndex() {
+	if m.index == nil {
+		panic("broadside: a zero Map has no index; make one with NewMap")
+	}
 }
 
 func keyError[K comparable](key K, cause error) error { return fmt.Errorf("key %v: %w", key, cause) }
@@ -38,13 +53,11 @@ func (m *Map[K, T, V]) Set(key K, b broadside.Box[T, V], category uint32) (id in
 	case key != same:
 		err = fmt.Errorf("%w: a key that is not equal to itself could never be found", broadside.ErrInvalid)
 	case category == 0:
-		err = errNoCategory
-	case !known:
-		id, err = m.add(key, b, category)
+		err = engine.ErrNoCategory
+	case known:
+		err = m.replace(id, b, category)
 	default:
-		if _, err = m.index.Update(id, b); err == nil {
-			err = m.index.SetCategory(id, category)
-		}
+		id, err = m.add(key, b, category)
 	}
 	if err != nil {
 		return -1, keyError(key, err)
@@ -52,20 +65,31 @@ func (m *Map[K, T, V]) Set(key K, b broadside.Box[T, V], category uint32) (id in
 	return id, nil
 }
 
+func (m *Map[K, T, V]) replace(id int32, b broadside.Box[T, V], category uint32) error {
+	if _, err := m.index.Update(id, b); err != nil {
+		return err
+	}
+	return m.index.SetCategory(id, category)
+}
+
 func (m *Map[K, T, V]) add(key K, b broadside.Box[T, V], category uint32) (int32, error) {
-	id, last := int32(len(m.keys)), len(m.free)-1
+	m.mustHaveIndex()
+	slots := m.slots
+	id := int32(len(slots.byID))
+	last := len(slots.free) - 1
 	if last >= 0 {
-		id = m.free[last]
+		id = slots.free[last]
 	}
 	if err := m.index.Insert(id, b, category); err != nil {
 		return -1, err
 	}
 	if last >= 0 {
-		m.free = m.free[:last]
+		slots.free = slots.free[:last]
 	} else {
-		m.keys = append(m.keys, mapSlot[K]{})
+		slots.byID = append(slots.byID, mapSlot[K]{})
 	}
-	m.ids[key], m.keys[id] = id, mapSlot[K]{key, true}
+	slots.byID[id] = mapSlot[K]{key, true}
+	m.ids[key] = id
 	return id, nil
 }
 
@@ -75,7 +99,8 @@ func (m *Map[K, T, V]) Move(key K, b broadside.Box[T, V]) (moved bool, err error
 	if !known {
 		return false, keyError(key, broadside.ErrNotFound)
 	}
-	if moved, err = m.index.Update(id, b); err != nil {
+	moved, err = m.index.Update(id, b)
+	if err != nil {
 		return false, keyError(key, err)
 	}
 	return moved, nil
@@ -87,7 +112,8 @@ func (m *Map[K, T, V]) Delete(key K) bool {
 	if known {
 		m.index.Remove(id)
 		delete(m.ids, key)
-		m.keys[id], m.free = mapSlot[K]{}, append(m.free, id)
+		m.slots.byID[id] = mapSlot[K]{}
+		m.slots.free = append(m.slots.free, id)
 	}
 	return known
 }
@@ -100,10 +126,11 @@ func (m *Map[K, T, V]) ID(key K) (int32, bool) {
 
 // Key returns the key of an id.
 func (m *Map[K, T, V]) Key(id int32) (key K, ok bool) {
-	if id < 0 || int(id) >= len(m.keys) {
+	if m.slots == nil || id < 0 || int(id) >= len(m.slots.byID) {
 		return key, false
 	}
-	return m.keys[id].key, m.keys[id].used
+	slot := m.slots.byID[id]
+	return slot.key, slot.used
 }
 
 // Len returns the number of keys.
@@ -116,6 +143,7 @@ var idLists = sync.Pool{New: func() any { return new([]int32) }}
 
 // AppendKeys appends the key of each item that matches.
 func (m *Map[K, T, V]) AppendKeys(dst []K, q broadside.Query[T, V]) []K {
+	m.mustHaveIndex()
 	list := idLists.Get().(*[]int32)
 	defer idLists.Put(list)
 	*list = m.index.AppendIDs((*list)[:0], q)

@@ -12,9 +12,3 @@ type Data[T broadside.Float] struct {
 
 	Sketch *Sketch[T] // nil for few boxes, and for wrapped ones, which change unseen
 }
-
-// Boxes hides Data from users of package soa, whose Boxes is defined on this type.
-type Boxes[T broadside.Float] struct{ data Data[T] }
-
-// Data opens b.
-func (b *Boxes[T]) Data() *Data[T] { return &b.data }

@@ -14,6 +14,7 @@ import (
 	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/unwrap"
 	"github.com/broadside/broadside/kernels"
 )
 
@@ -79,7 +80,7 @@ func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V
 	r.qs = guarded[query.Params[T, V]](t, r.front, 1+g.Intn(5))
 	for i := range r.qs {
 		q := kit.Query(g.Filter(g.Shape(first.Kind), items))
-		r.qs[i] = *(*query.Query[T, V])(&q).Params()
+		r.qs[i] = *unwrap.Query(&q)
 		if planes := r.qs[i].PlaneSlice(); len(planes) > 0 {
 			safe := guarded[query.Plane[T, V]](t, r.front, len(planes))
 			r.qs[i].Planes = &safe[:copy(safe, planes)][0]

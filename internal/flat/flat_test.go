@@ -9,8 +9,8 @@ import (
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/flat"
-	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/unwrap"
 )
 
 // The collector waits for an assembly call to end, so none may grow with the input.
@@ -23,7 +23,7 @@ func TestEachCallIsShort(t *testing.T) {
 			q := broadside.InFrustum(make([]broadside.Plane2[float32], planes))
 			clear(words)
 			s := abi.Scan[float32]{Bits: words}
-			flat.Scan(&s, &data, (*query.Query[float32, [2]float32])(&q).Params())
+			flat.Scan(&s, &data, unwrap.Query(&q))
 			require.Equal(t, most, s.To)
 			require.Equal(t, most, s.Found)
 			require.Equal(t, []uint64{1<<64 - 1, 0}, words[most/64-1:most/64+1])

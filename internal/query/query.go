@@ -76,29 +76,22 @@ func (p *Params[T, V]) Start() T { return p.Range[0] }
 // Reach returns the greatest distance that matches.
 func (p *Params[T, V]) Reach() T { return p.Range[1] }
 
-// Query hides Params from users of the root package, whose Query is defined on this type.
-type Query[T Float, V Vec[T]] struct {
-	_      [0]func() // not comparable, so that its fields are free to change
-	params Params[T, V]
-}
-
-// Params opens q.
-func (q *Query[T, V]) Params() *Params[T, V] { return &q.params }
-
-// Batch views the n queries of a slice that starts at first.
-func Batch[T Float, V Vec[T]](first *Query[T, V], n int) []Params[T, V] {
-	return unsafe.Slice(&first.params, n)
-}
+// Stored is Params without its methods, for the root package's Query to hold. A user's package
+// compiles every method of each generic type that it can reach.
+type Stored[T Float, V Vec[T]] Params[T, V]
 
 // PlaneSlice returns the frustum's planes.
 func (p *Params[T, V]) PlaneSlice() []Plane[T, V] { return unsafe.Slice(p.Planes, p.PlaneCount) }
 
 // Valid reports whether p may reach a kernel.
-func (p *Params[T, V]) Valid() bool {
-	if p.Kind != Planes {
-		return p.Kind != Invalid
+func (p *Params[T, V]) Valid() bool { return Valid((*Stored[T, V])(p)) }
+
+// Valid reports whether s may reach a kernel.
+func Valid[T Float, V Vec[T]](s *Stored[T, V]) bool {
+	if s.Kind != Planes {
+		return s.Kind != Invalid
 	}
-	planes := p.PlaneSlice()
+	planes := unsafe.Slice(s.Planes, s.PlaneCount)
 	for i := range planes {
 		if !FiniteVec[T](&planes[i].Normal) || !Finite(planes[i].Offset) {
 			return false

@@ -15,10 +15,9 @@ type Corners[T Float, V Vec[T]] struct{ Min, Max V }
 
 var boxHeader = Header{Mask: all, Skip: -1, Kind: Box}
 
-// SetBox makes q a box query. Callers copy a query sixteen bytes at a time, and the CPU stalls if
+// SetBox makes p a box query. Callers copy a query sixteen bytes at a time, and the CPU stalls if
 // those were just stored in smaller pieces. So this stores whole structs.
-func (q *Query[T, V]) SetBox(b *Corners[T, V]) {
-	p := &q.params
+func (p *Params[T, V]) SetBox(b *Corners[T, V]) {
 	p.Header = boxHeader
 	*(*Corners[T, V])(unsafe.Pointer(&p.A)) = *b
 	if z := len(b.Min) - 1; !(b.Min[0] <= b.Max[0] && b.Min[1] <= b.Max[1] && b.Min[z] <= b.Max[z]) { //nolint:staticcheck // NaN must fail
@@ -32,9 +31,8 @@ type Ball[T Float, V Vec[T]] struct {
 	Radius T
 }
 
-// SetSphere makes q a sphere query.
-func (q *Query[T, V]) SetSphere(s *Ball[T, V]) {
-	p := &q.params
+// SetSphere makes p a sphere query.
+func (p *Params[T, V]) SetSphere(s *Ball[T, V]) {
 	p.Mask, p.Skip = all, -1
 	p.A, p.Range[1] = s.Center, s.Radius*s.Radius
 	switch {
@@ -53,9 +51,9 @@ type Ray[T Float, V Vec[T]] struct {
 	TMin, TMax  T
 }
 
-// SetRay makes q a ray query.
-func (q *Query[T, V]) SetRay(r *Ray[T, V]) {
-	p, z := &q.params, len(r.Dir)-1
+// SetRay makes p a ray query.
+func (p *Params[T, V]) SetRay(r *Ray[T, V]) {
+	z := len(r.Dir)-1
 	p.Range[0], p.Range[1] = r.TMin+0, r.TMax+0 // -0 becomes +0
 	p.A, p.B = r.Origin, r.Origin
 	p.aim(0, r.Dir[0])
@@ -100,13 +98,13 @@ func (p *Params[T, V]) aim(k int, dir T) {
 }
 
 // Frustum returns the query of the n planes that start at first.
-func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Query[T, V] {
+func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Stored[T, V] {
 	if n > MaxPlanes {
-		return Query[T, V]{params: Params[T, V]{Header: Header{Fault: TooManyPlanes}}}
+		return Stored[T, V]{Header: Header{Fault: TooManyPlanes}}
 	}
-	return Query[T, V]{params: Params[T, V]{
+	return Stored[T, V]{
 		Header: Header{Kind: Planes, Fault: BadPlane, Mask: all, Skip: -1}, Planes: first, PlaneCount: uint8(n),
-	}}
+	}
 }
 
 // Span returns where a slab query enters and leaves a box, and the axis that sets the entry,

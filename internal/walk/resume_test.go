@@ -11,9 +11,9 @@ import (
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/layout"
-	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/internal/testing/oracle"
+	"github.com/broadside/broadside/internal/unwrap"
 	"github.com/broadside/broadside/internal/walk"
 )
 
@@ -36,7 +36,7 @@ type answers struct {
 
 func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
 	qs := kit.Queries(shapes)
-	all := query.Batch((*query.Query[float32, vec])(&qs[0]), len(qs))
+	all := unwrap.Queries(qs)
 	got, counts := make([]answers, len(qs)), make([]int, len(qs))
 	walk.CountBatch(counts, t, all, 1)
 	for i := range got {

@@ -1,4 +1,4 @@
-package trees
+package engine
 
 import (
 	"github.com/broadside/broadside"
@@ -13,6 +13,7 @@ import (
 // queryShare is the part of the dynamic bodies beyond which finding all pairs beats a query for each.
 const queryShare = 8
 
+// many reports whether so many bodies have changed that it pays to find all pairs.
 func (p *Broadphase[T, V]) many(changed int) bool {
 	return changed*queryShare > layout.Size(p.bodies.forest, layout.Dynamic)
 }
@@ -21,7 +22,7 @@ func (p *Broadphase[T, V]) many(changed int) bool {
 // and valid until the next Step. A pair is in both if one of its bodies was removed and added
 // again, so handle ended first.
 func (p *Broadphase[T, V]) Step() (began, ended []broadside.Pair) {
-	p.edit()
+	p.bodies.edit()
 	var filter contacts.Filter
 	if p.filter.rules.Len() > 0 {
 		filter = &p.filter
@@ -42,7 +43,8 @@ func (p *Broadphase[T, V]) findAll() {
 	p.pairs = p.pairs[:0]
 	for zone := layout.Dynamic.Anchor(0).Lane(); zone < block.Lanes; zone++ {
 		for other := range zone + 1 {
-			if x, y := f.At(forest.Top.Slot(zone)), f.At(forest.Top.Slot(other)); x != 0 && y != 0 {
+			x, y := f.At(forest.Top.Slot(zone)), f.At(forest.Top.Slot(other))
+			if x != 0 && y != 0 {
 				p.pairs = walk.AppendPairsBelow(p.pairs, &f.Tree, x, y, p.workers)
 			}
 		}
@@ -51,15 +53,19 @@ func (p *Broadphase[T, V]) findAll() {
 
 // findFor finds the pairs of some bodies. One between two of them comes twice.
 func (p *Broadphase[T, V]) findFor(touched []int32) {
-	p.queries, p.askers, p.pairs = p.queries[:0], p.askers[:0], p.pairs[:0]
+	p.queries = p.queries[:0]
+	p.askers = p.askers[:0]
+	p.pairs = p.pairs[:0]
 	for _, id := range touched {
 		if item, ok := p.bodies.Get(id); ok {
-			p.queries, p.askers = append(p.queries, broadside.InBox(item.Box).Except(id)), append(p.askers, id)
+			p.queries = append(p.queries, broadside.InBox(item.Box).Except(id))
+			p.askers = append(p.askers, id)
 		}
 	}
 	p.matches, _ = p.AppendBatch(p.matches[:0], p.queries) // a stored box is a valid query
 	for _, m := range p.matches {
-		if id := p.askers[m.Query]; !p.bodies.isStatic(id) || !p.bodies.isStatic(m.ID) {
+		id := p.askers[m.Query]
+		if !p.bodies.isStatic(id) || !p.bodies.isStatic(m.ID) {
 			p.pairs = append(p.pairs, broadside.Pair{A: min(id, m.ID), B: max(id, m.ID)})
 		}
 	}
@@ -67,13 +73,14 @@ func (p *Broadphase[T, V]) findFor(touched []int32) {
 
 // AppendContacts appends, sorted, every contact that a Step has reported as begun and not yet as ended.
 func (p *Broadphase[T, V]) AppendContacts(dst []broadside.Pair) []broadside.Pair {
+	p.guard.read()
 	return p.contacts.Append(dst)
 }
 
 // filter applies Ignore and Group. Only the bodies that have either take up room.
 type filter[T broadside.Float, V broadside.Vec[T]] struct {
 	forest *forest.Forest[T, V]
-	rules  ids.Table[uint64]
+	rules  ids.Table[uint64] // Ignore in the high half, and Group in the low
 }
 
 func (f *filter[T, V]) set(id int32, ignore uint32, group int32) {

@@ -1,4 +1,4 @@
-package trees
+package engine
 
 import (
 	"fmt"
@@ -11,70 +11,58 @@ import (
 
 const maxItems = 1 << 27
 
+// ErrNoCategory refuses the category 0.
+var ErrNoCategory = fmt.Errorf("%w: category 0 matches no query", broadside.ErrInvalid)
+
 var (
-	errNoCategory = fmt.Errorf("%w: category 0 matches no query", broadside.ErrInvalid)
 	errNegativeID = fmt.Errorf("%w: an id must not be negative", broadside.ErrInvalid)
 	errBadDelta   = fmt.Errorf("%w: the delta is NaN or infinite", broadside.ErrInvalid)
+	errRepeated   = fmt.Errorf("%w: it is given twice", broadside.ErrExists)
 )
 
 func itemError(id int32, cause error) error { return fmt.Errorf("item %d: %w", id, cause) }
 
 func (x *index[T, V]) admits(b *broadside.Box[T, V]) bool {
-	return block.Storable(b) && (x.world == nil || x.world.accepts(b))
+	return block.Storable(b) && (x.confine == nil || x.confine(*b) == nil)
 }
 
 // boxError says why a box is not admitted.
-func (x *index[T, V]) boxError(id int32, b broadside.Box[T, V]) error {
+func (x *index[T, V]) boxError(id int32, b *broadside.Box[T, V]) error {
 	if err := b.Err(); err != nil {
 		return itemError(id, err)
 	}
-	world := x.world.World()
-	return itemError(id, fmt.Errorf("%w: box %v to %v, world %v to %v", broadside.ErrOutside, b.Min, b.Max, world.Min, world.Max))
+	return itemError(id, x.confine(*b))
 }
 
-func (x *index[T, V]) moveError(id int32, b *broadside.Box[T, V]) error {
-	if x.find(id) == 0 {
-		return itemError(id, broadside.ErrNotFound)
-	}
-	return x.boxError(id, *b)
-}
-
-func (x *index[T, V]) checkItem(item *broadside.Item[T, V]) error {
+// refusal says what is wrong with an item.
+func (x *index[T, V]) refusal(id int32, b *broadside.Box[T, V], category uint32) error {
 	switch {
-	case item.ID < 0:
-		return itemError(item.ID, errNegativeID)
-	case item.Category == 0:
-		return itemError(item.ID, errNoCategory)
-	case !x.admits(&item.Box):
-		return x.boxError(item.ID, item.Box)
+	case id < 0:
+		return itemError(id, errNegativeID)
+	case category == 0:
+		return itemError(id, ErrNoCategory)
 	}
-	return nil
+	return x.boxError(id, b)
 }
 
-// checkAll checks items that are to join the contents, or to replace them.
-func (x *index[T, V]) checkAll(items []broadside.Item[T, V], replace bool) error {
-	kept := x.forest.Len
-	if replace {
-		kept = 0
-	}
+// checkItems checks items that are to join those kept, which are all of the contents or none.
+// It returns the greatest id, and does not look for one that is given twice.
+func (x *index[T, V]) checkItems(items []broadside.Item[T, V], kept int) (greatest int32, err error) {
 	if err := checkRoom(kept, len(items)); err != nil {
-		return err
+		return 0, err
 	}
-	var greatest int32
 	for i := range items {
 		item := &items[i]
 		greatest = max(greatest, item.ID)
-		if item.ID < 0 || item.Category == 0 || !block.Storable(&item.Box) || x.world != nil && !x.world.accepts(&item.Box) {
-			return x.checkItem(item)
+		admitted := block.Storable(&item.Box) && (x.confine == nil || x.confine(item.Box) == nil) // admits is too long to inline
+		if item.ID < 0 || item.Category == 0 || !admitted {
+			return 0, x.refusal(item.ID, &item.Box, item.Category)
 		}
-		if kept > 0 && x.forest.Find(item.ID) != 0 {
-			return itemError(item.ID, broadside.ErrExists)
+		if kept > 0 && x.find(item.ID) != 0 {
+			return 0, itemError(item.ID, broadside.ErrExists)
 		}
 	}
-	if i := x.forest.Repeated(items, greatest); i >= 0 {
-		return itemError(items[i].ID, fmt.Errorf("%w: it is given twice", broadside.ErrExists))
-	}
-	return nil
+	return greatest, nil
 }
 
 func checkRoom(kept, added int) error {

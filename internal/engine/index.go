@@ -1,0 +1,226 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/layout"
+)
+
+// index is what all indexes share: it checks each edit, and leaves the placing to a layout.
+type index[T broadside.Float, V broadside.Vec[T]] struct {
+	searcher[T, V]
+	forest *forest.Forest[T, V]
+	layout layout.Layout[T, V]
+
+	// confine, unless nil, says why a valid box is refused all the same.
+	confine func(broadside.Box[T, V]) error
+	// sealed, unless empty, is what an edit panics with.
+	sealed string
+	// adding is the box that the layout gets a pointer to. A pointer to the stack would cost an allocation.
+	adding broadside.Box[T, V]
+}
+
+// start gives x an empty forest, for the caller to choose a layout for.
+func (x *index[T, V]) start(capacity, workers int) *forest.Forest[T, V] {
+	x.guard = new(guard)
+	x.workers = workers
+	x.use(forest.New[T, V](capacity, workers), nil)
+	return x.forest
+}
+
+// use makes x show and edit a forest.
+func (x *index[T, V]) use(f *forest.Forest[T, V], l layout.Layout[T, V]) {
+	x.forest = f
+	x.layout = l
+	x.current.Store(&f.Tree)
+}
+
+// edit must come first in every edit.
+func (x *index[T, V]) edit() *forest.Forest[T, V] {
+	if x.sealed != "" {
+		panic(x.sealed)
+	}
+	x.guard.write()
+	return x.forest
+}
+
+// copyForest is the part of CopyFrom that all indexes share.
+func (x *index[T, V]) copyForest(src *index[T, V]) {
+	src.guard.read()
+	x.edit().CopyFrom(src.forest)
+	x.workers = src.workers
+}
+
+// find returns the slot of an item, or 0, for a query.
+func (x *index[T, V]) find(id int32) block.Slot {
+	x.guard.read()
+	return x.forest.Find(id)
+}
+
+func (x *index[T, V]) isStatic(id int32) bool {
+	s := x.find(id)
+	return s != 0 && layout.LayerOf(x.forest, s) == layout.Static
+}
+
+// Insert adds an item. Its id must be new, and its category must not be 0.
+func (x *index[T, V]) Insert(id int32, b *broadside.Box[T, V], category uint32) error {
+	return x.insert(id, b, category, layout.Dynamic)
+}
+
+func (x *index[T, V]) insert(id int32, b *broadside.Box[T, V], category uint32, layer layout.Layer) error {
+	f := x.edit()
+	switch {
+	case id < 0 || category == 0 || !x.admits(b):
+		return x.refusal(id, b, category)
+	case f.Find(id) != 0:
+		return itemError(id, broadside.ErrExists)
+	case f.Len == maxItems:
+		return checkRoom(f.Len, 1)
+	}
+	x.place(id, b, category, layer)
+	return nil
+}
+
+// place adds an item that has been checked.
+func (x *index[T, V]) place(id int32, b *broadside.Box[T, V], category uint32, layer layout.Layer) {
+	x.adding = *b
+	x.layout.Insert(id, &x.adding, category, layer)
+}
+
+// InsertAll adds items, or on an error none of them.
+func (x *index[T, V]) InsertAll(items []broadside.Item[T, V]) error { return x.insertAll(items, 0) }
+
+// insertAll adds items, of which the given number at the start are static.
+func (x *index[T, V]) insertAll(items []broadside.Item[T, V], static int) error {
+	f := x.edit()
+	greatest, err := x.checkItems(items, f.Len)
+	if err != nil {
+		return err
+	}
+	if i := f.Repeated(items, greatest); i >= 0 {
+		return itemError(items[i].ID, errRepeated)
+	}
+	if static > 0 {
+		x.layout.InsertAll(items[:static], layout.Static)
+	}
+	if static < len(items) {
+		x.layout.InsertAll(items[static:], layout.Dynamic)
+	}
+	return nil
+}
+
+// Load replaces the contents in one bulk pass.
+func (x *index[T, V]) Load(items []broadside.Item[T, V]) error {
+	f := x.edit()
+	greatest, err := x.checkItems(items, 0)
+	if err != nil {
+		return err
+	}
+	if i := f.Repeated(items, greatest); i >= 0 {
+		return itemError(items[i].ID, errRepeated)
+	}
+	x.layout.Load(items)
+	return nil
+}
+
+// Update gives an item a new box. moved is false if it kept its fat box or its cell.
+func (x *index[T, V]) Update(id int32, b *broadside.Box[T, V]) (moved bool, err error) {
+	s, err := x.beginMove(id, b)
+	if err != nil {
+		return false, err
+	}
+	return x.layout.Update(s, *b), nil
+}
+
+// beginMove returns the slot of an item, if it may have this box.
+func (x *index[T, V]) beginMove(id int32, b *broadside.Box[T, V]) (block.Slot, error) {
+	f := x.edit()
+	s := f.Find(id)
+	switch {
+	case s == 0:
+		return 0, itemError(id, broadside.ErrNotFound)
+	case !x.admits(b):
+		return 0, x.boxError(id, b)
+	}
+	return s, nil
+}
+
+// UpdateAll gives many items new boxes, by the quickest way. An id's last box wins.
+func (x *index[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error {
+	f := x.edit()
+	if len(ids) != len(boxes) {
+		return fmt.Errorf("%w: %d ids and %d boxes", broadside.ErrInvalid, len(ids), len(boxes))
+	}
+	slots, fine := f.Locate(ids, boxes)
+	if !fine || x.confine != nil {
+		for i, id := range ids {
+			if _, err := x.beginMove(id, &boxes[i]); err != nil {
+				return err
+			}
+		}
+	}
+	x.layout.UpdateAll(ids, slots, boxes)
+	return nil
+}
+
+// SetCategory gives an item a new category.
+func (x *index[T, V]) SetCategory(id int32, category uint32) error {
+	s := x.edit().Find(id)
+	switch {
+	case s == 0:
+		return itemError(id, broadside.ErrNotFound)
+	case category == 0:
+		return itemError(id, ErrNoCategory)
+	}
+	x.forest.SetCategory(s, category)
+	return nil
+}
+
+// Remove removes an item, and reports whether it was there.
+func (x *index[T, V]) Remove(id int32) bool {
+	s := x.edit().Find(id)
+	if s == 0 {
+		return false
+	}
+	x.layout.Remove(s)
+	return true
+}
+
+// Get returns an item.
+func (x *index[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
+	s := x.find(id)
+	if s != 0 {
+		x.forest.Item(s, &item)
+	}
+	return item, s != 0
+}
+
+// Rebuild lays the contents out anew. An index does so by itself when it needs to.
+func (x *index[T, V]) Rebuild() {
+	x.edit()
+	x.layout.Rebuild()
+}
+
+// Clear removes every item, and keeps the options and the memory.
+func (x *index[T, V]) Clear() { x.edit().Clear() }
+
+// Validate checks the index's invariants, for tests.
+func (x *index[T, V]) Validate() error {
+	x.guard.read()
+	return x.forest.Validate()
+}
+
+// Items yields every item.
+func (x *index[T, V]) Items(yield func(broadside.Item[T, V]) bool) { x.eachItem(yield) }
+
+// Nodes yields the structure, each node before its children, for drawing.
+func (x *index[T, V]) Nodes(yield func(Node[T, V]) bool) { x.eachNode(yield) }
+
+// Bounds returns the smallest box around all items, or false if there are none.
+func (x *index[T, V]) Bounds() (broadside.Box[T, V], bool) { return x.bounds() }
+
+// Stats measures the index, by visiting all of it.
+func (x *index[T, V]) Stats() Stats { return x.stats(x.forest.Bytes()) }

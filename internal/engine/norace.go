@@ -1,0 +1,8 @@
+//go:build !race
+
+package engine
+
+import "unsafe"
+
+func raceRead(unsafe.Pointer)  {}
+func raceWrite(unsafe.Pointer) {}

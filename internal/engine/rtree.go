@@ -1,0 +1,178 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/broadside/broadside"
+)
+
+// RTree is the engine of trees.RTree: a BVH that only writers see, and its copy-on-write versions.
+type RTree[T broadside.Float, V broadside.Vec[T]] struct {
+	searcher[T, V]
+	turn   sync.Mutex
+	writer *BVH[T, V]
+	empty  *BVH[T, V] // what transactions show once they have ended; nil until the first
+}
+
+// NewRTree returns an empty RTree.
+func NewRTree[T broadside.Float, V broadside.Vec[T]](o RTreeOptions) (*RTree[T, V], error) {
+	writer, err := NewBVH[T, V](BVHOptions{Margin: o.Margin, Capacity: o.Capacity})
+	if err != nil {
+		return nil, err
+	}
+	return rtreeOver(writer), nil
+}
+
+func zeroRTree[T broadside.Float, V broadside.Vec[T]]() *RTree[T, V] {
+	return rtreeOver(zeroBVH[T, V]())
+}
+
+func rtreeOver[T broadside.Float, V broadside.Vec[T]](writer *BVH[T, V]) *RTree[T, V] {
+	t := &RTree[T, V]{writer: writer}
+	t.current.Store(writer.forest.Publish())
+	return t
+}
+
+// Snapshot is the engine of trees.Snapshot.
+type Snapshot[T broadside.Float, V broadside.Vec[T]] struct{ searcher[T, V] }
+
+func zeroSnapshot[T broadside.Float, V broadside.Vec[T]]() *Snapshot[T, V] {
+	return new(Snapshot[T, V])
+}
+
+// Snapshot returns the current version, in constant time.
+func (t *RTree[T, V]) Snapshot() *Snapshot[T, V] {
+	s := new(Snapshot[T, V])
+	s.current.Store(t.read())
+	return s
+}
+
+// begin waits for the writers' turn. An edit ends that with publish.
+func (t *RTree[T, V]) begin() *BVH[T, V] {
+	t.turn.Lock()
+	return t.writer
+}
+
+func (t *RTree[T, V]) publish() {
+	defer t.turn.Unlock()
+	if f := t.writer.forest; f.Changed() {
+		t.current.Store(f.Publish())
+	}
+}
+
+// Insert adds an item. Its id must be new, and its category must not be 0.
+func (t *RTree[T, V]) Insert(id int32, b *broadside.Box[T, V], category uint32) error {
+	defer t.publish()
+	return t.begin().Insert(id, b, category)
+}
+
+// InsertAll adds items, all visible at once, or on an error none of them.
+func (t *RTree[T, V]) InsertAll(items []broadside.Item[T, V]) error {
+	defer t.publish()
+	return t.begin().InsertAll(items)
+}
+
+// Update gives an item a new box. moved is false if it kept its fat box. Like every edit of an RTree,
+// it allocates the new version.
+func (t *RTree[T, V]) Update(id int32, b *broadside.Box[T, V]) (moved bool, err error) {
+	defer t.publish()
+	return t.begin().Update(id, b)
+}
+
+// UpdateAll gives many items new boxes, all visible at once. An id's last box wins.
+func (t *RTree[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error {
+	defer t.publish()
+	return t.begin().UpdateAll(ids, boxes)
+}
+
+// SetCategory gives an item a new category.
+func (t *RTree[T, V]) SetCategory(id int32, category uint32) error {
+	defer t.publish()
+	return t.begin().SetCategory(id, category)
+}
+
+// Remove removes an item, and reports whether it was there.
+func (t *RTree[T, V]) Remove(id int32) bool {
+	defer t.publish()
+	return t.begin().Remove(id)
+}
+
+// Load replaces the contents in one bulk pass.
+func (t *RTree[T, V]) Load(items []broadside.Item[T, V]) error {
+	defer t.publish()
+	return t.begin().Load(items)
+}
+
+// Rebuild lays the contents out anew. The tree does so by itself when it needs to.
+func (t *RTree[T, V]) Rebuild() {
+	defer t.publish()
+	t.begin().Rebuild()
+}
+
+// Clear removes every item.
+func (t *RTree[T, V]) Clear() {
+	defer t.publish()
+	t.begin().Clear()
+}
+
+// Get returns an item. It takes the writers' turn.
+func (t *RTree[T, V]) Get(id int32) (broadside.Item[T, V], bool) {
+	defer t.turn.Unlock()
+	return t.begin().Get(id)
+}
+
+// Validate checks the tree's invariants, for tests. It takes the writers' turn.
+func (t *RTree[T, V]) Validate() error {
+	defer t.turn.Unlock()
+	if err := t.begin().Validate(); err != nil {
+		return err
+	}
+	return t.writer.forest.ValidateCopy(t.read())
+}
+
+// Stats measures the tree, by visiting all of it. It takes the writers' turn.
+func (t *RTree[T, V]) Stats() Stats {
+	defer t.turn.Unlock()
+	return t.stats(t.begin().forest.Bytes())
+}
+
+// Items yields every item of one version.
+func (t *RTree[T, V]) Items(yield func(broadside.Item[T, V]) bool) { t.eachItem(yield) }
+
+// Nodes yields the structure of one version, each node before its children, for drawing.
+func (t *RTree[T, V]) Nodes(yield func(Node[T, V]) bool) { t.eachNode(yield) }
+
+// Bounds returns the smallest box around all items, or false if there are none.
+func (t *RTree[T, V]) Bounds() (broadside.Box[T, V], bool) { return t.bounds() }
+
+// Clone returns a copy that behaves as t would from here on, order included.
+// To only query a version, take a Snapshot, which copies nothing.
+func (t *RTree[T, V]) Clone() *RTree[T, V] {
+	c := zeroRTree[T, V]()
+	c.CopyFrom(t)
+	return c
+}
+
+// CopyFrom makes t a copy of src as Clone does, options included, and publishes that as one version.
+func (t *RTree[T, V]) CopyFrom(src *RTree[T, V]) {
+	if t == src {
+		return
+	}
+	lockBoth(&t.turn, &src.turn)
+	defer t.turn.Unlock()
+	defer src.turn.Unlock()
+	t.writer.CopyFrom(src.writer)
+	t.current.Store(t.writer.forest.Republish())
+}
+
+// lockBoth never waits for one lock while it holds the other, so it cannot deadlock.
+func lockBoth(a, b *sync.Mutex) {
+	for {
+		a.Lock()
+		if b.TryLock() {
+			return
+		}
+		a.Unlock()
+		a, b = b, a
+	}
+}

@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"sync/atomic"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/unwrap"
+	"github.com/broadside/broadside/internal/walk"
+)
+
+// searcher answers the queries of every index.
+type searcher[T broadside.Float, V broadside.Vec[T]] struct {
+	current atomic.Pointer[block.Tree[T, V]] // nil is empty
+	guard   *guard
+	workers int
+}
+
+// read returns the tree for a query.
+func (s *searcher[T, V]) read() *block.Tree[T, V] {
+	s.guard.read()
+	return s.current.Load()
+}
+
+// enter is read for a query that calls the user's code, and must be followed by leave.
+func (s *searcher[T, V]) enter() *block.Tree[T, V] {
+	t := s.read()
+	s.guard.enter()
+	return t
+}
+
+func (s *searcher[T, V]) leave() { s.guard.leave() }
+
+// Len returns the number of items.
+func (s *searcher[T, V]) Len() int {
+	if t := s.read(); t != nil {
+		return t.Len
+	}
+	return 0
+}
+
+// AppendIDs appends the id of each item that matches.
+func (s *searcher[T, V]) AppendIDs(dst []int32, q *broadside.Query[T, V]) []int32 {
+	return walk.AppendIDs(dst, s.read(), unwrap.Query(q))
+}
+
+// Count returns how many items match. It counts a subtree that lies wholly inside the shape without
+// opening it, unless the query has a mask or an id to skip.
+func (s *searcher[T, V]) Count(q *broadside.Query[T, V]) int {
+	return walk.Count(s.read(), unwrap.Query(q))
+}
+
+// Any reports whether an item matches.
+func (s *searcher[T, V]) Any(q *broadside.Query[T, V]) bool {
+	return walk.Any(s.read(), unwrap.Query(q))
+}
+
+// Each calls f for each item that matches, in the order of AppendIDs, until f returns false.
+func (s *searcher[T, V]) Each(q *broadside.Query[T, V], f func(broadside.Hit[T, V]) bool) {
+	defer s.leave()
+	walk.Each(s.enter(), unwrap.Query(q), f)
+}
+
+// Hits is Each as an iterator.
+func (s *searcher[T, V]) Hits(q *broadside.Query[T, V], yield func(broadside.Hit[T, V]) bool) {
+	s.Each(q, yield)
+}
+
+// Ordered yields the hits by Entry or DistSq, and then by id, searching only as far as it must.
+func (s *searcher[T, V]) Ordered(q *broadside.Query[T, V], yield func(broadside.Hit[T, V]) bool) {
+	defer s.leave()
+	walk.Ordered(s.enter(), unwrap.Query(q), yield)
+}
+
+// AppendNearest appends the first k hits of Ordered.
+func (s *searcher[T, V]) AppendNearest(dst []broadside.Hit[T, V], q *broadside.Query[T, V], k int) []broadside.Hit[T, V] {
+	return walk.AppendNearest(dst, s.read(), unwrap.Query(q), k)
+}
+
+// First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
+func (s *searcher[T, V]) First(
+	q *broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool),
+) (h broadside.Hit[T, V], found bool) {
+	found = s.first(&h, q, exact)
+	return // short enough to inline, which spares a copy of h
+}
+
+func (s *searcher[T, V]) first(h *broadside.Hit[T, V], q *broadside.Query[T, V], exact func(broadside.Hit[T, V], T) (T, bool)) bool {
+	if exact == nil {
+		return walk.First(h, s.read(), unwrap.Query(q))
+	}
+	defer s.leave()
+	return walk.FirstExact(h, s.enter(), unwrap.Query(q), exact)
+}
+
+// checkBatch returns the members of a batch, if all are valid.
+func checkBatch[T broadside.Float, V broadside.Vec[T]](qs []broadside.Query[T, V]) ([]query.Params[T, V], error) {
+	if int64(len(qs)) > math.MaxInt32 {
+		return nil, fmt.Errorf("%w: a batch has at most %d queries", broadside.ErrLimit, math.MaxInt32)
+	}
+	members := unwrap.Queries(qs)
+	for i := range members {
+		if !members[i].Kind.Settled() && !members[i].Valid() {
+			return nil, fmt.Errorf("query %d: %w", i, qs[i].Err())
+		}
+	}
+	return members, nil
+}
+
+// CountBatch sets counts[i] to Count(qs[i]), in one walk. If a query is invalid, it returns that error instead.
+func (s *searcher[T, V]) CountBatch(counts []int, qs []broadside.Query[T, V]) error {
+	if len(counts) < len(qs) {
+		return fmt.Errorf("%w: %d counts for %d queries", broadside.ErrInvalid, len(counts), len(qs))
+	}
+	members, err := checkBatch(qs)
+	if err != nil {
+		return err
+	}
+	walk.CountBatch(counts, s.read(), members, s.workers)
+	return nil
+}
+
+// AppendBatch appends the matches of all of qs, in one walk. Members interleave, each in the order of its Each.
+func (s *searcher[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T, V]) ([]broadside.Match, error) {
+	members, err := checkBatch(qs)
+	if err != nil {
+		return dst, err
+	}
+	return walk.AppendBatch(dst, s.read(), members, s.workers), nil
+}
+
+// EachBatch calls f for each match of each of qs, in one walk. Returning false retires that member only.
+func (s *searcher[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
+	members, err := checkBatch(qs)
+	if err != nil {
+		return err
+	}
+	defer s.leave()
+	walk.EachBatch(s.enter(), members, f)
+	return nil
+}
+
+// AppendPairs appends each pair of items whose boxes overlap, once, with A < B, whatever their categories.
+func (s *searcher[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
+	return walk.AppendPairs(dst, s.read(), s.workers)
+}
+
+// AppendPairsWith appends each overlapping pair of an item A from here and an item B from other.
+func (s *searcher[T, V]) AppendPairsWith(dst []broadside.Pair, other Source) []broadside.Pair {
+	return s.appendPairsWith(dst, nil, other)
+}
+
+// AppendPairsBetween is AppendPairsWith for an index that has a lock.
+func AppendPairsBetween[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, index, other Source) []broadside.Pair {
+	return searcherOf[T, V](index, "index").appendPairsWith(dst, index.Lock, other)
+}
+
+func (s *searcher[T, V]) appendPairsWith(dst []broadside.Pair, lock *Lock, other Source) []broadside.Pair {
+	o := searcherOf[T, V](other, "other")
+	if s == nil || o == nil { // a zero value that has never been used
+		return dst
+	}
+	eachLock(lock, other.Lock, (*Lock).RLock)
+	defer eachLock(lock, other.Lock, (*Lock).RUnlock)
+	first := s.read()
+	second := first // one version, if both are the same RTree
+	if o != s {
+		second = o.read()
+	}
+	return walk.AppendPairsWith(dst, first, second, s.workers)
+}
