@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/internal/unwrap"

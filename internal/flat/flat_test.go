@@ -10,6 +10,7 @@ import (
 	"github.com/broadside/broadside/internal/columns"
 	"github.com/broadside/broadside/internal/flat"
 	"github.com/broadside/broadside/internal/testing/kit"
+	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/unwrap"
 )
 

@@ -84,7 +84,7 @@ type Stored[T Float, V Vec[T]] Params[T, V]
 func (p *Params[T, V]) PlaneSlice() []Plane[T, V] { return unsafe.Slice(p.Planes, p.PlaneCount) }
 
 // Valid reports whether p may reach a kernel.
-func (p *Params[T, V]) Valid() bool { return Valid((*Stored[T, V])(p)) }
+func (p *Params[T, V]) Valid() bool { return p.Kind.Settled() || Valid((*Stored[T, V])(p)) }
 
 // Valid reports whether s may reach a kernel.
 func Valid[T Float, V Vec[T]](s *Stored[T, V]) bool {
