@@ -5,101 +5,150 @@ import (
 	"math/bits"
 )
 
-// The dense part may reach spread times the ids in it, plus slack.
 const (
+	// The dense part may reach spread times the ids in it, plus slack.
 	spread = 3
 	slack  = 256
+	// stride is how many ids the dense part lengthens by at once, and has to spare in a reservation.
+	stride = 64
+	// maxDense keeps every length within an int of 32 bits.
+	maxDense = 1 << 30
 )
 
-// plan returns the longest dense part that some ids justify, on top of below that are dense
-// already, and how many of them it would hold.
-func plan(all iter.Seq[int32], below int) (length, held int) {
-	var byWidth [32]struct{ n, end int }
-	for id := range all {
-		w := &byWidth[bits.Len32(uint32(id))]
-		w.n, w.end = w.n+1, max(w.end, min(int(id), 1<<30)+1)
+// justified returns the longest dense part that n ids may have.
+func justified(n int) int { return int(min(spread*int64(n)+slack, maxDense)) }
+
+// width returns the number of bits in an id.
+func width(id int32) int { return bits.Len32(uint32(id)) }
+
+// Reserve promises that no Set or Delete takes time by the table's size while it has at most n ids.
+// It sizes the dense part now, and any id beyond that is hashed. The promise replaces the last
+// one, and outlasts Reset and Clear.
+func (t *Table[E]) Reserve(n int) {
+	t.reserved = n
+	t.raiseLimit(t.limitFor(len(t.dense), max(t.n, t.loaded), t.hashed.n))
+}
+
+// limitFor returns the limit that suits the reservation, given n ids that are below end or hashed.
+func (t *Table[E]) limitFor(end, n, hashed int) int {
+	if t.reserved <= n {
+		return end
 	}
-	n := 0
-	for _, w := range byWidth[:31] {
-		if n += w.n; w.n > 0 && w.end <= spread*(below+n)+slack {
-			length, held = w.end, n
-		}
+	limit := t.reserved - hashed
+	if end > t.reserved {
+		limit = end + t.reserved - n // the ids have gaps, and new ones tend to come after them
 	}
-	return length, held
+	return max(end, min(limit+stride, justified(t.reserved)))
 }
 
 // Reset empties the table and sizes it for n ids, none negative or above greatest. It keeps its memory.
 func (t *Table[E]) Reset(n int, greatest int32, all iter.Seq[int32]) {
-	var length, held int
-	if int(greatest) < spread*n+slack {
-		length, held = int(greatest)+1, n
+	end, held := 0, n
+	if int(greatest) < max(justified(n), t.reserved) {
+		end = int(greatest) + 1
 	} else {
-		length, held = plan(all, 0)
+		end, held = t.plan(all)
 	}
-	t.dense, t.hashed, t.n, t.sparse = extend(t.dense[:0], length), t.hashed[:0], 0, 0
-	if left := n - held; left > 0 {
-		t.hashed = extend(t.hashed, left+left/2+2)
-	}
+	t.hashed.reset(n - held)
+	t.resetDense(end, n, n-held)
 }
 
 // Clear empties the table. It keeps its memory.
 func (t *Table[E]) Clear() {
-	clear(t.hashed)
-	t.dense, t.n, t.sparse = t.dense[:0], 0, 0
+	t.hashed.clear()
+	t.resetDense(0, 0, 0)
 }
 
-// makeRoom prepares for an id beyond the dense part.
-func (t *Table[E]) makeRoom(id int32) {
-	// The dense part grows only by half or more, since each growth looks at every hashed id.
-	most, least := spread*(t.n-t.sparse)+slack, len(t.dense)+len(t.dense)/2+slack/4
-	if int(id) < most && least <= most {
-		t.growDense(max(int(id)+1, least))
+func (t *Table[E]) resetDense(end, n, hashed int) {
+	clear(t.dense)
+	t.dense = t.dense[:0]
+	t.limit = 0
+	t.raiseLimit(t.limitFor(end, n, hashed))
+	t.dense = t.dense[:end]
+	t.n = 0
+	t.loaded = n
+}
+
+// census counts ids by their width. A table keeps its own, since the body of a loop over an
+// iterator that the compiler cannot see is allocated each time.
+type census struct {
+	byWidth [32]struct{ n, end int }
+	count   func(id int32) bool
+}
+
+func newCensus() *census {
+	c := new(census)
+	c.count = func(id int32) bool {
+		w := &c.byWidth[width(id)]
+		w.n++
+		w.end = max(w.end, min(int(id), maxDense)+1)
+		return true
+	}
+	return c
+}
+
+// plan returns the longest dense part that some ids justify, and how many of them it would hold.
+func (t *Table[E]) plan(all iter.Seq[int32]) (end, held int) {
+	if t.census == nil {
+		t.census = newCensus()
+	}
+	clear(t.census.byWidth[:])
+	all(t.census.count)
+	n := 0
+	for _, w := range &t.census.byWidth {
+		n += w.n
+		if w.n > 0 && w.end <= justified(n) {
+			end, held = w.end, n
+		}
+	}
+	return end, held
+}
+
+// reach lengthens the dense part to an id beyond it, or reports that the id belongs in the hash table.
+func (t *Table[E]) reach(id int32) bool {
+	if int(id) >= t.limit && !t.grow(id) {
+		return false
+	}
+	t.lengthen(id)
+	return true
+}
+
+func (t *Table[E]) lengthen(id int32) {
+	t.dense = t.dense[:max(len(t.dense), min(int(id)+stride, t.limit))]
+}
+
+// grow raises the limit past a new id, if the reservation is used up and there are enough low ids.
+func (t *Table[E]) grow(id int32) bool {
+	if t.n < t.reserved || int(id) >= justified(t.n) {
+		return false
+	}
+	// It grows by half or more, since each growth looks at every id.
+	limit := max(int(id)+1, t.limit+t.limit/2+stride)
+	// Hashed ids count too, since those that come in no order fill the low range only in time.
+	low := t.n - t.hashed.n + t.hashed.countNear(limit)
+	if limit > justified(low) || t.getHashed(id) != 0 {
+		return false
+	}
+	t.raiseLimit(limit)
+	return true
+}
+
+// raiseLimit gives the dense part all ids below limit.
+func (t *Table[E]) raiseLimit(limit int) {
+	if limit <= t.limit {
 		return
 	}
-	if 4*(t.sparse+1) <= 3*len(t.hashed) {
+	t.limit = limit
+	if limit > cap(t.dense) {
+		t.dense = append(make([]E, 0, limit), t.dense...)
+		t.work += len(t.dense)
+	}
+	if t.hashed.countNear(limit) == 0 {
 		return
 	}
-	// Ids that come in no order fill the low range only in time.
-	length, _ := plan(t.hashedIDs, t.n-t.sparse)
-	if length >= least {
-		t.growDense(length)
-	}
-	if 2*(t.sparse+1) > len(t.hashed) {
-		old := t.hashed
-		t.hashed = make([]entry[E], 2*len(old)+16)
-		for _, e := range old {
-			if e.value != 0 {
-				t.hashed[t.find(e.id)] = e
-			}
-		}
-	}
-}
-
-func (t *Table[E]) hashedIDs(yield func(int32) bool) {
-	for _, e := range t.hashed {
-		if e.value != 0 && !yield(e.id) {
-			return
-		}
-	}
-}
-
-func (t *Table[E]) growDense(n int) {
-	t.dense = extend(t.dense, n)
-	for i := 0; i < len(t.hashed) && t.sparse > 0; {
-		if e := t.hashed[i]; e.value != 0 && int(e.id) < n {
-			t.dense[e.id] = e.value
-			t.vacate(i) // another entry may move here
-		} else {
-			i++
-		}
-	}
-}
-
-// extend lengthens s to n with zeros, and allocates no more than that.
-func extend[E any](s []E, n int) []E {
-	if n > cap(s) {
-		return append(make([]E, 0, n), s...)[:n]
-	}
-	clear(s[len(s):n])
-	return s[:n]
+	t.work += t.hashed.n
+	t.hashed.takeBelow(limit, func(id int32, value E) {
+		t.lengthen(id)
+		t.dense[id] = value
+	})
 }

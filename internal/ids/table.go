@@ -6,25 +6,31 @@ import "unsafe"
 // Value is what a table holds. Zero means absent.
 type Value interface{ ~uint8 | ~uint32 | ~uint64 }
 
-// Table keeps low ids in an array and the rest in a hash table. The zero value is empty.
+// Table keeps low ids in an array, the dense part, and the rest in a hash table. The zero value is empty.
+//
+// Only the growth of the dense part makes an edit take time by the table's size. Reserve puts that off.
 type Table[E Value] struct {
-	dense  []E
-	hashed []entry[E] // open addressing with linear probing
-	n      int        // ids in all
-	sparse int        // ids in hashed
-}
-
-type entry[E Value] struct {
-	id    int32
-	value E
+	// dense reaches a little past the greatest id that it has held, which is all that a copy or
+	// Clear must visit. It is zero from there to its capacity, so it lengthens for free.
+	dense    []E
+	limit    int // the ids below it belong in dense, whose capacity is no less
+	n        int // ids in all
+	loaded   int // ids that the last Reset made room for
+	reserved int
+	hashed   hashTable[E]
+	census   *census
+	work     int // entries that the dense part's growth has copied or looked at, for tests
 }
 
 // Len returns the number of ids.
 func (t *Table[E]) Len() int { return t.n }
 
 // Bytes returns the memory held.
-func (t *Table[E]) Bytes() int {
-	return cap(t.dense)*int(unsafe.Sizeof(E(0))) + cap(t.hashed)*int(unsafe.Sizeof(entry[E]{}))
+func (t *Table[E]) Bytes() int { return bytesOf(t.dense) + t.hashed.bytes() }
+
+func bytesOf[E any](s []E) int {
+	var e E
+	return cap(s) * int(unsafe.Sizeof(e))
 }
 
 // Get returns the value of id, or zero.
@@ -35,48 +41,35 @@ func (t *Table[E]) Get(id int32) E {
 	return t.getHashed(id)
 }
 
+func (t *Table[E]) getHashed(id int32) E {
+	if t.hashed.n == 0 {
+		return 0
+	}
+	p, i := t.hashed.find(id)
+	return p.entries[i].value
+}
+
 // Dense returns the values of the lowest ids, for a loop that cannot afford a call.
 func (t *Table[E]) Dense() []E { return t.dense }
-
-func (t *Table[E]) getHashed(id int32) E {
-	if t.sparse == 0 {
-		return 0
-	}
-	return t.hashed[t.find(id)].value
-}
-
-func (t *Table[E]) home(id int32) int {
-	h := uint32(id) * 0x9e3779b1
-	h = (h ^ h>>15) * 0x85ebca6b
-	return int(uint64(h) * uint64(len(t.hashed)) >> 32)
-}
-
-func (t *Table[E]) after(i int) int {
-	if i+1 == len(t.hashed) {
-		return 0
-	}
-	return i + 1
-}
-
-// find returns where id is, or would go.
-func (t *Table[E]) find(id int32) int {
-	i := t.home(id)
-	for t.hashed[i].value != 0 && t.hashed[i].id != id {
-		i = t.after(i)
-	}
-	return i
-}
 
 // Replace changes the value of an id that is present. Goroutines may do so at once for distinct ids.
 func (t *Table[E]) Replace(id int32, value E) {
 	if uint(id) < uint(len(t.dense)) {
 		t.dense[id] = value
-	} else {
-		t.hashed[t.find(id)].value = value
+		return
 	}
+	t.replaceHashed(id, value)
 }
 
-// Claim is Set for a new id in the dense part, and small enough to inline. For any other it returns false.
+// Inlined, this would make Replace too large to inline.
+//
+//go:noinline
+func (t *Table[E]) replaceHashed(id int32, value E) {
+	p, i := t.hashed.find(id)
+	p.entries[i].value = value
+}
+
+// Claim is Set for a new id within Dense, and small enough to inline. For any other it returns false.
 func (t *Table[E]) Claim(id int32, value E) bool {
 	if uint(id) >= uint(len(t.dense)) || t.dense[id] != 0 {
 		return false
@@ -88,16 +81,11 @@ func (t *Table[E]) Claim(id int32, value E) bool {
 
 // Set gives an id, which is not negative, a nonzero value. It reports whether the id is new.
 func (t *Table[E]) Set(id int32, value E) (added bool) {
-	if int(id) >= len(t.dense) {
-		t.makeRoom(id)
-	}
-	if int(id) < len(t.dense) {
-		added, t.dense[id] = t.dense[id] == 0, value
+	if int(id) < len(t.dense) || t.reach(id) {
+		added = t.dense[id] == 0
+		t.dense[id] = value
 	} else {
-		e := &t.hashed[t.find(id)]
-		if added, *e = e.value == 0, (entry[E]{id, value}); added {
-			t.sparse++
-		}
+		added = t.hashed.set(id, value)
 	}
 	if added {
 		t.n++
@@ -107,31 +95,29 @@ func (t *Table[E]) Set(id int32, value E) (added bool) {
 
 // Delete removes id if it is present.
 func (t *Table[E]) Delete(id int32) {
-	switch {
-	case t.Get(id) == 0:
-		return
-	case int(id) < len(t.dense):
-		t.dense[id] = 0
-	default:
-		t.vacate(t.find(id))
-	}
-	t.n--
-}
-
-// vacate empties a place of the hash table, and moves back the entries that had probed past it.
-func (t *Table[E]) vacate(hole int) {
-	size := len(t.hashed)
-	for i := t.after(hole); t.hashed[i].value != 0; i = t.after(i) {
-		if (i-t.home(t.hashed[i].id)+size)%size >= (i-hole+size)%size {
-			t.hashed[hole], hole = t.hashed[i], i
+	if uint(id) >= uint(len(t.dense)) {
+		if t.hashed.delete(id) {
+			t.n--
 		}
+	} else if t.dense[id] != 0 {
+		t.dense[id] = 0
+		t.n--
 	}
-	t.hashed[hole] = entry[E]{}
-	t.sparse--
 }
 
 // CopyFrom makes t a copy of src, in the memory that it has.
 func (t *Table[E]) CopyFrom(src *Table[E]) {
-	t.dense, t.hashed = append(t.dense[:0], src.dense...), append(t.hashed[:0], src.hashed...)
-	t.n, t.sparse = src.n, src.sparse
+	if t == src {
+		return
+	}
+	if cap(t.dense) < src.limit {
+		t.dense = make([]E, 0, src.limit)
+	}
+	clear(t.dense[min(len(src.dense), len(t.dense)):])
+	t.dense = append(t.dense[:0], src.dense...)
+	t.limit = src.limit
+	t.n = src.n
+	t.loaded = src.loaded
+	t.reserved = src.reserved
+	t.hashed.copyFrom(&src.hashed)
 }

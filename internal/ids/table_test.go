@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -57,4 +58,27 @@ func TestShuffledIDsEndUpDense(t *testing.T) {
 		table.Set(int32(id), 1)
 	}
 	require.GreaterOrEqual(t, len(table.Dense()), 10*count)
+}
+
+// The race detector is the judge of this one too.
+func TestReplaceFromSeveralGoroutines(t *testing.T) {
+	const workers = 4
+	var table ids.Table[uint32]
+	for i := range int32(count) {
+		table.Set(i<<12, 1)
+	}
+	var group sync.WaitGroup
+	for worker := range int32(workers) {
+		group.Add(1)
+		go func() {
+			defer group.Done()
+			for i := worker; i < count; i += workers {
+				table.Replace(i<<12, uint32(i+2))
+			}
+		}()
+	}
+	group.Wait()
+	for i := range int32(count) {
+		require.Equal(t, uint32(i+2), table.Get(i<<12))
+	}
 }
