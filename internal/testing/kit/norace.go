@@ -4,3 +4,5 @@ package kit
 
 // Race says whether the race detector is on.
 const Race = false
+
+func unseen(f func()) { f() }

@@ -2,5 +2,14 @@
 
 package kit
 
+import "runtime"
+
 // Race says whether the race detector is on.
 const Race = true
+
+// unseen hides f's synchronisation from the race detector.
+func unseen(f func()) {
+	runtime.RaceDisable()
+	defer runtime.RaceEnable()
+	f()
+}

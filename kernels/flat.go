@@ -1,5 +1,4 @@
-// Package flat runs the scan kernel over columns of any length.
-package flat
+package kernels
 
 import (
 	"math/bits"
@@ -12,21 +11,23 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// MaxBoxes bounds a call of the kernel, which the collector must wait for.
-const MaxBoxes = 2048
+// maxBoxes bounds a call of the kernel, which the collector must wait for. Each eight planes of a
+// frustum halve it.
+const maxBoxes = 2048
 
-// Scan tests the next boxes: from s.To on, which must be a multiple of 64, and as many as s has room
-// for. It leaves s.From and s.To around them.
-func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+// scanRange scans the next boxes: from s.To on, which must be a multiple of 64, and as many as s has
+// room for. It leaves s.From and s.To around them.
+func scanRange[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	from := s.To
-	n := uint(min(len(d.Rows[0])-from, MaxBoxes>>(q.PlaneCount/8)))
+	n := uint(min(len(d.Rows[0])-from, maxBoxes>>(q.PlaneCount/8)))
 	if s.Distances == nil {
-		n = min(n, 64*uint(min(len(s.Bits), MaxBoxes)))
+		n = min(n, 64*uint(min(len(s.Bits), maxBoxes)))
 		if n%64 != 0 {
 			s.Bits[n/64] = 0 // the kernel writes only the bytes that it has boxes for
 		}
 	}
-	s.From, s.To = from, from+int(n&^(block.Lanes-1))
+	s.From = from
+	s.To = from + int(n&^(block.Lanes-1))
 	s.Masked = d.Hiding || q.Mask != broadside.All && d.Cats != nil
 	if q.Mask == 0 || !q.Kind.Settled() && !q.Valid() {
 		s.To = from + int(n)
@@ -35,13 +36,17 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data
 	}
 	dispatch.Scan(s, d, q)
 	if n%block.Lanes != 0 {
-		tail(s, d, q, int(n%block.Lanes))
+		scanTail(s, d, q, int(n%block.Lanes))
+	}
+	if raceEnabled {
+		declareAccesses(s, d, len(q.A))
 	}
 	if skip := uint(int(q.Skip) - from); q.Skip >= 0 && skip < n {
 		miss(s, skip)
 	}
 }
 
+// miss takes output i out of the matches.
 func miss[T broadside.Float](s *abi.Scan[T], i uint) {
 	if s.Distances != nil {
 		s.Distances[i] = -1
@@ -61,23 +66,23 @@ func missAll[T broadside.Float](s *abi.Scan[T]) {
 	}
 }
 
-// tail tests the last n boxes along with those before them, so that nothing past a column's end is read.
-func tail[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V], n int) {
+// scanTail scans the last n boxes along with those before them, so that nothing past a column's end is read.
+func scanTail[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V], n int) {
 	var (
 		dist [block.Lanes]T
 		word [1]uint64
 	)
-	end, at := s.To+n, uint(s.To-s.From)
-	last := abi.Scan[T]{From: end - block.Lanes, To: end, Masked: s.Masked, Bits: word[:]}
+	at := uint(s.To - s.From)
+	s.To += n
+	last := abi.Scan[T]{From: s.To - block.Lanes, To: s.To, Masked: s.Masked, Bits: word[:]}
 	if s.Distances != nil {
 		last.Distances = dist[:]
 	}
 	if last.From >= 0 {
 		dispatch.Scan(&last, d, q)
 	} else {
-		padded(&last, d, q)
+		scanPadded(&last, d, q)
 	}
-	s.To = end
 	if s.Distances != nil {
 		copy(s.Distances[at:], dist[block.Lanes-n:])
 		return
@@ -87,13 +92,14 @@ func tail[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data
 	s.Found += bits.OnesCount64(passed)
 }
 
-// padded scans columns that are shorter than a row, at the end of a copy that is one row long.
-func padded[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
+// scanPadded scans columns that are shorter than a row, at the end of a copy that is one row long.
+func scanPadded[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	var (
 		rows [6][block.Lanes]T
 		cats [block.Lanes]uint32
 	)
-	full, gap := columns.Data[T]{Cats: cats[:]}, -s.From
+	full := columns.Data[T]{Cats: cats[:]}
+	gap := -s.From
 	for r := range 2 * len(q.A) {
 		copy(rows[r][gap:], d.Rows[r])
 		full.Rows[r] = rows[r][:]
