@@ -17,7 +17,7 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data
 		biases = appendBiases(make([]uint64, 0, 6), d.Sketch, q)
 	}
 	for i := 0; i < s.To-s.From; i += lanes {
-		if biases != nil && ruledOut(d.Sketch.Codes[d.Sketch.Place(s.From+i):], biases) {
+		if biases != nil && ruledOut(d.Sketch.Codes[d.Sketch.Position(s.From+i):], biases) {
 			s.Bits[i/64] &= 1<<(i%64) - 1
 			continue
 		}

@@ -156,7 +156,8 @@ func requireAgreement[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *ki
 	// In a copy that is long enough to have a sketch, they must fare the same.
 	filler := broadside.Item[T, V]{Box: g.Box(), Category: 1}
 	for range columns.LeastSketched {
-		if filler.ID = int32(boxes.Len()); len(items) > 0 {
+		filler.ID = int32(boxes.Len())
+		if len(items) > 0 {
 			if b := items[g.Intn(len(items))].Box; oracle.Storable(b) {
 				filler.Box = b
 			}

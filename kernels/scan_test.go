@@ -123,7 +123,8 @@ func sparse[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V
 		items := g.Items(1000 + g.Intn(1200))
 		for i := range items {
 			axis := g.Intn(2)
-			if items[i].Box = g.Cube(0, 1); g.OneIn(rarity) {
+			items[i].Box = g.Cube(0, 1)
+			if g.OneIn(rarity) {
 				axis = g.Dim() - 1 + g.Intn(2)
 			}
 			if axis < g.Dim() {

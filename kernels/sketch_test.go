@@ -46,7 +46,7 @@ func (w world[T, V]) grazer(b broadside.Box[T, V]) *oracle.Shape[T, V] {
 	return &oracle.Shape[T, V]{Kind: oracle.Box, Box: q}
 }
 
-// The world jumps between edits, so that keys are at times well chosen, and at times of no use.
+// The world jumps between edits, so that codes are at times well chosen, and at times of no use.
 func TestSketchedScansEqualBruteForce(t *testing.T) {
 	kit.Everywhere(t, sketched, sketched, sketched, sketched)
 }

@@ -56,7 +56,8 @@ func (s *Boxes[T, V]) Append(b broadside.Box[T, V], category uint32) error {
 	if !block.Storable(&b) || category == 0 {
 		return refusal(n, b)
 	}
-	if d := s.data(); d.Wrapped || n == min(cap(d.Rows[0]), cap(d.Cats)) {
+	d := s.data()
+	if d.Wrapped || n == min(cap(d.Rows[0]), cap(d.Cats)) {
 		s.Grow(1)
 	}
 	s.resize(n + 1)
@@ -102,7 +103,8 @@ func (s *Boxes[T, V]) put(i int, b *broadside.Box[T, V], category uint32) {
 }
 
 func (s *Boxes[T, V]) resize(n int) {
-	rows, d := s.rows(), s.data()
+	d := s.data()
+	rows := s.rows()
 	for r := range rows {
 		rows[r] = rows[r][:n]
 	}
@@ -125,7 +127,8 @@ func (s *Boxes[T, V]) Grow(n int) {
 	if n <= 0 || n > maxLen-s.Len() {
 		return
 	}
-	rows, d := s.rows(), s.data()
+	d := s.data()
+	rows := s.rows()
 	for r := range rows {
 		rows[r] = grow(rows[r], n, d.Wrapped)
 	}
@@ -135,7 +138,8 @@ func (s *Boxes[T, V]) Grow(n int) {
 	if d.Wrapped {
 		d.Hiding = slices.Contains(d.Cats, 0)
 	}
-	d.Cats, d.Wrapped = grow(d.Cats, n, d.Wrapped), false
+	d.Cats = grow(d.Cats, n, d.Wrapped)
+	d.Wrapped = false
 	d.GrowSketch(len(rows) / 2)
 }
 

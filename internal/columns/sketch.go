@@ -26,12 +26,16 @@ type Sketch[T broadside.Float] struct {
 	Origin, Scale [6]T // by row
 	Codes         []uint16
 
-	rows int
-	due  int // writes until Origin and Scale are next reviewed
+	rows        int
+	untilReview int // writes until Origin and Scale are next reviewed
 }
 
-// Code returns the code of x in a row. Every step keeps the order, rounding included. A NaN, which a
-// copy of wrapped columns may hold, gets the code that never passes.
+// Code returns the code of x in a row:
+//
+//	code = clamp((x - Origin) * Scale + MaxCode/2, 0, MaxCode)
+//
+// Every step keeps the order, rounding included. A NaN, which a copy of wrapped columns may hold,
+// gets the code that never passes.
 func (s *Sketch[T]) Code(row int, x T) uint16 {
 	x = T((x-s.Origin[row])*s.Scale[row]) + MaxCode/2
 	if x > 0 && x < MaxCode {
@@ -40,9 +44,11 @@ func (s *Sketch[T]) Code(row int, x T) uint16 {
 	return uint16(MaxCode * query.Bit(x > 0))
 }
 
-// Place returns where in Codes the first code of box i lies. Those of the next rows follow Group apart.
+// Position returns where in Codes the first code of box i lies. Those of the next rows follow Group apart.
 // The second and third eight of a group swap places, which spares AVX2 a shuffle.
-func (s *Sketch[T]) Place(i int) int { return i&^(Group-1)*s.rows + i&7 + i&8<<1 + i&16>>1 }
+func (s *Sketch[T]) Position(i int) int {
+	return i&^(Group-1)*s.rows + i&7 + i&8<<1 + i&16>>1
+}
 
 // GrowSketch gives the sketch as much room as the columns have, or makes one if it is worth having.
 func (d *Data[T]) GrowSketch(dims int) {
@@ -54,13 +60,14 @@ func (d *Data[T]) GrowSketch(dims int) {
 	// A new one, since a copy of d may go on with the old columns.
 	s := &Sketch[T]{Codes: make([]uint16, codes), rows: 2 * dims}
 	if old := d.Sketch; old != nil {
-		s.Origin, s.Scale, s.due = old.Origin, old.Scale, old.due
+		s.Origin, s.Scale = old.Origin, old.Scale
+		s.untilReview = old.untilReview
 		copy(s.Codes, old.Codes)
 	} else if len(d.Rows[0]) >= LeastSketched {
 		s.review(d) // which finds every axis stale, as none has a scale yet
 	} else {
 		for axis := range dims {
-			s.draw(d, axis, 0, 1)
+			s.recode(d, axis, 0, 1)
 		}
 	}
 	d.Sketch = s
@@ -68,34 +75,40 @@ func (d *Data[T]) GrowSketch(dims int) {
 
 // Update follows a write of box i.
 func (s *Sketch[T]) Update(d *Data[T], i int) {
-	codes := s.Codes[s.Place(i):]
+	codes := s.Codes[s.Position(i):]
 	for row, column := range d.Rows[:s.rows] {
 		codes[row*Group] = s.Code(row, column[i])
 	}
-	if s.due--; s.due < 0 {
+	s.untilReview--
+	if s.untilReview < 0 {
 		s.review(d)
 	}
 }
 
-// Forget says that the next boxes may lie anywhere.
-func (s *Sketch[T]) Forget() { s.due = 0 }
+// Forget brings the next review forward, since the next boxes may lie anywhere.
+func (s *Sketch[T]) Forget() { s.untilReview = 0 }
 
-// review redraws each axis on which the boxes have drifted, spread or shrunk. It comes so seldom
-// that it costs each write at most one more set of codes.
+// review recodes each axis on which the boxes have drifted, spread or shrunk. It comes once in as
+// many writes as there are boxes, so its amortised cost is one more set of codes a write. The ideal
+//
+//	Origin = middle, Scale = MaxCode/8 / reach
+//
+// gives the bulk a quarter of the codes, and leaves the rest for the boxes around it, and for change.
+// An axis is stale if its Origin is MaxCode/8 codes off, or its Scale is not 1/4 to 2 times the ideal.
 func (s *Sketch[T]) review(d *Data[T]) {
 	n := len(d.Rows[0])
 	if n < LeastSketched {
-		s.due = LeastSketched - n - 1
+		s.untilReview = LeastSketched - n - 1
 		return
 	}
-	s.due = n + LeastSketched
+	s.untilReview = n + LeastSketched
 	for axis := range s.rows / 2 {
 		middle, reach := bulk(d.Rows[axis], d.Rows[s.rows/2+axis])
-		// The bulk gets a quarter of the codes. The rest are for the boxes around it, and for change.
 		scale := min(MaxCode/8/reach, 0x1p100)
 		drift := (middle - s.Origin[axis]) * scale
-		if old := -s.Scale[axis]; max(drift, -drift) > MaxCode/8 || old > 2*scale || old < scale/4 {
-			s.draw(d, axis, middle, scale)
+		old := -s.Scale[axis]
+		if max(drift, -drift) > MaxCode/8 || old > 2*scale || old < scale/4 {
+			s.recode(d, axis, middle, scale)
 		}
 	}
 }
@@ -106,7 +119,9 @@ func bulk[T broadside.Float](mins, maxes []T) (middle, reach T) {
 	const samples = 16
 	faces := make([]T, 0, samples)
 	for i := range samples {
-		if x := [2][]T{mins, maxes}[i%2][i*(len(mins)-1)/(samples-1)]; query.Finite(x) {
+		column := [2][]T{mins, maxes}[i%2]
+		x := column[i*(len(column)-1)/(samples-1)]
+		if query.Finite(x) {
 			faces = append(faces, x)
 		}
 	}
@@ -119,13 +134,13 @@ func bulk[T broadside.Float](mins, maxes []T) (middle, reach T) {
 	return lo + hi, max(hi-lo, 0)                                 // -0 would turn the scale around
 }
 
-// draw makes all codes of an axis anew.
-func (s *Sketch[T]) draw(d *Data[T], axis int, origin, scale T) {
+// recode makes all codes of an axis anew.
+func (s *Sketch[T]) recode(d *Data[T], axis int, origin, scale T) {
 	for row := axis; row < s.rows; row += s.rows / 2 {
-		scale = -scale
+		scale = -scale // negative for the minima, and positive for the maxima
 		s.Origin[row], s.Scale[row] = origin, scale
 		for i, x := range d.Rows[row] {
-			s.Codes[s.Place(i)+row*Group] = s.Code(row, x)
+			s.Codes[s.Position(i)+row*Group] = s.Code(row, x)
 		}
 	}
 }

@@ -58,7 +58,8 @@ func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V
 	fill := func(b *block.Block[T, V], lane int, id int32, box broadside.Box[T, V]) {
 		item := broadside.Item[T, V]{ID: id, Box: box, Category: g.Category()}
 		b.SetItem(lane, &item)
-		if items = append(items, item); g.OneIn(4) {
+		items = append(items, item)
+		if g.OneIn(4) {
 			b.Row(g.Intn(2 * g.Dim()))[lane] = []T{rawBits(g), g.Special(), kit.NaN[T]()}[g.Intn(3)]
 		}
 	}
@@ -106,7 +107,8 @@ func (r *rig[T, V]) drain(q *abi.Queue, pending [][2]uint32, slack int, call fun
 		var left [][2]uint32
 		for _, span := range [][2]int{{q.End, q.Tail}, {q.Head, q.End}} {
 			for i := span[0]; i < span[1]; i++ {
-				if left = append(left, [2]uint32{q.Entries[i]}); paired {
+				left = append(left, [2]uint32{q.Entries[i]})
+				if paired {
 					left[len(left)-1][1] = q.Entries[abi.Partner+i]
 				}
 			}
@@ -128,7 +130,8 @@ func (r *rig[T, V]) walk(mode abi.Mode, batch bool) {
 	w.Out = guarded[uint32](r.t, r.front, words*(r.want+block.Lanes))
 	start := len(r.log)
 	r.drain(&w.Queue, seeds, block.Lanes, func() {
-		if w.N = 0; batch {
+		w.N = 0
+		if batch {
 			dispatch.Batch(&w, r.blocks, r.qs[0].Kind, r.qs)
 		} else {
 			dispatch.Walk(&w, r.blocks, &r.qs[0])
@@ -178,7 +181,8 @@ func (r *rig[T, V]) ordered() {
 			s.Heap = append(guarded[abi.Candidate](r.t, r.front, n)[:0], s.Heap...)[:n]
 		}
 		s.Steps = 1 + r.limit%3
-		if dispatch.Ordered(&s, r.blocks, &r.qs[0]); s.Found.IsItem() {
+		dispatch.Ordered(&s, r.blocks, &r.qs[0])
+		if s.Found.IsItem() {
 			r.note(s.Found.Dist, s.Found.Tag)
 		}
 	}
@@ -196,7 +200,8 @@ func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 		for l := range block.Lanes {
 			(&block.Tree[T, V]{Blocks: r.blocks}).Item(ref.Slot(l), &lane)
 			if it := lane; it.Category != 0 && it.Box.Err() == nil && (ref.IsLeaf() || mend(block.Ref(it.ID))) {
-				if b.SetItem(l, &it); !ref.IsLeaf() {
+				b.SetItem(l, &it)
+				if !ref.IsLeaf() {
 					links = append(links, abi.Link{Child: block.Ref(it.ID), Slot: ref.Slot(l)})
 				}
 				used = true
@@ -262,7 +267,8 @@ func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 	r := newRig(t, g)
 	var boxes [block.Lanes + 1]broadside.Box[T, V]
 	for i := range boxes {
-		if boxes[i] = g.Box(); g.OneIn(4) {
+		boxes[i] = g.Box()
+		if g.OneIn(4) {
 			boxes[i] = boxes[g.Intn(i+1)]
 		}
 	}
@@ -276,7 +282,8 @@ func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 		var scalar []uint64
 		kit.OnBackends(t, func(b kernels.Backend) {
 			r.log = nil
-			if run(); b == kernels.Scalar {
+			run()
+			if b == kernels.Scalar {
 				scalar = r.log
 			}
 			kit.Equal(t, scalar, r.log, "%s on %v, mode %d", name, b, mode)

@@ -3,7 +3,7 @@ package query
 
 import "unsafe"
 
-// Kind names the test that a query runs.
+// Kind names the predicate that a query asks.
 type Kind uint8
 
 // The kinds. Rays and sweeps are both slabs.
@@ -15,7 +15,8 @@ const (
 	Planes
 )
 
-// Settled reports whether a query of this kind is valid for good. A frustum's planes can change.
+// Settled reports whether a query of this kind is valid and stays so: a box, a sphere or a slab.
+// A frustum's planes are the caller's, and can change.
 func (k Kind) Settled() bool { return k-Box < Planes-Box }
 
 // Fault says why a query is invalid.
@@ -37,7 +38,8 @@ const (
 // MaxPlanes is the most planes that a frustum may have.
 const MaxPlanes = 32
 
-// RowStep is the unit of Params.Near and Params.Far. It lets an address's scale do the rest.
+// RowStep is the unit of Params.Near and Params.Far. With it, the size of a row is a scale that
+// an x86 address can have.
 const RowStep = 8
 
 // Plane has the layout of the root package's Plane.
@@ -63,7 +65,7 @@ type Params[T Float, V Vec[T]] struct {
 	// measures near faces from A and far faces from B.
 	A, B, Inv V
 	// Range holds Start and Reach. As a V it makes the size a multiple of sixteen in every space;
-	// at any other size the pieces of a copy overlap, and copying it again stalls the CPU.
+	// at any other size the stores of a copy overlap, and store forwarding fails when it is copied again.
 	Range V
 
 	PlaneCount uint8

@@ -15,13 +15,15 @@ type Corners[T Float, V Vec[T]] struct{ Min, Max V }
 
 var boxHeader = Header{Mask: all, Skip: -1, Kind: Box}
 
-// SetBox makes p a box query. Callers copy a query sixteen bytes at a time, and the CPU stalls if
-// those were just stored in smaller pieces. So this stores whole structs.
+// SetBox makes p a box query. Callers copy a query sixteen bytes at a time, and store forwarding
+// fails if those were just stored in smaller pieces. So this stores whole structs.
 func (p *Params[T, V]) SetBox(b *Corners[T, V]) {
 	p.Header = boxHeader
 	*(*Corners[T, V])(unsafe.Pointer(&p.A)) = *b
-	if z := len(b.Min) - 1; !(b.Min[0] <= b.Max[0] && b.Min[1] <= b.Max[1] && b.Min[z] <= b.Max[z]) { //nolint:staticcheck // NaN must fail
-		p.Kind, p.Fault = Invalid, BadBox
+	z := len(b.Min) - 1
+	if !(b.Min[0] <= b.Max[0] && b.Min[1] <= b.Max[1] && b.Min[z] <= b.Max[z]) { //nolint:staticcheck // NaN must fail
+		p.Kind = Invalid
+		p.Fault = BadBox
 	}
 }
 
@@ -33,8 +35,10 @@ type Ball[T Float, V Vec[T]] struct {
 
 // SetSphere makes p a sphere query.
 func (p *Params[T, V]) SetSphere(s *Ball[T, V]) {
-	p.Mask, p.Skip = all, -1
-	p.A, p.Range[1] = s.Center, s.Radius*s.Radius
+	p.Mask = all
+	p.Skip = -1
+	p.A = s.Center
+	p.Range[1] = s.Radius * s.Radius
 	switch {
 	case !FiniteVec[T](&s.Center):
 		p.Fault = BadCenter
@@ -53,7 +57,7 @@ type Ray[T Float, V Vec[T]] struct {
 
 // SetRay makes p a ray query.
 func (p *Params[T, V]) SetRay(r *Ray[T, V]) {
-	z := len(r.Dir)-1
+	z := len(r.Dir) - 1
 	p.Range[0], p.Range[1] = r.TMin+0, r.TMax+0 // -0 becomes +0
 	p.A, p.B = r.Origin, r.Origin
 	p.aim(0, r.Dir[0])
@@ -65,7 +69,9 @@ func (p *Params[T, V]) SetRay(r *Ray[T, V]) {
 	case !FiniteVec[T](&r.Origin) || !FiniteVec[T](&r.Dir):
 		p.Fault = BadRay
 	case r.TMin >= 0 && r.TMin <= r.TMax:
-		p.Kind, p.Mask, p.Skip = Slab, all, -1
+		p.Kind = Slab
+		p.Mask = all
+		p.Skip = -1
 	default:
 		p.Fault = BadRange
 	}
@@ -82,10 +88,15 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 	if !FiniteVec[T](lo) || !FiniteVec[T](hi) || !FiniteVec[T](delta) {
 		return
 	}
-	p.Kind, p.Mask, p.Skip, p.Range[1] = Slab, all, -1, 1
+	p.Kind = Slab
+	p.Mask = all
+	p.Skip = -1
+	p.Range[1] = 1
 	for k := range len(*lo) {
 		p.aim(k, (*delta)[k])
-		if p.A[k], p.B[k] = (*hi)[k], (*lo)[k]; p.Near[k] > p.Far[k] {
+		// The leading face meets the near face of a box, and the trailing one leaves the far face.
+		p.A[k], p.B[k] = (*hi)[k], (*lo)[k]
+		if p.Near[k] > p.Far[k] {
 			p.A[k], p.B[k] = p.B[k], p.A[k]
 		}
 	}
@@ -93,8 +104,11 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 
 // aim sets the direction on an axis. Its sign cannot be predicted, so there is no branch on it.
 func (p *Params[T, V]) aim(k int, dir T) {
+	// The maxima lie len(A) rows after the minima. A negative direction meets them first.
 	back := uint8(int64(math.Float64bits(float64(dir)))>>63) & uint8(RowStep*len(p.A))
-	p.Inv[k], p.Near[k], p.Far[k] = 1/dir, uint8(RowStep*k)+back, uint8(RowStep*(k+len(p.A)))-back
+	p.Inv[k] = 1 / dir
+	p.Near[k] = uint8(RowStep*k) + back
+	p.Far[k] = uint8(RowStep*(k+len(p.A))) - back
 }
 
 // Frustum returns the query of the n planes that start at first.
@@ -110,14 +124,16 @@ func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Stored[T, V] {
 // Span returns where a slab query enters and leaves a box, and the axis that sets the entry,
 // or -1 if it starts inside.
 func (p *Params[T, V]) Span(lo, hi *V) (entry, exit T, axis int) {
-	entry, exit, axis = p.Start(), p.Reach(), -1
+	entry, exit = p.Start(), p.Reach()
+	axis = -1
 	for k := range len(*lo) {
 		near, far := (*lo)[k], (*hi)[k]
 		if p.Near[k] > p.Far[k] {
 			near, far = far, near
 		}
 		if t := (near - p.A[k]) * p.Inv[k]; t > entry || t == entry && axis < 0 {
-			entry, axis = Max(t, entry), k
+			entry = Max(t, entry)
+			axis = k
 		}
 		exit = Min((far-p.B[k])*p.Inv[k], exit)
 	}
