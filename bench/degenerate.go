@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"math"
-	"math/rand/v2"
 	"sync"
 
 	"github.com/broadside/broadside"
@@ -42,17 +41,17 @@ func degeneracies[V broadside.Vec[float32]]() []degeneracy[V] {
 	}
 }
 
-func (d degeneracy[V]) rig(n int) func() *rig[float32, V] {
-	return sync.OnceValue(func() *rig[float32, V] {
+func (d degeneracy[V]) fixture(n int) func() *work.Fixture[float32, V] {
+	return sync.OnceValue(func() *work.Fixture[float32, V] {
 		items := scene.Items(scene.Uniform[float32, V](n, 0).Boxes)
 		boxes := make([]broadside.Box[float32, V], n)
 		for i := range items {
 			d.bend(i, &items[i])
 			boxes[i] = items[i].Box
 		}
-		r := newRig(scene.Around(boxes, 0))
-		r.items = items
-		return r
+		f := work.NewFixture(scene.Around(boxes, 0))
+		f.Items = items
+		return f
 	})
 }
 
@@ -65,52 +64,49 @@ var (
 
 func (s *suite[V]) addDegenerate() {
 	for _, d := range degeneracies[V]() {
-		large, small := d.rig(s.size), d.rig(s.size/10)
+		large, small := d.fixture(s.size), d.fixture(s.size/10)
 		for _, index := range indexes {
 			add := func(verb string, edit setup[float32, V]) {
 				s.add(degenerateEdits, s.ratio(on(large, index, edit), on(small, index, edit)), d.name, string(index), verb)
 			}
-			add("insert", insert)
+			add("insert", doing[float32, V](work.Insert))
 			add("move", moveInserted)
 			add("remove", removeInserted)
 			s.add(degenerateMemory, func() (quotient, error) {
-				return bytesRatio(large().insertedBytes(index), small().insertedBytes(index))
+				return heapRatio(large(), small(), func(f *work.Fixture[float32, V]) (float64, error) {
+					return measure.HeapBytes(func() (trees.Index[float32, V], error) { return f.Inserted(index) })
+				})
 			}, d.name, string(index))
 		}
 	}
 }
 
-func (r *rig[T, V]) insertedBytes(s structure) func() (float64, error) {
-	return func() (float64, error) {
-		return measure.HeapBytes(func() (trees.Index[T, V], error) { return r.inserted(s) })
-	}
-}
-
 // sample returns a thousand items in random order, or all if there are fewer.
-func (r *rig[T, V]) sample() (items []broadside.Item[T, V], ids []int32) {
-	for _, i := range rand.New(rand.NewPCG(3, 4)).Perm(len(r.items))[:min(len(r.items), 1000)] {
-		items, ids = append(items, r.items[i]), append(ids, r.items[i].ID)
+func sample[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V]) (items []broadside.Item[T, V], ids []int32) {
+	for _, i := range shuffled(len(f.Items))[:min(len(f.Items), 1000)] {
+		items = append(items, f.Items[i])
+		ids = append(ids, f.Items[i].ID)
 	}
 	return items, ids
 }
 
 // moveInserted moves items to the places of others, and back.
-func moveInserted[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], s structure) (measure.Trial, error) {
-	index, err := r.inserted(s)
-	items, ids := r.sample()
+func moveInserted[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], s work.Structure) (measure.Trial, error) {
+	index, err := f.Inserted(s)
+	items, ids := sample(f)
 	var places []broadside.Box[T, V]
 	for _, item := range append(items, items[0]) {
 		places = append(places, item.Box)
 	}
 	return measure.Timed(2*len(ids), func() error {
-		return errors.Join(updateEach(index, ids, places[1:]), updateEach(index, ids, places))
+		return errors.Join(work.UpdateEach(index, ids, places[1:]), work.UpdateEach(index, ids, places))
 	}), err
 }
 
-func removeInserted[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], s structure) (measure.Trial, error) {
-	index, err := r.inserted(s)
-	items, ids := r.sample()
-	remove := measure.Timed(len(ids), func() error { return removeEach(index, ids...) })
+func removeInserted[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], s work.Structure) (measure.Trial, error) {
+	index, err := f.Inserted(s)
+	items, ids := sample(f)
+	remove := measure.Timed(len(ids), func() error { return work.RemoveEach(index, ids...) })
 	return func() (measure.Sample, error) {
 		sample, err := remove()
 		return sample, errors.Join(err, work.InsertEach(index, items))

@@ -1,10 +1,9 @@
 package main
 
 import (
-	"fmt"
+	"flag"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,83 +11,69 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside/bench/internal/measure"
-	"github.com/broadside/broadside/bench/internal/work"
-	"github.com/broadside/broadside/kernels"
 )
 
-// quick returns options under which each trial runs once.
-func quick(t *testing.T, filter string) *options {
+// TestMain lets the test program stand in for a build of bench.
+func TestMain(m *testing.M) {
+	if os.Args[len(os.Args)-1] == "-in-turn" {
+		main()
+		return
+	}
+	os.Exit(m.Run())
+}
+
+func parsed(args ...string) (*options, error) {
+	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return parse(flags, args)
+}
+
+// quick returns options under which each trial and each run is done once, and no trace is played.
+func quick(t testing.TB, args ...string) *options {
 	t.Helper()
-	o := new(options)
-	require.NoError(t, o.filter.Set(filter))
+	t.Setenv("BROADSIDE_TESTDATA", "")
+	o, err := parsed(args...)
+	require.NoError(t, err)
+	o.plan = measure.Plan{}
 	return o
 }
 
 func output(t *testing.T, o *options) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, run(o, nil, &out, io.Discard))
+	require.NoError(t, run(o, &out, io.Discard))
 	return out.String()
 }
 
-func TestMatrixHasEveryOperation(t *testing.T) {
-	backend := kernels.Active()
-	o := quick(t, "mixed-100 2d float32 "+backend.String())
-	o.full = true
-	out := output(t, o)
-	assert.Contains(t, out, measure.CPU())
-	for _, op := range operations[float32, [2]float32]() {
-		for _, s := range op.on {
-			assert.Regexp(t, fmt.Sprintf(`\| %s +\| %s +\| mixed-100 +\| %s +\| +[\d.]+ [nµm]?s \|`, op.name, op.unit, s), out)
-		}
-	}
-	assert.Equal(t, backend, kernels.Active())
-}
-
-func TestSceneFileInBenchstatFormat(t *testing.T) {
-	folder := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "my level.txt"), []byte("0 0 0 1 1 1\n1 1 1 2 2 2\n"), 0o600))
-	o := quick(t, "pairs float64 scalar")
-	o.benchstat = true
-	require.NoError(t, o.files.Set(folder))
-	assert.Regexp(t, `\ncpu: .+\nBenchmarkMatrix/op=pairs/scene=my_level.txt/dims=3D/width=float64/structure=BVH/backend=scalar \d+ [\d.]+ ns/op\n$`, output(t, o))
-	require.ErrorContains(t, o.files.Set(folder), "two scenes are named")
-	require.ErrorContains(t, o.files.Set(t.TempDir()), "has no .obj")
-}
-
-func TestEveryTargetGivesAVerdict(t *testing.T) {
-	results, jobs := planTargets(quick(t, "2d"), 200)
-	require.NoError(t, measure.RunAll(jobs, io.Discard))
-	var out strings.Builder
-	results.write(&out)
-	assert.Equal(t, len(jobs), strings.Count(out.String(), " met |")+strings.Count(out.String(), " MISSED |"))
-}
-
-func TestLimits(t *testing.T) {
-	assert.True(t, atMost(2).met(2))
-	assert.False(t, atMost(2).met(2.1))
-	assert.True(t, atLeast(2).met(2.1))
-	assert.False(t, atLeast(2).met(1.9))
-}
-
 func TestBadCommandLines(t *testing.T) {
-	require.ErrorContains(t, run(quick(t, "nonsense"), nil, io.Discard, io.Discard), "nothing matches")
-	require.ErrorContains(t, run(quick(t, ""), []string{"3d"}, io.Discard, io.Discard), "unexpected argument")
-	require.ErrorContains(t, run(&options{targets: true, full: true}, nil, io.Discard, io.Discard), "goes only with -filter")
+	for line, want := range map[string]string{
+		"-filter nonsense":           "nothing matches",
+		"-frames -filter nonsense":   "nothing matches",
+		"3d":                         "unexpected argument",
+		"-targets -full":             "goes only with -filter",
+		"-targets -against other":    "goes only with -filter",
+		"-frames -benchstat":         "does not go with",
+		"-benchstat -against other":  "does not go with",
+		"-items 1000":                "need -frames",
+		"-frames -items 7":           "at least 200",
+		"-frames -steps 0":           "at least 1",
+		"-rounds -1":                 "must not be negative",
+		"-frames -traces absent.bin": "absent.bin",
+		"-frames -traces internal":   "has no .trace file",
+		"-frames -traces main.go":    "main.go: not a trace",
+	} {
+		o, err := parsed(strings.Fields(line)...)
+		if err == nil {
+			err = run(o, io.Discard, io.Discard)
+		}
+		assert.ErrorContains(t, err, want, line)
+	}
 }
 
-func TestMotionStaysInTheWorld(t *testing.T) {
-	w := work.Make[float32, [2]float32](work.Uniform.Sized(100), 0)
-	m := work.NewMotion(w, 10)
-	require.Len(t, m.IDs, 10)
-	for frame := range 2000 {
-		before := m.Boxes[0]
-		if m.Bounce(); frame%1000 == 999 {
-			m.Teleport()
-		}
-		require.NotEqual(t, before, m.Boxes[0])
-		for _, b := range m.Boxes {
-			require.True(t, w.World.Overlaps(b))
-		}
+func TestSlicesSuitTheSystemsClock(t *testing.T) {
+	for _, mode := range []string{"-full", "-benchstat", "-targets", "-frames", "-in-turn"} {
+		o, err := parsed(mode)
+		require.NoError(t, err)
+		assert.GreaterOrEqual(t, o.plan.Slice, measure.ShortestSlice, mode)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/broadside/broadside"
@@ -17,7 +18,7 @@ import (
 type cell struct {
 	operation, unit, about string
 	scene, dims, width     string
-	structure              structure
+	structure              work.Structure
 	backend                kernels.Backend
 	samples                measure.Samples
 }
@@ -35,7 +36,7 @@ type matrix struct {
 func planMatrix(o *options) (*matrix, []measure.Job) {
 	m := &matrix{options: o, active: kernels.Active()}
 	generated := []work.Source{work.Uniform.Sized(100_000)}
-	if o.full {
+	if o.Full {
 		generated = nil
 		for _, kind := range []work.Kind{work.Uniform, work.Clustered, work.Mixed} {
 			for n := 100; n <= 10_000_000; n *= 10 {
@@ -44,7 +45,7 @@ func planMatrix(o *options) (*matrix, []measure.Job) {
 		}
 	}
 	var jobs []measure.Job
-	for _, s := range o.files.Or(generated, o.full) {
+	for _, s := range o.Files.Or(generated, o.Full) {
 		jobs = slices.Concat(jobs,
 			matrixJobs[float32, [2]float32](m, s), matrixJobs[float64, [2]float64](m, s),
 			matrixJobs[float32, [3]float32](m, s), matrixJobs[float64, [3]float64](m, s))
@@ -57,12 +58,12 @@ func planMatrix(o *options) (*matrix, []measure.Job) {
 func (m *matrix) takes(c *cell, size int) bool {
 	other := slices.Contains(indexes[1:], c.structure)
 	switch {
-	case c.backend != m.active && (size >= 1_000_000 || other && !m.full):
+	case c.backend != m.active && (size >= 1_000_000 || other && !m.Full):
 		return false
-	case other && (size >= 10_000_000 || c.width == "float64" && !m.full):
+	case other && (size >= 10_000_000 || c.width == "float64" && !m.Full):
 		return false
 	}
-	return m.filter.Takes(c.labels()...)
+	return m.Filter.Takes(c.labels()...)
 }
 
 // matrixJobs returns a job for each operation, in which its structures and back ends alternate.
@@ -71,26 +72,27 @@ func matrixJobs[T broadside.Float, V broadside.Vec[T]](m *matrix, source work.So
 		return nil
 	}
 	dims, width := work.Labels[T, V]()
-	lazyRig := sync.OnceValue(func() *rig[T, V] { return newRig(work.Make[T, V](source, queryCount)) })
+	fixture := sync.OnceValue(func() *work.Fixture[T, V] { return work.NewFixture(work.Make[T, V](source, queryCount)) })
 	for _, op := range operations[T, V]() {
 		var cells []cell
 		for _, s := range op.on {
 			for _, backend := range kernels.Available() {
-				if c := (cell{op.name, op.unit, op.about, source.Name, dims, width, s, backend, nil}); m.takes(&c, source.Size) {
+				c := cell{op.name, op.unit, op.about, source.Name, dims, width, s, backend, nil}
+				if m.takes(&c, source.Size) {
 					cells = append(cells, c)
 				}
 			}
 		}
 		if len(cells) > 0 {
 			jobs = append(jobs, measure.Job{Labels: []string{op.name, source.Name, dims, width}, Run: func() error {
-				return m.fill(cells, func(s structure) (measure.Trial, error) { return op.setup(lazyRig(), s) })
+				return m.fill(cells, func(s work.Structure) (measure.Trial, error) { return op.setup(fixture(), s) })
 			}})
 		}
 	}
 	return jobs
 }
 
-func (m *matrix) fill(cells []cell, setup func(structure) (measure.Trial, error)) error {
+func (m *matrix) fill(cells []cell, setup func(work.Structure) (measure.Trial, error)) error {
 	trials := make([]measure.Trial, len(cells))
 	for i, c := range cells {
 		trial, err := setup(c.structure)
@@ -113,6 +115,17 @@ func (m *matrix) fill(cells []cell, setup func(structure) (measure.Trial, error)
 	return err
 }
 
+func (m *matrix) figures() (figures []figure) {
+	for _, c := range m.cells {
+		f := figure{Row: strings.Join(c.labels(), " "), Name: "Per " + c.unit, Value: c.samples.Best(), Unit: nanoseconds}
+		for _, s := range c.samples {
+			f.Rounds = append(f.Rounds, s.PerUnit())
+		}
+		figures = append(figures, f)
+	}
+	return figures
+}
+
 func (m *matrix) write(w io.Writer) {
 	if m.benchstat {
 		m.writeBenchstat(w)
@@ -125,11 +138,12 @@ func (m *matrix) write(w io.Writer) {
 	legend := measure.NewTable("Operation", "What is timed")
 	compared := slices.ContainsFunc(m.cells, func(c cell) bool { return slices.Contains(indexes[1:], c.structure) })
 	for _, c := range m.cells {
-		time, space := measure.Time(c.samples.Best()), c.dims+" "+c.width
-		if m.full || !slices.Contains(indexes[1:], c.structure) {
+		time := measure.Time(c.samples.Best())
+		space := c.dims + " " + c.width
+		if m.Full || !slices.Contains(indexes[1:], c.structure) {
 			byBackend.Set([]string{c.operation, c.unit, c.scene, string(c.structure)}, space+" "+c.backend.String(), time)
 		}
-		if compared && c.backend == m.active && slices.Contains(indexes, c.structure) && (m.full || c.width == "float32") {
+		if compared && c.backend == m.active && slices.Contains(indexes, c.structure) && (m.Full || c.width == "float32") {
 			byIndex.Set([]string{c.operation, c.unit, c.scene, space}, string(c.structure), time)
 		}
 		legend.Set([]string{c.operation, c.about}, "", "")

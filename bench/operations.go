@@ -8,15 +8,21 @@ import (
 	"github.com/broadside/broadside/bench/internal/work"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/soa"
+	"github.com/broadside/broadside/trees"
 )
 
+var indexes = []work.Structure{work.BVH, work.Loose, work.Grid, work.RTree}
+
+// queryCount is enough queries that the branch predictor cannot learn them.
+const queryCount = 10_000
+
 // setup makes the trial of one operation on one structure.
-type setup[T broadside.Float, V broadside.Vec[T]] func(*rig[T, V], structure) (measure.Trial, error)
+type setup[T broadside.Float, V broadside.Vec[T]] func(*work.Fixture[T, V], work.Structure) (measure.Trial, error)
 
 // operation is a row of the matrix.
 type operation[T broadside.Float, V broadside.Vec[T]] struct {
 	name, unit, about string
-	on                []structure
+	on                []work.Structure
 	setup             setup[T, V]
 }
 
@@ -29,37 +35,32 @@ func operationNamed[T broadside.Float, V broadside.Vec[T]](name string) operatio
 	return all[slices.IndexFunc(all, func(op operation[T, V]) bool { return op.name == name })]
 }
 
-// queryList returns a workload's queries of one shape.
-type queryList[T broadside.Float, V broadside.Vec[T]] func(*rig[T, V]) []broadside.Query[T, V]
-
-func listOf[T broadside.Float, V broadside.Vec[T]](query func(*rig[T, V], int) broadside.Query[T, V]) queryList[T, V] {
-	return func(r *rig[T, V]) []broadside.Query[T, V] {
-		queries := make([]broadside.Query[T, V], len(r.Points))
-		for i := range queries {
-			queries[i] = query(r, i)
-		}
-		return queries
+// doing is the setup of a verb, which bench/peers times in the same way.
+func doing[T broadside.Float, V broadside.Vec[T]](v work.Verb) setup[T, V] {
+	return func(f *work.Fixture[T, V], s work.Structure) (measure.Trial, error) {
+		pass, err := f.Pass(v, s)
+		units := f.Units(v)
+		return measure.Timed(units, func() error {
+			_, err := pass(units)
+			return err
+		}), err
 	}
 }
 
-// flatQueries is how many queries make one pass of a flat scan.
-const flatQueries = 2000
-
 func scans[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
-	type query = broadside.Query[T, V]
-	box := listOf(func(r *rig[T, V], i int) query { return broadside.InBox(r.QueryBoxes[i]) })
-	sphere := listOf(func(r *rig[T, V], i int) query { return broadside.InSphere(r.Spheres[i]) })
-	ray := listOf(func(r *rig[T, V], i int) query { return broadside.OnRay(r.Rays[i]) })
-	count := func(columns *soa.Boxes[T, V], q query) { kernels.Count(columns, q) }
-	ids, bits, distances := reusing(kernels.AppendIDs[T, V]), reusing(kernels.AppendBits[T, V]), reusing(kernels.AppendDistances[T, V])
-	on := []structure{flat}
+	box, sphere, ray := listOf(boxAt[T, V]), listOf(sphereAt[T, V]), listOf(rayAt[T, V])
+	count := func(columns *soa.Boxes[T, V], q broadside.Query[T, V]) { kernels.Count(columns, q) }
+	ids := reusing(kernels.AppendIDs[T, V])
+	bits := reusing(kernels.AppendBits[T, V])
+	distances := reusing(kernels.AppendDistances[T, V])
+	on := []work.Structure{work.Flat}
 	return []operation[T, V]{
 		{"scan-box", "box", "kernels.AppendIDs on the scene's first 768 boxes", on, scanning(box, ids)},
 		{"scan-wrapped", "box", "the same on columns of the caller's own", on, scanningOf(wrapped[T, V], box, ids)},
 		{"scan-sphere", "box", "scan-box for a sphere", on, scanning(sphere, ids)},
 		{"scan-ray", "box", "the same for a ray", on, scanning(ray, ids)},
-		{"scan-sweep", "box", "the same for a sweep", on, scanning(listOf((*rig[T, V]).sweep), ids)},
-		{"scan-frustum", "box", "the same for a frustum", on, scanning((*rig[T, V]).frustums, ids)},
+		{"scan-sweep", "box", "the same for a sweep", on, scanning(listOf(sweepAt[T, V]), ids)},
+		{"scan-frustum", "box", "the same for a frustum", on, scanning(listOf(frustumAt[T, V]), ids)},
 		{"scan-count", "box", "kernels.Count for a box", on, scanning(box, count)},
 		{"scan-bits", "box", "kernels.AppendBits for a box", on, scanning(box, bits)},
 		{"scan-distances", "box", "kernels.AppendDistances for a sphere", on, scanning(sphere, distances)},
@@ -74,32 +75,30 @@ func reusing[E any, T broadside.Float, V broadside.Vec[T]](kernel func([]E, *soa
 	return func(columns *soa.Boxes[T, V], q broadside.Query[T, V]) { buffer = kernel(buffer[:0], columns, q) }
 }
 
-func (r *rig[T, V]) flatBoxes() []broadside.Box[T, V] {
-	return r.Boxes[:min(len(r.Boxes), work.FlatBoxes)]
-}
-
 func scanning[T broadside.Float, V broadside.Vec[T]](list queryList[T, V], kernel scan[T, V]) setup[T, V] {
 	return scanningOf(work.Columns[T, V], list, kernel)
 }
 
 func wrapped[T broadside.Float, V broadside.Vec[T]](boxes []broadside.Box[T, V]) (*soa.Boxes[T, V], error) {
 	var v V
-	mins, maxes, view := make([][]T, len(v)), make([][]T, len(v)), new(soa.Boxes[T, V])
+	mins, maxes := make([][]T, len(v)), make([][]T, len(v))
 	for _, b := range boxes {
 		for k := range len(v) {
-			mins[k], maxes[k] = append(mins[k], b.Min[k]), append(maxes[k], b.Max[k])
+			mins[k] = append(mins[k], b.Min[k])
+			maxes[k] = append(maxes[k], b.Max[k])
 		}
 	}
+	view := new(soa.Boxes[T, V])
 	return view, view.Wrap(mins, maxes, nil)
 }
 
 func scanningOf[T broadside.Float, V broadside.Vec[T]](
 	store func([]broadside.Box[T, V]) (*soa.Boxes[T, V], error), list queryList[T, V], kernel scan[T, V],
 ) setup[T, V] {
-	return func(r *rig[T, V], _ structure) (measure.Trial, error) {
-		columns, err := store(r.flatBoxes())
-		queries := list(r)[:flatQueries]
-		return measure.Timed(len(r.flatBoxes())*len(queries), func() error {
+	return func(f *work.Fixture[T, V], _ work.Structure) (measure.Trial, error) {
+		columns, err := store(f.FlatBoxes())
+		queries := list(f)[:f.Units(work.Scan)]
+		return measure.Timed(len(f.FlatBoxes())*len(queries), func() error {
 			for i := range queries {
 				kernel(columns, queries[i])
 			}
@@ -109,31 +108,28 @@ func scanningOf[T broadside.Float, V broadside.Vec[T]](
 }
 
 // search makes the trial of a query operation, given an asker of a loaded index.
-type search[T broadside.Float, V broadside.Vec[T]] func(*rig[T, V], *work.Asker[T, V]) measure.Trial
+type search[T broadside.Float, V broadside.Vec[T]] func(*work.Fixture[T, V], *work.Asker[T, V]) measure.Trial
 
-func (s search[T, V]) setup(r *rig[T, V], of structure) (measure.Trial, error) {
-	index, err := r.shared(of)
+func (s search[T, V]) setup(f *work.Fixture[T, V], of work.Structure) (measure.Trial, error) {
+	index, err := f.Shared(of)
 	if err != nil {
 		return nil, err
 	}
-	return s(r, &work.Asker[T, V]{Of: index}), nil
+	return s(f, &work.Asker[T, V]{Of: index}), nil
 }
 
 func searches[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
-	op := func(name, unit, about string, s search[T, V]) operation[T, V] {
-		return operation[T, V]{name, unit, about, indexes, s.setup}
-	}
 	return []operation[T, V]{
-		op("box", "query", "AppendIDs in a box; about 8 hits in the uniform scene", boxes),
-		op("box-batch", "query", "the same through AppendBatch", boxBatches),
-		op("sphere", "query", "AppendIDs in a sphere", spheres),
-		op("squads", "query", "AppendBatch of 64 spheres that lie close together", squads),
-		op("ray", "query", "First on a ray as long as the world", rays),
-		op("sweep", "query", "AppendIDs on a short sweep", listing(listOf((*rig[T, V]).sweep))),
-		op("frustum", "query", "AppendIDs in a short frustum", listing((*rig[T, V]).frustums)),
-		op("nearest", "query", "AppendNearest, k = 8", nearest),
-		op("count", "query", "Count over most of the world", countMost),
-		op("pairs", "item", "AppendPairs", pairs),
+		{"box", "query", "AppendIDs in a box; about 8 hits in the uniform scene", indexes, doing[T, V](work.Box)},
+		{"box-batch", "query", "the same through AppendBatch", indexes, doing[T, V](work.Batch)},
+		{"sphere", "query", "AppendIDs in a sphere", indexes, doing[T, V](work.Sphere)},
+		{"squads", "query", "AppendBatch of 64 spheres that lie close together", indexes, search[T, V](squads[T, V]).setup},
+		{"ray", "query", "First on a ray as long as the world", indexes, doing[T, V](work.Ray)},
+		{"sweep", "query", "AppendIDs on a short sweep", indexes, listing(listOf(sweepAt[T, V])).setup},
+		{"frustum", "query", "AppendIDs in a short frustum", indexes, listing(listOf(frustumAt[T, V])).setup},
+		{"nearest", "query", "AppendNearest, k = 8", indexes, doing[T, V](work.Nearest)},
+		{"count", "query", "Count over most of the world", indexes, search[T, V](countMost[T, V]).setup},
+		{"pairs", "item", "AppendPairs", indexes, doing[T, V](work.Pairs)},
 	}
 }
 
@@ -145,23 +141,14 @@ func timed[R any](units int, pass func() R) measure.Trial {
 	})
 }
 
-func boxes[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-	return timed(len(r.QueryBoxes), func() work.Tally { return a.Boxes(r.QueryBoxes) })
+// boxQueries is the operation "box" on the caller's own index.
+func boxQueries[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], of trees.Searcher[T, V]) measure.Trial {
+	a := &work.Asker[T, V]{Of: of}
+	return timed(len(f.QueryBoxes), func() work.Tally { return a.Boxes(f.QueryBoxes) })
 }
 
-func boxBatches[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-	return measure.Timed(len(r.QueryBoxes), func() error {
-		_, err := a.BoxBatches(r.QueryBoxes)
-		return err
-	})
-}
-
-func spheres[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-	return timed(len(r.Spheres), func() work.Tally { return a.Spheres(r.Spheres) })
-}
-
-func squads[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-	queries := r.squads()
+func squads[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], a *work.Asker[T, V]) measure.Trial {
+	queries := listOf(squadMemberAt[T, V])(f)
 	return measure.Timed(len(queries), func() error {
 		for squad := range slices.Chunk(queries, squadSize) {
 			if _, err := a.Batch(squad); err != nil {
@@ -172,13 +159,9 @@ func squads[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T
 	})
 }
 
-func rays[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-	return timed(len(r.Rays), func() work.Tally { return a.Rays(r.Rays) })
-}
-
 func listing[T broadside.Float, V broadside.Vec[T]](list queryList[T, V]) search[T, V] {
-	return func(r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-		queries := list(r)
+	return func(f *work.Fixture[T, V], a *work.Asker[T, V]) measure.Trial {
+		queries := list(f)
 		return timed(len(queries), func() (hits int) {
 			for i := range queries {
 				hits += a.List(queries[i])
@@ -188,12 +171,8 @@ func listing[T broadside.Float, V broadside.Vec[T]](list queryList[T, V]) search
 	}
 }
 
-func nearest[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-	return timed(len(r.Points), func() work.Tally { return a.Nearest(r.Points) })
-}
-
-func countMost[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-	q := broadside.InBox(r.most())
+func countMost[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], a *work.Asker[T, V]) measure.Trial {
+	q := broadside.InBox(most(f))
 	return repeated(16, func(int) { a.Of.Count(q) })
 }
 
@@ -205,8 +184,4 @@ func repeated(times int, call func(i int)) measure.Trial {
 		}
 		return nil
 	})
-}
-
-func pairs[T broadside.Float, V broadside.Vec[T]](r *rig[T, V], a *work.Asker[T, V]) measure.Trial {
-	return timed(len(r.Boxes), a.Pairs)
 }

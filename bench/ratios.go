@@ -12,24 +12,28 @@ import (
 )
 
 // named is the matrix's operation of that name, on the usual scene.
-func (s *suite[V]) named(name string, of structure) lazyTrial {
+func (s *suite[V]) named(name string, of work.Structure) lazyTrial {
 	return on(s.usual, of, operationNamed[float32, V](name).setup)
 }
 
-func (s *suite[V]) searching(f search[float32, V]) lazyTrial { return on(s.usual, bvh, f.setup) }
+func (s *suite[V]) searching(how search[float32, V]) lazyTrial {
+	return on(s.usual, work.BVH, how.setup)
+}
 
 func (s *suite[V]) addQueries() {
 	plain := func() (measure.Trial, error) {
-		boxes, queries := s.usual().flatBoxes(), s.usual().QueryBoxes[:flatQueries]
+		f := s.usual()
+		boxes := f.FlatBoxes()
+		queries := f.QueryBoxes[:f.Units(work.Scan)]
 		return timed(len(boxes)*len(queries), func() work.Tally { return work.PlainScan(boxes, queries) }), nil
 	}
-	s.add(target{"flat", "a plain Go loop over the flat box kernel", atLeast(10)}, s.ratio(plain, s.named("scan-count", flat)))
+	s.add(target{"flat", "a plain Go loop over the flat box kernel", atLeast(10)}, s.ratio(plain, s.named("scan-count", work.Flat)))
 
-	each := s.searching(func(r *rig[float32, V], a *work.Asker[float32, V]) measure.Trial {
-		q := broadside.InBox(r.most())
+	each := s.searching(func(f *work.Fixture[float32, V], a *work.Asker[float32, V]) measure.Trial {
+		q := broadside.InBox(most(f))
 		return repeated(1, func(int) { a.Of.Each(q, func(broadside.Hit[float32, V]) bool { return true }) })
 	})
-	s.add(target{"count", "Each over Count, on most of the items", atLeast(30)}, s.ratio(each, s.named("count", bvh)))
+	s.add(target{"count", "Each over Count, on most of the items", atLeast(30)}, s.ratio(each, s.named("count", work.BVH)))
 
 	s.addEarlyStop("any", func(of trees.Searcher[float32, V], q broadside.Query[float32, V]) { of.Any(q) })
 	s.addEarlyStop("break", func(of trees.Searcher[float32, V], q broadside.Query[float32, V]) {
@@ -41,7 +45,7 @@ func (s *suite[V]) addQueries() {
 	for _, name := range []string{"box", "sphere"} {
 		for _, index := range indexes[1:] {
 			s.add(target{"index", "an index's queries over the BVH's", atMost(2)},
-				s.ratio(s.named(name, index), s.named(name, bvh)), name, string(index))
+				s.ratio(s.named(name, index), s.named(name, work.BVH)), name, string(index))
 		}
 	}
 }
@@ -50,13 +54,14 @@ func (s *suite[V]) addQueries() {
 func (s *suite[V]) addEarlyStop(verb string, ask func(trees.Searcher[float32, V], broadside.Query[float32, V])) {
 	matching := func(count int) lazyTrial {
 		return func() (measure.Trial, error) {
-			r := s.usual()
-			index, err := r.shared(bvh)
+			f := s.usual()
+			index, err := f.Shared(work.BVH)
 			if err != nil {
 				return nil, err
 			}
-			for _, b := range append([]broadside.Box[float32, V]{r.World}, r.QueryBoxes...) {
-				if q := broadside.InBox(b); index.Count(q) == count {
+			for _, b := range append([]broadside.Box[float32, V]{f.World}, f.QueryBoxes...) {
+				q := broadside.InBox(b)
+				if index.Count(q) == count {
 					return repeated(1000, func(int) { ask(index, q) }), nil
 				}
 			}
@@ -72,7 +77,7 @@ func (s *suite[V]) addAgeing() {
 		tree   = *trees.BVH[float32, V]
 		motion = *work.Motion[float32, V]
 	)
-	s.addAged("update", func(t tree, m motion) error { return updateEach(t, m.IDs, m.Boxes) })
+	s.addAged("update", func(t tree, m motion) error { return work.UpdateEach(t, m.IDs, m.Boxes) })
 	s.addAged("update-all", func(t tree, m motion) error { return t.UpdateAll(m.IDs, m.Boxes) })
 	s.addAged("move", func(t tree, m motion) error {
 		for i, id := range m.IDs {
@@ -86,9 +91,10 @@ func (s *suite[V]) addAgeing() {
 
 func (s *suite[V]) addAged(verb string, apply func(*trees.BVH[float32, V], *work.Motion[float32, V]) error) {
 	s.add(target{"aged", "box queries after 1,000 bouncing frames, over those on a fresh Load", atMost(1.5)}, func() (quotient, error) {
-		r := s.usual()
+		f := s.usual()
 		var aged, fresh trees.BVH[float32, V]
-		m, err := work.NewMotion(r.Workload, 1), aged.Load(r.items)
+		m := work.NewMotion(f.Workload, 1)
+		err := aged.Load(f.Items)
 		for frame := 0; frame < 1000 && err == nil; frame++ {
 			m.Bounce()
 			err = apply(&aged, m)
@@ -96,27 +102,24 @@ func (s *suite[V]) addAged(verb string, apply func(*trees.BVH[float32, V], *work
 		if err := errors.Join(err, fresh.Load(scene.Items(m.Boxes))); err != nil {
 			return quotient{}, err
 		}
-		queries := func(t *trees.BVH[float32, V]) lazyTrial {
-			return func() (measure.Trial, error) { return boxes(r, &work.Asker[float32, V]{Of: t}), nil }
-		}
-		return s.ratio(queries(&aged), queries(&fresh))()
+		return s.timeRatio(boxQueries(f, &aged), boxQueries(f, &fresh))
 	}, verb)
 }
 
 func (s *suite[V]) addBroadphase() {
 	s.add(target{"step", "MoveAll and Step over a BVH's UpdateAll and AppendPairs", atMost(1.5)},
-		s.ratio(s.named("step", broadphase), s.named("frame", bvh)))
+		s.ratio(s.named("step", work.Broadphase), s.named("frame", work.BVH)))
 
 	resting := target{"resting", "MoveAll and Step when 1% move, over a frame or a step in which all do", atMost(0.2)}
-	s.add(resting, s.ratio(s.named("step-1%", broadphase), s.named("frame", bvh)), "frame")
-	s.add(resting, s.ratio(s.named("step-1%", broadphase), s.named("step", broadphase)), "step")
+	s.add(resting, s.ratio(s.named("step-1%", work.Broadphase), s.named("frame", work.BVH)), "frame")
+	s.add(resting, s.ratio(s.named("step-1%", work.Broadphase), s.named("step", work.Broadphase)), "step")
 
-	large := uniformRig[float32, V](10 * s.size)
+	large := uniformFixture[float32, V](10 * s.size)
 	s.add(target{"workers", "MoveAll and Step with one worker, over two", atLeast(1.5)},
-		s.ratio(on(large, broadphase, step[float32, V](1, 1)), on(large, broadphase, step[float32, V](1, 2))), work.Count(10*s.size))
+		s.ratio(on(large, work.Broadphase, step[float32, V](1, 1)), on(large, work.Broadphase, step[float32, V](1, 2))), work.Count(10*s.size))
 }
 
-func addWidths[V broadside.Vec[float32], Wide broadside.Vec[float64]](s *suite[V], wide func() *rig[float64, Wide]) {
+func addWidths[V broadside.Vec[float32], Wide broadside.Vec[float64]](s *suite[V], wide func() *work.Fixture[float64, Wide]) {
 	for _, name := range []string{"scan-count", "box", "box-batch", "sphere", "ray", "nearest", "pairs", "frame", "load", "insert"} {
 		op := operationNamed[float64, Wide](name)
 		s.add(target{"width", "float64's time over float32's", atMost(1.7)},
@@ -127,28 +130,28 @@ func addWidths[V broadside.Vec[float32], Wide broadside.Vec[float64]](s *suite[V
 func (s *suite[V]) addScaling() {
 	perItem := map[string]float64{"2D": 48, "3D": 60}[s.dims]
 	s.add(target{"bytes", "live heap of a loaded BVH, per item", atMost(perItem)}, func() (quotient, error) {
-		bytes, err := s.usual().loadedBytes()
-		return quotient{bytes / float64(s.size), fmt.Sprintf("%.0f B / %d", bytes, s.size)}, err
+		bytes, err := loadedBytes(s.usual())
+		return bytesPer(bytes, s.size), err
 	})
 	for _, n := range []int{s.size / 10, s.size} {
-		small, large := uniformRig[float32, V](n), uniformRig[float32, V](10*n)
+		small, large := uniformFixture[float32, V](n), uniformFixture[float32, V](10*n)
 		sizes := work.Count(10*n) + "/" + work.Count(n)
 		scaling := target{"scaling", "the cost of ten times the items, over that of the items", atMost(20)}
 		for _, name := range []string{"load", "pairs"} {
 			setup := operationNamed[float32, V](name).setup
-			s.add(scaling, s.ratio(on(large, bvh, setup).whole, on(small, bvh, setup).whole), name, sizes)
+			s.add(scaling, s.ratio(on(large, work.BVH, setup).whole, on(small, work.BVH, setup).whole), name, sizes)
 		}
 		scaling.limit = atMost(12)
-		s.add(scaling, func() (quotient, error) { return bytesRatio(large().loadedBytes, small().loadedBytes) }, "memory", sizes)
+		s.add(scaling, func() (quotient, error) { return heapRatio(large(), small(), loadedBytes) }, "memory", sizes)
 	}
 }
 
-func (r *rig[T, V]) loadedBytes() (float64, error) {
-	return measure.HeapBytes(func() (trees.Index[T, V], error) { return r.fresh(bvh) })
+func loadedBytes[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V]) (float64, error) {
+	return measure.HeapBytes(func() (trees.Index[T, V], error) { return f.Loaded(work.BVH) })
 }
 
-func bytesRatio(over, under func() (float64, error)) (quotient, error) {
-	a, errOver := over()
-	b, errUnder := under()
-	return quotient{a / b, fmt.Sprintf("%.0f B / %.0f B", a, b)}, errors.Join(errOver, errUnder)
+func heapRatio[F any](over, under F, heap func(F) (float64, error)) (quotient, error) {
+	a, errOver := heap(over)
+	b, errUnder := heap(under)
+	return byteRatio(a, b), errors.Join(errOver, errUnder)
 }

@@ -15,7 +15,8 @@ func TestTrialsAlternateAndDropTheWarmUp(t *testing.T) {
 	scripted := func(name string, times ...time.Duration) Trial {
 		return func() (s Sample, _ error) {
 			order += name
-			s, times = Sample{times[0], 2}, times[1:]
+			s = Sample{times[0], 2}
+			times = times[1:]
 			return s, nil
 		}
 	}
@@ -31,11 +32,12 @@ func TestTrialsAlternateAndDropTheWarmUp(t *testing.T) {
 }
 
 func TestRoundsFillTheirSpan(t *testing.T) {
-	plan, start := Plan{Rounds: 1, Span: 20 * time.Millisecond, Limit: time.Hour}, time.Now()
+	plan := Plan{Rounds: 1, Span: 20 * time.Millisecond, Limit: time.Hour}
+	start := Now()
 	instant := func() (Sample, error) { return Sample{1, 1}, nil }
 	results, err := plan.Alternate(instant, instant)
 	require.NoError(t, err)
-	assert.GreaterOrEqual(t, time.Since(start), plan.Span)
+	assert.GreaterOrEqual(t, Now()-start, plan.Span)
 	assert.Len(t, results[1], len(results[0]), "every trial takes part in every round")
 }
 
@@ -47,9 +49,26 @@ func TestFailedTrialGivesNoTimes(t *testing.T) {
 }
 
 func TestHeapBytesCountsOnlyWhatIsKept(t *testing.T) {
-	bytes, err := HeapBytes(func() ([]byte, error) { return []byte(strings.Repeat("x", 1<<22)), nil })
+	bytes, err := HeapBytes(func() ([]byte, error) {
+		garbage = make([]byte, 1<<23)
+		garbage = nil
+		return make([]byte, 1<<22), nil
+	})
 	require.NoError(t, err)
 	assert.InEpsilon(t, 1<<22, bytes, 0.05)
+}
+
+// garbage is global, so that the compiler cannot leave its allocation out.
+var garbage []byte
+
+func TestAllocatedCountsGarbageToo(t *testing.T) {
+	bytes, err := Allocated(func() error {
+		garbage = make([]byte, 1<<22)
+		return nil
+	})
+	require.NoError(t, err)
+	assert.InEpsilon(t, len(garbage), bytes, 0.05)
+	garbage = nil
 }
 
 func TestTable(t *testing.T) {

@@ -1,4 +1,7 @@
-// Package measure times rivals in alternating rounds, and writes the results as Markdown.
+// Package measure times work in alternating rounds, and writes the results as Markdown.
+//
+// Work that can be repeated is a [Trial], and its best round counts. Work whose steps build on each
+// other, as frames do, is a [Run], and every step counts. A [Job] measures what must take turns.
 package measure
 
 import (
@@ -22,9 +25,9 @@ type Trial func() (Sample, error)
 // Timed is the trial that times all of pass.
 func Timed(units int, pass func() error) Trial {
 	return func() (Sample, error) {
-		start := time.Now()
+		start := Now()
 		err := pass()
-		return Sample{time.Since(start), units}, err
+		return Sample{Now() - start, units}, err
 	}
 }
 
@@ -42,6 +45,14 @@ type Plan struct {
 	Span   time.Duration // rounds go on for at least this long, since a burst of noise can outlast a few
 	Slice  time.Duration // a trial repeats for this long in each round
 	Limit  time.Duration // a trial that has used this much sits out the remaining rounds
+
+	BeforeRound func() // may be nil
+}
+
+func (p Plan) beginRound() {
+	if p.BeforeRound != nil {
+		p.BeforeRound()
+	}
 }
 
 // Samples holds one sample for each round of a trial.
@@ -62,21 +73,23 @@ func (p Plan) Alternate(trials ...Trial) ([]Samples, error) {
 	runtime.GC()
 	results := make([]Samples, len(trials))
 	used := make([]time.Duration, len(trials))
-	for round, end := 0, time.Now().Add(p.Span); round <= p.Rounds || time.Now().Before(end); round++ {
+	end := Now() + p.Span
+	for round := 0; round <= p.Rounds || Now() < end; round++ {
+		p.beginRound()
 		slice := p.Slice
 		if round == 0 {
 			slice = 0
 		}
 		for i, trial := range trials {
-			if round > 0 && used[i] > p.Limit && !time.Now().Before(end) {
+			if round > 0 && used[i] > p.Limit && Now() >= end {
 				continue
 			}
-			start := time.Now()
+			start := Now()
 			s, err := trial.repeat(slice)
 			if err != nil {
 				return nil, err
 			}
-			used[i] += time.Since(start)
+			used[i] += Now() - start
 			if round == 1 {
 				results[i] = nil
 			}
@@ -87,33 +100,16 @@ func (p Plan) Alternate(trials ...Trial) ([]Samples, error) {
 }
 
 func (t Trial) repeat(slice time.Duration) (sum Sample, err error) {
-	for start := time.Now(); ; {
+	start := Now()
+	for {
 		s, err := t()
 		if err != nil {
 			return Sample{}, err
 		}
 		sum = Sample{sum.Elapsed + s.Elapsed, sum.Units + s.Units}
 		// A coarse clock can show no time at all for a short pass.
-		if time.Since(start) >= slice && sum.Elapsed > 0 {
+		if Now()-start >= slice && sum.Elapsed > 0 {
 			return sum, nil
 		}
 	}
-}
-
-// HeapBytes returns how much live heap the result of build holds.
-func HeapBytes[R any](build func() (R, error)) (float64, error) {
-	before := liveHeap()
-	result, err := build()
-	after := liveHeap()
-	runtime.KeepAlive(result)
-	runtime.KeepAlive(build) // or its inputs could be freed in between
-	return after - before, err
-}
-
-func liveHeap() float64 {
-	runtime.GC()
-	runtime.GC() // a sync.Pool takes two collections to empty
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
 }

@@ -17,7 +17,8 @@ const (
 	// FlatBoxes is the length of a flat scan: few enough boxes to stay in the nearest cache.
 	FlatBoxes = 768
 
-	batchSize = 1024
+	flatQueries = 2000
+	batchSize   = 1024
 )
 
 // Tally sums up answers, so that two libraries can be seen to do the same work.

@@ -1,4 +1,9 @@
-// Package work holds the scenes, motion and query loops that the benchmarks share.
+// Package work holds what bench and bench/peers time, in the words that both use.
+//
+// A [Source] names a scene: boxes, their velocities, and queries. A [Fixture] is a scene with its
+// loaded indexes. A [Verb] is a kind of work on it, a [Pass] does that work once, and a [Tally] sums
+// up the answers. An operation is a row of a report. A [Script] gives the changes of one frame after
+// another, and a [Player] makes them on a [Structure].
 package work
 
 import (
@@ -83,26 +88,44 @@ func (f *Files) String() string { return "" }
 
 // Set reads a file, or the scene files of a folder.
 func (f *Files) Set(path string) error {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return f.read(path)
-	}
-	entries, err := os.ReadDir(path)
+	files, err := FilesAt(path, ".obj", ".txt", ".csv")
 	if err != nil {
 		return err
 	}
-	before := len(*f)
-	for _, e := range entries {
-		if slices.Contains([]string{".obj", ".txt", ".csv"}, strings.ToLower(filepath.Ext(e.Name()))) {
-			if err := f.read(filepath.Join(path, e.Name())); err != nil {
-				return err
-			}
+	for _, file := range files {
+		if err := f.read(file); err != nil {
+			return err
 		}
-	}
-	if len(*f) == before {
-		return fmt.Errorf("%s has no .obj, .txt or .csv file", path)
 	}
 	return nil
 }
+
+// FilesAt returns path if it is a file, or else the files in it that have one of the extensions.
+func FilesAt(path string, extensions ...string) (files []string, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{path}, nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		if slices.Contains(extensions, strings.ToLower(filepath.Ext(e.Name()))) {
+			files = append(files, filepath.Join(path, e.Name()))
+		}
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s has no %s file", path, strings.Join(extensions, " or "))
+	}
+	return files, nil
+}
+
+// FileLabel returns a file's name without blanks, at which filters and benchstat both split.
+func FileLabel(path string) string { return strings.Join(strings.Fields(filepath.Base(path)), "_") }
 
 func (f *Files) read(path string) error {
 	s, err := scene.ReadFile(path)
@@ -112,8 +135,7 @@ func (f *Files) read(path string) error {
 	for _, note := range s.Notes {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", path, note)
 	}
-	// Filters and benchstat both split at blanks.
-	name := strings.Join(strings.Fields(filepath.Base(path)), "_")
+	name := FileLabel(path)
 	if slices.ContainsFunc(*f, func(s Source) bool { return s.Name == name }) {
 		return fmt.Errorf("two scenes are named %s", name)
 	}

@@ -1,0 +1,34 @@
+package work
+
+import (
+	"flag"
+	"fmt"
+
+	"github.com/broadside/broadside/bench/internal/measure"
+)
+
+// Choice is the flags with which every benchmark chooses its work.
+type Choice struct {
+	Full   bool
+	Filter measure.Filter
+	Files  Files
+	Steps  int // frames in a run
+}
+
+// Parse adds the flags to a command's own, and reads the arguments.
+func (c *Choice) Parse(flags *flag.FlagSet, args []string, fullUsage string) error {
+	flags.BoolVar(&c.Full, "full", false, fullUsage)
+	flags.Var(&c.Filter, "filter", measure.FilterUsage)
+	flags.Var(&c.Files, "scene", FilesUsage)
+	flags.IntVar(&c.Steps, "steps", 300, "the `number` of frames in a run")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 {
+		return fmt.Errorf("unexpected argument %q: name a file with -scene, and quote a filter of several words", flags.Arg(0))
+	}
+	if c.Steps < 1 {
+		return fmt.Errorf("-steps is %d: want at least 1", c.Steps)
+	}
+	return nil
+}

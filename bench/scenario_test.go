@@ -1,0 +1,186 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/bench/internal/measure"
+	"github.com/broadside/broadside/bench/internal/work"
+	"github.com/broadside/broadside/internal/scene"
+	"github.com/broadside/broadside/trees"
+)
+
+func TestEveryScenarioMeasures(t *testing.T) {
+	const steps = 6
+	results, jobs, err := planScenarios(quick(t, "-frames", "-items", "1000", "-steps", fmt.Sprint(steps), "-filter", "broadphase|bvh|rtree"))
+	require.NoError(t, err)
+	require.NoError(t, measure.RunAll(jobs, io.Discard))
+	require.Len(t, results.rows, len(jobs))
+	for _, r := range results.rows {
+		assert.NotEmpty(t, len(r.checks)+len(r.extras), r.labels())
+		if len(r.laps) > 0 {
+			assert.GreaterOrEqual(t, len(r.laps), steps, r.labels())
+			assert.Positive(t, r.laps.Whole().Mean, r.labels())
+		}
+		for _, c := range r.checks {
+			if c.lacks == "" {
+				assert.Positive(t, c.quotient.under, r.labels())
+				assert.True(t, c.quotient.over > 0 || c.quotient.perCount, "%v: only an allocation may be 0", r.labels())
+			}
+		}
+	}
+}
+
+func TestScenarioReport(t *testing.T) {
+	out := output(t, quick(t, "-frames", "-steps", "4", "-filter", "bounce 1k 3d grid"))
+	assert.Regexp(t, `\| Steps \| +Mean \| +Median \| +99% \| +Worst \|`, out)
+	assert.Regexp(t, `\| bounce +\| 1k +\| 3D +\| Grid +\| +4 (\| +`+aTime+` ){4}\|`, out)
+
+	out = output(t, quick(t, "-frames", "-limit", "1ns", "-filter", "bounce 1k 3d grid"))
+	assert.Contains(t, out, "cut at 1 ")
+	assert.Contains(t, out, "## 0 met, 0 missed, 1 undecided")
+}
+
+func TestEvenness(t *testing.T) {
+	assert.Equal(t, 1.0, evenness(measure.Spread{Median: 100, Worst: 300}, 50).value())
+}
+
+func TestHeapGrowth(t *testing.T) {
+	const size = 1 << 22
+	type holder struct{ buffers [][]byte }
+	grow := func(h *holder) error {
+		h.buffers = append(h.buffers, make([]byte, size))
+		return nil
+	}
+	q, err := heapGrowth(func() (*holder, error) { return &holder{[][]byte{make([]byte, size)}}, nil }, grow)
+	require.NoError(t, err)
+	assert.InEpsilon(t, 2, q.value(), 0.05)
+}
+
+func everyScript[V broadside.Vec[float32]](n int) map[string]script[V] {
+	w := usual[V](n)
+	return map[string]script[V]{
+		"bouncing":    bouncing(w, 1, 2),
+		"few":         bouncing(w, 200, 0.25),
+		"flying":      flying(w),
+		"teleporting": teleporting(w),
+		"respawning":  respawning(w),
+		"tiles":       replacingTiles[V](n),
+		"arriving":    arriving(w),
+		"crowding":    crowding(w, 3),
+	}
+}
+
+func TestPlayersFollowTheirScripts(t *testing.T) {
+	t.Run("2D", testPlayersFollow[vec2])
+	t.Run("3D", testPlayersFollow[vec3])
+}
+
+// testPlayersFollow keeps the items by another start of the same script, which shows that starts are alike.
+func testPlayersFollow[V broadside.Vec[float32]](t *testing.T) {
+	for name, start := range everyScript[V](200) {
+		structures := players
+		if name == "arriving" {
+			structures = unbounded
+		}
+		for _, structure := range structures {
+			script, twin := start(), start()
+			want := slices.Clone(twin.Items)
+			p, err := work.NewPlayer(work.Config{Structure: structure}, script)
+			require.NoError(t, err, name)
+			for range 10 {
+				_, _, err := work.Play(p, script.Next())
+				require.NoError(t, err, name)
+				change := twin.Next()
+				require.Positive(t, len(change.Added)+len(change.IDs), name)
+				require.Len(t, change.Added, len(change.Removed), name)
+				for _, item := range change.Added {
+					want[item.ID] = item
+				}
+				for i, id := range change.IDs {
+					want[id].Box = change.Boxes[i]
+				}
+			}
+			assert.Equal(t, want, contents(p.Searcher()), "%s on %s", name, structure)
+		}
+	}
+}
+
+// travel returns how far each box's centre has gone in some frames, on the axis on which it went farthest.
+func travel(s work.Script[float32, vec2], frames int) (distances []float64) {
+	var change work.Change[float32, vec2]
+	for range frames {
+		change = s.Next()
+	}
+	for i, id := range change.IDs {
+		from, to := centre(s.Items[id].Box), centre(change.Boxes[i])
+		distances = append(distances, max(math.Abs(float64(to[0]-from[0])), math.Abs(float64(to[1]-from[1]))))
+	}
+	return distances
+}
+
+func TestScriptsMoveAsTheySay(t *testing.T) {
+	w := usual[vec2](10_000)
+	beyond := func(distance float64, s script[vec2]) int {
+		return len(slices.DeleteFunc(travel(s(), 1), func(d float64) bool { return d < distance }))
+	}
+	assert.InDelta(t, 0.25, slices.Max(travel(bouncing(w, 1, 0.25)(), 1)), 0.001)
+	assert.Len(t, travel(bouncing(w, 200, 0.25)(), 1), 50)
+	assert.Equal(t, 200, beyond(7, flying(w)))
+	assert.Equal(t, 100, beyond(0.1, teleporting(w)))
+	assert.Equal(t, 100, beyond(0.1, respawning(w)))
+
+	calm := bouncing(w, 1, work.CalmSpeed)
+	assert.InEpsilon(t, 10, measure.Median(travel(calm(), 300))/measure.Median(travel(calm(), 30)), 0.1, "motion keeps going")
+
+	crowd := crowding(w, 5)()
+	assert.InEpsilon(t, 10, scene.Around(boxesOf(crowd.Items), 0).World.Max[0]/100-1, 0.02, "the usual world is 200 wide")
+	for range 4 {
+		crowd.Next()
+	}
+	assert.Equal(t, w.Boxes, crowd.Next().Boxes)
+}
+
+func boxesOf(items []broadside.Item[float32, vec2]) (boxes []broadside.Box[float32, vec2]) {
+	for _, item := range items {
+		boxes = append(boxes, item.Box)
+	}
+	return boxes
+}
+
+func TestTracesEndWithTheKnownContacts(t *testing.T) {
+	data := os.Getenv("BROADSIDE_TESTDATA")
+	if data == "" {
+		t.Skip("BROADSIDE_TESTDATA is not set")
+	}
+	// These are from an independent sweep.
+	for name, want := range map[string]int{
+		"pyramid2d": 14_950, "pyramid3d": 14_950, "rain2d": 48_000, "smash2d": 38_074, "tumbler2d": 6996, "washer3d": 24_099,
+	} {
+		trace, err := scene.ReadTrace(filepath.Join(data, "traces", name+".trace"))
+		require.NoError(t, err)
+		count := contactsAfter[vec2]
+		if trace.Dims == 3 {
+			count = contactsAfter[vec3]
+		}
+		assert.Equal(t, want, count(t, trace), name)
+	}
+}
+
+func contactsAfter[V broadside.Vec[float32]](t *testing.T, trace *scene.Trace) int {
+	t.Helper()
+	script, steps := replaying[V](trace)
+	p := &playback[V]{config: work.Config{Structure: work.Broadphase}, script: script}
+	_, err := play(&row{options: new(options)}, steps, p)
+	require.NoError(t, err)
+	return len(p.player.Searcher().(*trees.Broadphase[float32, V]).AppendContacts(nil))
+}

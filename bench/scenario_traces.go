@@ -1,0 +1,66 @@
+package main
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/bench/internal/work"
+	"github.com/broadside/broadside/internal/scene"
+)
+
+// traceScenarios returns a scenario for a trace file, or for each in a folder.
+func traceScenarios(path string) (traces []scenario, err error) {
+	if path == "" {
+		return nil, nil
+	}
+	files, err := work.FilesAt(path, ".trace")
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		trace, err := scene.ReadTrace(file)
+		if err != nil {
+			return nil, err
+		}
+		name := work.FileLabel(file)
+		s := scenario{
+			name:  "trace-" + strings.TrimSuffix(name, filepath.Ext(name)),
+			about: "the recorded frames of " + name,
+			sizes: []int{trace.Len()},
+			on:    players,
+		}
+		if trace.Dims == 2 {
+			s.in2D = func(r *row) error { return playTrace[vec2](r, trace) }
+		} else {
+			s.in3D = func(r *row) error { return playTrace[vec3](r, trace) }
+		}
+		traces = append(traces, s)
+	}
+	return traces, nil
+}
+
+func playTrace[V broadside.Vec[float32]](r *row, trace *scene.Trace) error {
+	s, steps := replaying[V](trace)
+	return playEvenly(r, r.config(), steps, s)
+}
+
+// replaying returns the script of a trace, in a world that holds all its frames, and their number.
+func replaying[V broadside.Vec[float32]](trace *scene.Trace) (s script[V], steps int) {
+	first, frames := scene.Replay[float32, V](trace)
+	all := slices.Clone(first)
+	for _, frame := range frames {
+		all = append(all, frame.Boxes...)
+	}
+	world := scene.Around(all, 0).World
+	return func() work.Script[float32, V] {
+		rest := frames
+		next := func() work.Change[float32, V] {
+			frame := rest[0]
+			rest = rest[1:]
+			return work.Change[float32, V]{IDs: frame.IDs, Boxes: frame.Boxes}
+		}
+		return work.Script[float32, V]{World: world, Items: scene.Items(first), Static: int32(trace.Static), Next: next}
+	}, len(frames)
+}
