@@ -2,10 +2,10 @@ package trees
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/engine"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 // Map gives ids to the caller's own keys. Make one with [NewMap]. The id of a deleted key is reused.
@@ -139,18 +139,21 @@ func (m *Map[K, T, V]) Len() int { return len(m.ids) }
 // Index returns the index, for every other kind of query.
 func (m *Map[K, T, V]) Index() Index[T, V] { return m.index }
 
-var idLists = sync.Pool{New: func() any { return new([]int32) }}
+var idLists = reuse.NewFreeList[[]int32]()
+
+// idBytes is the size of an id.
+const idBytes = 4
 
 // AppendKeys appends the key of each item that matches.
 func (m *Map[K, T, V]) AppendKeys(dst []K, q broadside.Query[T, V]) []K {
 	m.mustHaveIndex()
-	list := idLists.Get().(*[]int32)
-	defer idLists.Put(list)
-	*list = m.index.AppendIDs((*list)[:0], q)
-	for _, id := range *list {
+	list := idLists.Get()
+	list.Value = m.index.AppendIDs(list.Value[:0], q)
+	for _, id := range list.Value {
 		if key, ok := m.Key(id); ok {
 			dst = append(dst, key)
 		}
 	}
+	idLists.Put(list, idBytes*len(list.Value))
 	return dst
 }

@@ -140,6 +140,7 @@ func AppendBatch[T broadside.Float, V broadside.Vec[T]](dst []broadside.Match, t
 			return appendWindows(list, t, qs, from, to)
 		})
 	}
+	matchLists.skip()
 	return appendWindows(dst, t, qs, 0, windows(len(qs)))
 }
 

@@ -2,29 +2,30 @@ package walk
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/par"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 // tasksEach cuts work finer than the workers, so that one who is done early takes more.
 const tasksEach = 16
 
 // lists lends the tasks of a parallel walk their outputs.
-type lists[E broadside.Pair | broadside.Match] struct{ pool sync.Pool }
+type lists[E broadside.Pair | broadside.Match] struct{ free *reuse.FreeList[[][]E] }
 
 var (
-	pairLists  lists[broadside.Pair]
-	matchLists lists[broadside.Match]
+	pairLists  = lists[broadside.Pair]{reuse.NewFreeList[[][]broadside.Pair]()}
+	matchLists = lists[broadside.Match]{reuse.NewFreeList[[][]broadside.Match]()}
 )
+
+// skip notes a walk that is too small for workers, so that lists from a burst go in time.
+func (l *lists[E]) skip() { l.free.Note(0) }
 
 // gather appends the outputs of tasks in their own order, whichever finishes first.
 func (l *lists[E]) gather(dst []E, workers, tasks int, task func(list []E, i int) []E) []E {
-	kept, _ := l.pool.Get().(*[][]E)
-	if kept == nil {
-		kept = new([][]E)
-	}
+	loan := l.free.Get()
+	kept := &loan.Value
 	for len(*kept) < tasks {
 		*kept = append(*kept, nil)
 	}
@@ -38,6 +39,6 @@ func (l *lists[E]) gather(dst []E, workers, tasks int, task func(list []E, i int
 	for _, list := range outputs {
 		dst = append(dst, list...)
 	}
-	l.pool.Put(kept)
+	l.free.Put(loan, bytesOf(dst[:total]))
 	return dst
 }

@@ -35,6 +35,7 @@ func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *blo
 			}
 			copy(large.frames, s.Stack)
 			s.Stack = large.frames
+			large.needed = bytesOf(s.Stack[:2*n])
 		}
 	}
 }
@@ -97,6 +98,7 @@ func bestFirst[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *qu
 				s.heap = append(s.heap, make([]abi.Candidate, 2*n-len(s.heap))...)
 			}
 			o.Heap = s.heap[:2*n]
+			s.needed = bytesOf(o.Heap)
 		}
 		o.Steps = sizes.steps/2 + 1
 		if dispatch.Ordered(&o, t.Blocks, q); o.Found.IsItem() {

@@ -44,6 +44,7 @@ func (c crossing[T, V]) from(dst []broadside.Pair, x, y block.Ref, workers int) 
 	k.Entries[0], k.Entries[abi.Partner], k.End, k.Tail = uint32(x), uint32(y), 1, 1
 	workers = par.Parts(workers, int(min(c.a.Sizes[x.Index()], c.b.Sizes[y.Index()])), pairGrain)
 	if workers == 1 {
+		pairLists.skip()
 		return c.finish(dst, s)
 	}
 	// Descend until the frontier is wide. Its pieces, done in any order and joined in their own,

@@ -3,13 +3,13 @@
 package walk
 
 import (
-	"sync"
 	"unsafe"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 const (
@@ -35,21 +35,36 @@ type scratch struct {
 	frames  []abi.StackEntry
 	heap    []abi.Candidate
 	cross   *abi.Cross
+	loan    *reuse.Loan[scratch]
+	needed  int // the bytes of stack or heap that this walk has used
 }
 
 // A walk that a panic ends does not return its scratch, which costs only a new one.
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+var scratches = reuse.NewFreeList[scratch]()
 
 func borrow() *scratch {
-	s := scratches.Get().(*scratch)
+	loan := scratches.Get()
+	s := &loan.Value
+	s.loan = loan
+	s.needed = 0
+	s.backlog.most = 0
 	s.backlog.top = len(s.backlog.words[0])
 	return s
 }
 
 func (s *scratch) release() {
 	if s != nil {
-		scratches.Put(s)
+		s.giveBack()
 	}
+}
+
+func (s *scratch) giveBack() {
+	scratches.Put(s.loan, s.needed+2*bytesOf(s.backlog.words[0][:s.backlog.most]))
+}
+
+func bytesOf[E any](s []E) int {
+	var e E
+	return len(s) * int(unsafe.Sizeof(e))
 }
 
 // backlog is the part of a frontier that the queue has no room for. It lies in order from top on,
@@ -57,6 +72,7 @@ func (s *scratch) release() {
 type backlog struct {
 	words [2][]uint32 // entries, and their partners
 	top   int
+	most  int // its greatest length in this walk
 }
 
 func (b *backlog) len() int { return len(b.words[0]) - b.top }
@@ -74,6 +90,7 @@ func (b *backlog) park(q *abi.Queue, words int) {
 		b.top = top
 	}
 	b.top -= n
+	b.most = max(b.most, b.len())
 	for w := range words {
 		frontier(b.words[w][b.top:], q.Entries[w*abi.Partner:], q)
 	}

@@ -83,8 +83,7 @@ func Scale(full, short int) int {
 	return full
 }
 
-// NoAllocs fails if f still allocates once it has run a few times. It skips under the race
-// detector, where pools drop what they hold.
+// NoAllocs fails if f still allocates once it has run a few times. It skips under the race detector.
 func NoAllocs(t *testing.T, what string, f func()) {
 	t.Helper()
 	if Race {
