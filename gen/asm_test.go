@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,9 +26,10 @@ func eachListing(t *testing.T, f func(d drivers.Driver, tg target, source string
 
 func TestEveryKernelIsOnEveryTarget(t *testing.T) {
 	eachListing(t, func(d drivers.Driver, tg target, source string) {
+		symbols := regexp.MustCompile(`TEXT ·\w+`).FindAllString(source, -1)
 		for _, space := range drivers.Spaces {
 			for _, k := range d.Kernels(space, tg.name) {
-				assert.True(t, strings.Contains(source, "TEXT ·"+k.Name+"(SB)"), k.Name)
+				assert.Contains(t, symbols, "TEXT ·"+k.Name)
 			}
 		}
 	})
