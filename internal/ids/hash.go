@@ -21,10 +21,13 @@ func hash(id int32) uint64 {
 // prefix returns the first bits of a hash, of which there may be none.
 func prefix(h uint64, bits uint8) int { return int(h >> 1 >> ((63 - bits) & 63)) }
 
-// find returns where id is, or would go. There must be a page.
+// pageOf returns the page for a hash. There must be one.
+func (t *hashTable[E]) pageOf(h uint64) *page[E] { return &t.pages[t.directory[prefix(h, t.depth)]] }
+
+// find returns where id is, or would go.
 func (t *hashTable[E]) find(id int32) (*page[E], int) {
 	h := hash(id)
-	p := &t.pages[t.directory[prefix(h, t.depth)]]
+	p := t.pageOf(h)
 	return p, p.find(id, h)
 }
 
@@ -183,10 +186,12 @@ func (t *hashTable[E]) clear() {
 }
 
 func (t *hashTable[E]) copyFrom(src *hashTable[E]) {
-	directory, pages := t.directory[:0], t.pages[:0]
-	*t = *src
-	t.directory = append(directory, src.directory...)
-	t.pages = pages
+	t.directory = append(t.directory[:0], src.directory...)
+	t.depth = src.depth
+	t.n = src.n
+	t.peak = src.peak
+	t.byWidth = src.byWidth
+	t.pages = t.pages[:0]
 	for _, p := range src.pages {
 		to := t.addPage()
 		p.entries = append(to.entries[:0], p.entries...)

@@ -45,8 +45,9 @@ func (t *Table[E]) getHashed(id int32) E {
 	if t.hashed.n == 0 {
 		return 0
 	}
-	p, i := t.hashed.find(id)
-	return p.entries[i].value
+	h := hash(id) // this is hashed.find, without the call
+	p := t.hashed.pageOf(h)
+	return p.entries[p.find(id, h)].value
 }
 
 // Dense returns the values of the lowest ids, for a loop that cannot afford a call.
