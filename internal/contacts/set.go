@@ -13,17 +13,17 @@ import (
 	"github.com/broadside/broadside/internal/ids"
 )
 
-// key is a pair that sorts as pairs do: A, then B, then the void bit.
-type key uint64
+// packed is a pair in one word, which sorts as pairs do: A, then B, then the void bit.
+type packed uint64
 
 // void marks a resting contact that has become active.
-const void key = 1
+const void packed = 1
 
-func keyOf(a, b int32) key { return key(uint32(a))<<32 | key(uint32(b))<<1 }
+func pack(a, b int32) packed { return packed(uint32(a))<<32 | packed(uint32(b))<<1 }
 
-func (k key) a() int32             { return int32(k >> 32) }
-func (k key) b() int32             { return int32(uint32(k) >> 1) }
-func (k key) pair() broadside.Pair { return broadside.Pair{A: k.a(), B: k.b()} }
+func (p packed) a() int32             { return int32(p >> 32) }
+func (p packed) b() int32             { return int32(uint32(p) >> 1) }
+func (p packed) pair() broadside.Pair { return broadside.Pair{A: p.a(), B: p.b()} }
 
 // state is what is known of a body.
 type state uint8
@@ -38,10 +38,10 @@ const (
 
 // Set is the contacts, and what has happened to the bodies since the last step. The zero value is empty.
 type Set struct {
-	resting, active []key
-	byB             []key // resting with A and B swapped, or empty until it is needed
-	voids           int
-	wasted          int // active contacts looked at in vain
+	resting, active []packed
+	byB             []packed // resting with A and B swapped, or empty until it is needed
+	voids           int      // in resting
+	wasted          int      // times that a step has looked at an active contact that did not change
 
 	states     ids.Table[state]
 	touched    []int32
@@ -50,9 +50,10 @@ type Set struct {
 	anyBack    bool // a body was removed and added again
 
 	// If the last step found all contacts anew, last has them in the order that they were found in.
-	last, found []key
+	last, found []packed
 
-	old, fresh, spare []key
+	// Memory to reuse.
+	old, fresh, spare []packed
 	began, ended      []broadside.Pair
 }
 
@@ -62,6 +63,7 @@ func (s *Set) Touch(id int32) { s.mark(id, 0) }
 // Remove notes that a body has been removed.
 func (s *Set) Remove(id int32) { s.mark(id, removed|gone) }
 
+// mark notes that a body is touched, along with any other flags.
 func (s *Set) mark(id int32, with state) {
 	old := s.states.Get(id)
 	if old&touched == 0 {
@@ -79,32 +81,39 @@ func (s *Set) Touched() (ids []int32, all bool) { return s.touched, s.touchedAll
 
 // Append appends all contacts, sorted.
 func (s *Set) Append(dst []broadside.Pair) []broadside.Pair {
-	merge(s.resting, s.active, func(k key) { dst = append(dst, k.pair()) })
+	merge(s.resting, s.active, func(p packed) { dst = append(dst, p.pair()) })
 	return dst
 }
 
-// merge visits the keys of two sorted lists in order. The first may have void ones, which it skips.
-func merge(a, b []key, visit func(key)) {
-	for _, k := range a {
-		for ; len(b) > 0 && b[0] < k; b = b[1:] {
+// merge visits the pairs of two sorted lists in order. The first may have void ones, which it skips.
+func merge(a, b []packed, visit func(packed)) {
+	for _, p := range a {
+		for len(b) > 0 && b[0] < p {
 			visit(b[0])
+			b = b[1:]
 		}
-		if k&void == 0 {
-			visit(k)
+		if p&void == 0 {
+			visit(p)
 		}
 	}
-	for _, k := range b {
-		visit(k)
+	for _, p := range b {
+		visit(p)
 	}
 }
 
 // CopyFrom makes s a copy of src, in the memory that it has.
 func (s *Set) CopyFrom(src *Set) {
-	s.resting, s.active = append(s.resting[:0], src.resting...), append(s.active[:0], src.active...)
-	s.touched, s.awake = append(s.touched[:0], src.touched...), append(s.awake[:0], src.awake...)
-	s.byB, s.last = append(s.byB[:0], src.byB...), append(s.last[:0], src.last...)
+	s.resting = append(s.resting[:0], src.resting...)
+	s.active = append(s.active[:0], src.active...)
+	s.touched = append(s.touched[:0], src.touched...)
+	s.awake = append(s.awake[:0], src.awake...)
+	s.byB = append(s.byB[:0], src.byB...)
+	s.last = append(s.last[:0], src.last...)
 	s.states.CopyFrom(&src.states)
-	s.voids, s.wasted, s.touchedAll, s.anyBack = src.voids, src.wasted, src.touchedAll, src.anyBack
+	s.voids = src.voids
+	s.wasted = src.wasted
+	s.touchedAll = src.touchedAll
+	s.anyBack = src.anyBack
 }
 
 // Bytes returns the memory held.
@@ -116,13 +125,13 @@ func (s *Set) Bytes() int {
 
 // Validate checks that the contacts are in order, and that holds accepts each one whose bodies are untouched.
 func (s *Set) Validate(holds func(broadside.Pair) bool) (err error) {
-	var last key
-	merge(s.resting, s.active, func(k key) {
-		changed := s.touchedAll || (s.states.Get(k.a())|s.states.Get(k.b()))&touched != 0
-		if k <= last || k.a() >= k.b() || !changed && !holds(k.pair()) {
-			err = fmt.Errorf("%w: the contacts are corrupt at %v", broadside.ErrInvalid, k.pair())
+	var last packed
+	merge(s.resting, s.active, func(p packed) {
+		changed := s.touchedAll || (s.states.Get(p.a())|s.states.Get(p.b()))&touched != 0
+		if p <= last || p.a() >= p.b() || !changed && !holds(p.pair()) {
+			err = fmt.Errorf("%w: the contacts are corrupt at %v", broadside.ErrInvalid, p.pair())
 		}
-		last = k
+		last = p
 	})
 	return err
 }

@@ -10,9 +10,15 @@ import (
 const (
 	// grain is the fewest pairs worth a goroutine.
 	grain = 8192
-	// searchCost is how many contacts a scan gets through in the time of a body's binary searches.
+	// Costs are in units of one contact that a linear scan looks at.
+
+	// searchCost is the cost of finding one body's contacts by binary search. A scan is cheaper if
+	//
+	//	bodies * searchCost > resting contacts
 	searchCost = 128
-	// restCost is how many it gets through, per contact, in the time of putting all to rest.
+	// restCost is the cost of putting one contact to rest. All are put to rest once
+	//
+	//	wasted > restCost * contacts
 	restCost = 12
 )
 
@@ -25,19 +31,32 @@ func (s *Set) Step(pairs []broadside.Pair, filter Filter, workers int) (began, e
 	if len(s.touched) == 0 && !s.touchedAll {
 		return s.began[:0], s.ended[:0]
 	}
-	if s.admit(pairs, filter, workers); s.touchedAll {
+	s.admit(pairs, filter, workers)
+	if s.touchedAll {
 		s.rest()
 		s.replaceAll()
 	} else {
-		s.takeTouched()
-		s.spare = sortKeys(s.found, s.spare)
-		s.found = slices.Compact(s.found)
-		s.diff(s.old, s.found)
-		s.active, s.last = s.joined(s.active, s.found), s.last[:0]
-		if s.wasted > restCost*(len(s.resting)+len(s.active)) || len(s.awake) > 2*s.states.Len() {
-			s.rest()
-		}
+		s.replaceTouched()
 	}
+	s.forgetTouches()
+	return s.began, s.ended
+}
+
+// replaceTouched replaces the contacts of the touched bodies by those found.
+func (s *Set) replaceTouched() {
+	s.takeTouched()
+	s.spare = sortPairs(s.found, s.spare)
+	s.found = slices.Compact(s.found)
+	s.diff(s.old, s.found)
+	s.active = s.joined(s.active, s.found)
+	s.last = s.last[:0]
+	// Removed bodies stay in awake until the next rest, so they may call for one too.
+	if s.wasted > restCost*(len(s.resting)+len(s.active)) || len(s.awake) > 2*s.states.Len() {
+		s.rest()
+	}
+}
+
+func (s *Set) forgetTouches() {
 	for _, id := range s.touched {
 		if st := s.states.Get(id); st&gone != 0 {
 			s.states.Delete(id)
@@ -45,14 +64,15 @@ func (s *Set) Step(pairs []broadside.Pair, filter Filter, workers int) (began, e
 			s.states.Replace(id, st&^(touched|removed))
 		}
 	}
-	s.touched, s.touchedAll, s.anyBack = s.touched[:0], false, false
-	return s.began, s.ended
+	s.touched = s.touched[:0]
+	s.touchedAll = false
+	s.anyBack = false
 }
 
 // joined merges b into a, and drops the voids.
-func (s *Set) joined(a, b []key) []key {
+func (s *Set) joined(a, b []packed) []packed {
 	all := slices.Grow(s.spare[:0], len(a)+len(b))
-	merge(a, b, func(k key) { all = append(all, k) })
+	merge(a, b, func(p packed) { all = append(all, p) })
 	s.spare = all
 	return append(a[:0], all...)
 }
@@ -60,39 +80,45 @@ func (s *Set) joined(a, b []key) []key {
 // rest puts every contact to rest.
 func (s *Set) rest() {
 	if len(s.active) > 0 || s.voids > 0 {
-		s.resting, s.byB = s.joined(s.resting, s.active), s.byB[:0]
+		s.resting = s.joined(s.resting, s.active)
+		s.byB = s.byB[:0]
 	}
 	for _, id := range s.awake {
 		if st := s.states.Get(id); st != 0 {
 			s.states.Replace(id, st&^awake)
 		}
 	}
-	s.active, s.awake, s.voids, s.wasted = s.active[:0], s.awake[:0], 0, 0
+	s.active = s.active[:0]
+	s.awake = s.awake[:0]
+	s.voids = 0
+	s.wasted = 0
 }
 
-// isTouched reports whether a body of k is.
-func (s *Set) isTouched(k key) bool {
-	if dense := s.states.Dense(); int(k.b()) < len(dense) {
-		return (dense[k.a()]|dense[k.b()])&touched != 0
+// isTouched reports whether either body of a pair is touched.
+func (s *Set) isTouched(p packed) bool {
+	if dense := s.states.Dense(); int(p.b()) < len(dense) {
+		return (dense[p.a()]|dense[p.b()])&touched != 0
 	}
-	return (s.states.Get(k.a())|s.states.Get(k.b()))&touched != 0
+	return (s.states.Get(p.a())|s.states.Get(p.b()))&touched != 0
 }
 
 // takeTouched moves the contacts of the touched bodies to old, sorted.
 func (s *Set) takeTouched() {
 	s.old = s.old[:0]
 	s.wake()
-	woken, kept := len(s.old), s.active[:0]
-	for _, k := range s.active {
-		if s.isTouched(k) {
-			s.old = append(s.old, k)
+	woken := len(s.old)
+	kept := s.active[:0]
+	for _, p := range s.active {
+		if s.isTouched(p) {
+			s.old = append(s.old, p)
 		} else {
-			kept = append(kept, k)
+			kept = append(kept, p)
 		}
 	}
-	s.active, s.wasted = kept, s.wasted+len(kept)
+	s.active = kept
+	s.wasted += len(kept)
 	if woken > 0 {
-		s.spare = sortKeys(s.old, s.spare)
+		s.spare = sortPairs(s.old, s.spare)
 	}
 }
 
@@ -110,37 +136,39 @@ func (s *Set) wake() {
 		return
 	}
 	if len(waking) > len(s.resting)/searchCost {
-		for i, k := range s.resting {
-			if s.isTouched(k) {
+		for i, p := range s.resting {
+			if s.isTouched(p) {
 				s.take(i)
 			}
 		}
 		return
 	}
 	if len(s.byB) == 0 {
-		for _, k := range s.resting {
-			s.byB = append(s.byB, keyOf(k.b(), k.a()))
+		for _, p := range s.resting {
+			s.byB = append(s.byB, pack(p.b(), p.a()))
 		}
-		s.spare = sortKeys(s.byB, s.spare)
+		s.spare = sortPairs(s.byB, s.spare)
 	}
 	for _, id := range waking {
-		for i := search(s.resting, keyOf(id, 0)); i < len(s.resting) && s.resting[i].a() == id; i++ {
+		for i := search(s.resting, pack(id, 0)); i < len(s.resting) && s.resting[i].a() == id; i++ {
 			s.take(i)
 		}
-		for i := search(s.byB, keyOf(id, 0)); i < len(s.byB) && s.byB[i].a() == id; i++ {
-			s.take(search(s.resting, keyOf(s.byB[i].b(), id)))
+		for i := search(s.byB, pack(id, 0)); i < len(s.byB) && s.byB[i].a() == id; i++ {
+			s.take(search(s.resting, pack(s.byB[i].b(), id)))
 		}
 	}
 }
 
-func search(sorted []key, k key) int {
-	i, _ := slices.BinarySearch(sorted, k)
+func search(sorted []packed, p packed) int {
+	i, _ := slices.BinarySearch(sorted, p)
 	return i
 }
 
+// take moves a resting contact to old, and leaves it void.
 func (s *Set) take(i int) {
-	if k := s.resting[i]; k&void == 0 {
-		s.old, s.resting[i] = append(s.old, k), k|void
+	if p := s.resting[i]; p&void == 0 {
+		s.old = append(s.old, p)
+		s.resting[i] |= void
 		s.voids++
 	}
 }
@@ -151,40 +179,43 @@ func (s *Set) admit(pairs []broadside.Pair, filter Filter, workers int) {
 	if parts := par.Parts(workers, len(pairs), grain); parts > 1 {
 		par.Do(parts, parts, func(i int) {
 			from, to := par.Range(len(pairs), parts, i)
-			keysOf(s.found[from:to], pairs[from:to], filter)
+			packAllowed(s.found[from:to], pairs[from:to], filter)
 		})
 	} else {
-		keysOf(s.found, pairs, filter)
+		packAllowed(s.found, pairs, filter)
 	}
 	if filter != nil {
-		s.found = slices.DeleteFunc(s.found, func(k key) bool { return k == void })
+		s.found = slices.DeleteFunc(s.found, func(p packed) bool { return p == void })
 	}
 }
 
-func keysOf(keys []key, pairs []broadside.Pair, filter Filter) {
-	for i, p := range pairs {
-		if keys[i] = keyOf(p.A, p.B); filter != nil && !filter.Allows(p) {
-			keys[i] = void
+// packAllowed packs pairs into list, with a void for each one that the filter forbids.
+func packAllowed(list []packed, pairs []broadside.Pair, filter Filter) {
+	for i, pair := range pairs {
+		list[i] = pack(pair.A, pair.B)
+		if filter != nil && !filter.Allows(pair) {
+			list[i] = void
 		}
 	}
 }
 
 // diff sets began and ended by how two sorted lists differ.
-func (s *Set) diff(old, found []key) {
+func (s *Set) diff(old, found []packed) {
 	began, ended := s.began[:0], s.ended[:0]
-	for _, k := range found {
-		for ; len(old) > 0 && old[0] < k; old = old[1:] {
+	for _, p := range found {
+		for len(old) > 0 && old[0] < p {
 			ended = append(ended, old[0].pair())
+			old = old[1:]
 		}
 		// A contact of a body that was removed and is back both ends and begins.
-		if len(old) > 0 && old[0] == k && (!s.anyBack || (s.states.Get(k.a())|s.states.Get(k.b()))&removed == 0) {
+		if len(old) > 0 && old[0] == p && (!s.anyBack || (s.states.Get(p.a())|s.states.Get(p.b()))&removed == 0) {
 			old = old[1:]
 		} else {
-			began = append(began, k.pair())
+			began = append(began, p.pair())
 		}
 	}
-	for _, k := range old {
-		ended = append(ended, k.pair())
+	for _, p := range old {
+		ended = append(ended, p.pair())
 	}
 	s.began, s.ended = began, ended
 }

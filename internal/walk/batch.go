@@ -35,11 +35,13 @@ func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
 		members := b.qs[from:min(from+window, len(b.qs))]
 		b.retired = 0
 		// Most windows are of one kind, so the others are looked for only while seeding the first.
-		for done, kinds := uint(0), uint(1)<<members[0].Kind; done != kinds; {
+		kinds := uint(1) << members[0].Kind
+		for done := uint(0); done != kinds; {
 			kind := query.Kind(bits.TrailingZeros(kinds &^ done))
 			w := abi.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
 			w.Entries = s.entries[:]
-			done, kinds = done|1<<kind, kinds|b.seed(&w.Queue, members, from, kind)
+			done |= 1 << kind
+			kinds |= b.seed(&w.Queue, members, from, kind)
 			b.drain(&w, s, kind, sink)
 		}
 	}
@@ -48,11 +50,14 @@ func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
 
 // seed queues the members of one kind, and returns a bit for each other kind.
 func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int, kind query.Kind) (others uint) {
-	starts, n := [maxShared]uint32{uint32(b.tree.Root)}, 1
+	starts := [maxShared]uint32{uint32(b.tree.Root)}
+	n := 1
 	if kind == query.Sphere && len(members) >= minSquad {
 		n = descendTogether(&starts, b.tree, members)
 	}
-	entries, tail, planes := (*[2 * abi.Partner]uint32)(q.Entries), 0, uint8(0)
+	entries := (*[2 * abi.Partner]uint32)(q.Entries)
+	tail := 0
+	planes := uint8(0)
 	for i := range members {
 		m := &members[i]
 		if m.Kind != kind {
@@ -65,10 +70,13 @@ func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int,
 			tail++
 		}
 	}
-	q.End, q.Tail, q.Limit = tail, tail, limitFor(planes)
+	q.End = tail
+	q.Tail = tail
+	q.Limit = limitFor(planes)
 	return others
 }
 
+// drain calls the kernel until the walk is done.
 func (b *batch[T, V]) drain(w *abi.Walk, s *scratch, kind query.Kind, sink func(out []uint32)) {
 	for more := true; more; {
 		dispatch.Batch(w, b.tree.Blocks, kind, b.qs)
@@ -92,7 +100,8 @@ func (b *batch[T, V]) dropRetired(q *abi.Queue) {
 	for i := q.Head; i < q.Tail; i++ {
 		if member := q.Entries[abi.Partner+i]; !b.isRetired(member) {
 			q.Entries[tail], q.Entries[abi.Partner+tail] = q.Entries[i], member
-			if tail++; i < q.End {
+			tail++
+			if i < q.End {
 				end = tail
 			}
 		}
@@ -135,7 +144,7 @@ func AppendBatch[T broadside.Float, V broadside.Vec[T]](dst []broadside.Match, t
 	}
 	if workers := par.Parts(workers, len(qs), batchGrain); workers > 1 {
 		tasks := workers * tasksEach
-		return matchLists.gather(dst, workers, tasks, func(list []broadside.Match, i int) []broadside.Match {
+		return matchLists.join(dst, workers, tasks, func(list []broadside.Match, i int) []broadside.Match {
 			from, to := par.Range(windows(len(qs)), tasks, i)
 			return appendWindows(list, t, qs, from, to)
 		})
@@ -159,10 +168,13 @@ func EachBatch[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], qs []
 	var h broadside.Hit[T, V]
 	b.run(0, windows(len(qs)), func(out []uint32) {
 		for i := 0; i < len(out); i += 2 {
-			if member := out[i]; !b.isRetired(member) {
-				if hitAt(&h, t, &qs[member], block.Slot(out[i+1])); !f(int(member), h) {
-					b.retired |= 1 << (member % window)
-				}
+			member := out[i]
+			if b.isRetired(member) {
+				continue
+			}
+			hitAt(&h, t, &qs[member], block.Slot(out[i+1]))
+			if !f(int(member), h) {
+				b.retired |= 1 << (member % window)
 			}
 		}
 	})

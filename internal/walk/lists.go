@@ -22,8 +22,8 @@ var (
 // skip notes a walk that is too small for workers, so that lists from a burst go in time.
 func (l *lists[E]) skip() { l.free.Note(0) }
 
-// gather appends the outputs of tasks in their own order, whichever finishes first.
-func (l *lists[E]) gather(dst []E, workers, tasks int, task func(list []E, i int) []E) []E {
+// join runs tasks, and appends their outputs in the order of the tasks, whichever finishes first.
+func (l *lists[E]) join(dst []E, workers, tasks int, task func(list []E, i int) []E) []E {
 	loan := l.free.Get()
 	kept := &loan.Value
 	for len(*kept) < tasks {

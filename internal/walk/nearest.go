@@ -13,16 +13,21 @@ import (
 // maxSorted is the largest k for which a sorted list beats a heap.
 const maxSorted = 32
 
-// nearest returns up to len(best)-2 items, nearest first. best must be zero.
+// nearest returns the k nearest items in order. best must be zero, and have k+2 places: the kernel
+// keeps one on each side of its list.
 func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *block.Tree[T, V], q *query.Params[T, V]) []abi.Candidate {
 	var frames [smallFrames]abi.StackEntry
 	var large *scratch
 	var s abi.Nearest
-	s.Stack, s.Best, s.K, s.Next = frames[:sizes.frames], best, len(best)-2, t.Root
+	s.Stack = frames[:sizes.frames]
+	s.Best = best
+	s.K = len(best)-2
+	s.Next = t.Root
 	best[s.K].Dist = query.Bits(query.Inf[T]())
 	for {
 		s.Steps = sizes.steps
-		if dispatch.Nearest(&s, t.Blocks, q); s.Done {
+		dispatch.Nearest(&s, t.Blocks, q)
+		if s.Done {
 			large.release()
 			return best[1 : s.Found+1]
 		}
@@ -51,9 +56,11 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 	if k <= 0 || !ready(t, q) {
 		return dst
 	}
-	if k = min(k, t.Len); k > maxSorted {
+	k = min(k, t.Len)
+	if k > maxSorted {
 		Ordered(t, q, func(h broadside.Hit[T, V]) bool {
-			dst, k = append(dst, h), k-1
+			dst = append(dst, h)
+			k--
 			return k > 0
 		})
 		return dst
@@ -83,8 +90,8 @@ func First[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *blo
 	return true
 }
 
-// bestFirst gives f the items in order of distance, until it returns false. It also returns the
-// greatest distance that it still has a use for.
+// bestFirst gives f the items in order of distance, until it returns false. f also returns a bound,
+// past which the search need not look.
 func bestFirst[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V], f func(abi.Candidate) (T, bool)) {
 	s := borrow()
 	if s.heap == nil {
@@ -101,7 +108,8 @@ func bestFirst[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *qu
 			s.needed = bytesOf(o.Heap)
 		}
 		o.Steps = sizes.steps/2 + 1
-		if dispatch.Ordered(&o, t.Blocks, q); o.Found.IsItem() {
+		dispatch.Ordered(&o, t.Blocks, q)
+		if o.Found.IsItem() {
 			bound, more := f(o.Found)
 			o.Bound = query.Bits(bound)
 			if !more || o.Size > 0 && o.Heap[1].Dist > o.Bound {
@@ -148,7 +156,9 @@ func FirstExact[T broadside.Float, V broadside.Vec[T]](
 			dist = own
 		}
 		if ok && beats(dist) {
-			*first, best, found = h, dist, true
+			*first = h
+			best = dist
+			found = true
 			setDistance(first, q.Kind, dist)
 		}
 		return best, true

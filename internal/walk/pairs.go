@@ -38,10 +38,12 @@ type crossing[T broadside.Float, V broadside.Vec[T]] struct {
 	apart uint64
 }
 
+// from appends the pairs between the subtrees x of a and y of b.
 func (c crossing[T, V]) from(dst []broadside.Pair, x, y block.Ref, workers int) []broadside.Pair {
 	s, k := c.start()
 	defer s.release()
-	k.Entries[0], k.Entries[abi.Partner], k.End, k.Tail = uint32(x), uint32(y), 1, 1
+	k.Entries[0], k.Entries[abi.Partner] = uint32(x), uint32(y)
+	k.End, k.Tail = 1, 1
 	workers = par.Parts(workers, int(min(c.a.Sizes[x.Index()], c.b.Sizes[y.Index()])), pairGrain)
 	if workers == 1 {
 		pairLists.skip()
@@ -56,9 +58,10 @@ func (c crossing[T, V]) from(dst []broadside.Pair, x, y block.Ref, workers int) 
 	return c.spread(dst, &s.backlog, workers)
 }
 
+// spread shares a frontier among workers.
 func (c crossing[T, V]) spread(dst []broadside.Pair, all *backlog, workers int) []broadside.Pair {
 	tasks := min(all.len(), 4*workers*tasksEach) // entries differ a lot in cost
-	return pairLists.gather(dst, workers, tasks, func(list []broadside.Pair, i int) []broadside.Pair {
+	return pairLists.join(dst, workers, tasks, func(list []broadside.Pair, i int) []broadside.Pair {
 		s, k := c.start()
 		defer s.release()
 		from, to := par.Range(all.len(), tasks, i)
@@ -75,10 +78,12 @@ func (c crossing[T, V]) start() (*scratch, *abi.Cross) {
 	if s.cross == nil {
 		s.cross = new(abi.Cross)
 	}
-	s.cross.Queue, s.cross.Apart = abi.Queue{Entries: s.entries[:], Limit: max(2, sizes.limit/2)}, c.apart
+	s.cross.Queue = abi.Queue{Entries: s.entries[:], Limit: max(2, sizes.limit/2)}
+	s.cross.Apart = c.apart
 	return s, s.cross
 }
 
+// step calls the kernel once.
 func (c crossing[T, V]) step(dst []broadside.Pair, k *abi.Cross) []broadside.Pair {
 	dispatch.Cross(k, c.a.Blocks, c.b.Blocks)
 	return append(dst, k.Out[:k.N]...)

@@ -25,6 +25,7 @@ const (
 var sizes = struct{ limit, want, frames, heap, steps int }{abi.MaxLimit, largeWant, smallFrames, heapStart, maxSteps}
 
 // limitFor returns a queue limit under which a call takes some tens of microseconds at most.
+// Planes make a block dearer: the limit halves for the first, and again for every eight.
 func limitFor(planes uint8) int { return max(2, sizes.limit>>(planes/8+min(planes, 1))) }
 
 // scratch is the memory of a walk that outgrows the stack.

@@ -14,8 +14,8 @@ type room struct {
 	out     [smallWant + block.Lanes]uint32
 }
 
-// cursor steers a walk for one query. It is kept apart from the kernel's state, whose room would
-// otherwise follow large to the heap.
+// cursor steers a walk for one query. It is apart from the kernel's state, since escape analysis
+// would otherwise move the room to the heap, where large is.
 type cursor struct {
 	large *scratch
 	// effort is how much to do in a call. It doubles with each result, so that stopping early costs
@@ -25,8 +25,11 @@ type cursor struct {
 
 // begin readies a walk that has its room.
 func begin(w *abi.Walk, root block.Ref, mode abi.Mode, effort int) cursor {
-	w.Entries[0], w.End, w.Tail, w.Mode = uint32(root), 1, 1, mode
-	w.Limit, w.Want = min(smallLimit, sizes.limit), min(smallWant, sizes.want, effort)
+	w.Entries[0] = uint32(root)
+	w.End, w.Tail = 1, 1
+	w.Mode = mode
+	w.Limit = min(smallLimit, sizes.limit)
+	w.Want = min(smallWant, sizes.want, effort)
 	return cursor{effort: effort}
 }
 
@@ -37,18 +40,21 @@ func (c *cursor) more(w *abi.Walk, planes uint8) bool {
 
 func (c *cursor) resume(w *abi.Walk, planes uint8) bool {
 	if w.N > 0 {
-		w.N, c.effort = 0, min(2*c.effort, abi.MaxLimit)
+		w.N = 0
+		c.effort = min(2*c.effort, abi.MaxLimit)
 	}
 	if c.large == nil && w.Tail < w.Limit {
 		w.Want = min(smallWant, sizes.want, c.effort)
 		return true
 	}
 	if c.large == nil {
-		c.large, w.Mode = borrow(), w.Mode|abi.Whole
+		c.large = borrow()
+		w.Mode |= abi.Whole
 		c.large.backlog.park(&w.Queue, 1)
 		w.Entries, w.Out = c.large.entries[:], c.large.out[:]
 	}
-	w.Limit, w.Want = min(max(c.effort, smallLimit/2), limitFor(planes)), min(sizes.want, c.effort)
+	w.Limit = min(max(c.effort, smallLimit/2), limitFor(planes))
+	w.Want = min(sizes.want, c.effort)
 	return c.large.backlog.resume(&w.Queue, 1)
 }
 
@@ -77,7 +83,9 @@ func Count[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.
 	var r room
 	var w abi.Walk
 	var count [1]int
-	w.Entries, w.Out, w.Counts = r.entries[:], r.out[:], count[:]
+	w.Entries = r.entries[:]
+	w.Out = r.out[:]
+	w.Counts = count[:]
 	c := begin(&w, t.Root, abi.Count, abi.MaxLimit)
 	for more := true; more; more = c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
@@ -97,7 +105,9 @@ func Any[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Pa
 	var r room
 	var w abi.Walk
 	var count [1]int
-	w.Entries, w.Out, w.Counts = r.entries[:], r.out[:], count[:]
+	w.Entries = r.entries[:]
+	w.Out = r.out[:]
+	w.Counts = count[:]
 	c := begin(&w, t.Root, 0, 1)
 	for more := true; more; more = !found && c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
@@ -118,12 +128,13 @@ func Each[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.P
 	var h broadside.Hit[T, V]
 	w.Entries, w.Out = r.entries[:], r.out[:]
 	c := begin(&w, t.Root, abi.Slots, 2*block.Lanes)
-	for more := true; more; more = more && c.more(&w, q.PlaneCount) {
+	for more := true; more; {
 		dispatch.Walk(&w, t.Blocks, q)
 		for i := 0; i < w.N && more; i++ {
 			hitAt(&h, t, q, block.Slot(w.Out[i]))
 			more = f(h)
 		}
+		more = more && c.more(&w, q.PlaneCount)
 	}
 	c.large.release()
 }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	minSquad  = 8
-	maxShared = 16
+	minSquad  = 8  // the fewest members that are worth a shared descent
+	maxShared = 16 // the most blocks that a member may have to start from
 )
 
 // descendTogether opens once the blocks that the spheres among members share, by walking with a box
@@ -28,10 +28,12 @@ func descendTogether[T broadside.Float, V broadside.Vec[T]](starts *[maxShared]u
 	n := 1
 	for w.Head < w.Tail && w.Tail-w.Head <= maxShared && w.Tail < smallLimit {
 		w.Limit = w.Tail + 1 // one block at a time
-		if dispatch.Walk(&w, t.Blocks, &all); w.N > 0 {
+		dispatch.Walk(&w, t.Blocks, &all)
+		if w.N > 0 {
 			break // a leaf is for the members to open
 		}
-		// Each member saves most of the blocks opened so far, and pays for all that are left.
+		// A member skips about 3/4 of the blocks opened so far, but must open all that are left.
+		// So starting here pays if left <= 1 + opened*3/4.
 		if left := w.Tail - w.Head; left <= min(1+w.Head*3/4, maxShared) {
 			frontier(starts[:], entries[:], &w.Queue)
 			n = left
@@ -48,7 +50,8 @@ func enclose[T broadside.Float, V broadside.Vec[T]](all *query.Params[T, V], mem
 	}
 	for i := range members {
 		if m := &members[i]; m.Kind == query.Sphere {
-			all.Mask, reach = all.Mask|m.Mask, max(reach, m.Reach())
+			all.Mask |= m.Mask
+			reach = max(reach, m.Reach())
 			for k := range len(all.A) {
 				all.A[k], all.B[k] = min(all.A[k], m.A[k]), max(all.B[k], m.A[k])
 			}
@@ -61,5 +64,6 @@ func enclose[T broadside.Float, V broadside.Vec[T]](all *query.Params[T, V], mem
 	for k := range len(all.A) {
 		all.A[k], all.B[k] = all.A[k]-radius, all.B[k]+radius
 	}
-	all.Kind, all.Skip = query.Box, -1
+	all.Kind = query.Box
+	all.Skip = -1
 }
