@@ -65,7 +65,8 @@ func TestCrossAgreesWithQueries(t *testing.T) {
 
 func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	g.Span = 2
-	for i := range kit.Scale(20000, 2000) {
+	tries, hits := kit.Scale(20000, 2000), 0
+	for i := range tries {
 		g.Style = kit.Style(i) % kit.Styles
 		s, b := g.Shape([]oracle.Kind{oracle.Ray, oracle.Sweep}[g.Intn(2)]), g.Box()
 		entry, want := s.Test(b)
@@ -74,6 +75,7 @@ func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 		if !ok {
 			continue
 		}
+		hits++
 		require.Equal(t, kit.Bits(entry), kit.Bits(c.Entry), "%v at %v", s, b)
 		require.True(t, c.Entry <= c.Exit && c.Exit <= s.Reach(), "%v at %v: %+v", s, b, c)
 
@@ -90,6 +92,7 @@ func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 		require.LessOrEqual(t, faces, 1, "%v at %v", s, b)
 		require.True(t, faces == 1 || c.Entry == s.Ray.TMin, "%v at %v starts outside, yet has no normal", s, b)
 	}
+	require.Greater(t, hits, tries/20, "too few hits to judge by")
 }
 
 func TestCrossIsWatertight(t *testing.T) {
@@ -98,13 +101,19 @@ func TestCrossIsWatertight(t *testing.T) {
 
 func watertight[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	for _, scale := range g.WatertightScales() {
-		for _, item := range g.ScaledItems(kit.Scale(1000, 100), scale) {
+		items, touching := g.ScaledItems(kit.Scale(1000, 100), scale), 0
+		for _, item := range items {
 			s := g.Graze(item.Box, scale)
+			touches := s.Touches(item.Box, 0)
+			if touches {
+				touching++
+			}
 			if _, ok := cross(s, item.Box); ok {
 				require.True(t, s.Touches(item.Box, 10*oracle.Epsilon[T]()), "%v matches the distant %v", s, item.Box)
 			} else {
-				require.False(t, s.Touches(item.Box, 0), "%v misses %v", s, item.Box)
+				require.False(t, touches, "%v misses %v", s, item.Box)
 			}
 		}
+		require.Positive(t, min(touching, len(items)-touching), "at scale %v the shapes are no close calls", scale)
 	}
 }

@@ -1,6 +1,7 @@
 package soa_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -191,7 +192,7 @@ func TestNoAllocation(t *testing.T) {
 
 	fill := func() {
 		for _, item := range items {
-			err = own.Append(item.Box, item.Category)
+			err = cmp.Or(err, own.Append(item.Box, item.Category))
 		}
 	}
 	own.Grow(20 * len(items))

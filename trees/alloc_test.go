@@ -1,6 +1,7 @@
 package trees_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -52,56 +53,125 @@ func queryAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 	})
 }
 
-// Iterators and closures stay on the stack only where the compiler sees the receiver's type, so each
-// type needs loops of its own. Locked is exempt: it calls through an interface.
+// Iterators, closures and buffers stay on the stack only where the compiler sees the receiver's type,
+// so each type needs calls of its own. Locked is not listed, since it calls through an interface.
 func TestIteratorsDoNotAllocate(t *testing.T) {
-	type vec = [3]float32
 	type hit = broadside.Hit3[float32]
-	g := kit.NewGen[float32, vec](1)
-	eachSearcher(t, g, arena(g), g.Items(200), func(c checker[float32, vec]) {
-		if _, ok := c.searcher.(*trees.Locked3[float32]); ok {
-			return
-		}
-		q, visits := broadside.Near3(vec{}), 0
-		kit.NoAllocs(c.t, "iterators and closures", func() {
-			n := 0
-			count := func(hit) bool { n++; return true }
-			switch s := c.searcher.(type) {
-			case *trees.BVH3[float32]:
-				for range s.Hits(q) {
-					n++
-				}
-				for range s.Ordered(q) {
-					n++
-				}
-				for range s.Items() {
-					n++
-				}
-			case *trees.Loose3[float32]:
-				s.Hits(q)(count)
-				s.Ordered(q)(count)
-				s.Each(q, count)
-			case *trees.Grid3[float32]:
-				s.Hits(q)(count)
-				s.Ordered(q)(count)
-				s.Each(q, count)
-			case *trees.RTree3[float32]:
-				s.Hits(q)(count)
-				s.Ordered(q)(count)
-				s.Each(q, count)
-			case *trees.Snapshot3[float32]:
-				s.Hits(q)(count)
-				s.Ordered(q)(count)
-				s.Each(q, count)
-			case *trees.Broadphase3[float32]:
-				s.Hits(q)(count)
-				s.Ordered(q)(count)
-				s.Each(q, count)
+	g := kit.NewGen[float32, [3]float32](1)
+	g.Style = kit.Smooth
+	items := g.Items(200)
+	bvh := must(trees.NewBVH3[float32](trees.BVHOptions{}))
+	loose := must(trees.NewOctree(arena(g), trees.LooseOptions{}))
+	grid := must(trees.NewGrid(arena(g), trees.GridOptions{}))
+	rtree := must(trees.NewRTree3[float32](trees.RTreeOptions{}))
+	for _, index := range []trees.Index3[float32]{bvh, loose, grid, rtree} {
+		require.NoError(t, index.Load(items))
+	}
+	snapshot := rtree.Snapshot()
+	phase := must(trees.NewBroadphase3[float32](trees.BVHOptions{}))
+	for _, item := range items {
+		require.NoError(t, phase.Add(item.ID, trees.Body3[float32]{Box: item.Box, Category: item.Category}))
+	}
+
+	q := broadside.Near3(g.At())
+	for _, c := range []struct {
+		name   string
+		passes int // over all items
+		visit  func() (visits int)
+	}{
+		{"BVH", 6, func() (n int) {
+			var buffer [8]hit
+			visit := func(hit) bool { n++; return true }
+			bvh.Hits(q)(visit)
+			bvh.Ordered(q)(visit)
+			bvh.Each(q, visit)
+			bvh.First(q, func(hit, float32) (float32, bool) { n++; return 0, false })
+			for range bvh.Items() {
+				n++
 			}
-			visits = n
+			for node := range bvh.Nodes() {
+				n += node.Items
+				break
+			}
+			return n + len(bvh.AppendNearest(buffer[:0], q, len(buffer)))
+		}},
+		{"Loose", 6, func() (n int) {
+			var buffer [8]hit
+			visit := func(hit) bool { n++; return true }
+			loose.Hits(q)(visit)
+			loose.Ordered(q)(visit)
+			loose.Each(q, visit)
+			loose.First(q, func(hit, float32) (float32, bool) { n++; return 0, false })
+			for range loose.Items() {
+				n++
+			}
+			for node := range loose.Nodes() {
+				n += node.Items
+				break
+			}
+			return n + len(loose.AppendNearest(buffer[:0], q, len(buffer)))
+		}},
+		{"Grid", 6, func() (n int) {
+			var buffer [8]hit
+			visit := func(hit) bool { n++; return true }
+			grid.Hits(q)(visit)
+			grid.Ordered(q)(visit)
+			grid.Each(q, visit)
+			grid.First(q, func(hit, float32) (float32, bool) { n++; return 0, false })
+			for range grid.Items() {
+				n++
+			}
+			for node := range grid.Nodes() {
+				n += node.Items
+				break
+			}
+			return n + len(grid.AppendNearest(buffer[:0], q, len(buffer)))
+		}},
+		{"RTree", 6, func() (n int) {
+			var buffer [8]hit
+			visit := func(hit) bool { n++; return true }
+			rtree.Hits(q)(visit)
+			rtree.Ordered(q)(visit)
+			rtree.Each(q, visit)
+			rtree.First(q, func(hit, float32) (float32, bool) { n++; return 0, false })
+			for range rtree.Items() {
+				n++
+			}
+			for node := range rtree.Nodes() {
+				n += node.Items
+				break
+			}
+			return n + len(rtree.AppendNearest(buffer[:0], q, len(buffer)))
+		}},
+		{"Snapshot", 4, func() (n int) {
+			var buffer [8]hit
+			visit := func(hit) bool { n++; return true }
+			snapshot.Hits(q)(visit)
+			snapshot.Ordered(q)(visit)
+			snapshot.Each(q, visit)
+			snapshot.First(q, func(hit, float32) (float32, bool) { n++; return 0, false })
+			return n + len(snapshot.AppendNearest(buffer[:0], q, len(buffer)))
+		}},
+		{"Broadphase", 5, func() (n int) {
+			var buffer [8]hit
+			visit := func(hit) bool { n++; return true }
+			phase.Hits(q)(visit)
+			phase.Ordered(q)(visit)
+			phase.Each(q, visit)
+			phase.First(q, func(hit, float32) (float32, bool) { n++; return 0, false })
+			for node := range phase.Nodes() {
+				n += node.Items
+				break
+			}
+			return n + len(phase.AppendNearest(buffer[:0], q, len(buffer)))
+		}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			visits := 0
+			kit.NoAllocs(t, "iterators and closures", func() { visits = c.visit() })
+			require.Equal(t, c.passes*len(items)+8, visits)
 		})
-		require.Equal(c.t, 3*len(c.items), visits)
-	})
+	}
 }
 
 // mover flips its items between two places, far enough apart to leave any fat box or cell.
@@ -143,10 +213,9 @@ func TestMovesDoNotAllocate(t *testing.T) {
 
 func moveAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	g.Style = kit.Smooth
-	eachIndex(t, g, func(s *session[T, V]) {
-		if _, ok := s.index.(*trees.RTree[T, V]); ok {
-			return // its edits copy a path
-		}
+	// An RTree's edits allocate its versions. TestRTreeEditsCopyOnlyAPath bounds that.
+	eachOf(t, g, subjectsBut[T, V]("RTree"), 0, func(t *testing.T, sub subject[T, V]) {
+		s := newSession(t, g, sub, arena(g))
 		s.sparse = true
 		s.load(kit.Scale(300, 100))
 		all, few, spare := newMover(g, s.items), newMover(g, s.items[:5]), clone(s.index)
@@ -157,8 +226,8 @@ func moveAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 			}
 		})
 		var errs [2]error
-		noAllocsOnceWarm(s.t, "UpdateAll of all", func() { errs[0] = s.index.UpdateAll(all.next()) })
-		noAllocsOnceWarm(s.t, "UpdateAll of few", func() { errs[1] = s.index.UpdateAll(few.next()) })
+		noAllocsOnceWarm(s.t, "UpdateAll of all", func() { errs[0] = cmp.Or(errs[0], s.index.UpdateAll(all.next())) })
+		noAllocsOnceWarm(s.t, "UpdateAll of few", func() { errs[1] = cmp.Or(errs[1], s.index.UpdateAll(few.next())) })
 		require.Zero(s.t, errs)
 		kit.NoAllocs(s.t, "CopyFrom", func() { copyFrom(spare, s.index) })
 	})
@@ -179,14 +248,14 @@ func stepAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 		var contacts []broadside.Pair
 		var errs [2]error
 		noAllocsOnceWarm(t, "MoveAll and Step", func() {
-			errs[0] = p.MoveAll(all.next())
+			errs[0] = cmp.Or(errs[0], p.MoveAll(all.next()))
 			p.Step()
 			contacts = p.AppendContacts(contacts[:0])
 		})
 		noAllocsOnceWarm(t, "Move and Step", func() {
 			ids, boxes := few.next()
 			for i, id := range ids {
-				errs[1] = p.Move(id, boxes[i], g.At(1))
+				errs[1] = cmp.Or(errs[1], p.Move(id, boxes[i], g.At(1)))
 			}
 			p.Step()
 			p.Step()

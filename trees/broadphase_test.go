@@ -91,7 +91,11 @@ func TestContactRules(t *testing.T) {
 			p := must(trees.NewBroadphase2[float32](trees.BVHOptions{Margin: 1}))
 			require.NoError(t, p.AddAll([]int32{9, 4}, bodies))
 			began, _ := p.Step()
-			require.Equal(t, c.touch, slices.Equal(began, []broadside.Pair{{A: 4, B: 9}}), name)
+			var want []broadside.Pair
+			if c.touch {
+				want = []broadside.Pair{{A: 4, B: 9}}
+			}
+			kit.Equal(t, want, began, "%s", name)
 		}
 	}
 }
@@ -197,6 +201,7 @@ func phaseRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.G
 		"Set":      func() { _ = p.Set(presentID, good) },
 		"Remove":   func() { p.Remove(presentID) },
 		"Shift":    func() { _ = p.Shift(g.At(1)) },
+		"Step":     func() { p.Step() },
 		"CopyFrom": func() { p.CopyFrom(must(trees.NewBroadphase[T, V](trees.BVHOptions{}))) },
 	} {
 		for verb, visit := range callbackVerbs(p, broadside.InBox(good.Box)) {

@@ -78,13 +78,11 @@ func TestFatBoxesAlwaysEnclose(t *testing.T) {
 }
 
 func fatEncloses[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
-	eachIndex(t, g, func(s *session[T, V]) {
+	eachOf(t, g, subjectsOf[T, V]("BVH"), 0, func(t *testing.T, sub subject[T, V]) {
+		s := newSession(t, g, sub, arena(g))
 		for range kit.Scale(60, 20) {
-			tree, ok := s.index.(*trees.BVH[T, V])
-			if !ok {
-				return
-			}
-			if len(s.items) > 0 { // a stretch that overflows must do no harm
+			tree := s.index.(*trees.BVH[T, V]) // an edit may have cloned it
+			if len(s.items) > 0 {              // a stretch that overflows must do no harm
 				item, huge := s.pick(), kit.Nudge(kit.Inf[T](), 0)
 				item.Box = s.box()
 				must(tree.Move(item.ID, item.Box, g.At(huge, -huge)))

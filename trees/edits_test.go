@@ -177,18 +177,17 @@ func copiesReplay[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Ge
 
 func TestCopyFromTakesTheOptions(t *testing.T) {
 	g := kit.NewGen[float32, [2]float32](1)
-	all := subjects[float32, [2]float32]()
-	for i, from := range all[1:] {
-		s, to := newSession(t, g, from, arena(g)), must(all[i].create(arena(g)))
-		if fmt.Sprintf("%T", to) != fmt.Sprintf("%T", s.index) {
-			continue
+	for _, from := range subjects[float32, [2]float32]() {
+		for _, to := range subjectsOf[float32, [2]float32](from.kind()) {
+			s := newSession(t, g, from, arena(g))
+			s.insert(100)
+			target := must(to.create(arena(g)))
+			copyFrom(target, s.index)
+			twin := s.fork(target)
+			s.run(kit.Scale(12, 4))
+			twin.run(kit.Scale(12, 4))
+			require.Equal(t, g.Log, twin.g.Log, "%s into %s", from.name, to.name)
 		}
-		s.insert(100)
-		copyFrom(to, s.index)
-		twin := s.fork(to)
-		s.run(20)
-		twin.run(20)
-		require.Equal(t, g.Log, twin.g.Log, "%s into %s", from.name, all[i].name)
 	}
 }
 
@@ -221,6 +220,22 @@ func callbackVerbs[T broadside.Float, V broadside.Vec[T]](s trees.Searcher[T, V]
 	}
 }
 
+// indexVerbs adds the loops that only an index has. Nodes gives 0 for an id.
+func indexVerbs[T broadside.Float, V broadside.Vec[T]](index trees.Index[T, V], q broadside.Query[T, V]) map[string]func(f func(id int32)) {
+	verbs := callbackVerbs(index, q)
+	verbs["Items"] = func(f func(int32)) {
+		for item := range index.Items() {
+			f(item.ID)
+		}
+	}
+	verbs["Nodes"] = func(f func(int32)) {
+		for range index.Nodes() {
+			f(0)
+		}
+	}
+	return verbs
+}
+
 // panicText returns what f panics with, or "".
 func panicText(f func()) (text string) {
 	defer func() {
@@ -238,12 +253,7 @@ func editInCallback[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 	eachIndex(t, g, func(s *session[T, V]) {
 		unlocked(s.index, func(index trees.Index[T, V]) {
 			other := clone(index)
-			verbs := callbackVerbs(index, broadside.InBox(u))
-			verbs["Items"] = func(f func(int32)) {
-				for item := range index.Items() {
-					f(item.ID)
-				}
-			}
+			verbs := indexVerbs(index, broadside.InBox(u))
 			edits := map[string]func(int32){
 				"Remove":      func(id int32) { index.Remove(id) },
 				"Insert":      func(id int32) { _ = index.Insert(id+100, u, 1) },
@@ -269,11 +279,12 @@ func editInCallback[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 			for verb, visit := range verbs {
 				for name, edit := range edits {
 					require.NoError(s.t, index.Load(items))
-					visits := 0
+					var usual, visits int
+					visit(func(int32) { usual++ })
 					text := panicText(func() { visit(func(id int32) { visits++; edit(id) }) })
 					if allowed {
 						require.Empty(s.t, text, "%s in %s", name, verb)
-						require.Equal(s.t, len(items), visits, "%s in %s", name, verb)
+						require.Equal(s.t, usual, visits, "%s in %s", name, verb)
 					} else {
 						require.Contains(s.t, text, "callback", "%s in %s", name, verb)
 						require.ElementsMatch(s.t, items, slices.Collect(index.Items()), "%s in %s", name, verb)

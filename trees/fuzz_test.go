@@ -2,7 +2,6 @@ package trees_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/broadside/broadside"
@@ -49,7 +48,7 @@ func play[T broadside.Float, V broadside.Vec[T]](t *testing.T, kind string, scri
 			h := newHistory(t, g, trees.BVHOptions{Margin: float64(g.Intn(3)) / 4})
 			h.sparse, h.crowd, run, finish = sparse, crowd, h.run, func() { h.everyVerb() }
 		} else {
-			variants := slices.DeleteFunc(subjects[T, V](), func(s subject[T, V]) bool { return !strings.HasPrefix(s.name, kind) })
+			variants := subjectsOf[T, V](kind)
 			s := newSession(t, g, variants[g.Intn(len(variants))], arena(g))
 			s.sparse, s.crowd, run, finish = sparse, crowd, s.run, func() { s.everyVerb() }
 		}

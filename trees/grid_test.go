@@ -105,7 +105,7 @@ func TestGridEmptyCellsCostLittle(t *testing.T) {
 		grid := must(trees.NewGrid(g.Cube(0, side), trees.GridOptions{CellSize: 1}))
 		require.NoError(t, grid.Load(series(100, func(i int) broadside.Box2[float32] { return g.Point(float32(10*i), 500) })))
 	})
-	require.Less(t, bytes, int64(16*side*side))
+	require.Less(t, bytes, int64(side*side/8), "an empty cell must cost less than a bit")
 }
 
 func TestGridCrowdedCellIsATree(t *testing.T) {

@@ -102,7 +102,13 @@ func TestMap(t *testing.T) {
 	require.ErrorIs(t, err, broadside.ErrInvalid, "the index is not empty")
 	_, err = trees.NewMap[string, float32, [2]float32](nil)
 	require.ErrorIs(t, err, broadside.ErrInvalid)
+}
 
+func TestMapDoesNotAllocate(t *testing.T) {
+	g := kit.NewGen[float32, [2]float32](1)
+	m := must(trees.NewMap[string](index2(must(trees.NewBVH2[float32](trees.BVHOptions{Margin: 1})))))
+	must(m.Set("b", g.Cube(0, 1), 1))
+	must(m.Set("c", g.Cube(0, 1), 1))
 	var keys []string
 	kit.NoAllocs(t, "AppendKeys and Move", func() {
 		keys = m.AppendKeys(keys[:0], broadside.Near2(g.At()))

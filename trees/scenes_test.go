@@ -35,10 +35,13 @@ func realScenes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 		{"spot.obj", 3, 5856, 36747},
 		{"natural-earth.txt", 2, 5115, 10399},
 	} {
-		if file.dims != g.Dim() || testing.Short() && (!kit.Is32[T]() || file.pairs > 15000) {
+		if file.dims != g.Dim() {
 			continue
 		}
 		t.Run(file.name, func(t *testing.T) {
+			if testing.Short() && (!kit.Is32[T]() || file.pairs > 15000) {
+				t.Skip("it is slow")
+			}
 			items := scene.Items(scene.Boxes[T, V](must(scene.ReadFile(dataPath(t, file.name)))))
 			require.Len(t, items, file.boxes)
 			want := oracle.Pairs(items)

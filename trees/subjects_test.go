@@ -2,7 +2,9 @@ package trees_test
 
 import (
 	"math"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,13 +24,19 @@ type subject[T broadside.Float, V broadside.Vec[T]] struct {
 	create  func(world broadside.Box[T, V]) (trees.Index[T, V], error)
 }
 
+// kind returns the name of the subject's type.
+func (s subject[T, V]) kind() string {
+	kind, _, _ := strings.Cut(s.name, "-")
+	return kind
+}
+
 func subjects[T broadside.Float, V broadside.Vec[T]]() []subject[T, V] {
 	type box = broadside.Box[T, V]
 	type index = trees.Index[T, V]
 	return []subject[T, V]{
 		{name: "BVH", create: func(box) (index, error) { return trees.NewBVH[T, V](trees.BVHOptions{}) }},
 		{name: "BVH-margin", create: func(box) (index, error) { return trees.NewBVH[T, V](trees.BVHOptions{Margin: 0.3}) }},
-		{name: "BVH-workers", variant: true, create: func(box) (index, error) {
+		{name: "BVH-options", variant: true, create: func(box) (index, error) {
 			return trees.NewBVH[T, V](trees.BVHOptions{Margin: 0.1, Stretch: 2, Capacity: 100, Workers: 3})
 		}},
 		{name: "BVH-zero", variant: true, create: func(box) (index, error) { return new(trees.BVH[T, V]), nil }},
@@ -51,6 +59,15 @@ func subjects[T broadside.Float, V broadside.Vec[T]]() []subject[T, V] {
 		}},
 		{name: "Locked", create: func(box) (index, error) { return trees.NewLocked[T, V](new(trees.BVH[T, V])), nil }},
 	}
+}
+
+// subjectsOf returns the subjects of one kind, and subjectsBut the others.
+func subjectsOf[T broadside.Float, V broadside.Vec[T]](kind string) []subject[T, V] {
+	return slices.DeleteFunc(subjects[T, V](), func(s subject[T, V]) bool { return s.kind() != kind })
+}
+
+func subjectsBut[T broadside.Float, V broadside.Vec[T]](kind string) []subject[T, V] {
+	return slices.DeleteFunc(subjects[T, V](), func(s subject[T, V]) bool { return s.kind() == kind })
 }
 
 // newLoose is NewQuadtree or NewOctree, as V demands.
@@ -90,6 +107,10 @@ func copyFrom[T broadside.Float, V broadside.Vec[T]](dst, src trees.Index[T, V])
 	default:
 		x.(*trees.Locked[T, V]).CopyFrom(src.(*trees.Locked[T, V]))
 	}
+}
+
+func sameKind[T broadside.Float, V broadside.Vec[T]](a, b trees.Index[T, V]) bool {
+	return reflect.TypeOf(a) == reflect.TypeOf(b)
 }
 
 // unlocked calls f with index, or with what it wraps if it is a Locked, whose lock is not re-entrant.
@@ -140,8 +161,14 @@ func around[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V])
 // eachSubject runs body as a subtest for each subject, with the same inputs for all. To save time,
 // variants are left out if there will be more than a few hundred items.
 func eachSubject[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], items int, body func(*testing.T, subject[T, V])) {
+	eachOf(t, g, subjects[T, V](), items, body)
+}
+
+// eachOf is eachSubject for some subjects.
+func eachOf[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], some []subject[T, V], items int, body func(*testing.T, subject[T, V])) {
+	require.NotEmpty(t, some)
 	start := *g
-	for _, s := range subjects[T, V]() {
+	for _, s := range some {
 		if !s.variant || !testing.Short() && items < 300 {
 			start.Log = g.Log
 			*g = start

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/trees"
@@ -32,20 +33,33 @@ func requireNoneLeft(t *testing.T, before int) {
 	require.FailNow(t, "a goroutine outlives its call")
 }
 
-func TestWorkersChangeNothing(t *testing.T) {
-	t.Run("2D-float32", func(t *testing.T) { workers(t, kit.NewGen[float32, [2]float32](1), 200) })
-	if !testing.Short() {
-		t.Run("3D-float64", func(t *testing.T) { workers(t, kit.NewGen[float64, [3]float64](1), 35) })
-	}
+// crew is a way to run the calls that use workers.
+type crew struct {
+	name   string
+	margin float64
+	sparse bool // ids go to the hash table
 }
 
-func workers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], span int) {
+func TestWorkersChangeNothing(t *testing.T) {
+	dense, sparse := crew{name: "dense"}, crew{name: "sparse-margin", margin: 0.2, sparse: true}
+	for _, c := range []crew{dense, sparse} {
+		t.Run("2D-float32-"+c.name, func(t *testing.T) { workers(t, kit.NewGen[float32, [2]float32](1), 170, c) })
+	}
+	t.Run("3D-float64-"+sparse.name, func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("it is slow")
+		}
+		workers(t, kit.NewGen[float64, [3]float64](1), 28, sparse)
+	})
+}
+
+func workers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], span int, c crew) {
 	g.Span, g.Style = span, kit.Smooth
 	start, before := *g, runtime.NumGoroutine()
 	var alone kit.Digest
 	for _, count := range []int{1, 3, 16}[:kit.Scale(3, 2)] {
 		*g = start
-		bulkWork(t, g, count)
+		bulkWork(t, g, count, c)
 		if count == 1 {
 			alone = g.Log
 		}
@@ -56,16 +70,35 @@ func workers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, 
 
 // bulkWork makes every call that may use workers, on enough items that it does. One worker is held
 // to brute force, and the others to it.
-func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], workers int) {
+func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V], workers int, c crew) {
 	const n = 40_000
-	w, o := newSwarm(g, n, 3), trees.BVHOptions{Workers: workers}
+	shared := func(call string, f func()) {
+		t.Helper()
+		before := par.Started()
+		f()
+		require.Equal(t, workers > 1, par.Started() > before, "whether %s starts goroutines, with %d workers", call, workers)
+	}
+	w := newSwarm(g, n, 3)
+	if c.sparse {
+		for i := range w.ids {
+			w.ids[i] = int32(1<<20 + 1021*i)
+		}
+	}
+	itemsOf := func(boxes []broadside.Box[T, V]) []broadside.Item[T, V] {
+		items := numbered(boxes)
+		for i := range items {
+			items[i].ID = w.ids[i]
+		}
+		return items
+	}
+	o := trees.BVHOptions{Workers: workers, Margin: c.margin}
 	tree, p := must(trees.NewBVH[T, V](o)), must(trees.NewBroadphase[T, V](o))
-	require.NoError(t, tree.Load(numbered(w.boxes)))
+	shared("Load", func() { require.NoError(t, tree.Load(itemsOf(w.boxes))) })
 	bodies := make([]trees.Body[T, V], n)
 	for i, b := range w.boxes {
-		bodies[i] = trees.Body[T, V]{Box: b, Category: 1, Static: i%8 == 0}
+		bodies[i] = trees.Body[T, V]{Box: b, Category: 1, Static: i%8 == 0, Group: int32(i % 5)}
 	}
-	require.NoError(t, p.AddAll(w.ids, bodies))
+	shared("AddAll", func() { require.NoError(t, p.AddAll(w.ids, bodies)) })
 
 	for frame := range kit.Scale(3, 2) {
 		w.advance()
@@ -73,46 +106,53 @@ func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 		if frame == 1 { // each id twice, of which the last must win
 			ids, boxes = append(ids[:n:n], ids...), append(make([]broadside.Box[T, V], n), boxes...)
 		}
-		require.NoError(t, tree.UpdateAll(ids, boxes))
-		require.NoError(t, p.MoveAll(ids, boxes))
-		began, ended := p.Step()
-		for _, pairs := range [][]broadside.Pair{began, ended, tree.AppendPairs(nil)} {
-			g.Log.AddPairs(pairs)
-		}
+		shared("UpdateAll", func() { require.NoError(t, tree.UpdateAll(ids, boxes)) })
+		shared("MoveAll", func() { require.NoError(t, p.MoveAll(ids, boxes)) })
+		shared("AppendPairs", func() { g.Log.AddPairs(tree.AppendPairs(nil)) })
+		shared("Step", func() {
+			began, ended := p.Step()
+			g.Log.AddPairs(began)
+			g.Log.AddPairs(ended)
+		})
 	}
 	flawed := append(make([]broadside.Box[T, V], n-1), g.Cube(1, 0))
 	flawed[presentID] = g.Cube(1, 0)
-	for _, err := range []error{tree.UpdateAll(w.ids, flawed), tree.Load(numbered(flawed)), p.MoveAll(w.ids, flawed)} {
-		requireRefused(t, err, broadside.ErrInvalid, presentID)
+	for _, err := range []error{tree.UpdateAll(w.ids, flawed), tree.Load(itemsOf(flawed)), p.MoveAll(w.ids, flawed)} {
+		requireRefused(t, err, broadside.ErrInvalid, w.ids[presentID])
 	}
 	require.NoError(t, tree.Validate())
 	require.NoError(t, p.Validate())
-	g.Log.AddPairs(tree.AppendPairsWith(nil, p))
+	shared("AppendPairsWith", func() { g.Log.AddPairs(tree.AppendPairsWith(nil, p)) })
 
 	if workers == 1 {
-		var contacts []broadside.Pair
-		pairs := oracle.Pairs(numbered(w.boxes))
-		for _, pair := range pairs {
-			if !bodies[pair.A].Static || !bodies[pair.B].Static {
+		var pairs, contacts []broadside.Pair
+		for _, at := range oracle.Pairs(numbered(w.boxes)) {
+			pair := broadside.Pair{A: w.ids[at.A], B: w.ids[at.B]}
+			pairs = append(pairs, pair)
+			a, b := bodies[at.A], bodies[at.B]
+			if (!a.Static || !b.Static) && (a.Group == 0 || a.Group != b.Group) {
 				contacts = append(contacts, pair)
 			}
 		}
+		require.Greater(t, len(contacts), n/2, "too few for workers to filter them")
 		kit.Equal(t, pairs, sortedPairs(tree.AppendPairs(nil)), "pairs")
 		kit.Equal(t, contacts, p.AppendContacts(nil), "contacts")
 	}
 
 	qs := make([]broadside.Query[T, V], kit.Scale(n/2, n/8))
 	for i := range qs {
-		qs[i] = broadside.InSphere(broadside.Sphere[T, V]{Center: w.boxes[i].Min, Radius: 2}).Except(int32(i))
+		qs[i] = broadside.InSphere(broadside.Sphere[T, V]{Center: w.boxes[i].Min, Radius: 2}).Except(w.ids[i])
 		if i%100 == 0 {
 			qs[i] = kit.Query(g.Shape(oracle.Sweep))
 		}
 	}
 	for _, s := range []trees.Searcher[T, V]{tree, p} {
 		g.Log.AddPairs(s.AppendPairs(nil))
-		matches, counts := must(s.AppendBatch(nil, qs)), make([]int, len(qs))
+		var matches []broadside.Match
+		shared("AppendBatch", func() { matches = must(s.AppendBatch(nil, qs)) })
 		g.Log.AddMatches(matches)
-		require.NoError(t, s.CountBatch(counts, qs))
+		counts := make([]int, len(qs))
+		shared("CountBatch", func() { require.NoError(t, s.CountBatch(counts, qs)) })
 		for _, m := range matches {
 			counts[m.Query]--
 		}

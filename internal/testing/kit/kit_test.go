@@ -55,3 +55,28 @@ func TestGuardPagesFault(t *testing.T) {
 		assert.Zero(t, sink)
 	}
 }
+
+// recorder notes a failure instead of failing.
+type recorder struct {
+	testing.TB
+	failed bool
+}
+
+func (r *recorder) Errorf(string, ...any) { r.failed = true }
+
+var kept *int
+
+func TestNoAllocsSeesASingleAllocation(t *testing.T) {
+	for run := range 8 {
+		r := &recorder{TB: t}
+		runs := 0
+		kit.NoAllocs(r, "f", func() {
+			if runs == run {
+				kept = new(int)
+			}
+			runs++
+		})
+		require.NotNil(t, kept)
+		assert.Equal(t, run >= 4, r.failed, "an allocation in run %d", run)
+	}
+}

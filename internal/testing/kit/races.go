@@ -23,7 +23,7 @@ func RaceReported(t *testing.T, sides Sides) {
 	skipWithoutDetector(t)
 	Backends(t, func(t *testing.T) {
 		if os.Getenv(childEnv) != "" {
-			runUnordered(sides(t))
+			RunUnordered(sides(t))
 			return
 		}
 		self, err := os.Executable()
@@ -39,7 +39,7 @@ func RaceReported(t *testing.T, sides Sides) {
 func RaceNotReported(t *testing.T, sides Sides) {
 	t.Helper()
 	skipWithoutDetector(t)
-	Backends(t, func(t *testing.T) { runUnordered(sides(t)) })
+	Backends(t, func(t *testing.T) { RunUnordered(sides(t)) })
 }
 
 func skipWithoutDetector(t *testing.T) {
@@ -54,9 +54,9 @@ func onlyTest(name string) string {
 	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 }
 
-// runUnordered runs first and then second, in an order that the detector does not learn of. So a race
+// RunUnordered runs first and then second, in an order that the detector does not learn of. So a race
 // does not depend on timing, and cannot crash the test.
-func runUnordered(first, second func()) {
+func RunUnordered(first, second func()) {
 	firstDone := make(chan struct{})
 	joined := make(chan struct{})
 	go func() {

@@ -5,6 +5,7 @@ package kit
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -83,17 +84,23 @@ func Scale(full, short int) int {
 	return full
 }
 
-// NoAllocs fails if f still allocates once it has run a few times. It skips under the race detector.
-func NoAllocs(t *testing.T, what string, f func()) {
-	t.Helper()
+// NoAllocs runs f four times to warm up, and fails if four more runs allocate even once. It skips
+// the rest of the test under the race detector, which allocates.
+func NoAllocs(tb testing.TB, what string, f func()) {
+	tb.Helper()
 	if Race {
-		t.Skip("the race detector allocates")
+		tb.Skip("the race detector allocates")
 	}
-	for range 3 {
-		f()
-	}
-	if n := testing.AllocsPerRun(4, f); n != 0 {
-		t.Errorf("%s: %v allocations a run, want none", what, n)
+	// A collection can make the runtime allocate.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	// AllocsPerRun rounds its mean down, so it gets all four as one run. It warms up with another.
+	n := testing.AllocsPerRun(1, func() {
+		for range 4 {
+			f()
+		}
+	})
+	if n != 0 {
+		tb.Errorf("%s: %v allocations in four runs, want none", what, n)
 	}
 }
 
