@@ -1,7 +1,10 @@
 package avx2
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/broadside/broadside/gen/vm"
 )
@@ -87,20 +90,36 @@ func (m *Machine) AnyLane(mask vm.Vec) vm.Reg {
 
 // Pack implements vm.Vectors.
 func (m *Machine) Pack(bits vm.Reg, words vm.Row) vm.Row {
+	v, y := m.newVec()
+	m.loadOrder(y, "pack", vm.Selected, bits)
+	m.c.VPERMD(m.source(words[0]), y, y)
+	return vm.Row{v}
+}
+
+// Partition implements vm.Vectors.
+func (m *Machine) Partition(bits vm.Reg) func(words vm.Row) vm.Row {
+	order := m.c.YMM()
+	m.loadOrder(order, fmt.Sprint("partition", m.floatSize), func(mask int) []int { return vm.Partitioned(mask, m.floatSize) }, bits)
+	return func(words vm.Row) vm.Row {
+		v, y := m.newVec()
+		m.c.VPERMD(m.source(words[0]), order, y)
+		return vm.Row{v}
+	}
+}
+
+// loadOrder sets y to the lanes that list gives for a mask, from a table of all masks.
+func (m *Machine) loadOrder(y reg.VecVirtual, name string, list func(mask int) []int, bits vm.Reg) {
 	orders := make([]uint64, 256)
 	for mask := range orders {
-		for i, lane := range vm.Selected(mask) {
+		for i, lane := range list(mask) {
 			orders[mask] |= uint64(lane) << (4 * i)
 		}
 	}
-	v, y := m.newVec()
 	table := m.NewReg()
-	m.c.LEAQ(m.table("pack", orders...), m.regs[table])
+	m.c.LEAQ(m.table(name, orders...), m.regs[table])
 	// Shifting a nibble into each word is quicker than widening bytes, which crosses the halves.
-	m.c.VPBROADCASTD(m.mem(table.Elem(bits, 8).Named("pack[i]")), y)
+	m.c.VPBROADCASTD(m.mem(table.Elem(bits, 8).Named(name+"[i]")), y)
 	m.c.VPSRLVD(m.table("nibbles", 4<<32, 12<<32|8, 20<<32|16, 28<<32|24), y, y)
-	m.c.VPERMD(m.source(words[0]), y, y)
-	return vm.Row{v}
 }
 
 // StoreZipped implements vm.Vectors.

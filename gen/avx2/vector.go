@@ -99,6 +99,12 @@ func (m *Machine) Iota() vm.Row {
 	return vm.Row{m.define(vector{mem: m.table("iota", 1<<32, 3<<32|2, 5<<32|4, 7<<32|6)})}
 }
 
+// ByteIota implements vm.Vectors.
+func (m *Machine) ByteIota() vm.Vec {
+	const low, high = 0x0706050403020100, 0x0f0e0d0c0b0a0908
+	return m.define(vector{mem: m.table("byteIota", low, high, low, high)})
+}
+
 // Force implements vm.Vectors.
 func (m *Machine) Force(v vm.Vec) vm.Vec { return m.define(vector{reg: m.inReg(v)}) }
 
@@ -118,7 +124,7 @@ func (m *Machine) StoreVec(to vm.Mem, v vm.Vec) { m.c.VMOVUPS(m.inReg(v), m.mem(
 func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
 	c := m.c
 	// Only the last input may be memory, and VPANDN negates its first.
-	swap := op == vm.BitClear || m.foldable(a) && !slices.Contains([]vm.VecOp{vm.FSub, vm.FMin, vm.FMax, vm.WGt, vm.HSub}, op)
+	swap := op == vm.BitClear || m.foldable(a) && !slices.Contains([]vm.VecOp{vm.FSub, vm.FMin, vm.FMax, vm.WGt, vm.HSub, vm.BPick}, op)
 	if swap {
 		a, b = b, a
 	}
@@ -148,16 +154,21 @@ func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
 func (m *Machine) arithmetic(op vm.VecOp) func(...operand.Op) {
 	c := m.c
 	return []func(...operand.Op){
-		vm.FAdd: byWidth(m, c.VADDPS, c.VADDPD),
-		vm.FSub: byWidth(m, c.VSUBPS, c.VSUBPD),
-		vm.FMul: byWidth(m, c.VMULPS, c.VMULPD),
-		vm.FMin: byWidth(m, c.VMINPS, c.VMINPD),
-		vm.FMax: byWidth(m, c.VMAXPS, c.VMAXPD),
-		vm.WEq:  c.VPCMPEQD,
-		vm.WGt:  c.VPCMPGTD,
-		vm.WAdd: c.VPADDD,
-		vm.HSub: c.VPSUBW,
-		vm.HMax: c.VPMAXSW,
+		vm.FAdd:  byWidth(m, c.VADDPS, c.VADDPD),
+		vm.FSub:  byWidth(m, c.VSUBPS, c.VSUBPD),
+		vm.FMul:  byWidth(m, c.VMULPS, c.VMULPD),
+		vm.FMin:  byWidth(m, c.VMINPS, c.VMINPD),
+		vm.FMax:  byWidth(m, c.VMAXPS, c.VMAXPD),
+		vm.WEq:   c.VPCMPEQD,
+		vm.WGt:   c.VPCMPGTD,
+		vm.WAdd:  c.VPADDD,
+		vm.HSub:  c.VPSUBW,
+		vm.HMax:  c.VPMAXSW,
+		vm.WMin:  c.VPMINUD,
+		vm.WMax:  c.VPMAXUD,
+		vm.BMin:  c.VPMINUB,
+		vm.BMax:  c.VPMAXUB,
+		vm.BPick: c.VPSHUFB,
 	}[op]
 }
 
@@ -175,6 +186,11 @@ func (m *Machine) Zero() vm.Vec {
 
 // OrInto implements vm.Vectors.
 func (m *Machine) OrInto(acc, v vm.Vec) { m.c.VPOR(m.source(v), m.inReg(acc), m.inReg(acc)) }
+
+// Accumulate implements vm.Vectors.
+func (m *Machine) Accumulate(op vm.VecOp, acc, v vm.Vec) {
+	m.arithmetic(op)(m.inReg(acc), m.inReg(v), m.inReg(acc))
+}
 
 // BySign implements vm.Vectors.
 func (m *Machine) BySign(sign, ifClear, ifSet vm.Vec) vm.Vec {

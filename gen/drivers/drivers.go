@@ -22,6 +22,12 @@ var Drivers = []Driver{
 	refitDriver,
 	placeDriver,
 	splitDriver,
+	measureDriver,
+	siftDriver,
+	rankDriver,
+	divideDriver,
+	encodeDriver,
+	bisectDriver,
 }
 
 // Driver is the loop of a kernel.

@@ -16,8 +16,10 @@ import (
 
 // Space is a dimension and a float width, with the structs whose offsets depend on them.
 type Space struct {
-	Dims, FloatSize                          int
-	params, block, box, plane, split, sketch structType
+	Dims, FloatSize                             int
+	params, block, box, plane, split, sketch    structType
+	measure, sift, rank, divide, encode, bisect structType
+	axisPlane                                   structType
 }
 
 // Spaces lists them all.
@@ -38,6 +40,13 @@ func spaceOf[T broadside.Float, V broadside.Vec[T]]() Space {
 		plane:     structOf[query.Plane[T, V]](),
 		split:     structOf[abi.Split[T, V]](),
 		sketch:    structOf[columns.Sketch[T]](),
+		axisPlane: structOf[abi.Plane[T]](),
+		measure:   structOf[abi.Measure[T, V]](),
+		sift:      structOf[abi.Sift[T, V]](),
+		rank:      structOf[abi.Rank[T, V]](),
+		divide:    structOf[abi.Divide[T, V]](),
+		encode:    structOf[abi.Encode[T, V]](),
+		bisect:    structOf[abi.Bisect[T, V]](),
 	}
 }
 

@@ -109,26 +109,51 @@ func (m *Machine) loadPair(from vm.Mem) (first, second vm.Reg) {
 }
 
 // Pack implements vm.Vectors.
-func (m *Machine) Pack(bits vm.Reg, words vm.Row) (packed vm.Row) {
+func (m *Machine) Pack(bits vm.Reg, words vm.Row) vm.Row {
+	low, high := m.adjacent(words)
+	return m.lookUp(low, high, m.loadOrder("pack", vm.Selected, bits))
+}
+
+// Partition implements vm.Vectors.
+func (m *Machine) Partition(bits vm.Reg) func(words vm.Row) vm.Row {
+	order := m.loadOrder(fmt.Sprint("partition", m.floatSize), func(mask int) []int { return vm.Partitioned(mask, m.floatSize) }, bits)
+	return func(words vm.Row) vm.Row {
+		low, high := m.adjacent(words)
+		return m.lookUp(low, high, order)
+	}
+}
+
+// loadOrder loads the bytes of the lanes that list gives for a mask, from a table of all masks.
+func (m *Machine) loadOrder(name string, list func(mask int) []int, bits vm.Reg) [2]vm.Reg {
 	orders := make([]uint64, 256*4)
 	for mask := range 256 {
-		for i, lane := range vm.Selected(mask) {
+		for i, lane := range list(mask) {
 			orders[4*mask+i/2] |= (0x03020100 + 0x04040404*uint64(lane)) << (i % 2 * 32)
 		}
 	}
-	low, high := m.vecs[words[0]].reg, m.vecs[words[1]].reg
+	first, second := m.loadPair(m.table(name, orders...).Elem(bits, 32))
+	return [2]vm.Reg{first, second}
+}
+
+// adjacent returns a row of words in two adjacent registers, which is what TBL reads.
+func (m *Machine) adjacent(words vm.Row) (low, high vm.Reg) {
+	low, high = m.vecs[words[0]].reg, m.vecs[words[1]].reg
 	if low == vm.None {
 		low, high = m.loadPair(m.vecs[words[0]].mem)
 	}
-	m.regs[low].Next = high // TBL reads two adjacent registers
-	first, second := m.loadPair(m.table("pack", orders...).Elem(bits, 32))
-	for _, order := range []vm.Reg{first, second} {
+	m.regs[low].Next = high
+	return low, high
+}
+
+// lookUp returns the bytes of two adjacent registers in an order.
+func (m *Machine) lookUp(low, high vm.Reg, order [2]vm.Reg) (words vm.Row) {
+	for _, half := range order {
 		r := m.newVectorReg()
-		in := m.word(0x4e002000, "tbl v{d}.16b, {v{n}.16b, v{n+1}.16b}, v{k}.16b", r, low, order)
+		in := m.word(0x4e002000, "tbl v{d}.16b, {v{n}.16b, v{n+1}.16b}, v{k}.16b", r, low, half)
 		in.Uses = append(in.Uses, high)
-		packed = append(packed, m.vec(r))
+		words = append(words, m.vec(r))
 	}
-	return packed
+	return words
 }
 
 // StoreZipped implements vm.Vectors.

@@ -109,6 +109,9 @@ func (m *Machine) Iota() vm.Row {
 	return vm.Row{m.vec(m.literal(1<<32, 3<<32|2)), m.vec(m.literal(5<<32|4, 7<<32|6))}
 }
 
+// ByteIota implements vm.Vectors.
+func (m *Machine) ByteIota() vm.Vec { return m.vec(m.literal(0x0706050403020100, 0x0f0e0d0c0b0a0908)) }
+
 // Force implements vm.Vectors.
 func (m *Machine) Force(v vm.Vec) vm.Vec { return m.vec(m.inReg(v)) }
 
@@ -175,6 +178,18 @@ func (m *Machine) vector(op vm.VecOp, a, b vm.Reg) vm.Reg {
 		return m.apply(0x6e608400, "sub", 2, a, b)
 	case vm.HMax:
 		return m.apply(0x4e606400, "smax", 2, a, b)
+	case vm.WMin:
+		return m.apply(0x6ea06c00, "umin", 4, a, b)
+	case vm.WMax:
+		return m.apply(0x6ea06400, "umax", 4, a, b)
+	case vm.BMin:
+		return m.apply(0x6e206c00, "umin", 1, a, b)
+	case vm.BMax:
+		return m.apply(0x6e206400, "umax", 1, a, b)
+	case vm.BPick:
+		r := m.newVectorReg()
+		m.word(0x4e000000, "tbl v{d}.16b, {v{n}.16b}, v{k}.16b", r, a, b)
+		return r
 	}
 	panic("unknown operation")
 }
@@ -194,6 +209,25 @@ func (m *Machine) Zero() vm.Vec {
 // OrInto implements vm.Vectors.
 func (m *Machine) OrInto(acc, v vm.Vec) {
 	m.three(0x4ea01c00, "orr", 1, m.inReg(acc), m.inReg(acc), m.inReg(v))
+}
+
+// Accumulate implements vm.Vectors.
+func (m *Machine) Accumulate(op vm.VecOp, acc, v vm.Vec) {
+	a, b := m.inReg(acc), m.inReg(v)
+	switch op {
+	case vm.WAdd:
+		m.three(0x4ea08400, "add", 4, a, a, b)
+	case vm.BMin:
+		m.three(0x6e206c00, "umin", 1, a, a, b)
+	case vm.BMax:
+		m.three(0x6e206400, "umax", 1, a, a, b)
+	case vm.FMin:
+		m.three(0x4ea0c400|m.double(), "fminnm", m.floatSize, a, a, b)
+	case vm.FMax:
+		m.three(0x4e20c400|m.double(), "fmaxnm", m.floatSize, a, a, b)
+	default:
+		panic("unknown accumulation")
+	}
 }
 
 // BySign implements vm.Vectors.

@@ -1,7 +1,10 @@
 // Package vm is the small machine that kernels are written for. Each back end implements it once.
 package vm
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Reg is a virtual 64-bit register.
 type Reg int
@@ -91,8 +94,9 @@ type Row []Vec
 // VecOp is a lane-wise operation on two vectors a and b.
 type VecOp int
 
-// The F operations work on floats of the kernel's width, the W operations on 32-bit words, and the
-// H operations on signed halves of words. Comparisons give a mask of all ones or all zeros.
+// The F operations work on floats of the kernel's width, the W operations on 32-bit words, the
+// H operations on signed halves of words, and the B operations on unsigned bytes.
+// Comparisons give a mask of all ones or all zeros.
 const (
 	FAdd VecOp = iota
 	FSub
@@ -109,8 +113,13 @@ const (
 	WEq
 	WGt // signed
 	WAdd
+	WMin // unsigned
+	WMax // unsigned
 	HSub
 	HMax
+	BMin
+	BMax
+	BPick // the bytes of a at the positions in b, within each sixteen; a position from 128 up gives 0
 )
 
 // Kernel is the head of an assembly function that takes three pointers.
@@ -183,6 +192,8 @@ type Vectors interface {
 	Fill(size int, bits uint64) Vec
 	// Iota is the words 0 to 7.
 	Iota() Row
+	// ByteIota is the bytes 0 to 15, as often as they fit.
+	ByteIota() Vec
 	// Force loads v now.
 	Force(v Vec) Vec
 	// Hold loads v now if the kernel still has a register to spare for it.
@@ -195,6 +206,9 @@ type Vectors interface {
 	// Zero returns a new accumulator, and OrInto adds to one.
 	Zero() Vec
 	OrInto(acc, v Vec)
+	// Accumulate overwrites acc, which must have a register of its own, with v op acc. The op is WAdd,
+	// BMin, BMax, FMin or FMax. The last two pass over a quiet NaN in v, and may give a zero either sign.
+	Accumulate(op VecOp, acc, v Vec)
 	// BySign picks each float from clear or set, by the sign bit of sign.
 	BySign(sign, ifClear, ifSet Vec) Vec
 
@@ -209,6 +223,9 @@ type Vectors interface {
 	AnyLane(mask Vec) Reg
 	// Pack moves the words that an eight-bit mask selects to the front.
 	Pack(bits Reg, words Row) Row
+	// Partition returns a function that puts a row of words, which must not be loaded yet, in the
+	// order that Partitioned gives for an eight-bit mask.
+	Partition(bits Reg) func(words Row) Row
 	// StoreZipped stores sixteen words, taken in turn from first and from words.
 	StoreZipped(to Mem, first Vec, words Row)
 	// LeastWord returns the least unsigned word, in every lane and in a register.
@@ -241,6 +258,15 @@ func Selected(mask int) (lanes []int) {
 		}
 	}
 	return lanes
+}
+
+// Partitioned lists the words that a mask selects, and then the others, whose floats go last to first.
+func Partitioned(mask, floatSize int) []int {
+	words := Selected(mask)
+	for _, word := range slices.Backward(Selected(^mask)) {
+		words = append(words, word^(floatSize/4-1))
+	}
+	return words
 }
 
 // Repeat spreads size bytes of bits over eight.

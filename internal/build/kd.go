@@ -1,60 +1,30 @@
-// Package build orders points so that each run of 8, of 64, of 512 and so on is a cell of a k-d tree.
+// Package build orders items so that each run of 8, of 64, of 512 and so on is a cell of a k-d tree.
 //
-// Every split is at a median, rounded to a whole subtree. No split searches for it: one pass of a
-// counting sort puts a cell in order along an axis, with no branch on the data, and that order then
-// serves as many splits in a row as the cell's shape allows.
+// The centres lie in columns. A cell is halved across its longest side, at a median that is rounded
+// to a whole subtree (median.go), and its points move from one set of columns to the other. Cells of
+// up to 64 points are finished eight at a time, by a sorting network (leaves.go).
 package build
 
 import (
-	"cmp"
 	"math/bits"
 	"unsafe"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/reuse"
 )
 
 const (
+	lanes = block.Lanes
 	// grain is the fewest points worth a goroutine.
 	grain = 8192
-	// bias is how much longer another axis must be to be worth a new sort.
-	bias = 1.125
-	// A sort serves a cell that is at least this many of its buckets long.
-	minBuckets = 6
+	// piece is the most points in one call of a kernel, which cannot be preempted.
+	piece = 4096
 )
-
-// Point is a position, and the caller's name for it.
-type Point[T query.Float, V query.Vec[T]] struct {
-	At    V // finite, and with finite differences from the others
-	Index uint32
-}
-
-// Sorter holds the points, and memory to reuse.
-type Sorter[T query.Float, V query.Vec[T]] struct {
-	lists  [2][]Point[T, V] // each sort moves a cell from one to the other
-	order  []uint32
-	cuts   []Cut[T]
-	chunk  int
-	counts counts
-}
-
-// Bytes returns the memory held.
-func (s *Sorter[T, V]) Bytes() int {
-	return 4*(cap(s.order)+cap(s.counts)) + int(unsafe.Sizeof(Point[T, V]{}))*(cap(s.lists[0])+cap(s.lists[1]))
-}
-
-// cell is a run of points.
-type cell[T query.Float, V query.Vec[T]] struct {
-	from, to int
-	lo, hi   V // around the points, but tight only on the axis that was last sorted
-	list     int
-	cut      int // the position of its first cut
-	axis     int // along which they are in order, or -1
-	slop     T   // by how much they may be out of order
-}
 
 // Plan is how to build a tree. It is valid until the next call of Order.
 type Plan[T query.Float] struct {
@@ -62,135 +32,158 @@ type Plan[T query.Float] struct {
 	Cuts  []Cut[T] // between chunks, each before those in its first part and then those in its second
 }
 
-// Cut is a plane that divides a cell.
+// Cut is a plane that divides a cell. No centre of its first part lies above it, and none of its second below.
 type Cut[T query.Float] struct {
 	Axis  int
 	At    T   // measured as by Center
-	First int // the number of items below it
+	First int // the number of items in the first part
+}
+
+// Sorter holds memory to reuse. The zero value is ready.
+type Sorter[T query.Float, V query.Vec[T]] struct {
+	own worker[T, V]
+}
+
+// job is what the workers of one call share. Each writes only the parts that its cells own.
+type job[T query.Float, V query.Vec[T]] struct {
+	Plan[T]
+	points[T, V]
+	chunk int
+}
+
+// worker orders cells on one goroutine.
+type worker[T query.Float, V query.Vec[T]] struct {
+	job[T, V]
+	waiting batch
+	uneven  bool // the last median was not where even values would have put it
+	sifted  int  // values that searches for medians have read, for tests to count
+}
+
+// cell is a run of points. It starts with a row, and only the last cell has padding.
+type cell struct {
+	from, n int
+	side    int // the set of columns that holds it
+	cut     int // the position of its first cut
+}
+
+// Bytes returns the memory held.
+func (s *Sorter[T, V]) Bytes() int {
+	w := &s.own
+	return 4*cap(w.Order) + cap(w.Cuts)*int(unsafe.Sizeof(Cut[T]{})) + cap(w.columns)*int(unsafe.Sizeof(T(0)))
 }
 
 // Order puts the items that picks names, or all if that is nil, in k-d order. Unless chunk is 0,
-// it first cuts them into cells of that many, and then orders each as if alone.
+// it first cuts them into cells of that many, a multiple of 64, and then orders each as if alone.
 func (s *Sorter[T, V]) Order(items []broadside.Item[T, V], picks []uint32, chunk, workers int) Plan[T] {
 	n := len(picks)
 	if picks == nil {
 		n = len(items)
 	}
-	s.order = reuse.Resize(s.order, n)
-	s.lists[0] = reuse.Resize(s.lists[0], n)
-	s.lists[1] = reuse.Resize(s.lists[1], n)
-	s.chunk = cmp.Or(chunk, n+1)
-	s.cuts = reuse.Resize(s.cuts, max(n-1, 0)/s.chunk)
-	for i := range s.lists[0] {
-		p := &s.lists[0][i]
-		p.Index = uint32(i)
-		if picks != nil {
-			p.Index = picks[i]
+	w := &s.own
+	w.Order = reuse.Resize(w.Order, n)
+	w.Cuts = w.Cuts[:0]
+	w.chunk = n
+	if chunk != 0 && n > chunk {
+		w.Cuts = reuse.Resize(w.Cuts, (n-1)/chunk)
+		w.chunk = chunk
+	}
+	if n <= lanes {
+		for i := range w.Order {
+			w.Order[i] = pick(picks, i)
 		}
-		Center(&p.At, &items[p.Index].Box)
+		return w.Plan
 	}
-	all := cell[T, V]{to: n, axis: -1}
-	if n > block.Lanes {
-		all.measure(s.lists[0])
-	}
+	w.locate(items, picks, n)
 	if workers = par.Parts(workers, n, grain); workers > 1 {
-		s.arrangeTogether(all, workers)
+		w.job.arrangeTogether(workers)
 	} else {
-		s.arrange(&all, &s.counts)
+		w.arrange(cell{n: n})
+		w.drain()
 	}
-	return Plan[T]{s.order, s.cuts}
+	return w.Plan
 }
 
-func (s *Sorter[T, V]) arrange(c *cell[T, V], tally *counts) {
-	if c.to-c.from > block.Lanes {
-		var first cell[T, V]
-		s.split(c, &first, tally)
-		s.arrange(&first, tally)
-		s.arrange(c, tally)
-		return
-	}
-	order, points := s.order[c.from:c.to], s.lists[c.list&1][c.from:c.to]
-	for i := range order {
-		order[i] = points[i].Index
-	}
-}
-
-func (s *Sorter[T, V]) arrangeTogether(all cell[T, V], workers int) {
-	cells := []cell[T, V]{all}
-	for len(cells) < 4*workers && all.to/len(cells) > grain/4 {
+func (j *job[T, V]) arrangeTogether(workers int) {
+	cells := []cell{{n: len(j.Order)}}
+	for len(cells) < 4*workers && len(j.Order)/len(cells) > grain/4 {
 		n := len(cells)
-		cells = append(cells, make([]cell[T, V], n)...)
+		cells = append(cells, make([]cell, n)...)
 		par.Do(workers, n, func(i int) {
-			if c := &cells[i]; c.to-c.from > block.Lanes {
-				s.split(c, &cells[n+i], new(counts))
+			if cells[i].n > abi.MaxEncoded {
+				w := worker[T, V]{job: *j}
+				cells[i], cells[n+i] = w.halve(cells[i])
 			}
 		})
 	}
 	par.Do(workers, len(cells), func(i int) {
-		c := cells[i] // off the cache lines of the others
-		s.arrange(&c, new(counts))
+		w := worker[T, V]{job: *j}
+		w.arrange(cells[i])
+		w.drain()
 	})
 }
 
-// split moves the first half of c, which ends with a whole subtree, to first.
-func (s *Sorter[T, V]) split(c, first *cell[T, V], tally *counts) {
-	step := 1
-	if c.to-c.from > s.chunk {
-		step = s.chunk
-	}
-	last := uint((c.to - c.from - 1) / step)
-	unit := (bits.Len(last) - 1) / 3 * 3 // a subtree has 1<<unit points
-	middle, splitsLeft := c.from+int(last>>unit+1)/2<<unit*step, bits.Len(last>>unit)
-	// A sort shows how long its axis really is, which may call for another.
-	for tries := len(c.lo) + 1; tries > 0 && !c.serves(splitsLeft); tries-- {
-		s.sort(c, tally)
-	}
-	*first = *c
-	first.to, c.from = middle, middle
-	if k := c.axis; k >= 0 {
-		points := s.lists[c.list&1]
-		first.hi[k], c.lo[k] = points[middle-1].At[k]+c.slop, points[middle].At[k]-c.slop
-		if step > 1 {
-			s.cuts[c.cut] = Cut[T]{k, points[middle].At[k], middle - first.from}
-			first.cut++
-			c.cut += (middle - first.from) / step
-		}
+// arrange orders a cell, but may leave parts of it waiting.
+func (w *worker[T, V]) arrange(c cell) {
+	switch {
+	case c.n <= lanes:
+		w.keepOrder(c)
+	case suitsNetwork(c.n):
+		w.enqueue(c)
+	default:
+		w.arrangeHalves(c)
 	}
 }
 
-// serves reports whether c can be cut as it is: whether halving its longest side, for each of the
-// splits that are left before the next level of blocks, would halve the axis that is in order.
-// Only the shape after all of those counts.
-func (c *cell[T, V]) serves(splits int) bool {
-	if c.axis < 0 {
-		return false
-	}
-	own := c.hi[c.axis] - c.lo[c.axis]
-	limit := T(own * bias)
-	for k := range len(c.lo) {
-		side := c.hi[k] - c.lo[k]
-		splits -= query.Bit(side > limit) + query.Bit(side > 2*limit) + query.Bit(side > 4*limit)
-	}
-	return splits > 0 && own >= minBuckets*c.slop
+func (w *worker[T, V]) arrangeHalves(c cell) {
+	first, second := w.halve(c)
+	w.arrange(first)
+	w.arrange(second)
 }
 
-// sort puts c in order along its longest axis.
-func (s *Sorter[T, V]) sort(c *cell[T, V], tally *counts) {
-	axis := query.Bit(c.hi[1]-c.lo[1] > c.hi[0]-c.lo[0])
-	if z := len(c.lo) - 1; z == 2 {
-		axis += (z - axis) * query.Bit(c.hi[z]-c.lo[z] > c.hi[axis]-c.lo[axis])
-	}
-	src, dst := s.lists[c.list&1][c.from:c.to], s.lists[^c.list&1][c.from:c.to]
-	c.axis, c.list = axis, c.list^1
-	c.slop = spread(dst, src, axis, c.lo[axis], c.hi[axis], tally)
-	lo, hi := dst[0].At[axis], dst[len(dst)-1].At[axis]
-	if c.lo[axis], c.hi[axis] = lo-c.slop, hi+c.slop; hi-lo < c.slop {
-		c.measure(dst) // the bounds were far too wide, as they are beside an outlier
-	}
+// firstPart returns how many of n points go before the cut, which falls between two subtrees of
+// the largest size that the cell has. The smallest subtree has unit points.
+func firstPart(n, unit int) int {
+	last := uint(n-1) / uint(unit)
+	shift := (bits.Len(last) - 1) / 3 * 3
+	subtrees := int(last>>shift) + 1
+	return subtrees / 2 << shift * unit
 }
 
-func (c *cell[T, V]) measure(points []Point[T, V]) {
-	for k := range len(c.lo) {
-		c.lo[k], c.hi[k] = extent(points, k)
+// halve cuts a cell across its longest side.
+func (w *worker[T, V]) halve(c cell) (first, second cell) {
+	first = cell{from: c.from, n: firstPart(c.n, lanes), side: c.side ^ 1}
+	if c.n > w.chunk {
+		first.n = firstPart(c.n, w.chunk)
 	}
+	second = cell{from: c.from + first.n, n: c.n - first.n, side: first.side}
+
+	var bounds broadside.Box[T, V]
+	w.survey(c, &bounds)
+	axis := longestAxis(&bounds)
+	count := padded(c.n)
+	s := abi.Divide[T, V]{Stride: w.stride, Back: count}
+	s.Cut.Column = axis * w.stride
+	s.Cut.At, s.Ties = w.median(c, axis, first.n, &bounds)
+	if s.Ties > 0 {
+		w.breakTies(&s, c, axis, &bounds)
+	}
+	if c.n > w.chunk {
+		w.Cuts[c.cut] = Cut[T]{axis, s.Cut.At, first.n}
+		first.cut = c.cut + 1
+		second.cut = c.cut + first.n/w.chunk
+	}
+	from, to := w.at(c.side, c.from), w.at(first.side, c.from)
+	for done := 0; done < count; done += piece {
+		s.Count = min(piece, count-done)
+		dispatch.Divide(&s, from[done:], to)
+	}
+	return first, second
+}
+
+func longestAxis[T query.Float, V query.Vec[T]](b *broadside.Box[T, V]) int {
+	axis := query.Bit(b.Max[1]-b.Min[1] > b.Max[0]-b.Min[0])
+	if z := len(b.Min) - 1; z == 2 {
+		axis += (z - axis) * query.Bit(b.Max[z]-b.Min[z] > b.Max[axis]-b.Min[axis])
+	}
+	return axis
 }

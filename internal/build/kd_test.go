@@ -78,7 +78,7 @@ func TestDegeneratePointsAllComeOut(t *testing.T) {
 	}
 }
 
-// A cell's bounds are worked out, not measured. If rounding left a point outside, it could be lost.
+// If rounding put a coordinate beyond its byte of a code, the point could be lost.
 func TestPointsAFewBitsApartAllComeOut(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 2000 {

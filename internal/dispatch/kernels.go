@@ -96,3 +96,57 @@ func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []b
 		fallback.Split(s, blocks, box)
 	}
 }
+
+// Measure runs [fallback.Measure] or its twin in assembly.
+func Measure[T broadside.Float, V broadside.Vec[T]](s *abi.Measure[T, V], points []T, box *broadside.Box[T, V]) {
+	if simd.Load() {
+		asm.Measure(s, points, box)
+	} else {
+		fallback.Measure(s, points, box)
+	}
+}
+
+// Sift runs [fallback.Sift] or its twin in assembly.
+func Sift[T broadside.Float, V broadside.Vec[T]](s *abi.Sift[T, V], points []T, kept []T) {
+	if simd.Load() {
+		asm.Sift(s, points, kept)
+	} else {
+		fallback.Sift(s, points, kept)
+	}
+}
+
+// Rank runs [fallback.Rank] or its twin in assembly.
+func Rank[T broadside.Float, V broadside.Vec[T]](s *abi.Rank[T, V], values []T, found *T) {
+	if simd.Load() {
+		asm.Rank(s, values, found)
+	} else {
+		fallback.Rank(s, values, found)
+	}
+}
+
+// Divide runs [fallback.Divide] or its twin in assembly.
+func Divide[T broadside.Float, V broadside.Vec[T]](s *abi.Divide[T, V], from []T, to []T) {
+	if simd.Load() {
+		asm.Divide(s, from, to)
+	} else {
+		fallback.Divide(s, from, to)
+	}
+}
+
+// Encode runs [fallback.Encode] or its twin in assembly.
+func Encode[T broadside.Float, V broadside.Vec[T]](s *abi.Encode[T, V], points []T, codes *abi.Codes) {
+	if simd.Load() {
+		asm.Encode(s, points, codes)
+	} else {
+		fallback.Encode(s, points, codes)
+	}
+}
+
+// Bisect runs [fallback.Bisect] or its twin in assembly.
+func Bisect[T broadside.Float, V broadside.Vec[T]](s *abi.Bisect[T, V], codes *abi.Codes, spans *abi.Spans) {
+	if simd.Load() {
+		asm.Bisect(s, codes, spans)
+	} else {
+		fallback.Bisect(s, codes, spans)
+	}
+}

@@ -59,3 +59,33 @@ func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.B
 func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	fallback.Split(s, blocks, box)
 }
+
+// Measure runs [fallback.Measure].
+func Measure[T broadside.Float, V broadside.Vec[T]](s *abi.Measure[T, V], points []T, box *broadside.Box[T, V]) {
+	fallback.Measure(s, points, box)
+}
+
+// Sift runs [fallback.Sift].
+func Sift[T broadside.Float, V broadside.Vec[T]](s *abi.Sift[T, V], points []T, kept []T) {
+	fallback.Sift(s, points, kept)
+}
+
+// Rank runs [fallback.Rank].
+func Rank[T broadside.Float, V broadside.Vec[T]](s *abi.Rank[T, V], values []T, found *T) {
+	fallback.Rank(s, values, found)
+}
+
+// Divide runs [fallback.Divide].
+func Divide[T broadside.Float, V broadside.Vec[T]](s *abi.Divide[T, V], from []T, to []T) {
+	fallback.Divide(s, from, to)
+}
+
+// Encode runs [fallback.Encode].
+func Encode[T broadside.Float, V broadside.Vec[T]](s *abi.Encode[T, V], points []T, codes *abi.Codes) {
+	fallback.Encode(s, points, codes)
+}
+
+// Bisect runs [fallback.Bisect].
+func Bisect[T broadside.Float, V broadside.Vec[T]](s *abi.Bisect[T, V], codes *abi.Codes, spans *abi.Spans) {
+	fallback.Bisect(s, codes, spans)
+}

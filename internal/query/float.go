@@ -72,3 +72,11 @@ func Bit(b bool) int {
 	}
 	return 0
 }
+
+// Next returns the least T that is greater than x.
+func Next[T Float](x T) T {
+	if Wide[T]() {
+		return T(math.Nextafter(float64(x), math.Inf(1)))
+	}
+	return T(math.Nextafter32(float32(x), Inf[float32]()))
+}

@@ -14,7 +14,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0x1db4e5ec0222e983
+const golden digest = 0xe2241bbe98c661db
 
 func main() {
 	for _, backend := range kernels.Available() {
