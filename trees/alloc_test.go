@@ -219,12 +219,17 @@ func moveAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 		s.sparse = true
 		s.load(kit.Scale(300, 100))
 		all, few, spare := newMover(g, s.items), newMover(g, s.items[:5]), clone(s.index)
-		noAllocsOnceWarm(s.t, "Update and Move", func() {
+		moveEach := func() {
 			ids, boxes := all.next()
 			for i, id := range ids {
 				s.update(id, boxes[i])
 			}
-		})
+		}
+		// Single moves can take this long to bring on the first rebuild, and to grow the slab to its most.
+		for range 240 {
+			moveEach()
+		}
+		noAllocsOnceWarm(s.t, "Update and Move", moveEach)
 		var errs [2]error
 		noAllocsOnceWarm(s.t, "UpdateAll of all", func() { errs[0] = cmp.Or(errs[0], s.index.UpdateAll(all.next())) })
 		noAllocsOnceWarm(s.t, "UpdateAll of few", func() { errs[1] = cmp.Or(errs[1], s.index.UpdateAll(few.next())) })
