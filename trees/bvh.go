@@ -21,7 +21,8 @@ type BVHOptions struct {
 
 // BVH is a dynamic AABB tree, and the default choice of [Index]. Its zero value is ready to use.
 //
-// It stays balanced and fast under any edits. Now and then one of them pays for that with a rebuild.
+// It stays balanced and fast under any edits. They pay for that in small pieces: at worst, one
+// edit rebuilds a few thousand items.
 type BVH[T broadside.Float, V broadside.Vec[T]] struct {
 	_      [0]*BVH[T, V]
 	handle engine.Handle

@@ -433,6 +433,9 @@ func (x *BVH[T, V]) Load(items []broadside.Item[T, V]) error {
 //
 // An item keeps its fat box, and Move and Update return false, while that holds the new box and
 // lies within four margins of a fresh one.
+//
+// Without a Margin, the first Move with a delta other than zero starts to store a fat box for every
+// item. That copies the tree once, and from then on it takes about 1.8 times the memory. Update does not.
 func (t *BVH[T, V]) Move(id int32, b broadside.Box[T, V], delta V) (moved bool, err error) {
 	var space V
 	switch unsafe.Sizeof(space) {
@@ -548,6 +551,22 @@ func (t *BVH[T, V]) Shift(delta V) error {
 		r0 = engine.BVHShift3F64((*engine.Handle)(unsafe.Pointer(t)), unsafe.Pointer(&delta))
 	}
 	return r0
+}
+
+// Shrink gives back all memory that the contents do not need, and the room that Capacity or a Load
+// made for more. It takes about as long as a Load.
+func (x *BVH[T, V]) Shrink() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.BVHShrink2F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 4:
+		engine.BVHShrink3F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 2 * 8:
+		engine.BVHShrink2F64((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 8:
+		engine.BVHShrink3F64((*engine.Handle)(unsafe.Pointer(x)))
+	}
 }
 
 // Stats measures the index, by visiting all of it.
@@ -1630,6 +1649,22 @@ func (x *Grid[T, V]) SetCategory(id int32, category uint32) error {
 	return r0
 }
 
+// Shrink gives back all memory that the contents do not need, and the room that Capacity or a Load
+// made for more. It takes about as long as a Load.
+func (x *Grid[T, V]) Shrink() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.GridShrink2F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 4:
+		engine.GridShrink3F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 2 * 8:
+		engine.GridShrink2F64((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 8:
+		engine.GridShrink3F64((*engine.Handle)(unsafe.Pointer(x)))
+	}
+}
+
 // Stats measures the index, by visiting all of it.
 func (g *Grid[T, V]) Stats() Stats {
 	var r0 Stats
@@ -2208,6 +2243,22 @@ func (x *Loose[T, V]) SetCategory(id int32, category uint32) error {
 	return r0
 }
 
+// Shrink gives back all memory that the contents do not need, and the room that Capacity or a Load
+// made for more. It takes about as long as a Load.
+func (x *Loose[T, V]) Shrink() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.LooseShrink2F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 4:
+		engine.LooseShrink3F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 2 * 8:
+		engine.LooseShrink2F64((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 8:
+		engine.LooseShrink3F64((*engine.Handle)(unsafe.Pointer(x)))
+	}
+}
+
 // Stats measures the index, by visiting all of it.
 func (t *Loose[T, V]) Stats() Stats {
 	var r0 Stats
@@ -2751,6 +2802,22 @@ func (t *RTree[T, V]) SetCategory(id int32, category uint32) error {
 		r0 = engine.RTreeSetCategory3F64((*engine.Handle)(unsafe.Pointer(t)), id, category)
 	}
 	return r0
+}
+
+// Shrink gives back all memory that the contents do not need, but for as much again for the next
+// versions. A Snapshot keeps its own. It takes about as long as a Load.
+func (t *RTree[T, V]) Shrink() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.RTreeShrink2F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 4:
+		engine.RTreeShrink3F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 2 * 8:
+		engine.RTreeShrink2F64((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 8:
+		engine.RTreeShrink3F64((*engine.Handle)(unsafe.Pointer(t)))
+	}
 }
 
 // Snapshot returns the current version, in constant time.
@@ -3507,6 +3574,22 @@ func (x *transaction[T, V]) SetCategory(id int32, category uint32) error {
 		r0 = engine.TransactionSetCategory3F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
 	}
 	return r0
+}
+
+// Shrink gives back all memory that the contents do not need, and the room that Capacity or a Load
+// made for more. It takes about as long as a Load.
+func (x *transaction[T, V]) Shrink() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.TransactionShrink2F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 4:
+		engine.TransactionShrink3F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 2 * 8:
+		engine.TransactionShrink2F64((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 8:
+		engine.TransactionShrink3F64((*engine.Handle)(unsafe.Pointer(x)))
+	}
 }
 
 // Stats measures the index, by visiting all of it.

@@ -36,6 +36,8 @@ type Index[T broadside.Float, V broadside.Vec[T]] interface {
 	Rebuild()
 	// Clear removes every item, and keeps the memory.
 	Clear()
+	// Shrink gives back all memory that the contents do not need.
+	Shrink()
 	// Validate checks the index's invariants, for tests.
 	Validate() error
 

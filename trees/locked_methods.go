@@ -181,3 +181,9 @@ func (l *Locked[T, V]) Clear() {
 	defer l.lock.Unlock()
 	l.write().Clear()
 }
+
+// Shrink is [Index.Shrink] under the write lock.
+func (l *Locked[T, V]) Shrink() {
+	defer l.lock.Unlock()
+	l.write().Shrink()
+}

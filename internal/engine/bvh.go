@@ -50,7 +50,7 @@ func zeroBVH[T broadside.Float, V broadside.Vec[T]]() *BVH[T, V] {
 func startTree[T broadside.Float, V broadside.Vec[T]](x *index[T, V], o BVHOptions) *layout.Tree[T, V] {
 	workers := min(max(o.Workers, 1), maxWorkers)
 	fatten := forest.Fatten[T, V]{Margin: T(o.Margin), Stretch: T(cmp.Or(o.Stretch, defaultStretch))}
-	tree := layout.NewTree(x.start(o.Capacity, workers), fatten)
+	tree := layout.NewTree(x.start(workers), fatten, o.Capacity)
 	x.layout = tree
 	return tree
 }
@@ -60,6 +60,9 @@ func startTree[T broadside.Float, V broadside.Vec[T]](x *index[T, V], o BVHOptio
 //
 // An item keeps its fat box, and Move and Update return false, while that holds the new box and
 // lies within four margins of a fresh one.
+//
+// Without a Margin, the first Move with a delta other than zero starts to store a fat box for every
+// item. That copies the tree once, and from then on it takes about 1.8 times the memory. Update does not.
 func (t *BVH[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) (moved bool, err error) {
 	return t.move(id, b, delta, true)
 }
@@ -94,7 +97,7 @@ func (t *BVH[T, V]) FatBox(id int32) (fat broadside.Box[T, V], ok bool) {
 // Shift adds delta to every box, to move the origin of a large world. It is refused if that would
 // take a box wholly to infinity.
 func (t *BVH[T, V]) Shift(delta V) error {
-	f := t.edit()
+	t.edit()
 	if !query.FiniteVec[T](&delta) {
 		return errBadDelta
 	}
@@ -107,7 +110,7 @@ func (t *BVH[T, V]) Shift(delta V) error {
 			return itemError(item.ID, fmt.Errorf("after the shift: %w", item.Box.Err()))
 		}
 	}
-	f.Shift(delta)
+	t.tree.Shift(delta)
 	return nil
 }
 
@@ -122,6 +125,6 @@ func (t *BVH[T, V]) Clone() *BVH[T, V] {
 func (t *BVH[T, V]) CopyFrom(src *BVH[T, V]) {
 	if t != src {
 		t.copyForest(&src.index)
-		t.tree.State = src.tree.State
+		t.tree.CopyFrom(src.tree)
 	}
 }

@@ -1267,6 +1267,42 @@ func BVHShift3F64(t *Handle, delta unsafe.Pointer) error {
 }
 
 //go:noinline
+func BVHShrink2F32(x *Handle) {
+	engine := (*BVH[float32, [2]float32])(x.load())
+	if engine == nil {
+		engine = openBVH[float32, [2]float32](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func BVHShrink3F32(x *Handle) {
+	engine := (*BVH[float32, [3]float32])(x.load())
+	if engine == nil {
+		engine = openBVH[float32, [3]float32](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func BVHShrink2F64(x *Handle) {
+	engine := (*BVH[float64, [2]float64])(x.load())
+	if engine == nil {
+		engine = openBVH[float64, [2]float64](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func BVHShrink3F64(x *Handle) {
+	engine := (*BVH[float64, [3]float64])(x.load())
+	if engine == nil {
+		engine = openBVH[float64, [3]float64](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
 func BVHStats2F32(x *Handle, r0At unsafe.Pointer) {
 	engine := (*BVH[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -3767,6 +3803,42 @@ func GridSetCategory3F64(x *Handle, id int32, category uint32) error {
 }
 
 //go:noinline
+func GridShrink2F32(x *Handle) {
+	engine := (*Grid[float32, [2]float32])(x.load())
+	if engine == nil {
+		engine = openGrid[float32, [2]float32](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func GridShrink3F32(x *Handle) {
+	engine := (*Grid[float32, [3]float32])(x.load())
+	if engine == nil {
+		engine = openGrid[float32, [3]float32](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func GridShrink2F64(x *Handle) {
+	engine := (*Grid[float64, [2]float64])(x.load())
+	if engine == nil {
+		engine = openGrid[float64, [2]float64](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func GridShrink3F64(x *Handle) {
+	engine := (*Grid[float64, [3]float64])(x.load())
+	if engine == nil {
+		engine = openGrid[float64, [3]float64](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
 func GridStats2F32(g *Handle, r0At unsafe.Pointer) {
 	engine := (*Grid[float32, [2]float32])(g.load())
 	if engine == nil {
@@ -5111,6 +5183,42 @@ func LooseSetCategory3F64(x *Handle, id int32, category uint32) error {
 }
 
 //go:noinline
+func LooseShrink2F32(x *Handle) {
+	engine := (*Loose[float32, [2]float32])(x.load())
+	if engine == nil {
+		engine = openLoose[float32, [2]float32](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func LooseShrink3F32(x *Handle) {
+	engine := (*Loose[float32, [3]float32])(x.load())
+	if engine == nil {
+		engine = openLoose[float32, [3]float32](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func LooseShrink2F64(x *Handle) {
+	engine := (*Loose[float64, [2]float64])(x.load())
+	if engine == nil {
+		engine = openLoose[float64, [2]float64](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func LooseShrink3F64(x *Handle) {
+	engine := (*Loose[float64, [3]float64])(x.load())
+	if engine == nil {
+		engine = openLoose[float64, [3]float64](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
 func LooseStats2F32(t *Handle, r0At unsafe.Pointer) {
 	engine := (*Loose[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -6372,6 +6480,42 @@ func RTreeSetCategory3F64(t *Handle, id int32, category uint32) error {
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
+}
+
+//go:noinline
+func RTreeShrink2F32(t *Handle) {
+	engine := (*RTree[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [2]float32](t)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func RTreeShrink3F32(t *Handle) {
+	engine := (*RTree[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [3]float32](t)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func RTreeShrink2F64(t *Handle) {
+	engine := (*RTree[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [2]float64](t)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func RTreeShrink3F64(t *Handle) {
+	engine := (*RTree[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [3]float64](t)
+	}
+	engine.Shrink()
 }
 
 //go:noinline
@@ -8108,6 +8252,42 @@ func TransactionSetCategory3F64(x *Handle, id int32, category uint32) error {
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
+}
+
+//go:noinline
+func TransactionShrink2F32(x *Handle) {
+	engine := (*Transaction[float32, [2]float32])(x.load())
+	if engine == nil {
+		engine = openTransaction[float32, [2]float32](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func TransactionShrink3F32(x *Handle) {
+	engine := (*Transaction[float32, [3]float32])(x.load())
+	if engine == nil {
+		engine = openTransaction[float32, [3]float32](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func TransactionShrink2F64(x *Handle) {
+	engine := (*Transaction[float64, [2]float64])(x.load())
+	if engine == nil {
+		engine = openTransaction[float64, [2]float64](x)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func TransactionShrink3F64(x *Handle) {
+	engine := (*Transaction[float64, [3]float64])(x.load())
+	if engine == nil {
+		engine = openTransaction[float64, [3]float64](x)
+	}
+	engine.Shrink()
 }
 
 //go:noinline

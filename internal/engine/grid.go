@@ -67,7 +67,7 @@ func zeroGrid[T broadside.Float, V broadside.Vec[T]]() *Grid[T, V] {
 }
 
 func (g *Grid[T, V]) startCells(origin V, cellSize float64, counts [3]int, capacity int) {
-	g.cells = layout.NewGrid(g.start(capacity, 1), origin, cellSize, counts)
+	g.cells = layout.NewGrid(g.start(1), origin, cellSize, counts, capacity)
 	g.layout = g.cells
 }
 
@@ -90,9 +90,8 @@ func (g *Grid[T, V]) IsStatic(id int32) bool { return g.isStatic(id) }
 
 // Stats measures the index, by visiting all of it.
 func (g *Grid[T, V]) Stats() Stats {
-	stats := g.index.Stats()
-	stats.Bytes += g.mustCells().Bytes()
-	return stats
+	g.mustCells()
+	return g.index.Stats()
 }
 
 // Clone returns a copy that behaves as g would from here on, order included.

@@ -24,10 +24,10 @@ type index[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 // start gives x an empty forest, for the caller to choose a layout for.
-func (x *index[T, V]) start(capacity, workers int) *forest.Forest[T, V] {
+func (x *index[T, V]) start(workers int) *forest.Forest[T, V] {
 	x.guard = new(guard)
 	x.workers = workers
-	x.use(forest.New[T, V](capacity, workers), nil)
+	x.use(forest.New[T, V](workers), nil)
 	return x.forest
 }
 
@@ -205,12 +205,22 @@ func (x *index[T, V]) Rebuild() {
 }
 
 // Clear removes every item, and keeps the options and the memory.
-func (x *index[T, V]) Clear() { x.edit().Clear() }
+func (x *index[T, V]) Clear() {
+	x.edit()
+	x.layout.Clear()
+}
+
+// Shrink gives back all memory that the contents do not need, and the room that Capacity or a Load
+// made for more. It takes about as long as a Load.
+func (x *index[T, V]) Shrink() {
+	x.edit()
+	x.layout.Shrink()
+}
 
 // Validate checks the index's invariants, for tests.
 func (x *index[T, V]) Validate() error {
 	x.guard.read()
-	return x.forest.Validate()
+	return x.layout.Validate()
 }
 
 // Items yields every item.
@@ -223,4 +233,6 @@ func (x *index[T, V]) Nodes(yield func(Node[T, V]) bool) { x.eachNode(yield) }
 func (x *index[T, V]) Bounds() (broadside.Box[T, V], bool) { return x.bounds() }
 
 // Stats measures the index, by visiting all of it.
-func (x *index[T, V]) Stats() Stats { return x.stats(x.forest.Bytes()) }
+func (x *index[T, V]) Stats() Stats { return x.stats(x.bytes()) }
+
+func (x *index[T, V]) bytes() int { return x.forest.Bytes() + x.layout.Bytes() }

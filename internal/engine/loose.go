@@ -52,7 +52,7 @@ func zeroLoose[T broadside.Float, V broadside.Vec[T]]() *Loose[T, V] {
 }
 
 func (t *Loose[T, V]) startCells(world broadside.Box[T, V], o LooseOptions) {
-	t.cells = layout.NewLoose(t.start(o.Capacity, 1), world, o.MaxDepth, min(o.MaxItems, maxItems), o.Looseness)
+	t.cells = layout.NewLoose(t.start(1), world, o.MaxDepth, min(o.MaxItems, maxItems), o.Looseness, o.Capacity)
 	t.layout = t.cells
 	t.confine = t.checkInside
 	t.options = o
@@ -115,7 +115,6 @@ func (t *Loose[T, V]) Nodes(yield func(Node[T, V]) bool) {
 // Stats measures the index, by visiting all of it.
 func (t *Loose[T, V]) Stats() Stats {
 	stats := t.index.Stats()
-	stats.Bytes += t.mustCells().Bytes()
 	stats.Depth = 0
 	for node := range t.Nodes {
 		stats.Depth = max(stats.Depth, node.Depth+1)

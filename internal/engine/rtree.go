@@ -115,6 +115,13 @@ func (t *RTree[T, V]) Clear() {
 	t.begin().Clear()
 }
 
+// Shrink gives back all memory that the contents do not need, but for as much again for the next
+// versions. A Snapshot keeps its own. It takes about as long as a Load.
+func (t *RTree[T, V]) Shrink() {
+	defer t.publish()
+	t.begin().Shrink()
+}
+
 // Get returns an item. It takes the writers' turn.
 func (t *RTree[T, V]) Get(id int32) (broadside.Item[T, V], bool) {
 	defer t.turn.Unlock()
@@ -133,7 +140,7 @@ func (t *RTree[T, V]) Validate() error {
 // Stats measures the tree, by visiting all of it. It takes the writers' turn.
 func (t *RTree[T, V]) Stats() Stats {
 	defer t.turn.Unlock()
-	return t.stats(t.begin().forest.Bytes())
+	return t.stats(t.begin().bytes())
 }
 
 // Items yields every item of one version.

@@ -28,17 +28,12 @@ func Transact[T broadside.Float, V broadside.Vec[T]](t *RTree[T, V], tx *Transac
 		t.empty = zeroBVH[T, V]()
 	}
 	tx.show(writer)
-	state := writer.tree.State
-	commit := false
 	defer func() {
 		tx.show(t.empty)
 		tx.sealed = "broadside: a transaction's index was edited after Transact returned"
-		if !commit {
-			writer.tree.State = state
-		}
 	}()
 	var err error
-	commit = writer.forest.Transact(func() bool {
+	writer.tree.Transact(func() bool {
 		err = f()
 		return err == nil
 	})

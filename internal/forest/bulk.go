@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/reuse"
@@ -15,6 +16,8 @@ const (
 	itemGrain = 8192
 	// gatherShare is the part of the items that must move for a pass over all blocks to pay.
 	gatherShare = 3
+	// gatherRun is how many blocks are written before they are refitted, while they are in the cache.
+	gatherRun = 64
 )
 
 // Locate returns the slot of each id, and whether all are present and all boxes can be stored.
@@ -52,65 +55,106 @@ func (f *Forest[T, V]) locate(slots []block.Slot, ids []int32, boxes []broadside
 	return true
 }
 
-// MoveAll writes boxes to their slots in order, and renews the fat boxes that no longer serve. If a
-// leaf may have new bounds, it refits some zones, which must hold all the slots, and reports true.
-func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V], zones uint8) bool {
-	if !f.writeAll(slots, boxes) {
-		return false
-	}
-	for zone := range block.Lanes {
-		if zones>>zone&1 != 0 {
-			f.Refit(Top.Slot(zone))
-		}
-	}
-	return true
-}
-
-func (f *Forest[T, V]) writeAll(slots []block.Slot, boxes []broadside.Box[T, V]) bool {
+// MoveAll writes boxes to their slots in order, renews the fat boxes that no longer serve, and
+// refits all that lies above them. It returns the leaves that it refitted, which are valid until
+// the next edit.
+func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V]) []abi.Link {
 	if f.journal != nil {
 		for _, s := range slots {
 			f.touch(s.Index())
+			f.touch(f.meta[s.Index()].parent.Index())
 		}
 	}
 	if len(slots) < f.Len/gatherShare || uint64(len(slots)) >= math.MaxUint32 {
-		renewed := f.fat == nil
-		for i, s := range slots {
-			f.Blocks[s.Index()].SetBox(s.Lane(), &boxes[i])
-			renewed = f.fat != nil && f.renewFat(s, &boxes[i]) || renewed
-		}
-		return renewed
+		f.scatter(slots, boxes)
+	} else {
+		f.gatherAll(slots, boxes)
 	}
-	// A box lies on several cache lines of its block, and on one of the caller's slice. So it pays to
-	// go through the blocks in order, and fetch each lane's box.
-	sources := reuse.Resize(f.scratch.sources, len(f.Blocks))
-	f.scratch.sources = sources
-	clear(sources)
-	for i, s := range slots {
-		sources[s.Index()][s.Lane()] = uint32(i) + 1
-	}
-	if parts := par.Parts(f.Workers, len(slots), itemGrain); parts > 1 {
-		var renewed atomic.Bool
-		par.Do(parts, parts, func(i int) {
-			from, to := par.Range(len(sources), parts, i)
-			if f.gather(from, to, boxes) {
-				renewed.Store(true)
-			}
-		})
-		return renewed.Load()
-	}
-	return f.gather(0, len(sources), boxes)
+	f.refitAbove(f.scratch.leaves)
+	return f.scratch.leaves
 }
 
-func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) (renewed bool) {
-	sources := f.scratch.sources
-	for i := from; i < to; i++ {
-		f.Blocks[i].Gather(boxes, &sources[i])
-		if f.fat == nil {
+// scatter writes each box to its leaf, and then refits those.
+func (f *Forest[T, V]) scatter(slots []block.Slot, boxes []broadside.Box[T, V]) {
+	leaves := reuse.Resize(f.scratch.leaves, len(slots))
+	n := 0
+	for i, s := range slots {
+		f.Blocks[s.Index()].SetBox(s.Lane(), &boxes[i])
+		if f.fat != nil && !f.renewFat(s, &boxes[i]) {
 			continue
 		}
-		for lane, at := range &sources[i] {
-			renewed = at != 0 && f.renewFat(block.Slot(i*block.Lanes+lane), &boxes[at-1]) || renewed
+		// Whether the leaf is listed already cannot be predicted, so there is no branch on it.
+		m := &f.meta[s.Index()]
+		leaves[n] = abi.Link{Child: s.Leaf(), Slot: m.parent}
+		n += int(m.stale ^ 1)
+		m.stale = 1
+	}
+	f.scratch.leaves = leaves[:n]
+	for _, link := range leaves[:n] {
+		f.meta[link.Child.Index()].stale = 0
+	}
+	f.refitAll(leaves[:n], true)
+}
+
+// gatherAll goes through the blocks in order, and fetches each lane's box. That pays when many
+// move, since a box lies on several cache lines of its block, and on one of the caller's slice.
+func (f *Forest[T, V]) gatherAll(slots []block.Slot, boxes []broadside.Box[T, V]) {
+	s := &f.scratch
+	blocks := len(f.Blocks)
+	// With room for the whole slab, these need not grow when it fills.
+	s.sources = reuse.Resize(s.sources, cap(f.Blocks))[:blocks]
+	s.leaves = reuse.Resize(s.leaves, cap(f.Blocks))[:blocks]
+	sources := s.sources
+	for i, slot := range slots {
+		sources[slot.Index()][slot.Lane()] = uint32(i) + 1
+	}
+	parts := par.Parts(f.Workers, len(slots), itemGrain)
+	if parts == 1 {
+		s.leaves = s.leaves[:len(f.gather(0, blocks, boxes))]
+		return
+	}
+	lists := make([][]abi.Link, parts)
+	par.Do(parts, parts, func(i int) {
+		from, to := par.Range(blocks, parts, i)
+		lists[i] = f.gather(from, to, boxes)
+	})
+	s.leaves = s.leaves[:0]
+	for _, list := range lists {
+		s.leaves = append(s.leaves, list...)
+	}
+}
+
+// gather writes and refits the leaves among some blocks, and zeroes their sources for the next
+// call. It returns those that it refitted, in its own part of the scratch.
+func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) []abi.Link {
+	sources := f.scratch.sources
+	leaves := f.scratch.leaves[from:from:to]
+	for ; from < to; from += gatherRun {
+		start := len(leaves)
+		end := min(from+gatherRun, to)
+		for i := from; i < end; i++ {
+			at := &sources[i]
+			if at[0]|at[1]|at[2]|at[3]|at[4]|at[5]|at[6]|at[7] == 0 {
+				continue
+			}
+			f.Blocks[i].Gather(boxes, at)
+			first := block.Slot(i * block.Lanes)
+			if f.fat == nil || f.renewFats(first, boxes, at) {
+				leaves = append(leaves, abi.Link{Child: first.Leaf(), Slot: f.meta[i].parent})
+			}
+		}
+		clear(sources[from:end])
+		f.refitSome(leaves[start:], true)
+	}
+	return leaves
+}
+
+// renewFats reports whether any box of a leaf needed a new fat box.
+func (f *Forest[T, V]) renewFats(first block.Slot, boxes []broadside.Box[T, V], sources *[block.Lanes]uint32) (renewed bool) {
+	for lane, at := range sources {
+		if at != 0 && f.renewFat(first+block.Slot(lane), &boxes[at-1]) {
+			renewed = true
 		}
 	}
-	return renewed || f.fat == nil
+	return renewed
 }

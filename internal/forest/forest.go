@@ -10,11 +10,11 @@ package forest
 
 import (
 	"math/bits"
-	"unsafe"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/ids"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 // Top is the first block of the trunk. Its lanes are called zones, so a zone is also an anchor.
@@ -50,6 +50,7 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	meta     []meta[T]
 	slots    ids.Table[block.Slot]
 	freeList freeList
+	promise  Room              // unlike the slab's capacity, the same in every copy
 	blank    block.Block[T, V] // all lanes empty
 
 	// fat has each item's fat box in the item's own slot, or is nil while no item has one.
@@ -61,14 +62,10 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	scratch scratch[T, V]
 }
 
-// New returns an empty forest with room for about capacity items.
-func New[T broadside.Float, V broadside.Vec[T]](capacity, workers int) *Forest[T, V] {
+// New returns an empty forest.
+func New[T broadside.Float, V broadside.Vec[T]](workers int) *Forest[T, V] {
 	f := &Forest[T, V]{Workers: workers}
 	f.blank.Clear()
-	if capacity > 0 {
-		f.reserve(capacity / 4)
-		f.slots.Reset(capacity, int32(capacity-1), nil)
-	}
 	f.Clear()
 	return f
 }
@@ -115,6 +112,15 @@ func (f *Forest[T, V]) Anchor(s block.Slot) block.Slot {
 	return s
 }
 
+// AnchorOf is Anchor for a block that may have been freed since r was noted, or put to another use.
+// It returns false unless the block is now part of a chunk.
+func (f *Forest[T, V]) AnchorOf(r block.Ref) (block.Slot, bool) {
+	if int(r.Index()) >= len(f.meta) || f.Kind(r) == free || f.Kind(r) >= Trunk {
+		return 0, false
+	}
+	return f.Anchor(f.Parent(r)), true
+}
+
 // Find returns the slot of an item, or 0.
 func (f *Forest[T, V]) Find(id int32) block.Slot { return f.slots.Get(id) }
 
@@ -140,16 +146,11 @@ func (f *Forest[T, V]) expose() {
 // Bytes returns the memory held.
 func (f *Forest[T, V]) Bytes() int {
 	n := (cap(f.Blocks) + cap(f.fat)) * block.Size[T, V]()
-	n += bytesOf(f.Sizes) + bytesOf(f.meta) + f.slots.Bytes() + f.scratch.bytes()
+	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.meta) + f.slots.Bytes() + f.scratch.bytes()
 	if f.journal != nil {
 		n += f.journal.bytes()
 	}
 	return n
-}
-
-func bytesOf[E any](s []E) int {
-	var e E
-	return cap(s) * int(unsafe.Sizeof(e))
 }
 
 // CopyFrom makes f a copy of src, in the memory that it has.
@@ -160,7 +161,7 @@ func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	} else {
 		f.EnableFat()
 	}
-	f.reserve(len(src.Blocks) - len(f.Blocks))
+	f.reserve(max(len(src.Blocks), src.promise.Blocks) - len(f.Blocks))
 	f.resize(len(src.Blocks))
 	copy(f.Blocks, src.Blocks)
 	copy(f.Sizes, src.Sizes)
@@ -168,6 +169,7 @@ func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	copy(f.fat, src.fat)
 	f.slots.CopyFrom(&src.slots)
 	f.freeList = src.freeList
+	f.promise = src.promise
 	f.fatten = src.fatten
 	f.Workers = src.Workers
 	f.expose()

@@ -17,7 +17,8 @@ type journal[T broadside.Float, V broadside.Vec[T]] struct {
 	public block.Tree[T, V] // only ever appended to, since readers hold its start
 	copies []block.Ref      // per block, its latest copy in public
 
-	undo undoLog[T, V]
+	shrunk bool // the next version gets a slab of its own
+	undo   undoLog[T, V]
 }
 
 // undoLog is what a transaction needs to roll back. The boxes are not in it, since the published
@@ -26,6 +27,7 @@ type undoLog[T broadside.Float, V broadside.Vec[T]] struct {
 	open     bool
 	blocks   int // the slab's length at the start
 	freeList freeList
+	promise  Room
 	images   []image[T]
 	fat      []block.Block[T, V] // per image of a leaf, if fat boxes are stored
 	meter    reuse.Meter
@@ -88,6 +90,7 @@ func (f *Forest[T, V]) Transact(edit func() (commit bool)) (committed bool) {
 	u.open = true
 	u.blocks = len(f.Blocks)
 	u.freeList = f.freeList
+	u.promise = f.promise
 	defer func() {
 		u.open = false
 		if !committed {
@@ -105,6 +108,9 @@ func (f *Forest[T, V]) Transact(edit func() (commit bool)) (committed bool) {
 func (f *Forest[T, V]) rollBack() {
 	j := f.journal
 	f.eachChangedItem(func(id int32, _ block.Slot) { f.slots.Delete(id) })
+	f.promise = j.undo.promise
+	f.slots.Reserve(f.promise.Items)
+	f.reserve(max(j.undo.blocks, f.promise.Blocks) - f.BlockCount()) // the slab may have shrunk
 	f.resize(j.undo.blocks)
 	fat := j.undo.fat
 	for _, was := range j.undo.images {
@@ -142,6 +148,6 @@ func (f *Forest[T, V]) eachChangedItem(visit func(id int32, s block.Slot)) {
 }
 
 func (j *journal[T, V]) bytes() int {
-	n := bytesOf(j.public.Blocks) + bytesOf(j.public.Sizes) + bytesOf(j.undo.images) + bytesOf(j.undo.fat)
-	return n + bytesOf(j.dirty) + bytesOf(j.copies) + bytesOf(j.changed)
+	n := reuse.Bytes(j.public.Blocks) + reuse.Bytes(j.public.Sizes) + reuse.Bytes(j.undo.images) + reuse.Bytes(j.undo.fat)
+	return n + reuse.Bytes(j.dirty) + reuse.Bytes(j.copies) + reuse.Bytes(j.changed)
 }

@@ -79,10 +79,10 @@ const MaxSwelling = 4
 //
 //	swelling = now / before, at most MaxSwelling
 //
-// A box that has become endless, or has ceased to be, gives MaxSwelling.
+// A box that has become endless, on some axis or on all, or has ceased to be, gives MaxSwelling.
 func Swelling[T broadside.Float](now, before T) T {
 	switch ratio := now / before; {
-	case ratio >= 0 && ratio < MaxSwelling:
+	case ratio > 0 && ratio < MaxSwelling, ratio == 0 && before > 0:
 		return ratio
 	case now == before:
 		return 1

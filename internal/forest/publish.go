@@ -15,7 +15,7 @@ func (f *Forest[T, V]) Changed() bool { return f.journal == nil || len(f.journal
 // copy before it all but the changed blocks and the paths to them, which go at the end of a slab.
 // When the slab is full, about half of it is garbage, and the whole tree moves to a new one.
 func (f *Forest[T, V]) Publish() *block.Tree[T, V] {
-	if f.journal == nil {
+	if f.journal == nil || f.journal.shrunk {
 		return f.Republish()
 	}
 	j := f.journal
@@ -32,7 +32,7 @@ func (f *Forest[T, V]) Publish() *block.Tree[T, V] {
 
 // Republish is Publish into a new slab, for the first time or after CopyFrom.
 func (f *Forest[T, V]) Republish() *block.Tree[T, V] {
-	if f.journal == nil {
+	if f.journal == nil || f.journal.shrunk {
 		f.journal = new(journal[T, V])
 	}
 	j := f.journal

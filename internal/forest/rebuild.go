@@ -2,10 +2,8 @@ package forest
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
 	"github.com/broadside/broadside/internal/invariant"
@@ -15,13 +13,15 @@ import (
 // pending is the slot of an id whose item is about to be placed.
 const pending block.Slot = 1
 
-// Builder is a rebuild under way, and valid only during it. Each of its items must go in one Chunk.
+// Builder is a rebuild under way, and valid only during it. Each of its items must go in one chunk
+// or Leave, and each chunk that hangs from no lane must be given one by Hook.
 type Builder[T broadside.Float, V broadside.Vec[T]] struct {
 	Items []broadside.Item[T, V]
 
 	f      *Forest[T, V]
 	fat    []broadside.Box[T, V] // per item, if the forest stores fat boxes
 	placed int
+	unhung int
 	buildBuffers[T, V]
 }
 
@@ -48,8 +48,11 @@ func (f *Forest[T, V]) Rebuild(lanes []block.Slot, added []broadside.Item[T, V],
 }
 
 // Load replaces the contents with items, whose ids are distinct, as arrange places them.
-func (f *Forest[T, V]) Load(items []broadside.Item[T, V], arrange func(*Builder[T, V])) {
+// It reserves room on the way.
+func (f *Forest[T, V]) Load(items []broadside.Item[T, V], room Room, arrange func(*Builder[T, V])) {
 	f.dropBlocks()
+	f.slots.Clear()
+	f.Reserve(room)
 	f.slots.Reset(len(items), greatestID(items), idsOf(items))
 	b := f.openBuilder(len(items))
 	b.Items = items
@@ -120,6 +123,7 @@ func (b *Builder[T, V]) finish(arrange func(*Builder[T, V])) {
 	f := b.f
 	arrange(b)
 	invariant.Assert(b.placed == len(b.Items), "a rebuild places every item once")
+	invariant.Assert(b.unhung == 0, "a rebuild hangs every chunk once")
 	f.mendTrunk(Top)
 	f.expose()
 	b.f = nil
@@ -147,9 +151,6 @@ func (f *Forest[T, V]) mendTrunk(r block.Ref) {
 	f.meta[r.Index()].stale = 0
 }
 
-// Reserve makes room for some more blocks, so that the slab grows at most once.
-func (b *Builder[T, V]) Reserve(blocks int) { b.f.reserve(blocks) }
-
 // Trunk puts a trunk block in an empty lane of the trunk.
 func (b *Builder[T, V]) Trunk(s block.Slot, kind Kind) block.Ref {
 	f := b.f
@@ -168,62 +169,70 @@ func (b *Builder[T, V]) Order(picks []uint32, chunk int) build.Plan[T] {
 // Chunk makes a chunk at an empty anchor. Each eight of the items that order names fill a leaf,
 // each eight leaves a block, and so on.
 func (b *Builder[T, V]) Chunk(anchor block.Slot, order []uint32) {
-	invariant.Assert(b.f.At(anchor) == 0 && b.f.isAnchor(anchor), "a chunk is built at an empty anchor")
-	if len(order) == 0 {
-		return
+	if len(order) > 0 {
+		b.Hook(anchor, b.Chunks(b.f.Zone(anchor), order, len(order))[0])
 	}
+}
+
+// Chunks makes such a chunk of each size items, for a zone. It returns their roots, which hang from
+// no lane yet. The slice is valid until the next chunk is made.
+func (b *Builder[T, V]) Chunks(zone int, order []uint32, size int) []block.Ref {
+	roots := b.fill(uint8(zone), order, size)
 	b.placed += len(order)
-	root := b.fill(uint8(b.f.Zone(anchor)), order, len(order))[0]
-	b.f.link(anchor, root)
-	b.links[0] = abi.Link{Child: root, Slot: anchor}
-	b.f.describe(b.links[:1])
-	b.f.markStale(anchor)
+	b.unhung += len(roots)
+	return roots
 }
 
-// Picks returns the position of every item, for the layout to sort as it likes.
-func (b *Builder[T, V]) Picks() []uint32 {
-	b.picks = reuse.Resize(b.picks, len(b.Items))
-	for i := range b.picks {
-		b.picks[i] = uint32(i)
+// Hook hangs a chunk from an empty anchor.
+func (b *Builder[T, V]) Hook(anchor block.Slot, root block.Ref) {
+	f := b.f
+	invariant.Assert(f.At(anchor) == 0 && f.isAnchor(anchor), "a chunk is hung from an empty anchor")
+	b.unhung--
+	f.link(anchor, root)
+	f.refit(root)
+	f.recategorize(root)
+	if m := &f.meta[root.Index()]; m.baseline == 0 {
+		m.baseline = f.SpanAt(anchor)
 	}
-	return b.picks
+	f.markStale(anchor)
 }
 
-// Codes returns a word for each item, for the layout's own use.
-func (b *Builder[T, V]) Codes() []uint32 {
-	b.codes = reuse.Resize(b.codes, len(b.Items))
-	return b.codes
+// Unhook empties a lane of the trunk. It frees the trunk below it, and leaves the chunks there whole.
+func (b *Builder[T, V]) Unhook(s block.Slot) {
+	b.unhook(b.f.At(s))
+	b.f.vacate(s)
+	b.f.markStale(s)
 }
 
-// MaxTag is the greatest tag that Group takes.
-const MaxTag = block.Lanes
+func (b *Builder[T, V]) unhook(r block.Ref) {
+	switch {
+	case r == 0:
+	case b.f.Kind(r) < Trunk:
+		b.unhung++
+	default:
+		for lane := range block.Lanes {
+			b.unhook(b.f.Block(r).Child(lane))
+		}
+		b.f.release(r)
+	}
+}
 
-// Groups are the picks that have each tag.
-type Groups [MaxTag + 1][]uint32
+// Stray is an item that is in no forest, with its fat box.
+type Stray[T broadside.Float, V broadside.Vec[T]] struct {
+	broadside.Item[T, V]
+	Fat broadside.Box[T, V]
+}
 
-// Group sorts picks by their tags, in place and stably.
-func (b *Builder[T, V]) Group(picks []uint32, tagOf func(pick uint32) int) (groups Groups) {
-	b.tags = reuse.Resize(b.tags, len(picks))
-	var counts [MaxTag + 1]int
-	for i, pick := range picks {
-		tag := tagOf(pick)
-		b.tags[i] = uint8(tag)
-		counts[tag]++
+// Leave takes item i of a Rebuild out of the forest. The last item takes its position.
+func (b *Builder[T, V]) Leave(i int, to *Stray[T, V]) {
+	last := len(b.Items) - 1
+	to.Item = b.Items[i]
+	to.Fat = to.Box
+	b.Items[i] = b.Items[last]
+	b.Items = b.Items[:last]
+	if b.f.fat != nil {
+		to.Fat = b.fat[i]
+		b.fat[i] = b.fat[last]
 	}
-	var next [MaxTag + 1]int
-	start := 0
-	for tag, count := range counts {
-		next[tag] = start
-		groups[tag] = picks[start : start+count]
-		start += count
-	}
-	if slices.Contains(counts[:], len(picks)) {
-		return groups
-	}
-	b.spare = append(b.spare[:0], picks...)
-	for i, tag := range b.tags {
-		picks[next[tag]] = b.spare[i]
-		next[tag]++
-	}
-	return groups
+	b.f.slots.Delete(to.ID)
 }

@@ -25,7 +25,7 @@ type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
 // moveBuffers is the memory that bulk moves reuse.
 type moveBuffers struct {
 	slots         []block.Slot
-	sources       [][block.Lanes]uint32
+	sources       [][block.Lanes]uint32 // per lane, the position of its box plus one; zero between calls
 	leaves, inner []abi.Link
 }
 
@@ -86,10 +86,10 @@ func (s *scratch[T, V]) park() {
 }
 
 func (s *scratch[T, V]) bytes() int {
-	n := bytesOf(s.slots) + bytesOf(s.sources) + bytesOf(s.leaves) + bytesOf(s.inner)
+	n := reuse.Bytes(s.slots) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner)
 	if b := s.builder; b != nil {
-		n += bytesOf(b.own) + bytesOf(b.near) + bytesOf(b.fat) + bytesOf(b.tags) + bytesOf(b.links)
-		n += bytesOf(b.picks) + bytesOf(b.spare) + bytesOf(b.codes) + b.seen.Bytes() + b.sorter.Bytes()
+		n += reuse.Bytes(b.own) + reuse.Bytes(b.near) + reuse.Bytes(b.fat) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
+		n += reuse.Bytes(b.picks) + reuse.Bytes(b.spare) + reuse.Bytes(b.codes) + b.seen.Bytes() + b.sorter.Bytes()
 	}
 	return n
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 // Cell is a part of space.
@@ -28,7 +29,7 @@ type space[T broadside.Float, V broadside.Vec[T]] interface {
 const own = forest.MaxTag
 
 // porch is the kind of block that holds a split cell's own items beside its children.
-const porch = forest.Trunk + 1
+const porch = canopy + 1
 
 // The lanes of a porch.
 const (
@@ -52,7 +53,26 @@ type cells[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 func (c *cells[T, V]) copyFrom(src *cells[T, V]) {
-	c.fan, c.maxItems, c.of = src.fan, src.maxItems, append(c.of[:0], src.of...)
+	c.buckets.copyFrom(&src.buckets)
+	c.fan = src.fan
+	c.maxItems = src.maxItems
+	c.of = append(c.of[:0], src.of...)
+}
+
+// Bytes implements Layout.
+func (c *cells[T, V]) Bytes() int { return c.bytes() + reuse.Bytes(c.of) }
+
+// Shrink implements Layout.
+func (c *cells[T, V]) Shrink() {
+	c.Rebuild()
+	old := c.of
+	moved := c.shrink()
+	c.of = make([]Cell[T, V], c.f.BlockCount())
+	for from, to := range moved[:min(len(moved), len(old))] {
+		if to != 0 {
+			c.of[to] = old[from]
+		}
+	}
 }
 
 func (c *cells[T, V]) name(r block.Ref, at Cell[T, V]) block.Ref {
@@ -64,7 +84,8 @@ func (c *cells[T, V]) name(r block.Ref, at Cell[T, V]) block.Ref {
 }
 
 func (c *cells[T, V]) isSplit(s block.Slot) bool {
-	return c.f.At(s) != 0 && c.f.Kind(c.f.At(s)) >= forest.Trunk
+	r := c.f.At(s)
+	return r != 0 && (c.f.Kind(r) == forest.Trunk || c.f.Kind(r) == porch)
 }
 
 // holdsOwn reports whether a lane of the trunk is for the items of a cell that is split.
@@ -119,16 +140,34 @@ func (c *cells[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32
 		}
 		s = lane
 	}
-	worn := c.insert(s, item)
-	if worn || c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
+	c.insert(s, item)
+	if c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
 		c.rebuildAt(s)
+	}
+	c.upkeep(l)
+}
+
+// upkeep ends a single edit, with at most one renewal.
+func (c *cells[T, V]) upkeep(l Layer) {
+	if c.affords(l) {
+		if anchor, found := c.takeWorst(l); found {
+			c.renew(c.renewalAt(anchor, 0))
+		}
+	}
+}
+
+func (c *cells[T, V]) renew(r renewal[T]) {
+	home := c.buckets.renew(r)
+	for len(c.strays) > 0 {
+		c.insert(home, c.nextStray())
 	}
 }
 
 // Remove implements Layout.
 func (c *cells[T, V]) Remove(s block.Slot) {
 	f := c.f
-	anchor, worn := c.remove(s)
+	defer c.upkeep(LayerOf(f, s))
+	anchor := c.remove(s)
 	// Merging at half of what splits keeps a cell from doing both by turns.
 	sparse := forest.Top
 	for r := anchor.Inner(); r != forest.Top && int(f.Sizes[r.Index()]) <= (c.maxItems+1)/2; r = f.Parent(r).Inner() {
@@ -139,8 +178,6 @@ func (c *cells[T, V]) Remove(s block.Slot) {
 	switch r := anchor.Inner(); {
 	case sparse != forest.Top:
 		c.rebuildAt(f.Parent(sparse))
-	case worn:
-		c.rebuildAt(anchor)
 	case f.Kind(r) == porch && f.At(r.Slot(porchOwn)) == 0:
 		f.Unwrap(r)
 	}
@@ -151,15 +188,9 @@ func (c *cells[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool {
 	f, kept := c.f, c.space.Keeps(s, box)
 	if kept {
 		// Only in a crowded cell does it matter which leaf an item is in.
-		anchor := f.Anchor(s)
-		crowded := f.SizeAt(anchor) > max(c.maxItems, fewItems)
-		switch c.move(s, &box, &box, !crowded) {
-		case stayed:
-			return false
-		case stretched:
-			if crowded && c.wear(anchor, stretchWear) {
-				c.rebuildAt(anchor)
-			}
+		crowded := f.SizeAt(c.home(f.Anchor(s))) > max(c.maxItems, fewItems)
+		if c.move(s, &box, &box, !crowded) {
+			c.upkeep(LayerOf(f, s))
 			return false
 		}
 	}
@@ -188,13 +219,13 @@ func (c *cells[T, V]) UpdateAll(ids []int32, _ []block.Slot, boxes []broadside.B
 
 func (c *cells[T, V]) replace(ids []int32, boxes []broadside.Box[T, V]) {
 	slots, _ := c.f.Locate(ids, boxes)
-	var zones uint8
+	var touched [layers]bool
 	for _, s := range slots {
-		zones |= LayerOf(c.f, s).zones()
+		touched[LayerOf(c.f, s)] = true
 	}
-	c.f.MoveAll(slots, boxes, zones)
-	for _, l := range []Layer{Static, Dynamic} {
-		if zones&l.zones() != 0 {
+	c.f.MoveAll(slots, boxes)
+	for l := range layers {
+		if touched[l] {
 			c.rebuild(l, nil)
 		}
 	}

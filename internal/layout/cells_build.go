@@ -19,7 +19,13 @@ func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 
 // Load implements Layout.
 func (c *cells[T, V]) Load(items []broadside.Item[T, V]) {
-	c.f.Load(items, func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
+	c.reset()
+	c.f.Load(items, cellRoom(len(items)+len(items)/4), func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
+}
+
+// cellRoom is the room for some items in cells, whose leaves are about half full.
+func cellRoom(items int) forest.Room {
+	return forest.Room{Items: items, Blocks: items/3 + min(items, reserveSlack)}
 }
 
 // Rebuild implements Layout.
@@ -29,8 +35,10 @@ func (c *cells[T, V]) Rebuild() {
 }
 
 func (c *cells[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
-	anchors := l.anchors()
-	c.f.Rebuild(anchors[:], added, func(b *forest.Builder[T, V]) { c.arrange(b, l) })
+	if total := c.f.Len + len(added); len(added) > 0 {
+		c.f.Reserve(cellRoom(total + total/4))
+	}
+	c.rebuildLayer(l, added, func(b *forest.Builder[T, V]) { c.arrange(b, l) })
 }
 
 // cellBuilder is a build of cells under way.
@@ -52,7 +60,6 @@ func (c *cells[T, V]) begin(b *forest.Builder[T, V]) (cellBuilder[T, V], forest.
 
 // arrange builds an empty layer.
 func (c *cells[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
-	b.Reserve(forest.BlocksFor(2*len(b.Items)) + min(len(b.Items)/4, 32))
 	builder, zones := c.begin(b)
 	for zone := range zonesPerLayer {
 		builder.build(l.Anchor(zone), c.space.Root(zone), zones[zone])
@@ -65,7 +72,7 @@ func (c *cells[T, V]) rebuildAt(s block.Slot) {
 	if c.holdsOwn(s) {
 		at.left = 0
 	}
-	c.f.Rebuild([]block.Slot{s}, nil, func(b *forest.Builder[T, V]) {
+	c.buckets.rebuild([]block.Slot{s}, nil, func(b *forest.Builder[T, V]) {
 		builder, zones := c.begin(b)
 		builder.build(s, at, zones[c.f.Zone(s)%zonesPerLayer])
 	})
@@ -99,6 +106,6 @@ func (b cellBuilder[T, V]) build(s block.Slot, at Cell[T, V], picks []uint32) {
 
 func (b cellBuilder[T, V]) bucket(anchor block.Slot, picks []uint32) {
 	if len(picks) > 0 {
-		b.Chunk(anchor, b.Order(picks, 0).Order)
+		b.buckets.build(b.Builder, anchor, picks)
 	}
 }

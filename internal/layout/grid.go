@@ -37,9 +37,10 @@ type gridShape struct {
 }
 
 // NewGrid returns the layout for an empty forest.
-func NewGrid[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], origin V, cellSize float64, counts [3]int) *Grid[T, V] {
+func NewGrid[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], origin V, cellSize float64, counts [3]int, capacity int) *Grid[T, V] {
 	g := &Grid[T, V]{shape: gridShape{cellSize: cellSize, counts: counts}}
-	g.cells = cells[T, V]{buckets: buckets[T, V]{f}, space: g, fan: block.Lanes, maxItems: block.Lanes}
+	g.cells = cells[T, V]{buckets: buckets[T, V]{f: f}, space: g, fan: block.Lanes, maxItems: block.Lanes}
+	f.Reserve(cellRoom(capacity))
 	used := 0
 	for bit := range 32 {
 		for k := range len(origin) {

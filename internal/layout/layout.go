@@ -20,6 +20,13 @@ type Layout[T broadside.Float, V broadside.Vec[T]] interface {
 	UpdateAll(ids []int32, slots []block.Slot, boxes []broadside.Box[T, V])
 	Remove(s block.Slot)
 	Rebuild()
+	Clear()
+	// Shrink gives back all memory that the contents do not need.
+	Shrink()
+	// Bytes returns the memory held beyond the forest.
+	Bytes() int
+	// Validate checks the forest too.
+	Validate() error
 }
 
 // Layer is a group of zones. Edits to one layer never touch the blocks of the other.
@@ -29,9 +36,10 @@ type Layer int
 const (
 	Static Layer = iota
 	Dynamic
+	layers
 )
 
-const zonesPerLayer = block.Lanes / 2
+const zonesPerLayer = block.Lanes / int(layers)
 
 // Anchor returns the lane of the top block for one of the layer's zones.
 func (l Layer) Anchor(i int) block.Slot { return forest.Top.Slot(int(l)*zonesPerLayer + i) }
@@ -52,25 +60,10 @@ func Size[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], l Layer
 // worthRebuilding reports whether building a layer anew beats adding items one by one.
 func worthRebuilding(added, size int) bool { return added > block.Lanes && added >= size/4 }
 
-// anchors returns the lanes of the top block for all of the layer's zones.
-func (l Layer) anchors() (all [zonesPerLayer]block.Slot) {
+// lanes returns the lanes of the top block for all of the layer's zones.
+func (l Layer) lanes() (all [zonesPerLayer]block.Slot) {
 	for i := range all {
 		all[i] = l.Anchor(i)
 	}
 	return all
-}
-
-// zones returns a bit for each of them.
-func (l Layer) zones() uint8 { return (1<<zonesPerLayer - 1) << (l * zonesPerLayer) }
-
-// longestSide returns the size of a box.
-func longestSide[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {
-	z := len(b.Min) - 1
-	return max(b.Max[0]-b.Min[0], b.Max[1]-b.Min[1], b.Max[z]-b.Min[z])
-}
-
-// exceeds is longestSide(b) > limit, but quicker.
-func exceeds[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V], limit T) bool {
-	z := len(b.Min) - 1
-	return b.Max[0]-b.Min[0] > limit || b.Max[1]-b.Min[1] > limit || b.Max[z]-b.Min[z] > limit
 }

@@ -1,8 +1,6 @@
 package layout
 
 import (
-	"unsafe"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
@@ -18,10 +16,11 @@ type Loose[T broadside.Float, V broadside.Vec[T]] struct {
 
 // NewLoose returns the layout for an empty forest.
 func NewLoose[T broadside.Float, V broadside.Vec[T]](
-	f *forest.Forest[T, V], world broadside.Box[T, V], maxDepth, maxItems int, looseness float64,
+	f *forest.Forest[T, V], world broadside.Box[T, V], maxDepth, maxItems int, looseness float64, capacity int,
 ) *Loose[T, V] {
 	l := &Loose[T, V]{world: Cell[T, V]{world, maxDepth - 1}, slack: T(min(looseness-1, float64(largest[T]())))}
-	l.cells = cells[T, V]{buckets: buckets[T, V]{f}, space: l, fan: 1 << len(world.Min), maxItems: maxItems}
+	l.cells = cells[T, V]{buckets: buckets[T, V]{f: f}, space: l, fan: 1 << len(world.Min), maxItems: maxItems}
+	f.Reserve(cellRoom(capacity))
 	return l
 }
 
@@ -30,9 +29,6 @@ func (l *Loose[T, V]) CopyFrom(src *Loose[T, V]) {
 	l.copyFrom(&src.cells)
 	l.world, l.slack = src.world, src.slack
 }
-
-// Bytes returns the memory held beyond the forest.
-func (c *cells[T, V]) Bytes() int { return cap(c.of) * int(unsafe.Sizeof(Cell[T, V]{})) }
 
 // World returns the root's tight bounds.
 func (l *Loose[T, V]) World() broadside.Box[T, V] { return l.world.box }
@@ -109,7 +105,7 @@ func (l *Loose[T, V]) Child(c *Cell[T, V], digit int) (child Cell[T, V]) {
 
 // Keeps implements space.
 func (l *Loose[T, V]) Keeps(s block.Slot, b broadside.Box[T, V]) bool {
-	anchor := l.f.Anchor(s)
+	anchor := l.home(l.f.Anchor(s))
 	at := l.cellAt(anchor)
 	// The root also keeps what overhangs it, which fits no child.
 	return l.fits(&at, &b) || at.left == l.world.left && !l.fits(&l.world, &b)

@@ -1,163 +1,160 @@
 package layout
 
 import (
-	"math"
-	"slices"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
-	"github.com/broadside/broadside/internal/query"
-)
-
-const (
-	classes = zonesPerLayer
-	// A class takes sizes up to classSpread times its upper quartile.
-	classSpread = 8
-	// Up to fewItems stay in one class, since each class costs a query a block or more.
-	fewItems = 32
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 // Tree is the layout of a BVH: a bucket for each class of size. A huge box among small ones would
 // swell every block above it, and so slow down all queries.
 type Tree[T broadside.Float, V broadside.Vec[T]] struct {
 	buckets[T, V]
-	State[T, V]
+	classes [layers]sizeClasses[T]
 
-	found   survey
-	evicted []broadside.Item[T, V]
-	fat     []broadside.Box[T, V]
+	saved partitions[T, V] // as a transaction found them
 }
 
-// State is all that a Tree knows beyond its forest. Assigning it copies it.
-type State[T broadside.Float, V broadside.Vec[T]] struct {
-	limits    [2][classes - 1]T // per layer, the longest side in each class but the last
-	stretches [block.Lanes]int  // per zone, since its last survey
-}
-
-// NewTree returns the layout for an empty forest.
-func NewTree[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], fatten forest.Fatten[T, V]) *Tree[T, V] {
-	t := &Tree[T, V]{buckets: buckets[T, V]{f}}
+// NewTree returns the layout for an empty forest, with room for capacity items.
+func NewTree[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], fatten forest.Fatten[T, V], capacity int) *Tree[T, V] {
+	t := &Tree[T, V]{buckets: buckets[T, V]{f: f}}
+	for l := range t.classes {
+		t.classes[l].reset()
+	}
 	f.SetFatten(fatten)
-	for l := range t.limits {
-		for c := range t.limits[l] {
-			t.limits[l][c] = largest[T]()
-		}
+	if capacity > 0 {
+		// Inserts leave leaves about two thirds full, so this seldom needs packing.
+		f.Reserve(forest.Room{Items: capacity, Blocks: capacity/4 + reserveSlack})
 	}
 	return t
 }
 
-func largest[T broadside.Float]() T {
-	if query.Wide[T]() {
-		return query.FromBits[T](math.Float64bits(math.MaxFloat64))
-	}
-	return math.MaxFloat32
+// CopyFrom copies all but the forest.
+func (t *Tree[T, V]) CopyFrom(src *Tree[T, V]) {
+	t.buckets.copyFrom(&src.buckets)
+	t.classes = src.classes
 }
 
-// anchorOf puts the shallow buckets of large boxes first, so that a walk need not hold their leaves back.
-func anchorOf(l Layer, class int) block.Slot { return l.Anchor(classes - 1 - class) }
+// Bytes implements Layout.
+func (t *Tree[T, V]) Bytes() int { return t.bytes() + reuse.Bytes(t.saved.regions) }
+
+// Transact is Forest.Transact, which also rolls back the layout.
+func (t *Tree[T, V]) Transact(edit func() (commit bool)) {
+	ledgers, classes := t.ledgers, t.classes
+	t.saved.copyFrom(&t.partitions)
+	committed := false
+	defer func() {
+		if !committed {
+			t.ledgers = ledgers
+			t.classes = classes
+			t.partitions.copyFrom(&t.saved)
+		}
+	}()
+	committed = t.f.Transact(edit)
+}
 
 // Insert implements Layout.
 func (t *Tree[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32, l Layer) {
 	item := forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box}
+	var fat broadside.Box[T, V]
 	if rule := t.f.Fatten(); rule.Margin > 0 {
-		item.Fat = new(broadside.Box[T, V])
-		rule.Fresh(item.Fat, box, nil)
+		rule.Fresh(&fat, box, nil)
+		item.Fat = &fat
 	}
-	if anchor := t.anchorFor(box, l); t.insert(anchor, item) {
-		t.renew(anchor)
-	}
+	t.place(item, l)
+	t.upkeep(l)
 }
 
-func (t *Tree[T, V]) anchorFor(box *broadside.Box[T, V], l Layer) block.Slot {
-	class := 0
-	for class < classes-1 && exceeds(box, t.limits[l][class]) {
-		class++
+func (t *Tree[T, V]) place(item forest.Entry[T, V], l Layer) {
+	t.insert(t.homeFor(item.Box, l), item)
+	if spare, promised := t.f.Spare(); promised && spare < leastSpare {
+		t.pack(l)
 	}
-	return anchorOf(l, class)
 }
 
 // Remove implements Layout.
 func (t *Tree[T, V]) Remove(s block.Slot) {
-	anchor, worn := t.remove(s)
-	if worn {
-		t.renew(anchor)
-	}
-	t.stretched(anchor.Lane(), replaceWeight)
+	l := LayerOf(t.f, s)
+	t.remove(s)
+	t.upkeep(l)
 }
 
-// renew rebuilds a bucket. If that is much of its layer, it draws the classes anew as well.
-func (t *Tree[T, V]) renew(anchor block.Slot) {
-	if l := LayerOf(t.f, anchor); 4*t.f.SizeAt(anchor) >= Size(t.f, l) {
+// upkeep ends a single edit, with at most one renewal.
+func (t *Tree[T, V]) upkeep(l Layer) {
+	if t.affords(l) {
+		if anchor, found := t.takeWorst(l); found {
+			t.renew(t.renewalAt(anchor, 0))
+		}
+	}
+}
+
+// renew also hands over the items that have outgrown their class.
+func (t *Tree[T, V]) renew(r renewal[T]) {
+	l := LayerOf(t.f, r.anchor)
+	if size := Size(t.f, l); size <= max(r.size, maxChunk) && 2*r.size > size {
 		t.rebuild(l, nil)
 		return
 	}
-	t.f.Rebuild([]block.Slot{anchor}, nil, func(b *forest.Builder[T, V]) { b.Chunk(anchor, b.Order(nil, 0).Order) })
+	r.longest = t.limitFor(t.home(r.anchor), r.size)
+	floor := len(t.strays)
+	t.buckets.renew(r)
+	t.placeStrays(l, floor)
 }
 
-func (t *Tree[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
-	anchors := l.anchors()
-	t.f.Rebuild(anchors[:], added, func(b *forest.Builder[T, V]) { t.arrange(b, l) })
+// placeStrays inserts all strays but the first few, which are somebody else's.
+func (t *Tree[T, V]) placeStrays(l Layer, floor int) {
+	for len(t.strays) > floor {
+		t.place(t.nextStray(), l)
+	}
 }
 
 // InsertAll implements Layout.
 func (t *Tree[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
-	if !worthRebuilding(len(items), Size(t.f, l)) {
-		for i := range items {
-			t.Insert(items[i].ID, &items[i].Box, items[i].Category, l)
-		}
+	if worthRebuilding(len(items), Size(t.f, l)) {
+		t.rebuild(l, items)
 		return
 	}
-	t.rebuild(l, items)
+	for i := range items {
+		t.Insert(items[i].ID, &items[i].Box, items[i].Category, l)
+	}
 }
 
 // Load implements Layout.
 func (t *Tree[T, V]) Load(items []broadside.Item[T, V]) {
-	t.f.Load(items, func(b *forest.Builder[T, V]) { t.arrange(b, Dynamic) })
+	t.reset()
+	t.f.Load(items, loadedRoom(len(items)), func(b *forest.Builder[T, V]) { t.arrange(b, Dynamic) })
 }
 
 // Rebuild implements Layout.
 func (t *Tree[T, V]) Rebuild() {
-	t.rebuild(Static, nil)
-	t.rebuild(Dynamic, nil)
+	for l := range layers {
+		t.rebuild(l, nil)
+	}
+}
+
+func (t *Tree[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
+	if len(added) > 0 {
+		t.f.Reserve(loadedRoom(t.f.Len + len(added)))
+	}
+	t.rebuildLayer(l, added, func(b *forest.Builder[T, V]) { t.arrange(b, l) })
 }
 
 // arrange sorts items into classes, and builds an empty layer from them.
 func (t *Tree[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
-	if n := len(b.Items); n > 0 {
-		b.Reserve(forest.BlocksFor(n) + min(n/block.Lanes, 32))
-	}
-	picks, limit := b.Picks(), largest[T]()
-	for class := range classes - 1 {
-		switch {
-		case len(b.Items) <= fewItems:
-		case len(picks) == 0:
-			limit = min(2*classSpread*limit, largest[T]())
-		default:
-			limit = min(classSpread*upperQuartile(b.Items, picks), largest[T]())
-		}
-		t.limits[l][class] = limit
-		groups := b.Group(picks, func(pick uint32) int { return query.Bit(exceeds(&b.Items[pick].Box, limit)) })
-		t.buildClass(b, anchorOf(l, class), groups[0])
-		picks = groups[1]
-	}
-	t.buildClass(b, anchorOf(l, classes-1), picks)
+	t.sortIntoClasses(b, l, func(home block.Slot, picks []uint32) { t.build(b, home, picks) })
 }
 
-func (t *Tree[T, V]) buildClass(b *forest.Builder[T, V], anchor block.Slot, picks []uint32) {
-	t.stretches[anchor.Lane()] = 0
-	if len(picks) > 0 {
-		b.Chunk(anchor, b.Order(picks, 0).Order)
+// Shift adds delta to every box.
+func (t *Tree[T, V]) Shift(delta V) {
+	t.f.Shift(delta)
+	for l := range layers {
+		t.followAll(l)
 	}
 }
 
-// upperQuartile estimates it from a sample of the sizes.
-func upperQuartile[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V], picks []uint32) T {
-	var sample [31]T
-	n := min(len(sample), len(picks))
-	for i := range n {
-		sample[i] = longestSide(&items[picks[int64(i)*int64(len(picks))/int64(n)]].Box)
+func (t *Tree[T, V]) followAll(l Layer) {
+	for _, home := range l.lanes() {
+		t.follow(home)
 	}
-	slices.Sort(sample[:n])
-	return sample[3*(n-1)/4]
 }

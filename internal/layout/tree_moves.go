@@ -6,13 +6,8 @@ import (
 	"github.com/broadside/broadside/internal/forest"
 )
 
-const (
-	// refitShare is the part of a layer that must move for one refit of all to beat single moves.
-	refitShare = 8
-	// replaceWeight is how many stretched leaves do as much harm as an item that leaves, since
-	// another tends to come.
-	replaceWeight = 1
-)
+// jumperShare is the part of a layer that must jump at once for a rebuild to beat inserting them again.
+const jumperShare = 8
 
 // Update implements Layout.
 func (t *Tree[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool { return t.Move(s, &box, nil) }
@@ -20,12 +15,12 @@ func (t *Tree[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool { return
 // Move is Update for a box that is moving by delta, if that is not nil.
 func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool {
 	f := t.f
-	var old, fresh broadside.Box[T, V]
 	if delta != nil {
 		f.EnableFat()
 	}
-	fat := box
+	var old, fresh broadside.Box[T, V]
 	f.Fat(s, &old)
+	fat := box
 	if f.HasFat() {
 		fat = &fresh
 		f.Fatten().Fresh(fat, box, delta)
@@ -33,105 +28,54 @@ func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool
 			f.Write(s, box, nil)
 			return false
 		}
+	} else if forest.Same(&old, box) {
+		f.Write(s, box, nil) // a zero may have changed its sign
+		return false
 	}
-	switch t.move(s, box, fat, false) {
-	case stayed:
-		return f.HasFat() || !forest.Same(&old, box)
-	case stretched:
-		t.stretched(f.Zone(s), 1)
-	case tooFar:
-		leaf, l := f.Block(s.Leaf()), LayerOf(f, s)
+	l := LayerOf(f, s)
+	if !t.move(s, box, fat, false) {
+		leaf := f.Block(s.Leaf())
 		item := forest.Entry[T, V]{ID: int32(leaf.Refs[s.Lane()]), Category: leaf.Cats[s.Lane()], Box: box, Fat: fat}
-		t.Remove(s)
-		if anchor := t.anchorFor(box, l); t.insert(anchor, item) {
-			t.renew(anchor)
-		}
+		t.remove(s)
+		t.place(item, l)
 	}
+	t.upkeep(l)
 	return true
 }
 
-// stretched surveys a zone so seldom that each move pays a constant.
-func (t *Tree[T, V]) stretched(zone, weight int) {
-	anchor := forest.Top.Slot(zone)
-	if t.stretches[zone] += weight; t.stretches[zone] > t.f.SizeAt(anchor)/4+fewItems {
-		t.stretches[zone] = 0
-		t.survey(&t.found, anchor, 0)
-		if t.found.slack() {
-			t.renew(anchor)
-		}
-	}
-}
-
 // UpdateAll implements Layout.
-func (t *Tree[T, V]) UpdateAll(ids []int32, slots []block.Slot, boxes []broadside.Box[T, V]) {
-	f := t.f
-	sizes := [2]int{Size(f, Static), Size(f, Dynamic)}
-	moving := [2]int{Dynamic: len(ids)}
-	if sizes[Static] > 0 {
-		moving[Dynamic] = 0
-		for _, s := range slots {
-			moving[LayerOf(f, s)]++
-		}
-	}
-	work, zones := 0, uint8(0)
-	for l, n := range moving {
-		if n > 0 {
-			work += sizes[l]
-			zones |= Layer(l).zones()
-		}
-	}
-	if refitShare*len(ids) < work {
-		for i, id := range ids {
-			t.Move(f.Find(id), &boxes[i], nil)
-		}
+func (t *Tree[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside.Box[T, V]) {
+	leaves := t.f.MoveAll(slots, boxes)
+	if len(leaves) == 0 {
 		return
 	}
-	if !f.MoveAll(slots, boxes, zones) {
-		return
+	t.stir(leaves)
+	var limits [layers]int
+	for l := range layers {
+		limits[l] = Size(t.f, l)/jumperShare + fewItems
 	}
-	for l, n := range moving {
-		if n > 0 {
-			t.mend(Layer(l))
+	jumpers := t.findJumpers(leaves, limits)
+	for l := range layers {
+		if jumpers[l] >= limits[l] {
+			t.rebuild(l, nil)
+		} else {
+			t.replaceJumpers(l, len(slots))
 		}
 	}
+	t.settle(len(slots), len(leaves), t.renew)
 }
 
-// mend restores the quality of a layer that has been refitted.
-func (t *Tree[T, V]) mend(l Layer) {
-	for class := range classes {
-		anchor := anchorOf(l, class)
-		t.survey(&t.found, anchor, 0)
-		// A few items that jump far, as round the edge of a world, are cheaper to place again.
-		if n := len(t.found.burst); n > 0 && n*block.Lanes*refitShare < t.f.SizeAt(anchor) {
-			t.reinsert(t.found.burst, l)
-			t.survey(&t.found, anchor, 0)
-		}
-		if len(t.found.burst) > 0 || t.found.slack() || t.wear(anchor, 0) {
-			t.renew(anchor)
+// replaceJumpers takes all of a layer's jumpers out before it inserts any, so that none is drawn
+// into a leaf that another has stretched.
+func (t *Tree[T, V]) replaceJumpers(l Layer, moved int) {
+	for _, id := range t.jumpers {
+		if s := t.f.Find(id); LayerOf(t.f, s) == l {
+			t.evict(s)
 		}
 	}
-}
-
-// reinsert places the items of some leaves again.
-func (t *Tree[T, V]) reinsert(leaves []block.Ref, l Layer) {
-	t.evicted, t.fat = t.evicted[:0], t.fat[:0]
-	for _, r := range leaves {
-		for lane := range block.Lanes {
-			var item broadside.Item[T, V]
-			var fat broadside.Box[T, V]
-			t.f.Item(r.Slot(lane), &item)
-			t.f.Fat(r.Slot(lane), &fat)
-			if item.Category != 0 {
-				t.evicted = append(t.evicted, item)
-				t.fat = append(t.fat, fat)
-			}
-		}
+	// Following costs about a move for each chunk.
+	if moved*minChunk >= Size(t.f, l) {
+		t.followAll(l)
 	}
-	for i := range t.evicted {
-		t.remove(t.f.Find(t.evicted[i].ID))
-	}
-	for i := range t.evicted {
-		item := &t.evicted[i]
-		t.insert(t.anchorFor(&item.Box, l), forest.Entry[T, V]{ID: item.ID, Category: item.Category, Box: &item.Box, Fat: &t.fat[i]})
-	}
+	t.placeStrays(l, 0)
 }

@@ -1,6 +1,8 @@
 // Package reuse helps to keep buffers between calls, and to let go of those that a burst made huge.
 package reuse
 
+import "unsafe"
+
 const (
 	// Small is the most elements that a buffer may keep for good.
 	Small = 8192
@@ -37,4 +39,10 @@ func (m *Meter) Oversized(n int) bool {
 	}
 	*m = Meter{}
 	return true
+}
+
+// Bytes returns the memory that a slice holds.
+func Bytes[E any](s []E) int {
+	var e E
+	return cap(s) * int(unsafe.Sizeof(e))
 }

@@ -14,7 +14,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0xe2241bbe98c661db
+const golden digest = 0xdf1ddfb00dc6bc8e
 
 func main() {
 	for _, backend := range kernels.Available() {

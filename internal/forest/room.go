@@ -1,0 +1,94 @@
+package forest
+
+import (
+	"math/bits"
+
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/ids"
+)
+
+// Room is how far a forest may grow with no edit that takes time by its size.
+type Room struct{ Items, Blocks int }
+
+// Reserve makes room, counting what is there. It takes away none that was reserved before.
+func (f *Forest[T, V]) Reserve(room Room) {
+	f.promise.Items = max(f.promise.Items, room.Items)
+	f.promise.Blocks = max(f.promise.Blocks, room.Blocks)
+	f.reserve(room.Blocks - f.BlockCount())
+	f.slots.Reserve(f.promise.Items)
+}
+
+// Spare returns how many of the reserved blocks are left. It returns false if the forest has
+// outgrown what was reserved.
+func (f *Forest[T, V]) Spare() (blocks int, promised bool) {
+	blocks = f.promise.Blocks - f.BlockCount()
+	return blocks, blocks >= 0 && f.Len < f.promise.Items
+}
+
+// Shrink gives back all memory that the blocks in use do not need, and what was reserved.
+// It returns the new index of each block by its old one.
+func (f *Forest[T, V]) Shrink() []uint32 {
+	old := *f
+	moved := make([]uint32, len(old.Blocks))
+	for i := range old.meta {
+		f.touch(uint32(i))
+	}
+	n := old.BlockCount()
+	f.Blocks = make([]block.Block[T, V], 0, n)
+	f.Sizes = make([]int32, 0, n)
+	f.meta = make([]meta[T], 0, n)
+	if f.fat != nil {
+		f.fat = make([]block.Block[T, V], 0, n)
+	}
+	f.freeList = freeList{}
+	f.promise = Room{}
+	f.scratch = scratch[T, V]{}
+	f.slots = ids.Table[block.Slot]{}
+	greatest := int32(0)
+	for id := range old.ids {
+		greatest = max(greatest, id)
+	}
+	f.slots.Reset(old.Len, greatest, old.ids)
+	f.transplant(&old, Top, 0, moved)
+	f.expose()
+	if f.journal != nil {
+		f.journal.shrunk = true
+	}
+	return moved
+}
+
+// transplant appends a block of old and all below it, and returns its new Ref.
+func (f *Forest[T, V]) transplant(old *Forest[T, V], r block.Ref, parent block.Slot, moved []uint32) block.Ref {
+	from, i := r.Index(), uint32(len(f.Blocks))
+	moved[from] = i
+	f.resize(len(f.Blocks) + 1)
+	f.Blocks[i] = old.Blocks[from]
+	f.Sizes[i] = old.Sizes[from]
+	f.meta[i] = old.meta[from]
+	f.meta[i].parent = parent
+	if f.fat != nil {
+		f.fat[i] = old.fat[from]
+	}
+	placed := f.refOf(i)
+	for live := f.Live(placed); live != 0; live &= live - 1 {
+		lane := bits.TrailingZeros8(live)
+		ref := &f.Blocks[i].Refs[lane]
+		if r.IsLeaf() {
+			f.slots.Set(int32(*ref), placed.Slot(lane))
+		} else {
+			*ref = uint32(f.transplant(old, block.Ref(*ref), placed.Slot(lane), moved))
+		}
+	}
+	return placed
+}
+
+// ids yields the id of every item.
+func (f *Forest[T, V]) ids(yield func(int32) bool) {
+	for i, m := range f.meta {
+		for live := m.live; m.kind == leaf && live != 0; live &= live - 1 {
+			if !yield(int32(f.Blocks[i].Refs[bits.TrailingZeros8(live)])) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,255 @@
+package layout
+
+import (
+	"math/bits"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/build"
+	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/reuse"
+)
+
+// The sizes of chunks, in items. A chunk is what one edit may have to rebuild, and at these sizes
+// its root is the fourth level of blocks.
+const (
+	minChunk   = 384
+	usualChunk = 2048
+	maxChunk   = 3072
+)
+
+// canopy is the kind of trunk block that joins the chunks of a bucket. Its note is its region.
+const canopy = forest.Trunk + 1
+
+// buckets is what every layout puts its items in. A bucket hangs from a lane of the trunk, called its
+// home. It is one chunk, or if it is large, several under a canopy, each of which owns a region.
+type buckets[T broadside.Float, V broadside.Vec[T]] struct {
+	f *forest.Forest[T, V]
+	partitions[T, V]
+	ledgers [layers]ledger
+
+	// Memory to reuse.
+	strays  []forest.Stray[T, V]
+	stirred []stirredChunk
+	jumpers []int32
+	anchors []block.Slot
+	meter   reuse.Meter
+}
+
+func (b *buckets[T, V]) copyFrom(src *buckets[T, V]) {
+	b.partitions.copyFrom(&src.partitions)
+	b.ledgers = src.ledgers
+}
+
+// reset forgets all buckets.
+func (b *buckets[T, V]) reset() {
+	b.partitions = partitions[T, V]{regions: b.regions[:0]}
+	b.ledgers = [layers]ledger{}
+}
+
+// Clear implements Layout.
+func (b *buckets[T, V]) Clear() {
+	b.f.Clear()
+	b.reset()
+}
+
+func (b *buckets[T, V]) bytes() int {
+	n := reuse.Bytes(b.regions) + reuse.Bytes(b.strays) + reuse.Bytes(b.stirred)
+	return n + reuse.Bytes(b.jumpers) + reuse.Bytes(b.anchors)
+}
+
+func (b *buckets[T, V]) underCanopy(s block.Slot) bool { return b.f.Kind(s.Inner()) == canopy }
+
+// home returns the home of the bucket that an anchor lies in.
+func (b *buckets[T, V]) home(anchor block.Slot) block.Slot {
+	for b.underCanopy(anchor) {
+		anchor = b.f.Parent(anchor.Inner())
+	}
+	return anchor
+}
+
+// regionBelow returns the region of the canopy block in a lane, or none.
+func (b *buckets[T, V]) regionBelow(s block.Slot) regionID {
+	if r := b.f.At(s); b.f.Kind(r) == canopy {
+		return regionID(b.f.Note(r))
+	}
+	return 0
+}
+
+// regionAt returns the region of the chunk at an anchor, or none if that is a whole bucket.
+func (b *buckets[T, V]) regionAt(anchor block.Slot) regionID {
+	if !b.underCanopy(anchor) {
+		return 0
+	}
+	lanes, _ := b.lanesOf(regionID(b.f.Note(anchor.Inner())))
+	return lanes[anchor.Lane()]
+}
+
+// insert adds an item to a bucket, or starts one.
+func (b *buckets[T, V]) insert(home block.Slot, item forest.Entry[T, V]) {
+	top := b.regionBelow(home)
+	if top == 0 {
+		b.f.Insert(home, item)
+		b.charge(home, 1)
+		return
+	}
+	owner := b.owner(top, item.Box)
+	before := b.f.BlockCount()
+	b.f.Insert(owner.anchor, item)
+	owner.blocks += int32(b.f.BlockCount() - before)
+	b.charge(owner.anchor, 1)
+}
+
+// remove removes an item. It returns the lane nearest above it that belongs to the layout's own
+// trunk and is left: its home, unless that went too.
+func (b *buckets[T, V]) remove(s block.Slot) (home block.Slot) {
+	anchor := b.f.Remove(s)
+	home = b.home(anchor)
+	switch {
+	case b.f.At(anchor) != 0:
+		b.charge(anchor, 1)
+	case anchor != home:
+		emptied := b.regionAt(anchor)
+		b.f.Rebuild(nil, nil, func(builder *forest.Builder[T, V]) { b.rehang(builder, home, b.abandon(emptied)) })
+	}
+	return home
+}
+
+// rebuild is Forest.Rebuild for lanes that may have buckets below them.
+func (b *buckets[T, V]) rebuild(lanes []block.Slot, added []broadside.Item[T, V], arrange func(*forest.Builder[T, V])) {
+	for _, s := range lanes {
+		b.forget(s)
+	}
+	b.f.Rebuild(lanes, added, arrange)
+}
+
+// rebuildLayer rebuilds all of a layer, which settles its ledger.
+func (b *buckets[T, V]) rebuildLayer(l Layer, added []broadside.Item[T, V], arrange func(*forest.Builder[T, V])) {
+	lanes := l.lanes()
+	b.ledgers[l] = ledger{}
+	b.rebuild(lanes[:], added, arrange)
+}
+
+// forget releases the partitions below a lane.
+func (b *buckets[T, V]) forget(s block.Slot) {
+	r := b.f.At(s)
+	switch {
+	case len(b.regions) == 0 || r == 0 || b.f.Kind(r) < forest.Trunk:
+	case b.f.Kind(r) == canopy:
+		b.releaseAll(b.regionBelow(s))
+	default:
+		for lane := range block.Lanes {
+			b.forget(r.Slot(lane))
+		}
+	}
+}
+
+// build makes a bucket at an empty home, from the items that picks names, or from all if that is nil.
+func (b *buckets[T, V]) build(builder *forest.Builder[T, V], home block.Slot, picks []uint32) {
+	n := len(picks)
+	if picks == nil {
+		n = len(builder.Items)
+	}
+	switch {
+	case n == 0:
+	case n <= block.Lanes && picks != nil:
+		builder.Chunk(home, picks)
+	case n <= maxChunk:
+		builder.Chunk(home, builder.Order(picks, 0).Order)
+		b.setHealth(b.f.At(home), builtHealth(n))
+	default:
+		b.hang(builder, home, b.buildChunks(builder, b.f.Zone(home), picks, n))
+	}
+}
+
+// buildChunks makes chunks that hang nowhere yet, and returns their partition.
+func (b *buckets[T, V]) buildChunks(builder *forest.Builder[T, V], zone int, picks []uint32, n int) regionID {
+	size := chunkSize(n)
+	plan := builder.Order(picks, size)
+	roots := builder.Chunks(zone, plan.Order, size)
+	for _, root := range roots {
+		b.setHealth(root, builtHealth(int(b.f.Sizes[root.Index()])))
+	}
+	return b.plant(plan.Cuts, roots, size)
+}
+
+// chunkSize returns how many of n items to put in each chunk but the last.
+func chunkSize(n int) int {
+	const (
+		subtree = block.Lanes * block.Lanes * block.Lanes
+		step    = block.Lanes * block.Lanes
+	)
+	chunks := func(size int) int { return (n + size - 1) / size }
+	levels := func(size int) int { return (bits.Len(uint(chunks(size)-1)) + 2) / 3 }
+	size := usualChunk
+	// Larger chunks are worth it if they spare queries a level of the canopy.
+	for levels(size) > levels(maxChunk) {
+		size += subtree
+	}
+	// A few chunks can share out what is too little for one of its own.
+	for chunks(size) <= 2*block.Lanes && size < maxChunk && n%size > 0 && n%size < minChunk {
+		size += step
+	}
+	return size
+}
+
+// hang gives a region an empty lane: it hooks its chunk there, or builds a canopy.
+func (b *buckets[T, V]) hang(builder *forest.Builder[T, V], s block.Slot, id regionID) {
+	r := &b.regions[id]
+	if !r.isChunk() {
+		above := builder.Trunk(s, canopy)
+		b.f.SetNote(above, uint32(id))
+		lanes, n := b.lanesOf(id)
+		for lane, part := range lanes[:n] {
+			b.hang(builder, above.Slot(lane), part)
+		}
+		return
+	}
+	builder.Hook(s, r.root)
+	r.anchor = s
+	r.root = 0
+	if r.blocks == 0 {
+		b.recordBuilt(r)
+	}
+	if r.parent == 0 {
+		b.release(id)
+	}
+}
+
+// recordBuilt notes the state of a region's chunk, which has just been built.
+func (b *buckets[T, V]) recordBuilt(r *region[T, V]) {
+	r.blocks = int32(forest.BlocksFor(b.f.SizeAt(r.anchor)))
+	b.centerAt(&r.center, r.anchor)
+}
+
+func (b *buckets[T, V]) centerAt(center *V, s block.Slot) {
+	var box broadside.Box[T, V]
+	b.f.BoxAt(s, &box)
+	build.Center(center, &box)
+}
+
+// rehang builds a bucket's canopy anew, after a region of it has changed. It touches each chunk's
+// root, which comes to under a thousandth of rebuilding the bucket.
+func (b *buckets[T, V]) rehang(builder *forest.Builder[T, V], home block.Slot, changed regionID) {
+	top := b.rebalance(changed, b.lies)
+	b.eachChunk(top, func(r *region[T, V]) {
+		if r.root == 0 {
+			r.root = b.f.At(r.anchor)
+		}
+	})
+	builder.Unhook(home)
+	b.hang(builder, home, top)
+}
+
+// lies reports whether the boxes of a region's chunks are all on one side of another's plane.
+func (b *buckets[T, V]) lies(id regionID, side int, of *region[T, V]) bool {
+	all := true
+	b.eachChunk(id, func(r *region[T, V]) {
+		var box broadside.Box[T, V]
+		b.f.BoxAt(r.anchor, &box)
+		below := T(box.Max[of.axis]*(2*build.CenterScale)) <= of.plane
+		above := T(box.Min[of.axis]*(2*build.CenterScale)) >= of.plane
+		all = all && r.root == 0 && [2]bool{below, above}[side]
+	})
+	return all
+}

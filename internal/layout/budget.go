@@ -1,0 +1,168 @@
+package layout
+
+import (
+	"math/bits"
+
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
+)
+
+// Upkeep runs on a budget, counted in items, since a clock would not be deterministic.
+//
+// Each chunk has a rate, which says how much worse it is than a rebuilt one would be. Each edit of it
+// adds that rate to its layer's credit. When the credit covers the worst chunk, that is renewed. So a
+// tree in good shape pays nothing, and since chunks share the credit, they take turns even if they
+// all age together.
+const (
+	// rateUnit is a rate of one item rebuilt for each edit.
+	rateUnit = 32
+	// maxRate bounds what an edit costs. A chunk of the wrong size has it too.
+	maxRate = 4 * rateUnit
+
+	// gain weighs the time that a worse tree costs a frame's queries against that of rebuilding.
+	gain = 0.55
+	// tolerance is the excess that is not worth mending.
+	tolerance = 0.04
+	// wasteWeight is what a block that could be spared counts for.
+	wasteWeight = 0.4
+	// levelWeight is how many blocks one on the level above them counts for.
+	levelWeight = 4
+
+	// A chunk that inserts have grown to maxGrowth times its size has the wrong size. Most of it
+	// was placed when little was known of its shape.
+	maxGrowth = 8
+	limitUnit = 16
+)
+
+// health is what is known of a chunk. It is the note of its root.
+type health struct {
+	edits uint16 // since its last survey, and 0 only if there were none since it was built
+	rate  uint8
+	limit uint8 // see maxSize
+}
+
+func builtHealth(size int) health {
+	return health{limit: uint8(min(maxGrowth*size, maxChunk-fewItems) / limitUnit)}
+}
+
+func (h health) maxSize() int { return fewItems + limitUnit*int(h.limit) }
+
+// dueForSurvey reports whether, after some more edits, about half of a chunk's items have had one.
+func (h health) dueForSurvey(size, edits int) bool {
+	return 2*(int(h.edits)+edits) >= min(size, maxChunk)+block.Lanes
+}
+
+func (b *buckets[T, V]) health(root block.Ref) health {
+	note := b.f.Note(root)
+	return health{edits: uint16(note), rate: uint8(note >> 16), limit: uint8(note >> 24)}
+}
+
+func (b *buckets[T, V]) setHealth(root block.Ref, h health) {
+	b.f.SetNote(root, uint32(h.edits)|uint32(h.rate)<<16|uint32(h.limit)<<24)
+}
+
+// ledger is the budget of a layer.
+type ledger struct {
+	credit    int       // in items times rateUnit
+	worst     block.Ref // a block of the worst chunk that was edited since the last renewal
+	worstRate uint8
+	price     int // of renewing it
+}
+
+// price is the credit that renewing some items takes. fewItems stands for the fixed cost.
+func price(items int) int { return (items + fewItems) * rateUnit }
+
+// charge accounts for some edits of the chunk at an anchor, and returns its rate.
+func (b *buckets[T, V]) charge(anchor block.Slot, edits int) uint8 {
+	root := b.f.At(anchor)
+	shared := b.underCanopy(anchor)
+	if root.IsLeaf() && !shared {
+		return 0
+	}
+	h := b.health(root)
+	size := int(b.f.Sizes[root.Index()])
+	if h.dueForSurvey(size, edits) {
+		h.edits = 1
+		h.rate = b.survey(anchor)
+	} else {
+		h.edits += uint16(edits)
+	}
+	if size > h.maxSize() || shared && size < minChunk {
+		h.rate = maxRate
+	}
+	b.setHealth(root, h)
+
+	l := &b.ledgers[LayerOf(b.f, anchor)]
+	l.credit += edits * int(h.rate)
+	if h.rate > l.worstRate || h.rate == maxRate && price(size) > l.price {
+		l.worst = root
+		l.worstRate = h.rate
+		l.price = price(size)
+	}
+	return h.rate
+}
+
+// affords reports whether a layer's credit covers its worst chunk.
+func (b *buckets[T, V]) affords(layer Layer) bool {
+	l := &b.ledgers[layer]
+	return l.worstRate > 0 && l.credit >= l.price
+}
+
+// takeWorst returns the anchor of a layer's worst chunk, unless that has been rebuilt since.
+func (b *buckets[T, V]) takeWorst(layer Layer) (anchor block.Slot, found bool) {
+	l := &b.ledgers[layer]
+	anchor, found = b.f.AnchorOf(l.worst)
+	*l = ledger{credit: min(l.credit, l.price)}
+	return anchor, found && LayerOf(b.f, anchor) == layer && b.health(b.f.At(anchor)).rate > 0
+}
+
+// survey returns the rate of the chunk at an anchor:
+//
+//	rate   = gain * (swell + wasteWeight*waste - tolerance), from 0 to maxRate
+//	swell  = the mean of swelling^dimensions over its blocks, less 1
+//	waste  = its blocks / those that a build would need, less 1
+//
+// A query opens a block about as often as the block's volume says, so swell is about how much
+// slower queries have become.
+func (b *buckets[T, V]) survey(anchor block.Slot) uint8 {
+	var sum tally[T]
+	b.surveyLane(&sum, anchor, 1)
+	swell := T(sum.volume/sum.weight) - 1
+	waste := T(T(sum.blocks)/T(forest.BlocksFor(b.f.SizeAt(anchor)))) - 1
+	rate := T(gain * rateUnit * (swell + T(wasteWeight*waste) - tolerance))
+	return uint8(min(max(rate+0.5, 0), maxRate))
+}
+
+// tally is the sums of a survey.
+type tally[T float32 | float64] struct {
+	volume, weight T
+	blocks         int
+}
+
+// surveyLane adds the block in a lane, and those below it, to sum. It returns the block's weight.
+//
+// A block's swelling is its span over the one that it should have: its baseline, times the share
+// of its own that the block above has shrunk to. Without that, items could mix unseen in a scene
+// that contracts.
+func (b *buckets[T, V]) surveyLane(sum *tally[T], s block.Slot, shrunk T) (weight T) {
+	r := b.f.At(s)
+	span, baseline := b.f.SpanAt(s), b.f.Baseline(r)
+	weight = 1
+	if !r.IsLeaf() {
+		share := min(forest.Swelling(span, baseline), 1)
+		for live := b.f.Live(r); live != 0; live &= live - 1 {
+			weight = b.surveyLane(sum, r.Slot(bits.TrailingZeros8(live)), share)
+		}
+		weight *= levelWeight
+	}
+	swelling := forest.Swelling(span, T(baseline*shrunk))
+	volume := T(swelling * swelling)
+	var v V
+	if len(v) == 3 {
+		volume *= swelling
+	}
+	sum.volume += T(weight * volume)
+	sum.weight += weight
+	sum.blocks++
+	return weight
+}
