@@ -53,6 +53,8 @@ type Index[T broadside.Float, V broadside.Vec[T]] interface {
 }
 
 // copier is a pointer to an index that can copy another of its type.
+//
+//nolint:unused // the linter misses calls through a generic interface
 type copier[T broadside.Float, V broadside.Vec[T], X any] interface {
 	*X
 	Index[T, V]
@@ -60,6 +62,8 @@ type copier[T broadside.Float, V broadside.Vec[T], X any] interface {
 }
 
 // assign implements Index.assign.
+//
+//nolint:unused // the linter misses calls through a generic interface
 func assign[T broadside.Float, V broadside.Vec[T], X any, P copier[T, V, X]](dst Index[T, V], src P) P {
 	same, ok := dst.(P)
 	if !ok {

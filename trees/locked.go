@@ -55,6 +55,7 @@ func (l *Locked[T, V]) Write(f func(Index[T, V])) {
 	f(l.write())
 }
 
+//nolint:unused // the linter misses calls through a generic interface
 func (l *Locked[T, V]) source() engine.Source {
 	if l == nil {
 		return engine.Source{}
@@ -92,7 +93,7 @@ func (l *Locked[T, V]) CopyFrom(src *Locked[T, V]) {
 	defer l.lock.Unlock()
 	defer src.lock.RUnlock()
 	if src.inner() == l.index {
-		engine.PanicShared("src")
+		engine.PanicShared()
 	}
 	l.index = src.index.assign(l.index)
 }

@@ -77,8 +77,8 @@ func (e *entry) take(v value, receiver *value) {
 		typ, arg = "unsafe.Pointer", fmt.Sprintf("(%s)(%s)", v.typ, v.name)
 	case byHandle:
 		typ, arg = "*Handle", fmt.Sprintf("open%s[T, V](%s)", v.face.engine, v.name)
-		if receiver != nil {
-			e.before = append(e.before, fmt.Sprintf("%s.mustBeSource(%s, %[2]q)", receiver.name, v.name))
+		if receiver != nil && v.name == "src" {
+			e.before = append(e.before, receiver.name+".mustBeSource(src)")
 		}
 	}
 	if v.variadic {

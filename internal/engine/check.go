@@ -22,11 +22,12 @@ var (
 
 func itemError(id int32, cause error) error { return fmt.Errorf("item %d: %w", id, cause) }
 
-func (x *index[T, V]) admits(b *broadside.Box[T, V]) bool {
-	return block.Storable(b) && (x.confine == nil || x.confine(*b) == nil)
+// outside reports whether a storable box is refused all the same. It is short enough to inline.
+func (x *index[T, V]) outside(b *broadside.Box[T, V]) bool {
+	return x.confine != nil && x.confine(*b) != nil
 }
 
-// boxError says why a box is not admitted.
+// boxError says why a box is refused.
 func (x *index[T, V]) boxError(id int32, b *broadside.Box[T, V]) error {
 	if err := b.Err(); err != nil {
 		return itemError(id, err)
@@ -54,8 +55,7 @@ func (x *index[T, V]) checkItems(items []broadside.Item[T, V], kept int) (greate
 	for i := range items {
 		item := &items[i]
 		greatest = max(greatest, item.ID)
-		admitted := block.Storable(&item.Box) && (x.confine == nil || x.confine(item.Box) == nil) // admits is too long to inline
-		if item.ID < 0 || item.Category == 0 || !admitted {
+		if item.ID < 0 || item.Category == 0 || !block.Storable(&item.Box) || x.outside(&item.Box) {
 			return 0, x.refusal(item.ID, &item.Box, item.Category)
 		}
 		if kept > 0 && x.find(item.ID) != 0 {

@@ -444,7 +444,7 @@ func BVHCopyFrom2F32(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openBVH[float32, [2]float32](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openBVH[float32, [2]float32](src))
 }
 
@@ -454,7 +454,7 @@ func BVHCopyFrom3F32(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openBVH[float32, [3]float32](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openBVH[float32, [3]float32](src))
 }
 
@@ -464,7 +464,7 @@ func BVHCopyFrom2F64(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openBVH[float64, [2]float64](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openBVH[float64, [2]float64](src))
 }
 
@@ -474,7 +474,7 @@ func BVHCopyFrom3F64(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openBVH[float64, [3]float64](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openBVH[float64, [3]float64](src))
 }
 
@@ -1912,7 +1912,7 @@ func BroadphaseCopyFrom2F32(p *Handle, src *Handle) {
 	if engine == nil {
 		engine = openBroadphase[float32, [2]float32](p)
 	}
-	p.mustBeSource(src, "src")
+	p.mustBeSource(src)
 	engine.CopyFrom(openBroadphase[float32, [2]float32](src))
 }
 
@@ -1922,7 +1922,7 @@ func BroadphaseCopyFrom3F32(p *Handle, src *Handle) {
 	if engine == nil {
 		engine = openBroadphase[float32, [3]float32](p)
 	}
-	p.mustBeSource(src, "src")
+	p.mustBeSource(src)
 	engine.CopyFrom(openBroadphase[float32, [3]float32](src))
 }
 
@@ -1932,7 +1932,7 @@ func BroadphaseCopyFrom2F64(p *Handle, src *Handle) {
 	if engine == nil {
 		engine = openBroadphase[float64, [2]float64](p)
 	}
-	p.mustBeSource(src, "src")
+	p.mustBeSource(src)
 	engine.CopyFrom(openBroadphase[float64, [2]float64](src))
 }
 
@@ -1942,7 +1942,7 @@ func BroadphaseCopyFrom3F64(p *Handle, src *Handle) {
 	if engine == nil {
 		engine = openBroadphase[float64, [3]float64](p)
 	}
-	p.mustBeSource(src, "src")
+	p.mustBeSource(src)
 	engine.CopyFrom(openBroadphase[float64, [3]float64](src))
 }
 
@@ -3024,7 +3024,7 @@ func GridCopyFrom2F32(g *Handle, src *Handle) {
 	if engine == nil {
 		engine = openGrid[float32, [2]float32](g)
 	}
-	g.mustBeSource(src, "src")
+	g.mustBeSource(src)
 	engine.CopyFrom(openGrid[float32, [2]float32](src))
 }
 
@@ -3034,7 +3034,7 @@ func GridCopyFrom3F32(g *Handle, src *Handle) {
 	if engine == nil {
 		engine = openGrid[float32, [3]float32](g)
 	}
-	g.mustBeSource(src, "src")
+	g.mustBeSource(src)
 	engine.CopyFrom(openGrid[float32, [3]float32](src))
 }
 
@@ -3044,7 +3044,7 @@ func GridCopyFrom2F64(g *Handle, src *Handle) {
 	if engine == nil {
 		engine = openGrid[float64, [2]float64](g)
 	}
-	g.mustBeSource(src, "src")
+	g.mustBeSource(src)
 	engine.CopyFrom(openGrid[float64, [2]float64](src))
 }
 
@@ -3054,7 +3054,7 @@ func GridCopyFrom3F64(g *Handle, src *Handle) {
 	if engine == nil {
 		engine = openGrid[float64, [3]float64](g)
 	}
-	g.mustBeSource(src, "src")
+	g.mustBeSource(src)
 	engine.CopyFrom(openGrid[float64, [3]float64](src))
 }
 
@@ -4364,7 +4364,7 @@ func LooseCopyFrom2F32(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openLoose[float32, [2]float32](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openLoose[float32, [2]float32](src))
 }
 
@@ -4374,7 +4374,7 @@ func LooseCopyFrom3F32(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openLoose[float32, [3]float32](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openLoose[float32, [3]float32](src))
 }
 
@@ -4384,7 +4384,7 @@ func LooseCopyFrom2F64(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openLoose[float64, [2]float64](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openLoose[float64, [2]float64](src))
 }
 
@@ -4394,7 +4394,7 @@ func LooseCopyFrom3F64(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openLoose[float64, [3]float64](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openLoose[float64, [3]float64](src))
 }
 
@@ -5784,7 +5784,7 @@ func RTreeCopyFrom2F32(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openRTree[float32, [2]float32](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openRTree[float32, [2]float32](src))
 }
 
@@ -5794,7 +5794,7 @@ func RTreeCopyFrom3F32(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openRTree[float32, [3]float32](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openRTree[float32, [3]float32](src))
 }
 
@@ -5804,7 +5804,7 @@ func RTreeCopyFrom2F64(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openRTree[float64, [2]float64](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openRTree[float64, [2]float64](src))
 }
 
@@ -5814,7 +5814,7 @@ func RTreeCopyFrom3F64(t *Handle, src *Handle) {
 	if engine == nil {
 		engine = openRTree[float64, [3]float64](t)
 	}
-	t.mustBeSource(src, "src")
+	t.mustBeSource(src)
 	engine.CopyFrom(openRTree[float64, [3]float64](src))
 }
 

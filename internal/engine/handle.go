@@ -36,22 +36,22 @@ func (h *Handle) load() unsafe.Pointer { return atomic.LoadPointer(&h.engine) }
 // fill gives a zero value its engine. Goroutines may use a zero value at once, so the first one wins.
 func (h *Handle) fill(engine unsafe.Pointer) { atomic.CompareAndSwapPointer(&h.engine, nil, engine) }
 
-// mustBeSource checks an argument that h is about to copy.
-func (h *Handle) mustBeSource(src *Handle, name string) {
+// mustBeSource checks the argument src of a method that copies it.
+func (h *Handle) mustBeSource(src *Handle) {
 	if src == nil {
-		PanicNil(name)
+		PanicNil("src")
 	}
 	if src != h && src.load() != nil && src.load() == h.load() {
-		PanicShared(name)
+		PanicShared()
 	}
 }
 
 // PanicNil reports a nil argument.
 func PanicNil(name string) { panic("broadside: the argument " + name + " is nil") }
 
-// PanicShared reports an argument that is the receiver under another name.
-func PanicShared(name string) {
-	panic("broadside: the argument " + name + " shares its contents with the receiver, " +
+// PanicShared reports a source to copy that is the receiver under another name.
+func PanicShared() {
+	panic("broadside: the argument src shares its contents with the receiver, " +
 		"as a copy by assignment does; use Clone to save a state")
 }
 

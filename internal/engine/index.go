@@ -73,7 +73,7 @@ func (x *index[T, V]) Insert(id int32, b *broadside.Box[T, V], category uint32) 
 func (x *index[T, V]) insert(id int32, b *broadside.Box[T, V], category uint32, layer layout.Layer) error {
 	f := x.edit()
 	switch {
-	case id < 0 || category == 0 || !x.admits(b):
+	case id < 0 || category == 0 || !block.Storable(b) || x.outside(b):
 		return x.refusal(id, b, category)
 	case f.Find(id) != 0:
 		return itemError(id, broadside.ErrExists)
@@ -142,7 +142,7 @@ func (x *index[T, V]) beginMove(id int32, b *broadside.Box[T, V]) (block.Slot, e
 	switch {
 	case s == 0:
 		return 0, itemError(id, broadside.ErrNotFound)
-	case !x.admits(b):
+	case !block.Storable(b) || x.outside(b):
 		return 0, x.boxError(id, b)
 	}
 	return s, nil

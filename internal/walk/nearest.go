@@ -21,7 +21,7 @@ func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *blo
 	var s abi.Nearest
 	s.Stack = frames[:sizes.frames]
 	s.Best = best
-	s.K = len(best)-2
+	s.K = len(best) - 2
 	s.Next = t.Root
 	best[s.K].Dist = query.Bits(query.Inf[T]())
 	for {
