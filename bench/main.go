@@ -36,8 +36,7 @@ type options struct {
 	benchstat, targets, frames, inTurn bool
 
 	plan    measure.Plan
-	items   int           // if not 0, the size of every generated scenario
-	limit   time.Duration // of one run
+	items   int // if not 0, the size of every generated scenario
 	traces  string
 	against string
 	starts  int
@@ -62,7 +61,6 @@ func parse(flags *flag.FlagSet, args []string) (*options, error) {
 	flags.BoolVar(&o.frames, "frames", false, "play the scenarios, in place of the matrix; takes about half an hour without a filter")
 	flags.BoolVar(&o.inTurn, "in-turn", false, "be one side of -against, which sets this itself")
 	flags.IntVar(&o.items, "items", 0, "with -frames, this `number` of items in place of each scenario's own")
-	flags.DurationVar(&o.limit, "limit", 15*time.Second, "with -frames, cut a run of frames short after this `time`; 0 never does")
 	flags.StringVar(&o.traces, "traces", "", "with -frames, also play this trace `file`, or each .trace in this folder;\n"+
 		"defaults to $BROADSIDE_TESTDATA/traces")
 	flags.StringVar(&o.against, "against", "", "take turns with this other `build` of bench, and print the ratios; scripts/compare makes one")
@@ -123,8 +121,8 @@ func (o *options) check() error {
 		return errors.New("-against has its own table, so it does not go with -benchstat")
 	case o.items != 0 && o.items < fewestItems:
 		return fmt.Errorf("-items is %d: want at least %d", o.items, fewestItems)
-	case o.plan.Rounds < 1 || o.starts < 1 || o.limit < 0:
-		return errors.New("-rounds, -starts and -limit must not be negative")
+	case o.plan.Rounds < 1 || o.starts < 1:
+		return errors.New("-rounds and -starts must not be negative")
 	}
 	return nil
 }

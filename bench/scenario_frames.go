@@ -100,7 +100,7 @@ func (p *playback[V]) start() (measure.Step, error) {
 func play[V broadside.Vec[float32]](r *row, steps int, playbacks ...*playback[V]) ([]measure.Laps, error) {
 	var runs []measure.Run
 	for _, p := range playbacks {
-		runs = append(runs, measure.Run{Steps: steps, Limit: r.limit, Start: p.start})
+		runs = append(runs, measure.Run{Steps: steps, Limit: r.Limit, Start: p.start})
 	}
 	results, err := r.plan.Replay(runs...)
 	if err != nil {

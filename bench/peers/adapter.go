@@ -1,7 +1,7 @@
 package main
 
 import (
-	"math"
+	"slices"
 	"sync"
 
 	"github.com/broadside/broadside"
@@ -23,92 +23,100 @@ type maker[T broadside.Float, V broadside.Vec[T]] func(boxes []broadside.Box[T, 
 // goPeer is how a Go library is driven.
 type goPeer[T broadside.Float, V broadside.Vec[T]] struct {
 	name         string
-	verbs        []verb
+	verbs        []work.Verb
 	load, insert maker[T, V]
-	frames       func() (pass, error) // if nil, a frame loads anew
+	startFrames  func() (nextFrame, error) // if nil, a frame loads anew
 }
 
-func goPeers[T broadside.Float, V broadside.Vec[T]](s *stage[T, V], points bool) (libraries []library) {
-	flat := s.space().dims == 2
+func goPeers[T broadside.Float, V broadside.Vec[T]](f *fixture[T, V], points bool) (libraries []library) {
+	flat := f.space().dims == 2
 	var peers []goPeer[T, V]
 	switch {
 	case points && flat:
-		peers = []goPeer[T, V]{orbPeer(s), gonumPeer[T, V]()}
+		peers = []goPeer[T, V]{orbPeer(f), gonumPeer[T, V]()}
 	case points:
 		peers = []goPeer[T, V]{gonumPeer[T, V]()}
 	case flat:
-		peers = []goPeer[T, V]{tidwallPeer[T, V](), simplefeaturesPeer[T, V](), box2dPeer(s), rtreegoPeer[T, V]()}
+		peers = []goPeer[T, V]{tidwallPeer[T, V](), simplefeaturesPeer[T, V](), box2dPeer(f), rtreegoPeer[T, V]()}
 	default:
 		peers = []goPeer[T, V]{rtreegoPeer[T, V]()}
 	}
 	for _, p := range peers {
-		libraries = append(libraries, p.bind(s))
+		libraries = append(libraries, p.bind(f))
 	}
-	return append(libraries, plainLoop(s))
+	return append(libraries, plainLoop(f))
 }
 
-func (p goPeer[T, V]) bind(s *stage[T, V]) library {
-	loaded := sync.OnceValue(func() index[T, V] { return p.load(s.Boxes)() })
-	var ids []int32
-	asking := func(ask func(x *index[T, V], i int) work.Tally) ability {
-		return ability{start: func() (pass, error) {
-			x := loaded()
-			return timed(func(n int) (sum work.Tally) {
-				for i := range n {
-					t := ask(&x, i)
-					sum = work.Tally{Hits: sum.Hits + t.Hits, Distance: sum.Distance + t.Distance}
-				}
-				return sum
-			}), nil
-		}}
-	}
-	all := map[verb]ability{
-		box: asking(func(x *index[T, V], i int) work.Tally {
-			ids = x.search(ids[:0], s.QueryBoxes[i])
-			return work.Tally{Hits: len(ids)}
-		}),
-		sphere: asking(func(x *index[T, V], i int) work.Tally {
-			ids = x.inSphere(ids[:0], s.Spheres[i], s.Boxes)
-			return work.Tally{Hits: len(ids)}
-		}),
-		ray:     asking(func(x *index[T, V], i int) work.Tally { return x.closest(&s.Rays[i]) }),
-		nearest: asking(func(x *index[T, V], i int) work.Tally { return x.nearest(s.Points[i]) }),
-		pairs: {start: func() (pass, error) {
-			x, boxes, finder := loaded(), s.inOrder(s.Boxes, len(s.Boxes)), new(pairFinder[T, V])
-			return timed(func(n int) work.Tally { return finder.find(x, boxes[:n], s.order) }), nil
-		}},
-		frame:  {start: p.frames, whole: true},
-		load:   building(s, p.load),
-		insert: building(s, p.insert),
-	}
-	if p.frames == nil {
-		all[frame] = ready(reloading(s, p.load))
-	}
-	l := library{name: p.name, abilities: map[verb]ability{}}
+func (p goPeer[T, V]) bind(f *fixture[T, V]) library {
+	l := library{name: p.name, setups: map[work.Verb]setup{}, startFrames: p.startFrames}
+	all := p.setups(f)
 	for _, v := range p.verbs {
-		l.abilities[v] = all[v]
+		l.setups[v] = all[v]
+	}
+	if l.startFrames == nil && slices.Contains(p.verbs, work.Frame) {
+		l.startFrames = reloading(f, p.load)
+		l.reloads = true
 	}
 	return l
 }
 
-func building[T broadside.Float, V broadside.Vec[T]](s *stage[T, V], prepare maker[T, V]) ability {
-	return ready(func(r request) (outcome, error) {
-		build := prepare(s.Boxes[:r.units])
+func (p goPeer[T, V]) setups(f *fixture[T, V]) map[work.Verb]setup {
+	loaded := sync.OnceValue(func() index[T, V] { return p.load(f.Boxes)() })
+	asking := func(ask func(x *index[T, V], i int) work.Tally) setup {
+		return func() (timedPass, error) {
+			x := loaded()
+			return timed(func(n int) (sum work.Tally, _ error) {
+				for i := range n {
+					t := ask(&x, i)
+					sum.Hits += t.Hits
+					sum.Distance += t.Distance
+				}
+				return sum, nil
+			}), nil
+		}
+	}
+	var ids []int32
+	return map[work.Verb]setup{
+		work.Box: asking(func(x *index[T, V], i int) work.Tally {
+			ids = x.search(ids[:0], f.QueryBoxes[i])
+			return work.Tally{Hits: len(ids)}
+		}),
+		work.Sphere: asking(func(x *index[T, V], i int) work.Tally {
+			ids = x.inSphere(ids[:0], f.Spheres[i], f.Boxes)
+			return work.Tally{Hits: len(ids)}
+		}),
+		work.Ray:     asking(func(x *index[T, V], i int) work.Tally { return x.closest(&f.Rays[i]) }),
+		work.Nearest: asking(func(x *index[T, V], i int) work.Tally { return x.nearest(f.Points[i]) }),
+		work.Pairs: func() (timedPass, error) {
+			x := loaded()
+			boxes := f.inOrder(f.Boxes)
+			var finder pairFinder[T, V]
+			return timed(func(n int) (work.Tally, error) { return finder.find(x, boxes[:n], f.order), nil }), nil
+		},
+		work.Load:   building(f, p.load),
+		work.Insert: building(f, p.insert),
+	}
+}
+
+func building[T broadside.Float, V broadside.Vec[T]](f *fixture[T, V], prepare maker[T, V]) setup {
+	return ready(func(n int) (outcome, error) {
+		build := prepare(f.Boxes[:n])
 		return clock(func() work.Tally { return work.Tally{Hits: build().size} }), nil
 	})
 }
 
 // reloading does a frame by building a new tree, which for R-trees beats moving every item.
-func reloading[T broadside.Float, V broadside.Vec[T]](s *stage[T, V], prepare maker[T, V]) pass {
+func reloading[T broadside.Float, V broadside.Vec[T]](f *fixture[T, V], prepare maker[T, V]) func() (nextFrame, error) {
 	var finder pairFinder[T, V]
-	var ids []int32
-	return func(r request) (outcome, error) {
-		for len(ids) < r.units {
-			ids = append(ids, int32(len(ids)))
-		}
-		boxes := s.inOrder(s.at(r.frame), r.units)
-		build := prepare(boxes)
-		return clock(func() work.Tally { return finder.find(build(), boxes, ids) }), nil
+	return func() (nextFrame, error) {
+		m := f.motion()
+		return func() (outcome, error) {
+			m.Bounce()
+			boxes := f.inOrder(m.Boxes)
+			build := prepare(boxes)
+			// The new tree's ids are positions in boxes, and m.IDs counts up from 0.
+			return clock(func() work.Tally { return finder.find(build(), boxes, m.IDs) }), nil
+		}, nil
 	}
 }
 
@@ -139,54 +147,6 @@ func (x *index[T, V]) inSphere(dst []int32, s broadside.Sphere[T, V], boxes []br
 		if distSq(&boxes[id], s.Center) <= s.Radius*s.Radius {
 			dst = append(dst, id)
 		}
-	}
-	return dst
-}
-
-// around returns a box that holds all that touches s, however the distance rounds.
-func around[T broadside.Float, V broadside.Vec[T]](s broadside.Sphere[T, V]) (b broadside.Box[T, V]) {
-	for k := range len(s.Center) {
-		reach := s.Radius + (s.Radius+T(math.Abs(float64(s.Center[k]))))*5e-7
-		b.Min[k], b.Max[k] = s.Center[k]-reach, s.Center[k]+reach
-	}
-	return b
-}
-
-func distSq[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V], p V) (sum T) {
-	for k := range len(p) {
-		d := max(b.Min[k]-p[k], p[k]-b.Max[k], 0)
-		sum += T(d * d) // not fused, as in Broadside
-	}
-	return sum
-}
-
-// neighbours is the tally of a nearest-neighbour query.
-func neighbours[T broadside.Float](count int, farthestSq T) work.Tally {
-	return work.Tally{Hits: count, Distance: math.Sqrt(float64(farthestSq))}
-}
-
-// slab is a 2D ray, ready to be tested against boxes.
-type slab[T broadside.Float] struct {
-	x, y, inverseX, inverseY, tMin, tMax T
-}
-
-func newSlab[T broadside.Float, V broadside.Vec[T]](r *broadside.Ray[T, V]) slab[T] {
-	return slab[T]{r.Origin[0], r.Origin[1], 1 / r.Dir[0], 1 / r.Dir[1], r.TMin, r.TMax}
-}
-
-func (s *slab[T]) entry(low, high [2]T) (T, bool) {
-	x0, x1 := (low[0]-s.x)*s.inverseX, (high[0]-s.x)*s.inverseX
-	y0, y1 := (low[1]-s.y)*s.inverseY, (high[1]-s.y)*s.inverseY
-	entry := max(s.tMin, min(x0, x1), min(y0, y1))
-	return entry, entry <= min(s.tMax, max(x0, x1), max(y0, y1))
-}
-
-func xy[T broadside.Float, V broadside.Vec[T]](v V) [2]T { return [2]T{v[0], v[1]} }
-
-// widen appends the coordinates of v.
-func widen[T broadside.Float, V broadside.Vec[T]](dst []float64, v V) []float64 {
-	for k := range len(v) {
-		dst = append(dst, float64(v[k]))
 	}
 	return dst
 }

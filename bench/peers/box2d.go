@@ -8,7 +8,7 @@ import (
 )
 
 // box2dScene converts to the engine's units, in which a typical box is a metre: its margin is fixed.
-type box2dScene[T broadside.Float, V broadside.Vec[T]] struct{ *stage[T, V] }
+type box2dScene[T broadside.Float, V broadside.Vec[T]] struct{ *fixture[T, V] }
 
 func (s box2dScene[T, V]) vector(v V) box2d.B2Vec2 {
 	return box2d.MakeB2Vec2(float64(v[0])/s.Scale, float64(v[1])/s.Scale)
@@ -19,11 +19,11 @@ func (s box2dScene[T, V]) bounds(b broadside.Box[T, V]) box2d.B2AABB {
 }
 
 // box2dPeer is the engine's dynamic tree. It holds fat boxes, so each candidate is tested again.
-func box2dPeer[T broadside.Float, V broadside.Vec[T]](on *stage[T, V]) goPeer[T, V] {
+func box2dPeer[T broadside.Float, V broadside.Vec[T]](on *fixture[T, V]) goPeer[T, V] {
 	s := box2dScene[T, V]{on}
 	return goPeer[T, V]{
-		name: "box2d", verbs: []verb{box, sphere, ray, pairs, frame, load, insert},
-		load: s.fill, insert: s.fill, frames: s.frames,
+		name: "box2d", verbs: []work.Verb{work.Box, work.Sphere, work.Ray, work.Pairs, work.Frame, work.Load, work.Insert},
+		load: s.fill, insert: s.fill, startFrames: s.startFrames,
 	}
 }
 
@@ -49,7 +49,8 @@ func (s box2dScene[T, V]) fill(boxes []broadside.Box[T, V]) func() index[T, V] {
 }
 
 func (s box2dScene[T, V]) closest(tree *box2d.B2DynamicTree, boxes []broadside.Box[T, V], r *broadside.Ray[T, V]) (hit work.Tally) {
-	test, from := newSlab(r), s.vector(r.Origin)
+	test := newSlab(r)
+	from := s.vector(r.Origin)
 	to := box2d.B2Vec2Add(from, box2d.B2Vec2MulScalar(float64(r.TMax), s.vector(r.Dir)))
 	tree.RayCast(func(_ box2d.B2RayCastInput, proxy int) float64 {
 		b := &boxes[tree.GetUserData(proxy).(int32)]
@@ -57,20 +58,23 @@ func (s box2dScene[T, V]) closest(tree *box2d.B2DynamicTree, boxes []broadside.B
 		if !ok {
 			return -1
 		}
-		test.tMax, hit = entry, work.Tally{Hits: 1, Distance: float64(entry)}
+		test.tMax = entry
+		hit = work.Tally{Hits: 1, Distance: float64(entry)}
 		return float64(entry) / float64(r.TMax)
 	}, box2d.B2RayCastInput{P1: from, P2: to, MaxFraction: 1})
 	return hit
 }
 
-// frames works as the engine does: only proxies that leave their fat boxes look for new partners,
+// startFrames works as the engine does: only proxies that leave their fat boxes look for new partners,
 // and a pair is kept for as long as its fat boxes overlap.
-func (s box2dScene[T, V]) frames() (pass, error) {
-	phase, proxies := box2d.MakeB2BroadPhase(), make([]int, len(s.Boxes))
+func (s box2dScene[T, V]) startFrames() (nextFrame, error) {
+	phase := box2d.MakeB2BroadPhase()
+	proxies := make([]int, len(s.Boxes))
 	// In fresh fat boxes nothing would need moving for the first frames. So each proxy begins as if
 	// it had been renewed up to four frames ago, which is the steady state at these speeds.
 	for _, id := range s.order {
-		b, back := s.bounds(s.Boxes[id]), box2d.B2Vec2MulScalar(float64(id%5)-box2d.B2_aabbMultiplier, s.vector(s.Velocities[id]))
+		b := s.bounds(s.Boxes[id])
+		back := box2d.B2Vec2MulScalar(float64(id%5)-box2d.B2_aabbMultiplier, s.vector(s.Velocities[id]))
 		b.LowerBound, b.UpperBound = box2d.B2Vec2Sub(b.LowerBound, back), box2d.B2Vec2Sub(b.UpperBound, back)
 		proxies[id] = phase.CreateProxy(b, id)
 	}
@@ -79,11 +83,13 @@ func (s box2dScene[T, V]) frames() (pass, error) {
 		kept[broadside.Pair{A: min(a.(int32), b.(int32)), B: max(a.(int32), b.(int32))}] = struct{}{}
 	}
 	phase.UpdatePairs(keep)
-	return func(r request) (outcome, error) {
-		boxes := s.at(r.frame)
+	m := s.motion()
+	return func() (outcome, error) {
+		m.Bounce()
+		boxes := m.Boxes
 		return clock(func() (t work.Tally) {
 			for _, id := range s.order {
-				phase.MoveProxy(proxies[id], s.bounds(boxes[id]), s.vector(s.Velocities[id]))
+				phase.MoveProxy(proxies[id], s.bounds(boxes[id]), s.vector(m.Velocities[id]))
 			}
 			phase.UpdatePairs(keep)
 			for p := range kept {

@@ -28,15 +28,25 @@ type space struct {
 
 // nativePeer is a C++ library, with its program in the harness folder.
 type nativePeer struct {
-	name  string
-	verbs []verb
-	flags func(*builder, space) ([]string, error)
+	name    string
+	verbs   []work.Verb // besides frames, which all have
+	reloads bool        // see library
+	flags   func(*builder, space) ([]string, error)
 }
 
 var nativePeers = []nativePeer{
-	{"Embree", []verb{box, sphere, ray, nearest, pairs, frame, load}, (*builder).embreeFlags},
-	{"Boost", []verb{box, sphere, ray, nearest, pairs, frame, load, insert}, func(*builder, space) ([]string, error) { return nil, nil }},
-	{"Bullet", []verb{box, sphere, ray, pairs, frame, load, insert}, (*builder).bulletFlags},
+	{
+		name: "Embree", flags: (*builder).embreeFlags,
+		verbs: []work.Verb{work.Box, work.Sphere, work.Ray, work.Nearest, work.Pairs, work.Load},
+	},
+	{
+		name: "Boost", flags: func(*builder, space) ([]string, error) { return nil, nil }, reloads: true,
+		verbs: []work.Verb{work.Box, work.Sphere, work.Ray, work.Nearest, work.Pairs, work.Load, work.Insert},
+	},
+	{
+		name: "Bullet", flags: (*builder).bulletFlags,
+		verbs: []work.Verb{work.Box, work.Sphere, work.Ray, work.Pairs, work.Load, work.Insert},
+	},
 }
 
 type builder struct {
@@ -112,10 +122,11 @@ func (b *builder) build(peer nativePeer, s space) (string, error) {
 
 // compiler leaves products unfused, so that the exact tests round as Broadside's do.
 func compiler(s space) []string {
-	width, target := "float", "-march=native"
+	width := "float"
 	if s.double {
 		width = "double"
 	}
+	target := "-march=native"
 	if runtime.GOARCH == "arm64" {
 		target = "-mcpu=native"
 	}

@@ -53,7 +53,8 @@ func (r *report) chart() []byte {
 			rows = append(rows, res.title)
 		}
 	}
-	width, height := 2*margin+titleWidth+2*panelWidth, headerDepth+len(rows)*rowPitch+margin
+	width := 2*margin + titleWidth + 2*panelWidth
+	height := headerDepth + len(rows)*rowPitch + margin
 
 	var c canvas
 	fmt.Fprintf(&c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="Helvetica, Arial, sans-serif">`+"\n", width, height)

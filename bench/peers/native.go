@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/bench/internal/work"
 )
 
 // process is a running C++ peer. harness/harness.hpp describes what it reads and writes.
@@ -25,7 +26,8 @@ func (p *process) start() (err error) {
 	cmd := exec.Command(p.program)
 	p.stderr.Reset()
 	cmd.Stderr = &p.stderr
-	if p.in, err = cmd.StdinPipe(); err != nil {
+	p.in, err = cmd.StdinPipe()
+	if err != nil {
 		return err
 	}
 	out, err := cmd.StdoutPipe()
@@ -35,7 +37,8 @@ func (p *process) start() (err error) {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	p.cmd, p.out = cmd, bufio.NewReader(out)
+	p.cmd = cmd
+	p.out = bufio.NewReader(out)
 	return nil
 }
 
@@ -59,7 +62,11 @@ func (p *process) send(line string, data ...[]byte) error {
 	return p.explain(err)
 }
 
-func (p *process) receive() (o outcome, err error) {
+// ask sends a request, and returns the answer.
+func (p *process) ask(v work.Verb, number int, data ...[]byte) (o outcome, err error) {
+	if err := p.send(fmt.Sprintln(v, number), data...); err != nil {
+		return o, err
+	}
 	_, err = fmt.Fscanln(p.out, &o.elapsed, &o.Hits, &o.Distance)
 	return o, p.explain(err)
 }
@@ -76,7 +83,7 @@ func raw[S any](shapes []S) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(shapes))), len(shapes)*int(unsafe.Sizeof(shapes[0])))
 }
 
-func nativeLibrary[T broadside.Float, V broadside.Vec[T]](s *stage[T, V], peer nativePeer, p *process) library {
+func nativeLibrary[T broadside.Float, V broadside.Vec[T]](f *fixture[T, V], peer nativePeer, p *process) library {
 	start := func() error {
 		if p.cmd != nil {
 			return nil
@@ -84,21 +91,26 @@ func nativeLibrary[T broadside.Float, V broadside.Vec[T]](s *stage[T, V], peer n
 		if err := p.start(); err != nil {
 			return err
 		}
-		return p.send(fmt.Sprintln(len(s.Boxes), len(s.QueryBoxes), s.Scale), raw(s.Boxes), raw(s.QueryBoxes), raw(s.Spheres), raw(s.Rays))
+		return p.send(fmt.Sprintln(len(f.Boxes), len(f.QueryBoxes), f.Scale), raw(f.Boxes), raw(f.QueryBoxes), raw(f.Spheres), raw(f.Rays))
 	}
-	l := library{name: peer.name, native: true, abilities: map[verb]ability{}}
+	l := library{name: peer.name, native: true, setups: map[work.Verb]setup{}, reloads: peer.reloads}
 	for _, v := range peer.verbs {
-		ask := func(r request) (outcome, error) {
-			var moved []byte
-			if v == frame {
-				moved = raw(s.at(r.frame))
-			}
-			if err := p.send(fmt.Sprintln(v, r.units), moved); err != nil {
-				return outcome{}, err
-			}
-			return p.receive()
+		l.setups[v] = func() (timedPass, error) {
+			return func(units int) (outcome, error) { return p.ask(v, units) }, start()
 		}
-		l.abilities[v] = ability{start: func() (pass, error) { return ask, start() }, whole: v == pairs || v == frame}
+	}
+	l.startFrames = func() (nextFrame, error) {
+		if err := start(); err != nil {
+			return nil, err
+		}
+		m := f.motion()
+		frame := 0
+		_, err := p.ask(work.Frame, frame, raw(m.Boxes))
+		return func() (outcome, error) {
+			m.Bounce()
+			frame++
+			return p.ask(work.Frame, frame, raw(m.Boxes))
+		}, err
 	}
 	return l
 }

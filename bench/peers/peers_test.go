@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,28 +16,45 @@ import (
 	"github.com/broadside/broadside/bench/internal/work"
 )
 
-// compare runs every operation on a small scene, and returns the libraries that took part.
-func compare(t *testing.T, b builder) (libraries map[string]bool, r report) {
-	t.Helper()
+// quick returns options under which everything is done once, on little work.
+func quick(b builder) *options {
 	b.progress = io.Discard
-	o, source := &options{queries: 300, builder: b}, work.Mixed.Sized(500)
-	jobs := append(contests[float32, [2]float32](o, source, &r), contests[float64, [3]float64](o, source, &r)...)
+	return &options{Choice: work.Choice{Steps: 3}, queries: 300, builder: b}
+}
+
+// compare runs every operation on a small scene, and returns the operations that each library did.
+func compare(t *testing.T, o *options) (done map[string][]string, r report) {
+	t.Helper()
+	source := work.Mixed.Sized(500)
+	jobs := append(suiteJobs[float32, [2]float32](o, source, &r), suiteJobs[float64, [3]float64](o, source, &r)...)
 	require.NoError(t, measure.RunAll(jobs, io.Discard))
 	assert.Empty(t, r.faults)
-	libraries = map[string]bool{}
+	done = map[string][]string{}
 	for _, res := range r.results {
 		assert.Positive(t, res.hits, res.name)
 		for _, timing := range res.times {
-			libraries[timing.library] = true
+			assert.Positive(t, timing.ns, "%s: %s", timing.library, res.name)
+			done[timing.library] = append(done[timing.library], res.name)
 		}
 	}
-	return libraries, r
+	return done, r
 }
 
 func TestGoPeersAgree(t *testing.T) {
-	libraries, _ := compare(t, builder{})
-	for _, name := range []string{tidwallName, "simplefeatures", "box2d", "rtreego", "orb", "gonum", "Go loop"} {
-		assert.Contains(t, libraries, name)
+	done, _ := compare(t, quick(builder{}))
+	for _, op := range append(operations, slowFrame, worstFrame) {
+		assert.Contains(t, done["Broadside"], op.name)
+	}
+	for library, want := range map[string]string{
+		tidwallName:      "box box-batch sphere ray nearest pairs frame frame-worst load insert box-scalar",
+		"simplefeatures": "box sphere nearest pairs frame load",
+		"box2d":          "box sphere ray pairs frame load insert",
+		"rtreego":        "box sphere nearest pairs frame load insert",
+		"orb":            "nearest-points load-points",
+		"gonum":          "nearest-points load-points",
+		"Go loop":        "scan",
+	} {
+		assert.Subset(t, done[library], strings.Fields(want), library)
 	}
 }
 
@@ -46,30 +64,84 @@ func TestNativePeersAgree(t *testing.T) {
 	}
 	for _, peer := range nativePeers {
 		t.Run(peer.name, func(t *testing.T) {
-			libraries, r := compare(t, builder{peers: []nativePeer{peer}, embree: os.Getenv("EMBREE_ROOT")})
+			o := quick(builder{peers: []nativePeer{peer}, embree: os.Getenv("EMBREE_ROOT")})
+			o.Steps = 70 // past a rebuild
+			done, r := compare(t, o)
+			// Only what is not installed may be skipped. A harness that does not compile is a failure.
 			if why := r.missing[peer.name]; why != nil {
+				require.Regexp(t, "(?i)no such file|not found|cannot find", why.Error())
 				t.Skip(why)
 			}
-			assert.Contains(t, libraries, peer.name)
+			assert.Subset(t, done[peer.name], []string{"box", "sphere", "ray", "pairs", "frame", "load"})
 		})
 	}
 }
 
-func TestWrongAnswerGetsNoTime(t *testing.T) {
-	s, err := newStage(work.Make[float32, [2]float32](work.Uniform.Sized(100), 50))
+// against measures one operation beside a peer that is made from Broadside itself.
+func against(t *testing.T, v work.Verb, change func(*library)) report {
+	t.Helper()
+	f, err := newFixture(work.Make[float32, [2]float32](work.Uniform.Sized(100), 50))
 	require.NoError(t, err)
-	lossy := library{name: "lossy", abilities: map[verb]ability{box: ready(timed(func(n int) work.Tally {
-		return work.Tally{Hits: s.asker.Boxes(s.QueryBoxes[:n]).Hits - 1}
-	}))}}
+	peer := ours(f)
+	change(&peer)
 	var r report
-	a := arena[float32, [2]float32]{options: new(options), report: &r, fields: map[bool]*field[float32, [2]float32]{
-		false: {s, ours(s), []library{lossy}},
+	s := suite[float32, [2]float32]{options: quick(builder{}), report: &r, lineups: map[bool]*lineup[float32, [2]float32]{
+		false: {f, []library{ours(f), peer}},
 	}}
-	require.NoError(t, a.hold(result{operation: operations[0]}))
-	require.Len(t, r.faults, 1)
-	require.ErrorIs(t, r.faults[0], errDiffers)
-	assert.Equal(t, "FAILED", r.results[0].times[1].String())
-	assert.Empty(t, r.results[0].verdict())
+	require.NoError(t, s.measure(result{operation: operation{verb: v}}))
+	return r
+}
+
+// changeFrames passes the outcome of each frame, counted from 1, through change.
+func changeFrames(change func(frame int, o *outcome)) func(*library) {
+	return func(l *library) {
+		start := l.startFrames
+		l.startFrames = func() (nextFrame, error) {
+			next, err := start()
+			frame := 0
+			return func() (outcome, error) {
+				o, err := next()
+				frame++
+				change(frame, &o)
+				return o, err
+			}, err
+		}
+	}
+}
+
+func TestWrongAnswerGetsNoTime(t *testing.T) {
+	for verb, lose := range map[work.Verb]func(*library){
+		work.Box: func(l *library) {
+			pass, err := l.setups[work.Box]()
+			require.NoError(t, err)
+			l.setups[work.Box] = ready(func(units int) (outcome, error) {
+				o, err := pass(units)
+				o.Hits--
+				return o, err
+			})
+		},
+		work.Frame: changeFrames(func(frame int, o *outcome) {
+			if frame == 3 {
+				o.Hits--
+			}
+		}),
+	} {
+		r := against(t, verb, lose)
+		require.Len(t, r.faults, 1)
+		require.ErrorIs(t, r.faults[0], errDiffers)
+		assert.Equal(t, "FAILED", r.results[0].times[1].String())
+		for _, res := range r.results {
+			assert.Empty(t, res.verdict())
+		}
+	}
+}
+
+func TestEveryFrameCounts(t *testing.T) {
+	r := against(t, work.Frame, changeFrames(func(frame int, o *outcome) { o.elapsed = []time.Duration{10, 70, 10}[frame-1] }))
+	require.Len(t, r.results, 3)
+	for i, want := range []float64{30, 70, 70} {
+		assert.Equal(t, want, r.results[i].times[1].ns)
+	}
 }
 
 func TestVerdicts(t *testing.T) {
@@ -88,10 +160,11 @@ func TestVerdicts(t *testing.T) {
 
 func TestMissingPeersAreReportedAndCharted(t *testing.T) {
 	t.Setenv("CXX", filepath.Join(t.TempDir(), "absent"))
-	o := &options{queries: 100, builder: builder{peers: nativePeers}, chart: filepath.Join(t.TempDir(), "chart.svg")}
-	require.NoError(t, o.filter.Set("box uniform-1k float32"))
+	o := quick(builder{peers: nativePeers})
+	o.chart = filepath.Join(t.TempDir(), "chart.svg")
+	require.NoError(t, o.Filter.Set("box uniform-1k float32"))
 	var out strings.Builder
-	require.NoError(t, run(o, nil, &out, io.Discard))
+	require.NoError(t, run(o, &out, io.Discard))
 	assert.Contains(t, out.String(), "**Boost is missing**")
 
 	svg, err := os.ReadFile(o.chart)

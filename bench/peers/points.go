@@ -13,7 +13,7 @@ import (
 )
 
 // orbPeer is a quadtree of points. It has no bulk load.
-func orbPeer[T broadside.Float, V broadside.Vec[T]](s *stage[T, V]) goPeer[T, V] {
+func orbPeer[T broadside.Float, V broadside.Vec[T]](f *fixture[T, V]) goPeer[T, V] {
 	point := func(v V) orb.Point { return orb.Point{float64(v[0]), float64(v[1])} }
 	fill := func(boxes []broadside.Box[T, V]) func() index[T, V] {
 		points := make([]orb.Pointer, len(boxes))
@@ -21,7 +21,7 @@ func orbPeer[T broadside.Float, V broadside.Vec[T]](s *stage[T, V]) goPeer[T, V]
 			points[i] = point(b.Min)
 		}
 		return func() (x index[T, V]) {
-			tree := quadtree.New(orb.Bound{Min: point(s.World.Min), Max: point(s.World.Max)})
+			tree := quadtree.New(orb.Bound{Min: point(f.World.Min), Max: point(f.World.Max)})
 			for _, p := range points {
 				if tree.Add(p) == nil {
 					x.size++
@@ -35,7 +35,7 @@ func orbPeer[T broadside.Float, V broadside.Vec[T]](s *stage[T, V]) goPeer[T, V]
 			return x
 		}
 	}
-	return goPeer[T, V]{name: "orb", verbs: []verb{nearest, load}, load: fill}
+	return goPeer[T, V]{name: "orb", verbs: []work.Verb{work.Nearest, work.Load}, load: fill}
 }
 
 // gonumPeer is a k-d tree of points.
@@ -46,7 +46,8 @@ func gonumPeer[T broadside.Float, V broadside.Vec[T]]() goPeer[T, V] {
 			points[i] = widen[T](make([]float64, 0, len(b.Min)), b.Min)
 		}
 		return func() index[T, V] {
-			tree, keeper := kdtree.New(points, false), kdtree.NewNKeeper(work.Neighbours)
+			tree := kdtree.New(points, false)
+			keeper := kdtree.NewNKeeper(work.Neighbours)
 			var query kdtree.Point
 			return index[T, V]{size: tree.Len(), nearest: func(p V) work.Tally {
 				query = widen[T](query[:0], p)
@@ -56,5 +57,5 @@ func gonumPeer[T broadside.Float, V broadside.Vec[T]]() goPeer[T, V] {
 			}}
 		}
 	}
-	return goPeer[T, V]{name: "gonum", verbs: []verb{nearest, load}, load: fill}
+	return goPeer[T, V]{name: "gonum", verbs: []work.Verb{work.Nearest, work.Load}, load: fill}
 }

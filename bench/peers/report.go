@@ -45,7 +45,8 @@ func (r *result) isReference() bool { return r.scene == reference.Name && r.widt
 func (r *result) fastest(among func(timing) bool) (best timing, ok bool) {
 	for _, t := range r.times[1:] {
 		if t.fault == nil && among(t) && (!ok || t.ns < best.ns) {
-			best, ok = t, true
+			best = t
+			ok = true
 		}
 	}
 	return best, ok
@@ -64,7 +65,8 @@ func (r *result) lead(among func(timing) bool) (float64, bool) {
 // verdict holds the reference scene to Must and Goal, and every scene to leading the Go peers.
 func (r *result) verdict() string {
 	lead, ok := r.lead(anyPeer)
-	switch goLead, hasGo := r.lead(goOnly); {
+	goLead, hasGo := r.lead(goOnly)
+	switch {
 	case !ok:
 		return ""
 	case hasGo && goLead < 1:
@@ -95,11 +97,13 @@ func (r *report) noteMissing(peer string, why error) {
 	r.missing[peer] = why
 }
 
-func (r *report) add(res result) {
-	r.results = append(r.results, res)
-	for _, t := range res.times {
-		if t.fault != nil {
-			r.faults = append(r.faults, fmt.Errorf("%s, %s, %s: %w", t.library, res.name, res.heading(), t.fault))
+func (r *report) add(results ...result) {
+	r.results = append(r.results, results...)
+	for _, res := range results {
+		for _, t := range res.times {
+			if t.fault != nil {
+				r.faults = append(r.faults, fmt.Errorf("%s, %s, %s: %w", t.library, res.name, res.heading(), t.fault))
+			}
 		}
 	}
 }
@@ -121,11 +125,14 @@ which the best counts, and every pass's answers are compared with Broadside's. "
 times as fast Broadside is as the fastest peer; "Go lead" counts Go peers only. Must and Goal are
 leads set for %s in float32. A time with * is from a first part of the work, as
 all of it would take over four times as long as Broadside does.
+
+"frame" is the mean of %d frames in which every box keeps its course, and bounces off the world's
+walls. Each frame's time is its least in %d identical runs. Here * marks a run that was cut short.
 `
 
-func (r *report) write(w io.Writer) {
+func (r *report) write(w io.Writer, steps int) {
 	measure.WriteMachine(w)
-	fmt.Fprintf(w, explanation, kernels.Active(), reference.Name)
+	fmt.Fprintf(w, explanation, kernels.Active(), reference.Name, steps, frameRounds)
 	for _, peer := range slices.Sorted(maps.Keys(r.missing)) {
 		fmt.Fprintf(w, "\n**%s is missing**, so leads may be overstated: `%v`\n", peer, r.missing[peer])
 	}

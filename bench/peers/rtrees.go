@@ -24,7 +24,10 @@ func tidwallPeer[T broadside.Float, V broadside.Vec[T]]() goPeer[T, V] {
 			return index[T, V]{t.Len(), t.search, t.within, t.closest, t.nearest}
 		}
 	}
-	return goPeer[T, V]{name: tidwallName, verbs: []verb{box, sphere, ray, nearest, pairs, frame, load, insert}, load: fill, insert: fill}
+	return goPeer[T, V]{
+		name: tidwallName, load: fill, insert: fill,
+		verbs: []work.Verb{work.Box, work.Sphere, work.Ray, work.Nearest, work.Pairs, work.Frame, work.Load, work.Insert},
+	}
 }
 
 type tidwallTree[T broadside.Float, V broadside.Vec[T]] struct{ tidwall.RTreeGN[T, int32] }
@@ -38,7 +41,8 @@ func (t *tidwallTree[T, V]) search(dst []int32, q broadside.Box[T, V]) []int32 {
 }
 
 func (t *tidwallTree[T, V]) within(dst []int32, s broadside.Sphere[T, V]) []int32 {
-	q, centre := around(s), xy[T](s.Center)
+	q := around(s)
+	centre := xy[T](s.Center)
 	t.Search(xy[T](q.Min), xy[T](q.Max), func(low, high [2]T, id int32) bool {
 		if distSq(&broadside.Box2[T]{Min: low, Max: high}, centre) <= s.Radius*s.Radius {
 			dst = append(dst, id)
@@ -65,11 +69,14 @@ func (t *tidwallTree[T, V]) closest(r *broadside.Ray[T, V]) (hit work.Tally) {
 }
 
 func (t *tidwallTree[T, V]) nearest(p V) work.Tally {
-	centre, count, farthest := xy[T](p), 0, 0.0
+	centre := xy[T](p)
+	count := 0
+	farthest := 0.0
 	t.Nearby(func(low, high [2]T, _ int32, _ bool) float64 {
 		return float64(distSq(&broadside.Box2[T]{Min: low, Max: high}, centre))
 	}, func(_, _ [2]T, _ int32, d float64) bool {
-		count, farthest = count+1, d
+		count++
+		farthest = d
 		return count < work.Neighbours
 	})
 	return neighbours(count, farthest)
@@ -97,9 +104,11 @@ func simplefeaturesPeer[T broadside.Float, V broadside.Vec[T]]() goPeer[T, V] {
 				return dst
 			}
 			x.nearest = func(p V) work.Tally {
-				count, last := 0, 0
+				var count, last int
 				_ = tree.PrioritySearch(convert(broadside.Box[T, V]{Min: p, Max: p}), func(id int) error {
-					if count, last = count+1, id; count == work.Neighbours {
+					count++
+					last = id
+					if count == work.Neighbours {
 						return simplefeatures.Stop
 					}
 					return nil
@@ -109,7 +118,7 @@ func simplefeaturesPeer[T broadside.Float, V broadside.Vec[T]]() goPeer[T, V] {
 			return x
 		}
 	}
-	return goPeer[T, V]{name: "simplefeatures", verbs: []verb{box, sphere, nearest, pairs, frame, load}, load: fill}
+	return goPeer[T, V]{name: "simplefeatures", verbs: []work.Verb{work.Box, work.Sphere, work.Nearest, work.Pairs, work.Frame, work.Load}, load: fill}
 }
 
 type rtreegoItem struct {
@@ -123,9 +132,12 @@ func rtreegoPeer[T broadside.Float, V broadside.Vec[T]]() goPeer[T, V] {
 	const fewest, most = 4, 8 // children of a node
 	filling := func(bulk bool) maker[T, V] {
 		return func(boxes []broadside.Box[T, V]) func() index[T, V] {
-			items, dims := make([]rtreego.Spatial, len(boxes)), len(boxes[0].Min)
+			items := make([]rtreego.Spatial, len(boxes))
+			dims := len(boxes[0].Min)
 			for i, b := range boxes {
-				items[i] = &rtreegoItem{rtreegoRect(widen[T](widen[T](make([]float64, 0, 2*dims), b.Min), b.Max)), int32(i)}
+				corners := widen[T](make([]float64, 0, 2*dims), b.Min)
+				corners = widen[T](corners, b.Max)
+				items[i] = &rtreegoItem{rtreegoRect(corners), int32(i)}
 			}
 			return func() index[T, V] {
 				if bulk {
@@ -139,7 +151,10 @@ func rtreegoPeer[T broadside.Float, V broadside.Vec[T]]() goPeer[T, V] {
 			}
 		}
 	}
-	return goPeer[T, V]{name: "rtreego", verbs: []verb{box, sphere, nearest, pairs, frame, load, insert}, load: filling(true), insert: filling(false)}
+	return goPeer[T, V]{
+		name: "rtreego", load: filling(true), insert: filling(false),
+		verbs: []work.Verb{work.Box, work.Sphere, work.Nearest, work.Pairs, work.Frame, work.Load, work.Insert},
+	}
 }
 
 func rtreegoRect(corners []float64) rtreego.Rect {

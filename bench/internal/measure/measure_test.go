@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 	"testing"
@@ -49,25 +50,23 @@ func TestFailedTrialGivesNoTimes(t *testing.T) {
 }
 
 func TestHeapBytesCountsOnlyWhatIsKept(t *testing.T) {
-	bytes, err := HeapBytes(func() ([]byte, error) {
-		garbage = make([]byte, 1<<23)
-		garbage = nil
-		return make([]byte, 1<<22), nil
+	kept, err := HeapBytes(func() ([]byte, error) {
+		return bytes.Clone(bytes.Repeat([]byte{1}, 1<<23)[:1<<22]), nil
 	})
 	require.NoError(t, err)
-	assert.InEpsilon(t, 1<<22, bytes, 0.05)
+	assert.InEpsilon(t, 1<<22, kept, 0.05)
 }
 
 // garbage is global, so that the compiler cannot leave its allocation out.
 var garbage []byte
 
 func TestAllocatedCountsGarbageToo(t *testing.T) {
-	bytes, err := Allocated(func() error {
+	allocated, err := Allocated(func() error {
 		garbage = make([]byte, 1<<22)
 		return nil
 	})
 	require.NoError(t, err)
-	assert.InEpsilon(t, len(garbage), bytes, 0.05)
+	assert.InEpsilon(t, len(garbage), allocated, 0.05)
 	garbage = nil
 }
 

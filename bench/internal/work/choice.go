@@ -3,6 +3,7 @@ package work
 import (
 	"flag"
 	"fmt"
+	"time"
 
 	"github.com/broadside/broadside/bench/internal/measure"
 )
@@ -12,7 +13,8 @@ type Choice struct {
 	Full   bool
 	Filter measure.Filter
 	Files  Files
-	Steps  int // frames in a run
+	Steps  int           // frames in a run
+	Limit  time.Duration // of a run
 }
 
 // Parse adds the flags to a command's own, and reads the arguments.
@@ -21,6 +23,7 @@ func (c *Choice) Parse(flags *flag.FlagSet, args []string, fullUsage string) err
 	flags.Var(&c.Filter, "filter", measure.FilterUsage)
 	flags.Var(&c.Files, "scene", FilesUsage)
 	flags.IntVar(&c.Steps, "steps", 300, "the `number` of frames in a run")
+	flags.DurationVar(&c.Limit, "limit", 15*time.Second, "cut a slow run of frames short after this `time`; 0 never does")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -29,6 +32,9 @@ func (c *Choice) Parse(flags *flag.FlagSet, args []string, fullUsage string) err
 	}
 	if c.Steps < 1 {
 		return fmt.Errorf("-steps is %d: want at least 1", c.Steps)
+	}
+	if c.Limit < 0 {
+		return fmt.Errorf("-limit is %v: it must not be negative", c.Limit)
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
 // Bullet's btDbvt, built by inserts: optimizeTopDown makes its queries no faster.
-// A frame refits it, as Bullet's soft bodies do.
+// A frame refits it, as Bullet's soft bodies do, or now and then builds it anew.
 #include <BulletCollision/BroadphaseCollision/btDbvt.h>
 
 #include "harness.hpp"
@@ -41,14 +41,10 @@ struct Bullet {
         return btDbvtVolume::FromMM(vector(b.min, -scene.scale / 2), vector(b.max, scene.scale / 2));
     }
 
-    Tally fill(btDbvt& tree, size_t n) const {
+    Tally fill(btDbvt& tree, const std::vector<Box>& boxes, size_t n) const {
         tree.m_leaves = 0;  // clear leaves the count as it was
-        for (size_t i = 0; i < n; i++) tree.insert(volume(scene.boxes[i]), nullptr)->dataAsInt = i;
+        for (size_t i = 0; i < n; i++) tree.insert(volume(boxes[i]), nullptr)->dataAsInt = i;
         return {tree.m_leaves};
-    }
-
-    void ready(btDbvt& tree) const {
-        if (tree.empty()) fill(tree, scene.boxes.size());
     }
 
     void refit(btDbvtNode* node) const {
@@ -64,6 +60,16 @@ struct Bullet {
     Tally pairs(btDbvt& tree) {
         tree.collideTTpersistentStack(tree.m_root, tree.m_root, pairList);
         return drain(pairList.found);
+    }
+
+    Tally frame(size_t number) {
+        if (number % rebuildPeriod == 0) {
+            moving.clear();
+            fill(moving, scene.moved, scene.moved.size());
+        } else {
+            refit(moving.m_root);
+        }
+        return pairs(moving);
     }
 
     template <class Test>
@@ -88,15 +94,9 @@ struct Bullet {
     }
 
     Pass plan(const std::string& verb, size_t n) {
-        if (verb == "load" || verb == "insert") return {[this, n] { return fill(built, n); }, [this] { built.clear(); }};
-        if (verb == "frame") {
-            ready(moving);
-            return {[this] {
-                refit(moving.m_root);
-                return pairs(moving);
-            }};
-        }
-        ready(still);
+        if (verb == "load" || verb == "insert") return {[this, n] { return fill(built, scene.boxes, n); }, [this] { built.clear(); }};
+        if (verb == "frame") return {[this, n] { return frame(n); }};
+        if (still.empty()) fill(still, scene.boxes, scene.boxes.size());
         if (verb == "box")
             return each(scene.queries, n, [this](const Box& q) { return list(q, [](const btDbvtNode*) { return true; }); });
         if (verb == "sphere")

@@ -20,8 +20,8 @@ struct Tree {
     RTCScene scene;
     RTCGeometry geometry;
 
-    Tree(RTCDevice device, const Scene& s, size_t n, RTCBuildQuality quality)
-        : boxes(s.boxes.data()), half(s.scale / 2), scene(rtcNewScene(device)),
+    Tree(RTCDevice device, const Scene& s, const Box* from, size_t n, RTCBuildQuality quality)
+        : boxes(from), half(s.scale / 2), scene(rtcNewScene(device)),
           geometry(rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER)) {
         if (quality != RTC_BUILD_QUALITY_MEDIUM) {
             rtcSetSceneFlags(scene, RTC_SCENE_FLAG_DYNAMIC);
@@ -144,25 +144,24 @@ struct Embree {
         rtcSetDeviceErrorFunction(device, [](void*, RTCError, const char* why) { fail(why); }, nullptr);
     }
 
-    Tree* ready(std::unique_ptr<Tree>& tree, RTCBuildQuality quality) {
-        if (!tree) tree = std::make_unique<Tree>(device, scene, scene.boxes.size(), quality);
-        return tree.get();
+    Tally frame(size_t number) {
+        if (number % rebuildPeriod == 0)
+            moving = std::make_unique<Tree>(device, scene, scene.moved.data(), scene.moved.size(), RTC_BUILD_QUALITY_REFIT);
+        else
+            moving->commit();
+        return moving->pairs();
     }
 
     Pass plan(const std::string& verb, size_t n) {
         if (verb == "load")
             return {[this, n] {
-                        built = std::make_unique<Tree>(device, scene, n, RTC_BUILD_QUALITY_LOW);
+                        built = std::make_unique<Tree>(device, scene, scene.boxes.data(), n, RTC_BUILD_QUALITY_LOW);
                         return Tally{int64_t(n)};
                     },
                     [this] { built.reset(); }};
-        if (verb == "frame")
-            return {[this, tree = ready(moving, RTC_BUILD_QUALITY_REFIT)] {
-                tree->boxes = scene.moved.data();
-                tree->commit();
-                return tree->pairs();
-            }};
-        Tree* tree = ready(still, RTC_BUILD_QUALITY_MEDIUM);
+        if (verb == "frame") return {[this, n] { return frame(n); }};
+        if (!still) still = std::make_unique<Tree>(device, scene, scene.boxes.data(), scene.boxes.size(), RTC_BUILD_QUALITY_MEDIUM);
+        Tree* tree = still.get();
         if (verb == "box")
             return each(scene.queries, n, [this, tree](const Box& q) {
                 return tree->list(ids, circumscribed(q), [&](const Box& b) { return overlaps(b, q); });

@@ -1,7 +1,8 @@
 // What the C++ peers share. Each is built once for a width (-DREAL) and a dimension (-DDIMS).
 //
 // The program reads a scene from standard input, in the memory layout of Broadside's shapes, then
-// lines "verb units". To each it answers "nanoseconds hits distance". Moved boxes follow "frame".
+// lines "verb units". To each it answers "nanoseconds hits distance". A line "frame number" has the
+// moved boxes after it. Frame 0 begins a run, and its time does not count.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +20,10 @@
 using Real = REAL;
 constexpr int D = DIMS;
 constexpr int neighbours = NEIGHBOURS;
+
+// A tree that is only refitted gets slower without bound, so one frame in this many builds it anew.
+// On 100,000 uniform boxes that gives Embree and Bullet about their least mean frame.
+constexpr size_t rebuildPeriod = 24;
 
 struct Box { Real min[D], max[D]; };
 struct Sphere { Real center[D], radius; };
