@@ -28,6 +28,7 @@ var Drivers = []Driver{
 	divideDriver,
 	encodeDriver,
 	bisectDriver,
+	fillDriver,
 }
 
 // Driver is the loop of a kernel.

@@ -19,7 +19,7 @@ type Space struct {
 	Dims, FloatSize                             int
 	params, block, box, plane, split, sketch    structType
 	measure, sift, rank, divide, encode, bisect structType
-	axisPlane                                   structType
+	axisPlane, item                             structType
 }
 
 // Spaces lists them all.
@@ -40,6 +40,7 @@ func spaceOf[T broadside.Float, V broadside.Vec[T]]() Space {
 		plane:     structOf[query.Plane[T, V]](),
 		split:     structOf[abi.Split[T, V]](),
 		sketch:    structOf[columns.Sketch[T]](),
+		item:      structOf[broadside.Item[T, V]](),
 		axisPlane: structOf[abi.Plane[T]](),
 		measure:   structOf[abi.Measure[T, V]](),
 		sift:      structOf[abi.Sift[T, V]](),

@@ -138,16 +138,31 @@ func (b *Block[T, V]) SetItem(lane int, item *broadside.Item[T, V]) {
 	b.SetBox(lane, &item.Box)
 }
 
-// SetItems writes up to eight items to the first lanes of a leaf.
-func (b *Block[T, V]) SetItems(items []broadside.Item[T, V]) {
+// GatherItems makes b a leaf of the items at some positions.
+func (b *Block[T, V]) GatherItems(items []broadside.Item[T, V], positions *[Lanes]uint32) {
 	dims := len(b.rows[0])
 	x0, y0, z0, x1, y1, z1 := b.Row(0), b.Row(1), b.Row(dims-1), b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
-	for lane := range min(len(items), Lanes) {
-		item := &items[lane]
+	for lane, at := range positions {
+		item := &items[at]
 		b.Refs[lane], b.Cats[lane] = uint32(item.ID), item.Category
 		x0[lane], y0[lane], x1[lane], y1[lane] = item.Box.Min[0], item.Box.Min[1], item.Box.Max[0], item.Box.Max[1]
 		if dims == 3 {
 			z0[lane], z1[lane] = item.Box.Min[dims-1], item.Box.Max[dims-1]
+		}
+	}
+}
+
+// Items reads the items in some lanes of a leaf, one for each element of to.
+func (b *Block[T, V]) Items(lanes uint8, to []broadside.Item[T, V]) {
+	dims := len(b.rows[0])
+	x0, y0, z0, x1, y1, z1 := b.Row(0), b.Row(1), b.Row(dims-1), b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
+	for i := range to {
+		item, lane := &to[i], bits.TrailingZeros32(uint32(lanes))%Lanes
+		lanes &= lanes - 1
+		item.ID, item.Category = int32(b.Refs[lane]), b.Cats[lane]
+		item.Box.Min[0], item.Box.Min[1], item.Box.Max[0], item.Box.Max[1] = x0[lane], y0[lane], x1[lane], y1[lane]
+		if dims == 3 {
+			item.Box.Min[dims-1], item.Box.Max[dims-1] = z0[lane], z1[lane]
 		}
 	}
 }

@@ -150,3 +150,12 @@ func Bisect[T broadside.Float, V broadside.Vec[T]](s *abi.Bisect[T, V], codes *a
 		fallback.Bisect(s, codes, spans)
 	}
 }
+
+// Fill runs [fallback.Fill] or its twin in assembly.
+func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.Item[T, V], blocks []block.Block[T, V]) {
+	if simd.Load() {
+		asm.Fill(s, items, blocks)
+	} else {
+		fallback.Fill(s, items, blocks)
+	}
+}

@@ -89,3 +89,8 @@ func Encode[T broadside.Float, V broadside.Vec[T]](s *abi.Encode[T, V], points [
 func Bisect[T broadside.Float, V broadside.Vec[T]](s *abi.Bisect[T, V], codes *abi.Codes, spans *abi.Spans) {
 	fallback.Bisect(s, codes, spans)
 }
+
+// Fill runs [fallback.Fill].
+func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.Item[T, V], blocks []block.Block[T, V]) {
+	fallback.Fill(s, items, blocks)
+}

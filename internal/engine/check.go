@@ -47,22 +47,52 @@ func (x *index[T, V]) refusal(id int32, b *broadside.Box[T, V], category uint32)
 }
 
 // checkItems checks items that are to join those kept, which are all of the contents or none.
-// It returns the greatest id, and does not look for one that is given twice.
+// It returns the greatest id.
 func (x *index[T, V]) checkItems(items []broadside.Item[T, V], kept int) (greatest int32, err error) {
 	if err := checkRoom(kept, len(items)); err != nil {
 		return 0, err
 	}
-	for i := range items {
-		item := &items[i]
-		greatest = max(greatest, item.ID)
-		if item.ID < 0 || item.Category == 0 || !block.Storable(&item.Box) || x.outside(&item.Box) {
-			return 0, x.refusal(item.ID, &item.Box, item.Category)
+	greatest, ascending, storable := survey(items)
+	if !storable || x.confine != nil || kept > 0 {
+		if err := x.checkEach(items, kept > 0); err != nil {
+			return 0, err
 		}
-		if kept > 0 && x.find(item.ID) != 0 {
-			return 0, itemError(item.ID, broadside.ErrExists)
+	}
+	if !ascending {
+		if i := x.forest.Repeated(items, greatest); i >= 0 {
+			return 0, itemError(items[i].ID, errRepeated)
 		}
 	}
 	return greatest, nil
+}
+
+// survey learns what it can of items in a loop without calls. Unless all are storable, it stops early.
+func survey[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) (greatest int32, ascending, storable bool) {
+	greatest = -1
+	ascending = true
+	for i := range items {
+		item := &items[i]
+		if item.ID < 0 || item.Category == 0 || !block.Storable(&item.Box) {
+			return 0, false, false
+		}
+		ascending = ascending && item.ID > greatest
+		greatest = max(greatest, item.ID)
+	}
+	return max(greatest, 0), ascending, true
+}
+
+// checkEach returns the error of the first item that the index cannot take.
+func (x *index[T, V]) checkEach(items []broadside.Item[T, V], joining bool) error {
+	for i := range items {
+		item := &items[i]
+		if item.ID < 0 || item.Category == 0 || !block.Storable(&item.Box) || x.outside(&item.Box) {
+			return x.refusal(item.ID, &item.Box, item.Category)
+		}
+		if joining && x.find(item.ID) != 0 {
+			return itemError(item.ID, broadside.ErrExists)
+		}
+	}
+	return nil
 }
 
 func checkRoom(kept, added int) error {

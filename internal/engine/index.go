@@ -96,12 +96,8 @@ func (x *index[T, V]) InsertAll(items []broadside.Item[T, V]) error { return x.i
 // insertAll adds items, of which the given number at the start are static.
 func (x *index[T, V]) insertAll(items []broadside.Item[T, V], static int) error {
 	f := x.edit()
-	greatest, err := x.checkItems(items, f.Len)
-	if err != nil {
+	if _, err := x.checkItems(items, f.Len); err != nil {
 		return err
-	}
-	if i := f.Repeated(items, greatest); i >= 0 {
-		return itemError(items[i].ID, errRepeated)
 	}
 	if static > 0 {
 		x.layout.InsertAll(items[:static], layout.Static)
@@ -114,15 +110,12 @@ func (x *index[T, V]) insertAll(items []broadside.Item[T, V], static int) error 
 
 // Load replaces the contents in one bulk pass.
 func (x *index[T, V]) Load(items []broadside.Item[T, V]) error {
-	f := x.edit()
+	x.edit()
 	greatest, err := x.checkItems(items, 0)
 	if err != nil {
 		return err
 	}
-	if i := f.Repeated(items, greatest); i >= 0 {
-		return itemError(items[i].ID, errRepeated)
-	}
-	x.layout.Load(items)
+	x.layout.Load(items, greatest)
 	return nil
 }
 

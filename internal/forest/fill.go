@@ -2,11 +2,10 @@ package forest
 
 import (
 	"math/bits"
-	"slices"
 
-	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/reuse"
 )
@@ -14,8 +13,11 @@ import (
 const (
 	// leafGrain is the fewest leaves worth a goroutine.
 	leafGrain = 1024
-	// fetchAhead is how many items a build fetches at a time.
-	fetchAhead = 16 * block.Lanes
+	// leavesAtOnce is how many leaves are filled and then measured, while they are in the cache.
+	leavesAtOnce = 64
+	// A build prefetches the items that are itemsAhead away, if it has more than cachedItems to pick from.
+	itemsAhead  = 4 * block.Lanes
+	cachedItems = 8192
 )
 
 // BlocksFor returns the number of blocks in a chunk that is built from n items.
@@ -39,118 +41,156 @@ func ChunkedBlocksFor(n, size int) int {
 // readLeaf appends the items of a leaf to the builder's own, which have the room.
 func (b *Builder[T, V]) readLeaf(r block.Ref) {
 	f := b.f
-	for live := f.Live(r); live != 0; live &= live - 1 {
-		s := r.Slot(bits.TrailingZeros8(live))
-		n := len(b.own)
-		b.own = b.own[:n+1]
-		f.Item(s, &b.own[n])
-		if f.fat != nil {
-			b.fat = b.fat[:n+1]
-			f.Fat(s, &b.fat[n])
-		}
+	live := f.Live(r)
+	start := len(b.own)
+	end := start + bits.OnesCount8(live)
+	b.own = b.own[:end]
+	f.Block(r).Items(live, b.own[start:])
+	if f.fat == nil {
+		return
+	}
+	b.fat = b.fat[:end]
+	for i := start; i < end; i++ {
+		f.Fat(r.Slot(bits.TrailingZeros8(live)), &b.fat[i])
+		live &= live - 1
 	}
 }
 
-// fill builds a chunk from each size items of order, bottom up, and returns their roots, which hang
-// from no lane yet. Unless there is only one chunk, size is a multiple of eight.
+// fill builds a chunk from each size items of order, and returns their roots, which hang from no
+// lane yet. Unless there is only one chunk, size is a multiple of eight, and more than eight.
 func (b *Builder[T, V]) fill(zone uint8, order []uint32, size int) []block.Ref {
 	f := b.f
-	f.reserve(ChunkedBlocksFor(len(order), size))
-	b.links = reuse.Resize(b.links, (len(order)+block.Lanes-1)/block.Lanes)
-	level := b.links
-	for i := range level {
-		level[i].Child = f.alloc(leaf, zone)
-	}
-	if parts := par.Parts(f.Workers, len(level), leafGrain); parts > 1 {
-		leaves := level
+	leaves, inners := b.erect(zone, len(order), size)
+	// The last leaf may be short, or a root.
+	last := len(leaves) - 1
+	b.fillLast(leaves[last], order[last*block.Lanes:])
+	full := leaves[:last]
+	if parts := par.Parts(f.Workers, len(full), leafGrain); parts > 1 {
 		par.Do(parts, parts, func(i int) {
-			from, to := par.Range(len(leaves), parts, i)
-			b.fillLeaves(leaves[from:to], order[from*block.Lanes:], make([]broadside.Item[T, V], fetchAhead))
+			from, to := par.Range(len(full), parts, i)
+			b.fillLeaves(full[from:to], order[from*block.Lanes:])
 		})
 	} else {
-		b.near = reuse.Resize(b.near, min(len(order), fetchAhead))
-		b.fillLeaves(level, order, b.near)
+		b.fillLeaves(full, order)
 	}
-	b.roots = b.roots[:0]
-	for level := range slices.Chunk(level, (size+block.Lanes-1)/block.Lanes) {
-		for len(level) > 1 {
-			level = f.raise(level, zone)
-		}
-		b.roots = append(b.roots, level[0].Child)
+	if leaves[last].Slot != 0 {
+		f.describe(leaves[last:], true)
 	}
+	f.describe(inners, false)
 	return b.roots
 }
 
-// fillLeaves writes items to leaves, eight each, by way of near.
-func (b *Builder[T, V]) fillLeaves(leaves []abi.Link, order []uint32, near []broadside.Item[T, V]) {
-	// The items lie anywhere. A short loop that only fetches them has many loads in flight at once.
-	order = order[:min(len(order), len(leaves)*block.Lanes)]
-	for some := range slices.Chunk(order, len(near)) {
-		fetch(near[:len(some)], b.Items, some)
-		for from := 0; from < len(some); from += block.Lanes {
-			to := min(from+block.Lanes, len(some))
-			b.fillLeaf(leaves[0].Child, near[from:to], some[from:to])
-			leaves = leaves[1:]
-		}
-	}
-}
-
-// Inlined, this loop would spill its registers, and so have fewer loads in flight.
-//
-//go:noinline
-func fetch[T broadside.Float, V broadside.Vec[T]](dst, items []broadside.Item[T, V], chosen []uint32) {
-	for i, at := range chosen[:len(dst)] {
-		dst[i] = items[at]
-	}
-}
-
-func (b *Builder[T, V]) fillLeaf(r block.Ref, items []broadside.Item[T, V], chosen []uint32) {
+// erect allocates and links the blocks of chunks of n items in all, and lists the roots. It returns
+// the links of all leaves, and those of the other blocks that have a parent, each after its children.
+// A leaf that is a root has the slot 0.
+func (b *Builder[T, V]) erect(zone uint8, n, size int) (leaves, inners []abi.Link) {
 	f := b.f
-	if len(items) < block.Lanes {
-		f.wipe(r)
+	blocks := ChunkedBlocksFor(n, size)
+	f.reserve(blocks)
+	b.links = reuse.Resize(b.links, blocks)
+	leaves = b.links[:(n+block.Lanes-1)/block.Lanes]
+	for i := range leaves {
+		r := f.alloc(leaf, zone)
+		count := min(n-i*block.Lanes, block.Lanes)
+		f.meta[r.Index()].live = uint8(1<<uint(count) - 1)
+		f.Sizes[r.Index()] = int32(count)
+		leaves[i] = abi.Link{Child: r}
 	}
-	f.Block(r).SetItems(items)
-	dense := f.slots.Dense()
-	for lane := range items {
-		if id := items[lane].ID; uint(id) < uint(len(dense)) {
-			dense[id] = r.Slot(lane)
-		} else {
-			f.slots.Replace(id, r.Slot(lane))
+	inners = b.links[len(leaves):len(leaves)]
+	b.roots = b.roots[:0]
+	perChunk := (size + block.Lanes - 1) / block.Lanes
+	for from := 0; from < len(leaves); from += perChunk {
+		level := leaves[from:min(from+perChunk, len(leaves))]
+		for len(level) > block.Lanes {
+			start := len(inners)
+			for i := 0; i < len(level); i += block.Lanes {
+				inners = append(inners, abi.Link{Child: f.adopt(level[i:min(i+block.Lanes, len(level))], zone)})
+			}
+			level = inners[start:]
 		}
+		root := level[0].Child
+		if len(level) > 1 {
+			root = f.adopt(level, zone)
+		}
+		b.roots = append(b.roots, root)
+	}
+	return leaves, inners
+}
+
+// adopt gives up to eight new blocks a parent, whose boxes and categories are still to be written.
+func (f *Forest[T, V]) adopt(children []abi.Link, zone uint8) block.Ref {
+	r := f.allocEmpty(inner, zone)
+	parent := f.Block(r)
+	var size int32
+	for lane := range children {
+		link := &children[lane]
+		link.Slot = r.Slot(lane)
+		parent.Refs[lane] = uint32(link.Child)
+		f.meta[link.Child.Index()].parent = link.Slot
+		size += f.Sizes[link.Child.Index()]
+	}
+	f.meta[r.Index()].live = uint8(1<<len(children) - 1)
+	f.Sizes[r.Index()] = size
+	return r
+}
+
+// fillLeaves writes eight items to each of some leaves, and describes them to their parents.
+func (b *Builder[T, V]) fillLeaves(leaves []abi.Link, order []uint32) {
+	f := b.f
+	s := abi.Fill{Slots: f.slots.Dense()}
+	for len(leaves) > 0 {
+		s.Leaves = leaves[:min(len(leaves), leavesAtOnce)]
+		s.Order = order[:len(s.Leaves)*block.Lanes]
+		if len(b.Items) > cachedItems {
+			s.Ahead = order[min(itemsAhead, len(order)-len(s.Order)):][:len(s.Order)]
+		}
+		dispatch.Fill(&s, b.Items, f.Blocks)
+		if f.fat != nil || !f.slots.AllDense() {
+			for i, link := range s.Leaves {
+				b.finishLeaf(link.Child, s.Order[i*block.Lanes:][:block.Lanes])
+			}
+		}
+		f.measureNew(s.Leaves, true)
+		leaves = leaves[len(s.Leaves):]
+		order = order[len(s.Order):]
+	}
+}
+
+// fillLast writes up to eight items to a leaf.
+func (b *Builder[T, V]) fillLast(link abi.Link, order []uint32) {
+	b.f.wipe(link.Child)
+	leaf := b.f.Block(link.Child)
+	for lane, at := range order {
+		leaf.SetItem(lane, &b.Items[at])
+	}
+	b.finishLeaf(link.Child, order)
+}
+
+// finishLeaf writes what the kernel may not: the slots of a leaf's ids, and its fat boxes.
+func (b *Builder[T, V]) finishLeaf(r block.Ref, order []uint32) {
+	f := b.f
+	for lane, id := range f.Block(r).Refs[:len(order)] {
+		f.slots.Replace(int32(id), r.Slot(lane))
 	}
 	if f.fat != nil {
-		for lane, at := range chosen {
+		for lane, at := range order {
 			f.fat[r.Index()].SetBox(lane, &b.fat[at])
 		}
 	}
-	f.meta[r.Index()].live = uint8(1<<len(chosen) - 1)
-	f.Sizes[r.Index()] = int32(len(chosen))
 }
 
-// raise gives a level its parents, and returns those in its place.
-func (f *Forest[T, V]) raise(level []abi.Link, zone uint8) []abi.Link {
-	var parent block.Ref
-	for i := range level {
-		if i%block.Lanes == 0 {
-			parent = f.allocEmpty(inner, zone)
-		}
-		level[i].Slot = parent.Slot(i % block.Lanes)
-		f.link(level[i].Slot, level[i].Child)
-		f.Sizes[parent.Index()] += f.Sizes[level[i].Child.Index()]
-	}
-	f.describe(level)
-	parents := level[:(len(level)+block.Lanes-1)/block.Lanes]
-	for i := range parents {
-		parents[i].Child = level[i*block.Lanes].Slot.Inner()
-	}
-	return parents
-}
-
-// describe writes the lanes that hold a new level.
-func (f *Forest[T, V]) describe(level []abi.Link) {
-	f.refitAll(level, level[0].Child.IsLeaf())
-	for _, link := range level {
+// describe writes the lanes that hold some new blocks, in order.
+func (f *Forest[T, V]) describe(links []abi.Link, leaves bool) {
+	for _, link := range links {
 		f.Blocks[link.Slot.Index()].Cats[link.Slot.Lane()] = f.Block(link.Child).Categories()
+	}
+	f.measureNew(links, leaves)
+}
+
+// measureNew writes the boxes of the lanes that hold some new blocks, and takes their baselines.
+func (f *Forest[T, V]) measureNew(links []abi.Link, leaves bool) {
+	f.refitSome(links, leaves)
+	for _, link := range links {
 		f.meta[link.Child.Index()].baseline = f.SpanAt(link.Slot)
 	}
 }

@@ -42,21 +42,27 @@ func (f *Forest[T, V]) Rebuild(lanes []block.Slot, added []broadside.Item[T, V],
 	}
 	b.own = append(b.own, added...)
 	b.Items = b.own
-	b.admit(added)
+	f.expectAll(added)
+	b.fatten(added)
 	b.finish(arrange)
 	f.scratch.close(len(added) > 0 || n == f.Len)
 }
 
-// Load replaces the contents with items, whose ids are distinct, as arrange places them.
+// Load replaces the contents with items, whose ids are distinct and none above greatest, as arrange places them.
 // It reserves room on the way.
-func (f *Forest[T, V]) Load(items []broadside.Item[T, V], room Room, arrange func(*Builder[T, V])) {
+func (f *Forest[T, V]) Load(items []broadside.Item[T, V], greatest int32, room Room, arrange func(*Builder[T, V])) {
 	f.dropBlocks()
 	f.slots.Clear()
 	f.Reserve(room)
-	f.slots.Reset(len(items), greatestID(items), idsOf(items))
+	f.slots.Reset(len(items), greatest, idsOf(items))
 	b := f.openBuilder(len(items))
 	b.Items = items
-	b.admit(items)
+	if int(greatest) < len(f.slots.Dense()) {
+		f.slots.Count(len(items)) // each gets its slot along with its leaf
+	} else {
+		f.expectAll(items)
+	}
+	b.fatten(items)
 	b.finish(arrange)
 	f.scratch.close(true)
 }
@@ -96,12 +102,16 @@ func (b *Builder[T, V]) takeBlock(r block.Ref) {
 	f.release(r)
 }
 
-// admit enters the ids of new items, and gives them fat boxes.
-func (b *Builder[T, V]) admit(added []broadside.Item[T, V]) {
-	f := b.f
-	for i := range added {
-		f.expect(added[i].ID)
+// expectAll adds the ids of items that are about to get slots.
+func (f *Forest[T, V]) expectAll(items []broadside.Item[T, V]) {
+	for i := range items {
+		f.expect(items[i].ID)
 	}
+}
+
+// fatten gives new items fat boxes.
+func (b *Builder[T, V]) fatten(added []broadside.Item[T, V]) {
+	f := b.f
 	if f.fat == nil {
 		return
 	}

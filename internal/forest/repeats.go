@@ -10,13 +10,25 @@ import (
 // Repeated returns the position of an item whose id an earlier one has, or -1. No id may be
 // negative or above greatest. It changes nothing.
 func (f *Forest[T, V]) Repeated(items []broadside.Item[T, V], greatest int32) int {
-	if ascending(items) {
-		return -1
-	}
 	defer f.scratch.park()
 	seen := &f.scratch.open(len(items)).seen
 	seen.Reset(len(items), greatest, idsOf(items))
+	if dense := seen.Dense(); int(greatest) < len(dense) {
+		return firstMarked(dense, items)
+	}
 	return firstSeen(seen, items)
+}
+
+// firstMarked is firstSeen for ids that are all dense. It leaves the table fit only for a Reset.
+func firstMarked[T broadside.Float, V broadside.Vec[T]](marks []uint8, items []broadside.Item[T, V]) int {
+	for i := range items {
+		mark := &marks[items[i].ID]
+		if *mark != 0 {
+			return i
+		}
+		*mark = 1
+	}
+	return -1
 }
 
 func firstSeen[T broadside.Float, V broadside.Vec[T]](seen *ids.Table[uint8], items []broadside.Item[T, V]) int {
@@ -26,22 +38,6 @@ func firstSeen[T broadside.Float, V broadside.Vec[T]](seen *ids.Table[uint8], it
 		}
 	}
 	return -1
-}
-
-func ascending[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) bool {
-	for i := 1; i < len(items); i++ {
-		if items[i].ID <= items[i-1].ID {
-			return false
-		}
-	}
-	return true
-}
-
-func greatestID[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) (greatest int32) {
-	for i := range items {
-		greatest = max(greatest, items[i].ID)
-	}
-	return greatest
 }
 
 func idsOf[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) iter.Seq[int32] {

@@ -13,7 +13,7 @@ import (
 
 // buildBuffers is the memory that rebuilds reuse.
 type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
-	own, near           []broadside.Item[T, V]
+	own                 []broadside.Item[T, V]
 	picks, spare, codes []uint32
 	tags                []uint8
 	links               []abi.Link
@@ -88,7 +88,7 @@ func (s *scratch[T, V]) park() {
 func (s *scratch[T, V]) bytes() int {
 	n := reuse.Bytes(s.slots) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner)
 	if b := s.builder; b != nil {
-		n += reuse.Bytes(b.own) + reuse.Bytes(b.near) + reuse.Bytes(b.fat) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
+		n += reuse.Bytes(b.own) + reuse.Bytes(b.fat) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
 		n += reuse.Bytes(b.picks) + reuse.Bytes(b.spare) + reuse.Bytes(b.codes) + b.seen.Bytes() + b.sorter.Bytes()
 	}
 	return n

@@ -53,6 +53,12 @@ func (t *Table[E]) getHashed(id int32) E {
 // Dense returns the values of the lowest ids, for a loop that cannot afford a call.
 func (t *Table[E]) Dense() []E { return t.dense }
 
+// Count adds n new ids, all within Dense, whose values the caller writes there before any other edit.
+func (t *Table[E]) Count(n int) { t.n += n }
+
+// AllDense reports whether every id is within Dense.
+func (t *Table[E]) AllDense() bool { return t.hashed.n == 0 }
+
 // Replace changes the value of an id that is present. Goroutines may do so at once for distinct ids.
 func (t *Table[E]) Replace(id int32, value E) {
 	if uint(id) < uint(len(t.dense)) {

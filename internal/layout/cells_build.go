@@ -18,9 +18,9 @@ func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 }
 
 // Load implements Layout.
-func (c *cells[T, V]) Load(items []broadside.Item[T, V]) {
+func (c *cells[T, V]) Load(items []broadside.Item[T, V], greatest int32) {
 	c.reset()
-	c.f.Load(items, cellRoom(len(items)+len(items)/4), func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
+	c.f.Load(items, greatest, cellRoom(len(items)+len(items)/4), func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
 }
 
 // cellRoom is the room for some items in cells, whose leaves are about half full.

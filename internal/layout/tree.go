@@ -121,9 +121,9 @@ func (t *Tree[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 }
 
 // Load implements Layout.
-func (t *Tree[T, V]) Load(items []broadside.Item[T, V]) {
+func (t *Tree[T, V]) Load(items []broadside.Item[T, V], greatest int32) {
 	t.reset()
-	t.f.Load(items, loadedRoom(len(items)), func(b *forest.Builder[T, V]) { t.arrange(b, Dynamic) })
+	t.f.Load(items, greatest, loadedRoom(len(items)), func(b *forest.Builder[T, V]) { t.arrange(b, Dynamic) })
 }
 
 // Rebuild implements Layout.

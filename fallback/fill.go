@@ -1,0 +1,34 @@
+package fallback
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/block"
+)
+
+// Fill writes items to leaves.
+func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.Item[T, V], blocks []block.Block[T, V]) {
+	if len(s.Ahead) > 0 {
+		s.Touched = touch(items, s.Order)
+	}
+	slots := s.Slots
+	for i, link := range s.Leaves {
+		leaf := &blocks[link.Child.Index()]
+		leaf.GatherItems(items, (*[lanes]uint32)(s.Order[i*lanes:]))
+		blocks[link.Slot.Index()].Cats[link.Slot.Lane()] = leaf.Categories()
+		first := link.Child.Slot(0)
+		for lane, id := range &leaf.Refs {
+			if uint(id) < uint(len(slots)) {
+				slots[id] = first + block.Slot(lane)
+			}
+		}
+	}
+}
+
+// touch stands in for a prefetch, which Go lacks. A loop this short has many loads in flight.
+func touch[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V], order []uint32) (sum uint32) {
+	for _, at := range order {
+		sum += uint32(items[at].ID) + items[at].Category
+	}
+	return sum
+}

@@ -1,0 +1,83 @@
+package drivers
+
+import (
+	"github.com/broadside/broadside/gen/vm"
+	"github.com/broadside/broadside/internal/abi"
+)
+
+var fillDriver = Driver{
+	Name:   "Fill",
+	Doc:    "writes items to leaves",
+	Params: []Param{{"s", "*abi.Fill"}, {"items", "[]broadside.Item[T, V]"}, blocksParam},
+	emit:   fill,
+}
+
+// filler has no use for vectors. It gains on Go by prefetching, and by checking no bounds.
+type filler struct {
+	*emitter
+	state fields
+	done  vm.Reg // leaves
+}
+
+func fill(k *emitter) {
+	f := filler{k, structOf[abi.Fill]().at(k.arg("s")), k.value(vm.Imm(0))}
+	k.until(f.done, vm.Imm(1), f.state.length("Leaves"), "leaf", func() {
+		k.JumpIf(f.state.length("Ahead"), vm.Eq, vm.Imm(0), "write")
+		f.askAhead()
+		k.phase("write", "Copy eight items to the lanes of a leaf.")
+		f.writeLeaf()
+	})
+}
+
+// eachItem runs body for the items that the present leaf has in a list of positions.
+func (f filler) eachItem(list string, body func(lane int, item fields)) {
+	positions := f.Indexed(f.state(list), f.done, lanes*wordSize).At(0).Named(list)
+	for lane := range lanes {
+		position := f.load(wordSize, positions.Nth(lane, wordSize))
+		body(lane, f.item.at(f.Indexed(f.arg("items"), position, f.item.size())))
+	}
+}
+
+func (f filler) askAhead() {
+	f.eachItem("Ahead", func(_ int, item fields) {
+		f.Prefetch(item("ID"))
+		f.Prefetch(item("Category")) // the last field may lie in another cache line
+	})
+}
+
+func (f filler) link() fields {
+	linkType := structOf[abi.Link]()
+	return linkType.at(f.Indexed(f.state("Leaves"), f.done, linkType.size()))
+}
+
+func (f filler) writeLeaf() {
+	slot := f.load(wordSize, f.link()("Child"))
+	leaf := f.address(f.arg("blocks"), slot)
+	f.update(vm.And, slot, ^laneBits)
+	slots := f.load(8, f.state("Slots"))
+	categories := f.value(vm.Imm(0))
+	f.eachItem("Order", func(lane int, item fields) {
+		for side, corner := range sideNames {
+			for axis := range f.Dims {
+				face := f.load(f.FloatSize, f.box.in(item("Box"))(corner).Nth(axis, f.FloatSize))
+				f.Store(f.FloatSize, f.faceAt(leaf.At(lane*f.FloatSize), side, axis), face)
+			}
+		}
+		category := f.load(wordSize, item("Category"))
+		f.Store(wordSize, f.block.at(leaf)("Cats").Nth(lane, wordSize), category)
+		f.update(vm.Or, categories, category)
+		id := f.load(wordSize, item("ID"))
+		f.Store(wordSize, f.block.at(leaf)("Refs").Nth(lane, wordSize), id)
+
+		entered := f.fresh("entered")
+		f.JumpIf(id, vm.Ge, f.state.length("Slots"), entered)
+		entry := slots.At(0).Named("Slots").Elem(id, wordSize)
+		f.Prefetch(entry) // a store that misses the cache would hold up all later ones
+		f.Store(wordSize, entry, slot)
+		f.Label(entered)
+		f.update(vm.Add, slot, vm.Imm(1))
+	})
+	holder := f.load(wordSize, f.link()("Slot"))
+	parent := f.block.at(f.address(f.arg("blocks"), holder))
+	f.Store(wordSize, parent("Cats").Elem(f.calc(vm.And, holder, laneBits), wordSize), categories)
+}
