@@ -15,5 +15,9 @@ import (
 	_ "github.com/broadside/broadside/fallback" // and these
 	_ "github.com/broadside/broadside/internal/abi"
 	_ "github.com/broadside/broadside/internal/build"
+	_ "github.com/broadside/broadside/internal/columns"
+	_ "github.com/broadside/broadside/internal/dispatch"
+	_ "github.com/broadside/broadside/internal/invariant"
 	_ "github.com/broadside/broadside/internal/par"
+	_ "github.com/broadside/broadside/internal/reuse"
 )
