@@ -55,10 +55,21 @@ func (f *Forest[T, V]) locate(slots []block.Slot, ids []int32, boxes []broadside
 	return true
 }
 
+// Moved is what a bulk move has refitted. It is valid until the next one, but an edit may free its blocks.
+type Moved struct {
+	Leaves []abi.Link
+	Chunks []MovedChunk // those of more than one leaf
+}
+
+// MovedChunk is a chunk, and how many of its leaves were refitted.
+type MovedChunk struct {
+	Root   block.Ref
+	Leaves int32
+}
+
 // MoveAll writes boxes to their slots in order, renews the fat boxes that no longer serve, and
-// refits all that lies above them. It returns the leaves that it refitted, which are valid until
-// the next edit.
-func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V]) []abi.Link {
+// refits all that lies above them.
+func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V]) Moved {
 	if f.journal != nil {
 		for _, s := range slots {
 			f.touch(s.Index())
@@ -71,7 +82,7 @@ func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V]) 
 		f.gatherAll(slots, boxes)
 	}
 	f.refitAbove(f.scratch.leaves)
-	return f.scratch.leaves
+	return Moved{f.scratch.leaves, f.scratch.chunks}
 }
 
 // scatter writes each box to its leaf, and then refits those.

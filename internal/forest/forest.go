@@ -33,25 +33,29 @@ const (
 
 // meta is what the writer knows of a block, and queries do not need.
 type meta[T broadside.Float] struct {
-	baseline T          // the span of its box when it was last well placed
-	parent   block.Slot // of a free block, the index of the next free one
-	note     uint32     // of a trunk block or a chunk's root: see Note
-	live     uint8      // a bit for each lane in use
-	stale    uint8      // a bit for each lane that is due for a refit; none between calls
+	baseline T // the span of its box when it was last well placed
+	parent   block.Slot
+	note     uint32 // of a trunk block or a chunk's root: see Note
+	live     uint8  // a bit for each lane in use
+	stale    uint8  // a bit for each lane that is due for a refit; none between calls
 	kind     Kind
 	zone     uint8
 }
+
+// Work counts what a forest has done, so that tests can check a cost without a clock.
+type Work struct{ Built, Inserted int64 } // items
 
 // Forest is the blocks of one index. Make one with New.
 type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	block.Tree[T, V]
 	Workers int
+	Work    Work
 
-	meta     []meta[T]
-	slots    ids.Table[block.Slot]
-	freeList freeList
-	promise  Room              // unlike the slab's capacity, the same in every copy
-	blank    block.Block[T, V] // all lanes empty
+	meta    []meta[T]
+	slots   ids.Table[block.Slot]
+	unused  freeSet
+	promise Room              // unlike the slab's capacity, the same in every copy
+	blank   block.Block[T, V] // all lanes empty
 
 	// fat has each item's fat box in the item's own slot, or is nil while no item has one.
 	// A leaf's bounds enclose its fat boxes.
@@ -146,7 +150,7 @@ func (f *Forest[T, V]) expose() {
 // Bytes returns the memory held.
 func (f *Forest[T, V]) Bytes() int {
 	n := (cap(f.Blocks) + cap(f.fat)) * block.Size[T, V]()
-	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.meta) + f.slots.Bytes() + f.scratch.bytes()
+	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.meta) + reuse.Bytes(f.unused.words) + f.slots.Bytes() + f.scratch.bytes()
 	if f.journal != nil {
 		n += f.journal.bytes()
 	}
@@ -168,7 +172,7 @@ func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	copy(f.meta, src.meta)
 	copy(f.fat, src.fat)
 	f.slots.CopyFrom(&src.slots)
-	f.freeList = src.freeList
+	f.unused.copyFrom(&src.unused)
 	f.promise = src.promise
 	f.fatten = src.fatten
 	f.Workers = src.Workers

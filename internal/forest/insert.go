@@ -41,6 +41,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
 	dispatch.Place(&place, f.Blocks, item.Fat)
 	f.growTrunk(anchor.Inner(), item.Fat, item.Category)
 	f.Len++
+	f.Work.Inserted++
 
 	r := place.Leaf
 	m := &f.meta[r.Index()]

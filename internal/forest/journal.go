@@ -24,13 +24,12 @@ type journal[T broadside.Float, V broadside.Vec[T]] struct {
 // undoLog is what a transaction needs to roll back. The boxes are not in it, since the published
 // copy has them.
 type undoLog[T broadside.Float, V broadside.Vec[T]] struct {
-	open     bool
-	blocks   int // the slab's length at the start
-	freeList freeList
-	promise  Room
-	images   []image[T]
-	fat      []block.Block[T, V] // per image of a leaf, if fat boxes are stored
-	meter    reuse.Meter
+	open    bool
+	blocks  int // the slab's length at the start
+	promise Room
+	images  []image[T]
+	fat     []block.Block[T, V] // per image of a leaf, if fat boxes are stored
+	meter   reuse.Meter
 }
 
 // image is what a block was.
@@ -89,7 +88,6 @@ func (f *Forest[T, V]) Transact(edit func() (commit bool)) (committed bool) {
 	invariant.Assert(!f.Changed() && !u.open, "a transaction starts from the published version")
 	u.open = true
 	u.blocks = len(f.Blocks)
-	u.freeList = f.freeList
 	u.promise = f.promise
 	defer func() {
 		u.open = false
@@ -108,6 +106,11 @@ func (f *Forest[T, V]) Transact(edit func() (commit bool)) (committed bool) {
 func (f *Forest[T, V]) rollBack() {
 	j := f.journal
 	f.eachChangedItem(func(id int32, _ block.Slot) { f.slots.Delete(id) })
+	for _, i := range j.changed {
+		if f.unused.has(i) {
+			f.unused.remove(i)
+		}
+	}
 	f.promise = j.undo.promise
 	f.slots.Reserve(f.promise.Items)
 	f.reserve(max(j.undo.blocks, f.promise.Blocks) - f.BlockCount()) // the slab may have shrunk
@@ -118,6 +121,7 @@ func (f *Forest[T, V]) rollBack() {
 		f.Sizes[i] = was.size
 		f.meta[i] = was.meta
 		if was.meta.kind == free {
+			f.unused.add(i)
 			continue
 		}
 		f.Blocks[i] = *j.public.Block(j.copies[i])
@@ -129,7 +133,6 @@ func (f *Forest[T, V]) rollBack() {
 		}
 	}
 	f.eachChangedItem(func(id int32, s block.Slot) { f.slots.Set(id, s) })
-	f.freeList = j.undo.freeList
 	f.expose()
 	j.forget()
 }

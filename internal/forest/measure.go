@@ -2,6 +2,7 @@ package forest
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -61,6 +62,43 @@ func (f *Forest[T, V]) SpanAt(s block.Slot) T {
 	}
 	b.Box(lane, &box)
 	return Span(&box)
+}
+
+// Spans sets the Span of each lane of an inner block that is in use, and the Baseline of its child.
+func (f *Forest[T, V]) Spans(r block.Ref, spans, baselines *[block.Lanes]T) {
+	var v V
+	b, dims, metas := f.Block(r), len(v), f.meta
+	x0, y0, z0 := b.Row(0), b.Row(1), b.Row(dims-1)
+	x1, y1, z1 := b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
+	for lane, ref := range &b.Refs {
+		span := (x1[lane] - x0[lane]) + (y1[lane] - y0[lane])
+		if dims == 3 {
+			span += z1[lane] - z0[lane]
+		}
+		if span >= query.Inf[T]() {
+			span = f.SpanAt(r.Slot(lane))
+		}
+		spans[lane] = span
+		baselines[lane] = metas[block.Ref(ref).Index()].baseline
+	}
+}
+
+// Swollen returns the position of the first leaf whose Swelling is over a limit, or -1.
+func (f *Forest[T, V]) Swollen(leaves []abi.Link, limit T) int {
+	var v V
+	dims, metas, blocks := len(v), f.meta, f.Blocks
+	for i, link := range leaves {
+		b, lane := &blocks[link.Slot.Index()], link.Slot.Lane()
+		span := (b.Row(dims)[lane] - b.Row(0)[lane]) + (b.Row(dims + 1)[lane] - b.Row(1)[lane])
+		if dims == 3 {
+			span += b.Row(5)[lane] - b.Row(2)[lane]
+		}
+		baseline := metas[link.Child.Index()].baseline
+		if span > limit*baseline && Swelling(f.SpanAt(link.Slot), baseline) > limit {
+			return i
+		}
+	}
+	return -1
 }
 
 // BoxAt reads the box in a lane.

@@ -134,6 +134,7 @@ func (b *Builder[T, V]) finish(arrange func(*Builder[T, V])) {
 	arrange(b)
 	invariant.Assert(b.placed == len(b.Items), "a rebuild places every item once")
 	invariant.Assert(b.unhung == 0, "a rebuild hangs every chunk once")
+	f.Work.Built += int64(b.placed)
 	f.mendTrunk(Top)
 	f.expose()
 	b.f = nil

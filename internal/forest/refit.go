@@ -58,30 +58,42 @@ func (f *Forest[T, V]) listAll(s block.Slot) {
 	buffers.inner = append(buffers.inner, link)
 }
 
-// refitAbove refits every lane above some leaves, whose own lanes are tight already.
+// refitAbove refits every lane above some leaves, whose own lanes are tight already. It lists the
+// chunks that they lie in.
 func (f *Forest[T, V]) refitAbove(leaves []abi.Link) {
-	last := Top
+	s := &f.scratch
+	metas := f.meta
 	for _, link := range leaves {
-		if r := link.Slot.Inner(); r != last && r != Top {
-			f.markStale(f.Parent(r))
-			last = r
+		if m := &metas[link.Slot.Index()]; m.stale != 0 {
+			m.stale |= 1 << link.Slot.Lane()
+		} else {
+			f.markStale(link.Slot)
 		}
 	}
-	f.scratch.inner = reuse.Resize(f.scratch.inner, len(leaves)/2)[:0]
-	f.scratch.inner = f.listStale(f.scratch.inner, Top)
-	f.refitAll(f.scratch.inner, false)
+	s.inner = reuse.Resize(s.inner, len(leaves)/2)[:0]
+	s.chunks = s.chunks[:0]
+	f.listStale(Top)
+	f.refitAll(s.inner, false)
 }
 
-// listStale appends the stale lanes of r and below, each after its children, and clears their marks.
-func (f *Forest[T, V]) listStale(list []abi.Link, r block.Ref) []abi.Link {
-	m := &f.meta[r.Index()]
-	for ; m.stale != 0; m.stale &= m.stale - 1 {
-		s := r.Slot(bits.TrailingZeros8(m.stale))
-		child := f.At(s)
-		if f.meta[child.Index()].stale != 0 {
-			list = f.listStale(list, child)
+// listStale lists the stale lanes of r and below that hold inner blocks, each after its children,
+// and clears all marks. It returns the number of stale leaves.
+func (f *Forest[T, V]) listStale(r block.Ref) (leaves int32) {
+	m, refs := &f.meta[r.Index()], &f.Block(r).Refs
+	stale := m.stale
+	m.stale = 0
+	for ; stale != 0; stale &= stale - 1 {
+		lane := bits.TrailingZeros8(stale)
+		child := block.Ref(refs[lane%block.Lanes])
+		below := int32(1)
+		if !child.IsLeaf() {
+			below = f.listStale(child)
+			f.scratch.inner = append(f.scratch.inner, abi.Link{Child: child, Slot: r.Slot(lane)})
 		}
-		list = append(list, abi.Link{Child: child, Slot: s})
+		if m.kind >= Trunk && !child.IsLeaf() && f.Kind(child) == inner {
+			f.scratch.chunks = append(f.scratch.chunks, MovedChunk{Root: child, Leaves: below})
+		}
+		leaves += below
 	}
-	return list
+	return leaves
 }

@@ -40,7 +40,7 @@ func (f *Forest[T, V]) Shrink() []uint32 {
 	if f.fat != nil {
 		f.fat = make([]block.Block[T, V], 0, n)
 	}
-	f.freeList = freeList{}
+	f.unused = freeSet{}
 	f.promise = Room{}
 	f.scratch = scratch[T, V]{}
 	f.slots = ids.Table[block.Slot]{}

@@ -27,6 +27,7 @@ type moveBuffers struct {
 	slots         []block.Slot
 	sources       [][block.Lanes]uint32 // per lane, the position of its box plus one; zero between calls
 	leaves, inner []abi.Link
+	chunks        []MovedChunk
 }
 
 // scratch keeps both, for as long as they are in use.
@@ -86,7 +87,7 @@ func (s *scratch[T, V]) park() {
 }
 
 func (s *scratch[T, V]) bytes() int {
-	n := reuse.Bytes(s.slots) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner)
+	n := reuse.Bytes(s.slots) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner) + reuse.Bytes(s.chunks)
 	if b := s.builder; b != nil {
 		n += reuse.Bytes(b.own) + reuse.Bytes(b.fat) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
 		n += reuse.Bytes(b.picks) + reuse.Bytes(b.spare) + reuse.Bytes(b.codes) + b.seen.Bytes() + b.sorter.Bytes()

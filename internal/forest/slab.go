@@ -7,14 +7,8 @@ import (
 	"github.com/broadside/broadside/internal/invariant"
 )
 
-// freeList chains the blocks that are not in use, through their parent fields.
-type freeList struct {
-	first uint32
-	n     int
-}
-
 // BlockCount returns the number of blocks in use.
-func (f *Forest[T, V]) BlockCount() int { return len(f.Blocks) - f.freeList.n }
+func (f *Forest[T, V]) BlockCount() int { return len(f.Blocks) - f.unused.n }
 
 // dropBlocks leaves only an empty Top.
 func (f *Forest[T, V]) dropBlocks() {
@@ -24,7 +18,7 @@ func (f *Forest[T, V]) dropBlocks() {
 		}
 	}
 	f.resize(0)
-	f.freeList = freeList{}
+	f.unused.clear()
 	f.allocEmpty(Trunk, 0)
 	f.expose()
 }
@@ -39,6 +33,7 @@ func (f *Forest[T, V]) reserve(n int) {
 	more := cap(f.Blocks) - len(f.Blocks)
 	f.Sizes = slices.Grow(f.Sizes, more)
 	f.meta = slices.Grow(f.meta, more)
+	f.unused.words = slices.Grow(f.unused.words, cap(f.Blocks)/64+1-len(f.unused.words))
 	if f.fat != nil {
 		f.fat = block.Grow(f.fat, cap(f.Blocks))
 	}
@@ -55,10 +50,10 @@ func (f *Forest[T, V]) resize(n int) {
 
 // alloc returns a block whose lanes hold anything. It may move the slab.
 func (f *Forest[T, V]) alloc(kind Kind, zone uint8) block.Ref {
-	i := f.freeList.first
-	if f.freeList.n > 0 {
-		invariant.Assert(f.meta[i].kind == free, "a block on the free list is free")
-		f.freeList = freeList{uint32(f.meta[i].parent), f.freeList.n - 1}
+	var i uint32
+	if f.unused.n > 0 {
+		i = f.unused.take()
+		invariant.Assert(f.meta[i].kind == free, "a block in the free set is free")
 	} else {
 		i = uint32(len(f.Blocks))
 		f.reserve(1)
@@ -88,8 +83,8 @@ func (f *Forest[T, V]) release(r block.Ref) {
 	i := r.Index()
 	invariant.Assert(r != Top && f.meta[i].kind != free, "a block is released once, and Top never")
 	f.touch(i)
-	f.meta[i] = meta[T]{parent: block.Slot(f.freeList.first)}
-	f.freeList = freeList{i, f.freeList.n + 1}
+	f.meta[i] = meta[T]{}
+	f.unused.add(i)
 }
 
 func (f *Forest[T, V]) refOf(i uint32) block.Ref {

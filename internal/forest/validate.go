@@ -19,11 +19,13 @@ func (f *Forest[T, V]) Validate() error {
 		return err
 	}
 	idle := 0
-	for i := f.freeList.first; idle < f.freeList.n && f.meta[i].kind == free; i = uint32(f.meta[i].parent) {
-		idle++
+	for i, m := range f.meta {
+		if m.kind == free && f.unused.has(uint32(i)) {
+			idle++
+		}
 	}
 	switch {
-	case reached != f.BlockCount() || idle != f.freeList.n:
+	case reached != f.BlockCount() || idle != f.unused.n:
 		return Corrupt("a block is lost", 0)
 	case f.Len != int(f.Sizes[0]) || f.Len != f.slots.Len():
 		return Corrupt("the counts of items and ids differ", 0)

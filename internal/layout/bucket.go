@@ -30,7 +30,7 @@ type buckets[T broadside.Float, V broadside.Vec[T]] struct {
 
 	// Memory to reuse.
 	strays  []forest.Stray[T, V]
-	stirred []stirredChunk
+	due     []dueChunk
 	jumpers []int32
 	anchors []block.Slot
 	meter   reuse.Meter
@@ -54,7 +54,7 @@ func (b *buckets[T, V]) Clear() {
 }
 
 func (b *buckets[T, V]) bytes() int {
-	n := reuse.Bytes(b.regions) + reuse.Bytes(b.strays) + reuse.Bytes(b.stirred)
+	n := reuse.Bytes(b.regions) + reuse.Bytes(b.strays) + reuse.Bytes(b.due)
 	return n + reuse.Bytes(b.jumpers) + reuse.Bytes(b.anchors)
 }
 
@@ -107,7 +107,8 @@ func (b *buckets[T, V]) remove(s block.Slot) (home block.Slot) {
 	home = b.home(anchor)
 	switch {
 	case b.f.At(anchor) != 0:
-		b.charge(anchor, 1)
+		rate := int(b.charge(anchor, 1))
+		b.ledgers[LayerOf(b.f, anchor)].credit += min(removalWeight*rate, maxRate) - rate
 	case anchor != home:
 		emptied := b.regionAt(anchor)
 		b.f.Rebuild(nil, nil, func(builder *forest.Builder[T, V]) { b.rehang(builder, home, b.abandon(emptied)) })

@@ -3,6 +3,7 @@ package layout
 import (
 	"math/bits"
 
+	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
 )
@@ -18,6 +19,10 @@ const (
 	rateUnit = 32
 	// maxRate bounds what an edit costs. A chunk of the wrong size has it too.
 	maxRate = 4 * rateUnit
+
+	// removalWeight is how many moves a removal earns as much as. It takes that much longer, and
+	// mostly comes with an insert, which splits blocks.
+	removalWeight = 8
 
 	// gain weighs the time that a worse tree costs a frame's queries against that of rebuilding.
 	gain = 0.55
@@ -126,7 +131,15 @@ func (b *buckets[T, V]) takeWorst(layer Layer) (anchor block.Slot, found bool) {
 // slower queries have become.
 func (b *buckets[T, V]) survey(anchor block.Slot) uint8 {
 	var sum tally[T]
-	b.surveyLane(&sum, anchor, 1)
+	root := b.f.At(anchor)
+	span, baseline := b.f.SpanAt(anchor), b.f.Baseline(root)
+	weight := T(1)
+	if !root.IsLeaf() {
+		weight = b.surveyBelow(&sum, root, span, baseline)
+	}
+	sum.volume += T(weight * volume[T, V](forest.Swelling(span, baseline)))
+	sum.weight += weight
+	sum.blocks++
 	swell := T(sum.volume/sum.weight) - 1
 	waste := T(T(sum.blocks)/T(forest.BlocksFor(b.f.SizeAt(anchor)))) - 1
 	rate := T(gain * rateUnit * (swell + T(wasteWeight*waste) - tolerance))
@@ -134,35 +147,42 @@ func (b *buckets[T, V]) survey(anchor block.Slot) uint8 {
 }
 
 // tally is the sums of a survey.
-type tally[T float32 | float64] struct {
+type tally[T broadside.Float] struct {
 	volume, weight T
 	blocks         int
 }
 
-// surveyLane adds the block in a lane, and those below it, to sum. It returns the block's weight.
+// surveyBelow adds the blocks below r to sum, given r's span and baseline. It returns r's weight.
 //
 // A block's swelling is its span over the one that it should have: its baseline, times the share
 // of its own that the block above has shrunk to. Without that, items could mix unseen in a scene
 // that contracts.
-func (b *buckets[T, V]) surveyLane(sum *tally[T], s block.Slot, shrunk T) (weight T) {
-	r := b.f.At(s)
-	span, baseline := b.f.SpanAt(s), b.f.Baseline(r)
-	weight = 1
-	if !r.IsLeaf() {
-		share := min(forest.Swelling(span, baseline), 1)
-		for live := b.f.Live(r); live != 0; live &= live - 1 {
-			weight = b.surveyLane(sum, r.Slot(bits.TrailingZeros8(live)), share)
+func (b *buckets[T, V]) surveyBelow(sum *tally[T], r block.Ref, span, baseline T) T {
+	var spans, baselines [block.Lanes]T
+	b.f.Spans(r, &spans, &baselines)
+	shrunk := min(forest.Swelling(span, baseline), 1)
+	refs, live := &b.f.Block(r).Refs, b.f.Live(r)
+	sum.blocks += bits.OnesCount8(live)
+	var volumes, weights, weight T
+	for ; live != 0; live &= live - 1 {
+		lane := bits.TrailingZeros8(live) % block.Lanes
+		weight = 1
+		if child := block.Ref(refs[lane]); !child.IsLeaf() {
+			weight = b.surveyBelow(sum, child, spans[lane], baselines[lane])
 		}
-		weight *= levelWeight
+		volumes += T(weight * volume[T, V](forest.Swelling(spans[lane], T(baselines[lane]*shrunk))))
+		weights += weight
 	}
-	swelling := forest.Swelling(span, T(baseline*shrunk))
-	volume := T(swelling * swelling)
+	sum.volume += volumes
+	sum.weight += weights
+	return weight * levelWeight
+}
+
+// volume raises a length to the number of dimensions.
+func volume[T broadside.Float, V broadside.Vec[T]](length T) T {
 	var v V
 	if len(v) == 3 {
-		volume *= swelling
+		return length * length * length
 	}
-	sum.volume += T(weight * volume)
-	sum.weight += weight
-	sum.blocks++
-	return weight
+	return length * length
 }

@@ -48,72 +48,52 @@ func (b *buckets[T, V]) move(s block.Slot, box, fat *broadside.Box[T, V], must b
 	return true
 }
 
-// stirredChunk is a chunk that a bulk move has changed.
-type stirredChunk struct {
-	block  block.Ref // its root, unless inserts have given it another
-	leaves int32
-	rate   uint8
+// dueChunk is a chunk that a bulk move has left in need of renewal.
+type dueChunk struct {
+	block block.Ref // its root, unless inserts have given it another
+	rate  uint8
 }
 
-// stir lists the chunks that some leaves lie in, for settle. A chunk may come more than once.
-func (b *buckets[T, V]) stir(leaves []abi.Link) {
-	if b.meter.Oversized(len(leaves)) {
-		b.strays = nil
-		b.stirred = nil
-		b.jumpers = nil
-	}
-	b.stirred = b.stirred[:0]
-	parent, root := forest.Top, forest.Top
-	for _, link := range leaves {
-		if link.Slot.Inner() != parent || b.f.Kind(parent) >= forest.Trunk {
-			parent = link.Slot.Inner()
-			root = b.f.At(b.f.Anchor(link.Slot))
-		}
-		if last := len(b.stirred) - 1; last >= 0 && b.stirred[last].block == root {
-			b.stirred[last].leaves++
-		} else {
-			b.stirred = append(b.stirred, stirredChunk{block: root, leaves: 1})
-		}
-	}
-}
-
-// settle charges the stirred chunks for a bulk move of some items in some leaves. Then it has renew
-// work through them, worst first, for as long as their layers have the credit.
-func (b *buckets[T, V]) settle(moved, leaves int, renew func(renewal[T])) {
-	perLeaf := min((moved+leaves/2)/leaves, block.Lanes)
-	due := b.stirred[:0]
-	for _, c := range b.stirred {
-		anchor, found := b.f.AnchorOf(c.block)
+// settle ends a bulk move of some items. It charges the chunks that moved, and has renew work
+// through them, worst first, for as long as their layers have the credit.
+func (b *buckets[T, V]) settle(moved forest.Moved, items int, renew func(renewal[T])) {
+	perLeaf := min((items+len(moved.Leaves)/2)/len(moved.Leaves), block.Lanes)
+	b.due = b.due[:0]
+	for _, c := range moved.Chunks {
+		anchor, found := b.f.AnchorOf(c.Root)
 		if !found {
 			continue
 		}
-		c.rate = b.charge(anchor, int(c.leaves)*perLeaf)
-		if c.rate > 0 {
-			due = append(due, c)
+		if rate := b.charge(anchor, int(c.Leaves)*perLeaf); rate > 0 {
+			b.due = append(b.due, dueChunk{c.Root, rate})
 		}
 	}
 	for l := range layers {
 		if b.affords(l) {
-			slices.SortFunc(due, worstFirst)
-			b.spend(l, due, moved, renew)
+			slices.SortFunc(b.due, worstFirst)
+			b.spend(l, items, renew)
 		}
+	}
+	if b.meter.Oversized(len(moved.Leaves)) {
+		b.strays = nil
+		b.due = nil
+		b.jumpers = nil
 	}
 }
 
-func worstFirst(a, b stirredChunk) int {
+func worstFirst(a, b dueChunk) int {
 	return cmp.Or(cmp.Compare(b.rate, a.rate), cmp.Compare(a.block, b.block))
 }
 
-func (b *buckets[T, V]) spend(layer Layer, due []stirredChunk, moved int, renew func(renewal[T])) {
+func (b *buckets[T, V]) spend(layer Layer, moved int, renew func(renewal[T])) {
 	l := &b.ledgers[layer]
-	most := max(l.credit/rateUnit-fewItems, moved/renewalShare)
 	owed := 0
-	for _, c := range due {
+	for _, c := range b.due {
 		anchor, found := b.f.AnchorOf(c.block)
 		if !found || LayerOf(b.f, anchor) != layer || b.health(b.f.At(anchor)).rate == 0 {
 			continue
 		}
-		r := b.renewalAt(anchor, most)
+		r := b.renewalAt(anchor, max(l.credit/rateUnit-fewItems, moved/renewalShare))
 		if price(r.size) > l.credit {
 			owed = l.credit
 			break
@@ -128,11 +108,9 @@ func (b *buckets[T, V]) spend(layer Layer, due []stirredChunk, moved int, renew 
 // It stops listing those of a layer at its limit.
 func (b *buckets[T, V]) findJumpers(leaves []abi.Link, limits [layers]int) (counts [layers]int) {
 	b.jumpers = b.jumpers[:0]
-	for _, link := range leaves {
-		span, baseline := b.f.SpanAt(link.Slot), b.f.Baseline(link.Child)
-		if span >= 0 && span <= maxSwelling*baseline || forest.Swelling(span, baseline) <= maxSwelling {
-			continue
-		}
+	for i := b.f.Swollen(leaves, maxSwelling); i >= 0; i = b.f.Swollen(leaves, maxSwelling) {
+		link := leaves[i]
+		leaves = leaves[i+1:]
 		if l := LayerOf(b.f, link.Slot); counts[l] < limits[l] {
 			before := len(b.jumpers)
 			b.listJumpers(link.Child)

@@ -45,16 +45,15 @@ func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool
 
 // UpdateAll implements Layout.
 func (t *Tree[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside.Box[T, V]) {
-	leaves := t.f.MoveAll(slots, boxes)
-	if len(leaves) == 0 {
+	moved := t.f.MoveAll(slots, boxes)
+	if len(moved.Leaves) == 0 {
 		return
 	}
-	t.stir(leaves)
 	var limits [layers]int
 	for l := range layers {
 		limits[l] = Size(t.f, l)/jumperShare + fewItems
 	}
-	jumpers := t.findJumpers(leaves, limits)
+	jumpers := t.findJumpers(moved.Leaves, limits)
 	for l := range layers {
 		if jumpers[l] >= limits[l] {
 			t.rebuild(l, nil)
@@ -62,7 +61,7 @@ func (t *Tree[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside.
 			t.replaceJumpers(l, len(slots))
 		}
 	}
-	t.settle(len(slots), len(leaves), t.renew)
+	t.settle(moved, len(slots), t.renew)
 }
 
 // replaceJumpers takes all of a layer's jumpers out before it inserts any, so that none is drawn

@@ -14,7 +14,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0xdf1ddfb00dc6bc8e
+const golden digest = 0x5d8903411ccbd5b1
 
 func main() {
 	for _, backend := range kernels.Available() {
