@@ -10,6 +10,12 @@ DATA fill7f8000007f800000<>+16(SB)/8, $0x7f8000007f800000
 DATA fill7f8000007f800000<>+24(SB)/8, $0x7f8000007f800000
 GLOBL fill7f8000007f800000<>(SB), RODATA|NOPTR, $32
 
+DATA fill7b8000007b800000<>+0(SB)/8, $0x7b8000007b800000
+DATA fill7b8000007b800000<>+8(SB)/8, $0x7b8000007b800000
+DATA fill7b8000007b800000<>+16(SB)/8, $0x7b8000007b800000
+DATA fill7b8000007b800000<>+24(SB)/8, $0x7b8000007b800000
+GLOBL fill7b8000007b800000<>(SB), RODATA|NOPTR, $32
+
 DATA fill0<>+0(SB)/8, $0x0000000000000000
 DATA fill0<>+8(SB)/8, $0x0000000000000000
 DATA fill0<>+16(SB)/8, $0x0000000000000000
@@ -40,6 +46,12 @@ DATA fill7ff0000000000000<>+16(SB)/8, $0x7ff0000000000000
 DATA fill7ff0000000000000<>+24(SB)/8, $0x7ff0000000000000
 GLOBL fill7ff0000000000000<>(SB), RODATA|NOPTR, $32
 
+DATA fill4770000000000000<>+0(SB)/8, $0x4770000000000000
+DATA fill4770000000000000<>+8(SB)/8, $0x4770000000000000
+DATA fill4770000000000000<>+16(SB)/8, $0x4770000000000000
+DATA fill4770000000000000<>+24(SB)/8, $0x4770000000000000
+GLOBL fill4770000000000000<>(SB), RODATA|NOPTR, $32
+
 DATA fill3f50000000000000<>+0(SB)/8, $0x3f50000000000000
 DATA fill3f50000000000000<>+8(SB)/8, $0x3f50000000000000
 DATA fill3f50000000000000<>+16(SB)/8, $0x3f50000000000000
@@ -55,6 +67,14 @@ TEXT ·place2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 4(DX), Y1               // Box.Min[1]
 	VBROADCASTSS 8(DX), Y2               // Box.Max[0]
 	VBROADCASTSS 12(DX), Y3              // Box.Max[1]
+
+	// The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.
+	VSUBPS Y0, Y2, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y4
+	VPAND fill7b8000007b800000<>+0(SB), Y4, Y4
+	VSUBPS Y1, Y3, Y5
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y5, Y5
+	VPAND fill7b8000007b800000<>+0(SB), Y5, Y5
 	MOVQ (AX), DX                        // Place.Sizes
 	MOVL 32(AX), BX                      // Place.Category
 	MOVL 24(AX), SI                      // Place.Slot
@@ -70,18 +90,18 @@ next:
 	MOVL 128(DI)(R8*4), R9               // Block.Refs[i]
 	CMPQ DX, $+0
 	JEQ entered
-	VBROADCASTSS (DI)(R8*4), Y4          // Block.MinX
-	VMINPS Y0, Y4, Y4
-	VMOVSS X4, (DI)(R8*4)                // Block.MinX
-	VBROADCASTSS 32(DI)(R8*4), Y4        // Block.MinY
-	VMINPS Y1, Y4, Y4
-	VMOVSS X4, 32(DI)(R8*4)              // Block.MinY
-	VBROADCASTSS 64(DI)(R8*4), Y4        // Block.MaxX
-	VMAXPS Y2, Y4, Y4
-	VMOVSS X4, 64(DI)(R8*4)              // Block.MaxX
-	VBROADCASTSS 96(DI)(R8*4), Y4        // Block.MaxY
-	VMAXPS Y3, Y4, Y4
-	VMOVSS X4, 96(DI)(R8*4)              // Block.MaxY
+	VBROADCASTSS (DI)(R8*4), Y6          // Block.MinX
+	VMINPS Y0, Y6, Y6
+	VMOVSS X6, (DI)(R8*4)                // Block.MinX
+	VBROADCASTSS 32(DI)(R8*4), Y6        // Block.MinY
+	VMINPS Y1, Y6, Y6
+	VMOVSS X6, 32(DI)(R8*4)              // Block.MinY
+	VBROADCASTSS 64(DI)(R8*4), Y6        // Block.MaxX
+	VMAXPS Y2, Y6, Y6
+	VMOVSS X6, 64(DI)(R8*4)              // Block.MaxX
+	VBROADCASTSS 96(DI)(R8*4), Y6        // Block.MaxY
+	VMAXPS Y3, Y6, Y6
+	VMOVSS X6, 96(DI)(R8*4)              // Block.MaxY
 	MOVL 160(DI)(R8*4), R10              // Block.Cats[i]
 	ORQ BX, R10
 	MOVL R10, 160(DI)(R8*4)              // Block.Cats[i]
@@ -101,49 +121,47 @@ entered:
 	LEAQ (CX)(SI*8), SI                  // base + i*24
 	MOVQ SI, DI
 
-	// Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).
-	VMOVUPS (DI), Y4                     // Block.MinX
-	VMOVUPS 64(DI), Y5                   // Block.MaxX
-	VSUBPS Y4, Y5, Y6
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y6, Y7
-	VPAND Y7, Y6, Y6
-	VSUBPS Y0, Y4, Y4
-	VMAXPS fill0<>+0(SB), Y4, Y4
-	VSUBPS Y5, Y2, Y5
-	VMAXPS fill0<>+0(SB), Y5, Y5
-	VADDPS Y5, Y4, Y4
-	VMOVUPS 32(DI), Y5                   // Block.MinY
-	VMOVUPS 96(DI), Y7                   // Block.MaxY
-	VSUBPS Y5, Y7, Y8
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y8, Y9
-	VPAND Y9, Y8, Y8
-	VADDPS Y8, Y6, Y6
-	VSUBPS Y1, Y5, Y5
-	VMAXPS fill0<>+0(SB), Y5, Y5
-	VSUBPS Y7, Y3, Y7
+	// Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).
+	VMOVUPS (DI), Y6                     // Block.MinX
+	VMOVUPS 64(DI), Y7                   // Block.MaxX
+	VSUBPS Y6, Y7, Y8
+	VMINPS Y4, Y8, Y8
+	VSUBPS Y0, Y6, Y6
+	VMAXPS fill0<>+0(SB), Y6, Y6
+	VSUBPS Y7, Y2, Y7
 	VMAXPS fill0<>+0(SB), Y7, Y7
-	VADDPS Y7, Y5, Y5
-	VADDPS Y5, Y4, Y4
+	VADDPS Y7, Y6, Y6
+	VMOVUPS 32(DI), Y7                   // Block.MinY
+	VMOVUPS 96(DI), Y9                   // Block.MaxY
+	VSUBPS Y7, Y9, Y10
+	VMINPS Y5, Y10, Y10
+	VADDPS Y10, Y8, Y8
+	VSUBPS Y1, Y7, Y7
+	VMAXPS fill0<>+0(SB), Y7, Y7
+	VSUBPS Y9, Y3, Y9
+	VMAXPS fill0<>+0(SB), Y9, Y9
+	VADDPS Y9, Y7, Y7
+	VADDPS Y7, Y6, Y6
 
 	// cost = (growth + size*SizeWeight) * (size + growth). Adding the bits stands in for the product.
-	VMULPS fill3a8000003a800000<>+0(SB), Y6, Y5
-	VADDPS Y5, Y4, Y5
-	VADDPS Y4, Y6, Y4
-	VPADDD Y4, Y5, Y4
+	VMULPS fill3a8000003a800000<>+0(SB), Y8, Y7
+	VADDPS Y7, Y6, Y7
+	VADDPS Y6, Y8, Y6
+	VPADDD Y6, Y7, Y6
 
 	// Find the cheapest lane that is not empty.
-	VMOVUPS fill0<>+0(SB), Y5
-	VPCMPEQD 160(DI), Y5, Y5             // Block.Cats
-	VPOR iota<>+0(SB), Y5, Y5
-	VPAND fillfffffff8fffffff8<>+0(SB), Y4, Y4
-	VPOR Y5, Y4, Y4
-	VPERM2I128 $0x01, Y4, Y4, Y5
-	VPMINUD Y5, Y4, Y4
-	VPSHUFD $0x4e, Y4, Y5
-	VPMINUD Y5, Y4, Y4
-	VPSHUFD $0xb1, Y4, Y5
-	VPMINUD Y5, Y4, Y4
-	VMOVD X4, SI
+	VMOVUPS fill0<>+0(SB), Y7
+	VPCMPEQD 160(DI), Y7, Y7             // Block.Cats
+	VPOR iota<>+0(SB), Y7, Y7
+	VPAND fillfffffff8fffffff8<>+0(SB), Y6, Y6
+	VPOR Y7, Y6, Y6
+	VPERM2I128 $0x01, Y6, Y6, Y7
+	VPMINUD Y7, Y6, Y6
+	VPSHUFD $0x4e, Y6, Y7
+	VPMINUD Y7, Y6, Y6
+	VPSHUFD $0xb1, Y6, Y7
+	VPMINUD Y7, Y6, Y6
+	VMOVD X6, SI
 	MOVQ SI, R8
 	ANDQ $+7, R8
 	MOVQ R9, SI
@@ -175,6 +193,17 @@ TEXT ·place3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 12(DX), Y3              // Box.Max[0]
 	VBROADCASTSS 16(DX), Y4              // Box.Max[1]
 	VBROADCASTSS 20(DX), Y5              // Box.Max[2]
+
+	// The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.
+	VSUBPS Y0, Y3, Y6
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y6, Y6
+	VPAND fill7b8000007b800000<>+0(SB), Y6, Y6
+	VSUBPS Y1, Y4, Y7
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y7, Y7
+	VPAND fill7b8000007b800000<>+0(SB), Y7, Y7
+	VSUBPS Y2, Y5, Y8
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y8, Y8
+	VPAND fill7b8000007b800000<>+0(SB), Y8, Y8
 	MOVQ (AX), DX                        // Place.Sizes
 	MOVL 32(AX), BX                      // Place.Category
 	MOVL 24(AX), SI                      // Place.Slot
@@ -190,24 +219,24 @@ next:
 	MOVL 192(DI)(R8*4), R9               // Block.Refs[i]
 	CMPQ DX, $+0
 	JEQ entered
-	VBROADCASTSS (DI)(R8*4), Y6          // Block.MinX
-	VMINPS Y0, Y6, Y6
-	VMOVSS X6, (DI)(R8*4)                // Block.MinX
-	VBROADCASTSS 32(DI)(R8*4), Y6        // Block.MinY
-	VMINPS Y1, Y6, Y6
-	VMOVSS X6, 32(DI)(R8*4)              // Block.MinY
-	VBROADCASTSS 64(DI)(R8*4), Y6        // Block.MinZ
-	VMINPS Y2, Y6, Y6
-	VMOVSS X6, 64(DI)(R8*4)              // Block.MinZ
-	VBROADCASTSS 96(DI)(R8*4), Y6        // Block.MaxX
-	VMAXPS Y3, Y6, Y6
-	VMOVSS X6, 96(DI)(R8*4)              // Block.MaxX
-	VBROADCASTSS 128(DI)(R8*4), Y6       // Block.MaxY
-	VMAXPS Y4, Y6, Y6
-	VMOVSS X6, 128(DI)(R8*4)             // Block.MaxY
-	VBROADCASTSS 160(DI)(R8*4), Y6       // Block.MaxZ
-	VMAXPS Y5, Y6, Y6
-	VMOVSS X6, 160(DI)(R8*4)             // Block.MaxZ
+	VBROADCASTSS (DI)(R8*4), Y9          // Block.MinX
+	VMINPS Y0, Y9, Y9
+	VMOVSS X9, (DI)(R8*4)                // Block.MinX
+	VBROADCASTSS 32(DI)(R8*4), Y9        // Block.MinY
+	VMINPS Y1, Y9, Y9
+	VMOVSS X9, 32(DI)(R8*4)              // Block.MinY
+	VBROADCASTSS 64(DI)(R8*4), Y9        // Block.MinZ
+	VMINPS Y2, Y9, Y9
+	VMOVSS X9, 64(DI)(R8*4)              // Block.MinZ
+	VBROADCASTSS 96(DI)(R8*4), Y9        // Block.MaxX
+	VMAXPS Y3, Y9, Y9
+	VMOVSS X9, 96(DI)(R8*4)              // Block.MaxX
+	VBROADCASTSS 128(DI)(R8*4), Y9       // Block.MaxY
+	VMAXPS Y4, Y9, Y9
+	VMOVSS X9, 128(DI)(R8*4)             // Block.MaxY
+	VBROADCASTSS 160(DI)(R8*4), Y9       // Block.MaxZ
+	VMAXPS Y5, Y9, Y9
+	VMOVSS X9, 160(DI)(R8*4)             // Block.MaxZ
 	MOVL 224(DI)(R8*4), R10              // Block.Cats[i]
 	ORQ BX, R10
 	MOVL R10, 224(DI)(R8*4)              // Block.Cats[i]
@@ -227,61 +256,58 @@ entered:
 	ADDQ CX, SI
 	MOVQ SI, DI
 
-	// Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).
-	VMOVUPS (DI), Y6                     // Block.MinX
-	VMOVUPS 96(DI), Y7                   // Block.MaxX
-	VSUBPS Y6, Y7, Y8
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y8, Y9
-	VPAND Y9, Y8, Y8
-	VSUBPS Y0, Y6, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VSUBPS Y7, Y3, Y7
-	VMAXPS fill0<>+0(SB), Y7, Y7
-	VADDPS Y7, Y6, Y6
-	VMOVUPS 32(DI), Y7                   // Block.MinY
-	VMOVUPS 128(DI), Y9                  // Block.MaxY
-	VSUBPS Y7, Y9, Y10
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y10, Y11
-	VPAND Y11, Y10, Y10
-	VADDPS Y10, Y8, Y8
-	VSUBPS Y1, Y7, Y7
-	VMAXPS fill0<>+0(SB), Y7, Y7
-	VSUBPS Y9, Y4, Y9
+	// Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).
+	VMOVUPS (DI), Y9                     // Block.MinX
+	VMOVUPS 96(DI), Y10                  // Block.MaxX
+	VSUBPS Y9, Y10, Y11
+	VMINPS Y6, Y11, Y11
+	VSUBPS Y0, Y9, Y9
 	VMAXPS fill0<>+0(SB), Y9, Y9
-	VADDPS Y9, Y7, Y7
-	VADDPS Y7, Y6, Y6
-	VMOVUPS 64(DI), Y7                   // Block.MinZ
-	VMOVUPS 160(DI), Y9                  // Block.MaxZ
-	VSUBPS Y7, Y9, Y10
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y10, Y11
-	VPAND Y11, Y10, Y10
-	VADDPS Y10, Y8, Y8
-	VSUBPS Y2, Y7, Y7
-	VMAXPS fill0<>+0(SB), Y7, Y7
-	VSUBPS Y9, Y5, Y9
-	VMAXPS fill0<>+0(SB), Y9, Y9
-	VADDPS Y9, Y7, Y7
-	VADDPS Y7, Y6, Y6
+	VSUBPS Y10, Y3, Y10
+	VMAXPS fill0<>+0(SB), Y10, Y10
+	VADDPS Y10, Y9, Y9
+	VMOVUPS 32(DI), Y10                  // Block.MinY
+	VMOVUPS 128(DI), Y12                 // Block.MaxY
+	VSUBPS Y10, Y12, Y13
+	VMINPS Y7, Y13, Y13
+	VADDPS Y13, Y11, Y11
+	VSUBPS Y1, Y10, Y10
+	VMAXPS fill0<>+0(SB), Y10, Y10
+	VSUBPS Y12, Y4, Y12
+	VMAXPS fill0<>+0(SB), Y12, Y12
+	VADDPS Y12, Y10, Y10
+	VADDPS Y10, Y9, Y9
+	VMOVUPS 64(DI), Y10                  // Block.MinZ
+	VMOVUPS 160(DI), Y12                 // Block.MaxZ
+	VSUBPS Y10, Y12, Y13
+	VMINPS Y8, Y13, Y13
+	VADDPS Y13, Y11, Y11
+	VSUBPS Y2, Y10, Y10
+	VMAXPS fill0<>+0(SB), Y10, Y10
+	VSUBPS Y12, Y5, Y12
+	VMAXPS fill0<>+0(SB), Y12, Y12
+	VADDPS Y12, Y10, Y10
+	VADDPS Y10, Y9, Y9
 
 	// cost = (growth + size*SizeWeight) * (size + growth). Adding the bits stands in for the product.
-	VMULPS fill3a8000003a800000<>+0(SB), Y8, Y7
-	VADDPS Y7, Y6, Y7
-	VADDPS Y6, Y8, Y6
-	VPADDD Y6, Y7, Y6
+	VMULPS fill3a8000003a800000<>+0(SB), Y11, Y10
+	VADDPS Y10, Y9, Y10
+	VADDPS Y9, Y11, Y9
+	VPADDD Y9, Y10, Y9
 
 	// Find the cheapest lane that is not empty.
-	VMOVUPS fill0<>+0(SB), Y7
-	VPCMPEQD 224(DI), Y7, Y7             // Block.Cats
-	VPOR iota<>+0(SB), Y7, Y7
-	VPAND fillfffffff8fffffff8<>+0(SB), Y6, Y6
-	VPOR Y7, Y6, Y6
-	VPERM2I128 $0x01, Y6, Y6, Y7
-	VPMINUD Y7, Y6, Y6
-	VPSHUFD $0x4e, Y6, Y7
-	VPMINUD Y7, Y6, Y6
-	VPSHUFD $0xb1, Y6, Y7
-	VPMINUD Y7, Y6, Y6
-	VMOVD X6, SI
+	VMOVUPS fill0<>+0(SB), Y10
+	VPCMPEQD 224(DI), Y10, Y10           // Block.Cats
+	VPOR iota<>+0(SB), Y10, Y10
+	VPAND fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR Y10, Y9, Y9
+	VPERM2I128 $0x01, Y9, Y9, Y10
+	VPMINUD Y10, Y9, Y9
+	VPSHUFD $0x4e, Y9, Y10
+	VPMINUD Y10, Y9, Y9
+	VPSHUFD $0xb1, Y9, Y10
+	VPMINUD Y10, Y9, Y9
+	VMOVD X9, SI
 	MOVQ SI, R8
 	ANDQ $+7, R8
 	MOVQ R9, SI
@@ -312,6 +338,14 @@ TEXT ·place2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 8(DX), Y1               // Box.Min[1]
 	VBROADCASTSD 16(DX), Y2              // Box.Max[0]
 	VBROADCASTSD 24(DX), Y3              // Box.Max[1]
+
+	// The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.
+	VSUBPD Y0, Y2, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y4
+	VPAND fill4770000000000000<>+0(SB), Y4, Y4
+	VSUBPD Y1, Y3, Y5
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y5, Y5
+	VPAND fill4770000000000000<>+0(SB), Y5, Y5
 	MOVQ (AX), DX                        // Place.Sizes
 	MOVL 32(AX), BX                      // Place.Category
 	MOVL 24(AX), SI                      // Place.Slot
@@ -327,18 +361,18 @@ next:
 	MOVL 256(DI)(R8*4), R9               // Block.Refs[i]
 	CMPQ DX, $+0
 	JEQ entered
-	VBROADCASTSD (DI)(R8*8), Y4          // Block.MinX
-	VMINPD Y0, Y4, Y4
-	VMOVSD X4, (DI)(R8*8)                // Block.MinX
-	VBROADCASTSD 64(DI)(R8*8), Y4        // Block.MinY
-	VMINPD Y1, Y4, Y4
-	VMOVSD X4, 64(DI)(R8*8)              // Block.MinY
-	VBROADCASTSD 128(DI)(R8*8), Y4       // Block.MaxX
-	VMAXPD Y2, Y4, Y4
-	VMOVSD X4, 128(DI)(R8*8)             // Block.MaxX
-	VBROADCASTSD 192(DI)(R8*8), Y4       // Block.MaxY
-	VMAXPD Y3, Y4, Y4
-	VMOVSD X4, 192(DI)(R8*8)             // Block.MaxY
+	VBROADCASTSD (DI)(R8*8), Y6          // Block.MinX
+	VMINPD Y0, Y6, Y6
+	VMOVSD X6, (DI)(R8*8)                // Block.MinX
+	VBROADCASTSD 64(DI)(R8*8), Y6        // Block.MinY
+	VMINPD Y1, Y6, Y6
+	VMOVSD X6, 64(DI)(R8*8)              // Block.MinY
+	VBROADCASTSD 128(DI)(R8*8), Y6       // Block.MaxX
+	VMAXPD Y2, Y6, Y6
+	VMOVSD X6, 128(DI)(R8*8)             // Block.MaxX
+	VBROADCASTSD 192(DI)(R8*8), Y6       // Block.MaxY
+	VMAXPD Y3, Y6, Y6
+	VMOVSD X6, 192(DI)(R8*8)             // Block.MaxY
 	MOVL 288(DI)(R8*4), R10              // Block.Cats[i]
 	ORQ BX, R10
 	MOVL R10, 288(DI)(R8*4)              // Block.Cats[i]
@@ -358,78 +392,74 @@ entered:
 	LEAQ (CX)(SI*8), SI                  // base + i*40
 	MOVQ SI, DI
 
-	// Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).
-	VMOVUPS (DI), Y4                     // Block.MinX
-	VMOVUPS 128(DI), Y5                  // Block.MaxX
-	VSUBPD Y4, Y5, Y6
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y6, Y7
-	VPAND Y7, Y6, Y6
-	VSUBPD Y0, Y4, Y4
-	VMAXPD fill0<>+0(SB), Y4, Y4
-	VSUBPD Y5, Y2, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VADDPD Y5, Y4, Y4
-	VMOVUPS 32(DI), Y5                   // Block.MinX
-	VMOVUPS 160(DI), Y7                  // Block.MaxX
-	VSUBPD Y5, Y7, Y8
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y8, Y9
-	VPAND Y9, Y8, Y8
-	VSUBPD Y0, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
+	// Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).
+	VMOVUPS (DI), Y6                     // Block.MinX
+	VMOVUPS 128(DI), Y7                  // Block.MaxX
+	VSUBPD Y6, Y7, Y8
+	VMINPD Y4, Y8, Y8
+	VSUBPD Y0, Y6, Y6
+	VMAXPD fill0<>+0(SB), Y6, Y6
 	VSUBPD Y7, Y2, Y7
 	VMAXPD fill0<>+0(SB), Y7, Y7
-	VADDPD Y7, Y5, Y5
-	VMOVUPS 64(DI), Y7                   // Block.MinY
-	VMOVUPS 192(DI), Y9                  // Block.MaxY
+	VADDPD Y7, Y6, Y6
+	VMOVUPS 32(DI), Y7                   // Block.MinX
+	VMOVUPS 160(DI), Y9                  // Block.MaxX
 	VSUBPD Y7, Y9, Y10
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y10, Y11
-	VPAND Y11, Y10, Y10
-	VADDPD Y10, Y6, Y6
-	VSUBPD Y1, Y7, Y7
+	VMINPD Y4, Y10, Y10
+	VSUBPD Y0, Y7, Y7
 	VMAXPD fill0<>+0(SB), Y7, Y7
-	VSUBPD Y9, Y3, Y9
+	VSUBPD Y9, Y2, Y9
 	VMAXPD fill0<>+0(SB), Y9, Y9
 	VADDPD Y9, Y7, Y7
-	VADDPD Y7, Y4, Y4
-	VMOVUPS 96(DI), Y7                   // Block.MinY
-	VMOVUPS 224(DI), Y9                  // Block.MaxY
-	VSUBPD Y7, Y9, Y10
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y10, Y11
-	VPAND Y11, Y10, Y10
-	VADDPD Y10, Y8, Y8
-	VSUBPD Y1, Y7, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y7
-	VSUBPD Y9, Y3, Y9
+	VMOVUPS 64(DI), Y9                   // Block.MinY
+	VMOVUPS 192(DI), Y11                 // Block.MaxY
+	VSUBPD Y9, Y11, Y12
+	VMINPD Y5, Y12, Y12
+	VADDPD Y12, Y8, Y8
+	VSUBPD Y1, Y9, Y9
 	VMAXPD fill0<>+0(SB), Y9, Y9
+	VSUBPD Y11, Y3, Y11
+	VMAXPD fill0<>+0(SB), Y11, Y11
+	VADDPD Y11, Y9, Y9
+	VADDPD Y9, Y6, Y6
+	VMOVUPS 96(DI), Y9                   // Block.MinY
+	VMOVUPS 224(DI), Y11                 // Block.MaxY
+	VSUBPD Y9, Y11, Y12
+	VMINPD Y5, Y12, Y12
+	VADDPD Y12, Y10, Y10
+	VSUBPD Y1, Y9, Y9
+	VMAXPD fill0<>+0(SB), Y9, Y9
+	VSUBPD Y11, Y3, Y11
+	VMAXPD fill0<>+0(SB), Y11, Y11
+	VADDPD Y11, Y9, Y9
 	VADDPD Y9, Y7, Y7
-	VADDPD Y7, Y5, Y5
 
 	// cost = (growth + size*SizeWeight) * (size + growth). Adding the bits stands in for the product.
-	VMOVUPS fill3f50000000000000<>+0(SB), Y7
-	VMULPD Y7, Y6, Y9
-	VMULPD Y7, Y8, Y7
-	VADDPD Y9, Y4, Y9
-	VADDPD Y7, Y5, Y7
-	VADDPD Y4, Y6, Y4
-	VADDPD Y5, Y8, Y5
-	VPADDD Y4, Y9, Y4
-	VPADDD Y5, Y7, Y5
-	VSHUFPS $0xdd, Y5, Y4, Y4
+	VMOVUPS fill3f50000000000000<>+0(SB), Y9
+	VMULPD Y9, Y8, Y11
+	VMULPD Y9, Y10, Y9
+	VADDPD Y11, Y6, Y11
+	VADDPD Y9, Y7, Y9
+	VADDPD Y6, Y8, Y6
+	VADDPD Y7, Y10, Y7
+	VPADDD Y6, Y11, Y6
+	VPADDD Y7, Y9, Y7
+	VSHUFPS $0xdd, Y7, Y6, Y6
 
 	// Find the cheapest lane that is not empty.
-	VMOVUPS fill0<>+0(SB), Y5
-	VPCMPEQD 288(DI), Y5, Y5             // Block.Cats
-	VPOR iota<>+0(SB), Y5, Y5
-	VPERMPD $0xd8, Y5, Y5
-	VPAND fillfffffff8fffffff8<>+0(SB), Y4, Y4
-	VPOR Y5, Y4, Y4
-	VPERM2I128 $0x01, Y4, Y4, Y5
-	VPMINUD Y5, Y4, Y4
-	VPSHUFD $0x4e, Y4, Y5
-	VPMINUD Y5, Y4, Y4
-	VPSHUFD $0xb1, Y4, Y5
-	VPMINUD Y5, Y4, Y4
-	VMOVD X4, SI
+	VMOVUPS fill0<>+0(SB), Y7
+	VPCMPEQD 288(DI), Y7, Y7             // Block.Cats
+	VPOR iota<>+0(SB), Y7, Y7
+	VPERMPD $0xd8, Y7, Y7
+	VPAND fillfffffff8fffffff8<>+0(SB), Y6, Y6
+	VPOR Y7, Y6, Y6
+	VPERM2I128 $0x01, Y6, Y6, Y7
+	VPMINUD Y7, Y6, Y6
+	VPSHUFD $0x4e, Y6, Y7
+	VPMINUD Y7, Y6, Y6
+	VPSHUFD $0xb1, Y6, Y7
+	VPMINUD Y7, Y6, Y6
+	VMOVD X6, SI
 	MOVQ SI, R8
 	ANDQ $+7, R8
 	MOVQ R9, SI
@@ -463,6 +493,17 @@ TEXT ·place3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 24(DX), Y3              // Box.Max[0]
 	VBROADCASTSD 32(DX), Y4              // Box.Max[1]
 	VBROADCASTSD 40(DX), Y5              // Box.Max[2]
+
+	// The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.
+	VSUBPD Y0, Y3, Y6
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y6, Y6
+	VPAND fill4770000000000000<>+0(SB), Y6, Y6
+	VSUBPD Y1, Y4, Y7
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y7, Y7
+	VPAND fill4770000000000000<>+0(SB), Y7, Y7
+	VSUBPD Y2, Y5, Y8
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y8, Y8
+	VPAND fill4770000000000000<>+0(SB), Y8, Y8
 	MOVQ (AX), DX                        // Place.Sizes
 	MOVL 32(AX), BX                      // Place.Category
 	MOVL 24(AX), SI                      // Place.Slot
@@ -478,24 +519,24 @@ next:
 	MOVL 384(DI)(R8*4), R9               // Block.Refs[i]
 	CMPQ DX, $+0
 	JEQ entered
-	VBROADCASTSD (DI)(R8*8), Y6          // Block.MinX
-	VMINPD Y0, Y6, Y6
-	VMOVSD X6, (DI)(R8*8)                // Block.MinX
-	VBROADCASTSD 64(DI)(R8*8), Y6        // Block.MinY
-	VMINPD Y1, Y6, Y6
-	VMOVSD X6, 64(DI)(R8*8)              // Block.MinY
-	VBROADCASTSD 128(DI)(R8*8), Y6       // Block.MinZ
-	VMINPD Y2, Y6, Y6
-	VMOVSD X6, 128(DI)(R8*8)             // Block.MinZ
-	VBROADCASTSD 192(DI)(R8*8), Y6       // Block.MaxX
-	VMAXPD Y3, Y6, Y6
-	VMOVSD X6, 192(DI)(R8*8)             // Block.MaxX
-	VBROADCASTSD 256(DI)(R8*8), Y6       // Block.MaxY
-	VMAXPD Y4, Y6, Y6
-	VMOVSD X6, 256(DI)(R8*8)             // Block.MaxY
-	VBROADCASTSD 320(DI)(R8*8), Y6       // Block.MaxZ
-	VMAXPD Y5, Y6, Y6
-	VMOVSD X6, 320(DI)(R8*8)             // Block.MaxZ
+	VBROADCASTSD (DI)(R8*8), Y9          // Block.MinX
+	VMINPD Y0, Y9, Y9
+	VMOVSD X9, (DI)(R8*8)                // Block.MinX
+	VBROADCASTSD 64(DI)(R8*8), Y9        // Block.MinY
+	VMINPD Y1, Y9, Y9
+	VMOVSD X9, 64(DI)(R8*8)              // Block.MinY
+	VBROADCASTSD 128(DI)(R8*8), Y9       // Block.MinZ
+	VMINPD Y2, Y9, Y9
+	VMOVSD X9, 128(DI)(R8*8)             // Block.MinZ
+	VBROADCASTSD 192(DI)(R8*8), Y9       // Block.MaxX
+	VMAXPD Y3, Y9, Y9
+	VMOVSD X9, 192(DI)(R8*8)             // Block.MaxX
+	VBROADCASTSD 256(DI)(R8*8), Y9       // Block.MaxY
+	VMAXPD Y4, Y9, Y9
+	VMOVSD X9, 256(DI)(R8*8)             // Block.MaxY
+	VBROADCASTSD 320(DI)(R8*8), Y9       // Block.MaxZ
+	VMAXPD Y5, Y9, Y9
+	VMOVSD X9, 320(DI)(R8*8)             // Block.MaxZ
 	MOVL 416(DI)(R8*4), R10              // Block.Cats[i]
 	ORQ BX, R10
 	MOVL R10, 416(DI)(R8*4)              // Block.Cats[i]
@@ -515,102 +556,96 @@ entered:
 	ADDQ CX, SI
 	MOVQ SI, DI
 
-	// Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).
-	VMOVUPS (DI), Y6                     // Block.MinX
-	VMOVUPS 192(DI), Y7                  // Block.MaxX
-	VSUBPD Y6, Y7, Y8
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y8, Y9
-	VPAND Y9, Y8, Y8
-	VSUBPD Y0, Y6, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VSUBPD Y7, Y3, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y7
-	VADDPD Y7, Y6, Y6
-	VMOVUPS 32(DI), Y7                   // Block.MinX
-	VMOVUPS 224(DI), Y9                  // Block.MaxX
-	VSUBPD Y7, Y9, Y10
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y10, Y11
-	VPAND Y11, Y10, Y10
-	VSUBPD Y0, Y7, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y7
-	VSUBPD Y9, Y3, Y9
+	// Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).
+	VMOVUPS (DI), Y9                     // Block.MinX
+	VMOVUPS 192(DI), Y10                 // Block.MaxX
+	VSUBPD Y9, Y10, Y11
+	VMINPD Y6, Y11, Y11
+	VSUBPD Y0, Y9, Y9
 	VMAXPD fill0<>+0(SB), Y9, Y9
-	VADDPD Y9, Y7, Y7
-	VMOVUPS 64(DI), Y9                   // Block.MinY
-	VMOVUPS 256(DI), Y11                 // Block.MaxY
-	VSUBPD Y9, Y11, Y12
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y12, Y13
-	VPAND Y13, Y12, Y12
-	VADDPD Y12, Y8, Y8
-	VSUBPD Y1, Y9, Y9
-	VMAXPD fill0<>+0(SB), Y9, Y9
-	VSUBPD Y11, Y4, Y11
-	VMAXPD fill0<>+0(SB), Y11, Y11
-	VADDPD Y11, Y9, Y9
-	VADDPD Y9, Y6, Y6
-	VMOVUPS 96(DI), Y9                   // Block.MinY
-	VMOVUPS 288(DI), Y11                 // Block.MaxY
-	VSUBPD Y9, Y11, Y12
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y12, Y13
-	VPAND Y13, Y12, Y12
+	VSUBPD Y10, Y3, Y10
+	VMAXPD fill0<>+0(SB), Y10, Y10
+	VADDPD Y10, Y9, Y9
+	VMOVUPS 32(DI), Y10                  // Block.MinX
+	VMOVUPS 224(DI), Y12                 // Block.MaxX
+	VSUBPD Y10, Y12, Y13
+	VMINPD Y6, Y13, Y13
+	VSUBPD Y0, Y10, Y10
+	VMAXPD fill0<>+0(SB), Y10, Y10
+	VSUBPD Y12, Y3, Y12
+	VMAXPD fill0<>+0(SB), Y12, Y12
 	VADDPD Y12, Y10, Y10
-	VSUBPD Y1, Y9, Y9
-	VMAXPD fill0<>+0(SB), Y9, Y9
-	VSUBPD Y11, Y4, Y11
-	VMAXPD fill0<>+0(SB), Y11, Y11
-	VADDPD Y11, Y9, Y9
-	VADDPD Y9, Y7, Y7
-	VMOVUPS 128(DI), Y9                  // Block.MinZ
-	VMOVUPS 320(DI), Y11                 // Block.MaxZ
-	VSUBPD Y9, Y11, Y12
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y12, Y13
-	VPAND Y13, Y12, Y12
-	VADDPD Y12, Y8, Y8
-	VSUBPD Y2, Y9, Y9
-	VMAXPD fill0<>+0(SB), Y9, Y9
-	VSUBPD Y11, Y5, Y11
-	VMAXPD fill0<>+0(SB), Y11, Y11
-	VADDPD Y11, Y9, Y9
-	VADDPD Y9, Y6, Y6
-	VMOVUPS 160(DI), Y9                  // Block.MinZ
-	VMOVUPS 352(DI), Y11                 // Block.MaxZ
-	VSUBPD Y9, Y11, Y12
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y12, Y13
-	VPAND Y13, Y12, Y12
+	VMOVUPS 64(DI), Y12                  // Block.MinY
+	VMOVUPS 256(DI), Y14                 // Block.MaxY
+	VSUBPD Y12, Y14, Y15
+	VMINPD Y7, Y15, Y15
+	VADDPD Y15, Y11, Y11
+	VSUBPD Y1, Y12, Y12
+	VMAXPD fill0<>+0(SB), Y12, Y12
+	VSUBPD Y14, Y4, Y14
+	VMAXPD fill0<>+0(SB), Y14, Y14
+	VADDPD Y14, Y12, Y12
+	VADDPD Y12, Y9, Y9
+	VMOVUPS 96(DI), Y12                  // Block.MinY
+	VMOVUPS 288(DI), Y14                 // Block.MaxY
+	VSUBPD Y12, Y14, Y15
+	VMINPD Y7, Y15, Y15
+	VADDPD Y15, Y13, Y13
+	VSUBPD Y1, Y12, Y12
+	VMAXPD fill0<>+0(SB), Y12, Y12
+	VSUBPD Y14, Y4, Y14
+	VMAXPD fill0<>+0(SB), Y14, Y14
+	VADDPD Y14, Y12, Y12
 	VADDPD Y12, Y10, Y10
-	VSUBPD Y2, Y9, Y9
-	VMAXPD fill0<>+0(SB), Y9, Y9
-	VSUBPD Y11, Y5, Y11
-	VMAXPD fill0<>+0(SB), Y11, Y11
-	VADDPD Y11, Y9, Y9
-	VADDPD Y9, Y7, Y7
+	VMOVUPS 128(DI), Y12                 // Block.MinZ
+	VMOVUPS 320(DI), Y14                 // Block.MaxZ
+	VSUBPD Y12, Y14, Y15
+	VMINPD Y8, Y15, Y15
+	VADDPD Y15, Y11, Y11
+	VSUBPD Y2, Y12, Y12
+	VMAXPD fill0<>+0(SB), Y12, Y12
+	VSUBPD Y14, Y5, Y14
+	VMAXPD fill0<>+0(SB), Y14, Y14
+	VADDPD Y14, Y12, Y12
+	VADDPD Y12, Y9, Y9
+	VMOVUPS 160(DI), Y12                 // Block.MinZ
+	VMOVUPS 352(DI), Y14                 // Block.MaxZ
+	VSUBPD Y12, Y14, Y15
+	VMINPD Y8, Y15, Y15
+	VADDPD Y15, Y13, Y13
+	VSUBPD Y2, Y12, Y12
+	VMAXPD fill0<>+0(SB), Y12, Y12
+	VSUBPD Y14, Y5, Y14
+	VMAXPD fill0<>+0(SB), Y14, Y14
+	VADDPD Y14, Y12, Y12
+	VADDPD Y12, Y10, Y10
 
 	// cost = (growth + size*SizeWeight) * (size + growth). Adding the bits stands in for the product.
-	VMOVUPS fill3f50000000000000<>+0(SB), Y9
-	VMULPD Y9, Y8, Y11
-	VMULPD Y9, Y10, Y9
-	VADDPD Y11, Y6, Y11
-	VADDPD Y9, Y7, Y9
-	VADDPD Y6, Y8, Y6
-	VADDPD Y7, Y10, Y7
-	VPADDD Y6, Y11, Y6
-	VPADDD Y7, Y9, Y7
-	VSHUFPS $0xdd, Y7, Y6, Y6
+	VMOVUPS fill3f50000000000000<>+0(SB), Y12
+	VMULPD Y12, Y11, Y14
+	VMULPD Y12, Y13, Y12
+	VADDPD Y14, Y9, Y14
+	VADDPD Y12, Y10, Y12
+	VADDPD Y9, Y11, Y9
+	VADDPD Y10, Y13, Y10
+	VPADDD Y9, Y14, Y9
+	VPADDD Y10, Y12, Y10
+	VSHUFPS $0xdd, Y10, Y9, Y9
 
 	// Find the cheapest lane that is not empty.
-	VMOVUPS fill0<>+0(SB), Y7
-	VPCMPEQD 416(DI), Y7, Y7             // Block.Cats
-	VPOR iota<>+0(SB), Y7, Y7
-	VPERMPD $0xd8, Y7, Y7
-	VPAND fillfffffff8fffffff8<>+0(SB), Y6, Y6
-	VPOR Y7, Y6, Y6
-	VPERM2I128 $0x01, Y6, Y6, Y7
-	VPMINUD Y7, Y6, Y6
-	VPSHUFD $0x4e, Y6, Y7
-	VPMINUD Y7, Y6, Y6
-	VPSHUFD $0xb1, Y6, Y7
-	VPMINUD Y7, Y6, Y6
-	VMOVD X6, SI
+	VMOVUPS fill0<>+0(SB), Y10
+	VPCMPEQD 416(DI), Y10, Y10           // Block.Cats
+	VPOR iota<>+0(SB), Y10, Y10
+	VPERMPD $0xd8, Y10, Y10
+	VPAND fillfffffff8fffffff8<>+0(SB), Y9, Y9
+	VPOR Y10, Y9, Y9
+	VPERM2I128 $0x01, Y9, Y9, Y10
+	VPMINUD Y10, Y9, Y9
+	VPSHUFD $0x4e, Y9, Y10
+	VPMINUD Y10, Y9, Y9
+	VPSHUFD $0xb1, Y9, Y10
+	VPMINUD Y10, Y9, Y9
+	VMOVD X9, SI
 	MOVQ SI, R8
 	ANDQ $+7, R8
 	MOVQ R9, SI

@@ -8,6 +8,10 @@ DATA const7f8000007f800000_7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
 DATA const7f8000007f800000_7f8000007f800000<>+8(SB)/8, $0x7f8000007f800000
 GLOBL const7f8000007f800000_7f8000007f800000<>(SB), RODATA|NOPTR, $16
 
+DATA const7b8000007b800000_7b8000007b800000<>+0(SB)/8, $0x7b8000007b800000
+DATA const7b8000007b800000_7b8000007b800000<>+8(SB)/8, $0x7b8000007b800000
+GLOBL const7b8000007b800000_7b8000007b800000<>(SB), RODATA|NOPTR, $16
+
 DATA const0_0<>+0(SB)/8, $0x0000000000000000
 DATA const0_0<>+8(SB)/8, $0x0000000000000000
 GLOBL const0_0<>(SB), RODATA|NOPTR, $16
@@ -32,15 +36,21 @@ DATA const7ff0000000000000_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
 DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
 GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
+DATA const4770000000000000_4770000000000000<>+0(SB)/8, $0x4770000000000000
+DATA const4770000000000000_4770000000000000<>+8(SB)/8, $0x4770000000000000
+GLOBL const4770000000000000_4770000000000000<>(SB), RODATA|NOPTR, $16
+
 DATA const3f50000000000000_3f50000000000000<>+0(SB)/8, $0x3f50000000000000
 DATA const3f50000000000000_3f50000000000000<>+8(SB)/8, $0x3f50000000000000
 GLOBL const3f50000000000000_3f50000000000000<>(SB), RODATA|NOPTR, $16
 
 // place2F32NEON descends to the leaf where a box costs least.
 TEXT ·place2F32NEON(SB), NOSPLIT, $0-24
-	MOVD $24, R4
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F5                      // a constant
+	MOVD $const7b8000007b800000_7b8000007b800000<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
+	MOVD $24, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F7                      // a constant
 	MOVD $const3a8000003a800000_3a8000003a800000<>(SB), R0
@@ -61,6 +71,14 @@ TEXT ·place2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V2.S4]                  // Box.Max[0]
 	ADD $12, R2, R2                      // &Box.Max[1]
 	VLD1R (R2), [V3.S4]                  // Box.Max[1]
+
+	// The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.
+	WORD $0x4ea0d444                     // fsub v4.4s, v2.4s, v0.4s
+	WORD $0x6ea4e4a4                     // fcmgt v4.4s, v5.4s, v4.4s
+	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea1d46c                     // fsub v12.4s, v3.4s, v1.4s
+	WORD $0x6eace4a5                     // fcmgt v5.4s, v5.4s, v12.4s
+	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	MOVD 0(R0), R2                       // Place.Sizes
 	MOVWU 32(R0), R3                     // Place.Category
 	MOVWU 24(R0), R5                     // Place.Slot
@@ -74,25 +92,25 @@ next:
 	MOVWU 128(R8), R8                    // Block.Refs[i]
 	CBZ R2, entered
 	ADD R7<<2, R6, R9
-	VLD1R (R9), [V4.S4]                  // Block.MinX
-	WORD $0x6ea4e405                     // fcmgt v5.4s, v0.4s, v4.4s
-	WORD $0x6e601c85                     // bsl v5.16b, v4.16b, v0.16b
-	FMOVS F5, 0(R9)                      // Block.MinX
+	VLD1R (R9), [V6.S4]                  // Block.MinX
+	WORD $0x6ea6e40c                     // fcmgt v12.4s, v0.4s, v6.4s
+	WORD $0x6e601ccc                     // bsl v12.16b, v6.16b, v0.16b
+	FMOVS F12, 0(R9)                     // Block.MinX
 	ADD $32, R9, R10                     // &Block.MinY
-	VLD1R (R10), [V4.S4]                 // Block.MinY
-	WORD $0x6ea4e425                     // fcmgt v5.4s, v1.4s, v4.4s
-	WORD $0x6e611c85                     // bsl v5.16b, v4.16b, v1.16b
-	FMOVS F5, 32(R9)                     // Block.MinY
+	VLD1R (R10), [V6.S4]                 // Block.MinY
+	WORD $0x6ea6e42c                     // fcmgt v12.4s, v1.4s, v6.4s
+	WORD $0x6e611ccc                     // bsl v12.16b, v6.16b, v1.16b
+	FMOVS F12, 32(R9)                    // Block.MinY
 	ADD $64, R9, R10                     // &Block.MaxX
-	VLD1R (R10), [V4.S4]                 // Block.MaxX
-	WORD $0x6ea2e485                     // fcmgt v5.4s, v4.4s, v2.4s
-	WORD $0x6e621c85                     // bsl v5.16b, v4.16b, v2.16b
-	FMOVS F5, 64(R9)                     // Block.MaxX
+	VLD1R (R10), [V6.S4]                 // Block.MaxX
+	WORD $0x6ea2e4cc                     // fcmgt v12.4s, v6.4s, v2.4s
+	WORD $0x6e621ccc                     // bsl v12.16b, v6.16b, v2.16b
+	FMOVS F12, 64(R9)                    // Block.MaxX
 	ADD $96, R9, R10                     // &Block.MaxY
-	VLD1R (R10), [V4.S4]                 // Block.MaxY
-	WORD $0x6ea3e485                     // fcmgt v5.4s, v4.4s, v3.4s
-	WORD $0x6e631c85                     // bsl v5.16b, v4.16b, v3.16b
-	FMOVS F5, 96(R9)                     // Block.MaxY
+	VLD1R (R10), [V6.S4]                 // Block.MaxY
+	WORD $0x6ea3e4cc                     // fcmgt v12.4s, v6.4s, v3.4s
+	WORD $0x6e631ccc                     // bsl v12.16b, v6.16b, v3.16b
+	FMOVS F12, 96(R9)                    // Block.MaxY
 	ADD R7<<2, R6, R6
 	MOVWU 160(R6), R7                    // Block.Cats[i]
 	ORR R3, R7, R7
@@ -108,85 +126,85 @@ entered:
 	AND $-8, R8, R5
 	MADD R4, R1, R5, R6
 
-	// Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).
-	FMOVQ 0(R6), F4                      // Block.MinX
-	FMOVQ 64(R6), F5                     // Block.MaxX
-	WORD $0x4ea4d4ac                     // fsub v12.4s, v5.4s, v4.4s
-	WORD $0x6eace4cd                     // fcmgt v13.4s, v6.4s, v12.4s
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
-	WORD $0x4ea0d484                     // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x6ea7e48d                     // fcmgt v13.4s, v4.4s, v7.4s
-	WORD $0x6e671c8d                     // bsl v13.16b, v4.16b, v7.16b
-	WORD $0x4ea5d444                     // fsub v4.4s, v2.4s, v5.4s
-	WORD $0x6ea7e485                     // fcmgt v5.4s, v4.4s, v7.4s
-	WORD $0x6e671c85                     // bsl v5.16b, v4.16b, v7.16b
-	WORD $0x4e25d5a4                     // fadd v4.4s, v13.4s, v5.4s
-	FMOVQ 16(R6), F5                     // Block.MinX
+	// Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).
+	FMOVQ 0(R6), F6                      // Block.MinX
+	FMOVQ 64(R6), F12                    // Block.MaxX
+	WORD $0x4ea6d58d                     // fsub v13.4s, v12.4s, v6.4s
+	WORD $0x6eade48e                     // fcmgt v14.4s, v4.4s, v13.4s
+	WORD $0x6e641dae                     // bsl v14.16b, v13.16b, v4.16b
+	WORD $0x4ea0d4c6                     // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x6ea7e4cd                     // fcmgt v13.4s, v6.4s, v7.4s
+	WORD $0x6e671ccd                     // bsl v13.16b, v6.16b, v7.16b
+	WORD $0x4eacd446                     // fsub v6.4s, v2.4s, v12.4s
+	WORD $0x6ea7e4cc                     // fcmgt v12.4s, v6.4s, v7.4s
+	WORD $0x6e671ccc                     // bsl v12.16b, v6.16b, v7.16b
+	WORD $0x4e2cd5a6                     // fadd v6.4s, v13.4s, v12.4s
+	FMOVQ 16(R6), F12                    // Block.MinX
 	FMOVQ 80(R6), F13                    // Block.MaxX
-	WORD $0x4ea5d5ae                     // fsub v14.4s, v13.4s, v5.4s
-	WORD $0x6eaee4cf                     // fcmgt v15.4s, v6.4s, v14.4s
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	WORD $0x4ea0d4a5                     // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x6ea7e4af                     // fcmgt v15.4s, v5.4s, v7.4s
-	WORD $0x6e671caf                     // bsl v15.16b, v5.16b, v7.16b
-	WORD $0x4eadd445                     // fsub v5.4s, v2.4s, v13.4s
-	WORD $0x6ea7e4ad                     // fcmgt v13.4s, v5.4s, v7.4s
-	WORD $0x6e671cad                     // bsl v13.16b, v5.16b, v7.16b
-	WORD $0x4e2dd5e5                     // fadd v5.4s, v15.4s, v13.4s
+	WORD $0x4eacd5af                     // fsub v15.4s, v13.4s, v12.4s
+	WORD $0x6eafe490                     // fcmgt v16.4s, v4.4s, v15.4s
+	WORD $0x6e641df0                     // bsl v16.16b, v15.16b, v4.16b
+	WORD $0x4ea0d58c                     // fsub v12.4s, v12.4s, v0.4s
+	WORD $0x6ea7e58f                     // fcmgt v15.4s, v12.4s, v7.4s
+	WORD $0x6e671d8f                     // bsl v15.16b, v12.16b, v7.16b
+	WORD $0x4eadd44c                     // fsub v12.4s, v2.4s, v13.4s
+	WORD $0x6ea7e58d                     // fcmgt v13.4s, v12.4s, v7.4s
+	WORD $0x6e671d8d                     // bsl v13.16b, v12.16b, v7.16b
+	WORD $0x4e2dd5ec                     // fadd v12.4s, v15.4s, v13.4s
 	FMOVQ 32(R6), F13                    // Block.MinY
 	FMOVQ 96(R6), F15                    // Block.MaxY
-	WORD $0x4eadd5f0                     // fsub v16.4s, v15.4s, v13.4s
-	WORD $0x6eb0e4d1                     // fcmgt v17.4s, v6.4s, v16.4s
-	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e30d58c                     // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4eadd5f1                     // fsub v17.4s, v15.4s, v13.4s
+	WORD $0x6eb1e4b2                     // fcmgt v18.4s, v5.4s, v17.4s
+	WORD $0x6e651e32                     // bsl v18.16b, v17.16b, v5.16b
+	WORD $0x4e32d5ce                     // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4ea1d5ad                     // fsub v13.4s, v13.4s, v1.4s
-	WORD $0x6ea7e5b0                     // fcmgt v16.4s, v13.4s, v7.4s
-	WORD $0x6e671db0                     // bsl v16.16b, v13.16b, v7.16b
+	WORD $0x6ea7e5b1                     // fcmgt v17.4s, v13.4s, v7.4s
+	WORD $0x6e671db1                     // bsl v17.16b, v13.16b, v7.16b
 	WORD $0x4eafd46d                     // fsub v13.4s, v3.4s, v15.4s
 	WORD $0x6ea7e5af                     // fcmgt v15.4s, v13.4s, v7.4s
 	WORD $0x6e671daf                     // bsl v15.16b, v13.16b, v7.16b
-	WORD $0x4e2fd60d                     // fadd v13.4s, v16.4s, v15.4s
-	WORD $0x4e2dd484                     // fadd v4.4s, v4.4s, v13.4s
+	WORD $0x4e2fd62d                     // fadd v13.4s, v17.4s, v15.4s
+	WORD $0x4e2dd4c6                     // fadd v6.4s, v6.4s, v13.4s
 	FMOVQ 48(R6), F13                    // Block.MinY
 	FMOVQ 112(R6), F15                   // Block.MaxY
-	WORD $0x4eadd5f0                     // fsub v16.4s, v15.4s, v13.4s
-	WORD $0x6eb0e4d1                     // fcmgt v17.4s, v6.4s, v16.4s
-	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e30d5ce                     // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4eadd5f1                     // fsub v17.4s, v15.4s, v13.4s
+	WORD $0x6eb1e4b2                     // fcmgt v18.4s, v5.4s, v17.4s
+	WORD $0x6e651e32                     // bsl v18.16b, v17.16b, v5.16b
+	WORD $0x4e32d610                     // fadd v16.4s, v16.4s, v18.4s
 	WORD $0x4ea1d5ad                     // fsub v13.4s, v13.4s, v1.4s
-	WORD $0x6ea7e5b0                     // fcmgt v16.4s, v13.4s, v7.4s
-	WORD $0x6e671db0                     // bsl v16.16b, v13.16b, v7.16b
+	WORD $0x6ea7e5b1                     // fcmgt v17.4s, v13.4s, v7.4s
+	WORD $0x6e671db1                     // bsl v17.16b, v13.16b, v7.16b
 	WORD $0x4eafd46d                     // fsub v13.4s, v3.4s, v15.4s
 	WORD $0x6ea7e5af                     // fcmgt v15.4s, v13.4s, v7.4s
 	WORD $0x6e671daf                     // bsl v15.16b, v13.16b, v7.16b
-	WORD $0x4e2fd60d                     // fadd v13.4s, v16.4s, v15.4s
-	WORD $0x4e2dd4a5                     // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2fd62d                     // fadd v13.4s, v17.4s, v15.4s
+	WORD $0x4e2dd58c                     // fadd v12.4s, v12.4s, v13.4s
 
 	// cost = (growth + size*SizeWeight) * (size + growth). Adding the bits stands in for the product.
-	WORD $0x6e28dd8d                     // fmul v13.4s, v12.4s, v8.4s
-	WORD $0x6e28ddcf                     // fmul v15.4s, v14.4s, v8.4s
-	WORD $0x4e2dd48d                     // fadd v13.4s, v4.4s, v13.4s
-	WORD $0x4e2fd4af                     // fadd v15.4s, v5.4s, v15.4s
-	WORD $0x4e24d584                     // fadd v4.4s, v12.4s, v4.4s
-	WORD $0x4e25d5c5                     // fadd v5.4s, v14.4s, v5.4s
-	WORD $0x4ea485a4                     // add v4.4s, v13.4s, v4.4s
-	WORD $0x4ea585e5                     // add v5.4s, v15.4s, v5.4s
+	WORD $0x6e28ddcd                     // fmul v13.4s, v14.4s, v8.4s
+	WORD $0x6e28de0f                     // fmul v15.4s, v16.4s, v8.4s
+	WORD $0x4e2dd4cd                     // fadd v13.4s, v6.4s, v13.4s
+	WORD $0x4e2fd58f                     // fadd v15.4s, v12.4s, v15.4s
+	WORD $0x4e26d5c6                     // fadd v6.4s, v14.4s, v6.4s
+	WORD $0x4e2cd60c                     // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4ea685a6                     // add v6.4s, v13.4s, v6.4s
+	WORD $0x4eac85ec                     // add v12.4s, v15.4s, v12.4s
 
 	// Find the cheapest lane that is not empty.
-	FMOVQ 160(R6), F12                   // Block.Cats
-	WORD $0x6ea78d8c                     // cmeq v12.4s, v12.4s, v7.4s
-	FMOVQ 176(R6), F13                   // Block.Cats
+	FMOVQ 160(R6), F13                   // Block.Cats
 	WORD $0x6ea78dad                     // cmeq v13.4s, v13.4s, v7.4s
-	WORD $0x4ea91d8c                     // orr v12.16b, v12.16b, v9.16b
-	WORD $0x4eaa1dad                     // orr v13.16b, v13.16b, v10.16b
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
-	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
-	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
-	WORD $0x6ea56c84                     // umin v4.4s, v4.4s, v5.4s
-	WORD $0x6eb1a884                     // uminv s4, v4.4s
-	WORD $0x1e260085                     // fmov w5, s4
-	WORD $0x4e040484                     // dup v4.4s, v4.s[0]
+	FMOVQ 176(R6), F14                   // Block.Cats
+	WORD $0x6ea78dce                     // cmeq v14.4s, v14.4s, v7.4s
+	WORD $0x4ea91dad                     // orr v13.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dce                     // orr v14.16b, v14.16b, v10.16b
+	WORD $0x4e2b1cc6                     // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d8c                     // and v12.16b, v12.16b, v11.16b
+	WORD $0x4ead1cc6                     // orr v6.16b, v6.16b, v13.16b
+	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
+	WORD $0x6eac6cc6                     // umin v6.4s, v6.4s, v12.4s
+	WORD $0x6eb1a8c6                     // uminv s6, v6.4s
+	WORD $0x1e2600c5                     // fmov w5, s6
+	WORD $0x4e0404c6                     // dup v6.4s, v6.s[0]
 	AND $7, R5, R7
 	ORR R7, R8, R5
 	B next
@@ -206,6 +224,8 @@ done:
 // place3F32NEON descends to the leaf where a box costs least.
 TEXT ·place3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const7b8000007b800000_7b8000007b800000<>(SB), R0
 	FMOVQ 0(R0), F8                      // a constant
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F9                      // a constant
@@ -231,6 +251,17 @@ TEXT ·place3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V4.S4]                  // Box.Max[1]
 	ADD $20, R2, R2                      // &Box.Max[2]
 	VLD1R (R2), [V5.S4]                  // Box.Max[2]
+
+	// The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.
+	WORD $0x4ea0d466                     // fsub v6.4s, v3.4s, v0.4s
+	WORD $0x6ea6e4e6                     // fcmgt v6.4s, v7.4s, v6.4s
+	WORD $0x4e281cc6                     // and v6.16b, v6.16b, v8.16b
+	WORD $0x4ea1d48e                     // fsub v14.4s, v4.4s, v1.4s
+	WORD $0x6eaee4ee                     // fcmgt v14.4s, v7.4s, v14.4s
+	WORD $0x4e281dce                     // and v14.16b, v14.16b, v8.16b
+	WORD $0x4ea2d4af                     // fsub v15.4s, v5.4s, v2.4s
+	WORD $0x6eafe4e7                     // fcmgt v7.4s, v7.4s, v15.4s
+	WORD $0x4e281ce7                     // and v7.16b, v7.16b, v8.16b
 	MOVD 0(R0), R2                       // Place.Sizes
 	MOVWU 32(R0), R3                     // Place.Category
 	MOVWU 24(R0), R4                     // Place.Slot
@@ -244,35 +275,35 @@ next:
 	MOVWU 192(R7), R7                    // Block.Refs[i]
 	CBZ R2, entered
 	ADD R6<<2, R5, R8
-	VLD1R (R8), [V6.S4]                  // Block.MinX
-	WORD $0x6ea6e407                     // fcmgt v7.4s, v0.4s, v6.4s
-	WORD $0x6e601cc7                     // bsl v7.16b, v6.16b, v0.16b
-	FMOVS F7, 0(R8)                      // Block.MinX
+	VLD1R (R8), [V8.S4]                  // Block.MinX
+	WORD $0x6ea8e40f                     // fcmgt v15.4s, v0.4s, v8.4s
+	WORD $0x6e601d0f                     // bsl v15.16b, v8.16b, v0.16b
+	FMOVS F15, 0(R8)                     // Block.MinX
 	ADD $32, R8, R9                      // &Block.MinY
-	VLD1R (R9), [V6.S4]                  // Block.MinY
-	WORD $0x6ea6e427                     // fcmgt v7.4s, v1.4s, v6.4s
-	WORD $0x6e611cc7                     // bsl v7.16b, v6.16b, v1.16b
-	FMOVS F7, 32(R8)                     // Block.MinY
+	VLD1R (R9), [V8.S4]                  // Block.MinY
+	WORD $0x6ea8e42f                     // fcmgt v15.4s, v1.4s, v8.4s
+	WORD $0x6e611d0f                     // bsl v15.16b, v8.16b, v1.16b
+	FMOVS F15, 32(R8)                    // Block.MinY
 	ADD $64, R8, R9                      // &Block.MinZ
-	VLD1R (R9), [V6.S4]                  // Block.MinZ
-	WORD $0x6ea6e447                     // fcmgt v7.4s, v2.4s, v6.4s
-	WORD $0x6e621cc7                     // bsl v7.16b, v6.16b, v2.16b
-	FMOVS F7, 64(R8)                     // Block.MinZ
+	VLD1R (R9), [V8.S4]                  // Block.MinZ
+	WORD $0x6ea8e44f                     // fcmgt v15.4s, v2.4s, v8.4s
+	WORD $0x6e621d0f                     // bsl v15.16b, v8.16b, v2.16b
+	FMOVS F15, 64(R8)                    // Block.MinZ
 	ADD $96, R8, R9                      // &Block.MaxX
-	VLD1R (R9), [V6.S4]                  // Block.MaxX
-	WORD $0x6ea3e4c7                     // fcmgt v7.4s, v6.4s, v3.4s
-	WORD $0x6e631cc7                     // bsl v7.16b, v6.16b, v3.16b
-	FMOVS F7, 96(R8)                     // Block.MaxX
+	VLD1R (R9), [V8.S4]                  // Block.MaxX
+	WORD $0x6ea3e50f                     // fcmgt v15.4s, v8.4s, v3.4s
+	WORD $0x6e631d0f                     // bsl v15.16b, v8.16b, v3.16b
+	FMOVS F15, 96(R8)                    // Block.MaxX
 	ADD $128, R8, R9                     // &Block.MaxY
-	VLD1R (R9), [V6.S4]                  // Block.MaxY
-	WORD $0x6ea4e4c7                     // fcmgt v7.4s, v6.4s, v4.4s
-	WORD $0x6e641cc7                     // bsl v7.16b, v6.16b, v4.16b
-	FMOVS F7, 128(R8)                    // Block.MaxY
+	VLD1R (R9), [V8.S4]                  // Block.MaxY
+	WORD $0x6ea4e50f                     // fcmgt v15.4s, v8.4s, v4.4s
+	WORD $0x6e641d0f                     // bsl v15.16b, v8.16b, v4.16b
+	FMOVS F15, 128(R8)                   // Block.MaxY
 	ADD $160, R8, R9                     // &Block.MaxZ
-	VLD1R (R9), [V6.S4]                  // Block.MaxZ
-	WORD $0x6ea5e4c7                     // fcmgt v7.4s, v6.4s, v5.4s
-	WORD $0x6e651cc7                     // bsl v7.16b, v6.16b, v5.16b
-	FMOVS F7, 160(R8)                    // Block.MaxZ
+	VLD1R (R9), [V8.S4]                  // Block.MaxZ
+	WORD $0x6ea5e50f                     // fcmgt v15.4s, v8.4s, v5.4s
+	WORD $0x6e651d0f                     // bsl v15.16b, v8.16b, v5.16b
+	FMOVS F15, 160(R8)                   // Block.MaxZ
 	ADD R6<<2, R5, R5
 	MOVWU 224(R5), R6                    // Block.Cats[i]
 	ORR R3, R6, R6
@@ -288,113 +319,113 @@ entered:
 	AND $-8, R7, R4
 	ADD R4<<5, R1, R5
 
-	// Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).
-	FMOVQ 0(R5), F6                      // Block.MinX
-	FMOVQ 96(R5), F7                     // Block.MaxX
-	WORD $0x4ea6d4ee                     // fsub v14.4s, v7.4s, v6.4s
-	WORD $0x6eaee50f                     // fcmgt v15.4s, v8.4s, v14.4s
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	WORD $0x4ea0d4c6                     // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x6ea9e4cf                     // fcmgt v15.4s, v6.4s, v9.4s
-	WORD $0x6e691ccf                     // bsl v15.16b, v6.16b, v9.16b
-	WORD $0x4ea7d466                     // fsub v6.4s, v3.4s, v7.4s
-	WORD $0x6ea9e4c7                     // fcmgt v7.4s, v6.4s, v9.4s
-	WORD $0x6e691cc7                     // bsl v7.16b, v6.16b, v9.16b
-	WORD $0x4e27d5e6                     // fadd v6.4s, v15.4s, v7.4s
-	FMOVQ 16(R5), F7                     // Block.MinX
-	FMOVQ 112(R5), F15                   // Block.MaxX
-	WORD $0x4ea7d5f0                     // fsub v16.4s, v15.4s, v7.4s
-	WORD $0x6eb0e511                     // fcmgt v17.4s, v8.4s, v16.4s
-	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
-	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x6ea9e4f1                     // fcmgt v17.4s, v7.4s, v9.4s
-	WORD $0x6e691cf1                     // bsl v17.16b, v7.16b, v9.16b
-	WORD $0x4eafd467                     // fsub v7.4s, v3.4s, v15.4s
-	WORD $0x6ea9e4ef                     // fcmgt v15.4s, v7.4s, v9.4s
-	WORD $0x6e691cef                     // bsl v15.16b, v7.16b, v9.16b
-	WORD $0x4e2fd627                     // fadd v7.4s, v17.4s, v15.4s
-	FMOVQ 32(R5), F15                    // Block.MinY
-	FMOVQ 128(R5), F17                   // Block.MaxY
-	WORD $0x4eafd632                     // fsub v18.4s, v17.4s, v15.4s
-	WORD $0x6eb2e513                     // fcmgt v19.4s, v8.4s, v18.4s
-	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
-	WORD $0x4e32d5ce                     // fadd v14.4s, v14.4s, v18.4s
-	WORD $0x4ea1d5ef                     // fsub v15.4s, v15.4s, v1.4s
+	// Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).
+	FMOVQ 0(R5), F8                      // Block.MinX
+	FMOVQ 96(R5), F15                    // Block.MaxX
+	WORD $0x4ea8d5f0                     // fsub v16.4s, v15.4s, v8.4s
+	WORD $0x6eb0e4d1                     // fcmgt v17.4s, v6.4s, v16.4s
+	WORD $0x6e661e11                     // bsl v17.16b, v16.16b, v6.16b
+	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x6ea9e510                     // fcmgt v16.4s, v8.4s, v9.4s
+	WORD $0x6e691d10                     // bsl v16.16b, v8.16b, v9.16b
+	WORD $0x4eafd468                     // fsub v8.4s, v3.4s, v15.4s
+	WORD $0x6ea9e50f                     // fcmgt v15.4s, v8.4s, v9.4s
+	WORD $0x6e691d0f                     // bsl v15.16b, v8.16b, v9.16b
+	WORD $0x4e2fd608                     // fadd v8.4s, v16.4s, v15.4s
+	FMOVQ 16(R5), F15                    // Block.MinX
+	FMOVQ 112(R5), F16                   // Block.MaxX
+	WORD $0x4eafd612                     // fsub v18.4s, v16.4s, v15.4s
+	WORD $0x6eb2e4d3                     // fcmgt v19.4s, v6.4s, v18.4s
+	WORD $0x6e661e53                     // bsl v19.16b, v18.16b, v6.16b
+	WORD $0x4ea0d5ef                     // fsub v15.4s, v15.4s, v0.4s
 	WORD $0x6ea9e5f2                     // fcmgt v18.4s, v15.4s, v9.4s
 	WORD $0x6e691df2                     // bsl v18.16b, v15.16b, v9.16b
-	WORD $0x4eb1d48f                     // fsub v15.4s, v4.4s, v17.4s
-	WORD $0x6ea9e5f1                     // fcmgt v17.4s, v15.4s, v9.4s
-	WORD $0x6e691df1                     // bsl v17.16b, v15.16b, v9.16b
-	WORD $0x4e31d64f                     // fadd v15.4s, v18.4s, v17.4s
-	WORD $0x4e2fd4c6                     // fadd v6.4s, v6.4s, v15.4s
-	FMOVQ 48(R5), F15                    // Block.MinY
-	FMOVQ 144(R5), F17                   // Block.MaxY
-	WORD $0x4eafd632                     // fsub v18.4s, v17.4s, v15.4s
-	WORD $0x6eb2e513                     // fcmgt v19.4s, v8.4s, v18.4s
-	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
-	WORD $0x4e32d610                     // fadd v16.4s, v16.4s, v18.4s
-	WORD $0x4ea1d5ef                     // fsub v15.4s, v15.4s, v1.4s
-	WORD $0x6ea9e5f2                     // fcmgt v18.4s, v15.4s, v9.4s
-	WORD $0x6e691df2                     // bsl v18.16b, v15.16b, v9.16b
-	WORD $0x4eb1d48f                     // fsub v15.4s, v4.4s, v17.4s
-	WORD $0x6ea9e5f1                     // fcmgt v17.4s, v15.4s, v9.4s
-	WORD $0x6e691df1                     // bsl v17.16b, v15.16b, v9.16b
-	WORD $0x4e31d64f                     // fadd v15.4s, v18.4s, v17.4s
-	WORD $0x4e2fd4e7                     // fadd v7.4s, v7.4s, v15.4s
-	FMOVQ 64(R5), F15                    // Block.MinZ
-	FMOVQ 160(R5), F17                   // Block.MaxZ
-	WORD $0x4eafd632                     // fsub v18.4s, v17.4s, v15.4s
-	WORD $0x6eb2e513                     // fcmgt v19.4s, v8.4s, v18.4s
-	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
-	WORD $0x4e32d5ce                     // fadd v14.4s, v14.4s, v18.4s
-	WORD $0x4ea2d5ef                     // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x6ea9e5f2                     // fcmgt v18.4s, v15.4s, v9.4s
-	WORD $0x6e691df2                     // bsl v18.16b, v15.16b, v9.16b
-	WORD $0x4eb1d4af                     // fsub v15.4s, v5.4s, v17.4s
-	WORD $0x6ea9e5f1                     // fcmgt v17.4s, v15.4s, v9.4s
-	WORD $0x6e691df1                     // bsl v17.16b, v15.16b, v9.16b
-	WORD $0x4e31d64f                     // fadd v15.4s, v18.4s, v17.4s
-	WORD $0x4e2fd4c6                     // fadd v6.4s, v6.4s, v15.4s
-	FMOVQ 80(R5), F15                    // Block.MinZ
-	FMOVQ 176(R5), F17                   // Block.MaxZ
-	WORD $0x4eafd632                     // fsub v18.4s, v17.4s, v15.4s
-	WORD $0x6eb2e513                     // fcmgt v19.4s, v8.4s, v18.4s
-	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
-	WORD $0x4e32d610                     // fadd v16.4s, v16.4s, v18.4s
-	WORD $0x4ea2d5ef                     // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x6ea9e5f2                     // fcmgt v18.4s, v15.4s, v9.4s
-	WORD $0x6e691df2                     // bsl v18.16b, v15.16b, v9.16b
-	WORD $0x4eb1d4af                     // fsub v15.4s, v5.4s, v17.4s
-	WORD $0x6ea9e5f1                     // fcmgt v17.4s, v15.4s, v9.4s
-	WORD $0x6e691df1                     // bsl v17.16b, v15.16b, v9.16b
-	WORD $0x4e31d64f                     // fadd v15.4s, v18.4s, v17.4s
-	WORD $0x4e2fd4e7                     // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4eb0d46f                     // fsub v15.4s, v3.4s, v16.4s
+	WORD $0x6ea9e5f0                     // fcmgt v16.4s, v15.4s, v9.4s
+	WORD $0x6e691df0                     // bsl v16.16b, v15.16b, v9.16b
+	WORD $0x4e30d64f                     // fadd v15.4s, v18.4s, v16.4s
+	FMOVQ 32(R5), F16                    // Block.MinY
+	FMOVQ 128(R5), F18                   // Block.MaxY
+	WORD $0x4eb0d654                     // fsub v20.4s, v18.4s, v16.4s
+	WORD $0x6eb4e5d5                     // fcmgt v21.4s, v14.4s, v20.4s
+	WORD $0x6e6e1e95                     // bsl v21.16b, v20.16b, v14.16b
+	WORD $0x4e35d631                     // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4ea1d610                     // fsub v16.4s, v16.4s, v1.4s
+	WORD $0x6ea9e614                     // fcmgt v20.4s, v16.4s, v9.4s
+	WORD $0x6e691e14                     // bsl v20.16b, v16.16b, v9.16b
+	WORD $0x4eb2d490                     // fsub v16.4s, v4.4s, v18.4s
+	WORD $0x6ea9e612                     // fcmgt v18.4s, v16.4s, v9.4s
+	WORD $0x6e691e12                     // bsl v18.16b, v16.16b, v9.16b
+	WORD $0x4e32d690                     // fadd v16.4s, v20.4s, v18.4s
+	WORD $0x4e30d508                     // fadd v8.4s, v8.4s, v16.4s
+	FMOVQ 48(R5), F16                    // Block.MinY
+	FMOVQ 144(R5), F18                   // Block.MaxY
+	WORD $0x4eb0d654                     // fsub v20.4s, v18.4s, v16.4s
+	WORD $0x6eb4e5d5                     // fcmgt v21.4s, v14.4s, v20.4s
+	WORD $0x6e6e1e95                     // bsl v21.16b, v20.16b, v14.16b
+	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4ea1d610                     // fsub v16.4s, v16.4s, v1.4s
+	WORD $0x6ea9e614                     // fcmgt v20.4s, v16.4s, v9.4s
+	WORD $0x6e691e14                     // bsl v20.16b, v16.16b, v9.16b
+	WORD $0x4eb2d490                     // fsub v16.4s, v4.4s, v18.4s
+	WORD $0x6ea9e612                     // fcmgt v18.4s, v16.4s, v9.4s
+	WORD $0x6e691e12                     // bsl v18.16b, v16.16b, v9.16b
+	WORD $0x4e32d690                     // fadd v16.4s, v20.4s, v18.4s
+	WORD $0x4e30d5ef                     // fadd v15.4s, v15.4s, v16.4s
+	FMOVQ 64(R5), F16                    // Block.MinZ
+	FMOVQ 160(R5), F18                   // Block.MaxZ
+	WORD $0x4eb0d654                     // fsub v20.4s, v18.4s, v16.4s
+	WORD $0x6eb4e4f5                     // fcmgt v21.4s, v7.4s, v20.4s
+	WORD $0x6e671e95                     // bsl v21.16b, v20.16b, v7.16b
+	WORD $0x4e35d631                     // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4ea2d610                     // fsub v16.4s, v16.4s, v2.4s
+	WORD $0x6ea9e614                     // fcmgt v20.4s, v16.4s, v9.4s
+	WORD $0x6e691e14                     // bsl v20.16b, v16.16b, v9.16b
+	WORD $0x4eb2d4b0                     // fsub v16.4s, v5.4s, v18.4s
+	WORD $0x6ea9e612                     // fcmgt v18.4s, v16.4s, v9.4s
+	WORD $0x6e691e12                     // bsl v18.16b, v16.16b, v9.16b
+	WORD $0x4e32d690                     // fadd v16.4s, v20.4s, v18.4s
+	WORD $0x4e30d508                     // fadd v8.4s, v8.4s, v16.4s
+	FMOVQ 80(R5), F16                    // Block.MinZ
+	FMOVQ 176(R5), F18                   // Block.MaxZ
+	WORD $0x4eb0d654                     // fsub v20.4s, v18.4s, v16.4s
+	WORD $0x6eb4e4f5                     // fcmgt v21.4s, v7.4s, v20.4s
+	WORD $0x6e671e95                     // bsl v21.16b, v20.16b, v7.16b
+	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4ea2d610                     // fsub v16.4s, v16.4s, v2.4s
+	WORD $0x6ea9e614                     // fcmgt v20.4s, v16.4s, v9.4s
+	WORD $0x6e691e14                     // bsl v20.16b, v16.16b, v9.16b
+	WORD $0x4eb2d4b0                     // fsub v16.4s, v5.4s, v18.4s
+	WORD $0x6ea9e612                     // fcmgt v18.4s, v16.4s, v9.4s
+	WORD $0x6e691e12                     // bsl v18.16b, v16.16b, v9.16b
+	WORD $0x4e32d690                     // fadd v16.4s, v20.4s, v18.4s
+	WORD $0x4e30d5ef                     // fadd v15.4s, v15.4s, v16.4s
 
 	// cost = (growth + size*SizeWeight) * (size + growth). Adding the bits stands in for the product.
-	WORD $0x6e2addcf                     // fmul v15.4s, v14.4s, v10.4s
-	WORD $0x6e2ade11                     // fmul v17.4s, v16.4s, v10.4s
-	WORD $0x4e2fd4cf                     // fadd v15.4s, v6.4s, v15.4s
-	WORD $0x4e31d4f1                     // fadd v17.4s, v7.4s, v17.4s
-	WORD $0x4e26d5c6                     // fadd v6.4s, v14.4s, v6.4s
-	WORD $0x4e27d607                     // fadd v7.4s, v16.4s, v7.4s
-	WORD $0x4ea685e6                     // add v6.4s, v15.4s, v6.4s
-	WORD $0x4ea78627                     // add v7.4s, v17.4s, v7.4s
+	WORD $0x6e2ade30                     // fmul v16.4s, v17.4s, v10.4s
+	WORD $0x6e2ade72                     // fmul v18.4s, v19.4s, v10.4s
+	WORD $0x4e30d510                     // fadd v16.4s, v8.4s, v16.4s
+	WORD $0x4e32d5f2                     // fadd v18.4s, v15.4s, v18.4s
+	WORD $0x4e28d628                     // fadd v8.4s, v17.4s, v8.4s
+	WORD $0x4e2fd66f                     // fadd v15.4s, v19.4s, v15.4s
+	WORD $0x4ea88608                     // add v8.4s, v16.4s, v8.4s
+	WORD $0x4eaf864f                     // add v15.4s, v18.4s, v15.4s
 
 	// Find the cheapest lane that is not empty.
-	FMOVQ 224(R5), F14                   // Block.Cats
-	WORD $0x6ea98dce                     // cmeq v14.4s, v14.4s, v9.4s
-	FMOVQ 240(R5), F15                   // Block.Cats
-	WORD $0x6ea98def                     // cmeq v15.4s, v15.4s, v9.4s
-	WORD $0x4eab1dce                     // orr v14.16b, v14.16b, v11.16b
-	WORD $0x4eac1def                     // orr v15.16b, v15.16b, v12.16b
-	WORD $0x4e2d1cc6                     // and v6.16b, v6.16b, v13.16b
-	WORD $0x4e2d1ce7                     // and v7.16b, v7.16b, v13.16b
-	WORD $0x4eae1cc6                     // orr v6.16b, v6.16b, v14.16b
-	WORD $0x4eaf1ce7                     // orr v7.16b, v7.16b, v15.16b
-	WORD $0x6ea76cc6                     // umin v6.4s, v6.4s, v7.4s
-	WORD $0x6eb1a8c6                     // uminv s6, v6.4s
-	WORD $0x1e2600c4                     // fmov w4, s6
-	WORD $0x4e0404c6                     // dup v6.4s, v6.s[0]
+	FMOVQ 224(R5), F16                   // Block.Cats
+	WORD $0x6ea98e10                     // cmeq v16.4s, v16.4s, v9.4s
+	FMOVQ 240(R5), F17                   // Block.Cats
+	WORD $0x6ea98e31                     // cmeq v17.4s, v17.4s, v9.4s
+	WORD $0x4eab1e10                     // orr v16.16b, v16.16b, v11.16b
+	WORD $0x4eac1e31                     // orr v17.16b, v17.16b, v12.16b
+	WORD $0x4e2d1d08                     // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1def                     // and v15.16b, v15.16b, v13.16b
+	WORD $0x4eb01d08                     // orr v8.16b, v8.16b, v16.16b
+	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
+	WORD $0x6eaf6d08                     // umin v8.4s, v8.4s, v15.4s
+	WORD $0x6eb1a908                     // uminv s8, v8.4s
+	WORD $0x1e260104                     // fmov w4, s8
+	WORD $0x4e040508                     // dup v8.4s, v8.s[0]
 	AND $7, R4, R6
 	ORR R6, R7, R4
 	B next
@@ -414,9 +445,11 @@ done:
 
 // place2F64NEON descends to the leaf where a box costs least.
 TEXT ·place2F64NEON(SB), NOSPLIT, $0-24
-	MOVD $40, R4
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F5                      // a constant
+	MOVD $const4770000000000000_4770000000000000<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
+	MOVD $40, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F7                      // a constant
 	MOVD $const3f50000000000000_3f50000000000000<>(SB), R0
@@ -437,6 +470,14 @@ TEXT ·place2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V2.D2]                  // Box.Max[0]
 	ADD $24, R2, R2                      // &Box.Max[1]
 	VLD1R (R2), [V3.D2]                  // Box.Max[1]
+
+	// The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.
+	WORD $0x4ee0d444                     // fsub v4.2d, v2.2d, v0.2d
+	WORD $0x6ee4e4a4                     // fcmgt v4.2d, v5.2d, v4.2d
+	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ee1d46c                     // fsub v12.2d, v3.2d, v1.2d
+	WORD $0x6eece4a5                     // fcmgt v5.2d, v5.2d, v12.2d
+	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	MOVD 0(R0), R2                       // Place.Sizes
 	MOVWU 32(R0), R3                     // Place.Category
 	MOVWU 24(R0), R5                     // Place.Slot
@@ -450,25 +491,25 @@ next:
 	MOVWU 256(R8), R8                    // Block.Refs[i]
 	CBZ R2, entered
 	ADD R7<<3, R6, R9
-	VLD1R (R9), [V4.D2]                  // Block.MinX
-	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
-	WORD $0x6e601c85                     // bsl v5.16b, v4.16b, v0.16b
-	FMOVD F5, 0(R9)                      // Block.MinX
+	VLD1R (R9), [V6.D2]                  // Block.MinX
+	WORD $0x6ee6e40c                     // fcmgt v12.2d, v0.2d, v6.2d
+	WORD $0x6e601ccc                     // bsl v12.16b, v6.16b, v0.16b
+	FMOVD F12, 0(R9)                     // Block.MinX
 	ADD $64, R9, R10                     // &Block.MinY
-	VLD1R (R10), [V4.D2]                 // Block.MinY
-	WORD $0x6ee4e425                     // fcmgt v5.2d, v1.2d, v4.2d
-	WORD $0x6e611c85                     // bsl v5.16b, v4.16b, v1.16b
-	FMOVD F5, 64(R9)                     // Block.MinY
+	VLD1R (R10), [V6.D2]                 // Block.MinY
+	WORD $0x6ee6e42c                     // fcmgt v12.2d, v1.2d, v6.2d
+	WORD $0x6e611ccc                     // bsl v12.16b, v6.16b, v1.16b
+	FMOVD F12, 64(R9)                    // Block.MinY
 	ADD $128, R9, R10                    // &Block.MaxX
-	VLD1R (R10), [V4.D2]                 // Block.MaxX
-	WORD $0x6ee2e485                     // fcmgt v5.2d, v4.2d, v2.2d
-	WORD $0x6e621c85                     // bsl v5.16b, v4.16b, v2.16b
-	FMOVD F5, 128(R9)                    // Block.MaxX
+	VLD1R (R10), [V6.D2]                 // Block.MaxX
+	WORD $0x6ee2e4cc                     // fcmgt v12.2d, v6.2d, v2.2d
+	WORD $0x6e621ccc                     // bsl v12.16b, v6.16b, v2.16b
+	FMOVD F12, 128(R9)                   // Block.MaxX
 	ADD $192, R9, R10                    // &Block.MaxY
-	VLD1R (R10), [V4.D2]                 // Block.MaxY
-	WORD $0x6ee3e485                     // fcmgt v5.2d, v4.2d, v3.2d
-	WORD $0x6e631c85                     // bsl v5.16b, v4.16b, v3.16b
-	FMOVD F5, 192(R9)                    // Block.MaxY
+	VLD1R (R10), [V6.D2]                 // Block.MaxY
+	WORD $0x6ee3e4cc                     // fcmgt v12.2d, v6.2d, v3.2d
+	WORD $0x6e631ccc                     // bsl v12.16b, v6.16b, v3.16b
+	FMOVD F12, 192(R9)                   // Block.MaxY
 	ADD R7<<2, R6, R6
 	MOVWU 288(R6), R7                    // Block.Cats[i]
 	ORR R3, R7, R7
@@ -484,36 +525,36 @@ entered:
 	AND $-8, R8, R5
 	MADD R4, R1, R5, R6
 
-	// Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).
-	FMOVQ 0(R6), F4                      // Block.MinX
-	FMOVQ 128(R6), F5                    // Block.MaxX
-	WORD $0x4ee4d4ac                     // fsub v12.2d, v5.2d, v4.2d
-	WORD $0x6eece4cd                     // fcmgt v13.2d, v6.2d, v12.2d
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
-	WORD $0x4ee0d484                     // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x6ee7e48d                     // fcmgt v13.2d, v4.2d, v7.2d
-	WORD $0x6e671c8d                     // bsl v13.16b, v4.16b, v7.16b
-	WORD $0x4ee5d444                     // fsub v4.2d, v2.2d, v5.2d
-	WORD $0x6ee7e485                     // fcmgt v5.2d, v4.2d, v7.2d
-	WORD $0x6e671c85                     // bsl v5.16b, v4.16b, v7.16b
-	WORD $0x4e65d5a4                     // fadd v4.2d, v13.2d, v5.2d
-	FMOVQ 16(R6), F5                     // Block.MinX
+	// Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).
+	FMOVQ 0(R6), F6                      // Block.MinX
+	FMOVQ 128(R6), F12                   // Block.MaxX
+	WORD $0x4ee6d58d                     // fsub v13.2d, v12.2d, v6.2d
+	WORD $0x6eede48e                     // fcmgt v14.2d, v4.2d, v13.2d
+	WORD $0x6e641dae                     // bsl v14.16b, v13.16b, v4.16b
+	WORD $0x4ee0d4c6                     // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6ee7e4cd                     // fcmgt v13.2d, v6.2d, v7.2d
+	WORD $0x6e671ccd                     // bsl v13.16b, v6.16b, v7.16b
+	WORD $0x4eecd446                     // fsub v6.2d, v2.2d, v12.2d
+	WORD $0x6ee7e4cc                     // fcmgt v12.2d, v6.2d, v7.2d
+	WORD $0x6e671ccc                     // bsl v12.16b, v6.16b, v7.16b
+	WORD $0x4e6cd5a6                     // fadd v6.2d, v13.2d, v12.2d
+	FMOVQ 16(R6), F12                    // Block.MinX
 	FMOVQ 144(R6), F13                   // Block.MaxX
-	WORD $0x4ee5d5ae                     // fsub v14.2d, v13.2d, v5.2d
-	WORD $0x6eeee4cf                     // fcmgt v15.2d, v6.2d, v14.2d
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	WORD $0x4ee0d4a5                     // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x6ee7e4af                     // fcmgt v15.2d, v5.2d, v7.2d
-	WORD $0x6e671caf                     // bsl v15.16b, v5.16b, v7.16b
-	WORD $0x4eedd445                     // fsub v5.2d, v2.2d, v13.2d
-	WORD $0x6ee7e4ad                     // fcmgt v13.2d, v5.2d, v7.2d
-	WORD $0x6e671cad                     // bsl v13.16b, v5.16b, v7.16b
-	WORD $0x4e6dd5e5                     // fadd v5.2d, v15.2d, v13.2d
+	WORD $0x4eecd5af                     // fsub v15.2d, v13.2d, v12.2d
+	WORD $0x6eefe490                     // fcmgt v16.2d, v4.2d, v15.2d
+	WORD $0x6e641df0                     // bsl v16.16b, v15.16b, v4.16b
+	WORD $0x4ee0d58c                     // fsub v12.2d, v12.2d, v0.2d
+	WORD $0x6ee7e58f                     // fcmgt v15.2d, v12.2d, v7.2d
+	WORD $0x6e671d8f                     // bsl v15.16b, v12.16b, v7.16b
+	WORD $0x4eedd44c                     // fsub v12.2d, v2.2d, v13.2d
+	WORD $0x6ee7e58d                     // fcmgt v13.2d, v12.2d, v7.2d
+	WORD $0x6e671d8d                     // bsl v13.16b, v12.16b, v7.16b
+	WORD $0x4e6dd5ec                     // fadd v12.2d, v15.2d, v13.2d
 	FMOVQ 32(R6), F13                    // Block.MinX
 	FMOVQ 160(R6), F15                   // Block.MaxX
-	WORD $0x4eedd5f0                     // fsub v16.2d, v15.2d, v13.2d
-	WORD $0x6ef0e4d1                     // fcmgt v17.2d, v6.2d, v16.2d
-	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4eedd5f1                     // fsub v17.2d, v15.2d, v13.2d
+	WORD $0x6ef1e492                     // fcmgt v18.2d, v4.2d, v17.2d
+	WORD $0x6e641e32                     // bsl v18.16b, v17.16b, v4.16b
 	WORD $0x4ee0d5ad                     // fsub v13.2d, v13.2d, v0.2d
 	WORD $0x6ee7e5b1                     // fcmgt v17.2d, v13.2d, v7.2d
 	WORD $0x6e671db1                     // bsl v17.16b, v13.16b, v7.16b
@@ -523,9 +564,9 @@ entered:
 	WORD $0x4e6fd62d                     // fadd v13.2d, v17.2d, v15.2d
 	FMOVQ 48(R6), F15                    // Block.MinX
 	FMOVQ 176(R6), F17                   // Block.MaxX
-	WORD $0x4eefd632                     // fsub v18.2d, v17.2d, v15.2d
-	WORD $0x6ef2e4d3                     // fcmgt v19.2d, v6.2d, v18.2d
-	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	WORD $0x4eefd633                     // fsub v19.2d, v17.2d, v15.2d
+	WORD $0x6ef3e494                     // fcmgt v20.2d, v4.2d, v19.2d
+	WORD $0x6e641e74                     // bsl v20.16b, v19.16b, v4.16b
 	WORD $0x4ee0d5ef                     // fsub v15.2d, v15.2d, v0.2d
 	WORD $0x6ee7e5f3                     // fcmgt v19.2d, v15.2d, v7.2d
 	WORD $0x6e671df3                     // bsl v19.16b, v15.16b, v7.16b
@@ -535,96 +576,96 @@ entered:
 	WORD $0x4e71d66f                     // fadd v15.2d, v19.2d, v17.2d
 	FMOVQ 64(R6), F17                    // Block.MinY
 	FMOVQ 192(R6), F19                   // Block.MaxY
-	WORD $0x4ef1d674                     // fsub v20.2d, v19.2d, v17.2d
-	WORD $0x6ef4e4d5                     // fcmgt v21.2d, v6.2d, v20.2d
-	WORD $0x4e351e94                     // and v20.16b, v20.16b, v21.16b
-	WORD $0x4e74d58c                     // fadd v12.2d, v12.2d, v20.2d
+	WORD $0x4ef1d675                     // fsub v21.2d, v19.2d, v17.2d
+	WORD $0x6ef5e4b6                     // fcmgt v22.2d, v5.2d, v21.2d
+	WORD $0x6e651eb6                     // bsl v22.16b, v21.16b, v5.16b
+	WORD $0x4e76d5ce                     // fadd v14.2d, v14.2d, v22.2d
 	WORD $0x4ee1d631                     // fsub v17.2d, v17.2d, v1.2d
-	WORD $0x6ee7e634                     // fcmgt v20.2d, v17.2d, v7.2d
-	WORD $0x6e671e34                     // bsl v20.16b, v17.16b, v7.16b
+	WORD $0x6ee7e635                     // fcmgt v21.2d, v17.2d, v7.2d
+	WORD $0x6e671e35                     // bsl v21.16b, v17.16b, v7.16b
 	WORD $0x4ef3d471                     // fsub v17.2d, v3.2d, v19.2d
 	WORD $0x6ee7e633                     // fcmgt v19.2d, v17.2d, v7.2d
 	WORD $0x6e671e33                     // bsl v19.16b, v17.16b, v7.16b
-	WORD $0x4e73d691                     // fadd v17.2d, v20.2d, v19.2d
-	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	WORD $0x4e73d6b1                     // fadd v17.2d, v21.2d, v19.2d
+	WORD $0x4e71d4c6                     // fadd v6.2d, v6.2d, v17.2d
 	FMOVQ 80(R6), F17                    // Block.MinY
 	FMOVQ 208(R6), F19                   // Block.MaxY
-	WORD $0x4ef1d674                     // fsub v20.2d, v19.2d, v17.2d
-	WORD $0x6ef4e4d5                     // fcmgt v21.2d, v6.2d, v20.2d
-	WORD $0x4e351e94                     // and v20.16b, v20.16b, v21.16b
-	WORD $0x4e74d5ce                     // fadd v14.2d, v14.2d, v20.2d
+	WORD $0x4ef1d675                     // fsub v21.2d, v19.2d, v17.2d
+	WORD $0x6ef5e4b6                     // fcmgt v22.2d, v5.2d, v21.2d
+	WORD $0x6e651eb6                     // bsl v22.16b, v21.16b, v5.16b
+	WORD $0x4e76d610                     // fadd v16.2d, v16.2d, v22.2d
 	WORD $0x4ee1d631                     // fsub v17.2d, v17.2d, v1.2d
-	WORD $0x6ee7e634                     // fcmgt v20.2d, v17.2d, v7.2d
-	WORD $0x6e671e34                     // bsl v20.16b, v17.16b, v7.16b
+	WORD $0x6ee7e635                     // fcmgt v21.2d, v17.2d, v7.2d
+	WORD $0x6e671e35                     // bsl v21.16b, v17.16b, v7.16b
 	WORD $0x4ef3d471                     // fsub v17.2d, v3.2d, v19.2d
 	WORD $0x6ee7e633                     // fcmgt v19.2d, v17.2d, v7.2d
 	WORD $0x6e671e33                     // bsl v19.16b, v17.16b, v7.16b
-	WORD $0x4e73d691                     // fadd v17.2d, v20.2d, v19.2d
-	WORD $0x4e71d4a5                     // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x4e73d6b1                     // fadd v17.2d, v21.2d, v19.2d
+	WORD $0x4e71d58c                     // fadd v12.2d, v12.2d, v17.2d
 	FMOVQ 96(R6), F17                    // Block.MinY
 	FMOVQ 224(R6), F19                   // Block.MaxY
-	WORD $0x4ef1d674                     // fsub v20.2d, v19.2d, v17.2d
-	WORD $0x6ef4e4d5                     // fcmgt v21.2d, v6.2d, v20.2d
-	WORD $0x4e351e94                     // and v20.16b, v20.16b, v21.16b
-	WORD $0x4e74d610                     // fadd v16.2d, v16.2d, v20.2d
+	WORD $0x4ef1d675                     // fsub v21.2d, v19.2d, v17.2d
+	WORD $0x6ef5e4b6                     // fcmgt v22.2d, v5.2d, v21.2d
+	WORD $0x6e651eb6                     // bsl v22.16b, v21.16b, v5.16b
+	WORD $0x4e76d652                     // fadd v18.2d, v18.2d, v22.2d
 	WORD $0x4ee1d631                     // fsub v17.2d, v17.2d, v1.2d
-	WORD $0x6ee7e634                     // fcmgt v20.2d, v17.2d, v7.2d
-	WORD $0x6e671e34                     // bsl v20.16b, v17.16b, v7.16b
+	WORD $0x6ee7e635                     // fcmgt v21.2d, v17.2d, v7.2d
+	WORD $0x6e671e35                     // bsl v21.16b, v17.16b, v7.16b
 	WORD $0x4ef3d471                     // fsub v17.2d, v3.2d, v19.2d
 	WORD $0x6ee7e633                     // fcmgt v19.2d, v17.2d, v7.2d
 	WORD $0x6e671e33                     // bsl v19.16b, v17.16b, v7.16b
-	WORD $0x4e73d691                     // fadd v17.2d, v20.2d, v19.2d
+	WORD $0x4e73d6b1                     // fadd v17.2d, v21.2d, v19.2d
 	WORD $0x4e71d5ad                     // fadd v13.2d, v13.2d, v17.2d
 	FMOVQ 112(R6), F17                   // Block.MinY
 	FMOVQ 240(R6), F19                   // Block.MaxY
-	WORD $0x4ef1d674                     // fsub v20.2d, v19.2d, v17.2d
-	WORD $0x6ef4e4d5                     // fcmgt v21.2d, v6.2d, v20.2d
-	WORD $0x4e351e94                     // and v20.16b, v20.16b, v21.16b
-	WORD $0x4e74d652                     // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4ef1d675                     // fsub v21.2d, v19.2d, v17.2d
+	WORD $0x6ef5e4b6                     // fcmgt v22.2d, v5.2d, v21.2d
+	WORD $0x6e651eb6                     // bsl v22.16b, v21.16b, v5.16b
+	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
 	WORD $0x4ee1d631                     // fsub v17.2d, v17.2d, v1.2d
-	WORD $0x6ee7e634                     // fcmgt v20.2d, v17.2d, v7.2d
-	WORD $0x6e671e34                     // bsl v20.16b, v17.16b, v7.16b
+	WORD $0x6ee7e635                     // fcmgt v21.2d, v17.2d, v7.2d
+	WORD $0x6e671e35                     // bsl v21.16b, v17.16b, v7.16b
 	WORD $0x4ef3d471                     // fsub v17.2d, v3.2d, v19.2d
 	WORD $0x6ee7e633                     // fcmgt v19.2d, v17.2d, v7.2d
 	WORD $0x6e671e33                     // bsl v19.16b, v17.16b, v7.16b
-	WORD $0x4e73d691                     // fadd v17.2d, v20.2d, v19.2d
+	WORD $0x4e73d6b1                     // fadd v17.2d, v21.2d, v19.2d
 	WORD $0x4e71d5ef                     // fadd v15.2d, v15.2d, v17.2d
 
 	// cost = (growth + size*SizeWeight) * (size + growth). Adding the bits stands in for the product.
-	WORD $0x6e68dd91                     // fmul v17.2d, v12.2d, v8.2d
-	WORD $0x6e68ddd3                     // fmul v19.2d, v14.2d, v8.2d
-	WORD $0x6e68de14                     // fmul v20.2d, v16.2d, v8.2d
+	WORD $0x6e68ddd1                     // fmul v17.2d, v14.2d, v8.2d
+	WORD $0x6e68de13                     // fmul v19.2d, v16.2d, v8.2d
 	WORD $0x6e68de55                     // fmul v21.2d, v18.2d, v8.2d
-	WORD $0x4e71d491                     // fadd v17.2d, v4.2d, v17.2d
-	WORD $0x4e73d4b3                     // fadd v19.2d, v5.2d, v19.2d
-	WORD $0x4e74d5b4                     // fadd v20.2d, v13.2d, v20.2d
-	WORD $0x4e75d5f5                     // fadd v21.2d, v15.2d, v21.2d
-	WORD $0x4e64d584                     // fadd v4.2d, v12.2d, v4.2d
-	WORD $0x4e65d5c5                     // fadd v5.2d, v14.2d, v5.2d
-	WORD $0x4e6dd60c                     // fadd v12.2d, v16.2d, v13.2d
-	WORD $0x4e6fd64d                     // fadd v13.2d, v18.2d, v15.2d
-	WORD $0x4ea48624                     // add v4.4s, v17.4s, v4.4s
-	WORD $0x4ea58665                     // add v5.4s, v19.4s, v5.4s
-	WORD $0x4eac868c                     // add v12.4s, v20.4s, v12.4s
+	WORD $0x6e68de96                     // fmul v22.2d, v20.2d, v8.2d
+	WORD $0x4e71d4d1                     // fadd v17.2d, v6.2d, v17.2d
+	WORD $0x4e73d593                     // fadd v19.2d, v12.2d, v19.2d
+	WORD $0x4e75d5b5                     // fadd v21.2d, v13.2d, v21.2d
+	WORD $0x4e76d5f6                     // fadd v22.2d, v15.2d, v22.2d
+	WORD $0x4e66d5c6                     // fadd v6.2d, v14.2d, v6.2d
+	WORD $0x4e6cd60c                     // fadd v12.2d, v16.2d, v12.2d
+	WORD $0x4e6dd64d                     // fadd v13.2d, v18.2d, v13.2d
+	WORD $0x4e6fd68e                     // fadd v14.2d, v20.2d, v15.2d
+	WORD $0x4ea68626                     // add v6.4s, v17.4s, v6.4s
+	WORD $0x4eac866c                     // add v12.4s, v19.4s, v12.4s
 	WORD $0x4ead86ad                     // add v13.4s, v21.4s, v13.4s
-	WORD $0x4e855884                     // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8d5985                     // uzp2 v5.4s, v12.4s, v13.4s
+	WORD $0x4eae86ce                     // add v14.4s, v22.4s, v14.4s
+	WORD $0x4e8c58c6                     // uzp2 v6.4s, v6.4s, v12.4s
+	WORD $0x4e8e59ac                     // uzp2 v12.4s, v13.4s, v14.4s
 
 	// Find the cheapest lane that is not empty.
-	FMOVQ 288(R6), F12                   // Block.Cats
-	WORD $0x6ea78d8c                     // cmeq v12.4s, v12.4s, v7.4s
-	FMOVQ 304(R6), F13                   // Block.Cats
+	FMOVQ 288(R6), F13                   // Block.Cats
 	WORD $0x6ea78dad                     // cmeq v13.4s, v13.4s, v7.4s
-	WORD $0x4ea91d8c                     // orr v12.16b, v12.16b, v9.16b
-	WORD $0x4eaa1dad                     // orr v13.16b, v13.16b, v10.16b
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
-	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
-	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
-	WORD $0x6ea56c84                     // umin v4.4s, v4.4s, v5.4s
-	WORD $0x6eb1a884                     // uminv s4, v4.4s
-	WORD $0x1e260085                     // fmov w5, s4
-	WORD $0x4e040484                     // dup v4.4s, v4.s[0]
+	FMOVQ 304(R6), F14                   // Block.Cats
+	WORD $0x6ea78dce                     // cmeq v14.4s, v14.4s, v7.4s
+	WORD $0x4ea91dad                     // orr v13.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dce                     // orr v14.16b, v14.16b, v10.16b
+	WORD $0x4e2b1cc6                     // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d8c                     // and v12.16b, v12.16b, v11.16b
+	WORD $0x4ead1cc6                     // orr v6.16b, v6.16b, v13.16b
+	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
+	WORD $0x6eac6cc6                     // umin v6.4s, v6.4s, v12.4s
+	WORD $0x6eb1a8c6                     // uminv s6, v6.4s
+	WORD $0x1e2600c5                     // fmov w5, s6
+	WORD $0x4e0404c6                     // dup v6.4s, v6.s[0]
 	AND $7, R5, R7
 	ORR R7, R8, R5
 	B next
@@ -645,9 +686,11 @@ done:
 
 // place3F64NEON descends to the leaf where a box costs least.
 TEXT ·place3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $56, R4
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const4770000000000000_4770000000000000<>(SB), R0
 	FMOVQ 0(R0), F8                      // a constant
+	MOVD $56, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F9                      // a constant
 	MOVD $const3f50000000000000_3f50000000000000<>(SB), R0
@@ -672,6 +715,17 @@ TEXT ·place3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V4.D2]                  // Box.Max[1]
 	ADD $40, R2, R2                      // &Box.Max[2]
 	VLD1R (R2), [V5.D2]                  // Box.Max[2]
+
+	// The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.
+	WORD $0x4ee0d466                     // fsub v6.2d, v3.2d, v0.2d
+	WORD $0x6ee6e4e6                     // fcmgt v6.2d, v7.2d, v6.2d
+	WORD $0x4e281cc6                     // and v6.16b, v6.16b, v8.16b
+	WORD $0x4ee1d48e                     // fsub v14.2d, v4.2d, v1.2d
+	WORD $0x6eeee4ee                     // fcmgt v14.2d, v7.2d, v14.2d
+	WORD $0x4e281dce                     // and v14.16b, v14.16b, v8.16b
+	WORD $0x4ee2d4af                     // fsub v15.2d, v5.2d, v2.2d
+	WORD $0x6eefe4e7                     // fcmgt v7.2d, v7.2d, v15.2d
+	WORD $0x4e281ce7                     // and v7.16b, v7.16b, v8.16b
 	MOVD 0(R0), R2                       // Place.Sizes
 	MOVWU 32(R0), R3                     // Place.Category
 	MOVWU 24(R0), R5                     // Place.Slot
@@ -685,35 +739,35 @@ next:
 	MOVWU 384(R8), R8                    // Block.Refs[i]
 	CBZ R2, entered
 	ADD R7<<3, R6, R9
-	VLD1R (R9), [V6.D2]                  // Block.MinX
-	WORD $0x6ee6e407                     // fcmgt v7.2d, v0.2d, v6.2d
-	WORD $0x6e601cc7                     // bsl v7.16b, v6.16b, v0.16b
-	FMOVD F7, 0(R9)                      // Block.MinX
+	VLD1R (R9), [V8.D2]                  // Block.MinX
+	WORD $0x6ee8e40f                     // fcmgt v15.2d, v0.2d, v8.2d
+	WORD $0x6e601d0f                     // bsl v15.16b, v8.16b, v0.16b
+	FMOVD F15, 0(R9)                     // Block.MinX
 	ADD $64, R9, R10                     // &Block.MinY
-	VLD1R (R10), [V6.D2]                 // Block.MinY
-	WORD $0x6ee6e427                     // fcmgt v7.2d, v1.2d, v6.2d
-	WORD $0x6e611cc7                     // bsl v7.16b, v6.16b, v1.16b
-	FMOVD F7, 64(R9)                     // Block.MinY
+	VLD1R (R10), [V8.D2]                 // Block.MinY
+	WORD $0x6ee8e42f                     // fcmgt v15.2d, v1.2d, v8.2d
+	WORD $0x6e611d0f                     // bsl v15.16b, v8.16b, v1.16b
+	FMOVD F15, 64(R9)                    // Block.MinY
 	ADD $128, R9, R10                    // &Block.MinZ
-	VLD1R (R10), [V6.D2]                 // Block.MinZ
-	WORD $0x6ee6e447                     // fcmgt v7.2d, v2.2d, v6.2d
-	WORD $0x6e621cc7                     // bsl v7.16b, v6.16b, v2.16b
-	FMOVD F7, 128(R9)                    // Block.MinZ
+	VLD1R (R10), [V8.D2]                 // Block.MinZ
+	WORD $0x6ee8e44f                     // fcmgt v15.2d, v2.2d, v8.2d
+	WORD $0x6e621d0f                     // bsl v15.16b, v8.16b, v2.16b
+	FMOVD F15, 128(R9)                   // Block.MinZ
 	ADD $192, R9, R10                    // &Block.MaxX
-	VLD1R (R10), [V6.D2]                 // Block.MaxX
-	WORD $0x6ee3e4c7                     // fcmgt v7.2d, v6.2d, v3.2d
-	WORD $0x6e631cc7                     // bsl v7.16b, v6.16b, v3.16b
-	FMOVD F7, 192(R9)                    // Block.MaxX
+	VLD1R (R10), [V8.D2]                 // Block.MaxX
+	WORD $0x6ee3e50f                     // fcmgt v15.2d, v8.2d, v3.2d
+	WORD $0x6e631d0f                     // bsl v15.16b, v8.16b, v3.16b
+	FMOVD F15, 192(R9)                   // Block.MaxX
 	ADD $256, R9, R10                    // &Block.MaxY
-	VLD1R (R10), [V6.D2]                 // Block.MaxY
-	WORD $0x6ee4e4c7                     // fcmgt v7.2d, v6.2d, v4.2d
-	WORD $0x6e641cc7                     // bsl v7.16b, v6.16b, v4.16b
-	FMOVD F7, 256(R9)                    // Block.MaxY
+	VLD1R (R10), [V8.D2]                 // Block.MaxY
+	WORD $0x6ee4e50f                     // fcmgt v15.2d, v8.2d, v4.2d
+	WORD $0x6e641d0f                     // bsl v15.16b, v8.16b, v4.16b
+	FMOVD F15, 256(R9)                   // Block.MaxY
 	ADD $320, R9, R10                    // &Block.MaxZ
-	VLD1R (R10), [V6.D2]                 // Block.MaxZ
-	WORD $0x6ee5e4c7                     // fcmgt v7.2d, v6.2d, v5.2d
-	WORD $0x6e651cc7                     // bsl v7.16b, v6.16b, v5.16b
-	FMOVD F7, 320(R9)                    // Block.MaxZ
+	VLD1R (R10), [V8.D2]                 // Block.MaxZ
+	WORD $0x6ee5e50f                     // fcmgt v15.2d, v8.2d, v5.2d
+	WORD $0x6e651d0f                     // bsl v15.16b, v8.16b, v5.16b
+	FMOVD F15, 320(R9)                   // Block.MaxZ
 	ADD R7<<2, R6, R6
 	MOVWU 416(R6), R7                    // Block.Cats[i]
 	ORR R3, R7, R7
@@ -729,203 +783,203 @@ entered:
 	AND $-8, R8, R5
 	MADD R4, R1, R5, R6
 
-	// Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).
-	FMOVQ 0(R6), F6                      // Block.MinX
-	FMOVQ 192(R6), F7                    // Block.MaxX
-	WORD $0x4ee6d4ee                     // fsub v14.2d, v7.2d, v6.2d
-	WORD $0x6eeee50f                     // fcmgt v15.2d, v8.2d, v14.2d
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	WORD $0x4ee0d4c6                     // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x6ee9e4cf                     // fcmgt v15.2d, v6.2d, v9.2d
-	WORD $0x6e691ccf                     // bsl v15.16b, v6.16b, v9.16b
-	WORD $0x4ee7d466                     // fsub v6.2d, v3.2d, v7.2d
-	WORD $0x6ee9e4c7                     // fcmgt v7.2d, v6.2d, v9.2d
-	WORD $0x6e691cc7                     // bsl v7.16b, v6.16b, v9.16b
-	WORD $0x4e67d5e6                     // fadd v6.2d, v15.2d, v7.2d
-	FMOVQ 16(R6), F7                     // Block.MinX
-	FMOVQ 208(R6), F15                   // Block.MaxX
-	WORD $0x4ee7d5f0                     // fsub v16.2d, v15.2d, v7.2d
-	WORD $0x6ef0e511                     // fcmgt v17.2d, v8.2d, v16.2d
-	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
-	WORD $0x4ee0d4e7                     // fsub v7.2d, v7.2d, v0.2d
-	WORD $0x6ee9e4f1                     // fcmgt v17.2d, v7.2d, v9.2d
-	WORD $0x6e691cf1                     // bsl v17.16b, v7.16b, v9.16b
-	WORD $0x4eefd467                     // fsub v7.2d, v3.2d, v15.2d
-	WORD $0x6ee9e4ef                     // fcmgt v15.2d, v7.2d, v9.2d
-	WORD $0x6e691cef                     // bsl v15.16b, v7.16b, v9.16b
-	WORD $0x4e6fd627                     // fadd v7.2d, v17.2d, v15.2d
-	FMOVQ 32(R6), F15                    // Block.MinX
-	FMOVQ 224(R6), F17                   // Block.MaxX
-	WORD $0x4eefd632                     // fsub v18.2d, v17.2d, v15.2d
-	WORD $0x6ef2e513                     // fcmgt v19.2d, v8.2d, v18.2d
-	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	// Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).
+	FMOVQ 0(R6), F8                      // Block.MinX
+	FMOVQ 192(R6), F15                   // Block.MaxX
+	WORD $0x4ee8d5f0                     // fsub v16.2d, v15.2d, v8.2d
+	WORD $0x6ef0e4d1                     // fcmgt v17.2d, v6.2d, v16.2d
+	WORD $0x6e661e11                     // bsl v17.16b, v16.16b, v6.16b
+	WORD $0x4ee0d508                     // fsub v8.2d, v8.2d, v0.2d
+	WORD $0x6ee9e510                     // fcmgt v16.2d, v8.2d, v9.2d
+	WORD $0x6e691d10                     // bsl v16.16b, v8.16b, v9.16b
+	WORD $0x4eefd468                     // fsub v8.2d, v3.2d, v15.2d
+	WORD $0x6ee9e50f                     // fcmgt v15.2d, v8.2d, v9.2d
+	WORD $0x6e691d0f                     // bsl v15.16b, v8.16b, v9.16b
+	WORD $0x4e6fd608                     // fadd v8.2d, v16.2d, v15.2d
+	FMOVQ 16(R6), F15                    // Block.MinX
+	FMOVQ 208(R6), F16                   // Block.MaxX
+	WORD $0x4eefd612                     // fsub v18.2d, v16.2d, v15.2d
+	WORD $0x6ef2e4d3                     // fcmgt v19.2d, v6.2d, v18.2d
+	WORD $0x6e661e53                     // bsl v19.16b, v18.16b, v6.16b
 	WORD $0x4ee0d5ef                     // fsub v15.2d, v15.2d, v0.2d
-	WORD $0x6ee9e5f3                     // fcmgt v19.2d, v15.2d, v9.2d
-	WORD $0x6e691df3                     // bsl v19.16b, v15.16b, v9.16b
-	WORD $0x4ef1d46f                     // fsub v15.2d, v3.2d, v17.2d
-	WORD $0x6ee9e5f1                     // fcmgt v17.2d, v15.2d, v9.2d
-	WORD $0x6e691df1                     // bsl v17.16b, v15.16b, v9.16b
-	WORD $0x4e71d66f                     // fadd v15.2d, v19.2d, v17.2d
-	FMOVQ 48(R6), F17                    // Block.MinX
-	FMOVQ 240(R6), F19                   // Block.MaxX
-	WORD $0x4ef1d674                     // fsub v20.2d, v19.2d, v17.2d
-	WORD $0x6ef4e515                     // fcmgt v21.2d, v8.2d, v20.2d
-	WORD $0x4e351e94                     // and v20.16b, v20.16b, v21.16b
-	WORD $0x4ee0d631                     // fsub v17.2d, v17.2d, v0.2d
-	WORD $0x6ee9e635                     // fcmgt v21.2d, v17.2d, v9.2d
-	WORD $0x6e691e35                     // bsl v21.16b, v17.16b, v9.16b
-	WORD $0x4ef3d471                     // fsub v17.2d, v3.2d, v19.2d
-	WORD $0x6ee9e633                     // fcmgt v19.2d, v17.2d, v9.2d
-	WORD $0x6e691e33                     // bsl v19.16b, v17.16b, v9.16b
-	WORD $0x4e73d6b1                     // fadd v17.2d, v21.2d, v19.2d
-	FMOVQ 64(R6), F19                    // Block.MinY
-	FMOVQ 256(R6), F21                   // Block.MaxY
-	WORD $0x4ef3d6b6                     // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6ef6e517                     // fcmgt v23.2d, v8.2d, v22.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e76d5ce                     // fadd v14.2d, v14.2d, v22.2d
-	WORD $0x4ee1d673                     // fsub v19.2d, v19.2d, v1.2d
-	WORD $0x6ee9e676                     // fcmgt v22.2d, v19.2d, v9.2d
-	WORD $0x6e691e76                     // bsl v22.16b, v19.16b, v9.16b
-	WORD $0x4ef5d493                     // fsub v19.2d, v4.2d, v21.2d
-	WORD $0x6ee9e675                     // fcmgt v21.2d, v19.2d, v9.2d
-	WORD $0x6e691e75                     // bsl v21.16b, v19.16b, v9.16b
-	WORD $0x4e75d6d3                     // fadd v19.2d, v22.2d, v21.2d
-	WORD $0x4e73d4c6                     // fadd v6.2d, v6.2d, v19.2d
-	FMOVQ 80(R6), F19                    // Block.MinY
-	FMOVQ 272(R6), F21                   // Block.MaxY
-	WORD $0x4ef3d6b6                     // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6ef6e517                     // fcmgt v23.2d, v8.2d, v22.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e76d610                     // fadd v16.2d, v16.2d, v22.2d
-	WORD $0x4ee1d673                     // fsub v19.2d, v19.2d, v1.2d
-	WORD $0x6ee9e676                     // fcmgt v22.2d, v19.2d, v9.2d
-	WORD $0x6e691e76                     // bsl v22.16b, v19.16b, v9.16b
-	WORD $0x4ef5d493                     // fsub v19.2d, v4.2d, v21.2d
-	WORD $0x6ee9e675                     // fcmgt v21.2d, v19.2d, v9.2d
-	WORD $0x6e691e75                     // bsl v21.16b, v19.16b, v9.16b
-	WORD $0x4e75d6d3                     // fadd v19.2d, v22.2d, v21.2d
-	WORD $0x4e73d4e7                     // fadd v7.2d, v7.2d, v19.2d
-	FMOVQ 96(R6), F19                    // Block.MinY
-	FMOVQ 288(R6), F21                   // Block.MaxY
-	WORD $0x4ef3d6b6                     // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6ef6e517                     // fcmgt v23.2d, v8.2d, v22.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e76d652                     // fadd v18.2d, v18.2d, v22.2d
-	WORD $0x4ee1d673                     // fsub v19.2d, v19.2d, v1.2d
-	WORD $0x6ee9e676                     // fcmgt v22.2d, v19.2d, v9.2d
-	WORD $0x6e691e76                     // bsl v22.16b, v19.16b, v9.16b
-	WORD $0x4ef5d493                     // fsub v19.2d, v4.2d, v21.2d
-	WORD $0x6ee9e675                     // fcmgt v21.2d, v19.2d, v9.2d
-	WORD $0x6e691e75                     // bsl v21.16b, v19.16b, v9.16b
-	WORD $0x4e75d6d3                     // fadd v19.2d, v22.2d, v21.2d
-	WORD $0x4e73d5ef                     // fadd v15.2d, v15.2d, v19.2d
-	FMOVQ 112(R6), F19                   // Block.MinY
-	FMOVQ 304(R6), F21                   // Block.MaxY
-	WORD $0x4ef3d6b6                     // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6ef6e517                     // fcmgt v23.2d, v8.2d, v22.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4ee1d673                     // fsub v19.2d, v19.2d, v1.2d
-	WORD $0x6ee9e676                     // fcmgt v22.2d, v19.2d, v9.2d
-	WORD $0x6e691e76                     // bsl v22.16b, v19.16b, v9.16b
-	WORD $0x4ef5d493                     // fsub v19.2d, v4.2d, v21.2d
-	WORD $0x6ee9e675                     // fcmgt v21.2d, v19.2d, v9.2d
-	WORD $0x6e691e75                     // bsl v21.16b, v19.16b, v9.16b
-	WORD $0x4e75d6d3                     // fadd v19.2d, v22.2d, v21.2d
-	WORD $0x4e73d631                     // fadd v17.2d, v17.2d, v19.2d
-	FMOVQ 128(R6), F19                   // Block.MinZ
-	FMOVQ 320(R6), F21                   // Block.MaxZ
-	WORD $0x4ef3d6b6                     // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6ef6e517                     // fcmgt v23.2d, v8.2d, v22.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e76d5ce                     // fadd v14.2d, v14.2d, v22.2d
-	WORD $0x4ee2d673                     // fsub v19.2d, v19.2d, v2.2d
-	WORD $0x6ee9e676                     // fcmgt v22.2d, v19.2d, v9.2d
-	WORD $0x6e691e76                     // bsl v22.16b, v19.16b, v9.16b
-	WORD $0x4ef5d4b3                     // fsub v19.2d, v5.2d, v21.2d
-	WORD $0x6ee9e675                     // fcmgt v21.2d, v19.2d, v9.2d
-	WORD $0x6e691e75                     // bsl v21.16b, v19.16b, v9.16b
-	WORD $0x4e75d6d3                     // fadd v19.2d, v22.2d, v21.2d
-	WORD $0x4e73d4c6                     // fadd v6.2d, v6.2d, v19.2d
-	FMOVQ 144(R6), F19                   // Block.MinZ
-	FMOVQ 336(R6), F21                   // Block.MaxZ
-	WORD $0x4ef3d6b6                     // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6ef6e517                     // fcmgt v23.2d, v8.2d, v22.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e76d610                     // fadd v16.2d, v16.2d, v22.2d
-	WORD $0x4ee2d673                     // fsub v19.2d, v19.2d, v2.2d
-	WORD $0x6ee9e676                     // fcmgt v22.2d, v19.2d, v9.2d
-	WORD $0x6e691e76                     // bsl v22.16b, v19.16b, v9.16b
-	WORD $0x4ef5d4b3                     // fsub v19.2d, v5.2d, v21.2d
-	WORD $0x6ee9e675                     // fcmgt v21.2d, v19.2d, v9.2d
-	WORD $0x6e691e75                     // bsl v21.16b, v19.16b, v9.16b
-	WORD $0x4e75d6d3                     // fadd v19.2d, v22.2d, v21.2d
-	WORD $0x4e73d4e7                     // fadd v7.2d, v7.2d, v19.2d
-	FMOVQ 160(R6), F19                   // Block.MinZ
-	FMOVQ 352(R6), F21                   // Block.MaxZ
-	WORD $0x4ef3d6b6                     // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6ef6e517                     // fcmgt v23.2d, v8.2d, v22.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e76d652                     // fadd v18.2d, v18.2d, v22.2d
-	WORD $0x4ee2d673                     // fsub v19.2d, v19.2d, v2.2d
-	WORD $0x6ee9e676                     // fcmgt v22.2d, v19.2d, v9.2d
-	WORD $0x6e691e76                     // bsl v22.16b, v19.16b, v9.16b
-	WORD $0x4ef5d4b3                     // fsub v19.2d, v5.2d, v21.2d
-	WORD $0x6ee9e675                     // fcmgt v21.2d, v19.2d, v9.2d
-	WORD $0x6e691e75                     // bsl v21.16b, v19.16b, v9.16b
-	WORD $0x4e75d6d3                     // fadd v19.2d, v22.2d, v21.2d
-	WORD $0x4e73d5ef                     // fadd v15.2d, v15.2d, v19.2d
-	FMOVQ 176(R6), F19                   // Block.MinZ
-	FMOVQ 368(R6), F21                   // Block.MaxZ
-	WORD $0x4ef3d6b6                     // fsub v22.2d, v21.2d, v19.2d
-	WORD $0x6ef6e517                     // fcmgt v23.2d, v8.2d, v22.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
-	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4ee2d673                     // fsub v19.2d, v19.2d, v2.2d
-	WORD $0x6ee9e676                     // fcmgt v22.2d, v19.2d, v9.2d
-	WORD $0x6e691e76                     // bsl v22.16b, v19.16b, v9.16b
-	WORD $0x4ef5d4b3                     // fsub v19.2d, v5.2d, v21.2d
-	WORD $0x6ee9e675                     // fcmgt v21.2d, v19.2d, v9.2d
-	WORD $0x6e691e75                     // bsl v21.16b, v19.16b, v9.16b
-	WORD $0x4e75d6d3                     // fadd v19.2d, v22.2d, v21.2d
-	WORD $0x4e73d631                     // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x6ee9e5f2                     // fcmgt v18.2d, v15.2d, v9.2d
+	WORD $0x6e691df2                     // bsl v18.16b, v15.16b, v9.16b
+	WORD $0x4ef0d46f                     // fsub v15.2d, v3.2d, v16.2d
+	WORD $0x6ee9e5f0                     // fcmgt v16.2d, v15.2d, v9.2d
+	WORD $0x6e691df0                     // bsl v16.16b, v15.16b, v9.16b
+	WORD $0x4e70d64f                     // fadd v15.2d, v18.2d, v16.2d
+	FMOVQ 32(R6), F16                    // Block.MinX
+	FMOVQ 224(R6), F18                   // Block.MaxX
+	WORD $0x4ef0d654                     // fsub v20.2d, v18.2d, v16.2d
+	WORD $0x6ef4e4d5                     // fcmgt v21.2d, v6.2d, v20.2d
+	WORD $0x6e661e95                     // bsl v21.16b, v20.16b, v6.16b
+	WORD $0x4ee0d610                     // fsub v16.2d, v16.2d, v0.2d
+	WORD $0x6ee9e614                     // fcmgt v20.2d, v16.2d, v9.2d
+	WORD $0x6e691e14                     // bsl v20.16b, v16.16b, v9.16b
+	WORD $0x4ef2d470                     // fsub v16.2d, v3.2d, v18.2d
+	WORD $0x6ee9e612                     // fcmgt v18.2d, v16.2d, v9.2d
+	WORD $0x6e691e12                     // bsl v18.16b, v16.16b, v9.16b
+	WORD $0x4e72d690                     // fadd v16.2d, v20.2d, v18.2d
+	FMOVQ 48(R6), F18                    // Block.MinX
+	FMOVQ 240(R6), F20                   // Block.MaxX
+	WORD $0x4ef2d696                     // fsub v22.2d, v20.2d, v18.2d
+	WORD $0x6ef6e4d7                     // fcmgt v23.2d, v6.2d, v22.2d
+	WORD $0x6e661ed7                     // bsl v23.16b, v22.16b, v6.16b
+	WORD $0x4ee0d652                     // fsub v18.2d, v18.2d, v0.2d
+	WORD $0x6ee9e656                     // fcmgt v22.2d, v18.2d, v9.2d
+	WORD $0x6e691e56                     // bsl v22.16b, v18.16b, v9.16b
+	WORD $0x4ef4d472                     // fsub v18.2d, v3.2d, v20.2d
+	WORD $0x6ee9e654                     // fcmgt v20.2d, v18.2d, v9.2d
+	WORD $0x6e691e54                     // bsl v20.16b, v18.16b, v9.16b
+	WORD $0x4e74d6d2                     // fadd v18.2d, v22.2d, v20.2d
+	FMOVQ 64(R6), F20                    // Block.MinY
+	FMOVQ 256(R6), F22                   // Block.MaxY
+	WORD $0x4ef4d6d8                     // fsub v24.2d, v22.2d, v20.2d
+	WORD $0x6ef8e5d9                     // fcmgt v25.2d, v14.2d, v24.2d
+	WORD $0x6e6e1f19                     // bsl v25.16b, v24.16b, v14.16b
+	WORD $0x4e79d631                     // fadd v17.2d, v17.2d, v25.2d
+	WORD $0x4ee1d694                     // fsub v20.2d, v20.2d, v1.2d
+	WORD $0x6ee9e698                     // fcmgt v24.2d, v20.2d, v9.2d
+	WORD $0x6e691e98                     // bsl v24.16b, v20.16b, v9.16b
+	WORD $0x4ef6d494                     // fsub v20.2d, v4.2d, v22.2d
+	WORD $0x6ee9e696                     // fcmgt v22.2d, v20.2d, v9.2d
+	WORD $0x6e691e96                     // bsl v22.16b, v20.16b, v9.16b
+	WORD $0x4e76d714                     // fadd v20.2d, v24.2d, v22.2d
+	WORD $0x4e74d508                     // fadd v8.2d, v8.2d, v20.2d
+	FMOVQ 80(R6), F20                    // Block.MinY
+	FMOVQ 272(R6), F22                   // Block.MaxY
+	WORD $0x4ef4d6d8                     // fsub v24.2d, v22.2d, v20.2d
+	WORD $0x6ef8e5d9                     // fcmgt v25.2d, v14.2d, v24.2d
+	WORD $0x6e6e1f19                     // bsl v25.16b, v24.16b, v14.16b
+	WORD $0x4e79d673                     // fadd v19.2d, v19.2d, v25.2d
+	WORD $0x4ee1d694                     // fsub v20.2d, v20.2d, v1.2d
+	WORD $0x6ee9e698                     // fcmgt v24.2d, v20.2d, v9.2d
+	WORD $0x6e691e98                     // bsl v24.16b, v20.16b, v9.16b
+	WORD $0x4ef6d494                     // fsub v20.2d, v4.2d, v22.2d
+	WORD $0x6ee9e696                     // fcmgt v22.2d, v20.2d, v9.2d
+	WORD $0x6e691e96                     // bsl v22.16b, v20.16b, v9.16b
+	WORD $0x4e76d714                     // fadd v20.2d, v24.2d, v22.2d
+	WORD $0x4e74d5ef                     // fadd v15.2d, v15.2d, v20.2d
+	FMOVQ 96(R6), F20                    // Block.MinY
+	FMOVQ 288(R6), F22                   // Block.MaxY
+	WORD $0x4ef4d6d8                     // fsub v24.2d, v22.2d, v20.2d
+	WORD $0x6ef8e5d9                     // fcmgt v25.2d, v14.2d, v24.2d
+	WORD $0x6e6e1f19                     // bsl v25.16b, v24.16b, v14.16b
+	WORD $0x4e79d6b5                     // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4ee1d694                     // fsub v20.2d, v20.2d, v1.2d
+	WORD $0x6ee9e698                     // fcmgt v24.2d, v20.2d, v9.2d
+	WORD $0x6e691e98                     // bsl v24.16b, v20.16b, v9.16b
+	WORD $0x4ef6d494                     // fsub v20.2d, v4.2d, v22.2d
+	WORD $0x6ee9e696                     // fcmgt v22.2d, v20.2d, v9.2d
+	WORD $0x6e691e96                     // bsl v22.16b, v20.16b, v9.16b
+	WORD $0x4e76d714                     // fadd v20.2d, v24.2d, v22.2d
+	WORD $0x4e74d610                     // fadd v16.2d, v16.2d, v20.2d
+	FMOVQ 112(R6), F20                   // Block.MinY
+	FMOVQ 304(R6), F22                   // Block.MaxY
+	WORD $0x4ef4d6d8                     // fsub v24.2d, v22.2d, v20.2d
+	WORD $0x6ef8e5d9                     // fcmgt v25.2d, v14.2d, v24.2d
+	WORD $0x6e6e1f19                     // bsl v25.16b, v24.16b, v14.16b
+	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4ee1d694                     // fsub v20.2d, v20.2d, v1.2d
+	WORD $0x6ee9e698                     // fcmgt v24.2d, v20.2d, v9.2d
+	WORD $0x6e691e98                     // bsl v24.16b, v20.16b, v9.16b
+	WORD $0x4ef6d494                     // fsub v20.2d, v4.2d, v22.2d
+	WORD $0x6ee9e696                     // fcmgt v22.2d, v20.2d, v9.2d
+	WORD $0x6e691e96                     // bsl v22.16b, v20.16b, v9.16b
+	WORD $0x4e76d714                     // fadd v20.2d, v24.2d, v22.2d
+	WORD $0x4e74d652                     // fadd v18.2d, v18.2d, v20.2d
+	FMOVQ 128(R6), F20                   // Block.MinZ
+	FMOVQ 320(R6), F22                   // Block.MaxZ
+	WORD $0x4ef4d6d8                     // fsub v24.2d, v22.2d, v20.2d
+	WORD $0x6ef8e4f9                     // fcmgt v25.2d, v7.2d, v24.2d
+	WORD $0x6e671f19                     // bsl v25.16b, v24.16b, v7.16b
+	WORD $0x4e79d631                     // fadd v17.2d, v17.2d, v25.2d
+	WORD $0x4ee2d694                     // fsub v20.2d, v20.2d, v2.2d
+	WORD $0x6ee9e698                     // fcmgt v24.2d, v20.2d, v9.2d
+	WORD $0x6e691e98                     // bsl v24.16b, v20.16b, v9.16b
+	WORD $0x4ef6d4b4                     // fsub v20.2d, v5.2d, v22.2d
+	WORD $0x6ee9e696                     // fcmgt v22.2d, v20.2d, v9.2d
+	WORD $0x6e691e96                     // bsl v22.16b, v20.16b, v9.16b
+	WORD $0x4e76d714                     // fadd v20.2d, v24.2d, v22.2d
+	WORD $0x4e74d508                     // fadd v8.2d, v8.2d, v20.2d
+	FMOVQ 144(R6), F20                   // Block.MinZ
+	FMOVQ 336(R6), F22                   // Block.MaxZ
+	WORD $0x4ef4d6d8                     // fsub v24.2d, v22.2d, v20.2d
+	WORD $0x6ef8e4f9                     // fcmgt v25.2d, v7.2d, v24.2d
+	WORD $0x6e671f19                     // bsl v25.16b, v24.16b, v7.16b
+	WORD $0x4e79d673                     // fadd v19.2d, v19.2d, v25.2d
+	WORD $0x4ee2d694                     // fsub v20.2d, v20.2d, v2.2d
+	WORD $0x6ee9e698                     // fcmgt v24.2d, v20.2d, v9.2d
+	WORD $0x6e691e98                     // bsl v24.16b, v20.16b, v9.16b
+	WORD $0x4ef6d4b4                     // fsub v20.2d, v5.2d, v22.2d
+	WORD $0x6ee9e696                     // fcmgt v22.2d, v20.2d, v9.2d
+	WORD $0x6e691e96                     // bsl v22.16b, v20.16b, v9.16b
+	WORD $0x4e76d714                     // fadd v20.2d, v24.2d, v22.2d
+	WORD $0x4e74d5ef                     // fadd v15.2d, v15.2d, v20.2d
+	FMOVQ 160(R6), F20                   // Block.MinZ
+	FMOVQ 352(R6), F22                   // Block.MaxZ
+	WORD $0x4ef4d6d8                     // fsub v24.2d, v22.2d, v20.2d
+	WORD $0x6ef8e4f9                     // fcmgt v25.2d, v7.2d, v24.2d
+	WORD $0x6e671f19                     // bsl v25.16b, v24.16b, v7.16b
+	WORD $0x4e79d6b5                     // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4ee2d694                     // fsub v20.2d, v20.2d, v2.2d
+	WORD $0x6ee9e698                     // fcmgt v24.2d, v20.2d, v9.2d
+	WORD $0x6e691e98                     // bsl v24.16b, v20.16b, v9.16b
+	WORD $0x4ef6d4b4                     // fsub v20.2d, v5.2d, v22.2d
+	WORD $0x6ee9e696                     // fcmgt v22.2d, v20.2d, v9.2d
+	WORD $0x6e691e96                     // bsl v22.16b, v20.16b, v9.16b
+	WORD $0x4e76d714                     // fadd v20.2d, v24.2d, v22.2d
+	WORD $0x4e74d610                     // fadd v16.2d, v16.2d, v20.2d
+	FMOVQ 176(R6), F20                   // Block.MinZ
+	FMOVQ 368(R6), F22                   // Block.MaxZ
+	WORD $0x4ef4d6d8                     // fsub v24.2d, v22.2d, v20.2d
+	WORD $0x6ef8e4f9                     // fcmgt v25.2d, v7.2d, v24.2d
+	WORD $0x6e671f19                     // bsl v25.16b, v24.16b, v7.16b
+	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4ee2d694                     // fsub v20.2d, v20.2d, v2.2d
+	WORD $0x6ee9e698                     // fcmgt v24.2d, v20.2d, v9.2d
+	WORD $0x6e691e98                     // bsl v24.16b, v20.16b, v9.16b
+	WORD $0x4ef6d4b4                     // fsub v20.2d, v5.2d, v22.2d
+	WORD $0x6ee9e696                     // fcmgt v22.2d, v20.2d, v9.2d
+	WORD $0x6e691e96                     // bsl v22.16b, v20.16b, v9.16b
+	WORD $0x4e76d714                     // fadd v20.2d, v24.2d, v22.2d
+	WORD $0x4e74d652                     // fadd v18.2d, v18.2d, v20.2d
 
 	// cost = (growth + size*SizeWeight) * (size + growth). Adding the bits stands in for the product.
-	WORD $0x6e6addd3                     // fmul v19.2d, v14.2d, v10.2d
-	WORD $0x6e6ade15                     // fmul v21.2d, v16.2d, v10.2d
-	WORD $0x6e6ade56                     // fmul v22.2d, v18.2d, v10.2d
-	WORD $0x6e6ade97                     // fmul v23.2d, v20.2d, v10.2d
-	WORD $0x4e73d4d3                     // fadd v19.2d, v6.2d, v19.2d
-	WORD $0x4e75d4f5                     // fadd v21.2d, v7.2d, v21.2d
+	WORD $0x6e6ade34                     // fmul v20.2d, v17.2d, v10.2d
+	WORD $0x6e6ade76                     // fmul v22.2d, v19.2d, v10.2d
+	WORD $0x6e6adeb8                     // fmul v24.2d, v21.2d, v10.2d
+	WORD $0x6e6adef9                     // fmul v25.2d, v23.2d, v10.2d
+	WORD $0x4e74d514                     // fadd v20.2d, v8.2d, v20.2d
 	WORD $0x4e76d5f6                     // fadd v22.2d, v15.2d, v22.2d
-	WORD $0x4e77d637                     // fadd v23.2d, v17.2d, v23.2d
-	WORD $0x4e66d5c6                     // fadd v6.2d, v14.2d, v6.2d
-	WORD $0x4e67d607                     // fadd v7.2d, v16.2d, v7.2d
-	WORD $0x4e6fd64e                     // fadd v14.2d, v18.2d, v15.2d
-	WORD $0x4e71d68f                     // fadd v15.2d, v20.2d, v17.2d
-	WORD $0x4ea68666                     // add v6.4s, v19.4s, v6.4s
-	WORD $0x4ea786a7                     // add v7.4s, v21.4s, v7.4s
-	WORD $0x4eae86ce                     // add v14.4s, v22.4s, v14.4s
-	WORD $0x4eaf86ef                     // add v15.4s, v23.4s, v15.4s
-	WORD $0x4e8758c6                     // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e8f59c7                     // uzp2 v7.4s, v14.4s, v15.4s
+	WORD $0x4e78d618                     // fadd v24.2d, v16.2d, v24.2d
+	WORD $0x4e79d659                     // fadd v25.2d, v18.2d, v25.2d
+	WORD $0x4e68d628                     // fadd v8.2d, v17.2d, v8.2d
+	WORD $0x4e6fd66f                     // fadd v15.2d, v19.2d, v15.2d
+	WORD $0x4e70d6b0                     // fadd v16.2d, v21.2d, v16.2d
+	WORD $0x4e72d6f1                     // fadd v17.2d, v23.2d, v18.2d
+	WORD $0x4ea88688                     // add v8.4s, v20.4s, v8.4s
+	WORD $0x4eaf86cf                     // add v15.4s, v22.4s, v15.4s
+	WORD $0x4eb08710                     // add v16.4s, v24.4s, v16.4s
+	WORD $0x4eb18731                     // add v17.4s, v25.4s, v17.4s
+	WORD $0x4e8f5908                     // uzp2 v8.4s, v8.4s, v15.4s
+	WORD $0x4e915a0f                     // uzp2 v15.4s, v16.4s, v17.4s
 
 	// Find the cheapest lane that is not empty.
-	FMOVQ 416(R6), F14                   // Block.Cats
-	WORD $0x6ea98dce                     // cmeq v14.4s, v14.4s, v9.4s
-	FMOVQ 432(R6), F15                   // Block.Cats
-	WORD $0x6ea98def                     // cmeq v15.4s, v15.4s, v9.4s
-	WORD $0x4eab1dce                     // orr v14.16b, v14.16b, v11.16b
-	WORD $0x4eac1def                     // orr v15.16b, v15.16b, v12.16b
-	WORD $0x4e2d1cc6                     // and v6.16b, v6.16b, v13.16b
-	WORD $0x4e2d1ce7                     // and v7.16b, v7.16b, v13.16b
-	WORD $0x4eae1cc6                     // orr v6.16b, v6.16b, v14.16b
-	WORD $0x4eaf1ce7                     // orr v7.16b, v7.16b, v15.16b
-	WORD $0x6ea76cc6                     // umin v6.4s, v6.4s, v7.4s
-	WORD $0x6eb1a8c6                     // uminv s6, v6.4s
-	WORD $0x1e2600c5                     // fmov w5, s6
-	WORD $0x4e0404c6                     // dup v6.4s, v6.s[0]
+	FMOVQ 416(R6), F16                   // Block.Cats
+	WORD $0x6ea98e10                     // cmeq v16.4s, v16.4s, v9.4s
+	FMOVQ 432(R6), F17                   // Block.Cats
+	WORD $0x6ea98e31                     // cmeq v17.4s, v17.4s, v9.4s
+	WORD $0x4eab1e10                     // orr v16.16b, v16.16b, v11.16b
+	WORD $0x4eac1e31                     // orr v17.16b, v17.16b, v12.16b
+	WORD $0x4e2d1d08                     // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1def                     // and v15.16b, v15.16b, v13.16b
+	WORD $0x4eb01d08                     // orr v8.16b, v8.16b, v16.16b
+	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
+	WORD $0x6eaf6d08                     // umin v8.4s, v8.4s, v15.4s
+	WORD $0x6eb1a908                     // uminv s8, v8.4s
+	WORD $0x1e260105                     // fmov w5, s8
+	WORD $0x4e040508                     // dup v8.4s, v8.s[0]
 	AND $7, R5, R7
 	ORR R7, R8, R5
 	B next

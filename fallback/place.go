@@ -44,8 +44,8 @@ func cheapest[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], box *
 		for k := range len(box.Min) {
 			lo, hi := b.Row(k)[lane], b.Row(len(box.Min) + k)[lane]
 			growth += query.Max(lo-box.Min[k], 0) + query.Max(box.Max[k]-hi, 0)
-			if side := hi - lo; side < query.Inf[T]() {
-				size += side // an endless axis would hide the others
+			if box.Max[k]-box.Min[k] < query.Inf[T]() { // an endless axis would hide the others
+				size += query.Min(hi-lo, abi.EndlessSide)
 			}
 		}
 		cost := top(growth+T(size*abi.SizeWeight)) + top(size+growth) // adding bits stands in for multiplying

@@ -21,6 +21,12 @@ func place(k *emitter) {
 	for side, name := range sideNames {
 		corners[side] = k.holdPoint(k.box.at(k.arg("box"))(name))
 	}
+	k.Comment("The longest that a lane's side counts for: EndlessSide, or 0 on an axis where the box is endless.")
+	var longest []vm.Vec
+	for axis := range k.Dims {
+		finite := k.Vector(vm.FLt, k.Vector(vm.FSub, corners[1][axis], corners[0][axis]), k.number(math.Inf(1)))
+		longest = append(longest, k.Vector(vm.BitAnd, finite, k.number(abi.EndlessSide)))
+	}
 	sizes := k.load(8, state("Sizes"))
 	category := k.load(wordSize, state("Category"))
 	slot := k.load(wordSize, state("Slot"))
@@ -43,7 +49,7 @@ func place(k *emitter) {
 	k.phase("entered", "Stop at a leaf. Otherwise go to the child's cheapest lane.")
 	k.JumpIf(ref, vm.AnyOf, leafFlag, "done")
 	k.Set(blk, k.address(slab, ref))
-	k.Do(vm.And, lane, k.cheapest(blk, corners[0], corners[1]), laneBits)
+	k.Do(vm.And, lane, k.cheapest(blk, corners[0], corners[1], longest), laneBits)
 	k.Do(vm.Or, slot, ref, lane)
 	k.Jump("next")
 
@@ -63,8 +69,8 @@ func (k *emitter) modify(op vm.Op, at vm.Mem, b vm.Operand) {
 // cheapest returns the sort key of the lane where the box from lo to hi costs least, by abi.Place's
 //
 //	cost = (growth + size*SizeWeight) * (size + growth)
-func (k *emitter) cheapest(blk vm.Reg, lo, hi []vm.Vec) vm.Reg {
-	k.Comment("Over the axes, size sums a lane's finite sides, and growth sums max(min-lo, 0) + max(hi-max, 0).")
+func (k *emitter) cheapest(blk vm.Reg, lo, hi, longest []vm.Vec) vm.Reg {
+	k.Comment("Over the axes, size sums a lane's sides up to the longest, and growth sums max(min-lo, 0) + max(hi-max, 0).")
 	var growth, size vm.Row
 	for axis := range k.Dims {
 		mins, maxes := k.blockFaces(blk)(0, axis), k.blockFaces(blk)(1, axis)
@@ -72,8 +78,7 @@ func (k *emitter) cheapest(blk vm.Reg, lo, hi []vm.Vec) vm.Reg {
 		growth = k.floats(func(p int) vm.Vec {
 			low, high := k.Force(mins[p]), k.Force(maxes[p])
 			side := k.Vector(vm.FSub, high, low)
-			finite := k.Vector(vm.FLt, side, k.number(math.Inf(1)))
-			sizeSoFar = append(sizeSoFar, k.accumulate(vm.FAdd, size, p, k.Vector(vm.BitAnd, side, finite)))
+			sizeSoFar = append(sizeSoFar, k.accumulate(vm.FAdd, size, p, k.Vector(vm.FMin, side, longest[axis])))
 			below := k.Vector(vm.FMax, k.Vector(vm.FSub, low, lo[axis]), k.number(0))
 			beyond := k.Vector(vm.FMax, k.Vector(vm.FSub, hi[axis], high), k.number(0))
 			return k.accumulate(vm.FAdd, growth, p, k.Vector(vm.FAdd, below, beyond))

@@ -4,7 +4,7 @@ import "github.com/broadside/broadside/internal/block"
 
 // Place descends from a lane to a leaf, by way of the lane of each block where a box costs least:
 //
-//	size   = the sum over the axes of the lane's side, if that is finite
+//	size   = the sum over the axes of the lane's side, up to EndlessSide, where the box is finite
 //	growth = the sum over the axes of how much that side must grow to take in the box
 //	cost   = (growth + size*SizeWeight) * (size + growth)
 //
@@ -18,6 +18,10 @@ type Place struct {
 	Leaf     block.Ref
 	Category uint32
 }
+
+// EndlessSide is what an endless side counts for. So a line goes with others of its own direction, and
+// not into a lane that is endless every way, which holds anything.
+const EndlessSide = 0x1p120
 
 // SizeWeight is the share of a lane's own size that Place adds to its growth, so that of two lanes
 // that hold the box the smaller wins, and a huge lane does not attract everything. Much more than

@@ -98,7 +98,7 @@ func (b *buckets[T, V]) charge(anchor block.Slot, edits int) uint8 {
 	b.setHealth(root, h)
 
 	l := &b.ledgers[LayerOf(b.f, anchor)]
-	l.credit += edits * int(h.rate)
+	l.credit += min(edits*int(h.rate), price(size))
 	if h.rate > l.worstRate || h.rate == maxRate && price(size) > l.price {
 		l.worst = root
 		l.worstRate = h.rate
