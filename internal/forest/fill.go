@@ -96,9 +96,15 @@ func (b *Builder[T, V]) erect(zone uint8, n, size int) (leaves, inners []abi.Lin
 		f.Sizes[r.Index()] = int32(count)
 		leaves[i] = abi.Link{Child: r}
 	}
-	inners = b.links[len(leaves):len(leaves)]
+	return leaves, b.raise(leaves, (size+block.Lanes-1)/block.Lanes, zone)
+}
+
+// raise gives each perChunk leaves, which start b.links, their levels of parents, and lists the roots.
+// It returns the links of the new blocks that have a parent, each after its children.
+func (b *Builder[T, V]) raise(leaves []abi.Link, perChunk int, zone uint8) []abi.Link {
+	f := b.f
+	inners := b.links[len(leaves):len(leaves)]
 	b.roots = b.roots[:0]
-	perChunk := (size + block.Lanes - 1) / block.Lanes
 	for from := 0; from < len(leaves); from += perChunk {
 		level := leaves[from:min(from+perChunk, len(leaves))]
 		for len(level) > block.Lanes {
@@ -114,7 +120,7 @@ func (b *Builder[T, V]) erect(zone uint8, n, size int) (leaves, inners []abi.Lin
 		}
 		b.roots = append(b.roots, root)
 	}
-	return leaves, inners
+	return inners
 }
 
 // adopt gives up to eight new blocks a parent, whose boxes and categories are still to be written.

@@ -168,10 +168,13 @@ func (b *buckets[T, V]) buildChunks(builder *forest.Builder[T, V], zone int, pic
 	size := chunkSize(n)
 	plan := builder.Order(picks, size)
 	roots := builder.Chunks(zone, plan.Order, size)
-	for _, root := range roots {
-		b.setHealth(root, builtHealth(int(b.f.Sizes[root.Index()])))
-	}
-	return b.plant(plan.Cuts, roots, size)
+	top := b.plant(plan.Cuts, roots, size)
+	b.eachChunk(top, func(r *region[T, V]) {
+		items := int(b.f.Sizes[r.root.Index()])
+		r.blocks = int32(forest.BlocksFor(items))
+		b.setHealth(r.root, builtHealth(items))
+	})
+	return top
 }
 
 // chunkSize returns how many of n items to put in each chunk but the last.
@@ -207,20 +210,14 @@ func (b *buckets[T, V]) hang(builder *forest.Builder[T, V], s block.Slot, id reg
 		return
 	}
 	builder.Hook(s, r.root)
+	if r.anchor == 0 {
+		b.centerAt(&r.center, s)
+	}
 	r.anchor = s
 	r.root = 0
-	if r.blocks == 0 {
-		b.recordBuilt(r)
-	}
 	if r.parent == 0 {
 		b.release(id)
 	}
-}
-
-// recordBuilt notes the state of a region's chunk, which has just been built.
-func (b *buckets[T, V]) recordBuilt(r *region[T, V]) {
-	r.blocks = int32(forest.BlocksFor(b.f.SizeAt(r.anchor)))
-	b.centerAt(&r.center, r.anchor)
 }
 
 func (b *buckets[T, V]) centerAt(center *V, s block.Slot) {

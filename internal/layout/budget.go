@@ -20,6 +20,8 @@ const (
 	// maxRate bounds what an edit costs. A chunk of the wrong size has it too.
 	maxRate = 4 * rateUnit
 
+	// A chunk under fairRate is not worth taking apart just because it must split.
+	fairRate = rateUnit / 3
 	// removalWeight is how many moves a removal earns as much as. It takes that much longer, and
 	// mostly comes with an insert, which splits blocks.
 	removalWeight = 8
@@ -52,9 +54,9 @@ func builtHealth(size int) health {
 
 func (h health) maxSize() int { return fewItems + limitUnit*int(h.limit) }
 
-// dueForSurvey reports whether, after some more edits, about half of a chunk's items have had one.
+// dueForSurvey reports whether, after some more edits, three quarters of a chunk's items have had one.
 func (h health) dueForSurvey(size, edits int) bool {
-	return 2*(int(h.edits)+edits) >= min(size, maxChunk)+block.Lanes
+	return 4*(int(h.edits)+edits) >= 3*min(size, maxChunk)+fewItems/2
 }
 
 func (b *buckets[T, V]) health(root block.Ref) health {
@@ -62,9 +64,9 @@ func (b *buckets[T, V]) health(root block.Ref) health {
 	return health{edits: uint16(note), rate: uint8(note >> 16), limit: uint8(note >> 24)}
 }
 
-func (b *buckets[T, V]) setHealth(root block.Ref, h health) {
-	b.f.SetNote(root, uint32(h.edits)|uint32(h.rate)<<16|uint32(h.limit)<<24)
-}
+func (h health) note() uint32 { return uint32(h.edits) | uint32(h.rate)<<16 | uint32(h.limit)<<24 }
+
+func (b *buckets[T, V]) setHealth(root block.Ref, h health) { b.f.SetNote(root, h.note()) }
 
 // ledger is the budget of a layer.
 type ledger struct {
@@ -80,22 +82,22 @@ func price(items int) int { return (items + fewItems) * rateUnit }
 // charge accounts for some edits of the chunk at an anchor, and returns its rate.
 func (b *buckets[T, V]) charge(anchor block.Slot, edits int) uint8 {
 	root := b.f.At(anchor)
-	shared := b.underCanopy(anchor)
-	if root.IsLeaf() && !shared {
+	size := int(b.f.Sizes[root.Index()])
+	small := size < minChunk && b.underCanopy(anchor)
+	if root.IsLeaf() && !small {
 		return 0
 	}
 	h := b.health(root)
-	size := int(b.f.Sizes[root.Index()])
 	if h.dueForSurvey(size, edits) {
 		h.edits = 1
 		h.rate = b.survey(anchor)
 	} else {
 		h.edits += uint16(edits)
 	}
-	if size > h.maxSize() || shared && size < minChunk {
+	if small || size > h.maxSize() {
 		h.rate = maxRate
 	}
-	b.setHealth(root, h)
+	b.f.SetNote(root, h.note())
 
 	l := &b.ledgers[LayerOf(b.f, anchor)]
 	l.credit += min(edits*int(h.rate), price(size))
@@ -113,11 +115,19 @@ func (b *buckets[T, V]) affords(layer Layer) bool {
 	return l.worstRate > 0 && l.credit >= l.price
 }
 
-// takeWorst returns the anchor of a layer's worst chunk, unless that has been rebuilt since.
-func (b *buckets[T, V]) takeWorst(layer Layer) (anchor block.Slot, found bool) {
+// renewWorst has renew take a layer's worst chunk, unless that has been rebuilt since it was noted.
+func (b *buckets[T, V]) renewWorst(layer Layer, renew func(renewal[T])) {
 	l := &b.ledgers[layer]
-	anchor, found = b.f.AnchorOf(l.worst)
+	worst := l.worst
 	*l = ledger{credit: min(l.credit, l.price)}
+	if anchor, found := b.stillDue(worst, layer); found {
+		renew(b.renewalAt(anchor, 0))
+	}
+}
+
+// stillDue returns the anchor of the chunk that a block is now in, if that is in a layer and has a rate.
+func (b *buckets[T, V]) stillDue(r block.Ref, layer Layer) (anchor block.Slot, due bool) {
+	anchor, found := b.f.AnchorOf(r)
 	return anchor, found && LayerOf(b.f, anchor) == layer && b.health(b.f.At(anchor)).rate > 0
 }
 

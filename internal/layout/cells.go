@@ -150,9 +150,7 @@ func (c *cells[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32
 // upkeep ends a single edit, with at most one renewal.
 func (c *cells[T, V]) upkeep(l Layer) {
 	if c.affords(l) {
-		if anchor, found := c.takeWorst(l); found {
-			c.renew(c.renewalAt(anchor, 0))
-		}
+		c.renewWorst(l, c.renew)
 	}
 }
 

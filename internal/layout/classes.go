@@ -116,7 +116,11 @@ func (t *Tree[T, V]) limitFor(home block.Slot, renewing int) T {
 	c.renewed[class] += renewing
 	if class < classes-1 && 2*c.renewed[class] >= t.f.SizeAt(home) {
 		c.renewed[class] = 0
-		c.limits[class] = classLimit(samples, func(i int) T { return t.sampleSize(home, i) })
+		limit := classLimit(samples, func(i int) T { return t.sampleSize(home, i) })
+		if top := t.regionBelow(home); top != 0 && limit < c.limits[class]/2 {
+			t.eachChunk(top, func(r *region[T, V]) { t.condemn(t.f.At(r.anchor)) })
+		}
+		c.limits[class] = limit
 	}
 	return c.limits[class]
 }

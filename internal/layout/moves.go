@@ -89,8 +89,8 @@ func (b *buckets[T, V]) spend(layer Layer, moved int, renew func(renewal[T])) {
 	l := &b.ledgers[layer]
 	owed := 0
 	for _, c := range b.due {
-		anchor, found := b.f.AnchorOf(c.block)
-		if !found || LayerOf(b.f, anchor) != layer || b.health(b.f.At(anchor)).rate == 0 {
+		anchor, due := b.stillDue(c.block, layer)
+		if !due {
 			continue
 		}
 		r := b.renewalAt(anchor, max(l.credit/rateUnit-fewItems, moved/renewalShare))

@@ -60,7 +60,7 @@ func contraction[V broadside.Vec[float32]](t *testing.T) {
 	}
 	tree = loadedTree(closing(0))
 	play(tree, c.ids, 50, closing)
-	requireTight(t, tree, c.boxes, 1.3)
+	requireTight(t, tree, c.boxes, 1.5)
 }
 
 func TestPlanesFollowADrift(t *testing.T) {

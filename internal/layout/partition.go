@@ -82,9 +82,12 @@ func (p *partitions[T, V]) eachChunk(id regionID, visit func(*region[T, V])) {
 func (p *partitions[T, V]) owner(top regionID, box *broadside.Box[T, V]) *region[T, V] {
 	var center V
 	build.Center(&center, box)
-	r := &p.regions[top]
+	regions := p.regions
+	r := &regions[top]
 	for !r.isChunk() {
-		r = &p.regions[r.parts[query.Bit(center[r.axis] > r.plane)]]
+		// Which part comes next cannot be predicted, so there is no branch on it.
+		below, above := r.parts[0], r.parts[1]
+		r = &regions[below^(below^above)&-regionID(query.Bit(center[r.axis] > r.plane))]
 	}
 	return r
 }

@@ -56,11 +56,44 @@ func (b *buckets[T, V]) renew(r renewal[T]) (home block.Slot) {
 		b.follow(home)
 		b.eachChunk(r.region, func(c *region[T, V]) { b.anchors = append(b.anchors, c.anchor) })
 	}
+	if len(b.anchors) == 1 && b.onlyOutgrown(r.anchor) {
+		b.halve(home, r)
+		return home
+	}
 	b.f.Rebuild(b.anchors, nil, func(builder *forest.Builder[T, V]) {
 		clean := b.sift(builder, &r)
 		b.replant(builder, home, r.region, clean)
 	})
 	return home
+}
+
+// onlyOutgrown reports whether a chunk is too large, and otherwise in fair shape.
+func (b *buckets[T, V]) onlyOutgrown(anchor block.Slot) bool {
+	return b.f.SizeAt(anchor) > maxChunk && b.health(b.f.At(anchor)).maxSize() == maxChunk && b.survey(anchor) < fairRate
+}
+
+// halve splits a chunk between its leaves. The few items that are then on the wrong side wait for
+// a full renewal.
+func (b *buckets[T, V]) halve(home block.Slot, r renewal[T]) {
+	b.f.Regroup(r.anchor, func(builder *forest.Builder[T, V]) {
+		const step = block.Lanes * block.Lanes
+		leaves := len(builder.Items)
+		first := (leaves/2 + step) / step * step
+		plan := builder.Order(nil, first)
+		halves := b.plant(plan.Cuts, builder.ChunksOfLeaves(b.f.Zone(home), plan.Order, first), first)
+		b.eachChunk(halves, func(c *region[T, V]) {
+			c.blocks = int32(forest.BlocksFor(min(first, leaves) * block.Lanes))
+			leaves -= first
+			h := builtHealth(maxChunk)
+			h.edits = 1
+			b.setHealth(c.root, h)
+		})
+		if r.region != 0 {
+			b.substitute(r.region, halves)
+			b.release(r.region)
+		}
+		b.rehang(builder, home, halves)
+	})
 }
 
 // sift takes the strays out of a renewal, and reports whether it could take them all.
@@ -117,7 +150,8 @@ func (b *buckets[T, V]) replant(builder *forest.Builder[T, V], home block.Slot, 
 		return
 	case n <= maxChunk && b.regions[id].isChunk():
 		b.build(builder, b.regions[id].anchor, nil)
-		b.recordBuilt(&b.regions[id])
+		b.regions[id].blocks = int32(forest.BlocksFor(n))
+		b.centerAt(&b.regions[id].center, b.regions[id].anchor)
 	default:
 		fresh := b.buildChunks(builder, b.f.Zone(home), nil, n)
 		b.substitute(id, fresh)

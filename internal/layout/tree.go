@@ -83,9 +83,7 @@ func (t *Tree[T, V]) Remove(s block.Slot) {
 // upkeep ends a single edit, with at most one renewal.
 func (t *Tree[T, V]) upkeep(l Layer) {
 	if t.affords(l) {
-		if anchor, found := t.takeWorst(l); found {
-			t.renew(t.renewalAt(anchor, 0))
-		}
+		t.renewWorst(l, t.renew)
 	}
 }
 
