@@ -14,8 +14,9 @@ import (
 func fenced(tb testing.TB, size int) []byte {
 	page := os.Getpagesize()
 	mem := mapPages(tb, (size/page+3)*page, syscall.PROT_NONE)
-	require.NoError(tb, syscall.Mprotect(mem[page:len(mem)-page], syscall.PROT_READ|syscall.PROT_WRITE))
-	return mem
+	writable := mem[page : len(mem)-page]
+	require.NoError(tb, syscall.Mprotect(writable, syscall.PROT_READ|syscall.PROT_WRITE))
+	return writable
 }
 
 func readOnly(tb testing.TB, size int) []byte { return mapPages(tb, size, syscall.PROT_READ) }
