@@ -6,6 +6,7 @@ import (
 	"github.com/broadside/broadside/gen/avx2"
 	"github.com/broadside/broadside/gen/neon"
 	"github.com/broadside/broadside/gen/vm"
+	"github.com/broadside/broadside/gen/wasm"
 )
 
 // target is a back end in assembly. A GOARCH has at most one.
@@ -22,6 +23,8 @@ var targets = []target{
 	{name: "AVX2", arch: "amd64", detect: "hasAVX2", machine: avx2.New},
 	// Go itself needs NEON, and cpuid cannot see it on Windows, iOS or most BSDs.
 	{name: "NEON", arch: "arm64", machine: neon.New},
+	// A module cannot detect SIMD: a host without it refuses the whole module, and needs the tag purego.
+	{name: "SIMD128", arch: "wasm", build: "go1.27", machine: wasm.New},
 }
 
 // wantsAssembly is the build constraint that every target has.

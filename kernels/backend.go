@@ -11,17 +11,18 @@ import (
 //
 // The fastest one that the CPU has is chosen at start-up, unless the environment variable
 // BROADSIDE_BACKEND names another. The build tag purego leaves only Scalar, and so does noasm,
-// on every CPU.
+// on every CPU. WebAssembly cannot detect SIMD, so a host without it needs one of these tags.
 type Backend uint8
 
 // The back ends.
 const (
-	Scalar = Backend(dispatch.Scalar) // plain Go, on every CPU
-	AVX2   = Backend(dispatch.AVX2)   // amd64 with AVX2, BMI1 and POPCNT
-	NEON   = Backend(dispatch.NEON)   // arm64
+	Scalar  = Backend(dispatch.Scalar)  // plain Go, on every CPU
+	AVX2    = Backend(dispatch.AVX2)    // amd64 with AVX2, BMI1 and POPCNT
+	NEON    = Backend(dispatch.NEON)    // arm64
+	SIMD128 = Backend(dispatch.SIMD128) // WebAssembly, if built with Go 1.27 or later
 )
 
-// String returns "scalar", "avx2" or "neon".
+// String returns "scalar", "avx2", "neon" or "simd128".
 func (b Backend) String() string { return dispatch.Backend(b).String() }
 
 // Active returns the back end in use.

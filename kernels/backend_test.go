@@ -18,7 +18,7 @@ import (
 	"github.com/broadside/broadside/soa"
 )
 
-var everyBackend = []kernels.Backend{kernels.Scalar, kernels.AVX2, kernels.NEON}
+var everyBackend = []kernels.Backend{kernels.Scalar, kernels.AVX2, kernels.NEON, kernels.SIMD128}
 
 // reportEnv makes the test binary a small program that scans, and prints its back ends.
 const reportEnv = "BROADSIDE_TEST_REPORT"
@@ -65,7 +65,7 @@ func TestBackendFromEnvironment(t *testing.T) {
 	require.Empty(t, stderr)
 	require.Equal(t, len(available) == 1, usual == "scalar", "SIMD is the default wherever there is any")
 
-	for _, value := range []string{"scalar", "avx2", "neon", "sse9"} {
+	for _, value := range []string{"scalar", "avx2", "neon", "simd128", "sse9"} {
 		active, _, stderr := startWith(t, value)
 		if slices.Contains(available, value) {
 			assert.Equal(t, value, active)
@@ -80,16 +80,16 @@ func TestBackendFromEnvironment(t *testing.T) {
 }
 
 func TestBackendNames(t *testing.T) {
-	for i, name := range []string{"scalar", "avx2", "neon"} {
+	for i, name := range []string{"scalar", "avx2", "neon", "simd128"} {
 		assert.Equal(t, name, everyBackend[i].String())
 	}
-	assert.NotContains(t, []string{"", "scalar", "avx2", "neon"}, kernels.Backend(200).String())
+	assert.NotContains(t, []string{"", "scalar", "avx2", "neon", "simd128"}, kernels.Backend(200).String())
 }
 
 func TestUse(t *testing.T) {
 	require.Contains(t, kernels.Available(), kernels.Scalar)
 	kit.OnBackends(t, func(active kernels.Backend) {
-		for _, b := range append(everyBackend, 3, 255) {
+		for _, b := range append(everyBackend, 4, 255) {
 			if !slices.Contains(kernels.Available(), b) {
 				require.ErrorIs(t, kernels.Use(b), broadside.ErrInvalid)
 				require.Equal(t, active, kernels.Active())

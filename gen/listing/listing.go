@@ -18,14 +18,22 @@ type Line struct {
 
 // File is tables of constants, and then kernels. The zero value is empty.
 type File struct {
+	// SharedTables makes tables symbols of the package. The linker keeps one of each name.
+	SharedTables bool
+
 	data, text strings.Builder
 	tables     map[string]bool
 }
 
-// Table adds read-only data, unless the file has some of that name. Its symbol is name<>(SB).
-func (f *File) Table(name string, words ...uint64) {
+// Table adds read-only data, unless the file has some of that name. It returns its address, which is
+// name<>(SB) unless tables are shared.
+func (f *File) Table(name string, words ...uint64) string {
+	symbol, flags := name+"<>", "RODATA|NOPTR"
+	if f.SharedTables {
+		symbol, flags = "·"+name+"Table", flags+"|DUPOK"
+	}
 	if f.tables[name] {
-		return
+		return symbol + "(SB)"
 	}
 	if f.tables == nil {
 		f.tables = map[string]bool{}
@@ -33,15 +41,23 @@ func (f *File) Table(name string, words ...uint64) {
 	f.tables[name] = true
 	f.data.WriteString("\n")
 	for i, w := range words {
-		fmt.Fprintf(&f.data, "DATA %s<>+%d(SB)/8, $0x%016x\n", name, 8*i, w)
+		fmt.Fprintf(&f.data, "DATA %s+%d(SB)/8, $0x%016x\n", symbol, 8*i, w)
 	}
-	fmt.Fprintf(&f.data, "GLOBL %s<>(SB), RODATA|NOPTR, $%d\n", name, 8*len(words))
+	fmt.Fprintf(&f.data, "GLOBL %s(SB), %s, $%d\n", symbol, flags, 8*len(words))
+	return symbol + "(SB)"
 }
 
 // Kernel adds a function that has no stack frame.
-func (f *File) Kernel(k vm.Kernel, lines []Line) {
+func (f *File) Kernel(k vm.Kernel, lines []Line) { f.KernelWithFrame(k, 0, lines) }
+
+// KernelWithFrame adds a function with a stack frame of size bytes. The stack grows for it if need be.
+func (f *File) KernelWithFrame(k vm.Kernel, size int, lines []Line) {
+	flags := "NOSPLIT"
+	if size > 0 {
+		flags = "0"
+	}
 	fmt.Fprintf(&f.text, "\n// %s %s.\n", k.Name, k.Doc)
-	fmt.Fprintf(&f.text, "TEXT ·%s(SB), NOSPLIT, $0-%d\n", k.Name, 8*len(k.Args))
+	fmt.Fprintf(&f.text, "TEXT ·%s(SB), %s, $%d-%d\n", k.Name, flags, size, 8*len(k.Args))
 	afterCode := false
 	for _, line := range lines {
 		if afterCode && line.Code == "" {

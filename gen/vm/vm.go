@@ -138,7 +138,7 @@ type Machine interface {
 	Comment(text string)
 	// End returns from the kernel.
 	End()
-	// Source returns the file. It fails if a kernel runs out of registers: nothing is ever spilled.
+	// Source returns the file. It fails if a kernel runs out of registers: only WebAssembly spills.
 	Source() (string, error)
 
 	Scalars

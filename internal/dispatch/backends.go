@@ -7,10 +7,12 @@ const (
 	Scalar Backend = iota
 	AVX2
 	NEON
+	SIMD128
 )
 
 var names = [...]string{
-	Scalar: "scalar",
-	AVX2:   "avx2",
-	NEON:   "neon",
+	Scalar:  "scalar",
+	AVX2:    "avx2",
+	NEON:    "neon",
+	SIMD128: "simd128",
 }
