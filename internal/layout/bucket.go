@@ -26,7 +26,7 @@ const canopy = forest.Trunk + 1
 type buckets[T broadside.Float, V broadside.Vec[T]] struct {
 	f *forest.Forest[T, V]
 	partitions[T, V]
-	ledgers [layers]ledger
+	budget
 
 	// Memory to reuse.
 	strays  []forest.Stray[T, V]
@@ -38,13 +38,13 @@ type buckets[T broadside.Float, V broadside.Vec[T]] struct {
 
 func (b *buckets[T, V]) copyFrom(src *buckets[T, V]) {
 	b.partitions.copyFrom(&src.partitions)
-	b.ledgers = src.ledgers
+	b.budget = src.budget
 }
 
 // reset forgets all buckets.
 func (b *buckets[T, V]) reset() {
 	b.partitions = partitions[T, V]{regions: b.regions[:0]}
-	b.ledgers = [layers]ledger{}
+	b.budget = budget{}
 }
 
 // Clear implements Layout.
@@ -87,17 +87,20 @@ func (b *buckets[T, V]) regionAt(anchor block.Slot) regionID {
 
 // insert adds an item to a bucket, or starts one.
 func (b *buckets[T, V]) insert(home block.Slot, item forest.Entry[T, V]) {
-	top := b.regionBelow(home)
-	if top == 0 {
-		b.f.Insert(home, item)
-		b.charge(home, 1)
-		return
+	f := b.f
+	anchor := home
+	if root := f.At(home); f.Kind(root) != canopy {
+		f.Insert(home, item)
+	} else {
+		owner := b.owner(regionID(f.Note(root)), item.Box)
+		anchor = owner.anchor
+		before := f.BlockCount()
+		f.Insert(anchor, item)
+		owner.blocks += int32(f.BlockCount() - before)
 	}
-	owner := b.owner(top, item.Box)
-	before := b.f.BlockCount()
-	b.f.Insert(owner.anchor, item)
-	owner.blocks += int32(b.f.BlockCount() - before)
-	b.charge(owner.anchor, 1)
+	if b.sampler.picks() {
+		b.charge(anchor, sampleOf)
+	}
 }
 
 // remove removes an item. It returns the lane nearest above it that belongs to the layout's own

@@ -68,6 +68,24 @@ func (h health) note() uint32 { return uint32(h.edits) | uint32(h.rate)<<16 | ui
 
 func (b *buckets[T, V]) setHealth(root block.Ref, h health) { b.f.SetNote(root, h.note()) }
 
+// budget is all that upkeep knows beyond the chunks' health. Assigning it copies it.
+type budget struct {
+	ledgers [layers]ledger
+	sampler sampler
+}
+
+// sampleOf is how many inserts one is charged for. Charging each would slow them by a twentieth.
+const sampleOf = 8
+
+// sampler picks one insert in sampleOf. It steps by the golden ratio, so that it falls in with no
+// period of the caller's.
+type sampler uint32
+
+func (s *sampler) picks() bool {
+	*s += 0x9e3779b9
+	return *s < 1<<32/sampleOf
+}
+
 // ledger is the budget of a layer.
 type ledger struct {
 	credit    int       // in items times rateUnit

@@ -126,7 +126,7 @@ func TestShrinkLeavesUneditedChunksAlone(t *testing.T) {
 // The classes are first drawn when all boxes are large, or all points.
 func TestClassesFollowTheItems(t *testing.T) {
 	for _, size := range []float32{0, 100} {
-		c := newCrowd[vec2](2*many, 0)
+		c := newCrowd[vec2](3*many, 0)
 		for i := range c.boxes {
 			if i < 4000 {
 				c.boxes[i] = broadside.BoxAt2(c.boxes[i].Min, vec2{size, size})
@@ -137,12 +137,12 @@ func TestClassesFollowTheItems(t *testing.T) {
 		tree := emptyTree[vec2](0)
 		insertEach(t, tree, c.boxes, 0)
 		require.NoError(t, tree.Validate())
-		usual := tree.f.Zone(tree.f.Find(2*many - 1))
+		usual := tree.f.Zone(tree.f.Find(3*many - 1))
 		among := 0
 		for i, b := range c.boxes {
 			among += query.Bit(longestSide(&b) > 50 && tree.f.Zone(tree.f.Find(int32(i))) == usual)
 		}
-		require.Less(t, among, 4000/5, "large boxes among the usual ones, after some of size %v", size)
+		require.Less(t, among, 100, "large boxes among the usual ones, after some of size %v", size)
 	}
 }
 

@@ -41,12 +41,12 @@ func (t *Tree[T, V]) Bytes() int { return t.bytes() + reuse.Bytes(t.saved.region
 
 // Transact is Forest.Transact, which also rolls back the layout.
 func (t *Tree[T, V]) Transact(edit func() (commit bool)) {
-	ledgers, classes := t.ledgers, t.classes
+	budget, classes := t.budget, t.classes
 	t.saved.copyFrom(&t.partitions)
 	committed := false
 	defer func() {
 		if !committed {
-			t.ledgers = ledgers
+			t.budget = budget
 			t.classes = classes
 			t.partitions.copyFrom(&t.saved)
 		}

@@ -14,7 +14,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0xf4f38df59839989a
+const golden digest = 0x479c52132b594467
 
 func main() {
 	for _, backend := range kernels.Available() {
