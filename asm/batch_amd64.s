@@ -464,8 +464,8 @@ classify:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 128(R12), Y1, Y1              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y2      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y2, Y3
 	VPUNPCKHDQ Y1, Y2, Y1
 	VMOVDQU X3, (R11)(R9*8)              // Walk.Out[2*N]
@@ -541,19 +541,18 @@ open:
 	VPCMPEQD 128(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 128(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -566,10 +565,56 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	VMOVD R11, X0
+	VPBROADCASTD X0, Y0
+	VPADDD iota<>+0(SB), Y0, Y0
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD Y0, Y1, Y1
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y0
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -580,8 +625,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -594,8 +639,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -614,7 +671,9 @@ inside:
 	VPCMPEQD 128(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -812,8 +871,8 @@ classify:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 128(R12), Y1, Y1              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y2      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y2, Y3
 	VPUNPCKHDQ Y1, Y2, Y1
 	VMOVDQU X3, (R11)(R9*8)              // Walk.Out[2*N]
@@ -886,29 +945,28 @@ open:
 	VMAXPS fill0<>+0(SB), Y1, Y1
 	VMULPS Y1, Y1, Y1
 	VADDPS Y1, Y0, Y0
-	VCMPPS $0x12, Y2, Y0, Y0
+	VCMPPS $0x12, Y2, Y0, Y1
 
 	// Keep the lanes that have a wanted category.
-	VPAND 160(R12), Y3, Y1               // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 4(R10), Y1              // Params.Skip
-	VPCMPEQD 128(R12), Y1, Y1            // Block.Refs
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R10
+	VPAND 160(R12), Y3, Y2               // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VPANDN Y1, Y2, Y1
+	VBROADCASTSS 4(R10), Y2              // Params.Skip
+	VPCMPEQD 128(R12), Y2, Y2            // Block.Refs
+	VPANDN Y1, Y2, Y1
+	VMOVMSKPS Y1, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 128(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -921,10 +979,58 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	LEAQ pack<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD Y0, Y1, Y1
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	VMOVD R11, X0
+	VPBROADCASTD X0, Y0
+	VPADDD iota<>+0(SB), Y0, Y0
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y2, Y2
+	VPERMD Y0, Y2, Y2
+	MOVQ 64(AX), R11                     // Walk.Out
+	VPUNPCKLDQ Y1, Y2, Y0
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVDQU X0, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X1, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y1, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -935,8 +1041,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -949,8 +1055,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -969,7 +1087,9 @@ inside:
 	VPCMPEQD 128(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -1147,19 +1267,18 @@ open:
 	VPCMPEQD 128(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 128(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -1172,10 +1291,59 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+	VMINPS Y7, Y2, Y0
+
+	// Mode Distances: output each item with its distance.
+	LEAQ pack<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD Y0, Y1, Y1
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	VMOVD R11, X0
+	VPBROADCASTD X0, Y0
+	VPADDD iota<>+0(SB), Y0, Y0
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y2, Y2
+	VPERMD Y0, Y2, Y2
+	MOVQ 64(AX), R11                     // Walk.Out
+	VPUNPCKLDQ Y1, Y2, Y0
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVDQU X0, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X1, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y1, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -1186,8 +1354,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -1200,8 +1368,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -1455,8 +1635,8 @@ planesDone6:
 	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD 128(R12), Y2, Y2              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y3      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y2, Y3, Y4
 	VPUNPCKHDQ Y2, Y3, Y2
 	VMOVDQU X4, (R11)(R9*8)              // Walk.Out[2*N]
@@ -1556,19 +1736,18 @@ planesDone8:
 	VPCMPEQD 128(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 128(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -1581,10 +1760,56 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	VMOVD R11, X0
+	VPBROADCASTD X0, Y0
+	VPADDD iota<>+0(SB), Y0, Y0
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD Y0, Y1, Y1
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y0
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -1595,8 +1820,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -1609,8 +1834,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -1629,7 +1866,9 @@ inside:
 	VPCMPEQD 128(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -1822,8 +2061,8 @@ classify:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 192(R12), Y1, Y1              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y2      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y2, Y3
 	VPUNPCKHDQ Y1, Y2, Y1
 	VMOVDQU X3, (R11)(R9*8)              // Walk.Out[2*N]
@@ -1903,19 +2142,18 @@ open:
 	VPCMPEQD 192(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 192(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -1928,10 +2166,56 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	VMOVD R11, X0
+	VPBROADCASTD X0, Y0
+	VPADDD iota<>+0(SB), Y0, Y0
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD Y0, Y1, Y1
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y0
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -1942,8 +2226,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -1956,8 +2240,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -1976,7 +2272,9 @@ inside:
 	VPCMPEQD 192(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -2197,8 +2495,8 @@ classify:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 192(R12), Y1, Y1              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y2      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y2, Y3
 	VPUNPCKHDQ Y1, Y2, Y1
 	VMOVDQU X3, (R11)(R9*8)              // Walk.Out[2*N]
@@ -2278,29 +2576,28 @@ open:
 	VMAXPS fill0<>+0(SB), Y1, Y1
 	VMULPS Y1, Y1, Y1
 	VADDPS Y1, Y0, Y0
-	VCMPPS $0x12, Y3, Y0, Y0
+	VCMPPS $0x12, Y3, Y0, Y1
 
 	// Keep the lanes that have a wanted category.
-	VPAND 224(R12), Y4, Y1               // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 4(R10), Y1              // Params.Skip
-	VPCMPEQD 192(R12), Y1, Y1            // Block.Refs
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R10
+	VPAND 224(R12), Y4, Y2               // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VPANDN Y1, Y2, Y1
+	VBROADCASTSS 4(R10), Y2              // Params.Skip
+	VPCMPEQD 192(R12), Y2, Y2            // Block.Refs
+	VPANDN Y1, Y2, Y1
+	VMOVMSKPS Y1, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 192(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -2313,10 +2610,58 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	LEAQ pack<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD Y0, Y1, Y1
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	VMOVD R11, X0
+	VPBROADCASTD X0, Y0
+	VPADDD iota<>+0(SB), Y0, Y0
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y2, Y2
+	VPERMD Y0, Y2, Y2
+	MOVQ 64(AX), R11                     // Walk.Out
+	VPUNPCKLDQ Y1, Y2, Y0
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVDQU X0, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X1, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y1, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -2327,8 +2672,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -2341,8 +2686,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -2361,7 +2718,9 @@ inside:
 	VPCMPEQD 192(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -2565,67 +2924,130 @@ open:
 	VBROADCASTSS 4(R10), Y1              // Params.Skip
 	VPCMPEQD 192(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R10
+	VMOVMSKPS Y0, R13
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 192(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
-	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
-	POPCNTL R10, R10
+	VMOVDQU X2, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R13, R10
 	ADDQ R10, R9
 	CMPQ SI, R8
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+	VBROADCASTSS 56(R10), Y0             // Params.Range[1]
+	VMINPS Y0, Y3, Y0
+
+	// Mode Distances: output each item with its distance.
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD Y0, Y1, Y1
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU X2, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R13, R10
+	ADDQ R10, R9
+	JMP count
+
+slotsAndDistances:
+	MOVQ R11, R10
+	ANDQ $-8, R10
+	VMOVD R10, X0
+	VPBROADCASTD X0, Y0
+	VPADDD iota<>+0(SB), Y0, Y0
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y2        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y2, Y2
+	VPERMD Y0, Y2, Y2
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y1, Y2, Y0
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVDQU X0, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X1, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y1, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R13, R10
+	ADDQ R10, R9
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
-	ANDQ $-8, R11
-	VMOVD R11, X0
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
+	MOVQ R11, R10
+	ANDQ $-8, R10
+	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPADDD iota<>+0(SB), Y0, Y0
 
 	// Left-pack the results onto the output.
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
-	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
-	POPCNTL R10, R10
+	VMOVDQU X2, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R13, R10
 	ADDQ R10, R9
 	CMPQ SI, R8
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS Y0, (R10)(R9*4)              // Walk.Out[N]
+	POPCNTL R13, R10
+	ADDQ R10, R9
+
 count:
-	// Mode Count: add their number to the query's count.
-	MOVQ 104(AX), R11                    // Walk.Counts
-	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
-	POPCNTL R10, R10
-	ADDQ (R11)(R12*8), R10               // Walk.Counts[i]
-	MOVQ R10, (R11)(R12*8)               // Walk.Counts[i]
+	// Add their number to the query's count.
+	MOVQ 104(AX), R10                    // Walk.Counts
+	MOVL 8508(BX)(SI*4), R11             // partner of Entries[Head-1]
+	POPCNTL R13, R12
+	ADDQ (R10)(R11*8), R12               // Walk.Counts[i]
+	MOVQ R12, (R10)(R11*8)               // Walk.Counts[i]
 	CMPQ SI, R8
 	JNE next
 	JMP done
@@ -2896,8 +3318,8 @@ planesDone6:
 	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD 192(R12), Y2, Y2              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y3      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y2, Y3, Y4
 	VPUNPCKHDQ Y2, Y3, Y2
 	VMOVDQU X4, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3004,19 +3426,18 @@ planesDone8:
 	VPCMPEQD 192(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 192(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3029,10 +3450,56 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	VMOVD R11, X0
+	VPBROADCASTD X0, Y0
+	VPADDD iota<>+0(SB), Y0, Y0
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD Y0, Y1, Y1
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y0
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -3043,8 +3510,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3057,8 +3524,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -3077,7 +3556,9 @@ inside:
 	VPCMPEQD 192(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3284,8 +3765,8 @@ classify:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 256(R12), Y1, Y1              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y2      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y2, Y3
 	VPUNPCKHDQ Y1, Y2, Y1
 	VMOVDQU X3, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3370,19 +3851,18 @@ open:
 	VPCMPEQD 256(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 256(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3395,10 +3875,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS fill0<>+0(SB), Y0
+	VMOVUPS Y0, 128(AX)                  // Walk.Dist
+	VMOVUPS fill0<>+0(SB), Y0
+	VMOVUPS Y0, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R10, R11
+	CMPQ R11, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R11, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVL 256(R12)(R13*4), R15            // Block.Refs[i]
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane1
+
+lanesDone2:
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	MOVQ R10, R12
+	CMPQ R12, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R12, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVQ R11, R15
+	ADDQ R13, R15
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R12, R12
+	CMPQ R12, $+0
+	JNE lane3
+
+lanesDone4:
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -3409,8 +3947,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3423,8 +3961,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 256(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -3443,7 +3993,9 @@ inside:
 	VPCMPEQD 256(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3691,8 +4243,8 @@ classify:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 256(R12), Y1, Y1              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y2      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y2, Y3
 	VPUNPCKHDQ Y1, Y2, Y1
 	VMOVDQU X3, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3779,31 +4331,30 @@ open:
 	VMULPD Y1, Y1, Y1
 	VADDPD Y1, Y0, Y0
 	VCMPPD $0x12, Y2, Y4, Y1
-	VCMPPD $0x12, Y2, Y0, Y0
+	VCMPPD $0x12, Y2, Y0, Y2
 
 	// Keep the lanes that have a wanted category.
-	VSHUFPS $0xdd, Y0, Y1, Y0
-	VPERMPD $0xd8, Y0, Y0
-	VPAND 288(R12), Y3, Y1               // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 4(R10), Y1              // Params.Skip
-	VPCMPEQD 256(R12), Y1, Y1            // Block.Refs
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R10
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMPD $0xd8, Y1, Y1
+	VPAND 288(R12), Y3, Y2               // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VPANDN Y1, Y2, Y1
+	VBROADCASTSS 4(R10), Y2              // Params.Skip
+	VPCMPEQD 256(R12), Y2, Y2            // Block.Refs
+	VPANDN Y1, Y2, Y1
+	VMOVMSKPS Y1, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 256(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3816,10 +4367,66 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS Y4, 128(AX)                  // Walk.Dist
+	VMOVUPS Y0, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R10, R11
+	CMPQ R11, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R11, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVL 256(R12)(R13*4), R15            // Block.Refs[i]
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane1
+
+lanesDone2:
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	MOVQ R10, R12
+	CMPQ R12, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R12, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVQ R11, R15
+	ADDQ R13, R15
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R12, R12
+	CMPQ R12, $+0
+	JNE lane3
+
+lanesDone4:
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -3830,8 +4437,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -3844,8 +4451,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 256(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -3864,7 +4483,9 @@ inside:
 	VPCMPEQD 256(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -4075,8 +4696,8 @@ open:
 	VPAND Y3, Y1, Y1
 	VMULPD fill3ff0000000000004<>+0(SB), Y0, Y0
 	VCMPPD $0x12, Y0, Y2, Y0
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y2, Y2
-	VPAND Y2, Y0, Y0
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y2, Y3
+	VPAND Y3, Y0, Y0
 
 	// Keep the lanes that have a wanted category.
 	VSHUFPS $0xdd, Y0, Y1, Y0
@@ -4088,19 +4709,18 @@ open:
 	VPCMPEQD 256(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 256(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -4113,10 +4733,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+	VMINPD Y7, Y6, Y0
+	VMINPD Y7, Y2, Y1
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS Y0, 128(AX)                  // Walk.Dist
+	VMOVUPS Y1, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R10, R11
+	CMPQ R11, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R11, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVL 256(R12)(R13*4), R15            // Block.Refs[i]
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane1
+
+lanesDone2:
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	MOVQ R10, R12
+	CMPQ R12, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R12, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVQ R11, R15
+	ADDQ R13, R15
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R12, R12
+	CMPQ R12, $+0
+	JNE lane3
+
+lanesDone4:
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -4127,8 +4805,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -4141,8 +4819,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 256(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -4449,8 +5139,8 @@ planesDone6:
 	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD 256(R12), Y2, Y2              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y3      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y2, Y3, Y4
 	VPUNPCKHDQ Y2, Y3, Y2
 	VMOVDQU X4, (R11)(R9*8)              // Walk.Out[2*N]
@@ -4567,19 +5257,18 @@ planesDone8:
 	VPCMPEQD 256(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 256(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -4592,10 +5281,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS fill0<>+0(SB), Y0
+	VMOVUPS Y0, 128(AX)                  // Walk.Dist
+	VMOVUPS fill0<>+0(SB), Y0
+	VMOVUPS Y0, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R10, R11
+	CMPQ R11, $+0
+	JEQ lanesDone10
+
+lane9:
+	TZCNTQ R11, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVL 256(R12)(R13*4), R15            // Block.Refs[i]
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane9
+
+lanesDone10:
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	MOVQ R10, R12
+	CMPQ R12, $+0
+	JEQ lanesDone12
+
+lane11:
+	TZCNTQ R12, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVQ R11, R15
+	ADDQ R13, R15
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R12, R12
+	CMPQ R12, $+0
+	JNE lane11
+
+lanesDone12:
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -4606,8 +5353,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -4620,8 +5367,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 256(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -4640,7 +5399,9 @@ inside:
 	VPCMPEQD 256(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -4875,8 +5636,8 @@ classify:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 384(R12), Y1, Y1              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y2      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y2, Y3
 	VPUNPCKHDQ Y1, Y2, Y1
 	VMOVDQU X3, (R11)(R9*8)              // Walk.Out[2*N]
@@ -4969,19 +5730,18 @@ open:
 	VPCMPEQD 384(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 384(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -4994,10 +5754,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS fill0<>+0(SB), Y0
+	VMOVUPS Y0, 128(AX)                  // Walk.Dist
+	VMOVUPS fill0<>+0(SB), Y0
+	VMOVUPS Y0, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R10, R11
+	CMPQ R11, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R11, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVL 384(R12)(R13*4), R15            // Block.Refs[i]
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane1
+
+lanesDone2:
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	MOVQ R10, R12
+	CMPQ R12, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R12, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVQ R11, R15
+	ADDQ R13, R15
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R12, R12
+	CMPQ R12, $+0
+	JNE lane3
+
+lanesDone4:
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -5008,8 +5826,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -5022,8 +5840,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 384(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -5042,7 +5872,9 @@ inside:
 	VPCMPEQD 384(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -5335,8 +6167,8 @@ classify:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 384(R12), Y1, Y1              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y2      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y2, Y3
 	VPUNPCKHDQ Y1, Y2, Y1
 	VMOVDQU X3, (R11)(R9*8)              // Walk.Out[2*N]
@@ -5436,32 +6268,31 @@ open:
 	VMAXPD fill0<>+0(SB), Y2, Y2
 	VMULPD Y2, Y2, Y2
 	VADDPD Y2, Y0, Y0
-	VCMPPD $0x12, Y3, Y1, Y1
-	VCMPPD $0x12, Y3, Y0, Y0
+	VCMPPD $0x12, Y3, Y1, Y2
+	VCMPPD $0x12, Y3, Y0, Y3
 
 	// Keep the lanes that have a wanted category.
-	VSHUFPS $0xdd, Y0, Y1, Y0
-	VPERMPD $0xd8, Y0, Y0
-	VPAND 416(R12), Y4, Y1               // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 4(R10), Y1              // Params.Skip
-	VPCMPEQD 384(R12), Y1, Y1            // Block.Refs
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R10
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VPERMPD $0xd8, Y2, Y2
+	VPAND 416(R12), Y4, Y3               // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPANDN Y2, Y3, Y2
+	VBROADCASTSS 4(R10), Y3              // Params.Skip
+	VPCMPEQD 384(R12), Y3, Y3            // Block.Refs
+	VPANDN Y2, Y3, Y2
+	VMOVMSKPS Y2, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 384(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -5474,10 +6305,66 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS Y1, 128(AX)                  // Walk.Dist
+	VMOVUPS Y0, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R10, R11
+	CMPQ R11, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R11, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVL 384(R12)(R13*4), R15            // Block.Refs[i]
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane1
+
+lanesDone2:
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	MOVQ R10, R12
+	CMPQ R12, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R12, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVQ R11, R15
+	ADDQ R13, R15
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R12, R12
+	CMPQ R12, $+0
+	JNE lane3
+
+lanesDone4:
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -5488,8 +6375,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -5502,8 +6389,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 384(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -5522,7 +6421,9 @@ inside:
 	VPCMPEQD 384(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -5789,67 +6690,139 @@ open:
 	VBROADCASTSS 4(R10), Y1              // Params.Skip
 	VPCMPEQD 384(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R10
+	VMOVMSKPS Y0, R13
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 384(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
-	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
-	POPCNTL R10, R10
+	VMOVDQU X2, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R13, R10
 	ADDQ R10, R9
 	CMPQ SI, R8
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+	VBROADCASTSD 96(R10), Y0             // Params.Range[1]
+	VMINPD Y0, Y4, Y1
+	VMINPD Y0, Y3, Y0
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS Y1, 128(AX)                  // Walk.Dist
+	VMOVUPS Y0, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R13, R10
+	CMPQ R10, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R10, R11
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVL 384(R12)(R11*4), R15            // Block.Refs[i]
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R11*8), R11             // Walk.Dist[i]
+	MOVQ R11, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane1
+
+lanesDone2:
+	JMP count
+
+slotsAndDistances:
+	MOVQ R11, R10
+	ANDQ $-8, R10
+	MOVQ R13, R11
+	CMPQ R11, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R11, R12
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVQ R10, R15
+	ADDQ R12, R15
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane3
+
+lanesDone4:
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
-	ANDQ $-8, R11
-	VMOVD R11, X0
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
+	MOVQ R11, R10
+	ANDQ $-8, R10
+	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPADDD iota<>+0(SB), Y0, Y0
 
 	// Left-pack the results onto the output.
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
-	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
-	POPCNTL R10, R10
+	VMOVDQU X2, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R13, R10
 	ADDQ R10, R9
 	CMPQ SI, R8
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 384(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS Y0, (R10)(R9*4)              // Walk.Out[N]
+	POPCNTL R13, R10
+	ADDQ R10, R9
+
 count:
-	// Mode Count: add their number to the query's count.
-	MOVQ 104(AX), R11                    // Walk.Counts
-	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
-	POPCNTL R10, R10
-	ADDQ (R11)(R12*8), R10               // Walk.Counts[i]
-	MOVQ R10, (R11)(R12*8)               // Walk.Counts[i]
+	// Add their number to the query's count.
+	MOVQ 104(AX), R10                    // Walk.Counts
+	MOVL 8508(BX)(SI*4), R11             // partner of Entries[Head-1]
+	POPCNTL R13, R12
+	ADDQ (R10)(R11*8), R12               // Walk.Counts[i]
+	MOVQ R12, (R10)(R11*8)               // Walk.Counts[i]
 	CMPQ SI, R8
 	JNE next
 	JMP done
@@ -6189,8 +7162,8 @@ planesDone6:
 	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD 384(R12), Y2, Y2              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y3      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y2, Y3, Y4
 	VPUNPCKHDQ Y2, Y3, Y2
 	VMOVDQU X4, (R11)(R9*8)              // Walk.Out[2*N]
@@ -6319,19 +7292,18 @@ planesDone8:
 	VPCMPEQD 384(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 384(R12), Y0, Y0              // Block.Refs
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y1      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
 	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -6344,10 +7316,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS fill0<>+0(SB), Y0
+	VMOVUPS Y0, 128(AX)                  // Walk.Dist
+	VMOVUPS fill0<>+0(SB), Y0
+	VMOVUPS Y0, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R10, R11
+	CMPQ R11, $+0
+	JEQ lanesDone10
+
+lane9:
+	TZCNTQ R11, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVL 384(R12)(R13*4), R15            // Block.Refs[i]
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane9
+
+lanesDone10:
+	JMP count
+
+slotsAndDistances:
+	ANDQ $-8, R11
+	MOVQ R10, R12
+	CMPQ R12, $+0
+	JEQ lanesDone12
+
+lane11:
+	TZCNTQ R12, R13
+	MOVQ R9, R14
+	SHLQ $0x04, R14
+	ADDQ 64(AX), R14                     // Walk.Out
+	MOVQ R11, R15
+	ADDQ R13, R15
+	MOVL R15, (R14)                      // Neighbor.ID
+	MOVQ 128(AX)(R13*8), R13             // Walk.Dist[i]
+	MOVQ R13, 8(R14)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R12, R12
+	CMPQ R12, $+0
+	JNE lane11
+
+lanesDone12:
+	JMP count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
+	TESTQ $+16, 56(AX)                   // Walk.Mode
+	JNE grouped
 	ANDQ $-8, R11
 	VMOVD R11, X0
 	VPBROADCASTD X0, Y0
@@ -6358,8 +7388,8 @@ notIDs:
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	MOVQ 64(AX), R11                     // Walk.Out
 	VBROADCASTSS 8508(BX)(SI*4), Y0      // partner of Entries[Head-1]
+	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
@@ -6372,8 +7402,20 @@ notIDs:
 	JNE next
 	JMP done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD 384(R12), Y0, Y0              // Block.Refs
+	MOVQ 64(AX), R11                     // Walk.Out
+	VMOVUPS Y0, (R11)(R9*4)              // Walk.Out[N]
+	POPCNTL R10, R11
+	ADDQ R11, R9
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R11                    // Walk.Counts
 	MOVL 8508(BX)(SI*4), R12             // partner of Entries[Head-1]
 	POPCNTL R10, R10
@@ -6392,7 +7434,9 @@ inside:
 	VPCMPEQD 384(R12), Y1, Y1            // Block.Refs
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.

@@ -1352,10 +1352,10 @@ classify:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -1480,22 +1480,21 @@ open:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
 	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
@@ -1508,9 +1507,51 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 128(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e863861                     // zip1 v1.4s, v3.4s, v6.4s
+	WORD $0x4e867863                     // zip2 v3.4s, v3.4s, v6.4s
+	FSTPQ (F1, F3), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
+	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e863861                     // zip1 v1.4s, v3.4s, v6.4s
+	WORD $0x4e867863                     // zip2 v3.4s, v3.4s, v6.4s
+	FSTPQ (F1, F3), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
+	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -1521,10 +1562,10 @@ notIDs:
 	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
 	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
@@ -1537,8 +1578,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 128(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F3, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -1570,7 +1625,9 @@ inside:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -1598,17 +1655,17 @@ done:
 TEXT ·batchSphere2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
 	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
+	FMOVQ 0(R0), F4                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F3                      // a constant
+	FMOVQ 0(R0), F5                      // a constant
 	MOVD $pack<>(SB), R14
 	MOVD $ones<>(SB), R15
 	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
+	FMOVQ 0(R0), F9                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
+	FMOVQ 0(R0), F10                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD qs+16(FP), R2
@@ -1645,12 +1702,12 @@ next:
 
 	// Load the query.
 	ADD $16, R12, R19                    // &Params.A[0]
-	VLD1R (R19), [V11.S4]                // Params.A[0]
+	VLD1R (R19), [V0.S4]                 // Params.A[0]
 	ADD $20, R12, R19                    // &Params.A[1]
-	VLD1R (R19), [V10.S4]                // Params.A[1]
+	VLD1R (R19), [V1.S4]                 // Params.A[1]
 	ADD $44, R12, R19                    // &Params.Range[1]
-	VLD1R (R19), [V0.S4]                 // Params.Range[1]
-	VLD1R (R12), [V1.S4]                 // Params.Mask
+	VLD1R (R19), [V2.S4]                 // Params.Range[1]
+	VLD1R (R12), [V3.S4]                 // Params.Mask
 	MOVWU (R3)(R4<<2), R19               // Entries[Head]
 	AND $-8, R19, R20
 	MADD R13, R1, R20, R20
@@ -1663,67 +1720,67 @@ next:
 	ADD $1, R4, R4
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F4                     // Block.MinX
-	WORD $0x4eabd484                     // fsub v4.4s, v4.4s, v11.4s
-	FMOVQ 64(R20), F5                    // Block.MaxX
-	WORD $0x4ea5d565                     // fsub v5.4s, v11.4s, v5.4s
-	WORD $0x6ea5e489                     // fcmgt v9.4s, v4.4s, v5.4s
-	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
-	WORD $0x6ea2e524                     // fcmgt v4.4s, v9.4s, v2.4s
-	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 16(R20), F5                    // Block.MinX
-	WORD $0x4eabd4a5                     // fsub v5.4s, v5.4s, v11.4s
-	FMOVQ 80(R20), F9                    // Block.MaxX
-	WORD $0x4ea9d569                     // fsub v9.4s, v11.4s, v9.4s
-	WORD $0x6ea9e4ab                     // fcmgt v11.4s, v5.4s, v9.4s
-	WORD $0x6e691cab                     // bsl v11.16b, v5.16b, v9.16b
-	WORD $0x6ea2e565                     // fcmgt v5.4s, v11.4s, v2.4s
-	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R20), F9                    // Block.MinY
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 0(R20), F7                     // Block.MinX
+	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
+	FMOVQ 64(R20), F8                    // Block.MaxX
+	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
+	WORD $0x6ea8e4eb                     // fcmgt v11.4s, v7.4s, v8.4s
+	WORD $0x6e681ceb                     // bsl v11.16b, v7.16b, v8.16b
+	WORD $0x6ea4e567                     // fcmgt v7.4s, v11.4s, v4.4s
+	WORD $0x6e641d67                     // bsl v7.16b, v11.16b, v4.16b
+	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
+	FMOVQ 16(R20), F8                    // Block.MinX
+	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
+	FMOVQ 80(R20), F11                   // Block.MaxX
+	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x6ea0e50b                     // fcmgt v11.4s, v8.4s, v0.4s
+	WORD $0x6e601d0b                     // bsl v11.16b, v8.16b, v0.16b
+	WORD $0x6ea4e560                     // fcmgt v0.4s, v11.4s, v4.4s
+	WORD $0x6e641d60                     // bsl v0.16b, v11.16b, v4.16b
+	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
+	FMOVQ 32(R20), F8                    // Block.MinY
+	WORD $0x4ea1d508                     // fsub v8.4s, v8.4s, v1.4s
 	FMOVQ 96(R20), F11                   // Block.MaxY
-	WORD $0x4eabd54b                     // fsub v11.4s, v10.4s, v11.4s
-	WORD $0x6eabe52c                     // fcmgt v12.4s, v9.4s, v11.4s
-	WORD $0x6e6b1d2c                     // bsl v12.16b, v9.16b, v11.16b
-	WORD $0x6ea2e589                     // fcmgt v9.4s, v12.4s, v2.4s
-	WORD $0x6e621d89                     // bsl v9.16b, v12.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 48(R20), F9                    // Block.MinY
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4eabd42b                     // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x6eabe50c                     // fcmgt v12.4s, v8.4s, v11.4s
+	WORD $0x6e6b1d0c                     // bsl v12.16b, v8.16b, v11.16b
+	WORD $0x6ea4e588                     // fcmgt v8.4s, v12.4s, v4.4s
+	WORD $0x6e641d88                     // bsl v8.16b, v12.16b, v4.16b
+	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d4e7                     // fadd v7.4s, v7.4s, v8.4s
+	FMOVQ 48(R20), F8                    // Block.MinY
+	WORD $0x4ea1d508                     // fsub v8.4s, v8.4s, v1.4s
 	FMOVQ 112(R20), F11                  // Block.MaxY
-	WORD $0x4eabd54a                     // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x6eaae52b                     // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d2b                     // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x6ea2e569                     // fcmgt v9.4s, v11.4s, v2.4s
-	WORD $0x6e621d69                     // bsl v9.16b, v11.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x6e24e404                     // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e400                     // fcmge v0.4s, v0.4s, v5.4s
+	WORD $0x4eabd421                     // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6ea1e50b                     // fcmgt v11.4s, v8.4s, v1.4s
+	WORD $0x6e611d0b                     // bsl v11.16b, v8.16b, v1.16b
+	WORD $0x6ea4e561                     // fcmgt v1.4s, v11.4s, v4.4s
+	WORD $0x6e641d61                     // bsl v1.16b, v11.16b, v4.16b
+	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e27e441                     // fcmge v1.4s, v2.4s, v7.4s
+	WORD $0x6e20e440                     // fcmge v0.4s, v2.4s, v0.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 176(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
+	FMOVQ 160(R20), F2                   // Block.Cats
+	WORD $0x4ea38c42                     // cmtst v2.4s, v2.4s, v3.4s
+	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
+	FMOVQ 176(R20), F2                   // Block.Cats
+	WORD $0x4ea38c42                     // cmtst v2.4s, v2.4s, v3.4s
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 
 	// Left-pack the chosen children onto the queue.
-	WORD $0x4e401880                     // uzp1 v0.8h, v4.8h, v0.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -1744,27 +1801,27 @@ whole:
 	ADD $1, R4, R4
 	TBZ $1, R19, classify
 	FMOVQ 160(R20), F0                   // Block.Cats
-	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
+	WORD $0x6ea48c01                     // cmeq v1.4s, v0.4s, v4.4s
 	FMOVQ 176(R20), F0                   // Block.Cats
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
-	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
+	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
+	WORD $0x6ea48c22                     // cmeq v2.4s, v1.4s, v4.4s
+	WORD $0x6ea48c03                     // cmeq v3.4s, v0.4s, v4.4s
 	FMOVQ 128(R20), F0                   // Block.Refs
 	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
 	FMOVQ 144(R20), F1                   // Block.Refs
 	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
 
 	// Left-pack the chosen children onto the queue.
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
+	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e251c42                     // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e71b842                     // addv h2, v2.8h
+	WORD $0x1e26004c                     // fmov w12, s2
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -1781,114 +1838,114 @@ whole:
 classify:
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F4                     // Block.MinX
-	WORD $0x4eabd484                     // fsub v4.4s, v4.4s, v11.4s
-	FMOVQ 64(R20), F5                    // Block.MaxX
-	WORD $0x4ea5d565                     // fsub v5.4s, v11.4s, v5.4s
-	WORD $0x6ea5e489                     // fcmgt v9.4s, v4.4s, v5.4s
-	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
-	WORD $0x6ea2e524                     // fcmgt v4.4s, v9.4s, v2.4s
-	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 16(R20), F5                    // Block.MinX
-	WORD $0x4eabd4a5                     // fsub v5.4s, v5.4s, v11.4s
-	FMOVQ 80(R20), F9                    // Block.MaxX
-	WORD $0x4ea9d569                     // fsub v9.4s, v11.4s, v9.4s
-	WORD $0x6ea9e4ac                     // fcmgt v12.4s, v5.4s, v9.4s
-	WORD $0x6e691cac                     // bsl v12.16b, v5.16b, v9.16b
-	WORD $0x6ea2e585                     // fcmgt v5.4s, v12.4s, v2.4s
-	WORD $0x6e621d85                     // bsl v5.16b, v12.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R20), F9                    // Block.MinY
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 0(R20), F7                     // Block.MinX
+	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
+	FMOVQ 64(R20), F8                    // Block.MaxX
+	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
+	WORD $0x6ea8e4eb                     // fcmgt v11.4s, v7.4s, v8.4s
+	WORD $0x6e681ceb                     // bsl v11.16b, v7.16b, v8.16b
+	WORD $0x6ea4e567                     // fcmgt v7.4s, v11.4s, v4.4s
+	WORD $0x6e641d67                     // bsl v7.16b, v11.16b, v4.16b
+	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
+	FMOVQ 16(R20), F8                    // Block.MinX
+	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
+	FMOVQ 80(R20), F11                   // Block.MaxX
+	WORD $0x4eabd40b                     // fsub v11.4s, v0.4s, v11.4s
+	WORD $0x6eabe50c                     // fcmgt v12.4s, v8.4s, v11.4s
+	WORD $0x6e6b1d0c                     // bsl v12.16b, v8.16b, v11.16b
+	WORD $0x6ea4e588                     // fcmgt v8.4s, v12.4s, v4.4s
+	WORD $0x6e641d88                     // bsl v8.16b, v12.16b, v4.16b
+	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
+	FMOVQ 32(R20), F11                   // Block.MinY
+	WORD $0x4ea1d56b                     // fsub v11.4s, v11.4s, v1.4s
 	FMOVQ 96(R20), F12                   // Block.MaxY
-	WORD $0x4eacd54c                     // fsub v12.4s, v10.4s, v12.4s
-	WORD $0x6eace52d                     // fcmgt v13.4s, v9.4s, v12.4s
-	WORD $0x6e6c1d2d                     // bsl v13.16b, v9.16b, v12.16b
-	WORD $0x6ea2e5a9                     // fcmgt v9.4s, v13.4s, v2.4s
-	WORD $0x6e621da9                     // bsl v9.16b, v13.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 48(R20), F9                    // Block.MinY
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4eacd42c                     // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea4e5ab                     // fcmgt v11.4s, v13.4s, v4.4s
+	WORD $0x6e641dab                     // bsl v11.16b, v13.16b, v4.16b
+	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd4e7                     // fadd v7.4s, v7.4s, v11.4s
+	FMOVQ 48(R20), F11                   // Block.MinY
+	WORD $0x4ea1d56b                     // fsub v11.4s, v11.4s, v1.4s
 	FMOVQ 112(R20), F12                  // Block.MaxY
-	WORD $0x4eacd54c                     // fsub v12.4s, v10.4s, v12.4s
-	WORD $0x6eace52d                     // fcmgt v13.4s, v9.4s, v12.4s
-	WORD $0x6e6c1d2d                     // bsl v13.16b, v9.16b, v12.16b
-	WORD $0x6ea2e5a9                     // fcmgt v9.4s, v13.4s, v2.4s
-	WORD $0x6e621da9                     // bsl v9.16b, v13.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x6e24e404                     // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e405                     // fcmge v5.4s, v0.4s, v5.4s
+	WORD $0x4eacd42c                     // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea4e5ab                     // fcmgt v11.4s, v13.4s, v4.4s
+	WORD $0x6e641dab                     // bsl v11.16b, v13.16b, v4.16b
+	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd508                     // fadd v8.4s, v8.4s, v11.4s
+	WORD $0x6e27e447                     // fcmge v7.4s, v2.4s, v7.4s
+	WORD $0x6e28e448                     // fcmge v8.4s, v2.4s, v8.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R20), F9                   // Block.Cats
-	WORD $0x4ea18d29                     // cmtst v9.4s, v9.4s, v1.4s
-	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 176(R20), F9                   // Block.Cats
-	WORD $0x4ea18d29                     // cmtst v9.4s, v9.4s, v1.4s
-	WORD $0x4e291ca5                     // and v5.16b, v5.16b, v9.16b
+	FMOVQ 160(R20), F11                  // Block.Cats
+	WORD $0x4ea38d6b                     // cmtst v11.4s, v11.4s, v3.4s
+	WORD $0x4e2b1ce7                     // and v7.16b, v7.16b, v11.16b
+	FMOVQ 176(R20), F11                  // Block.Cats
+	WORD $0x4ea38d6b                     // cmtst v11.4s, v11.4s, v3.4s
+	WORD $0x4e2b1d08                     // and v8.16b, v8.16b, v11.16b
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 64(R20), F9                    // Block.MaxX
-	WORD $0x4eabd529                     // fsub v9.4s, v9.4s, v11.4s
+	FMOVQ 64(R20), F11                   // Block.MaxX
+	WORD $0x4ea0d56b                     // fsub v11.4s, v11.4s, v0.4s
 	FMOVQ 0(R20), F12                    // Block.MinX
-	WORD $0x4eacd56c                     // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x6eace52d                     // fcmgt v13.4s, v9.4s, v12.4s
-	WORD $0x6e6c1d2d                     // bsl v13.16b, v9.16b, v12.16b
-	WORD $0x6ea2e5a9                     // fcmgt v9.4s, v13.4s, v2.4s
-	WORD $0x6e621da9                     // bsl v9.16b, v13.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ 80(R20), F12                   // Block.MaxX
-	WORD $0x4eabd58c                     // fsub v12.4s, v12.4s, v11.4s
-	FMOVQ 16(R20), F13                   // Block.MinX
-	WORD $0x4eadd56b                     // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x6eabe58d                     // fcmgt v13.4s, v12.4s, v11.4s
-	WORD $0x6e6b1d8d                     // bsl v13.16b, v12.16b, v11.16b
-	WORD $0x6ea2e5ab                     // fcmgt v11.4s, v13.4s, v2.4s
-	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
+	WORD $0x4eacd40c                     // fsub v12.4s, v0.4s, v12.4s
+	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea4e5ab                     // fcmgt v11.4s, v13.4s, v4.4s
+	WORD $0x6e641dab                     // bsl v11.16b, v13.16b, v4.16b
 	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
+	FMOVQ 80(R20), F12                   // Block.MaxX
+	WORD $0x4ea0d58c                     // fsub v12.4s, v12.4s, v0.4s
+	FMOVQ 16(R20), F13                   // Block.MinX
+	WORD $0x4eadd400                     // fsub v0.4s, v0.4s, v13.4s
+	WORD $0x6ea0e58d                     // fcmgt v13.4s, v12.4s, v0.4s
+	WORD $0x6e601d8d                     // bsl v13.16b, v12.16b, v0.16b
+	WORD $0x6ea4e5a0                     // fcmgt v0.4s, v13.4s, v4.4s
+	WORD $0x6e641da0                     // bsl v0.16b, v13.16b, v4.16b
+	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
 	FMOVQ 96(R20), F12                   // Block.MaxY
-	WORD $0x4eaad58c                     // fsub v12.4s, v12.4s, v10.4s
+	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
 	FMOVQ 32(R20), F13                   // Block.MinY
-	WORD $0x4eadd54d                     // fsub v13.4s, v10.4s, v13.4s
+	WORD $0x4eadd42d                     // fsub v13.4s, v1.4s, v13.4s
 	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ea2e5cc                     // fcmgt v12.4s, v14.4s, v2.4s
-	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
+	WORD $0x6ea4e5cc                     // fcmgt v12.4s, v14.4s, v4.4s
+	WORD $0x6e641dcc                     // bsl v12.16b, v14.16b, v4.16b
 	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd529                     // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4e2cd56b                     // fadd v11.4s, v11.4s, v12.4s
 	FMOVQ 112(R20), F12                  // Block.MaxY
-	WORD $0x4eaad58c                     // fsub v12.4s, v12.4s, v10.4s
+	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
 	FMOVQ 48(R20), F13                   // Block.MinY
-	WORD $0x4eadd54a                     // fsub v10.4s, v10.4s, v13.4s
-	WORD $0x6eaae58d                     // fcmgt v13.4s, v12.4s, v10.4s
-	WORD $0x6e6a1d8d                     // bsl v13.16b, v12.16b, v10.16b
-	WORD $0x6ea2e5aa                     // fcmgt v10.4s, v13.4s, v2.4s
-	WORD $0x6e621daa                     // bsl v10.16b, v13.16b, v2.16b
-	WORD $0x6e2add4a                     // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x4e2ad56a                     // fadd v10.4s, v11.4s, v10.4s
-	WORD $0x6e29e409                     // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x6e2ae400                     // fcmge v0.4s, v0.4s, v10.4s
-	FMOVQ 160(R20), F10                  // Block.Cats
-	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
+	WORD $0x4eadd421                     // fsub v1.4s, v1.4s, v13.4s
+	WORD $0x6ea1e58d                     // fcmgt v13.4s, v12.4s, v1.4s
+	WORD $0x6e611d8d                     // bsl v13.16b, v12.16b, v1.16b
+	WORD $0x6ea4e5a1                     // fcmgt v1.4s, v13.4s, v4.4s
+	WORD $0x6e641da1                     // bsl v1.16b, v13.16b, v4.16b
+	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e2be441                     // fcmge v1.4s, v2.4s, v11.4s
+	WORD $0x6e20e440                     // fcmge v0.4s, v2.4s, v0.4s
+	FMOVQ 160(R20), F2                   // Block.Cats
+	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
 	FMOVQ 176(R20), F11                  // Block.Cats
-	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
-	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e211c0a                     // and v10.16b, v0.16b, v1.16b
+	WORD $0x4e631d63                     // bic v3.16b, v11.16b, v3.16b
+	WORD $0x6ea48c42                     // cmeq v2.4s, v2.4s, v4.4s
+	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
+	WORD $0x4e221c22                     // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e231c03                     // and v3.16b, v0.16b, v3.16b
 	TBZ $1, R9, mark
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	MOVWU 4(R12), R12                    // Params.Skip
 	TBZ $31, R12, mark
-	WORD $0x4e291c80                     // and v0.16b, v4.16b, v9.16b
-	WORD $0x4e2a1ca1                     // and v1.16b, v5.16b, v10.16b
+	WORD $0x4e221ce0                     // and v0.16b, v7.16b, v2.16b
+	WORD $0x4e231d01                     // and v1.16b, v8.16b, v3.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 
@@ -1898,10 +1955,10 @@ classify:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -1910,21 +1967,21 @@ classify:
 	FSTPQ (F11, F0), 32(R19)             // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
-	WORD $0x4e691c80                     // bic v0.16b, v4.16b, v9.16b
-	WORD $0x4e6a1ca1                     // bic v1.16b, v5.16b, v10.16b
+	WORD $0x4e621ce0                     // bic v0.16b, v7.16b, v2.16b
+	WORD $0x4e631d01                     // bic v1.16b, v8.16b, v3.16b
 
 	// Left-pack the chosen children onto the queue.
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -1940,24 +1997,24 @@ classify:
 
 mark:
 	// Flag the children that match whole as Inside.
-	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
-	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
-	FMOVQ 128(R20), F9                   // Block.Refs
-	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 144(R20), F9                   // Block.Refs
-	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
+	WORD $0x4e261c40                     // and v0.16b, v2.16b, v6.16b
+	WORD $0x4e261c61                     // and v1.16b, v3.16b, v6.16b
+	FMOVQ 128(R20), F2                   // Block.Refs
+	WORD $0x4ea01c40                     // orr v0.16b, v2.16b, v0.16b
+	FMOVQ 144(R20), F2                   // Block.Refs
+	WORD $0x4ea11c41                     // orr v1.16b, v2.16b, v1.16b
 
 	// Left-pack the chosen children onto the queue.
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
+	WORD $0x4e4818e2                     // uzp1 v2.8h, v7.8h, v8.8h
+	WORD $0x4e251c42                     // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e71b842                     // addv h2, v2.8h
+	WORD $0x1e26004c                     // fmov w12, s2
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -1984,125 +2041,184 @@ open:
 	TBNZ $1, R19, inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F4                     // Block.MinX
-	WORD $0x4eabd484                     // fsub v4.4s, v4.4s, v11.4s
-	FMOVQ 64(R20), F5                    // Block.MaxX
-	WORD $0x4ea5d565                     // fsub v5.4s, v11.4s, v5.4s
-	WORD $0x6ea5e489                     // fcmgt v9.4s, v4.4s, v5.4s
-	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
-	WORD $0x6ea2e524                     // fcmgt v4.4s, v9.4s, v2.4s
-	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 16(R20), F5                    // Block.MinX
-	WORD $0x4eabd4a5                     // fsub v5.4s, v5.4s, v11.4s
-	FMOVQ 80(R20), F9                    // Block.MaxX
-	WORD $0x4ea9d569                     // fsub v9.4s, v11.4s, v9.4s
-	WORD $0x6ea9e4ab                     // fcmgt v11.4s, v5.4s, v9.4s
-	WORD $0x6e691cab                     // bsl v11.16b, v5.16b, v9.16b
-	WORD $0x6ea2e565                     // fcmgt v5.4s, v11.4s, v2.4s
-	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R20), F9                    // Block.MinY
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 0(R20), F7                     // Block.MinX
+	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
+	FMOVQ 64(R20), F8                    // Block.MaxX
+	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
+	WORD $0x6ea8e4eb                     // fcmgt v11.4s, v7.4s, v8.4s
+	WORD $0x6e681ceb                     // bsl v11.16b, v7.16b, v8.16b
+	WORD $0x6ea4e567                     // fcmgt v7.4s, v11.4s, v4.4s
+	WORD $0x6e641d67                     // bsl v7.16b, v11.16b, v4.16b
+	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
+	FMOVQ 16(R20), F8                    // Block.MinX
+	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
+	FMOVQ 80(R20), F11                   // Block.MaxX
+	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x6ea0e50b                     // fcmgt v11.4s, v8.4s, v0.4s
+	WORD $0x6e601d0b                     // bsl v11.16b, v8.16b, v0.16b
+	WORD $0x6ea4e560                     // fcmgt v0.4s, v11.4s, v4.4s
+	WORD $0x6e641d60                     // bsl v0.16b, v11.16b, v4.16b
+	WORD $0x6e20dc08                     // fmul v8.4s, v0.4s, v0.4s
+	FMOVQ 32(R20), F0                    // Block.MinY
+	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ 96(R20), F11                   // Block.MaxY
-	WORD $0x4eabd54b                     // fsub v11.4s, v10.4s, v11.4s
-	WORD $0x6eabe52c                     // fcmgt v12.4s, v9.4s, v11.4s
-	WORD $0x6e6b1d2c                     // bsl v12.16b, v9.16b, v11.16b
-	WORD $0x6ea2e589                     // fcmgt v9.4s, v12.4s, v2.4s
-	WORD $0x6e621d89                     // bsl v9.16b, v12.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 48(R20), F9                    // Block.MinY
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4eabd42b                     // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x6eabe40c                     // fcmgt v12.4s, v0.4s, v11.4s
+	WORD $0x6e6b1c0c                     // bsl v12.16b, v0.16b, v11.16b
+	WORD $0x6ea4e580                     // fcmgt v0.4s, v12.4s, v4.4s
+	WORD $0x6e641d80                     // bsl v0.16b, v12.16b, v4.16b
+	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d4e0                     // fadd v0.4s, v7.4s, v0.4s
+	FMOVQ 48(R20), F7                    // Block.MinY
+	WORD $0x4ea1d4e7                     // fsub v7.4s, v7.4s, v1.4s
 	FMOVQ 112(R20), F11                  // Block.MaxY
-	WORD $0x4eabd54a                     // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x6eaae52b                     // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d2b                     // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x6ea2e569                     // fcmgt v9.4s, v11.4s, v2.4s
-	WORD $0x6e621d69                     // bsl v9.16b, v11.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x6e24e404                     // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e400                     // fcmge v0.4s, v0.4s, v5.4s
+	WORD $0x4eabd421                     // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6ea1e4eb                     // fcmgt v11.4s, v7.4s, v1.4s
+	WORD $0x6e611ceb                     // bsl v11.16b, v7.16b, v1.16b
+	WORD $0x6ea4e561                     // fcmgt v1.4s, v11.4s, v4.4s
+	WORD $0x6e641d61                     // bsl v1.16b, v11.16b, v4.16b
+	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e21d501                     // fadd v1.4s, v8.4s, v1.4s
+	WORD $0x6e20e447                     // fcmge v7.4s, v2.4s, v0.4s
+	WORD $0x6e21e442                     // fcmge v2.4s, v2.4s, v1.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 176(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
+	FMOVQ 160(R20), F8                   // Block.Cats
+	WORD $0x4ea38d08                     // cmtst v8.4s, v8.4s, v3.4s
+	WORD $0x4e281ce7                     // and v7.16b, v7.16b, v8.16b
+	FMOVQ 176(R20), F8                   // Block.Cats
+	WORD $0x4ea38d03                     // cmtst v3.4s, v8.4s, v3.4s
+	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V1.S4]                 // Params.Skip
-	FMOVQ 128(R20), F5                   // Block.Refs
-	WORD $0x6ea18ca5                     // cmeq v5.4s, v5.4s, v1.4s
-	FMOVQ 144(R20), F9                   // Block.Refs
-	WORD $0x6ea18d21                     // cmeq v1.4s, v9.4s, v1.4s
-	WORD $0x4e651c84                     // bic v4.16b, v4.16b, v5.16b
-	WORD $0x4e611c00                     // bic v0.16b, v0.16b, v1.16b
-	WORD $0x4e401880                     // uzp1 v0.8h, v4.8h, v0.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
+	VLD1R (R12), [V3.S4]                 // Params.Skip
+	FMOVQ 128(R20), F8                   // Block.Refs
+	WORD $0x6ea38d08                     // cmeq v8.4s, v8.4s, v3.4s
+	FMOVQ 144(R20), F11                  // Block.Refs
+	WORD $0x6ea38d63                     // cmeq v3.4s, v11.4s, v3.4s
+	WORD $0x4e681ce7                     // bic v7.16b, v7.16b, v8.16b
+	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
+	WORD $0x4e4218e2                     // uzp1 v2.8h, v7.8h, v2.8h
+	WORD $0x4e251c42                     // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e71b842                     // addv h2, v2.8h
+	WORD $0x1e26004c                     // fmov w12, s2
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
-	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e823823                     // zip1 v3.4s, v1.4s, v2.4s
+	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
+	FSTPQ (F3, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R19)              // Walk.Out[2*N]
+	FSTPQ (F2, F0), 32(R19)              // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	TBNZ $1, R9, count
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	ADD R12<<5, R14, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 128(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F7, F8)               // pack[i]
+	WORD $0x4e072007                     // tbl v7.16b, {v0.16b, v1.16b}, v7.16b
+	WORD $0x4e082000                     // tbl v0.16b, {v0.16b, v1.16b}, v8.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e8238e1                     // zip1 v1.4s, v7.4s, v2.4s
+	WORD $0x4e8278e2                     // zip2 v2.4s, v7.4s, v2.4s
+	FSTPQ (F1, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e833801                     // zip1 v1.4s, v0.4s, v3.4s
+	WORD $0x4e837800                     // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+slotsAndDistances:
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
-	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
-	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+	WORD $0x4ea18520                     // add v0.4s, v9.4s, v1.4s
+	WORD $0x4ea18541                     // add v1.4s, v10.4s, v1.4s
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F7, F8)               // pack[i]
+	WORD $0x4e072007                     // tbl v7.16b, {v0.16b, v1.16b}, v7.16b
+	WORD $0x4e082000                     // tbl v0.16b, {v0.16b, v1.16b}, v8.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e8238e1                     // zip1 v1.4s, v7.4s, v2.4s
+	WORD $0x4e8278e2                     // zip2 v2.4s, v7.4s, v2.4s
+	FSTPQ (F1, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e833801                     // zip1 v1.4s, v0.4s, v3.4s
+	WORD $0x4e837800                     // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
+	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
+	WORD $0x4ea18520                     // add v0.4s, v9.4s, v1.4s
+	WORD $0x4ea18541                     // add v1.4s, v10.4s, v1.4s
 
 	// Left-pack the results onto the output.
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
-	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e823823                     // zip1 v3.4s, v1.4s, v2.4s
+	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
+	FSTPQ (F3, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R19)              // Walk.Out[2*N]
+	FSTPQ (F2, F0), 32(R19)              // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 128(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F2, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -2117,24 +2233,26 @@ count:
 inside:
 	// The leaf is flagged Inside, so all its items match.
 	FMOVQ 160(R20), F0                   // Block.Cats
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
 	FMOVQ 176(R20), F1                   // Block.Cats
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6ea48c21                     // cmeq v1.4s, v1.4s, v4.4s
+	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
+	WORD $0x6ea48c21                     // cmeq v1.4s, v1.4s, v4.4s
 	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 128(R20), F5                   // Block.Refs
-	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 144(R20), F9                   // Block.Refs
-	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
-	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	VLD1R (R12), [V2.S4]                 // Params.Skip
+	FMOVQ 128(R20), F3                   // Block.Refs
+	WORD $0x6ea28c63                     // cmeq v3.4s, v3.4s, v2.4s
+	FMOVQ 144(R20), F7                   // Block.Refs
+	WORD $0x6ea28ce2                     // cmeq v2.4s, v7.4s, v2.4s
+	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
+	WORD $0x4e621c21                     // bic v1.16b, v1.16b, v2.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -2162,11 +2280,11 @@ done:
 TEXT ·batchSlab2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
 	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F5                      // a constant
 	MOVD $pack<>(SB), R14
 	MOVD $ones<>(SB), R15
 	MOVD $const100000000_300000002<>(SB), R0
@@ -2211,20 +2329,20 @@ next:
 	ADD $32, R12, R19                    // &Params.Inv[0]
 	VLD1R (R19), [V0.S4]                 // Params.Inv[0]
 	ADD $36, R12, R19                    // &Params.Inv[1]
-	VLD1R (R19), [V1.S4]                 // Params.Inv[1]
+	VLD1R (R19), [V9.S4]                 // Params.Inv[1]
 	ADD $16, R12, R19                    // &Params.A[0]
-	VLD1R (R19), [V5.S4]                 // Params.A[0]
+	VLD1R (R19), [V13.S4]                // Params.A[0]
 	ADD $20, R12, R19                    // &Params.A[1]
 	VLD1R (R19), [V6.S4]                 // Params.A[1]
 	ADD $24, R12, R19                    // &Params.B[0]
-	VLD1R (R19), [V9.S4]                 // Params.B[0]
+	VLD1R (R19), [V10.S4]                // Params.B[0]
 	ADD $28, R12, R19                    // &Params.B[1]
-	VLD1R (R19), [V10.S4]                // Params.B[1]
+	VLD1R (R19), [V11.S4]                // Params.B[1]
 	ADD $40, R12, R19                    // &Params.Range[0]
-	VLD1R (R19), [V11.S4]                // Params.Range[0]
+	VLD1R (R19), [V1.S4]                 // Params.Range[0]
 	ADD $44, R12, R19                    // &Params.Range[1]
-	VLD1R (R19), [V12.S4]                // Params.Range[1]
-	VLD1R (R12), [V13.S4]                // Params.Mask
+	VLD1R (R19), [V2.S4]                 // Params.Range[1]
+	VLD1R (R12), [V12.S4]                // Params.Mask
 	MOVWU (R3)(R4<<2), R19               // Entries[Head]
 	AND $-8, R19, R20
 	MADD R13, R1, R20, R20
@@ -2239,84 +2357,84 @@ next:
 	MOVBU 10(R12), R19                   // Params.Near[0]
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F14                    // Block.rows[Near]
-	WORD $0x4ea5d5ce                     // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x4eadd5ce                     // fsub v14.4s, v14.4s, v13.4s
 	WORD $0x6e20ddce                     // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x6eabe5cf                     // fcmgt v15.4s, v14.4s, v11.4s
-	WORD $0x6e6b1dcf                     // bsl v15.16b, v14.16b, v11.16b
+	WORD $0x6ea1e5cf                     // fcmgt v15.4s, v14.4s, v1.4s
+	WORD $0x6e611dcf                     // bsl v15.16b, v14.16b, v1.16b
 	FMOVQ 16(R19), F14                   // Block.rows[Near]
-	WORD $0x4ea5d5c5                     // fsub v5.4s, v14.4s, v5.4s
-	WORD $0x6e20dca5                     // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x6eabe4ae                     // fcmgt v14.4s, v5.4s, v11.4s
-	WORD $0x6e6b1cae                     // bsl v14.16b, v5.16b, v11.16b
+	WORD $0x4eadd5cd                     // fsub v13.4s, v14.4s, v13.4s
+	WORD $0x6e20ddad                     // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6ea1e5ae                     // fcmgt v14.4s, v13.4s, v1.4s
+	WORD $0x6e611dae                     // bsl v14.16b, v13.16b, v1.16b
 	MOVBU 11(R12), R19                   // Params.Near[1]
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F5                     // Block.rows[Near]
-	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e21dca5                     // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6eafe4ab                     // fcmgt v11.4s, v5.4s, v15.4s
-	WORD $0x6e6f1cab                     // bsl v11.16b, v5.16b, v15.16b
-	FMOVQ 16(R19), F5                    // Block.rows[Near]
-	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e21dca5                     // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6eaee4a6                     // fcmgt v6.4s, v5.4s, v14.4s
-	WORD $0x6e6e1ca6                     // bsl v6.16b, v5.16b, v14.16b
+	FMOVQ 0(R19), F1                     // Block.rows[Near]
+	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x6e29dc21                     // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6eafe42d                     // fcmgt v13.4s, v1.4s, v15.4s
+	WORD $0x6e6f1c2d                     // bsl v13.16b, v1.16b, v15.16b
+	FMOVQ 16(R19), F1                    // Block.rows[Near]
+	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x6e29dc21                     // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6eaee426                     // fcmgt v6.4s, v1.4s, v14.4s
+	WORD $0x6e6e1c26                     // bsl v6.16b, v1.16b, v14.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R12), R19                   // Params.Far[0]
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F5                     // Block.rows[Far]
-	WORD $0x4ea9d4a5                     // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x6e20dca5                     // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x6ea5e58e                     // fcmgt v14.4s, v12.4s, v5.4s
-	WORD $0x6e6c1cae                     // bsl v14.16b, v5.16b, v12.16b
-	FMOVQ 16(R19), F5                    // Block.rows[Far]
-	WORD $0x4ea9d4a5                     // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x6e20dca0                     // fmul v0.4s, v5.4s, v0.4s
-	WORD $0x6ea0e585                     // fcmgt v5.4s, v12.4s, v0.4s
-	WORD $0x6e6c1c05                     // bsl v5.16b, v0.16b, v12.16b
+	FMOVQ 0(R19), F1                     // Block.rows[Far]
+	WORD $0x4eaad421                     // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x6e20dc21                     // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6ea1e44e                     // fcmgt v14.4s, v2.4s, v1.4s
+	WORD $0x6e621c2e                     // bsl v14.16b, v1.16b, v2.16b
+	FMOVQ 16(R19), F1                    // Block.rows[Far]
+	WORD $0x4eaad421                     // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x6ea0e441                     // fcmgt v1.4s, v2.4s, v0.4s
+	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
 	MOVBU 14(R12), R12                   // Params.Far[1]
 	ADD R12<<2, R20, R12
 	FMOVQ 0(R12), F0                     // Block.rows[Far]
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e5c9                     // fcmgt v9.4s, v14.4s, v0.4s
-	WORD $0x6e6e1c09                     // bsl v9.16b, v0.16b, v14.16b
+	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6ea0e5c2                     // fcmgt v2.4s, v14.4s, v0.4s
+	WORD $0x6e6e1c02                     // bsl v2.16b, v0.16b, v14.16b
 	FMOVQ 16(R12), F0                    // Block.rows[Far]
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e4a1                     // fcmgt v1.4s, v5.4s, v0.4s
-	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
+	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6ea0e429                     // fcmgt v9.4s, v1.4s, v0.4s
+	WORD $0x6e611c09                     // bsl v9.16b, v0.16b, v1.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e22dd20                     // fmul v0.4s, v9.4s, v2.4s
-	WORD $0x6e2be400                     // fcmge v0.4s, v0.4s, v11.4s
-	WORD $0x6eabe465                     // fcmgt v5.4s, v3.4s, v11.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	WORD $0x6e22dc21                     // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e23dc40                     // fmul v0.4s, v2.4s, v3.4s
+	WORD $0x6e2de400                     // fcmge v0.4s, v0.4s, v13.4s
+	WORD $0x6eade481                     // fcmgt v1.4s, v4.4s, v13.4s
+	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
+	WORD $0x6e23dd21                     // fmul v1.4s, v9.4s, v3.4s
 	WORD $0x6e26e421                     // fcmge v1.4s, v1.4s, v6.4s
-	WORD $0x6ea6e465                     // fcmgt v5.4s, v3.4s, v6.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x6ea6e482                     // fcmgt v2.4s, v4.4s, v6.4s
+	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R20), F5                   // Block.Cats
-	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 176(R20), F5                   // Block.Cats
-	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	FMOVQ 160(R20), F2                   // Block.Cats
+	WORD $0x4eac8c42                     // cmtst v2.4s, v2.4s, v12.4s
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	FMOVQ 176(R20), F2                   // Block.Cats
+	WORD $0x4eac8c42                     // cmtst v2.4s, v2.4s, v12.4s
+	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
 
 	// Left-pack the chosen children onto the queue.
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F5, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -2345,114 +2463,163 @@ open:
 	MOVBU 10(R12), R21                   // Params.Near[0]
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F14                    // Block.rows[Near]
-	WORD $0x4ea5d5ce                     // fsub v14.4s, v14.4s, v5.4s
-	WORD $0x6e20ddce                     // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x6eabe5cf                     // fcmgt v15.4s, v14.4s, v11.4s
-	WORD $0x6e6b1dcf                     // bsl v15.16b, v14.16b, v11.16b
-	FMOVQ 16(R21), F14                   // Block.rows[Near]
-	WORD $0x4ea5d5c5                     // fsub v5.4s, v14.4s, v5.4s
-	WORD $0x6e20dca5                     // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x6eabe4ae                     // fcmgt v14.4s, v5.4s, v11.4s
-	WORD $0x6e6b1cae                     // bsl v14.16b, v5.16b, v11.16b
+	WORD $0x4eadd5ce                     // fsub v14.4s, v14.4s, v13.4s
+	WORD $0x6e20ddcf                     // fmul v15.4s, v14.4s, v0.4s
+	WORD $0x6ea1e5ee                     // fcmgt v14.4s, v15.4s, v1.4s
+	WORD $0x6e611dee                     // bsl v14.16b, v15.16b, v1.16b
+	FMOVQ 16(R21), F15                   // Block.rows[Near]
+	WORD $0x4eadd5ed                     // fsub v13.4s, v15.4s, v13.4s
+	WORD $0x6e20ddaf                     // fmul v15.4s, v13.4s, v0.4s
+	WORD $0x6ea1e5ed                     // fcmgt v13.4s, v15.4s, v1.4s
+	WORD $0x6e611ded                     // bsl v13.16b, v15.16b, v1.16b
 	MOVBU 11(R12), R21                   // Params.Near[1]
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F5                     // Block.rows[Near]
-	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e21dca5                     // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6eafe4ab                     // fcmgt v11.4s, v5.4s, v15.4s
-	WORD $0x6e6f1cab                     // bsl v11.16b, v5.16b, v15.16b
-	FMOVQ 16(R21), F5                    // Block.rows[Near]
-	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e21dca5                     // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6eaee4a6                     // fcmgt v6.4s, v5.4s, v14.4s
-	WORD $0x6e6e1ca6                     // bsl v6.16b, v5.16b, v14.16b
+	FMOVQ 0(R21), F1                     // Block.rows[Near]
+	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x6e29dc2f                     // fmul v15.4s, v1.4s, v9.4s
+	WORD $0x6eaee5e1                     // fcmgt v1.4s, v15.4s, v14.4s
+	WORD $0x6e6e1de1                     // bsl v1.16b, v15.16b, v14.16b
+	FMOVQ 16(R21), F14                   // Block.rows[Near]
+	WORD $0x4ea6d5c6                     // fsub v6.4s, v14.4s, v6.4s
+	WORD $0x6e29dcce                     // fmul v14.4s, v6.4s, v9.4s
+	WORD $0x6eade5c6                     // fcmgt v6.4s, v14.4s, v13.4s
+	WORD $0x6e6d1dc6                     // bsl v6.16b, v14.16b, v13.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R12), R21                   // Params.Far[0]
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F5                     // Block.rows[Far]
-	WORD $0x4ea9d4a5                     // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x6e20dca5                     // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x6ea5e58e                     // fcmgt v14.4s, v12.4s, v5.4s
-	WORD $0x6e6c1cae                     // bsl v14.16b, v5.16b, v12.16b
-	FMOVQ 16(R21), F5                    // Block.rows[Far]
-	WORD $0x4ea9d4a5                     // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x6e20dca0                     // fmul v0.4s, v5.4s, v0.4s
-	WORD $0x6ea0e585                     // fcmgt v5.4s, v12.4s, v0.4s
-	WORD $0x6e6c1c05                     // bsl v5.16b, v0.16b, v12.16b
+	FMOVQ 0(R21), F13                    // Block.rows[Far]
+	WORD $0x4eaad5ad                     // fsub v13.4s, v13.4s, v10.4s
+	WORD $0x6e20ddad                     // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6eade44e                     // fcmgt v14.4s, v2.4s, v13.4s
+	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
+	FMOVQ 16(R21), F13                   // Block.rows[Far]
+	WORD $0x4eaad5aa                     // fsub v10.4s, v13.4s, v10.4s
+	WORD $0x6e20dd40                     // fmul v0.4s, v10.4s, v0.4s
+	WORD $0x6ea0e44a                     // fcmgt v10.4s, v2.4s, v0.4s
+	WORD $0x6e621c0a                     // bsl v10.16b, v0.16b, v2.16b
 	MOVBU 14(R12), R21                   // Params.Far[1]
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F0                     // Block.rows[Far]
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e5c9                     // fcmgt v9.4s, v14.4s, v0.4s
-	WORD $0x6e6e1c09                     // bsl v9.16b, v0.16b, v14.16b
+	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6ea0e5cd                     // fcmgt v13.4s, v14.4s, v0.4s
+	WORD $0x6e6e1c0d                     // bsl v13.16b, v0.16b, v14.16b
 	FMOVQ 16(R21), F0                    // Block.rows[Far]
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e4a1                     // fcmgt v1.4s, v5.4s, v0.4s
-	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
+	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6ea0e549                     // fcmgt v9.4s, v10.4s, v0.4s
+	WORD $0x6e6a1c09                     // bsl v9.16b, v0.16b, v10.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e22dd20                     // fmul v0.4s, v9.4s, v2.4s
-	WORD $0x6e2be400                     // fcmge v0.4s, v0.4s, v11.4s
-	WORD $0x6eabe465                     // fcmgt v5.4s, v3.4s, v11.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	WORD $0x6e22dc21                     // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x6e26e421                     // fcmge v1.4s, v1.4s, v6.4s
-	WORD $0x6ea6e465                     // fcmgt v5.4s, v3.4s, v6.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x6e23dda0                     // fmul v0.4s, v13.4s, v3.4s
+	WORD $0x6e21e400                     // fcmge v0.4s, v0.4s, v1.4s
+	WORD $0x6ea1e48a                     // fcmgt v10.4s, v4.4s, v1.4s
+	WORD $0x4e2a1c00                     // and v0.16b, v0.16b, v10.16b
+	WORD $0x6e23dd29                     // fmul v9.4s, v9.4s, v3.4s
+	WORD $0x6e26e529                     // fcmge v9.4s, v9.4s, v6.4s
+	WORD $0x6ea6e48a                     // fcmgt v10.4s, v4.4s, v6.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R20), F5                   // Block.Cats
-	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 176(R20), F5                   // Block.Cats
-	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	FMOVQ 160(R20), F10                  // Block.Cats
+	WORD $0x4eac8d4a                     // cmtst v10.4s, v10.4s, v12.4s
+	WORD $0x4e2a1c00                     // and v0.16b, v0.16b, v10.16b
+	FMOVQ 176(R20), F10                  // Block.Cats
+	WORD $0x4eac8d4a                     // cmtst v10.4s, v10.4s, v12.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
 	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V5.S4]                 // Params.Skip
-	FMOVQ 128(R20), F6                   // Block.Refs
-	WORD $0x6ea58cc6                     // cmeq v6.4s, v6.4s, v5.4s
-	FMOVQ 144(R20), F9                   // Block.Refs
-	WORD $0x6ea58d25                     // cmeq v5.4s, v9.4s, v5.4s
-	WORD $0x4e661c00                     // bic v0.16b, v0.16b, v6.16b
-	WORD $0x4e651c21                     // bic v1.16b, v1.16b, v5.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	VLD1R (R12), [V10.S4]                // Params.Skip
+	FMOVQ 128(R20), F11                  // Block.Refs
+	WORD $0x6eaa8d6b                     // cmeq v11.4s, v11.4s, v10.4s
+	FMOVQ 144(R20), F12                  // Block.Refs
+	WORD $0x6eaa8d8a                     // cmeq v10.4s, v12.4s, v10.4s
+	WORD $0x4e6b1c00                     // bic v0.16b, v0.16b, v11.16b
+	WORD $0x4e6a1d29                     // bic v9.16b, v9.16b, v10.16b
+	WORD $0x4e491800                     // uzp1 v0.8h, v0.8h, v9.8h
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
-	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
-	FSTPQ (F6, F5), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803825                     // zip1 v5.4s, v1.4s, v0.4s
+	WORD $0x4e823826                     // zip1 v6.4s, v1.4s, v2.4s
+	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
+	FSTPQ (F6, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F5, F0), 32(R19)              // Walk.Out[2*N]
+	FSTPQ (F2, F0), 32(R19)              // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6ea1e440                     // fcmgt v0.4s, v2.4s, v1.4s
+	WORD $0x6e621c20                     // bsl v0.16b, v1.16b, v2.16b
+	WORD $0x6ea6e441                     // fcmgt v1.4s, v2.4s, v6.4s
+	WORD $0x6e621cc1                     // bsl v1.16b, v6.16b, v2.16b
+
+	// Mode Distances: output each item with its distance.
+	ADD R12<<5, R14, R21
+	FLDPQ 0(R21), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 128(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F9, F10)              // pack[i]
+	WORD $0x4e092009                     // tbl v9.16b, {v0.16b, v1.16b}, v9.16b
+	WORD $0x4e0a2000                     // tbl v0.16b, {v0.16b, v1.16b}, v10.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e823921                     // zip1 v1.4s, v9.4s, v2.4s
+	WORD $0x4e827922                     // zip2 v2.4s, v9.4s, v2.4s
+	FSTPQ (F1, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
+	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F9, F10)              // pack[i]
+	WORD $0x4e092009                     // tbl v9.16b, {v0.16b, v1.16b}, v9.16b
+	WORD $0x4e0a2000                     // tbl v0.16b, {v0.16b, v1.16b}, v10.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e823921                     // zip1 v1.4s, v9.4s, v2.4s
+	WORD $0x4e827922                     // zip2 v2.4s, v9.4s, v2.4s
+	FSTPQ (F1, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
+	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -2460,27 +2627,41 @@ notIDs:
 
 	// Left-pack the results onto the output.
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
-	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
-	FSTPQ (F6, F5), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803825                     // zip1 v5.4s, v1.4s, v0.4s
+	WORD $0x4e823826                     // zip1 v6.4s, v1.4s, v2.4s
+	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
+	FSTPQ (F6, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F5, F0), 32(R19)              // Walk.Out[2*N]
+	FSTPQ (F2, F0), 32(R19)              // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 128(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F2, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -2851,10 +3032,10 @@ planesDone6:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -3010,22 +3191,21 @@ planesDone8:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
@@ -3038,9 +3218,51 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 128(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e823881                     // zip1 v1.4s, v4.4s, v2.4s
+	WORD $0x4e827884                     // zip2 v4.4s, v4.4s, v2.4s
+	FSTPQ (F1, F4), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e823801                     // zip1 v1.4s, v0.4s, v2.4s
+	WORD $0x4e827800                     // zip2 v0.4s, v0.4s, v2.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e823881                     // zip1 v1.4s, v4.4s, v2.4s
+	WORD $0x4e827884                     // zip2 v4.4s, v4.4s, v2.4s
+	FSTPQ (F1, F4), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e823801                     // zip1 v1.4s, v0.4s, v2.4s
+	WORD $0x4e827800                     // zip2 v0.4s, v0.4s, v2.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -3051,10 +3273,10 @@ notIDs:
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
@@ -3067,8 +3289,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 128(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F4, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -3100,7 +3336,9 @@ inside:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3417,10 +3655,10 @@ classify:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -3557,22 +3795,21 @@ open:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 192(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
 	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
@@ -3585,9 +3822,51 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 192(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e863861                     // zip1 v1.4s, v3.4s, v6.4s
+	WORD $0x4e867863                     // zip2 v3.4s, v3.4s, v6.4s
+	FSTPQ (F1, F3), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
+	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e863861                     // zip1 v1.4s, v3.4s, v6.4s
+	WORD $0x4e867863                     // zip2 v3.4s, v3.4s, v6.4s
+	FSTPQ (F1, F3), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
+	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -3598,10 +3877,10 @@ notIDs:
 	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
 	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
@@ -3614,8 +3893,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 192(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F3, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -3647,7 +3940,9 @@ inside:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3675,17 +3970,17 @@ done:
 TEXT ·batchSphere3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $80, R13
 	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
+	FMOVQ 0(R0), F4                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F3                      // a constant
+	FMOVQ 0(R0), F5                      // a constant
 	MOVD $pack<>(SB), R14
 	MOVD $ones<>(SB), R15
 	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
+	FMOVQ 0(R0), F9                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
+	FMOVQ 0(R0), F10                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD qs+16(FP), R2
@@ -3723,14 +4018,14 @@ next:
 
 	// Load the query.
 	ADD $16, R12, R19                    // &Params.A[0]
-	VLD1R (R19), [V12.S4]                // Params.A[0]
+	VLD1R (R19), [V0.S4]                 // Params.A[0]
 	ADD $20, R12, R19                    // &Params.A[1]
 	VLD1R (R19), [V11.S4]                // Params.A[1]
 	ADD $24, R12, R19                    // &Params.A[2]
-	VLD1R (R19), [V10.S4]                // Params.A[2]
+	VLD1R (R19), [V1.S4]                 // Params.A[2]
 	ADD $56, R12, R19                    // &Params.Range[1]
-	VLD1R (R19), [V0.S4]                 // Params.Range[1]
-	VLD1R (R12), [V1.S4]                 // Params.Mask
+	VLD1R (R19), [V2.S4]                 // Params.Range[1]
+	VLD1R (R12), [V3.S4]                 // Params.Mask
 	MOVWU (R3)(R4<<2), R19               // Entries[Head]
 	AND $-8, R19, R20
 	ADD R20<<5, R1, R20
@@ -3743,87 +4038,87 @@ next:
 	ADD $1, R4, R4
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F4                     // Block.MinX
-	WORD $0x4eacd484                     // fsub v4.4s, v4.4s, v12.4s
-	FMOVQ 96(R20), F5                    // Block.MaxX
-	WORD $0x4ea5d585                     // fsub v5.4s, v12.4s, v5.4s
-	WORD $0x6ea5e489                     // fcmgt v9.4s, v4.4s, v5.4s
-	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
-	WORD $0x6ea2e524                     // fcmgt v4.4s, v9.4s, v2.4s
-	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 16(R20), F5                    // Block.MinX
-	WORD $0x4eacd4a5                     // fsub v5.4s, v5.4s, v12.4s
-	FMOVQ 112(R20), F9                   // Block.MaxX
-	WORD $0x4ea9d589                     // fsub v9.4s, v12.4s, v9.4s
-	WORD $0x6ea9e4ac                     // fcmgt v12.4s, v5.4s, v9.4s
-	WORD $0x6e691cac                     // bsl v12.16b, v5.16b, v9.16b
-	WORD $0x6ea2e585                     // fcmgt v5.4s, v12.4s, v2.4s
-	WORD $0x6e621d85                     // bsl v5.16b, v12.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R20), F9                    // Block.MinY
-	WORD $0x4eabd529                     // fsub v9.4s, v9.4s, v11.4s
+	FMOVQ 0(R20), F7                     // Block.MinX
+	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
+	FMOVQ 96(R20), F8                    // Block.MaxX
+	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
+	WORD $0x6ea8e4ec                     // fcmgt v12.4s, v7.4s, v8.4s
+	WORD $0x6e681cec                     // bsl v12.16b, v7.16b, v8.16b
+	WORD $0x6ea4e587                     // fcmgt v7.4s, v12.4s, v4.4s
+	WORD $0x6e641d87                     // bsl v7.16b, v12.16b, v4.16b
+	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
+	FMOVQ 16(R20), F8                    // Block.MinX
+	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
+	FMOVQ 112(R20), F12                  // Block.MaxX
+	WORD $0x4eacd400                     // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x6ea0e50c                     // fcmgt v12.4s, v8.4s, v0.4s
+	WORD $0x6e601d0c                     // bsl v12.16b, v8.16b, v0.16b
+	WORD $0x6ea4e580                     // fcmgt v0.4s, v12.4s, v4.4s
+	WORD $0x6e641d80                     // bsl v0.16b, v12.16b, v4.16b
+	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
+	FMOVQ 32(R20), F8                    // Block.MinY
+	WORD $0x4eabd508                     // fsub v8.4s, v8.4s, v11.4s
 	FMOVQ 128(R20), F12                  // Block.MaxY
 	WORD $0x4eacd56c                     // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x6eace52d                     // fcmgt v13.4s, v9.4s, v12.4s
-	WORD $0x6e6c1d2d                     // bsl v13.16b, v9.16b, v12.16b
-	WORD $0x6ea2e5a9                     // fcmgt v9.4s, v13.4s, v2.4s
-	WORD $0x6e621da9                     // bsl v9.16b, v13.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 48(R20), F9                    // Block.MinY
-	WORD $0x4eabd529                     // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x6eace50d                     // fcmgt v13.4s, v8.4s, v12.4s
+	WORD $0x6e6c1d0d                     // bsl v13.16b, v8.16b, v12.16b
+	WORD $0x6ea4e5a8                     // fcmgt v8.4s, v13.4s, v4.4s
+	WORD $0x6e641da8                     // bsl v8.16b, v13.16b, v4.16b
+	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d4e7                     // fadd v7.4s, v7.4s, v8.4s
+	FMOVQ 48(R20), F8                    // Block.MinY
+	WORD $0x4eabd508                     // fsub v8.4s, v8.4s, v11.4s
 	FMOVQ 144(R20), F12                  // Block.MaxY
 	WORD $0x4eacd56b                     // fsub v11.4s, v11.4s, v12.4s
-	WORD $0x6eabe52c                     // fcmgt v12.4s, v9.4s, v11.4s
-	WORD $0x6e6b1d2c                     // bsl v12.16b, v9.16b, v11.16b
-	WORD $0x6ea2e589                     // fcmgt v9.4s, v12.4s, v2.4s
-	WORD $0x6e621d89                     // bsl v9.16b, v12.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	FMOVQ 64(R20), F9                    // Block.MinZ
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x6eabe50c                     // fcmgt v12.4s, v8.4s, v11.4s
+	WORD $0x6e6b1d0c                     // bsl v12.16b, v8.16b, v11.16b
+	WORD $0x6ea4e588                     // fcmgt v8.4s, v12.4s, v4.4s
+	WORD $0x6e641d88                     // bsl v8.16b, v12.16b, v4.16b
+	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d400                     // fadd v0.4s, v0.4s, v8.4s
+	FMOVQ 64(R20), F8                    // Block.MinZ
+	WORD $0x4ea1d508                     // fsub v8.4s, v8.4s, v1.4s
 	FMOVQ 160(R20), F11                  // Block.MaxZ
-	WORD $0x4eabd54b                     // fsub v11.4s, v10.4s, v11.4s
-	WORD $0x6eabe52c                     // fcmgt v12.4s, v9.4s, v11.4s
-	WORD $0x6e6b1d2c                     // bsl v12.16b, v9.16b, v11.16b
-	WORD $0x6ea2e589                     // fcmgt v9.4s, v12.4s, v2.4s
-	WORD $0x6e621d89                     // bsl v9.16b, v12.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 80(R20), F9                    // Block.MinZ
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4eabd42b                     // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x6eabe50c                     // fcmgt v12.4s, v8.4s, v11.4s
+	WORD $0x6e6b1d0c                     // bsl v12.16b, v8.16b, v11.16b
+	WORD $0x6ea4e588                     // fcmgt v8.4s, v12.4s, v4.4s
+	WORD $0x6e641d88                     // bsl v8.16b, v12.16b, v4.16b
+	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d4e7                     // fadd v7.4s, v7.4s, v8.4s
+	FMOVQ 80(R20), F8                    // Block.MinZ
+	WORD $0x4ea1d508                     // fsub v8.4s, v8.4s, v1.4s
 	FMOVQ 176(R20), F11                  // Block.MaxZ
-	WORD $0x4eabd54a                     // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x6eaae52b                     // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d2b                     // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x6ea2e569                     // fcmgt v9.4s, v11.4s, v2.4s
-	WORD $0x6e621d69                     // bsl v9.16b, v11.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x6e24e404                     // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e400                     // fcmge v0.4s, v0.4s, v5.4s
+	WORD $0x4eabd421                     // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6ea1e50b                     // fcmgt v11.4s, v8.4s, v1.4s
+	WORD $0x6e611d0b                     // bsl v11.16b, v8.16b, v1.16b
+	WORD $0x6ea4e561                     // fcmgt v1.4s, v11.4s, v4.4s
+	WORD $0x6e641d61                     // bsl v1.16b, v11.16b, v4.16b
+	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e27e441                     // fcmge v1.4s, v2.4s, v7.4s
+	WORD $0x6e20e440                     // fcmge v0.4s, v2.4s, v0.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 240(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
+	FMOVQ 224(R20), F2                   // Block.Cats
+	WORD $0x4ea38c42                     // cmtst v2.4s, v2.4s, v3.4s
+	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
+	FMOVQ 240(R20), F2                   // Block.Cats
+	WORD $0x4ea38c42                     // cmtst v2.4s, v2.4s, v3.4s
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 
 	// Left-pack the chosen children onto the queue.
-	WORD $0x4e401880                     // uzp1 v0.8h, v4.8h, v0.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	FLDPQ 192(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -3844,27 +4139,27 @@ whole:
 	ADD $1, R4, R4
 	TBZ $1, R19, classify
 	FMOVQ 224(R20), F0                   // Block.Cats
-	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
+	WORD $0x6ea48c01                     // cmeq v1.4s, v0.4s, v4.4s
 	FMOVQ 240(R20), F0                   // Block.Cats
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
-	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
+	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
+	WORD $0x6ea48c22                     // cmeq v2.4s, v1.4s, v4.4s
+	WORD $0x6ea48c03                     // cmeq v3.4s, v0.4s, v4.4s
 	FMOVQ 192(R20), F0                   // Block.Refs
 	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
 	FMOVQ 208(R20), F1                   // Block.Refs
 	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
 
 	// Left-pack the chosen children onto the queue.
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
+	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e251c42                     // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e71b842                     // addv h2, v2.8h
+	WORD $0x1e26004c                     // fmov w12, s2
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -3881,154 +4176,154 @@ whole:
 classify:
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F4                     // Block.MinX
-	WORD $0x4eacd484                     // fsub v4.4s, v4.4s, v12.4s
-	FMOVQ 96(R20), F5                    // Block.MaxX
-	WORD $0x4ea5d585                     // fsub v5.4s, v12.4s, v5.4s
-	WORD $0x6ea5e489                     // fcmgt v9.4s, v4.4s, v5.4s
-	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
-	WORD $0x6ea2e524                     // fcmgt v4.4s, v9.4s, v2.4s
-	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 16(R20), F5                    // Block.MinX
-	WORD $0x4eacd4a5                     // fsub v5.4s, v5.4s, v12.4s
-	FMOVQ 112(R20), F9                   // Block.MaxX
-	WORD $0x4ea9d589                     // fsub v9.4s, v12.4s, v9.4s
-	WORD $0x6ea9e4ad                     // fcmgt v13.4s, v5.4s, v9.4s
-	WORD $0x6e691cad                     // bsl v13.16b, v5.16b, v9.16b
-	WORD $0x6ea2e5a5                     // fcmgt v5.4s, v13.4s, v2.4s
-	WORD $0x6e621da5                     // bsl v5.16b, v13.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R20), F9                    // Block.MinY
-	WORD $0x4eabd529                     // fsub v9.4s, v9.4s, v11.4s
+	FMOVQ 0(R20), F7                     // Block.MinX
+	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
+	FMOVQ 96(R20), F8                    // Block.MaxX
+	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
+	WORD $0x6ea8e4ec                     // fcmgt v12.4s, v7.4s, v8.4s
+	WORD $0x6e681cec                     // bsl v12.16b, v7.16b, v8.16b
+	WORD $0x6ea4e587                     // fcmgt v7.4s, v12.4s, v4.4s
+	WORD $0x6e641d87                     // bsl v7.16b, v12.16b, v4.16b
+	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
+	FMOVQ 16(R20), F8                    // Block.MinX
+	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
+	FMOVQ 112(R20), F12                  // Block.MaxX
+	WORD $0x4eacd40c                     // fsub v12.4s, v0.4s, v12.4s
+	WORD $0x6eace50d                     // fcmgt v13.4s, v8.4s, v12.4s
+	WORD $0x6e6c1d0d                     // bsl v13.16b, v8.16b, v12.16b
+	WORD $0x6ea4e5a8                     // fcmgt v8.4s, v13.4s, v4.4s
+	WORD $0x6e641da8                     // bsl v8.16b, v13.16b, v4.16b
+	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
+	FMOVQ 32(R20), F12                   // Block.MinY
+	WORD $0x4eabd58c                     // fsub v12.4s, v12.4s, v11.4s
 	FMOVQ 128(R20), F13                  // Block.MaxY
 	WORD $0x4eadd56d                     // fsub v13.4s, v11.4s, v13.4s
-	WORD $0x6eade52e                     // fcmgt v14.4s, v9.4s, v13.4s
-	WORD $0x6e6d1d2e                     // bsl v14.16b, v9.16b, v13.16b
-	WORD $0x6ea2e5c9                     // fcmgt v9.4s, v14.4s, v2.4s
-	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 48(R20), F9                    // Block.MinY
-	WORD $0x4eabd529                     // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea4e5cc                     // fcmgt v12.4s, v14.4s, v4.4s
+	WORD $0x6e641dcc                     // bsl v12.16b, v14.16b, v4.16b
+	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd4e7                     // fadd v7.4s, v7.4s, v12.4s
+	FMOVQ 48(R20), F12                   // Block.MinY
+	WORD $0x4eabd58c                     // fsub v12.4s, v12.4s, v11.4s
 	FMOVQ 144(R20), F13                  // Block.MaxY
 	WORD $0x4eadd56d                     // fsub v13.4s, v11.4s, v13.4s
-	WORD $0x6eade52e                     // fcmgt v14.4s, v9.4s, v13.4s
-	WORD $0x6e6d1d2e                     // bsl v14.16b, v9.16b, v13.16b
-	WORD $0x6ea2e5c9                     // fcmgt v9.4s, v14.4s, v2.4s
-	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	FMOVQ 64(R20), F9                    // Block.MinZ
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea4e5cc                     // fcmgt v12.4s, v14.4s, v4.4s
+	WORD $0x6e641dcc                     // bsl v12.16b, v14.16b, v4.16b
+	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd508                     // fadd v8.4s, v8.4s, v12.4s
+	FMOVQ 64(R20), F12                   // Block.MinZ
+	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
 	FMOVQ 160(R20), F13                  // Block.MaxZ
-	WORD $0x4eadd54d                     // fsub v13.4s, v10.4s, v13.4s
-	WORD $0x6eade52e                     // fcmgt v14.4s, v9.4s, v13.4s
-	WORD $0x6e6d1d2e                     // bsl v14.16b, v9.16b, v13.16b
-	WORD $0x6ea2e5c9                     // fcmgt v9.4s, v14.4s, v2.4s
-	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 80(R20), F9                    // Block.MinZ
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4eadd42d                     // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea4e5cc                     // fcmgt v12.4s, v14.4s, v4.4s
+	WORD $0x6e641dcc                     // bsl v12.16b, v14.16b, v4.16b
+	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd4e7                     // fadd v7.4s, v7.4s, v12.4s
+	FMOVQ 80(R20), F12                   // Block.MinZ
+	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
 	FMOVQ 176(R20), F13                  // Block.MaxZ
-	WORD $0x4eadd54d                     // fsub v13.4s, v10.4s, v13.4s
-	WORD $0x6eade52e                     // fcmgt v14.4s, v9.4s, v13.4s
-	WORD $0x6e6d1d2e                     // bsl v14.16b, v9.16b, v13.16b
-	WORD $0x6ea2e5c9                     // fcmgt v9.4s, v14.4s, v2.4s
-	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x6e24e404                     // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e405                     // fcmge v5.4s, v0.4s, v5.4s
+	WORD $0x4eadd42d                     // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea4e5cc                     // fcmgt v12.4s, v14.4s, v4.4s
+	WORD $0x6e641dcc                     // bsl v12.16b, v14.16b, v4.16b
+	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd508                     // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x6e27e447                     // fcmge v7.4s, v2.4s, v7.4s
+	WORD $0x6e28e448                     // fcmge v8.4s, v2.4s, v8.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R20), F9                   // Block.Cats
-	WORD $0x4ea18d29                     // cmtst v9.4s, v9.4s, v1.4s
-	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 240(R20), F9                   // Block.Cats
-	WORD $0x4ea18d29                     // cmtst v9.4s, v9.4s, v1.4s
-	WORD $0x4e291ca5                     // and v5.16b, v5.16b, v9.16b
+	FMOVQ 224(R20), F12                  // Block.Cats
+	WORD $0x4ea38d8c                     // cmtst v12.4s, v12.4s, v3.4s
+	WORD $0x4e2c1ce7                     // and v7.16b, v7.16b, v12.16b
+	FMOVQ 240(R20), F12                  // Block.Cats
+	WORD $0x4ea38d8c                     // cmtst v12.4s, v12.4s, v3.4s
+	WORD $0x4e2c1d08                     // and v8.16b, v8.16b, v12.16b
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 96(R20), F9                    // Block.MaxX
-	WORD $0x4eacd529                     // fsub v9.4s, v9.4s, v12.4s
+	FMOVQ 96(R20), F12                   // Block.MaxX
+	WORD $0x4ea0d58c                     // fsub v12.4s, v12.4s, v0.4s
 	FMOVQ 0(R20), F13                    // Block.MinX
-	WORD $0x4eadd58d                     // fsub v13.4s, v12.4s, v13.4s
-	WORD $0x6eade52e                     // fcmgt v14.4s, v9.4s, v13.4s
-	WORD $0x6e6d1d2e                     // bsl v14.16b, v9.16b, v13.16b
-	WORD $0x6ea2e5c9                     // fcmgt v9.4s, v14.4s, v2.4s
-	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	FMOVQ 112(R20), F13                  // Block.MaxX
-	WORD $0x4eacd5ad                     // fsub v13.4s, v13.4s, v12.4s
-	FMOVQ 16(R20), F14                   // Block.MinX
-	WORD $0x4eaed58c                     // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x6eace5ae                     // fcmgt v14.4s, v13.4s, v12.4s
-	WORD $0x6e6c1dae                     // bsl v14.16b, v13.16b, v12.16b
-	WORD $0x6ea2e5cc                     // fcmgt v12.4s, v14.4s, v2.4s
-	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
+	WORD $0x4eadd40d                     // fsub v13.4s, v0.4s, v13.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea4e5cc                     // fcmgt v12.4s, v14.4s, v4.4s
+	WORD $0x6e641dcc                     // bsl v12.16b, v14.16b, v4.16b
 	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	FMOVQ 112(R20), F13                  // Block.MaxX
+	WORD $0x4ea0d5ad                     // fsub v13.4s, v13.4s, v0.4s
+	FMOVQ 16(R20), F14                   // Block.MinX
+	WORD $0x4eaed400                     // fsub v0.4s, v0.4s, v14.4s
+	WORD $0x6ea0e5ae                     // fcmgt v14.4s, v13.4s, v0.4s
+	WORD $0x6e601dae                     // bsl v14.16b, v13.16b, v0.16b
+	WORD $0x6ea4e5c0                     // fcmgt v0.4s, v14.4s, v4.4s
+	WORD $0x6e641dc0                     // bsl v0.16b, v14.16b, v4.16b
+	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
 	FMOVQ 128(R20), F13                  // Block.MaxY
 	WORD $0x4eabd5ad                     // fsub v13.4s, v13.4s, v11.4s
 	FMOVQ 32(R20), F14                   // Block.MinY
 	WORD $0x4eaed56e                     // fsub v14.4s, v11.4s, v14.4s
 	WORD $0x6eaee5af                     // fcmgt v15.4s, v13.4s, v14.4s
 	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ea2e5ed                     // fcmgt v13.4s, v15.4s, v2.4s
-	WORD $0x6e621ded                     // bsl v13.16b, v15.16b, v2.16b
+	WORD $0x6ea4e5ed                     // fcmgt v13.4s, v15.4s, v4.4s
+	WORD $0x6e641ded                     // bsl v13.16b, v15.16b, v4.16b
 	WORD $0x6e2dddad                     // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x4e2dd529                     // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2dd58c                     // fadd v12.4s, v12.4s, v13.4s
 	FMOVQ 144(R20), F13                  // Block.MaxY
 	WORD $0x4eabd5ad                     // fsub v13.4s, v13.4s, v11.4s
 	FMOVQ 48(R20), F14                   // Block.MinY
 	WORD $0x4eaed56b                     // fsub v11.4s, v11.4s, v14.4s
 	WORD $0x6eabe5ae                     // fcmgt v14.4s, v13.4s, v11.4s
 	WORD $0x6e6b1dae                     // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6ea2e5cb                     // fcmgt v11.4s, v14.4s, v2.4s
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6ea4e5cb                     // fcmgt v11.4s, v14.4s, v4.4s
+	WORD $0x6e641dcb                     // bsl v11.16b, v14.16b, v4.16b
+	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd400                     // fadd v0.4s, v0.4s, v11.4s
+	FMOVQ 160(R20), F11                  // Block.MaxZ
+	WORD $0x4ea1d56b                     // fsub v11.4s, v11.4s, v1.4s
+	FMOVQ 64(R20), F13                   // Block.MinZ
+	WORD $0x4eadd42d                     // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6eade56e                     // fcmgt v14.4s, v11.4s, v13.4s
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ea4e5cb                     // fcmgt v11.4s, v14.4s, v4.4s
+	WORD $0x6e641dcb                     // bsl v11.16b, v14.16b, v4.16b
 	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd58b                     // fadd v11.4s, v12.4s, v11.4s
-	FMOVQ 160(R20), F12                  // Block.MaxZ
-	WORD $0x4eaad58c                     // fsub v12.4s, v12.4s, v10.4s
-	FMOVQ 64(R20), F13                   // Block.MinZ
-	WORD $0x4eadd54d                     // fsub v13.4s, v10.4s, v13.4s
-	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ea2e5cc                     // fcmgt v12.4s, v14.4s, v2.4s
-	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
-	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd529                     // fadd v9.4s, v9.4s, v12.4s
 	FMOVQ 176(R20), F12                  // Block.MaxZ
-	WORD $0x4eaad58c                     // fsub v12.4s, v12.4s, v10.4s
+	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
 	FMOVQ 80(R20), F13                   // Block.MinZ
-	WORD $0x4eadd54a                     // fsub v10.4s, v10.4s, v13.4s
-	WORD $0x6eaae58d                     // fcmgt v13.4s, v12.4s, v10.4s
-	WORD $0x6e6a1d8d                     // bsl v13.16b, v12.16b, v10.16b
-	WORD $0x6ea2e5aa                     // fcmgt v10.4s, v13.4s, v2.4s
-	WORD $0x6e621daa                     // bsl v10.16b, v13.16b, v2.16b
-	WORD $0x6e2add4a                     // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x4e2ad56a                     // fadd v10.4s, v11.4s, v10.4s
-	WORD $0x6e29e409                     // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x6e2ae400                     // fcmge v0.4s, v0.4s, v10.4s
-	FMOVQ 224(R20), F10                  // Block.Cats
-	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
+	WORD $0x4eadd421                     // fsub v1.4s, v1.4s, v13.4s
+	WORD $0x6ea1e58d                     // fcmgt v13.4s, v12.4s, v1.4s
+	WORD $0x6e611d8d                     // bsl v13.16b, v12.16b, v1.16b
+	WORD $0x6ea4e5a1                     // fcmgt v1.4s, v13.4s, v4.4s
+	WORD $0x6e641da1                     // bsl v1.16b, v13.16b, v4.16b
+	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e2be441                     // fcmge v1.4s, v2.4s, v11.4s
+	WORD $0x6e20e440                     // fcmge v0.4s, v2.4s, v0.4s
+	FMOVQ 224(R20), F2                   // Block.Cats
+	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
 	FMOVQ 240(R20), F11                  // Block.Cats
-	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
-	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e211c0a                     // and v10.16b, v0.16b, v1.16b
+	WORD $0x4e631d63                     // bic v3.16b, v11.16b, v3.16b
+	WORD $0x6ea48c42                     // cmeq v2.4s, v2.4s, v4.4s
+	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
+	WORD $0x4e221c22                     // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e231c03                     // and v3.16b, v0.16b, v3.16b
 	TBZ $1, R9, mark
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	MOVWU 4(R12), R12                    // Params.Skip
 	TBZ $31, R12, mark
-	WORD $0x4e291c80                     // and v0.16b, v4.16b, v9.16b
-	WORD $0x4e2a1ca1                     // and v1.16b, v5.16b, v10.16b
+	WORD $0x4e221ce0                     // and v0.16b, v7.16b, v2.16b
+	WORD $0x4e231d01                     // and v1.16b, v8.16b, v3.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 
@@ -4038,10 +4333,10 @@ classify:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -4050,21 +4345,21 @@ classify:
 	FSTPQ (F11, F0), 32(R19)             // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
-	WORD $0x4e691c80                     // bic v0.16b, v4.16b, v9.16b
-	WORD $0x4e6a1ca1                     // bic v1.16b, v5.16b, v10.16b
+	WORD $0x4e621ce0                     // bic v0.16b, v7.16b, v2.16b
+	WORD $0x4e631d01                     // bic v1.16b, v8.16b, v3.16b
 
 	// Left-pack the chosen children onto the queue.
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	FLDPQ 192(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -4080,24 +4375,24 @@ classify:
 
 mark:
 	// Flag the children that match whole as Inside.
-	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
-	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
-	FMOVQ 192(R20), F9                   // Block.Refs
-	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 208(R20), F9                   // Block.Refs
-	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
+	WORD $0x4e261c40                     // and v0.16b, v2.16b, v6.16b
+	WORD $0x4e261c61                     // and v1.16b, v3.16b, v6.16b
+	FMOVQ 192(R20), F2                   // Block.Refs
+	WORD $0x4ea01c40                     // orr v0.16b, v2.16b, v0.16b
+	FMOVQ 208(R20), F2                   // Block.Refs
+	WORD $0x4ea11c41                     // orr v1.16b, v2.16b, v1.16b
 
 	// Left-pack the chosen children onto the queue.
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
+	WORD $0x4e4818e2                     // uzp1 v2.8h, v7.8h, v8.8h
+	WORD $0x4e251c42                     // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e71b842                     // addv h2, v2.8h
+	WORD $0x1e26004c                     // fmov w12, s2
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -4124,145 +4419,204 @@ open:
 	TBNZ $1, R19, inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F4                     // Block.MinX
-	WORD $0x4eacd484                     // fsub v4.4s, v4.4s, v12.4s
-	FMOVQ 96(R20), F5                    // Block.MaxX
-	WORD $0x4ea5d585                     // fsub v5.4s, v12.4s, v5.4s
-	WORD $0x6ea5e489                     // fcmgt v9.4s, v4.4s, v5.4s
-	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
-	WORD $0x6ea2e524                     // fcmgt v4.4s, v9.4s, v2.4s
-	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 16(R20), F5                    // Block.MinX
-	WORD $0x4eacd4a5                     // fsub v5.4s, v5.4s, v12.4s
-	FMOVQ 112(R20), F9                   // Block.MaxX
-	WORD $0x4ea9d589                     // fsub v9.4s, v12.4s, v9.4s
-	WORD $0x6ea9e4ac                     // fcmgt v12.4s, v5.4s, v9.4s
-	WORD $0x6e691cac                     // bsl v12.16b, v5.16b, v9.16b
-	WORD $0x6ea2e585                     // fcmgt v5.4s, v12.4s, v2.4s
-	WORD $0x6e621d85                     // bsl v5.16b, v12.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R20), F9                    // Block.MinY
-	WORD $0x4eabd529                     // fsub v9.4s, v9.4s, v11.4s
+	FMOVQ 0(R20), F7                     // Block.MinX
+	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
+	FMOVQ 96(R20), F8                    // Block.MaxX
+	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
+	WORD $0x6ea8e4ec                     // fcmgt v12.4s, v7.4s, v8.4s
+	WORD $0x6e681cec                     // bsl v12.16b, v7.16b, v8.16b
+	WORD $0x6ea4e587                     // fcmgt v7.4s, v12.4s, v4.4s
+	WORD $0x6e641d87                     // bsl v7.16b, v12.16b, v4.16b
+	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
+	FMOVQ 16(R20), F8                    // Block.MinX
+	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
+	FMOVQ 112(R20), F12                  // Block.MaxX
+	WORD $0x4eacd400                     // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x6ea0e50c                     // fcmgt v12.4s, v8.4s, v0.4s
+	WORD $0x6e601d0c                     // bsl v12.16b, v8.16b, v0.16b
+	WORD $0x6ea4e580                     // fcmgt v0.4s, v12.4s, v4.4s
+	WORD $0x6e641d80                     // bsl v0.16b, v12.16b, v4.16b
+	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
+	FMOVQ 32(R20), F8                    // Block.MinY
+	WORD $0x4eabd508                     // fsub v8.4s, v8.4s, v11.4s
 	FMOVQ 128(R20), F12                  // Block.MaxY
 	WORD $0x4eacd56c                     // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x6eace52d                     // fcmgt v13.4s, v9.4s, v12.4s
-	WORD $0x6e6c1d2d                     // bsl v13.16b, v9.16b, v12.16b
-	WORD $0x6ea2e5a9                     // fcmgt v9.4s, v13.4s, v2.4s
-	WORD $0x6e621da9                     // bsl v9.16b, v13.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 48(R20), F9                    // Block.MinY
-	WORD $0x4eabd529                     // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x6eace50d                     // fcmgt v13.4s, v8.4s, v12.4s
+	WORD $0x6e6c1d0d                     // bsl v13.16b, v8.16b, v12.16b
+	WORD $0x6ea4e5a8                     // fcmgt v8.4s, v13.4s, v4.4s
+	WORD $0x6e641da8                     // bsl v8.16b, v13.16b, v4.16b
+	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d4e7                     // fadd v7.4s, v7.4s, v8.4s
+	FMOVQ 48(R20), F8                    // Block.MinY
+	WORD $0x4eabd508                     // fsub v8.4s, v8.4s, v11.4s
 	FMOVQ 144(R20), F12                  // Block.MaxY
 	WORD $0x4eacd56b                     // fsub v11.4s, v11.4s, v12.4s
-	WORD $0x6eabe52c                     // fcmgt v12.4s, v9.4s, v11.4s
-	WORD $0x6e6b1d2c                     // bsl v12.16b, v9.16b, v11.16b
-	WORD $0x6ea2e589                     // fcmgt v9.4s, v12.4s, v2.4s
-	WORD $0x6e621d89                     // bsl v9.16b, v12.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	FMOVQ 64(R20), F9                    // Block.MinZ
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x6eabe50c                     // fcmgt v12.4s, v8.4s, v11.4s
+	WORD $0x6e6b1d0c                     // bsl v12.16b, v8.16b, v11.16b
+	WORD $0x6ea4e588                     // fcmgt v8.4s, v12.4s, v4.4s
+	WORD $0x6e641d88                     // bsl v8.16b, v12.16b, v4.16b
+	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d408                     // fadd v8.4s, v0.4s, v8.4s
+	FMOVQ 64(R20), F0                    // Block.MinZ
+	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ 160(R20), F11                  // Block.MaxZ
-	WORD $0x4eabd54b                     // fsub v11.4s, v10.4s, v11.4s
-	WORD $0x6eabe52c                     // fcmgt v12.4s, v9.4s, v11.4s
-	WORD $0x6e6b1d2c                     // bsl v12.16b, v9.16b, v11.16b
-	WORD $0x6ea2e589                     // fcmgt v9.4s, v12.4s, v2.4s
-	WORD $0x6e621d89                     // bsl v9.16b, v12.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d484                     // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 80(R20), F9                    // Block.MinZ
-	WORD $0x4eaad529                     // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4eabd42b                     // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x6eabe40c                     // fcmgt v12.4s, v0.4s, v11.4s
+	WORD $0x6e6b1c0c                     // bsl v12.16b, v0.16b, v11.16b
+	WORD $0x6ea4e580                     // fcmgt v0.4s, v12.4s, v4.4s
+	WORD $0x6e641d80                     // bsl v0.16b, v12.16b, v4.16b
+	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4e20d4e0                     // fadd v0.4s, v7.4s, v0.4s
+	FMOVQ 80(R20), F7                    // Block.MinZ
+	WORD $0x4ea1d4e7                     // fsub v7.4s, v7.4s, v1.4s
 	FMOVQ 176(R20), F11                  // Block.MaxZ
-	WORD $0x4eabd54a                     // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x6eaae52b                     // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d2b                     // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x6ea2e569                     // fcmgt v9.4s, v11.4s, v2.4s
-	WORD $0x6e621d69                     // bsl v9.16b, v11.16b, v2.16b
-	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x6e24e404                     // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e400                     // fcmge v0.4s, v0.4s, v5.4s
+	WORD $0x4eabd421                     // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6ea1e4eb                     // fcmgt v11.4s, v7.4s, v1.4s
+	WORD $0x6e611ceb                     // bsl v11.16b, v7.16b, v1.16b
+	WORD $0x6ea4e561                     // fcmgt v1.4s, v11.4s, v4.4s
+	WORD $0x6e641d61                     // bsl v1.16b, v11.16b, v4.16b
+	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e21d501                     // fadd v1.4s, v8.4s, v1.4s
+	WORD $0x6e20e447                     // fcmge v7.4s, v2.4s, v0.4s
+	WORD $0x6e21e442                     // fcmge v2.4s, v2.4s, v1.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 240(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
+	FMOVQ 224(R20), F8                   // Block.Cats
+	WORD $0x4ea38d08                     // cmtst v8.4s, v8.4s, v3.4s
+	WORD $0x4e281ce7                     // and v7.16b, v7.16b, v8.16b
+	FMOVQ 240(R20), F8                   // Block.Cats
+	WORD $0x4ea38d03                     // cmtst v3.4s, v8.4s, v3.4s
+	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V1.S4]                 // Params.Skip
-	FMOVQ 192(R20), F5                   // Block.Refs
-	WORD $0x6ea18ca5                     // cmeq v5.4s, v5.4s, v1.4s
-	FMOVQ 208(R20), F9                   // Block.Refs
-	WORD $0x6ea18d21                     // cmeq v1.4s, v9.4s, v1.4s
-	WORD $0x4e651c84                     // bic v4.16b, v4.16b, v5.16b
-	WORD $0x4e611c00                     // bic v0.16b, v0.16b, v1.16b
-	WORD $0x4e401880                     // uzp1 v0.8h, v4.8h, v0.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
+	VLD1R (R12), [V3.S4]                 // Params.Skip
+	FMOVQ 192(R20), F8                   // Block.Refs
+	WORD $0x6ea38d08                     // cmeq v8.4s, v8.4s, v3.4s
+	FMOVQ 208(R20), F11                  // Block.Refs
+	WORD $0x6ea38d63                     // cmeq v3.4s, v11.4s, v3.4s
+	WORD $0x4e681ce7                     // bic v7.16b, v7.16b, v8.16b
+	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
+	WORD $0x4e4218e2                     // uzp1 v2.8h, v7.8h, v2.8h
+	WORD $0x4e251c42                     // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e71b842                     // addv h2, v2.8h
+	WORD $0x1e26004c                     // fmov w12, s2
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 192(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
-	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e823823                     // zip1 v3.4s, v1.4s, v2.4s
+	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
+	FSTPQ (F3, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R19)              // Walk.Out[2*N]
+	FSTPQ (F2, F0), 32(R19)              // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	TBNZ $1, R9, count
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	ADD R12<<5, R14, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 192(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F7, F8)               // pack[i]
+	WORD $0x4e072007                     // tbl v7.16b, {v0.16b, v1.16b}, v7.16b
+	WORD $0x4e082000                     // tbl v0.16b, {v0.16b, v1.16b}, v8.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e8238e1                     // zip1 v1.4s, v7.4s, v2.4s
+	WORD $0x4e8278e2                     // zip2 v2.4s, v7.4s, v2.4s
+	FSTPQ (F1, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e833801                     // zip1 v1.4s, v0.4s, v3.4s
+	WORD $0x4e837800                     // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+slotsAndDistances:
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
-	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
-	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+	WORD $0x4ea18520                     // add v0.4s, v9.4s, v1.4s
+	WORD $0x4ea18541                     // add v1.4s, v10.4s, v1.4s
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F7, F8)               // pack[i]
+	WORD $0x4e072007                     // tbl v7.16b, {v0.16b, v1.16b}, v7.16b
+	WORD $0x4e082000                     // tbl v0.16b, {v0.16b, v1.16b}, v8.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e8238e1                     // zip1 v1.4s, v7.4s, v2.4s
+	WORD $0x4e8278e2                     // zip2 v2.4s, v7.4s, v2.4s
+	FSTPQ (F1, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e833801                     // zip1 v1.4s, v0.4s, v3.4s
+	WORD $0x4e837800                     // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
+	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
+	WORD $0x4ea18520                     // add v0.4s, v9.4s, v1.4s
+	WORD $0x4ea18541                     // add v1.4s, v10.4s, v1.4s
 
 	// Left-pack the results onto the output.
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
-	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e823823                     // zip1 v3.4s, v1.4s, v2.4s
+	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
+	FSTPQ (F3, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R19)              // Walk.Out[2*N]
+	FSTPQ (F2, F0), 32(R19)              // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 192(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F2, F3)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F2, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -4277,24 +4631,26 @@ count:
 inside:
 	// The leaf is flagged Inside, so all its items match.
 	FMOVQ 224(R20), F0                   // Block.Cats
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
 	FMOVQ 240(R20), F1                   // Block.Cats
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6ea48c21                     // cmeq v1.4s, v1.4s, v4.4s
+	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
+	WORD $0x6ea48c21                     // cmeq v1.4s, v1.4s, v4.4s
 	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 192(R20), F5                   // Block.Refs
-	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 208(R20), F9                   // Block.Refs
-	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
-	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	VLD1R (R12), [V2.S4]                 // Params.Skip
+	FMOVQ 192(R20), F3                   // Block.Refs
+	WORD $0x6ea28c63                     // cmeq v3.4s, v3.4s, v2.4s
+	FMOVQ 208(R20), F7                   // Block.Refs
+	WORD $0x6ea28ce2                     // cmeq v2.4s, v7.4s, v2.4s
+	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
+	WORD $0x4e621c21                     // bic v1.16b, v1.16b, v2.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -4322,11 +4678,11 @@ done:
 TEXT ·batchSlab3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $80, R13
 	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F5                      // a constant
 	MOVD $pack<>(SB), R14
 	MOVD $ones<>(SB), R15
 	MOVD $const100000000_300000002<>(SB), R0
@@ -4372,15 +4728,15 @@ next:
 	ADD $40, R12, R19                    // &Params.Inv[0]
 	VLD1R (R19), [V0.S4]                 // Params.Inv[0]
 	ADD $44, R12, R19                    // &Params.Inv[1]
-	VLD1R (R19), [V1.S4]                 // Params.Inv[1]
+	VLD1R (R19), [V9.S4]                 // Params.Inv[1]
 	ADD $48, R12, R19                    // &Params.Inv[2]
-	VLD1R (R19), [V5.S4]                 // Params.Inv[2]
+	VLD1R (R19), [V10.S4]                // Params.Inv[2]
 	ADD $16, R12, R19                    // &Params.A[0]
-	VLD1R (R19), [V6.S4]                 // Params.A[0]
+	VLD1R (R19), [V1.S4]                 // Params.A[0]
 	ADD $20, R12, R19                    // &Params.A[1]
-	VLD1R (R19), [V9.S4]                 // Params.A[1]
+	VLD1R (R19), [V15.S4]                // Params.A[1]
 	ADD $24, R12, R19                    // &Params.A[2]
-	VLD1R (R19), [V10.S4]                // Params.A[2]
+	VLD1R (R19), [V6.S4]                 // Params.A[2]
 	ADD $28, R12, R19                    // &Params.B[0]
 	VLD1R (R19), [V11.S4]                // Params.B[0]
 	ADD $32, R12, R19                    // &Params.B[1]
@@ -4388,10 +4744,10 @@ next:
 	ADD $36, R12, R19                    // &Params.B[2]
 	VLD1R (R19), [V13.S4]                // Params.B[2]
 	ADD $52, R12, R19                    // &Params.Range[0]
-	VLD1R (R19), [V14.S4]                // Params.Range[0]
+	VLD1R (R19), [V16.S4]                // Params.Range[0]
 	ADD $56, R12, R19                    // &Params.Range[1]
-	VLD1R (R19), [V15.S4]                // Params.Range[1]
-	VLD1R (R12), [V16.S4]                // Params.Mask
+	VLD1R (R19), [V2.S4]                 // Params.Range[1]
+	VLD1R (R12), [V14.S4]                // Params.Mask
 	MOVWU (R3)(R4<<2), R19               // Entries[Head]
 	AND $-8, R19, R20
 	ADD R20<<5, R1, R20
@@ -4406,108 +4762,108 @@ next:
 	MOVBU 10(R12), R19                   // Params.Near[0]
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F17                    // Block.rows[Near]
-	WORD $0x4ea6d631                     // fsub v17.4s, v17.4s, v6.4s
+	WORD $0x4ea1d631                     // fsub v17.4s, v17.4s, v1.4s
 	WORD $0x6e20de31                     // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x6eaee632                     // fcmgt v18.4s, v17.4s, v14.4s
-	WORD $0x6e6e1e32                     // bsl v18.16b, v17.16b, v14.16b
+	WORD $0x6eb0e632                     // fcmgt v18.4s, v17.4s, v16.4s
+	WORD $0x6e701e32                     // bsl v18.16b, v17.16b, v16.16b
 	FMOVQ 16(R19), F17                   // Block.rows[Near]
-	WORD $0x4ea6d626                     // fsub v6.4s, v17.4s, v6.4s
-	WORD $0x6e20dcc6                     // fmul v6.4s, v6.4s, v0.4s
-	WORD $0x6eaee4d1                     // fcmgt v17.4s, v6.4s, v14.4s
-	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
+	WORD $0x4ea1d621                     // fsub v1.4s, v17.4s, v1.4s
+	WORD $0x6e20dc21                     // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0e431                     // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6e701c31                     // bsl v17.16b, v1.16b, v16.16b
 	MOVBU 11(R12), R19                   // Params.Near[1]
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F6                     // Block.rows[Near]
-	WORD $0x4ea9d4c6                     // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x6e21dcc6                     // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6eb2e4ce                     // fcmgt v14.4s, v6.4s, v18.4s
-	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
-	FMOVQ 16(R19), F6                    // Block.rows[Near]
-	WORD $0x4ea9d4c6                     // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x6e21dcc6                     // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6eb1e4c9                     // fcmgt v9.4s, v6.4s, v17.4s
-	WORD $0x6e711cc9                     // bsl v9.16b, v6.16b, v17.16b
+	FMOVQ 0(R19), F1                     // Block.rows[Near]
+	WORD $0x4eafd421                     // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x6e29dc21                     // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6eb2e430                     // fcmgt v16.4s, v1.4s, v18.4s
+	WORD $0x6e721c30                     // bsl v16.16b, v1.16b, v18.16b
+	FMOVQ 16(R19), F1                    // Block.rows[Near]
+	WORD $0x4eafd421                     // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x6e29dc21                     // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6eb1e42f                     // fcmgt v15.4s, v1.4s, v17.4s
+	WORD $0x6e711c2f                     // bsl v15.16b, v1.16b, v17.16b
 	MOVBU 12(R12), R19                   // Params.Near[2]
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F6                     // Block.rows[Near]
-	WORD $0x4eaad4c6                     // fsub v6.4s, v6.4s, v10.4s
-	WORD $0x6e25dcc6                     // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x6eaee4d1                     // fcmgt v17.4s, v6.4s, v14.4s
-	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
-	FMOVQ 16(R19), F6                    // Block.rows[Near]
-	WORD $0x4eaad4c6                     // fsub v6.4s, v6.4s, v10.4s
-	WORD $0x6e25dcc6                     // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x6ea9e4ca                     // fcmgt v10.4s, v6.4s, v9.4s
-	WORD $0x6e691cca                     // bsl v10.16b, v6.16b, v9.16b
+	FMOVQ 0(R19), F1                     // Block.rows[Near]
+	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x6e2adc21                     // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6eb0e431                     // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6e701c31                     // bsl v17.16b, v1.16b, v16.16b
+	FMOVQ 16(R19), F1                    // Block.rows[Near]
+	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x6e2adc21                     // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6eafe426                     // fcmgt v6.4s, v1.4s, v15.4s
+	WORD $0x6e6f1c26                     // bsl v6.16b, v1.16b, v15.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R12), R19                   // Params.Far[0]
 	ADD R19<<2, R20, R19
-	FMOVQ 0(R19), F6                     // Block.rows[Far]
-	WORD $0x4eabd4c6                     // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x6e20dcc6                     // fmul v6.4s, v6.4s, v0.4s
-	WORD $0x6ea6e5e9                     // fcmgt v9.4s, v15.4s, v6.4s
-	WORD $0x6e6f1cc9                     // bsl v9.16b, v6.16b, v15.16b
-	FMOVQ 16(R19), F6                    // Block.rows[Far]
-	WORD $0x4eabd4c6                     // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x6e20dcc0                     // fmul v0.4s, v6.4s, v0.4s
-	WORD $0x6ea0e5e6                     // fcmgt v6.4s, v15.4s, v0.4s
-	WORD $0x6e6f1c06                     // bsl v6.16b, v0.16b, v15.16b
+	FMOVQ 0(R19), F1                     // Block.rows[Far]
+	WORD $0x4eabd421                     // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6e20dc21                     // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6ea1e44f                     // fcmgt v15.4s, v2.4s, v1.4s
+	WORD $0x6e621c2f                     // bsl v15.16b, v1.16b, v2.16b
+	FMOVQ 16(R19), F1                    // Block.rows[Far]
+	WORD $0x4eabd421                     // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x6ea0e441                     // fcmgt v1.4s, v2.4s, v0.4s
+	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
 	MOVBU 14(R12), R19                   // Params.Far[1]
 	ADD R19<<2, R20, R19
 	FMOVQ 0(R19), F0                     // Block.rows[Far]
 	WORD $0x4eacd400                     // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e52b                     // fcmgt v11.4s, v9.4s, v0.4s
-	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
+	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6ea0e5e2                     // fcmgt v2.4s, v15.4s, v0.4s
+	WORD $0x6e6f1c02                     // bsl v2.16b, v0.16b, v15.16b
 	FMOVQ 16(R19), F0                    // Block.rows[Far]
 	WORD $0x4eacd400                     // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e4c1                     // fcmgt v1.4s, v6.4s, v0.4s
-	WORD $0x6e661c01                     // bsl v1.16b, v0.16b, v6.16b
+	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6ea0e429                     // fcmgt v9.4s, v1.4s, v0.4s
+	WORD $0x6e611c09                     // bsl v9.16b, v0.16b, v1.16b
 	MOVBU 15(R12), R12                   // Params.Far[2]
 	ADD R12<<2, R20, R12
 	FMOVQ 0(R12), F0                     // Block.rows[Far]
 	WORD $0x4eadd400                     // fsub v0.4s, v0.4s, v13.4s
-	WORD $0x6e25dc00                     // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6ea0e566                     // fcmgt v6.4s, v11.4s, v0.4s
-	WORD $0x6e6b1c06                     // bsl v6.16b, v0.16b, v11.16b
+	WORD $0x6e2adc00                     // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6ea0e441                     // fcmgt v1.4s, v2.4s, v0.4s
+	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
 	FMOVQ 16(R12), F0                    // Block.rows[Far]
 	WORD $0x4eadd400                     // fsub v0.4s, v0.4s, v13.4s
-	WORD $0x6e25dc00                     // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6ea0e425                     // fcmgt v5.4s, v1.4s, v0.4s
-	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+	WORD $0x6e2adc00                     // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6ea0e522                     // fcmgt v2.4s, v9.4s, v0.4s
+	WORD $0x6e691c02                     // bsl v2.16b, v0.16b, v9.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e22dcc0                     // fmul v0.4s, v6.4s, v2.4s
+	WORD $0x6e23dc20                     // fmul v0.4s, v1.4s, v3.4s
 	WORD $0x6e31e400                     // fcmge v0.4s, v0.4s, v17.4s
-	WORD $0x6eb1e461                     // fcmgt v1.4s, v3.4s, v17.4s
+	WORD $0x6eb1e481                     // fcmgt v1.4s, v4.4s, v17.4s
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
-	WORD $0x6e22dca1                     // fmul v1.4s, v5.4s, v2.4s
-	WORD $0x6e2ae421                     // fcmge v1.4s, v1.4s, v10.4s
-	WORD $0x6eaae465                     // fcmgt v5.4s, v3.4s, v10.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x6e23dc41                     // fmul v1.4s, v2.4s, v3.4s
+	WORD $0x6e26e421                     // fcmge v1.4s, v1.4s, v6.4s
+	WORD $0x6ea6e482                     // fcmgt v2.4s, v4.4s, v6.4s
+	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R20), F5                   // Block.Cats
-	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 240(R20), F5                   // Block.Cats
-	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	FMOVQ 224(R20), F2                   // Block.Cats
+	WORD $0x4eae8c42                     // cmtst v2.4s, v2.4s, v14.4s
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	FMOVQ 240(R20), F2                   // Block.Cats
+	WORD $0x4eae8c42                     // cmtst v2.4s, v2.4s, v14.4s
+	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
 
 	// Left-pack the chosen children onto the queue.
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	FLDPQ 192(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R6<<2, R3, R19
-	FMOVQ F5, 0(R19)                     // Entries[Tail]
+	FMOVQ F2, 0(R19)                     // Entries[Tail]
 	FMOVQ F0, 16(R19)                    // Entries[Tail]
 	ADD R4<<2, R3, R19
 	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
@@ -4536,138 +4892,187 @@ open:
 	MOVBU 10(R12), R21                   // Params.Near[0]
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F17                    // Block.rows[Near]
-	WORD $0x4ea6d631                     // fsub v17.4s, v17.4s, v6.4s
-	WORD $0x6e20de31                     // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x6eaee632                     // fcmgt v18.4s, v17.4s, v14.4s
-	WORD $0x6e6e1e32                     // bsl v18.16b, v17.16b, v14.16b
-	FMOVQ 16(R21), F17                   // Block.rows[Near]
-	WORD $0x4ea6d626                     // fsub v6.4s, v17.4s, v6.4s
-	WORD $0x6e20dcc6                     // fmul v6.4s, v6.4s, v0.4s
-	WORD $0x6eaee4d1                     // fcmgt v17.4s, v6.4s, v14.4s
-	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
+	WORD $0x4ea1d631                     // fsub v17.4s, v17.4s, v1.4s
+	WORD $0x6e20de32                     // fmul v18.4s, v17.4s, v0.4s
+	WORD $0x6eb0e651                     // fcmgt v17.4s, v18.4s, v16.4s
+	WORD $0x6e701e51                     // bsl v17.16b, v18.16b, v16.16b
+	FMOVQ 16(R21), F18                   // Block.rows[Near]
+	WORD $0x4ea1d641                     // fsub v1.4s, v18.4s, v1.4s
+	WORD $0x6e20dc32                     // fmul v18.4s, v1.4s, v0.4s
+	WORD $0x6eb0e641                     // fcmgt v1.4s, v18.4s, v16.4s
+	WORD $0x6e701e41                     // bsl v1.16b, v18.16b, v16.16b
 	MOVBU 11(R12), R21                   // Params.Near[1]
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F6                     // Block.rows[Near]
-	WORD $0x4ea9d4c6                     // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x6e21dcc6                     // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6eb2e4ce                     // fcmgt v14.4s, v6.4s, v18.4s
-	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
-	FMOVQ 16(R21), F6                    // Block.rows[Near]
-	WORD $0x4ea9d4c6                     // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x6e21dcc6                     // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6eb1e4c9                     // fcmgt v9.4s, v6.4s, v17.4s
-	WORD $0x6e711cc9                     // bsl v9.16b, v6.16b, v17.16b
+	FMOVQ 0(R21), F16                    // Block.rows[Near]
+	WORD $0x4eafd610                     // fsub v16.4s, v16.4s, v15.4s
+	WORD $0x6e29de12                     // fmul v18.4s, v16.4s, v9.4s
+	WORD $0x6eb1e650                     // fcmgt v16.4s, v18.4s, v17.4s
+	WORD $0x6e711e50                     // bsl v16.16b, v18.16b, v17.16b
+	FMOVQ 16(R21), F17                   // Block.rows[Near]
+	WORD $0x4eafd62f                     // fsub v15.4s, v17.4s, v15.4s
+	WORD $0x6e29ddf1                     // fmul v17.4s, v15.4s, v9.4s
+	WORD $0x6ea1e62f                     // fcmgt v15.4s, v17.4s, v1.4s
+	WORD $0x6e611e2f                     // bsl v15.16b, v17.16b, v1.16b
 	MOVBU 12(R12), R21                   // Params.Near[2]
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F6                     // Block.rows[Near]
-	WORD $0x4eaad4c6                     // fsub v6.4s, v6.4s, v10.4s
-	WORD $0x6e25dcc6                     // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x6eaee4d1                     // fcmgt v17.4s, v6.4s, v14.4s
-	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
-	FMOVQ 16(R21), F6                    // Block.rows[Near]
-	WORD $0x4eaad4c6                     // fsub v6.4s, v6.4s, v10.4s
-	WORD $0x6e25dcc6                     // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x6ea9e4ca                     // fcmgt v10.4s, v6.4s, v9.4s
-	WORD $0x6e691cca                     // bsl v10.16b, v6.16b, v9.16b
+	FMOVQ 0(R21), F1                     // Block.rows[Near]
+	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x6e2adc31                     // fmul v17.4s, v1.4s, v10.4s
+	WORD $0x6eb0e621                     // fcmgt v1.4s, v17.4s, v16.4s
+	WORD $0x6e701e21                     // bsl v1.16b, v17.16b, v16.16b
+	FMOVQ 16(R21), F16                   // Block.rows[Near]
+	WORD $0x4ea6d606                     // fsub v6.4s, v16.4s, v6.4s
+	WORD $0x6e2adcd0                     // fmul v16.4s, v6.4s, v10.4s
+	WORD $0x6eafe606                     // fcmgt v6.4s, v16.4s, v15.4s
+	WORD $0x6e6f1e06                     // bsl v6.16b, v16.16b, v15.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R12), R21                   // Params.Far[0]
 	ADD R21<<2, R20, R21
-	FMOVQ 0(R21), F6                     // Block.rows[Far]
-	WORD $0x4eabd4c6                     // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x6e20dcc6                     // fmul v6.4s, v6.4s, v0.4s
-	WORD $0x6ea6e5e9                     // fcmgt v9.4s, v15.4s, v6.4s
-	WORD $0x6e6f1cc9                     // bsl v9.16b, v6.16b, v15.16b
-	FMOVQ 16(R21), F6                    // Block.rows[Far]
-	WORD $0x4eabd4c6                     // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x6e20dcc0                     // fmul v0.4s, v6.4s, v0.4s
-	WORD $0x6ea0e5e6                     // fcmgt v6.4s, v15.4s, v0.4s
-	WORD $0x6e6f1c06                     // bsl v6.16b, v0.16b, v15.16b
+	FMOVQ 0(R21), F15                    // Block.rows[Far]
+	WORD $0x4eabd5ef                     // fsub v15.4s, v15.4s, v11.4s
+	WORD $0x6e20ddef                     // fmul v15.4s, v15.4s, v0.4s
+	WORD $0x6eafe450                     // fcmgt v16.4s, v2.4s, v15.4s
+	WORD $0x6e621df0                     // bsl v16.16b, v15.16b, v2.16b
+	FMOVQ 16(R21), F15                   // Block.rows[Far]
+	WORD $0x4eabd5eb                     // fsub v11.4s, v15.4s, v11.4s
+	WORD $0x6e20dd60                     // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6ea0e44b                     // fcmgt v11.4s, v2.4s, v0.4s
+	WORD $0x6e621c0b                     // bsl v11.16b, v0.16b, v2.16b
 	MOVBU 14(R12), R21                   // Params.Far[1]
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F0                     // Block.rows[Far]
 	WORD $0x4eacd400                     // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e52b                     // fcmgt v11.4s, v9.4s, v0.4s
-	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
+	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6ea0e60f                     // fcmgt v15.4s, v16.4s, v0.4s
+	WORD $0x6e701c0f                     // bsl v15.16b, v0.16b, v16.16b
 	FMOVQ 16(R21), F0                    // Block.rows[Far]
 	WORD $0x4eacd400                     // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e4c1                     // fcmgt v1.4s, v6.4s, v0.4s
-	WORD $0x6e661c01                     // bsl v1.16b, v0.16b, v6.16b
+	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6ea0e569                     // fcmgt v9.4s, v11.4s, v0.4s
+	WORD $0x6e6b1c09                     // bsl v9.16b, v0.16b, v11.16b
 	MOVBU 15(R12), R21                   // Params.Far[2]
 	ADD R21<<2, R20, R21
 	FMOVQ 0(R21), F0                     // Block.rows[Far]
 	WORD $0x4eadd400                     // fsub v0.4s, v0.4s, v13.4s
-	WORD $0x6e25dc00                     // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6ea0e566                     // fcmgt v6.4s, v11.4s, v0.4s
-	WORD $0x6e6b1c06                     // bsl v6.16b, v0.16b, v11.16b
+	WORD $0x6e2adc00                     // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6ea0e5eb                     // fcmgt v11.4s, v15.4s, v0.4s
+	WORD $0x6e6f1c0b                     // bsl v11.16b, v0.16b, v15.16b
 	FMOVQ 16(R21), F0                    // Block.rows[Far]
 	WORD $0x4eadd400                     // fsub v0.4s, v0.4s, v13.4s
-	WORD $0x6e25dc00                     // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6ea0e425                     // fcmgt v5.4s, v1.4s, v0.4s
-	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+	WORD $0x6e2adc00                     // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6ea0e52a                     // fcmgt v10.4s, v9.4s, v0.4s
+	WORD $0x6e691c0a                     // bsl v10.16b, v0.16b, v9.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e22dcc0                     // fmul v0.4s, v6.4s, v2.4s
-	WORD $0x6e31e400                     // fcmge v0.4s, v0.4s, v17.4s
-	WORD $0x6eb1e461                     // fcmgt v1.4s, v3.4s, v17.4s
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
-	WORD $0x6e22dca1                     // fmul v1.4s, v5.4s, v2.4s
-	WORD $0x6e2ae421                     // fcmge v1.4s, v1.4s, v10.4s
-	WORD $0x6eaae465                     // fcmgt v5.4s, v3.4s, v10.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x6e23dd60                     // fmul v0.4s, v11.4s, v3.4s
+	WORD $0x6e21e400                     // fcmge v0.4s, v0.4s, v1.4s
+	WORD $0x6ea1e489                     // fcmgt v9.4s, v4.4s, v1.4s
+	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
+	WORD $0x6e23dd49                     // fmul v9.4s, v10.4s, v3.4s
+	WORD $0x6e26e529                     // fcmge v9.4s, v9.4s, v6.4s
+	WORD $0x6ea6e48a                     // fcmgt v10.4s, v4.4s, v6.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R20), F5                   // Block.Cats
-	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 240(R20), F5                   // Block.Cats
-	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	FMOVQ 224(R20), F10                  // Block.Cats
+	WORD $0x4eae8d4a                     // cmtst v10.4s, v10.4s, v14.4s
+	WORD $0x4e2a1c00                     // and v0.16b, v0.16b, v10.16b
+	FMOVQ 240(R20), F10                  // Block.Cats
+	WORD $0x4eae8d4a                     // cmtst v10.4s, v10.4s, v14.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
 	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V5.S4]                 // Params.Skip
-	FMOVQ 192(R20), F6                   // Block.Refs
-	WORD $0x6ea58cc6                     // cmeq v6.4s, v6.4s, v5.4s
-	FMOVQ 208(R20), F9                   // Block.Refs
-	WORD $0x6ea58d25                     // cmeq v5.4s, v9.4s, v5.4s
-	WORD $0x4e661c00                     // bic v0.16b, v0.16b, v6.16b
-	WORD $0x4e651c21                     // bic v1.16b, v1.16b, v5.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	VLD1R (R12), [V10.S4]                // Params.Skip
+	FMOVQ 192(R20), F11                  // Block.Refs
+	WORD $0x6eaa8d6b                     // cmeq v11.4s, v11.4s, v10.4s
+	FMOVQ 208(R20), F12                  // Block.Refs
+	WORD $0x6eaa8d8a                     // cmeq v10.4s, v12.4s, v10.4s
+	WORD $0x4e6b1c00                     // bic v0.16b, v0.16b, v11.16b
+	WORD $0x4e6a1d29                     // bic v9.16b, v9.16b, v10.16b
+	WORD $0x4e491800                     // uzp1 v0.8h, v0.8h, v9.8h
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 192(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
-	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
-	FSTPQ (F6, F5), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803825                     // zip1 v5.4s, v1.4s, v0.4s
+	WORD $0x4e823826                     // zip1 v6.4s, v1.4s, v2.4s
+	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
+	FSTPQ (F6, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F5, F0), 32(R19)              // Walk.Out[2*N]
+	FSTPQ (F2, F0), 32(R19)              // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6ea1e440                     // fcmgt v0.4s, v2.4s, v1.4s
+	WORD $0x6e621c20                     // bsl v0.16b, v1.16b, v2.16b
+	WORD $0x6ea6e441                     // fcmgt v1.4s, v2.4s, v6.4s
+	WORD $0x6e621cc1                     // bsl v1.16b, v6.16b, v2.16b
+
+	// Mode Distances: output each item with its distance.
+	ADD R12<<5, R14, R21
+	FLDPQ 0(R21), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 192(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F9, F10)              // pack[i]
+	WORD $0x4e092009                     // tbl v9.16b, {v0.16b, v1.16b}, v9.16b
+	WORD $0x4e0a2000                     // tbl v0.16b, {v0.16b, v1.16b}, v10.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e823921                     // zip1 v1.4s, v9.4s, v2.4s
+	WORD $0x4e827922                     // zip2 v2.4s, v9.4s, v2.4s
+	FSTPQ (F1, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
+	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F9, F10)              // pack[i]
+	WORD $0x4e092009                     // tbl v9.16b, {v0.16b, v1.16b}, v9.16b
+	WORD $0x4e0a2000                     // tbl v0.16b, {v0.16b, v1.16b}, v10.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e823921                     // zip1 v1.4s, v9.4s, v2.4s
+	WORD $0x4e827922                     // zip2 v2.4s, v9.4s, v2.4s
+	FSTPQ (F1, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
+	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -4675,27 +5080,41 @@ notIDs:
 
 	// Left-pack the results onto the output.
 	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	FLDPQ 0(R19), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
-	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
-	FSTPQ (F6, F5), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803825                     // zip1 v5.4s, v1.4s, v0.4s
+	WORD $0x4e823826                     // zip1 v6.4s, v1.4s, v2.4s
+	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
+	FSTPQ (F6, F2), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F5, F0), 32(R19)              // Walk.Out[2*N]
+	FSTPQ (F2, F0), 32(R19)              // Walk.Out[2*N]
 	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 192(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F2, F6)               // pack[i]
+	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F2, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -5118,10 +5537,10 @@ planesDone6:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -5294,22 +5713,21 @@ planesDone8:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 192(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
@@ -5322,9 +5740,51 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 192(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e823881                     // zip1 v1.4s, v4.4s, v2.4s
+	WORD $0x4e827884                     // zip2 v4.4s, v4.4s, v2.4s
+	FSTPQ (F1, F4), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e823801                     // zip1 v1.4s, v0.4s, v2.4s
+	WORD $0x4e827800                     // zip2 v0.4s, v0.4s, v2.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<3, R11, R19
+	WORD $0x4e823881                     // zip1 v1.4s, v4.4s, v2.4s
+	WORD $0x4e827884                     // zip2 v4.4s, v4.4s, v2.4s
+	FSTPQ (F1, F4), 0(R19)               // Walk.Out[2*N]
+	WORD $0x4e823801                     // zip1 v1.4s, v0.4s, v2.4s
+	WORD $0x4e827800                     // zip2 v0.4s, v0.4s, v2.4s
+	FSTPQ (F1, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -5335,10 +5795,10 @@ notIDs:
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
@@ -5351,8 +5811,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 192(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F4, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -5384,7 +5858,9 @@ inside:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -5735,10 +6211,10 @@ classify:
 	FLDPQ 0(R20), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R22
-	ADD $8508, R22, R22                  // &partner of Entries[Head-1]
-	VLD1R (R22), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
@@ -5887,22 +6363,21 @@ open:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 256(R21), (F0, F1)             // Block.Refs
 	ADD R12<<5, R15, R20
 	FLDPQ 0(R20), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
 	FSTPQ (F4, F3), 0(R20)               // Walk.Out[2*N]
@@ -5915,9 +6390,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F6, 128(R0)                    // Walk.Dist
+	FMOVQ F6, 144(R0)                    // Walk.Dist
+	FMOVQ F6, 160(R0)                    // Walk.Dist
+	FMOVQ F6, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	MOVD R12, R20
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22<<2, R21, R24
+	MOVWU 256(R24), R24                  // Block.Refs[i]
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R22
+	AND R22, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	B count
+
+slotsAndDistances:
+	AND $-8, R20, R20
+	MOVD R12, R21
+	CBZ R21, lanesDone4
+
+lane3:
+	RBIT R21, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22, R20, R24
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R21, R22
+	AND R22, R21, R21
+	CBNZ R21, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -5928,10 +6458,10 @@ notIDs:
 	FLDPQ 0(R20), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
 	FSTPQ (F4, F3), 0(R20)               // Walk.Out[2*N]
@@ -5944,8 +6474,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 256(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<2, R11, R20
+	FMOVQ F3, 0(R20)                     // Walk.Out[N]
+	FMOVQ F0, 16(R20)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R20                // ones[i]
+	ADD R20, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R20                    // Walk.Counts
 	ADD R4<<2, R3, R21
 	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
@@ -5977,7 +6521,9 @@ inside:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -6434,10 +6980,10 @@ classify:
 	FLDPQ 0(R20), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R22
-	ADD $8508, R22, R22                  // &partner of Entries[Head-1]
-	VLD1R (R22), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
@@ -6596,48 +7142,47 @@ open:
 	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	WORD $0x6e60e540                     // fcmge v0.2d, v10.2d, v0.2d
-	WORD $0x6e64e544                     // fcmge v4.2d, v10.2d, v4.2d
-	WORD $0x6e65e545                     // fcmge v5.2d, v10.2d, v5.2d
-	WORD $0x6e69e549                     // fcmge v9.2d, v10.2d, v9.2d
+	WORD $0x6e60e54b                     // fcmge v11.2d, v10.2d, v0.2d
+	WORD $0x6e64e54c                     // fcmge v12.2d, v10.2d, v4.2d
+	WORD $0x6e65e54d                     // fcmge v13.2d, v10.2d, v5.2d
+	WORD $0x6e69e54a                     // fcmge v10.2d, v10.2d, v9.2d
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
-	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
-	FMOVQ 288(R21), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 304(R21), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e8c596b                     // uzp2 v11.4s, v11.4s, v12.4s
+	WORD $0x4e8a59aa                     // uzp2 v10.4s, v13.4s, v10.4s
+	FMOVQ 288(R21), F12                  // Block.Cats
+	WORD $0x4ea18d8c                     // cmtst v12.4s, v12.4s, v1.4s
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 304(R21), F12                  // Block.Cats
+	WORD $0x4ea18d81                     // cmtst v1.4s, v12.4s, v1.4s
+	WORD $0x4e211d41                     // and v1.16b, v10.16b, v1.16b
 	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 256(R21), F5                   // Block.Refs
-	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 272(R21), F9                   // Block.Refs
-	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
-	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
+	VLD1R (R12), [V10.S4]                // Params.Skip
+	FMOVQ 256(R21), F12                  // Block.Refs
+	WORD $0x6eaa8d8c                     // cmeq v12.4s, v12.4s, v10.4s
+	FMOVQ 272(R21), F13                  // Block.Refs
+	WORD $0x6eaa8daa                     // cmeq v10.4s, v13.4s, v10.4s
+	WORD $0x4e6c1d6b                     // bic v11.16b, v11.16b, v12.16b
+	WORD $0x4e6a1c21                     // bic v1.16b, v1.16b, v10.16b
+	WORD $0x4e411961                     // uzp1 v1.8h, v11.8h, v1.8h
+	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e26002c                     // fmov w12, s1
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 256(R21), (F0, F1)             // Block.Refs
 	ADD R12<<5, R15, R20
 	FLDPQ 0(R20), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
@@ -6650,9 +7195,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F4, 144(R0)                    // Walk.Dist
+	FMOVQ F5, 160(R0)                    // Walk.Dist
+	FMOVQ F9, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	MOVD R12, R20
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22<<2, R21, R24
+	MOVWU 256(R24), R24                  // Block.Refs[i]
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R22
+	AND R22, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	B count
+
+slotsAndDistances:
+	AND $-8, R20, R20
+	MOVD R12, R21
+	CBZ R21, lanesDone4
+
+lane3:
+	RBIT R21, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22, R20, R24
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R21, R22
+	AND R22, R21, R21
+	CBNZ R21, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -6663,10 +7263,10 @@ notIDs:
 	FLDPQ 0(R20), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
@@ -6679,8 +7279,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 256(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<2, R11, R20
+	FMOVQ F4, 0(R20)                     // Walk.Out[N]
+	FMOVQ F0, 16(R20)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R20                // ones[i]
+	ADD R20, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R20                    // Walk.Counts
 	ADD R4<<2, R3, R21
 	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
@@ -6712,7 +7326,9 @@ inside:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -7051,13 +7667,13 @@ open:
 	FMOVQ 16(R22), F0                    // Block.rows[Far]
 	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e62c                     // fcmgt v12.2d, v17.2d, v0.2d
-	WORD $0x6e711c0c                     // bsl v12.16b, v0.16b, v17.16b
+	WORD $0x6ee0e62e                     // fcmgt v14.2d, v17.2d, v0.2d
+	WORD $0x6e711c0e                     // bsl v14.16b, v0.16b, v17.16b
 	FMOVQ 32(R22), F0                    // Block.rows[Far]
 	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e64e                     // fcmgt v14.2d, v18.2d, v0.2d
-	WORD $0x6e721c0e                     // bsl v14.16b, v0.16b, v18.16b
+	WORD $0x6ee0e651                     // fcmgt v17.2d, v18.2d, v0.2d
+	WORD $0x6e721c11                     // bsl v17.16b, v0.16b, v18.16b
 	FMOVQ 48(R22), F0                    // Block.rows[Far]
 	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
@@ -7069,18 +7685,18 @@ open:
 	WORD $0x6e6be400                     // fcmge v0.2d, v0.2d, v11.2d
 	WORD $0x6eebe465                     // fcmgt v5.2d, v3.2d, v11.2d
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	WORD $0x6e62dd85                     // fmul v5.2d, v12.2d, v2.2d
+	WORD $0x6e62ddc5                     // fmul v5.2d, v14.2d, v2.2d
 	WORD $0x6e6fe4a5                     // fcmge v5.2d, v5.2d, v15.2d
 	WORD $0x6eefe469                     // fcmgt v9.2d, v3.2d, v15.2d
 	WORD $0x4e291ca5                     // and v5.16b, v5.16b, v9.16b
-	WORD $0x6e62ddc9                     // fmul v9.2d, v14.2d, v2.2d
+	WORD $0x6e62de29                     // fmul v9.2d, v17.2d, v2.2d
 	WORD $0x6e70e529                     // fcmge v9.2d, v9.2d, v16.2d
 	WORD $0x6ef0e46a                     // fcmgt v10.2d, v3.2d, v16.2d
 	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
 	WORD $0x6e62dc21                     // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x6e66e421                     // fcmge v1.2d, v1.2d, v6.2d
-	WORD $0x6ee6e466                     // fcmgt v6.2d, v3.2d, v6.2d
-	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
+	WORD $0x6ee6e46a                     // fcmgt v10.2d, v3.2d, v6.2d
+	WORD $0x4e2a1c21                     // and v1.16b, v1.16b, v10.16b
 
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
@@ -7093,32 +7709,31 @@ open:
 	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V5.S4]                 // Params.Skip
-	FMOVQ 256(R21), F6                   // Block.Refs
-	WORD $0x6ea58cc6                     // cmeq v6.4s, v6.4s, v5.4s
-	FMOVQ 272(R21), F9                   // Block.Refs
-	WORD $0x6ea58d25                     // cmeq v5.4s, v9.4s, v5.4s
-	WORD $0x4e661c00                     // bic v0.16b, v0.16b, v6.16b
+	FMOVQ 256(R21), F9                   // Block.Refs
+	WORD $0x6ea58d29                     // cmeq v9.4s, v9.4s, v5.4s
+	FMOVQ 272(R21), F10                  // Block.Refs
+	WORD $0x6ea58d45                     // cmeq v5.4s, v10.4s, v5.4s
+	WORD $0x4e691c00                     // bic v0.16b, v0.16b, v9.16b
 	WORD $0x4e651c21                     // bic v1.16b, v1.16b, v5.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 256(R21), (F0, F1)             // Block.Refs
 	ADD R12<<5, R15, R20
 	FLDPQ 0(R20), (F5, F6)               // pack[i]
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
 	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
 	FSTPQ (F6, F5), 0(R20)               // Walk.Out[2*N]
@@ -7131,9 +7746,72 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6eebe580                     // fcmgt v0.2d, v12.2d, v11.2d
+	WORD $0x6e6c1d60                     // bsl v0.16b, v11.16b, v12.16b
+	WORD $0x6eefe581                     // fcmgt v1.2d, v12.2d, v15.2d
+	WORD $0x6e6c1de1                     // bsl v1.16b, v15.16b, v12.16b
+	WORD $0x6ef0e585                     // fcmgt v5.2d, v12.2d, v16.2d
+	WORD $0x6e6c1e05                     // bsl v5.16b, v16.16b, v12.16b
+	WORD $0x6ee6e589                     // fcmgt v9.2d, v12.2d, v6.2d
+	WORD $0x6e6c1cc9                     // bsl v9.16b, v6.16b, v12.16b
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F1, 144(R0)                    // Walk.Dist
+	FMOVQ F5, 160(R0)                    // Walk.Dist
+	FMOVQ F9, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	MOVD R12, R20
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22<<2, R21, R24
+	MOVWU 256(R24), R24                  // Block.Refs[i]
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R22
+	AND R22, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	B count
+
+slotsAndDistances:
+	AND $-8, R20, R20
+	MOVD R12, R21
+	CBZ R21, lanesDone4
+
+lane3:
+	RBIT R21, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22, R20, R24
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R21, R22
+	AND R22, R21, R21
+	CBNZ R21, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -7144,10 +7822,10 @@ notIDs:
 	FLDPQ 0(R20), (F5, F6)               // pack[i]
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
 	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
 	FSTPQ (F6, F5), 0(R20)               // Walk.Out[2*N]
@@ -7160,8 +7838,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 256(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<2, R11, R20
+	FMOVQ F5, 0(R20)                     // Walk.Out[N]
+	FMOVQ F0, 16(R20)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R20                // ones[i]
+	ADD R20, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R20                    // Walk.Counts
 	ADD R4<<2, R3, R21
 	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
@@ -7649,10 +8341,10 @@ planesDone6:
 	FLDPQ 0(R20), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R22
-	ADD $8508, R22, R22                  // &partner of Entries[Head-1]
-	VLD1R (R22), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
@@ -7846,22 +8538,21 @@ planesDone8:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 256(R21), (F0, F1)             // Block.Refs
 	ADD R12<<5, R15, R20
 	FLDPQ 0(R20), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
@@ -7874,9 +8565,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F2, 128(R0)                    // Walk.Dist
+	FMOVQ F2, 144(R0)                    // Walk.Dist
+	FMOVQ F2, 160(R0)                    // Walk.Dist
+	FMOVQ F2, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	MOVD R12, R20
+	CBZ R20, lanesDone10
+
+lane9:
+	RBIT R20, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22<<2, R21, R24
+	MOVWU 256(R24), R24                  // Block.Refs[i]
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R22
+	AND R22, R20, R20
+	CBNZ R20, lane9
+
+lanesDone10:
+	B count
+
+slotsAndDistances:
+	AND $-8, R20, R20
+	MOVD R12, R21
+	CBZ R21, lanesDone12
+
+lane11:
+	RBIT R21, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22, R20, R24
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R21, R22
+	AND R22, R21, R21
+	CBNZ R21, lane11
+
+lanesDone12:
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -7887,10 +8633,10 @@ notIDs:
 	FLDPQ 0(R20), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R20
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
@@ -7903,8 +8649,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 256(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<2, R11, R20
+	FMOVQ F4, 0(R20)                     // Walk.Out[N]
+	FMOVQ F0, 16(R20)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R20                // ones[i]
+	ADD R20, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R20                    // Walk.Counts
 	ADD R4<<2, R3, R21
 	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
@@ -7936,7 +8696,9 @@ inside:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -8364,10 +9126,10 @@ classify:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -8540,22 +9302,21 @@ open:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 384(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
 	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
@@ -8568,9 +9329,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F6, 128(R0)                    // Walk.Dist
+	FMOVQ F6, 144(R0)                    // Walk.Dist
+	FMOVQ F6, 160(R0)                    // Walk.Dist
+	FMOVQ F6, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	MOVD R12, R19
+	CBZ R19, lanesDone2
+
+lane1:
+	RBIT R19, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21<<2, R20, R23
+	MOVWU 384(R23), R23                  // Block.Refs[i]
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R19, R21
+	AND R21, R19, R19
+	CBNZ R19, lane1
+
+lanesDone2:
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	MOVD R12, R20
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21, R19, R23
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R21
+	AND R21, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -8581,10 +9397,10 @@ notIDs:
 	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
 	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
@@ -8597,8 +9413,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F3, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -8630,7 +9460,9 @@ inside:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -9210,10 +10042,10 @@ classify:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -9412,48 +10244,47 @@ open:
 	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	WORD $0x6e60e540                     // fcmge v0.2d, v10.2d, v0.2d
-	WORD $0x6e64e544                     // fcmge v4.2d, v10.2d, v4.2d
-	WORD $0x6e65e545                     // fcmge v5.2d, v10.2d, v5.2d
-	WORD $0x6e69e549                     // fcmge v9.2d, v10.2d, v9.2d
+	WORD $0x6e60e54b                     // fcmge v11.2d, v10.2d, v0.2d
+	WORD $0x6e64e54c                     // fcmge v12.2d, v10.2d, v4.2d
+	WORD $0x6e65e54d                     // fcmge v13.2d, v10.2d, v5.2d
+	WORD $0x6e69e54a                     // fcmge v10.2d, v10.2d, v9.2d
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
-	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
-	FMOVQ 416(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 432(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e8c596b                     // uzp2 v11.4s, v11.4s, v12.4s
+	WORD $0x4e8a59aa                     // uzp2 v10.4s, v13.4s, v10.4s
+	FMOVQ 416(R20), F12                  // Block.Cats
+	WORD $0x4ea18d8c                     // cmtst v12.4s, v12.4s, v1.4s
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 432(R20), F12                  // Block.Cats
+	WORD $0x4ea18d81                     // cmtst v1.4s, v12.4s, v1.4s
+	WORD $0x4e211d41                     // and v1.16b, v10.16b, v1.16b
 	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 384(R20), F5                   // Block.Refs
-	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 400(R20), F9                   // Block.Refs
-	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
-	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
+	VLD1R (R12), [V10.S4]                // Params.Skip
+	FMOVQ 384(R20), F12                  // Block.Refs
+	WORD $0x6eaa8d8c                     // cmeq v12.4s, v12.4s, v10.4s
+	FMOVQ 400(R20), F13                  // Block.Refs
+	WORD $0x6eaa8daa                     // cmeq v10.4s, v13.4s, v10.4s
+	WORD $0x4e6c1d6b                     // bic v11.16b, v11.16b, v12.16b
+	WORD $0x4e6a1c21                     // bic v1.16b, v1.16b, v10.16b
+	WORD $0x4e411961                     // uzp1 v1.8h, v11.8h, v1.8h
+	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e26002c                     // fmov w12, s1
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 384(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
@@ -9466,9 +10297,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F4, 144(R0)                    // Walk.Dist
+	FMOVQ F5, 160(R0)                    // Walk.Dist
+	FMOVQ F9, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	MOVD R12, R19
+	CBZ R19, lanesDone2
+
+lane1:
+	RBIT R19, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21<<2, R20, R23
+	MOVWU 384(R23), R23                  // Block.Refs[i]
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R19, R21
+	AND R21, R19, R19
+	CBNZ R19, lane1
+
+lanesDone2:
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	MOVD R12, R20
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21, R19, R23
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R21
+	AND R21, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -9479,10 +10365,10 @@ notIDs:
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
@@ -9495,8 +10381,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F4, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -9528,7 +10428,9 @@ inside:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -9945,8 +10847,8 @@ open:
 	FMOVQ 32(R21), F0                    // Block.rows[Far]
 	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e68f                     // fcmgt v15.2d, v20.2d, v0.2d
-	WORD $0x6e741c0f                     // bsl v15.16b, v0.16b, v20.16b
+	WORD $0x6ee0e693                     // fcmgt v19.2d, v20.2d, v0.2d
+	WORD $0x6e741c13                     // bsl v19.16b, v0.16b, v20.16b
 	FMOVQ 48(R21), F0                    // Block.rows[Far]
 	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
@@ -9967,8 +10869,8 @@ open:
 	FMOVQ 32(R21), F0                    // Block.rows[Far]
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
 	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e5e9                     // fcmgt v9.2d, v15.2d, v0.2d
-	WORD $0x6e6f1c09                     // bsl v9.16b, v0.16b, v15.16b
+	WORD $0x6ee0e669                     // fcmgt v9.2d, v19.2d, v0.2d
+	WORD $0x6e731c09                     // bsl v9.16b, v0.16b, v19.16b
 	FMOVQ 48(R21), F0                    // Block.rows[Far]
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
 	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
@@ -10014,22 +10916,21 @@ open:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 384(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F5, F6)               // pack[i]
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
 	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
 	FSTPQ (F6, F5), 0(R19)               // Walk.Out[2*N]
@@ -10042,9 +10943,72 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6ef1e5e0                     // fcmgt v0.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e20                     // bsl v0.16b, v17.16b, v15.16b
+	WORD $0x6eeee5e1                     // fcmgt v1.2d, v15.2d, v14.2d
+	WORD $0x6e6f1dc1                     // bsl v1.16b, v14.16b, v15.16b
+	WORD $0x6ef2e5e5                     // fcmgt v5.2d, v15.2d, v18.2d
+	WORD $0x6e6f1e45                     // bsl v5.16b, v18.16b, v15.16b
+	WORD $0x6eeae5e6                     // fcmgt v6.2d, v15.2d, v10.2d
+	WORD $0x6e6f1d46                     // bsl v6.16b, v10.16b, v15.16b
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F1, 144(R0)                    // Walk.Dist
+	FMOVQ F5, 160(R0)                    // Walk.Dist
+	FMOVQ F6, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	MOVD R12, R19
+	CBZ R19, lanesDone2
+
+lane1:
+	RBIT R19, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21<<2, R20, R23
+	MOVWU 384(R23), R23                  // Block.Refs[i]
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R19, R21
+	AND R21, R19, R19
+	CBNZ R19, lane1
+
+lanesDone2:
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	MOVD R12, R20
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21, R19, R23
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R21
+	AND R21, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -10055,10 +11019,10 @@ notIDs:
 	FLDPQ 0(R19), (F5, F6)               // pack[i]
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
 	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
 	FSTPQ (F6, F5), 0(R19)               // Walk.Out[2*N]
@@ -10071,8 +11035,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F5, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -10654,10 +11632,10 @@ planesDone6:
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R21
-	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
-	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
 	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
@@ -10882,22 +11860,21 @@ planesDone8:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 384(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
@@ -10910,9 +11887,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F2, 128(R0)                    // Walk.Dist
+	FMOVQ F2, 144(R0)                    // Walk.Dist
+	FMOVQ F2, 160(R0)                    // Walk.Dist
+	FMOVQ F2, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	MOVD R12, R19
+	CBZ R19, lanesDone10
+
+lane9:
+	RBIT R19, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21<<2, R20, R23
+	MOVWU 384(R23), R23                  // Block.Refs[i]
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R19, R21
+	AND R21, R19, R19
+	CBNZ R19, lane9
+
+lanesDone10:
+	B count
+
+slotsAndDistances:
+	AND $-8, R19, R19
+	MOVD R12, R20
+	CBZ R20, lanesDone12
+
+lane11:
+	RBIT R20, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21, R19, R23
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R21
+	AND R21, R20, R20
+	CBNZ R20, lane11
+
+lanesDone12:
+	B count
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
 	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -10923,10 +11955,10 @@ notIDs:
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
 	ADD R8<<3, R11, R19
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
 	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
@@ -10939,8 +11971,22 @@ notIDs:
 	BNE next
 	B done
 
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<2, R11, R19
+	FMOVQ F4, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
+
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R19                    // Walk.Counts
 	ADD R4<<2, R3, R20
 	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
@@ -10972,7 +12018,9 @@ inside:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.

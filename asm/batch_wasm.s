@@ -1035,10 +1035,10 @@ TEXT ·batchBox2F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part43:
 	Block
 
-to_part32:
+to_part39:
 	Block
 
 to_part28:
@@ -1055,32 +1055,44 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
+	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R9
 	I64Load qs+16(FP); Set R10
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R7 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R8 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part49:
+	Block
+
+to_plain:
+	Block
+
+to_part46:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -1102,11 +1114,11 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R8; Get R4; Get R8; I64Eq; Select; Set R8
+	Get R3; Get R8; Get R5; Get R8; I64Eq; Select; Set R8
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
 	Get R10; Get R2; I64Const $6; I64Shl; I64Add; Set R2
 
 	// Load the query.
@@ -1115,15 +1127,15 @@ to_whole:
 	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V1 // Params.B[0]
 	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V3 // Params.B[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
 	Get R9; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V6 // Block.MinX
@@ -1159,19 +1171,19 @@ to_whole:
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
 	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V2 // Block.Cats
@@ -1196,13 +1208,13 @@ to_whole:
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -1250,7 +1262,7 @@ to_whole:
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V1; Get V2; V128And; Set V2
 	Get V0; Get V3; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
@@ -1269,9 +1281,9 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $144; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
@@ -1295,13 +1307,13 @@ to_whole:
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -1325,13 +1337,13 @@ to_whole:
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
@@ -1341,13 +1353,13 @@ to_whole:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part49
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Box: min <= B and A <= max, on every axis.
@@ -1378,7 +1390,51 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -1397,33 +1453,13 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part46
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
@@ -1435,34 +1471,72 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part39
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
 	Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part43
+	End                                  // to_part46
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part49
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part6
@@ -1475,16 +1549,16 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part39
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part43
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -1493,10 +1567,10 @@ TEXT ·batchSphere2F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part43:
 	Block
 
-to_part32:
+to_part39:
 	Block
 
 to_part28:
@@ -1513,32 +1587,44 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R7 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R4
+	I64Load blocks+8(FP); Set R10
+	I64Load qs+16(FP); Set R11
+	Get R4; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R8 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part49:
+	Block
+
+to_plain:
+	Block
+
+to_part46:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -1560,27 +1646,27 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R8; Get R4; Get R8; I64Eq; Select; Set R8
+	Get R3; Get R8; Get R5; Get R8; I64Eq; Select; Set R8
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R10; Get R2; I64Const $6; I64Shl; I64Add; Set R2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R11; Get R2; I64Const $6; I64Shl; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
 	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Params.Range[1]
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Params.Mask
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
-	Get R9; Get R1; I64Const $24; I64Mul; I64Add; Set R1
+	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.MinX
@@ -1594,8 +1680,8 @@ to_whole:
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V4 // Block.MaxY
-	Get V4; Get V3; F32x4Pmax; Set V3
+	Get V1; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
+	Get V6; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V5; Get V3; F32x4Add; Set V5
@@ -1609,8 +1695,8 @@ to_whole:
 	Get V0; Get V2; F32x4Le; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get V6; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get V6; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $176; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -1626,19 +1712,19 @@ to_whole:
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
 	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
@@ -1647,7 +1733,7 @@ to_whole:
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V2
-	Get R1; I32WrapI64; V128Load $128; Get V2; V128Or; Set V6 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; V128Or; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
@@ -1658,18 +1744,18 @@ to_whole:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V6; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -1681,36 +1767,36 @@ to_whole:
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V4 // Block.MaxX
-	Get V4; Get V3; F32x4Pmax; Set V3
+	Get V0; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V6 // Block.MaxX
+	Get V6; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
+	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V6 // Block.MinY
 	Get V1; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V7 // Block.MaxY
-	Get V7; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V5
-	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V4 // Block.MinY
+	Get V7; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V6 // Block.MinY
 	Get V1; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V7 // Block.MaxY
-	Get V7; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
+	Get V7; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
 	Get V5; Get V2; F32x4Le; Set V5
 	Get V3; Get V2; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V5; Get R1; I32WrapI64; V128Load $160; Get V6; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $176; Get V6; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V5; Get R1; I32WrapI64; V128Load $160; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $176; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V4 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V6 // Block.MaxX
 	Get V0; Get R1; I32WrapI64; V128Load $0; F32x4Sub; Set V7 // Block.MinX
-	Get V7; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
+	Get V7; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
 	Get R1; I32WrapI64; V128Load $80; Get V0; F32x4Sub; Set V7 // Block.MaxX
 	Get V0; Get R1; I32WrapI64; V128Load $16; F32x4Sub; Set V0 // Block.MinX
 	Get V0; Get V7; F32x4Pmax; Set V0
@@ -1721,48 +1807,48 @@ to_whole:
 	Get V8; Get V7; F32x4Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
 	Get V7; Get V7; F32x4Mul; Set V7
-	Get V4; Get V7; F32x4Add; Set V4
+	Get V6; Get V7; F32x4Add; Set V6
 	Get R1; I32WrapI64; V128Load $112; Get V1; F32x4Sub; Set V7 // Block.MaxY
 	Get V1; Get R1; I32WrapI64; V128Load $48; F32x4Sub; Set V1 // Block.MinY
 	Get V1; Get V7; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get V4; Get V2; F32x4Le; Set V1
+	Get V6; Get V2; F32x4Le; Set V1
 	Get V0; Get V2; F32x4Le; Set V0
-	Get R1; I32WrapI64; V128Load $160; Get V6; V128Andnot; Set V2 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V6; V128Andnot; Set V6 // Block.Cats
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V6; Get V4; I32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $160; Get V4; V128Andnot; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V4; V128Andnot; Set V4 // Block.Cats
+	V128Const $0x0, $0x0; Set V6
+	Get V2; Get V6; I32x4Eq; Set V2
+	Get V4; Get V6; I32x4Eq; Set V4
 	Get V1; Get V2; V128And; Set V1
-	Get V0; Get V6; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get V0; Get V4; V128And; Set V0
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V5; Get V1; V128And; Set V2
-	Get V3; Get V0; V128And; Set V6
-	Get V2; Get V6; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	Get V3; Get V0; V128And; Set V4
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V4 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V4; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V6 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V6; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V6; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V5; Get V1; V128Andnot; Set V1
@@ -1782,13 +1868,13 @@ to_whole:
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -1801,24 +1887,24 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
@@ -1828,13 +1914,13 @@ to_whole:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part49
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
@@ -1849,8 +1935,8 @@ to_whole:
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V4 // Block.MaxY
-	Get V4; Get V3; F32x4Pmax; Set V3
+	Get V1; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
+	Get V6; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V5; Get V3; F32x4Add; Set V5
@@ -1861,21 +1947,66 @@ to_whole:
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V5; Get V2; F32x4Le; Set V1
-	Get V0; Get V2; F32x4Le; Set V0
+	Get V0; Get V2; F32x4Le; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get V6; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get V6; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V6 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get V1; Get V3; V128Andnot; Set V1
+	Get V2; Get V4; V128Andnot; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V5 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V4
+	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V5 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V4; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -1886,41 +2017,21 @@ to_whole:
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V6 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V6; V128Andnot; Set V1
+	Get V1; Get V4; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part46
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
@@ -1929,37 +2040,75 @@ to_whole:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part39
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
 	Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part43
+	End                                  // to_part46
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part49
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part6
@@ -1972,16 +2121,16 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part39
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part43
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -1990,10 +2139,10 @@ TEXT ·batchSlab2F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part20:
+to_part28:
 	Block
 
-to_part17:
+to_part24:
 	Block
 
 to_part13:
@@ -2001,26 +2150,35 @@ to_part13:
 
 to_part5:
 	Block
-	I64Load s+0(FP); Set R5
+	I64Load s+0(FP); Set R3
 	I64Load blocks+8(FP); Set R10
 	I64Load qs+16(FP); Set R11
-	Get R5; I32WrapI64; I64Load $0; Set R7 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R6 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R8 // Walk.N
-	Get R3; Get R6; I64Eq; BrIf to_done
+	Get R3; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R6 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R6; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part23:
+to_part31:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
+	Block
+
+to_noDistances:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -2033,11 +2191,11 @@ to_leaf:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R6; Get R9; Get R3; Get R9; I64Eq; Select; Set R9
+	Get R6; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
 	Get R11; Get R1; I64Const $6; I64Shl; I64Add; Set R1
 
 	// Load the query.
@@ -2050,14 +2208,14 @@ to_leaf:
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Range[0]
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R2
 	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R6; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R6; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
@@ -2120,16 +2278,16 @@ to_leaf:
 	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R3; Get R6; I64Ne; BrIf next
+	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part5
 	End                                  // to_leaf
 
@@ -2139,13 +2297,13 @@ to_leaf:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part23
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part31
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R4 // Params.Near[0]
@@ -2190,25 +2348,24 @@ to_leaf:
 	Get V2; Get V3; V128And; Set V2
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
-	Get V0; Get V1; V128And; Set V0
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V0; Get V3; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V2; Get R2; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V0; Get R2; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R2; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
-	Get V2; Get V3; V128Andnot; Set V2
-	Get V0; Get V1; V128Andnot; Set V0
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get R2; I32WrapI64; V128Load $128; Get V3; I32x4Eq; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V3; I32x4Eq; Set V3 // Block.Refs
+	Get V2; Get V4; V128Andnot; Set V2
+	Get V0; Get V3; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
+	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
@@ -2216,21 +2373,68 @@ to_leaf:
 	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R3; Get R6; I64Ne; BrIf next
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part13
-	End                                  // to_notIDs
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get V8; Get V5; F32x4Pmin; Set V0
+	Get V8; Get V1; F32x4Pmin; Set V2
 
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Distances: output each item with its distance.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V7 // pack[i]
+	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_noDistances
+
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
@@ -2242,50 +2446,66 @@ to_leaf:
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R3; Get R6; I64Ne; BrIf next
-	Br to_part17
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R6; I64Ne; BrIf next
+	Br to_part24
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R2 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R2 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R1; Get R0; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[i]
 	Get R0; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[i]
-	Get R3; Get R6; I64Ne; BrIf next
-	Br to_part20
-	End                                  // to_part23
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R6; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R5; Get R6; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part31
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R6; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R6; I64Const $1; I64Add; Set R6
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part5
 	Br to_done
 	End                                  // to_part13
 	Br to_done
-	End                                  // to_part17
+	End                                  // to_part24
 	Br to_done
-	End                                  // to_part20
+	End                                  // to_part28
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R6; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R6; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -2294,10 +2514,10 @@ TEXT ·batchPlanes2F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part51:
+to_part59:
 	Block
 
-to_part48:
+to_part55:
 	Block
 
 to_part44:
@@ -2314,32 +2534,44 @@ to_part15:
 
 to_part10:
 	Block
-	I64Load s+0(FP); Set R5
+	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R11
 	I64Load qs+16(FP); Set R12
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R8 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part56:
+to_part65:
+	Block
+
+to_plain:
+	Block
+
+to_part62:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_planesDone8:
@@ -2373,71 +2605,71 @@ to_planesDone2:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R9; Get R4; Get R9; I64Eq; Select; Set R9
+	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
 	Get R12; Get R1; I64Const $6; I64Shl; I64Add; Set R1
 
 	// Load the query.
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R2
 	Get R11; Get R2; I64Const $24; I64Mul; I64Add; Set R2
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V4
+	V128Const $0x0, $0x0; Set V2
 	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
 	Get R1; I32WrapI64; I64Load8U $48; Set R1 // Params.PlaneCount
 	Get R1; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V3
-	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V2; Get V5; F32x4Mul; Set V5
-	Get V5; Get V3; V128Andnot; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V3; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
-	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
-	Get V3; Get V7; F32x4Mul; Set V7
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V4
+	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V3; Get V5; F32x4Mul; Set V5
+	Get V5; Get V4; V128Andnot; Set V5
+	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V4; V128Andnot; Set V3
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Plane.Normal[1]
+	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
+	Get V4; Get V7; F32x4Mul; Set V7
 	Get V7; Get V6; V128Andnot; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V3; Get V6; V128Andnot; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Offset
-	Get V5; Get V3; F32x4Add; Set V5
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V3; Get V1; V128Or; Set V1
-	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V4; V128Or; Set V4
+	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V4; Get V6; V128Andnot; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Plane.Offset
+	Get V5; Get V4; F32x4Add; Set V5
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V4
+	Get V4; Get V1; V128Or; Set V1
+	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V2; V128Or; Set V2
 	Get R0; I64Const $12; I64Add; Set R0
 	Get R1; I64Const $1; I64Sub; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
 	End                                  // to_planesDone2
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V4; Get V2; I32x4Eq; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V2; Get V3; I32x4Eq; Set V2
 
 	// Keep the lanes that have a wanted category.
 	Get V1; Get R2; I32WrapI64; V128Load $160; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V4; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V2; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -2447,35 +2679,35 @@ plane1:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R3; Get R1; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
 	Get R2; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
 	Get R2; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I32x4Eq; Set V1
-	Get V0; Get V4; I32x4Eq; Set V0
-	V128Const $0x200000002, $0x200000002; Set V4
-	Get R2; I32WrapI64; V128Load $128; Get V4; V128Or; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V4; V128Or; Set V4 // Block.Refs
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	V128Const $0x200000002, $0x200000002; Set V2
+	Get R2; I32WrapI64; V128Load $128; Get V2; V128Or; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -2485,76 +2717,76 @@ plane1:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R3; Get R1; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V4
+	V128Const $0x0, $0x0; Set V2
 	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R1; I32WrapI64; I64Load8U $48; Set R7 // Params.PlaneCount
-	Get R7; I64Const $0; I64Eq; BrIf to_planesDone4
+	Get R1; I32WrapI64; I64Load8U $48; Set R8 // Params.PlaneCount
+	Get R8; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V3
-	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V2; Get V5; F32x4Mul; Set V5
-	Get V5; Get V3; V128Andnot; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V3; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
-	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
-	Get V3; Get V7; F32x4Mul; Set V7
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V4
+	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V3; Get V5; F32x4Mul; Set V5
+	Get V5; Get V4; V128Andnot; Set V5
+	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V4; V128Andnot; Set V3
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Plane.Normal[1]
+	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
+	Get V4; Get V7; F32x4Mul; Set V7
 	Get V7; Get V6; V128Andnot; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V3; Get V6; V128Andnot; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Offset
-	Get V5; Get V3; F32x4Add; Set V5
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V3; Get V1; V128Or; Set V1
-	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V4; V128Or; Set V4
+	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V4; Get V6; V128Andnot; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Plane.Offset
+	Get V5; Get V4; F32x4Add; Set V5
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V4
+	Get V4; Get V1; V128Or; Set V1
+	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V2; V128Or; Set V2
 	Get R0; I64Const $12; I64Add; Set R0
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf plane3
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R8; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V4; Get V2; I32x4Eq; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V2; Get V3; I32x4Eq; Set V2
 
 	// Keep the lanes that have a wanted category.
 	Get V1; Get R2; I32WrapI64; V128Load $160; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V4; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V2; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V4
 	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R1; I32WrapI64; I64Load8U $48; Set R7 // Params.PlaneCount
-	Get R7; I64Const $0; I64Eq; BrIf to_planesDone6
+	Get R1; I32WrapI64; I64Load8U $48; Set R8 // Params.PlaneCount
+	Get R8; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
@@ -2580,54 +2812,54 @@ plane5:
 	Get V7; Get V6; F32x4Add; Set V7
 	Get V5; Get V6; F32x4Add; Set V5
 	Get V7; V128Const $0x0, $0x0; F32x4Lt; Set V6
-	Get V6; Get V2; V128Or; Set V2
+	Get V6; Get V3; V128Or; Set V3
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V5
-	Get V5; Get V3; V128Or; Set V3
+	Get V5; Get V4; V128Or; Set V4
 	Get R0; I64Const $12; I64Add; Set R0
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf plane5
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R8; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I32x4Eq; Set V2
 	Get V3; Get V5; I32x4Eq; Set V3
+	Get V4; Get V5; I32x4Eq; Set V4
 	Get R2; I32WrapI64; V128Load $160; Get V0; V128Andnot; Set V5 // Block.Cats
 	Get R2; I32WrapI64; V128Load $176; Get V0; V128Andnot; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V0; Get V6; I32x4Eq; Set V0
-	Get V2; Get V5; V128And; Set V2
-	Get V3; Get V0; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get V3; Get V5; V128And; Set V3
+	Get V4; Get V0; V128And; Set V0
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R1; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
 	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V1; Get V2; V128And; Set V3
-	Get V4; Get V0; V128And; Set V5
-	Get V3; Get V5; I16x8NarrowI32x4S; Set V3
+	Get V1; Get V3; V128And; Set V4
+	Get V2; Get V0; V128And; Set V5
+	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
 	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R2; I32WrapI64; V128Load $144; Set V6 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V6; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V4; Get V0; V128Andnot; Set V0
+	Get R7; Get R1; I64Add; Set R7
+	Get V1; Get V3; V128Andnot; Set V1
+	Get V2; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -2637,49 +2869,49 @@ plane5:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R3; Get R1; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
-	V128Const $0x200000002, $0x200000002; Set V3
-	Get V2; Get V3; V128And; Set V2
-	Get V0; Get V3; V128And; Set V0
-	Get R2; I32WrapI64; V128Load $128; Get V2; V128Or; Set V2 // Block.Refs
+	V128Const $0x200000002, $0x200000002; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V4; V128And; Set V0
+	Get R2; I32WrapI64; V128Load $128; Get V3; V128Or; Set V3 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V4; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R3; Get R1; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
 
@@ -2689,116 +2921,140 @@ plane5:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part56
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part65
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V4
-	Get R1; I32WrapI64; I64Load $56; Set R7 // Params.Planes
+	V128Const $0x0, $0x0; Set V2
+	Get R1; I32WrapI64; I64Load $56; Set R8 // Params.Planes
 	Get R1; I32WrapI64; I64Load8U $48; Set R10 // Params.PlaneCount
 	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
-	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V3
-	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V2; Get V5; F32x4Mul; Set V5
-	Get V5; Get V3; V128Andnot; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V3; V128Andnot; Set V2
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
-	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
-	Get V3; Get V7; F32x4Mul; Set V7
+	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V4
+	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V3; Get V5; F32x4Mul; Set V5
+	Get V5; Get V4; V128Andnot; Set V5
+	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V4; V128Andnot; Set V3
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Plane.Normal[1]
+	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
+	Get V4; Get V7; F32x4Mul; Set V7
 	Get V7; Get V6; V128Andnot; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V3; Get V6; V128Andnot; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get R7; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Offset
-	Get V5; Get V3; F32x4Add; Set V5
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V3; Get V1; V128Or; Set V1
-	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V4; V128Or; Set V4
-	Get R7; I64Const $12; I64Add; Set R7
+	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V4; Get V6; V128Andnot; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R8; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Plane.Offset
+	Get V5; Get V4; F32x4Add; Set V5
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V4
+	Get V4; Get V1; V128Or; Set V1
+	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V2; V128Or; Set V2
+	Get R8; I64Const $12; I64Add; Set R8
 	Get R10; I64Const $1; I64Sub; Set R10
 	Get R10; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V4; Get V2; I32x4Eq; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V2; Get V3; I32x4Eq; Set V2
 
 	// Keep the lanes that have a wanted category.
 	Get V1; Get R2; I32WrapI64; V128Load $160; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V4; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R2; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get V4; V128Andnot; Set V0
+	Get V2; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
+	Get R2; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get V1; Get V3; V128Andnot; Set V1
+	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Br to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
 	Get R2; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
 	Get R2; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I32x4Eq; Set V1
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R2; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get V4; V128Andnot; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
+	Get R2; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get V1; Get V3; V128Andnot; Set V1
+	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	End                                  // to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part62
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part44
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
@@ -2806,38 +3062,76 @@ plane7:
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part48
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part55
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R2 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R2 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R1; Get R0; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[i]
 	Get R0; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part51
-	End                                  // to_part56
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part59
+	End                                  // to_part62
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part44
+	End                                  // to_part65
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part10
@@ -2850,16 +3144,16 @@ plane7:
 	Br to_done
 	End                                  // to_part44
 	Br to_done
-	End                                  // to_part48
+	End                                  // to_part55
 	Br to_done
-	End                                  // to_part51
+	End                                  // to_part59
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -2868,10 +3162,10 @@ TEXT ·batchBox3F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part43:
 	Block
 
-to_part32:
+to_part39:
 	Block
 
 to_part28:
@@ -2888,32 +3182,44 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
+	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R9
 	I64Load qs+16(FP); Set R10
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R7 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R8 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part49:
+	Block
+
+to_plain:
+	Block
+
+to_part46:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -2935,11 +3241,11 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R8; Get R4; Get R8; I64Eq; Select; Set R8
+	Get R3; Get R8; Get R5; Get R8; I64Eq; Select; Set R8
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
 	Get R10; Get R2; I64Const $80; I64Mul; I64Add; Set R2
 
 	// Load the query.
@@ -2950,166 +3256,166 @@ to_whole:
 	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Set V4 // Params.B[1]
 	Get R2; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Params.B[2]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R0; I64Const $-8; I64And; Set R1
+	Get R9; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Le; Set V7 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V5 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V3; F32x4Le; Set V7 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V5 // Block.MaxX
 	Get V7; Get V5; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Le; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V3; F32x4Le; Set V3 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxX
 	Get V3; Get V0; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V3 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Le; Set V5 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V3 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V5 // Block.MaxY
 	Get V3; Get V5; V128And; Set V3
 	Get V7; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V4 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V1 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V1 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
 	Get V1; Get V4; V128And; Set V1
 	Get V3; Get V1; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V3 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V3 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
 	Get V3; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R0; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V2
-	Get R0; I32WrapI64; V128Load $192; Get V2; V128Or; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; V128Or; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Le; Set V7 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V5 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V3; F32x4Le; Set V7 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V5 // Block.MaxX
 	Get V7; Get V5; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Le; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V6 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V3; F32x4Le; Set V5 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V6 // Block.MaxX
 	Get V5; Get V6; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V6 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Le; Set V8 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V6 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V8 // Block.MaxY
 	Get V6; Get V8; V128And; Set V6
 	Get V7; Get V6; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V6 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Le; Set V8 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V6 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V8 // Block.MaxY
 	Get V6; Get V8; V128And; Set V6
 	Get V5; Get V6; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V6 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $160; F32x4Le; Set V8 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V6 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V8 // Block.MaxZ
 	Get V6; Get V8; V128And; Set V6
 	Get V7; Get V6; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V6 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $176; F32x4Le; Set V8 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V6 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V8 // Block.MaxZ
 	Get V6; Get V8; V128And; Set V6
 	Get V5; Get V6; V128And; Set V5
 
 	// Keep the lanes that have a wanted category.
-	Get V7; Get R0; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats
-	Get V5; Get R0; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get V7; Get R1; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats
+	Get V5; Get R1; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $96; Get V3; F32x4Le; Set V6 // Block.MaxX
-	Get V0; Get R0; I32WrapI64; V128Load $0; F32x4Le; Set V8 // Block.MinX
+	Get R1; I32WrapI64; V128Load $96; Get V3; F32x4Le; Set V6 // Block.MaxX
+	Get V0; Get R1; I32WrapI64; V128Load $0; F32x4Le; Set V8 // Block.MinX
 	Get V6; Get V8; V128And; Set V6
-	Get R0; I32WrapI64; V128Load $112; Get V3; F32x4Le; Set V3 // Block.MaxX
-	Get V0; Get R0; I32WrapI64; V128Load $16; F32x4Le; Set V0 // Block.MinX
+	Get R1; I32WrapI64; V128Load $112; Get V3; F32x4Le; Set V3 // Block.MaxX
+	Get V0; Get R1; I32WrapI64; V128Load $16; F32x4Le; Set V0 // Block.MinX
 	Get V3; Get V0; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $128; Get V4; F32x4Le; Set V3 // Block.MaxY
-	Get V1; Get R0; I32WrapI64; V128Load $32; F32x4Le; Set V8 // Block.MinY
+	Get R1; I32WrapI64; V128Load $128; Get V4; F32x4Le; Set V3 // Block.MaxY
+	Get V1; Get R1; I32WrapI64; V128Load $32; F32x4Le; Set V8 // Block.MinY
 	Get V3; Get V8; V128And; Set V3
 	Get V6; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $144; Get V4; F32x4Le; Set V4 // Block.MaxY
-	Get V1; Get R0; I32WrapI64; V128Load $48; F32x4Le; Set V1 // Block.MinY
+	Get R1; I32WrapI64; V128Load $144; Get V4; F32x4Le; Set V4 // Block.MaxY
+	Get V1; Get R1; I32WrapI64; V128Load $48; F32x4Le; Set V1 // Block.MinY
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $160; Get V9; F32x4Le; Set V1 // Block.MaxZ
-	Get V2; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V4 // Block.MinZ
+	Get R1; I32WrapI64; V128Load $160; Get V9; F32x4Le; Set V1 // Block.MaxZ
+	Get V2; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V4 // Block.MinZ
 	Get V1; Get V4; V128And; Set V1
 	Get V3; Get V1; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $176; Get V9; F32x4Le; Set V3 // Block.MaxZ
-	Get V2; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MinZ
+	Get R1; I32WrapI64; V128Load $176; Get V9; F32x4Le; Set V3 // Block.MaxZ
+	Get V2; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MinZ
 	Get V3; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $224; Get V10; V128Andnot; Set V2 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V10; V128Andnot; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V10; V128Andnot; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V10; V128Andnot; Set V3 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I32x4Eq; Set V2
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V1; Get V2; V128And; Set V1
 	Get V0; Get V3; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
@@ -3122,19 +3428,19 @@ to_whole:
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V4 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V7; Get V1; V128Andnot; Set V1
@@ -3145,22 +3451,22 @@ to_whole:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -3168,29 +3474,29 @@ to_whole:
 	V128Const $0x200000002, $0x200000002; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V0; Get V2; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $192; Get V1; V128Or; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V1; V128Or; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V7; Get V5; I16x8NarrowI32x4S; Set V2
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
@@ -3200,136 +3506,198 @@ to_whole:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part49
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Le; Set V7 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V5 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V3; F32x4Le; Set V7 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V5 // Block.MaxX
 	Get V7; Get V5; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Le; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V3; F32x4Le; Set V3 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxX
 	Get V3; Get V0; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V3 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Le; Set V5 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V3 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V5 // Block.MaxY
 	Get V3; Get V5; V128And; Set V3
 	Get V7; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V4 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V1 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V1 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
 	Get V1; Get V4; V128And; Set V1
 	Get V3; Get V1; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V3 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V3 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
 	Get V3; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R0; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part46
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V0
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part39
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R2; Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R2; Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
+	Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part43
+	End                                  // to_part46
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part49
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part6
@@ -3342,16 +3710,16 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part39
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part43
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -3360,10 +3728,10 @@ TEXT ·batchSphere3F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part43:
 	Block
 
-to_part32:
+to_part39:
 	Block
 
 to_part28:
@@ -3380,32 +3748,44 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R7 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R4
+	I64Load blocks+8(FP); Set R10
+	I64Load qs+16(FP); Set R11
+	Get R4; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R8 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part49:
+	Block
+
+to_plain:
+	Block
+
+to_part46:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -3427,249 +3807,249 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R8; Get R4; Get R8; I64Eq; Select; Set R8
+	Get R3; Get R8; Get R5; Get R8; I64Eq; Select; Set R8
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R10; Get R2; I64Const $80; I64Mul; I64Add; Set R2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R11; Get R2; I64Const $80; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
 	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V2 // Params.A[2]
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Params.Range[1]
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Params.Range[1]
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R0; I64Const $-8; I64And; Set R1
+	Get R10; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
+	Get V3; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V3; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
 	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Add; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
+	Get V6; Get V3; F32x4Add; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
 	Get V1; Get V3; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V1 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V1 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Block.MaxZ
 	Get V3; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V2; F32x4Sub; Set V5 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V2 // Block.MaxZ
-	Get V2; Get V5; F32x4Pmax; Set V2
+	Get V6; Get V1; F32x4Add; Set V1
+	Get R1; I32WrapI64; V128Load $80; Get V2; F32x4Sub; Set V6 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V2 // Block.MaxZ
+	Get V2; Get V6; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V1; Get V6; F32x4Le; Set V1
-	Get V0; Get V6; F32x4Le; Set V0
+	Get V1; Get V5; F32x4Le; Set V1
+	Get V0; Get V5; F32x4Le; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V2
-	Get R0; I32WrapI64; V128Load $192; Get V2; V128Or; Set V6 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; V128Or; Set V5 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V6; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V5; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
+	Get V3; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxX
 	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V7 // Block.MaxY
-	Get V7; Get V4; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V8 // Block.MaxY
+	Get V8; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V7 // Block.MaxY
-	Get V7; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get R0; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V4 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V7 // Block.MaxZ
-	Get V7; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V5
-	Get R0; I32WrapI64; V128Load $80; Get V2; F32x4Sub; Set V4 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V7 // Block.MaxZ
-	Get V7; Get V4; F32x4Pmax; Set V4
+	Get V6; Get V4; F32x4Add; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V4 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V8 // Block.MaxY
+	Get V8; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V5; Get V6; F32x4Le; Set V5
-	Get V3; Get V6; F32x4Le; Set V3
+	Get R1; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V4 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
+	Get V8; Get V4; F32x4Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V6; Get V4; F32x4Add; Set V6
+	Get R1; I32WrapI64; V128Load $80; Get V2; F32x4Sub; Set V4 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V8 // Block.MaxZ
+	Get V8; Get V4; F32x4Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V6; Get V5; F32x4Le; Set V6
+	Get V3; Get V5; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V5; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V6; Get R1; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V4 // Block.MaxX
-	Get V0; Get R0; I32WrapI64; V128Load $0; F32x4Sub; Set V7 // Block.MinX
-	Get V7; Get V4; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V4 // Block.MaxX
+	Get V0; Get R1; I32WrapI64; V128Load $0; F32x4Sub; Set V8 // Block.MinX
+	Get V8; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $112; Get V0; F32x4Sub; Set V7 // Block.MaxX
-	Get V0; Get R0; I32WrapI64; V128Load $16; F32x4Sub; Set V0 // Block.MinX
-	Get V0; Get V7; F32x4Pmax; Set V0
+	Get R1; I32WrapI64; V128Load $112; Get V0; F32x4Sub; Set V8 // Block.MaxX
+	Get V0; Get R1; I32WrapI64; V128Load $16; F32x4Sub; Set V0 // Block.MinX
+	Get V0; Get V8; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $128; Get V1; F32x4Sub; Set V7 // Block.MaxY
-	Get V1; Get R0; I32WrapI64; V128Load $32; F32x4Sub; Set V9 // Block.MinY
-	Get V9; Get V7; F32x4Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
-	Get V7; Get V7; F32x4Mul; Set V7
-	Get V4; Get V7; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $144; Get V1; F32x4Sub; Set V7 // Block.MaxY
-	Get V1; Get R0; I32WrapI64; V128Load $48; F32x4Sub; Set V1 // Block.MinY
-	Get V1; Get V7; F32x4Pmax; Set V1
+	Get R1; I32WrapI64; V128Load $128; Get V1; F32x4Sub; Set V8 // Block.MaxY
+	Get V1; Get R1; I32WrapI64; V128Load $32; F32x4Sub; Set V9 // Block.MinY
+	Get V9; Get V8; F32x4Pmax; Set V8
+	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
+	Get V8; Get V8; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get R1; I32WrapI64; V128Load $144; Get V1; F32x4Sub; Set V8 // Block.MaxY
+	Get V1; Get R1; I32WrapI64; V128Load $48; F32x4Sub; Set V1 // Block.MinY
+	Get V1; Get V8; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $160; Get V2; F32x4Sub; Set V1 // Block.MaxZ
-	Get V2; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V7 // Block.MinZ
-	Get V7; Get V1; F32x4Pmax; Set V1
+	Get R1; I32WrapI64; V128Load $160; Get V2; F32x4Sub; Set V1 // Block.MaxZ
+	Get V2; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V8 // Block.MinZ
+	Get V8; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V4; Get V1; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $176; Get V2; F32x4Sub; Set V4 // Block.MaxZ
-	Get V2; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V2 // Block.MinZ
+	Get R1; I32WrapI64; V128Load $176; Get V2; F32x4Sub; Set V4 // Block.MaxZ
+	Get V2; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V2 // Block.MinZ
 	Get V2; Get V4; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V1; Get V6; F32x4Le; Set V1
-	Get V0; Get V6; F32x4Le; Set V0
-	Get R0; I32WrapI64; V128Load $224; Get V8; V128Andnot; Set V2 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V8; V128Andnot; Set V6 // Block.Cats
-	V128Const $0x0, $0x0; Set V8
-	Get V2; Get V8; I32x4Eq; Set V2
-	Get V6; Get V8; I32x4Eq; Set V6
+	Get V1; Get V5; F32x4Le; Set V1
+	Get V0; Get V5; F32x4Le; Set V0
+	Get R1; I32WrapI64; V128Load $224; Get V7; V128Andnot; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V7; V128Andnot; Set V5 // Block.Cats
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V5; Get V7; I32x4Eq; Set V5
 	Get V1; Get V2; V128And; Set V1
-	Get V0; Get V6; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get V0; Get V5; V128And; Set V0
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V5; Get V1; V128And; Set V2
-	Get V3; Get V0; V128And; Set V6
-	Get V2; Get V6; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	Get V6; Get V1; V128And; Set V2
+	Get V3; Get V0; V128And; Set V5
+	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V8; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V8 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V8; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V8; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V8; I64x2ExtendLowI32x4U; Get V6; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V8; I64x2ExtendHighI32x4U; Get V6; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V7 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V7; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V7 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V7; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V7; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V7; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V7; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get V5; Get V1; V128Andnot; Set V1
+	Get V6; Get V1; V128Andnot; Set V1
 	Get V3; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
@@ -3677,22 +4057,22 @@ to_whole:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -3700,29 +4080,29 @@ to_whole:
 	V128Const $0x200000002, $0x200000002; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V0; Get V2; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $192; Get V1; V128Or; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V1; V128Or; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V5; Get V3; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	Get V6; Get V3; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
@@ -3732,150 +4112,213 @@ to_whole:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part49
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
+	Get V3; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V3; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
 	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Add; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
+	Get V6; Get V3; F32x4Add; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
 	Get V1; Get V3; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V1 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V1 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Block.MaxZ
 	Get V3; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V2; F32x4Sub; Set V5 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V2 // Block.MaxZ
-	Get V2; Get V5; F32x4Pmax; Set V2
+	Get V6; Get V1; F32x4Add; Set V1
+	Get R1; I32WrapI64; V128Load $80; Get V2; F32x4Sub; Set V6 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V2 // Block.MaxZ
+	Get V2; Get V6; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V1; Get V6; F32x4Le; Set V1
-	Get V0; Get V6; F32x4Le; Set V0
+	Get V1; Get V5; F32x4Le; Set V2
+	Get V0; Get V5; F32x4Le; Set V5
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V6 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get V2; Get R1; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V5; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
+	Get R1; I32WrapI64; V128Load $192; Get V7; I32x4Eq; Set V6 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V7; I32x4Eq; Set V7 // Block.Refs
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V5; Get V7; V128Andnot; Set V5
+	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V7 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V7; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V5; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V5; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V5
+	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V7 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V5; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V5; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V5; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V6 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V6; V128Andnot; Set V1
+	Get R1; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V5 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get V1; Get V5; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part46
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V0
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part39
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R2; Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R2; Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
+	Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part43
+	End                                  // to_part46
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part49
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part6
@@ -3888,16 +4331,16 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part39
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part43
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -3906,10 +4349,10 @@ TEXT ·batchSlab3F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part20:
+to_part28:
 	Block
 
-to_part17:
+to_part24:
 	Block
 
 to_part13:
@@ -3917,26 +4360,35 @@ to_part13:
 
 to_part5:
 	Block
-	I64Load s+0(FP); Set R5
+	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R10
 	I64Load qs+16(FP); Set R11
-	Get R5; I32WrapI64; I64Load $0; Set R7 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R6 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R8 // Walk.N
-	Get R4; Get R6; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R6 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R6; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part23:
+to_part31:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
+	Block
+
+to_noDistances:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -3949,44 +4401,44 @@ to_leaf:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R6; Get R9; Get R4; Get R9; I64Eq; Select; Set R9
+	Get R6; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
 	Get R11; Get R1; I64Const $80; I64Mul; I64Add; Set R1
 
 	// Load the query.
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Params.Inv[0]
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Params.Inv[1]
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Params.Inv[2]
-	Get R1; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
+	Get R1; I32WrapI64; F32Load $16; F32x4Splat; Set V3 // Params.A[0]
 	Get R1; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
-	Get R1; I32WrapI64; F32Load $24; F32x4Splat; Set V3 // Params.A[2]
+	Get R1; I32WrapI64; F32Load $24; F32x4Splat; Set V4 // Params.A[2]
 	Get R1; I32WrapI64; F32Load $28; F32x4Splat; Set V6 // Params.B[0]
-	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V9 // Params.B[1]
-	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V10 // Params.B[2]
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V10 // Params.B[1]
+	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V11 // Params.B[2]
 	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Params.Range[0]
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V11 // Params.Range[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Params.Range[1]
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R3
 	Get R10; Get R3; I64Const $5; I64Shl; I64Add; Set R3
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R6; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V8 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V0; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V0; F32x4Mul; Set V4
-	Get V7; Get V4; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V0; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Pmax; Set V3
 	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V7 // Block.rows[Near]
@@ -3994,40 +4446,40 @@ to_leaf:
 	Get V8; Get V7; F32x4Pmax; Set V7
 	Get R0; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V1; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Pmax; Set V4
+	Get V3; Get V5; F32x4Pmax; Set V3
 	Get R1; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V5 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V2; F32x4Mul; Set V5
 	Get V7; Get V5; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V2; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V2; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V0; F32x4Mul; Set V3
-	Get V11; Get V3; F32x4Pmin; Set V3
+	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V0; F32x4Mul; Set V4
+	Get V9; Get V4; F32x4Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V6 // Block.rows[Far]
 	Get V6; Get V0; F32x4Mul; Set V0
-	Get V11; Get V0; F32x4Pmin; Set V0
+	Get V9; Get V0; F32x4Pmin; Set V0
 	Get R1; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V6 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V6 // Block.rows[Far]
 	Get V6; Get V1; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V6 // Block.rows[Far]
+	Get V4; Get V6; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V6 // Block.rows[Far]
 	Get V6; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Pmin; Set V0
 	Get R1; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V2; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V2; F32x4Mul; Set V2
+	Get V4; Get V1; F32x4Pmin; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
@@ -4036,8 +4488,8 @@ to_leaf:
 	Get V5; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Le; Set V0
-	Get V4; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
 	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
@@ -4055,16 +4507,16 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get R3; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R4; Get R6; I64Ne; BrIf next
+	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part5
 	End                                  // to_leaf
 
@@ -4074,23 +4526,23 @@ to_leaf:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part23
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part31
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V8 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V0; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Pmax; Set V8
-	Get R2; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V0; F32x4Mul; Set V4
-	Get V7; Get V4; F32x4Pmax; Set V4
+	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V0; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Pmax; Set V3
 	Get R1; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V7 // Block.rows[Near]
@@ -4098,40 +4550,40 @@ to_leaf:
 	Get V8; Get V7; F32x4Pmax; Set V7
 	Get R2; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V1; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Pmax; Set V4
+	Get V3; Get V5; F32x4Pmax; Set V3
 	Get R1; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V5 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V2; F32x4Mul; Set V5
 	Get V7; Get V5; F32x4Pmax; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V2; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmax; Set V4
+	Get R2; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V2; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V0; F32x4Mul; Set V3
-	Get V11; Get V3; F32x4Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V0; F32x4Mul; Set V4
+	Get V9; Get V4; F32x4Pmin; Set V4
 	Get R2; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V6 // Block.rows[Far]
 	Get V6; Get V0; F32x4Mul; Set V0
-	Get V11; Get V0; F32x4Pmin; Set V0
+	Get V9; Get V0; F32x4Pmin; Set V0
 	Get R1; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V6 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V6 // Block.rows[Far]
 	Get V6; Get V1; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V6 // Block.rows[Far]
+	Get V4; Get V6; F32x4Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V6 // Block.rows[Far]
 	Get V6; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Pmin; Set V0
 	Get R1; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V2; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Pmin; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V2; F32x4Mul; Set V2
+	Get V4; Get V1; F32x4Pmin; Set V1
+	Get R2; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
@@ -4140,8 +4592,8 @@ to_leaf:
 	Get V5; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Le; Set V0
-	Get V4; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
 	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
@@ -4156,10 +4608,9 @@ to_leaf:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
+	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
@@ -4167,21 +4618,68 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get R3; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R4; Get R6; I64Ne; BrIf next
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part13
-	End                                  // to_notIDs
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get V9; Get V5; F32x4Pmin; Set V0
+	Get V9; Get V3; F32x4Pmin; Set V1
 
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Distances: output each item with its distance.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R3; I32WrapI64; V128Load $208; Set V5 // Block.Refs
+	Get R3; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V5 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V3; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_noDistances
+
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
@@ -4190,53 +4688,69 @@ to_leaf:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R4; Get R6; I64Ne; BrIf next
-	Br to_part17
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R6; I64Ne; BrIf next
+	Br to_part24
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R3; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R3; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R3 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R3 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R1; Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[i]
 	Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R6; I64Ne; BrIf next
-	Br to_part20
-	End                                  // to_part23
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R6; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R5; Get R6; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part31
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R6; I64Const $1; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part5
 	Br to_done
 	End                                  // to_part13
 	Br to_done
-	End                                  // to_part17
+	End                                  // to_part24
 	Br to_done
-	End                                  // to_part20
+	End                                  // to_part28
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R6; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R6; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -4245,10 +4759,10 @@ TEXT ·batchPlanes3F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part51:
+to_part59:
 	Block
 
-to_part48:
+to_part55:
 	Block
 
 to_part44:
@@ -4265,32 +4779,44 @@ to_part15:
 
 to_part10:
 	Block
-	I64Load s+0(FP); Set R5
+	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R11
 	I64Load qs+16(FP); Set R12
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R8 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part56:
+to_part65:
+	Block
+
+to_plain:
+	Block
+
+to_part62:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_planesDone8:
@@ -4324,27 +4850,27 @@ to_planesDone2:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R9; Get R4; Get R9; I64Eq; Select; Set R9
+	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
 	Get R12; Get R2; I64Const $80; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
 	Get R11; Get R1; I64Const $5; I64Shl; I64Add; Set R1
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
 	Get R2; I32WrapI64; I64Load $72; Set R0 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
@@ -4352,14 +4878,14 @@ to_planesDone2:
 
 plane1:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V2; Get V5; F32x4Mul; Set V5
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V3; Get V5; F32x4Mul; Set V5
 	Get V5; Get V1; V128Andnot; Set V5
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V1; V128Andnot; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V1; V128Andnot; Set V3
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
@@ -4369,7 +4895,7 @@ plane1:
 	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
 	Get V1; Get V7; F32x4Mul; Set V1
 	Get V1; Get V6; V128Andnot; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
+	Get V3; Get V1; F32x4Add; Set V3
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Normal[2]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinZ, Block.MaxZ
@@ -4379,106 +4905,106 @@ plane1:
 	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinZ, Block.MaxZ
 	Get V1; Get V7; F32x4Mul; Set V1
 	Get V1; Get V6; V128Andnot; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
+	Get V3; Get V1; F32x4Add; Set V3
 	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Plane.Offset
 	Get V5; Get V1; F32x4Add; Set V5
-	Get V2; Get V1; F32x4Add; Set V2
+	Get V3; Get V1; F32x4Add; Set V3
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V1
-	Get V1; Get V3; V128Or; Set V3
-	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V4; V128Or; Set V4
+	Get V1; Get V2; V128Or; Set V2
+	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V4; V128Or; Set V4
 	Get R0; I64Const $16; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
 	End                                  // to_planesDone2
-	V128Const $0x0, $0x0; Set V2
-	Get V3; Get V2; I32x4Eq; Set V3
-	Get V4; Get V2; I32x4Eq; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
 
 	// Keep the lanes that have a wanted category.
-	Get V3; Get R1; I32WrapI64; V128Load $224; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $224; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V4; Get R1; I32WrapI64; V128Load $240; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V2 // Block.Cats
 	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
+	Get V2; Get V4; I32x4Eq; Set V2
 	Get V0; Get V4; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V4
-	Get R1; I32WrapI64; V128Load $192; Get V4; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V4; V128Or; Set V3 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V4; V128Or; Set V4 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V3; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
 	Get R2; I32WrapI64; I64Load $72; Set R0 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $64; Set R7 // Params.PlaneCount
-	Get R7; I64Const $0; I64Eq; BrIf to_planesDone4
+	Get R2; I32WrapI64; I64Load8U $64; Set R8 // Params.PlaneCount
+	Get R8; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V2; Get V5; F32x4Mul; Set V5
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V3; Get V5; F32x4Mul; Set V5
 	Get V5; Get V1; V128Andnot; Set V5
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V1; V128Andnot; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V1; V128Andnot; Set V3
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
@@ -4488,7 +5014,7 @@ plane3:
 	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
 	Get V1; Get V7; F32x4Mul; Set V1
 	Get V1; Get V6; V128Andnot; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
+	Get V3; Get V1; F32x4Add; Set V3
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Normal[2]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinZ, Block.MaxZ
@@ -4498,34 +5024,34 @@ plane3:
 	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinZ, Block.MaxZ
 	Get V1; Get V7; F32x4Mul; Set V1
 	Get V1; Get V6; V128Andnot; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
+	Get V3; Get V1; F32x4Add; Set V3
 	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Plane.Offset
 	Get V5; Get V1; F32x4Add; Set V5
-	Get V2; Get V1; F32x4Add; Set V2
+	Get V3; Get V1; F32x4Add; Set V3
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V1
-	Get V1; Get V3; V128Or; Set V3
-	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V4; V128Or; Set V4
+	Get V1; Get V2; V128Or; Set V2
+	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V4; V128Or; Set V4
 	Get R0; I64Const $16; I64Add; Set R0
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf plane3
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R8; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
-	V128Const $0x0, $0x0; Set V2
-	Get V3; Get V2; I32x4Eq; Set V3
-	Get V4; Get V2; I32x4Eq; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
 
 	// Keep the lanes that have a wanted category.
-	Get V3; Get R1; I32WrapI64; V128Load $224; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $224; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V4; Get R1; I32WrapI64; V128Load $240; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V1
 	Get R2; I32WrapI64; I64Load $72; Set R0 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $64; Set R7 // Params.PlaneCount
-	Get R7; I64Const $0; I64Eq; BrIf to_planesDone6
+	Get R2; I32WrapI64; I64Load8U $64; Set R8 // Params.PlaneCount
+	Get R8; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
@@ -4561,30 +5087,30 @@ plane5:
 	Get V7; Get V6; F32x4Add; Set V7
 	Get V5; Get V6; F32x4Add; Set V5
 	Get V7; V128Const $0x0, $0x0; F32x4Lt; Set V6
-	Get V6; Get V2; V128Or; Set V2
+	Get V6; Get V3; V128Or; Set V3
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V5
 	Get V5; Get V1; V128Or; Set V1
 	Get R0; I64Const $16; I64Add; Set R0
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf plane5
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R8; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I32x4Eq; Set V2
+	Get V3; Get V5; I32x4Eq; Set V3
 	Get V1; Get V5; I32x4Eq; Set V1
 	Get R1; I32WrapI64; V128Load $224; Get V0; V128Andnot; Set V5 // Block.Cats
 	Get R1; I32WrapI64; V128Load $240; Get V0; V128Andnot; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V0; Get V6; I32x4Eq; Set V0
-	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V0; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V3; Get V2; V128And; Set V1
+	Get V2; Get V3; V128And; Set V1
 	Get V4; Get V0; V128And; Set V5
 	Get V1; Get V5; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V5
@@ -4598,69 +5124,69 @@ plane5:
 	Get R1; I32WrapI64; V128Load $208; Set V6 // Block.Refs
 	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V6; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V6; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R8; Get R2; I64Add; Set R8
-	Get V3; Get V2; V128Andnot; Set V3
+	Get R7; Get R2; I64Add; Set R7
+	Get V2; Get V3; V128Andnot; Set V2
 	Get V4; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
 	V128Const $0x200000002, $0x200000002; Set V1
-	Get V2; Get V1; V128And; Set V2
+	Get V3; Get V1; V128And; Set V3
 	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $192; Get V2; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V3; V128Or; Set V3 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
 
@@ -4670,33 +5196,33 @@ plane5:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part56
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part65
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
-	Get R2; I32WrapI64; I64Load $72; Set R7 // Params.Planes
+	Get R2; I32WrapI64; I64Load $72; Set R8 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $64; Set R10 // Params.PlaneCount
 	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
-	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V2; Get V5; F32x4Mul; Set V5
+	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V3; Get V5; F32x4Mul; Set V5
 	Get V5; Get V1; V128Andnot; Set V5
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V1; V128Andnot; Set V2
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V1; V128Andnot; Set V3
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
 	Get V1; Get V7; F32x4Mul; Set V7
@@ -4705,8 +5231,8 @@ plane7:
 	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
 	Get V1; Get V7; F32x4Mul; Set V1
 	Get V1; Get V6; V128Andnot; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get R7; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Normal[2]
+	Get V3; Get V1; F32x4Add; Set V3
+	Get R8; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Normal[2]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinZ, Block.MaxZ
 	Get V1; Get V7; F32x4Mul; Set V7
@@ -4715,120 +5241,182 @@ plane7:
 	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinZ, Block.MaxZ
 	Get V1; Get V7; F32x4Mul; Set V1
 	Get V1; Get V6; V128Andnot; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get R7; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Plane.Offset
+	Get V3; Get V1; F32x4Add; Set V3
+	Get R8; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Plane.Offset
 	Get V5; Get V1; F32x4Add; Set V5
-	Get V2; Get V1; F32x4Add; Set V2
+	Get V3; Get V1; F32x4Add; Set V3
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V1
-	Get V1; Get V3; V128Or; Set V3
-	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V4; V128Or; Set V4
-	Get R7; I64Const $16; I64Add; Set R7
+	Get V1; Get V2; V128Or; Set V2
+	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V4; V128Or; Set V4
+	Get R8; I64Const $16; I64Add; Set R8
 	Get R10; I64Const $1; I64Sub; Set R10
 	Get R10; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
-	V128Const $0x0, $0x0; Set V2
-	Get V3; Get V2; I32x4Eq; Set V3
-	Get V4; Get V2; I32x4Eq; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
 
 	// Keep the lanes that have a wanted category.
-	Get V3; Get R1; I32WrapI64; V128Load $224; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $224; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V4; Get R1; I32WrapI64; V128Load $240; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V4; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V4; I32x4Eq; Set V3 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V3; Get V2; V128Andnot; Set V3
+	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V4
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V4
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V2 // Block.Cats
 	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
+	Get V2; Get V4; I32x4Eq; Set V2
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V4; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V4; I32x4Eq; Set V3 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V3; Get V2; V128Andnot; Set V3
+	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part62
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R8; Get R2; I64Add; Set R8
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part44
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R8; Get R2; I64Add; Set R8
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part48
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part55
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
 	Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part51
-	End                                  // to_part56
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part59
+	End                                  // to_part62
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part44
+	End                                  // to_part65
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part10
@@ -4841,16 +5429,16 @@ plane7:
 	Br to_done
 	End                                  // to_part44
 	Br to_done
-	End                                  // to_part48
+	End                                  // to_part55
 	Br to_done
-	End                                  // to_part51
+	End                                  // to_part59
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -4859,10 +5447,10 @@ TEXT ·batchBox2F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part51:
 	Block
 
-to_part32:
+to_part47:
 	Block
 
 to_part28:
@@ -4879,32 +5467,50 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R7 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R3; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part57:
+	Block
+
+to_plain:
+	Block
+
+to_part54:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -4926,12 +5532,12 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R8; Get R4; Get R8; I64Eq; Select; Set R8
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R10; Get R2; I64Const $96; I64Mul; I64Add; Set R2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R13; Get R2; I64Const $96; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
@@ -4939,15 +5545,15 @@ to_whole:
 	Get R2; I32WrapI64; F64Load $32; F64x2Splat; Set V1 // Params.B[0]
 	Get R2; I32WrapI64; F64Load $40; F64x2Splat; Set V3 // Params.B[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V1; F64x2Le; Set V6 // Block.MinX
@@ -4996,22 +5602,22 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
 	Get R0; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V2 // Block.Cats
@@ -5033,16 +5639,16 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -5122,7 +5728,7 @@ to_whole:
 	Get V3; Get V9; I32x4Eq; Set V3
 	Get V2; Get V1; V128And; Set V2
 	Get V0; Get V3; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
@@ -5141,9 +5747,9 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $272; Set V9 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V9; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V9; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V9 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V9 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V9; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V9; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V9; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
@@ -5164,16 +5770,16 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -5194,32 +5800,32 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R8; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part57
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Box: min <= B and A <= max, on every axis.
@@ -5266,7 +5872,55 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R1; I64Ctz; Set R8
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R11 // Block.Refs[i]
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R8 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R8; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R0; I64Ctz; Set R8
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R1; Get R8; I64Add; Set R11
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R8 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R8; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -5285,33 +5939,13 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part54
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
@@ -5323,34 +5957,72 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part47
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R7; Get R1; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part51
+	End                                  // to_part54
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part57
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part6
@@ -5363,16 +6035,16 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part47
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part51
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -5381,10 +6053,10 @@ TEXT ·batchSphere2F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part51:
 	Block
 
-to_part32:
+to_part47:
 	Block
 
 to_part28:
@@ -5401,32 +6073,50 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R7 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R3; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part57:
+	Block
+
+to_plain:
+	Block
+
+to_part54:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -5448,27 +6138,27 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R8; Get R4; Get R8; I64Eq; Select; Set R8
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R10; Get R2; I64Const $96; I64Mul; I64Add; Set R2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R13; Get R2; I64Const $96; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F64Load $24; F64x2Splat; Set V1 // Params.A[1]
 	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Params.Range[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.MinX
@@ -5537,22 +6227,22 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
 	Get R0; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V1 // Block.Cats
@@ -5574,16 +6264,16 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V9; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -5703,7 +6393,7 @@ to_whole:
 	Get V9; Get V4; I32x4Eq; Set V9
 	Get V1; Get V3; V128And; Set V1
 	Get V0; Get V9; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
@@ -5722,9 +6412,9 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3 // Block.Refs
 	Get V4; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V9; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
@@ -5745,16 +6435,16 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -5775,32 +6465,32 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R8; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part57
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
@@ -5849,25 +6539,73 @@ to_whole:
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V7; Get V3; F64x2Le; Set V1
-	Get V6; Get V3; F64x2Le; Set V7
-	Get V4; Get V3; F64x2Le; Set V6
-	Get V0; Get V3; F64x2Le; Set V0
+	Get V6; Get V3; F64x2Le; Set V2
+	Get V4; Get V3; F64x2Le; Set V5
+	Get V0; Get V3; F64x2Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get R0; I32WrapI64; V128Load $288; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R0; I32WrapI64; V128Load $304; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V9 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V0; Get V3; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get V3; Get R0; I32WrapI64; V128Load $304; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V9 // Params.Skip
+	Get R0; I32WrapI64; V128Load $256; Get V9; I32x4Eq; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Get V9; I32x4Eq; Set V9 // Block.Refs
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V3; Get V9; V128Andnot; Set V3
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; Get V7; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; Get V6; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R1; I64Ctz; Set R8
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R11 // Block.Refs[i]
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R8 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R8; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R0; I64Ctz; Set R8
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R1; Get R8; I64Add; Set R11
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R8 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R8; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -5886,33 +6624,13 @@ to_whole:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part54
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
@@ -5924,34 +6642,72 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part47
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R7; Get R1; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part51
+	End                                  // to_part54
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part57
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part6
@@ -5964,16 +6720,16 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part47
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part51
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -5982,10 +6738,10 @@ TEXT ·batchSlab2F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part20:
+to_part36:
 	Block
 
-to_part17:
+to_part32:
 	Block
 
 to_part13:
@@ -5993,26 +6749,41 @@ to_part13:
 
 to_part5:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R10
-	I64Load qs+16(FP); Set R11
-	Get R5; I32WrapI64; I64Load $0; Set R7 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R6 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R8 // Walk.N
-	Get R4; Get R6; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R4
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R6 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R6; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part23:
+to_part39:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
+	Block
+
+to_noDistances:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -6025,112 +6796,112 @@ to_leaf:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R6; Get R9; Get R4; Get R9; I64Eq; Select; Set R9
+	Get R6; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R11; Get R1; I64Const $96; I64Mul; I64Add; Set R1
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R13; Get R1; I64Const $96; I64Mul; I64Add; Set R1
 
 	// Load the query.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Params.Inv[0]
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Params.Inv[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V2 // Params.A[0]
-	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V3 // Params.A[1]
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V3 // Params.A[0]
+	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V2 // Params.A[1]
 	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V4 // Params.B[0]
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V10 // Params.B[1]
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V9 // Params.B[1]
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Params.Range[0]
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Range[1]
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $40; I64Mul; I64Add; Set R3
+	Get R12; Get R3; I64Const $40; I64Mul; I64Add; Set R3
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R6; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V0; F64x2Mul; Set V5
-	Get V8; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V6 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V0; F64x2Mul; Set V6
 	Get V8; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V0; F64x2Mul; Set V7
 	Get V8; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V0; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V8; Get V5; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V0; F64x2Mul; Set V3
+	Get V8; Get V3; F64x2Pmax; Set V3
 	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V1; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V8; F64x2Pmax; Set V8
+	Get R0; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V1; F64x2Mul; Set V6
 	Get V7; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V1; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V7; Get V1; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V1; F64x2Mul; Set V2
+	Get V3; Get V2; F64x2Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V0; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V0; F64x2Mul; Set V7
-	Get V9; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V0; F64x2Mul; Set V2
+	Get V10; Get V2; F64x2Pmin; Set V2
+	Get R0; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Pmin; Set V5
 	Get R0; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V11 // Block.rows[Far]
 	Get V11; Get V0; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Pmin; Set V11
+	Get V10; Get V11; F64x2Pmin; Set V11
 	Get R0; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V0; F64x2Mul; Set V0
-	Get V9; Get V0; F64x2Pmin; Set V0
+	Get V10; Get V0; F64x2Pmin; Set V0
 	Get R1; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V1; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmin; Set V3
-	Get R1; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V2; Get V4; F64x2Pmin; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V1; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V9 // Block.rows[Far]
-	Get V9; Get V1; F64x2Mul; Set V9
-	Get V11; Get V9; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V10 // Block.rows[Far]
-	Get V10; Get V1; F64x2Mul; Set V1
+	Get V5; Get V4; F64x2Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.rows[Far]
+	Get V10; Get V1; F64x2Mul; Set V10
+	Get V11; Get V10; F64x2Pmin; Set V10
+	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.rows[Far]
+	Get V9; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
+	Get V2; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
 	Get V8; Get V1; F64x2Le; Set V1
-	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Le; Set V3
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get V9; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Le; Set V4
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
-	Get V4; Get V10; V128And; Set V4
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
+	Get V1; Get V2; V128And; Set V1
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
+	Get V6; Get V2; F64x2Le; Set V2
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V2; Get V4; V128And; Set V2
+	Get V10; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V7; Get V4; F64x2Le; Set V4
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V4; Get V9; V128And; Set V4
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Le; Set V0
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
-	Get V0; Get V2; V128And; Set V0
+	Get V3; Get V0; F64x2Le; Set V0
+	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V0; Get V3; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R3; I32WrapI64; V128Load $288; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V0; Get R3; I32WrapI64; V128Load $304; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
@@ -6143,154 +6914,205 @@ to_leaf:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $272; Set V2 // Block.Refs
-	Get R3; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R3; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get R3; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R4; Get R6; I64Ne; BrIf next
+	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part5
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R6; Get R9; I64Ne; BrIf to_postpone
+	Get R6; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part23
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part39
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V0; F64x2Mul; Set V5
-	Get V8; Get V5; F64x2Pmax; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V6 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V0; F64x2Mul; Set V6
 	Get V8; Get V6; F64x2Pmax; Set V6
-	Get R2; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V0; F64x2Mul; Set V7
 	Get V8; Get V7; F64x2Pmax; Set V7
-	Get R2; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V0; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Pmax; Set V2
+	Get R2; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V8; Get V5; F64x2Pmax; Set V5
+	Get R2; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V0; F64x2Mul; Set V3
+	Get V8; Get V3; F64x2Pmax; Set V3
 	Get R1; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V1; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Pmax; Set V8
-	Get R2; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Pmax; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V8; F64x2Pmax; Set V8
+	Get R2; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V1; F64x2Mul; Set V6
 	Get V7; Get V6; F64x2Pmax; Set V6
-	Get R2; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V1; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Pmax; Set V2
+	Get R2; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V7; Get V1; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Pmax; Set V7
+	Get R2; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V1; F64x2Mul; Set V2
+	Get V3; Get V2; F64x2Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V0; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V0; F64x2Mul; Set V7
-	Get V9; Get V7; F64x2Pmin; Set V7
+	Get R2; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V0; F64x2Mul; Set V2
+	Get V10; Get V2; F64x2Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Pmin; Set V5
 	Get R2; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V11 // Block.rows[Far]
 	Get V11; Get V0; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Pmin; Set V11
+	Get V10; Get V11; F64x2Pmin; Set V11
 	Get R2; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V0; F64x2Mul; Set V0
-	Get V9; Get V0; F64x2Pmin; Set V0
+	Get V10; Get V0; F64x2Pmin; Set V0
 	Get R1; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V4 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V1; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V2; Get V4; F64x2Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V1; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V9 // Block.rows[Far]
-	Get V9; Get V1; F64x2Mul; Set V9
-	Get V11; Get V9; F64x2Pmin; Set V9
-	Get R2; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V10 // Block.rows[Far]
-	Get V10; Get V1; F64x2Mul; Set V1
+	Get V5; Get V4; F64x2Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V1; F64x2Mul; Set V5
+	Get V11; Get V5; F64x2Pmin; Set V5
+	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.rows[Far]
+	Get V9; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
+	Get V2; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
 	Get V8; Get V1; F64x2Le; Set V1
-	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Le; Set V3
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get V9; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Le; Set V4
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
-	Get V4; Get V10; V128And; Set V4
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
+	Get V1; Get V2; V128And; Set V1
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
+	Get V6; Get V2; F64x2Le; Set V2
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V2; Get V4; V128And; Set V2
+	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V7; Get V4; F64x2Le; Set V4
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V4; Get V9; V128And; Set V4
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Le; Set V0
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
-	Get V0; Get V2; V128And; Set V0
+	Get V3; Get V0; F64x2Le; Set V0
+	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V0; Get V9; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R3; I32WrapI64; V128Load $288; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V0; Get R3; I32WrapI64; V128Load $304; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R3; I32WrapI64; V128Load $256; Get V2; I32x4Eq; Set V3 // Block.Refs
+	Get R3; I32WrapI64; V128Load $256; Get V2; I32x4Eq; Set V4 // Block.Refs
 	Get R3; I32WrapI64; V128Load $272; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
+	Get V1; Get V4; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
+	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $272; Set V2 // Block.Refs
-	Get R3; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R3; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get R3; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R4; Get R6; I64Ne; BrIf next
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part13
-	End                                  // to_notIDs
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get V10; Get V8; F64x2Pmin; Set V0
+	Get V10; Get V6; F64x2Pmin; Set V1
+	Get V10; Get V7; F64x2Pmin; Set V2
+	Get V10; Get V3; F64x2Pmin; Set V3
 
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; Get V0; V128Store $0, $128 // Walk.Dist
+	Get R4; I32WrapI64; Get V1; V128Store $0, $144 // Walk.Dist
+	Get R4; I32WrapI64; Get V2; V128Store $0, $160 // Walk.Dist
+	Get R4; I32WrapI64; Get V3; V128Store $0, $176 // Walk.Dist
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R1; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R0; I64Ctz; Set R2
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R4; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R11 // Block.Refs[i]
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R4; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R1; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R3; I64Ctz; Set R2
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R4; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R0; Get R2; I64Add; Set R11
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R4; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R3; Get R3; I64Const $1; I64Sub; I64And; Set R3
+	Get R3; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Br to_count
+	End                                  // to_noDistances
+
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
@@ -6298,54 +7120,70 @@ to_leaf:
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R4; Get R6; I64Ne; BrIf next
-	Br to_part17
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R6; I64Ne; BrIf next
+	Br to_part32
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R3; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get R3; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R3 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R3 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R1; Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[i]
 	Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R6; I64Ne; BrIf next
-	Br to_part20
-	End                                  // to_part23
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R6; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R5; Get R6; I64Ne; BrIf next
+	Br to_part36
+	End                                  // to_part39
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R6; I64Const $1; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part5
 	Br to_done
 	End                                  // to_part13
 	Br to_done
-	End                                  // to_part17
+	End                                  // to_part32
 	Br to_done
-	End                                  // to_part20
+	End                                  // to_part36
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R6; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R6; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -6354,10 +7192,10 @@ TEXT ·batchPlanes2F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part51:
+to_part67:
 	Block
 
-to_part48:
+to_part63:
 	Block
 
 to_part44:
@@ -6374,32 +7212,50 @@ to_part15:
 
 to_part10:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R11
-	I64Load qs+16(FP); Set R12
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R8 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R8 // Walk.N
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part56:
+to_part73:
+	Block
+
+to_plain:
+	Block
+
+to_part70:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone12:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone10:
+	Block
+
+to_notPlain:
 	Block
 
 to_planesDone8:
@@ -6433,69 +7289,69 @@ to_planesDone2:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R9; Get R4; Get R9; I64Eq; Select; Set R9
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R12; Get R2; I64Const $96; I64Mul; I64Add; Set R2
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R13; Get R2; I64Const $96; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $40; I64Mul; I64Add; Set R0
-	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R0; I64Const $-8; I64And; Set R1
+	Get R12; Get R1; I64Const $40; I64Mul; I64Add; Set R1
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V9
-	Get R2; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
 	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
 	Get V2; Get V7; F64x2Mul; Set V7
 	Get V7; Get V1; V128Andnot; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V2; Get V6; F64x2Mul; Set V6
 	Get V6; Get V1; V128Andnot; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
 	Get V2; Get V10; F64x2Mul; Set V10
 	Get V10; Get V1; V128Andnot; Set V10
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
 	Get V2; Get V11; F64x2Mul; Set V2
 	Get V2; Get V1; V128Andnot; Set V2
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V11
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V7; Get V5; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $208; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $208; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V6; Get V5; F64x2Add; Set V6
-	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $224; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $96; Get R1; I32WrapI64; V128Load $224; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
-	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V1
 	Get V1; Get V11; V128Andnot; Set V1
 	Get V2; Get V1; F64x2Add; Set V2
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
 	Get V7; Get V1; F64x2Add; Set V7
 	Get V6; Get V1; F64x2Add; Set V6
 	Get V10; Get V1; F64x2Add; Set V10
@@ -6508,7 +7364,7 @@ plane1:
 	Get V1; Get V8; V128Or; Set V8
 	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V2
 	Get V2; Get V9; V128Or; Set V9
-	Get R1; I64Const $24; I64Add; Set R1
+	Get R0; I64Const $24; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
@@ -6522,67 +7378,67 @@ plane1:
 	// Keep the lanes that have a wanted category.
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; Get R0; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get V4; Get R0; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
+	Get R8; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V3 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $304; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V4; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V4
-	Get R0; I32WrapI64; V128Load $256; Get V4; V128Or; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V4; V128Or; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V4; V128Or; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Get V4; V128Or; Set V4 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V8; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
 
@@ -6592,45 +7448,45 @@ plane1:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V9
-	Get R2; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $80; Set R7 // Params.PlaneCount
-	Get R7; I64Const $0; I64Eq; BrIf to_planesDone4
+	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $80; Set R6 // Params.PlaneCount
+	Get R6; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
 	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
 	Get V2; Get V7; F64x2Mul; Set V7
 	Get V7; Get V1; V128Andnot; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V2; Get V6; F64x2Mul; Set V6
 	Get V6; Get V1; V128Andnot; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
 	Get V2; Get V10; F64x2Mul; Set V10
 	Get V10; Get V1; V128Andnot; Set V10
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
 	Get V2; Get V11; F64x2Mul; Set V2
 	Get V2; Get V1; V128Andnot; Set V2
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V11
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V7; Get V5; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $208; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $208; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V6; Get V5; F64x2Add; Set V6
-	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $224; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $96; Get R1; I32WrapI64; V128Load $224; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
-	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V1
 	Get V1; Get V11; V128Andnot; Set V1
 	Get V2; Get V1; F64x2Add; Set V2
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
 	Get V7; Get V1; F64x2Add; Set V7
 	Get V6; Get V1; F64x2Add; Set V6
 	Get V10; Get V1; F64x2Add; Set V10
@@ -6643,9 +7499,9 @@ plane3:
 	Get V1; Get V8; V128Or; Set V8
 	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V2
 	Get V2; Get V9; V128Or; Set V9
-	Get R1; I64Const $24; I64Add; Set R1
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf plane3
+	Get R0; I64Const $24; I64Add; Set R0
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R6; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
 	V128Const $0x0, $0x0; Set V2
@@ -6657,8 +7513,8 @@ plane3:
 	// Keep the lanes that have a wanted category.
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; Get R0; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get V4; Get R0; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -6666,45 +7522,45 @@ plane3:
 	V128Const $0x0, $0x0; Set V9
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V1
-	Get R2; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $80; Set R7 // Params.PlaneCount
-	Get R7; I64Const $0; I64Eq; BrIf to_planesDone6
+	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $80; Set R6 // Params.PlaneCount
+	Get R6; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Plane.Normal[0]
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Plane.Normal[0]
 	Get V7; V128Const $0x0, $0x0; F64x2Eq; Set V6
-	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $0; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MaxX, Block.MinX
+	Get R1; I32WrapI64; V128Load $128; Get R1; I32WrapI64; V128Load $0; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MaxX, Block.MinX
 	Get V7; Get V10; F64x2Mul; Set V10
 	Get V10; Get V6; V128Andnot; Set V10
-	Get R0; I32WrapI64; V128Load $144; Get R0; I32WrapI64; V128Load $16; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MaxX, Block.MinX
+	Get R1; I32WrapI64; V128Load $144; Get R1; I32WrapI64; V128Load $16; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MaxX, Block.MinX
 	Get V7; Get V11; F64x2Mul; Set V11
 	Get V11; Get V6; V128Andnot; Set V11
-	Get R0; I32WrapI64; V128Load $160; Get R0; I32WrapI64; V128Load $32; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MaxX, Block.MinX
+	Get R1; I32WrapI64; V128Load $160; Get R1; I32WrapI64; V128Load $32; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MaxX, Block.MinX
 	Get V7; Get V5; F64x2Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
-	Get R0; I32WrapI64; V128Load $176; Get R0; I32WrapI64; V128Load $48; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V13 // Block.MaxX, Block.MinX
+	Get R1; I32WrapI64; V128Load $176; Get R1; I32WrapI64; V128Load $48; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V13 // Block.MaxX, Block.MinX
 	Get V7; Get V13; F64x2Mul; Set V7
 	Get V7; Get V6; V128Andnot; Set V7
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V6 // Plane.Normal[1]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V6 // Plane.Normal[1]
 	Get V6; V128Const $0x0, $0x0; F64x2Eq; Set V13
-	Get R0; I32WrapI64; V128Load $192; Get R0; I32WrapI64; V128Load $64; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
+	Get R1; I32WrapI64; V128Load $192; Get R1; I32WrapI64; V128Load $64; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
 	Get V6; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
 	Get V10; Get V12; F64x2Add; Set V10
-	Get R0; I32WrapI64; V128Load $208; Get R0; I32WrapI64; V128Load $80; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
+	Get R1; I32WrapI64; V128Load $208; Get R1; I32WrapI64; V128Load $80; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
 	Get V6; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
 	Get V11; Get V12; F64x2Add; Set V11
-	Get R0; I32WrapI64; V128Load $224; Get R0; I32WrapI64; V128Load $96; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
+	Get R1; I32WrapI64; V128Load $224; Get R1; I32WrapI64; V128Load $96; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
 	Get V6; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
 	Get V5; Get V12; F64x2Add; Set V5
-	Get R0; I32WrapI64; V128Load $240; Get R0; I32WrapI64; V128Load $112; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
+	Get R1; I32WrapI64; V128Load $240; Get R1; I32WrapI64; V128Load $112; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
 	Get V6; Get V12; F64x2Mul; Set V6
 	Get V6; Get V13; V128Andnot; Set V6
 	Get V7; Get V6; F64x2Add; Set V7
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Plane.Offset
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Plane.Offset
 	Get V10; Get V6; F64x2Add; Set V10
 	Get V11; Get V6; F64x2Add; Set V11
 	Get V5; Get V6; F64x2Add; Set V5
@@ -6717,9 +7573,9 @@ plane5:
 	Get V6; Get V2; V128Or; Set V2
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V7
 	Get V7; Get V1; V128Or; Set V1
-	Get R1; I64Const $24; I64Add; Set R1
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf plane5
+	Get R0; I64Const $24; I64Add; Set R0
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R6; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V7
@@ -6729,14 +7585,14 @@ plane5:
 	Get V1; Get V7; I32x4Eq; Set V1
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
-	Get R0; I32WrapI64; V128Load $288; Get V0; V128Andnot; Set V2 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Get V0; V128Andnot; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get V0; V128Andnot; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $304; Get V0; V128Andnot; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I32x4Eq; Set V2
 	Get V0; Get V1; I32x4Eq; Set V0
 	Get V8; Get V2; V128And; Set V8
 	Get V9; Get V0; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
@@ -6749,19 +7605,19 @@ plane5:
 	Get V9; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V9 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V9; I8x16Swizzle; Get V1; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V9 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V9 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V9; I8x16Swizzle; Get V1; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V9 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V9; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V9; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V9; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V9; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
 	Get V3; Get V8; V128Andnot; Set V3
@@ -6772,22 +7628,22 @@ plane5:
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
 
@@ -6795,91 +7651,91 @@ plane5:
 	V128Const $0x200000002, $0x200000002; Set V9
 	Get V8; Get V9; V128And; Set V8
 	Get V0; Get V9; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $256; Get V8; V128Or; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V8; V128Or; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V8; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R9; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part56
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part73
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R8; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V9
-	Get R2; I32WrapI64; I64Load $88; Set R7 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $80; Set R10 // Params.PlaneCount
-	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
+	Get R2; I32WrapI64; I64Load $88; Set R6 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $80; Set R9 // Params.PlaneCount
+	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
-	Get R7; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
+	Get R6; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
 	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
 	Get V2; Get V7; F64x2Mul; Set V7
 	Get V7; Get V1; V128Andnot; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V2; Get V6; F64x2Mul; Set V6
 	Get V6; Get V1; V128Andnot; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
 	Get V2; Get V10; F64x2Mul; Set V10
 	Get V10; Get V1; V128Andnot; Set V10
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
 	Get V2; Get V11; F64x2Mul; Set V2
 	Get V2; Get V1; V128Andnot; Set V2
-	Get R7; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
+	Get R6; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V11
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V7; Get V5; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $208; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $208; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V6; Get V5; F64x2Add; Set V6
-	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $224; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $96; Get R1; I32WrapI64; V128Load $224; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V5
 	Get V5; Get V11; V128Andnot; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
-	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V1
 	Get V1; Get V11; V128Andnot; Set V1
 	Get V2; Get V1; F64x2Add; Set V2
-	Get R7; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
+	Get R6; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
 	Get V7; Get V1; F64x2Add; Set V7
 	Get V6; Get V1; F64x2Add; Set V6
 	Get V10; Get V1; F64x2Add; Set V10
@@ -6892,9 +7748,9 @@ plane7:
 	Get V1; Get V8; V128Or; Set V8
 	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V2
 	Get V2; Get V9; V128Or; Set V9
-	Get R7; I64Const $24; I64Add; Set R7
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R10; I64Const $0; I64Ne; BrIf plane7
+	Get R6; I64Const $24; I64Add; Set R6
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R9; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
 	V128Const $0x0, $0x0; Set V2
@@ -6906,102 +7762,168 @@ plane7:
 	// Keep the lanes that have a wanted category.
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; Get R0; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get V4; Get R0; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V3; Get V8; V128Andnot; Set V3
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone10
+
+lane9:
+	Loop
+	Get R0; I64Ctz; Set R6
+	Get R8; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R11 // Block.Refs[i]
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R6 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R6; I64Store $0, $8 // Neighbor.Dist
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane9
+	End                                  // lane9
+	End                                  // to_lanesDone10
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R2; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone12
+
+lane11:
+	Loop
+	Get R1; I64Ctz; Set R6
+	Get R8; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R0; Get R6; I64Add; Set R11
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R6 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R6; I64Store $0, $8 // Neighbor.Dist
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane11
+	End                                  // lane11
+	End                                  // to_lanesDone12
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V3 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $304; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V3; Get V8; V128Andnot; Set V3
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part70
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R8; Get R2; I64Add; Set R8
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part44
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V0
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V8 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V8 // pack[i]
 	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part48
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part63
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R8; Get R0; I64Add; Set R8
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R2; Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part51
-	End                                  // to_part56
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
+	Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part67
+	End                                  // to_part70
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R8; Get R2; I64Add; Set R8
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part44
+	End                                  // to_part73
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part10
@@ -7014,16 +7936,16 @@ plane7:
 	Br to_done
 	End                                  // to_part44
 	Br to_done
-	End                                  // to_part48
+	End                                  // to_part63
 	Br to_done
-	End                                  // to_part51
+	End                                  // to_part67
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -7032,10 +7954,10 @@ TEXT ·batchBox3F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part51:
 	Block
 
-to_part32:
+to_part47:
 	Block
 
 to_part28:
@@ -7052,32 +7974,50 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R7 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R3; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part57:
+	Block
+
+to_plain:
+	Block
+
+to_part54:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -7099,12 +8039,12 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R8; Get R4; Get R8; I64Eq; Select; Set R8
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R10; Get R2; I64Const $7; I64Shl; I64Add; Set R2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
@@ -7114,15 +8054,15 @@ to_whole:
 	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Params.B[1]
 	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Params.B[2]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V3; F64x2Le; Set V7 // Block.MinX
@@ -7187,22 +8127,22 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
 	Get R0; I32WrapI64; V128Load $416; Get V0; I32x4Eq; Set V1 // Block.Cats
@@ -7224,16 +8164,16 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -7345,7 +8285,7 @@ to_whole:
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V1; Get V2; V128And; Set V1
 	Get V0; Get V3; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
@@ -7364,9 +8304,9 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
@@ -7387,16 +8327,16 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -7417,32 +8357,32 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R8; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part57
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Box: min <= B and A <= max, on every axis.
@@ -7505,7 +8445,55 @@ to_whole:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R1; I64Ctz; Set R8
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R8 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R8; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R0; I64Ctz; Set R8
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R1; Get R8; I64Add; Set R11
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R8 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R8; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -7524,33 +8512,13 @@ to_whole:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part54
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
@@ -7562,34 +8530,72 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part47
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R7; Get R1; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part51
+	End                                  // to_part54
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part57
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part6
@@ -7602,16 +8608,16 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part47
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part51
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -7620,10 +8626,10 @@ TEXT ·batchSphere3F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part51:
 	Block
 
-to_part32:
+to_part47:
 	Block
 
 to_part28:
@@ -7640,32 +8646,50 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R7 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R3; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part57:
+	Block
+
+to_plain:
+	Block
+
+to_part54:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -7687,12 +8711,12 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R8; Get R4; Get R8; I64Eq; Select; Set R8
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R10; Get R2; I64Const $7; I64Shl; I64Add; Set R2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
@@ -7700,32 +8724,32 @@ to_whole:
 	Get R2; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Params.A[2]
 	Get R2; I32WrapI64; F64Load $96; F64x2Splat; Set V9 // Params.Range[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V7; F64x2Pmax; Set V7
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxX
+	Get V6; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V6 // Block.MaxX
-	Get V6; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V6 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
-	Get V3; Get V6; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V5 // Block.MaxX
+	Get V5; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
+	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
+	Get V3; Get V5; F64x2Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
 	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V3; F64x2Pmax; Set V0
@@ -7742,13 +8766,13 @@ to_whole:
 	Get V4; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Add; Set V5
+	Get V6; Get V3; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V4 // Block.MaxY
 	Get V4; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Add; Set V6
+	Get V5; Get V3; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
 	Get V1; Get V3; F64x2Pmax; Set V1
@@ -7766,22 +8790,22 @@ to_whole:
 	Get V3; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V5 // Block.MinZ
+	Get V6; Get V7; F64x2Add; Set V7
+	Get R0; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V6 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V3 // Block.MaxZ
-	Get V3; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Add; Set V5
-	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V6 // Block.MinZ
+	Get V3; Get V6; F64x2Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Add; Set V6
+	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V5 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V2 // Block.MaxZ
-	Get V2; Get V6; F64x2Pmax; Set V2
+	Get V2; Get V5; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get V0; Get V2; F64x2Add; Set V0
 	Get V1; Get V9; F64x2Le; Set V1
 	Get V7; Get V9; F64x2Le; Set V2
-	Get V5; Get V9; F64x2Le; Set V7
+	Get V6; Get V9; F64x2Le; Set V7
 	Get V0; Get V9; F64x2Le; Set V0
 
 	// Keep the lanes that have a wanted category.
@@ -7801,22 +8825,22 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
 	Get R0; I32WrapI64; V128Load $416; Get V0; I32x4Eq; Set V1 // Block.Cats
@@ -7838,36 +8862,36 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V9; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V7; F64x2Pmax; Set V7
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxX
+	Get V6; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V6 // Block.MaxX
-	Get V6; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V6 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
-	Get V3; Get V6; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V5 // Block.MaxX
+	Get V5; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
+	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
+	Get V3; Get V5; F64x2Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
 	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V4 // Block.MaxX
 	Get V4; Get V3; F64x2Pmax; Set V3
@@ -7884,13 +8908,13 @@ to_whole:
 	Get V8; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Add; Set V5
+	Get V6; Get V4; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V4 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V8 // Block.MaxY
 	Get V8; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Add; Set V6
+	Get V5; Get V4; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V4 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V8 // Block.MaxY
 	Get V8; Get V4; F64x2Pmax; Set V4
@@ -7908,13 +8932,13 @@ to_whole:
 	Get V8; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Add; Set V5
+	Get V6; Get V4; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V4 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V8 // Block.MaxZ
 	Get V8; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Add; Set V6
+	Get V5; Get V4; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V4 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V8 // Block.MaxZ
 	Get V8; Get V4; F64x2Pmax; Set V4
@@ -7922,23 +8946,23 @@ to_whole:
 	Get V4; Get V4; F64x2Mul; Set V4
 	Get V3; Get V4; F64x2Add; Set V3
 	Get V7; Get V9; F64x2Le; Set V7
-	Get V5; Get V9; F64x2Le; Set V5
 	Get V6; Get V9; F64x2Le; Set V6
+	Get V5; Get V9; F64x2Le; Set V5
 	Get V3; Get V9; F64x2Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
 	Get V7; Get R0; I32WrapI64; V128Load $416; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats
-	Get V5; Get R0; I32WrapI64; V128Load $432; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get V6; Get R0; I32WrapI64; V128Load $432; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V6 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V5 // Block.MaxX
 	Get V0; Get R0; I32WrapI64; V128Load $0; F64x2Sub; Set V3 // Block.MinX
-	Get V3; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
+	Get V3; Get V5; F64x2Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
 	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Sub; Set V3 // Block.MaxX
 	Get V0; Get R0; I32WrapI64; V128Load $16; F64x2Sub; Set V4 // Block.MinX
 	Get V4; Get V3; F64x2Pmax; Set V3
@@ -7959,7 +8983,7 @@ to_whole:
 	Get V11; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Add; Set V6
+	Get V5; Get V8; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Sub; Set V8 // Block.MaxY
 	Get V1; Get R0; I32WrapI64; V128Load $80; F64x2Sub; Set V11 // Block.MinY
 	Get V11; Get V8; F64x2Pmax; Set V8
@@ -7983,13 +9007,13 @@ to_whole:
 	Get V8; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
-	Get V6; Get V1; F64x2Add; Set V1
-	Get R0; I32WrapI64; V128Load $336; Get V2; F64x2Sub; Set V6 // Block.MaxZ
+	Get V5; Get V1; F64x2Add; Set V1
+	Get R0; I32WrapI64; V128Load $336; Get V2; F64x2Sub; Set V5 // Block.MaxZ
 	Get V2; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V8 // Block.MinZ
-	Get V8; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V6
+	Get V8; Get V5; F64x2Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $352; Get V2; F64x2Sub; Set V3 // Block.MaxZ
 	Get V2; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MinZ
 	Get V8; Get V3; F64x2Pmax; Set V3
@@ -8003,11 +9027,11 @@ to_whole:
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get V0; Get V2; F64x2Add; Set V0
 	Get V1; Get V9; F64x2Le; Set V1
-	Get V6; Get V9; F64x2Le; Set V2
-	Get V3; Get V9; F64x2Le; Set V6
+	Get V5; Get V9; F64x2Le; Set V2
+	Get V3; Get V9; F64x2Le; Set V5
 	Get V0; Get V9; F64x2Le; Set V0
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get R0; I32WrapI64; V128Load $416; Get V10; V128Andnot; Set V2 // Block.Cats
 	Get R0; I32WrapI64; V128Load $432; Get V10; V128Andnot; Set V9 // Block.Cats
 	V128Const $0x0, $0x0; Set V10
@@ -8015,13 +9039,13 @@ to_whole:
 	Get V9; Get V10; I32x4Eq; Set V9
 	Get V1; Get V2; V128And; Set V1
 	Get V0; Get V9; V128And; Set V0
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V7; Get V1; V128And; Set V2
-	Get V5; Get V0; V128And; Set V9
+	Get V6; Get V0; V128And; Set V9
 	Get V2; Get V9; I16x8NarrowI32x4S; Set V2
 	V128Const $0x0, $0x0; Set V9
 	Get V2; Get V9; I8x16NarrowI16x8S; Set V2
@@ -8034,9 +9058,9 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $400; Set V10 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V10; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V10; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V10 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V10 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V10; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V10; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V10; I64x2ExtendLowI32x4U; Get V9; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
@@ -8044,7 +9068,7 @@ to_whole:
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V7; Get V1; V128Andnot; Set V1
-	Get V5; Get V0; V128Andnot; Set V0
+	Get V6; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -8057,16 +9081,16 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -8078,7 +9102,7 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $400; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V7; Get V5; I16x8NarrowI32x4S; Set V2
+	Get V7; Get V6; I16x8NarrowI32x4S; Set V2
 	V128Const $0x0, $0x0; Set V9
 	Get V2; Get V9; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8087,50 +9111,50 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R8; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part57
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V7; F64x2Pmax; Set V7
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxX
+	Get V6; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V6 // Block.MaxX
-	Get V6; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V6 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
-	Get V3; Get V6; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V5 // Block.MaxX
+	Get V5; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
+	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
+	Get V3; Get V5; F64x2Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
 	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V3; F64x2Pmax; Set V0
@@ -8147,13 +9171,13 @@ to_whole:
 	Get V4; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Add; Set V5
+	Get V6; Get V3; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V4 // Block.MaxY
 	Get V4; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Add; Set V6
+	Get V5; Get V3; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
 	Get V1; Get V3; F64x2Pmax; Set V1
@@ -8171,39 +9195,87 @@ to_whole:
 	Get V3; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V5 // Block.MinZ
+	Get V6; Get V7; F64x2Add; Set V7
+	Get R0; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V6 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V3 // Block.MaxZ
-	Get V3; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Add; Set V5
-	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V6 // Block.MinZ
+	Get V3; Get V6; F64x2Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Add; Set V6
+	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V5 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V2 // Block.MaxZ
-	Get V2; Get V6; F64x2Pmax; Set V2
+	Get V2; Get V5; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get V0; Get V2; F64x2Add; Set V0
-	Get V1; Get V9; F64x2Le; Set V1
-	Get V7; Get V9; F64x2Le; Set V2
-	Get V5; Get V9; F64x2Le; Set V7
-	Get V0; Get V9; F64x2Le; Set V0
+	Get V1; Get V9; F64x2Le; Set V2
+	Get V7; Get V9; F64x2Le; Set V5
+	Get V6; Get V9; F64x2Le; Set V3
+	Get V0; Get V9; F64x2Le; Set V9
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R0; I32WrapI64; V128Load $416; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R0; I32WrapI64; V128Load $432; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R0; I32WrapI64; V128Load $384; Get V2; I32x4Eq; Set V9 // Block.Refs
-	Get R0; I32WrapI64; V128Load $400; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
+	Get V2; Get R0; I32WrapI64; V128Load $416; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V9; Get R0; I32WrapI64; V128Load $432; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V9 // Block.Cats
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V10 // Params.Skip
+	Get R0; I32WrapI64; V128Load $384; Get V10; I32x4Eq; Set V5 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Get V10; I32x4Eq; Set V10 // Block.Refs
+	Get V2; Get V5; V128Andnot; Set V2
+	Get V9; Get V10; V128Andnot; Set V9
+	Get V2; Get V9; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V9
+	Get V2; Get V9; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; Get V1; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; Get V7; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; Get V6; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R1; I64Ctz; Set R8
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R8 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R8; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R0; I64Ctz; Set R8
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R1; Get R8; I64Add; Set R11
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R8 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R8; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -8222,33 +9294,13 @@ to_whole:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part54
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
@@ -8260,34 +9312,72 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part47
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R7; Get R1; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part51
+	End                                  // to_part54
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part57
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part6
@@ -8300,16 +9390,16 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part47
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part51
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -8318,10 +9408,10 @@ TEXT ·batchSlab3F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part20:
+to_part36:
 	Block
 
-to_part17:
+to_part32:
 	Block
 
 to_part13:
@@ -8329,26 +9419,41 @@ to_part13:
 
 to_part5:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R10
-	I64Load qs+16(FP); Set R11
-	Get R5; I32WrapI64; I64Load $0; Set R7 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R6 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R8 // Walk.N
-	Get R4; Get R6; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R4
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R6 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R5; Get R6; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part23:
+to_part39:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
+	Block
+
+to_noDistances:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -8361,102 +9466,102 @@ to_leaf:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R6; Get R9; Get R4; Get R9; I64Eq; Select; Set R9
+	Get R6; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R11; Get R1; I64Const $7; I64Shl; I64Add; Set R1
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R13; Get R1; I64Const $7; I64Shl; I64Add; Set R1
 
 	// Load the query.
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Params.Inv[0]
 	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Params.Inv[1]
 	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Params.Inv[2]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
-	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V4 // Params.A[1]
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V8 // Params.A[0]
+	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V6 // Params.A[1]
 	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Params.A[2]
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V5 // Params.B[0]
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Params.B[0]
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V12 // Params.B[1]
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V13 // Params.B[2]
 	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[0]
 	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Params.Range[1]
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V14 // Params.Mask
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $56; I64Mul; I64Add; Set R3
+	Get R12; Get R3; I64Const $56; I64Mul; I64Add; Set R3
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R6; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V0; F64x2Mul; Set V7
 	Get V9; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V9; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V10 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V9; Get V5; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V10 // Block.rows[Near]
 	Get V10; Get V0; F64x2Mul; Set V10
 	Get V9; Get V10; F64x2Pmax; Set V10
-	Get R0; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V0; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V0; F64x2Mul; Set V8
+	Get V9; Get V8; F64x2Pmax; Set V8
 	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V9 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.rows[Near]
 	Get V9; Get V1; F64x2Mul; Set V9
 	Get V7; Get V9; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V1; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V1; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V1; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Pmax; Set V6
+	Get V5; Get V7; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V1; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V1; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Pmax; Set V8
 	Get R1; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V2; F64x2Mul; Set V4
-	Get V9; Get V4; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V2; F64x2Mul; Set V6
+	Get V9; Get V6; F64x2Pmax; Set V6
 	Get R0; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V9 // Block.rows[Near]
 	Get V9; Get V2; F64x2Mul; Set V9
 	Get V7; Get V9; F64x2Pmax; Set V9
 	Get R0; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V2; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Pmax; Set V7
+	Get V5; Get V7; F64x2Pmax; Set V7
 	Get R0; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Pmax; Set V6
+	Get V8; Get V3; F64x2Pmax; Set V8
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V3 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V0; F64x2Mul; Set V3
 	Get V11; Get V3; F64x2Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V8 // Block.rows[Far]
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V11; Get V8; F64x2Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V10 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V11; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V10 // Block.rows[Far]
 	Get V10; Get V0; F64x2Mul; Set V10
 	Get V11; Get V10; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V0; F64x2Mul; Set V0
+	Get R0; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V0; F64x2Mul; Set V0
 	Get V11; Get V0; F64x2Pmin; Set V0
 	Get R1; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V8; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V1; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Pmin; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V1; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.rows[Far]
 	Get V11; Get V1; F64x2Mul; Set V11
 	Get V10; Get V11; F64x2Pmin; Set V11
@@ -8470,35 +9575,35 @@ to_leaf:
 	Get V3; Get V1; F64x2Pmin; Set V1
 	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmin; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V2; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Pmin; Set V5
+	Get V4; Get V3; F64x2Pmin; Set V3
+	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V2; F64x2Mul; Set V4
+	Get V11; Get V4; F64x2Pmin; Set V4
 	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V12 // Block.rows[Far]
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V0; Get V2; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
 	Get V1; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
-	Get V4; Get V1; F64x2Le; Set V1
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
+	Get V6; Get V1; F64x2Le; Set V1
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Le; Set V2
-	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Le; Set V4
+	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V2; Get V6; V128And; Set V2
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V6
+	Get V7; Get V6; F64x2Le; Set V6
 	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V4; Get V3; V128And; Set V4
+	Get V6; Get V3; V128And; Set V6
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Le; Set V0
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V0; Get V6; V128And; Set V0
+	Get V8; Get V0; F64x2Le; Set V0
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V8
+	Get V0; Get V8; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R3; I32WrapI64; V128Load $416; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V0; Get R3; I32WrapI64; V128Load $432; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
@@ -8513,103 +9618,103 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R3; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R4; Get R6; I64Ne; BrIf next
+	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part5
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R6; Get R9; I64Ne; BrIf to_postpone
+	Get R6; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part23
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part39
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V0; F64x2Mul; Set V7
 	Get V9; Get V7; F64x2Pmax; Set V7
-	Get R2; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V9; Get V8; F64x2Pmax; Set V8
-	Get R2; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V10 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V9; Get V5; F64x2Pmax; Set V5
+	Get R2; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V10 // Block.rows[Near]
 	Get V10; Get V0; F64x2Mul; Set V10
 	Get V9; Get V10; F64x2Pmax; Set V10
-	Get R2; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V0; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Pmax; Set V6
+	Get R2; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V0; F64x2Mul; Set V8
+	Get V9; Get V8; F64x2Pmax; Set V8
 	Get R1; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V9 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.rows[Near]
 	Get V9; Get V1; F64x2Mul; Set V9
 	Get V7; Get V9; F64x2Pmax; Set V9
-	Get R2; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V1; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Pmax; Set V7
-	Get R2; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V1; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Pmax; Set V8
-	Get R2; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V1; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Pmax; Set V6
+	Get V5; Get V7; F64x2Pmax; Set V7
+	Get R2; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V1; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Pmax; Set V5
+	Get R2; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V1; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Pmax; Set V8
 	Get R1; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V2; F64x2Mul; Set V4
-	Get V9; Get V4; F64x2Pmax; Set V4
+	Get R2; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V2; F64x2Mul; Set V6
+	Get V9; Get V6; F64x2Pmax; Set V6
 	Get R2; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V9 // Block.rows[Near]
 	Get V9; Get V2; F64x2Mul; Set V9
 	Get V7; Get V9; F64x2Pmax; Set V9
 	Get R2; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V2; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Pmax; Set V7
+	Get V5; Get V7; F64x2Pmax; Set V7
 	Get R2; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Pmax; Set V6
+	Get V8; Get V3; F64x2Pmax; Set V8
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V3 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V0; F64x2Mul; Set V3
 	Get V11; Get V3; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V8 // Block.rows[Far]
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V11; Get V8; F64x2Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V10 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V11; Get V5; F64x2Pmin; Set V5
+	Get R2; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V10 // Block.rows[Far]
 	Get V10; Get V0; F64x2Mul; Set V10
 	Get V11; Get V10; F64x2Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V0; F64x2Mul; Set V0
+	Get R2; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V0; F64x2Mul; Set V0
 	Get V11; Get V0; F64x2Pmin; Set V0
 	Get R1; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V5 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V1; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V1; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V5 // Block.rows[Far]
 	Get V5; Get V1; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V8; Get V5; F64x2Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.rows[Far]
-	Get V11; Get V1; F64x2Mul; Set V11
-	Get V10; Get V11; F64x2Pmin; Set V11
+	Get V10; Get V5; F64x2Pmin; Set V5
 	Get R2; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V12 // Block.rows[Far]
 	Get V12; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
@@ -8620,50 +9725,49 @@ to_leaf:
 	Get V3; Get V1; F64x2Pmin; Set V1
 	Get R2; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V2; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Pmin; Set V5
+	Get V4; Get V3; F64x2Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V2; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Pmin; Set V4
 	Get R2; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V12 // Block.rows[Far]
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V0; Get V2; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
 	Get V1; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
-	Get V4; Get V1; F64x2Le; Set V1
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
+	Get V6; Get V1; F64x2Le; Set V1
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Le; Set V2
-	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Le; Set V4
-	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V4; Get V3; V128And; Set V4
+	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V2; Get V3; V128And; Set V2
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Le; Set V3
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V3; Get V4; V128And; Set V3
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Le; Set V0
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V0; Get V6; V128And; Set V0
+	Get V8; Get V0; F64x2Le; Set V0
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V0; Get V4; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R3; I32WrapI64; V128Load $416; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V0; Get R3; I32WrapI64; V128Load $432; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R3; I32WrapI64; V128Load $384; Get V2; I32x4Eq; Set V6 // Block.Refs
+	Get R3; I32WrapI64; V128Load $384; Get V2; I32x4Eq; Set V3 // Block.Refs
 	Get R3; I32WrapI64; V128Load $400; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V6; V128Andnot; Set V1
+	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
+	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
@@ -8671,21 +9775,73 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R3; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R4; Get R6; I64Ne; BrIf next
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part13
-	End                                  // to_notIDs
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get V11; Get V6; F64x2Pmin; Set V0
+	Get V11; Get V9; F64x2Pmin; Set V1
+	Get V11; Get V7; F64x2Pmin; Set V2
+	Get V11; Get V8; F64x2Pmin; Set V8
 
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; Get V0; V128Store $0, $128 // Walk.Dist
+	Get R4; I32WrapI64; Get V1; V128Store $0, $144 // Walk.Dist
+	Get R4; I32WrapI64; Get V2; V128Store $0, $160 // Walk.Dist
+	Get R4; I32WrapI64; Get V8; V128Store $0, $176 // Walk.Dist
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R1; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R0; I64Ctz; Set R2
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R4; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R4; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R1; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R3; I64Ctz; Set R2
+	Get R7; I64Const $4; I64Shl; Set R9
+	Get R9; Get R4; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R0; Get R2; I64Add; Set R11
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R4; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R3; Get R3; I64Const $1; I64Sub; I64And; Set R3
+	Get R3; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Br to_count
+	End                                  // to_noDistances
+
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
@@ -8694,53 +9850,69 @@ to_leaf:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V8 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R8; Get R1; I64Add; Set R8
-	Get R4; Get R6; I64Ne; BrIf next
-	Br to_part17
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R6; I64Ne; BrIf next
+	Br to_part32
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R3; I32WrapI64; V128Load $400; Set V2 // Block.Refs
+	Get R3; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R3 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R3 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R1; Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[i]
 	Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R6; I64Ne; BrIf next
-	Br to_part20
-	End                                  // to_part23
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R6; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R5; Get R6; I64Ne; BrIf next
+	Br to_part36
+	End                                  // to_part39
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R6; I64Const $1; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part5
 	Br to_done
 	End                                  // to_part13
 	Br to_done
-	End                                  // to_part17
+	End                                  // to_part32
 	Br to_done
-	End                                  // to_part20
+	End                                  // to_part36
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R6; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R6; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -8749,10 +9921,10 @@ TEXT ·batchPlanes3F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part51:
+to_part67:
 	Block
 
-to_part48:
+to_part63:
 	Block
 
 to_part44:
@@ -8769,32 +9941,50 @@ to_part15:
 
 to_part10:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R11
-	I64Load qs+16(FP); Set R12
-	Get R5; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Walk.Head
-	Get R5; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R5; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R5; I32WrapI64; I64Load $88; Set R8 // Walk.N
-	Get R4; Get R3; I64Eq; BrIf to_done
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R8 // Walk.N
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part56:
+to_part73:
+	Block
+
+to_plain:
+	Block
+
+to_part70:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_grouped:
 	Block
 
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone12:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone10:
+	Block
+
+to_notPlain:
 	Block
 
 to_planesDone8:
@@ -8828,24 +10018,24 @@ to_planesDone2:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R9; Get R4; Get R9; I64Eq; Select; Set R9
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R12; Get R2; I64Const $7; I64Shl; I64Add; Set R2
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Params.Mask
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R5; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V4
@@ -8949,22 +10139,22 @@ plane1:
 	Get R0; I32WrapI64; V128Load $400; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R8; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V2
 	Get R0; I32WrapI64; V128Load $416; Get V2; I32x4Eq; Set V4 // Block.Cats
@@ -8986,16 +10176,16 @@ plane1:
 	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V10; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
 
@@ -9006,8 +10196,8 @@ plane1:
 	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V11
 	Get R2; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $112; Set R7 // Params.PlaneCount
-	Get R7; I64Const $0; I64Eq; BrIf to_planesDone4
+	Get R2; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
+	Get R6; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
@@ -9075,8 +10265,8 @@ plane3:
 	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
 	Get V3; Get V11; V128Or; Set V11
 	Get R1; I64Const $32; I64Add; Set R1
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf plane3
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R6; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
 	V128Const $0x0, $0x0; Set V3
@@ -9098,8 +10288,8 @@ plane3:
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V0
 	Get R2; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $112; Set R7 // Params.PlaneCount
-	Get R7; I64Const $0; I64Eq; BrIf to_planesDone6
+	Get R2; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
+	Get R6; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
@@ -9167,8 +10357,8 @@ plane5:
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V7
 	Get V7; Get V0; V128Or; Set V0
 	Get R1; I64Const $32; I64Add; Set R1
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf plane5
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R6; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V7
@@ -9185,7 +10375,7 @@ plane5:
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V10; Get V3; V128And; Set V10
 	Get V11; Get V2; V128And; Set V2
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
@@ -9204,9 +10394,9 @@ plane5:
 	Get R0; I32WrapI64; V128Load $400; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V11; I8x16Swizzle; Get V0; Get V11; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V11 // Block.Refs
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V11; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V11; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
@@ -9227,16 +10417,16 @@ plane5:
 	Get R0; I32WrapI64; V128Load $400; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
 
@@ -9257,32 +10447,32 @@ plane5:
 	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get V10; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V4; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $8512 // partner of Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $8528 // partner of Entries[Tail]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R3; I64Ne; BrIf next
+	Get R4; Get R2; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R9; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part56
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part73
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R8; Get R5; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
-	Get R4; I64Const $1; I64Add; Set R4
+	Get R8; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -9290,13 +10480,13 @@ plane5:
 	V128Const $0x0, $0x0; Set V6
 	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V11
-	Get R2; I32WrapI64; I64Load $120; Set R7 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $112; Set R10 // Params.PlaneCount
-	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
+	Get R2; I32WrapI64; I64Load $120; Set R6 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $112; Set R9 // Params.PlaneCount
+	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
-	Get R7; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Plane.Normal[0]
+	Get R6; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Plane.Normal[0]
 	Get V3; V128Const $0x0, $0x0; F64x2Eq; Set V0
 	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $192; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
 	Get V3; Get V7; F64x2Mul; Set V7
@@ -9310,7 +10500,7 @@ plane7:
 	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $240; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
 	Get V3; Get V9; F64x2Mul; Set V3
 	Get V3; Get V0; V128Andnot; Set V3
-	Get R7; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
+	Get R6; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V9
 	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $256; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
@@ -9328,7 +10518,7 @@ plane7:
 	Get V0; Get V1; F64x2Mul; Set V0
 	Get V0; Get V9; V128Andnot; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
-	Get R7; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Normal[2]
+	Get R6; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Normal[2]
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V9
 	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $320; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
@@ -9346,7 +10536,7 @@ plane7:
 	Get V0; Get V1; F64x2Mul; Set V0
 	Get V0; Get V9; V128Andnot; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
-	Get R7; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Plane.Offset
+	Get R6; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Plane.Offset
 	Get V7; Get V0; F64x2Add; Set V7
 	Get V5; Get V0; F64x2Add; Set V5
 	Get V8; Get V0; F64x2Add; Set V8
@@ -9359,9 +10549,9 @@ plane7:
 	Get V0; Get V10; V128Or; Set V10
 	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
 	Get V3; Get V11; V128Or; Set V11
-	Get R7; I64Const $32; I64Add; Set R7
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R10; I64Const $0; I64Ne; BrIf plane7
+	Get R6; I64Const $32; I64Add; Set R6
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R9; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
 	V128Const $0x0, $0x0; Set V3
@@ -9384,7 +10574,55 @@ plane7:
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone10
+
+lane9:
+	Loop
+	Get R1; I64Ctz; Set R6
+	Get R8; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R6 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R6; I64Store $0, $8 // Neighbor.Dist
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane9
+	End                                  // lane9
+	End                                  // to_lanesDone10
+	Br to_count
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone12
+
+lane11:
+	Loop
+	Get R0; I64Ctz; Set R6
+	Get R8; I64Const $4; I64Shl; Set R9
+	Get R9; Get R3; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
+	Get R1; Get R6; I64Add; Set R11
+	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R6 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R6; I64Store $0, $8 // Neighbor.Dist
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane11
+	End                                  // lane11
+	End                                  // to_lanesDone12
+	Br to_count
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -9403,33 +10641,13 @@ plane7:
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part70
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R5; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V6 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R8; Get R2; I64Add; Set R8
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part44
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R5; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V2
 	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V4
@@ -9441,34 +10659,72 @@ plane7:
 	Get R1; I32WrapI64; V128Load $16; Set V10 // pack[i]
 	Get V4; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R5; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
 	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part48
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part63
+	End                                  // to_grouped
+
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V6 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R8; Get R1; I64Add; Set R8
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R5; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R0 // partner of Entries[Head-1]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[i]
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[i]
-	Get R4; Get R3; I64Ne; BrIf next
-	Br to_part51
-	End                                  // to_part56
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R3; Get R5; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part67
+	End                                  // to_part70
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V6 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R8; Get R2; I64Add; Set R8
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part44
+	End                                  // to_part73
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
 	End                                  // to_part10
@@ -9481,15 +10737,15 @@ plane7:
 	Br to_done
 	End                                  // to_part44
 	Br to_done
-	End                                  // to_part48
+	End                                  // to_part63
 	Br to_done
-	End                                  // to_part51
+	End                                  // to_part67
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R4; I64Store $0, $24 // Walk.Head
-	Get R5; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R5; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R5; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R8; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable

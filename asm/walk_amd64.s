@@ -520,12 +520,11 @@ open:
 	VPCMPEQD 128(R11), Y6, Y6            // Block.Refs
 	VPANDN Y5, Y6, Y5
 	VMOVMSKPS Y5, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y5        // pack[i]
@@ -539,8 +538,56 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y5        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y5, Y5
+	VPERMD 128(R11), Y5, Y5              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y6
+	VPUNPCKLDQ Y6, Y5, Y7
+	VPUNPCKHDQ Y6, Y5, Y5
+	VMOVDQU X7, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X5, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y7, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y5, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	VMOVD R10, X5
+	VPBROADCASTD X5, Y5
+	VPADDD iota<>+0(SB), Y5, Y5
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y6        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y6, Y6
+	VPERMD Y5, Y6, Y6
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y5
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y5
+	VMOVDQU X7, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X5, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y7, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y5, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -562,7 +609,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -580,7 +627,9 @@ inside:
 	VPCMPEQD 128(R11), Y6, Y6            // Block.Refs
 	VPANDN Y5, Y6, Y5
 	VMOVMSKPS Y5, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -829,22 +878,21 @@ open:
 	VMAXPS fill0<>+0(SB), Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VADDPS Y5, Y4, Y4
-	VCMPPS $0x12, Y2, Y4, Y4
+	VCMPPS $0x12, Y2, Y4, Y5
 
 	// Keep the lanes that have a wanted category.
-	VPAND 160(R11), Y3, Y5               // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VPANDN Y4, Y5, Y4
-	VBROADCASTSS 4(DX), Y5               // Params.Skip
-	VPCMPEQD 128(R11), Y5, Y5            // Block.Refs
-	VPANDN Y4, Y5, Y4
-	VMOVMSKPS Y4, R12
+	VPAND 160(R11), Y3, Y6               // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y6, Y6
+	VPANDN Y5, Y6, Y5
+	VBROADCASTSS 4(DX), Y6               // Params.Skip
+	VPCMPEQD 128(R11), Y6, Y6            // Block.Refs
+	VPANDN Y5, Y6, Y5
+	VMOVMSKPS Y5, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y4        // pack[i]
@@ -858,8 +906,58 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	LEAQ pack<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y5        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y5, Y5
+	VPERMD Y4, Y5, Y5
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y4        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y4, Y4
+	VPERMD 128(R11), Y4, Y4              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y5, Y4, Y6
+	VPUNPCKHDQ Y5, Y4, Y4
+	VMOVDQU X6, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X4, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y6, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y4, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	VMOVD R10, X4
+	VPBROADCASTD X4, Y4
+	VPADDD iota<>+0(SB), Y4, Y4
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y6        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y6, Y6
+	VPERMD Y4, Y6, Y6
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y5, Y6, Y4
+	VPUNPCKHDQ Y5, Y6, Y5
+	VMOVDQU X4, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X5, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y4, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y5, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -881,7 +979,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -899,7 +997,9 @@ inside:
 	VPCMPEQD 128(R11), Y5, Y5            // Block.Refs
 	VPANDN Y4, Y5, Y4
 	VMOVMSKPS Y4, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -1055,23 +1155,22 @@ open:
 	// A hit has a finite entry <= exit*slack.
 	VMULPS fill3f8000043f800004<>+0(SB), Y10, Y10
 	VCMPPS $0x12, Y10, Y9, Y10
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y9, Y9
-	VPAND Y9, Y10, Y9
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
+	VPAND Y11, Y10, Y10
 
 	// Keep the lanes that have a wanted category.
-	VPAND 160(R11), Y8, Y10              // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y10, Y10
-	VPANDN Y9, Y10, Y9
-	VBROADCASTSS 4(DX), Y10              // Params.Skip
-	VPCMPEQD 128(R11), Y10, Y10          // Block.Refs
-	VPANDN Y9, Y10, Y9
-	VMOVMSKPS Y9, R12
+	VPAND 160(R11), Y8, Y11              // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y11, Y11
+	VPANDN Y10, Y11, Y10
+	VBROADCASTSS 4(DX), Y11              // Params.Skip
+	VPCMPEQD 128(R11), Y11, Y11          // Block.Refs
+	VPANDN Y10, Y11, Y10
+	VMOVMSKPS Y10, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y9        // pack[i]
@@ -1085,8 +1184,59 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+	VMINPS Y7, Y9, Y9
+
+	// Mode Distances: output each item with its distance.
+	LEAQ pack<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y10       // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y10, Y10
+	VPERMD Y9, Y10, Y10
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y9        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y9, Y9
+	VPERMD 128(R11), Y9, Y9              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y10, Y9, Y11
+	VPUNPCKHDQ Y10, Y9, Y9
+	VMOVDQU X11, (R10)(R9*8)             // Walk.Out[2*N]
+	VMOVDQU X9, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y11, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y9, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	VMOVD R10, X9
+	VPBROADCASTD X9, Y9
+	VPADDD iota<>+0(SB), Y9, Y9
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y11       // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y11, Y11
+	VPERMD Y9, Y11, Y11
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y10, Y11, Y9
+	VPUNPCKHDQ Y10, Y11, Y10
+	VMOVDQU X9, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X10, 16(R10)(R9*8)           // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y9, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y10, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -1108,7 +1258,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -1439,12 +1589,11 @@ planesDone8:
 	VPCMPEQD 128(R11), Y2, Y2            // Block.Refs
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y1        // pack[i]
@@ -1458,8 +1607,56 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD 128(R11), Y1, Y1              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y2
+	VPUNPCKLDQ Y2, Y1, Y3
+	VPUNPCKHDQ Y2, Y1, Y1
+	VMOVDQU X3, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X1, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y3, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y1, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	VMOVD R10, X1
+	VPBROADCASTD X1, Y1
+	VPADDD iota<>+0(SB), Y1, Y1
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y2        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y2, Y2
+	VPERMD Y1, Y2, Y2
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y2, Y3
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVDQU X3, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X1, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y3, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y1, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -1481,7 +1678,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -1499,7 +1696,9 @@ inside:
 	VPCMPEQD 128(R11), Y2, Y2            // Block.Refs
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -1749,12 +1948,11 @@ open:
 	VPCMPEQD 192(R11), Y8, Y8            // Block.Refs
 	VPANDN Y7, Y8, Y7
 	VMOVMSKPS Y7, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y7        // pack[i]
@@ -1768,8 +1966,56 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y7        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y7, Y7
+	VPERMD 192(R11), Y7, Y7              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y8
+	VPUNPCKLDQ Y8, Y7, Y9
+	VPUNPCKHDQ Y8, Y7, Y7
+	VMOVDQU X9, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X7, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y9, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y7, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	VMOVD R10, X7
+	VPBROADCASTD X7, Y7
+	VPADDD iota<>+0(SB), Y7, Y7
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y8        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y8, Y8
+	VPERMD Y7, Y8, Y8
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y7
+	VPUNPCKLDQ Y7, Y8, Y9
+	VPUNPCKHDQ Y7, Y8, Y7
+	VMOVDQU X9, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X7, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y9, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y7, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -1791,7 +2037,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -1809,7 +2055,9 @@ inside:
 	VPCMPEQD 192(R11), Y8, Y8            // Block.Refs
 	VPANDN Y7, Y8, Y7
 	VMOVMSKPS Y7, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -2087,22 +2335,21 @@ open:
 	VMAXPS fill0<>+0(SB), Y6, Y6
 	VMULPS Y6, Y6, Y6
 	VADDPS Y6, Y5, Y5
-	VCMPPS $0x12, Y3, Y5, Y5
+	VCMPPS $0x12, Y3, Y5, Y6
 
 	// Keep the lanes that have a wanted category.
-	VPAND 224(R11), Y4, Y6               // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPANDN Y5, Y6, Y5
-	VBROADCASTSS 4(DX), Y6               // Params.Skip
-	VPCMPEQD 192(R11), Y6, Y6            // Block.Refs
-	VPANDN Y5, Y6, Y5
-	VMOVMSKPS Y5, R12
+	VPAND 224(R11), Y4, Y7               // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y7, Y7
+	VPANDN Y6, Y7, Y6
+	VBROADCASTSS 4(DX), Y7               // Params.Skip
+	VPCMPEQD 192(R11), Y7, Y7            // Block.Refs
+	VPANDN Y6, Y7, Y6
+	VMOVMSKPS Y6, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y5        // pack[i]
@@ -2116,8 +2363,58 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	LEAQ pack<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y6        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y6, Y6
+	VPERMD Y5, Y6, Y6
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y5        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y5, Y5
+	VPERMD 192(R11), Y5, Y5              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y6, Y5, Y7
+	VPUNPCKHDQ Y6, Y5, Y5
+	VMOVDQU X7, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X5, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y7, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y5, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	VMOVD R10, X5
+	VPBROADCASTD X5, Y5
+	VPADDD iota<>+0(SB), Y5, Y5
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y7        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y7, Y7
+	VPERMD Y5, Y7, Y7
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y6, Y7, Y5
+	VPUNPCKHDQ Y6, Y7, Y6
+	VMOVDQU X5, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X6, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y5, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y6, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -2139,7 +2436,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -2157,7 +2454,9 @@ inside:
 	VPCMPEQD 192(R11), Y6, Y6            // Block.Refs
 	VPANDN Y5, Y6, Y5
 	VMOVMSKPS Y5, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -2338,24 +2637,23 @@ open:
 	// A hit has a finite entry <= exit*slack.
 	VMULPS fill3f8000043f800004<>+0(SB), Y10, Y10
 	VCMPPS $0x12, Y10, Y9, Y10
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y9, Y9
-	VPAND Y9, Y10, Y9
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
+	VPAND Y11, Y10, Y10
 
 	// Keep the lanes that have a wanted category.
-	VBROADCASTSS (DX), Y10               // Params.Mask
-	VPAND 224(R11), Y10, Y10             // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y10, Y10
-	VPANDN Y9, Y10, Y9
-	VBROADCASTSS 4(DX), Y10              // Params.Skip
-	VPCMPEQD 192(R11), Y10, Y10          // Block.Refs
-	VPANDN Y9, Y10, Y9
-	VMOVMSKPS Y9, R12
+	VBROADCASTSS (DX), Y11               // Params.Mask
+	VPAND 224(R11), Y11, Y11             // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y11, Y11
+	VPANDN Y10, Y11, Y10
+	VBROADCASTSS 4(DX), Y11              // Params.Skip
+	VPCMPEQD 192(R11), Y11, Y11          // Block.Refs
+	VPANDN Y10, Y11, Y10
+	VMOVMSKPS Y10, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y9        // pack[i]
@@ -2369,8 +2667,60 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VMINPS Y10, Y9, Y9
+
+	// Mode Distances: output each item with its distance.
+	LEAQ pack<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y10       // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y10, Y10
+	VPERMD Y9, Y10, Y10
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y9        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y9, Y9
+	VPERMD 192(R11), Y9, Y9              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y10, Y9, Y11
+	VPUNPCKHDQ Y10, Y9, Y9
+	VMOVDQU X11, (R10)(R9*8)             // Walk.Out[2*N]
+	VMOVDQU X9, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y11, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y9, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	VMOVD R10, X9
+	VPBROADCASTD X9, Y9
+	VPADDD iota<>+0(SB), Y9, Y9
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y11       // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y11, Y11
+	VPERMD Y9, Y11, Y11
+	MOVQ 64(AX), R10                     // Walk.Out
+	VPUNPCKLDQ Y10, Y11, Y9
+	VPUNPCKHDQ Y10, Y11, Y10
+	VMOVDQU X9, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X10, 16(R10)(R9*8)           // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y9, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y10, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -2392,7 +2742,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -2751,12 +3101,11 @@ planesDone8:
 	VPCMPEQD 192(R11), Y2, Y2            // Block.Refs
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y1        // pack[i]
@@ -2770,8 +3119,56 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y1        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
+	VPERMD 192(R11), Y1, Y1              // Block.Refs
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y2
+	VPUNPCKLDQ Y2, Y1, Y3
+	VPUNPCKHDQ Y2, Y1, Y1
+	VMOVDQU X3, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X1, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y3, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y1, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	VMOVD R10, X1
+	VPBROADCASTD X1, Y1
+	VPADDD iota<>+0(SB), Y1, Y1
+	LEAQ pack<>+0(SB), R10
+	VPBROADCASTD (R10)(R12*8), Y2        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y2, Y2
+	VPERMD Y1, Y2, Y2
+	MOVQ 64(AX), R10                     // Walk.Out
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y2, Y3
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVDQU X3, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X1, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y3, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y1, 48(R10)(R9*8) // Walk.Out[2*N]
+	POPCNTL R12, R10
+	ADDQ R10, R9
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -2793,7 +3190,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -2811,7 +3208,9 @@ inside:
 	VPCMPEQD 192(R11), Y2, Y2            // Block.Refs
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3079,12 +3478,11 @@ open:
 	VPCMPEQD 256(R11), Y6, Y6            // Block.Refs
 	VPANDN Y5, Y6, Y5
 	VMOVMSKPS Y5, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y5        // pack[i]
@@ -3098,8 +3496,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS fill0<>+0(SB), Y5
+	VMOVUPS Y5, 128(AX)                  // Walk.Dist
+	VMOVUPS fill0<>+0(SB), Y5
+	VMOVUPS Y5, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R12, R10
+	CMPQ R10, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R10, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVL 256(R11)(R12*4), R14            // Block.Refs[i]
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane1
+
+lanesDone2:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	MOVQ R12, R11
+	CMPQ R11, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R11, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVQ R10, R14
+	ADDQ R12, R14
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane3
+
+lanesDone4:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -3121,7 +3579,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -3139,7 +3597,9 @@ inside:
 	VPCMPEQD 256(R11), Y6, Y6            // Block.Refs
 	VPANDN Y5, Y6, Y5
 	VMOVMSKPS Y5, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3449,25 +3909,24 @@ open:
 	VMAXPD fill0<>+0(SB), Y6, Y6
 	VMULPD Y6, Y6, Y6
 	VADDPD Y6, Y5, Y5
-	VCMPPD $0x12, Y2, Y4, Y4
-	VCMPPD $0x12, Y2, Y5, Y5
+	VCMPPD $0x12, Y2, Y4, Y6
+	VCMPPD $0x12, Y2, Y5, Y7
 
 	// Keep the lanes that have a wanted category.
-	VSHUFPS $0xdd, Y5, Y4, Y4
-	VPERMPD $0xd8, Y4, Y4
-	VPAND 288(R11), Y3, Y5               // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VPANDN Y4, Y5, Y4
-	VBROADCASTSS 4(DX), Y5               // Params.Skip
-	VPCMPEQD 256(R11), Y5, Y5            // Block.Refs
-	VPANDN Y4, Y5, Y4
-	VMOVMSKPS Y4, R12
+	VSHUFPS $0xdd, Y7, Y6, Y6
+	VPERMPD $0xd8, Y6, Y6
+	VPAND 288(R11), Y3, Y7               // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y7, Y7
+	VPANDN Y6, Y7, Y6
+	VBROADCASTSS 4(DX), Y7               // Params.Skip
+	VPCMPEQD 256(R11), Y7, Y7            // Block.Refs
+	VPANDN Y6, Y7, Y6
+	VMOVMSKPS Y6, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y4        // pack[i]
@@ -3481,8 +3940,66 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS Y4, 128(AX)                  // Walk.Dist
+	VMOVUPS Y5, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R12, R10
+	CMPQ R10, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R10, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVL 256(R11)(R12*4), R14            // Block.Refs[i]
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane1
+
+lanesDone2:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	MOVQ R12, R11
+	CMPQ R11, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R11, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVQ R10, R14
+	ADDQ R12, R14
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane3
+
+lanesDone4:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -3504,7 +4021,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -3522,7 +4039,9 @@ inside:
 	VPCMPEQD 256(R11), Y5, Y5            // Block.Refs
 	VPANDN Y4, Y5, Y4
 	VMOVMSKPS Y4, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3716,29 +4235,28 @@ open:
 	// A hit has a finite entry <= exit*slack.
 	VMULPD fill3ff0000000000004<>+0(SB), Y11, Y11
 	VCMPPD $0x12, Y11, Y9, Y11
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y9, Y9
-	VPAND Y9, Y11, Y9
-	VMULPD fill3ff0000000000004<>+0(SB), Y12, Y11
-	VCMPPD $0x12, Y11, Y10, Y11
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y10, Y10
-	VPAND Y10, Y11, Y10
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y9, Y13
+	VPAND Y13, Y11, Y11
+	VMULPD fill3ff0000000000004<>+0(SB), Y12, Y12
+	VCMPPD $0x12, Y12, Y10, Y12
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y10, Y13
+	VPAND Y13, Y12, Y12
 
 	// Keep the lanes that have a wanted category.
-	VSHUFPS $0xdd, Y10, Y9, Y9
-	VPERMPD $0xd8, Y9, Y9
-	VPAND 288(R11), Y8, Y10              // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y10, Y10
-	VPANDN Y9, Y10, Y9
-	VBROADCASTSS 4(DX), Y10              // Params.Skip
-	VPCMPEQD 256(R11), Y10, Y10          // Block.Refs
-	VPANDN Y9, Y10, Y9
-	VMOVMSKPS Y9, R12
+	VSHUFPS $0xdd, Y12, Y11, Y11
+	VPERMPD $0xd8, Y11, Y11
+	VPAND 288(R11), Y8, Y12              // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y12, Y12
+	VPANDN Y11, Y12, Y11
+	VBROADCASTSS 4(DX), Y12              // Params.Skip
+	VPCMPEQD 256(R11), Y12, Y12          // Block.Refs
+	VPANDN Y11, Y12, Y11
+	VMOVMSKPS Y11, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y9        // pack[i]
@@ -3752,8 +4270,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+	VMINPD Y7, Y9, Y9
+	VMINPD Y7, Y10, Y10
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS Y9, 128(AX)                  // Walk.Dist
+	VMOVUPS Y10, 160(AX)                 // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R12, R10
+	CMPQ R10, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R10, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVL 256(R11)(R12*4), R14            // Block.Refs[i]
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane1
+
+lanesDone2:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	MOVQ R12, R11
+	CMPQ R11, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R11, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVQ R10, R14
+	ADDQ R12, R14
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane3
+
+lanesDone4:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -3775,7 +4353,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -4174,12 +4752,11 @@ planesDone8:
 	VPCMPEQD 256(R11), Y2, Y2            // Block.Refs
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y1        // pack[i]
@@ -4193,8 +4770,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS fill0<>+0(SB), Y1
+	VMOVUPS Y1, 128(AX)                  // Walk.Dist
+	VMOVUPS fill0<>+0(SB), Y1
+	VMOVUPS Y1, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R12, R10
+	CMPQ R10, $+0
+	JEQ lanesDone10
+
+lane9:
+	TZCNTQ R10, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVL 256(R11)(R12*4), R14            // Block.Refs[i]
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane9
+
+lanesDone10:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	MOVQ R12, R11
+	CMPQ R11, $+0
+	JEQ lanesDone12
+
+lane11:
+	TZCNTQ R11, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVQ R10, R14
+	ADDQ R12, R14
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane11
+
+lanesDone12:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -4216,7 +4853,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -4234,7 +4871,9 @@ inside:
 	VPCMPEQD 256(R11), Y2, Y2            // Block.Refs
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -4536,12 +5175,11 @@ open:
 	VPCMPEQD 384(R11), Y8, Y8            // Block.Refs
 	VPANDN Y7, Y8, Y7
 	VMOVMSKPS Y7, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y7        // pack[i]
@@ -4555,8 +5193,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS fill0<>+0(SB), Y7
+	VMOVUPS Y7, 128(AX)                  // Walk.Dist
+	VMOVUPS fill0<>+0(SB), Y7
+	VMOVUPS Y7, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R12, R10
+	CMPQ R10, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R10, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVL 384(R11)(R12*4), R14            // Block.Refs[i]
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane1
+
+lanesDone2:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	MOVQ R12, R11
+	CMPQ R11, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R11, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVQ R10, R14
+	ADDQ R12, R14
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane3
+
+lanesDone4:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -4578,7 +5276,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -4596,7 +5294,9 @@ inside:
 	VPCMPEQD 384(R11), Y8, Y8            // Block.Refs
 	VPANDN Y7, Y8, Y7
 	VMOVMSKPS Y7, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -4963,25 +5663,24 @@ open:
 	VMAXPD fill0<>+0(SB), Y7, Y7
 	VMULPD Y7, Y7, Y7
 	VADDPD Y7, Y6, Y6
-	VCMPPD $0x12, Y3, Y5, Y5
-	VCMPPD $0x12, Y3, Y6, Y6
+	VCMPPD $0x12, Y3, Y5, Y7
+	VCMPPD $0x12, Y3, Y6, Y8
 
 	// Keep the lanes that have a wanted category.
-	VSHUFPS $0xdd, Y6, Y5, Y5
-	VPERMPD $0xd8, Y5, Y5
-	VPAND 416(R11), Y4, Y6               // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPANDN Y5, Y6, Y5
-	VBROADCASTSS 4(DX), Y6               // Params.Skip
-	VPCMPEQD 384(R11), Y6, Y6            // Block.Refs
-	VPANDN Y5, Y6, Y5
-	VMOVMSKPS Y5, R12
+	VSHUFPS $0xdd, Y8, Y7, Y7
+	VPERMPD $0xd8, Y7, Y7
+	VPAND 416(R11), Y4, Y8               // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y8, Y8
+	VPANDN Y7, Y8, Y7
+	VBROADCASTSS 4(DX), Y8               // Params.Skip
+	VPCMPEQD 384(R11), Y8, Y8            // Block.Refs
+	VPANDN Y7, Y8, Y7
+	VMOVMSKPS Y7, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y5        // pack[i]
@@ -4995,8 +5694,66 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS Y5, 128(AX)                  // Walk.Dist
+	VMOVUPS Y6, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R12, R10
+	CMPQ R10, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R10, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVL 384(R11)(R12*4), R14            // Block.Refs[i]
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane1
+
+lanesDone2:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	MOVQ R12, R11
+	CMPQ R11, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R11, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVQ R10, R14
+	ADDQ R12, R14
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane3
+
+lanesDone4:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -5018,7 +5775,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -5036,7 +5793,9 @@ inside:
 	VPCMPEQD 384(R11), Y6, Y6            // Block.Refs
 	VPANDN Y5, Y6, Y5
 	VMOVMSKPS Y5, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -5271,30 +6030,29 @@ open:
 	// A hit has a finite entry <= exit*slack.
 	VMULPD fill3ff0000000000004<>+0(SB), Y12, Y12
 	VCMPPD $0x12, Y12, Y10, Y12
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y10, Y10
-	VPAND Y10, Y12, Y10
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y10, Y13
+	VPAND Y13, Y12, Y12
 	VMULPD fill3ff0000000000004<>+0(SB), Y11, Y11
 	VCMPPD $0x12, Y11, Y9, Y11
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y9, Y9
-	VPAND Y9, Y11, Y9
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y9, Y13
+	VPAND Y13, Y11, Y11
 
 	// Keep the lanes that have a wanted category.
-	VSHUFPS $0xdd, Y9, Y10, Y9
-	VPERMPD $0xd8, Y9, Y9
-	VBROADCASTSS (DX), Y10               // Params.Mask
-	VPAND 416(R11), Y10, Y10             // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y10, Y10
-	VPANDN Y9, Y10, Y9
-	VBROADCASTSS 4(DX), Y10              // Params.Skip
-	VPCMPEQD 384(R11), Y10, Y10          // Block.Refs
-	VPANDN Y9, Y10, Y9
-	VMOVMSKPS Y9, R12
+	VSHUFPS $0xdd, Y11, Y12, Y11
+	VPERMPD $0xd8, Y11, Y11
+	VBROADCASTSS (DX), Y12               // Params.Mask
+	VPAND 416(R11), Y12, Y12             // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y12, Y12
+	VPANDN Y11, Y12, Y11
+	VBROADCASTSS 4(DX), Y12              // Params.Skip
+	VPCMPEQD 384(R11), Y12, Y12          // Block.Refs
+	VPANDN Y11, Y12, Y11
+	VMOVMSKPS Y11, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y9        // pack[i]
@@ -5308,8 +6066,69 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VMINPD Y11, Y10, Y10
+	VMINPD Y11, Y9, Y9
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS Y10, 128(AX)                 // Walk.Dist
+	VMOVUPS Y9, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R12, R10
+	CMPQ R10, $+0
+	JEQ lanesDone2
+
+lane1:
+	TZCNTQ R10, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVL 384(R11)(R12*4), R14            // Block.Refs[i]
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane1
+
+lanesDone2:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	MOVQ R12, R11
+	CMPQ R11, $+0
+	JEQ lanesDone4
+
+lane3:
+	TZCNTQ R11, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVQ R10, R14
+	ADDQ R12, R14
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane3
+
+lanesDone4:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -5331,7 +6150,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -5778,12 +6597,11 @@ planesDone8:
 	VPCMPEQD 384(R11), Y2, Y2            // Block.Refs
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R12
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TESTQ $+3, 56(AX)                    // Walk.Mode
-	JNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R12*8), Y1        // pack[i]
@@ -5797,8 +6615,68 @@ found:
 	JNE next
 	JMP done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TESTQ $+8, 56(AX)                    // Walk.Mode
+	JEQ noDistances
+
+	// Mode Distances: output each item with its distance.
+	VMOVUPS fill0<>+0(SB), Y1
+	VMOVUPS Y1, 128(AX)                  // Walk.Dist
+	VMOVUPS fill0<>+0(SB), Y1
+	VMOVUPS Y1, 160(AX)                  // Walk.Dist
+	TESTQ $+1, 56(AX)                    // Walk.Mode
+	JNE slotsAndDistances
+	MOVQ R12, R10
+	CMPQ R10, $+0
+	JEQ lanesDone10
+
+lane9:
+	TZCNTQ R10, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVL 384(R11)(R12*4), R14            // Block.Refs[i]
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R10, R10
+	CMPQ R10, $+0
+	JNE lane9
+
+lanesDone10:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+slotsAndDistances:
+	ANDQ $-8, R10
+	MOVQ R12, R11
+	CMPQ R11, $+0
+	JEQ lanesDone12
+
+lane11:
+	TZCNTQ R11, R12
+	MOVQ R9, R13
+	SHLQ $0x04, R13
+	ADDQ 64(AX), R13                     // Walk.Out
+	MOVQ R10, R14
+	ADDQ R12, R14
+	MOVL R14, (R13)                      // Neighbor.ID
+	MOVQ 128(AX)(R12*8), R12             // Walk.Dist[i]
+	MOVQ R12, 8(R13)                     // Neighbor.Dist
+	ADDQ $+1, R9
+	BLSRQ R11, R11
+	CMPQ R11, $+0
+	JNE lane11
+
+lanesDone12:
+	CMPQ SI, R8
+	JNE next
+	JMP done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -5820,7 +6698,7 @@ notIDs:
 	JMP done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVQ 104(AX), R10                    // Walk.Counts
 	POPCNTL R12, R11
 	ADDQ (R10), R11                      // Walk.Counts[0]
@@ -5838,7 +6716,9 @@ inside:
 	VPCMPEQD 384(R11), Y2, Y2            // Block.Refs
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R12
-	JMP found
+	TESTQ $+27, 56(AX)                   // Walk.Mode
+	JNE noDistances
+	JMP plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.

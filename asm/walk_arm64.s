@@ -1443,12 +1443,11 @@ open:
 	WORD $0x4e271c00                     // and v0.16b, v0.16b, v7.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 128(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -1464,8 +1463,53 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 128(R19), (F0, F1)             // Block.Refs
+	ADD R20<<5, R14, R12
+	FLDPQ 0(R12), (F8, F9)               // pack[i]
+	WORD $0x4e082008                     // tbl v8.16b, {v0.16b, v1.16b}, v8.16b
+	WORD $0x4e092000                     // tbl v0.16b, {v0.16b, v1.16b}, v9.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8b3901                     // zip1 v1.4s, v8.4s, v11.4s
+	WORD $0x4e8b7908                     // zip2 v8.4s, v8.4s, v11.4s
+	FSTPQ (F1, F8), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e8b3801                     // zip1 v1.4s, v0.4s, v11.4s
+	WORD $0x4e8b7800                     // zip2 v0.4s, v0.4s, v11.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R15)(R20), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	WORD $0x4e040d81                     // dup v1.4s, w12
+	WORD $0x4ea18580                     // add v0.4s, v12.4s, v1.4s
+	WORD $0x4ea185a1                     // add v1.4s, v13.4s, v1.4s
+	ADD R20<<5, R14, R12
+	FLDPQ 0(R12), (F8, F9)               // pack[i]
+	WORD $0x4e082008                     // tbl v8.16b, {v0.16b, v1.16b}, v8.16b
+	WORD $0x4e092000                     // tbl v0.16b, {v0.16b, v1.16b}, v9.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8b3901                     // zip1 v1.4s, v8.4s, v11.4s
+	WORD $0x4e8b7908                     // zip2 v8.4s, v8.4s, v11.4s
+	FSTPQ (F1, F8), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e8b3801                     // zip1 v1.4s, v0.4s, v11.4s
+	WORD $0x4e8b7800                     // zip2 v0.4s, v0.4s, v11.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R15)(R20), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -1487,7 +1531,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -1517,7 +1561,9 @@ inside:
 	WORD $0x4e271c00                     // and v0.16b, v0.16b, v7.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -1928,34 +1974,33 @@ open:
 	WORD $0x6e661da8                     // bsl v8.16b, v13.16b, v6.16b
 	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d421                     // fadd v1.4s, v1.4s, v8.4s
-	WORD $0x6e20e480                     // fcmge v0.4s, v4.4s, v0.4s
-	WORD $0x6e21e481                     // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x6e20e488                     // fcmge v8.4s, v4.4s, v0.4s
+	WORD $0x6e21e489                     // fcmge v9.4s, v4.4s, v1.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R19), F8                   // Block.Cats
-	WORD $0x4ea58d08                     // cmtst v8.4s, v8.4s, v5.4s
-	WORD $0x4e281c00                     // and v0.16b, v0.16b, v8.16b
-	FMOVQ 176(R19), F8                   // Block.Cats
-	WORD $0x4ea58d08                     // cmtst v8.4s, v8.4s, v5.4s
-	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	FMOVQ 160(R19), F13                  // Block.Cats
+	WORD $0x4ea58dad                     // cmtst v13.4s, v13.4s, v5.4s
+	WORD $0x4e2d1d08                     // and v8.16b, v8.16b, v13.16b
+	FMOVQ 176(R19), F13                  // Block.Cats
+	WORD $0x4ea58dad                     // cmtst v13.4s, v13.4s, v5.4s
+	WORD $0x4e2d1d29                     // and v9.16b, v9.16b, v13.16b
 	ADD $4, R2, R20                      // &Params.Skip
-	VLD1R (R20), [V8.S4]                 // Params.Skip
-	FMOVQ 128(R19), F9                   // Block.Refs
-	WORD $0x6ea88d29                     // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 144(R19), F13                  // Block.Refs
-	WORD $0x6ea88da8                     // cmeq v8.4s, v13.4s, v8.4s
-	WORD $0x4e691c00                     // bic v0.16b, v0.16b, v9.16b
-	WORD $0x4e681c21                     // bic v1.16b, v1.16b, v8.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e271c00                     // and v0.16b, v0.16b, v7.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260014                     // fmov w20, s0
+	VLD1R (R20), [V13.S4]                // Params.Skip
+	FMOVQ 128(R19), F14                  // Block.Refs
+	WORD $0x6ead8dce                     // cmeq v14.4s, v14.4s, v13.4s
+	FMOVQ 144(R19), F15                  // Block.Refs
+	WORD $0x6ead8ded                     // cmeq v13.4s, v15.4s, v13.4s
+	WORD $0x4e6e1d08                     // bic v8.16b, v8.16b, v14.16b
+	WORD $0x4e6d1d29                     // bic v9.16b, v9.16b, v13.16b
+	WORD $0x4e491908                     // uzp1 v8.8h, v8.8h, v9.8h
+	WORD $0x4e271d08                     // and v8.16b, v8.16b, v7.16b
+	WORD $0x4e71b908                     // addv h8, v8.8h
+	WORD $0x1e260114                     // fmov w20, s8
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 128(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -1971,8 +2016,57 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	ADD R20<<5, R14, R21
+	FLDPQ 0(R21), (F8, F9)               // pack[i]
+	WORD $0x4e082008                     // tbl v8.16b, {v0.16b, v1.16b}, v8.16b
+	WORD $0x4e092009                     // tbl v9.16b, {v0.16b, v1.16b}, v9.16b
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 128(R19), (F0, F1)             // Block.Refs
+	ADD R20<<5, R14, R12
+	FLDPQ 0(R12), (F13, F14)             // pack[i]
+	WORD $0x4e0d200d                     // tbl v13.16b, {v0.16b, v1.16b}, v13.16b
+	WORD $0x4e0e2000                     // tbl v0.16b, {v0.16b, v1.16b}, v14.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8839a1                     // zip1 v1.4s, v13.4s, v8.4s
+	WORD $0x4e8879a8                     // zip2 v8.4s, v13.4s, v8.4s
+	FSTPQ (F1, F8), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e893801                     // zip1 v1.4s, v0.4s, v9.4s
+	WORD $0x4e897800                     // zip2 v0.4s, v0.4s, v9.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R15)(R20), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	WORD $0x4e040d81                     // dup v1.4s, w12
+	WORD $0x4ea18560                     // add v0.4s, v11.4s, v1.4s
+	WORD $0x4ea18581                     // add v1.4s, v12.4s, v1.4s
+	ADD R20<<5, R14, R12
+	FLDPQ 0(R12), (F13, F14)             // pack[i]
+	WORD $0x4e0d200d                     // tbl v13.16b, {v0.16b, v1.16b}, v13.16b
+	WORD $0x4e0e2000                     // tbl v0.16b, {v0.16b, v1.16b}, v14.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8839a1                     // zip1 v1.4s, v13.4s, v8.4s
+	WORD $0x4e8879a8                     // zip2 v8.4s, v13.4s, v8.4s
+	FSTPQ (F1, F8), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e893801                     // zip1 v1.4s, v0.4s, v9.4s
+	WORD $0x4e897800                     // zip2 v0.4s, v0.4s, v9.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R15)(R20), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -1994,7 +2088,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -2024,7 +2118,9 @@ inside:
 	WORD $0x4e271c00                     // and v0.16b, v0.16b, v7.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -2221,25 +2317,25 @@ open:
 	FMOVQ 0(R20), F0                     // Block.rows[Near]
 	WORD $0x4ea4d400                     // fsub v0.4s, v0.4s, v4.4s
 	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6ea8e401                     // fcmgt v1.4s, v0.4s, v8.4s
-	WORD $0x6e681c01                     // bsl v1.16b, v0.16b, v8.16b
-	FMOVQ 16(R20), F0                    // Block.rows[Near]
-	WORD $0x4ea4d400                     // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6ea8e40e                     // fcmgt v14.4s, v0.4s, v8.4s
 	WORD $0x6e681c0e                     // bsl v14.16b, v0.16b, v8.16b
+	FMOVQ 16(R20), F0                    // Block.rows[Near]
+	WORD $0x4ea4d400                     // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x6e22dc01                     // fmul v1.4s, v0.4s, v2.4s
+	WORD $0x6ea8e420                     // fcmgt v0.4s, v1.4s, v8.4s
+	WORD $0x6e681c20                     // bsl v0.16b, v1.16b, v8.16b
 	MOVBU 11(R2), R20                    // Params.Near[1]
 	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F0                     // Block.rows[Near]
-	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6ea1e40f                     // fcmgt v15.4s, v0.4s, v1.4s
-	WORD $0x6e611c0f                     // bsl v15.16b, v0.16b, v1.16b
-	FMOVQ 16(R20), F0                    // Block.rows[Near]
-	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6eaee401                     // fcmgt v1.4s, v0.4s, v14.4s
-	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
+	FMOVQ 0(R20), F1                     // Block.rows[Near]
+	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x6e23dc2f                     // fmul v15.4s, v1.4s, v3.4s
+	WORD $0x6eaee5e1                     // fcmgt v1.4s, v15.4s, v14.4s
+	WORD $0x6e6e1de1                     // bsl v1.16b, v15.16b, v14.16b
+	FMOVQ 16(R20), F14                   // Block.rows[Near]
+	WORD $0x4ea5d5ce                     // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x6e23ddcf                     // fmul v15.4s, v14.4s, v3.4s
+	WORD $0x6ea0e5ee                     // fcmgt v14.4s, v15.4s, v0.4s
+	WORD $0x6e601dee                     // bsl v14.16b, v15.16b, v0.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R2), R20                    // Params.Far[0]
@@ -2247,8 +2343,8 @@ open:
 	FMOVQ 0(R20), F0                     // Block.rows[Far]
 	WORD $0x4ea6d400                     // fsub v0.4s, v0.4s, v6.4s
 	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6ea0e52e                     // fcmgt v14.4s, v9.4s, v0.4s
-	WORD $0x6e691c0e                     // bsl v14.16b, v0.16b, v9.16b
+	WORD $0x6ea0e52f                     // fcmgt v15.4s, v9.4s, v0.4s
+	WORD $0x6e691c0f                     // bsl v15.16b, v0.16b, v9.16b
 	FMOVQ 16(R20), F0                    // Block.rows[Far]
 	WORD $0x4ea6d400                     // fsub v0.4s, v0.4s, v6.4s
 	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
@@ -2259,49 +2355,48 @@ open:
 	FMOVQ 0(R20), F0                     // Block.rows[Far]
 	WORD $0x4ea7d400                     // fsub v0.4s, v0.4s, v7.4s
 	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6ea0e5d3                     // fcmgt v19.4s, v14.4s, v0.4s
-	WORD $0x6e6e1c13                     // bsl v19.16b, v0.16b, v14.16b
+	WORD $0x6ea0e5f3                     // fcmgt v19.4s, v15.4s, v0.4s
+	WORD $0x6e6f1c13                     // bsl v19.16b, v0.16b, v15.16b
 	FMOVQ 16(R20), F0                    // Block.rows[Far]
 	WORD $0x4ea7d400                     // fsub v0.4s, v0.4s, v7.4s
 	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6ea0e64e                     // fcmgt v14.4s, v18.4s, v0.4s
-	WORD $0x6e721c0e                     // bsl v14.16b, v0.16b, v18.16b
+	WORD $0x6ea0e64f                     // fcmgt v15.4s, v18.4s, v0.4s
+	WORD $0x6e721c0f                     // bsl v15.16b, v0.16b, v18.16b
 
 	// A hit has a finite entry <= exit*slack.
 	WORD $0x6e2bde60                     // fmul v0.4s, v19.4s, v11.4s
-	WORD $0x6e2fe400                     // fcmge v0.4s, v0.4s, v15.4s
-	WORD $0x6eafe58f                     // fcmgt v15.4s, v12.4s, v15.4s
-	WORD $0x4e2f1c00                     // and v0.16b, v0.16b, v15.16b
-	WORD $0x6e2bddce                     // fmul v14.4s, v14.4s, v11.4s
-	WORD $0x6e21e5ce                     // fcmge v14.4s, v14.4s, v1.4s
-	WORD $0x6ea1e581                     // fcmgt v1.4s, v12.4s, v1.4s
-	WORD $0x4e211dc1                     // and v1.16b, v14.16b, v1.16b
+	WORD $0x6e21e400                     // fcmge v0.4s, v0.4s, v1.4s
+	WORD $0x6ea1e592                     // fcmgt v18.4s, v12.4s, v1.4s
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	WORD $0x6e2bddef                     // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x6e2ee5ef                     // fcmge v15.4s, v15.4s, v14.4s
+	WORD $0x6eaee592                     // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x4e321def                     // and v15.16b, v15.16b, v18.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R19), F14                  // Block.Cats
-	WORD $0x4eaa8dce                     // cmtst v14.4s, v14.4s, v10.4s
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
-	FMOVQ 176(R19), F14                  // Block.Cats
-	WORD $0x4eaa8dce                     // cmtst v14.4s, v14.4s, v10.4s
-	WORD $0x4e2e1c21                     // and v1.16b, v1.16b, v14.16b
+	FMOVQ 160(R19), F18                  // Block.Cats
+	WORD $0x4eaa8e52                     // cmtst v18.4s, v18.4s, v10.4s
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	FMOVQ 176(R19), F18                  // Block.Cats
+	WORD $0x4eaa8e52                     // cmtst v18.4s, v18.4s, v10.4s
+	WORD $0x4e321def                     // and v15.16b, v15.16b, v18.16b
 	ADD $4, R2, R20                      // &Params.Skip
-	VLD1R (R20), [V14.S4]                // Params.Skip
-	FMOVQ 128(R19), F15                  // Block.Refs
-	WORD $0x6eae8def                     // cmeq v15.4s, v15.4s, v14.4s
-	FMOVQ 144(R19), F18                  // Block.Refs
-	WORD $0x6eae8e4e                     // cmeq v14.4s, v18.4s, v14.4s
-	WORD $0x4e6f1c00                     // bic v0.16b, v0.16b, v15.16b
-	WORD $0x4e6e1c21                     // bic v1.16b, v1.16b, v14.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	VLD1R (R20), [V18.S4]                // Params.Skip
+	FMOVQ 128(R19), F19                  // Block.Refs
+	WORD $0x6eb28e73                     // cmeq v19.4s, v19.4s, v18.4s
+	FMOVQ 144(R19), F20                  // Block.Refs
+	WORD $0x6eb28e92                     // cmeq v18.4s, v20.4s, v18.4s
+	WORD $0x4e731c00                     // bic v0.16b, v0.16b, v19.16b
+	WORD $0x4e721def                     // bic v15.16b, v15.16b, v18.16b
+	WORD $0x4e4f1800                     // uzp1 v0.8h, v0.8h, v15.8h
 	WORD $0x4e2d1c00                     // and v0.16b, v0.16b, v13.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 128(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -2317,8 +2412,61 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6ea1e520                     // fcmgt v0.4s, v9.4s, v1.4s
+	WORD $0x6e691c20                     // bsl v0.16b, v1.16b, v9.16b
+	WORD $0x6eaee521                     // fcmgt v1.4s, v9.4s, v14.4s
+	WORD $0x6e691dc1                     // bsl v1.16b, v14.16b, v9.16b
+
+	// Mode Distances: output each item with its distance.
+	ADD R20<<5, R14, R21
+	FLDPQ 0(R21), (F14, F15)             // pack[i]
+	WORD $0x4e0e200e                     // tbl v14.16b, {v0.16b, v1.16b}, v14.16b
+	WORD $0x4e0f200f                     // tbl v15.16b, {v0.16b, v1.16b}, v15.16b
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 128(R19), (F0, F1)             // Block.Refs
+	ADD R20<<5, R14, R12
+	FLDPQ 0(R12), (F18, F19)             // pack[i]
+	WORD $0x4e122012                     // tbl v18.16b, {v0.16b, v1.16b}, v18.16b
+	WORD $0x4e132000                     // tbl v0.16b, {v0.16b, v1.16b}, v19.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8e3a41                     // zip1 v1.4s, v18.4s, v14.4s
+	WORD $0x4e8e7a4e                     // zip2 v14.4s, v18.4s, v14.4s
+	FSTPQ (F1, F14), 0(R12)              // Walk.Out[2*N]
+	WORD $0x4e8f3801                     // zip1 v1.4s, v0.4s, v15.4s
+	WORD $0x4e8f7800                     // zip2 v0.4s, v0.4s, v15.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R15)(R20), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	WORD $0x4e040d81                     // dup v1.4s, w12
+	WORD $0x4ea18600                     // add v0.4s, v16.4s, v1.4s
+	WORD $0x4ea18621                     // add v1.4s, v17.4s, v1.4s
+	ADD R20<<5, R14, R12
+	FLDPQ 0(R12), (F18, F19)             // pack[i]
+	WORD $0x4e122012                     // tbl v18.16b, {v0.16b, v1.16b}, v18.16b
+	WORD $0x4e132000                     // tbl v0.16b, {v0.16b, v1.16b}, v19.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8e3a41                     // zip1 v1.4s, v18.4s, v14.4s
+	WORD $0x4e8e7a4e                     // zip2 v14.4s, v18.4s, v14.4s
+	FSTPQ (F1, F14), 0(R12)              // Walk.Out[2*N]
+	WORD $0x4e8f3801                     // zip1 v1.4s, v0.4s, v15.4s
+	WORD $0x4e8f7800                     // zip2 v0.4s, v0.4s, v15.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R15)(R20), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -2340,7 +2488,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -2827,12 +2975,11 @@ planesDone8:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 128(R13), (F0, F1)             // Block.Refs
 	ADD R20<<5, R15, R12
@@ -2848,8 +2995,53 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 128(R13), (F0, F1)             // Block.Refs
+	ADD R20<<5, R15, R12
+	FLDPQ 0(R12), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8338a1                     // zip1 v1.4s, v5.4s, v3.4s
+	WORD $0x4e8378a5                     // zip2 v5.4s, v5.4s, v3.4s
+	FSTPQ (F1, F5), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e833801                     // zip1 v1.4s, v0.4s, v3.4s
+	WORD $0x4e837800                     // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R19)(R20), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	WORD $0x4e040d81                     // dup v1.4s, w12
+	WORD $0x4ea18500                     // add v0.4s, v8.4s, v1.4s
+	WORD $0x4ea18521                     // add v1.4s, v9.4s, v1.4s
+	ADD R20<<5, R15, R12
+	FLDPQ 0(R12), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8338a1                     // zip1 v1.4s, v5.4s, v3.4s
+	WORD $0x4e8378a5                     // zip2 v5.4s, v5.4s, v3.4s
+	FSTPQ (F1, F5), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e833801                     // zip1 v1.4s, v0.4s, v3.4s
+	WORD $0x4e837800                     // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R19)(R20), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -2871,7 +3063,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R19)(R20), R13                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -2901,7 +3093,9 @@ inside:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3315,12 +3509,11 @@ open:
 	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260013                     // fmov w19, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 192(R15), (F0, F1)             // Block.Refs
 	ADD R19<<5, R13, R12
@@ -3336,8 +3529,53 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 192(R15), (F0, F1)             // Block.Refs
+	ADD R19<<5, R13, R12
+	FLDPQ 0(R12), (F10, F11)             // pack[i]
+	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
+	WORD $0x4e0b2000                     // tbl v0.16b, {v0.16b, v1.16b}, v11.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8d3941                     // zip1 v1.4s, v10.4s, v13.4s
+	WORD $0x4e8d794a                     // zip2 v10.4s, v10.4s, v13.4s
+	FSTPQ (F1, F10), 0(R12)              // Walk.Out[2*N]
+	WORD $0x4e8d3801                     // zip1 v1.4s, v0.4s, v13.4s
+	WORD $0x4e8d7800                     // zip2 v0.4s, v0.4s, v13.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R14)(R19), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	WORD $0x4e040d81                     // dup v1.4s, w12
+	WORD $0x4ea185c0                     // add v0.4s, v14.4s, v1.4s
+	WORD $0x4ea185e1                     // add v1.4s, v15.4s, v1.4s
+	ADD R19<<5, R13, R12
+	FLDPQ 0(R12), (F10, F11)             // pack[i]
+	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
+	WORD $0x4e0b2000                     // tbl v0.16b, {v0.16b, v1.16b}, v11.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8d3941                     // zip1 v1.4s, v10.4s, v13.4s
+	WORD $0x4e8d794a                     // zip2 v10.4s, v10.4s, v13.4s
+	FSTPQ (F1, F10), 0(R12)              // Walk.Out[2*N]
+	WORD $0x4e8d3801                     // zip1 v1.4s, v0.4s, v13.4s
+	WORD $0x4e8d7800                     // zip2 v0.4s, v0.4s, v13.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R14)(R19), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -3359,7 +3597,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R14)(R19), R15                // ones[i]
 	MOVD 0(R12), R19                     // Walk.Counts[0]
@@ -3389,7 +3627,9 @@ inside:
 	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260013                     // fmov w19, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -3881,34 +4121,33 @@ open:
 	WORD $0x6e671dc9                     // bsl v9.16b, v14.16b, v7.16b
 	WORD $0x6e29dd29                     // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x4e29d421                     // fadd v1.4s, v1.4s, v9.4s
-	WORD $0x6e20e4a0                     // fcmge v0.4s, v5.4s, v0.4s
-	WORD $0x6e21e4a1                     // fcmge v1.4s, v5.4s, v1.4s
+	WORD $0x6e20e4a9                     // fcmge v9.4s, v5.4s, v0.4s
+	WORD $0x6e21e4aa                     // fcmge v10.4s, v5.4s, v1.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R15), F9                   // Block.Cats
-	WORD $0x4ea68d29                     // cmtst v9.4s, v9.4s, v6.4s
-	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
-	FMOVQ 240(R15), F9                   // Block.Cats
-	WORD $0x4ea68d29                     // cmtst v9.4s, v9.4s, v6.4s
-	WORD $0x4e291c21                     // and v1.16b, v1.16b, v9.16b
+	FMOVQ 224(R15), F14                  // Block.Cats
+	WORD $0x4ea68dce                     // cmtst v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1d29                     // and v9.16b, v9.16b, v14.16b
+	FMOVQ 240(R15), F14                  // Block.Cats
+	WORD $0x4ea68dce                     // cmtst v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1d4a                     // and v10.16b, v10.16b, v14.16b
 	ADD $4, R2, R19                      // &Params.Skip
-	VLD1R (R19), [V9.S4]                 // Params.Skip
-	FMOVQ 192(R15), F10                  // Block.Refs
-	WORD $0x6ea98d4a                     // cmeq v10.4s, v10.4s, v9.4s
-	FMOVQ 208(R15), F14                  // Block.Refs
-	WORD $0x6ea98dc9                     // cmeq v9.4s, v14.4s, v9.4s
-	WORD $0x4e6a1c00                     // bic v0.16b, v0.16b, v10.16b
-	WORD $0x4e691c21                     // bic v1.16b, v1.16b, v9.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e281c00                     // and v0.16b, v0.16b, v8.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260013                     // fmov w19, s0
+	VLD1R (R19), [V14.S4]                // Params.Skip
+	FMOVQ 192(R15), F15                  // Block.Refs
+	WORD $0x6eae8def                     // cmeq v15.4s, v15.4s, v14.4s
+	FMOVQ 208(R15), F16                  // Block.Refs
+	WORD $0x6eae8e0e                     // cmeq v14.4s, v16.4s, v14.4s
+	WORD $0x4e6f1d29                     // bic v9.16b, v9.16b, v15.16b
+	WORD $0x4e6e1d4a                     // bic v10.16b, v10.16b, v14.16b
+	WORD $0x4e4a1929                     // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e281d29                     // and v9.16b, v9.16b, v8.16b
+	WORD $0x4e71b929                     // addv h9, v9.8h
+	WORD $0x1e260133                     // fmov w19, s9
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 192(R15), (F0, F1)             // Block.Refs
 	ADD R19<<5, R13, R12
@@ -3924,8 +4163,57 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	ADD R19<<5, R13, R20
+	FLDPQ 0(R20), (F9, F10)              // pack[i]
+	WORD $0x4e092009                     // tbl v9.16b, {v0.16b, v1.16b}, v9.16b
+	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 192(R15), (F0, F1)             // Block.Refs
+	ADD R19<<5, R13, R12
+	FLDPQ 0(R12), (F14, F15)             // pack[i]
+	WORD $0x4e0e200e                     // tbl v14.16b, {v0.16b, v1.16b}, v14.16b
+	WORD $0x4e0f2000                     // tbl v0.16b, {v0.16b, v1.16b}, v15.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8939c1                     // zip1 v1.4s, v14.4s, v9.4s
+	WORD $0x4e8979c9                     // zip2 v9.4s, v14.4s, v9.4s
+	FSTPQ (F1, F9), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e8a3801                     // zip1 v1.4s, v0.4s, v10.4s
+	WORD $0x4e8a7800                     // zip2 v0.4s, v0.4s, v10.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R14)(R19), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	WORD $0x4e040d81                     // dup v1.4s, w12
+	WORD $0x4ea18580                     // add v0.4s, v12.4s, v1.4s
+	WORD $0x4ea185a1                     // add v1.4s, v13.4s, v1.4s
+	ADD R19<<5, R13, R12
+	FLDPQ 0(R12), (F14, F15)             // pack[i]
+	WORD $0x4e0e200e                     // tbl v14.16b, {v0.16b, v1.16b}, v14.16b
+	WORD $0x4e0f2000                     // tbl v0.16b, {v0.16b, v1.16b}, v15.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8939c1                     // zip1 v1.4s, v14.4s, v9.4s
+	WORD $0x4e8979c9                     // zip2 v9.4s, v14.4s, v9.4s
+	FSTPQ (F1, F9), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e8a3801                     // zip1 v1.4s, v0.4s, v10.4s
+	WORD $0x4e8a7800                     // zip2 v0.4s, v0.4s, v10.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R14)(R19), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -3947,7 +4235,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R14)(R19), R15                // ones[i]
 	MOVD 0(R12), R19                     // Walk.Counts[0]
@@ -3977,7 +4265,9 @@ inside:
 	WORD $0x4e281c00                     // and v0.16b, v0.16b, v8.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260013                     // fmov w19, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -4202,38 +4492,38 @@ open:
 	ADD R19<<2, R15, R19
 	FMOVQ 0(R19), F0                     // Block.rows[Near]
 	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6eabe401                     // fcmgt v1.4s, v0.4s, v11.4s
-	WORD $0x6e6b1c01                     // bsl v1.16b, v0.16b, v11.16b
-	FMOVQ 16(R19), F0                    // Block.rows[Near]
-	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6eabe411                     // fcmgt v17.4s, v0.4s, v11.4s
-	WORD $0x6e6b1c11                     // bsl v17.16b, v0.16b, v11.16b
+	WORD $0x6e22dc01                     // fmul v1.4s, v0.4s, v2.4s
+	WORD $0x6eabe420                     // fcmgt v0.4s, v1.4s, v11.4s
+	WORD $0x6e6b1c20                     // bsl v0.16b, v1.16b, v11.16b
+	FMOVQ 16(R19), F1                    // Block.rows[Near]
+	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x6e22dc31                     // fmul v17.4s, v1.4s, v2.4s
+	WORD $0x6eabe621                     // fcmgt v1.4s, v17.4s, v11.4s
+	WORD $0x6e6b1e21                     // bsl v1.16b, v17.16b, v11.16b
 	MOVBU 11(R2), R19                    // Params.Near[1]
 	ADD R19<<2, R15, R19
-	FMOVQ 0(R19), F0                     // Block.rows[Near]
-	WORD $0x4ea6d400                     // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6ea1e412                     // fcmgt v18.4s, v0.4s, v1.4s
-	WORD $0x6e611c12                     // bsl v18.16b, v0.16b, v1.16b
+	FMOVQ 0(R19), F17                    // Block.rows[Near]
+	WORD $0x4ea6d631                     // fsub v17.4s, v17.4s, v6.4s
+	WORD $0x6e23de32                     // fmul v18.4s, v17.4s, v3.4s
+	WORD $0x6ea0e651                     // fcmgt v17.4s, v18.4s, v0.4s
+	WORD $0x6e601e51                     // bsl v17.16b, v18.16b, v0.16b
 	FMOVQ 16(R19), F0                    // Block.rows[Near]
 	WORD $0x4ea6d400                     // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6eb1e401                     // fcmgt v1.4s, v0.4s, v17.4s
-	WORD $0x6e711c01                     // bsl v1.16b, v0.16b, v17.16b
+	WORD $0x6e23dc12                     // fmul v18.4s, v0.4s, v3.4s
+	WORD $0x6ea1e640                     // fcmgt v0.4s, v18.4s, v1.4s
+	WORD $0x6e611e40                     // bsl v0.16b, v18.16b, v1.16b
 	MOVBU 12(R2), R19                    // Params.Near[2]
 	ADD R19<<2, R15, R19
-	FMOVQ 0(R19), F0                     // Block.rows[Near]
-	WORD $0x4ea7d400                     // fsub v0.4s, v0.4s, v7.4s
-	WORD $0x6e24dc00                     // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6eb2e411                     // fcmgt v17.4s, v0.4s, v18.4s
-	WORD $0x6e721c11                     // bsl v17.16b, v0.16b, v18.16b
-	FMOVQ 16(R19), F0                    // Block.rows[Near]
-	WORD $0x4ea7d400                     // fsub v0.4s, v0.4s, v7.4s
-	WORD $0x6e24dc00                     // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6ea1e412                     // fcmgt v18.4s, v0.4s, v1.4s
-	WORD $0x6e611c12                     // bsl v18.16b, v0.16b, v1.16b
+	FMOVQ 0(R19), F1                     // Block.rows[Near]
+	WORD $0x4ea7d421                     // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x6e24dc32                     // fmul v18.4s, v1.4s, v4.4s
+	WORD $0x6eb1e641                     // fcmgt v1.4s, v18.4s, v17.4s
+	WORD $0x6e711e41                     // bsl v1.16b, v18.16b, v17.16b
+	FMOVQ 16(R19), F17                   // Block.rows[Near]
+	WORD $0x4ea7d631                     // fsub v17.4s, v17.4s, v7.4s
+	WORD $0x6e24de32                     // fmul v18.4s, v17.4s, v4.4s
+	WORD $0x6ea0e651                     // fcmgt v17.4s, v18.4s, v0.4s
+	WORD $0x6e601e51                     // bsl v17.16b, v18.16b, v0.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R2), R19                    // Params.Far[0]
@@ -4241,8 +4531,8 @@ open:
 	FMOVQ 0(R19), F0                     // Block.rows[Far]
 	WORD $0x4ea8d400                     // fsub v0.4s, v0.4s, v8.4s
 	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6ea0e581                     // fcmgt v1.4s, v12.4s, v0.4s
-	WORD $0x6e6c1c01                     // bsl v1.16b, v0.16b, v12.16b
+	WORD $0x6ea0e592                     // fcmgt v18.4s, v12.4s, v0.4s
+	WORD $0x6e6c1c12                     // bsl v18.16b, v0.16b, v12.16b
 	FMOVQ 16(R19), F0                    // Block.rows[Far]
 	WORD $0x4ea8d400                     // fsub v0.4s, v0.4s, v8.4s
 	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
@@ -4253,13 +4543,13 @@ open:
 	FMOVQ 0(R19), F0                     // Block.rows[Far]
 	WORD $0x4ea9d400                     // fsub v0.4s, v0.4s, v9.4s
 	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6ea0e436                     // fcmgt v22.4s, v1.4s, v0.4s
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6ea0e656                     // fcmgt v22.4s, v18.4s, v0.4s
+	WORD $0x6e721c16                     // bsl v22.16b, v0.16b, v18.16b
 	FMOVQ 16(R19), F0                    // Block.rows[Far]
 	WORD $0x4ea9d400                     // fsub v0.4s, v0.4s, v9.4s
 	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6ea0e6a1                     // fcmgt v1.4s, v21.4s, v0.4s
-	WORD $0x6e751c01                     // bsl v1.16b, v0.16b, v21.16b
+	WORD $0x6ea0e6b2                     // fcmgt v18.4s, v21.4s, v0.4s
+	WORD $0x6e751c12                     // bsl v18.16b, v0.16b, v21.16b
 	MOVBU 15(R2), R19                    // Params.Far[2]
 	ADD R19<<2, R15, R19
 	FMOVQ 0(R19), F0                     // Block.rows[Far]
@@ -4270,44 +4560,43 @@ open:
 	FMOVQ 16(R19), F0                    // Block.rows[Far]
 	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
 	WORD $0x6e24dc00                     // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6ea0e436                     // fcmgt v22.4s, v1.4s, v0.4s
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6ea0e656                     // fcmgt v22.4s, v18.4s, v0.4s
+	WORD $0x6e721c16                     // bsl v22.16b, v0.16b, v18.16b
 
 	// A hit has a finite entry <= exit*slack.
 	WORD $0x6e2edea0                     // fmul v0.4s, v21.4s, v14.4s
-	WORD $0x6e31e400                     // fcmge v0.4s, v0.4s, v17.4s
-	WORD $0x6eb1e5e1                     // fcmgt v1.4s, v15.4s, v17.4s
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
-	WORD $0x6e2edec1                     // fmul v1.4s, v22.4s, v14.4s
-	WORD $0x6e32e421                     // fcmge v1.4s, v1.4s, v18.4s
-	WORD $0x6eb2e5f1                     // fcmgt v17.4s, v15.4s, v18.4s
-	WORD $0x4e311c21                     // and v1.16b, v1.16b, v17.16b
+	WORD $0x6e21e400                     // fcmge v0.4s, v0.4s, v1.4s
+	WORD $0x6ea1e5f2                     // fcmgt v18.4s, v15.4s, v1.4s
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	WORD $0x6e2eded2                     // fmul v18.4s, v22.4s, v14.4s
+	WORD $0x6e31e652                     // fcmge v18.4s, v18.4s, v17.4s
+	WORD $0x6eb1e5f5                     // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x4e351e52                     // and v18.16b, v18.16b, v21.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R15), F17                  // Block.Cats
-	WORD $0x4ead8e31                     // cmtst v17.4s, v17.4s, v13.4s
-	WORD $0x4e311c00                     // and v0.16b, v0.16b, v17.16b
-	FMOVQ 240(R15), F17                  // Block.Cats
-	WORD $0x4ead8e31                     // cmtst v17.4s, v17.4s, v13.4s
-	WORD $0x4e311c21                     // and v1.16b, v1.16b, v17.16b
+	FMOVQ 224(R15), F21                  // Block.Cats
+	WORD $0x4ead8eb5                     // cmtst v21.4s, v21.4s, v13.4s
+	WORD $0x4e351c00                     // and v0.16b, v0.16b, v21.16b
+	FMOVQ 240(R15), F21                  // Block.Cats
+	WORD $0x4ead8eb5                     // cmtst v21.4s, v21.4s, v13.4s
+	WORD $0x4e351e52                     // and v18.16b, v18.16b, v21.16b
 	ADD $4, R2, R19                      // &Params.Skip
-	VLD1R (R19), [V17.S4]                // Params.Skip
-	FMOVQ 192(R15), F18                  // Block.Refs
-	WORD $0x6eb18e52                     // cmeq v18.4s, v18.4s, v17.4s
-	FMOVQ 208(R15), F21                  // Block.Refs
-	WORD $0x6eb18eb1                     // cmeq v17.4s, v21.4s, v17.4s
-	WORD $0x4e721c00                     // bic v0.16b, v0.16b, v18.16b
-	WORD $0x4e711c21                     // bic v1.16b, v1.16b, v17.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	VLD1R (R19), [V21.S4]                // Params.Skip
+	FMOVQ 192(R15), F22                  // Block.Refs
+	WORD $0x6eb58ed6                     // cmeq v22.4s, v22.4s, v21.4s
+	FMOVQ 208(R15), F23                  // Block.Refs
+	WORD $0x6eb58ef5                     // cmeq v21.4s, v23.4s, v21.4s
+	WORD $0x4e761c00                     // bic v0.16b, v0.16b, v22.16b
+	WORD $0x4e751e52                     // bic v18.16b, v18.16b, v21.16b
+	WORD $0x4e521800                     // uzp1 v0.8h, v0.8h, v18.8h
 	WORD $0x4e301c00                     // and v0.16b, v0.16b, v16.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260013                     // fmov w19, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 192(R15), (F0, F1)             // Block.Refs
 	ADD R19<<5, R13, R12
@@ -4323,8 +4612,61 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6ea1e580                     // fcmgt v0.4s, v12.4s, v1.4s
+	WORD $0x6e6c1c20                     // bsl v0.16b, v1.16b, v12.16b
+	WORD $0x6eb1e581                     // fcmgt v1.4s, v12.4s, v17.4s
+	WORD $0x6e6c1e21                     // bsl v1.16b, v17.16b, v12.16b
+
+	// Mode Distances: output each item with its distance.
+	ADD R19<<5, R13, R20
+	FLDPQ 0(R20), (F17, F18)             // pack[i]
+	WORD $0x4e112011                     // tbl v17.16b, {v0.16b, v1.16b}, v17.16b
+	WORD $0x4e122012                     // tbl v18.16b, {v0.16b, v1.16b}, v18.16b
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 192(R15), (F0, F1)             // Block.Refs
+	ADD R19<<5, R13, R12
+	FLDPQ 0(R12), (F21, F22)             // pack[i]
+	WORD $0x4e152015                     // tbl v21.16b, {v0.16b, v1.16b}, v21.16b
+	WORD $0x4e162000                     // tbl v0.16b, {v0.16b, v1.16b}, v22.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e913aa1                     // zip1 v1.4s, v21.4s, v17.4s
+	WORD $0x4e917ab1                     // zip2 v17.4s, v21.4s, v17.4s
+	FSTPQ (F1, F17), 0(R12)              // Walk.Out[2*N]
+	WORD $0x4e923801                     // zip1 v1.4s, v0.4s, v18.4s
+	WORD $0x4e927800                     // zip2 v0.4s, v0.4s, v18.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R14)(R19), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	WORD $0x4e040d81                     // dup v1.4s, w12
+	WORD $0x4ea18660                     // add v0.4s, v19.4s, v1.4s
+	WORD $0x4ea18681                     // add v1.4s, v20.4s, v1.4s
+	ADD R19<<5, R13, R12
+	FLDPQ 0(R12), (F21, F22)             // pack[i]
+	WORD $0x4e152015                     // tbl v21.16b, {v0.16b, v1.16b}, v21.16b
+	WORD $0x4e162000                     // tbl v0.16b, {v0.16b, v1.16b}, v22.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e913aa1                     // zip1 v1.4s, v21.4s, v17.4s
+	WORD $0x4e917ab1                     // zip2 v17.4s, v21.4s, v17.4s
+	FSTPQ (F1, F17), 0(R12)              // Walk.Out[2*N]
+	WORD $0x4e923801                     // zip1 v1.4s, v0.4s, v18.4s
+	WORD $0x4e927800                     // zip2 v0.4s, v0.4s, v18.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R14)(R19), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -4346,7 +4688,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R14)(R19), R15                // ones[i]
 	MOVD 0(R12), R19                     // Walk.Counts[0]
@@ -4900,12 +5242,11 @@ planesDone8:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260013                     // fmov w19, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 192(R13), (F0, F1)             // Block.Refs
 	ADD R19<<5, R14, R12
@@ -4921,8 +5262,53 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	TBNZ $0, R9, slotsAndDistances
+	FLDPQ 192(R13), (F0, F1)             // Block.Refs
+	ADD R19<<5, R14, R12
+	FLDPQ 0(R12), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8338a1                     // zip1 v1.4s, v5.4s, v3.4s
+	WORD $0x4e8378a5                     // zip2 v5.4s, v5.4s, v3.4s
+	FSTPQ (F1, F5), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e833801                     // zip1 v1.4s, v0.4s, v3.4s
+	WORD $0x4e837800                     // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R15)(R19), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	WORD $0x4e040d81                     // dup v1.4s, w12
+	WORD $0x4ea18500                     // add v0.4s, v8.4s, v1.4s
+	WORD $0x4ea18521                     // add v1.4s, v9.4s, v1.4s
+	ADD R19<<5, R14, R12
+	FLDPQ 0(R12), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<3, R11, R12
+	WORD $0x4e8338a1                     // zip1 v1.4s, v5.4s, v3.4s
+	WORD $0x4e8378a5                     // zip2 v5.4s, v5.4s, v3.4s
+	FSTPQ (F1, F5), 0(R12)               // Walk.Out[2*N]
+	WORD $0x4e833801                     // zip1 v1.4s, v0.4s, v3.4s
+	WORD $0x4e837800                     // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 32(R12)              // Walk.Out[2*N]
+	MOVBU (R15)(R19), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -4944,7 +5330,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R19), R13                // ones[i]
 	MOVD 0(R12), R19                     // Walk.Counts[0]
@@ -4974,7 +5360,9 @@ inside:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260013                     // fmov w19, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -5433,12 +5821,11 @@ open:
 	WORD $0x4e271c00                     // and v0.16b, v0.16b, v7.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 256(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -5454,8 +5841,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F11, 128(R0)                   // Walk.Dist
+	FMOVQ F11, 144(R0)                   // Walk.Dist
+	FMOVQ F11, 160(R0)                   // Walk.Dist
+	FMOVQ F11, 176(R0)                   // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R12
+	CLZ R12, R12
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R12<<2, R19, R22
+	MOVWU 256(R22), R22                  // Block.Refs[i]
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R12<<3, R0, R12
+	MOVD 128(R12), R12                   // Walk.Dist[i]
+	MOVD R12, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R12
+	AND R12, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R19
+	CLZ R19, R19
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R19, R12, R22
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R19<<3, R0, R19
+	MOVD 128(R19), R19                   // Walk.Dist[i]
+	MOVD R19, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R19
+	AND R19, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -5477,7 +5920,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -5507,7 +5950,9 @@ inside:
 	WORD $0x4e271c00                     // and v0.16b, v0.16b, v7.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -6082,38 +6527,37 @@ open:
 	WORD $0x6e661ded                     // bsl v13.16b, v15.16b, v6.16b
 	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd529                     // fadd v9.2d, v9.2d, v13.2d
-	WORD $0x6e60e480                     // fcmge v0.2d, v4.2d, v0.2d
-	WORD $0x6e61e481                     // fcmge v1.2d, v4.2d, v1.2d
-	WORD $0x6e68e488                     // fcmge v8.2d, v4.2d, v8.2d
-	WORD $0x6e69e489                     // fcmge v9.2d, v4.2d, v9.2d
+	WORD $0x6e60e48d                     // fcmge v13.2d, v4.2d, v0.2d
+	WORD $0x6e61e48e                     // fcmge v14.2d, v4.2d, v1.2d
+	WORD $0x6e68e48f                     // fcmge v15.2d, v4.2d, v8.2d
+	WORD $0x6e69e490                     // fcmge v16.2d, v4.2d, v9.2d
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e815800                     // uzp2 v0.4s, v0.4s, v1.4s
-	WORD $0x4e895901                     // uzp2 v1.4s, v8.4s, v9.4s
-	FMOVQ 288(R19), F8                   // Block.Cats
-	WORD $0x4ea58d08                     // cmtst v8.4s, v8.4s, v5.4s
-	WORD $0x4e281c00                     // and v0.16b, v0.16b, v8.16b
-	FMOVQ 304(R19), F8                   // Block.Cats
-	WORD $0x4ea58d08                     // cmtst v8.4s, v8.4s, v5.4s
-	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e8e59ad                     // uzp2 v13.4s, v13.4s, v14.4s
+	WORD $0x4e9059ee                     // uzp2 v14.4s, v15.4s, v16.4s
+	FMOVQ 288(R19), F15                  // Block.Cats
+	WORD $0x4ea58def                     // cmtst v15.4s, v15.4s, v5.4s
+	WORD $0x4e2f1dad                     // and v13.16b, v13.16b, v15.16b
+	FMOVQ 304(R19), F15                  // Block.Cats
+	WORD $0x4ea58def                     // cmtst v15.4s, v15.4s, v5.4s
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 	ADD $4, R2, R20                      // &Params.Skip
-	VLD1R (R20), [V8.S4]                 // Params.Skip
-	FMOVQ 256(R19), F9                   // Block.Refs
-	WORD $0x6ea88d29                     // cmeq v9.4s, v9.4s, v8.4s
-	FMOVQ 272(R19), F13                  // Block.Refs
-	WORD $0x6ea88da8                     // cmeq v8.4s, v13.4s, v8.4s
-	WORD $0x4e691c00                     // bic v0.16b, v0.16b, v9.16b
-	WORD $0x4e681c21                     // bic v1.16b, v1.16b, v8.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e271c00                     // and v0.16b, v0.16b, v7.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260014                     // fmov w20, s0
+	VLD1R (R20), [V15.S4]                // Params.Skip
+	FMOVQ 256(R19), F16                  // Block.Refs
+	WORD $0x6eaf8e10                     // cmeq v16.4s, v16.4s, v15.4s
+	FMOVQ 272(R19), F17                  // Block.Refs
+	WORD $0x6eaf8e2f                     // cmeq v15.4s, v17.4s, v15.4s
+	WORD $0x4e701dad                     // bic v13.16b, v13.16b, v16.16b
+	WORD $0x4e6f1dce                     // bic v14.16b, v14.16b, v15.16b
+	WORD $0x4e4e19ad                     // uzp1 v13.8h, v13.8h, v14.8h
+	WORD $0x4e271dad                     // and v13.16b, v13.16b, v7.16b
+	WORD $0x4e71b9ad                     // addv h13, v13.8h
+	WORD $0x1e2601b4                     // fmov w20, s13
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 256(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -6129,8 +6573,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F1, 144(R0)                    // Walk.Dist
+	FMOVQ F8, 160(R0)                    // Walk.Dist
+	FMOVQ F9, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R12
+	CLZ R12, R12
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R12<<2, R19, R22
+	MOVWU 256(R22), R22                  // Block.Refs[i]
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R12<<3, R0, R12
+	MOVD 128(R12), R12                   // Walk.Dist[i]
+	MOVD R12, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R12
+	AND R12, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R19
+	CLZ R19, R19
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R19, R12, R22
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R19<<3, R0, R19
+	MOVD 128(R19), R19                   // Walk.Dist[i]
+	MOVD R19, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R19
+	AND R19, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -6152,7 +6652,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -6182,7 +6682,9 @@ inside:
 	WORD $0x4e271c00                     // and v0.16b, v0.16b, v7.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -6518,48 +7020,47 @@ open:
 	// A hit has a finite entry <= exit*slack.
 	WORD $0x6e6bdee0                     // fmul v0.2d, v23.2d, v11.2d
 	WORD $0x6e73e400                     // fcmge v0.2d, v0.2d, v19.2d
-	WORD $0x6ef3e593                     // fcmgt v19.2d, v12.2d, v19.2d
-	WORD $0x4e331c00                     // and v0.16b, v0.16b, v19.16b
+	WORD $0x6ef3e596                     // fcmgt v22.2d, v12.2d, v19.2d
+	WORD $0x4e361c00                     // and v0.16b, v0.16b, v22.16b
 	WORD $0x6e6bde52                     // fmul v18.2d, v18.2d, v11.2d
 	WORD $0x6e61e652                     // fcmge v18.2d, v18.2d, v1.2d
-	WORD $0x6ee1e581                     // fcmgt v1.2d, v12.2d, v1.2d
-	WORD $0x4e211e41                     // and v1.16b, v18.16b, v1.16b
-	WORD $0x6e6bde92                     // fmul v18.2d, v20.2d, v11.2d
-	WORD $0x6e6ee652                     // fcmge v18.2d, v18.2d, v14.2d
-	WORD $0x6eeee58e                     // fcmgt v14.2d, v12.2d, v14.2d
-	WORD $0x4e2e1e4e                     // and v14.16b, v18.16b, v14.16b
-	WORD $0x6e6bdeb2                     // fmul v18.2d, v21.2d, v11.2d
-	WORD $0x6e6fe652                     // fcmge v18.2d, v18.2d, v15.2d
-	WORD $0x6eefe58f                     // fcmgt v15.2d, v12.2d, v15.2d
-	WORD $0x4e2f1e4f                     // and v15.16b, v18.16b, v15.16b
+	WORD $0x6ee1e596                     // fcmgt v22.2d, v12.2d, v1.2d
+	WORD $0x4e361e52                     // and v18.16b, v18.16b, v22.16b
+	WORD $0x6e6bde94                     // fmul v20.2d, v20.2d, v11.2d
+	WORD $0x6e6ee694                     // fcmge v20.2d, v20.2d, v14.2d
+	WORD $0x6eeee596                     // fcmgt v22.2d, v12.2d, v14.2d
+	WORD $0x4e361e94                     // and v20.16b, v20.16b, v22.16b
+	WORD $0x6e6bdeb5                     // fmul v21.2d, v21.2d, v11.2d
+	WORD $0x6e6fe6b5                     // fcmge v21.2d, v21.2d, v15.2d
+	WORD $0x6eefe596                     // fcmgt v22.2d, v12.2d, v15.2d
+	WORD $0x4e361eb5                     // and v21.16b, v21.16b, v22.16b
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e815800                     // uzp2 v0.4s, v0.4s, v1.4s
-	WORD $0x4e8f59c1                     // uzp2 v1.4s, v14.4s, v15.4s
-	FMOVQ 288(R19), F14                  // Block.Cats
-	WORD $0x4eaa8dce                     // cmtst v14.4s, v14.4s, v10.4s
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
-	FMOVQ 304(R19), F14                  // Block.Cats
-	WORD $0x4eaa8dce                     // cmtst v14.4s, v14.4s, v10.4s
-	WORD $0x4e2e1c21                     // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e925800                     // uzp2 v0.4s, v0.4s, v18.4s
+	WORD $0x4e955a92                     // uzp2 v18.4s, v20.4s, v21.4s
+	FMOVQ 288(R19), F20                  // Block.Cats
+	WORD $0x4eaa8e94                     // cmtst v20.4s, v20.4s, v10.4s
+	WORD $0x4e341c00                     // and v0.16b, v0.16b, v20.16b
+	FMOVQ 304(R19), F20                  // Block.Cats
+	WORD $0x4eaa8e94                     // cmtst v20.4s, v20.4s, v10.4s
+	WORD $0x4e341e52                     // and v18.16b, v18.16b, v20.16b
 	ADD $4, R2, R20                      // &Params.Skip
-	VLD1R (R20), [V14.S4]                // Params.Skip
-	FMOVQ 256(R19), F15                  // Block.Refs
-	WORD $0x6eae8def                     // cmeq v15.4s, v15.4s, v14.4s
-	FMOVQ 272(R19), F18                  // Block.Refs
-	WORD $0x6eae8e4e                     // cmeq v14.4s, v18.4s, v14.4s
-	WORD $0x4e6f1c00                     // bic v0.16b, v0.16b, v15.16b
-	WORD $0x4e6e1c21                     // bic v1.16b, v1.16b, v14.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	VLD1R (R20), [V20.S4]                // Params.Skip
+	FMOVQ 256(R19), F21                  // Block.Refs
+	WORD $0x6eb48eb5                     // cmeq v21.4s, v21.4s, v20.4s
+	FMOVQ 272(R19), F22                  // Block.Refs
+	WORD $0x6eb48ed4                     // cmeq v20.4s, v22.4s, v20.4s
+	WORD $0x4e751c00                     // bic v0.16b, v0.16b, v21.16b
+	WORD $0x4e741e52                     // bic v18.16b, v18.16b, v20.16b
+	WORD $0x4e521800                     // uzp1 v0.8h, v0.8h, v18.8h
 	WORD $0x4e2d1c00                     // and v0.16b, v0.16b, v13.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 256(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -6575,8 +7076,72 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6ef3e520                     // fcmgt v0.2d, v9.2d, v19.2d
+	WORD $0x6e691e60                     // bsl v0.16b, v19.16b, v9.16b
+	WORD $0x6ee1e532                     // fcmgt v18.2d, v9.2d, v1.2d
+	WORD $0x6e691c32                     // bsl v18.16b, v1.16b, v9.16b
+	WORD $0x6eeee521                     // fcmgt v1.2d, v9.2d, v14.2d
+	WORD $0x6e691dc1                     // bsl v1.16b, v14.16b, v9.16b
+	WORD $0x6eefe52e                     // fcmgt v14.2d, v9.2d, v15.2d
+	WORD $0x6e691dee                     // bsl v14.16b, v15.16b, v9.16b
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F18, 144(R0)                   // Walk.Dist
+	FMOVQ F1, 160(R0)                    // Walk.Dist
+	FMOVQ F14, 176(R0)                   // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R12
+	CLZ R12, R12
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R12<<2, R19, R22
+	MOVWU 256(R22), R22                  // Block.Refs[i]
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R12<<3, R0, R12
+	MOVD 128(R12), R12                   // Walk.Dist[i]
+	MOVD R12, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R12
+	AND R12, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R19
+	CLZ R19, R19
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R19, R12, R22
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R19<<3, R0, R19
+	MOVD 128(R19), R19                   // Walk.Dist[i]
+	MOVD R19, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R19
+	AND R19, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -6598,7 +7163,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -7237,12 +7802,11 @@ planesDone8:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 256(R13), (F0, F1)             // Block.Refs
 	ADD R20<<5, R15, R12
@@ -7258,8 +7822,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F3, 128(R0)                    // Walk.Dist
+	FMOVQ F3, 144(R0)                    // Walk.Dist
+	FMOVQ F3, 160(R0)                    // Walk.Dist
+	FMOVQ F3, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	CBZ R20, lanesDone10
+
+lane9:
+	RBIT R20, R12
+	CLZ R12, R12
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R12<<2, R13, R22
+	MOVWU 256(R22), R22                  // Block.Refs[i]
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R12<<3, R0, R12
+	MOVD 128(R12), R12                   // Walk.Dist[i]
+	MOVD R12, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R12
+	AND R12, R20, R20
+	CBNZ R20, lane9
+
+lanesDone10:
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	CBZ R20, lanesDone12
+
+lane11:
+	RBIT R20, R13
+	CLZ R13, R13
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R13, R12, R22
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R13<<3, R0, R13
+	MOVD 128(R13), R13                   // Walk.Dist[i]
+	MOVD R13, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R13
+	AND R13, R20, R20
+	CBNZ R20, lane11
+
+lanesDone12:
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -7281,7 +7901,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R19)(R20), R13                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -7311,7 +7931,9 @@ inside:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -7870,12 +8492,11 @@ open:
 	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 384(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -7891,8 +8512,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F13, 128(R0)                   // Walk.Dist
+	FMOVQ F13, 144(R0)                   // Walk.Dist
+	FMOVQ F13, 160(R0)                   // Walk.Dist
+	FMOVQ F13, 176(R0)                   // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R12
+	CLZ R12, R12
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R12<<2, R19, R22
+	MOVWU 384(R22), R22                  // Block.Refs[i]
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R12<<3, R0, R12
+	MOVD 128(R12), R12                   // Walk.Dist[i]
+	MOVD R12, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R12
+	AND R12, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R19
+	CLZ R19, R19
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R19, R12, R22
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R19<<3, R0, R19
+	MOVD 128(R19), R19                   // Walk.Dist[i]
+	MOVD R19, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R19
+	AND R19, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -7914,7 +8591,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -7944,7 +8621,9 @@ inside:
 	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -8681,38 +9360,37 @@ open:
 	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
 	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed54a                     // fadd v10.2d, v10.2d, v14.2d
-	WORD $0x6e60e4a0                     // fcmge v0.2d, v5.2d, v0.2d
-	WORD $0x6e61e4a1                     // fcmge v1.2d, v5.2d, v1.2d
-	WORD $0x6e69e4a9                     // fcmge v9.2d, v5.2d, v9.2d
-	WORD $0x6e6ae4aa                     // fcmge v10.2d, v5.2d, v10.2d
+	WORD $0x6e60e4ae                     // fcmge v14.2d, v5.2d, v0.2d
+	WORD $0x6e61e4af                     // fcmge v15.2d, v5.2d, v1.2d
+	WORD $0x6e69e4b0                     // fcmge v16.2d, v5.2d, v9.2d
+	WORD $0x6e6ae4b1                     // fcmge v17.2d, v5.2d, v10.2d
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e815800                     // uzp2 v0.4s, v0.4s, v1.4s
-	WORD $0x4e8a5921                     // uzp2 v1.4s, v9.4s, v10.4s
-	FMOVQ 416(R19), F9                   // Block.Cats
-	WORD $0x4ea68d29                     // cmtst v9.4s, v9.4s, v6.4s
-	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
-	FMOVQ 432(R19), F9                   // Block.Cats
-	WORD $0x4ea68d29                     // cmtst v9.4s, v9.4s, v6.4s
-	WORD $0x4e291c21                     // and v1.16b, v1.16b, v9.16b
+	WORD $0x4e8f59ce                     // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e915a0f                     // uzp2 v15.4s, v16.4s, v17.4s
+	FMOVQ 416(R19), F16                  // Block.Cats
+	WORD $0x4ea68e10                     // cmtst v16.4s, v16.4s, v6.4s
+	WORD $0x4e301dce                     // and v14.16b, v14.16b, v16.16b
+	FMOVQ 432(R19), F16                  // Block.Cats
+	WORD $0x4ea68e10                     // cmtst v16.4s, v16.4s, v6.4s
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
 	ADD $4, R2, R20                      // &Params.Skip
-	VLD1R (R20), [V9.S4]                 // Params.Skip
-	FMOVQ 384(R19), F10                  // Block.Refs
-	WORD $0x6ea98d4a                     // cmeq v10.4s, v10.4s, v9.4s
-	FMOVQ 400(R19), F14                  // Block.Refs
-	WORD $0x6ea98dc9                     // cmeq v9.4s, v14.4s, v9.4s
-	WORD $0x4e6a1c00                     // bic v0.16b, v0.16b, v10.16b
-	WORD $0x4e691c21                     // bic v1.16b, v1.16b, v9.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e281c00                     // and v0.16b, v0.16b, v8.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260014                     // fmov w20, s0
+	VLD1R (R20), [V16.S4]                // Params.Skip
+	FMOVQ 384(R19), F17                  // Block.Refs
+	WORD $0x6eb08e31                     // cmeq v17.4s, v17.4s, v16.4s
+	FMOVQ 400(R19), F18                  // Block.Refs
+	WORD $0x6eb08e50                     // cmeq v16.4s, v18.4s, v16.4s
+	WORD $0x4e711dce                     // bic v14.16b, v14.16b, v17.16b
+	WORD $0x4e701def                     // bic v15.16b, v15.16b, v16.16b
+	WORD $0x4e4f19ce                     // uzp1 v14.8h, v14.8h, v15.8h
+	WORD $0x4e281dce                     // and v14.16b, v14.16b, v8.16b
+	WORD $0x4e71b9ce                     // addv h14, v14.8h
+	WORD $0x1e2601d4                     // fmov w20, s14
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 384(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -8728,8 +9406,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F1, 144(R0)                    // Walk.Dist
+	FMOVQ F9, 160(R0)                    // Walk.Dist
+	FMOVQ F10, 176(R0)                   // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R12
+	CLZ R12, R12
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R12<<2, R19, R22
+	MOVWU 384(R22), R22                  // Block.Refs[i]
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R12<<3, R0, R12
+	MOVD 128(R12), R12                   // Walk.Dist[i]
+	MOVD R12, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R12
+	AND R12, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R19
+	CLZ R19, R19
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R19, R12, R22
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R19<<3, R0, R19
+	MOVD 128(R19), R19                   // Walk.Dist[i]
+	MOVD R19, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R19
+	AND R19, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -8751,7 +9485,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -8781,7 +9515,9 @@ inside:
 	WORD $0x4e281c00                     // and v0.16b, v0.16b, v8.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
@@ -9211,48 +9947,47 @@ open:
 	// A hit has a finite entry <= exit*slack.
 	WORD $0x6e6edf20                     // fmul v0.2d, v25.2d, v14.2d
 	WORD $0x6e75e400                     // fcmge v0.2d, v0.2d, v21.2d
-	WORD $0x6ef5e5f5                     // fcmgt v21.2d, v15.2d, v21.2d
-	WORD $0x4e351c00                     // and v0.16b, v0.16b, v21.16b
-	WORD $0x6e6edf55                     // fmul v21.2d, v26.2d, v14.2d
-	WORD $0x6e76e6b5                     // fcmge v21.2d, v21.2d, v22.2d
-	WORD $0x6ef6e5f6                     // fcmgt v22.2d, v15.2d, v22.2d
-	WORD $0x4e361eb5                     // and v21.16b, v21.16b, v22.16b
+	WORD $0x6ef5e5f8                     // fcmgt v24.2d, v15.2d, v21.2d
+	WORD $0x4e381c00                     // and v0.16b, v0.16b, v24.16b
+	WORD $0x6e6edf58                     // fmul v24.2d, v26.2d, v14.2d
+	WORD $0x6e76e718                     // fcmge v24.2d, v24.2d, v22.2d
+	WORD $0x6ef6e5f9                     // fcmgt v25.2d, v15.2d, v22.2d
+	WORD $0x4e391f18                     // and v24.16b, v24.16b, v25.16b
 	WORD $0x6e6ede52                     // fmul v18.2d, v18.2d, v14.2d
 	WORD $0x6e61e652                     // fcmge v18.2d, v18.2d, v1.2d
-	WORD $0x6ee1e5e1                     // fcmgt v1.2d, v15.2d, v1.2d
-	WORD $0x4e211e41                     // and v1.16b, v18.16b, v1.16b
-	WORD $0x6e6edef2                     // fmul v18.2d, v23.2d, v14.2d
-	WORD $0x6e71e652                     // fcmge v18.2d, v18.2d, v17.2d
-	WORD $0x6ef1e5f1                     // fcmgt v17.2d, v15.2d, v17.2d
-	WORD $0x4e311e51                     // and v17.16b, v18.16b, v17.16b
+	WORD $0x6ee1e5f9                     // fcmgt v25.2d, v15.2d, v1.2d
+	WORD $0x4e391e52                     // and v18.16b, v18.16b, v25.16b
+	WORD $0x6e6edef7                     // fmul v23.2d, v23.2d, v14.2d
+	WORD $0x6e71e6f7                     // fcmge v23.2d, v23.2d, v17.2d
+	WORD $0x6ef1e5f9                     // fcmgt v25.2d, v15.2d, v17.2d
+	WORD $0x4e391ef7                     // and v23.16b, v23.16b, v25.16b
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e955800                     // uzp2 v0.4s, v0.4s, v21.4s
-	WORD $0x4e915821                     // uzp2 v1.4s, v1.4s, v17.4s
-	FMOVQ 416(R19), F17                  // Block.Cats
-	WORD $0x4ead8e31                     // cmtst v17.4s, v17.4s, v13.4s
-	WORD $0x4e311c00                     // and v0.16b, v0.16b, v17.16b
-	FMOVQ 432(R19), F17                  // Block.Cats
-	WORD $0x4ead8e31                     // cmtst v17.4s, v17.4s, v13.4s
-	WORD $0x4e311c21                     // and v1.16b, v1.16b, v17.16b
+	WORD $0x4e985800                     // uzp2 v0.4s, v0.4s, v24.4s
+	WORD $0x4e975a52                     // uzp2 v18.4s, v18.4s, v23.4s
+	FMOVQ 416(R19), F23                  // Block.Cats
+	WORD $0x4ead8ef7                     // cmtst v23.4s, v23.4s, v13.4s
+	WORD $0x4e371c00                     // and v0.16b, v0.16b, v23.16b
+	FMOVQ 432(R19), F23                  // Block.Cats
+	WORD $0x4ead8ef7                     // cmtst v23.4s, v23.4s, v13.4s
+	WORD $0x4e371e52                     // and v18.16b, v18.16b, v23.16b
 	ADD $4, R2, R20                      // &Params.Skip
-	VLD1R (R20), [V17.S4]                // Params.Skip
-	FMOVQ 384(R19), F18                  // Block.Refs
-	WORD $0x6eb18e52                     // cmeq v18.4s, v18.4s, v17.4s
-	FMOVQ 400(R19), F21                  // Block.Refs
-	WORD $0x6eb18eb1                     // cmeq v17.4s, v21.4s, v17.4s
-	WORD $0x4e721c00                     // bic v0.16b, v0.16b, v18.16b
-	WORD $0x4e711c21                     // bic v1.16b, v1.16b, v17.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	VLD1R (R20), [V23.S4]                // Params.Skip
+	FMOVQ 384(R19), F24                  // Block.Refs
+	WORD $0x6eb78f18                     // cmeq v24.4s, v24.4s, v23.4s
+	FMOVQ 400(R19), F25                  // Block.Refs
+	WORD $0x6eb78f37                     // cmeq v23.4s, v25.4s, v23.4s
+	WORD $0x4e781c00                     // bic v0.16b, v0.16b, v24.16b
+	WORD $0x4e771e52                     // bic v18.16b, v18.16b, v23.16b
+	WORD $0x4e521800                     // uzp1 v0.8h, v0.8h, v18.8h
 	WORD $0x4e301c00                     // and v0.16b, v0.16b, v16.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 384(R19), (F0, F1)             // Block.Refs
 	ADD R20<<5, R14, R12
@@ -9268,8 +10003,72 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6ef5e580                     // fcmgt v0.2d, v12.2d, v21.2d
+	WORD $0x6e6c1ea0                     // bsl v0.16b, v21.16b, v12.16b
+	WORD $0x6ef6e592                     // fcmgt v18.2d, v12.2d, v22.2d
+	WORD $0x6e6c1ed2                     // bsl v18.16b, v22.16b, v12.16b
+	WORD $0x6ee1e595                     // fcmgt v21.2d, v12.2d, v1.2d
+	WORD $0x6e6c1c35                     // bsl v21.16b, v1.16b, v12.16b
+	WORD $0x6ef1e581                     // fcmgt v1.2d, v12.2d, v17.2d
+	WORD $0x6e6c1e21                     // bsl v1.16b, v17.16b, v12.16b
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F18, 144(R0)                   // Walk.Dist
+	FMOVQ F21, 160(R0)                   // Walk.Dist
+	FMOVQ F1, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R12
+	CLZ R12, R12
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R12<<2, R19, R22
+	MOVWU 384(R22), R22                  // Block.Refs[i]
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R12<<3, R0, R12
+	MOVD 128(R12), R12                   // Walk.Dist[i]
+	MOVD R12, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R12
+	AND R12, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	CBZ R20, lanesDone4
+
+lane3:
+	RBIT R20, R19
+	CLZ R19, R19
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R19, R12, R22
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R19<<3, R0, R19
+	MOVD 128(R19), R19                   // Walk.Dist[i]
+	MOVD R19, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R19
+	AND R19, R20, R20
+	CBNZ R20, lane3
+
+lanesDone4:
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -9291,7 +10090,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R15)(R20), R19                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -10054,12 +10853,11 @@ planesDone8:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
+	TST $27, R9
+	BNE notPlain
 
-found:
-	// Output their ids, unless the mode says otherwise.
-	TST $3, R9
-	BNE notIDs
-
+plain:
+	// Output their ids.
 	// Left-pack the results onto the output.
 	FLDPQ 384(R13), (F0, F1)             // Block.Refs
 	ADD R20<<5, R15, R12
@@ -10075,8 +10873,64 @@ found:
 	BNE next
 	B done
 
-notIDs:
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F3, 128(R0)                    // Walk.Dist
+	FMOVQ F3, 144(R0)                    // Walk.Dist
+	FMOVQ F3, 160(R0)                    // Walk.Dist
+	FMOVQ F3, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, slotsAndDistances
+	CBZ R20, lanesDone10
+
+lane9:
+	RBIT R20, R12
+	CLZ R12, R12
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R12<<2, R13, R22
+	MOVWU 384(R22), R22                  // Block.Refs[i]
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R12<<3, R0, R12
+	MOVD 128(R12), R12                   // Walk.Dist[i]
+	MOVD R12, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R12
+	AND R12, R20, R20
+	CBNZ R20, lane9
+
+lanesDone10:
+	CMP R6, R4
+	BNE next
+	B done
+
+slotsAndDistances:
+	AND $-8, R12, R12
+	CBZ R20, lanesDone12
+
+lane11:
+	RBIT R20, R13
+	CLZ R13, R13
+	LSL $4, R8, R21
+	ADD R11, R21, R21
+	ADD R13, R12, R22
+	MOVW R22, 0(R21)                     // Neighbor.ID
+	ADD R13<<3, R0, R13
+	MOVD 128(R13), R13                   // Walk.Dist[i]
+	MOVD R13, 8(R21)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R13
+	AND R13, R20, R20
+	CBNZ R20, lane11
+
+lanesDone12:
+	CMP R6, R4
+	BNE next
+	B done
+
+noDistances:
+	// Mode Slots: output their slots.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -10098,7 +10952,7 @@ notIDs:
 	B done
 
 count:
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	MOVD 104(R0), R12                    // Walk.Counts
 	MOVBU (R19)(R20), R13                // ones[i]
 	MOVD 0(R12), R20                     // Walk.Counts[0]
@@ -10128,7 +10982,9 @@ inside:
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260014                     // fmov w20, s0
-	B found
+	TST $27, R9
+	BNE noDistances
+	B plain
 
 postpone:
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.

@@ -1035,10 +1035,16 @@ TEXT ·walkBox2F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part43:
 	Block
 
-to_part32:
+to_part40:
+	Block
+
+to_part36:
+	Block
+
+to_part33:
 	Block
 
 to_part28:
@@ -1061,7 +1067,7 @@ to_part6:
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
 	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R2 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
 	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
@@ -1070,24 +1076,33 @@ to_part6:
 	Get R7; I32WrapI64; F32Load $24; F32x4Splat; Set V8 // Params.B[0]
 	Get R7; I32WrapI64; F32Load $28; F32x4Splat; Set V9 // Params.B[1]
 	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
-	Get R5; Get R2; I64Eq; BrIf to_done
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part49:
+	Block
+
+to_plain:
+	Block
+
+to_part46:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -1109,135 +1124,135 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R2; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R0; I64Const $-8; I64And; Set R1
+	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
-	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
-	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
 	Get V1; Get V2; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
 	Get V2; Get V3; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
 	Get V2; Get V3; V128And; Set V2
 	Get V1; Get V2; V128And; Set V1
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V1; Get R0; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R3; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R0; I64Const $128; I64Or; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R1 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V2
-	Get R0; I32WrapI64; V128Load $128; Get V2; V128Or; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V2; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; V128Or; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
-	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
-	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
 	Get V1; Get V2; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
 	Get V2; Get V3; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
 	Get V2; Get V3; V128And; Set V2
 	Get V1; Get V2; V128And; Set V1
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V1; Get R0; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $64; Get V8; F32x4Le; Set V2 // Block.MaxX
-	Get V6; Get R0; I32WrapI64; V128Load $0; F32x4Le; Set V3 // Block.MinX
+	Get R1; I32WrapI64; V128Load $64; Get V8; F32x4Le; Set V2 // Block.MaxX
+	Get V6; Get R1; I32WrapI64; V128Load $0; F32x4Le; Set V3 // Block.MinX
 	Get V2; Get V3; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $80; Get V8; F32x4Le; Set V3 // Block.MaxX
-	Get V6; Get R0; I32WrapI64; V128Load $16; F32x4Le; Set V4 // Block.MinX
+	Get R1; I32WrapI64; V128Load $80; Get V8; F32x4Le; Set V3 // Block.MaxX
+	Get V6; Get R1; I32WrapI64; V128Load $16; F32x4Le; Set V4 // Block.MinX
 	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $96; Get V9; F32x4Le; Set V4 // Block.MaxY
-	Get V7; Get R0; I32WrapI64; V128Load $32; F32x4Le; Set V5 // Block.MinY
+	Get R1; I32WrapI64; V128Load $96; Get V9; F32x4Le; Set V4 // Block.MaxY
+	Get V7; Get R1; I32WrapI64; V128Load $32; F32x4Le; Set V5 // Block.MinY
 	Get V4; Get V5; V128And; Set V4
 	Get V2; Get V4; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $112; Get V9; F32x4Le; Set V4 // Block.MaxY
-	Get V7; Get R0; I32WrapI64; V128Load $48; F32x4Le; Set V5 // Block.MinY
+	Get R1; I32WrapI64; V128Load $112; Get V9; F32x4Le; Set V4 // Block.MaxY
+	Get V7; Get R1; I32WrapI64; V128Load $48; F32x4Le; Set V5 // Block.MinY
 	Get V4; Get V5; V128And; Set V4
 	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $160; Get V10; V128Andnot; Set V4 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V10; V128Andnot; Set V5 // Block.Cats
+	Get R1; I32WrapI64; V128Load $160; Get V10; V128Andnot; Set V4 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V10; V128Andnot; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V11
 	Get V4; Get V11; I32x4Eq; Set V4
 	Get V5; Get V11; I32x4Eq; Set V5
@@ -1246,28 +1261,28 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
-	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
+	Get R7; I32WrapI64; I64Load32U $4; Set R0 // Params.Skip
+	Get R0; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V0; Get V2; V128And; Set V4
 	Get V1; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V11 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V11; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V11 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V11; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V11; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Walk.Out
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V3; V128Andnot; Set V1
 
@@ -1275,19 +1290,19 @@ to_whole:
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -1295,146 +1310,193 @@ to_whole:
 	V128Const $0x200000002, $0x200000002; Set V4
 	Get V2; Get V4; V128And; Set V2
 	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $128; Get V2; V128Or; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R2; Get R9; I64Ne; BrIf to_postpone
+	Get R3; Get R9; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Br to_part49
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
-	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
-	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
 	Get V1; Get V2; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
 	Get V2; Get V3; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
 	Get V2; Get V3; V128And; Set V2
 	Get V1; Get V2; V128And; Set V1
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V1; Get R0; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Br to_found
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part33
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part36
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	End                                  // to_found
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part46
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V0
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part32
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part40
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
-	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R2; I64Const $1; I64Add; Set R2
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R1; Get R0; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[0]
+	Get R0; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[0]
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part43
+	End                                  // to_part46
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part49
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -1448,15 +1510,19 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part33
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part36
+	Br to_done
+	End                                  // to_part40
+	Br to_done
+	End                                  // to_part43
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
 	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R2; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
 	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
@@ -1466,10 +1532,16 @@ TEXT ·walkSphere2F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part43:
 	Block
 
-to_part32:
+to_part40:
+	Block
+
+to_part36:
+	Block
+
+to_part33:
 	Block
 
 to_part28:
@@ -1487,37 +1559,46 @@ to_part11:
 to_part6:
 	Block
 	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
+	I64Load blocks+8(FP); Set R11
 	I64Load q+16(FP); Set R7
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
 	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R2 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
 	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
-	Get R7; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Params.A[0]
-	Get R7; I32WrapI64; F32Load $20; F32x4Splat; Set V6 // Params.A[1]
+	Get R7; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Params.A[0]
+	Get R7; I32WrapI64; F32Load $20; F32x4Splat; Set V7 // Params.A[1]
 	Get R7; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
 	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
-	Get R5; Get R2; I64Eq; BrIf to_done
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part49:
+	Block
+
+to_plain:
+	Block
+
+to_part46:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -1539,372 +1620,420 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R2; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R0; I64Const $-8; I64And; Set R1
+	Get R11; Get R1; I64Const $24; I64Mul; I64Add; Set R1
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V0 // Block.MinX
-	Get V5; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
-	Get V2; Get V0; F32x4Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
-	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V2 // Block.MinX
-	Get V5; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V1 // Block.MaxX
-	Get V1; Get V2; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get V2; Get V1; F32x4Pmax; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V6; F32x4Sub; Set V1 // Block.MinY
-	Get V6; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V6; F32x4Sub; Set V1 // Block.MinY
-	Get V6; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V0; Get V8; F32x4Le; Set V0
+	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
+	Get V3; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V1
+	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
+	Get V3; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V1; Get V8; F32x4Le; Set V1
 	Get V2; Get V8; F32x4Le; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R0; I64Const $128; I64Or; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R1 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
-	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V2 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I32x4Eq; Set V2
-	Get V0; Get V1; I32x4Eq; Set V0
-	V128Const $0x200000002, $0x200000002; Set V1
-	Get R0; I32WrapI64; V128Load $128; Get V1; V128Or; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V1; V128Or; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $160; Get V1; I32x4Eq; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V1; I32x4Eq; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
+	V128Const $0x200000002, $0x200000002; Set V0
+	Get R1; I32WrapI64; V128Load $128; Get V0; V128Or; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V0 // Block.MinX
-	Get V5; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
-	Get V2; Get V0; F32x4Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
-	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V2 // Block.MinX
-	Get V5; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V1 // Block.MaxX
-	Get V1; Get V2; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get V2; Get V1; F32x4Pmax; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V6; F32x4Sub; Set V1 // Block.MinY
-	Get V6; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V6; F32x4Sub; Set V1 // Block.MinY
-	Get V6; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V0; Get V8; F32x4Le; Set V0
+	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
+	Get V3; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V1
+	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
+	Get V3; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V1; Get V8; F32x4Le; Set V1
 	Get V2; Get V8; F32x4Le; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V1 // Block.MaxX
-	Get V5; Get R0; I32WrapI64; V128Load $0; F32x4Sub; Set V3 // Block.MinX
-	Get V3; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V5; F32x4Sub; Set V3 // Block.MaxX
-	Get V5; Get R0; I32WrapI64; V128Load $16; F32x4Sub; Set V4 // Block.MinX
+	Get R1; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V0 // Block.MaxX
+	Get V6; Get R1; I32WrapI64; V128Load $0; F32x4Sub; Set V3 // Block.MinX
+	Get V3; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get R1; I32WrapI64; V128Load $80; Get V6; F32x4Sub; Set V3 // Block.MaxX
+	Get V6; Get R1; I32WrapI64; V128Load $16; F32x4Sub; Set V4 // Block.MinX
 	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $96; Get V6; F32x4Sub; Set V4 // Block.MaxY
-	Get V6; Get R0; I32WrapI64; V128Load $32; F32x4Sub; Set V7 // Block.MinY
-	Get V7; Get V4; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $96; Get V7; F32x4Sub; Set V4 // Block.MaxY
+	Get V7; Get R1; I32WrapI64; V128Load $32; F32x4Sub; Set V5 // Block.MinY
+	Get V5; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $112; Get V6; F32x4Sub; Set V4 // Block.MaxY
-	Get V6; Get R0; I32WrapI64; V128Load $48; F32x4Sub; Set V7 // Block.MinY
-	Get V7; Get V4; F32x4Pmax; Set V4
+	Get V0; Get V4; F32x4Add; Set V0
+	Get R1; I32WrapI64; V128Load $112; Get V7; F32x4Sub; Set V4 // Block.MaxY
+	Get V7; Get R1; I32WrapI64; V128Load $48; F32x4Sub; Set V5 // Block.MinY
+	Get V5; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V1; Get V8; F32x4Le; Set V1
+	Get V0; Get V8; F32x4Le; Set V0
 	Get V3; Get V8; F32x4Le; Set V3
-	Get R0; I32WrapI64; V128Load $160; Get V9; V128Andnot; Set V4 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V9; V128Andnot; Set V7 // Block.Cats
+	Get R1; I32WrapI64; V128Load $160; Get V9; V128Andnot; Set V4 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V9; V128Andnot; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V10
 	Get V4; Get V10; I32x4Eq; Set V4
-	Get V7; Get V10; I32x4Eq; Set V7
-	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V7; V128And; Set V3
+	Get V5; Get V10; I32x4Eq; Set V5
+	Get V0; Get V4; V128And; Set V0
+	Get V3; Get V5; V128And; Set V3
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
-	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V0; Get V1; V128And; Set V4
-	Get V2; Get V3; V128And; Set V7
-	Get V4; Get V7; I16x8NarrowI32x4S; Set V4
-	V128Const $0x0, $0x0; Set V7
-	Get V4; Get V7; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R7; I32WrapI64; I64Load32U $4; Set R0 // Params.Skip
+	Get R0; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
+	Get V1; Get V0; V128And; Set V4
+	Get V2; Get V3; V128And; Set V5
+	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
+	V128Const $0x0, $0x0; Set V5
+	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V7 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V10 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V10; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
-	Get V10; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Walk.Out
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
-	Get R3; I32WrapI64; Get V7; V128Store $0, $16 // Walk.Out[N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get V0; Get V1; V128Andnot; Set V0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V10 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V10; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	Get V10; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V3; V128Andnot; Set V2
 
 	// Left-pack the chosen children onto the queue.
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
 	V128Const $0x200000002, $0x200000002; Set V4
-	Get V1; Get V4; V128And; Set V1
+	Get V0; Get V4; V128And; Set V0
 	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $128; Get V1; V128Or; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R2; Get R9; I64Ne; BrIf to_postpone
+	Get R3; Get R9; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Br to_part49
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V0 // Block.MinX
-	Get V5; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
-	Get V2; Get V0; F32x4Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
-	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V2 // Block.MinX
-	Get V5; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V1 // Block.MaxX
-	Get V1; Get V2; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get V2; Get V1; F32x4Pmax; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
+	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V6; F32x4Sub; Set V1 // Block.MinY
-	Get V6; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V6; F32x4Sub; Set V1 // Block.MinY
-	Get V6; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V0; Get V8; F32x4Le; Set V0
-	Get V2; Get V8; F32x4Le; Set V2
+	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
+	Get V3; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V1
+	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
+	Get V3; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V1; Get V8; F32x4Le; Set V0
+	Get V2; Get V8; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
-	Get V0; Get V3; V128Andnot; Set V0
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Br to_found
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V5 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get V0; Get V5; V128Andnot; Set V0
+	Get V3; Get V4; V128Andnot; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part33
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part36
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
-	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V2 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I32x4Eq; Set V2
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $160; Get V1; I32x4Eq; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V1; I32x4Eq; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V2; Get V3; V128Andnot; Set V2
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	End                                  // to_found
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part46
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part32
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part40
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
-	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R2; I64Const $1; I64Add; Set R2
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R1; Get R0; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[0]
+	Get R0; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[0]
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part43
+	End                                  // to_part46
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part49
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -1918,15 +2047,19 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part33
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part36
+	Br to_done
+	End                                  // to_part40
+	Br to_done
+	End                                  // to_part43
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
 	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R2; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
 	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
@@ -1936,10 +2069,16 @@ TEXT ·walkSlab2F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part20:
+to_part28:
 	Block
 
-to_part17:
+to_part25:
+	Block
+
+to_part21:
+	Block
+
+to_part18:
 	Block
 
 to_part13:
@@ -1948,36 +2087,42 @@ to_part13:
 to_part5:
 	Block
 	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R4
+	I64Load blocks+8(FP); Set R11
+	I64Load q+16(FP); Set R5
 	Get R3; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
 	Get R3; I32WrapI64; I64Load $24; Set R6 // Walk.Head
 	Get R3; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R3; I32WrapI64; I64Load $40; Set R5 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
 	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
 
 	// Load the query.
-	Get R4; I32WrapI64; F32Load $32; F32x4Splat; Set V5 // Params.Inv[0]
-	Get R4; I32WrapI64; F32Load $36; F32x4Splat; Set V6 // Params.Inv[1]
-	Get R4; I32WrapI64; F32Load $16; F32x4Splat; Set V7 // Params.A[0]
-	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V8 // Params.A[1]
-	Get R4; I32WrapI64; F32Load $24; F32x4Splat; Set V9 // Params.B[0]
-	Get R4; I32WrapI64; F32Load $28; F32x4Splat; Set V10 // Params.B[1]
-	Get R4; I32WrapI64; F32Load $40; F32x4Splat; Set V11 // Params.Range[0]
-	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V12 // Params.Range[1]
-	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V13 // Params.Mask
-	Get R6; Get R5; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V5 // Params.Inv[0]
+	Get R5; I32WrapI64; F32Load $36; F32x4Splat; Set V6 // Params.Inv[1]
+	Get R5; I32WrapI64; F32Load $16; F32x4Splat; Set V8 // Params.A[0]
+	Get R5; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
+	Get R5; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.B[0]
+	Get R5; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[1]
+	Get R5; I32WrapI64; F32Load $40; F32x4Splat; Set V12 // Params.Range[0]
+	Get R5; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Params.Range[1]
+	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Set V13 // Params.Mask
+	Get R6; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part23:
+to_part31:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_noDistances:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -1990,49 +2135,49 @@ to_leaf:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R5; Get R8; Get R6; Get R8; I64Eq; Select; Set R8
+	Get R4; Get R8; Get R6; Get R8; I64Eq; Select; Set R8
 	Get R9; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R11; Get R2; I64Const $24; I64Mul; I64Add; Set R2
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R5; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R5; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
-	Get V11; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V12; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V5; F32x4Mul; Set V2
-	Get V11; Get V2; F32x4Pmax; Set V2
-	Get R4; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get V12; Get V2; F32x4Pmax; Set V2
+	Get R5; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R5; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get V12; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V7; Get V0; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V5; F32x4Mul; Set V3
-	Get V12; Get V3; F32x4Pmin; Set V3
-	Get R4; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get V7; Get V3; F32x4Pmin; Set V3
+	Get R5; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmin; Set V3
 
@@ -2061,7 +2206,7 @@ to_leaf:
 	Get R2; I32WrapI64; V128Load $144; Set V0 // Block.Refs
 	Get R2; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
@@ -2069,21 +2214,21 @@ to_leaf:
 	Get R0; I64Const $128; I64Or; Set R1
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R5; Get R0; I64Add; Set R5
-	Get R6; Get R5; I64Ne; BrIf next
+	Get R4; Get R0; I64Add; Set R4
+	Get R6; Get R4; I64Ne; BrIf next
 	Br to_part5
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R5; Get R8; I64Ne; BrIf to_postpone
+	Get R4; Get R8; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part23
+	Br to_part31
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
@@ -2091,67 +2236,66 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
-	Get V11; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V12; Get V1; F32x4Pmax; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V5; F32x4Mul; Set V2
-	Get V11; Get V2; F32x4Pmax; Set V2
-	Get R4; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get V12; Get V2; F32x4Pmax; Set V2
+	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get V12; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V7; Get V0; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V5; F32x4Mul; Set V3
-	Get V12; Get V3; F32x4Pmin; Set V3
-	Get R4; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get V7; Get V3; F32x4Pmin; Set V3
+	Get R5; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmin; Set V3
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
-	Get V0; Get V1; V128And; Set V1
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Le; Set V0
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V0; Get V2; V128And; Set V2
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V0; Get V4; V128And; Set V0
+	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Le; Set V3
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V3; Get V4; V128And; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R2; I32WrapI64; V128Load $160; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $176; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R2; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; Get R2; I32WrapI64; V128Load $160; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $176; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
+	Get R2; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V14 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get V0; Get V14; V128Andnot; Set V0
+	Get V3; Get V4; V128Andnot; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
-	// Output their ids, unless the mode says otherwise.
-	Get R3; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
+	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
@@ -2165,11 +2309,59 @@ to_leaf:
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
-	Get R6; Get R5; I64Ne; BrIf next
+	Get R6; Get R4; I64Ne; BrIf next
 	Br to_part13
-	End                                  // to_notIDs
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get V7; Get V1; F32x4Pmin; Set V1
+	Get V7; Get V2; F32x4Pmin; Set V2
 
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+	// Mode Distances: output each item with its distance.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Get R6; Get R4; I64Ne; BrIf next
+	Br to_part18
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V14 // pack[i]
+	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V14; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Get R6; Get R4; I64Ne; BrIf next
+	Br to_part21
+	End                                  // to_noDistances
+
+	// Mode Slots: output their slots.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
@@ -2188,21 +2380,21 @@ to_leaf:
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
-	Get R6; Get R5; I64Ne; BrIf next
-	Br to_part17
+	Get R6; Get R4; I64Ne; BrIf next
+	Br to_part25
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	Get R3; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R0; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[0]
 	Get R0; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[0]
-	Get R6; Get R5; I64Ne; BrIf next
-	Br to_part20
-	End                                  // to_part23
-	Get R5; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part31
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R6; I64Const $1; I64Add; Set R6
 	Br next
 	End                                  // next
@@ -2210,15 +2402,19 @@ to_leaf:
 	Br to_done
 	End                                  // to_part13
 	Br to_done
-	End                                  // to_part17
+	End                                  // to_part18
 	Br to_done
-	End                                  // to_part20
+	End                                  // to_part21
+	Br to_done
+	End                                  // to_part25
+	Br to_done
+	End                                  // to_part28
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R3; I32WrapI64; Get R6; I64Store $0, $24 // Walk.Head
 	Get R3; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R3; I32WrapI64; Get R5; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
 	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
@@ -2228,10 +2424,16 @@ TEXT ·walkPlanes2F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part51:
+to_part59:
 	Block
 
-to_part48:
+to_part56:
+	Block
+
+to_part52:
+	Block
+
+to_part49:
 	Block
 
 to_part44:
@@ -2250,33 +2452,42 @@ to_part10:
 	Block
 	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R11
-	I64Load q+16(FP); Set R6
+	I64Load q+16(FP); Set R7
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
 	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
 	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
-	Get R6; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
+	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
 	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part56:
+to_part65:
+	Block
+
+to_plain:
+	Block
+
+to_part62:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_planesDone8:
@@ -2311,10 +2522,10 @@ to_planesDone2:
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
 	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R0; I64Const $-8; I64And; Set R1
+	Get R11; Get R1; I64Const $24; I64Mul; I64Add; Set R1
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
@@ -2322,279 +2533,279 @@ to_planesDone2:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get R6; I32WrapI64; I64Load $56; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
+	V128Const $0x0, $0x0; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get R7; I32WrapI64; I64Load $56; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $64; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
-	Get V0; Get V4; F32x4Mul; Set V4
-	Get V4; Get V2; V128Andnot; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $80; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V0; Get V2; V128Andnot; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $96; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
-	Get V2; Get V6; F32x4Mul; Set V6
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V3
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $64; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get V1; Get V4; F32x4Mul; Set V4
+	Get V4; Get V3; V128Andnot; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $80; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V1; Get V3; V128Andnot; Set V1
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
+	Get V3; Get V6; F32x4Mul; Set V6
 	Get V6; Get V5; V128Andnot; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $112; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V5; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Offset
-	Get V4; Get V2; F32x4Add; Set V4
-	Get V0; Get V2; F32x4Add; Set V0
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
-	Get V0; Get V3; V128Or; Set V3
-	Get R1; I64Const $12; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V5; V128Andnot; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Offset
+	Get V4; Get V3; F32x4Add; Set V4
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V0; V128Or; Set V0
+	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
+	Get V1; Get V2; V128Or; Set V2
+	Get R0; I64Const $12; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
 	End                                  // to_planesDone2
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R2
+	Get R0; I64Const $128; I64Or; Set R2
 	Get R2; I64Ctz; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R1 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
-	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; V128Load $160; Get V1; I32x4Eq; Set V3 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V1; I32x4Eq; Set V1 // Block.Cats
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get V3; Get V0; I32x4Eq; Set V3
-	Get V1; Get V0; I32x4Eq; Set V1
-	V128Const $0x200000002, $0x200000002; Set V0
-	Get R0; I32WrapI64; V128Load $128; Get V0; V128Or; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
+	V128Const $0x200000002, $0x200000002; Set V1
+	Get R1; I32WrapI64; V128Load $128; Get V1; V128Or; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V1; V128Or; Set V1 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get R6; I32WrapI64; I64Load $56; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
+	V128Const $0x0, $0x0; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get R7; I32WrapI64; I64Load $56; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $64; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
-	Get V0; Get V4; F32x4Mul; Set V4
-	Get V4; Get V2; V128Andnot; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $80; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V0; Get V2; V128Andnot; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $96; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
-	Get V2; Get V6; F32x4Mul; Set V6
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V3
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $64; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get V1; Get V4; F32x4Mul; Set V4
+	Get V4; Get V3; V128Andnot; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $80; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V1; Get V3; V128Andnot; Set V1
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
+	Get V3; Get V6; F32x4Mul; Set V6
 	Get V6; Get V5; V128Andnot; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $112; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V5; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Offset
-	Get V4; Get V2; F32x4Add; Set V4
-	Get V0; Get V2; F32x4Add; Set V0
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
-	Get V0; Get V3; V128Or; Set V3
-	Get R1; I64Const $12; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V5; V128Andnot; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Offset
+	Get V4; Get V3; F32x4Add; Set V4
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V0; V128Or; Set V0
+	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
+	Get V1; Get V2; V128Or; Set V2
+	Get R0; I64Const $12; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get R6; I32WrapI64; I64Load $56; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
+	V128Const $0x0, $0x0; Set V1
+	V128Const $0x0, $0x0; Set V3
+	Get R7; I32WrapI64; I64Load $56; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Plane.Normal[0]
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Plane.Normal[0]
 	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V5
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $0; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MaxX, Block.MinX
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $0; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MaxX, Block.MinX
 	Get V4; Get V6; F32x4Mul; Set V6
 	Get V6; Get V5; V128Andnot; Set V6
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $16; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9 // Block.MaxX, Block.MinX
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $16; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9 // Block.MaxX, Block.MinX
 	Get V4; Get V9; F32x4Mul; Set V4
 	Get V4; Get V5; V128Andnot; Set V4
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Plane.Normal[1]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Plane.Normal[1]
 	Get V5; V128Const $0x0, $0x0; F32x4Eq; Set V9
-	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $32; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Block.MaxY, Block.MinY
+	Get R1; I32WrapI64; V128Load $96; Get R1; I32WrapI64; V128Load $32; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Block.MaxY, Block.MinY
 	Get V5; Get V8; F32x4Mul; Set V8
 	Get V8; Get V9; V128Andnot; Set V8
 	Get V6; Get V8; F32x4Add; Set V6
-	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $48; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Block.MaxY, Block.MinY
+	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $48; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Block.MaxY, Block.MinY
 	Get V5; Get V8; F32x4Mul; Set V5
 	Get V5; Get V9; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Plane.Offset
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Plane.Offset
 	Get V6; Get V5; F32x4Add; Set V6
 	Get V4; Get V5; F32x4Add; Set V4
 	Get V6; V128Const $0x0, $0x0; F32x4Lt; Set V5
-	Get V5; Get V0; V128Or; Set V0
+	Get V5; Get V1; V128Or; Set V1
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V4
-	Get V4; Get V2; V128Or; Set V2
-	Get R1; I64Const $12; I64Add; Set R1
+	Get V4; Get V3; V128Or; Set V3
+	Get R0; I64Const $12; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V4
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get R0; I32WrapI64; V128Load $160; Get V7; V128Andnot; Set V4 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V7; V128Andnot; Set V5 // Block.Cats
+	Get V1; Get V4; I32x4Eq; Set V1
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get R1; I32WrapI64; V128Load $160; Get V7; V128Andnot; Set V4 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V7; V128Andnot; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V6
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V5; Get V6; I32x4Eq; Set V5
-	Get V0; Get V4; V128And; Set V0
-	Get V2; Get V5; V128And; Set V2
+	Get V1; Get V4; V128And; Set V1
+	Get V3; Get V5; V128And; Set V3
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
-	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V1; Get V0; V128And; Set V4
-	Get V3; Get V2; V128And; Set V5
+	Get R7; I32WrapI64; I64Load32U $4; Set R0 // Params.Skip
+	Get R0; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
+	Get V0; Get V1; V128And; Set V4
+	Get V2; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V6 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Set V6 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V6; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
-	Get R2; Get R7; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
-	Get V1; Get V0; V128Andnot; Set V1
-	Get V3; Get V2; V128Andnot; Set V3
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V3; V128Andnot; Set V2
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
 	V128Const $0x200000002, $0x200000002; Set V4
-	Get V0; Get V4; V128And; Set V0
-	Get V2; Get V4; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $128; Get V0; V128Or; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V2; V128Or; Set V2 // Block.Refs
+	Get V1; Get V4; V128And; Set V1
+	Get V3; Get V4; V128And; Set V3
+	Get R1; I32WrapI64; V128Load $128; Get V1; V128Or; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V0; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
@@ -2606,143 +2817,190 @@ plane5:
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part56
+	Br to_part65
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get R6; I32WrapI64; I64Load $56; Set R2 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $48; Set R10 // Params.PlaneCount
+	V128Const $0x0, $0x0; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get R7; I32WrapI64; I64Load $56; Set R2 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $48; Set R10 // Params.PlaneCount
 	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $64; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
-	Get V0; Get V4; F32x4Mul; Set V4
-	Get V4; Get V2; V128Andnot; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $80; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V0; Get V2; V128Andnot; Set V0
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $96; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
-	Get V2; Get V6; F32x4Mul; Set V6
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V3
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $64; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get V1; Get V4; F32x4Mul; Set V4
+	Get V4; Get V3; V128Andnot; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $80; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V1; Get V3; V128Andnot; Set V1
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
+	Get V3; Get V6; F32x4Mul; Set V6
 	Get V6; Get V5; V128Andnot; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $112; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V2; Get V5; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Offset
-	Get V4; Get V2; F32x4Add; Set V4
-	Get V0; Get V2; F32x4Add; Set V0
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
-	Get V0; Get V3; V128Or; Set V3
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinY, Block.MaxY
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V3; Get V5; V128Andnot; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Offset
+	Get V4; Get V3; F32x4Add; Set V4
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V0; V128Or; Set V0
+	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
+	Get V1; Get V2; V128Or; Set V2
 	Get R2; I64Const $12; I64Add; Set R2
 	Get R10; I64Const $1; I64Sub; Set R10
 	Get R10; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V3; Get V0; V128Andnot; Set V3
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V0; Get V3; V128Andnot; Set V0
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part49
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part52
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
-	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; V128Load $160; Get V1; I32x4Eq; Set V3 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V1; I32x4Eq; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
-	Get V3; Get V0; I32x4Eq; Set V3
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V3; Get V2; V128Andnot; Set V3
-	Get V1; Get V0; V128Andnot; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part62
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
-	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part44
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part48
+	Br to_part56
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
-	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R1; Get R0; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[0]
+	Get R0; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[0]
 	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part51
-	End                                  // to_part56
+	Br to_part59
+	End                                  // to_part62
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part44
+	End                                  // to_part65
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -2757,16 +3015,20 @@ plane7:
 	Br to_done
 	End                                  // to_part44
 	Br to_done
-	End                                  // to_part48
+	End                                  // to_part49
 	Br to_done
-	End                                  // to_part51
+	End                                  // to_part52
+	Br to_done
+	End                                  // to_part56
+	Br to_done
+	End                                  // to_part59
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
 	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
 	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -2775,10 +3037,16 @@ TEXT ·walkBox3F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part43:
 	Block
 
-to_part32:
+to_part40:
+	Block
+
+to_part36:
+	Block
+
+to_part33:
 	Block
 
 to_part28:
@@ -2801,7 +3069,7 @@ to_part6:
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
 	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R2 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
 	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
@@ -2812,24 +3080,33 @@ to_part6:
 	Get R7; I32WrapI64; F32Load $32; F32x4Splat; Set V10 // Params.B[1]
 	Get R7; I32WrapI64; F32Load $36; F32x4Splat; Set V11 // Params.B[2]
 	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R5; Get R2; I64Eq; BrIf to_done
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part49:
+	Block
+
+to_plain:
+	Block
+
+to_part46:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -2851,14 +3128,14 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R2; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
+	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
 	Get R10; Get R0; I64Const $5; I64Shl; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
@@ -2895,24 +3172,24 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I64Const $128; I64Or; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
@@ -2940,12 +3217,12 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -3022,16 +3299,16 @@ to_whole:
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V13 // Block.Refs
 	Get R0; I32WrapI64; V128Load $192; Get V4; I8x16Swizzle; Get V13; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V13; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Walk.Out
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
+	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get V0; Get V1; V128Andnot; Set V0
@@ -3042,18 +3319,18 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -3074,23 +3351,23 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R2; Get R9; I64Ne; BrIf to_postpone
+	Get R3; Get R9; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Br to_part49
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
@@ -3133,8 +3410,54 @@ to_whole:
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Br to_found
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	V128Const $0x0, $0x0; Set V1
+	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part33
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	V128Const $0x0, $0x0; Set V1
+	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V2
+	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part36
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -3152,14 +3475,47 @@ to_whole:
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	End                                  // to_found
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part46
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part40
+	End                                  // to_count
+
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
+	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part43
+	End                                  // to_part46
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
@@ -3169,46 +3525,14 @@ to_whole:
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part32
-	End                                  // to_count
-
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
-	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R2; I64Const $1; I64Add; Set R2
+	End                                  // to_part49
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -3222,15 +3546,19 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part33
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part36
+	Br to_done
+	End                                  // to_part40
+	Br to_done
+	End                                  // to_part43
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
 	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R2; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
 	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
@@ -3240,10 +3568,16 @@ TEXT ·walkSphere3F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part43:
 	Block
 
-to_part32:
+to_part40:
+	Block
+
+to_part36:
+	Block
+
+to_part33:
 	Block
 
 to_part28:
@@ -3261,12 +3595,12 @@ to_part11:
 to_part6:
 	Block
 	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
+	I64Load blocks+8(FP); Set R11
 	I64Load q+16(FP); Set R7
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
 	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R2 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
 	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
@@ -3275,24 +3609,33 @@ to_part6:
 	Get R7; I32WrapI64; F32Load $24; F32x4Splat; Set V8 // Params.A[2]
 	Get R7; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Params.Range[1]
 	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
-	Get R5; Get R2; I64Eq; BrIf to_done
+	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part49:
+	Block
+
+to_plain:
+	Block
+
+to_part46:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -3314,14 +3657,14 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R2; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
+	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R11; Get R0; I64Const $5; I64Shl; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
@@ -3372,24 +3715,24 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I64Const $128; I64Or; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
@@ -3417,12 +3760,12 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -3527,16 +3870,16 @@ to_whole:
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V11 // Block.Refs
 	Get R0; I32WrapI64; V128Load $192; Get V4; I8x16Swizzle; Get V11; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V11; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Walk.Out
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
+	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get V1; Get V0; V128Andnot; Set V1
@@ -3547,18 +3890,18 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -3579,23 +3922,23 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R2; Get R9; I64Ne; BrIf to_postpone
+	Get R3; Get R9; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Br to_part49
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
@@ -3638,22 +3981,69 @@ to_whole:
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
-	Get V1; Get V9; F32x4Le; Set V1
-	Get V2; Get V9; F32x4Le; Set V2
+	Get V1; Get V9; F32x4Le; Set V0
+	Get V2; Get V9; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Br to_found
+	Get V0; Get R0; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R0; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
+	Get R0; I32WrapI64; V128Load $192; Get V4; I32x4Eq; Set V5 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get V0; Get V5; V128Andnot; Set V0
+	Get V3; Get V4; V128Andnot; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part33
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part36
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -3671,14 +4061,47 @@ to_whole:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	End                                  // to_found
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part46
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part40
+	End                                  // to_count
+
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
+	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part43
+	End                                  // to_part46
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V0 // Block.Refs
@@ -3688,46 +4111,14 @@ to_whole:
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
-	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part32
-	End                                  // to_count
-
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
-	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R2; I64Const $1; I64Add; Set R2
+	End                                  // to_part49
+	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -3741,28 +4132,38 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part33
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part36
+	Br to_done
+	End                                  // to_part40
+	Br to_done
+	End                                  // to_part43
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
 	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R2; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
 	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
 // walkSlab3F32SIMD128 walks a tree for one query.
-TEXT ·walkSlab3F32SIMD128(SB), 0, $16-24
+TEXT ·walkSlab3F32SIMD128(SB), 0, $32-24
 to_done:
 	Block
 
-to_part20:
+to_part28:
 	Block
 
-to_part17:
+to_part25:
+	Block
+
+to_part21:
+	Block
+
+to_part18:
 	Block
 
 to_part13:
@@ -3771,7 +4172,7 @@ to_part13:
 to_part5:
 	Block
 	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
+	I64Load blocks+8(FP); Set R11
 	I64Load q+16(FP); Set R3
 	Get R4; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R6 // Walk.Head
@@ -3783,27 +4184,33 @@ to_part5:
 	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
 	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
 	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V8 // Params.A[0]
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.A[2]
-	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[0]
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V12 // Params.B[1]
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V13 // Params.B[2]
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V14 // Params.Range[0]
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V15 // Params.Range[1]
+	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V9 // Params.A[0]
+	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
+	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.A[2]
+	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[0]
+	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V13 // Params.B[1]
+	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V14 // Params.B[2]
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V15 // Params.Range[0]
+	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Params.Range[1]
 	Get SP; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $0 // Params.Mask
 	Get R6; Get R5; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part23:
+to_part31:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_noDistances:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -3819,7 +4226,7 @@ to_leaf:
 	Get R5; Get R8; Get R6; Get R8; I64Eq; Select; Set R8
 	Get R9; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
+	Get R11; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
@@ -3829,52 +4236,52 @@ to_leaf:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
-	Get V14; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V15; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V5; F32x4Mul; Set V2
-	Get V14; Get V2; F32x4Pmax; Set V2
+	Get V15; Get V2; F32x4Pmax; Set V2
 	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 	Get R3; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R3; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V8; Get V0; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V5; F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Pmin; Set V4
+	Get V8; Get V4; F32x4Pmin; Set V4
 	Get R3; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V6; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V6; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Pmin; Set V4
 	Get R3; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Pmin; Set V4
 
@@ -3925,7 +4332,7 @@ to_leaf:
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part23
+	Br to_part31
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
@@ -3935,81 +4342,80 @@ to_leaf:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
-	Get V14; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V15; Get V1; F32x4Pmax; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V5; F32x4Mul; Set V2
-	Get V14; Get V2; F32x4Pmax; Set V2
+	Get V15; Get V2; F32x4Pmax; Set V2
 	Get R3; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 	Get R3; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V8; Get V0; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V5; F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Pmin; Set V4
+	Get V8; Get V4; F32x4Pmin; Set V4
 	Get R3; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V6; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V6; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Pmin; Set V4
 	Get R3; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Pmin; Set V4
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
-	Get V0; Get V1; V128And; Set V1
-	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Le; Set V0
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V0; Get V2; V128And; Set V2
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Le; Set V4
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V4; Get V3; V128And; Set V4
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R2; I32WrapI64; V128Load $224; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $240; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R2; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; Get R2; I32WrapI64; V128Load $224; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V4; Get R2; I32WrapI64; V128Load $240; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get SP; Get R2; I32WrapI64; V128Load $192; Get V3; I32x4Eq; V128Store $0, $16 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Get V3; I32x4Eq; Set V3 // Block.Refs
+	Get V0; Get SP; V128Load $16; V128Andnot; Set V0
+	Get V4; Get V3; V128Andnot; Set V4
+	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
+	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
@@ -4025,9 +4431,57 @@ to_leaf:
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
 	Br to_part13
-	End                                  // to_notIDs
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get V8; Get V1; F32x4Pmin; Set V1
+	Get V8; Get V2; F32x4Pmin; Set V2
 
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+	// Mode Distances: output each item with its distance.
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $208; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Get R6; Get R5; I64Ne; BrIf next
+	Br to_part18
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V4
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get SP; Get R0; I32WrapI64; V128Load $16; V128Store $0, $16 // pack[i]
+	Get V4; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get SP; V128Load $16; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
+	Get R6; Get R5; I64Ne; BrIf next
+	Br to_part21
+	End                                  // to_noDistances
+
+	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
@@ -4047,17 +4501,17 @@ to_leaf:
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
-	Br to_part17
+	Br to_part25
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R0; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[0]
 	Get R0; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[0]
 	Get R6; Get R5; I64Ne; BrIf next
-	Br to_part20
-	End                                  // to_part23
+	Br to_part28
+	End                                  // to_part31
 	Get R5; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R5; I64Const $1; I64Add; Set R5
@@ -4068,9 +4522,13 @@ to_leaf:
 	Br to_done
 	End                                  // to_part13
 	Br to_done
-	End                                  // to_part17
+	End                                  // to_part18
 	Br to_done
-	End                                  // to_part20
+	End                                  // to_part21
+	Br to_done
+	End                                  // to_part25
+	Br to_done
+	End                                  // to_part28
 	End                                  // to_done
 
 	// Record where to resume.
@@ -4086,10 +4544,16 @@ TEXT ·walkPlanes3F32SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part51:
+to_part59:
 	Block
 
-to_part48:
+to_part56:
+	Block
+
+to_part52:
+	Block
+
+to_part49:
 	Block
 
 to_part44:
@@ -4108,33 +4572,42 @@ to_part10:
 	Block
 	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R11
-	I64Load q+16(FP); Set R6
+	I64Load q+16(FP); Set R7
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
 	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
 	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
-	Get R6; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
+	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R5; Get R3; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part56:
+to_part65:
+	Block
+
+to_plain:
+	Block
+
+to_part62:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_notPlain:
 	Block
 
 to_planesDone8:
@@ -4169,10 +4642,10 @@ to_planesDone2:
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
 	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R0; I64Const $-8; I64And; Set R1
+	Get R11; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
@@ -4180,283 +4653,283 @@ to_planesDone2:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get R6; I32WrapI64; I64Load $72; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V0; Get V4; F32x4Mul; Set V4
-	Get V4; Get V1; V128Andnot; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V4; Get V2; V128Andnot; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V0; Get V1; V128Andnot; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $128; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
-	Get V1; Get V5; F32x4Mul; Set V5
+	Get V0; Get V2; V128Andnot; Set V0
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $144; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Normal[2]
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $160; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
-	Get V1; Get V5; F32x4Mul; Set V5
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $176; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Plane.Offset
-	Get V4; Get V1; F32x4Add; Set V4
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V1
-	Get V1; Get V2; V128Or; Set V2
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
+	Get V4; Get V2; F32x4Add; Set V4
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
+	Get V2; Get V1; V128Or; Set V1
 	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
 	Get V0; Get V3; V128Or; Set V3
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R0; I64Const $16; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
 	End                                  // to_planesDone2
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V0; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V2; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R2
+	Get R0; I64Const $128; I64Or; Set R2
 	Get R2; I64Ctz; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R1 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
-	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; V128Load $224; Get V2; I32x4Eq; Set V3 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V2; I32x4Eq; Set V2 // Block.Cats
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
+	V128Const $0x0, $0x0; Set V1
+	Get R1; I32WrapI64; V128Load $224; Get V1; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V1; I32x4Eq; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
-	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
 	V128Const $0x200000002, $0x200000002; Set V0
-	Get R0; I32WrapI64; V128Load $192; Get V0; V128Or; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get R6; I32WrapI64; I64Load $72; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V0; Get V4; F32x4Mul; Set V4
-	Get V4; Get V1; V128Andnot; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V4; Get V2; V128Andnot; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V0; Get V1; V128Andnot; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $128; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
-	Get V1; Get V5; F32x4Mul; Set V5
+	Get V0; Get V2; V128Andnot; Set V0
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $144; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Normal[2]
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $160; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
-	Get V1; Get V5; F32x4Mul; Set V5
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $176; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Plane.Offset
-	Get V4; Get V1; F32x4Add; Set V4
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V1
-	Get V1; Get V2; V128Or; Set V2
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
+	Get V4; Get V2; F32x4Add; Set V4
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
+	Get V2; Get V1; V128Or; Set V1
 	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
 	Get V0; Get V3; V128Or; Set V3
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R0; I64Const $16; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V0; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V2; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
-	V128Const $0x0, $0x0; Set V1
-	Get R6; I32WrapI64; I64Load $72; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	V128Const $0x0, $0x0; Set V2
+	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Plane.Normal[0]
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Plane.Normal[0]
 	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $0; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MaxX, Block.MinX
+	Get R1; I32WrapI64; V128Load $96; Get R1; I32WrapI64; V128Load $0; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MaxX, Block.MinX
 	Get V4; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
-	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $16; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9 // Block.MaxX, Block.MinX
+	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $16; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9 // Block.MaxX, Block.MinX
 	Get V4; Get V9; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Plane.Normal[1]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Plane.Normal[1]
 	Get V6; V128Const $0x0, $0x0; F32x4Eq; Set V9
-	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $32; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxY, Block.MinY
+	Get R1; I32WrapI64; V128Load $128; Get R1; I32WrapI64; V128Load $32; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxY, Block.MinY
 	Get V6; Get V7; F32x4Mul; Set V7
 	Get V7; Get V9; V128Andnot; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get R0; I32WrapI64; V128Load $144; Get R0; I32WrapI64; V128Load $48; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxY, Block.MinY
+	Get R1; I32WrapI64; V128Load $144; Get R1; I32WrapI64; V128Load $48; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxY, Block.MinY
 	Get V6; Get V7; F32x4Mul; Set V6
 	Get V6; Get V9; V128Andnot; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Plane.Normal[2]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Plane.Normal[2]
 	Get V6; V128Const $0x0, $0x0; F32x4Eq; Set V9
-	Get R0; I32WrapI64; V128Load $160; Get R0; I32WrapI64; V128Load $64; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxZ, Block.MinZ
+	Get R1; I32WrapI64; V128Load $160; Get R1; I32WrapI64; V128Load $64; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxZ, Block.MinZ
 	Get V6; Get V7; F32x4Mul; Set V7
 	Get V7; Get V9; V128Andnot; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get R0; I32WrapI64; V128Load $176; Get R0; I32WrapI64; V128Load $80; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxZ, Block.MinZ
+	Get R1; I32WrapI64; V128Load $176; Get R1; I32WrapI64; V128Load $80; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxZ, Block.MinZ
 	Get V6; Get V7; F32x4Mul; Set V6
 	Get V6; Get V9; V128Andnot; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V6 // Plane.Offset
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V6 // Plane.Offset
 	Get V5; Get V6; F32x4Add; Set V5
 	Get V4; Get V6; F32x4Add; Set V4
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V6
 	Get V6; Get V0; V128Or; Set V0
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V4
-	Get V4; Get V1; V128Or; Set V1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get V4; Get V2; V128Or; Set V2
+	Get R0; I64Const $16; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V4; I32x4Eq; Set V1
-	Get R0; I32WrapI64; V128Load $224; Get V8; V128Andnot; Set V4 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V8; V128Andnot; Set V6 // Block.Cats
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get R1; I32WrapI64; V128Load $224; Get V8; V128Andnot; Set V4 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V8; V128Andnot; Set V6 // Block.Cats
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I32x4Eq; Set V4
 	Get V6; Get V5; I32x4Eq; Set V6
 	Get V0; Get V4; V128And; Set V0
-	Get V1; Get V6; V128And; Set V1
+	Get V2; Get V6; V128And; Set V2
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
-	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V2; Get V0; V128And; Set V4
-	Get V3; Get V1; V128And; Set V6
+	Get R7; I32WrapI64; I64Load32U $4; Set R0 // Params.Skip
+	Get R0; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
+	Get V1; Get V0; V128And; Set V4
+	Get V3; Get V2; V128And; Set V6
 	Get V4; Get V6; I16x8NarrowI32x4S; Set V4
 	V128Const $0x0, $0x0; Set V6
 	Get V4; Get V6; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V5 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V4; I8x16Swizzle; Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Set V5 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V4; I8x16Swizzle; Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V5; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
 	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
-	Get R2; Get R7; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
 	Get R2; I32WrapI64; Get V6; V128Store $0, $16 // Walk.Out[N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V3; Get V1; V128Andnot; Set V3
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V3; Get V2; V128Andnot; Set V3
 
 	// Left-pack the chosen children onto the queue.
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
@@ -4464,25 +4937,25 @@ plane5:
 	// Flag the children that match whole as Inside.
 	V128Const $0x200000002, $0x200000002; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V1; Get V4; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $192; Get V0; V128Or; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V1; V128Or; Set V1 // Block.Refs
+	Get V2; Get V4; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $192; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
@@ -4494,56 +4967,56 @@ plane5:
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part56
+	Br to_part65
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get R6; I32WrapI64; I64Load $72; Set R2 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $64; Set R10 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $72; Set R2 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $64; Set R10 // Params.PlaneCount
 	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V0; Get V4; F32x4Mul; Set V4
-	Get V4; Get V1; V128Andnot; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V4; Get V2; V128Andnot; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V0; Get V1; V128Andnot; Set V0
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $128; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
-	Get V1; Get V5; F32x4Mul; Set V5
+	Get V0; Get V2; V128Andnot; Set V0
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $144; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Normal[2]
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $160; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
-	Get V1; Get V5; F32x4Mul; Set V5
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $176; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Plane.Offset
-	Get V4; Get V1; F32x4Add; Set V4
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V1
-	Get V1; Get V2; V128Or; Set V2
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
+	Get V4; Get V2; F32x4Add; Set V4
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
+	Get V2; Get V1; V128Or; Set V1
 	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
 	Get V0; Get V3; V128Or; Set V3
 	Get R2; I64Const $16; I64Add; Set R2
@@ -4552,95 +5025,142 @@ plane7:
 	End                                  // plane7
 	End                                  // to_planesDone8
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V0; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V2; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V2; Get V1; V128Andnot; Set V2
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get V1; Get V2; V128Andnot; Set V1
 	Get V3; Get V0; V128Andnot; Set V3
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part49
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V3
+	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part52
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
-	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; V128Load $224; Get V2; I32x4Eq; Set V3 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V2; I32x4Eq; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get R1; I32WrapI64; V128Load $224; Get V1; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V1; I32x4Eq; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
-	Get V2; Get V0; I32x4Eq; Set V2
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V3; Get V1; V128Andnot; Set V3
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get V3; Get V2; V128Andnot; Set V3
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part62
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
-	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part44
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V2
-	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part48
+	Br to_part56
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
-	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
+	// Add their number to the query's count.
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R1; Get R0; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[0]
+	Get R0; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[0]
 	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part51
-	End                                  // to_part56
+	Br to_part59
+	End                                  // to_part62
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R5; Get R3; I64Ne; BrIf next
+	Br to_part44
+	End                                  // to_part65
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -4655,16 +5175,20 @@ plane7:
 	Br to_done
 	End                                  // to_part44
 	Br to_done
-	End                                  // to_part48
+	End                                  // to_part49
 	Br to_done
-	End                                  // to_part51
+	End                                  // to_part52
+	Br to_done
+	End                                  // to_part56
+	Br to_done
+	End                                  // to_part59
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
 	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
 	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -4673,10 +5197,16 @@ TEXT ·walkBox2F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part51:
 	Block
 
-to_part32:
+to_part48:
+	Block
+
+to_part44:
+	Block
+
+to_part37:
 	Block
 
 to_part28:
@@ -4693,39 +5223,54 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R7
-	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
-	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R2 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load q+16(FP); Set R8
+	Get R3; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
-	Get R7; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
-	Get R7; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
-	Get R7; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Params.B[0]
-	Get R7; I32WrapI64; F64Load $40; F64x2Splat; Set V10 // Params.B[1]
-	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
-	Get R5; Get R2; I64Eq; BrIf to_done
+	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
+	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
+	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Params.B[0]
+	Get R8; I32WrapI64; F64Load $40; F64x2Splat; Set V10 // Params.B[1]
+	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part57:
+	Block
+
+to_plain:
+	Block
+
+to_part54:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -4747,15 +5292,15 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R2; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
+	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
@@ -4799,29 +5344,29 @@ to_whole:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R3; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I64Const $128; I64Or; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
@@ -4844,12 +5389,12 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -4929,10 +5474,10 @@ to_whole:
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V3; Get V2; V128And; Set V3
 	Get V4; Get V5; V128And; Set V4
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
+	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
 	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V0; Get V3; V128And; Set V2
 	Get V1; Get V4; V128And; Set V5
@@ -4942,16 +5487,16 @@ to_whole:
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V6; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Walk.Out
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
+	Get R3; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get V0; Get V3; V128Andnot; Set V0
@@ -4962,18 +5507,18 @@ to_whole:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -4994,27 +5539,27 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V3; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R2; Get R9; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part57
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
@@ -5053,7 +5598,7 @@ to_whole:
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get V1; Get R0; I32WrapI64; V128Load $304; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
 	Get R0; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V4 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
 	Get V0; Get V4; V128Andnot; Set V0
@@ -5061,8 +5606,56 @@ to_whole:
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Br to_found
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R2; I64Ctz; Set R1
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R11 // Block.Refs[i]
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R1 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R1; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part37
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R2; I64Ctz; Set R0
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R1; Get R0; I64Add; Set R11
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part44
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -5072,7 +5665,7 @@ to_whole:
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V3; I32x4Eq; Set V0
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
 	Get R0; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V4 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
 	Get V1; Get V4; V128Andnot; Set V1
@@ -5080,63 +5673,64 @@ to_whole:
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	End                                  // to_found
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part54
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part48
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
 	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R2; I64Const $1; I64Add; Set R2
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part51
+	End                                  // to_part54
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part57
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -5150,16 +5744,20 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part37
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part44
+	Br to_done
+	End                                  // to_part48
+	Br to_done
+	End                                  // to_part51
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R2; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -5168,10 +5766,16 @@ TEXT ·walkSphere2F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part51:
 	Block
 
-to_part32:
+to_part48:
+	Block
+
+to_part44:
+	Block
+
+to_part37:
 	Block
 
 to_part28:
@@ -5188,38 +5792,53 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R7
-	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
-	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R2 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load q+16(FP); Set R8
+	Get R3; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
-	Get R7; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
-	Get R7; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
-	Get R7; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
-	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
-	Get R5; Get R2; I64Eq; BrIf to_done
+	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
+	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
+	Get R8; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
+	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part57:
+	Block
+
+to_plain:
+	Block
+
+to_part54:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -5241,15 +5860,15 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R2; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
+	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
@@ -5305,37 +5924,37 @@ to_whole:
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $304; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R0; I32WrapI64; V128Load $304; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I64Const $128; I64Or; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V1
@@ -5358,12 +5977,12 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -5421,8 +6040,8 @@ to_whole:
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $304; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R0; I32WrapI64; V128Load $304; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
@@ -5447,26 +6066,26 @@ to_whole:
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get R0; I32WrapI64; V128Load $192; Get V8; F64x2Sub; Set V6 // Block.MaxY
-	Get V8; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V11 // Block.MinY
-	Get V11; Get V6; F64x2Pmax; Set V6
+	Get V8; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V10 // Block.MinY
+	Get V10; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V3; Get V6; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $208; Get V8; F64x2Sub; Set V6 // Block.MaxY
-	Get V8; Get R0; I32WrapI64; V128Load $80; F64x2Sub; Set V11 // Block.MinY
-	Get V11; Get V6; F64x2Pmax; Set V6
+	Get V8; Get R0; I32WrapI64; V128Load $80; F64x2Sub; Set V10 // Block.MinY
+	Get V10; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V4; Get V6; F64x2Add; Set V4
 	Get R0; I32WrapI64; V128Load $224; Get V8; F64x2Sub; Set V6 // Block.MaxY
-	Get V8; Get R0; I32WrapI64; V128Load $96; F64x2Sub; Set V11 // Block.MinY
-	Get V11; Get V6; F64x2Pmax; Set V6
+	Get V8; Get R0; I32WrapI64; V128Load $96; F64x2Sub; Set V10 // Block.MinY
+	Get V10; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V0; Get V6; F64x2Add; Set V0
 	Get R0; I32WrapI64; V128Load $240; Get V8; F64x2Sub; Set V6 // Block.MaxY
-	Get V8; Get R0; I32WrapI64; V128Load $112; F64x2Sub; Set V11 // Block.MinY
-	Get V11; Get V6; F64x2Pmax; Set V6
+	Get V8; Get R0; I32WrapI64; V128Load $112; F64x2Sub; Set V10 // Block.MinY
+	Get V10; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V5; Get V6; F64x2Add; Set V5
@@ -5476,17 +6095,17 @@ to_whole:
 	Get V5; Get V9; F64x2Le; Set V5
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get R0; I32WrapI64; V128Load $288; Get V10; V128Andnot; Set V0 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Get V10; V128Andnot; Set V5 // Block.Cats
+	Get R0; I32WrapI64; V128Load $288; Get V11; V128Andnot; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $304; Get V11; V128Andnot; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V6
 	Get V0; Get V6; I32x4Eq; Set V0
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V3; Get V0; V128And; Set V3
 	Get V4; Get V5; V128And; Set V4
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
+	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
 	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V1; Get V3; V128And; Set V0
 	Get V2; Get V4; V128And; Set V5
@@ -5496,16 +6115,16 @@ to_whole:
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V6; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Walk.Out
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
+	Get R3; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get V1; Get V3; V128Andnot; Set V1
@@ -5516,18 +6135,18 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -5548,27 +6167,27 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R2; Get R9; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part57
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
@@ -5617,26 +6236,74 @@ to_whole:
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V4; Get V0; F64x2Add; Set V4
-	Get V1; Get V9; F64x2Le; Set V1
-	Get V2; Get V9; F64x2Le; Set V2
-	Get V3; Get V9; F64x2Le; Set V3
-	Get V4; Get V9; F64x2Le; Set V4
+	Get V1; Get V9; F64x2Le; Set V0
+	Get V2; Get V9; F64x2Le; Set V5
+	Get V3; Get V9; F64x2Le; Set V6
+	Get V4; Get V9; F64x2Le; Set V10
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $304; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V4 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V2; Get V3; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Br to_found
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V0; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V5; Get R0; I32WrapI64; V128Load $304; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Params.Skip
+	Get R0; I32WrapI64; V128Load $256; Get V6; I32x4Eq; Set V10 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Get V6; I32x4Eq; Set V6 // Block.Refs
+	Get V0; Get V10; V128Andnot; Set V0
+	Get V5; Get V6; V128Andnot; Set V5
+	Get V0; Get V5; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; Get V1; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; Get V3; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; Get V4; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R2; I64Ctz; Set R1
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R11 // Block.Refs[i]
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R1 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R1; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part37
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R2; I64Ctz; Set R0
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R1; Get R0; I64Add; Set R11
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part44
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -5646,7 +6313,7 @@ to_whole:
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I32x4Eq; Set V2
 	Get V1; Get V3; I32x4Eq; Set V1
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
 	Get R0; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V4 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
 	Get V2; Get V4; V128Andnot; Set V2
@@ -5654,63 +6321,64 @@ to_whole:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	End                                  // to_found
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part54
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part48
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
 	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R2; I64Const $1; I64Add; Set R2
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part51
+	End                                  // to_part54
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part57
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -5724,16 +6392,20 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part37
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part44
+	Br to_done
+	End                                  // to_part48
+	Br to_done
+	End                                  // to_part51
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R2; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -5742,10 +6414,16 @@ TEXT ·walkSlab2F64SIMD128(SB), 0, $32-24
 to_done:
 	Block
 
-to_part20:
+to_part36:
 	Block
 
-to_part17:
+to_part33:
+	Block
+
+to_part29:
+	Block
+
+to_part22:
 	Block
 
 to_part13:
@@ -5754,36 +6432,48 @@ to_part13:
 to_part5:
 	Block
 	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R4
-	Get R3; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
+	I64Load blocks+8(FP); Set R12
+	I64Load q+16(FP); Set R5
+	Get R3; I32WrapI64; I64Load $0; Set R10 // Walk.Entries
 	Get R3; I32WrapI64; I64Load $24; Set R6 // Walk.Head
-	Get R3; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R3; I32WrapI64; I64Load $40; Set R5 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
 	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
 
 	// Load the query.
-	Get R4; I32WrapI64; F64Load $48; F64x2Splat; Set V6 // Params.Inv[0]
-	Get R4; I32WrapI64; F64Load $56; F64x2Splat; Set V7 // Params.Inv[1]
-	Get R4; I32WrapI64; F64Load $16; F64x2Splat; Set V11 // Params.A[0]
-	Get R4; I32WrapI64; F64Load $24; F64x2Splat; Set V12 // Params.A[1]
-	Get R4; I32WrapI64; F64Load $32; F64x2Splat; Set V13 // Params.B[0]
-	Get R4; I32WrapI64; F64Load $40; F64x2Splat; Set V14 // Params.B[1]
-	Get R4; I32WrapI64; F64Load $64; F64x2Splat; Set V15 // Params.Range[0]
-	Get SP; Get R4; I32WrapI64; F64Load $72; F64x2Splat; V128Store $0, $0 // Params.Range[1]
-	Get SP; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
-	Get R6; Get R5; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; F64Load $48; F64x2Splat; Set V9 // Params.Inv[0]
+	Get R5; I32WrapI64; F64Load $56; F64x2Splat; Set V10 // Params.Inv[1]
+	Get R5; I32WrapI64; F64Load $16; F64x2Splat; Set V12 // Params.A[0]
+	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
+	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
+	Get R5; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
+	Get SP; Get R5; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $0 // Params.Range[0]
+	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
+	Get SP; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
+	Get R6; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part23:
+to_part39:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_noDistances:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -5796,97 +6486,97 @@ to_leaf:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R5; Get R8; Get R6; Get R8; I64Eq; Select; Set R8
-	Get R9; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R4; Get R9; Get R6; Get R9; I64Eq; Select; Set R9
+	Get R10; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $40; I64Mul; I64Add; Set R2
+	Get R12; Get R2; I64Const $40; I64Mul; I64Add; Set R2
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R5; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R5; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V6; F64x2Mul; Set V1
-	Get V15; Get V1; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V6; F64x2Mul; Set V2
-	Get V15; Get V2; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V6; F64x2Mul; Set V3
-	Get V15; Get V3; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V6; F64x2Mul; Set V5
-	Get V15; Get V5; F64x2Pmax; Set V5
-	Get R4; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get SP; V128Load $0; Get V1; F64x2Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get SP; V128Load $0; Get V4; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get SP; V128Load $0; Get V6; F64x2Pmax; Set V6
+	Get R5; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F64x2Mul; Set V0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F64x2Mul; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R5; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V6; F64x2Mul; Set V0
-	Get SP; V128Load $0; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V8 // Block.rows[Far]
-	Get V8; Get V6; F64x2Mul; Set V8
-	Get SP; V128Load $0; Get V8; F64x2Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V9 // Block.rows[Far]
-	Get V9; Get V6; F64x2Mul; Set V9
-	Get SP; V128Load $0; Get V9; F64x2Pmin; Set V9
-	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V10 // Block.rows[Far]
-	Get V10; Get V6; F64x2Mul; Set V10
-	Get SP; V128Load $0; Get V10; F64x2Pmin; Set V10
-	Get R4; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Far]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V11; Get V0; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V11; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V11; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V8; Get V9; F64x2Mul; Set V8
+	Get V11; Get V8; F64x2Pmin; Set V8
+	Get R5; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V9; Get V4; F64x2Pmin; Set V9
-	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V10; Get V4; F64x2Pmin; Set V10
+	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V5; Get V3; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V8; Get V3; F64x2Pmin; Set V8
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Le; Set V0
 	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V0; Get V1; V128And; Set V1
-	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Le; Set V0
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V0; Get V2; V128And; Set V2
-	Get V9; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Le; Set V0
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V0; Get V3; V128And; Set V3
-	Get V10; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Le; Set V0
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
-	Get V0; Get V5; V128And; Set V5
+	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Le; Set V0
+	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V0; Get V4; V128And; Set V4
+	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Le; Set V0
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V0; Get V6; V128And; Set V6
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get R2; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V2; Get R2; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
@@ -5898,10 +6588,10 @@ to_leaf:
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R10; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
@@ -5909,21 +6599,21 @@ to_leaf:
 	Get R0; I64Const $128; I64Or; Set R1
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
+	Get R10; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R5; Get R0; I64Add; Set R5
-	Get R6; Get R5; I64Ne; BrIf next
+	Get R4; Get R0; I64Add; Set R4
+	Get R6; Get R4; I64Ne; BrIf next
 	Br to_part5
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R5; Get R8; I64Ne; BrIf to_postpone
+	Get R4; Get R9; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part23
+	Br to_part39
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
@@ -5931,119 +6621,169 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V6; F64x2Mul; Set V1
-	Get V15; Get V1; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V6; F64x2Mul; Set V2
-	Get V15; Get V2; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V6; F64x2Mul; Set V3
-	Get V15; Get V3; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V6; F64x2Mul; Set V5
-	Get V15; Get V5; F64x2Pmax; Set V5
-	Get R4; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get SP; V128Load $0; Get V1; F64x2Pmax; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get SP; V128Load $0; Get V4; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get SP; V128Load $0; Get V6; F64x2Pmax; Set V6
+	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F64x2Mul; Set V0
+	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F64x2Mul; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V6; F64x2Mul; Set V0
-	Get SP; V128Load $0; Get V0; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V8 // Block.rows[Far]
-	Get V8; Get V6; F64x2Mul; Set V8
-	Get SP; V128Load $0; Get V8; F64x2Pmin; Set V8
-	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V9 // Block.rows[Far]
-	Get V9; Get V6; F64x2Mul; Set V9
-	Get SP; V128Load $0; Get V9; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V10 // Block.rows[Far]
-	Get V10; Get V6; F64x2Mul; Set V10
-	Get SP; V128Load $0; Get V10; F64x2Pmin; Set V10
-	Get R4; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get R1; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Far]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V11; Get V0; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V11; Get V5; F64x2Pmin; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V11; Get V7; F64x2Pmin; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V8; Get V9; F64x2Mul; Set V8
+	Get V11; Get V8; F64x2Pmin; Set V8
+	Get R5; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
-	Get R1; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V9; Get V4; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V10; Get V4; F64x2Pmin; Set V10
+	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V5; Get V3; F64x2Pmin; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Pmin; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V8; Get V3; F64x2Pmin; Set V8
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Le; Set V0
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V0; Get V1; V128And; Set V1
-	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Le; Set V0
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
-	Get V0; Get V2; V128And; Set V2
-	Get V9; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Le; Set V0
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V0; Get V3; V128And; Set V3
-	Get V10; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Le; Set V0
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
-	Get V0; Get V5; V128And; Set V5
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Le; Set V5
+	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V5; Get V3; V128And; Set V5
+	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
+	Get V4; Get V7; F64x2Le; Set V7
+	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V7; Get V3; V128And; Set V7
+	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
+	Get V6; Get V8; F64x2Le; Set V8
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V8; Get V3; V128And; Set V8
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R2; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
-	Get R2; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V5 // Block.Refs
-	Get R2; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
-	Get V1; Get V5; V128Andnot; Set V1
-	Get V2; Get V3; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V0; Get R2; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V5; Get R2; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
+	Get R2; I32WrapI64; V128Load $256; Get V7; I32x4Eq; Set V8 // Block.Refs
+	Get R2; I32WrapI64; V128Load $272; Get V7; I32x4Eq; Set V7 // Block.Refs
+	Get V0; Get V8; V128Andnot; Set V0
+	Get V5; Get V7; V128Andnot; Set V5
+	Get V0; Get V5; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
-	// Output their ids, unless the mode says otherwise.
-	Get R3; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
+	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R2; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $256; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
-	Get R6; Get R5; I64Ne; BrIf next
+	Get R6; Get R4; I64Ne; BrIf next
 	Br to_part13
-	End                                  // to_notIDs
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get V11; Get V1; F64x2Pmin; Set V1
+	Get V11; Get V2; F64x2Pmin; Set V2
+	Get V11; Get V4; F64x2Pmin; Set V4
+	Get V11; Get V6; F64x2Pmin; Set V6
 
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; Get V1; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; Get V6; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R1; I64Ctz; Set R0
+	Get R7; I64Const $4; I64Shl; Set R8
+	Get R8; Get R3; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R11 // Block.Refs[i]
+	Get R8; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R8; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Get R6; Get R4; I64Ne; BrIf next
+	Br to_part22
+	End                                  // to_slotsAndDistances
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R7; I64Const $4; I64Shl; Set R8
+	Get R8; Get R3; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
+	Get R0; Get R2; I64Add; Set R11
+	Get R8; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
+	Get R8; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Get R6; Get R4; I64Ne; BrIf next
+	Br to_part29
+	End                                  // to_noDistances
+
+	// Mode Slots: output their slots.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
@@ -6052,31 +6792,31 @@ to_leaf:
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V2; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
-	Get R6; Get R5; I64Ne; BrIf next
-	Br to_part17
+	Get R6; Get R4; I64Ne; BrIf next
+	Br to_part33
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
+	// Add their number to the query's count.
 	Get R3; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R0; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[0]
 	Get R0; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[0]
-	Get R6; Get R5; I64Ne; BrIf next
-	Br to_part20
-	End                                  // to_part23
-	Get R5; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; Get R4; I64Ne; BrIf next
+	Br to_part36
+	End                                  // to_part39
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R10; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R6; I64Const $1; I64Add; Set R6
 	Br next
 	End                                  // next
@@ -6084,15 +6824,19 @@ to_leaf:
 	Br to_done
 	End                                  // to_part13
 	Br to_done
-	End                                  // to_part17
+	End                                  // to_part22
 	Br to_done
-	End                                  // to_part20
+	End                                  // to_part29
+	Br to_done
+	End                                  // to_part33
+	Br to_done
+	End                                  // to_part36
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R3; I32WrapI64; Get R6; I64Store $0, $24 // Walk.Head
-	Get R3; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R3; I32WrapI64; Get R5; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
 	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
@@ -6102,10 +6846,16 @@ TEXT ·walkPlanes2F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part51:
+to_part67:
 	Block
 
-to_part48:
+to_part64:
+	Block
+
+to_part60:
+	Block
+
+to_part53:
 	Block
 
 to_part44:
@@ -6122,35 +6872,50 @@ to_part15:
 
 to_part10:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R11
-	I64Load q+16(FP); Set R6
-	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
-	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load q+16(FP); Set R8
+	Get R3; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
-	Get R6; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R5; Get R3; I64Eq; BrIf to_done
+	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part56:
+to_part73:
+	Block
+
+to_plain:
+	Block
+
+to_part70:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone12:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone10:
+	Block
+
+to_notPlain:
 	Block
 
 to_planesDone8:
@@ -6184,15 +6949,15 @@ to_planesDone2:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
+	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -6200,8 +6965,8 @@ to_planesDone2:
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V8
-	Get R6; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -6279,7 +7044,7 @@ plane1:
 	Get R0; I32WrapI64; V128Load $272; Set V5 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 
@@ -6287,15 +7052,15 @@ plane1:
 	Get R1; I64Const $128; I64Or; Set R2
 	Get R2; I64Ctz; Set R2
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R3; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
@@ -6318,12 +7083,12 @@ plane1:
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V8; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R3; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
 
@@ -6333,8 +7098,8 @@ plane1:
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V8
-	Get R6; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -6407,8 +7172,8 @@ plane3:
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V1
-	Get R6; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -6477,10 +7242,10 @@ plane5:
 	Get V1; Get V6; I32x4Eq; Set V1
 	Get V5; Get V2; V128And; Set V5
 	Get V8; Get V1; V128And; Set V8
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
+	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
 	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V0; Get V5; V128And; Set V2
 	Get V3; Get V8; V128And; Set V1
@@ -6496,12 +7261,12 @@ plane5:
 	Get R0; I32WrapI64; V128Load $272; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V6; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
-	Get R2; Get R7; I64Const $2; I64Shl; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
 	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
+	Get R6; Get R1; I64Add; Set R6
 	Get V0; Get V5; V128Andnot; Set V0
 	Get V3; Get V8; V128Andnot; Set V3
 
@@ -6516,12 +7281,12 @@ plane5:
 	Get R0; I32WrapI64; V128Load $272; Set V5 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R3; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
 
@@ -6542,27 +7307,27 @@ plane5:
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V5; Get V0; I8x16Swizzle; Get V8; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V8; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R3; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R9; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part56
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part73
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
@@ -6571,9 +7336,9 @@ plane5:
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V8
-	Get R6; I32WrapI64; I64Load $88; Set R2 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $80; Set R10 // Params.PlaneCount
-	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
+	Get R8; I32WrapI64; I64Load $88; Set R2 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $80; Set R7 // Params.PlaneCount
+	Get R7; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
@@ -6623,8 +7388,8 @@ plane7:
 	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V2
 	Get V2; Get V8; V128Or; Set V8
 	Get R2; I64Const $24; I64Add; Set R2
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R10; I64Const $0; I64Ne; BrIf plane7
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R7; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
 	V128Const $0x0, $0x0; Set V2
@@ -6638,7 +7403,7 @@ plane7:
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get R0; I32WrapI64; V128Load $288; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get V3; Get R0; I32WrapI64; V128Load $304; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Params.Skip
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Params.Skip
 	Get R0; I32WrapI64; V128Load $256; Get V5; I32x4Eq; Set V8 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Get V5; I32x4Eq; Set V5 // Block.Refs
 	Get V0; Get V8; V128Andnot; Set V0
@@ -6647,7 +7412,55 @@ plane7:
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone10
+
+lane9:
+	Loop
+	Get R2; I64Ctz; Set R1
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R11 // Block.Refs[i]
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R1 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R1; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane9
+	End                                  // lane9
+	End                                  // to_lanesDone10
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part53
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone12
+
+lane11:
+	Loop
+	Get R2; I64Ctz; Set R0
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R1; Get R0; I64Add; Set R11
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane11
+	End                                  // lane11
+	End                                  // to_lanesDone12
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part60
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -6657,7 +7470,7 @@ plane7:
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I32x4Eq; Set V3
 	Get V0; Get V5; I32x4Eq; Set V0
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Params.Skip
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Params.Skip
 	Get R0; I32WrapI64; V128Load $256; Get V5; I32x4Eq; Set V8 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Get V5; I32x4Eq; Set V5 // Block.Refs
 	Get V3; Get V8; V128Andnot; Set V3
@@ -6666,30 +7479,12 @@ plane7:
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part70
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V5 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
-	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part44
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
@@ -6701,27 +7496,46 @@ plane7:
 	Get R1; I32WrapI64; V128Load $16; Set V8 // pack[i]
 	Get V3; Get V5; I8x16Swizzle; Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
-	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part48
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part64
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
 	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part51
-	End                                  // to_part56
-	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part67
+	End                                  // to_part70
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $272; Set V5 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part44
+	End                                  // to_part73
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -6735,16 +7549,20 @@ plane7:
 	Br to_done
 	End                                  // to_part44
 	Br to_done
-	End                                  // to_part48
+	End                                  // to_part53
 	Br to_done
-	End                                  // to_part51
+	End                                  // to_part60
+	Br to_done
+	End                                  // to_part64
+	Br to_done
+	End                                  // to_part67
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -6753,10 +7571,16 @@ TEXT ·walkBox3F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part51:
 	Block
 
-to_part32:
+to_part48:
+	Block
+
+to_part44:
+	Block
+
+to_part37:
 	Block
 
 to_part28:
@@ -6773,14 +7597,14 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
 	I64Load q+16(FP); Set R7
-	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
-	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R2 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
+	Get R3; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
 	Get R7; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
@@ -6790,24 +7614,39 @@ to_part6:
 	Get R7; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Params.B[1]
 	Get R7; I32WrapI64; F64Load $56; F64x2Splat; Set V12 // Params.B[2]
 	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V14 // Params.Mask
-	Get R5; Get R2; I64Eq; BrIf to_done
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part57:
+	Block
+
+to_plain:
+	Block
+
+to_part54:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -6829,15 +7668,15 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R2; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
+	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
@@ -6897,29 +7736,29 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R0 // Block.Refs[i]
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I64Const $128; I64Or; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R0 // Block.Refs[i]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V1
@@ -6942,12 +7781,12 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V5; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -7059,7 +7898,7 @@ to_whole:
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V3; Get V0; V128And; Set V3
 	Get V5; Get V4; V128And; Set V5
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
@@ -7072,16 +7911,16 @@ to_whole:
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Walk.Out
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R3; I32WrapI64; Get V4; V128Store $0, $16 // Walk.Out[N]
+	Get R3; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get V1; Get V3; V128Andnot; Set V1
@@ -7092,18 +7931,18 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
@@ -7124,27 +7963,27 @@ to_whole:
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R2; Get R9; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part57
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
@@ -7207,8 +8046,56 @@ to_whole:
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Br to_found
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R2; I64Ctz; Set R1
+	Get R6; I64Const $4; I64Shl; Set R8
+	Get R8; Get R3; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R8; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R1 // Walk.Dist[i]
+	Get R8; I32WrapI64; Get R1; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part37
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R2; I64Ctz; Set R0
+	Get R6; I64Const $4; I64Shl; Set R8
+	Get R8; Get R3; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
+	Get R1; Get R0; I64Add; Set R11
+	Get R8; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R8; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part44
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -7226,63 +8113,64 @@ to_whole:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	End                                  // to_found
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part54
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part48
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
 	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R2; I64Const $1; I64Add; Set R2
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part51
+	End                                  // to_part54
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part57
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -7296,16 +8184,20 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part37
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part44
+	Br to_done
+	End                                  // to_part48
+	Br to_done
+	End                                  // to_part51
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R2; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -7314,10 +8206,16 @@ TEXT ·walkSphere3F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part35:
+to_part51:
 	Block
 
-to_part32:
+to_part48:
+	Block
+
+to_part44:
+	Block
+
+to_part37:
 	Block
 
 to_part28:
@@ -7334,39 +8232,54 @@ to_part11:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R7
-	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
-	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R2 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load q+16(FP); Set R8
+	Get R3; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
-	Get R7; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
-	Get R7; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
-	Get R7; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Params.A[2]
-	Get R7; I32WrapI64; F64Load $96; F64x2Splat; Set V10 // Params.Range[1]
-	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R5; Get R2; I64Eq; BrIf to_done
+	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
+	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
+	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Params.A[2]
+	Get R8; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Params.Range[1]
+	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part40:
+to_part57:
+	Block
+
+to_plain:
+	Block
+
+to_part54:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -7388,15 +8301,15 @@ to_whole:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R2; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
+	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
@@ -7411,71 +8324,71 @@ to_whole:
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get R0; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V3 // Block.MinX
-	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V4 // Block.MaxX
-	Get V4; Get V3; F64x2Pmax; Set V3
+	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V6 // Block.MaxX
+	Get V6; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V4 // Block.MinX
+	Get R0; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V6 // Block.MinX
 	Get V7; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
+	Get V0; Get V6; F64x2Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
 	Get R0; I32WrapI64; V128Load $64; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get R0; I32WrapI64; V128Load $80; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get R0; I32WrapI64; V128Load $96; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $112; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Add; Set V4
+	Get V6; Get V0; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $128; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get R0; I32WrapI64; V128Load $144; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get R0; I32WrapI64; V128Load $160; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $176; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Add; Set V4
-	Get V1; Get V10; F64x2Le; Set V1
-	Get V2; Get V10; F64x2Le; Set V2
-	Get V3; Get V10; F64x2Le; Set V3
-	Get V4; Get V10; F64x2Le; Set V4
+	Get V6; Get V0; F64x2Add; Set V6
+	Get V1; Get V11; F64x2Le; Set V1
+	Get V2; Get V11; F64x2Le; Set V2
+	Get V3; Get V11; F64x2Le; Set V3
+	Get V6; Get V11; F64x2Le; Set V6
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get R0; I32WrapI64; V128Load $416; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V2; Get R0; I32WrapI64; V128Load $432; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
@@ -7484,29 +8397,29 @@ to_whole:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R1; I64Const $128; I64Or; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R0 // Block.Refs[i]
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I64Const $128; I64Or; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R0 // Block.Refs[i]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V1
@@ -7516,7 +8429,7 @@ to_whole:
 	Get V2; Get V3; I32x4Eq; Set V2
 	Get V1; Get V3; I32x4Eq; Set V1
 	V128Const $0x200000002, $0x200000002; Set V3
-	Get R0; I32WrapI64; V128Load $384; Get V3; V128Or; Set V4 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V3; V128Or; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V3; V128Or; Set V3 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
@@ -7527,14 +8440,14 @@ to_whole:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V6; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
@@ -7551,211 +8464,211 @@ to_whole:
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get R0; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V3 // Block.MinX
-	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V4 // Block.MaxX
-	Get V4; Get V3; F64x2Pmax; Set V3
+	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V6 // Block.MaxX
+	Get V6; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V4 // Block.MinX
+	Get R0; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V6 // Block.MinX
 	Get V7; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
+	Get V0; Get V6; F64x2Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
 	Get R0; I32WrapI64; V128Load $64; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get R0; I32WrapI64; V128Load $80; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get R0; I32WrapI64; V128Load $96; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $112; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Add; Set V4
+	Get V6; Get V0; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $128; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get R0; I32WrapI64; V128Load $144; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get R0; I32WrapI64; V128Load $160; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $176; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Add; Set V4
-	Get V1; Get V10; F64x2Le; Set V1
-	Get V2; Get V10; F64x2Le; Set V2
-	Get V3; Get V10; F64x2Le; Set V3
-	Get V4; Get V10; F64x2Le; Set V4
+	Get V6; Get V0; F64x2Add; Set V6
+	Get V1; Get V11; F64x2Le; Set V1
+	Get V2; Get V11; F64x2Le; Set V2
+	Get V3; Get V11; F64x2Le; Set V3
+	Get V6; Get V11; F64x2Le; Set V6
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get R0; I32WrapI64; V128Load $416; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V2; Get R0; I32WrapI64; V128Load $432; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $192; Get V7; F64x2Sub; Set V3 // Block.MaxX
-	Get V7; Get R0; I32WrapI64; V128Load $0; F64x2Sub; Set V4 // Block.MinX
-	Get V4; Get V3; F64x2Pmax; Set V3
+	Get V7; Get R0; I32WrapI64; V128Load $0; F64x2Sub; Set V6 // Block.MinX
+	Get V6; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; V128Load $208; Get V7; F64x2Sub; Set V4 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $208; Get V7; F64x2Sub; Set V6 // Block.MaxX
 	Get V7; Get R0; I32WrapI64; V128Load $16; F64x2Sub; Set V0 // Block.MinX
-	Get V0; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $224; Get V7; F64x2Sub; Set V0 // Block.MaxX
-	Get V7; Get R0; I32WrapI64; V128Load $32; F64x2Sub; Set V6 // Block.MinX
-	Get V6; Get V0; F64x2Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $240; Get V7; F64x2Sub; Set V6 // Block.MaxX
-	Get V7; Get R0; I32WrapI64; V128Load $48; F64x2Sub; Set V5 // Block.MinX
-	Get V5; Get V6; F64x2Pmax; Set V6
+	Get V0; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
+	Get R0; I32WrapI64; V128Load $224; Get V7; F64x2Sub; Set V0 // Block.MaxX
+	Get V7; Get R0; I32WrapI64; V128Load $32; F64x2Sub; Set V4 // Block.MinX
+	Get V4; Get V0; F64x2Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get R0; I32WrapI64; V128Load $240; Get V7; F64x2Sub; Set V4 // Block.MaxX
+	Get V7; Get R0; I32WrapI64; V128Load $48; F64x2Sub; Set V5 // Block.MinX
+	Get V5; Get V4; F64x2Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
+	Get V4; Get V4; F64x2Mul; Set V4
 	Get R0; I32WrapI64; V128Load $256; Get V8; F64x2Sub; Set V5 // Block.MaxY
-	Get V8; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V11 // Block.MinY
-	Get V11; Get V5; F64x2Pmax; Set V5
+	Get V8; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V10 // Block.MinY
+	Get V10; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $272; Get V8; F64x2Sub; Set V5 // Block.MaxY
-	Get V8; Get R0; I32WrapI64; V128Load $80; F64x2Sub; Set V11 // Block.MinY
-	Get V11; Get V5; F64x2Pmax; Set V5
+	Get V8; Get R0; I32WrapI64; V128Load $80; F64x2Sub; Set V10 // Block.MinY
+	Get V10; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
+	Get V6; Get V5; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $288; Get V8; F64x2Sub; Set V5 // Block.MaxY
-	Get V8; Get R0; I32WrapI64; V128Load $96; F64x2Sub; Set V11 // Block.MinY
-	Get V11; Get V5; F64x2Pmax; Set V5
+	Get V8; Get R0; I32WrapI64; V128Load $96; F64x2Sub; Set V10 // Block.MinY
+	Get V10; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Add; Set V0
 	Get R0; I32WrapI64; V128Load $304; Get V8; F64x2Sub; Set V5 // Block.MaxY
-	Get V8; Get R0; I32WrapI64; V128Load $112; F64x2Sub; Set V11 // Block.MinY
-	Get V11; Get V5; F64x2Pmax; Set V5
+	Get V8; Get R0; I32WrapI64; V128Load $112; F64x2Sub; Set V10 // Block.MinY
+	Get V10; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Add; Set V6
+	Get V4; Get V5; F64x2Add; Set V4
 	Get R0; I32WrapI64; V128Load $320; Get V9; F64x2Sub; Set V5 // Block.MaxZ
-	Get V9; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V11 // Block.MinZ
-	Get V11; Get V5; F64x2Pmax; Set V5
+	Get V9; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V10 // Block.MinZ
+	Get V10; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $336; Get V9; F64x2Sub; Set V5 // Block.MaxZ
-	Get V9; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V11 // Block.MinZ
-	Get V11; Get V5; F64x2Pmax; Set V5
+	Get V9; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V10 // Block.MinZ
+	Get V10; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
+	Get V6; Get V5; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $352; Get V9; F64x2Sub; Set V5 // Block.MaxZ
-	Get V9; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V11 // Block.MinZ
-	Get V11; Get V5; F64x2Pmax; Set V5
+	Get V9; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V10 // Block.MinZ
+	Get V10; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Add; Set V0
 	Get R0; I32WrapI64; V128Load $368; Get V9; F64x2Sub; Set V5 // Block.MaxZ
-	Get V9; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V11 // Block.MinZ
-	Get V11; Get V5; F64x2Pmax; Set V5
+	Get V9; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V10 // Block.MinZ
+	Get V10; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Add; Set V6
-	Get V3; Get V10; F64x2Le; Set V3
-	Get V4; Get V10; F64x2Le; Set V4
-	Get V0; Get V10; F64x2Le; Set V0
-	Get V6; Get V10; F64x2Le; Set V6
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V4; Get V5; F64x2Add; Set V4
+	Get V3; Get V11; F64x2Le; Set V3
+	Get V6; Get V11; F64x2Le; Set V6
+	Get V0; Get V11; F64x2Le; Set V0
+	Get V4; Get V11; F64x2Le; Set V4
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
 	Get R0; I32WrapI64; V128Load $416; Get V12; V128Andnot; Set V0 // Block.Cats
-	Get R0; I32WrapI64; V128Load $432; Get V12; V128Andnot; Set V6 // Block.Cats
+	Get R0; I32WrapI64; V128Load $432; Get V12; V128Andnot; Set V4 // Block.Cats
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I32x4Eq; Set V0
-	Get V6; Get V5; I32x4Eq; Set V6
+	Get V4; Get V5; I32x4Eq; Set V4
 	Get V3; Get V0; V128And; Set V3
-	Get V4; Get V6; V128And; Set V4
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get V6; Get V4; V128And; Set V6
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
+	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
 	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V1; Get V3; V128And; Set V0
-	Get V2; Get V4; V128And; Set V6
-	Get V0; Get V6; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V6
-	Get V0; Get V6; I8x16NarrowI16x8S; Set V0
+	Get V2; Get V6; V128And; Set V4
+	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V5 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V5; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Walk.Out
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R3; I32WrapI64; Get V6; V128Store $0, $16 // Walk.Out[N]
+	Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R3; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V4; V128Andnot; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
 	V128Const $0x200000002, $0x200000002; Set V0
 	Get V3; Get V0; V128And; Set V3
-	Get V4; Get V0; V128And; Set V4
+	Get V6; Get V0; V128And; Set V6
 	Get R0; I32WrapI64; V128Load $384; Get V3; V128Or; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $400; Get V4; V128Or; Set V4 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Get V6; V128Or; Set V6 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
@@ -7765,29 +8678,29 @@ to_whole:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get V3; Get V1; I8x16Swizzle; Get V6; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R2; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R2; Get R9; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part40
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part57
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
@@ -7803,83 +8716,131 @@ to_whole:
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get R0; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V3 // Block.MinX
-	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V4 // Block.MaxX
-	Get V4; Get V3; F64x2Pmax; Set V3
+	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V6 // Block.MaxX
+	Get V6; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V4 // Block.MinX
+	Get R0; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V6 // Block.MinX
 	Get V7; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
+	Get V0; Get V6; F64x2Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
 	Get R0; I32WrapI64; V128Load $64; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get R0; I32WrapI64; V128Load $80; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get R0; I32WrapI64; V128Load $96; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $112; Get V8; F64x2Sub; Set V0 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V8; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V4 // Block.MaxY
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Add; Set V4
+	Get V6; Get V0; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $128; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get R0; I32WrapI64; V128Load $144; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get R0; I32WrapI64; V128Load $160; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R0; I32WrapI64; V128Load $176; Get V9; F64x2Sub; Set V0 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V0; F64x2Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V4 // Block.MaxZ
+	Get V4; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Add; Set V4
-	Get V1; Get V10; F64x2Le; Set V1
-	Get V2; Get V10; F64x2Le; Set V2
-	Get V3; Get V10; F64x2Le; Set V3
-	Get V4; Get V10; F64x2Le; Set V4
+	Get V6; Get V0; F64x2Add; Set V6
+	Get V1; Get V11; F64x2Le; Set V0
+	Get V2; Get V11; F64x2Le; Set V4
+	Get V3; Get V11; F64x2Le; Set V5
+	Get V6; Get V11; F64x2Le; Set V10
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $416; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $432; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
-	Get R0; I32WrapI64; V128Load $384; Get V3; I32x4Eq; Set V4 // Block.Refs
-	Get R0; I32WrapI64; V128Load $400; Get V3; I32x4Eq; Set V3 // Block.Refs
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V2; Get V3; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Br to_found
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $416; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V4; Get R0; I32WrapI64; V128Load $432; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Params.Skip
+	Get R0; I32WrapI64; V128Load $384; Get V5; I32x4Eq; Set V10 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Get V5; I32x4Eq; Set V5 // Block.Refs
+	Get V0; Get V10; V128Andnot; Set V0
+	Get V4; Get V5; V128Andnot; Set V4
+	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; Get V1; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; Get V3; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; Get V6; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R2; I64Ctz; Set R1
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R1 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R1; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part37
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R2; I64Ctz; Set R0
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R1; Get R0; I64Add; Set R11
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part44
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -7889,71 +8850,72 @@ to_whole:
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I32x4Eq; Set V2
 	Get V1; Get V3; I32x4Eq; Set V1
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
-	Get R0; I32WrapI64; V128Load $384; Get V3; I32x4Eq; Set V4 // Block.Refs
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get R0; I32WrapI64; V128Load $384; Get V3; I32x4Eq; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V3; I32x4Eq; Set V3 // Block.Refs
-	Get V2; Get V4; V128Andnot; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	End                                  // to_found
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part54
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part28
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part32
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part48
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
 	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R2; I64Ne; BrIf next
-	Br to_part35
-	End                                  // to_part40
-	Get R2; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R2; I64Const $1; I64Add; Set R2
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part51
+	End                                  // to_part54
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part28
+	End                                  // to_part57
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -7967,16 +8929,20 @@ to_whole:
 	Br to_done
 	End                                  // to_part28
 	Br to_done
-	End                                  // to_part32
+	End                                  // to_part37
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part44
+	Br to_done
+	End                                  // to_part48
+	Br to_done
+	End                                  // to_part51
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R2; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -7985,10 +8951,16 @@ TEXT ·walkSlab3F64SIMD128(SB), 0, $80-24
 to_done:
 	Block
 
-to_part20:
+to_part36:
 	Block
 
-to_part17:
+to_part33:
+	Block
+
+to_part29:
+	Block
+
+to_part22:
 	Block
 
 to_part13:
@@ -7996,40 +8968,52 @@ to_part13:
 
 to_part5:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R3
-	Get R4; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R8 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R5 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load q+16(FP); Set R4
+	Get R3; I32WrapI64; I64Load $0; Set R10 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R6 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R5 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
 
 	// Load the query.
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
-	Get R3; I32WrapI64; F64Load $16; F64x2Splat; Set V12 // Params.A[0]
-	Get R3; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
-	Get R3; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.A[2]
-	Get R3; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[0]
-	Get SP; Get R3; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $0 // Params.B[1]
-	Get SP; Get R3; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $16 // Params.B[2]
-	Get SP; Get R3; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $32 // Params.Range[0]
-	Get SP; Get R3; I32WrapI64; F64Load $96; F64x2Splat; V128Store $0, $48 // Params.Range[1]
-	Get SP; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $64 // Params.Mask
+	Get R4; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
+	Get R4; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
+	Get R4; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
+	Get R4; I32WrapI64; F64Load $16; F64x2Splat; Set V13 // Params.A[0]
+	Get R4; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
+	Get R4; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.A[2]
+	Get SP; Get R4; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $0 // Params.B[0]
+	Get SP; Get R4; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
+	Get SP; Get R4; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
+	Get SP; Get R4; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $48 // Params.Range[0]
+	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Params.Range[1]
+	Get SP; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $64 // Params.Mask
 	Get R6; Get R5; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part23:
+to_part39:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
+to_noDistances:
+	Block
+
+to_lanesDone4:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone2:
+	Block
+
+to_notPlain:
 	Block
 
 to_open:
@@ -8042,110 +9026,110 @@ to_leaf:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R5; Get R8; Get R6; Get R8; I64Eq; Select; Set R8
-	Get R9; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
+	Get R5; Get R9; Get R6; Get R9; I64Eq; Select; Set R9
+	Get R10; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
+	Get R12; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R5; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $32; Get V1; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $32; Get V3; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V4 // Block.rows[Near]
+	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $32; Get V4; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get SP; V128Load $32; Get V5; F64x2Pmax; Set V5
-	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
-	Get R3; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get SP; V128Load $48; Get V4; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
+	Get R4; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V4; Get V0; F64x2Pmax; Set V4
 	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
+	Get R4; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R4; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V9; F64x2Mul; Set V0
-	Get SP; V128Load $48; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $48; Get V6; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
+	Get V12; Get V0; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V12; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V9; F64x2Mul; Set V7
-	Get SP; V128Load $48; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V12; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
-	Get SP; V128Load $48; Get V8; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get V12; Get V8; F64x2Pmin; Set V8
+	Get R4; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
+	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Pmin; Set V8
+	Get R4; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Pmin; Set V8
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Le; Set V0
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V0; Get V1; V128And; Set V1
-	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Le; Set V0
+	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
+	Get V0; Get V2; V128And; Set V2
+	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Le; Set V0
 	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
 	Get V0; Get V3; V128And; Set V3
@@ -8154,36 +9138,36 @@ to_leaf:
 	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
 	Get V0; Get V4; V128And; Set V4
 	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Le; Set V0
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
-	Get V0; Get V5; V128And; Set V5
+	Get V6; Get V0; F64x2Le; Set V0
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V0; Get V6; V128And; Set V6
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V3; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $400; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R10; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
 	Get R0; I64Const $128; I64Or; Set R1
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
+	Get R10; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R5; Get R0; I64Add; Set R5
 	Get R6; Get R5; I64Ne; BrIf next
@@ -8191,193 +9175,243 @@ to_leaf:
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R5; Get R8; I64Ne; BrIf to_postpone
+	Get R5; Get R9; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part23
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part39
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R4; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $32; Get V1; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $32; Get V3; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V4 // Block.rows[Near]
+	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $32; Get V4; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get SP; V128Load $32; Get V5; F64x2Pmax; Set V5
-	Get R3; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
-	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
-	Get R3; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
+	Get SP; V128Load $48; Get V4; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
+	Get R4; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
 	Get R1; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Pmax; Set V3
 	Get R1; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V4; Get V0; F64x2Pmax; Set V4
 	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
+	Get R4; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R4; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V9; F64x2Mul; Set V0
-	Get SP; V128Load $48; Get V0; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $48; Get V6; F64x2Pmin; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
+	Get V12; Get V0; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V12; Get V5; F64x2Pmin; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V9; F64x2Mul; Set V7
-	Get SP; V128Load $48; Get V7; F64x2Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V12; Get V7; F64x2Pmin; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
-	Get SP; V128Load $48; Get V8; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get V12; Get V8; F64x2Pmin; Set V8
+	Get R4; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Pmin; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Pmin; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Pmin; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Pmin; Set V8
+	Get R4; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Pmin; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Pmin; Set V8
+	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Pmin; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Pmin; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Pmin; Set V8
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Le; Set V0
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V0; Get V1; V128And; Set V1
-	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Le; Set V0
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V0; Get V3; V128And; Set V3
-	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Le; Set V0
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V0; Get V4; V128And; Set V4
-	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Le; Set V0
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
-	Get V0; Get V5; V128And; Set V5
+	Get V2; Get V0; F64x2Le; Set V0
+	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V5; Get V1; V128And; Set V5
+	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
+	Get V4; Get V7; F64x2Le; Set V7
+	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V7; Get V1; V128And; Set V7
+	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
+	Get V6; Get V8; F64x2Le; Set V8
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V8; Get V1; V128And; Set V8
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V3; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R2; I32WrapI64; V128Load $384; Get V4; I32x4Eq; Set V5 // Block.Refs
-	Get R2; I32WrapI64; V128Load $400; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V1; Get V5; V128Andnot; Set V1
-	Get V3; Get V4; V128Andnot; Set V3
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V0; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V5; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
+	Get R2; I32WrapI64; V128Load $384; Get V7; I32x4Eq; Set V8 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Get V7; I32x4Eq; Set V7 // Block.Refs
+	Get V0; Get V8; V128Andnot; Set V0
+	Get V5; Get V7; V128Andnot; Set V5
+	Get V0; Get V5; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
+	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $400; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
 	Br to_part13
-	End                                  // to_notIDs
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get V12; Get V2; F64x2Pmin; Set V2
+	Get V12; Get V3; F64x2Pmin; Set V3
+	Get V12; Get V4; F64x2Pmin; Set V4
+	Get V12; Get V6; F64x2Pmin; Set V6
 
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; Get V2; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; Get V3; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; Get V6; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
+
+lane1:
+	Loop
+	Get R1; I64Ctz; Set R0
+	Get R7; I64Const $4; I64Shl; Set R8
+	Get R8; Get R3; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R8; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R8; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane1
+	End                                  // lane1
+	End                                  // to_lanesDone2
+	Get R6; Get R5; I64Ne; BrIf next
+	Br to_part22
+	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
+
+lane3:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R7; I64Const $4; I64Shl; Set R8
+	Get R8; Get R3; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
+	Get R0; Get R2; I64Add; Set R11
+	Get R8; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
+	Get R8; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane3
+	End                                  // lane3
+	End                                  // to_lanesDone4
+	Get R6; Get R5; I64Ne; BrIf next
+	Br to_part29
+	End                                  // to_noDistances
+
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V3; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
-	Br to_part17
+	Br to_part33
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R0; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[0]
 	Get R0; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[0]
 	Get R6; Get R5; I64Ne; BrIf next
-	Br to_part20
-	End                                  // to_part23
-	Get R5; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Br to_part36
+	End                                  // to_part39
+	Get R5; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R10; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R6; I64Const $1; I64Add; Set R6
 	Br next
@@ -8386,16 +9420,20 @@ to_leaf:
 	Br to_done
 	End                                  // to_part13
 	Br to_done
-	End                                  // to_part17
+	End                                  // to_part22
 	Br to_done
-	End                                  // to_part20
+	End                                  // to_part29
+	Br to_done
+	End                                  // to_part33
+	Br to_done
+	End                                  // to_part36
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R8; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R5; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R6; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R5; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
@@ -8404,10 +9442,16 @@ TEXT ·walkPlanes3F64SIMD128(SB), NOSPLIT, $0-24
 to_done:
 	Block
 
-to_part51:
+to_part67:
 	Block
 
-to_part48:
+to_part64:
+	Block
+
+to_part60:
+	Block
+
+to_part53:
 	Block
 
 to_part44:
@@ -8424,35 +9468,50 @@ to_part15:
 
 to_part10:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R11
-	I64Load q+16(FP); Set R6
-	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
-	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
-	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R12
+	I64Load q+16(FP); Set R8
+	Get R3; I32WrapI64; I64Load $0; Set R9 // Walk.Entries
+	Get R3; I32WrapI64; I64Load $24; Set R5 // Walk.Head
+	Get R3; I32WrapI64; I64Load $32; Set R10 // Walk.End
+	Get R3; I32WrapI64; I64Load $40; Set R4 // Walk.Tail
+	Get R3; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
 	// Load the query.
-	Get R6; I32WrapI64; F32Load $0; F32x4Splat; Set V13 // Params.Mask
-	Get R5; Get R3; I64Eq; BrIf to_done
+	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V13 // Params.Mask
+	Get R5; Get R4; I64Eq; BrIf to_done
 
 next:
 	Loop
 
-to_part56:
+to_part73:
+	Block
+
+to_plain:
+	Block
+
+to_part70:
 	Block
 
 to_count:
 	Block
 
-to_notIDs:
-	Block
-
-to_found:
+to_noDistances:
 	Block
 
 to_inside:
+	Block
+
+to_lanesDone12:
+	Block
+
+to_slotsAndDistances:
+	Block
+
+to_lanesDone10:
+	Block
+
+to_notPlain:
 	Block
 
 to_planesDone8:
@@ -8486,15 +9545,15 @@ to_planesDone2:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R4; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
+	Get R9; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R12; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R4; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R3; I32WrapI64; I64Load $56; I64Const $4; I64And; I64Const $0; I64Ne; BrIf to_whole // Walk.Mode
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -8502,8 +9561,8 @@ to_planesDone2:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V7
 	V128Const $0x0, $0x0; Set V10
-	Get R6; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -8599,7 +9658,7 @@ plane1:
 	Get R0; I32WrapI64; V128Load $400; Set V7 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V7; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Entries[Tail]
 
@@ -8607,15 +9666,15 @@ plane1:
 	Get R1; I64Const $128; I64Or; Set R2
 	Get R2; I64Ctz; Set R2
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R0 // Block.Refs[i]
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R3; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
 
 	// Mode Whole. If the block is flagged Inside, so are all its children.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V2
@@ -8638,12 +9697,12 @@ plane1:
 	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V10; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V7; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V4; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R3; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
 
@@ -8653,8 +9712,8 @@ plane1:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V7
 	V128Const $0x0, $0x0; Set V10
-	Get R6; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -8745,8 +9804,8 @@ plane3:
 	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V0
-	Get R6; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -8833,10 +9892,10 @@ plane5:
 	Get V0; Get V6; I32x4Eq; Set V0
 	Get V7; Get V3; V128And; Set V7
 	Get V10; Get V0; V128And; Set V10
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
+	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
 	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V2; Get V7; V128And; Set V3
 	Get V4; Get V10; V128And; Set V0
@@ -8852,12 +9911,12 @@ plane5:
 	Get R0; I32WrapI64; V128Load $400; Set V6 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3 // Block.Refs
 	Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
-	Get R2; Get R7; I64Const $2; I64Shl; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load $64; Set R2 // Walk.Out
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
+	Get R6; Get R1; I64Add; Set R6
 	Get V2; Get V7; V128Andnot; Set V2
 	Get V4; Get V10; V128Andnot; Set V4
 
@@ -8872,12 +9931,12 @@ plane5:
 	Get R0; I32WrapI64; V128Load $400; Set V7 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
 	Get V7; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V4; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R3; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
 
@@ -8898,27 +9957,27 @@ plane5:
 	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V7; Get V2; I8x16Swizzle; Get V10; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V10; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V4; V128Store $0, $16 // Entries[Tail]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R3; I64Ne; BrIf next
+	Get R4; Get R1; I64Add; Set R4
+	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R9; I64Ne; BrIf to_postpone
+	Get R4; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
-	Br to_part56
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Br to_part73
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R6; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
@@ -8927,9 +9986,9 @@ plane5:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V7
 	V128Const $0x0, $0x0; Set V10
-	Get R6; I32WrapI64; I64Load $120; Set R2 // Params.Planes
-	Get R6; I32WrapI64; I64Load8U $112; Set R10 // Params.PlaneCount
-	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
+	Get R8; I32WrapI64; I64Load $120; Set R2 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $112; Set R7 // Params.PlaneCount
+	Get R7; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
@@ -8997,8 +10056,8 @@ plane7:
 	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
 	Get V3; Get V10; V128Or; Set V10
 	Get R2; I64Const $32; I64Add; Set R2
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R10; I64Const $0; I64Ne; BrIf plane7
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R7; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
 	V128Const $0x0, $0x0; Set V3
@@ -9012,7 +10071,7 @@ plane7:
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get R0; I32WrapI64; V128Load $416; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V4; Get R0; I32WrapI64; V128Load $432; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
 	Get R0; I32WrapI64; V128Load $384; Get V7; I32x4Eq; Set V10 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V7; I32x4Eq; Set V7 // Block.Refs
 	Get V2; Get V10; V128Andnot; Set V2
@@ -9021,7 +10080,55 @@ plane7:
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Br to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Br to_plain
+	End                                  // to_notPlain
+	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+
+	// Mode Distances: output each item with its distance.
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $128 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone10
+
+lane9:
+	Loop
+	Get R2; I64Ctz; Set R1
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R1 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R1; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane9
+	End                                  // lane9
+	End                                  // to_lanesDone10
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part53
+	End                                  // to_slotsAndDistances
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone12
+
+lane11:
+	Loop
+	Get R2; I64Ctz; Set R0
+	Get R6; I64Const $4; I64Shl; Set R7
+	Get R7; Get R3; I32WrapI64; I64Load $64; I64Add; Set R7 // Walk.Out
+	Get R1; Get R0; I64Add; Set R11
+	Get R7; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R7; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane11
+	End                                  // lane11
+	End                                  // to_lanesDone12
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part60
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
@@ -9031,7 +10138,7 @@ plane7:
 	V128Const $0x0, $0x0; Set V7
 	Get V4; Get V7; I32x4Eq; Set V4
 	Get V2; Get V7; I32x4Eq; Set V2
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
 	Get R0; I32WrapI64; V128Load $384; Get V7; I32x4Eq; Set V10 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V7; I32x4Eq; Set V7 // Block.Refs
 	Get V4; Get V10; V128Andnot; Set V4
@@ -9040,30 +10147,12 @@ plane7:
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	End                                  // to_found
+	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
+	Br to_part70
+	End                                  // to_noDistances
 
-	// Output their ids, unless the mode says otherwise.
-	Get R4; I32WrapI64; I64Load $56; I64Const $3; I64And; I64Const $0; I64Ne; BrIf to_notIDs // Walk.Mode
-
-	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V7 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V7; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
-	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part44
-	End                                  // to_notIDs
-
-	// Mode Slots: a slot is the block's ref without its flags, plus the lane.
-	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	// Mode Slots: output their slots.
+	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V2
 	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V4
@@ -9075,27 +10164,46 @@ plane7:
 	Get R1; I32WrapI64; V128Load $16; Set V10 // pack[i]
 	Get V4; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
-	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part48
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part64
 	End                                  // to_count
 
-	// Mode Count: add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	// Add their number to the query's count.
+	Get R3; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
 	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
-	Get R5; Get R3; I64Ne; BrIf next
-	Br to_part51
-	End                                  // to_part56
-	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part67
+	End                                  // to_part70
+	End                                  // to_plain
+
+	// Output their ids.
+	// Left-pack the results onto the output.
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V7 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V7; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R5; Get R4; I64Ne; BrIf next
+	Br to_part44
+	End                                  // to_part73
+	Get R4; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
 	End                                  // next
@@ -9109,15 +10217,19 @@ plane7:
 	Br to_done
 	End                                  // to_part44
 	Br to_done
-	End                                  // to_part48
+	End                                  // to_part53
 	Br to_done
-	End                                  // to_part51
+	End                                  // to_part60
+	Br to_done
+	End                                  // to_part64
+	Br to_done
+	End                                  // to_part67
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
-	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R3; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
+	Get R3; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
+	Get R3; I32WrapI64; Get R4; I64Store $0, $40 // Walk.Tail
+	Get R3; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable

@@ -56,8 +56,8 @@ func (w walker) enqueue(refs *[lanes]uint32, pass uint) {
 }
 
 func (w walker) output(values *[lanes]uint32, pass uint) {
-	if !w.batch {
-		w.N += pack(w.Out[w.N:], values, pass)
+	if !w.batch || w.Mode&abi.Grouped != 0 {
+		w.added(pack(w.Out[w.N:], values, pass))
 		return
 	}
 	for ; pass != 0; pass &= pass - 1 {
@@ -65,6 +65,31 @@ func (w walker) output(values *[lanes]uint32, pass uint) {
 		w.Out[2*w.N+1] = values[bits.TrailingZeros(pass)%lanes]
 		w.N++
 	}
+}
+
+// added counts n more outputs that have no member beside them.
+func (w walker) added(n int) {
+	w.N += n
+	if w.batch {
+		w.Counts[w.member] += n
+	}
+}
+
+// measure opens a leaf in mode Distances.
+func measure[T broadside.Float, V broadside.Vec[T]](w walker, leaf block.Ref, b *block.Block[T, V], q *query.Params[T, V]) {
+	var dist [lanes]T
+	pass := passing(q, b, &dist) & sharing(&b.Cats, q.Mask)
+	out := (*[lanes]abi.Neighbor[T])(abi.Outputs[abi.Neighbor[T]](w.Out)[w.N:])
+	n := uint(0)
+	for lane, id := range &b.Refs {
+		value := id
+		if w.Mode&abi.Slots != 0 {
+			value = uint32(leaf.Slot(lane))
+		}
+		out[n%lanes] = abi.Neighbor[T]{ID: int32(value), Dist: dist[lane]}
+		n += pass >> lane & bit(int32(id) != q.Skip)
+	}
+	w.added(int(n))
 }
 
 // step handles the first entry of the queue, or returns false if there is no room to.
@@ -80,6 +105,10 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 		return true
 	}
 	b := &blocks[ref.Index()]
+	if open && w.Mode&abi.Distances != 0 {
+		measure(w, ref, b, q)
+		return true
+	}
 	var pass, inside uint
 	switch dims := len(q.A); {
 	case ref&block.Inside != 0:

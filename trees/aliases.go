@@ -68,6 +68,12 @@ type Broadphase2[T broadside.Float] = Broadphase[T, [2]T]
 // Broadphase3 is [Broadphase] in 3D.
 type Broadphase3[T broadside.Float] = Broadphase[T, [3]T]
 
+// Watch2 is [Watch] in 2D.
+type Watch2[T broadside.Float] = Watch[T, [2]T]
+
+// Watch3 is [Watch] in 3D.
+type Watch3[T broadside.Float] = Watch[T, [3]T]
+
 // Map2 is [Map] in 2D.
 type Map2[K comparable, T broadside.Float] = Map[K, T, [2]T]
 

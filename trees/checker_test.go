@@ -137,7 +137,7 @@ func (c checker[T, V]) exactFirst(s *oracle.Shape[T, V], hits []broadside.Hit[T,
 	kit.EqualHits(c.t, want, got, "First with an exact test of %v", s)
 }
 
-// batch checks the three batch verbs. Each member must get what its own Each gets, in that order.
+// batch checks the batch verbs. Each member must get what its own Each gets, in that order.
 func (c checker[T, V]) batch(shapes []*oracle.Shape[T, V]) {
 	t, qs, total := c.t, kit.Queries(shapes), 0
 	own, limits := make([][]broadside.Hit[T, V], len(qs)), make([]int, len(qs))
@@ -177,6 +177,7 @@ func (c checker[T, V]) batch(shapes []*oracle.Shape[T, V]) {
 		slices.Sort(want)
 		kit.Equal(t, oracle.IDs(s.Hits(c.items)), want, "Each of %v", s)
 	}
+	c.neighbors(shapes, own)
 }
 
 func (c checker[T, V]) shapes(n int) []*oracle.Shape[T, V] {
@@ -238,6 +239,7 @@ func fingerprint[T broadside.Float, V broadside.Vec[T]](g kit.Gen[T, V], s trees
 		}
 	}
 	g.Log.AddMatches(must(s.AppendBatch(nil, qs)))
+	logNeighbors(&g.Log, s, qs, 0)
 	counts := make([]int, len(qs))
 	g.Log.AddBool(s.CountBatch(counts, qs) == nil)
 	g.Log.AddBool(s.EachBatch(qs, func(member int, h broadside.Hit[T, V]) bool {

@@ -260,7 +260,7 @@ func (s *BVH[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V]) bo
 	}
 }
 
-// EachBatch calls f for each match of each of qs, in one walk. Returning false retires that member only.
+// EachBatch calls f for each match of each of qs, in one walk. Returning false ends the hits of that query only.
 func (s *BVH[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
 	var r0 error
 	var space V
@@ -291,6 +291,24 @@ func (t *BVH[T, V]) FatBox(id int32) (fat broadside.Box[T, V], ok bool) {
 		ok = engine.BVHFatBox3F64((*engine.Handle)(unsafe.Pointer(t)), id, unsafe.Pointer(&fat))
 	}
 	return fat, ok
+}
+
+// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+// of them in the order of Each. On an error, into is left as it was.
+func (s *BVH[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BVHFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 4:
+		r0 = engine.BVHFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 2 * 8:
+		r0 = engine.BVHFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 8:
+		r0 = engine.BVHFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	}
+	return r0
 }
 
 // First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
@@ -894,7 +912,7 @@ func (s *Broadphase[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T,
 	}
 }
 
-// EachBatch calls f for each match of each of qs, in one walk. Returning false retires that member only.
+// EachBatch calls f for each match of each of qs, in one walk. Returning false ends the hits of that query only.
 func (s *Broadphase[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
 	var r0 error
 	var space V
@@ -907,6 +925,24 @@ func (s *Broadphase[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member i
 		r0 = engine.BroadphaseEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
 		r0 = engine.BroadphaseEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+	}
+	return r0
+}
+
+// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+// of them in the order of Each. On an error, into is left as it was.
+func (s *Broadphase[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BroadphaseFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 4:
+		r0 = engine.BroadphaseFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 2 * 8:
+		r0 = engine.BroadphaseFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 8:
+		r0 = engine.BroadphaseFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -1378,7 +1414,7 @@ func (s *Grid[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V]) b
 	}
 }
 
-// EachBatch calls f for each match of each of qs, in one walk. Returning false retires that member only.
+// EachBatch calls f for each match of each of qs, in one walk. Returning false ends the hits of that query only.
 func (s *Grid[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
 	var r0 error
 	var space V
@@ -1391,6 +1427,24 @@ func (s *Grid[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h 
 		r0 = engine.GridEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
 		r0 = engine.GridEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+	}
+	return r0
+}
+
+// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+// of them in the order of Each. On an error, into is left as it was.
+func (s *Grid[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.GridFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 4:
+		r0 = engine.GridFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 2 * 8:
+		r0 = engine.GridFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 8:
+		r0 = engine.GridFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -1954,7 +2008,7 @@ func (s *Loose[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V]) 
 	}
 }
 
-// EachBatch calls f for each match of each of qs, in one walk. Returning false retires that member only.
+// EachBatch calls f for each match of each of qs, in one walk. Returning false ends the hits of that query only.
 func (s *Loose[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
 	var r0 error
 	var space V
@@ -1985,6 +2039,24 @@ func (t *Loose[T, V]) Expand(toward V) error {
 		r0 = engine.LooseExpand2F64((*engine.Handle)(unsafe.Pointer(t)), unsafe.Pointer(&toward))
 	case 3 * 8:
 		r0 = engine.LooseExpand3F64((*engine.Handle)(unsafe.Pointer(t)), unsafe.Pointer(&toward))
+	}
+	return r0
+}
+
+// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+// of them in the order of Each. On an error, into is left as it was.
+func (s *Loose[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.LooseFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 4:
+		r0 = engine.LooseFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 2 * 8:
+		r0 = engine.LooseFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 8:
+		r0 = engine.LooseFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -2566,7 +2638,7 @@ func (s *RTree[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V]) 
 	}
 }
 
-// EachBatch calls f for each match of each of qs, in one walk. Returning false retires that member only.
+// EachBatch calls f for each match of each of qs, in one walk. Returning false ends the hits of that query only.
 func (s *RTree[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
 	var r0 error
 	var space V
@@ -2579,6 +2651,24 @@ func (s *RTree[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h
 		r0 = engine.RTreeEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
 		r0 = engine.RTreeEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+	}
+	return r0
+}
+
+// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+// of them in the order of Each. On an error, into is left as it was.
+func (s *RTree[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.RTreeFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 4:
+		r0 = engine.RTreeFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 2 * 8:
+		r0 = engine.RTreeFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 8:
+		r0 = engine.RTreeFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -3062,7 +3152,7 @@ func (s *Snapshot[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V
 	}
 }
 
-// EachBatch calls f for each match of each of qs, in one walk. Returning false retires that member only.
+// EachBatch calls f for each match of each of qs, in one walk. Returning false ends the hits of that query only.
 func (s *Snapshot[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
 	var r0 error
 	var space V
@@ -3075,6 +3165,24 @@ func (s *Snapshot[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int
 		r0 = engine.SnapshotEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
 		r0 = engine.SnapshotEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+	}
+	return r0
+}
+
+// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+// of them in the order of Each. On an error, into is left as it was.
+func (s *Snapshot[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.SnapshotFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 4:
+		r0 = engine.SnapshotFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 2 * 8:
+		r0 = engine.SnapshotFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 8:
+		r0 = engine.SnapshotFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -3351,6 +3459,24 @@ func (tx *transaction[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member
 		r0 = engine.TransactionEachBatch2F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
 		r0 = engine.TransactionEachBatch3F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+	}
+	return r0
+}
+
+// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+// of them in the order of Each. On an error, into is left as it was.
+func (s *transaction[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.TransactionFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 4:
+		r0 = engine.TransactionFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 2 * 8:
+		r0 = engine.TransactionFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+	case 3 * 8:
+		r0 = engine.TransactionFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -3693,6 +3819,25 @@ func newBVH[T broadside.Float, V broadside.Vec[T]](o BVHOptions) (*BVH[T, V], er
 	return (*BVH[T, V])(unsafe.Pointer(r0)), r1
 }
 
+func checkBoxes[T broadside.Float, V broadside.Vec[T]](index Searcher[T, V], boxes []broadside.Box[T, V]) (position int, err error) {
+	var indexSource engine.Source
+	if index != nil {
+		indexSource = index.source()
+	}
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		position, err = engine.CheckBoxes2F32(indexSource, unsafe.Pointer(&boxes))
+	case 3 * 4:
+		position, err = engine.CheckBoxes3F32(indexSource, unsafe.Pointer(&boxes))
+	case 2 * 8:
+		position, err = engine.CheckBoxes2F64(indexSource, unsafe.Pointer(&boxes))
+	case 3 * 8:
+		position, err = engine.CheckBoxes3F64(indexSource, unsafe.Pointer(&boxes))
+	}
+	return position, err
+}
+
 func newGrid[T broadside.Float, V broadside.Vec[T]](world broadside.Box[T, V], o GridOptions) (*Grid[T, V], error) {
 	var r0 *engine.Handle
 	var r1 error
@@ -3796,6 +3941,25 @@ func copyTransaction[T broadside.Float, V broadside.Vec[T]](t *BVH[T, V], tx *tr
 	case 3 * 8:
 		engine.CopyTransaction3F64((*engine.Handle)(unsafe.Pointer(t)), (*engine.Handle)(unsafe.Pointer(tx)))
 	}
+}
+
+func stepWatch[T broadside.Float, V broadside.Vec[T]](set *watchSet, s Searcher[T, V], watchers []int32, qs []broadside.Query[T, V]) (entered []broadside.Match, left []broadside.Match, err error) {
+	var sSource engine.Source
+	if s != nil {
+		sSource = s.source()
+	}
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		entered, left, err = engine.StepWatch2F32(set, sSource, watchers, unsafe.Pointer(&qs))
+	case 3 * 4:
+		entered, left, err = engine.StepWatch3F32(set, sSource, watchers, unsafe.Pointer(&qs))
+	case 2 * 8:
+		entered, left, err = engine.StepWatch2F64(set, sSource, watchers, unsafe.Pointer(&qs))
+	case 3 * 8:
+		entered, left, err = engine.StepWatch3F64(set, sSource, watchers, unsafe.Pointer(&qs))
+	}
+	return entered, left, err
 }
 
 // This compiles only if each type has the same fields in both packages.

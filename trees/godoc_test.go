@@ -47,6 +47,8 @@ func TestGoDocListsEveryMethod(t *testing.T) {
 		"Locked":     reflect.TypeFor[*trees.Locked2[float32]](),
 		"Loose":      reflect.TypeFor[*trees.Loose2[float32]](),
 		"Map":        reflect.TypeFor[*trees.Map2[int, float32]](),
+		"Neighbors":  reflect.TypeFor[*trees.Neighbors[float32]](),
+		"Watch":      reflect.TypeFor[*trees.Watch2[float32]](),
 		"RTree":      reflect.TypeFor[*trees.RTree2[float32]](),
 		"Snapshot":   reflect.TypeFor[*trees.Snapshot2[float32]](),
 	}

@@ -82,6 +82,12 @@ func (l *Locked[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, 
 	return l.read().EachBatch(qs, f)
 }
 
+// FindNeighbors is [Searcher.FindNeighbors] under the read lock.
+func (l *Locked[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	defer l.lock.RUnlock()
+	return l.read().FindNeighbors(into, qs, k)
+}
+
 // AppendPairs is [Searcher.AppendPairs] under the read lock.
 func (l *Locked[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	defer l.lock.RUnlock()

@@ -42,8 +42,11 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	CountBatch(counts []int, qs []broadside.Query[T, V]) error
 	// AppendBatch appends the matches of all of qs. Members interleave, each in the order of its Each.
 	AppendBatch(dst []broadside.Match, qs []broadside.Query[T, V]) ([]broadside.Match, error)
-	// EachBatch calls f for each match of each of qs. Returning false retires that member only.
+	// EachBatch calls f for each match of each of qs. Returning false ends the hits of that query only.
 	EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error
+	// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+	// of them in the order of Each. It is the quickest way to get distances.
+	FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error
 
 	// AppendPairs appends each pair of items whose boxes overlap, once, with A < B, whatever their categories.
 	AppendPairs(dst []broadside.Pair) []broadside.Pair

@@ -123,8 +123,8 @@ func (m *Machine) loadOrder(y reg.VecVirtual, name string, list func(mask int) [
 }
 
 // StoreZipped implements vm.Vectors.
-func (m *Machine) StoreZipped(to vm.Mem, first vm.Vec, words vm.Row) {
-	a, b := m.inReg(first), m.inReg(words[0])
+func (m *Machine) StoreZipped(to vm.Mem, first, second vm.Row) {
+	a, b := m.inReg(first[0]), m.inReg(second[0])
 	low, high := m.c.YMM(), m.c.YMM()
 	m.c.VPUNPCKLDQ(b, a, low)
 	m.c.VPUNPCKHDQ(b, a, high)

@@ -25,3 +25,9 @@ func batch(k *emitter) {
 
 // member returns where the number of the query lies, once its entry has been taken.
 func (w walker) member() vm.Mem { return partner(w.fromHead(-1)) }
+
+// members returns that number in every lane.
+func (w walker) members() vm.Row {
+	member := w.Force(w.Splat(wordSize, w.member()))
+	return w.words(func(int) vm.Vec { return member })
+}

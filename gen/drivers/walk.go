@@ -70,23 +70,9 @@ func (w walker) enqueueFrom(blk vm.Reg, mask, refs vm.Row) {
 		w.Store(wordSize, w.last(), w.ref(blk, first))
 	}
 	if w.batch {
-		member := w.Force(w.Splat(wordSize, w.member()))
-		w.storeRow(partner(w.last()), w.words(func(int) vm.Vec { return member }))
+		w.storeRow(partner(w.last()), w.members())
 	}
 	w.update(vm.Add, w.tail, w.CountLanes(bits))
-}
-
-// output adds the values that bits select to Out.
-func (w walker) output(bits vm.Reg, values vm.Row) {
-	w.Comment("Left-pack the results onto the output.")
-	packed := w.Pack(bits, values)
-	out := w.inRegister(w.out)
-	if w.batch {
-		w.StoreZipped(out.Elem(w.n, 2*wordSize).Named("Walk.Out[2*N]"), w.Splat(wordSize, w.member()), packed)
-	} else {
-		w.storeRow(out.Elem(w.n, wordSize).Named("Walk.Out[N]"), packed)
-	}
-	w.update(vm.Add, w.n, w.CountLanes(bits))
 }
 
 // occupied marks the lanes that are not empty.
@@ -136,6 +122,9 @@ func (w walker) innerWhole(ref, blk vm.Reg) {
 	w.repeat()
 }
 
+// notPlain is the modes in which a leaf does something other than output ids.
+const notPlain = abi.Slots | abi.Count | abi.Grouped | abi.Distances
+
 func (w walker) leaf(ref, blk vm.Reg) {
 	w.phase("leaf", "A leaf waits until nothing precedes it, that is, until the next level is empty.")
 	w.JumpIf(w.tail, vm.Ne, w.end, "postpone")
@@ -145,19 +134,31 @@ func (w walker) leaf(ref, blk vm.Reg) {
 	if !w.predicate.directed {
 		w.JumpIf(ref, vm.AnyOf, vm.Imm(block.Inside), "inside")
 	}
-	mask, _ := w.matches(blk)
+	mask, dist := w.matches(blk)
 	bits := w.bits(w.except(mask, blk))
-	w.phase("found", "Output their ids, unless the mode says otherwise.")
-	w.ifMode(vm.AnyOf, abi.Slots|abi.Count, "notIDs")
+	w.ifMode(vm.AnyOf, notPlain, "notPlain")
+	w.phase("plain", "Output their ids.")
 	w.output(bits, w.refs(blk))
 	w.repeat()
 
-	w.phase("notIDs", "Mode Slots: a slot is the block's ref without its flags, plus the lane.")
+	w.Label("notPlain")
+	w.ifMode(vm.NoneOf, abi.Distances, "noDistances")
+	w.outputNeighbors(bits, ref, blk, dist())
+
+	w.phase("noDistances", "Mode Slots: output their slots.")
 	w.ifMode(vm.AnyOf, abi.Count, "count")
-	w.output(bits, w.against(vm.WAdd, w.Iota(), w.SplatWord(w.calc(vm.And, ref, ^laneBits))))
+	if w.batch {
+		w.ifMode(vm.AnyOf, abi.Grouped, "grouped")
+	}
+	w.output(bits, w.slots(ref))
 	w.repeat()
 
-	w.phase("count", "Mode Count: add their number to the query's count.")
+	if w.batch {
+		w.phase("grouped", "Mode Grouped: output their ids without the member.")
+		w.outputWords(bits, w.refs(blk))
+	}
+
+	w.phase("count", "Add their number to the query's count.")
 	count := w.load(8, w.state("Counts")).At(0).Named("Walk.Counts")
 	if w.batch {
 		count = count.Elem(w.load(wordSize, w.member()), 8)
@@ -172,7 +173,8 @@ func (w walker) leaf(ref, blk vm.Reg) {
 	if !w.predicate.directed {
 		w.phase("inside", "The leaf is flagged Inside, so all its items match.")
 		w.Set(bits, w.bits(w.except(w.occupied(blk), blk)))
-		w.Jump("found")
+		w.ifMode(vm.AnyOf, notPlain, "noDistances")
+		w.Jump("plain")
 	}
 
 	w.phase("postpone", "Move the leaf on to the next level, except in mode Count: a sum has no order.")

@@ -157,11 +157,10 @@ func (m *Machine) lookUp(low, high vm.Reg, order [2]vm.Reg) (words vm.Row) {
 }
 
 // StoreZipped implements vm.Vectors.
-func (m *Machine) StoreZipped(to vm.Mem, first vm.Vec, words vm.Row) {
+func (m *Machine) StoreZipped(to vm.Mem, first, second vm.Row) {
 	to = m.Base(to)
-	a := m.inReg(first)
-	for i, v := range words {
-		b := m.inReg(v)
+	for i := range first {
+		a, b := m.inReg(first[i]), m.inReg(second[i])
 		low, high := m.permute("zip1", 4, a, b), m.permute("zip2", 4, a, b)
 		text, regs := m.address(to.Plus(32*i), 16)
 		m.emit(vm.None, "FSTPQ (F%d, F%d), "+text, append([]vm.Reg{low, high}, regs...)...).note = to.Name

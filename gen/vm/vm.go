@@ -226,8 +226,8 @@ type Vectors interface {
 	// Partition returns a function that puts a row of words, which must not be loaded yet, in the
 	// order that Partitioned gives for an eight-bit mask.
 	Partition(bits Reg) func(words Row) Row
-	// StoreZipped stores sixteen words, taken in turn from first and from words.
-	StoreZipped(to Mem, first Vec, words Row)
+	// StoreZipped stores sixteen words, taken in turn from first and from second.
+	StoreZipped(to Mem, first, second Row)
 	// LeastWord returns the least unsigned word, in every lane and in a register.
 	LeastWord(words Row) (Vec, Reg)
 	// Fold leaves the FMin or FMax of floats, none NaN, in the first lane. A zero may have either sign.

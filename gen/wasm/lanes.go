@@ -138,11 +138,10 @@ func (m *Machine) Partition(bits vm.Reg) func(words vm.Row) vm.Row {
 }
 
 // StoreZipped implements vm.Vectors.
-func (m *Machine) StoreZipped(to vm.Mem, first vm.Vec, words vm.Row) {
+func (m *Machine) StoreZipped(to vm.Mem, first, second vm.Row) {
 	to = m.Base(to)
-	even := m.forced(first)
-	for _, v := range words {
-		odd := m.forced(v)
+	for i := range first {
+		even, odd := m.forced(first[i]), m.forced(second[i])
 		for _, widen := range []string{"I64x2ExtendLowI32x4U", "I64x2ExtendHighI32x4U"} {
 			m.emit(store("V128Store", to, op("V128Or", op(widen, even), op("I64x2Shl", op(widen, odd), i32(32)))))
 			to = to.Plus(vecSize)

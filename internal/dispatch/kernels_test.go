@@ -125,6 +125,12 @@ func (r *rig[T, V]) walk(mode abi.Mode, batch bool) {
 			seeds = append(seeds, [2]uint32{uint32(r.root), uint32(member)})
 		}
 	}
+	if mode&abi.Grouped != 0 {
+		words = 1
+	}
+	if mode&abi.Distances != 0 {
+		words = len(abi.Words(make([]abi.Neighbor[T], 1)))
+	}
 	w := abi.Walk{Mode: mode, Want: r.want, Counts: guarded[int](r.t, r.front, len(seeds))}
 	w.Entries = guarded[uint32](r.t, r.front, partners+r.limit+block.Lanes)
 	w.Out = guarded[uint32](r.t, r.front, words*(r.want+block.Lanes))
@@ -135,6 +141,12 @@ func (r *rig[T, V]) walk(mode abi.Mode, batch bool) {
 			dispatch.Batch(&w, r.blocks, r.qs[0].Kind, r.qs)
 		} else {
 			dispatch.Walk(&w, r.blocks, &r.qs[0])
+		}
+		if mode&abi.Distances != 0 {
+			for _, n := range abi.Outputs[abi.Neighbor[T]](w.Out)[:w.N] {
+				r.note(uint64(n.ID), query.Bits(n.Dist))
+			}
+			return
 		}
 		for _, word := range w.Out[:words*w.N] {
 			r.note(uint64(word))
@@ -273,8 +285,12 @@ func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 		}
 	}
 	mode := []abi.Mode{0, abi.Slots, abi.Count}[g.Intn(3)] | abi.Whole*abi.Mode(g.Intn(2))
+	measured := abi.Distances | mode&abi.Slots
 	for name, run := range map[string]func(){
-		"Walk": func() { r.walk(mode, false) }, "Batch": func() { r.walk(mode, true) },
+		"Walk with distances":  func() { r.walk(measured, false) },
+		"Batch with distances": func() { r.walk(measured|abi.Grouped, true) },
+		"Batch in groups":      func() { r.walk(abi.Grouped|mode&abi.Whole, true) },
+		"Walk":                 func() { r.walk(mode, false) }, "Batch": func() { r.walk(mode, true) },
 		"Cross": func() { r.cross(0) }, "Cross apart": func() { r.cross(abi.Apart) },
 		"Nearest": r.nearest, "Ordered": r.ordered, "Refit and Place": func() { r.upkeep(boxes[0]) },
 		"Split": func() { r.split(boxes) },

@@ -95,6 +95,24 @@ func (x *index[T, V]) checkEach(items []broadside.Item[T, V], joining bool) erro
 	return nil
 }
 
+// CheckBoxes returns the position of the first box that an index would refuse, and why.
+func CheckBoxes[T broadside.Float, V broadside.Vec[T]](index Source, boxes []broadside.Box[T, V]) (position int, err error) {
+	s := searcherOf[T, V](index, "index")
+	eachLock(index.Lock, nil, (*Lock).RLock)
+	defer eachLock(index.Lock, nil, (*Lock).RUnlock)
+	for i := range boxes {
+		if !block.Storable(&boxes[i]) {
+			return i, boxes[i].Err()
+		}
+		if s != nil && s.confine != nil {
+			if err := s.confine(boxes[i]); err != nil {
+				return i, err
+			}
+		}
+	}
+	return 0, nil
+}
+
 func checkRoom(kept, added int) error {
 	if added > maxItems-kept {
 		return fmt.Errorf("%w: an index holds at most %d items", broadside.ErrLimit, maxItems)

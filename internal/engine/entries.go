@@ -679,6 +679,46 @@ func BVHFatBox3F64(t *Handle, id int32, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
+func BVHFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*BVH[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openBVH[float32, [2]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func BVHFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*BVH[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openBVH[float32, [3]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func BVHFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*BVH[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openBVH[float64, [2]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
+func BVHFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*BVH[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openBVH[float64, [3]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
 func BVHFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
 	engine := (*BVH[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -2103,6 +2143,46 @@ func BroadphaseEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) err
 }
 
 //go:noinline
+func BroadphaseFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Broadphase[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func BroadphaseFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Broadphase[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func BroadphaseFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Broadphase[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
+func BroadphaseFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Broadphase[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
 func BroadphaseFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
 	engine := (*Broadphase[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -3211,6 +3291,46 @@ func GridEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
 		engine = openGrid[float64, [3]float64](s)
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
+	return r0
+}
+
+//go:noinline
+func GridFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Grid[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openGrid[float32, [2]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func GridFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Grid[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openGrid[float32, [3]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func GridFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Grid[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openGrid[float64, [2]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
+func GridFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Grid[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openGrid[float64, [3]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
 	return r0
 }
 
@@ -4595,6 +4715,46 @@ func LooseExpand3F64(t *Handle, toward unsafe.Pointer) error {
 }
 
 //go:noinline
+func LooseFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Loose[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openLoose[float32, [2]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func LooseFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Loose[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openLoose[float32, [3]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func LooseFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Loose[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openLoose[float64, [2]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
+func LooseFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Loose[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openLoose[float64, [3]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
 func LooseFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
 	engine := (*Loose[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -5975,6 +6135,46 @@ func RTreeEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
 }
 
 //go:noinline
+func RTreeFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*RTree[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openRTree[float32, [2]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func RTreeFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*RTree[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openRTree[float32, [3]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func RTreeFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*RTree[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openRTree[float64, [2]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
+func RTreeFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*RTree[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openRTree[float64, [3]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
 func RTreeFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
 	engine := (*RTree[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -7115,6 +7315,46 @@ func SnapshotEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error
 }
 
 //go:noinline
+func SnapshotFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Snapshot[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float32, [2]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func SnapshotFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Snapshot[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float32, [3]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func SnapshotFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Snapshot[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float64, [2]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
+func SnapshotFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Snapshot[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float64, [3]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
 func SnapshotFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
 	engine := (*Snapshot[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -7743,6 +7983,46 @@ func TransactionEachBatch3F64(tx *Handle, qs unsafe.Pointer, f unsafe.Pointer) e
 		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
+	return r0
+}
+
+//go:noinline
+func TransactionFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Transaction[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openTransaction[float32, [2]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func TransactionFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Transaction[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openTransaction[float32, [3]float32](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
+	return r0
+}
+
+//go:noinline
+func TransactionFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Transaction[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openTransaction[float64, [2]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
+	return r0
+}
+
+//go:noinline
+func TransactionFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*Transaction[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openTransaction[float64, [3]float64](s)
+	}
+	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
 	return r0
 }
 
@@ -8499,6 +8779,30 @@ func NewBVH3F64(o unsafe.Pointer) (*Handle, error) {
 }
 
 //go:noinline
+func CheckBoxes2F32(index Source, boxes unsafe.Pointer) (int, error) {
+	r0, r1 := CheckBoxes[float32, [2]float32](index, *(*[]broadside.Box[float32, [2]float32])(boxes))
+	return r0, r1
+}
+
+//go:noinline
+func CheckBoxes3F32(index Source, boxes unsafe.Pointer) (int, error) {
+	r0, r1 := CheckBoxes[float32, [3]float32](index, *(*[]broadside.Box[float32, [3]float32])(boxes))
+	return r0, r1
+}
+
+//go:noinline
+func CheckBoxes2F64(index Source, boxes unsafe.Pointer) (int, error) {
+	r0, r1 := CheckBoxes[float64, [2]float64](index, *(*[]broadside.Box[float64, [2]float64])(boxes))
+	return r0, r1
+}
+
+//go:noinline
+func CheckBoxes3F64(index Source, boxes unsafe.Pointer) (int, error) {
+	r0, r1 := CheckBoxes[float64, [3]float64](index, *(*[]broadside.Box[float64, [3]float64])(boxes))
+	return r0, r1
+}
+
+//go:noinline
 func NewGrid2F32(world unsafe.Pointer, o unsafe.Pointer) (*Handle, error) {
 	r0, r1 := NewGrid[float32, [2]float32](*(*broadside.Box[float32, [2]float32])(world), *(*GridOptions)(o))
 	return handleOf(unsafe.Pointer(r0)), r1
@@ -8636,4 +8940,28 @@ func CopyTransaction2F64(t *Handle, tx *Handle) {
 //go:noinline
 func CopyTransaction3F64(t *Handle, tx *Handle) {
 	CopyTransaction[float64, [3]float64](openBVH[float64, [3]float64](t), openTransaction[float64, [3]float64](tx))
+}
+
+//go:noinline
+func StepWatch2F32(set *watchSet, s Source, watchers []int32, qs unsafe.Pointer) ([]broadside.Match, []broadside.Match, error) {
+	r0, r1, r2 := StepWatch[float32, [2]float32](set, s, watchers, *(*[]broadside.Query[float32, [2]float32])(qs))
+	return r0, r1, r2
+}
+
+//go:noinline
+func StepWatch3F32(set *watchSet, s Source, watchers []int32, qs unsafe.Pointer) ([]broadside.Match, []broadside.Match, error) {
+	r0, r1, r2 := StepWatch[float32, [3]float32](set, s, watchers, *(*[]broadside.Query[float32, [3]float32])(qs))
+	return r0, r1, r2
+}
+
+//go:noinline
+func StepWatch2F64(set *watchSet, s Source, watchers []int32, qs unsafe.Pointer) ([]broadside.Match, []broadside.Match, error) {
+	r0, r1, r2 := StepWatch[float64, [2]float64](set, s, watchers, *(*[]broadside.Query[float64, [2]float64])(qs))
+	return r0, r1, r2
+}
+
+//go:noinline
+func StepWatch3F64(set *watchSet, s Source, watchers []int32, qs unsafe.Pointer) ([]broadside.Match, []broadside.Match, error) {
+	r0, r1, r2 := StepWatch[float64, [3]float64](set, s, watchers, *(*[]broadside.Query[float64, [3]float64])(qs))
+	return r0, r1, r2
 }

@@ -15,8 +15,6 @@ type index[T broadside.Float, V broadside.Vec[T]] struct {
 	forest *forest.Forest[T, V]
 	layout layout.Layout[T, V]
 
-	// confine, unless nil, says why a valid box is refused all the same.
-	confine func(broadside.Box[T, V]) error
 	// sealed, unless empty, is what an edit panics with.
 	sealed string
 	// adding is the box that the layout gets a pointer to. A pointer to the stack would cost an allocation.

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/unwrap"
@@ -17,6 +18,9 @@ type searcher[T broadside.Float, V broadside.Vec[T]] struct {
 	current atomic.Pointer[block.Tree[T, V]] // nil is empty
 	guard   *guard
 	workers int
+	// confine, unless nil, says why a valid box is refused all the same. It is here for CheckBoxes,
+	// since a searcher is all that the kinds of index have in common.
+	confine func(broadside.Box[T, V]) error
 }
 
 // read returns the tree for a query.
@@ -132,7 +136,7 @@ func (s *searcher[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query
 	return walk.AppendBatch(dst, s.read(), members, s.workers), nil
 }
 
-// EachBatch calls f for each match of each of qs, in one walk. Returning false retires that member only.
+// EachBatch calls f for each match of each of qs, in one walk. Returning false ends the hits of that query only.
 func (s *searcher[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
 	members, err := checkBatch(qs)
 	if err != nil {
@@ -140,6 +144,26 @@ func (s *searcher[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int
 	}
 	defer s.leave()
 	walk.EachBatch(s.enter(), members, f)
+	return nil
+}
+
+// Neighbors is what a trees.Neighbors holds.
+type Neighbors[T broadside.Float] = walk.Groups[abi.Neighbor[T]]
+
+// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
+// of them in the order of Each. On an error, into is left as it was.
+func (s *searcher[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
+	if into == nil {
+		return fmt.Errorf("%w: the argument into is nil", broadside.ErrInvalid)
+	}
+	if err := checkCount("k", k, math.MaxInt); err != nil {
+		return err
+	}
+	members, err := checkBatch(qs)
+	if err != nil {
+		return err
+	}
+	walk.FindNeighbors(into, s.read(), members, k, s.workers)
 	return nil
 }
 

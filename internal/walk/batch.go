@@ -32,20 +32,25 @@ type batch[T broadside.Float, V broadside.Vec[T]] struct {
 func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
 	s := borrow()
 	for from := firstWindow * window; from < min(endWindow*window, len(b.qs)); from += window {
-		members := b.qs[from:min(from+window, len(b.qs))]
-		b.retired = 0
-		// Most windows are of one kind, so the others are looked for only while seeding the first.
-		kinds := uint(1) << members[0].Kind
-		for done := uint(0); done != kinds; {
-			kind := query.Kind(bits.TrailingZeros(kinds &^ done))
-			w := abi.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
-			w.Entries = s.entries[:]
-			done |= 1 << kind
-			kinds |= b.seed(&w.Queue, members, from, kind)
-			b.drain(&w, s, kind, sink)
-		}
+		b.runWindow(s, from, func(n int) { sink(s.out[:2*n]) })
 	}
 	s.release()
+}
+
+// runWindow answers the window that starts at a member. It tells sink how many outputs are in s.out.
+func (b *batch[T, V]) runWindow(s *scratch, from int, sink func(n int)) {
+	members := b.qs[from:min(from+window, len(b.qs))]
+	b.retired = 0
+	// Most windows are of one kind, so the others are looked for only while seeding the first.
+	kinds := uint(1) << members[0].Kind
+	for done := uint(0); done != kinds; {
+		kind := query.Kind(bits.TrailingZeros(kinds &^ done))
+		w := abi.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
+		w.Entries = s.entries[:]
+		done |= 1 << kind
+		kinds |= b.seed(&w.Queue, members, from, kind)
+		b.drain(&w, s, kind, sink)
+	}
 }
 
 // seed queues the members of one kind, and returns a bit for each other kind.
@@ -77,13 +82,13 @@ func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int,
 }
 
 // drain calls the kernel until the walk is done.
-func (b *batch[T, V]) drain(w *abi.Walk, s *scratch, kind query.Kind, sink func(out []uint32)) {
+func (b *batch[T, V]) drain(w *abi.Walk, s *scratch, kind query.Kind, sink func(n int)) {
 	for more := true; more; {
 		dispatch.Batch(w, b.tree.Blocks, kind, b.qs)
-		sink(s.out[:2*w.N])
+		sink(w.N)
 		w.N = 0
 		if w.Tail >= w.Limit {
-			w.Mode |= abi.Whole
+			widen(w)
 		}
 		more = s.backlog.resume(&w.Queue, 2)
 		if b.retired != 0 {
@@ -157,25 +162,4 @@ func appendWindows[T broadside.Float, V broadside.Vec[T]](dst []broadside.Match,
 	b := batch[T, V]{tree: t, qs: qs}
 	b.run(from, to, func(out []uint32) { dst = append(dst, as[broadside.Match](out)...) })
 	return dst
-}
-
-// EachBatch calls f for each match of each member, until it returns false for that member.
-func EachBatch[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], qs []query.Params[T, V], f func(int, broadside.Hit[T, V]) bool) {
-	if t == nil || t.Len == 0 {
-		return
-	}
-	b := batch[T, V]{tree: t, qs: qs, mode: abi.Slots}
-	var h broadside.Hit[T, V]
-	b.run(0, windows(len(qs)), func(out []uint32) {
-		for i := 0; i < len(out); i += 2 {
-			member := out[i]
-			if b.isRetired(member) {
-				continue
-			}
-			hitAt(&h, t, &qs[member], block.Slot(out[i+1]))
-			if !f(int(member), h) {
-				b.retired |= 1 << (member % window)
-			}
-		}
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/layout"
@@ -28,8 +29,10 @@ type (
 
 // answers is what every verb gives for one query.
 type answers struct {
-	IDs, Batched           []int32
+	IDs, Batched, Grouped  []int32
 	Each, Ordered, Nearest []hit
+	EachBatch              []hit
+	Neighbors              []abi.Neighbor[float32]
 	Count, BatchCount      int
 	Any                    bool
 }
@@ -39,8 +42,18 @@ func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
 	all := unwrap.Queries(qs)
 	got, counts := make([]answers, len(qs)), make([]int, len(qs))
 	walk.CountBatch(counts, t, all, 1)
+	var ids walk.Groups[int32]
+	var neighbors walk.Groups[abi.Neighbor[float32]]
+	walk.FindIDs(&ids, t, all, 1)
+	walk.FindNeighbors(&neighbors, t, all, 0, 1)
+	walk.EachBatch(t, all, func(member int, h hit) bool {
+		got[member].EachBatch = append(got[member].EachBatch, h)
+		return true
+	})
 	for i := range got {
 		a, q := &got[i], &all[i]
+		a.Grouped = walk.Group(&ids, i)
+		a.Neighbors = walk.Group(&neighbors, i)
 		a.IDs, a.Count, a.Any, a.BatchCount = walk.AppendIDs(nil, t, q), walk.Count(t, q), walk.Any(t, q), counts[i]
 		a.Nearest = walk.AppendNearest(nil, t, q, 5)
 		walk.Each(t, q, func(h hit) bool { a.Each = append(a.Each, h); return true })
@@ -54,8 +67,8 @@ func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
 
 // uneven returns an octree whose leaves lie at many depths, so that some have to wait for others.
 func uneven(g *kit.Gen[float32, vec], items []item) *tree {
-	f := forest.New[float32, vec](0, 1)
-	cells := layout.NewLoose(f, g.Cube(-400, 400), 20, 2, 3)
+	f := forest.New[float32, vec](0)
+	cells := layout.NewLoose(f, g.Cube(-400, 400), 20, 2, 3, 0)
 	for _, it := range items {
 		cells.Insert(it.ID, &it.Box, it.Category, layout.Dynamic)
 	}
@@ -79,6 +92,9 @@ func TestEveryWayToResumeGivesTheSameAnswer(t *testing.T) {
 		kit.EqualHits(t, hits, want[i].Ordered, "Ordered of %v", s)
 		kit.EqualHits(t, hits, oracle.Ordered(slices.Clone(want[i].Each)), "Each of %v", s)
 		kit.Equal(t, want[i].IDs, want[i].Batched, "the batch's order for %v", s)
+		kit.Equal(t, want[i].IDs, want[i].Grouped, "the group of %v", s)
+		kit.EqualHits(t, want[i].Each, want[i].EachBatch, "EachBatch of %v", s)
+		require.Len(t, want[i].Neighbors, len(hits))
 		require.Len(t, hits, want[i].Count)
 	}
 	kit.Backends(t, func(t *testing.T) {

@@ -19,6 +19,8 @@ const (
 	smallFrames = 8
 	heapStart   = 256
 	maxSteps    = 256
+
+	maxOutputWords = 4 // those of an abi.Neighbor[float64]
 )
 
 // sizes bounds each call of a kernel. Tests shrink it, so that every way to resume runs.
@@ -31,7 +33,8 @@ func limitFor(planes uint8) int { return max(2, sizes.limit>>(planes/8+min(plane
 // scratch is the memory of a walk that outgrows the stack.
 type scratch struct {
 	entries [2 * abi.Partner]uint32
-	out     [2 * (largeWant + block.Lanes)]uint32
+	out     [maxOutputWords * (largeWant + block.Lanes)]uint32
+	counts  [window]int // of a batch in mode Grouped
 	backlog backlog
 	frames  []abi.StackEntry
 	heap    []abi.Candidate
@@ -132,7 +135,4 @@ func plainlyReady[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q 
 }
 
 // as views a kernel's output as the results that it spells.
-func as[E int32 | broadside.Match](words []uint32) []E {
-	var e E
-	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/int(unsafe.Sizeof(e)/4))
-}
+func as[E int32 | broadside.Match](words []uint32) []E { return abi.Outputs[E](words) }

@@ -49,13 +49,20 @@ func (c *cursor) resume(w *abi.Walk, planes uint8) bool {
 	}
 	if c.large == nil {
 		c.large = borrow()
-		w.Mode |= abi.Whole
+		widen(w)
 		c.large.backlog.park(&w.Queue, 1)
 		w.Entries, w.Out = c.large.entries[:], c.large.out[:]
 	}
 	w.Limit = min(max(c.effort, smallLimit/2), limitFor(planes))
 	w.Want = min(sizes.want, c.effort)
 	return c.large.backlog.resume(&w.Queue, 1)
+}
+
+// widen makes a walk that has filled its queue look for subtrees that match whole, if its mode allows.
+func widen(w *abi.Walk) {
+	if w.Mode&abi.Distances == 0 {
+		w.Mode |= abi.Whole
+	}
 }
 
 // AppendIDs appends the id of each match.
@@ -116,36 +123,6 @@ func Any[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Pa
 	}
 	c.large.release()
 	return found
-}
-
-// Each calls f for each match until it returns false.
-func Each[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V], f func(broadside.Hit[T, V]) bool) {
-	if !ready(t, q) {
-		return
-	}
-	var r room
-	var w abi.Walk
-	var h broadside.Hit[T, V]
-	w.Entries, w.Out = r.entries[:], r.out[:]
-	c := begin(&w, t.Root, abi.Slots, 2*block.Lanes)
-	for more := true; more; {
-		dispatch.Walk(&w, t.Blocks, q)
-		for i := 0; i < w.N && more; i++ {
-			hitAt(&h, t, q, block.Slot(w.Out[i]))
-			more = f(h)
-		}
-		more = more && c.more(&w, q.PlaneCount)
-	}
-	c.large.release()
-}
-
-// hitAt reads an item that matches q.
-func hitAt[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], q *query.Params[T, V], s block.Slot) {
-	t.Item(s, &h.Item)
-	h.Entry, h.DistSq = 0, 0
-	if q.Kind == query.Sphere || q.Kind == query.Slab {
-		setDistance(h, q.Kind, q.Distance(&h.Box.Min, &h.Box.Max))
-	}
 }
 
 func setDistance[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], kind query.Kind, dist T) {

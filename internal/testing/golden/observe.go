@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/kernels"
@@ -69,6 +71,33 @@ func observe[T broadside.Float, V broadside.Vec[T]](d *digest, s trees.Searcher[
 		return h.ID%16 != 0
 	}))
 	d.addPairs(s.AppendPairs(nil))
+	observeGroups(d, s, qs)
+}
+
+// observeGroups hashes the neighbours of some queries, and what changes when watchers swap them.
+func observeGroups[T broadside.Float, V broadside.Vec[T]](d *digest, s trees.Searcher[T, V], qs []broadside.Query[T, V]) {
+	var found trees.Neighbors[T]
+	for _, k := range []int{0, 5} {
+		check(s.FindNeighbors(&found, qs, k))
+		for member := range qs {
+			for _, n := range found.Of(member) {
+				d.add(uint64(member), uint64(n.ID), query.Bits(n.Dist))
+			}
+		}
+	}
+	var watch trees.Watch[T, V]
+	watchers := make([]int32, len(qs))
+	for step := range 2 {
+		for i := range watchers {
+			watchers[i] = int32((i + step) % len(qs))
+		}
+		entered, left, err := watch.Step(s, watchers, qs)
+		check(err)
+		for _, m := range slices.Concat(entered, left) {
+			d.addIDs(m.Query, m.ID)
+		}
+		watch.Forget(7)
+	}
 }
 
 // scan hashes what the flat kernels say.
@@ -95,6 +124,11 @@ func helpers[T broadside.Float](d *digest) {
 		x := T(id) / 7
 		check(flat.Insert(id, broadside.BoxAt2([2]T{x, -x}, [2]T{0.3, 0.7}), 1))
 		check(deep.Insert(id, broadside.BoxAt3([3]T{x, -x, x}, [3]T{0.3, 0.7, 0.9}), 1))
+	}
+	for item := range flat.Items() {
+		c, ok := broadside.Sweep2[T]{Box: broadside.BoxAt2([2]T{0.1, 0.7}, [2]T{0.3, 0.7}), Delta: [2]T{5.3, -6.1}}.Blocks(item.Box, 0.01)
+		d.addBool(ok)
+		d.add(query.Bits(c.Entry), query.Bits(c.Normal[0]))
 	}
 	a, b := [2]T{0.1, 0.2}, [2]T{5.3, -5.1}
 	observe(d, &flat, []broadside.Query2[T]{broadside.Near2(b), broadside.Toward2(a, b), broadside.Between2(a, b)})

@@ -1,0 +1,164 @@
+// Package watch compares what standing queries find with what they found a step ago.
+package watch
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/reuse"
+	"github.com/broadside/broadside/internal/walk"
+)
+
+// Set is the state of a trees.Watch. A step is Begin, a search that fills what Begin returns, and End.
+// Until End, nothing that counts has changed.
+type Set struct {
+	before, now sight
+	forgotten   []int32
+	filter      []uint64 // a bit for the hash of each forgotten id
+
+	differ        differ
+	entered, left []broadside.Match
+	meter         reuse.Meter
+}
+
+// sight is what the watchers see in one step.
+type sight struct {
+	watchers []int32
+	order    []seat // sorted
+	ids      walk.Groups[int32]
+}
+
+// seat is a watcher's id in the high half, and its position in the batch.
+type seat uint64
+
+// noSeat sorts after every seat.
+const noSeat = ^seat(0)
+
+func (s seat) watcher() uint32 { return uint32(s >> 32) }
+func (s seat) member() int     { return int(uint32(s)) }
+
+func (s *sight) seatAt(i int) seat {
+	if i < len(s.order) {
+		return s.order[i]
+	}
+	return noSeat
+}
+
+// Begin checks the watchers of a step, and returns where the ids that each one sees must go.
+func (s *Set) Begin(watchers []int32) (*walk.Groups[int32], error) {
+	now := &s.now
+	now.watchers = append(now.watchers[:0], watchers...)
+	if slices.Equal(watchers, s.before.watchers) {
+		now.order = append(now.order[:0], s.before.order...)
+		return &now.ids, nil
+	}
+	now.order = now.order[:0]
+	for member, id := range watchers {
+		if id < 0 {
+			return nil, fmt.Errorf("watcher %d: %w: an id must not be negative", id, broadside.ErrInvalid)
+		}
+		now.order = append(now.order, seat(id)<<32|seat(member))
+	}
+	slices.Sort(now.order)
+	for i := 1; i < len(now.order); i++ {
+		if id := now.order[i].watcher(); id == now.order[i-1].watcher() {
+			return nil, fmt.Errorf("watcher %d: %w: it is given twice", id, broadside.ErrExists)
+		}
+	}
+	return &now.ids, nil
+}
+
+// End returns the differences from the last step, sorted.
+func (s *Set) End() (entered, left []broadside.Match) {
+	s.markForgotten()
+	s.entered = s.entered[:0]
+	s.left = s.left[:0]
+	needed := len(s.now.order)
+	for i, j := 0, 0; i < len(s.before.order) || j < len(s.now.order); {
+		was, is := s.before.seatAt(i), s.now.seatAt(j)
+		watcher := min(was.watcher(), is.watcher())
+		var before, now []int32
+		if was.watcher() == watcher {
+			before = walk.Group(&s.before.ids, was.member())
+			i++
+		}
+		if is.watcher() == watcher {
+			now = walk.Group(&s.now.ids, is.member())
+			j++
+		}
+		came, went := s.differ.compare(before, now)
+		s.entered = appendMatches(s.entered, int32(watcher), came)
+		s.left = appendMatches(s.left, int32(watcher), went)
+		needed += len(before) + len(now)
+	}
+	entered, left = s.entered, s.left
+	s.before, s.now = s.now, s.before
+	if s.meter.Oversized(needed) {
+		*s = Set{before: s.before.clone()}
+	}
+	return entered, left
+}
+
+func appendMatches(dst []broadside.Match, watcher int32, ids []int32) []broadside.Match {
+	for _, id := range ids {
+		dst = append(dst, broadside.Match{Query: watcher, ID: id})
+	}
+	return dst
+}
+
+// clone returns a copy with no room to spare.
+func (s *sight) clone() sight {
+	c := sight{watchers: slices.Clone(s.watchers), order: slices.Clone(s.order)}
+	var list []int32
+	for member := range s.watchers {
+		ids := walk.Group(&s.ids, member)
+		list = append(list, ids...)
+		c.ids.Spans = append(c.ids.Spans, walk.Span{End: len(list), Count: int32(len(ids))})
+	}
+	c.ids.Lists = [][]int32{list}
+	return c
+}
+
+// Forget notes that an item is gone.
+func (s *Set) Forget(id int32) {
+	if len(s.before.watchers) > 0 {
+		s.forgotten = append(s.forgotten, id)
+	}
+}
+
+// markForgotten complements each forgotten id that a watcher saw, so that it equals no id of this step.
+func (s *Set) markForgotten() {
+	if len(s.forgotten) == 0 {
+		return
+	}
+	slices.Sort(s.forgotten)
+	// With 64 bits for each forgotten id, under 2% of the others need a search.
+	s.filter = reuse.Resize(s.filter, len(s.forgotten)+minFilter)
+	filter := s.filter
+	clear(filter)
+	for _, id := range s.forgotten {
+		word, bit := filterBit(id, len(filter))
+		filter[word] |= bit
+	}
+	for member := range s.before.watchers {
+		ids := walk.Group(&s.before.ids, member)
+		for i, id := range ids {
+			if word, bit := filterBit(id, len(filter)); filter[word]&bit == 0 {
+				continue
+			}
+			if _, found := slices.BinarySearch(s.forgotten, id); found {
+				ids[i] = ^id
+			}
+		}
+	}
+	s.forgotten = s.forgotten[:0]
+}
+
+// minFilter is the words that a filter has beyond one for each id. They fit any first-level cache.
+const minFilter = 512
+
+func filterBit(id int32, words int) (word, bit uint64) {
+	hash := uint32(id) * fibonacci
+	return uint64(hash) * uint64(words) >> 32, 1 << (hash % 64)
+}
