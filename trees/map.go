@@ -2,6 +2,9 @@ package trees
 
 import (
 	"fmt"
+	"iter"
+	"maps"
+	"slices"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/engine"
@@ -14,6 +17,7 @@ type Map[K comparable, T broadside.Float, V broadside.Vec[T]] struct {
 	index Index[T, V]
 	ids   map[K]int32
 	slots *mapSlots[K] // shared like the two above, so that a copy by assignment stays in step
+	bulk  *mapBulk[T, V]
 }
 
 // mapSlots finds a key by its id.
@@ -35,7 +39,7 @@ func NewMap[K comparable, T broadside.Float, V broadside.Vec[T]](index Index[T, 
 	case index.Len() > 0:
 		return nil, fmt.Errorf("%w: a Map needs an empty index", broadside.ErrInvalid)
 	}
-	return &Map[K, T, V]{index: index, ids: map[K]int32{}, slots: new(mapSlots[K])}, nil
+	return &Map[K, T, V]{index: index, ids: map[K]int32{}, slots: new(mapSlots[K]), bulk: new(mapBulk[T, V])}, nil
 }
 
 func (m *Map[K, T, V]) mustHaveIndex() {
@@ -46,17 +50,25 @@ func (m *Map[K, T, V]) mustHaveIndex() {
 
 func keyError[K comparable](key K, cause error) error { return fmt.Errorf("key %v: %w", key, cause) }
 
-// Set adds a key, or gives it a new box and category, and returns its id. On an error nothing changes.
-func (m *Map[K, T, V]) Set(key K, b broadside.Box[T, V], category uint32) (id int32, err error) {
-	id, known := m.ids[key]
+func checkEntry[K comparable](key K, category uint32) error {
 	switch same := key; {
 	case key != same:
-		err = fmt.Errorf("%w: a key that is not equal to itself could never be found", broadside.ErrInvalid)
+		return keyError(key, fmt.Errorf("%w: a key that is not equal to itself could never be found", broadside.ErrInvalid))
 	case category == 0:
-		err = engine.ErrNoCategory
-	case known:
+		return keyError(key, engine.ErrNoCategory)
+	}
+	return nil
+}
+
+// Set adds a key, or gives it a new box and category, and returns its id. On an error nothing changes.
+func (m *Map[K, T, V]) Set(key K, b broadside.Box[T, V], category uint32) (id int32, err error) {
+	if err := checkEntry(key, category); err != nil {
+		return -1, err
+	}
+	id, known := m.ids[key]
+	if known {
 		err = m.replace(id, b, category)
-	default:
+	} else {
 		id, err = m.add(key, b, category)
 	}
 	if err != nil {
@@ -74,23 +86,38 @@ func (m *Map[K, T, V]) replace(id int32, b broadside.Box[T, V], category uint32)
 
 func (m *Map[K, T, V]) add(key K, b broadside.Box[T, V], category uint32) (int32, error) {
 	m.mustHaveIndex()
-	slots := m.slots
-	id := int32(len(slots.byID))
-	last := len(slots.free) - 1
-	if last >= 0 {
-		id = slots.free[last]
-	}
-	if err := m.index.Insert(id, b, category); err != nil {
+	if err := m.index.Insert(m.nextID(), b, category); err != nil {
 		return -1, err
 	}
-	if last >= 0 {
-		slots.free = slots.free[:last]
+	return m.claim(key), nil
+}
+
+// nextID returns the id that the next new key gets.
+func (m *Map[K, T, V]) nextID() int32 {
+	if free := m.slots.free; len(free) > 0 {
+		return free[len(free)-1]
+	}
+	return int32(len(m.slots.byID))
+}
+
+// claim gives a new key the next id.
+func (m *Map[K, T, V]) claim(key K) int32 {
+	id, slots := m.nextID(), m.slots
+	if len(slots.free) > 0 {
+		slots.free = slots.free[:len(slots.free)-1]
 	} else {
 		slots.byID = append(slots.byID, mapSlot[K]{})
 	}
 	slots.byID[id] = mapSlot[K]{key, true}
 	m.ids[key] = id
-	return id, nil
+	return id
+}
+
+// release takes an id from its key, and makes it the next.
+func (m *Map[K, T, V]) release(id int32) {
+	delete(m.ids, m.slots.byID[id].key)
+	m.slots.byID[id] = mapSlot[K]{}
+	m.slots.free = append(m.slots.free, id)
 }
 
 // Move gives a key a new box, as [Index.Update] does.
@@ -111,11 +138,44 @@ func (m *Map[K, T, V]) Delete(key K) bool {
 	id, known := m.ids[key]
 	if known {
 		m.index.Remove(id)
-		delete(m.ids, key)
-		m.slots.byID[id] = mapSlot[K]{}
-		m.slots.free = append(m.slots.free, id)
+		m.release(id)
 	}
 	return known
+}
+
+// Clear removes every key, and keeps the memory. Ids start again from 0.
+func (m *Map[K, T, V]) Clear() {
+	m.mustHaveIndex()
+	m.index.Clear()
+	clear(m.ids)
+	clear(m.slots.byID) // so that keys can be collected
+	m.slots.byID = m.slots.byID[:0]
+	m.slots.free = m.slots.free[:0]
+}
+
+// All yields each key with its item, in order of id. The loop may edit the Map: a key that it deletes
+// is not yielded after that, and one that it adds may be.
+func (m *Map[K, T, V]) All() iter.Seq2[K, broadside.Item[T, V]] {
+	return func(yield func(K, broadside.Item[T, V]) bool) {
+		for id := 0; m.slots != nil && id < len(m.slots.byID); id++ {
+			item, ok := m.index.Get(int32(id))
+			if slot := m.slots.byID[id]; ok && slot.used && !yield(slot.key, item) {
+				return
+			}
+		}
+	}
+}
+
+// Clone returns a copy of the keys and of the index, which behaves as m would from here on.
+// Give readers a Clone where they need keys: a [Snapshot] has only ids, and those are reused.
+func (m *Map[K, T, V]) Clone() *Map[K, T, V] {
+	m.mustHaveIndex()
+	return &Map[K, T, V]{
+		index: m.index.assign(nil),
+		ids:   maps.Clone(m.ids),
+		slots: &mapSlots[K]{byID: slices.Clone(m.slots.byID), free: slices.Clone(m.slots.free)},
+		bulk:  new(mapBulk[T, V]),
+	}
 }
 
 // ID returns the id of a key.
