@@ -36,6 +36,7 @@ type bisector struct {
 	dims   int
 	along  [3][abi.MaxEncoded]uint32 // each run's codes in the order of each axis
 	leaves [abi.MaxEncoded]uint32    // the codes as they come, and in the end as they go
+	sides  [2][abi.MaxEncoded]uint32
 	spans  [abi.MaxEncoded / abi.LastRun]uint32
 }
 
@@ -45,35 +46,45 @@ func level(code uint32, axis int) uint8 { return uint8(code >> (uint(24-8*axis) 
 // sort fills along, by a radix sort from the last axis to the first. Going on round the axes then
 // gives the order of each other one.
 func (b *bisector) sort(n int) {
+	var starts [3]levelCounts
 	from := b.leaves[:n]
 	for axis := b.dims - 1; axis >= 0; axis-- {
-		countingSort(&b.along[axis], from, axis)
+		starts[axis].count(from, axis)
+		scatter(&b.along[axis], from, axis, starts[axis])
 		from = b.along[axis][:n]
 	}
 	for axis := b.dims - 1; axis > 0; axis-- {
-		countingSort(&b.along[axis], from, axis)
+		scatter(&b.along[axis], from, axis, starts[axis])
 		from = b.along[axis][:n]
 	}
 }
 
-func countingSort(to *[abi.MaxEncoded]uint32, from []uint32, axis int) {
-	var next [256]uint8
-	for _, code := range from {
-		next[level(code, axis)]++
+// levelCounts has a number of codes for each level.
+type levelCounts [256]uint8
+
+// count sets c, which is zero, to how many codes lie below each level on an axis.
+func (c *levelCounts) count(codes []uint32, axis int) {
+	for _, code := range codes {
+		c[level(code, axis)]++
 	}
 	// No sum overflows its byte, so one product makes eight running sums.
 	const ones = 0x0101010101010101
 	var before uint64
-	for i := 0; i < len(next); i += 8 {
-		counts := binary.LittleEndian.Uint64(next[i:])
-		sums := (counts + before) * ones
-		binary.LittleEndian.PutUint64(next[i:], sums-counts)
-		before = sums >> 56
+	for i := 0; i <= len(c)-8; i += 8 {
+		eight := c[i : i+8]
+		sums := binary.LittleEndian.Uint64(eight) * ones
+		binary.LittleEndian.PutUint64(eight, sums<<8+before)
+		before += sums >> 56 * ones
 	}
+}
+
+// scatter sorts codes along an axis, given where each level starts. Equal ones keep their order.
+func scatter(to *[abi.MaxEncoded]uint32, from []uint32, axis int, next levelCounts) {
 	for _, code := range from {
-		place := &next[level(code, axis)]
-		to[*place%abi.MaxEncoded] = code
-		*place++
+		at := level(code, axis)
+		place := next[at]
+		next[at] = place + 1
+		to[place%abi.MaxEncoded] = code
 	}
 }
 
@@ -96,7 +107,7 @@ func (b *bisector) halve(from, to, size, top int) {
 	}
 	for other := range b.dims {
 		if other != axis {
-			putFirst(b.along[other][from:to], first)
+			b.putFirst(b.along[other][from:to], first)
 		}
 	}
 	b.halve(from, middle, size/2, axis)
@@ -122,8 +133,8 @@ func (b *bisector) longestAxis(from, to, top int) (longest int, span uint32) {
 }
 
 // putFirst moves the codes whose positions have a bit in first to the front, and keeps their order.
-func putFirst(run []uint32, first uint64) {
-	var kept, others [abi.MaxEncoded]uint32
+func (b *bisector) putFirst(run []uint32, first uint64) {
+	kept, others := &b.sides[0], &b.sides[1]
 	var n uint
 	for i, code := range run {
 		kept[n%abi.MaxEncoded] = code

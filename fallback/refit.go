@@ -4,7 +4,6 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/query"
 )
 
 // Refit writes the bounds of blocks of from into lanes of to.
@@ -19,11 +18,6 @@ func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from, to []block
 // enclose sets box to the bounds of a block.
 func enclose[T broadside.Float, V broadside.Vec[T]](box *broadside.Box[T, V], b *block.Block[T, V]) {
 	for k := range len(box.Min) {
-		lo, hi := query.Inf[T](), -query.Inf[T]()
-		for lane, x := range b.Row(k) {
-			lo = query.Min(x, lo)
-			hi = query.Max(b.Row(len(box.Min) + k)[lane], hi)
-		}
-		box.Min[k], box.Max[k] = lo+0, hi+0 // turns -0 into +0, so the order of the reduction does not show
+		box.Min[k], box.Max[k] = outermost(b.Row(k), b.Row(len(box.Min)+k))
 	}
 }
