@@ -55,6 +55,7 @@ func (f *Forest[T, V]) Load(items []broadside.Item[T, V], greatest int32, room R
 	f.slots.Clear()
 	f.Reserve(room)
 	f.slots.Reset(len(items), greatest, idsOf(items))
+	f.scratch.borrow()
 	b := f.openBuilder(len(items))
 	b.Items = items
 	if int(greatest) < len(f.slots.Dense()) {

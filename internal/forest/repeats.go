@@ -10,6 +10,7 @@ import (
 // Repeated returns the position of an item whose id an earlier one has, or -1. No id may be
 // negative or above greatest. It changes nothing.
 func (f *Forest[T, V]) Repeated(items []broadside.Item[T, V], greatest int32) int {
+	f.scratch.borrow()
 	defer f.scratch.park()
 	seen := &f.scratch.open(len(items)).seen
 	seen.Reset(len(items), greatest, idsOf(items))

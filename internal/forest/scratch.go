@@ -1,6 +1,8 @@
 package forest
 
 import (
+	"sync"
+	"unsafe"
 	"weak"
 
 	"github.com/broadside/broadside"
@@ -35,15 +37,35 @@ type moveBuffers struct {
 // A builder's memory is larger than what it builds. So after the first rebuild it is only parked,
 // for the collector to take: an index that is loaded and then queried stays small. From the second
 // on it is kept, until a Meter finds it far larger than the calls need.
+//
+// A first Load borrows a builder that all forests share, since fresh memory costs about as much as
+// the ordering does.
 type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	builder    *Builder[T, V]
 	parked     weak.Pointer[Builder[T, V]]
+	borrowed   bool
 	kept       bool
 	builtOnce  bool
 	buildMeter reuse.Meter
 
 	moveBuffers
 	moveMeter reuse.Meter
+}
+
+// idleBuilders has a pool for each space, by the words in its vectors.
+var idleBuilders [7]sync.Pool
+
+func (s *scratch[T, V]) pool() *sync.Pool {
+	var v V
+	return &idleBuilders[unsafe.Sizeof(v)/4]
+}
+
+// borrow makes the next call work in a shared builder, if this forest has never built.
+func (s *scratch[T, V]) borrow() {
+	if !s.builtOnce {
+		s.builder, _ = s.pool().Get().(*Builder[T, V])
+		s.borrowed = true
+	}
 }
 
 // open returns the builder, for a call that works on n items.
@@ -77,6 +99,12 @@ func (s *scratch[T, V]) close(load bool) {
 }
 
 func (s *scratch[T, V]) park() {
+	if s.borrowed {
+		s.pool().Put(s.builder)
+		s.builder = nil
+		s.borrowed = false
+		return
+	}
 	if s.kept {
 		return
 	}
