@@ -58,6 +58,18 @@ leaf1:
 	PREFETCHT0 (SI)                      // Item.ID
 	PREFETCHT0 20(SI)                    // Item.Category
 
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
+	MOVQ BX, SI
+	SHLQ $0x03, SI
+	ADDQ (AX), SI                        // Fill.Leaves
+	MOVL (SI), SI                        // Link.Child
+	ANDQ $-8, SI
+	LEAQ (SI)(SI*2), SI                  // i*3
+	LEAQ (DX)(SI*8), SI                  // base + i*24
+	PREFETCHT0 768(SI)                   // Block
+	PREFETCHT0 832(SI)                   // Block
+	PREFETCHT0 896(SI)                   // Block
+
 write:
 	// Copy eight items to the lanes of a leaf.
 	MOVQ BX, SI
@@ -327,6 +339,19 @@ leaf1:
 	ADDQ CX, SI
 	PREFETCHT0 (SI)                      // Item.ID
 	PREFETCHT0 28(SI)                    // Item.Category
+
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
+	MOVQ BX, SI
+	SHLQ $0x03, SI
+	ADDQ (AX), SI                        // Fill.Leaves
+	MOVL (SI), SI                        // Link.Child
+	ANDQ $-8, SI
+	SHLQ $0x05, SI
+	ADDQ DX, SI
+	PREFETCHT0 1024(SI)                  // Block
+	PREFETCHT0 1088(SI)                  // Block
+	PREFETCHT0 1152(SI)                  // Block
+	PREFETCHT0 1216(SI)                  // Block
 
 write:
 	// Copy eight items to the lanes of a leaf.
@@ -630,6 +655,20 @@ leaf1:
 	PREFETCHT0 (SI)                      // Item.ID
 	PREFETCHT0 40(SI)                    // Item.Category
 
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
+	MOVQ BX, SI
+	SHLQ $0x03, SI
+	ADDQ (AX), SI                        // Fill.Leaves
+	MOVL (SI), SI                        // Link.Child
+	ANDQ $-8, SI
+	LEAQ (SI)(SI*4), SI                  // i*5
+	LEAQ (DX)(SI*8), SI                  // base + i*40
+	PREFETCHT0 1280(SI)                  // Block
+	PREFETCHT0 1344(SI)                  // Block
+	PREFETCHT0 1408(SI)                  // Block
+	PREFETCHT0 1472(SI)                  // Block
+	PREFETCHT0 1536(SI)                  // Block
+
 write:
 	// Copy eight items to the lanes of a leaf.
 	MOVQ BX, SI
@@ -899,6 +938,22 @@ leaf1:
 	ADDQ CX, SI
 	PREFETCHT0 (SI)                      // Item.ID
 	PREFETCHT0 56(SI)                    // Item.Category
+
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
+	MOVQ BX, SI
+	SHLQ $0x03, SI
+	ADDQ (AX), SI                        // Fill.Leaves
+	MOVL (SI), SI                        // Link.Child
+	ANDQ $-8, SI
+	IMUL3Q $+56, SI, SI
+	ADDQ DX, SI
+	PREFETCHT0 1792(SI)                  // Block
+	PREFETCHT0 1856(SI)                  // Block
+	PREFETCHT0 1920(SI)                  // Block
+	PREFETCHT0 1984(SI)                  // Block
+	PREFETCHT0 2048(SI)                  // Block
+	PREFETCHT0 2112(SI)                  // Block
+	PREFETCHT0 2176(SI)                  // Block
 
 write:
 	// Copy eight items to the lanes of a leaf.

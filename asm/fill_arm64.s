@@ -50,6 +50,16 @@ leaf1:
 	PRFM 0(R4), PLDL1KEEP                // Item.ID
 	PRFM 20(R4), PLDL1KEEP               // Item.Category
 
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
+	MOVD 0(R0), R4                       // Fill.Leaves
+	ADD R3<<3, R4, R4
+	MOVWU 0(R4), R4                      // Link.Child
+	AND $-8, R4, R4
+	MADD R5, R2, R4, R4
+	PRFM 768(R4), PLDL1KEEP              // Block
+	PRFM 832(R4), PLDL1KEEP              // Block
+	PRFM 896(R4), PLDL1KEEP              // Block
+
 write:
 	// Copy eight items to the lanes of a leaf.
 	MOVD 0(R0), R4                       // Fill.Leaves
@@ -312,6 +322,17 @@ leaf1:
 	ADD R4<<5, R1, R4
 	PRFM 0(R4), PLDL1KEEP                // Item.ID
 	PRFM 28(R4), PLDL1KEEP               // Item.Category
+
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
+	MOVD 0(R0), R4                       // Fill.Leaves
+	ADD R3<<3, R4, R4
+	MOVWU 0(R4), R4                      // Link.Child
+	AND $-8, R4, R4
+	ADD R4<<5, R2, R4
+	PRFM 1024(R4), PLDL1KEEP             // Block
+	PRFM 1088(R4), PLDL1KEEP             // Block
+	PRFM 1152(R4), PLDL1KEEP             // Block
+	PRFM 1216(R4), PLDL1KEEP             // Block
 
 write:
 	// Copy eight items to the lanes of a leaf.
@@ -610,6 +631,18 @@ leaf1:
 	PRFM 0(R4), PLDL1KEEP                // Item.ID
 	PRFM 40(R4), PLDL1KEEP               // Item.Category
 
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
+	MOVD 0(R0), R4                       // Fill.Leaves
+	ADD R3<<3, R4, R4
+	MOVWU 0(R4), R4                      // Link.Child
+	AND $-8, R4, R4
+	MADD R6, R2, R4, R4
+	PRFM 1280(R4), PLDL1KEEP             // Block
+	PRFM 1344(R4), PLDL1KEEP             // Block
+	PRFM 1408(R4), PLDL1KEEP             // Block
+	PRFM 1472(R4), PLDL1KEEP             // Block
+	PRFM 1536(R4), PLDL1KEEP             // Block
+
 write:
 	// Copy eight items to the lanes of a leaf.
 	MOVD 0(R0), R4                       // Fill.Leaves
@@ -873,6 +906,20 @@ leaf1:
 	ADD R4<<6, R1, R4
 	PRFM 0(R4), PLDL1KEEP                // Item.ID
 	PRFM 56(R4), PLDL1KEEP               // Item.Category
+
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
+	MOVD 0(R0), R4                       // Fill.Leaves
+	ADD R3<<3, R4, R4
+	MOVWU 0(R4), R4                      // Link.Child
+	AND $-8, R4, R4
+	MADD R5, R2, R4, R4
+	PRFM 1792(R4), PLDL1KEEP             // Block
+	PRFM 1856(R4), PLDL1KEEP             // Block
+	PRFM 1920(R4), PLDL1KEEP             // Block
+	PRFM 1984(R4), PLDL1KEEP             // Block
+	PRFM 2048(R4), PLDL1KEEP             // Block
+	PRFM 2112(R4), PLDL1KEEP             // Block
+	PRFM 2176(R4), PLDL1KEEP             // Block
 
 write:
 	// Copy eight items to the lanes of a leaf.

@@ -41,6 +41,8 @@ to_entered2:
 to_write:
 	Block
 	Get R6; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
+
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
 	End                                  // to_write
 
 	// Copy eight items to the lanes of a leaf.
@@ -253,6 +255,8 @@ to_entered2:
 to_write:
 	Block
 	Get R6; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
+
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
 	End                                  // to_write
 
 	// Copy eight items to the lanes of a leaf.
@@ -497,6 +501,8 @@ to_entered2:
 to_write:
 	Block
 	Get R6; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
+
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
 	End                                  // to_write
 
 	// Copy eight items to the lanes of a leaf.
@@ -709,6 +715,8 @@ to_entered2:
 to_write:
 	Block
 	Get R6; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
+
+	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
 	End                                  // to_write
 
 	// Copy eight items to the lanes of a leaf.

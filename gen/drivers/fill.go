@@ -12,6 +12,9 @@ var fillDriver = Driver{
 	emit:   fill,
 }
 
+// leavesAhead is how many blocks after a leaf lies the one that is prefetched.
+const leavesAhead = 4
+
 // filler has no use for vectors. It gains on Go by prefetching, and by checking no bounds.
 type filler struct {
 	*emitter
@@ -43,6 +46,11 @@ func (f filler) askAhead() {
 		f.Prefetch(item("ID"))
 		f.Prefetch(item("Category")) // the last field may lie in another cache line
 	})
+	f.Comment("New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.")
+	leaf := f.address(f.arg("blocks"), f.load(wordSize, f.link()("Child")))
+	for line := 0; line < f.block.size(); line += cacheLine {
+		f.Prefetch(leaf.At(leavesAhead*f.block.size() + line).Named("Block"))
+	}
 }
 
 func (f filler) link() fields {

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/broadside/broadside"
@@ -52,20 +51,13 @@ func (w *worker[T, V]) enqueue(c cell) {
 	for k := range len(s.Origin) {
 		s.Origin[k] = bounds.Min[k]
 	}
-	s.Scale = query.Min(abi.MaxLevel/longest, greatest[T]())
+	s.Scale = query.Min(abi.MaxLevel/longest, query.Largest[T]())
 	dispatch.Encode(&s, w.at(c.side, c.from), &b.codes)
 	b.cells[b.n] = c
 	b.n++
 	if b.n == lanes {
 		w.flush()
 	}
-}
-
-func greatest[T query.Float]() T {
-	if query.Wide[T]() {
-		return query.FromBits[T](math.Float64bits(math.MaxFloat64))
-	}
-	return math.MaxFloat32
 }
 
 // drain finishes every cell that waits.
@@ -88,7 +80,7 @@ func (w *worker[T, V]) flush() {
 		if b.tooCoarse(lane, c.n) {
 			coarse |= 1 << lane
 		} else {
-			decode(w.Order[c.from:][:c.n], w.names(c), &b.codes, lane)
+			decode(w.Order[c.from:][:c.n], (*[abi.MaxEncoded]T)(w.names(c)[:abi.MaxEncoded]), &b.codes, lane)
 		}
 	}
 	for ; coarse != 0; coarse &= coarse - 1 {
@@ -119,9 +111,12 @@ func (b *batch) tooCoarse(lane, n int) bool {
 }
 
 // decode writes the names of a cell's points, in the order of its codes.
-func decode[T query.Float](order []uint32, names []T, codes *abi.Codes, lane int) {
+// Inlined, this loop would spill its registers.
+//
+//go:noinline
+func decode[T query.Float](order []uint32, names *[abi.MaxEncoded]T, codes *abi.Codes, lane int) {
 	lane &= lanes - 1
 	for i := range codes[:len(order)] {
-		order[i] = uint32(query.Bits(names[uint8(codes[i][lane])]))
+		order[i] = uint32(query.Bits(names[codes[i][lane]%abi.MaxEncoded]))
 	}
 }

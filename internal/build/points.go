@@ -53,7 +53,7 @@ func (p *points[T, V]) locate(items []broadside.Item[T, V], picks []uint32, n in
 	z := len(center) - 1
 	// An odd number of cache lines keeps the columns from competing for one set of the cache.
 	p.stride = (n+15)&^15 | 16
-	p.columns = reuse.Resize(p.columns, 2*(len(center)+1)*p.stride)
+	p.columns = reuse.Resize(p.columns, 2*(len(center)+1)*p.stride+abi.MaxEncoded) // any cell can be viewed as that long
 	all := cell{n: n}
 	xs, ys, zs, names := p.column(all, 0), p.column(all, 1), p.column(all, z), p.names(all)
 	if !locateFinite(items, picks, xs[:n], ys, zs, names) {

@@ -69,16 +69,16 @@ func (x *index[T, V]) checkItems(items []broadside.Item[T, V], kept int) (greate
 // survey learns what it can of items in a loop without calls. Unless all are storable, it stops early.
 func survey[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) (greatest int32, ascending, storable bool) {
 	greatest = -1
-	ascending = true
-	for i := range items {
-		item := &items[i]
+	descents := 0
+	for ; len(items) > 0; items = items[1:] { // with an index, Go works out each field's address anew
+		item := &items[0]
 		if item.ID < 0 || item.Category == 0 || !block.Storable(&item.Box) {
 			return 0, false, false
 		}
-		ascending = ascending && item.ID > greatest
+		descents += query.Bit(item.ID <= greatest)
 		greatest = max(greatest, item.ID)
 	}
-	return max(greatest, 0), ascending, true
+	return max(greatest, 0), descents == 0, true
 }
 
 // checkEach returns the error of the first item that the index cannot take.

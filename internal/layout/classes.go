@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -31,16 +30,9 @@ type sizeClasses[T broadside.Float] struct {
 func (c *sizeClasses[T]) reset() {
 	*c = sizeClasses[T]{}
 	for class := range c.limits {
-		c.limits[class] = largest[T]()
+		c.limits[class] = query.Largest[T]()
 	}
 	c.limits[classes-1] = query.Inf[T]()
-}
-
-func largest[T broadside.Float]() T {
-	if query.Wide[T]() {
-		return query.FromBits[T](math.Float64bits(math.MaxFloat64))
-	}
-	return math.MaxFloat32
 }
 
 // homeOf puts the shallow buckets of large boxes first, so that a walk need not hold their leaves back.
@@ -91,8 +83,8 @@ func (t *Tree[T, V]) sortIntoClasses(b *forest.Builder[T, V], l Layer, visit fun
 }
 
 func anyExceeds[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V], limit T) bool {
-	for i := range items {
-		if exceeds(&items[i].Box, limit) {
+	for ; len(items) > 0; items = items[1:] {
+		if exceeds(&items[0].Box, limit) {
 			return true
 		}
 	}
@@ -106,7 +98,7 @@ func classLimit[T broadside.Float](n int, size func(i int) T) T {
 		sizes[i] = size(i)
 	}
 	slices.Sort(sizes[:n])
-	return min(classSpread*sizes[3*(n-1)/4], largest[T]())
+	return min(classSpread*sizes[3*(n-1)/4], query.Largest[T]())
 }
 
 // limitFor returns the limit of a class of which some items are about to be renewed. Each time that

@@ -18,7 +18,7 @@ type Loose[T broadside.Float, V broadside.Vec[T]] struct {
 func NewLoose[T broadside.Float, V broadside.Vec[T]](
 	f *forest.Forest[T, V], world broadside.Box[T, V], maxDepth, maxItems int, looseness float64, capacity int,
 ) *Loose[T, V] {
-	l := &Loose[T, V]{world: Cell[T, V]{world, maxDepth - 1}, slack: T(min(looseness-1, float64(largest[T]())))}
+	l := &Loose[T, V]{world: Cell[T, V]{world, maxDepth - 1}, slack: T(min(looseness-1, float64(query.Largest[T]())))}
 	l.cells = cells[T, V]{buckets: buckets[T, V]{f: f}, space: l, fan: 1 << len(world.Min), maxItems: maxItems}
 	f.Reserve(cellRoom(capacity))
 	return l

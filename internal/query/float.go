@@ -33,6 +33,14 @@ func Min[T Float](a, b T) T {
 // Inf returns +Inf.
 func Inf[T Float]() T { return T(math.Float32frombits(0x7f800000)) }
 
+// Largest returns the greatest finite T.
+func Largest[T Float]() T {
+	if Wide[T]() {
+		return FromBits[T](math.Float64bits(math.MaxFloat64))
+	}
+	return math.MaxFloat32
+}
+
 // Finite reports whether x is neither infinite nor NaN.
 func Finite[T Float](x T) bool { return x*0 == 0 }
 
