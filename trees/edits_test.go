@@ -263,6 +263,7 @@ func editInCallback[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 				"SetCategory": func(id int32) { _ = index.SetCategory(id, 2) },
 				"Load":        func(int32) { _ = index.Load(items[:3]) },
 				"Rebuild":     func(int32) { index.Rebuild() },
+				"Shrink":      func(int32) { index.Shrink() },
 				"Clear":       func(int32) { index.Clear() },
 				"CopyFrom":    func(int32) { copyFrom(index, other) },
 			}

@@ -70,7 +70,7 @@ func transact[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 			return tree.Transact(func(tx trees.Index[T, V]) error {
 				s.within(tx)
 				s.use(tx)
-				[]func(){func() {}, tx.Rebuild, func() { s.load(80) }, func() { tx.Clear(); s.items = nil; s.insert(20) }}[round%4]()
+				[]func(){func() {}, tx.Rebuild, tx.Shrink, func() { s.load(80) }, func() { tx.Clear(); s.items = nil; s.insert(20) }}[round%5]()
 				s.contents()
 				require.Equal(t, visible, fingerprint(probe, tree), "visible before the end")
 				require.Equal(t, visible, fingerprint(probe, tree.Snapshot()), "visible before the end")

@@ -201,6 +201,8 @@ func (s *session[T, V]) edit() {
 		s.ownEdit(room)
 	case op == 28:
 		s.load(g.Intn(s.crowd))
+	case op == 29 && g.OneIn(2):
+		s.index.Shrink()
 	case op == 29:
 		s.index.Rebuild()
 	case op == 30:

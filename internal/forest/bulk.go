@@ -24,6 +24,7 @@ const (
 // The slots are valid until the next edit.
 func (f *Forest[T, V]) Locate(ids []int32, boxes []broadside.Box[T, V]) ([]block.Slot, bool) {
 	f.scratch.measure(0, len(ids))
+	f.scratch.lastMove = len(ids)
 	slots := reuse.Resize(f.scratch.slots, len(ids))
 	f.scratch.slots = slots
 	if parts := par.Parts(f.Workers, len(ids), itemGrain); parts > 1 {

@@ -32,7 +32,7 @@ func (f *Forest[T, V]) Rebuild(lanes []block.Slot, added []broadside.Item[T, V],
 	for _, s := range lanes {
 		n += f.SizeAt(s)
 	}
-	b := f.openBuilder(n)
+	b := f.openBuilder(n, len(added) > 0)
 	b.own = reuse.Resize(b.own, n)[:0]
 	for _, s := range lanes {
 		b.take(s)
@@ -45,7 +45,6 @@ func (f *Forest[T, V]) Rebuild(lanes []block.Slot, added []broadside.Item[T, V],
 	f.expectAll(added)
 	b.fatten(added)
 	b.finish(arrange)
-	f.scratch.close(len(added) > 0 || n == f.Len)
 }
 
 // Load replaces the contents with items, whose ids are distinct and none above greatest, as arrange places them.
@@ -55,8 +54,7 @@ func (f *Forest[T, V]) Load(items []broadside.Item[T, V], greatest int32, room R
 	f.slots.Clear()
 	f.Reserve(room)
 	f.slots.Reset(len(items), greatest, idsOf(items))
-	f.scratch.borrow()
-	b := f.openBuilder(len(items))
+	b := f.openBuilder(len(items), true)
 	b.Items = items
 	if int(greatest) < len(f.slots.Dense()) {
 		f.slots.Count(len(items)) // each gets its slot along with its leaf
@@ -65,11 +63,10 @@ func (f *Forest[T, V]) Load(items []broadside.Item[T, V], greatest int32, room R
 	}
 	b.fatten(items)
 	b.finish(arrange)
-	f.scratch.close(true)
 }
 
-func (f *Forest[T, V]) openBuilder(n int) *Builder[T, V] {
-	b := f.scratch.open(n)
+func (f *Forest[T, V]) openBuilder(n int, load bool) *Builder[T, V] {
+	b := f.scratch.builderFor(n, load)
 	invariant.Assert(b.f == nil, "rebuilds do not nest")
 	b.f = f
 	b.placed = 0
@@ -140,6 +137,7 @@ func (b *Builder[T, V]) finish(arrange func(*Builder[T, V])) {
 	f.expose()
 	b.f = nil
 	b.Items = nil // they may be the caller's
+	f.scratch.giveBack(b)
 }
 
 // mendTrunk makes the stale lanes of a trunk block true, bottom up, and drops what is left empty.

@@ -15,14 +15,13 @@ func (f *Forest[T, V]) Regroup(anchor block.Slot, arrange func(*Builder[T, V])) 
 	root := f.At(anchor)
 	invariant.Assert(f.Kind(root) == inner && f.isAnchor(anchor), "a chunk of several leaves is regrouped")
 	n := f.SizeAt(anchor)
-	b := f.openBuilder(n)
+	b := f.openBuilder(n, false)
 	b.own = reuse.Resize(b.own, n)[:0]
 	b.takeLanes(root)
 	f.vacate(anchor)
 	f.markStale(anchor)
 	b.Items = b.own
 	b.finish(arrange)
-	f.scratch.close(false)
 }
 
 // takeLanes moves the lanes that hold leaves below r to the builder, and frees the blocks above them.

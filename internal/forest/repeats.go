@@ -10,9 +10,12 @@ import (
 // Repeated returns the position of an item whose id an earlier one has, or -1. No id may be
 // negative or above greatest. It changes nothing.
 func (f *Forest[T, V]) Repeated(items []broadside.Item[T, V], greatest int32) int {
-	f.scratch.borrow()
-	defer f.scratch.park()
-	seen := &f.scratch.open(len(items)).seen
+	b := f.scratch.builder
+	if b == nil {
+		b = f.scratch.borrow()
+	}
+	defer f.scratch.giveBack(b)
+	seen := &b.seen
 	seen.Reset(len(items), greatest, idsOf(items))
 	if dense := seen.Dense(); int(greatest) < len(dense) {
 		return firstMarked(dense, items)

@@ -3,7 +3,6 @@ package forest
 import (
 	"sync"
 	"unsafe"
-	"weak"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
@@ -34,25 +33,20 @@ type moveBuffers struct {
 
 // scratch keeps both, for as long as they are in use.
 //
-// A builder's memory is larger than what it builds. So after the first rebuild it is only parked,
-// for the collector to take: an index that is loaded and then queried stays small. From the second
-// on it is kept, until a Meter finds it far larger than the calls need.
-//
-// A first Load borrows a builder that all forests share, since fresh memory costs about as much as
-// the ordering does.
+// A builder's memory is larger than what it builds. A forest keeps one only if it is small, or if
+// calls of that size keep coming, and then until a Meter finds it far larger than they need. Other
+// calls borrow one from a pool, so an index that is loaded and then queried stays small.
 type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	builder    *Builder[T, V]
-	parked     weak.Pointer[Builder[T, V]]
-	borrowed   bool
-	kept       bool
-	builtOnce  bool
+	lastLoad   int // the items of the last rebuild, if that was a load
+	lastMove   int // the items of the last bulk move
 	buildMeter reuse.Meter
 
 	moveBuffers
 	moveMeter reuse.Meter
 }
 
-// idleBuilders has a pool for each space, by the words in its vectors.
+// idleBuilders has a pool for each space, by the words in its vectors. The collector empties them.
 var idleBuilders [7]sync.Pool
 
 func (s *scratch[T, V]) pool() *sync.Pool {
@@ -60,58 +54,50 @@ func (s *scratch[T, V]) pool() *sync.Pool {
 	return &idleBuilders[unsafe.Sizeof(v)/4]
 }
 
-// borrow makes the next call work in a shared builder, if this forest has never built.
-func (s *scratch[T, V]) borrow() {
-	if !s.builtOnce {
-		s.builder, _ = s.pool().Get().(*Builder[T, V])
-		s.borrowed = true
-	}
-}
+// movedShare is the least part of a rebuild's items that the bulk move which causes it has.
+const movedShare = 64
 
-// open returns the builder, for a call that works on n items.
-func (s *scratch[T, V]) open(n int) *Builder[T, V] {
-	s.measure(n, 0)
-	if s.builder == nil {
-		s.builder = s.parked.Value()
+// builderFor returns the builder for a rebuild of n items, which is a load if any of them are new.
+func (s *scratch[T, V]) builderFor(n int, load bool) *Builder[T, V] {
+	keep := n <= reuse.Small || n/movedShare <= s.lastMove
+	if load {
+		keep = n <= 2*s.lastLoad && s.lastLoad <= 2*n
+		s.lastLoad = n
+	} else if n > 0 {
+		s.lastLoad = 0
 	}
+	if !keep {
+		return s.borrow()
+	}
+	s.measure(n, 0)
 	if s.builder == nil {
 		s.builder = new(Builder[T, V])
 	}
 	return s.builder
 }
 
+func (s *scratch[T, V]) borrow() *Builder[T, V] {
+	if b, found := s.pool().Get().(*Builder[T, V]); found {
+		return b
+	}
+	return new(Builder[T, V])
+}
+
+// giveBack ends the use of a builder.
+func (s *scratch[T, V]) giveBack(b *Builder[T, V]) {
+	if b != s.builder {
+		s.pool().Put(b)
+	}
+}
+
 // measure notes how many items a call builds and moves, and drops what has long been too large.
 func (s *scratch[T, V]) measure(built, moved int) {
 	if s.buildMeter.Oversized(built) {
 		s.builder = nil
-		s.parked = weak.Pointer[Builder[T, V]]{}
 	}
 	if s.moveMeter.Oversized(moved) {
 		s.moveBuffers = moveBuffers{}
 	}
-}
-
-// close ends a rebuild. One that is not a load is upkeep, which will come again.
-func (s *scratch[T, V]) close(load bool) {
-	s.kept = s.builtOnce || !load
-	s.builtOnce = true
-	s.park()
-}
-
-func (s *scratch[T, V]) park() {
-	if s.borrowed {
-		s.pool().Put(s.builder)
-		s.builder = nil
-		s.borrowed = false
-		return
-	}
-	if s.kept {
-		return
-	}
-	if s.parked.Value() != s.builder {
-		s.parked = weak.Make(s.builder)
-	}
-	s.builder = nil
 }
 
 func (s *scratch[T, V]) bytes() int {
