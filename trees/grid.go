@@ -17,9 +17,10 @@ type GridOptions struct {
 // Grid is a clustered uniform grid, and an [Index]. Make one with [NewGrid].
 //
 // An item lives in the cell of its centre, in a cluster of up to eight with its own bounds and
-// categories. Static items have clusters of their own, which moving items never disturb. Empty cells
-// cost nothing, and a crowded one grows a tree. Boxes that are over two cells long, or lie outside
-// the world, are accepted too, and kept in a tree beside the cells.
+// categories. Neighbouring cells share clusters, so sparse ones waste no room. Static items have
+// clusters of their own, which moving items never disturb. Empty cells cost nothing, and a crowded
+// one grows a tree. Boxes that are over two cells long, or lie outside the world, are accepted too,
+// and kept in a tree beside the cells.
 type Grid[T broadside.Float, V broadside.Vec[T]] struct {
 	_      [0]*Grid[T, V]
 	handle engine.Handle

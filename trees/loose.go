@@ -11,7 +11,8 @@ import (
 type LooseOptions struct {
 	// MaxDepth is the number of levels, the root included, up to 64. The default is 8, and 1 never splits.
 	MaxDepth int
-	// MaxItems is the number of items past which a node splits. The default is 16.
+	// MaxItems is the number of items past which a node splits. The default is 16. The edit that splits
+	// a node places all of those anew, so with tens of thousands it takes as long as a Load of as many.
 	MaxItems int
 	// Looseness is a node's loose size over its size: finite, and at least 1. The default is 1.5.
 	Looseness float64

@@ -6,6 +6,7 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -25,6 +26,15 @@ func itemError(id int32, cause error) error { return fmt.Errorf("item %d: %w", i
 // outside reports whether a storable box is refused all the same. It is short enough to inline.
 func (x *index[T, V]) outside(b *broadside.Box[T, V]) bool {
 	return x.confine != nil && x.confine(*b) != nil
+}
+
+func (x *index[T, V]) confinesAny(boxes []broadside.Box[T, V]) bool {
+	for i := range boxes {
+		if b := &boxes[i]; !forest.Encloses(&x.safe, b) && x.confine(*b) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // boxError says why a box is refused.

@@ -15,6 +15,8 @@ type index[T broadside.Float, V broadside.Vec[T]] struct {
 	forest *forest.Forest[T, V]
 	layout layout.Layout[T, V]
 
+	// confine refuses no box that lies in safe, so a bulk move spares those the call.
+	safe broadside.Box[T, V]
 	// sealed, unless empty, is what an edit panics with.
 	sealed string
 	// adding is the box that the layout gets a pointer to. A pointer to the stack would cost an allocation.
@@ -146,7 +148,7 @@ func (x *index[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 		return fmt.Errorf("%w: %d ids and %d boxes", broadside.ErrInvalid, len(ids), len(boxes))
 	}
 	slots, fine := f.Locate(ids, boxes)
-	if !fine || x.confine != nil {
+	if !fine || x.confine != nil && x.confinesAny(boxes) {
 		for i, id := range ids {
 			if _, err := x.beginMove(id, &boxes[i]); err != nil {
 				return err

@@ -55,6 +55,7 @@ func (t *Loose[T, V]) startCells(world broadside.Box[T, V], o LooseOptions) {
 	t.cells = layout.NewLoose(t.start(1), world, o.MaxDepth, min(o.MaxItems, maxItems), o.Looseness, o.Capacity)
 	t.layout = t.cells
 	t.confine = t.checkInside
+	t.safe = t.cells.LooseWorld()
 	t.options = o
 }
 
@@ -98,6 +99,7 @@ func (t *Loose[T, V]) Expand(toward V) error {
 		return fmt.Errorf("%w: a world twice the size would not be finite", broadside.ErrLimit)
 	}
 	t.cells.Expand(world, digit)
+	t.safe = t.cells.LooseWorld()
 	t.options.MaxDepth++
 	return nil
 }
@@ -141,5 +143,6 @@ func (t *Loose[T, V]) CopyFrom(src *Loose[T, V]) {
 	}
 	t.copyForest(&src.index)
 	t.cells.CopyFrom(cells)
+	t.safe = src.safe
 	t.options = src.options
 }

@@ -12,13 +12,8 @@ import (
 // above the item that belongs to the trunk and is left: the item's anchor, unless that went too.
 func (f *Forest[T, V]) Remove(s block.Slot) (anchor block.Slot) {
 	invariant.Assert(f.holdsItem(s), "a removed slot holds an item")
-	f.slots.Delete(int32(f.Blocks[s.Index()].Refs[s.Lane()]))
+	f.dropItem(s)
 	r := s.Leaf()
-	f.resizePath(r, -1)
-	if f.fat != nil {
-		f.fat[s.Index()].ClearLane(s.Lane())
-	}
-	f.vacate(s)
 	for r != Top && f.Live(r) == 0 {
 		s = f.Parent(r)
 		f.release(r)
@@ -30,6 +25,16 @@ func (f *Forest[T, V]) Remove(s block.Slot) (anchor block.Slot) {
 	f.lower(anchor)
 	f.expose()
 	return anchor
+}
+
+// dropItem empties a slot, and leaves the boxes and categories above it as they are.
+func (f *Forest[T, V]) dropItem(s block.Slot) {
+	f.slots.Delete(int32(f.Blocks[s.Index()].Refs[s.Lane()]))
+	f.resizePath(s.Leaf(), -1)
+	if f.fat != nil {
+		f.fat[s.Index()].ClearLane(s.Lane())
+	}
+	f.vacate(s)
 }
 
 func (f *Forest[T, V]) holdsItem(s block.Slot) bool {

@@ -1,6 +1,7 @@
 package forest
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/broadside/broadside/internal/block"
@@ -53,4 +54,47 @@ func (b *Builder[T, V]) Group(picks []uint32, tagOf func(pick uint32) int) (grou
 		next[tag]++
 	}
 	return groups
+}
+
+// SortByCode returns the position of every item, by rising Codes, none of which is above greatest.
+// It is a stable radix sort, whose digits have about as many values as there are items.
+func (b *Builder[T, V]) SortByCode(greatest uint32) []uint32 {
+	picks := b.Picks()
+	spare := reuse.Resize(b.spare, len(picks))
+	width := bits.Len32(greatest)
+	mostBits := max(bits.Len(uint(len(picks))), minDigitBits)
+	for shift := 0; shift < width; {
+		passes := (width - shift + mostBits - 1) / mostBits
+		digitBits := (width - shift + passes - 1) / passes
+		mask := uint32(1)<<digitBits - 1
+		b.counts = reuse.Resize(b.counts, int(min(mask, greatest>>shift))+1)
+		sortByDigit(spare, picks, b.codes, b.counts, uint(shift), mask)
+		picks, spare = spare, picks
+		shift += digitBits
+	}
+	b.picks = picks
+	b.spare = spare
+	return picks
+}
+
+// minDigitBits keeps the passes of a small sort few.
+const minDigitBits = 6
+
+// sortByDigit is a counting sort by some bits of the codes. next has room for each digit.
+func sortByDigit(dst, picks, codes, next []uint32, shift uint, mask uint32) {
+	shift %= 32 // this spares the loops a check
+	clear(next)
+	for _, code := range codes {
+		next[code>>shift&mask]++
+	}
+	start := uint32(0)
+	for digit, count := range next {
+		next[digit] = start
+		start += count
+	}
+	for _, pick := range picks {
+		at := &next[codes[pick]>>shift&mask]
+		dst[*at] = pick
+		*at++
+	}
 }

@@ -171,6 +171,13 @@ func (b *Builder[T, V]) Trunk(s block.Slot, kind Kind) block.Ref {
 	return r
 }
 
+// Wrap is Forest.Wrap for a lane that this build has filled.
+func (b *Builder[T, V]) Wrap(s block.Slot, kind Kind, lane int) block.Ref {
+	r := b.f.Wrap(s, kind, lane)
+	b.f.markStale(r.Slot(lane))
+	return r
+}
+
 // Order puts the items that picks names in the order that Chunk needs. See build.Sorter.Order.
 func (b *Builder[T, V]) Order(picks []uint32, chunk int) build.Plan[T] {
 	return b.sorter.Order(b.Items, picks, chunk, b.f.Workers)

@@ -16,6 +16,7 @@ import (
 type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
 	own                 []broadside.Item[T, V]
 	picks, spare, codes []uint32
+	counts              []uint32
 	tags                []uint8
 	links               []abi.Link
 	roots               []block.Ref
@@ -25,10 +26,10 @@ type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
 
 // moveBuffers is the memory that bulk moves reuse.
 type moveBuffers struct {
-	slots         []block.Slot
-	sources       [][block.Lanes]uint32 // per lane, the position of its box plus one; zero between calls
-	leaves, inner []abi.Link
-	chunks        []MovedChunk
+	slots           []block.Slot
+	sources         [][block.Lanes]uint32 // per lane, the position of its box plus one; zero between calls
+	leaves, inner   []abi.Link
+	chunks, thinned []MovedChunk
 }
 
 // scratch keeps both, for as long as they are in use.
@@ -101,9 +102,10 @@ func (s *scratch[T, V]) measure(built, moved int) {
 }
 
 func (s *scratch[T, V]) bytes() int {
-	n := reuse.Bytes(s.slots) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner) + reuse.Bytes(s.chunks)
+	n := reuse.Bytes(s.slots) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner)
+	n += reuse.Bytes(s.chunks) + reuse.Bytes(s.thinned)
 	if b := s.builder; b != nil {
-		n += reuse.Bytes(b.own) + reuse.Bytes(b.fat) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
+		n += reuse.Bytes(b.own) + reuse.Bytes(b.fat) + reuse.Bytes(b.counts) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
 		n += reuse.Bytes(b.picks) + reuse.Bytes(b.spare) + reuse.Bytes(b.codes) + b.seen.Bytes() + b.sorter.Bytes()
 	}
 	return n

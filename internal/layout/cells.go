@@ -2,149 +2,172 @@ package layout
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
-	"github.com/broadside/broadside/internal/reuse"
 )
 
-// Cell is a part of space.
-type Cell[T broadside.Float, V broadside.Vec[T]] struct {
-	box  broadside.Box[T, V]
-	left int // levels that may lie below it
+// division is a way of dividing the world into cells. A cell is known by its lane of the trunk, and
+// once it is split, also by the block in that lane.
+type division[T broadside.Float, V broadside.Vec[T]] interface {
+	// reserve makes room for what name records, in step with the forest.
+	reserve()
+	// name records which cell a new trunk block divides.
+	name(r block.Ref)
+	// divisible reports whether a cell may split.
+	divisible(s block.Slot) bool
+
+	// locate returns the zone of a layer that a box belongs in, and a code for digit and covers.
+	locate(box *broadside.Box[T, V]) (zone int, code uint32)
+	// digit returns the child of a split cell that a box belongs in, or own.
+	digit(r block.Ref, code uint32, box *broadside.Box[T, V]) int
+	// covers reports whether the way down for a box is sure to pass a split cell.
+	covers(r block.Ref, code uint32, box *broadside.Box[T, V]) bool
+
+	// pick returns all items of the build of a layer or of one cell, in the order that zones and divide need.
+	pick(b *forest.Builder[T, V], oneCell bool) []uint32
+	// ordered reports whether that order, for some items, is good enough to cut into leaves.
+	ordered(b *forest.Builder[T, V], picks []uint32) bool
+	// zones is locate for many items.
+	zones(b *forest.Builder[T, V], picks []uint32) forest.Groups
+	// divide is digit for many items.
+	divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups
+
+	// judge reports whether, with a new box, the item in a slot stays in its bucket, and in its cell.
+	judge(s, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool)
+	// leavers returns the lanes of a refitted leaf whose items have left its bucket.
+	leavers(leaf abi.Link, home block.Slot) uint8
+	// upsets reports whether a move is such that, if most are, a rebuild is the quickest way.
+	upsets(s, home block.Slot, box *broadside.Box[T, V]) bool
 }
 
-// space is a way of dividing the world into cells.
-type space[T broadside.Float, V broadside.Vec[T]] interface {
-	// Locate returns the zone of a layer that a box belongs in, and a key for Digit.
-	Locate(box broadside.Box[T, V]) (zone int, key uint32)
-	Root(zone int) Cell[T, V]
-	// Digit returns the child of c that a box belongs in, or own.
-	Digit(c *Cell[T, V], key uint32, box broadside.Box[T, V]) int
-	Child(c *Cell[T, V], digit int) Cell[T, V]
-	// Keeps reports whether the item in a slot stays in its cell with a new box.
-	Keeps(s block.Slot, box broadside.Box[T, V]) bool
-}
-
-// own is the digit of a box that fits no child.
+// own is the digit of a box that fits no child, and so is one of a split cell's own items.
 const own = forest.MaxTag
 
-// porch is the kind of block that holds a split cell's own items beside its children.
-const porch = canopy + 1
+// fork is the kind of block that a split cell needs if it has both eight children and items of its
+// own, which make nine lanes. One lane of a fork holds those items, and one the block of children.
+const fork = canopy + 1
 
-// The lanes of a porch.
+// The lanes of a fork.
 const (
-	porchOwn = iota
-	porchChildren
+	forkOwn = iota
+	forkChildren
 )
 
 // cells is a hierarchy of cells, which exist only while they hold items.
 //
 // A cell that is not split is just a bucket. One that is split is a trunk block with a lane for each
-// child, in a fixed order, and its own items hang from the lane after them. If the children take all
-// eight lanes, a porch block in front holds both. Cells only place items: lanes hold the bounds of
-// what is below, so no rounding here can lose a hit.
+// child, in a fixed order, and its own items hang from the lane after them, or from a fork. Cells only
+// place items: lanes hold the bounds of what is below, so no rounding here can lose a hit.
 type cells[T broadside.Float, V broadside.Vec[T]] struct {
 	buckets[T, V]
-	space    space[T, V]
-	fan      int
-	maxItems int
-	of       []Cell[T, V] // per trunk block
-	parting  Cell[T, V]   // the one that a build is dividing; on the stack it would escape
+	division division[T, V]
+	fan      int // the children of a cell
+	maxItems int // past which a cell splits
+
+	// hasty is set while an upheaval rebuilds. The next is likely to do so again, so the time that
+	// better leaves take would not come back.
+	hasty bool
+	moves cellMoves[T, V]
 }
 
 func (c *cells[T, V]) copyFrom(src *cells[T, V]) {
 	c.buckets.copyFrom(&src.buckets)
-	c.fan = src.fan
 	c.maxItems = src.maxItems
-	c.of = append(c.of[:0], src.of...)
 }
 
 // Bytes implements Layout.
-func (c *cells[T, V]) Bytes() int { return c.bytes() + reuse.Bytes(c.of) }
+func (c *cells[T, V]) Bytes() int { return c.bytes() + c.moves.bytes() }
 
 // Shrink implements Layout.
-func (c *cells[T, V]) Shrink() {
+func (c *cells[T, V]) Shrink() { c.shrinkCells() }
+
+// shrinkCells returns the new index of each block by its old one.
+func (c *cells[T, V]) shrinkCells() []uint32 {
 	c.Rebuild()
-	old := c.of
-	moved := c.shrink()
-	c.of = make([]Cell[T, V], c.f.BlockCount())
-	for from, to := range moved[:min(len(moved), len(old))] {
-		if to != 0 {
-			c.of[to] = old[from]
-		}
-	}
+	c.moves = cellMoves[T, V]{}
+	return c.shrink()
 }
 
-func (c *cells[T, V]) name(r block.Ref, at Cell[T, V]) block.Ref {
-	for int(r.Index()) >= len(c.of) {
-		c.of = append(c.of, Cell[T, V]{})
-	}
-	c.of[r.Index()] = at
+// dividesCell reports whether a block is one of those that make a cell split.
+func (c *cells[T, V]) dividesCell(r block.Ref) bool {
+	kind := c.f.Kind(r)
+	return r != forest.Top && (kind == forest.Trunk || kind == fork)
+}
+
+// holdsPart reports whether a lane of the trunk holds only a part of a split cell: its own items, or
+// the block of its children.
+func (c *cells[T, V]) holdsPart(s block.Slot) bool {
+	return s.Inner() != forest.Top && (s.Lane() == c.fan || c.f.Kind(s.Inner()) == fork)
+}
+
+// homeOfItem returns the home of the bucket that a lane of a chunk lies in.
+func (c *cells[T, V]) homeOfItem(s block.Slot) block.Slot { return c.home(c.f.Anchor(s)) }
+
+// wrap is Forest.Wrap for a block that divides a cell.
+func (c *cells[T, V]) wrap(s block.Slot, kind forest.Kind, lane int) block.Ref {
+	r := c.f.Wrap(s, kind, lane)
+	c.division.name(r)
 	return r
-}
-
-func (c *cells[T, V]) isSplit(s block.Slot) bool {
-	r := c.f.At(s)
-	return r != 0 && (c.f.Kind(r) == forest.Trunk || c.f.Kind(r) == porch)
-}
-
-// holdsOwn reports whether a lane of the trunk is for the items of a cell that is split.
-func (c *cells[T, V]) holdsOwn(s block.Slot) bool {
-	return s.Inner() != forest.Top && (s.Lane() == c.fan || c.f.Kind(s.Inner()) == porch)
-}
-
-// cellAt returns the cell that a lane of the trunk belongs to.
-func (c *cells[T, V]) cellAt(s block.Slot) Cell[T, V] {
-	switch {
-	case s.Inner() == forest.Top:
-		return c.space.Root(s.Lane() % zonesPerLayer)
-	case c.holdsOwn(s):
-		return c.of[s.Index()]
-	}
-	return c.space.Child(&c.of[s.Index()], s.Lane())
-}
-
-// lane returns where a child, or the own items, of the split cell at s hang. If that is behind a
-// porch whose block of children is missing, it returns the lane for that block, and false.
-func (c *cells[T, V]) lane(s block.Slot, digit int) (lane block.Slot, found bool) {
-	f, r := c.f, c.f.At(s)
-	hasPorch := f.Kind(r) == porch
-	switch {
-	case digit == own && c.fan < block.Lanes:
-		return r.Slot(c.fan), true
-	case digit == own && hasPorch:
-		return r.Slot(porchOwn), true
-	case digit == own:
-		return c.name(f.Wrap(s, porch, porchChildren), c.of[r.Index()]).Slot(porchOwn), true
-	case !hasPorch:
-		return r.Slot(digit), true
-	case f.At(r.Slot(porchChildren)) == 0:
-		return r.Slot(porchChildren), false
-	}
-	return f.At(r.Slot(porchChildren)).Slot(digit), true
 }
 
 // Insert implements Layout.
 func (c *cells[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32, l Layer) {
-	item := forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box}
-	zone, key := c.space.Locate(*box)
-	s := l.Anchor(zone)
-	for c.isSplit(s) {
-		at := &c.of[c.f.At(s).Index()]
-		digit := c.space.Digit(at, key, *box)
-		lane, found := c.lane(s, digit)
-		if !found {
-			c.insert(lane, item)
-			c.name(c.f.Wrap(lane, forest.Trunk, digit), *at)
-			return
+	c.place(forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box}, l, forest.Top)
+	c.upkeep(l)
+}
+
+// place adds an item to its cell, which it splits if that is then too full. The search starts from
+// near, which is Top or a block that divides a cell. It returns such a block that is near the item.
+func (c *cells[T, V]) place(item forest.Entry[T, V], l Layer, near block.Ref) block.Ref {
+	f := c.f
+	zone, code := c.division.locate(item.Box)
+	s := c.climb(near, l.Anchor(zone), code, item.Box)
+	for r := f.At(s); c.dividesCell(r); r = f.At(s) {
+		digit := c.division.digit(r, code, item.Box)
+		switch {
+		case digit == own:
+			s = c.ownLane(s)
+		case f.Kind(r) != fork:
+			s = r.Slot(digit)
+		case f.At(r.Slot(forkChildren)) != 0:
+			s = f.At(r.Slot(forkChildren)).Slot(digit)
+		default:
+			// No block may be empty, so the item comes before the block of children.
+			c.insert(r.Slot(forkChildren), item)
+			return c.wrap(r.Slot(forkChildren), forest.Trunk, digit)
 		}
-		s = lane
 	}
 	c.insert(s, item)
-	if c.f.SizeAt(s) > c.maxItems && !c.holdsOwn(s) && c.cellAt(s).left > 0 {
-		c.rebuildAt(s)
+	if f.SizeAt(s) > c.maxItems && !c.holdsPart(s) && c.division.divisible(s) {
+		c.rebuildCell(s)
 	}
-	c.upkeep(l)
+	return s.Inner()
+}
+
+// climb returns the lowest cell from r up that covers a box, or else the root of the box's zone.
+func (c *cells[T, V]) climb(r block.Ref, root block.Slot, code uint32, box *broadside.Box[T, V]) block.Slot {
+	if r == forest.Top || c.f.Zone(r.Slot(0)) != root.Lane() {
+		return root
+	}
+	s := c.f.Parent(r)
+	for s != root && (c.holdsPart(s) || !c.division.covers(r, code, box)) {
+		r = s.Inner()
+		s = c.f.Parent(r)
+	}
+	return s
+}
+
+// ownLane returns the home of a split cell's own items. It adds a fork if that takes one.
+func (c *cells[T, V]) ownLane(s block.Slot) block.Slot {
+	r := c.f.At(s)
+	if c.fan < block.Lanes {
+		return r.Slot(c.fan)
+	}
+	if c.f.Kind(r) != fork {
+		r = c.wrap(s, fork, forkChildren)
+	}
+	return r.Slot(forkOwn)
 }
 
 // upkeep ends a single edit, with at most one renewal.
@@ -154,6 +177,7 @@ func (c *cells[T, V]) upkeep(l Layer) {
 	}
 }
 
+// renew keeps the strays in their bucket, since they have only left their chunks.
 func (c *cells[T, V]) renew(r renewal[T]) {
 	home := c.buckets.renew(r)
 	for len(c.strays) > 0 {
@@ -163,68 +187,27 @@ func (c *cells[T, V]) renew(r renewal[T]) {
 
 // Remove implements Layout.
 func (c *cells[T, V]) Remove(s block.Slot) {
+	l := LayerOf(c.f, s)
+	c.tidy(c.remove(s).Inner())
+	c.upkeep(l)
+}
+
+// tidy follows a removal below a trunk block. It merges the largest cell above that has become
+// sparse, and drops a fork that has become needless.
+func (c *cells[T, V]) tidy(r block.Ref) {
 	f := c.f
-	defer c.upkeep(LayerOf(f, s))
-	anchor := c.remove(s)
 	// Merging at half of what splits keeps a cell from doing both by turns.
+	few := (c.maxItems + 1) / 2
 	sparse := forest.Top
-	for r := anchor.Inner(); r != forest.Top && int(f.Sizes[r.Index()]) <= (c.maxItems+1)/2; r = f.Parent(r).Inner() {
-		if !c.holdsOwn(f.Parent(r)) { // behind a porch lies only part of a cell
-			sparse = r
+	for above := r; above != forest.Top && int(f.Sizes[above.Index()]) <= few; above = f.Parent(above).Inner() {
+		if !c.holdsPart(f.Parent(above)) {
+			sparse = above
 		}
 	}
-	switch r := anchor.Inner(); {
+	switch {
 	case sparse != forest.Top:
-		c.rebuildAt(f.Parent(sparse))
-	case f.Kind(r) == porch && f.At(r.Slot(porchOwn)) == 0:
+		c.rebuildCell(f.Parent(sparse))
+	case f.Kind(r) == fork && f.At(r.Slot(forkOwn)) == 0:
 		f.Unwrap(r)
-	}
-}
-
-// Update implements Layout.
-func (c *cells[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool {
-	f, kept := c.f, c.space.Keeps(s, box)
-	if kept {
-		// Only in a crowded cell does it matter which leaf an item is in.
-		crowded := f.SizeAt(c.home(f.Anchor(s))) > max(c.maxItems, fewItems)
-		if c.move(s, &box, &box, !crowded) {
-			c.upkeep(LayerOf(f, s))
-			return false
-		}
-	}
-	var item broadside.Item[T, V]
-	f.Item(s, &item)
-	l := LayerOf(f, s)
-	c.Remove(s)
-	c.Insert(item.ID, &box, item.Category, l)
-	return !kept
-}
-
-// UpdateAll implements Layout.
-func (c *cells[T, V]) UpdateAll(ids []int32, _ []block.Slot, boxes []broadside.Box[T, V]) {
-	f, moved := c.f, 0
-	for i, id := range ids {
-		if c.Update(f.Find(id), boxes[i]) {
-			moved++
-		}
-		// If most items are leaving their cells, placing all anew is quicker.
-		if left := len(ids) - i - 1; moved > fewItems && 2*moved > i && 2*left > f.Len {
-			c.replace(ids[i+1:], boxes[i+1:])
-			return
-		}
-	}
-}
-
-func (c *cells[T, V]) replace(ids []int32, boxes []broadside.Box[T, V]) {
-	slots, _ := c.f.Locate(ids, boxes)
-	var touched [layers]bool
-	for _, s := range slots {
-		touched[LayerOf(c.f, s)] = true
-	}
-	c.f.MoveAll(slots, boxes)
-	for l := range layers {
-		if touched[l] {
-			c.rebuild(l, nil)
-		}
 	}
 }

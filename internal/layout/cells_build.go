@@ -6,106 +6,97 @@ import (
 	"github.com/broadside/broadside/internal/forest"
 )
 
+// room returns the room for some items:
+//
+//	blocks for each item = (fan + 2) / (maxItems + 1), from 1/3 to 2
+//
+// Items that are spread evenly take the most when cells have just split: each then has a leaf for
+// every child, and about two more blocks. Large cells need a third, for leaves that are half full.
+func (c *cells[T, V]) room(items int) forest.Room {
+	blocks := int(int64(items) * int64(c.fan+2) / int64(c.maxItems+1))
+	blocks = min(max(blocks, items/3), 2*items)
+	return forest.Room{Items: items, Blocks: blocks + min(items, reserveSlack)}
+}
+
+// makeRoom reserves the room for some items in all.
+func (c *cells[T, V]) makeRoom(items int) {
+	c.f.Reserve(c.room(items))
+	c.division.reserve()
+}
+
 // InsertAll implements Layout.
 func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 	if worthRebuilding(len(items), Size(c.f, l)) {
+		total := c.f.Len + len(items)
+		c.makeRoom(total + total/4)
 		c.rebuild(l, items)
 		return
 	}
-	for _, item := range items {
-		c.Insert(item.ID, &item.Box, item.Category, l)
+	for i := range items {
+		c.Insert(items[i].ID, &items[i].Box, items[i].Category, l)
 	}
 }
 
 // Load implements Layout.
 func (c *cells[T, V]) Load(items []broadside.Item[T, V], greatest int32) {
 	c.reset()
-	c.f.Load(items, greatest, cellRoom(len(items)+len(items)/4), func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
-}
-
-// cellRoom is the room for some items in cells, whose leaves are about half full.
-func cellRoom(items int) forest.Room {
-	return forest.Room{Items: items, Blocks: items/3 + min(items, reserveSlack)}
+	c.f.Load(items, greatest, c.room(len(items)+len(items)/4), func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
+	c.division.reserve()
 }
 
 // Rebuild implements Layout.
 func (c *cells[T, V]) Rebuild() {
-	c.rebuild(Static, nil)
-	c.rebuild(Dynamic, nil)
+	for l := range layers {
+		c.rebuild(l, nil)
+	}
 }
 
 func (c *cells[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
-	if total := c.f.Len + len(added); len(added) > 0 {
-		c.f.Reserve(cellRoom(total + total/4))
-	}
 	c.rebuildLayer(l, added, func(b *forest.Builder[T, V]) { c.arrange(b, l) })
-}
-
-// cellBuilder is a build of cells under way.
-type cellBuilder[T broadside.Float, V broadside.Vec[T]] struct {
-	*cells[T, V]
-	*forest.Builder[T, V]
-	codes []uint32
-}
-
-// begin gives each item its code, and groups them by zone.
-func (c *cells[T, V]) begin(b *forest.Builder[T, V]) (cellBuilder[T, V], forest.Groups) {
-	codes := b.Codes()
-	zones := b.Group(b.Picks(), func(pick uint32) (zone int) {
-		zone, codes[pick] = c.space.Locate(b.Items[pick].Box)
-		return zone
-	})
-	return cellBuilder[T, V]{c, b, codes}, zones
 }
 
 // arrange builds an empty layer.
 func (c *cells[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
-	builder, zones := c.begin(b)
-	for zone := range zonesPerLayer {
-		builder.build(l.Anchor(zone), c.space.Root(zone), zones[zone])
+	zones := c.division.zones(b, c.division.pick(b, false))
+	for zone, s := range l.lanes() {
+		c.buildCell(b, s, zones[zone])
 	}
 }
 
-// rebuildAt builds what hangs from a lane anew: a cell splits or merges, and a bucket is packed.
-func (c *cells[T, V]) rebuildAt(s block.Slot) {
-	at := c.cellAt(s)
-	if c.holdsOwn(s) {
-		at.left = 0
-	}
-	c.buckets.rebuild([]block.Slot{s}, nil, func(b *forest.Builder[T, V]) {
-		builder, zones := c.begin(b)
-		builder.build(s, at, zones[c.f.Zone(s)%zonesPerLayer])
-	})
+// rebuildCell splits or merges a cell. Either way it has at most one item more than maxItems.
+func (c *cells[T, V]) rebuildCell(s block.Slot) {
+	c.buckets.rebuild([]block.Slot{s}, nil, func(b *forest.Builder[T, V]) { c.buildCell(b, s, c.division.pick(b, true)) })
 }
 
-// build fills an empty lane with a cell, top down.
-func (b cellBuilder[T, V]) build(s block.Slot, at Cell[T, V], picks []uint32) {
-	if len(picks) <= b.maxItems || at.left <= 0 {
-		b.bucket(s, picks)
+// buildCell fills an empty lane with a cell, top down.
+func (c *cells[T, V]) buildCell(b *forest.Builder[T, V], s block.Slot, picks []uint32) {
+	switch {
+	case len(picks) == 0:
+	case len(picks) <= c.maxItems && c.hasty && c.division.ordered(b, picks):
+		b.Chunk(s, picks)
+		c.setHealth(c.f.At(s), builtHealth(len(picks)))
+	case len(picks) <= c.maxItems || !c.division.divisible(s):
+		c.build(b, s, picks)
+	default:
+		c.buildSplit(b, s, picks)
+	}
+}
+
+func (c *cells[T, V]) buildSplit(b *forest.Builder[T, V], s block.Slot, picks []uint32) {
+	children := b.Trunk(s, forest.Trunk)
+	c.division.name(children)
+	groups := c.division.divide(b, children, picks)
+	for digit := range c.fan {
+		c.buildCell(b, children.Slot(digit), groups[digit])
+	}
+	if len(groups[own]) == 0 {
 		return
 	}
-	b.parting = at
-	groups := b.Group(picks, func(pick uint32) int { return b.space.Digit(&b.parting, b.codes[pick], b.Items[pick].Box) })
-	ownLane := block.Slot(0)
-	if len(groups[own]) > 0 && b.fan == block.Lanes {
-		front := b.name(b.Trunk(s, porch), at)
-		ownLane = front.Slot(porchOwn)
-		s = front.Slot(porchChildren)
+	if c.fan < block.Lanes {
+		c.build(b, children.Slot(c.fan), groups[own])
+		return
 	}
-	children := b.name(b.Trunk(s, forest.Trunk), at)
-	if b.fan < block.Lanes {
-		ownLane = children.Slot(b.fan)
-	}
-	for digit := range b.fan {
-		if len(groups[digit]) > 0 {
-			b.build(children.Slot(digit), b.space.Child(&b.of[children.Index()], digit), groups[digit])
-		}
-	}
-	b.bucket(ownLane, groups[own])
-}
-
-func (b cellBuilder[T, V]) bucket(anchor block.Slot, picks []uint32) {
-	if len(picks) > 0 {
-		b.buckets.build(b.Builder, anchor, picks)
-	}
+	front := b.Wrap(s, fork, forkChildren)
+	c.division.name(front)
+	c.build(b, front.Slot(forkOwn), groups[own])
 }

@@ -1,11 +1,15 @@
 package layout
 
 import (
+	"math"
 	"math/bits"
+	"sort"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/query"
 )
 
 // The zones of a grid's layer.
@@ -15,43 +19,59 @@ const (
 )
 
 const (
-	// maxCellsWide is the longest side, in cells, of a box that is filed by its centre.
-	maxCellsWide = 2
-	digitBits    = 3
+	// maxShared is the most items that neighbouring cells keep in one bucket. Sharing fills the leaves
+	// whatever the size of a cell, and an item that moves between those cells stays where it is.
+	maxShared = 512
+	// A move is fast if it is over this part of its leaf's span. Such moves spoil a leaf in a frame or two.
+	fastShare = 10
+	// The order of cells makes good leaves while no cell has about this many items.
+	maxUnordered = 3 * block.Lanes
 )
 
-// Grid is the layout of a uniform grid. A cell's number interleaves the bits of its coordinates, so
-// each three bits pick a lane in a pyramid of blocks over the cells. Neighbouring cells that have
-// no more than one cluster's items between them share that cluster.
+// Grid is the layout of a uniform grid. Each three bits of a cell's code pick a lane in a pyramid of
+// blocks over the cells, so what package layout calls a cell is here a tile of the grid's cells.
 type Grid[T broadside.Float, V broadside.Vec[T]] struct {
 	cells[T, V]
-	shape gridShape
+	shape *gridShape
+
+	// The tile that leavers last looked at, and its bounds.
+	recent tile
+	bounds broadside.Box[T, V]
 }
 
-type gridShape struct {
-	origin   [3]float64
-	cellSize float64
-	counts   [3]int
-	masks    [3]uint32 // per axis, its bits in a cell's number
-	levels   int
+// tile is the cells whose codes differ only in their last few digits. It is the note of its trunk block.
+type tile uint32
+
+const (
+	tileLevelBits = 4
+	noTile        = ^tile(0)
+)
+
+func tileOf(first uint32, level int) tile { return tile(first)<<tileLevelBits | tile(level) }
+
+// level returns the number of digits that differ.
+func (t tile) level() int { return int(t % (1 << tileLevelBits)) }
+
+func (t tile) first() uint32 { return uint32(t >> tileLevelBits) }
+
+func (t tile) last() uint32 { return t.first() + 1<<(digitBits*t.level()) - 1 }
+
+func (t tile) has(code uint32) bool { return t.first() <= code && code <= t.last() }
+
+func (t tile) child(digit int) tile {
+	level := t.level() - 1
+	return tileOf(t.first()|uint32(digit)<<(digitBits*level), level)
 }
 
 // NewGrid returns the layout for an empty forest.
 func NewGrid[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], origin V, cellSize float64, counts [3]int, capacity int) *Grid[T, V] {
-	g := &Grid[T, V]{shape: gridShape{cellSize: cellSize, counts: counts}}
-	g.cells = cells[T, V]{buckets: buckets[T, V]{f: f}, space: g, fan: block.Lanes, maxItems: block.Lanes}
-	f.Reserve(cellRoom(capacity))
-	used := 0
-	for bit := range 32 {
-		for k := range len(origin) {
-			g.shape.origin[k] = float64(origin[k])
-			if bit < bits.Len(uint(counts[k]-1)) {
-				g.shape.masks[k] |= 1 << used
-				used++
-			}
-		}
+	var corner [3]float64
+	for k := range len(origin) {
+		corner[k] = float64(origin[k])
 	}
-	g.shape.levels = (used + digitBits - 1) / digitBits
+	g := &Grid[T, V]{shape: newGridShape(corner, cellSize, counts), recent: noTile}
+	g.cells = cells[T, V]{buckets: buckets[T, V]{f: f}, division: g, fan: block.Lanes, maxItems: maxShared}
+	g.makeRoom(capacity)
 	return g
 }
 
@@ -59,60 +79,171 @@ func NewGrid[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], orig
 func (g *Grid[T, V]) CopyFrom(src *Grid[T, V]) {
 	g.copyFrom(&src.cells)
 	g.shape = src.shape
+	g.recent = noTile
 }
 
-// coordinates returns the cell of a box's centre, or false if the box belongs in no cell.
-func (g *Grid[T, V]) coordinates(b *broadside.Box[T, V]) (x, y, z int, ok bool) {
-	var at [3]int
-	for k := range len(b.Min) {
-		lo, hi := float64(b.Min[k]), float64(b.Max[k])
-		cell := (middle(lo, hi) - g.shape.origin[k]) / g.shape.cellSize
-		if inside := cell >= 0 && cell <= float64(g.shape.counts[k]); !inside || hi-lo > maxCellsWide*g.shape.cellSize {
-			return 0, 0, 0, false
+func isOverflow(s block.Slot) bool {
+	return s.Inner() == forest.Top && s.Lane()%zonesPerLayer == overflowZone
+}
+
+// tileAt returns the tile of a lane that is not the overflow's.
+func (g *Grid[T, V]) tileAt(s block.Slot) tile {
+	if s.Inner() == forest.Top {
+		return tileOf(0, g.shape.levels())
+	}
+	return tile(g.f.Note(s.Inner())).child(s.Lane())
+}
+
+// belongs reports whether a box with a code belongs in a bucket.
+func (g *Grid[T, V]) belongs(code uint32, home block.Slot) bool {
+	if isOverflow(home) {
+		return code == g.shape.noCell
+	}
+	return code != g.shape.noCell && g.tileAt(home).has(code)
+}
+
+func (g *Grid[T, V]) codeAt(s block.Slot) uint32 {
+	var box broadside.Box[T, V]
+	g.f.BoxAt(s, &box)
+	return codeOf(g.shape, &box)
+}
+
+func (g *Grid[T, V]) reserve() {}
+
+func (g *Grid[T, V]) name(r block.Ref) { g.f.SetNote(r, uint32(g.tileAt(g.f.Parent(r)))) }
+
+func (g *Grid[T, V]) divisible(s block.Slot) bool { return !isOverflow(s) && g.tileAt(s).level() > 0 }
+
+func (g *Grid[T, V]) locate(box *broadside.Box[T, V]) (zone int, code uint32) {
+	code = codeOf(g.shape, box)
+	if code == g.shape.noCell {
+		return overflowZone, code
+	}
+	return cellZone, code
+}
+
+func (g *Grid[T, V]) digit(r block.Ref, code uint32, _ *broadside.Box[T, V]) int {
+	return int(code >> (digitBits * (tile(g.f.Note(r)).level() - 1)) % block.Lanes)
+}
+
+func (g *Grid[T, V]) covers(r block.Ref, code uint32, _ *broadside.Box[T, V]) bool {
+	return tile(g.f.Note(r)).has(code)
+}
+
+// pick sorts the items by cell, so that every tile has a run of them.
+func (g *Grid[T, V]) pick(b *forest.Builder[T, V], oneCell bool) []uint32 {
+	longest := g.shape.longest()
+	if oneCell {
+		longest = math.Inf(1) // a box that has grown too long stays in the tile
+	}
+	encode(g.shape, b.Items, b.Codes(), longest)
+	return b.SortByCode(g.shape.noCell)
+}
+
+func (g *Grid[T, V]) ordered(b *forest.Builder[T, V], picks []uint32) bool {
+	codes := b.Codes()
+	for i := maxUnordered; i < len(picks); i += block.Lanes {
+		if codes[picks[i]] == codes[picks[i-maxUnordered]] {
+			return false
 		}
-		at[k] = min(int(cell), g.shape.counts[k]-1)
 	}
-	return at[0], at[1], at[2], true
+	return codes[picks[0]] != g.shape.noCell
 }
 
-// Locate implements space.
-func (g *Grid[T, V]) Locate(b broadside.Box[T, V]) (zone int, key uint32) {
-	x, y, z, ok := g.coordinates(&b)
-	if !ok {
-		return overflowZone, 0
+// cutAt divides sorted picks into those below a code, and the rest.
+func cutAt(picks, codes []uint32, code uint32) (below, rest []uint32) {
+	n := sort.Search(len(picks), func(i int) bool { return codes[picks[i]] >= code })
+	return picks[:n], picks[n:]
+}
+
+func (g *Grid[T, V]) zones(b *forest.Builder[T, V], picks []uint32) (groups forest.Groups) {
+	groups[cellZone], groups[overflowZone] = cutAt(picks, b.Codes(), g.shape.noCell)
+	return groups
+}
+
+func (g *Grid[T, V]) divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) (groups forest.Groups) {
+	const last = block.Lanes - 1
+	whole := tile(g.f.Note(r))
+	for digit := range last {
+		groups[digit], picks = cutAt(picks, b.Codes(), whole.child(digit+1).first())
 	}
-	return cellZone, deposit(x, g.shape.masks[0]) | deposit(y, g.shape.masks[1]) | deposit(z, g.shape.masks[2])
+	groups[last] = picks
+	return groups
 }
 
-// deposit spreads the low bits of x over the ones of mask.
-func deposit(x int, mask uint32) (spread uint32) {
-	for ; mask != 0; mask, x = mask&(mask-1), x>>1 {
-		spread |= mask & -mask * uint32(x&1)
+func (g *Grid[T, V]) judge(s, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+	code := codeOf(g.shape, box)
+	return g.belongs(code, home), code == g.codeAt(s)
+}
+
+func (g *Grid[T, V]) leavers(leaf abi.Link, home block.Slot) (lanes uint8) {
+	suspects := g.f.Live(leaf.Child)
+	if !isOverflow(home) {
+		suspects &= g.suspects(leaf, g.tileAt(home))
 	}
-	return spread
-}
-
-// Root implements space.
-func (g *Grid[T, V]) Root(zone int) Cell[T, V] {
-	if zone == cellZone {
-		return Cell[T, V]{left: g.shape.levels}
+	for ; suspects != 0; suspects &= suspects - 1 {
+		lane := bits.TrailingZeros8(suspects)
+		if !g.belongs(g.codeAt(leaf.Child.Slot(lane)), home) {
+			lanes |= 1 << lane
+		}
 	}
-	return Cell[T, V]{}
+	return lanes
 }
 
-// Digit implements space.
-func (g *Grid[T, V]) Digit(c *Cell[T, V], key uint32, _ broadside.Box[T, V]) int {
-	return int(key >> (digitBits * (c.left - 1)) % block.Lanes)
+// suspects returns the lanes of a leaf that may not belong in a tile. It looks at the items only where
+// the leaf sticks out, and needs no codes. So it can miss a centre that is out by a rounding error, or
+// a box that has grown too long but hardly leaves the tile. Neither slows a query.
+func (g *Grid[T, V]) suspects(leaf abi.Link, t tile) (lanes uint8) {
+	dims := len(g.bounds.Min)
+	if t != g.recent {
+		g.recent = t
+		for k := range dims {
+			lo, hi := g.shape.axes[k].span(t.first(), t.last(), g.shape.cellSize)
+			g.bounds.Min[k] = T(lo)
+			g.bounds.Max[k] = T(hi)
+		}
+	}
+	longest := T(g.shape.longest())
+	items := g.f.Block(leaf.Child)
+	above, lane := g.f.Block(leaf.Slot.Inner()), leaf.Slot.Lane()
+	for k := range dims {
+		lo, hi := g.bounds.Min[k], g.bounds.Max[k]
+		below, beyond := lo-above.Row(k)[lane], above.Row(dims + k)[lane]-hi
+		if below > longest || beyond > longest {
+			return ^uint8(0)
+		}
+		if below > 0 {
+			lanes |= centersBelow(items.Row(k), items.Row(dims+k), lo)
+		}
+		if beyond >= 0 {
+			lanes |= ^centersBelow(items.Row(k), items.Row(dims+k), hi)
+		}
+	}
+	return lanes
 }
 
-// Child implements space.
-func (g *Grid[T, V]) Child(c *Cell[T, V], _ int) Cell[T, V] { return Cell[T, V]{left: c.left - 1} }
+// centersBelow returns the lanes whose centres lie below a face. A loop would take twice as long.
+func centersBelow[T broadside.Float](mins, maxes *[block.Lanes]T, face T) uint8 {
+	sum := 2 * face
+	lanes := query.Bit(mins[7]+maxes[7] < sum)
+	lanes = 2*lanes + query.Bit(mins[6]+maxes[6] < sum)
+	lanes = 2*lanes + query.Bit(mins[5]+maxes[5] < sum)
+	lanes = 2*lanes + query.Bit(mins[4]+maxes[4] < sum)
+	lanes = 2*lanes + query.Bit(mins[3]+maxes[3] < sum)
+	lanes = 2*lanes + query.Bit(mins[2]+maxes[2] < sum)
+	lanes = 2*lanes + query.Bit(mins[1]+maxes[1] < sum)
+	lanes = 2*lanes + query.Bit(mins[0]+maxes[0] < sum)
+	return uint8(lanes)
+}
 
-// Keeps implements space.
-func (g *Grid[T, V]) Keeps(s block.Slot, b broadside.Box[T, V]) bool {
+func (g *Grid[T, V]) upsets(s, home block.Slot, box *broadside.Box[T, V]) bool {
 	var old broadside.Box[T, V]
-	g.f.Blocks[s.Index()].Box(s.Lane(), &old)
-	x, y, z, ok := g.coordinates(&b)
-	wasX, wasY, wasZ, wasOK := g.coordinates(&old)
-	return x == wasX && y == wasY && z == wasZ && ok == wasOK
+	g.f.BoxAt(s, &old)
+	var distance T
+	for k := range len(box.Min) {
+		distance += max(box.Min[k]-old.Min[k], old.Min[k]-box.Min[k])
+	}
+	span := g.f.SpanAt(g.f.Parent(s.Leaf()))
+	fast := span >= 0 && distance > span/fastShare
+	return fast || !g.belongs(codeOf(g.shape, box), home)
 }

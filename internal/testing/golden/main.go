@@ -14,7 +14,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0xe13fe134ce432e13
+const golden digest = 0x2f8cba90254a1d64
 
 func main() {
 	for _, backend := range kernels.Available() {

@@ -1,0 +1,151 @@
+package layout
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// middle halves first, so that it cannot overflow. It is NaN for a side that is endless both ways.
+func middle[T broadside.Float](lo, hi T) T { return T(lo/2) + T(hi/2) }
+
+// half returns the low (0) or high (1) half of a side, without a branch.
+func half[T broadside.Float](lo, hi T, which int) (T, T) {
+	faces := [3]T{lo, middle(lo, hi), hi}
+	return faces[which&1], faces[which&1+1]
+}
+
+// loosen returns the loose bounds of a side.
+func loosen[T broadside.Float](lo, hi, slack T) (T, T) {
+	pad := T((T(hi/2) - T(lo/2)) * slack)
+	return lo - pad, hi + pad
+}
+
+// fits reports whether a box lies in a cell's loose bounds.
+func (l *Loose[T, V]) fits(c *looseCell[T, V], b *broadside.Box[T, V]) bool {
+	for k := range len(b.Min) {
+		if lo, hi := loosen(c.box.Min[k], c.box.Max[k], l.slack); b.Min[k] < lo || b.Max[k] > hi {
+			return false
+		}
+	}
+	return true
+}
+
+// cellAt reads the cell that a lane of the trunk belongs to. In children, x varies fastest, low side first.
+func (l *Loose[T, V]) cellAt(s block.Slot, to *looseCell[T, V]) {
+	switch {
+	case s.Inner() == forest.Top:
+		*to = l.world
+	case l.holdsPart(s):
+		*to = l.divided[s.Index()]
+	default:
+		whole := &l.divided[s.Index()]
+		for k := range len(to.box.Min) {
+			to.box.Min[k], to.box.Max[k] = half(whole.box.Min[k], whole.box.Max[k], s.Lane()>>k)
+		}
+		to.levels = whole.levels - 1
+	}
+}
+
+// keepsAll reports whether a cell is the root, which also keeps what overhangs it.
+func (l *Loose[T, V]) keepsAll(c *looseCell[T, V]) bool { return c.levels == l.world.levels }
+
+func (l *Loose[T, V]) reserve() {
+	if n := cap(l.f.Blocks); n > len(l.divided) {
+		grown := make([]looseCell[T, V], n)
+		copy(grown, l.divided)
+		l.divided = grown
+	}
+}
+
+func (l *Loose[T, V]) name(r block.Ref) {
+	l.reserve()
+	l.cellAt(l.f.Parent(r), &l.divided[r.Index()])
+}
+
+func (l *Loose[T, V]) divisible(s block.Slot) bool {
+	var cell looseCell[T, V]
+	l.cellAt(s, &cell)
+	return cell.levels > 0
+}
+
+func (l *Loose[T, V]) locate(*broadside.Box[T, V]) (zone int, code uint32) { return 0, 0 }
+
+// digit chooses the child that holds the box's centre.
+func (l *Loose[T, V]) digit(r block.Ref, _ uint32, b *broadside.Box[T, V]) (digit int) {
+	cell := &l.divided[r.Index()].box
+	for k := range len(b.Min) {
+		which := query.Bit(middle(b.Min[k], b.Max[k]) >= middle(cell.Min[k], cell.Max[k]))
+		lo, hi := half(cell.Min[k], cell.Max[k], which)
+		lo, hi = loosen(lo, hi, l.slack)
+		if b.Min[k] < lo || b.Max[k] > hi {
+			return own
+		}
+		digit |= which << k
+	}
+	return digit
+}
+
+func (l *Loose[T, V]) covers(r block.Ref, _ uint32, b *broadside.Box[T, V]) bool {
+	cell := &l.divided[r.Index()]
+	inside := 1
+	for k := range len(b.Min) {
+		center := middle(b.Min[k], b.Max[k])
+		inside &= query.Bit(center >= cell.box.Min[k]) & query.Bit(center < cell.box.Max[k])
+	}
+	return inside == 1 && l.fits(cell, b)
+}
+
+func (l *Loose[T, V]) pick(b *forest.Builder[T, V], _ bool) []uint32 { return b.Picks() }
+
+func (l *Loose[T, V]) ordered(*forest.Builder[T, V], []uint32) bool { return false }
+
+func (l *Loose[T, V]) zones(_ *forest.Builder[T, V], picks []uint32) forest.Groups {
+	return forest.Groups{picks}
+}
+
+func (l *Loose[T, V]) divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups {
+	return b.Group(picks, func(pick uint32) int { return l.digit(r, 0, &b.Items[pick].Box) })
+}
+
+func (l *Loose[T, V]) judge(_, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+	var cell looseCell[T, V]
+	l.cellAt(home, &cell)
+	stays := l.fits(&cell, box) || l.keepsAll(&cell)
+	return stays, stays
+}
+
+// leavers looks at the items only on an axis where the leaf's bounds stick out.
+func (l *Loose[T, V]) leavers(leaf abi.Link, home block.Slot) (lanes uint8) {
+	var cell looseCell[T, V]
+	l.cellAt(home, &cell)
+	if l.keepsAll(&cell) {
+		return 0
+	}
+	dims := len(cell.box.Min)
+	above, lane := l.f.Block(leaf.Slot.Inner()), leaf.Slot.Lane()
+	for k := range dims {
+		lo, hi := loosen(cell.box.Min[k], cell.box.Max[k], l.slack)
+		if above.Row(k)[lane] < lo || above.Row(dims + k)[lane] > hi {
+			items := l.f.Block(leaf.Child)
+			lanes |= lanesBeyond(items.Row(k), items.Row(dims+k), lo, hi)
+		}
+	}
+	return lanes
+}
+
+// lanesBeyond returns the lanes that reach below lo or above hi. An empty one does not.
+func lanesBeyond[T broadside.Float](mins, maxes *[block.Lanes]T, lo, hi T) uint8 {
+	lanes := 0
+	for lane := block.Lanes - 1; lane >= 0; lane-- {
+		lanes = 2*lanes + (query.Bit(mins[lane] < lo) | query.Bit(maxes[lane] > hi))
+	}
+	return uint8(lanes)
+}
+
+func (l *Loose[T, V]) upsets(s, home block.Slot, box *broadside.Box[T, V]) bool {
+	stays, _ := l.judge(s, home, box)
+	return !stays
+}
