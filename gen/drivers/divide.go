@@ -25,7 +25,7 @@ func divide(k *emitter) {
 
 	k.until(at, vm.Imm(stripSize), end, "strip", func() {
 		values := k.forced(k.loadStrip(at.Elem(offset, 1).Named("column of Cut")))
-		first := k.compareStrip(vm.FLt, values, limit)
+		first := k.under(values, limit)
 		k.JumpIf(state("Ties"), vm.Eq, vm.Imm(0), "move")
 		k.breakTies(state, at, first, k.against(vm.FEq, values, limit))
 

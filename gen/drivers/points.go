@@ -56,9 +56,9 @@ func (k *emitter) columns(strideField vm.Mem, n int) columnsAt {
 // loadStrip loads a strip of floats.
 func (k *emitter) loadStrip(from vm.Mem) vm.Row { return k.loadRow(wordSize, from) }
 
-// compareStrip returns a bit for each word of the floats x for which x op limit holds.
-func (k *emitter) compareStrip(op vm.VecOp, strip vm.Row, limit vm.Vec) vm.Reg {
-	return k.bits(k.against(op, strip, limit))
+// under returns a bit for each word of the floats that are less than limit.
+func (k *emitter) under(strip vm.Row, limit vm.Vec) vm.Reg {
+	return k.bits(k.against(vm.FLt, strip, limit))
 }
 
 // forced loads a row now.

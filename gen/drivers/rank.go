@@ -43,7 +43,7 @@ func rank(k *emitter) {
 	found = k.SplatFirst(found)
 	words := k.value(vm.Imm(0))
 	k.until(values, vm.Imm(stripSize), end, "count", func() {
-		k.update(vm.Add, words, k.CountLanes(k.compareStrip(vm.FLt, k.loadStrip(values.At(0).Named("values")), found)))
+		k.update(vm.Add, words, k.CountLanes(k.under(k.loadStrip(values.At(0).Named("values")), found)))
 	})
 	k.storeFloats(state("Below"), k.calc(vm.Shl, words, vm.Imm(2)))
 }

@@ -25,8 +25,8 @@ func sift(k *emitter) {
 	}
 	k.until(at, vm.Imm(stripSize), end, "strip", func() {
 		strip := k.forced(k.loadStrip(at.Elem(compared, 1).Named("compared")))
-		under := k.compareStrip(vm.FLt, strip, lo)
-		inside := k.calc(vm.Clear, k.compareStrip(vm.FLt, strip, hi), under)
+		under := k.under(strip, lo)
+		inside := k.calc(vm.Clear, k.under(strip, hi), under)
 		k.storeRow(k.arg("kept").Elem(counts["Kept"], wordSize).Named("kept"), k.Pack(inside, k.loadStrip(at.Elem(copied, 1).Named("copied"))))
 		k.update(vm.Add, counts["Below"], k.CountLanes(under))
 		k.update(vm.Add, counts["Kept"], k.CountLanes(inside))

@@ -95,7 +95,7 @@ func (s *Sorter[T, V]) Order(items []broadside.Item[T, V], picks []uint32, chunk
 	}
 	w.locate(items, picks, n)
 	if workers = par.Parts(workers, n, grain); workers > 1 {
-		w.job.arrangeTogether(workers)
+		w.arrangeTogether(workers)
 	} else {
 		w.arrange(cell{n: n})
 		w.drain()
