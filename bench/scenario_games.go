@@ -16,7 +16,8 @@ func init() {
 	sizes := []int{20_000}
 	bvh := []work.Structure{work.BVH}
 	scenarios = append(scenarios,
-		scenario{"neighbors", "points bounce; UpdateAll, then FindNeighbors with about 20 hits for each", sizes, bvh, neighbors[vec2], neighbors[vec3]},
+		scenario{"neighbors", "points bounce; UpdateAll, then FindNeighbors with about 20 hits for each", sizes, bvh, neighbors[vec2](false), neighbors[vec3](false)},
+		scenario{"neighbors-load", "the same with a Load in each frame", sizes, bvh, neighbors[vec2](true), neighbors[vec3](true)},
 		scenario{"watch", "points bounce; Watch.Step for a view of about 100 around one in twenty", sizes, bvh, watching[vec2](100, 0), watching[vec3](100, 0)},
 		scenario{"watch-narrow", "the same with views of 20", sizes, bvh, watching[vec2](20, 0), watching[vec3](20, 0)},
 		scenario{"watch-wide", "the same with views of 500", sizes, bvh, watching[vec2](500, 0), watching[vec3](500, 0)},
@@ -28,6 +29,7 @@ func init() {
 type flock[V broadside.Vec[float32]] struct {
 	*work.Motion[float32, V]
 	index trees.Index[float32, V]
+	items []broadside.Item[float32, V]
 	qs    []broadside.Query[float32, V]
 }
 
@@ -36,7 +38,8 @@ func newFlock[V broadside.Vec[float32]](r *row, w *scene.Workload[float32, V]) (
 	if err != nil {
 		return nil, err
 	}
-	return &flock[V]{Motion: work.NewMotion(w, 1).Hasten(0.25), index: index}, index.Load(scene.Items(w.Boxes))
+	items := scene.Items(w.Boxes)
+	return &flock[V]{Motion: work.NewMotion(w, 1).Hasten(0.25), index: index, items: items}, index.Load(items)
 }
 
 // look makes qs a sphere around one point in every stride, that leaves that point out.
@@ -53,7 +56,22 @@ func lapOf(frame func() error) (measure.Lap, error) {
 	return measure.Lap{Whole: sample.Elapsed}, err
 }
 
-func neighbors[V broadside.Vec[float32]](r *row) error {
+// follow gives the index the points' new places.
+func (f *flock[V]) follow(anew bool) error {
+	if !anew {
+		return f.index.UpdateAll(f.IDs, f.Boxes)
+	}
+	for i := range f.items {
+		f.items[i].Box = f.Boxes[i]
+	}
+	return f.index.Load(f.items)
+}
+
+func neighbors[V broadside.Vec[float32]](anew bool) func(*row) error {
+	return func(r *row) error { return raceGrid[V](r, anew) }
+}
+
+func raceGrid[V broadside.Vec[float32]](r *row, anew bool) error {
 	w := usualPoints[V](r.size)
 	radius := radiusFor(w, 20)
 	var found trees.Neighbors[float32]
@@ -62,7 +80,7 @@ func neighbors[V broadside.Vec[float32]](r *row) error {
 		return func() (measure.Lap, error) {
 			f.Bounce()
 			return lapOf(func() error {
-				if err := f.index.UpdateAll(f.IDs, f.Boxes); err != nil {
+				if err := f.follow(anew); err != nil {
 					return err
 				}
 				f.look(1, radius)
