@@ -51,9 +51,15 @@ func enclose[T broadside.Float, V broadside.Vec[T]](all *query.Params[T, V], mem
 	for i := range members {
 		if m := &members[i]; m.Kind == query.Sphere {
 			all.Mask |= m.Mask
-			reach = max(reach, m.Reach())
+			// After a few members these branches are predictable, and quicker than min and max.
+			reach = query.Max(m.Reach(), reach)
 			for k := range len(all.A) {
-				all.A[k], all.B[k] = min(all.A[k], m.A[k]), max(all.B[k], m.A[k])
+				if m.A[k] < all.A[k] {
+					all.A[k] = m.A[k]
+				}
+				if m.A[k] > all.B[k] {
+					all.B[k] = m.A[k]
+				}
 			}
 		}
 	}

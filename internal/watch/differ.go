@@ -8,7 +8,7 @@ const (
 	// Aligning stops once it has met more than grace differences, and one for each payoff ids.
 	grace, payoff = 4, 8
 	// minHashed is the fewest ids that are quicker to hash than to sort.
-	minHashed = 12
+	minHashed = 4
 )
 
 // differ compares two lists of distinct ids. It drops ids that both have in three passes, each
