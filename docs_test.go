@@ -43,6 +43,9 @@ func TestSnippetsCompile(t *testing.T) {
 	require.NoError(t, err)
 	temp, files, packages := t.TempDir(), map[string]string{}, []string{}
 	for _, page := range append(pages, "README.md") {
+		if filepath.Base(page) == "recipes.md" {
+			continue // it quotes the examples of package trees, whose tests check that
+		}
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)
 		for i, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(string(text), -1) {

@@ -6,7 +6,9 @@
 //   - [RTree] lets goroutines query while others edit.
 //   - [Broadphase] reports the contacts that begin and end at each step.
 //
-// All are a [Searcher], and find exactly what a flat scan of their items would. Any number of
+// On any of them, a [Watch] reports what enters and leaves standing queries. A [Map] gives ids to your own keys.
+//
+// All five are a [Searcher], and find exactly what a flat scan of their items would. Any number of
 // goroutines may query one at once. Except for [RTree] and [Locked], an edit must run alone.
 // The race detector reports one that does not. A zero option means its default.
 //

@@ -17,11 +17,7 @@ func ExampleBVH_First_picking() {
 	}
 	var tree trees.BVH3[float64]
 	for id, triangle := range mesh {
-		box := broadside.Box3[float64]{Min: triangle[0], Max: triangle[0]}
-		for _, corner := range triangle[1:] {
-			box = box.Union(broadside.Box3[float64]{Min: corner, Max: corner})
-		}
-		if err := tree.Insert(int32(id), box, broadside.All); err != nil {
+		if err := tree.Insert(int32(id), triangleBox(triangle), broadside.All); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -42,6 +38,14 @@ func (a point) sub(b point) point   { return point{a[0] - b[0], a[1] - b[1], a[2
 func (a point) dot(b point) float64 { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] }
 func (a point) cross(b point) point {
 	return point{a[1]*b[2] - a[2]*b[1], a[2]*b[0] - a[0]*b[2], a[0]*b[1] - a[1]*b[0]}
+}
+
+func triangleBox(corners [3]point) broadside.Box3[float64] {
+	box := broadside.Box3[float64]{Min: corners[0], Max: corners[0]}
+	for _, corner := range corners[1:] {
+		box = box.Union(broadside.Box3[float64]{Min: corner, Max: corner})
+	}
+	return box
 }
 
 // rayTriangle is the Möller-Trumbore test.

@@ -2689,7 +2689,7 @@ func (s *RTree[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[
 	return h, found
 }
 
-// Get returns an item. It takes the writers' turn.
+// Get returns an item. It waits for an edit in progress.
 func (t *RTree[T, V]) Get(id int32) (broadside.Item[T, V], bool) {
 	var r0 broadside.Item[T, V]
 	var r1 bool
@@ -2927,7 +2927,7 @@ func (t *RTree[T, V]) Snapshot() *Snapshot[T, V] {
 	return (*Snapshot[T, V])(unsafe.Pointer(r0))
 }
 
-// Stats measures the tree, by visiting all of it. It takes the writers' turn.
+// Stats measures the tree, by visiting all of it. It waits for an edit in progress.
 func (t *RTree[T, V]) Stats() Stats {
 	var r0 Stats
 	var space V
@@ -2978,7 +2978,7 @@ func (t *RTree[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 	return r0
 }
 
-// Validate checks the tree's invariants, for tests. It takes the writers' turn.
+// Validate checks the tree's invariants, for tests. It waits for an edit in progress.
 func (t *RTree[T, V]) Validate() error {
 	var r0 error
 	var space V

@@ -15,8 +15,8 @@ type RTreeOptions struct {
 //
 // Queries take no lock, and each sees one whole version of the tree. An edit copies the path that it
 // changed and then publishes a new version, so queries and edits never wait for each other, and a
-// callback may edit. Writers take turns. Get, Stats, Validate and copying need the writers' own
-// tables, so they take a turn too. Every edit, a move included, allocates its version.
+// callback may edit. Edits hold a lock, and run one at a time. Get, Stats, Validate and copying
+// take that lock too. Every edit, a move included, allocates its version.
 type RTree[T broadside.Float, V broadside.Vec[T]] struct {
 	_      [0]*RTree[T, V]
 	handle engine.Handle
@@ -45,7 +45,7 @@ type Snapshot[T broadside.Float, V broadside.Vec[T]] struct {
 //
 // The index is for f's goroutine, until f returns, and may not be edited from its own callbacks.
 // A loop over it that goes on later, as one under [iter.Pull] can, panics.
-// Transact is not re-entrant: f may query t, but anything on t that takes the writers' turn deadlocks.
+// Transact is not re-entrant: f may query t, but any call on t that takes the edits' lock deadlocks.
 func (t *RTree[T, V]) Transact(f func(Index[T, V]) error) error {
 	tx := new(transaction[T, V])
 	return transact(t, tx, func() error { return f(tx) })

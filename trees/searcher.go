@@ -30,9 +30,10 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	// AppendNearest appends the first k hits of Ordered.
 	AppendNearest(dst []broadside.Hit[T, V], q broadside.Query[T, V], k int) []broadside.Hit[T, V]
 	// First returns the nearest hit. exact, unless nil, gives a candidate's true Entry or DistSq, or
-	// rejects it; best is the least so far, and at first the query's reach. A value under the box's
+	// rejects it; best is the least so far, and at first the query's limit: TMax for a ray, 1 for a
+	// sweep, the squared radius for a sphere. A value under the box's
 	// own is raised to it, so one before a ray's TMin becomes a hit: exact must reject that itself.
-	// NaN or a value past the reach rejects. A box or frustum has no end to its reach: the least value
+	// NaN or a value past the limit rejects. A box or frustum has no limit: the least value
 	// wins, and the hit's Entry and DistSq stay 0.
 	First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (broadside.Hit[T, V], bool)
 

@@ -47,7 +47,7 @@ func (t *RTree[T, V]) Snapshot() *Snapshot[T, V] {
 	return s
 }
 
-// begin waits for the writers' turn. An edit ends that with publish.
+// begin takes the edits' lock. An edit releases it with publish.
 func (t *RTree[T, V]) begin() *BVH[T, V] {
 	t.turn.Lock()
 	return t.writer
@@ -122,13 +122,13 @@ func (t *RTree[T, V]) Shrink() {
 	t.begin().Shrink()
 }
 
-// Get returns an item. It takes the writers' turn.
+// Get returns an item. It waits for an edit in progress.
 func (t *RTree[T, V]) Get(id int32) (broadside.Item[T, V], bool) {
 	defer t.turn.Unlock()
 	return t.begin().Get(id)
 }
 
-// Validate checks the tree's invariants, for tests. It takes the writers' turn.
+// Validate checks the tree's invariants, for tests. It waits for an edit in progress.
 func (t *RTree[T, V]) Validate() error {
 	defer t.turn.Unlock()
 	if err := t.begin().Validate(); err != nil {
@@ -137,7 +137,7 @@ func (t *RTree[T, V]) Validate() error {
 	return t.writer.forest.ValidateCopy(t.read())
 }
 
-// Stats measures the tree, by visiting all of it. It takes the writers' turn.
+// Stats measures the tree, by visiting all of it. It waits for an edit in progress.
 func (t *RTree[T, V]) Stats() Stats {
 	defer t.turn.Unlock()
 	return t.stats(t.begin().bytes())
