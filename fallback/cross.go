@@ -10,25 +10,33 @@ import (
 
 // Cross finds overlapping pairs. The first block of each entry lies in a, and its partner in b.
 func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Block[T, V]) {
+	cross(s, a, b, func(x, y block.Ref) table { return overlapTable(&a[x.Index()], &b[y.Index()]) })
+}
+
+// table has, for each lane of one block, a bit for each lane of another.
+type table [lanes]uint
+
+// cross is Cross for the pairs of lanes that tableOf gives.
+func cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Block[T, V], tableOf func(x, y block.Ref) table) {
 	s.N = 0
 	for used := 0; used < abi.MaxPending && more(&s.Queue); s.Head++ {
 		x, y := block.Ref(s.Entries[s.Head]), block.Ref(s.Entries[abi.Partner+s.Head])
 		leaves := x.IsLeaf() && y.IsLeaf()
 		switch {
 		case leaves && s.Tail == s.End:
-			used += int(bit(pairItems(s, &a[x.Index()], &b[y.Index()], x == y && s.Apart == 0)))
+			used += int(bit(pairItems(s, tableOf(x, y), &a[x.Index()], &b[y.Index()], x == y && s.Apart == 0)))
 		case s.Tail >= s.Limit:
 			return
 		case leaves:
 			push(&s.Queue, x, y) // they wait for the blocks before them
 		default:
-			descend(s, x, y, &a[x.Index()], &b[y.Index()])
+			descend(s, tableOf(x, y), x, y, &a[x.Index()], &b[y.Index()])
 		}
 	}
 }
 
 // overlapTable returns, for each lane of a, the lanes of b that overlap it.
-func overlapTable[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (rows [lanes]uint) {
+func overlapTable[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (rows table) {
 	var others boxes[T]
 	var box broadside.Box[T, V]
 	view(&others, b)
@@ -40,9 +48,9 @@ func overlapTable[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]
 }
 
 // pairItems outputs the pairs between two leaves, and reports whether there are any.
-func pairItems[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b *block.Block[T, V], same bool) bool {
+func pairItems[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, rows table, a, b *block.Block[T, V], same bool) bool {
 	before := s.N
-	for i, row := range overlapTable(a, b) {
+	for i, row := range &rows {
 		if same {
 			row &^= 2<<i - 1 // keeps the lanes after i
 		}
@@ -59,9 +67,9 @@ func pairItems[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b *block.
 }
 
 // descend queues the pairs of children that overlap. A leaf waits while the other side descends.
-func descend[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, x, y block.Ref, a, b *block.Block[T, V]) {
+func descend[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, rows table, x, y block.Ref, a, b *block.Block[T, V]) {
 	var touched uint // the lanes of b that overlap any of a
-	for i, row := range overlapTable(a, b) {
+	for i, row := range &rows {
 		switch {
 		case x.IsLeaf():
 			touched |= row

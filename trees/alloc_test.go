@@ -265,6 +265,17 @@ func stepAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 			p.Step()
 			p.Step()
 		})
+		var own []trees.Contact
+		noAllocsOnceWarm(t, "FollowAll and StepContacts", func() {
+			ids, boxes := all.next()
+			errs[0] = cmp.Or(errs[0], p.FollowAll(ids, boxes, nil, 0.1))
+			_, _, err := p.StepContacts()
+			errs[1] = cmp.Or(errs[1], err)
+			for c := range p.Contacts() {
+				own = p.AppendContactsOf(own[:0], c.B)
+			}
+			p.EachPair(func(broadside.Pair) bool { return true })
+		})
 		kit.NoAllocs(t, "rollback", func() {
 			saved.CopyFrom(p)
 			p.CopyFrom(saved)

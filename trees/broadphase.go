@@ -14,11 +14,18 @@ type Body[T broadside.Float, V broadside.Vec[T]] struct {
 	Static   bool   // no contact between two static bodies
 }
 
+// Contact is a pair of bodies, with A < B, and a Slot that indexes the caller's own slice of manifolds.
+//
+// A contact keeps its slot from when it began to when it ended, and through copies. Slots are reused,
+// perhaps in the step that frees them, so they stay under the most contacts held at once.
+type Contact struct{ A, B, Slot int32 }
+
 // Broadphase is what a physics step calls: add bodies, move them, and Step reports the contacts that
 // began and ended. It is a [Searcher] over all its bodies, and its zero value is ready to use.
 //
 // A contact is a pair of bodies whose boxes, as given, overlap, and that Ignore, Group and Static
-// allow. Margins never change contacts. Bodies that did not move keep theirs at next to no cost.
+// allow. Margins never change contacts. Bodies that did not move keep theirs at next to no cost,
+// and bodies that cannot touch cost little however they overlap.
 // Edits are checked as an [Index]'s are.
 type Broadphase[T broadside.Float, V broadside.Vec[T]] struct {
 	_      [0]func(*Broadphase[T, V])

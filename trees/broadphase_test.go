@@ -194,15 +194,21 @@ func phaseRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.G
 	require.Equal(t, before, fingerprint(*g, p))
 
 	for name, edit := range map[string]func(){
-		"Add":      func() { _ = p.Add(absentID, wall) },
-		"AddAll":   func() { _ = p.AddAll([]int32{absentID}, []body{good}) },
-		"Move":     func() { _ = p.Move(presentID, good.Box, g.At()) },
-		"MoveAll":  func() { _ = p.MoveAll([]int32{presentID}, []broadside.Box[T, V]{good.Box}) },
-		"Set":      func() { _ = p.Set(presentID, good) },
-		"Remove":   func() { p.Remove(presentID) },
-		"Shift":    func() { _ = p.Shift(g.At(1)) },
-		"Step":     func() { p.Step() },
-		"CopyFrom": func() { p.CopyFrom(must(trees.NewBroadphase[T, V](trees.BVHOptions{}))) },
+		"Add":          func() { _ = p.Add(absentID, wall) },
+		"AddAll":       func() { _ = p.AddAll([]int32{absentID}, []body{good}) },
+		"Move":         func() { _ = p.Move(presentID, good.Box, g.At()) },
+		"MoveAll":      func() { _ = p.MoveAll([]int32{presentID}, []broadside.Box[T, V]{good.Box}) },
+		"Set":          func() { _ = p.Set(presentID, good) },
+		"Follow":       func() { _, _ = p.Follow(presentID, good.Box, g.At(), 0) },
+		"FollowAll":    func() { _ = p.FollowAll(nil, nil, nil, 0) },
+		"StepContacts": func() { _, _, _ = p.StepContacts() },
+		"Rebuild":      p.Rebuild,
+		"Clear":        p.Clear,
+		"Shrink":       p.Shrink,
+		"Remove":       func() { p.Remove(presentID) },
+		"Shift":        func() { _ = p.Shift(g.At(1)) },
+		"Step":         func() { p.Step() },
+		"CopyFrom":     func() { p.CopyFrom(must(trees.NewBroadphase[T, V](trees.BVHOptions{}))) },
 	} {
 		for verb, visit := range callbackVerbs(p, broadside.InBox(good.Box)) {
 			require.Contains(t, panicText(func() { visit(func(int32) { edit() }) }), "callback", "%s in %s", name, verb)

@@ -198,6 +198,14 @@ func (c checker[T, V]) requirePairs(want []broadside.Pair, verb string, f func([
 func (c checker[T, V]) pairs() int {
 	want := oracle.Pairs(c.items)
 	c.requirePairs(want, "AppendPairs", c.searcher.AppendPairs)
+	for _, limit := range []int{len(want) + 1, len(want) / 2} {
+		var got []broadside.Pair
+		c.searcher.EachPair(func(p broadside.Pair) bool {
+			got = append(got, p)
+			return len(got) <= limit
+		})
+		kit.Equal(c.t, c.searcher.AppendPairs(nil)[:min(limit+1, len(want))], got, "EachPair")
+	}
 	return len(want)
 }
 

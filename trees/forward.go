@@ -277,6 +277,21 @@ func (s *BVH[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h b
 	return r0
 }
 
+// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+func (s *BVH[T, V]) EachPair(f func(broadside.Pair) bool) {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.BVHEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 4:
+		engine.BVHEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 2 * 8:
+		engine.BVHEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 8:
+		engine.BVHEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	}
+}
+
 // FatBox returns an item's box with its margin and stretch. Queries answer from the exact box.
 func (t *BVH[T, V]) FatBox(id int32) (fat broadside.Box[T, V], ok bool) {
 	var space V
@@ -723,7 +738,7 @@ func (s *Broadphase[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Que
 	return r0, r1
 }
 
-// AppendContacts appends, sorted, every contact that a Step has reported as begun and not yet as ended.
+// AppendContacts appends, sorted, every contact that a step has reported as begun and not yet as ended.
 func (p *Broadphase[T, V]) AppendContacts(dst []broadside.Pair) []broadside.Pair {
 	var r0 []broadside.Pair
 	var space V
@@ -738,6 +753,23 @@ func (p *Broadphase[T, V]) AppendContacts(dst []broadside.Pair) []broadside.Pair
 		r0 = engine.BroadphaseAppendContacts3F64((*engine.Handle)(unsafe.Pointer(p)), dst)
 	}
 	return r0
+}
+
+// AppendContactsOf appends those of Contacts that a body is in. It costs by their number.
+func (p *Broadphase[T, V]) AppendContactsOf(dst []Contact, id int32) []Contact {
+	var r0 engine.Slice
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BroadphaseAppendContactsOf2F32((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&dst), id)
+	case 3 * 4:
+		r0 = engine.BroadphaseAppendContactsOf3F32((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&dst), id)
+	case 2 * 8:
+		r0 = engine.BroadphaseAppendContactsOf2F64((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&dst), id)
+	case 3 * 8:
+		r0 = engine.BroadphaseAppendContactsOf3F64((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&dst), id)
+	}
+	return *(*[]Contact)(unsafe.Pointer(&r0))
 }
 
 // AppendIDs appends the id of each item that matches.
@@ -812,6 +844,23 @@ func (s *Broadphase[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[
 	return r0
 }
 
+// Bodies yields every body, after its id.
+func (p *Broadphase[T, V]) Bodies() iter.Seq2[int32, Body[T, V]] {
+	return func(yield func(int32, Body[T, V]) bool) {
+		var space V
+		switch unsafe.Sizeof(space) {
+		case 2 * 4:
+			engine.BroadphaseBodies2F32((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
+		case 3 * 4:
+			engine.BroadphaseBodies3F32((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
+		case 2 * 8:
+			engine.BroadphaseBodies2F64((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
+		case 3 * 8:
+			engine.BroadphaseBodies3F64((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
+		}
+	}
+}
+
 // Bounds returns the smallest box around all bodies, or false if there are none.
 func (p *Broadphase[T, V]) Bounds() (broadside.Box[T, V], bool) {
 	var r0 broadside.Box[T, V]
@@ -830,7 +879,22 @@ func (p *Broadphase[T, V]) Bounds() (broadside.Box[T, V], bool) {
 	return r0, r1
 }
 
-// Clone returns a copy that gives the same events for the same calls.
+// Clear removes every body, and keeps the options and the memory. The contacts end at the next step.
+func (p *Broadphase[T, V]) Clear() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.BroadphaseClear2F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 4:
+		engine.BroadphaseClear3F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 2 * 8:
+		engine.BroadphaseClear2F64((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 8:
+		engine.BroadphaseClear3F64((*engine.Handle)(unsafe.Pointer(p)))
+	}
+}
+
+// Clone returns a copy that gives the same events and slots for the same calls.
 func (p *Broadphase[T, V]) Clone() *Broadphase[T, V] {
 	var r0 *engine.Handle
 	var space V
@@ -845,6 +909,23 @@ func (p *Broadphase[T, V]) Clone() *Broadphase[T, V] {
 		r0 = engine.BroadphaseClone3F64((*engine.Handle)(unsafe.Pointer(p)))
 	}
 	return (*Broadphase[T, V])(unsafe.Pointer(r0))
+}
+
+// Contacts yields the contacts as of the last step, sorted, with their slots.
+func (p *Broadphase[T, V]) Contacts() iter.Seq[Contact] {
+	return func(yield func(Contact) bool) {
+		var space V
+		switch unsafe.Sizeof(space) {
+		case 2 * 4:
+			engine.BroadphaseContacts2F32((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
+		case 3 * 4:
+			engine.BroadphaseContacts3F32((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
+		case 2 * 8:
+			engine.BroadphaseContacts2F64((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
+		case 3 * 8:
+			engine.BroadphaseContacts3F64((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
+		}
+	}
 }
 
 // CopyFrom makes p a copy of src as Clone does, options included, in the memory that it has. It serves rollback.
@@ -929,6 +1010,21 @@ func (s *Broadphase[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member i
 	return r0
 }
 
+// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+func (s *Broadphase[T, V]) EachPair(f func(broadside.Pair) bool) {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.BroadphaseEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 4:
+		engine.BroadphaseEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 2 * 8:
+		engine.BroadphaseEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 8:
+		engine.BroadphaseEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	}
+}
+
 // FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
 // of them in the order of Each. On an error, into is left as it was.
 func (s *Broadphase[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
@@ -961,6 +1057,42 @@ func (s *Broadphase[T, V]) First(q broadside.Query[T, V], exact func(h broadside
 		found = engine.BroadphaseFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
 	}
 	return h, found
+}
+
+// Follow keeps a body's stored box around b. It replaces that box only if it no longer holds b, or is
+// on some axis over twice as long as a new one would be. A new one is b grown by margin, and stretched
+// forward by Stretch times delta. Get, queries and contacts all see the stored box.
+func (p *Broadphase[T, V]) Follow(id int32, b broadside.Box[T, V], delta V, margin T) (moved bool, err error) {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		moved, err = engine.BroadphaseFollow2F32((*engine.Handle)(unsafe.Pointer(p)), id, unsafe.Pointer(&b), unsafe.Pointer(&delta), unsafe.Pointer(&margin))
+	case 3 * 4:
+		moved, err = engine.BroadphaseFollow3F32((*engine.Handle)(unsafe.Pointer(p)), id, unsafe.Pointer(&b), unsafe.Pointer(&delta), unsafe.Pointer(&margin))
+	case 2 * 8:
+		moved, err = engine.BroadphaseFollow2F64((*engine.Handle)(unsafe.Pointer(p)), id, unsafe.Pointer(&b), unsafe.Pointer(&delta), unsafe.Pointer(&margin))
+	case 3 * 8:
+		moved, err = engine.BroadphaseFollow3F64((*engine.Handle)(unsafe.Pointer(p)), id, unsafe.Pointer(&b), unsafe.Pointer(&delta), unsafe.Pointer(&margin))
+	}
+	return moved, err
+}
+
+// FollowAll is Follow for each id in turn, but much faster. On an error it changes nothing. deltas may be nil.
+// It keeps a second copy of each box, by id.
+func (p *Broadphase[T, V]) FollowAll(ids []int32, boxes []broadside.Box[T, V], deltas []V, margin T) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BroadphaseFollowAll2F32((*engine.Handle)(unsafe.Pointer(p)), ids, unsafe.Pointer(&boxes), unsafe.Pointer(&deltas), unsafe.Pointer(&margin))
+	case 3 * 4:
+		r0 = engine.BroadphaseFollowAll3F32((*engine.Handle)(unsafe.Pointer(p)), ids, unsafe.Pointer(&boxes), unsafe.Pointer(&deltas), unsafe.Pointer(&margin))
+	case 2 * 8:
+		r0 = engine.BroadphaseFollowAll2F64((*engine.Handle)(unsafe.Pointer(p)), ids, unsafe.Pointer(&boxes), unsafe.Pointer(&deltas), unsafe.Pointer(&margin))
+	case 3 * 8:
+		r0 = engine.BroadphaseFollowAll3F64((*engine.Handle)(unsafe.Pointer(p)), ids, unsafe.Pointer(&boxes), unsafe.Pointer(&deltas), unsafe.Pointer(&margin))
+	}
+	return r0
 }
 
 // Get returns a body.
@@ -1012,6 +1144,24 @@ func (s *Broadphase[T, V]) Len() int {
 		r0 = engine.BroadphaseLen2F64((*engine.Handle)(unsafe.Pointer(s)))
 	case 3 * 8:
 		r0 = engine.BroadphaseLen3F64((*engine.Handle)(unsafe.Pointer(s)))
+	}
+	return r0
+}
+
+// LimitContacts sets the most contacts that StepContacts allows, and so bounds the memory that a pile
+// of bodies can take. Until it is called, that is 2^24, or 32 a body if that is more. Step has no limit.
+func (p *Broadphase[T, V]) LimitContacts(n int) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BroadphaseLimitContacts2F32((*engine.Handle)(unsafe.Pointer(p)), n)
+	case 3 * 4:
+		r0 = engine.BroadphaseLimitContacts3F32((*engine.Handle)(unsafe.Pointer(p)), n)
+	case 2 * 8:
+		r0 = engine.BroadphaseLimitContacts2F64((*engine.Handle)(unsafe.Pointer(p)), n)
+	case 3 * 8:
+		r0 = engine.BroadphaseLimitContacts3F64((*engine.Handle)(unsafe.Pointer(p)), n)
 	}
 	return r0
 }
@@ -1086,6 +1236,22 @@ func (s *Broadphase[T, V]) Ordered(q broadside.Query[T, V]) iter.Seq[broadside.H
 	}
 }
 
+// Rebuild lays the bodies out anew, which changes no contact. A Broadphase does so by itself, a
+// piece at a time, when it needs to.
+func (p *Broadphase[T, V]) Rebuild() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.BroadphaseRebuild2F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 4:
+		engine.BroadphaseRebuild3F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 2 * 8:
+		engine.BroadphaseRebuild2F64((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 8:
+		engine.BroadphaseRebuild3F64((*engine.Handle)(unsafe.Pointer(p)))
+	}
+}
+
 // Remove removes a body, and reports whether it was there. Its contacts end at the next Step, even
 // if the id has been added again by then.
 func (p *Broadphase[T, V]) Remove(id int32) bool {
@@ -1140,6 +1306,22 @@ func (p *Broadphase[T, V]) Shift(delta V) error {
 	return r0
 }
 
+// Shrink gives back all memory that the bodies and contacts do not need, and the room that Capacity
+// or AddAll made for more. It takes about as long as adding them all.
+func (p *Broadphase[T, V]) Shrink() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.BroadphaseShrink2F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 4:
+		engine.BroadphaseShrink3F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 2 * 8:
+		engine.BroadphaseShrink2F64((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 8:
+		engine.BroadphaseShrink3F64((*engine.Handle)(unsafe.Pointer(p)))
+	}
+}
+
 // Stats measures the tree, by visiting all of it.
 func (p *Broadphase[T, V]) Stats() Stats {
 	var r0 Stats
@@ -1157,8 +1339,8 @@ func (p *Broadphase[T, V]) Stats() Stats {
 	return r0
 }
 
-// Step returns the contacts that began and ended since the last Step. Both are sorted, with A < B,
-// and valid until the next Step. A pair is in both if one of its bodies was removed and added
+// Step returns the contacts that began and ended since the last step. Both are sorted, with A < B,
+// and valid until the next step. A pair is in both if one of its bodies was removed and added
 // again, so handle ended first.
 func (p *Broadphase[T, V]) Step() (began []broadside.Pair, ended []broadside.Pair) {
 	var space V
@@ -1173,6 +1355,28 @@ func (p *Broadphase[T, V]) Step() (began []broadside.Pair, ended []broadside.Pai
 		began, ended = engine.BroadphaseStep3F64((*engine.Handle)(unsafe.Pointer(p)))
 	}
 	return began, ended
+}
+
+// StepContacts is Step with slots. A slot that ended frees may be in began too, so handle ended first.
+//
+// If there would be more contacts than [Broadphase.LimitContacts] allows, it returns
+// [broadside.ErrLimit], names a body in the pile, and leaves the contacts as they were. The edits
+// then wait for the next step.
+func (p *Broadphase[T, V]) StepContacts() (began []Contact, ended []Contact, err error) {
+	var r0 engine.Slice
+	var r1 engine.Slice
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1, err = engine.BroadphaseStepContacts2F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 4:
+		r0, r1, err = engine.BroadphaseStepContacts3F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 2 * 8:
+		r0, r1, err = engine.BroadphaseStepContacts2F64((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 8:
+		r0, r1, err = engine.BroadphaseStepContacts3F64((*engine.Handle)(unsafe.Pointer(p)))
+	}
+	return *(*[]Contact)(unsafe.Pointer(&r0)), *(*[]Contact)(unsafe.Pointer(&r1)), err
 }
 
 // Validate checks the invariants of the tree and of the contacts, for tests.
@@ -1429,6 +1633,21 @@ func (s *Grid[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h 
 		r0 = engine.GridEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
+}
+
+// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+func (s *Grid[T, V]) EachPair(f func(broadside.Pair) bool) {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.GridEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 4:
+		engine.GridEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 2 * 8:
+		engine.GridEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 8:
+		engine.GridEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	}
 }
 
 // FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
@@ -2023,6 +2242,21 @@ func (s *Loose[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h
 		r0 = engine.LooseEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
+}
+
+// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+func (s *Loose[T, V]) EachPair(f func(broadside.Pair) bool) {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.LooseEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 4:
+		engine.LooseEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 2 * 8:
+		engine.LooseEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 8:
+		engine.LooseEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	}
 }
 
 // Expand doubles the world toward a point, under a new root, and adds one to MaxDepth, so that the
@@ -2655,6 +2889,21 @@ func (s *RTree[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h
 	return r0
 }
 
+// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+func (s *RTree[T, V]) EachPair(f func(broadside.Pair) bool) {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.RTreeEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 4:
+		engine.RTreeEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 2 * 8:
+		engine.RTreeEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 8:
+		engine.RTreeEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	}
+}
+
 // FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
 // of them in the order of Each. On an error, into is left as it was.
 func (s *RTree[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
@@ -3169,6 +3418,21 @@ func (s *Snapshot[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int
 	return r0
 }
 
+// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+func (s *Snapshot[T, V]) EachPair(f func(broadside.Pair) bool) {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.SnapshotEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 4:
+		engine.SnapshotEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 2 * 8:
+		engine.SnapshotEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 8:
+		engine.SnapshotEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	}
+}
+
 // FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
 // of them in the order of Each. On an error, into is left as it was.
 func (s *Snapshot[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error {
@@ -3461,6 +3725,21 @@ func (tx *transaction[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member
 		r0 = engine.TransactionEachBatch3F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
+}
+
+// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+func (s *transaction[T, V]) EachPair(f func(broadside.Pair) bool) {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.TransactionEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 4:
+		engine.TransactionEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 2 * 8:
+		engine.TransactionEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	case 3 * 8:
+		engine.TransactionEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+	}
 }
 
 // FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
@@ -3966,6 +4245,7 @@ func stepWatch[T broadside.Float, V broadside.Vec[T]](set *watchSet, s Searcher[
 func _[T broadside.Float, V broadside.Vec[T]]() {
 	_ = engine.BVHOptions(BVHOptions{})
 	_ = engine.Body[T, V](Body[T, V]{})
+	_ = engine.Contact(Contact{})
 	_ = engine.GridOptions(GridOptions{})
 	_ = engine.LooseOptions(LooseOptions{})
 	_ = engine.Node[T, V](Node[T, V]{})

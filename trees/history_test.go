@@ -9,7 +9,6 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/testing/kit"
-	"github.com/broadside/broadside/internal/testing/oracle"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -20,6 +19,8 @@ type history[T broadside.Float, V broadside.Vec[T]] struct {
 	filters  map[int32]trees.Body[T, V] // their boxes are stale: see items
 	removed  map[int32]bool             // since the last step
 	contacts []broadside.Pair           // as of the last step
+	slots    map[broadside.Pair]int32   // of those contacts; never changed in place
+	most     int                        // contacts that there have been at once
 	crowd    int
 }
 
@@ -78,7 +79,7 @@ func (h *history[T, V]) nearby(b broadside.Box[T, V]) broadside.Box[T, V] {
 // call makes one call, or a run of calls of one kind.
 func (h *history[T, V]) call() {
 	t, g, p, room := h.t, h.g, h.phase, max(0, h.crowd-len(h.items))
-	switch op := g.Intn(16); {
+	switch op := g.Intn(20); {
 	case op < 2 || len(h.items) == 0:
 		for range 1 + h.few(room) {
 			id := h.freeID()
@@ -109,36 +110,26 @@ func (h *history[T, V]) call() {
 		require.NoError(t, p.Add(item.ID, h.body(item.ID, item.Box)))
 	case op == 14:
 		h.addAll(h.few(room))
-	default:
+	case op == 15:
 		h.shift(p)
+	case op < 19:
+		h.follow()
+	default:
+		[]func(){p.Rebuild, p.Shrink, p.Shrink, h.clear}[g.Intn(4)]()
+	}
+}
+
+func (h *history[T, V]) clear() {
+	h.phase.Clear()
+	for len(h.items) > 0 {
+		h.removed[h.items[0].ID] = true
+		h.drop(h.items[0].ID)
 	}
 }
 
 func (h *history[T, V]) filteredOut(pair broadside.Pair) bool {
 	a, b := h.filters[pair.A], h.filters[pair.B]
 	return a.Static && b.Static || a.Group != 0 && a.Group == b.Group || a.Category&^b.Ignore == 0 || b.Category&^a.Ignore == 0
-}
-
-// checkStep steps, and compares the events and contacts.
-func (h *history[T, V]) checkStep() {
-	contacts := func() []broadside.Pair {
-		return kit.Appended(h.t, h.g.Spare(len(h.contacts)), broadside.Pair{A: -7}, h.phase.AppendContacts)
-	}
-	kit.Equal(h.t, h.contacts, contacts(), "contacts before the step")
-
-	now := slices.DeleteFunc(oracle.Pairs(h.items), h.filteredOut)
-	changed := func(pairs, others []broadside.Pair) []broadside.Pair {
-		return slices.DeleteFunc(slices.Clone(pairs), func(pair broadside.Pair) bool {
-			_, inBoth := slices.BinarySearchFunc(others, pair, oracle.ComparePairs)
-			return inBoth && !h.removed[pair.A] && !h.removed[pair.B]
-		})
-	}
-	began, ended := h.phase.Step()
-	kit.Equal(h.t, changed(now, h.contacts), began, "began")
-	kit.Equal(h.t, changed(h.contacts, now), ended, "ended")
-	h.contacts = now
-	clear(h.removed)
-	kit.Equal(h.t, now, contacts(), "contacts")
 }
 
 // run makes steps, with up to three calls before each.
@@ -159,7 +150,22 @@ func (h *history[T, V]) run(steps int) {
 			require.Equal(h.t, want, got)
 		}
 		if i%16 == 15 {
+			h.checkBodies()
 			h.everyVerb()
 		}
 	}
+}
+
+func (h *history[T, V]) checkBodies() {
+	want := map[int32]trees.Body[T, V]{}
+	for _, item := range h.items {
+		b := h.filters[item.ID]
+		b.Box = item.Box
+		want[item.ID] = b
+	}
+	for id, b := range h.phase.Bodies() {
+		require.Equal(h.t, want[id], b)
+		delete(want, id)
+	}
+	require.Empty(h.t, want)
 }

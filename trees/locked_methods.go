@@ -94,6 +94,12 @@ func (l *Locked[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	return l.read().AppendPairs(dst)
 }
 
+// EachPair is [Searcher.EachPair] under the read lock.
+func (l *Locked[T, V]) EachPair(f func(broadside.Pair) bool) {
+	defer l.lock.RUnlock()
+	l.read().EachPair(f)
+}
+
 // Get is [Index.Get] under the read lock.
 func (l *Locked[T, V]) Get(id int32) (broadside.Item[T, V], bool) {
 	defer l.lock.RUnlock()

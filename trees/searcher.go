@@ -51,6 +51,8 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 
 	// AppendPairs appends each pair of items whose boxes overlap, once, with A < B, whatever their categories.
 	AppendPairs(dst []broadside.Pair) []broadside.Pair
+	// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+	EachPair(f func(broadside.Pair) bool)
 	// AppendPairsWith appends each overlapping pair of an item A from here and an item B from other.
 	AppendPairsWith(dst []broadside.Pair, other Searcher[T, V]) []broadside.Pair
 

@@ -29,12 +29,18 @@ type crosser struct {
 	*emitter
 	queue
 	slabA, slabB vm.Reg
-	apart        vm.Operand
+	apart        vm.Operand // nil if both sides are always one tree
 }
 
 func cross(k *emitter) {
 	state := structOf[abi.Cross]().at(k.arg("s"))
 	c := crosser{emitter: k, queue: k.openQueue(state), slabA: k.arg("a"), slabB: k.arg("b"), apart: k.Keep(state("Apart"))}
+	c.run(func(vm.Reg) {})
+}
+
+// run emits the kernel. narrow may clear bits in the mask of each entry.
+func (c crosser) run(narrow func(mask vm.Reg)) {
+	k := c.emitter
 	used := k.value(vm.Imm(0)) // elements of Pending
 
 	c.begin()
@@ -44,6 +50,7 @@ func cross(k *emitter) {
 	blockA := k.address(c.slabA, k.load(wordSize, c.first()))
 	blockB := k.address(c.slabB, k.load(wordSize, partner(c.first())))
 	mask := c.overlapTable(blockA, blockB)
+	narrow(mask)
 
 	k.Comment("Two leaves wait until nothing precedes them, that is, until the next level is empty.")
 	a := k.load(wordSize, c.first())
@@ -103,7 +110,9 @@ func (c crosser) overlapTable(a, b vm.Reg) vm.Reg {
 func (c crosser) halve(mask, a, b vm.Reg, half vm.Imm) {
 	c.Comment("A block against itself keeps only the upper triangle of the mask.")
 	differ := c.calc(vm.Sub, a, b)
-	c.update(vm.Or, differ, c.apart)
+	if c.apart != nil {
+		c.update(vm.Or, differ, c.apart)
+	}
 	c.SetIf(mask, c.calc(vm.And, mask, half), differ, vm.Eq, vm.Imm(0))
 }
 
@@ -165,7 +174,10 @@ func (c crosser) flush(used vm.Reg) {
 	second := c.child(c.slabB, c.load(wordSize, leaves("B")), bit)
 
 	c.Comment("Put the lower id first. Between two trees Apart exceeds every id, so the order stands.")
-	pivot := c.calc(vm.Or, second, c.apart)
+	pivot := second
+	if c.apart != nil {
+		pivot = c.calc(vm.Or, second, c.apart)
+	}
 	low := c.Choose(second, first, first, vm.Gt, pivot)
 	c.SetIf(second, first, first, vm.Gt, pivot)
 	out := c.Base(c.state("Out").Elem(n, 2*wordSize))

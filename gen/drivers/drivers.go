@@ -19,6 +19,8 @@ var Drivers = []Driver{
 	nearestDriver,
 	orderedDriver,
 	crossDriver,
+	pruneDriver,
+	escapeDriver,
 	refitDriver,
 	placeDriver,
 	splitDriver,

@@ -17,6 +17,7 @@ import (
 // Space is a dimension and a float width, with the structs whose offsets depend on them.
 type Space struct {
 	Dims, FloatSize                             int
+	escape                                      structType
 	params, block, box, plane, split, sketch    structType
 	measure, sift, rank, divide, encode, bisect structType
 	axisPlane, item                             structType
@@ -39,6 +40,7 @@ func spaceOf[T broadside.Float, V broadside.Vec[T]]() Space {
 		box:       structOf[broadside.Box[T, V]](),
 		plane:     structOf[query.Plane[T, V]](),
 		split:     structOf[abi.Split[T, V]](),
+		escape:    structOf[abi.Escape[T, V]](),
 		sketch:    structOf[columns.Sketch[T]](),
 		item:      structOf[broadside.Item[T, V]](),
 		axisPlane: structOf[abi.Plane[T]](),

@@ -1,137 +1,131 @@
 // Package contacts remembers a broad phase's contacts, and tells which began and which ended.
 //
-// Contacts lie in two sorted lists. Those of bodies that have changed lately are active, and a step
-// looks through them all. The others rest, and a step looks at them only to wake a body. So a step
-// costs in proportion to what moves. Once enough work has gone into active contacts that no longer
-// change, all are put to rest.
+// Contacts lie in two sorted lists of small pages, one by each of their bodies. A step compares the
+// contacts that the touched bodies had with those that they have now, and writes only the
+// difference. So it costs by what moved, and there is nothing to put in order later.
 package contacts
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/ids"
-)
-
-// packed is a pair in one word, which sorts as pairs do: A, then B, then the void bit.
-type packed uint64
-
-// void marks a resting contact that has become active.
-const void packed = 1
-
-func pack(a, b int32) packed { return packed(uint32(a))<<32 | packed(uint32(b))<<1 }
-
-func (p packed) a() int32             { return int32(p >> 32) }
-func (p packed) b() int32             { return int32(uint32(p) >> 1) }
-func (p packed) pair() broadside.Pair { return broadside.Pair{A: p.a(), B: p.b()} }
-
-// state is what is known of a body.
-type state uint8
-
-const (
-	known   state = 1 << iota
-	touched       // since the last step
-	removed       // since the last step, though it may be back
-	gone          // and it is not back
-	awake         // none of its contacts rests
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 // Set is the contacts, and what has happened to the bodies since the last step. The zero value is empty.
+// A step is Compare, and then Commit or Abandon.
 type Set struct {
-	resting, active []packed
-	byB             []packed // resting with A and B swapped, or empty until it is needed
-	voids           int      // in resting
-	wasted          int      // times that a step has looked at an active contact that did not change
+	Roster
+	byA   list[int32]    // with their slots
+	byB   list[struct{}] // with A and B swapped
+	slots slots
 
-	states     ids.Table[state]
-	touched    []int32
-	awake      []int32
-	touchedAll bool
-	anyBack    bool // a body was removed and added again
-
-	// If the last step found all contacts anew, last has them in the order that they were found in.
-	last, found []packed
-
-	// Memory to reuse.
-	old, fresh, spare []packed
-	began, ended      []broadside.Pair
+	buffers
+	meter reuse.Meter
 }
 
-// Touch notes that a body has been added or changed.
-func (s *Set) Touch(id int32) { s.mark(id, 0) }
-
-// Remove notes that a body has been removed.
-func (s *Set) Remove(id int32) { s.mark(id, removed|gone) }
-
-// mark notes that a body is touched, along with any other flags.
-func (s *Set) mark(id int32, with state) {
-	old := s.states.Get(id)
-	if old&touched == 0 {
-		s.touched = append(s.touched, id)
-	}
-	s.anyBack = s.anyBack || old&gone != 0
-	s.states.Set(id, old&^gone|known|touched|with)
-}
-
-// TouchAll notes that any body may have changed.
-func (s *Set) TouchAll() { s.touchedAll = true }
-
-// Touched returns the bodies that have been touched or removed, unless all have.
-func (s *Set) Touched() (ids []int32, all bool) { return s.touched, s.touchedAll }
+// Len returns the number of contacts.
+func (s *Set) Len() int { return s.byA.n }
 
 // Append appends all contacts, sorted.
 func (s *Set) Append(dst []broadside.Pair) []broadside.Pair {
-	merge(s.resting, s.active, func(p packed) { dst = append(dst, p.pair()) })
+	dst = slices.Grow(dst, s.Len())
+	for _, e := range s.byA.directory {
+		for _, k := range e.keys[:e.n] {
+			dst = append(dst, k.Pair())
+		}
+	}
 	return dst
 }
 
-// merge visits the pairs of two sorted lists in order. The first may have void ones, which it skips.
-func merge(a, b []packed, visit func(packed)) {
-	for _, p := range a {
-		for len(b) > 0 && b[0] < p {
-			visit(b[0])
-			b = b[1:]
-		}
-		if p&void == 0 {
-			visit(p)
-		}
+// Runs yields all contacts and their slots, sorted, some at a time.
+func (s *Set) Runs(yield func(keys []Key, slots []int32) bool) { s.byA.runs(0, endKey, yield) }
+
+// EachOf visits the contacts of a body, sorted.
+func (s *Set) EachOf(id int32, visit func(k Key, slot int32)) {
+	if id < 0 {
+		return
 	}
-	for _, p := range b {
-		visit(p)
-	}
+	s.eachAsB(id, func(k Key) { visit(k, s.byA.value(k)) })
+	s.eachAsA(id, visit)
+}
+
+// eachOf is EachOf without the slots, some of which take a search.
+func (s *Set) eachOf(id int32, visit func(Key)) {
+	s.eachAsB(id, visit)
+	s.eachAsA(id, func(k Key, _ int32) { visit(k) })
+}
+
+func (s *Set) eachAsA(id int32, visit func(k Key, slot int32)) {
+	s.byA.runs(firstOf(id), firstOf(id)+firstOf(1), func(keys []Key, slots []int32) bool {
+		for i, k := range keys {
+			visit(k, slots[i])
+		}
+		return true
+	})
+}
+
+func (s *Set) eachAsB(id int32, visit func(Key)) {
+	s.byB.runs(firstOf(id), firstOf(id)+firstOf(1), func(keys []Key, _ []struct{}) bool {
+		for _, k := range keys {
+			visit(k.swapped())
+		}
+		return true
+	})
+}
+
+// Shrink gives back all memory that the contacts do not need. It takes the ids of all bodies.
+func (s *Set) Shrink(all []int32) {
+	s.shrink(all)
+	s.byA.shrink()
+	s.byB.shrink()
+	s.slots.shrink()
+	s.buffers = buffers{}
+	s.meter = reuse.Meter{}
 }
 
 // CopyFrom makes s a copy of src, in the memory that it has.
 func (s *Set) CopyFrom(src *Set) {
-	s.resting = append(s.resting[:0], src.resting...)
-	s.active = append(s.active[:0], src.active...)
-	s.touched = append(s.touched[:0], src.touched...)
-	s.awake = append(s.awake[:0], src.awake...)
-	s.byB = append(s.byB[:0], src.byB...)
-	s.last = append(s.last[:0], src.last...)
-	s.states.CopyFrom(&src.states)
-	s.voids = src.voids
-	s.wasted = src.wasted
-	s.touchedAll = src.touchedAll
-	s.anyBack = src.anyBack
+	s.copyFrom(&src.Roster)
+	s.byA.copyFrom(&src.byA)
+	s.byB.copyFrom(&src.byB)
+	s.slots.copyFrom(&src.slots)
+	s.lastTouched = 0 // the last pairs are those of another history
 }
 
 // Bytes returns the memory held.
 func (s *Set) Bytes() int {
-	n := cap(s.resting) + cap(s.active) + cap(s.byB) + cap(s.last) + cap(s.found) +
-		cap(s.old) + cap(s.fresh) + cap(s.spare) + cap(s.began) + cap(s.ended)
-	return 8*n + 4*(cap(s.touched)+cap(s.awake)) + s.states.Bytes()
+	n := s.Roster.bytes() + s.byA.bytes() + s.byB.bytes() + s.slots.bytes() + s.comparison.bytes()
+	return n + reuse.Bytes(s.swapped) + reuse.Bytes(s.spare) + reuse.Bytes(s.Began.Slots) + reuse.Bytes(s.Ended.Slots)
 }
 
-// Validate checks that the contacts are in order, and that holds accepts each one whose bodies are untouched.
-func (s *Set) Validate(holds func(broadside.Pair) bool) (err error) {
-	var last packed
-	merge(s.resting, s.active, func(p packed) {
-		changed := s.touchedAll || (s.states.Get(p.a())|s.states.Get(p.b()))&touched != 0
-		if p <= last || p.a() >= p.b() || !changed && !holds(p.pair()) {
-			err = fmt.Errorf("%w: the contacts are corrupt at %v", broadside.ErrInvalid, p.pair())
+// Validate checks the lists and the slots, and that holds accepts each contact whose bodies are untouched.
+func (s *Set) Validate(holds func(broadside.Pair) bool) error {
+	if !s.byA.sound() || !s.byB.sound() || s.byA.n != s.byB.n {
+		return corrupt("a list is out of order, or has lost one")
+	}
+	unclaimed := slices.Clone(s.slots.used)
+	for keys, slots := range s.Runs {
+		for i, k := range keys {
+			word, bit := int(slots[i]/wordBits), uint64(1)<<(slots[i]%wordBits)
+			switch {
+			case k.a() >= k.b() || !s.byB.has(k.swapped()):
+				return corrupt(fmt.Sprint(k.Pair(), " is not in both lists"))
+			case word >= len(unclaimed) || unclaimed[word]&bit == 0:
+				return corrupt(fmt.Sprint(k.Pair(), " has a slot that is not its own"))
+			case s.either(k) < s.now() && !holds(k.Pair()):
+				return corrupt(fmt.Sprint(k.Pair(), " does not hold"))
+			}
+			unclaimed[word] &^= bit
 		}
-		last = p
-	})
-	return err
+	}
+	if slices.ContainsFunc(unclaimed, func(word uint64) bool { return word != 0 }) {
+		return corrupt("a slot is lost")
+	}
+	return nil
+}
+
+func corrupt(what string) error {
+	return fmt.Errorf("%w: the contacts are corrupt: %s", broadside.ErrInvalid, what)
 }

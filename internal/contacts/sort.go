@@ -4,66 +4,108 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 const (
-	maxDigit = 12  // bits a pass
-	minRadix = 128 // fewer pairs are quicker to compare
+	maxDigit = 12
+	minRadix = 96
+	// spareBits is how many more bits a sort looks at than it takes to count the keys. Few keys tie in so many.
+	spareBits = 6
 )
 
-// sortPairs sorts pairs, none void, and returns spare for the next time. It is a radix sort over only
-// the bits that the ids use, which for 100,000 bodies is three passes.
-func sortPairs(list, spare []packed) []packed {
-	if len(list) < minRadix {
-		slices.Sort(list)
-		return spare
-	}
-	var used packed
-	for _, p := range list {
-		used |= p
-	}
-	bBits := bits.Len32(uint32(used.b()))
-	total := bBits + bits.Len32(uint32(used.a()))
-	widest := min(maxDigit, bits.Len(uint(len(list))))
-	passes := (total + widest - 1) / widest
-	width := (total + passes - 1) / passes
-	spare = slices.Grow(spare[:0], len(list))[:len(list)]
-	var counts [2][1 << maxDigit]uint32
-	// B is moved up against A, so that the bits to sort by lie together.
-	gap := uint(31-bBits) & 31
-	mask := packed(1<<width-1) & (1<<maxDigit - 1)
-	shift := (gap + 1) & 63
-	for i, p := range list {
-		p = p&^math.MaxUint32 | packed(uint32(p)<<gap)
-		list[i] = p
-		counts[0][p>>shift&mask]++
-	}
-	from, to := list, spare
-	for pass := range passes {
-		deal(to, from, &counts[pass&1], &counts[^pass&1], shift+uint(pass*width), uint(width))
-		from, to = to, from
-	}
-	for i, p := range from {
-		list[i] = p&^math.MaxUint32 | packed(uint32(p)>>gap)
-	}
+// sortKeys sorts keys, and returns spare for the next time.
+func sortKeys(keys, spare []Key) []Key {
+	spare = reuse.Resize(spare, len(keys))
+	radixSort(keys, spare)
 	return spare
 }
 
-// deal is one pass of a counting sort, by the digit whose histogram is counts. It fills next with
-// the histogram of the following digit.
-func deal(to, from []packed, counts, next *[1 << maxDigit]uint32, shift, width uint) {
+// radixSort sorts by the first of the bits in which the keys differ, which for 100,000 bodies takes
+// two passes, and then sorts each run of ties.
+func radixSort(keys, spare []Key) {
+	if len(keys) < minRadix {
+		slices.Sort(keys)
+		return
+	}
+	varying := Key(1)
+	for _, k := range keys {
+		varying |= k ^ keys[0]
+	}
+	// B is rotated up against A, so that the bits to sort by lie together.
+	gap := bits.LeadingZeros32(uint32(varying))
+	top := bits.Len64(uint64(rotateB(varying, gap)))
+	countBits := bits.Len(uint(len(keys)))
+	total := min(top-gap, countBits+spareBits)
+	widest := min(maxDigit, countBits)
+	passes := (total + widest - 1) / widest
+	width := uint((total + passes - 1) / passes)
+	low := uint(max(top-passes*int(width), gap))
+
+	var counts [2][1 << maxDigit]uint32
+	mask := Key(1<<width-1) & (1<<maxDigit - 1)
+	for i, k := range keys {
+		k = rotateB(k, gap)
+		keys[i] = k
+		counts[0][k>>(low&63)&mask]++
+	}
+	from, to := keys, spare
+	for pass := range passes {
+		deal(to, from, &counts[pass&1], &counts[^pass&1], low+uint(pass)*width, width)
+		from, to = to, from
+	}
+	for i, k := range from {
+		keys[i] = rotateB(k, -gap)
+	}
+	if low > uint(gap) {
+		sortTies(keys, spare, rotateB(endKey<<low, -gap))
+	}
+}
+
+func rotateB(k Key, by int) Key { return k&^math.MaxUint32 | Key(bits.RotateLeft32(uint32(k), by)) }
+
+// sortTies finishes keys that are in order by the bits of a mask.
+func sortTies(keys, spare []Key, sorted Key) {
+	const maxShift = 12
+	for i := 1; i < len(keys); i++ {
+		k := keys[i]
+		if keys[i-1] <= k {
+			continue
+		}
+		at := i
+		for ; at > 0 && keys[at-1] > k && i-at < maxShift; at-- {
+			keys[at] = keys[at-1]
+		}
+		keys[at] = k
+		if i-at < maxShift {
+			continue
+		}
+		// The run is too long for an insertion sort.
+		for at > 0 && (keys[at-1]^k)&sorted == 0 {
+			at--
+		}
+		for i+1 < len(keys) && (keys[i+1]^k)&sorted == 0 {
+			i++
+		}
+		radixSort(keys[at:i+1], spare[at:i+1])
+	}
+}
+
+// deal sorts by the digit that counts holds, and counts the next digit on the way.
+func deal(to, from []Key, counts, next *[1 << maxDigit]uint32, shift, width uint) {
+	mask := Key(1<<width-1) & (1<<maxDigit - 1)
 	sum := uint32(0)
-	mask := packed(1<<width-1) & (1<<maxDigit - 1)
 	for d, n := range counts[:mask+1] {
 		counts[d] = sum
 		sum += n
 	}
 	clear(next[:mask+1])
-	for _, p := range from {
-		digits := p >> (shift & 63)
+	for _, k := range from {
+		digits := k >> (shift & 63)
 		at := counts[digits&mask]
 		counts[digits&mask] = at + 1
-		to[at] = p
+		to[at] = k
 		next[digits>>(width&63)&mask]++
 	}
 }

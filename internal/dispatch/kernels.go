@@ -70,6 +70,24 @@ func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a []block.Block[
 	}
 }
 
+// Prune runs [fallback.Prune] or its twin in assembly.
+func Prune[T broadside.Float, V broadside.Vec[T]](s *abi.Prune, blocks []block.Block[T, V], marks []abi.Marks) {
+	if simd.Load() {
+		asm.Prune(s, blocks, marks)
+	} else {
+		fallback.Prune(s, blocks, marks)
+	}
+}
+
+// Escape runs [fallback.Escape] or its twin in assembly.
+func Escape[T broadside.Float, V broadside.Vec[T]](s *abi.Escape[T, V], boxes []broadside.Box[T, V], stored []broadside.Box[T, V]) {
+	if simd.Load() {
+		asm.Escape(s, boxes, stored)
+	} else {
+		fallback.Escape(s, boxes, stored)
+	}
+}
+
 // Refit runs [fallback.Refit] or its twin in assembly.
 func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from []block.Block[T, V], to []block.Block[T, V]) {
 	if simd.Load() {

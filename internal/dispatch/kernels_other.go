@@ -45,6 +45,16 @@ func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a []block.Block[
 	fallback.Cross(s, a, b)
 }
 
+// Prune runs [fallback.Prune].
+func Prune[T broadside.Float, V broadside.Vec[T]](s *abi.Prune, blocks []block.Block[T, V], marks []abi.Marks) {
+	fallback.Prune(s, blocks, marks)
+}
+
+// Escape runs [fallback.Escape].
+func Escape[T broadside.Float, V broadside.Vec[T]](s *abi.Escape[T, V], boxes []broadside.Box[T, V], stored []broadside.Box[T, V]) {
+	fallback.Escape(s, boxes, stored)
+}
+
 // Refit runs [fallback.Refit].
 func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from []block.Block[T, V], to []block.Block[T, V]) {
 	fallback.Refit(s, from, to)

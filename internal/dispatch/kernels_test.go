@@ -292,6 +292,7 @@ func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 		"Batch in groups":      func() { r.walk(abi.Grouped|mode&abi.Whole, true) },
 		"Walk":                 func() { r.walk(mode, false) }, "Batch": func() { r.walk(mode, true) },
 		"Cross": func() { r.cross(0) }, "Cross apart": func() { r.cross(abi.Apart) },
+		"Prune": r.pruner(g), "Escape": r.escaper(g),
 		"Nearest": r.nearest, "Ordered": r.ordered, "Refit and Place": func() { r.upkeep(boxes[0]) },
 		"Split": func() { r.split(boxes) },
 	} {

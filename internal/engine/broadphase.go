@@ -8,25 +8,24 @@ import (
 	"github.com/broadside/broadside/internal/layout"
 )
 
-func (b *Body[T, V]) layer() layout.Layer {
-	if b.Static {
-		return layout.Static
-	}
-	return layout.Dynamic
+func (b *Body[T, V]) filter() filter {
+	return filter{category: b.Category, ignore: b.Ignore, group: b.Group, static: b.Static}
 }
 
 // Broadphase is the engine of trees.Broadphase.
 type Broadphase[T broadside.Float, V broadside.Vec[T]] struct {
 	searcher[T, V] // a second view of bodies, so that an index's edits are not promoted
 	bodies         *BVH[T, V]
-	filter         filter[T, V]
+	filters        filters
 	contacts       contacts.Set
+	limit          int
+	sorting        sorting
+	finder
 
 	// Memory to reuse.
-	queries []broadside.Query[T, V]
-	askers  []int32
-	matches []broadside.Match
-	pairs   []broadside.Pair
+	follower  follower[T, V]
+	transfers []int32
+	events    events
 }
 
 // NewBroadphase returns an empty Broadphase.
@@ -35,7 +34,9 @@ func NewBroadphase[T broadside.Float, V broadside.Vec[T]](o BVHOptions) (*Broadp
 	if err != nil {
 		return nil, err
 	}
-	return broadphaseOver(bodies), nil
+	p := broadphaseOver(bodies)
+	p.contacts.Reserve(o.Capacity)
+	return p, nil
 }
 
 func zeroBroadphase[T broadside.Float, V broadside.Vec[T]]() *Broadphase[T, V] {
@@ -43,26 +44,32 @@ func zeroBroadphase[T broadside.Float, V broadside.Vec[T]]() *Broadphase[T, V] {
 }
 
 func broadphaseOver[T broadside.Float, V broadside.Vec[T]](bodies *BVH[T, V]) *Broadphase[T, V] {
-	p := &Broadphase[T, V]{bodies: bodies}
+	p := &Broadphase[T, V]{bodies: bodies, limit: noLimitSet}
 	p.current.Store(bodies.read())
 	p.guard = bodies.guard
 	p.workers = bodies.workers
-	p.filter.forest = bodies.forest
+	p.filters.roster = &p.contacts.Roster
 	return p
 }
 
 // Add adds a body, whose id must be new.
 func (p *Broadphase[T, V]) Add(id int32, b Body[T, V]) error {
-	if err := p.bodies.insert(id, &b.Box, b.Category, b.layer()); err != nil {
+	if err := p.bodies.insert(id, &b.Box, b.Category, p.sorting.layerFor(b.Static)); err != nil {
 		return err
 	}
-	p.changed(id, &b)
+	p.added(id, &b)
 	return nil
 }
 
-func (p *Broadphase[T, V]) changed(id int32, b *Body[T, V]) {
-	p.filter.set(id, b.Ignore, b.Group)
+func (p *Broadphase[T, V]) added(id int32, b *Body[T, V]) {
+	p.contacts.Add(id)
+	p.filters.set(id, b.filter())
+}
+
+// touch notes that a body has changed.
+func (p *Broadphase[T, V]) touch(id int32) {
 	p.contacts.Touch(id)
+	p.follower.forget(id)
 }
 
 // AddAll adds bodies in bulk, or on an error none of them.
@@ -75,24 +82,25 @@ func (p *Broadphase[T, V]) AddAll(ids []int32, bodies []Body[T, V]) error {
 		return err
 	}
 	items := make([]broadside.Item[T, V], 0, len(ids))
-	items = appendLayer(items, ids, bodies, layout.Static)
-	static := len(items)
-	items = appendLayer(items, ids, bodies, layout.Dynamic)
-	if err := p.bodies.insertAll(items, static); err != nil {
+	items = p.appendLayer(items, ids, bodies, layout.Static)
+	first := len(items)
+	items = p.appendLayer(items, ids, bodies, layout.Dynamic)
+	if err := p.bodies.insertAll(items, first); err != nil {
 		return err
 	}
+	p.contacts.Expect(ids)
 	for i, id := range ids {
-		p.changed(id, &bodies[i])
+		p.added(id, &bodies[i])
 	}
 	return nil
 }
 
-// appendLayer appends the bodies of one layer, as items.
-func appendLayer[T broadside.Float, V broadside.Vec[T]](
+// appendLayer appends the bodies that start in one layer, as items.
+func (p *Broadphase[T, V]) appendLayer(
 	items []broadside.Item[T, V], ids []int32, bodies []Body[T, V], layer layout.Layer,
 ) []broadside.Item[T, V] {
 	for i := range bodies {
-		if b := &bodies[i]; b.layer() == layer {
+		if b := &bodies[i]; p.sorting.layerFor(b.Static) == layer {
 			items = append(items, broadside.Item[T, V]{ID: ids[i], Box: b.Box, Category: b.Category})
 		}
 	}
@@ -102,8 +110,20 @@ func appendLayer[T broadside.Float, V broadside.Vec[T]](
 // Get returns a body.
 func (p *Broadphase[T, V]) Get(id int32) (Body[T, V], bool) {
 	item, ok := p.bodies.Get(id)
-	ignore, group := p.filter.get(id)
-	return Body[T, V]{Box: item.Box, Category: item.Category, Ignore: ignore, Group: group, Static: p.bodies.isStatic(id)}, ok
+	if !ok {
+		return Body[T, V]{}, false
+	}
+	return p.bodyOf(&item), true
+}
+
+func (p *Broadphase[T, V]) bodyOf(item *broadside.Item[T, V]) Body[T, V] {
+	f := p.filters.get(item.ID, item.Category)
+	return Body[T, V]{Box: item.Box, Category: f.category, Ignore: f.ignore, Group: f.group, Static: f.static}
+}
+
+// Bodies yields every body, after its id.
+func (p *Broadphase[T, V]) Bodies(yield func(int32, Body[T, V]) bool) {
+	p.eachItem(func(item broadside.Item[T, V]) bool { return yield(item.ID, p.bodyOf(&item)) })
 }
 
 // Set replaces a body's box and filters. Its contacts follow at the next Step, and those that still
@@ -117,13 +137,10 @@ func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 	if err := t.SetCategory(id, b.Category); err != nil {
 		return err
 	}
-	if t.isStatic(id) == b.Static {
-		t.layout.Update(s, b.Box)
-	} else {
-		t.Remove(id)
-		t.place(id, &b.Box, b.Category, b.layer())
-	}
-	p.changed(id, &b)
+	p.touch(id)
+	p.filters.set(id, b.filter())
+	t.forest.Outdate(s.Index())
+	t.layout.Update(s, b.Box)
 	return nil
 }
 
@@ -137,7 +154,7 @@ func (p *Broadphase[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) erro
 	}
 	// Contacts follow the exact box, which may have changed inside a fat box that stayed.
 	if moved || fat {
-		p.contacts.Touch(id)
+		p.touch(id)
 	}
 	return nil
 }
@@ -147,13 +164,8 @@ func (p *Broadphase[T, V]) MoveAll(ids []int32, boxes []broadside.Box[T, V]) err
 	if err := p.bodies.UpdateAll(ids, boxes); err != nil {
 		return err
 	}
-	if p.many(len(ids)) {
-		p.contacts.TouchAll()
-		return nil
-	}
-	for _, id := range ids {
-		p.contacts.Touch(id)
-	}
+	p.contacts.TouchAll(ids)
+	p.follower.forgetAll(ids)
 	return nil
 }
 
@@ -163,9 +175,14 @@ func (p *Broadphase[T, V]) Remove(id int32) bool {
 	if !p.bodies.Remove(id) {
 		return false
 	}
-	p.filter.set(id, 0, 0)
-	p.contacts.Remove(id)
+	p.removed(id)
 	return true
+}
+
+func (p *Broadphase[T, V]) removed(id int32) {
+	p.contacts.Remove(id)
+	p.filters.rules.Delete(id)
+	p.follower.forget(id)
 }
 
 // Shift adds delta to every box, as [BVH.Shift] does. Rounding may make boxes touch that did not,
@@ -174,49 +191,8 @@ func (p *Broadphase[T, V]) Shift(delta V) error {
 	if err := p.bodies.Shift(delta); err != nil {
 		return err
 	}
-	p.contacts.TouchAll()
+	for item := range p.bodies.Items {
+		p.touch(item.ID)
+	}
 	return nil
 }
-
-// Clone returns a copy that gives the same events for the same calls.
-func (p *Broadphase[T, V]) Clone() *Broadphase[T, V] {
-	c := zeroBroadphase[T, V]()
-	c.CopyFrom(p)
-	return c
-}
-
-// CopyFrom makes p a copy of src as Clone does, options included, in the memory that it has. It serves rollback.
-func (p *Broadphase[T, V]) CopyFrom(src *Broadphase[T, V]) {
-	if p == src {
-		return
-	}
-	p.bodies.CopyFrom(src.bodies)
-	p.workers = src.workers
-	p.filter.rules.CopyFrom(&src.filter.rules)
-	p.contacts.CopyFrom(&src.contacts)
-}
-
-// Validate checks the invariants of the tree and of the contacts, for tests.
-func (p *Broadphase[T, V]) Validate() error {
-	if err := p.bodies.Validate(); err != nil {
-		return err
-	}
-	return p.contacts.Validate(func(pair broadside.Pair) bool {
-		a, hasA := p.Get(pair.A)
-		b, hasB := p.Get(pair.B)
-		return hasA && hasB && a.Box.Overlaps(b.Box) && (!a.Static || !b.Static) && p.filter.Allows(pair)
-	})
-}
-
-// Bounds returns the smallest box around all bodies, or false if there are none.
-func (p *Broadphase[T, V]) Bounds() (broadside.Box[T, V], bool) { return p.bounds() }
-
-// Stats measures the tree, by visiting all of it.
-func (p *Broadphase[T, V]) Stats() Stats {
-	stats := p.bodies.Stats()
-	stats.Bytes += p.filter.rules.Bytes() + p.contacts.Bytes() + 8*(cap(p.pairs)+cap(p.matches))
-	return stats
-}
-
-// Nodes yields the tree's structure, each node before its children, for drawing.
-func (p *Broadphase[T, V]) Nodes(yield func(Node[T, V]) bool) { p.eachNode(yield) }

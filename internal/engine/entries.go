@@ -635,6 +635,42 @@ func BVHEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
 }
 
 //go:noinline
+func BVHEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*BVH[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openBVH[float32, [2]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func BVHEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*BVH[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openBVH[float32, [3]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func BVHEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*BVH[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openBVH[float64, [2]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func BVHEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*BVH[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openBVH[float64, [3]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
 func BVHFatBox2F32(t *Handle, id int32, r0At unsafe.Pointer) bool {
 	engine := (*BVH[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -1703,6 +1739,46 @@ func BroadphaseAppendContacts3F64(p *Handle, dst []broadside.Pair) []broadside.P
 }
 
 //go:noinline
+func BroadphaseAppendContactsOf2F32(p *Handle, dst unsafe.Pointer, id int32) Slice {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	r0 := engine.AppendContactsOf(*(*[]Contact)(dst), id)
+	return *(*Slice)(unsafe.Pointer(&r0))
+}
+
+//go:noinline
+func BroadphaseAppendContactsOf3F32(p *Handle, dst unsafe.Pointer, id int32) Slice {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	r0 := engine.AppendContactsOf(*(*[]Contact)(dst), id)
+	return *(*Slice)(unsafe.Pointer(&r0))
+}
+
+//go:noinline
+func BroadphaseAppendContactsOf2F64(p *Handle, dst unsafe.Pointer, id int32) Slice {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	r0 := engine.AppendContactsOf(*(*[]Contact)(dst), id)
+	return *(*Slice)(unsafe.Pointer(&r0))
+}
+
+//go:noinline
+func BroadphaseAppendContactsOf3F64(p *Handle, dst unsafe.Pointer, id int32) Slice {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	r0 := engine.AppendContactsOf(*(*[]Contact)(dst), id)
+	return *(*Slice)(unsafe.Pointer(&r0))
+}
+
+//go:noinline
 func BroadphaseAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
 	engine := (*Broadphase[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -1863,6 +1939,42 @@ func BroadphaseAppendPairsWith3F64(s *Handle, dst []broadside.Pair, other Source
 }
 
 //go:noinline
+func BroadphaseBodies2F32(p *Handle, yield unsafe.Pointer) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	engine.Bodies(*(*func(int32, Body[float32, [2]float32]) bool)(yield))
+}
+
+//go:noinline
+func BroadphaseBodies3F32(p *Handle, yield unsafe.Pointer) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	engine.Bodies(*(*func(int32, Body[float32, [3]float32]) bool)(yield))
+}
+
+//go:noinline
+func BroadphaseBodies2F64(p *Handle, yield unsafe.Pointer) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	engine.Bodies(*(*func(int32, Body[float64, [2]float64]) bool)(yield))
+}
+
+//go:noinline
+func BroadphaseBodies3F64(p *Handle, yield unsafe.Pointer) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	engine.Bodies(*(*func(int32, Body[float64, [3]float64]) bool)(yield))
+}
+
+//go:noinline
 func BroadphaseBounds2F32(p *Handle, r0At unsafe.Pointer) bool {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -1907,6 +2019,42 @@ func BroadphaseBounds3F64(p *Handle, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
+func BroadphaseClear2F32(p *Handle) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	engine.Clear()
+}
+
+//go:noinline
+func BroadphaseClear3F32(p *Handle) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	engine.Clear()
+}
+
+//go:noinline
+func BroadphaseClear2F64(p *Handle) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	engine.Clear()
+}
+
+//go:noinline
+func BroadphaseClear3F64(p *Handle) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	engine.Clear()
+}
+
+//go:noinline
 func BroadphaseClone2F32(p *Handle) *Handle {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -1944,6 +2092,42 @@ func BroadphaseClone3F64(p *Handle) *Handle {
 	}
 	r0 := engine.Clone()
 	return handleOf(unsafe.Pointer(r0))
+}
+
+//go:noinline
+func BroadphaseContacts2F32(p *Handle, yield unsafe.Pointer) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	engine.Contacts(*(*func(Contact) bool)(yield))
+}
+
+//go:noinline
+func BroadphaseContacts3F32(p *Handle, yield unsafe.Pointer) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	engine.Contacts(*(*func(Contact) bool)(yield))
+}
+
+//go:noinline
+func BroadphaseContacts2F64(p *Handle, yield unsafe.Pointer) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	engine.Contacts(*(*func(Contact) bool)(yield))
+}
+
+//go:noinline
+func BroadphaseContacts3F64(p *Handle, yield unsafe.Pointer) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	engine.Contacts(*(*func(Contact) bool)(yield))
 }
 
 //go:noinline
@@ -2143,6 +2327,42 @@ func BroadphaseEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) err
 }
 
 //go:noinline
+func BroadphaseEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Broadphase[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func BroadphaseEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Broadphase[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func BroadphaseEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Broadphase[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func BroadphaseEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Broadphase[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
 func BroadphaseFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
 	engine := (*Broadphase[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -2224,6 +2444,86 @@ func BroadphaseFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At
 	r0, r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
 	*(*broadside.Hit[float64, [3]float64])(r0At) = r0
 	return r1
+}
+
+//go:noinline
+func BroadphaseFollow2F32(p *Handle, id int32, b unsafe.Pointer, delta unsafe.Pointer, margin unsafe.Pointer) (bool, error) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	r0, r1 := engine.Follow(id, (*broadside.Box[float32, [2]float32])(b), (*[2]float32)(delta), *(*float32)(margin))
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseFollow3F32(p *Handle, id int32, b unsafe.Pointer, delta unsafe.Pointer, margin unsafe.Pointer) (bool, error) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	r0, r1 := engine.Follow(id, (*broadside.Box[float32, [3]float32])(b), (*[3]float32)(delta), *(*float32)(margin))
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseFollow2F64(p *Handle, id int32, b unsafe.Pointer, delta unsafe.Pointer, margin unsafe.Pointer) (bool, error) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	r0, r1 := engine.Follow(id, (*broadside.Box[float64, [2]float64])(b), (*[2]float64)(delta), *(*float64)(margin))
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseFollow3F64(p *Handle, id int32, b unsafe.Pointer, delta unsafe.Pointer, margin unsafe.Pointer) (bool, error) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	r0, r1 := engine.Follow(id, (*broadside.Box[float64, [3]float64])(b), (*[3]float64)(delta), *(*float64)(margin))
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseFollowAll2F32(p *Handle, ids []int32, boxes unsafe.Pointer, deltas unsafe.Pointer, margin unsafe.Pointer) error {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	r0 := engine.FollowAll(ids, *(*[]broadside.Box[float32, [2]float32])(boxes), *(*[][2]float32)(deltas), *(*float32)(margin))
+	return r0
+}
+
+//go:noinline
+func BroadphaseFollowAll3F32(p *Handle, ids []int32, boxes unsafe.Pointer, deltas unsafe.Pointer, margin unsafe.Pointer) error {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	r0 := engine.FollowAll(ids, *(*[]broadside.Box[float32, [3]float32])(boxes), *(*[][3]float32)(deltas), *(*float32)(margin))
+	return r0
+}
+
+//go:noinline
+func BroadphaseFollowAll2F64(p *Handle, ids []int32, boxes unsafe.Pointer, deltas unsafe.Pointer, margin unsafe.Pointer) error {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	r0 := engine.FollowAll(ids, *(*[]broadside.Box[float64, [2]float64])(boxes), *(*[][2]float64)(deltas), *(*float64)(margin))
+	return r0
+}
+
+//go:noinline
+func BroadphaseFollowAll3F64(p *Handle, ids []int32, boxes unsafe.Pointer, deltas unsafe.Pointer, margin unsafe.Pointer) error {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	r0 := engine.FollowAll(ids, *(*[]broadside.Box[float64, [3]float64])(boxes), *(*[][3]float64)(deltas), *(*float64)(margin))
+	return r0
 }
 
 //go:noinline
@@ -2343,6 +2643,46 @@ func BroadphaseLen3F64(s *Handle) int {
 		engine = openBroadphase[float64, [3]float64](s)
 	}
 	r0 := engine.Len()
+	return r0
+}
+
+//go:noinline
+func BroadphaseLimitContacts2F32(p *Handle, n int) error {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	r0 := engine.LimitContacts(n)
+	return r0
+}
+
+//go:noinline
+func BroadphaseLimitContacts3F32(p *Handle, n int) error {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	r0 := engine.LimitContacts(n)
+	return r0
+}
+
+//go:noinline
+func BroadphaseLimitContacts2F64(p *Handle, n int) error {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	r0 := engine.LimitContacts(n)
+	return r0
+}
+
+//go:noinline
+func BroadphaseLimitContacts3F64(p *Handle, n int) error {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	r0 := engine.LimitContacts(n)
 	return r0
 }
 
@@ -2499,6 +2839,42 @@ func BroadphaseOrdered3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
 }
 
 //go:noinline
+func BroadphaseRebuild2F32(p *Handle) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	engine.Rebuild()
+}
+
+//go:noinline
+func BroadphaseRebuild3F32(p *Handle) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	engine.Rebuild()
+}
+
+//go:noinline
+func BroadphaseRebuild2F64(p *Handle) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	engine.Rebuild()
+}
+
+//go:noinline
+func BroadphaseRebuild3F64(p *Handle) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	engine.Rebuild()
+}
+
+//go:noinline
 func BroadphaseRemove2F32(p *Handle, id int32) bool {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -2619,6 +2995,42 @@ func BroadphaseShift3F64(p *Handle, delta unsafe.Pointer) error {
 }
 
 //go:noinline
+func BroadphaseShrink2F32(p *Handle) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func BroadphaseShrink3F32(p *Handle) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func BroadphaseShrink2F64(p *Handle) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
+func BroadphaseShrink3F64(p *Handle) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	engine.Shrink()
+}
+
+//go:noinline
 func BroadphaseStats2F32(p *Handle, r0At unsafe.Pointer) {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -2696,6 +3108,46 @@ func BroadphaseStep3F64(p *Handle) ([]broadside.Pair, []broadside.Pair) {
 	}
 	r0, r1 := engine.Step()
 	return r0, r1
+}
+
+//go:noinline
+func BroadphaseStepContacts2F32(p *Handle) (Slice, Slice, error) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	r0, r1, r2 := engine.StepContacts()
+	return *(*Slice)(unsafe.Pointer(&r0)), *(*Slice)(unsafe.Pointer(&r1)), r2
+}
+
+//go:noinline
+func BroadphaseStepContacts3F32(p *Handle) (Slice, Slice, error) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	r0, r1, r2 := engine.StepContacts()
+	return *(*Slice)(unsafe.Pointer(&r0)), *(*Slice)(unsafe.Pointer(&r1)), r2
+}
+
+//go:noinline
+func BroadphaseStepContacts2F64(p *Handle) (Slice, Slice, error) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	r0, r1, r2 := engine.StepContacts()
+	return *(*Slice)(unsafe.Pointer(&r0)), *(*Slice)(unsafe.Pointer(&r1)), r2
+}
+
+//go:noinline
+func BroadphaseStepContacts3F64(p *Handle) (Slice, Slice, error) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	r0, r1, r2 := engine.StepContacts()
+	return *(*Slice)(unsafe.Pointer(&r0)), *(*Slice)(unsafe.Pointer(&r1)), r2
 }
 
 //go:noinline
@@ -3292,6 +3744,42 @@ func GridEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
 	return r0
+}
+
+//go:noinline
+func GridEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Grid[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openGrid[float32, [2]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func GridEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Grid[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openGrid[float32, [3]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func GridEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Grid[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openGrid[float64, [2]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func GridEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Grid[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openGrid[float64, [3]float64](s)
+	}
+	engine.EachPair(f)
 }
 
 //go:noinline
@@ -4672,6 +5160,42 @@ func LooseEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
 	return r0
+}
+
+//go:noinline
+func LooseEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Loose[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openLoose[float32, [2]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func LooseEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Loose[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openLoose[float32, [3]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func LooseEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Loose[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openLoose[float64, [2]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func LooseEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Loose[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openLoose[float64, [3]float64](s)
+	}
+	engine.EachPair(f)
 }
 
 //go:noinline
@@ -6135,6 +6659,42 @@ func RTreeEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
 }
 
 //go:noinline
+func RTreeEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*RTree[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openRTree[float32, [2]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func RTreeEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*RTree[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openRTree[float32, [3]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func RTreeEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*RTree[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openRTree[float64, [2]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func RTreeEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*RTree[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openRTree[float64, [3]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
 func RTreeFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
 	engine := (*RTree[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -7315,6 +7875,42 @@ func SnapshotEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error
 }
 
 //go:noinline
+func SnapshotEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Snapshot[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float32, [2]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func SnapshotEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Snapshot[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float32, [3]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func SnapshotEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Snapshot[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float64, [2]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func SnapshotEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Snapshot[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float64, [3]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
 func SnapshotFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
 	engine := (*Snapshot[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -7984,6 +8580,42 @@ func TransactionEachBatch3F64(tx *Handle, qs unsafe.Pointer, f unsafe.Pointer) e
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
 	return r0
+}
+
+//go:noinline
+func TransactionEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Transaction[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openTransaction[float32, [2]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func TransactionEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Transaction[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openTransaction[float32, [3]float32](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func TransactionEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Transaction[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openTransaction[float64, [2]float64](s)
+	}
+	engine.EachPair(f)
+}
+
+//go:noinline
+func TransactionEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
+	engine := (*Transaction[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openTransaction[float64, [3]float64](s)
+	}
+	engine.EachPair(f)
 }
 
 //go:noinline

@@ -172,6 +172,12 @@ func (s *searcher[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	return walk.AppendPairs(dst, s.read(), s.workers)
 }
 
+// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
+func (s *searcher[T, V]) EachPair(f func(broadside.Pair) bool) {
+	defer s.leave()
+	walk.EachPair(s.enter(), f)
+}
+
 // AppendPairsWith appends each overlapping pair of an item A from here and an item B from other.
 func (s *searcher[T, V]) AppendPairsWith(dst []broadside.Pair, other Source) []broadside.Pair {
 	return s.appendPairsWith(dst, nil, other)

@@ -1,112 +1,133 @@
 package engine
 
 import (
+	"fmt"
+	"math"
+
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/contacts"
-	"github.com/broadside/broadside/internal/forest"
-	"github.com/broadside/broadside/internal/ids"
-	"github.com/broadside/broadside/internal/layout"
-	"github.com/broadside/broadside/internal/walk"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
-// queryShare is the part of the dynamic bodies beyond which finding all pairs beats a query for each.
-const queryShare = 8
+// Unless a limit is set, it is the greater of leastLimit and limitPerBody for each body.
+const (
+	leastLimit   = 1 << 24
+	limitPerBody = 32
+	noLimitSet   = -1
+)
 
-// many reports whether so many bodies have changed that it pays to find all pairs.
-func (p *Broadphase[T, V]) many(changed int) bool {
-	return changed*queryShare > layout.Size(p.bodies.forest, layout.Dynamic)
+// events is the memory of what a step returns.
+type events struct {
+	pairs    []broadside.Pair
+	contacts []Contact
+	meter    reuse.Meter
 }
 
-// Step returns the contacts that began and ended since the last Step. Both are sorted, with A < B,
-// and valid until the next Step. A pair is in both if one of its bodies was removed and added
+// Step returns the contacts that began and ended since the last step. Both are sorted, with A < B,
+// and valid until the next step. A pair is in both if one of its bodies was removed and added
 // again, so handle ended first.
 func (p *Broadphase[T, V]) Step() (began, ended []broadside.Pair) {
+	_ = p.step(math.MaxInt64) // which fails only on a limit
+	first, second := p.contacts.Began.Keys, p.contacts.Ended.Keys
+	pairs := reuse.Resize(p.events.pairs, len(first)+len(second))
+	p.events.pairs = pairs
+	return fillPairs(pairs, first), fillPairs(pairs[len(first):], second)
+}
+
+func fillPairs(dst []broadside.Pair, keys []contacts.Key) []broadside.Pair {
+	dst = dst[:len(keys):len(keys)]
+	for i, k := range keys {
+		dst[i] = k.Pair()
+	}
+	return dst
+}
+
+// StepContacts is Step with slots. A slot that ended frees may be in began too, so handle ended first.
+//
+// If there would be more contacts than [Broadphase.LimitContacts] allows, it returns
+// [broadside.ErrLimit], names a body in the pile, and leaves the contacts as they were. The edits
+// then wait for the next step.
+func (p *Broadphase[T, V]) StepContacts() (began, ended []Contact, err error) {
+	limit := int64(p.limit)
+	if p.limit == noLimitSet {
+		limit = max(leastLimit, limitPerBody*int64(p.Len()))
+	}
+	if err := p.step(min(limit, math.MaxInt32)); err != nil {
+		return nil, nil, err
+	}
+	first, second := p.contacts.Began, p.contacts.Ended
+	all := reuse.Resize(p.events.contacts, len(first.Keys)+len(second.Keys))
+	p.events.contacts = all
+	return fillContacts(all, first), fillContacts(all[len(first.Keys):], second), nil
+}
+
+func fillContacts(dst []Contact, e contacts.Events) []Contact {
+	dst = dst[:len(e.Keys):len(e.Keys)]
+	for i, k := range e.Keys {
+		dst[i] = contactOf(k, e.Slots[i])
+	}
+	return dst
+}
+
+func contactOf(k contacts.Key, slot int32) Contact {
+	pair := k.Pair()
+	return Contact{A: pair.A, B: pair.B, Slot: slot}
+}
+
+// LimitContacts sets the most contacts that StepContacts allows, and so bounds the memory that a pile
+// of bodies can take. Until it is called, that is 2^24, or 32 a body if that is more. Step has no limit.
+func (p *Broadphase[T, V]) LimitContacts(n int) error {
 	p.bodies.edit()
-	var filter contacts.Filter
-	if p.filter.rules.Len() > 0 {
-		filter = &p.filter
+	if err := checkCount("the limit on contacts", n, math.MaxInt); err != nil {
+		return err
 	}
-	touched, all := p.contacts.Touched()
-	if all || p.many(len(touched)) {
-		p.contacts.TouchAll()
-		p.findAll()
-	} else {
-		p.findFor(touched)
-	}
-	return p.contacts.Step(p.pairs, filter, p.workers)
+	p.limit = n
+	return nil
 }
 
-// findAll crosses each dynamic zone with itself and with every zone before it.
-func (p *Broadphase[T, V]) findAll() {
-	f := p.bodies.forest
-	p.pairs = p.pairs[:0]
-	for zone := layout.Dynamic.Anchor(0).Lane(); zone < block.Lanes; zone++ {
-		for other := range zone + 1 {
-			x, y := f.At(forest.Top.Slot(zone)), f.At(forest.Top.Slot(other))
-			if x != 0 && y != 0 {
-				p.pairs = walk.AppendPairsBelow(p.pairs, &f.Tree, x, y, p.workers)
-			}
-		}
+func (p *Broadphase[T, V]) step(limit int64) error {
+	f := p.bodies.edit()
+	found := p.find(limit)
+	if int64(len(found)) > limit || int64(p.contacts.Compare(found, p.workers)) > limit {
+		f.Unmark(p.leaves)
+		busiest := p.contacts.Busiest(found)
+		p.contacts.Abandon(found)
+		return itemError(busiest, fmt.Errorf("%w: it is in a pile that makes more than %d contacts", broadside.ErrLimit, limit))
 	}
+	p.planTransfers()
+	f.Unmark(p.leaves)
+	p.transfer()
+	touched := len(p.contacts.Touched())
+	p.contacts.Commit(p.workers)
+	if p.events.meter.Oversized(touched + len(p.contacts.Began.Keys) + len(p.contacts.Ended.Keys)) {
+		p.dropBuffers()
+	}
+	return nil
 }
 
-// findFor finds the pairs of some bodies. One between two of them comes twice.
-func (p *Broadphase[T, V]) findFor(touched []int32) {
-	p.queries = p.queries[:0]
-	p.askers = p.askers[:0]
-	p.pairs = p.pairs[:0]
-	for _, id := range touched {
-		if item, ok := p.bodies.Get(id); ok {
-			p.queries = append(p.queries, broadside.InBox(item.Box).Except(id))
-			p.askers = append(p.askers, id)
-		}
-	}
-	p.matches, _ = p.AppendBatch(p.matches[:0], p.queries) // a stored box is a valid query
-	for _, m := range p.matches {
-		id := p.askers[m.Query]
-		if !p.bodies.isStatic(id) || !p.bodies.isStatic(m.ID) {
-			p.pairs = append(p.pairs, broadside.Pair{A: min(id, m.ID), B: max(id, m.ID)})
-		}
-	}
-}
-
-// AppendContacts appends, sorted, every contact that a Step has reported as begun and not yet as ended.
+// AppendContacts appends, sorted, every contact that a step has reported as begun and not yet as ended.
 func (p *Broadphase[T, V]) AppendContacts(dst []broadside.Pair) []broadside.Pair {
 	p.guard.read()
 	return p.contacts.Append(dst)
 }
 
-// filter applies Ignore and Group. Only the bodies that have either take up room.
-type filter[T broadside.Float, V broadside.Vec[T]] struct {
-	forest *forest.Forest[T, V]
-	rules  ids.Table[uint64] // Ignore in the high half, and Group in the low
+// Contacts yields the contacts as of the last step, sorted, with their slots.
+func (p *Broadphase[T, V]) Contacts(yield func(Contact) bool) {
+	p.enter()
+	defer p.leave()
+	p.contacts.Runs(func(keys []contacts.Key, slots []int32) bool {
+		for i, k := range keys {
+			if !yield(contactOf(k, slots[i])) {
+				return false
+			}
+		}
+		return true
+	})
 }
 
-func (f *filter[T, V]) set(id int32, ignore uint32, group int32) {
-	if rule := uint64(ignore)<<32 | uint64(uint32(group)); rule != 0 {
-		f.rules.Set(id, rule)
-	} else {
-		f.rules.Delete(id)
-	}
-}
-
-func (f *filter[T, V]) get(id int32) (ignore uint32, group int32) {
-	rule := f.rules.Get(id)
-	return uint32(rule >> 32), int32(rule)
-}
-
-func (f *filter[T, V]) ignores(ignore uint32, other int32) bool {
-	if ignore == 0 {
-		return false
-	}
-	s := f.forest.Find(other)
-	return f.forest.Blocks[s.Index()].Cats[s.Lane()]&^ignore == 0
-}
-
-// Allows implements contacts.Filter.
-func (f *filter[T, V]) Allows(p broadside.Pair) bool {
-	ignoreA, groupA := f.get(p.A)
-	ignoreB, groupB := f.get(p.B)
-	return (groupA == 0 || groupA != groupB) && !f.ignores(ignoreA, p.B) && !f.ignores(ignoreB, p.A)
+// AppendContactsOf appends those of Contacts that a body is in. It costs by their number.
+func (p *Broadphase[T, V]) AppendContactsOf(dst []Contact, id int32) []Contact {
+	p.guard.read()
+	p.contacts.EachOf(id, func(k contacts.Key, slot int32) { dst = append(dst, contactOf(k, slot)) })
+	return dst
 }

@@ -48,3 +48,6 @@ type Body[T broadside.Float, V broadside.Vec[T]] struct {
 	Group            int32
 	Static           bool
 }
+
+// Contact is trees.Contact.
+type Contact struct{ A, B, Slot int32 }

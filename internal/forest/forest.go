@@ -50,6 +50,7 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	block.Tree[T, V]
 	Workers int
 	Work    Work
+	Sieve   Sieve
 
 	meta    []meta[T]
 	slots   ids.Table[block.Slot]
@@ -151,6 +152,7 @@ func (f *Forest[T, V]) expose() {
 func (f *Forest[T, V]) Bytes() int {
 	n := (cap(f.Blocks) + cap(f.fat)) * block.Size[T, V]()
 	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.meta) + reuse.Bytes(f.unused.words) + f.slots.Bytes() + f.scratch.bytes()
+	n += reuse.Bytes(f.Sieve.Marks) + reuse.Bytes(f.Sieve.Rules)
 	if f.journal != nil {
 		n += f.journal.bytes()
 	}
@@ -173,6 +175,7 @@ func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	copy(f.fat, src.fat)
 	f.slots.CopyFrom(&src.slots)
 	f.unused.copyFrom(&src.unused)
+	f.Sieve.copyFrom(&src.Sieve)
 	f.promise = src.promise
 	f.fatten = src.fatten
 	f.Workers = src.Workers

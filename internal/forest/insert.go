@@ -44,6 +44,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
 	f.Work.Inserted++
 
 	r := place.Leaf
+	f.Outdate(r.Index())
 	m := &f.meta[r.Index()]
 	if m.live == allLanes {
 		f.expect(item.ID)

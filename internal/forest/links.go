@@ -14,6 +14,7 @@ import (
 func (f *Forest[T, V]) link(s block.Slot, child block.Ref) {
 	f.touch(s.Index())
 	f.touch(child.Index())
+	f.Outdate(s.Index())
 	f.Blocks[s.Index()].Refs[s.Lane()] = uint32(child)
 	f.meta[s.Index()].live |= 1 << s.Lane()
 	f.meta[child.Index()].parent = s
@@ -22,6 +23,7 @@ func (f *Forest[T, V]) link(s block.Slot, child block.Ref) {
 // vacate empties a lane.
 func (f *Forest[T, V]) vacate(s block.Slot) {
 	f.touch(s.Index())
+	f.Outdate(s.Index())
 	f.Blocks[s.Index()].ClearLane(s.Lane())
 	f.meta[s.Index()].live &^= 1 << s.Lane()
 }

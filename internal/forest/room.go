@@ -42,6 +42,7 @@ func (f *Forest[T, V]) Shrink() []uint32 {
 	}
 	f.unused = freeSet{}
 	f.promise = Room{}
+	f.Sieve = Sieve{}
 	f.scratch = scratch[T, V]{}
 	f.slots = ids.Table[block.Slot]{}
 	greatest := int32(0)

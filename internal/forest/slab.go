@@ -19,6 +19,7 @@ func (f *Forest[T, V]) dropBlocks() {
 	}
 	f.resize(0)
 	f.unused.clear()
+	f.Sieve.Forget()
 	f.allocEmpty(Trunk, 0)
 	f.expose()
 }
@@ -83,6 +84,7 @@ func (f *Forest[T, V]) release(r block.Ref) {
 	i := r.Index()
 	invariant.Assert(r != Top && f.meta[i].kind != free, "a block is released once, and Top never")
 	f.touch(i)
+	f.Outdate(i)
 	f.meta[i] = meta[T]{}
 	f.unused.add(i)
 }

@@ -3,6 +3,7 @@ package ids
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 const (
@@ -51,6 +52,15 @@ func (t *Table[E]) Reset(n int, greatest int32, all iter.Seq[int32]) {
 	}
 	t.hashed.reset(n - held)
 	t.resetDense(end, n, n-held)
+}
+
+// ResetFor is Reset for a list of ids.
+func (t *Table[E]) ResetFor(all []int32) {
+	greatest := int32(0)
+	for _, id := range all {
+		greatest = max(greatest, id)
+	}
+	t.Reset(len(all), greatest, slices.Values(all))
 }
 
 // Clear empties the table. It keeps its memory.

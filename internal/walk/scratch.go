@@ -38,7 +38,7 @@ type scratch struct {
 	backlog backlog
 	frames  []abi.StackEntry
 	heap    []abi.Candidate
-	cross   *abi.Cross
+	cross   *abi.Prune
 	loan    *reuse.Loan[scratch]
 	needed  int // the bytes of stack or heap that this walk has used
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/query"
@@ -137,8 +138,14 @@ func (w *world[T, V]) edit(d *digest, index trees.Index[T, V], replaced int32, b
 }
 
 func (w *world[T, V]) step(d *digest, p *trees.Broadphase[T, V], replaced int32, frame int) {
-	if frame%4 != 0 {
-		check(p.MoveAll(w.ids, w.boxes))
+	// Later on most bodies stand still, so that the others change layers.
+	awake := len(w.ids) >> (frame / 50)
+	switch frame % 8 {
+	case 0:
+	case 4:
+		check(p.FollowAll(w.ids[:awake], w.boxes[:awake], w.velocities[:awake], 0.1))
+	default:
+		check(p.MoveAll(w.ids[:awake], w.boxes[:awake]))
 	}
 	for i := frame % 11; i < bodies; i += 11 {
 		check(p.Move(w.ids[i], w.boxes[i], w.velocities[i]))
@@ -147,9 +154,11 @@ func (w *world[T, V]) step(d *digest, p *trees.Broadphase[T, V], replaced int32,
 		d.addBool(p.Remove(replaced))
 		check(p.Add(replaced, trees.Body[T, V]{Box: w.boxes[replaced], Category: 4, Ignore: 2}))
 	}
-	began, ended := p.Step()
-	d.addPairs(began)
-	d.addPairs(ended)
+	began, ended, err := p.StepContacts()
+	check(err)
+	for _, c := range slices.Concat(began, ended, p.AppendContactsOf(nil, replaced)) {
+		d.addPairs([]broadside.Pair{{A: c.A, B: c.B}, {A: c.Slot}})
+	}
 	// Contacts steer the bodies, so that one wrong event changes all that follows.
 	for _, pair := range began {
 		if pair.B != ground {

@@ -1,0 +1,87 @@
+package drivers
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/broadside/broadside/gen/vm"
+	"github.com/broadside/broadside/internal/abi"
+)
+
+var pruneDriver = Driver{
+	Name:   "Prune",
+	Doc:    "finds the overlapping pairs that have a touched body, and that the filters allow",
+	Params: []Param{{"s", "*abi.Prune"}, blocksParam, {"marks", "[]abi.Marks"}},
+	emit:   prune,
+}
+
+var (
+	marksType  = structOf[abi.Marks]()
+	rulesType  = structOf[abi.Rules]()
+	spreadType = structOf[abi.Spread]()
+)
+
+func prune(k *emitter) {
+	state := structOf[abi.Prune]().at(k.arg("s"))
+	c := crosser{emitter: k, queue: k.openQueue(state), slabA: k.arg("blocks"), slabB: k.arg("blocks")}
+	c.run(c.prune)
+}
+
+// beside returns the address of a block's element in an array, given where its ref lies.
+func (c crosser) beside(array vm.Operand, element structType, ref vm.Mem) fields {
+	index := c.calc(vm.Shr, c.load(wordSize, ref), laneShift)
+	return element.at(c.Indexed(array, index, element.size()))
+}
+
+// prune takes the pairs of lanes that are of no interest out of the first entry's mask.
+func (c crosser) prune(mask vm.Reg) {
+	c.Comment("Keep the pairs of lanes of which one is touched, and one is not static.")
+	a := c.beside(c.arg("marks"), marksType, c.first())
+	b := c.beside(c.arg("marks"), marksType, partner(c.first()))
+	spread := func(table string, lanes vm.Mem) vm.Reg {
+		row := c.Indexed(c.state("Spread"), c.load(1, lanes), 8)
+		return c.load(8, spreadType.at(row)(table))
+	}
+	touched := spread("Rows", a("Touched"))
+	c.update(vm.Or, touched, spread("Columns", b("Touched")))
+	c.update(vm.Or, touched, c.state("Always"))
+	c.update(vm.And, mask, touched)
+	static := spread("Rows", a("Static"))
+	c.update(vm.And, static, spread("Columns", b("Static")))
+	c.update(vm.Clear, mask, static)
+
+	ruled := c.load(1, a("Ruled"))
+	c.update(vm.Or, ruled, c.load(1, b("Ruled")))
+	c.JumpIf(ruled, vm.Eq, vm.Imm(0), "pruned")
+	c.update(vm.Clear, mask, c.forbiddenTable())
+	c.Label("pruned")
+}
+
+// forbiddenTable returns a mask whose bit 8i+j says that lane i of a cannot touch lane j of b.
+func (c crosser) forbiddenTable() vm.Reg {
+	c.Comment("Load the rules of b.")
+	hold := func(row vm.Row) vm.Row { return c.words(func(p int) vm.Vec { return c.Force(row[p]) }) }
+	categories := hold(c.cats(c.address(c.slabB, c.load(wordSize, partner(c.first())))))
+	b := c.beside(c.state("Rules"), rulesType, partner(c.first()))
+	ignore := hold(c.loadRow(wordSize, b("Ignore")))
+	group := hold(c.loadRow(wordSize, b("Group")))
+	ungrouped := c.isZero(group)
+	kinds := c.against(vm.BitXor, c.loadRow(wordSize, b("Absent")), c.word(math.MaxUint32))
+
+	blockA := c.block.at(c.address(c.slabA, c.load(wordSize, c.first())))
+	a := c.beside(c.state("Rules"), rulesType, c.first())
+	table := c.NewBitmask()
+	for lane := range lanes {
+		c.Comment(fmt.Sprintf("The lanes of b that lane %d of a ignores, is ignored by, has a group with, or shuns.", lane))
+		splat := func(row vm.Mem) vm.Vec { return c.Force(c.Splat(wordSize, row.Nth(lane, wordSize))) }
+		forbidden := c.isZero(c.against(vm.BitClear, categories, splat(a("Ignore"))))
+		own := splat(blockA("Cats"))
+		ignored := c.isZero(c.words(func(p int) vm.Vec { return c.Vector(vm.BitClear, own, ignore[p]) }))
+		forbidden = c.both(vm.BitOr, forbidden, ignored)
+		grouped := c.both(vm.BitClear, c.against(vm.WEq, group, splat(a("Group"))), ungrouped)
+		forbidden = c.both(vm.BitOr, forbidden, grouped)
+		shunned := c.isZero(c.against(vm.BitClear, kinds, splat(a("Shuns"))))
+		c.addMask(table, c.both(vm.BitOr, forbidden, shunned))
+	}
+	return table.Bits()
+}

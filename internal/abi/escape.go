@@ -1,0 +1,29 @@
+package abi
+
+import "github.com/broadside/broadside"
+
+const (
+	// MaxEscapes is how many positions Escape lists in a call.
+	MaxEscapes = 256
+	// EscapeSlack is how many elements Escape may read beyond those that it uses. It loads a whole
+	// vector where it needs a point.
+	EscapeSlack = 3
+)
+
+// Escape lists the positions at which a stored box does not serve a new one. It does if on every axis
+//
+//	the new box is valid, and its delta finite
+//	stored.Min <= new.Min, and new.Max <= stored.Max
+//	stored.Max - stored.Min <= 2 * (new.Max - new.Min + Padding + Stretch*|delta|)
+//
+// Stored boxes lie by id. One whose Min[0] is +Inf serves nothing. Escape makes each box that fails
+// such a one, so an id that is listed is listed again wherever it recurs.
+type Escape[T broadside.Float, V broadside.Vec[T]] struct {
+	IDs              []int32
+	Deltas           []V // may be empty
+	At, End          int // the positions to look at
+	Stored           int // the ids from here on have no stored box, and are listed
+	N                int // positions in Out, from this call
+	Padding, Stretch T
+	Out              [MaxEscapes]int
+}

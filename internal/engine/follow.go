@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/fallback"
+	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/ids"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/reuse"
+)
+
+// escapesPerCall bounds a call of the kernel, which the collector must wait for.
+const escapesPerCall = 8192
+
+// follower is the memory of FollowAll.
+type follower[T broadside.Float, V broadside.Vec[T]] struct {
+	// stored has a copy of a body's box at its id, or else a box that serves nothing. In a block, a
+	// box lies on several cache lines, and takes a load for each face.
+	stored []broadside.Box[T, V]
+	kernel *abi.Escape[T, V]
+
+	suspects []int // the positions that stored did not settle
+	ids      []int32
+	boxes    []broadside.Box[T, V]
+	latest   ids.Table[uint32] // for an id beyond stored, its last position in boxes, plus one
+}
+
+// forget notes that a body's box has changed.
+func (w *follower[T, V]) forget(id int32) {
+	if uint(id) < uint(len(w.stored)) {
+		w.stored[id].Min[0] = query.Inf[T]()
+	}
+}
+
+func (w *follower[T, V]) forgetAll(ids []int32) {
+	for i := 0; len(w.stored) > 0 && i < len(ids); i++ {
+		w.forget(ids[i])
+	}
+}
+
+// reach makes stored long enough for an id.
+func (w *follower[T, V]) reach(id int32) {
+	for int(id) >= len(w.stored) {
+		n := len(w.stored)
+		w.stored = slices.Grow(w.stored, int(id)+1+abi.EscapeSlack-n)[:n+1]
+		w.forget(int32(n))
+	}
+}
+
+func (w *follower[T, V]) bytes() int {
+	return reuse.Bytes(w.stored) + reuse.Bytes(w.suspects) + reuse.Bytes(w.ids) + reuse.Bytes(w.boxes) + w.latest.Bytes()
+}
+
+// Follow keeps a body's stored box around b. It replaces that box only if it no longer holds b, or is
+// on some axis over twice as long as a new one would be. A new one is b grown by margin, and stretched
+// forward by Stretch times delta. Get, queries and contacts all see the stored box.
+func (p *Broadphase[T, V]) Follow(id int32, b *broadside.Box[T, V], delta *V, margin T) (moved bool, err error) {
+	f := p.bodies.edit()
+	rule, err := p.followRule(margin)
+	if err != nil {
+		return false, err
+	}
+	if err := p.checkFollow(id, b, delta); err != nil {
+		return false, err
+	}
+	var box broadside.Box[T, V]
+	s := f.Find(id)
+	f.BoxAt(s, &box)
+	if !renew(&box, b, delta, rule) {
+		return false, nil
+	}
+	p.bodies.tree.Move(s, &box, nil)
+	p.touch(id)
+	return true, nil
+}
+
+func (p *Broadphase[T, V]) followRule(margin T) (forest.Fatten[T, V], error) {
+	return forest.Fatten[T, V]{Margin: margin, Stretch: p.bodies.forest.Fatten().Stretch}, checkAmount[T]("margin", float64(margin), 0)
+}
+
+func (p *Broadphase[T, V]) checkFollow(id int32, b *broadside.Box[T, V], delta *V) error {
+	if _, err := p.bodies.beginMove(id, b); err != nil {
+		return err
+	}
+	if !query.FiniteVec[T](delta) {
+		return itemError(id, errBadDelta)
+	}
+	return nil
+}
+
+// renew replaces a stored box unless it serves b, and reports whether that changed it.
+func renew[T broadside.Float, V broadside.Vec[T]](stored, b *broadside.Box[T, V], delta *V, rule forest.Fatten[T, V]) bool {
+	if fallback.Serves(stored, b, delta, rule.Margin+rule.Margin, rule.Stretch) {
+		return false
+	}
+	var fresh broadside.Box[T, V]
+	rule.Fresh(&fresh, b, delta)
+	if forest.Same(&fresh, stored) {
+		return false // far from the origin, rounding alone can make a box too long
+	}
+	*stored = fresh
+	return true
+}
+
+// FollowAll is Follow for each id in turn, but much faster. On an error it changes nothing. deltas may be nil.
+// It keeps a second copy of each box, by id.
+func (p *Broadphase[T, V]) FollowAll(ids []int32, boxes []broadside.Box[T, V], deltas []V, margin T) error {
+	p.bodies.edit()
+	rule, err := p.followRule(margin)
+	if err != nil {
+		return err
+	}
+	if len(boxes) != len(ids) || deltas != nil && len(deltas) != len(ids) {
+		return fmt.Errorf("%w: %d ids, %d boxes and %d deltas", broadside.ErrInvalid, len(ids), len(boxes), len(deltas))
+	}
+	w := &p.follower
+	w.findSuspects(ids, boxes, deltas, rule)
+	var still V
+	deltaAt := func(i int) *V {
+		if deltas == nil {
+			return &still
+		}
+		return &deltas[i]
+	}
+	for _, i := range w.suspects {
+		if err := p.checkFollow(ids[i], &boxes[i], deltaAt(i)); err != nil {
+			return err
+		}
+	}
+	w.ids = w.ids[:0]
+	w.boxes = w.boxes[:0]
+	for _, i := range w.suspects {
+		p.examine(ids[i], &boxes[i], deltaAt(i), rule)
+	}
+	for i := 0; w.latest.Len() > 0; i++ {
+		w.latest.Delete(w.ids[i])
+	}
+	if len(w.ids) == 0 {
+		return nil
+	}
+	p.contacts.TouchAll(w.ids)
+	return p.bodies.UpdateAll(w.ids, w.boxes)
+}
+
+// findSuspects lists the positions that are faulty, or need a new box, or whose box is not in stored.
+func (w *follower[T, V]) findSuspects(ids []int32, boxes []broadside.Box[T, V], deltas []V, rule forest.Fatten[T, V]) {
+	if w.kernel == nil {
+		w.kernel = new(abi.Escape[T, V])
+	}
+	k := w.kernel
+	k.IDs = ids
+	k.Deltas = deltas
+	k.Stored = len(w.stored)
+	k.Padding = rule.Margin + rule.Margin
+	k.Stretch = rule.Stretch
+	w.suspects = w.suspects[:0]
+	end := len(ids) - abi.EscapeSlack
+	for k.At = 0; k.At < end && k.Stored > 0; {
+		k.End = min(k.At+escapesPerCall, end)
+		dispatch.Escape(k, boxes, w.stored)
+		w.suspects = append(w.suspects, k.Out[:k.N]...)
+	}
+	for i := k.At; i < len(ids); i++ {
+		w.suspects = append(w.suspects, i)
+	}
+	k.IDs = nil // they are the caller's
+	k.Deltas = nil
+}
+
+// examine lists a new box for a body, if it needs one after those that are listed already.
+func (p *Broadphase[T, V]) examine(id int32, b *broadside.Box[T, V], delta *V, rule forest.Fatten[T, V]) {
+	f, w := p.bodies.forest, &p.follower
+	if p.contacts.IsDense(id) {
+		w.reach(id)
+	}
+	copied := int(id) < len(w.stored)
+	var spare broadside.Box[T, V]
+	box := &spare
+	if copied {
+		box = &w.stored[id]
+	}
+	switch {
+	case copied && box.Min[0] < query.Inf[T]():
+	case !copied && w.latest.Get(id) != 0:
+		*box = w.boxes[w.latest.Get(id)-1]
+	default:
+		f.BoxAt(f.Find(id), box)
+	}
+	if !renew(box, b, delta, rule) {
+		return
+	}
+	w.ids = append(w.ids, id)
+	w.boxes = append(w.boxes, *box)
+	if !copied {
+		w.latest.Set(id, uint32(len(w.boxes)))
+	}
+}

@@ -1,0 +1,89 @@
+package walk
+
+import (
+	"sync/atomic"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/par"
+	"github.com/broadside/broadside/internal/query"
+)
+
+const (
+	// touchedGrain is the fewest touched bodies worth a goroutine, and visitGrain the fewest visits.
+	touchedGrain = 4096
+	visitGrain   = 4096
+	// visitsPerPair is how many visits a pair that is found makes up for.
+	visitsPerPair = 2
+)
+
+var spreadTables = abi.NewSpread()
+
+// Pruning is the terms of a Prune, and its counts. A visit is a look at one pair of blocks.
+type Pruning struct {
+	Marks   []abi.Marks
+	Rules   []abi.Rules
+	Touched int  // bodies
+	All     bool // every body counts as touched, whatever the marks
+	Workers int
+	// The walk stops soon after it has exceeded either of these.
+	MaxPairs, MaxWaste int64
+
+	pairs, visits atomic.Int64
+	stopped       atomic.Bool
+}
+
+// Visits returns the number of visits in the last walk.
+func (j *Pruning) Visits() int64 { return j.visits.Load() }
+
+// Waste returns how many of those the pairs do not make up for.
+func (j *Pruning) Waste() int64 { return j.Visits() - visitsPerPair*j.pairs.Load() }
+
+// note counts a call of the kernel.
+func (j *Pruning) note(pairs, visits int) {
+	allPairs := j.pairs.Add(int64(pairs))
+	allVisits := j.visits.Add(int64(visits))
+	if allPairs > j.MaxPairs || allVisits-visitsPerPair*allPairs > j.MaxWaste {
+		j.stopped.Store(true)
+	}
+}
+
+// workers returns how many the walk is worth. A few large bodies can make much work, so what has
+// been done counts too.
+func (j *Pruning) workers() int {
+	return max(par.Parts(j.Workers, j.Touched, touchedGrain), par.Parts(j.Workers, int(j.Visits()/visitGrain), 1))
+}
+
+// Prune appends each overlapping pair that has a touched body and that the filters allow, lower id
+// first. It reports whether it got to the end.
+func Prune[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, t *block.Tree[T, V], job *Pruning) ([]broadside.Pair, bool) {
+	job.pairs.Store(0)
+	job.visits.Store(0)
+	job.stopped.Store(false)
+	c := crossing[T, V]{a: t, b: t, pruning: job}
+	s := c.startAt(t.Root, t.Root)
+	defer s.release()
+	for k := s.cross; c.resume(s); {
+		dst = append(dst, c.step(k)...)
+		if k.Tail >= k.Limit && job.workers() > 1 {
+			s.backlog.park(&k.Queue, 2)
+			dst = c.spread(dst, &s.backlog, job.workers())
+			return dst, !job.stopped.Load()
+		}
+	}
+	pairLists.skip()
+	return dst, !job.stopped.Load()
+}
+
+// prune calls the kernel once.
+func (c crossing[T, V]) prune(k *abi.Prune) {
+	k.Rules = c.pruning.Rules
+	k.Spread = spreadTables
+	k.Always = -uint64(query.Bit(c.pruning.All))
+	before := k.Head
+	dispatch.Prune(k, c.a.Blocks, c.pruning.Marks)
+	k.Rules = nil // or the scratch would keep them alive
+	c.pruning.note(k.N, k.Head-before)
+}
