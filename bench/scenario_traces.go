@@ -10,7 +10,19 @@ import (
 	"github.com/broadside/broadside/internal/scene"
 )
 
-// traceScenarios returns a scenario for a trace file, or for each in a folder.
+// traceUse is a scenario that every trace has.
+type traceUse struct {
+	name, about string
+	on          []work.Structure
+	in2D, in3D  func(*row, *scene.Trace) error
+}
+
+var traceUses = []traceUse{
+	{"trace", "the recorded frames of", players, playTrace[vec2], playTrace[vec3]},
+	{"follow", "FollowAll with a margin of 0.1, and Step, on", onlyPhase, followTrace[vec2], followTrace[vec3]},
+}
+
+// traceScenarios returns the scenarios for a trace file, or for each in a folder.
 func traceScenarios(path string) (traces []scenario, err error) {
 	if path == "" {
 		return nil, nil
@@ -24,21 +36,26 @@ func traceScenarios(path string) (traces []scenario, err error) {
 		if err != nil {
 			return nil, err
 		}
-		name := work.FileLabel(file)
-		s := scenario{
-			name:  "trace-" + strings.TrimSuffix(name, filepath.Ext(name)),
-			about: "the recorded frames of " + name,
-			sizes: []int{trace.Len()},
-			on:    players,
+		for _, use := range traceUses {
+			traces = append(traces, use.scenario(work.FileLabel(file), trace))
 		}
-		if trace.Dims == 2 {
-			s.in2D = func(r *row) error { return playTrace[vec2](r, trace) }
-		} else {
-			s.in3D = func(r *row) error { return playTrace[vec3](r, trace) }
-		}
-		traces = append(traces, s)
 	}
 	return traces, nil
+}
+
+func (u traceUse) scenario(file string, trace *scene.Trace) scenario {
+	s := scenario{
+		name:  u.name + "-" + strings.TrimSuffix(file, filepath.Ext(file)),
+		about: u.about + " " + file,
+		sizes: []int{trace.Len()},
+		on:    u.on,
+	}
+	if trace.Dims == 2 {
+		s.in2D = func(r *row) error { return u.in2D(r, trace) }
+	} else {
+		s.in3D = func(r *row) error { return u.in3D(r, trace) }
+	}
+	return s
 }
 
 func playTrace[V broadside.Vec[float32]](r *row, trace *scene.Trace) error {
