@@ -58,7 +58,7 @@ TEXT ·nearestBox2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 24(DX), Y2              // Params.B[0]
 	VBROADCASTSS 28(DX), Y3              // Params.B[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -70,11 +70,11 @@ TEXT ·nearestBox2F32AVX2(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*2), R8                  // i*3
@@ -153,10 +153,13 @@ open:
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
 	VMOVUPS fill0<>+0(SB), Y6
-	VMOVUPS Y6, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y6, 104(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y6               // Params.Skip
 	VPCMPEQD 128(R8), Y6, Y6             // Block.Refs
 	VPANDN Y5, Y6, Y5
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y5, Y5
 	VPOR iota<>+0(SB), Y5, Y5
 	VMOVUPS fillfffffff8fffffff8<>+0(SB), Y6
@@ -176,9 +179,23 @@ item:
 	JHI back
 	VPCMPEQD Y7, Y5, Y6
 	VPOR Y6, Y5, Y5
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVL 88(AX)(R9*4), DI                // Nearest.Dist[i]
+	MOVL 104(AX)(R9*4), DI               // Nearest.Dist[i]
 	MOVL 128(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -224,6 +241,47 @@ insert:
 	MOVL (DI), DI                        // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSS (R9), Y6                // Best[K].Dist
+	VCMPPS $0x1d, fill0<>+0(SB), Y6, Y6
+	VPAND Y6, Y5, Y5
+	VMOVMSKPS Y5, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVL 104(AX)(R10*4), R12             // Nearest.Dist[i]
+	MOVL 128(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -277,11 +335,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -297,7 +355,7 @@ TEXT ·nearestSphere2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
 	VBROADCASTSS 44(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -361,11 +419,11 @@ dive:
 	VMOVMSKPS Y5, R10
 	CMPQ R9, R10
 	JNE open
-	MOVQ 80(AX), R10                     // Nearest.Steps
+	MOVQ 96(AX), R10                     // Nearest.Steps
 	CMPQ R10, $+0
 	JEQ stop
 	SUBQ $+1, R10
-	MOVQ R10, 80(AX)                     // Nearest.Steps
+	MOVQ R10, 96(AX)                     // Nearest.Steps
 	TZCNTQ R9, R9
 	CMPQ SI, 8(AX)                       // len(Nearest.Stack)
 	JEQ stop
@@ -410,11 +468,11 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*2), R8                  // i*3
@@ -498,10 +556,13 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	VMOVUPS Y4, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y4, 104(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y6               // Params.Skip
 	VPCMPEQD 128(R8), Y6, Y6             // Block.Refs
 	VPANDN Y5, Y6, Y5
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y5, Y5
 	VPOR iota<>+0(SB), Y5, Y5
 	VPAND fillfffffff8fffffff8<>+0(SB), Y4, Y4
@@ -520,9 +581,23 @@ item:
 	JHI back
 	VPCMPEQD Y6, Y4, Y5
 	VPOR Y5, Y4, Y4
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVL 88(AX)(R9*4), DI                // Nearest.Dist[i]
+	MOVL 104(AX)(R9*4), DI               // Nearest.Dist[i]
 	MOVL 128(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -568,6 +643,47 @@ insert:
 	MOVL (DI), DI                        // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSS (R9), Y6                // Best[K].Dist
+	VCMPPS $0x12, Y6, Y4, Y4
+	VPAND Y4, Y5, Y4
+	VMOVMSKPS Y4, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVL 104(AX)(R10*4), R12             // Nearest.Dist[i]
+	MOVL 128(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -621,11 +737,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -646,7 +762,7 @@ TEXT ·nearestSlab2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 40(DX), Y6              // Params.Range[0]
 	VBROADCASTSS 44(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -725,11 +841,11 @@ dive:
 	VMOVMSKPS Y10, R10
 	CMPQ R9, R10
 	JNE open
-	MOVQ 80(AX), R10                     // Nearest.Steps
+	MOVQ 96(AX), R10                     // Nearest.Steps
 	CMPQ R10, $+0
 	JEQ stop
 	SUBQ $+1, R10
-	MOVQ R10, 80(AX)                     // Nearest.Steps
+	MOVQ R10, 96(AX)                     // Nearest.Steps
 	TZCNTQ R9, R9
 	CMPQ SI, 8(AX)                       // len(Nearest.Stack)
 	JEQ stop
@@ -774,11 +890,11 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*2), R8                  // i*3
@@ -877,10 +993,13 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	VMOVUPS Y9, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y9, 104(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y11              // Params.Skip
 	VPCMPEQD 128(R8), Y11, Y11           // Block.Refs
 	VPANDN Y10, Y11, Y10
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y10, Y10
 	VPOR iota<>+0(SB), Y10, Y10
 	VPAND fillfffffff8fffffff8<>+0(SB), Y9, Y9
@@ -899,9 +1018,23 @@ item:
 	JHI back
 	VPCMPEQD Y11, Y9, Y10
 	VPOR Y10, Y9, Y9
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVL 88(AX)(R9*4), DI                // Nearest.Dist[i]
+	MOVL 104(AX)(R9*4), DI               // Nearest.Dist[i]
 	MOVL 128(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -947,6 +1080,47 @@ insert:
 	MOVL (DI), DI                        // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSS (R9), Y11               // Best[K].Dist
+	VCMPPS $0x12, Y11, Y9, Y9
+	VPAND Y9, Y10, Y9
+	VMOVMSKPS Y9, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVL 104(AX)(R10*4), R12             // Nearest.Dist[i]
+	MOVL 128(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -1000,11 +1174,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -1017,7 +1191,7 @@ TEXT ·nearestPlanes2F32AVX2(SB), NOSPLIT, $0-24
 
 	// Load the query.
 	VBROADCASTSS (DX), Y0                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -1029,11 +1203,11 @@ TEXT ·nearestPlanes2F32AVX2(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*2), R8                  // i*3
@@ -1136,10 +1310,13 @@ planesDone2:
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y2, 104(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y2               // Params.Skip
 	VPCMPEQD 128(R8), Y2, Y2             // Block.Refs
 	VPANDN Y1, Y2, Y1
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR iota<>+0(SB), Y1, Y1
 	VMOVUPS fillfffffff8fffffff8<>+0(SB), Y2
@@ -1159,9 +1336,23 @@ item:
 	JHI back
 	VPCMPEQD Y3, Y1, Y2
 	VPOR Y2, Y1, Y1
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVL 88(AX)(R9*4), DI                // Nearest.Dist[i]
+	MOVL 104(AX)(R9*4), DI               // Nearest.Dist[i]
 	MOVL 128(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -1207,6 +1398,47 @@ insert:
 	MOVL (DI), DI                        // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSS (R9), Y2                // Best[K].Dist
+	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y2
+	VPAND Y2, Y1, Y1
+	VMOVMSKPS Y1, R9
+	CMPQ R9, $+0
+	JEQ lanesDone5
+
+lane4:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVL 104(AX)(R10*4), R12             // Nearest.Dist[i]
+	MOVL 128(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane4
+
+lanesDone5:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -1260,11 +1492,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -1283,7 +1515,7 @@ TEXT ·nearestBox3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 32(DX), Y4              // Params.B[1]
 	VBROADCASTSS 36(DX), Y5              // Params.B[2]
 	VBROADCASTSS (DX), Y6                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -1295,11 +1527,11 @@ TEXT ·nearestBox3F32AVX2(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	SHLQ $0x05, R8
@@ -1383,10 +1615,13 @@ open:
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
 	VMOVUPS fill0<>+0(SB), Y8
-	VMOVUPS Y8, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y8, 104(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y8               // Params.Skip
 	VPCMPEQD 192(R8), Y8, Y8             // Block.Refs
 	VPANDN Y7, Y8, Y7
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y7, Y7
 	VPOR iota<>+0(SB), Y7, Y7
 	VMOVUPS fillfffffff8fffffff8<>+0(SB), Y8
@@ -1406,9 +1641,23 @@ item:
 	JHI back
 	VPCMPEQD Y9, Y7, Y8
 	VPOR Y8, Y7, Y7
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVL 88(AX)(R9*4), DI                // Nearest.Dist[i]
+	MOVL 104(AX)(R9*4), DI               // Nearest.Dist[i]
 	MOVL 192(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -1454,6 +1703,47 @@ insert:
 	MOVL (DI), DI                        // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSS (R9), Y8                // Best[K].Dist
+	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y8
+	VPAND Y8, Y7, Y7
+	VMOVMSKPS Y7, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVL 104(AX)(R10*4), R12             // Nearest.Dist[i]
+	MOVL 192(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -1509,11 +1799,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -1530,7 +1820,7 @@ TEXT ·nearestSphere3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 24(DX), Y2              // Params.A[2]
 	VBROADCASTSS 56(DX), Y3              // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -1606,11 +1896,11 @@ dive:
 	VMOVMSKPS Y6, R10
 	CMPQ R9, R10
 	JNE open
-	MOVQ 80(AX), R10                     // Nearest.Steps
+	MOVQ 96(AX), R10                     // Nearest.Steps
 	CMPQ R10, $+0
 	JEQ stop
 	SUBQ $+1, R10
-	MOVQ R10, 80(AX)                     // Nearest.Steps
+	MOVQ R10, 96(AX)                     // Nearest.Steps
 	TZCNTQ R9, R9
 	CMPQ SI, 8(AX)                       // len(Nearest.Stack)
 	JEQ stop
@@ -1656,11 +1946,11 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	SHLQ $0x05, R8
@@ -1752,10 +2042,13 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	VMOVUPS Y5, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y5, 104(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y7               // Params.Skip
 	VPCMPEQD 192(R8), Y7, Y7             // Block.Refs
 	VPANDN Y6, Y7, Y6
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y6, Y6
 	VPOR iota<>+0(SB), Y6, Y6
 	VPAND fillfffffff8fffffff8<>+0(SB), Y5, Y5
@@ -1774,9 +2067,23 @@ item:
 	JHI back
 	VPCMPEQD Y7, Y5, Y6
 	VPOR Y6, Y5, Y5
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVL 88(AX)(R9*4), DI                // Nearest.Dist[i]
+	MOVL 104(AX)(R9*4), DI               // Nearest.Dist[i]
 	MOVL 192(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -1822,6 +2129,47 @@ insert:
 	MOVL (DI), DI                        // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSS (R9), Y7                // Best[K].Dist
+	VCMPPS $0x12, Y7, Y5, Y5
+	VPAND Y5, Y6, Y5
+	VMOVMSKPS Y5, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVL 104(AX)(R10*4), R12             // Nearest.Dist[i]
+	MOVL 192(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -1877,11 +2225,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -1902,7 +2250,7 @@ TEXT ·nearestSlab3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 28(DX), Y6              // Params.B[0]
 	VBROADCASTSS 32(DX), Y7              // Params.B[1]
 	VBROADCASTSS 36(DX), Y8              // Params.B[2]
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -2001,11 +2349,11 @@ dive:
 	VMOVMSKPS Y10, R10
 	CMPQ R9, R10
 	JNE open
-	MOVQ 80(AX), R10                     // Nearest.Steps
+	MOVQ 96(AX), R10                     // Nearest.Steps
 	CMPQ R10, $+0
 	JEQ stop
 	SUBQ $+1, R10
-	MOVQ R10, 80(AX)                     // Nearest.Steps
+	MOVQ R10, 96(AX)                     // Nearest.Steps
 	TZCNTQ R9, R9
 	CMPQ SI, 8(AX)                       // len(Nearest.Stack)
 	JEQ stop
@@ -2051,11 +2399,11 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	SHLQ $0x05, R8
@@ -2169,10 +2517,13 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	VMOVUPS Y9, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y9, 104(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y11              // Params.Skip
 	VPCMPEQD 192(R8), Y11, Y11           // Block.Refs
 	VPANDN Y10, Y11, Y10
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y10, Y10
 	VPOR iota<>+0(SB), Y10, Y10
 	VPAND fillfffffff8fffffff8<>+0(SB), Y9, Y9
@@ -2191,9 +2542,23 @@ item:
 	JHI back
 	VPCMPEQD Y11, Y9, Y10
 	VPOR Y10, Y9, Y9
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVL 88(AX)(R9*4), DI                // Nearest.Dist[i]
+	MOVL 104(AX)(R9*4), DI               // Nearest.Dist[i]
 	MOVL 192(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -2239,6 +2604,47 @@ insert:
 	MOVL (DI), DI                        // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSS (R9), Y11               // Best[K].Dist
+	VCMPPS $0x12, Y11, Y9, Y9
+	VPAND Y9, Y10, Y9
+	VMOVMSKPS Y9, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVL 104(AX)(R10*4), R12             // Nearest.Dist[i]
+	MOVL 192(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -2294,11 +2700,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -2311,7 +2717,7 @@ TEXT ·nearestPlanes3F32AVX2(SB), NOSPLIT, $0-24
 
 	// Load the query.
 	VBROADCASTSS (DX), Y0                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -2323,11 +2729,11 @@ TEXT ·nearestPlanes3F32AVX2(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	SHLQ $0x05, R8
@@ -2438,10 +2844,13 @@ planesDone2:
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y2, 104(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y2               // Params.Skip
 	VPCMPEQD 192(R8), Y2, Y2             // Block.Refs
 	VPANDN Y1, Y2, Y1
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR iota<>+0(SB), Y1, Y1
 	VMOVUPS fillfffffff8fffffff8<>+0(SB), Y2
@@ -2461,9 +2870,23 @@ item:
 	JHI back
 	VPCMPEQD Y3, Y1, Y2
 	VPOR Y2, Y1, Y1
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVL 88(AX)(R9*4), DI                // Nearest.Dist[i]
+	MOVL 104(AX)(R9*4), DI               // Nearest.Dist[i]
 	MOVL 192(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -2509,6 +2932,47 @@ insert:
 	MOVL (DI), DI                        // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSS (R9), Y2                // Best[K].Dist
+	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y2
+	VPAND Y2, Y1, Y1
+	VMOVMSKPS Y1, R9
+	CMPQ R9, $+0
+	JEQ lanesDone5
+
+lane4:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVL 104(AX)(R10*4), R12             // Nearest.Dist[i]
+	MOVL 192(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane4
+
+lanesDone5:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -2564,11 +3028,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -2585,7 +3049,7 @@ TEXT ·nearestBox2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 32(DX), Y2              // Params.B[0]
 	VBROADCASTSD 40(DX), Y3              // Params.B[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -2597,11 +3061,11 @@ TEXT ·nearestBox2F64AVX2(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*4), R8                  // i*5
@@ -2693,12 +3157,15 @@ open:
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
 	VMOVUPS fill0<>+0(SB), Y6
-	VMOVUPS Y6, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y6, 104(AX)                  // Nearest.Dist
 	VMOVUPS fill0<>+0(SB), Y6
-	VMOVUPS Y6, 120(AX)                  // Nearest.Dist
+	VMOVUPS Y6, 136(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y6               // Params.Skip
 	VPCMPEQD 256(R8), Y6, Y6             // Block.Refs
 	VPANDN Y5, Y6, Y5
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y5, Y5
 	VMOVUPS fill0<>+0(SB), Y6
 	VSHUFPS $0xdd, fill0<>+0(SB), Y6, Y6
@@ -2720,9 +3187,23 @@ item:
 	JHI back
 	VPCMPEQD Y7, Y5, Y6
 	VPOR Y6, Y5, Y5
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVQ 88(AX)(R9*8), DI                // Nearest.Dist[i]
+	MOVQ 104(AX)(R9*8), DI               // Nearest.Dist[i]
 	MOVL 256(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -2768,6 +3249,50 @@ insert:
 	MOVL 4(DI), DI                       // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSD (R9), Y6                // Best[K].Dist
+	VCMPPD $0x1d, fill0<>+0(SB), Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y6, Y6
+	VSHUFPS $0xdd, Y6, Y7, Y6
+	VPERMPD $0xd8, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VMOVMSKPS Y5, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVQ 104(AX)(R10*8), R12             // Nearest.Dist[i]
+	MOVL 256(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -2823,11 +3348,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -2843,7 +3368,7 @@ TEXT ·nearestSphere2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
 	VBROADCASTSD 72(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -2934,11 +3459,11 @@ dive:
 	VMOVMSKPS Y5, R10
 	CMPQ R9, R10
 	JNE open
-	MOVQ 80(AX), R10                     // Nearest.Steps
+	MOVQ 96(AX), R10                     // Nearest.Steps
 	CMPQ R10, $+0
 	JEQ stop
 	SUBQ $+1, R10
-	MOVQ R10, 80(AX)                     // Nearest.Steps
+	MOVQ R10, 96(AX)                     // Nearest.Steps
 	TZCNTQ R9, R9
 	CMPQ SI, 8(AX)                       // len(Nearest.Stack)
 	JEQ stop
@@ -2985,11 +3510,11 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*4), R8                  // i*5
@@ -3093,11 +3618,14 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	VMOVUPS Y4, 88(AX)                   // Nearest.Dist
-	VMOVUPS Y5, 120(AX)                  // Nearest.Dist
+	VMOVUPS Y4, 104(AX)                  // Nearest.Dist
+	VMOVUPS Y5, 136(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y7               // Params.Skip
 	VPCMPEQD 256(R8), Y7, Y7             // Block.Refs
 	VPANDN Y6, Y7, Y6
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y6, Y6
 	VSHUFPS $0xdd, Y5, Y4, Y4
 	VPERMPD $0xd8, Y4, Y4
@@ -3118,9 +3646,23 @@ item:
 	JHI back
 	VPCMPEQD Y6, Y4, Y5
 	VPOR Y5, Y4, Y4
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVQ 88(AX)(R9*8), DI                // Nearest.Dist[i]
+	MOVQ 104(AX)(R9*8), DI               // Nearest.Dist[i]
 	MOVL 256(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -3166,6 +3708,50 @@ insert:
 	MOVL 4(DI), DI                       // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSD (R9), Y7                // Best[K].Dist
+	VCMPPD $0x12, Y7, Y4, Y4
+	VCMPPD $0x12, Y7, Y5, Y5
+	VSHUFPS $0xdd, Y5, Y4, Y4
+	VPERMPD $0xd8, Y4, Y4
+	VPAND Y4, Y6, Y4
+	VMOVMSKPS Y4, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVQ 104(AX)(R10*8), R12             // Nearest.Dist[i]
+	MOVL 256(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -3221,11 +3807,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -3246,7 +3832,7 @@ TEXT ·nearestSlab2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 64(DX), Y6              // Params.Range[0]
 	VBROADCASTSD 72(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -3359,11 +3945,11 @@ dive:
 	VMOVMSKPS Y10, R10
 	CMPQ R9, R10
 	JNE open
-	MOVQ 80(AX), R10                     // Nearest.Steps
+	MOVQ 96(AX), R10                     // Nearest.Steps
 	CMPQ R10, $+0
 	JEQ stop
 	SUBQ $+1, R10
-	MOVQ R10, 80(AX)                     // Nearest.Steps
+	MOVQ R10, 96(AX)                     // Nearest.Steps
 	TZCNTQ R9, R9
 	CMPQ SI, 8(AX)                       // len(Nearest.Stack)
 	JEQ stop
@@ -3410,11 +3996,11 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*4), R8                  // i*5
@@ -3540,11 +4126,14 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	VMOVUPS Y9, 88(AX)                   // Nearest.Dist
-	VMOVUPS Y10, 120(AX)                 // Nearest.Dist
+	VMOVUPS Y9, 104(AX)                  // Nearest.Dist
+	VMOVUPS Y10, 136(AX)                 // Nearest.Dist
 	VBROADCASTSS 4(DX), Y12              // Params.Skip
 	VPCMPEQD 256(R8), Y12, Y12           // Block.Refs
 	VPANDN Y11, Y12, Y11
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y11, Y11
 	VSHUFPS $0xdd, Y10, Y9, Y9
 	VPERMPD $0xd8, Y9, Y9
@@ -3565,9 +4154,23 @@ item:
 	JHI back
 	VPCMPEQD Y11, Y9, Y10
 	VPOR Y10, Y9, Y9
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVQ 88(AX)(R9*8), DI                // Nearest.Dist[i]
+	MOVQ 104(AX)(R9*8), DI               // Nearest.Dist[i]
 	MOVL 256(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -3613,6 +4216,50 @@ insert:
 	MOVL 4(DI), DI                       // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSD (R9), Y12               // Best[K].Dist
+	VCMPPD $0x12, Y12, Y9, Y9
+	VCMPPD $0x12, Y12, Y10, Y10
+	VSHUFPS $0xdd, Y10, Y9, Y9
+	VPERMPD $0xd8, Y9, Y9
+	VPAND Y9, Y11, Y9
+	VMOVMSKPS Y9, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVQ 104(AX)(R10*8), R12             // Nearest.Dist[i]
+	MOVL 256(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -3668,11 +4315,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -3685,7 +4332,7 @@ TEXT ·nearestPlanes2F64AVX2(SB), NOSPLIT, $0-24
 
 	// Load the query.
 	VBROADCASTSS (DX), Y0                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -3697,11 +4344,11 @@ TEXT ·nearestPlanes2F64AVX2(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*4), R8                  // i*5
@@ -3825,12 +4472,15 @@ planesDone2:
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y2, 104(AX)                  // Nearest.Dist
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 120(AX)                  // Nearest.Dist
+	VMOVUPS Y2, 136(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y2               // Params.Skip
 	VPCMPEQD 256(R8), Y2, Y2             // Block.Refs
 	VPANDN Y1, Y2, Y1
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VMOVUPS fill0<>+0(SB), Y2
 	VSHUFPS $0xdd, fill0<>+0(SB), Y2, Y2
@@ -3852,9 +4502,23 @@ item:
 	JHI back
 	VPCMPEQD Y3, Y1, Y2
 	VPOR Y2, Y1, Y1
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVQ 88(AX)(R9*8), DI                // Nearest.Dist[i]
+	MOVQ 104(AX)(R9*8), DI               // Nearest.Dist[i]
 	MOVL 256(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -3900,6 +4564,50 @@ insert:
 	MOVL 4(DI), DI                       // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSD (R9), Y2                // Best[K].Dist
+	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y3
+	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y2
+	VSHUFPS $0xdd, Y2, Y3, Y2
+	VPERMPD $0xd8, Y2, Y2
+	VPAND Y2, Y1, Y1
+	VMOVMSKPS Y1, R9
+	CMPQ R9, $+0
+	JEQ lanesDone5
+
+lane4:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVQ 104(AX)(R10*8), R12             // Nearest.Dist[i]
+	MOVL 256(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane4
+
+lanesDone5:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -3955,11 +4663,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -3978,7 +4686,7 @@ TEXT ·nearestBox3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 48(DX), Y4              // Params.B[1]
 	VBROADCASTSD 56(DX), Y5              // Params.B[2]
 	VBROADCASTSS (DX), Y6                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -3990,11 +4698,11 @@ TEXT ·nearestBox3F64AVX2(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	IMUL3Q $+56, R8, R8
@@ -4096,12 +4804,15 @@ open:
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
 	VMOVUPS fill0<>+0(SB), Y8
-	VMOVUPS Y8, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y8, 104(AX)                  // Nearest.Dist
 	VMOVUPS fill0<>+0(SB), Y8
-	VMOVUPS Y8, 120(AX)                  // Nearest.Dist
+	VMOVUPS Y8, 136(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y8               // Params.Skip
 	VPCMPEQD 384(R8), Y8, Y8             // Block.Refs
 	VPANDN Y7, Y8, Y7
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y7, Y7
 	VMOVUPS fill0<>+0(SB), Y8
 	VSHUFPS $0xdd, fill0<>+0(SB), Y8, Y8
@@ -4123,9 +4834,23 @@ item:
 	JHI back
 	VPCMPEQD Y9, Y7, Y8
 	VPOR Y8, Y7, Y7
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVQ 88(AX)(R9*8), DI                // Nearest.Dist[i]
+	MOVQ 104(AX)(R9*8), DI               // Nearest.Dist[i]
 	MOVL 384(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -4171,6 +4896,50 @@ insert:
 	MOVL 4(DI), DI                       // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSD (R9), Y8                // Best[K].Dist
+	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y8
+	VSHUFPS $0xdd, Y8, Y9, Y8
+	VPERMPD $0xd8, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VMOVMSKPS Y7, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVQ 104(AX)(R10*8), R12             // Nearest.Dist[i]
+	MOVL 384(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -4228,11 +4997,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -4249,7 +5018,7 @@ TEXT ·nearestSphere3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 32(DX), Y2              // Params.A[2]
 	VBROADCASTSD 96(DX), Y3              // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -4363,11 +5132,11 @@ dive:
 	VMOVMSKPS Y6, R10
 	CMPQ R9, R10
 	JNE open
-	MOVQ 80(AX), R10                     // Nearest.Steps
+	MOVQ 96(AX), R10                     // Nearest.Steps
 	CMPQ R10, $+0
 	JEQ stop
 	SUBQ $+1, R10
-	MOVQ R10, 80(AX)                     // Nearest.Steps
+	MOVQ R10, 96(AX)                     // Nearest.Steps
 	TZCNTQ R9, R9
 	CMPQ SI, 8(AX)                       // len(Nearest.Stack)
 	JEQ stop
@@ -4416,11 +5185,11 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	IMUL3Q $+56, R8, R8
@@ -4540,11 +5309,14 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	VMOVUPS Y5, 88(AX)                   // Nearest.Dist
-	VMOVUPS Y6, 120(AX)                  // Nearest.Dist
+	VMOVUPS Y5, 104(AX)                  // Nearest.Dist
+	VMOVUPS Y6, 136(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y8               // Params.Skip
 	VPCMPEQD 384(R8), Y8, Y8             // Block.Refs
 	VPANDN Y7, Y8, Y7
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y7, Y7
 	VSHUFPS $0xdd, Y6, Y5, Y5
 	VPERMPD $0xd8, Y5, Y5
@@ -4565,9 +5337,23 @@ item:
 	JHI back
 	VPCMPEQD Y7, Y5, Y6
 	VPOR Y6, Y5, Y5
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVQ 88(AX)(R9*8), DI                // Nearest.Dist[i]
+	MOVQ 104(AX)(R9*8), DI               // Nearest.Dist[i]
 	MOVL 384(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -4613,6 +5399,50 @@ insert:
 	MOVL 4(DI), DI                       // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSD (R9), Y8                // Best[K].Dist
+	VCMPPD $0x12, Y8, Y5, Y5
+	VCMPPD $0x12, Y8, Y6, Y6
+	VSHUFPS $0xdd, Y6, Y5, Y5
+	VPERMPD $0xd8, Y5, Y5
+	VPAND Y5, Y7, Y5
+	VMOVMSKPS Y5, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVQ 104(AX)(R10*8), R12             // Nearest.Dist[i]
+	MOVL 384(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -4670,11 +5500,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -4695,7 +5525,7 @@ TEXT ·nearestSlab3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 40(DX), Y6              // Params.B[0]
 	VBROADCASTSD 48(DX), Y7              // Params.B[1]
 	VBROADCASTSD 56(DX), Y8              // Params.B[2]
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -4840,11 +5670,11 @@ dive:
 	VMOVMSKPS Y10, R10
 	CMPQ R9, R10
 	JNE open
-	MOVQ 80(AX), R10                     // Nearest.Steps
+	MOVQ 96(AX), R10                     // Nearest.Steps
 	CMPQ R10, $+0
 	JEQ stop
 	SUBQ $+1, R10
-	MOVQ R10, 80(AX)                     // Nearest.Steps
+	MOVQ R10, 96(AX)                     // Nearest.Steps
 	TZCNTQ R9, R9
 	CMPQ SI, 8(AX)                       // len(Nearest.Stack)
 	JEQ stop
@@ -4893,11 +5723,11 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	IMUL3Q $+56, R8, R8
@@ -5047,11 +5877,14 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	VMOVUPS Y10, 88(AX)                  // Nearest.Dist
-	VMOVUPS Y9, 120(AX)                  // Nearest.Dist
+	VMOVUPS Y10, 104(AX)                 // Nearest.Dist
+	VMOVUPS Y9, 136(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y12              // Params.Skip
 	VPCMPEQD 384(R8), Y12, Y12           // Block.Refs
 	VPANDN Y11, Y12, Y11
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y11, Y11
 	VSHUFPS $0xdd, Y9, Y10, Y9
 	VPERMPD $0xd8, Y9, Y9
@@ -5072,9 +5905,23 @@ item:
 	JHI back
 	VPCMPEQD Y11, Y9, Y10
 	VPOR Y10, Y9, Y9
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVQ 88(AX)(R9*8), DI                // Nearest.Dist[i]
+	MOVQ 104(AX)(R9*8), DI               // Nearest.Dist[i]
 	MOVL 384(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -5120,6 +5967,50 @@ insert:
 	MOVL 4(DI), DI                       // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSD (R9), Y12               // Best[K].Dist
+	VCMPPD $0x12, Y12, Y10, Y10
+	VCMPPD $0x12, Y12, Y9, Y9
+	VSHUFPS $0xdd, Y9, Y10, Y9
+	VPERMPD $0xd8, Y9, Y9
+	VPAND Y9, Y11, Y9
+	VMOVMSKPS Y9, R9
+	CMPQ R9, $+0
+	JEQ lanesDone3
+
+lane2:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVQ 104(AX)(R10*8), R12             // Nearest.Dist[i]
+	MOVL 384(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -5177,11 +6068,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET
@@ -5194,7 +6085,7 @@ TEXT ·nearestPlanes3F64AVX2(SB), NOSPLIT, $0-24
 
 	// Load the query.
 	VBROADCASTSS (DX), Y0                // Params.Mask
-	MOVL 72(AX), BX                      // Nearest.Next
+	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -5206,11 +6097,11 @@ TEXT ·nearestPlanes3F64AVX2(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVQ 80(AX), R8                      // Nearest.Steps
+	MOVQ 96(AX), R8                      // Nearest.Steps
 	CMPQ R8, $+0
 	JEQ stop
 	SUBQ $+1, R8
-	MOVQ R8, 80(AX)                      // Nearest.Steps
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 	MOVQ BX, R8
 	ANDQ $-8, R8
 	IMUL3Q $+56, R8, R8
@@ -5348,12 +6239,15 @@ planesDone2:
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 88(AX)                   // Nearest.Dist
+	VMOVUPS Y2, 104(AX)                  // Nearest.Dist
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 120(AX)                  // Nearest.Dist
+	VMOVUPS Y2, 136(AX)                  // Nearest.Dist
 	VBROADCASTSS 4(DX), Y2               // Params.Skip
 	VPCMPEQD 384(R8), Y2, Y2             // Block.Refs
 	VPANDN Y1, Y2, Y1
+	MOVQ 72(AX), R9                      // Nearest.Pool
+	CMPQ R9, $+0
+	JNE pool
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VMOVUPS fill0<>+0(SB), Y2
 	VSHUFPS $0xdd, fill0<>+0(SB), Y2, Y2
@@ -5375,9 +6269,23 @@ item:
 	JHI back
 	VPCMPEQD Y3, Y1, Y2
 	VPOR Y2, Y1, Y1
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	MOVQ R9, R10
+	ORQ $+7, R10
+	CMPQ R10, DI
+	JNE nearer
+	MOVQ 80(AX), DI                      // Nearest.Ties
+	SUBQ $+1, DI
+	MOVQ DI, 80(AX)                      // Nearest.Ties
+	CMPQ DI, $+0
+	JEQ stop
+
+nearer:
 	ANDQ $+7, R9
-	MOVQ 88(AX)(R9*8), DI                // Nearest.Dist[i]
+	MOVQ 104(AX)(R9*8), DI               // Nearest.Dist[i]
 	MOVL 384(R8)(R9*4), R10              // Block.Refs[i]
+	SHLQ $0x01, R10
 	ADDQ $+1, R10
 	SHLQ $0x20, R10
 	ADDQ BX, R9
@@ -5423,6 +6331,50 @@ insert:
 	MOVL 4(DI), DI                       // Best[K].Dist
 	ORQ $+7, DI
 	JMP item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVQ 64(AX), R9                      // Nearest.K
+	SHLQ $0x04, R9
+	ADDQ 32(AX), R9                      // Nearest.Best
+	VBROADCASTSD (R9), Y2                // Best[K].Dist
+	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y3
+	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y2
+	VSHUFPS $0xdd, Y2, Y3, Y2
+	VPERMPD $0xd8, Y2, Y2
+	VPAND Y2, Y1, Y1
+	VMOVMSKPS Y1, R9
+	CMPQ R9, $+0
+	JEQ lanesDone5
+
+lane4:
+	TZCNTQ R9, R10
+	MOVQ 56(AX), R11                     // Nearest.Found
+	ADDQ $+1, R11
+	MOVQ R11, 56(AX)                     // Nearest.Found
+	SHLQ $0x04, R11
+	ADDQ 32(AX), R11                     // Nearest.Best
+	MOVQ 104(AX)(R10*8), R12             // Nearest.Dist[i]
+	MOVL 384(R8)(R10*4), R13             // Block.Refs[i]
+	SHLQ $0x01, R13
+	ADDQ $+1, R13
+	SHLQ $0x20, R13
+	ADDQ BX, R10
+	SUBQ $+1, R10
+	ORQ R10, R13
+	MOVQ R12, (R11)                      // Best[Found].Dist
+	MOVQ R13, 8(R11)                     // Best[Found].Tag
+	BLSRQ R9, R9
+	CMPQ R9, $+0
+	JNE lane4
+
+lanesDone5:
+	// If the pool is full, stop before the next block.
+	MOVQ 56(AX), R8                      // Nearest.Found
+	CMPQ R8, 72(AX)                      // Nearest.Pool
+	JCS back
+	MOVQ $+0, R8
+	MOVQ R8, 96(AX)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -5480,11 +6432,11 @@ back:
 
 finished:
 	MOVQ $+1, CX
-	MOVB CL, 76(AX)                      // Nearest.Done
+	MOVB CL, 92(AX)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVL BX, 72(AX)                      // Nearest.Next
+	MOVL BX, 88(AX)                      // Nearest.Next
 	MOVQ SI, 24(AX)                      // Nearest.Depth
 	VZEROUPPER
 	RET

@@ -52,6 +52,8 @@ TEXT ·nearestBox2F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F8                      // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F9                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F10                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD q+16(FP), R2
@@ -66,7 +68,7 @@ TEXT ·nearestBox2F32NEON(SB), NOSPLIT, $0-24
 	ADD $28, R2, R3                      // &Params.B[1]
 	VLD1R (R3), [V3.S4]                  // Params.B[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R6                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -78,44 +80,44 @@ TEXT ·nearestBox2F32NEON(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R8                      // Nearest.Steps
+	MOVD 96(R0), R8                      // Nearest.Steps
 	CBZ R8, stop
 	SUB $1, R8, R8
-	MOVD R8, 80(R0)                      // Nearest.Steps
+	MOVD R8, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R8
 	MADD R4, R1, R8, R8
 
 	// Box: min <= B and A <= max, on every axis.
 	FMOVQ 0(R8), F5                      // Block.MinX
 	WORD $0x6e25e445                     // fcmge v5.4s, v2.4s, v5.4s
-	FMOVQ 64(R8), F10                    // Block.MaxX
-	WORD $0x6e20e54a                     // fcmge v10.4s, v10.4s, v0.4s
-	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
-	FMOVQ 16(R8), F10                    // Block.MinX
-	WORD $0x6e2ae44a                     // fcmge v10.4s, v2.4s, v10.4s
-	FMOVQ 80(R8), F11                    // Block.MaxX
+	FMOVQ 64(R8), F11                    // Block.MaxX
 	WORD $0x6e20e56b                     // fcmge v11.4s, v11.4s, v0.4s
-	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
-	FMOVQ 32(R8), F11                    // Block.MinY
-	WORD $0x6e2be46b                     // fcmge v11.4s, v3.4s, v11.4s
-	FMOVQ 96(R8), F12                    // Block.MaxY
-	WORD $0x6e21e58c                     // fcmge v12.4s, v12.4s, v1.4s
-	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
-	FMOVQ 48(R8), F11                    // Block.MinY
-	WORD $0x6e2be46b                     // fcmge v11.4s, v3.4s, v11.4s
-	FMOVQ 112(R8), F12                   // Block.MaxY
-	WORD $0x6e21e58c                     // fcmge v12.4s, v12.4s, v1.4s
+	FMOVQ 16(R8), F11                    // Block.MinX
+	WORD $0x6e2be44b                     // fcmge v11.4s, v2.4s, v11.4s
+	FMOVQ 80(R8), F12                    // Block.MaxX
+	WORD $0x6e20e58c                     // fcmge v12.4s, v12.4s, v0.4s
 	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	FMOVQ 32(R8), F12                    // Block.MinY
+	WORD $0x6e2ce46c                     // fcmge v12.4s, v3.4s, v12.4s
+	FMOVQ 96(R8), F13                    // Block.MaxY
+	WORD $0x6e21e5ad                     // fcmge v13.4s, v13.4s, v1.4s
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1ca5                     // and v5.16b, v5.16b, v12.16b
+	FMOVQ 48(R8), F12                    // Block.MinY
+	WORD $0x6e2ce46c                     // fcmge v12.4s, v3.4s, v12.4s
+	FMOVQ 112(R8), F13                   // Block.MaxY
+	WORD $0x6e21e5ad                     // fcmge v13.4s, v13.4s, v1.4s
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R8), F11                   // Block.Cats
-	WORD $0x4ea48d6b                     // cmtst v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
-	FMOVQ 176(R8), F11                   // Block.Cats
-	WORD $0x4ea48d6b                     // cmtst v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	FMOVQ 160(R8), F12                   // Block.Cats
+	WORD $0x4ea48d8c                     // cmtst v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1ca5                     // and v5.16b, v5.16b, v12.16b
+	FMOVQ 176(R8), F12                   // Block.Cats
+	WORD $0x4ea48d8c                     // cmtst v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -126,31 +128,31 @@ open:
 	MADD R5, R9, R6, R9
 	MOVW R3, 36(R9)                      // StackEntry.Ref
 	WORD $0x6ea68ca5                     // cmeq v5.4s, v5.4s, v6.4s
-	WORD $0x6ea68d4a                     // cmeq v10.4s, v10.4s, v6.4s
+	WORD $0x6ea68d6b                     // cmeq v11.4s, v11.4s, v6.4s
 	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea81d4a                     // orr v10.16b, v10.16b, v8.16b
-	WORD $0x4e291ccb                     // and v11.16b, v6.16b, v9.16b
+	WORD $0x4ea81d6b                     // orr v11.16b, v11.16b, v8.16b
 	WORD $0x4e291ccc                     // and v12.16b, v6.16b, v9.16b
-	WORD $0x4ea51d65                     // orr v5.16b, v11.16b, v5.16b
-	WORD $0x4eaa1d8a                     // orr v10.16b, v12.16b, v10.16b
-	WORD $0x6eaa6cab                     // umin v11.4s, v5.4s, v10.4s
-	WORD $0x6eb1a96b                     // uminv s11, v11.4s
-	WORD $0x1e26016a                     // fmov w10, s11
-	WORD $0x4e04056b                     // dup v11.4s, v11.s[0]
+	WORD $0x4e291ccd                     // and v13.16b, v6.16b, v9.16b
+	WORD $0x4ea51d85                     // orr v5.16b, v12.16b, v5.16b
+	WORD $0x4eab1dab                     // orr v11.16b, v13.16b, v11.16b
+	WORD $0x6eab6cac                     // umin v12.4s, v5.4s, v11.4s
+	WORD $0x6eb1a98c                     // uminv s12, v12.4s
+	WORD $0x1e26018a                     // fmov w10, s12
+	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6eab8cac                     // cmeq v12.4s, v5.4s, v11.4s
-	WORD $0x6eab8d4b                     // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8d6c                     // cmeq v12.4s, v11.4s, v12.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R10, R3
 	ADD R3<<2, R8, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4eab1d4a                     // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1d6b                     // orr v11.16b, v11.16b, v12.16b
 	FMOVQ F5, 0(R9)                      // StackEntry.SortKeys
-	FMOVQ F10, 16(R9)                    // StackEntry.SortKeys
-	WORD $0x6eaa6ca5                     // umin v5.4s, v5.4s, v10.4s
+	FMOVQ F11, 16(R9)                    // StackEntry.SortKeys
+	WORD $0x6eab6ca5                     // umin v5.4s, v5.4s, v11.4s
 	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
 	WORD $0x1e2600ab                     // fmov w11, s5
 	WORD $0x4e0404a5                     // dup v5.4s, v5.s[0]
@@ -174,42 +176,56 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F6, 88(R0)                     // Nearest.Dist
 	FMOVQ F6, 104(R0)                    // Nearest.Dist
+	FMOVQ F6, 120(R0)                    // Nearest.Dist
 	ADD $4, R2, R9                       // &Params.Skip
-	VLD1R (R9), [V11.S4]                 // Params.Skip
-	FMOVQ 128(R8), F12                   // Block.Refs
-	WORD $0x6eab8d8c                     // cmeq v12.4s, v12.4s, v11.4s
-	FMOVQ 144(R8), F13                   // Block.Refs
-	WORD $0x6eab8dab                     // cmeq v11.4s, v13.4s, v11.4s
-	WORD $0x4e6c1ca5                     // bic v5.16b, v5.16b, v12.16b
-	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
+	VLD1R (R9), [V12.S4]                 // Params.Skip
+	FMOVQ 128(R8), F13                   // Block.Refs
+	WORD $0x6eac8dad                     // cmeq v13.4s, v13.4s, v12.4s
+	FMOVQ 144(R8), F14                   // Block.Refs
+	WORD $0x6eac8dcc                     // cmeq v12.4s, v14.4s, v12.4s
+	WORD $0x4e6d1ca5                     // bic v5.16b, v5.16b, v13.16b
+	WORD $0x4e6c1d6b                     // bic v11.16b, v11.16b, v12.16b
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CBNZ R9, pool
 	WORD $0x6ea68ca5                     // cmeq v5.4s, v5.4s, v6.4s
-	WORD $0x6ea68d4a                     // cmeq v10.4s, v10.4s, v6.4s
+	WORD $0x6ea68d6b                     // cmeq v11.4s, v11.4s, v6.4s
 	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea81d4a                     // orr v10.16b, v10.16b, v8.16b
-	WORD $0x4e291ccb                     // and v11.16b, v6.16b, v9.16b
+	WORD $0x4ea81d6b                     // orr v11.16b, v11.16b, v8.16b
 	WORD $0x4e291ccc                     // and v12.16b, v6.16b, v9.16b
-	WORD $0x4ea51d65                     // orr v5.16b, v11.16b, v5.16b
-	WORD $0x4eaa1d8a                     // orr v10.16b, v12.16b, v10.16b
+	WORD $0x4e291ccd                     // and v13.16b, v6.16b, v9.16b
+	WORD $0x4ea51d85                     // orr v5.16b, v12.16b, v5.16b
+	WORD $0x4eab1dab                     // orr v11.16b, v13.16b, v11.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6eaa6cab                     // umin v11.4s, v5.4s, v10.4s
-	WORD $0x6eb1a96b                     // uminv s11, v11.4s
-	WORD $0x1e260169                     // fmov w9, s11
-	WORD $0x4e04056b                     // dup v11.4s, v11.s[0]
+	WORD $0x6eab6cac                     // umin v12.4s, v5.4s, v11.4s
+	WORD $0x6eb1a98c                     // uminv s12, v12.4s
+	WORD $0x1e260189                     // fmov w9, s12
+	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6eab8cac                     // cmeq v12.4s, v5.4s, v11.4s
-	WORD $0x6eab8d4b                     // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4eab1d4a                     // orr v10.16b, v10.16b, v11.16b
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8d6c                     // cmeq v12.4s, v11.4s, v12.4s
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1d6b                     // orr v11.16b, v11.16b, v12.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R9, R10
+	CMP R7, R10
+	BNE nearer
+	MOVD 80(R0), R7                      // Nearest.Ties
+	SUB $1, R7, R7
+	MOVD R7, 80(R0)                      // Nearest.Ties
+	CBZ R7, stop
+
+nearer:
 	AND $7, R9, R9
 	ADD R9<<2, R0, R7
-	MOVWU 88(R7), R7                     // Nearest.Dist[i]
+	MOVWU 104(R7), R7                    // Nearest.Dist[i]
 	ADD R9<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R3, R9, R9
@@ -257,6 +273,55 @@ insert:
 	ORR $7, R7, R7
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R9                      // Nearest.K
+	MOVD 32(R0), R10                     // Nearest.Best
+	ADD R9<<4, R10, R9
+	VLD1R (R9), [V12.S4]                 // Best[K].Dist
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x6e26e58c                     // fcmge v12.4s, v12.4s, v6.4s
+	WORD $0x4e2d1ca5                     // and v5.16b, v5.16b, v13.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e4b18a5                     // uzp1 v5.8h, v5.8h, v11.8h
+	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e71b8a5                     // addv h5, v5.8h
+	WORD $0x1e2600a9                     // fmov w9, s5
+	CBZ R9, lanesDone3
+
+lane2:
+	RBIT R9, R10
+	CLZ R10, R10
+	MOVD 56(R0), R11                     // Nearest.Found
+	ADD $1, R11, R11
+	MOVD R11, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R12                     // Nearest.Best
+	ADD R11<<4, R12, R11
+	ADD R10<<2, R0, R12
+	MOVWU 104(R12), R12                  // Nearest.Dist[i]
+	ADD R10<<2, R8, R13
+	MOVWU 128(R13), R13                  // Block.Refs[i]
+	LSL $1, R13, R13
+	ADD $1, R13, R13
+	LSL $32, R13, R13
+	ADD R3, R10, R10
+	SUB $1, R10, R10
+	ORR R10, R13, R13
+	MOVD R12, 0(R11)                     // Best[Found].Dist
+	MOVD R13, 8(R11)                     // Best[Found].Tag
+	SUB $1, R9, R10
+	AND R10, R9, R9
+	CBNZ R9, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R8                      // Nearest.Found
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CMP R9, R8
+	BLO back
+	MOVD $0, R8
+	MOVD R8, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R6, finished
@@ -267,24 +332,24 @@ back:
 	CMP R7, R9
 	BHI back
 	FMOVQ 0(R8), F5                      // StackEntry.SortKeys
-	FMOVQ 16(R8), F10                    // StackEntry.SortKeys
+	FMOVQ 16(R8), F11                    // StackEntry.SortKeys
 	MOVWU 36(R8), R3                     // StackEntry.Ref
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R10
 	ADD $32, R8, R3                      // &StackEntry.Least
-	VLD1R (R3), [V11.S4]                 // StackEntry.Least
-	WORD $0x6eab8cac                     // cmeq v12.4s, v5.4s, v11.4s
-	WORD $0x6eab8d4b                     // cmeq v11.4s, v10.4s, v11.4s
+	VLD1R (R3), [V12.S4]                 // StackEntry.Least
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8d6c                     // cmeq v12.4s, v11.4s, v12.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R10, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4eab1d4a                     // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1d6b                     // orr v11.16b, v11.16b, v12.16b
 	FMOVQ F5, 0(R8)                      // StackEntry.SortKeys
-	FMOVQ F10, 16(R8)                    // StackEntry.SortKeys
-	WORD $0x6eaa6ca5                     // umin v5.4s, v5.4s, v10.4s
+	FMOVQ F11, 16(R8)                    // StackEntry.SortKeys
+	WORD $0x6eab6ca5                     // umin v5.4s, v5.4s, v11.4s
 	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
 	WORD $0x1e2600ab                     // fmov w11, s5
 	WORD $0x4e0404a5                     // dup v5.4s, v5.s[0]
@@ -308,11 +373,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R6, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -342,7 +407,7 @@ TEXT ·nearestSphere2F32NEON(SB), NOSPLIT, $0-24
 	ADD $44, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V2.S4]                  // Params.Range[1]
 	VLD1R (R2), [V3.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R6                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -464,10 +529,10 @@ dive:
 	WORD $0x1e26016a                     // fmov w10, s11
 	CMP R10, R9
 	BNE open
-	MOVD 80(R0), R10                     // Nearest.Steps
+	MOVD 96(R0), R10                     // Nearest.Steps
 	CBZ R10, stop
 	SUB $1, R10, R10
-	MOVD R10, 80(R0)                     // Nearest.Steps
+	MOVD R10, 96(R0)                     // Nearest.Steps
 	RBIT R9, R9
 	CLZ R9, R9
 	MOVD 8(R0), R10                      // len(Nearest.Stack)
@@ -512,10 +577,10 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R8                      // Nearest.Steps
+	MOVD 96(R0), R8                      // Nearest.Steps
 	CBZ R8, stop
 	SUB $1, R8, R8
-	MOVD R8, 80(R0)                      // Nearest.Steps
+	MOVD R8, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R8
 	MADD R4, R1, R8, R8
 
@@ -524,50 +589,50 @@ open:
 	WORD $0x4ea0d484                     // fsub v4.4s, v4.4s, v0.4s
 	FMOVQ 64(R8), F5                     // Block.MaxX
 	WORD $0x4ea5d405                     // fsub v5.4s, v0.4s, v5.4s
-	WORD $0x6ea5e487                     // fcmgt v7.4s, v4.4s, v5.4s
-	WORD $0x6e651c87                     // bsl v7.16b, v4.16b, v5.16b
-	WORD $0x6ea6e4e4                     // fcmgt v4.4s, v7.4s, v6.4s
-	WORD $0x6e661ce4                     // bsl v4.16b, v7.16b, v6.16b
+	WORD $0x6ea5e48b                     // fcmgt v11.4s, v4.4s, v5.4s
+	WORD $0x6e651c8b                     // bsl v11.16b, v4.16b, v5.16b
+	WORD $0x6ea6e564                     // fcmgt v4.4s, v11.4s, v6.4s
+	WORD $0x6e661d64                     // bsl v4.16b, v11.16b, v6.16b
 	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
 	FMOVQ 16(R8), F5                     // Block.MinX
 	WORD $0x4ea0d4a5                     // fsub v5.4s, v5.4s, v0.4s
-	FMOVQ 80(R8), F7                     // Block.MaxX
-	WORD $0x4ea7d407                     // fsub v7.4s, v0.4s, v7.4s
-	WORD $0x6ea7e4ab                     // fcmgt v11.4s, v5.4s, v7.4s
-	WORD $0x6e671cab                     // bsl v11.16b, v5.16b, v7.16b
-	WORD $0x6ea6e565                     // fcmgt v5.4s, v11.4s, v6.4s
-	WORD $0x6e661d65                     // bsl v5.16b, v11.16b, v6.16b
+	FMOVQ 80(R8), F11                    // Block.MaxX
+	WORD $0x4eabd40b                     // fsub v11.4s, v0.4s, v11.4s
+	WORD $0x6eabe4ac                     // fcmgt v12.4s, v5.4s, v11.4s
+	WORD $0x6e6b1cac                     // bsl v12.16b, v5.16b, v11.16b
+	WORD $0x6ea6e585                     // fcmgt v5.4s, v12.4s, v6.4s
+	WORD $0x6e661d85                     // bsl v5.16b, v12.16b, v6.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	FMOVQ 32(R8), F7                     // Block.MinY
-	WORD $0x4ea1d4e7                     // fsub v7.4s, v7.4s, v1.4s
-	FMOVQ 96(R8), F11                    // Block.MaxY
-	WORD $0x4eabd42b                     // fsub v11.4s, v1.4s, v11.4s
-	WORD $0x6eabe4ec                     // fcmgt v12.4s, v7.4s, v11.4s
-	WORD $0x6e6b1cec                     // bsl v12.16b, v7.16b, v11.16b
-	WORD $0x6ea6e587                     // fcmgt v7.4s, v12.4s, v6.4s
-	WORD $0x6e661d87                     // bsl v7.16b, v12.16b, v6.16b
-	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x4e27d484                     // fadd v4.4s, v4.4s, v7.4s
-	FMOVQ 48(R8), F7                     // Block.MinY
-	WORD $0x4ea1d4e7                     // fsub v7.4s, v7.4s, v1.4s
-	FMOVQ 112(R8), F11                   // Block.MaxY
-	WORD $0x4eabd42b                     // fsub v11.4s, v1.4s, v11.4s
-	WORD $0x6eabe4ec                     // fcmgt v12.4s, v7.4s, v11.4s
-	WORD $0x6e6b1cec                     // bsl v12.16b, v7.16b, v11.16b
-	WORD $0x6ea6e587                     // fcmgt v7.4s, v12.4s, v6.4s
-	WORD $0x6e661d87                     // bsl v7.16b, v12.16b, v6.16b
-	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x4e27d4a5                     // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x6e24e447                     // fcmge v7.4s, v2.4s, v4.4s
-	WORD $0x6e25e44b                     // fcmge v11.4s, v2.4s, v5.4s
+	FMOVQ 32(R8), F11                    // Block.MinY
+	WORD $0x4ea1d56b                     // fsub v11.4s, v11.4s, v1.4s
+	FMOVQ 96(R8), F12                    // Block.MaxY
+	WORD $0x4eacd42c                     // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea6e5ab                     // fcmgt v11.4s, v13.4s, v6.4s
+	WORD $0x6e661dab                     // bsl v11.16b, v13.16b, v6.16b
+	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd484                     // fadd v4.4s, v4.4s, v11.4s
+	FMOVQ 48(R8), F11                    // Block.MinY
+	WORD $0x4ea1d56b                     // fsub v11.4s, v11.4s, v1.4s
+	FMOVQ 112(R8), F12                   // Block.MaxY
+	WORD $0x4eacd42c                     // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
+	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ea6e5ab                     // fcmgt v11.4s, v13.4s, v6.4s
+	WORD $0x6e661dab                     // bsl v11.16b, v13.16b, v6.16b
+	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd4a5                     // fadd v5.4s, v5.4s, v11.4s
+	WORD $0x6e24e44b                     // fcmge v11.4s, v2.4s, v4.4s
+	WORD $0x6e25e44c                     // fcmge v12.4s, v2.4s, v5.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R8), F12                   // Block.Cats
-	WORD $0x4ea38d8c                     // cmtst v12.4s, v12.4s, v3.4s
-	WORD $0x4e2c1ce7                     // and v7.16b, v7.16b, v12.16b
-	FMOVQ 176(R8), F12                   // Block.Cats
-	WORD $0x4ea38d8c                     // cmtst v12.4s, v12.4s, v3.4s
-	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 160(R8), F13                   // Block.Cats
+	WORD $0x4ea38dad                     // cmtst v13.4s, v13.4s, v3.4s
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	FMOVQ 176(R8), F13                   // Block.Cats
+	WORD $0x4ea38dad                     // cmtst v13.4s, v13.4s, v3.4s
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -577,29 +642,29 @@ open:
 	MOVD 0(R0), R9                       // Nearest.Stack
 	MADD R5, R9, R6, R9
 	MOVW R3, 36(R9)                      // StackEntry.Ref
-	WORD $0x6ea68ce7                     // cmeq v7.4s, v7.4s, v6.4s
 	WORD $0x6ea68d6b                     // cmeq v11.4s, v11.4s, v6.4s
-	WORD $0x4ea81ce7                     // orr v7.16b, v7.16b, v8.16b
-	WORD $0x4ea91d6b                     // orr v11.16b, v11.16b, v9.16b
+	WORD $0x6ea68d8c                     // cmeq v12.4s, v12.4s, v6.4s
+	WORD $0x4ea81d6b                     // orr v11.16b, v11.16b, v8.16b
+	WORD $0x4ea91d8c                     // orr v12.16b, v12.16b, v9.16b
 	WORD $0x4e2a1c84                     // and v4.16b, v4.16b, v10.16b
 	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
-	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
-	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
-	WORD $0x6ea56c87                     // umin v7.4s, v4.4s, v5.4s
-	WORD $0x6eb1a8e7                     // uminv s7, v7.4s
-	WORD $0x1e2600ea                     // fmov w10, s7
-	WORD $0x4e0404e7                     // dup v7.4s, v7.s[0]
+	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
+	WORD $0x6ea56c8b                     // umin v11.4s, v4.4s, v5.4s
+	WORD $0x6eb1a96b                     // uminv s11, v11.4s
+	WORD $0x1e26016a                     // fmov w10, s11
+	WORD $0x4e04056b                     // dup v11.4s, v11.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6ea78c8b                     // cmeq v11.4s, v4.4s, v7.4s
-	WORD $0x6ea78ca7                     // cmeq v7.4s, v5.4s, v7.4s
+	WORD $0x6eab8c8c                     // cmeq v12.4s, v4.4s, v11.4s
+	WORD $0x6eab8cab                     // cmeq v11.4s, v5.4s, v11.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R10, R3
 	ADD R3<<2, R8, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
 	FMOVQ F4, 0(R9)                      // StackEntry.SortKeys
 	FMOVQ F5, 16(R9)                     // StackEntry.SortKeys
 	WORD $0x6ea56c84                     // umin v4.4s, v4.4s, v5.4s
@@ -626,42 +691,56 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F4, 88(R0)                     // Nearest.Dist
-	FMOVQ F5, 104(R0)                    // Nearest.Dist
+	FMOVQ F4, 104(R0)                    // Nearest.Dist
+	FMOVQ F5, 120(R0)                    // Nearest.Dist
 	ADD $4, R2, R9                       // &Params.Skip
-	VLD1R (R9), [V12.S4]                 // Params.Skip
-	FMOVQ 128(R8), F13                   // Block.Refs
-	WORD $0x6eac8dad                     // cmeq v13.4s, v13.4s, v12.4s
-	FMOVQ 144(R8), F14                   // Block.Refs
-	WORD $0x6eac8dcc                     // cmeq v12.4s, v14.4s, v12.4s
-	WORD $0x4e6d1ce7                     // bic v7.16b, v7.16b, v13.16b
-	WORD $0x4e6c1d6b                     // bic v11.16b, v11.16b, v12.16b
-	WORD $0x6ea68ce7                     // cmeq v7.4s, v7.4s, v6.4s
+	VLD1R (R9), [V13.S4]                 // Params.Skip
+	FMOVQ 128(R8), F14                   // Block.Refs
+	WORD $0x6ead8dce                     // cmeq v14.4s, v14.4s, v13.4s
+	FMOVQ 144(R8), F15                   // Block.Refs
+	WORD $0x6ead8ded                     // cmeq v13.4s, v15.4s, v13.4s
+	WORD $0x4e6e1d6b                     // bic v11.16b, v11.16b, v14.16b
+	WORD $0x4e6d1d8c                     // bic v12.16b, v12.16b, v13.16b
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CBNZ R9, pool
 	WORD $0x6ea68d6b                     // cmeq v11.4s, v11.4s, v6.4s
-	WORD $0x4ea81ce7                     // orr v7.16b, v7.16b, v8.16b
-	WORD $0x4ea91d6b                     // orr v11.16b, v11.16b, v9.16b
+	WORD $0x6ea68d8c                     // cmeq v12.4s, v12.4s, v6.4s
+	WORD $0x4ea81d6b                     // orr v11.16b, v11.16b, v8.16b
+	WORD $0x4ea91d8c                     // orr v12.16b, v12.16b, v9.16b
 	WORD $0x4e2a1c84                     // and v4.16b, v4.16b, v10.16b
 	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
-	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
-	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
+	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6ea56c87                     // umin v7.4s, v4.4s, v5.4s
-	WORD $0x6eb1a8e7                     // uminv s7, v7.4s
-	WORD $0x1e2600e9                     // fmov w9, s7
-	WORD $0x4e0404e7                     // dup v7.4s, v7.s[0]
+	WORD $0x6ea56c8b                     // umin v11.4s, v4.4s, v5.4s
+	WORD $0x6eb1a96b                     // uminv s11, v11.4s
+	WORD $0x1e260169                     // fmov w9, s11
+	WORD $0x4e04056b                     // dup v11.4s, v11.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6ea78c8b                     // cmeq v11.4s, v4.4s, v7.4s
-	WORD $0x6ea78ca7                     // cmeq v7.4s, v5.4s, v7.4s
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x6eab8c8c                     // cmeq v12.4s, v4.4s, v11.4s
+	WORD $0x6eab8cab                     // cmeq v11.4s, v5.4s, v11.4s
+	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R9, R10
+	CMP R7, R10
+	BNE nearer
+	MOVD 80(R0), R7                      // Nearest.Ties
+	SUB $1, R7, R7
+	MOVD R7, 80(R0)                      // Nearest.Ties
+	CBZ R7, stop
+
+nearer:
 	AND $7, R9, R9
 	ADD R9<<2, R0, R7
-	MOVWU 88(R7), R7                     // Nearest.Dist[i]
+	MOVWU 104(R7), R7                    // Nearest.Dist[i]
 	ADD R9<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R3, R9, R9
@@ -709,6 +788,55 @@ insert:
 	ORR $7, R7, R7
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R9                      // Nearest.K
+	MOVD 32(R0), R10                     // Nearest.Best
+	ADD R9<<4, R10, R9
+	VLD1R (R9), [V13.S4]                 // Best[K].Dist
+	WORD $0x6e24e5a4                     // fcmge v4.4s, v13.4s, v4.4s
+	WORD $0x6e25e5a5                     // fcmge v5.4s, v13.4s, v5.4s
+	WORD $0x4e241d64                     // and v4.16b, v11.16b, v4.16b
+	WORD $0x4e251d85                     // and v5.16b, v12.16b, v5.16b
+	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e271c84                     // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e71b884                     // addv h4, v4.8h
+	WORD $0x1e260089                     // fmov w9, s4
+	CBZ R9, lanesDone3
+
+lane2:
+	RBIT R9, R10
+	CLZ R10, R10
+	MOVD 56(R0), R11                     // Nearest.Found
+	ADD $1, R11, R11
+	MOVD R11, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R12                     // Nearest.Best
+	ADD R11<<4, R12, R11
+	ADD R10<<2, R0, R12
+	MOVWU 104(R12), R12                  // Nearest.Dist[i]
+	ADD R10<<2, R8, R13
+	MOVWU 128(R13), R13                  // Block.Refs[i]
+	LSL $1, R13, R13
+	ADD $1, R13, R13
+	LSL $32, R13, R13
+	ADD R3, R10, R10
+	SUB $1, R10, R10
+	ORR R10, R13, R13
+	MOVD R12, 0(R11)                     // Best[Found].Dist
+	MOVD R13, 8(R11)                     // Best[Found].Tag
+	SUB $1, R9, R10
+	AND R10, R9, R9
+	CBNZ R9, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R8                      // Nearest.Found
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CMP R9, R8
+	BLO back
+	MOVD $0, R8
+	MOVD R8, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R6, finished
@@ -724,16 +852,16 @@ back:
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R10
 	ADD $32, R8, R3                      // &StackEntry.Least
-	VLD1R (R3), [V7.S4]                  // StackEntry.Least
-	WORD $0x6ea78c8b                     // cmeq v11.4s, v4.4s, v7.4s
-	WORD $0x6ea78ca7                     // cmeq v7.4s, v5.4s, v7.4s
+	VLD1R (R3), [V11.S4]                 // StackEntry.Least
+	WORD $0x6eab8c8c                     // cmeq v12.4s, v4.4s, v11.4s
+	WORD $0x6eab8cab                     // cmeq v11.4s, v5.4s, v11.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R10, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
 	FMOVQ F4, 0(R8)                      // StackEntry.SortKeys
 	FMOVQ F5, 16(R8)                     // StackEntry.SortKeys
 	WORD $0x6ea56c84                     // umin v4.4s, v4.4s, v5.4s
@@ -760,11 +888,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R6, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -808,7 +936,7 @@ TEXT ·nearestSlab2F32NEON(SB), NOSPLIT, $0-24
 	ADD $44, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V7.S4]                  // Params.Range[1]
 	VLD1R (R2), [V8.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R6                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -954,10 +1082,10 @@ dive:
 	WORD $0x1e26024a                     // fmov w10, s18
 	CMP R10, R9
 	BNE open
-	MOVD 80(R0), R10                     // Nearest.Steps
+	MOVD 96(R0), R10                     // Nearest.Steps
 	CBZ R10, stop
 	SUB $1, R10, R10
-	MOVD R10, 80(R0)                     // Nearest.Steps
+	MOVD R10, 96(R0)                     // Nearest.Steps
 	RBIT R9, R9
 	CLZ R9, R9
 	MOVD 8(R0), R10                      // len(Nearest.Stack)
@@ -1002,10 +1130,10 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R8                      // Nearest.Steps
+	MOVD 96(R0), R8                      // Nearest.Steps
 	CBZ R8, stop
 	SUB $1, R8, R8
-	MOVD R8, 80(R0)                      // Nearest.Steps
+	MOVD R8, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R8
 	MADD R4, R1, R8, R8
 
@@ -1020,20 +1148,20 @@ open:
 	FMOVQ 16(R9), F9                     // Block.rows[Near]
 	WORD $0x4ea2d529                     // fsub v9.4s, v9.4s, v2.4s
 	WORD $0x6e20dd29                     // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x6ea6e52c                     // fcmgt v12.4s, v9.4s, v6.4s
-	WORD $0x6e661d2c                     // bsl v12.16b, v9.16b, v6.16b
+	WORD $0x6ea6e532                     // fcmgt v18.4s, v9.4s, v6.4s
+	WORD $0x6e661d32                     // bsl v18.16b, v9.16b, v6.16b
 	MOVBU 11(R2), R9                     // Params.Near[1]
 	ADD R9<<2, R8, R9
 	FMOVQ 0(R9), F9                      // Block.rows[Near]
 	WORD $0x4ea3d529                     // fsub v9.4s, v9.4s, v3.4s
 	WORD $0x6e21dd29                     // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x6eaae532                     // fcmgt v18.4s, v9.4s, v10.4s
-	WORD $0x6e6a1d32                     // bsl v18.16b, v9.16b, v10.16b
+	WORD $0x6eaae533                     // fcmgt v19.4s, v9.4s, v10.4s
+	WORD $0x6e6a1d33                     // bsl v19.16b, v9.16b, v10.16b
 	FMOVQ 16(R9), F9                     // Block.rows[Near]
 	WORD $0x4ea3d529                     // fsub v9.4s, v9.4s, v3.4s
 	WORD $0x6e21dd29                     // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x6eace52a                     // fcmgt v10.4s, v9.4s, v12.4s
-	WORD $0x6e6c1d2a                     // bsl v10.16b, v9.16b, v12.16b
+	WORD $0x6eb2e52a                     // fcmgt v10.4s, v9.4s, v18.4s
+	WORD $0x6e721d2a                     // bsl v10.16b, v9.16b, v18.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R2), R9                     // Params.Far[0]
@@ -1041,47 +1169,47 @@ open:
 	FMOVQ 0(R9), F9                      // Block.rows[Far]
 	WORD $0x4ea4d529                     // fsub v9.4s, v9.4s, v4.4s
 	WORD $0x6e20dd29                     // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x6ea9e4ec                     // fcmgt v12.4s, v7.4s, v9.4s
-	WORD $0x6e671d2c                     // bsl v12.16b, v9.16b, v7.16b
+	WORD $0x6ea9e4f2                     // fcmgt v18.4s, v7.4s, v9.4s
+	WORD $0x6e671d32                     // bsl v18.16b, v9.16b, v7.16b
 	FMOVQ 16(R9), F9                     // Block.rows[Far]
 	WORD $0x4ea4d529                     // fsub v9.4s, v9.4s, v4.4s
 	WORD $0x6e20dd29                     // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x6ea9e4f3                     // fcmgt v19.4s, v7.4s, v9.4s
-	WORD $0x6e671d33                     // bsl v19.16b, v9.16b, v7.16b
+	WORD $0x6ea9e4f4                     // fcmgt v20.4s, v7.4s, v9.4s
+	WORD $0x6e671d34                     // bsl v20.16b, v9.16b, v7.16b
 	MOVBU 14(R2), R9                     // Params.Far[1]
 	ADD R9<<2, R8, R9
 	FMOVQ 0(R9), F9                      // Block.rows[Far]
 	WORD $0x4ea5d529                     // fsub v9.4s, v9.4s, v5.4s
 	WORD $0x6e21dd29                     // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x6ea9e594                     // fcmgt v20.4s, v12.4s, v9.4s
-	WORD $0x6e6c1d34                     // bsl v20.16b, v9.16b, v12.16b
+	WORD $0x6ea9e655                     // fcmgt v21.4s, v18.4s, v9.4s
+	WORD $0x6e721d35                     // bsl v21.16b, v9.16b, v18.16b
 	FMOVQ 16(R9), F9                     // Block.rows[Far]
 	WORD $0x4ea5d529                     // fsub v9.4s, v9.4s, v5.4s
 	WORD $0x6e21dd29                     // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x6ea9e66c                     // fcmgt v12.4s, v19.4s, v9.4s
-	WORD $0x6e731d2c                     // bsl v12.16b, v9.16b, v19.16b
+	WORD $0x6ea9e692                     // fcmgt v18.4s, v20.4s, v9.4s
+	WORD $0x6e741d32                     // bsl v18.16b, v9.16b, v20.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e2dde89                     // fmul v9.4s, v20.4s, v13.4s
-	WORD $0x6e32e529                     // fcmge v9.4s, v9.4s, v18.4s
-	WORD $0x6eb2e5d3                     // fcmgt v19.4s, v14.4s, v18.4s
-	WORD $0x4e331d29                     // and v9.16b, v9.16b, v19.16b
-	WORD $0x6e2ddd8c                     // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x6e2ae58c                     // fcmge v12.4s, v12.4s, v10.4s
-	WORD $0x6eaae5d3                     // fcmgt v19.4s, v14.4s, v10.4s
-	WORD $0x4e331d8c                     // and v12.16b, v12.16b, v19.16b
+	WORD $0x6e2ddea9                     // fmul v9.4s, v21.4s, v13.4s
+	WORD $0x6e33e529                     // fcmge v9.4s, v9.4s, v19.4s
+	WORD $0x6eb3e5d4                     // fcmgt v20.4s, v14.4s, v19.4s
+	WORD $0x4e341d29                     // and v9.16b, v9.16b, v20.16b
+	WORD $0x6e2dde52                     // fmul v18.4s, v18.4s, v13.4s
+	WORD $0x6e2ae652                     // fcmge v18.4s, v18.4s, v10.4s
+	WORD $0x6eaae5d4                     // fcmgt v20.4s, v14.4s, v10.4s
+	WORD $0x4e341e52                     // and v18.16b, v18.16b, v20.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R8), F19                   // Block.Cats
-	WORD $0x4ea88e73                     // cmtst v19.4s, v19.4s, v8.4s
-	WORD $0x4e331d29                     // and v9.16b, v9.16b, v19.16b
-	FMOVQ 176(R8), F19                   // Block.Cats
-	WORD $0x4ea88e73                     // cmtst v19.4s, v19.4s, v8.4s
-	WORD $0x4e331d8c                     // and v12.16b, v12.16b, v19.16b
-	WORD $0x6eb2e4f3                     // fcmgt v19.4s, v7.4s, v18.4s
-	WORD $0x6e671e53                     // bsl v19.16b, v18.16b, v7.16b
-	WORD $0x6eaae4f2                     // fcmgt v18.4s, v7.4s, v10.4s
-	WORD $0x6e671d52                     // bsl v18.16b, v10.16b, v7.16b
+	FMOVQ 160(R8), F20                   // Block.Cats
+	WORD $0x4ea88e94                     // cmtst v20.4s, v20.4s, v8.4s
+	WORD $0x4e341d29                     // and v9.16b, v9.16b, v20.16b
+	FMOVQ 176(R8), F20                   // Block.Cats
+	WORD $0x4ea88e94                     // cmtst v20.4s, v20.4s, v8.4s
+	WORD $0x4e341e52                     // and v18.16b, v18.16b, v20.16b
+	WORD $0x6eb3e4f4                     // fcmgt v20.4s, v7.4s, v19.4s
+	WORD $0x6e671e74                     // bsl v20.16b, v19.16b, v7.16b
+	WORD $0x6eaae4f3                     // fcmgt v19.4s, v7.4s, v10.4s
+	WORD $0x6e671d53                     // bsl v19.16b, v10.16b, v7.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -1092,28 +1220,28 @@ open:
 	MADD R5, R9, R6, R9
 	MOVW R3, 36(R9)                      // StackEntry.Ref
 	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
-	WORD $0x6eab8d8a                     // cmeq v10.4s, v12.4s, v11.4s
+	WORD $0x6eab8e4a                     // cmeq v10.4s, v18.4s, v11.4s
 	WORD $0x4eaf1d29                     // orr v9.16b, v9.16b, v15.16b
 	WORD $0x4eb01d4a                     // orr v10.16b, v10.16b, v16.16b
-	WORD $0x4e311e6c                     // and v12.16b, v19.16b, v17.16b
-	WORD $0x4e311e52                     // and v18.16b, v18.16b, v17.16b
-	WORD $0x4ea91d89                     // orr v9.16b, v12.16b, v9.16b
-	WORD $0x4eaa1e4a                     // orr v10.16b, v18.16b, v10.16b
-	WORD $0x6eaa6d2c                     // umin v12.4s, v9.4s, v10.4s
-	WORD $0x6eb1a98c                     // uminv s12, v12.4s
-	WORD $0x1e26018a                     // fmov w10, s12
-	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
+	WORD $0x4e311e92                     // and v18.16b, v20.16b, v17.16b
+	WORD $0x4e311e73                     // and v19.16b, v19.16b, v17.16b
+	WORD $0x4ea91e49                     // orr v9.16b, v18.16b, v9.16b
+	WORD $0x4eaa1e6a                     // orr v10.16b, v19.16b, v10.16b
+	WORD $0x6eaa6d32                     // umin v18.4s, v9.4s, v10.4s
+	WORD $0x6eb1aa52                     // uminv s18, v18.4s
+	WORD $0x1e26024a                     // fmov w10, s18
+	WORD $0x4e040652                     // dup v18.4s, v18.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6eac8d32                     // cmeq v18.4s, v9.4s, v12.4s
-	WORD $0x6eac8d4c                     // cmeq v12.4s, v10.4s, v12.4s
+	WORD $0x6eb28d33                     // cmeq v19.4s, v9.4s, v18.4s
+	WORD $0x6eb28d52                     // cmeq v18.4s, v10.4s, v18.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R10, R3
 	ADD R3<<2, R8, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
-	WORD $0x4eb21d29                     // orr v9.16b, v9.16b, v18.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eb31d29                     // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4eb21d4a                     // orr v10.16b, v10.16b, v18.16b
 	FMOVQ F9, 0(R9)                      // StackEntry.SortKeys
 	FMOVQ F10, 16(R9)                    // StackEntry.SortKeys
 	WORD $0x6eaa6d29                     // umin v9.4s, v9.4s, v10.4s
@@ -1140,42 +1268,56 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F19, 88(R0)                    // Nearest.Dist
-	FMOVQ F18, 104(R0)                   // Nearest.Dist
+	FMOVQ F20, 104(R0)                   // Nearest.Dist
+	FMOVQ F19, 120(R0)                   // Nearest.Dist
 	ADD $4, R2, R9                       // &Params.Skip
 	VLD1R (R9), [V10.S4]                 // Params.Skip
-	FMOVQ 128(R8), F20                   // Block.Refs
-	WORD $0x6eaa8e94                     // cmeq v20.4s, v20.4s, v10.4s
-	FMOVQ 144(R8), F21                   // Block.Refs
-	WORD $0x6eaa8eaa                     // cmeq v10.4s, v21.4s, v10.4s
-	WORD $0x4e741d29                     // bic v9.16b, v9.16b, v20.16b
-	WORD $0x4e6a1d8a                     // bic v10.16b, v12.16b, v10.16b
+	FMOVQ 128(R8), F21                   // Block.Refs
+	WORD $0x6eaa8eb5                     // cmeq v21.4s, v21.4s, v10.4s
+	FMOVQ 144(R8), F22                   // Block.Refs
+	WORD $0x6eaa8eca                     // cmeq v10.4s, v22.4s, v10.4s
+	WORD $0x4e751d29                     // bic v9.16b, v9.16b, v21.16b
+	WORD $0x4e6a1e4a                     // bic v10.16b, v18.16b, v10.16b
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CBNZ R9, pool
 	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
 	WORD $0x6eab8d4a                     // cmeq v10.4s, v10.4s, v11.4s
 	WORD $0x4eaf1d29                     // orr v9.16b, v9.16b, v15.16b
 	WORD $0x4eb01d4a                     // orr v10.16b, v10.16b, v16.16b
-	WORD $0x4e311e6c                     // and v12.16b, v19.16b, v17.16b
-	WORD $0x4e311e52                     // and v18.16b, v18.16b, v17.16b
-	WORD $0x4ea91d89                     // orr v9.16b, v12.16b, v9.16b
-	WORD $0x4eaa1e4a                     // orr v10.16b, v18.16b, v10.16b
+	WORD $0x4e311e92                     // and v18.16b, v20.16b, v17.16b
+	WORD $0x4e311e73                     // and v19.16b, v19.16b, v17.16b
+	WORD $0x4ea91e49                     // orr v9.16b, v18.16b, v9.16b
+	WORD $0x4eaa1e6a                     // orr v10.16b, v19.16b, v10.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6eaa6d2c                     // umin v12.4s, v9.4s, v10.4s
-	WORD $0x6eb1a98c                     // uminv s12, v12.4s
-	WORD $0x1e260189                     // fmov w9, s12
-	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
+	WORD $0x6eaa6d32                     // umin v18.4s, v9.4s, v10.4s
+	WORD $0x6eb1aa52                     // uminv s18, v18.4s
+	WORD $0x1e260249                     // fmov w9, s18
+	WORD $0x4e040652                     // dup v18.4s, v18.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6eac8d32                     // cmeq v18.4s, v9.4s, v12.4s
-	WORD $0x6eac8d4c                     // cmeq v12.4s, v10.4s, v12.4s
-	WORD $0x4eb21d29                     // orr v9.16b, v9.16b, v18.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x6eb28d33                     // cmeq v19.4s, v9.4s, v18.4s
+	WORD $0x6eb28d52                     // cmeq v18.4s, v10.4s, v18.4s
+	WORD $0x4eb31d29                     // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4eb21d4a                     // orr v10.16b, v10.16b, v18.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R9, R10
+	CMP R7, R10
+	BNE nearer
+	MOVD 80(R0), R7                      // Nearest.Ties
+	SUB $1, R7, R7
+	MOVD R7, 80(R0)                      // Nearest.Ties
+	CBZ R7, stop
+
+nearer:
 	AND $7, R9, R9
 	ADD R9<<2, R0, R7
-	MOVWU 88(R7), R7                     // Nearest.Dist[i]
+	MOVWU 104(R7), R7                    // Nearest.Dist[i]
 	ADD R9<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R3, R9, R9
@@ -1223,6 +1365,55 @@ insert:
 	ORR $7, R7, R7
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R9                      // Nearest.K
+	MOVD 32(R0), R10                     // Nearest.Best
+	ADD R9<<4, R10, R9
+	VLD1R (R9), [V18.S4]                 // Best[K].Dist
+	WORD $0x6e34e654                     // fcmge v20.4s, v18.4s, v20.4s
+	WORD $0x6e33e652                     // fcmge v18.4s, v18.4s, v19.4s
+	WORD $0x4e341d29                     // and v9.16b, v9.16b, v20.16b
+	WORD $0x4e321d4a                     // and v10.16b, v10.16b, v18.16b
+	WORD $0x4e4a1929                     // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e2c1d29                     // and v9.16b, v9.16b, v12.16b
+	WORD $0x4e71b929                     // addv h9, v9.8h
+	WORD $0x1e260129                     // fmov w9, s9
+	CBZ R9, lanesDone3
+
+lane2:
+	RBIT R9, R10
+	CLZ R10, R10
+	MOVD 56(R0), R11                     // Nearest.Found
+	ADD $1, R11, R11
+	MOVD R11, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R12                     // Nearest.Best
+	ADD R11<<4, R12, R11
+	ADD R10<<2, R0, R12
+	MOVWU 104(R12), R12                  // Nearest.Dist[i]
+	ADD R10<<2, R8, R13
+	MOVWU 128(R13), R13                  // Block.Refs[i]
+	LSL $1, R13, R13
+	ADD $1, R13, R13
+	LSL $32, R13, R13
+	ADD R3, R10, R10
+	SUB $1, R10, R10
+	ORR R10, R13, R13
+	MOVD R12, 0(R11)                     // Best[Found].Dist
+	MOVD R13, 8(R11)                     // Best[Found].Tag
+	SUB $1, R9, R10
+	AND R10, R9, R9
+	CBNZ R9, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R8                      // Nearest.Found
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CMP R9, R8
+	BLO back
+	MOVD $0, R8
+	MOVD R8, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R6, finished
@@ -1238,16 +1429,16 @@ back:
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R10
 	ADD $32, R8, R3                      // &StackEntry.Least
-	VLD1R (R3), [V12.S4]                 // StackEntry.Least
-	WORD $0x6eac8d32                     // cmeq v18.4s, v9.4s, v12.4s
-	WORD $0x6eac8d4c                     // cmeq v12.4s, v10.4s, v12.4s
+	VLD1R (R3), [V18.S4]                 // StackEntry.Least
+	WORD $0x6eb28d33                     // cmeq v19.4s, v9.4s, v18.4s
+	WORD $0x6eb28d52                     // cmeq v18.4s, v10.4s, v18.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R10, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
-	WORD $0x4eb21d29                     // orr v9.16b, v9.16b, v18.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eb31d29                     // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4eb21d4a                     // orr v10.16b, v10.16b, v18.16b
 	FMOVQ F9, 0(R8)                      // StackEntry.SortKeys
 	FMOVQ F10, 16(R8)                    // StackEntry.SortKeys
 	WORD $0x6eaa6d29                     // umin v9.4s, v9.4s, v10.4s
@@ -1274,11 +1465,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R6, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -1294,13 +1485,15 @@ TEXT ·nearestPlanes2F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F10                     // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD q+16(FP), R2
 
 	// Load the query.
 	VLD1R (R2), [V0.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R4                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -1312,10 +1505,10 @@ TEXT ·nearestPlanes2F32NEON(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R6                      // Nearest.Steps
+	MOVD 96(R0), R6                      // Nearest.Steps
 	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 80(R0)                      // Nearest.Steps
+	MOVD R6, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R6
 	MADD R7, R1, R6, R6
 
@@ -1337,24 +1530,24 @@ plane1:
 	WORD $0x4e651cc6                     // bic v6.16b, v6.16b, v5.16b
 	WORD $0x4ea0a867                     // cmlt v7.4s, v3.4s, #0
 	FMOVQ 16(R6), F8                     // Block.MinX
-	FMOVQ 80(R6), F12                    // Block.MaxX
-	WORD $0x6e6c1d07                     // bsl v7.16b, v8.16b, v12.16b
+	FMOVQ 80(R6), F13                    // Block.MaxX
+	WORD $0x6e6d1d07                     // bsl v7.16b, v8.16b, v13.16b
 	WORD $0x6e27dc63                     // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x4e651c63                     // bic v3.16b, v3.16b, v5.16b
 	ADD $4, R9, R11                      // &Plane.Normal[1]
 	VLD1R (R11), [V5.S4]                 // Plane.Normal[1]
 	WORD $0x4e24e4a7                     // fcmeq v7.4s, v5.4s, v4.4s
 	WORD $0x4ea0a8a8                     // cmlt v8.4s, v5.4s, #0
-	FMOVQ 32(R6), F12                    // Block.MinY
-	FMOVQ 96(R6), F13                    // Block.MaxY
-	WORD $0x6e6d1d88                     // bsl v8.16b, v12.16b, v13.16b
+	FMOVQ 32(R6), F13                    // Block.MinY
+	FMOVQ 96(R6), F14                    // Block.MaxY
+	WORD $0x6e6e1da8                     // bsl v8.16b, v13.16b, v14.16b
 	WORD $0x6e28dca8                     // fmul v8.4s, v5.4s, v8.4s
 	WORD $0x4e671d08                     // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4e28d4c6                     // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a8a8                     // cmlt v8.4s, v5.4s, #0
-	FMOVQ 48(R6), F12                    // Block.MinY
-	FMOVQ 112(R6), F13                   // Block.MaxY
-	WORD $0x6e6d1d88                     // bsl v8.16b, v12.16b, v13.16b
+	FMOVQ 48(R6), F13                    // Block.MinY
+	FMOVQ 112(R6), F14                   // Block.MaxY
+	WORD $0x6e6e1da8                     // bsl v8.16b, v13.16b, v14.16b
 	WORD $0x6e28dca5                     // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x4e671ca5                     // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e25d463                     // fadd v3.4s, v3.4s, v5.4s
@@ -1439,8 +1632,8 @@ planesDone2:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F4, 88(R0)                     // Nearest.Dist
 	FMOVQ F4, 104(R0)                    // Nearest.Dist
+	FMOVQ F4, 120(R0)                    // Nearest.Dist
 	ADD $4, R2, R9                       // &Params.Skip
 	VLD1R (R9), [V3.S4]                  // Params.Skip
 	FMOVQ 128(R6), F5                    // Block.Refs
@@ -1449,6 +1642,8 @@ leaf:
 	WORD $0x6ea38cc3                     // cmeq v3.4s, v6.4s, v3.4s
 	WORD $0x4e651c21                     // bic v1.16b, v1.16b, v5.16b
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CBNZ R9, pool
 	WORD $0x6ea48c21                     // cmeq v1.4s, v1.4s, v4.4s
 	WORD $0x6ea48c42                     // cmeq v2.4s, v2.4s, v4.4s
 	WORD $0x4ea91c21                     // orr v1.16b, v1.16b, v9.16b
@@ -1470,11 +1665,23 @@ item:
 	WORD $0x6ea38c43                     // cmeq v3.4s, v2.4s, v3.4s
 	WORD $0x4ea51c21                     // orr v1.16b, v1.16b, v5.16b
 	WORD $0x4ea31c42                     // orr v2.16b, v2.16b, v3.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R9, R10
+	CMP R5, R10
+	BNE nearer
+	MOVD 80(R0), R5                      // Nearest.Ties
+	SUB $1, R5, R5
+	MOVD R5, 80(R0)                      // Nearest.Ties
+	CBZ R5, stop
+
+nearer:
 	AND $7, R9, R9
 	ADD R9<<2, R0, R5
-	MOVWU 88(R5), R5                     // Nearest.Dist[i]
+	MOVWU 104(R5), R5                    // Nearest.Dist[i]
 	ADD R9<<2, R6, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R3, R9, R9
@@ -1521,6 +1728,55 @@ insert:
 	MOVWU 0(R5), R5                      // Best[K].Dist
 	ORR $7, R5, R5
 	B item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R9                      // Nearest.K
+	MOVD 32(R0), R10                     // Nearest.Best
+	ADD R9<<4, R10, R9
+	VLD1R (R9), [V3.S4]                  // Best[K].Dist
+	WORD $0x6e24e465                     // fcmge v5.4s, v3.4s, v4.4s
+	WORD $0x6e24e463                     // fcmge v3.4s, v3.4s, v4.4s
+	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e421821                     // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e2c1c21                     // and v1.16b, v1.16b, v12.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e260029                     // fmov w9, s1
+	CBZ R9, lanesDone5
+
+lane4:
+	RBIT R9, R10
+	CLZ R10, R10
+	MOVD 56(R0), R11                     // Nearest.Found
+	ADD $1, R11, R11
+	MOVD R11, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R12                     // Nearest.Best
+	ADD R11<<4, R12, R11
+	ADD R10<<2, R0, R12
+	MOVWU 104(R12), R12                  // Nearest.Dist[i]
+	ADD R10<<2, R6, R13
+	MOVWU 128(R13), R13                  // Block.Refs[i]
+	LSL $1, R13, R13
+	ADD $1, R13, R13
+	LSL $32, R13, R13
+	ADD R3, R10, R10
+	SUB $1, R10, R10
+	ORR R10, R13, R13
+	MOVD R12, 0(R11)                     // Best[Found].Dist
+	MOVD R13, 8(R11)                     // Best[Found].Tag
+	SUB $1, R9, R10
+	AND R10, R9, R9
+	CBNZ R9, lane4
+
+lanesDone5:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R6                      // Nearest.Found
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CMP R9, R6
+	BLO back
+	MOVD $0, R6
+	MOVD R6, 96(R0)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -1573,11 +1829,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R4, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -1592,6 +1848,8 @@ TEXT ·nearestBox3F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F10                     // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD q+16(FP), R2
@@ -1610,7 +1868,7 @@ TEXT ·nearestBox3F32NEON(SB), NOSPLIT, $0-24
 	ADD $36, R2, R3                      // &Params.B[2]
 	VLD1R (R3), [V5.S4]                  // Params.B[2]
 	VLD1R (R2), [V6.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R5                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -1622,56 +1880,56 @@ TEXT ·nearestBox3F32NEON(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R7                      // Nearest.Steps
+	MOVD 96(R0), R7                      // Nearest.Steps
 	CBZ R7, stop
 	SUB $1, R7, R7
-	MOVD R7, 80(R0)                      // Nearest.Steps
+	MOVD R7, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R7
 	ADD R7<<5, R1, R7
 
 	// Box: min <= B and A <= max, on every axis.
 	FMOVQ 0(R7), F7                      // Block.MinX
 	WORD $0x6e27e467                     // fcmge v7.4s, v3.4s, v7.4s
-	FMOVQ 96(R7), F12                    // Block.MaxX
-	WORD $0x6e20e58c                     // fcmge v12.4s, v12.4s, v0.4s
-	WORD $0x4e2c1ce7                     // and v7.16b, v7.16b, v12.16b
-	FMOVQ 16(R7), F12                    // Block.MinX
-	WORD $0x6e2ce46c                     // fcmge v12.4s, v3.4s, v12.4s
-	FMOVQ 112(R7), F13                   // Block.MaxX
+	FMOVQ 96(R7), F13                    // Block.MaxX
 	WORD $0x6e20e5ad                     // fcmge v13.4s, v13.4s, v0.4s
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
-	FMOVQ 32(R7), F13                    // Block.MinY
-	WORD $0x6e2de48d                     // fcmge v13.4s, v4.4s, v13.4s
-	FMOVQ 128(R7), F14                   // Block.MaxY
-	WORD $0x6e21e5ce                     // fcmge v14.4s, v14.4s, v1.4s
-	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2d1ce7                     // and v7.16b, v7.16b, v13.16b
-	FMOVQ 48(R7), F13                    // Block.MinY
-	WORD $0x6e2de48d                     // fcmge v13.4s, v4.4s, v13.4s
-	FMOVQ 144(R7), F14                   // Block.MaxY
-	WORD $0x6e21e5ce                     // fcmge v14.4s, v14.4s, v1.4s
+	FMOVQ 16(R7), F13                    // Block.MinX
+	WORD $0x6e2de46d                     // fcmge v13.4s, v3.4s, v13.4s
+	FMOVQ 112(R7), F14                   // Block.MaxX
+	WORD $0x6e20e5ce                     // fcmge v14.4s, v14.4s, v0.4s
 	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
-	FMOVQ 64(R7), F13                    // Block.MinZ
-	WORD $0x6e2de4ad                     // fcmge v13.4s, v5.4s, v13.4s
-	FMOVQ 160(R7), F14                   // Block.MaxZ
-	WORD $0x6e22e5ce                     // fcmge v14.4s, v14.4s, v2.4s
+	FMOVQ 32(R7), F14                    // Block.MinY
+	WORD $0x6e2ee48e                     // fcmge v14.4s, v4.4s, v14.4s
+	FMOVQ 128(R7), F15                   // Block.MaxY
+	WORD $0x6e21e5ef                     // fcmge v15.4s, v15.4s, v1.4s
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1ce7                     // and v7.16b, v7.16b, v14.16b
+	FMOVQ 48(R7), F14                    // Block.MinY
+	WORD $0x6e2ee48e                     // fcmge v14.4s, v4.4s, v14.4s
+	FMOVQ 144(R7), F15                   // Block.MaxY
+	WORD $0x6e21e5ef                     // fcmge v15.4s, v15.4s, v1.4s
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1ce7                     // and v7.16b, v7.16b, v13.16b
-	FMOVQ 80(R7), F13                    // Block.MinZ
-	WORD $0x6e2de4ad                     // fcmge v13.4s, v5.4s, v13.4s
-	FMOVQ 176(R7), F14                   // Block.MaxZ
-	WORD $0x6e22e5ce                     // fcmge v14.4s, v14.4s, v2.4s
+	FMOVQ 64(R7), F14                    // Block.MinZ
+	WORD $0x6e2ee4ae                     // fcmge v14.4s, v5.4s, v14.4s
+	FMOVQ 160(R7), F15                   // Block.MaxZ
+	WORD $0x6e22e5ef                     // fcmge v15.4s, v15.4s, v2.4s
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1ce7                     // and v7.16b, v7.16b, v14.16b
+	FMOVQ 80(R7), F14                    // Block.MinZ
+	WORD $0x6e2ee4ae                     // fcmge v14.4s, v5.4s, v14.4s
+	FMOVQ 176(R7), F15                   // Block.MaxZ
+	WORD $0x6e22e5ef                     // fcmge v15.4s, v15.4s, v2.4s
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R7), F13                   // Block.Cats
-	WORD $0x4ea68dad                     // cmtst v13.4s, v13.4s, v6.4s
-	WORD $0x4e2d1ce7                     // and v7.16b, v7.16b, v13.16b
-	FMOVQ 240(R7), F13                   // Block.Cats
-	WORD $0x4ea68dad                     // cmtst v13.4s, v13.4s, v6.4s
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	FMOVQ 224(R7), F14                   // Block.Cats
+	WORD $0x4ea68dce                     // cmtst v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1ce7                     // and v7.16b, v7.16b, v14.16b
+	FMOVQ 240(R7), F14                   // Block.Cats
+	WORD $0x4ea68dce                     // cmtst v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -1682,31 +1940,31 @@ open:
 	MADD R4, R8, R5, R8
 	MOVW R3, 36(R8)                      // StackEntry.Ref
 	WORD $0x6ea88ce7                     // cmeq v7.4s, v7.4s, v8.4s
-	WORD $0x6ea88d8c                     // cmeq v12.4s, v12.4s, v8.4s
+	WORD $0x6ea88dad                     // cmeq v13.4s, v13.4s, v8.4s
 	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
-	WORD $0x4eaa1d8c                     // orr v12.16b, v12.16b, v10.16b
-	WORD $0x4e2b1d0d                     // and v13.16b, v8.16b, v11.16b
+	WORD $0x4eaa1dad                     // orr v13.16b, v13.16b, v10.16b
 	WORD $0x4e2b1d0e                     // and v14.16b, v8.16b, v11.16b
-	WORD $0x4ea71da7                     // orr v7.16b, v13.16b, v7.16b
-	WORD $0x4eac1dcc                     // orr v12.16b, v14.16b, v12.16b
-	WORD $0x6eac6ced                     // umin v13.4s, v7.4s, v12.4s
-	WORD $0x6eb1a9ad                     // uminv s13, v13.4s
-	WORD $0x1e2601a9                     // fmov w9, s13
-	WORD $0x4e0405ad                     // dup v13.4s, v13.s[0]
+	WORD $0x4e2b1d0f                     // and v15.16b, v8.16b, v11.16b
+	WORD $0x4ea71dc7                     // orr v7.16b, v14.16b, v7.16b
+	WORD $0x4ead1ded                     // orr v13.16b, v15.16b, v13.16b
+	WORD $0x6ead6cee                     // umin v14.4s, v7.4s, v13.4s
+	WORD $0x6eb1a9ce                     // uminv s14, v14.4s
+	WORD $0x1e2601c9                     // fmov w9, s14
+	WORD $0x4e0405ce                     // dup v14.4s, v14.s[0]
 	CMP R6, R9
 	BHI back
-	WORD $0x6ead8cee                     // cmeq v14.4s, v7.4s, v13.4s
-	WORD $0x6ead8d8d                     // cmeq v13.4s, v12.4s, v13.4s
+	WORD $0x6eae8cef                     // cmeq v15.4s, v7.4s, v14.4s
+	WORD $0x6eae8dae                     // cmeq v14.4s, v13.4s, v14.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R7, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
-	WORD $0x4eae1ce7                     // orr v7.16b, v7.16b, v14.16b
-	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eaf1ce7                     // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4eae1dad                     // orr v13.16b, v13.16b, v14.16b
 	FMOVQ F7, 0(R8)                      // StackEntry.SortKeys
-	FMOVQ F12, 16(R8)                    // StackEntry.SortKeys
-	WORD $0x6eac6ce7                     // umin v7.4s, v7.4s, v12.4s
+	FMOVQ F13, 16(R8)                    // StackEntry.SortKeys
+	WORD $0x6ead6ce7                     // umin v7.4s, v7.4s, v13.4s
 	WORD $0x6eb1a8e7                     // uminv s7, v7.4s
 	WORD $0x1e2600ea                     // fmov w10, s7
 	WORD $0x4e0404e7                     // dup v7.4s, v7.s[0]
@@ -1731,42 +1989,56 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F8, 88(R0)                     // Nearest.Dist
 	FMOVQ F8, 104(R0)                    // Nearest.Dist
+	FMOVQ F8, 120(R0)                    // Nearest.Dist
 	ADD $4, R2, R8                       // &Params.Skip
-	VLD1R (R8), [V13.S4]                 // Params.Skip
-	FMOVQ 192(R7), F14                   // Block.Refs
-	WORD $0x6ead8dce                     // cmeq v14.4s, v14.4s, v13.4s
-	FMOVQ 208(R7), F15                   // Block.Refs
-	WORD $0x6ead8ded                     // cmeq v13.4s, v15.4s, v13.4s
-	WORD $0x4e6e1ce7                     // bic v7.16b, v7.16b, v14.16b
-	WORD $0x4e6d1d8c                     // bic v12.16b, v12.16b, v13.16b
+	VLD1R (R8), [V14.S4]                 // Params.Skip
+	FMOVQ 192(R7), F15                   // Block.Refs
+	WORD $0x6eae8def                     // cmeq v15.4s, v15.4s, v14.4s
+	FMOVQ 208(R7), F16                   // Block.Refs
+	WORD $0x6eae8e0e                     // cmeq v14.4s, v16.4s, v14.4s
+	WORD $0x4e6f1ce7                     // bic v7.16b, v7.16b, v15.16b
+	WORD $0x4e6e1dad                     // bic v13.16b, v13.16b, v14.16b
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CBNZ R8, pool
 	WORD $0x6ea88ce7                     // cmeq v7.4s, v7.4s, v8.4s
-	WORD $0x6ea88d8c                     // cmeq v12.4s, v12.4s, v8.4s
+	WORD $0x6ea88dad                     // cmeq v13.4s, v13.4s, v8.4s
 	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
-	WORD $0x4eaa1d8c                     // orr v12.16b, v12.16b, v10.16b
-	WORD $0x4e2b1d0d                     // and v13.16b, v8.16b, v11.16b
+	WORD $0x4eaa1dad                     // orr v13.16b, v13.16b, v10.16b
 	WORD $0x4e2b1d0e                     // and v14.16b, v8.16b, v11.16b
-	WORD $0x4ea71da7                     // orr v7.16b, v13.16b, v7.16b
-	WORD $0x4eac1dcc                     // orr v12.16b, v14.16b, v12.16b
+	WORD $0x4e2b1d0f                     // and v15.16b, v8.16b, v11.16b
+	WORD $0x4ea71dc7                     // orr v7.16b, v14.16b, v7.16b
+	WORD $0x4ead1ded                     // orr v13.16b, v15.16b, v13.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6eac6ced                     // umin v13.4s, v7.4s, v12.4s
-	WORD $0x6eb1a9ad                     // uminv s13, v13.4s
-	WORD $0x1e2601a8                     // fmov w8, s13
-	WORD $0x4e0405ad                     // dup v13.4s, v13.s[0]
+	WORD $0x6ead6cee                     // umin v14.4s, v7.4s, v13.4s
+	WORD $0x6eb1a9ce                     // uminv s14, v14.4s
+	WORD $0x1e2601c8                     // fmov w8, s14
+	WORD $0x4e0405ce                     // dup v14.4s, v14.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6ead8cee                     // cmeq v14.4s, v7.4s, v13.4s
-	WORD $0x6ead8d8d                     // cmeq v13.4s, v12.4s, v13.4s
-	WORD $0x4eae1ce7                     // orr v7.16b, v7.16b, v14.16b
-	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	WORD $0x6eae8cef                     // cmeq v15.4s, v7.4s, v14.4s
+	WORD $0x6eae8dae                     // cmeq v14.4s, v13.4s, v14.4s
+	WORD $0x4eaf1ce7                     // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4eae1dad                     // orr v13.16b, v13.16b, v14.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R8, R9
+	CMP R6, R9
+	BNE nearer
+	MOVD 80(R0), R6                      // Nearest.Ties
+	SUB $1, R6, R6
+	MOVD R6, 80(R0)                      // Nearest.Ties
+	CBZ R6, stop
+
+nearer:
 	AND $7, R8, R8
 	ADD R8<<2, R0, R6
-	MOVWU 88(R6), R6                     // Nearest.Dist[i]
+	MOVWU 104(R6), R6                    // Nearest.Dist[i]
 	ADD R8<<2, R7, R9
 	MOVWU 192(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R3, R8, R8
@@ -1814,6 +2086,55 @@ insert:
 	ORR $7, R6, R6
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R8                      // Nearest.K
+	MOVD 32(R0), R9                      // Nearest.Best
+	ADD R8<<4, R9, R8
+	VLD1R (R8), [V14.S4]                 // Best[K].Dist
+	WORD $0x6e28e5cf                     // fcmge v15.4s, v14.4s, v8.4s
+	WORD $0x6e28e5ce                     // fcmge v14.4s, v14.4s, v8.4s
+	WORD $0x4e2f1ce7                     // and v7.16b, v7.16b, v15.16b
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e4d18e7                     // uzp1 v7.8h, v7.8h, v13.8h
+	WORD $0x4e2c1ce7                     // and v7.16b, v7.16b, v12.16b
+	WORD $0x4e71b8e7                     // addv h7, v7.8h
+	WORD $0x1e2600e8                     // fmov w8, s7
+	CBZ R8, lanesDone3
+
+lane2:
+	RBIT R8, R9
+	CLZ R9, R9
+	MOVD 56(R0), R10                     // Nearest.Found
+	ADD $1, R10, R10
+	MOVD R10, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R11                     // Nearest.Best
+	ADD R10<<4, R11, R10
+	ADD R9<<2, R0, R11
+	MOVWU 104(R11), R11                  // Nearest.Dist[i]
+	ADD R9<<2, R7, R12
+	MOVWU 192(R12), R12                  // Block.Refs[i]
+	LSL $1, R12, R12
+	ADD $1, R12, R12
+	LSL $32, R12, R12
+	ADD R3, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R12, R12
+	MOVD R11, 0(R10)                     // Best[Found].Dist
+	MOVD R12, 8(R10)                     // Best[Found].Tag
+	SUB $1, R8, R9
+	AND R9, R8, R8
+	CBNZ R8, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R7                      // Nearest.Found
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CMP R8, R7
+	BLO back
+	MOVD $0, R7
+	MOVD R7, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R5, finished
@@ -1824,24 +2145,24 @@ back:
 	CMP R6, R8
 	BHI back
 	FMOVQ 0(R7), F7                      // StackEntry.SortKeys
-	FMOVQ 16(R7), F12                    // StackEntry.SortKeys
+	FMOVQ 16(R7), F13                    // StackEntry.SortKeys
 	MOVWU 36(R7), R3                     // StackEntry.Ref
 	AND $-8, R3, R3
 	ADD R3<<5, R1, R9
 	ADD $32, R7, R3                      // &StackEntry.Least
-	VLD1R (R3), [V13.S4]                 // StackEntry.Least
-	WORD $0x6ead8cee                     // cmeq v14.4s, v7.4s, v13.4s
-	WORD $0x6ead8d8d                     // cmeq v13.4s, v12.4s, v13.4s
+	VLD1R (R3), [V14.S4]                 // StackEntry.Least
+	WORD $0x6eae8cef                     // cmeq v15.4s, v7.4s, v14.4s
+	WORD $0x6eae8dae                     // cmeq v14.4s, v13.4s, v14.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R8, R3
 	ADD R3<<2, R9, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
-	WORD $0x4eae1ce7                     // orr v7.16b, v7.16b, v14.16b
-	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eaf1ce7                     // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4eae1dad                     // orr v13.16b, v13.16b, v14.16b
 	FMOVQ F7, 0(R7)                      // StackEntry.SortKeys
-	FMOVQ F12, 16(R7)                    // StackEntry.SortKeys
-	WORD $0x6eac6ce7                     // umin v7.4s, v7.4s, v12.4s
+	FMOVQ F13, 16(R7)                    // StackEntry.SortKeys
+	WORD $0x6ead6ce7                     // umin v7.4s, v7.4s, v13.4s
 	WORD $0x6eb1a8e7                     // uminv s7, v7.4s
 	WORD $0x1e2600ea                     // fmov w10, s7
 	WORD $0x4e0404e7                     // dup v7.4s, v7.s[0]
@@ -1866,11 +2187,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R5, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -1901,7 +2222,7 @@ TEXT ·nearestSphere3F32NEON(SB), NOSPLIT, $0-24
 	ADD $56, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V3.S4]                  // Params.Range[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R5                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -2057,10 +2378,10 @@ dive:
 	WORD $0x1e260189                     // fmov w9, s12
 	CMP R9, R8
 	BNE open
-	MOVD 80(R0), R9                      // Nearest.Steps
+	MOVD 96(R0), R9                      // Nearest.Steps
 	CBZ R9, stop
 	SUB $1, R9, R9
-	MOVD R9, 80(R0)                      // Nearest.Steps
+	MOVD R9, 96(R0)                      // Nearest.Steps
 	RBIT R8, R8
 	CLZ R8, R8
 	MOVD 8(R0), R9                       // len(Nearest.Stack)
@@ -2106,10 +2427,10 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R7                      // Nearest.Steps
+	MOVD 96(R0), R7                      // Nearest.Steps
 	CBZ R7, stop
 	SUB $1, R7, R7
-	MOVD R7, 80(R0)                      // Nearest.Steps
+	MOVD R7, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R7
 	ADD R7<<5, R1, R7
 
@@ -2118,70 +2439,70 @@ open:
 	WORD $0x4ea0d4a5                     // fsub v5.4s, v5.4s, v0.4s
 	FMOVQ 96(R7), F6                     // Block.MaxX
 	WORD $0x4ea6d406                     // fsub v6.4s, v0.4s, v6.4s
-	WORD $0x6ea6e4a8                     // fcmgt v8.4s, v5.4s, v6.4s
-	WORD $0x6e661ca8                     // bsl v8.16b, v5.16b, v6.16b
-	WORD $0x6ea7e505                     // fcmgt v5.4s, v8.4s, v7.4s
-	WORD $0x6e671d05                     // bsl v5.16b, v8.16b, v7.16b
+	WORD $0x6ea6e4ac                     // fcmgt v12.4s, v5.4s, v6.4s
+	WORD $0x6e661cac                     // bsl v12.16b, v5.16b, v6.16b
+	WORD $0x6ea7e585                     // fcmgt v5.4s, v12.4s, v7.4s
+	WORD $0x6e671d85                     // bsl v5.16b, v12.16b, v7.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
 	FMOVQ 16(R7), F6                     // Block.MinX
 	WORD $0x4ea0d4c6                     // fsub v6.4s, v6.4s, v0.4s
-	FMOVQ 112(R7), F8                    // Block.MaxX
-	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
-	WORD $0x6ea8e4cc                     // fcmgt v12.4s, v6.4s, v8.4s
-	WORD $0x6e681ccc                     // bsl v12.16b, v6.16b, v8.16b
-	WORD $0x6ea7e586                     // fcmgt v6.4s, v12.4s, v7.4s
-	WORD $0x6e671d86                     // bsl v6.16b, v12.16b, v7.16b
+	FMOVQ 112(R7), F12                   // Block.MaxX
+	WORD $0x4eacd40c                     // fsub v12.4s, v0.4s, v12.4s
+	WORD $0x6eace4cd                     // fcmgt v13.4s, v6.4s, v12.4s
+	WORD $0x6e6c1ccd                     // bsl v13.16b, v6.16b, v12.16b
+	WORD $0x6ea7e5a6                     // fcmgt v6.4s, v13.4s, v7.4s
+	WORD $0x6e671da6                     // bsl v6.16b, v13.16b, v7.16b
 	WORD $0x6e26dcc6                     // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 32(R7), F8                     // Block.MinY
-	WORD $0x4ea1d508                     // fsub v8.4s, v8.4s, v1.4s
-	FMOVQ 128(R7), F12                   // Block.MaxY
-	WORD $0x4eacd42c                     // fsub v12.4s, v1.4s, v12.4s
-	WORD $0x6eace50d                     // fcmgt v13.4s, v8.4s, v12.4s
-	WORD $0x6e6c1d0d                     // bsl v13.16b, v8.16b, v12.16b
-	WORD $0x6ea7e5a8                     // fcmgt v8.4s, v13.4s, v7.4s
-	WORD $0x6e671da8                     // bsl v8.16b, v13.16b, v7.16b
-	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	FMOVQ 48(R7), F8                     // Block.MinY
-	WORD $0x4ea1d508                     // fsub v8.4s, v8.4s, v1.4s
-	FMOVQ 144(R7), F12                   // Block.MaxY
-	WORD $0x4eacd42c                     // fsub v12.4s, v1.4s, v12.4s
-	WORD $0x6eace50d                     // fcmgt v13.4s, v8.4s, v12.4s
-	WORD $0x6e6c1d0d                     // bsl v13.16b, v8.16b, v12.16b
-	WORD $0x6ea7e5a8                     // fcmgt v8.4s, v13.4s, v7.4s
-	WORD $0x6e671da8                     // bsl v8.16b, v13.16b, v7.16b
-	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e28d4c6                     // fadd v6.4s, v6.4s, v8.4s
-	FMOVQ 64(R7), F8                     // Block.MinZ
-	WORD $0x4ea2d508                     // fsub v8.4s, v8.4s, v2.4s
-	FMOVQ 160(R7), F12                   // Block.MaxZ
-	WORD $0x4eacd44c                     // fsub v12.4s, v2.4s, v12.4s
-	WORD $0x6eace50d                     // fcmgt v13.4s, v8.4s, v12.4s
-	WORD $0x6e6c1d0d                     // bsl v13.16b, v8.16b, v12.16b
-	WORD $0x6ea7e5a8                     // fcmgt v8.4s, v13.4s, v7.4s
-	WORD $0x6e671da8                     // bsl v8.16b, v13.16b, v7.16b
-	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	FMOVQ 80(R7), F8                     // Block.MinZ
-	WORD $0x4ea2d508                     // fsub v8.4s, v8.4s, v2.4s
-	FMOVQ 176(R7), F12                   // Block.MaxZ
-	WORD $0x4eacd44c                     // fsub v12.4s, v2.4s, v12.4s
-	WORD $0x6eace50d                     // fcmgt v13.4s, v8.4s, v12.4s
-	WORD $0x6e6c1d0d                     // bsl v13.16b, v8.16b, v12.16b
-	WORD $0x6ea7e5a8                     // fcmgt v8.4s, v13.4s, v7.4s
-	WORD $0x6e671da8                     // bsl v8.16b, v13.16b, v7.16b
-	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e28d4c6                     // fadd v6.4s, v6.4s, v8.4s
-	WORD $0x6e25e468                     // fcmge v8.4s, v3.4s, v5.4s
-	WORD $0x6e26e46c                     // fcmge v12.4s, v3.4s, v6.4s
+	FMOVQ 32(R7), F12                    // Block.MinY
+	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
+	FMOVQ 128(R7), F13                   // Block.MaxY
+	WORD $0x4eadd42d                     // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea7e5cc                     // fcmgt v12.4s, v14.4s, v7.4s
+	WORD $0x6e671dcc                     // bsl v12.16b, v14.16b, v7.16b
+	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd4a5                     // fadd v5.4s, v5.4s, v12.4s
+	FMOVQ 48(R7), F12                    // Block.MinY
+	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
+	FMOVQ 144(R7), F13                   // Block.MaxY
+	WORD $0x4eadd42d                     // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea7e5cc                     // fcmgt v12.4s, v14.4s, v7.4s
+	WORD $0x6e671dcc                     // bsl v12.16b, v14.16b, v7.16b
+	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd4c6                     // fadd v6.4s, v6.4s, v12.4s
+	FMOVQ 64(R7), F12                    // Block.MinZ
+	WORD $0x4ea2d58c                     // fsub v12.4s, v12.4s, v2.4s
+	FMOVQ 160(R7), F13                   // Block.MaxZ
+	WORD $0x4eadd44d                     // fsub v13.4s, v2.4s, v13.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea7e5cc                     // fcmgt v12.4s, v14.4s, v7.4s
+	WORD $0x6e671dcc                     // bsl v12.16b, v14.16b, v7.16b
+	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd4a5                     // fadd v5.4s, v5.4s, v12.4s
+	FMOVQ 80(R7), F12                    // Block.MinZ
+	WORD $0x4ea2d58c                     // fsub v12.4s, v12.4s, v2.4s
+	FMOVQ 176(R7), F13                   // Block.MaxZ
+	WORD $0x4eadd44d                     // fsub v13.4s, v2.4s, v13.4s
+	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
+	WORD $0x6ea7e5cc                     // fcmgt v12.4s, v14.4s, v7.4s
+	WORD $0x6e671dcc                     // bsl v12.16b, v14.16b, v7.16b
+	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd4c6                     // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x6e25e46c                     // fcmge v12.4s, v3.4s, v5.4s
+	WORD $0x6e26e46d                     // fcmge v13.4s, v3.4s, v6.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R7), F13                   // Block.Cats
-	WORD $0x4ea48dad                     // cmtst v13.4s, v13.4s, v4.4s
-	WORD $0x4e2d1d08                     // and v8.16b, v8.16b, v13.16b
-	FMOVQ 240(R7), F13                   // Block.Cats
-	WORD $0x4ea48dad                     // cmtst v13.4s, v13.4s, v4.4s
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	FMOVQ 224(R7), F14                   // Block.Cats
+	WORD $0x4ea48dce                     // cmtst v14.4s, v14.4s, v4.4s
+	WORD $0x4e2e1d8c                     // and v12.16b, v12.16b, v14.16b
+	FMOVQ 240(R7), F14                   // Block.Cats
+	WORD $0x4ea48dce                     // cmtst v14.4s, v14.4s, v4.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -2191,29 +2512,29 @@ open:
 	MOVD 0(R0), R8                       // Nearest.Stack
 	MADD R4, R8, R5, R8
 	MOVW R3, 36(R8)                      // StackEntry.Ref
-	WORD $0x6ea78d08                     // cmeq v8.4s, v8.4s, v7.4s
 	WORD $0x6ea78d8c                     // cmeq v12.4s, v12.4s, v7.4s
-	WORD $0x4ea91d08                     // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4eaa1d8c                     // orr v12.16b, v12.16b, v10.16b
+	WORD $0x6ea78dad                     // cmeq v13.4s, v13.4s, v7.4s
+	WORD $0x4ea91d8c                     // orr v12.16b, v12.16b, v9.16b
+	WORD $0x4eaa1dad                     // orr v13.16b, v13.16b, v10.16b
 	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
 	WORD $0x4e2b1cc6                     // and v6.16b, v6.16b, v11.16b
-	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
-	WORD $0x6ea66ca8                     // umin v8.4s, v5.4s, v6.4s
-	WORD $0x6eb1a908                     // uminv s8, v8.4s
-	WORD $0x1e260109                     // fmov w9, s8
-	WORD $0x4e040508                     // dup v8.4s, v8.s[0]
+	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
+	WORD $0x4ead1cc6                     // orr v6.16b, v6.16b, v13.16b
+	WORD $0x6ea66cac                     // umin v12.4s, v5.4s, v6.4s
+	WORD $0x6eb1a98c                     // uminv s12, v12.4s
+	WORD $0x1e260189                     // fmov w9, s12
+	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
 	CMP R6, R9
 	BHI back
-	WORD $0x6ea88cac                     // cmeq v12.4s, v5.4s, v8.4s
-	WORD $0x6ea88cc8                     // cmeq v8.4s, v6.4s, v8.4s
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8ccc                     // cmeq v12.4s, v6.4s, v12.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R7, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
 	FMOVQ F5, 0(R8)                      // StackEntry.SortKeys
 	FMOVQ F6, 16(R8)                     // StackEntry.SortKeys
 	WORD $0x6ea66ca5                     // umin v5.4s, v5.4s, v6.4s
@@ -2241,42 +2562,56 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F5, 88(R0)                     // Nearest.Dist
-	FMOVQ F6, 104(R0)                    // Nearest.Dist
+	FMOVQ F5, 104(R0)                    // Nearest.Dist
+	FMOVQ F6, 120(R0)                    // Nearest.Dist
 	ADD $4, R2, R8                       // &Params.Skip
-	VLD1R (R8), [V13.S4]                 // Params.Skip
-	FMOVQ 192(R7), F14                   // Block.Refs
-	WORD $0x6ead8dce                     // cmeq v14.4s, v14.4s, v13.4s
-	FMOVQ 208(R7), F15                   // Block.Refs
-	WORD $0x6ead8ded                     // cmeq v13.4s, v15.4s, v13.4s
-	WORD $0x4e6e1d08                     // bic v8.16b, v8.16b, v14.16b
-	WORD $0x4e6d1d8c                     // bic v12.16b, v12.16b, v13.16b
-	WORD $0x6ea78d08                     // cmeq v8.4s, v8.4s, v7.4s
+	VLD1R (R8), [V14.S4]                 // Params.Skip
+	FMOVQ 192(R7), F15                   // Block.Refs
+	WORD $0x6eae8def                     // cmeq v15.4s, v15.4s, v14.4s
+	FMOVQ 208(R7), F16                   // Block.Refs
+	WORD $0x6eae8e0e                     // cmeq v14.4s, v16.4s, v14.4s
+	WORD $0x4e6f1d8c                     // bic v12.16b, v12.16b, v15.16b
+	WORD $0x4e6e1dad                     // bic v13.16b, v13.16b, v14.16b
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CBNZ R8, pool
 	WORD $0x6ea78d8c                     // cmeq v12.4s, v12.4s, v7.4s
-	WORD $0x4ea91d08                     // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4eaa1d8c                     // orr v12.16b, v12.16b, v10.16b
+	WORD $0x6ea78dad                     // cmeq v13.4s, v13.4s, v7.4s
+	WORD $0x4ea91d8c                     // orr v12.16b, v12.16b, v9.16b
+	WORD $0x4eaa1dad                     // orr v13.16b, v13.16b, v10.16b
 	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
 	WORD $0x4e2b1cc6                     // and v6.16b, v6.16b, v11.16b
-	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
+	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
+	WORD $0x4ead1cc6                     // orr v6.16b, v6.16b, v13.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6ea66ca8                     // umin v8.4s, v5.4s, v6.4s
-	WORD $0x6eb1a908                     // uminv s8, v8.4s
-	WORD $0x1e260108                     // fmov w8, s8
-	WORD $0x4e040508                     // dup v8.4s, v8.s[0]
+	WORD $0x6ea66cac                     // umin v12.4s, v5.4s, v6.4s
+	WORD $0x6eb1a98c                     // uminv s12, v12.4s
+	WORD $0x1e260188                     // fmov w8, s12
+	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6ea88cac                     // cmeq v12.4s, v5.4s, v8.4s
-	WORD $0x6ea88cc8                     // cmeq v8.4s, v6.4s, v8.4s
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8ccc                     // cmeq v12.4s, v6.4s, v12.4s
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R8, R9
+	CMP R6, R9
+	BNE nearer
+	MOVD 80(R0), R6                      // Nearest.Ties
+	SUB $1, R6, R6
+	MOVD R6, 80(R0)                      // Nearest.Ties
+	CBZ R6, stop
+
+nearer:
 	AND $7, R8, R8
 	ADD R8<<2, R0, R6
-	MOVWU 88(R6), R6                     // Nearest.Dist[i]
+	MOVWU 104(R6), R6                    // Nearest.Dist[i]
 	ADD R8<<2, R7, R9
 	MOVWU 192(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R3, R8, R8
@@ -2324,6 +2659,55 @@ insert:
 	ORR $7, R6, R6
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R8                      // Nearest.K
+	MOVD 32(R0), R9                      // Nearest.Best
+	ADD R8<<4, R9, R8
+	VLD1R (R8), [V14.S4]                 // Best[K].Dist
+	WORD $0x6e25e5c5                     // fcmge v5.4s, v14.4s, v5.4s
+	WORD $0x6e26e5c6                     // fcmge v6.4s, v14.4s, v6.4s
+	WORD $0x4e251d85                     // and v5.16b, v12.16b, v5.16b
+	WORD $0x4e261da6                     // and v6.16b, v13.16b, v6.16b
+	WORD $0x4e4618a5                     // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e281ca5                     // and v5.16b, v5.16b, v8.16b
+	WORD $0x4e71b8a5                     // addv h5, v5.8h
+	WORD $0x1e2600a8                     // fmov w8, s5
+	CBZ R8, lanesDone3
+
+lane2:
+	RBIT R8, R9
+	CLZ R9, R9
+	MOVD 56(R0), R10                     // Nearest.Found
+	ADD $1, R10, R10
+	MOVD R10, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R11                     // Nearest.Best
+	ADD R10<<4, R11, R10
+	ADD R9<<2, R0, R11
+	MOVWU 104(R11), R11                  // Nearest.Dist[i]
+	ADD R9<<2, R7, R12
+	MOVWU 192(R12), R12                  // Block.Refs[i]
+	LSL $1, R12, R12
+	ADD $1, R12, R12
+	LSL $32, R12, R12
+	ADD R3, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R12, R12
+	MOVD R11, 0(R10)                     // Best[Found].Dist
+	MOVD R12, 8(R10)                     // Best[Found].Tag
+	SUB $1, R8, R9
+	AND R9, R8, R8
+	CBNZ R8, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R7                      // Nearest.Found
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CMP R8, R7
+	BLO back
+	MOVD $0, R7
+	MOVD R7, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R5, finished
@@ -2339,16 +2723,16 @@ back:
 	AND $-8, R3, R3
 	ADD R3<<5, R1, R9
 	ADD $32, R7, R3                      // &StackEntry.Least
-	VLD1R (R3), [V8.S4]                  // StackEntry.Least
-	WORD $0x6ea88cac                     // cmeq v12.4s, v5.4s, v8.4s
-	WORD $0x6ea88cc8                     // cmeq v8.4s, v6.4s, v8.4s
+	VLD1R (R3), [V12.S4]                 // StackEntry.Least
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8ccc                     // cmeq v12.4s, v6.4s, v12.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R8, R3
 	ADD R3<<2, R9, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
 	FMOVQ F5, 0(R7)                      // StackEntry.SortKeys
 	FMOVQ F6, 16(R7)                     // StackEntry.SortKeys
 	WORD $0x6ea66ca5                     // umin v5.4s, v5.4s, v6.4s
@@ -2376,11 +2760,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R5, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -2429,7 +2813,7 @@ TEXT ·nearestSlab3F32NEON(SB), NOSPLIT, $0-24
 	ADD $56, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V10.S4]                 // Params.Range[1]
 	VLD1R (R2), [V11.S4]                 // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R5                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -2613,10 +2997,10 @@ dive:
 	WORD $0x1e2602a9                     // fmov w9, s21
 	CMP R9, R8
 	BNE open
-	MOVD 80(R0), R9                      // Nearest.Steps
+	MOVD 96(R0), R9                      // Nearest.Steps
 	CBZ R9, stop
 	SUB $1, R9, R9
-	MOVD R9, 80(R0)                      // Nearest.Steps
+	MOVD R9, 96(R0)                      // Nearest.Steps
 	RBIT R8, R8
 	CLZ R8, R8
 	MOVD 8(R0), R9                       // len(Nearest.Stack)
@@ -2662,10 +3046,10 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R7                      // Nearest.Steps
+	MOVD 96(R0), R7                      // Nearest.Steps
 	CBZ R7, stop
 	SUB $1, R7, R7
-	MOVD R7, 80(R0)                      // Nearest.Steps
+	MOVD R7, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R7
 	ADD R7<<5, R1, R7
 
@@ -2680,32 +3064,32 @@ open:
 	FMOVQ 16(R8), F12                    // Block.rows[Near]
 	WORD $0x4ea3d58c                     // fsub v12.4s, v12.4s, v3.4s
 	WORD $0x6e20dd8c                     // fmul v12.4s, v12.4s, v0.4s
-	WORD $0x6ea9e58f                     // fcmgt v15.4s, v12.4s, v9.4s
-	WORD $0x6e691d8f                     // bsl v15.16b, v12.16b, v9.16b
+	WORD $0x6ea9e595                     // fcmgt v21.4s, v12.4s, v9.4s
+	WORD $0x6e691d95                     // bsl v21.16b, v12.16b, v9.16b
 	MOVBU 11(R2), R8                     // Params.Near[1]
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F12                     // Block.rows[Near]
 	WORD $0x4ea4d58c                     // fsub v12.4s, v12.4s, v4.4s
 	WORD $0x6e21dd8c                     // fmul v12.4s, v12.4s, v1.4s
-	WORD $0x6eade595                     // fcmgt v21.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d95                     // bsl v21.16b, v12.16b, v13.16b
+	WORD $0x6eade596                     // fcmgt v22.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d96                     // bsl v22.16b, v12.16b, v13.16b
 	FMOVQ 16(R8), F12                    // Block.rows[Near]
 	WORD $0x4ea4d58c                     // fsub v12.4s, v12.4s, v4.4s
 	WORD $0x6e21dd8c                     // fmul v12.4s, v12.4s, v1.4s
-	WORD $0x6eafe58d                     // fcmgt v13.4s, v12.4s, v15.4s
-	WORD $0x6e6f1d8d                     // bsl v13.16b, v12.16b, v15.16b
+	WORD $0x6eb5e58d                     // fcmgt v13.4s, v12.4s, v21.4s
+	WORD $0x6e751d8d                     // bsl v13.16b, v12.16b, v21.16b
 	MOVBU 12(R2), R8                     // Params.Near[2]
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F12                     // Block.rows[Near]
 	WORD $0x4ea5d58c                     // fsub v12.4s, v12.4s, v5.4s
 	WORD $0x6e22dd8c                     // fmul v12.4s, v12.4s, v2.4s
-	WORD $0x6eb5e58f                     // fcmgt v15.4s, v12.4s, v21.4s
-	WORD $0x6e751d8f                     // bsl v15.16b, v12.16b, v21.16b
+	WORD $0x6eb6e595                     // fcmgt v21.4s, v12.4s, v22.4s
+	WORD $0x6e761d95                     // bsl v21.16b, v12.16b, v22.16b
 	FMOVQ 16(R8), F12                    // Block.rows[Near]
 	WORD $0x4ea5d58c                     // fsub v12.4s, v12.4s, v5.4s
 	WORD $0x6e22dd8c                     // fmul v12.4s, v12.4s, v2.4s
-	WORD $0x6eade595                     // fcmgt v21.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d95                     // bsl v21.16b, v12.16b, v13.16b
+	WORD $0x6eade596                     // fcmgt v22.4s, v12.4s, v13.4s
+	WORD $0x6e6d1d96                     // bsl v22.16b, v12.16b, v13.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R2), R8                     // Params.Far[0]
@@ -2718,54 +3102,54 @@ open:
 	FMOVQ 16(R8), F12                    // Block.rows[Far]
 	WORD $0x4ea6d58c                     // fsub v12.4s, v12.4s, v6.4s
 	WORD $0x6e20dd8c                     // fmul v12.4s, v12.4s, v0.4s
-	WORD $0x6eace556                     // fcmgt v22.4s, v10.4s, v12.4s
-	WORD $0x6e6a1d96                     // bsl v22.16b, v12.16b, v10.16b
+	WORD $0x6eace557                     // fcmgt v23.4s, v10.4s, v12.4s
+	WORD $0x6e6a1d97                     // bsl v23.16b, v12.16b, v10.16b
 	MOVBU 14(R2), R8                     // Params.Far[1]
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F12                     // Block.rows[Far]
 	WORD $0x4ea7d58c                     // fsub v12.4s, v12.4s, v7.4s
 	WORD $0x6e21dd8c                     // fmul v12.4s, v12.4s, v1.4s
-	WORD $0x6eace5b7                     // fcmgt v23.4s, v13.4s, v12.4s
-	WORD $0x6e6d1d97                     // bsl v23.16b, v12.16b, v13.16b
+	WORD $0x6eace5b8                     // fcmgt v24.4s, v13.4s, v12.4s
+	WORD $0x6e6d1d98                     // bsl v24.16b, v12.16b, v13.16b
 	FMOVQ 16(R8), F12                    // Block.rows[Far]
 	WORD $0x4ea7d58c                     // fsub v12.4s, v12.4s, v7.4s
 	WORD $0x6e21dd8c                     // fmul v12.4s, v12.4s, v1.4s
-	WORD $0x6eace6cd                     // fcmgt v13.4s, v22.4s, v12.4s
-	WORD $0x6e761d8d                     // bsl v13.16b, v12.16b, v22.16b
+	WORD $0x6eace6ed                     // fcmgt v13.4s, v23.4s, v12.4s
+	WORD $0x6e771d8d                     // bsl v13.16b, v12.16b, v23.16b
 	MOVBU 15(R2), R8                     // Params.Far[2]
 	ADD R8<<2, R7, R8
 	FMOVQ 0(R8), F12                     // Block.rows[Far]
 	WORD $0x4ea8d58c                     // fsub v12.4s, v12.4s, v8.4s
 	WORD $0x6e22dd8c                     // fmul v12.4s, v12.4s, v2.4s
-	WORD $0x6eace6f6                     // fcmgt v22.4s, v23.4s, v12.4s
-	WORD $0x6e771d96                     // bsl v22.16b, v12.16b, v23.16b
+	WORD $0x6eace717                     // fcmgt v23.4s, v24.4s, v12.4s
+	WORD $0x6e781d97                     // bsl v23.16b, v12.16b, v24.16b
 	FMOVQ 16(R8), F12                    // Block.rows[Far]
 	WORD $0x4ea8d58c                     // fsub v12.4s, v12.4s, v8.4s
 	WORD $0x6e22dd8c                     // fmul v12.4s, v12.4s, v2.4s
-	WORD $0x6eace5b7                     // fcmgt v23.4s, v13.4s, v12.4s
-	WORD $0x6e6d1d97                     // bsl v23.16b, v12.16b, v13.16b
+	WORD $0x6eace5b8                     // fcmgt v24.4s, v13.4s, v12.4s
+	WORD $0x6e6d1d98                     // bsl v24.16b, v12.16b, v13.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e30decc                     // fmul v12.4s, v22.4s, v16.4s
-	WORD $0x6e2fe58c                     // fcmge v12.4s, v12.4s, v15.4s
-	WORD $0x6eafe62d                     // fcmgt v13.4s, v17.4s, v15.4s
+	WORD $0x6e30deec                     // fmul v12.4s, v23.4s, v16.4s
+	WORD $0x6e35e58c                     // fcmge v12.4s, v12.4s, v21.4s
+	WORD $0x6eb5e62d                     // fcmgt v13.4s, v17.4s, v21.4s
 	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
-	WORD $0x6e30deed                     // fmul v13.4s, v23.4s, v16.4s
-	WORD $0x6e35e5ad                     // fcmge v13.4s, v13.4s, v21.4s
-	WORD $0x6eb5e636                     // fcmgt v22.4s, v17.4s, v21.4s
-	WORD $0x4e361dad                     // and v13.16b, v13.16b, v22.16b
+	WORD $0x6e30df0d                     // fmul v13.4s, v24.4s, v16.4s
+	WORD $0x6e36e5ad                     // fcmge v13.4s, v13.4s, v22.4s
+	WORD $0x6eb6e637                     // fcmgt v23.4s, v17.4s, v22.4s
+	WORD $0x4e371dad                     // and v13.16b, v13.16b, v23.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 224(R7), F22                   // Block.Cats
-	WORD $0x4eab8ed6                     // cmtst v22.4s, v22.4s, v11.4s
-	WORD $0x4e361d8c                     // and v12.16b, v12.16b, v22.16b
-	FMOVQ 240(R7), F22                   // Block.Cats
-	WORD $0x4eab8ed6                     // cmtst v22.4s, v22.4s, v11.4s
-	WORD $0x4e361dad                     // and v13.16b, v13.16b, v22.16b
-	WORD $0x6eafe556                     // fcmgt v22.4s, v10.4s, v15.4s
-	WORD $0x6e6a1df6                     // bsl v22.16b, v15.16b, v10.16b
-	WORD $0x6eb5e54f                     // fcmgt v15.4s, v10.4s, v21.4s
-	WORD $0x6e6a1eaf                     // bsl v15.16b, v21.16b, v10.16b
+	FMOVQ 224(R7), F23                   // Block.Cats
+	WORD $0x4eab8ef7                     // cmtst v23.4s, v23.4s, v11.4s
+	WORD $0x4e371d8c                     // and v12.16b, v12.16b, v23.16b
+	FMOVQ 240(R7), F23                   // Block.Cats
+	WORD $0x4eab8ef7                     // cmtst v23.4s, v23.4s, v11.4s
+	WORD $0x4e371dad                     // and v13.16b, v13.16b, v23.16b
+	WORD $0x6eb5e557                     // fcmgt v23.4s, v10.4s, v21.4s
+	WORD $0x6e6a1eb7                     // bsl v23.16b, v21.16b, v10.16b
+	WORD $0x6eb6e555                     // fcmgt v21.4s, v10.4s, v22.4s
+	WORD $0x6e6a1ed5                     // bsl v21.16b, v22.16b, v10.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -2779,25 +3163,25 @@ open:
 	WORD $0x6eae8dad                     // cmeq v13.4s, v13.4s, v14.4s
 	WORD $0x4eb21d8c                     // orr v12.16b, v12.16b, v18.16b
 	WORD $0x4eb31dad                     // orr v13.16b, v13.16b, v19.16b
-	WORD $0x4e341ed5                     // and v21.16b, v22.16b, v20.16b
-	WORD $0x4e341def                     // and v15.16b, v15.16b, v20.16b
-	WORD $0x4eac1eac                     // orr v12.16b, v21.16b, v12.16b
-	WORD $0x4ead1ded                     // orr v13.16b, v15.16b, v13.16b
-	WORD $0x6ead6d8f                     // umin v15.4s, v12.4s, v13.4s
-	WORD $0x6eb1a9ef                     // uminv s15, v15.4s
-	WORD $0x1e2601e9                     // fmov w9, s15
-	WORD $0x4e0405ef                     // dup v15.4s, v15.s[0]
+	WORD $0x4e341ef6                     // and v22.16b, v23.16b, v20.16b
+	WORD $0x4e341eb5                     // and v21.16b, v21.16b, v20.16b
+	WORD $0x4eac1ecc                     // orr v12.16b, v22.16b, v12.16b
+	WORD $0x4ead1ead                     // orr v13.16b, v21.16b, v13.16b
+	WORD $0x6ead6d95                     // umin v21.4s, v12.4s, v13.4s
+	WORD $0x6eb1aab5                     // uminv s21, v21.4s
+	WORD $0x1e2602a9                     // fmov w9, s21
+	WORD $0x4e0406b5                     // dup v21.4s, v21.s[0]
 	CMP R6, R9
 	BHI back
-	WORD $0x6eaf8d95                     // cmeq v21.4s, v12.4s, v15.4s
-	WORD $0x6eaf8daf                     // cmeq v15.4s, v13.4s, v15.4s
+	WORD $0x6eb58d96                     // cmeq v22.4s, v12.4s, v21.4s
+	WORD $0x6eb58db5                     // cmeq v21.4s, v13.4s, v21.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R7, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
-	WORD $0x4eb51d8c                     // orr v12.16b, v12.16b, v21.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x4eb61d8c                     // orr v12.16b, v12.16b, v22.16b
+	WORD $0x4eb51dad                     // orr v13.16b, v13.16b, v21.16b
 	FMOVQ F12, 0(R8)                     // StackEntry.SortKeys
 	FMOVQ F13, 16(R8)                    // StackEntry.SortKeys
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
@@ -2825,42 +3209,56 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F22, 88(R0)                    // Nearest.Dist
-	FMOVQ F15, 104(R0)                   // Nearest.Dist
+	FMOVQ F23, 104(R0)                   // Nearest.Dist
+	FMOVQ F21, 120(R0)                   // Nearest.Dist
 	ADD $4, R2, R8                       // &Params.Skip
-	VLD1R (R8), [V21.S4]                 // Params.Skip
-	FMOVQ 192(R7), F23                   // Block.Refs
-	WORD $0x6eb58ef7                     // cmeq v23.4s, v23.4s, v21.4s
-	FMOVQ 208(R7), F24                   // Block.Refs
-	WORD $0x6eb58f15                     // cmeq v21.4s, v24.4s, v21.4s
-	WORD $0x4e771d8c                     // bic v12.16b, v12.16b, v23.16b
-	WORD $0x4e751dad                     // bic v13.16b, v13.16b, v21.16b
+	VLD1R (R8), [V22.S4]                 // Params.Skip
+	FMOVQ 192(R7), F24                   // Block.Refs
+	WORD $0x6eb68f18                     // cmeq v24.4s, v24.4s, v22.4s
+	FMOVQ 208(R7), F25                   // Block.Refs
+	WORD $0x6eb68f36                     // cmeq v22.4s, v25.4s, v22.4s
+	WORD $0x4e781d8c                     // bic v12.16b, v12.16b, v24.16b
+	WORD $0x4e761dad                     // bic v13.16b, v13.16b, v22.16b
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CBNZ R8, pool
 	WORD $0x6eae8d8c                     // cmeq v12.4s, v12.4s, v14.4s
 	WORD $0x6eae8dad                     // cmeq v13.4s, v13.4s, v14.4s
 	WORD $0x4eb21d8c                     // orr v12.16b, v12.16b, v18.16b
 	WORD $0x4eb31dad                     // orr v13.16b, v13.16b, v19.16b
-	WORD $0x4e341ed5                     // and v21.16b, v22.16b, v20.16b
-	WORD $0x4e341def                     // and v15.16b, v15.16b, v20.16b
-	WORD $0x4eac1eac                     // orr v12.16b, v21.16b, v12.16b
-	WORD $0x4ead1ded                     // orr v13.16b, v15.16b, v13.16b
+	WORD $0x4e341ef6                     // and v22.16b, v23.16b, v20.16b
+	WORD $0x4e341eb5                     // and v21.16b, v21.16b, v20.16b
+	WORD $0x4eac1ecc                     // orr v12.16b, v22.16b, v12.16b
+	WORD $0x4ead1ead                     // orr v13.16b, v21.16b, v13.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6ead6d8f                     // umin v15.4s, v12.4s, v13.4s
-	WORD $0x6eb1a9ef                     // uminv s15, v15.4s
-	WORD $0x1e2601e8                     // fmov w8, s15
-	WORD $0x4e0405ef                     // dup v15.4s, v15.s[0]
+	WORD $0x6ead6d95                     // umin v21.4s, v12.4s, v13.4s
+	WORD $0x6eb1aab5                     // uminv s21, v21.4s
+	WORD $0x1e2602a8                     // fmov w8, s21
+	WORD $0x4e0406b5                     // dup v21.4s, v21.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6eaf8d95                     // cmeq v21.4s, v12.4s, v15.4s
-	WORD $0x6eaf8daf                     // cmeq v15.4s, v13.4s, v15.4s
-	WORD $0x4eb51d8c                     // orr v12.16b, v12.16b, v21.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x6eb58d96                     // cmeq v22.4s, v12.4s, v21.4s
+	WORD $0x6eb58db5                     // cmeq v21.4s, v13.4s, v21.4s
+	WORD $0x4eb61d8c                     // orr v12.16b, v12.16b, v22.16b
+	WORD $0x4eb51dad                     // orr v13.16b, v13.16b, v21.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R8, R9
+	CMP R6, R9
+	BNE nearer
+	MOVD 80(R0), R6                      // Nearest.Ties
+	SUB $1, R6, R6
+	MOVD R6, 80(R0)                      // Nearest.Ties
+	CBZ R6, stop
+
+nearer:
 	AND $7, R8, R8
 	ADD R8<<2, R0, R6
-	MOVWU 88(R6), R6                     // Nearest.Dist[i]
+	MOVWU 104(R6), R6                    // Nearest.Dist[i]
 	ADD R8<<2, R7, R9
 	MOVWU 192(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R3, R8, R8
@@ -2908,6 +3306,55 @@ insert:
 	ORR $7, R6, R6
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R8                      // Nearest.K
+	MOVD 32(R0), R9                      // Nearest.Best
+	ADD R8<<4, R9, R8
+	VLD1R (R8), [V22.S4]                 // Best[K].Dist
+	WORD $0x6e37e6d7                     // fcmge v23.4s, v22.4s, v23.4s
+	WORD $0x6e35e6d5                     // fcmge v21.4s, v22.4s, v21.4s
+	WORD $0x4e371d8c                     // and v12.16b, v12.16b, v23.16b
+	WORD $0x4e351dad                     // and v13.16b, v13.16b, v21.16b
+	WORD $0x4e4d198c                     // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e2f1d8c                     // and v12.16b, v12.16b, v15.16b
+	WORD $0x4e71b98c                     // addv h12, v12.8h
+	WORD $0x1e260188                     // fmov w8, s12
+	CBZ R8, lanesDone3
+
+lane2:
+	RBIT R8, R9
+	CLZ R9, R9
+	MOVD 56(R0), R10                     // Nearest.Found
+	ADD $1, R10, R10
+	MOVD R10, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R11                     // Nearest.Best
+	ADD R10<<4, R11, R10
+	ADD R9<<2, R0, R11
+	MOVWU 104(R11), R11                  // Nearest.Dist[i]
+	ADD R9<<2, R7, R12
+	MOVWU 192(R12), R12                  // Block.Refs[i]
+	LSL $1, R12, R12
+	ADD $1, R12, R12
+	LSL $32, R12, R12
+	ADD R3, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R12, R12
+	MOVD R11, 0(R10)                     // Best[Found].Dist
+	MOVD R12, 8(R10)                     // Best[Found].Tag
+	SUB $1, R8, R9
+	AND R9, R8, R8
+	CBNZ R8, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R7                      // Nearest.Found
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CMP R8, R7
+	BLO back
+	MOVD $0, R7
+	MOVD R7, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R5, finished
@@ -2923,16 +3370,16 @@ back:
 	AND $-8, R3, R3
 	ADD R3<<5, R1, R9
 	ADD $32, R7, R3                      // &StackEntry.Least
-	VLD1R (R3), [V15.S4]                 // StackEntry.Least
-	WORD $0x6eaf8d95                     // cmeq v21.4s, v12.4s, v15.4s
-	WORD $0x6eaf8daf                     // cmeq v15.4s, v13.4s, v15.4s
+	VLD1R (R3), [V21.S4]                 // StackEntry.Least
+	WORD $0x6eb58d96                     // cmeq v22.4s, v12.4s, v21.4s
+	WORD $0x6eb58db5                     // cmeq v21.4s, v13.4s, v21.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R8, R3
 	ADD R3<<2, R9, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
-	WORD $0x4eb51d8c                     // orr v12.16b, v12.16b, v21.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x4eb61d8c                     // orr v12.16b, v12.16b, v22.16b
+	WORD $0x4eb51dad                     // orr v13.16b, v13.16b, v21.16b
 	FMOVQ F12, 0(R7)                     // StackEntry.SortKeys
 	FMOVQ F13, 16(R7)                    // StackEntry.SortKeys
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
@@ -2960,11 +3407,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R5, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -2979,13 +3426,15 @@ TEXT ·nearestPlanes3F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F10                     // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD q+16(FP), R2
 
 	// Load the query.
 	VLD1R (R2), [V0.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R4                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -2997,10 +3446,10 @@ TEXT ·nearestPlanes3F32NEON(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R6                      // Nearest.Steps
+	MOVD 96(R0), R6                      // Nearest.Steps
 	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 80(R0)                      // Nearest.Steps
+	MOVD R6, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R6
 	ADD R6<<5, R1, R6
 
@@ -3022,24 +3471,24 @@ plane1:
 	WORD $0x4e651cc6                     // bic v6.16b, v6.16b, v5.16b
 	WORD $0x4ea0a867                     // cmlt v7.4s, v3.4s, #0
 	FMOVQ 16(R6), F8                     // Block.MinX
-	FMOVQ 112(R6), F12                   // Block.MaxX
-	WORD $0x6e6c1d07                     // bsl v7.16b, v8.16b, v12.16b
+	FMOVQ 112(R6), F13                   // Block.MaxX
+	WORD $0x6e6d1d07                     // bsl v7.16b, v8.16b, v13.16b
 	WORD $0x6e27dc63                     // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x4e651c63                     // bic v3.16b, v3.16b, v5.16b
 	ADD $4, R8, R10                      // &Plane.Normal[1]
 	VLD1R (R10), [V5.S4]                 // Plane.Normal[1]
 	WORD $0x4e24e4a7                     // fcmeq v7.4s, v5.4s, v4.4s
 	WORD $0x4ea0a8a8                     // cmlt v8.4s, v5.4s, #0
-	FMOVQ 32(R6), F12                    // Block.MinY
-	FMOVQ 128(R6), F13                   // Block.MaxY
-	WORD $0x6e6d1d88                     // bsl v8.16b, v12.16b, v13.16b
+	FMOVQ 32(R6), F13                    // Block.MinY
+	FMOVQ 128(R6), F14                   // Block.MaxY
+	WORD $0x6e6e1da8                     // bsl v8.16b, v13.16b, v14.16b
 	WORD $0x6e28dca8                     // fmul v8.4s, v5.4s, v8.4s
 	WORD $0x4e671d08                     // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4e28d4c6                     // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a8a8                     // cmlt v8.4s, v5.4s, #0
-	FMOVQ 48(R6), F12                    // Block.MinY
-	FMOVQ 144(R6), F13                   // Block.MaxY
-	WORD $0x6e6d1d88                     // bsl v8.16b, v12.16b, v13.16b
+	FMOVQ 48(R6), F13                    // Block.MinY
+	FMOVQ 144(R6), F14                   // Block.MaxY
+	WORD $0x6e6e1da8                     // bsl v8.16b, v13.16b, v14.16b
 	WORD $0x6e28dca5                     // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x4e671ca5                     // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e25d463                     // fadd v3.4s, v3.4s, v5.4s
@@ -3047,16 +3496,16 @@ plane1:
 	VLD1R (R10), [V5.S4]                 // Plane.Normal[2]
 	WORD $0x4e24e4a7                     // fcmeq v7.4s, v5.4s, v4.4s
 	WORD $0x4ea0a8a8                     // cmlt v8.4s, v5.4s, #0
-	FMOVQ 64(R6), F12                    // Block.MinZ
-	FMOVQ 160(R6), F13                   // Block.MaxZ
-	WORD $0x6e6d1d88                     // bsl v8.16b, v12.16b, v13.16b
+	FMOVQ 64(R6), F13                    // Block.MinZ
+	FMOVQ 160(R6), F14                   // Block.MaxZ
+	WORD $0x6e6e1da8                     // bsl v8.16b, v13.16b, v14.16b
 	WORD $0x6e28dca8                     // fmul v8.4s, v5.4s, v8.4s
 	WORD $0x4e671d08                     // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4e28d4c6                     // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a8a8                     // cmlt v8.4s, v5.4s, #0
-	FMOVQ 80(R6), F12                    // Block.MinZ
-	FMOVQ 176(R6), F13                   // Block.MaxZ
-	WORD $0x6e6d1d88                     // bsl v8.16b, v12.16b, v13.16b
+	FMOVQ 80(R6), F13                    // Block.MinZ
+	FMOVQ 176(R6), F14                   // Block.MaxZ
+	WORD $0x6e6e1da8                     // bsl v8.16b, v13.16b, v14.16b
 	WORD $0x6e28dca5                     // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x4e671ca5                     // bic v5.16b, v5.16b, v7.16b
 	WORD $0x4e25d463                     // fadd v3.4s, v3.4s, v5.4s
@@ -3142,8 +3591,8 @@ planesDone2:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F4, 88(R0)                     // Nearest.Dist
 	FMOVQ F4, 104(R0)                    // Nearest.Dist
+	FMOVQ F4, 120(R0)                    // Nearest.Dist
 	ADD $4, R2, R8                       // &Params.Skip
 	VLD1R (R8), [V3.S4]                  // Params.Skip
 	FMOVQ 192(R6), F5                    // Block.Refs
@@ -3152,6 +3601,8 @@ leaf:
 	WORD $0x6ea38cc3                     // cmeq v3.4s, v6.4s, v3.4s
 	WORD $0x4e651c21                     // bic v1.16b, v1.16b, v5.16b
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CBNZ R8, pool
 	WORD $0x6ea48c21                     // cmeq v1.4s, v1.4s, v4.4s
 	WORD $0x6ea48c42                     // cmeq v2.4s, v2.4s, v4.4s
 	WORD $0x4ea91c21                     // orr v1.16b, v1.16b, v9.16b
@@ -3173,11 +3624,23 @@ item:
 	WORD $0x6ea38c43                     // cmeq v3.4s, v2.4s, v3.4s
 	WORD $0x4ea51c21                     // orr v1.16b, v1.16b, v5.16b
 	WORD $0x4ea31c42                     // orr v2.16b, v2.16b, v3.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R8, R9
+	CMP R5, R9
+	BNE nearer
+	MOVD 80(R0), R5                      // Nearest.Ties
+	SUB $1, R5, R5
+	MOVD R5, 80(R0)                      // Nearest.Ties
+	CBZ R5, stop
+
+nearer:
 	AND $7, R8, R8
 	ADD R8<<2, R0, R5
-	MOVWU 88(R5), R5                     // Nearest.Dist[i]
+	MOVWU 104(R5), R5                    // Nearest.Dist[i]
 	ADD R8<<2, R6, R9
 	MOVWU 192(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R3, R8, R8
@@ -3224,6 +3687,55 @@ insert:
 	MOVWU 0(R5), R5                      // Best[K].Dist
 	ORR $7, R5, R5
 	B item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R8                      // Nearest.K
+	MOVD 32(R0), R9                      // Nearest.Best
+	ADD R8<<4, R9, R8
+	VLD1R (R8), [V3.S4]                  // Best[K].Dist
+	WORD $0x6e24e465                     // fcmge v5.4s, v3.4s, v4.4s
+	WORD $0x6e24e463                     // fcmge v3.4s, v3.4s, v4.4s
+	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e421821                     // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e2c1c21                     // and v1.16b, v1.16b, v12.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e260028                     // fmov w8, s1
+	CBZ R8, lanesDone5
+
+lane4:
+	RBIT R8, R9
+	CLZ R9, R9
+	MOVD 56(R0), R10                     // Nearest.Found
+	ADD $1, R10, R10
+	MOVD R10, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R11                     // Nearest.Best
+	ADD R10<<4, R11, R10
+	ADD R9<<2, R0, R11
+	MOVWU 104(R11), R11                  // Nearest.Dist[i]
+	ADD R9<<2, R6, R12
+	MOVWU 192(R12), R12                  // Block.Refs[i]
+	LSL $1, R12, R12
+	ADD $1, R12, R12
+	LSL $32, R12, R12
+	ADD R3, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R12, R12
+	MOVD R11, 0(R10)                     // Best[Found].Dist
+	MOVD R12, 8(R10)                     // Best[Found].Tag
+	SUB $1, R8, R9
+	AND R9, R8, R8
+	CBNZ R8, lane4
+
+lanesDone5:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R6                      // Nearest.Found
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CMP R8, R6
+	BLO back
+	MOVD $0, R6
+	MOVD R6, 96(R0)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -3277,11 +3789,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R4, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -3296,6 +3808,8 @@ TEXT ·nearestBox2F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F8                      // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F9                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F10                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD q+16(FP), R2
@@ -3310,7 +3824,7 @@ TEXT ·nearestBox2F64NEON(SB), NOSPLIT, $0-24
 	ADD $40, R2, R3                      // &Params.B[1]
 	VLD1R (R3), [V3.D2]                  // Params.B[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R5                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -3322,68 +3836,68 @@ TEXT ·nearestBox2F64NEON(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R7                      // Nearest.Steps
+	MOVD 96(R0), R7                      // Nearest.Steps
 	CBZ R7, stop
 	SUB $1, R7, R7
-	MOVD R7, 80(R0)                      // Nearest.Steps
+	MOVD R7, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R7
 	MADD R4, R1, R7, R7
 
 	// Box: min <= B and A <= max, on every axis.
 	FMOVQ 0(R7), F5                      // Block.MinX
 	WORD $0x6e65e445                     // fcmge v5.2d, v2.2d, v5.2d
-	FMOVQ 128(R7), F10                   // Block.MaxX
-	WORD $0x6e60e54a                     // fcmge v10.2d, v10.2d, v0.2d
-	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
-	FMOVQ 16(R7), F10                    // Block.MinX
-	WORD $0x6e6ae44a                     // fcmge v10.2d, v2.2d, v10.2d
-	FMOVQ 144(R7), F11                   // Block.MaxX
+	FMOVQ 128(R7), F11                   // Block.MaxX
 	WORD $0x6e60e56b                     // fcmge v11.2d, v11.2d, v0.2d
-	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
-	FMOVQ 32(R7), F11                    // Block.MinX
+	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
+	FMOVQ 16(R7), F11                    // Block.MinX
 	WORD $0x6e6be44b                     // fcmge v11.2d, v2.2d, v11.2d
-	FMOVQ 160(R7), F12                   // Block.MaxX
+	FMOVQ 144(R7), F12                   // Block.MaxX
 	WORD $0x6e60e58c                     // fcmge v12.2d, v12.2d, v0.2d
 	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
-	FMOVQ 48(R7), F12                    // Block.MinX
+	FMOVQ 32(R7), F12                    // Block.MinX
 	WORD $0x6e6ce44c                     // fcmge v12.2d, v2.2d, v12.2d
-	FMOVQ 176(R7), F13                   // Block.MaxX
+	FMOVQ 160(R7), F13                   // Block.MaxX
 	WORD $0x6e60e5ad                     // fcmge v13.2d, v13.2d, v0.2d
 	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
-	FMOVQ 64(R7), F13                    // Block.MinY
-	WORD $0x6e6de46d                     // fcmge v13.2d, v3.2d, v13.2d
-	FMOVQ 192(R7), F14                   // Block.MaxY
-	WORD $0x6e61e5ce                     // fcmge v14.2d, v14.2d, v1.2d
+	FMOVQ 48(R7), F13                    // Block.MinX
+	WORD $0x6e6de44d                     // fcmge v13.2d, v2.2d, v13.2d
+	FMOVQ 176(R7), F14                   // Block.MaxX
+	WORD $0x6e60e5ce                     // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1ca5                     // and v5.16b, v5.16b, v13.16b
-	FMOVQ 80(R7), F13                    // Block.MinY
-	WORD $0x6e6de46d                     // fcmge v13.2d, v3.2d, v13.2d
-	FMOVQ 208(R7), F14                   // Block.MaxY
-	WORD $0x6e61e5ce                     // fcmge v14.2d, v14.2d, v1.2d
+	FMOVQ 64(R7), F14                    // Block.MinY
+	WORD $0x6e6ee46e                     // fcmge v14.2d, v3.2d, v14.2d
+	FMOVQ 192(R7), F15                   // Block.MaxY
+	WORD $0x6e61e5ef                     // fcmge v15.2d, v15.2d, v1.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1ca5                     // and v5.16b, v5.16b, v14.16b
+	FMOVQ 80(R7), F14                    // Block.MinY
+	WORD $0x6e6ee46e                     // fcmge v14.2d, v3.2d, v14.2d
+	FMOVQ 208(R7), F15                   // Block.MaxY
+	WORD $0x6e61e5ef                     // fcmge v15.2d, v15.2d, v1.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d6b                     // and v11.16b, v11.16b, v14.16b
+	FMOVQ 96(R7), F14                    // Block.MinY
+	WORD $0x6e6ee46e                     // fcmge v14.2d, v3.2d, v14.2d
+	FMOVQ 224(R7), F15                   // Block.MaxY
+	WORD $0x6e61e5ef                     // fcmge v15.2d, v15.2d, v1.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d8c                     // and v12.16b, v12.16b, v14.16b
+	FMOVQ 112(R7), F14                   // Block.MinY
+	WORD $0x6e6ee46e                     // fcmge v14.2d, v3.2d, v14.2d
+	FMOVQ 240(R7), F15                   // Block.MaxY
+	WORD $0x6e61e5ef                     // fcmge v15.2d, v15.2d, v1.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1d4a                     // and v10.16b, v10.16b, v13.16b
-	FMOVQ 96(R7), F13                    // Block.MinY
-	WORD $0x6e6de46d                     // fcmge v13.2d, v3.2d, v13.2d
-	FMOVQ 224(R7), F14                   // Block.MaxY
-	WORD $0x6e61e5ce                     // fcmge v14.2d, v14.2d, v1.2d
-	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	FMOVQ 112(R7), F13                   // Block.MinY
-	WORD $0x6e6de46d                     // fcmge v13.2d, v3.2d, v13.2d
-	FMOVQ 240(R7), F14                   // Block.MaxY
-	WORD $0x6e61e5ce                     // fcmge v14.2d, v14.2d, v1.2d
-	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e8a58a5                     // uzp2 v5.4s, v5.4s, v10.4s
-	WORD $0x4e8c596a                     // uzp2 v10.4s, v11.4s, v12.4s
-	FMOVQ 288(R7), F11                   // Block.Cats
-	WORD $0x4ea48d6b                     // cmtst v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
-	FMOVQ 304(R7), F11                   // Block.Cats
-	WORD $0x4ea48d6b                     // cmtst v11.4s, v11.4s, v4.4s
-	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4e8b58a5                     // uzp2 v5.4s, v5.4s, v11.4s
+	WORD $0x4e8d598b                     // uzp2 v11.4s, v12.4s, v13.4s
+	FMOVQ 288(R7), F12                   // Block.Cats
+	WORD $0x4ea48d8c                     // cmtst v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1ca5                     // and v5.16b, v5.16b, v12.16b
+	FMOVQ 304(R7), F12                   // Block.Cats
+	WORD $0x4ea48d8c                     // cmtst v12.4s, v12.4s, v4.4s
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -3394,33 +3908,33 @@ open:
 	MADD R4, R8, R5, R8
 	MOVW R3, 36(R8)                      // StackEntry.Ref
 	WORD $0x6ea68ca5                     // cmeq v5.4s, v5.4s, v6.4s
-	WORD $0x6ea68d4a                     // cmeq v10.4s, v10.4s, v6.4s
-	WORD $0x4e8658cb                     // uzp2 v11.4s, v6.4s, v6.4s
+	WORD $0x6ea68d6b                     // cmeq v11.4s, v11.4s, v6.4s
 	WORD $0x4e8658cc                     // uzp2 v12.4s, v6.4s, v6.4s
+	WORD $0x4e8658cd                     // uzp2 v13.4s, v6.4s, v6.4s
 	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea81d4a                     // orr v10.16b, v10.16b, v8.16b
-	WORD $0x4e291d6b                     // and v11.16b, v11.16b, v9.16b
+	WORD $0x4ea81d6b                     // orr v11.16b, v11.16b, v8.16b
 	WORD $0x4e291d8c                     // and v12.16b, v12.16b, v9.16b
-	WORD $0x4ea51d65                     // orr v5.16b, v11.16b, v5.16b
-	WORD $0x4eaa1d8a                     // orr v10.16b, v12.16b, v10.16b
-	WORD $0x6eaa6cab                     // umin v11.4s, v5.4s, v10.4s
-	WORD $0x6eb1a96b                     // uminv s11, v11.4s
-	WORD $0x1e260169                     // fmov w9, s11
-	WORD $0x4e04056b                     // dup v11.4s, v11.s[0]
+	WORD $0x4e291dad                     // and v13.16b, v13.16b, v9.16b
+	WORD $0x4ea51d85                     // orr v5.16b, v12.16b, v5.16b
+	WORD $0x4eab1dab                     // orr v11.16b, v13.16b, v11.16b
+	WORD $0x6eab6cac                     // umin v12.4s, v5.4s, v11.4s
+	WORD $0x6eb1a98c                     // uminv s12, v12.4s
+	WORD $0x1e260189                     // fmov w9, s12
+	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
 	CMP R6, R9
 	BHI back
-	WORD $0x6eab8cac                     // cmeq v12.4s, v5.4s, v11.4s
-	WORD $0x6eab8d4b                     // cmeq v11.4s, v10.4s, v11.4s
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8d6c                     // cmeq v12.4s, v11.4s, v12.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R7, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4eab1d4a                     // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1d6b                     // orr v11.16b, v11.16b, v12.16b
 	FMOVQ F5, 0(R8)                      // StackEntry.SortKeys
-	FMOVQ F10, 16(R8)                    // StackEntry.SortKeys
-	WORD $0x6eaa6ca5                     // umin v5.4s, v5.4s, v10.4s
+	FMOVQ F11, 16(R8)                    // StackEntry.SortKeys
+	WORD $0x6eab6ca5                     // umin v5.4s, v5.4s, v11.4s
 	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
 	WORD $0x1e2600aa                     // fmov w10, s5
 	WORD $0x4e0404a5                     // dup v5.4s, v5.s[0]
@@ -3446,46 +3960,60 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F6, 88(R0)                     // Nearest.Dist
 	FMOVQ F6, 104(R0)                    // Nearest.Dist
 	FMOVQ F6, 120(R0)                    // Nearest.Dist
 	FMOVQ F6, 136(R0)                    // Nearest.Dist
+	FMOVQ F6, 152(R0)                    // Nearest.Dist
 	ADD $4, R2, R8                       // &Params.Skip
-	VLD1R (R8), [V11.S4]                 // Params.Skip
-	FMOVQ 256(R7), F12                   // Block.Refs
-	WORD $0x6eab8d8c                     // cmeq v12.4s, v12.4s, v11.4s
-	FMOVQ 272(R7), F13                   // Block.Refs
-	WORD $0x6eab8dab                     // cmeq v11.4s, v13.4s, v11.4s
-	WORD $0x4e6c1ca5                     // bic v5.16b, v5.16b, v12.16b
-	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
+	VLD1R (R8), [V12.S4]                 // Params.Skip
+	FMOVQ 256(R7), F13                   // Block.Refs
+	WORD $0x6eac8dad                     // cmeq v13.4s, v13.4s, v12.4s
+	FMOVQ 272(R7), F14                   // Block.Refs
+	WORD $0x6eac8dcc                     // cmeq v12.4s, v14.4s, v12.4s
+	WORD $0x4e6d1ca5                     // bic v5.16b, v5.16b, v13.16b
+	WORD $0x4e6c1d6b                     // bic v11.16b, v11.16b, v12.16b
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CBNZ R8, pool
 	WORD $0x6ea68ca5                     // cmeq v5.4s, v5.4s, v6.4s
-	WORD $0x6ea68d4a                     // cmeq v10.4s, v10.4s, v6.4s
-	WORD $0x4e8658cb                     // uzp2 v11.4s, v6.4s, v6.4s
+	WORD $0x6ea68d6b                     // cmeq v11.4s, v11.4s, v6.4s
 	WORD $0x4e8658cc                     // uzp2 v12.4s, v6.4s, v6.4s
+	WORD $0x4e8658cd                     // uzp2 v13.4s, v6.4s, v6.4s
 	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea81d4a                     // orr v10.16b, v10.16b, v8.16b
-	WORD $0x4e291d6b                     // and v11.16b, v11.16b, v9.16b
+	WORD $0x4ea81d6b                     // orr v11.16b, v11.16b, v8.16b
 	WORD $0x4e291d8c                     // and v12.16b, v12.16b, v9.16b
-	WORD $0x4ea51d65                     // orr v5.16b, v11.16b, v5.16b
-	WORD $0x4eaa1d8a                     // orr v10.16b, v12.16b, v10.16b
+	WORD $0x4e291dad                     // and v13.16b, v13.16b, v9.16b
+	WORD $0x4ea51d85                     // orr v5.16b, v12.16b, v5.16b
+	WORD $0x4eab1dab                     // orr v11.16b, v13.16b, v11.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6eaa6cab                     // umin v11.4s, v5.4s, v10.4s
-	WORD $0x6eb1a96b                     // uminv s11, v11.4s
-	WORD $0x1e260168                     // fmov w8, s11
-	WORD $0x4e04056b                     // dup v11.4s, v11.s[0]
+	WORD $0x6eab6cac                     // umin v12.4s, v5.4s, v11.4s
+	WORD $0x6eb1a98c                     // uminv s12, v12.4s
+	WORD $0x1e260188                     // fmov w8, s12
+	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6eab8cac                     // cmeq v12.4s, v5.4s, v11.4s
-	WORD $0x6eab8d4b                     // cmeq v11.4s, v10.4s, v11.4s
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4eab1d4a                     // orr v10.16b, v10.16b, v11.16b
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8d6c                     // cmeq v12.4s, v11.4s, v12.4s
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1d6b                     // orr v11.16b, v11.16b, v12.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R8, R9
+	CMP R6, R9
+	BNE nearer
+	MOVD 80(R0), R6                      // Nearest.Ties
+	SUB $1, R6, R6
+	MOVD R6, 80(R0)                      // Nearest.Ties
+	CBZ R6, stop
+
+nearer:
 	AND $7, R8, R8
 	ADD R8<<3, R0, R6
-	MOVD 88(R6), R6                      // Nearest.Dist[i]
+	MOVD 104(R6), R6                     // Nearest.Dist[i]
 	ADD R8<<2, R7, R9
 	MOVWU 256(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R3, R8, R8
@@ -3533,6 +4061,59 @@ insert:
 	ORR $7, R6, R6
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R8                      // Nearest.K
+	MOVD 32(R0), R9                      // Nearest.Best
+	ADD R8<<4, R9, R8
+	VLD1R (R8), [V12.D2]                 // Best[K].Dist
+	WORD $0x6e66e58d                     // fcmge v13.2d, v12.2d, v6.2d
+	WORD $0x6e66e58e                     // fcmge v14.2d, v12.2d, v6.2d
+	WORD $0x6e66e58f                     // fcmge v15.2d, v12.2d, v6.2d
+	WORD $0x6e66e58c                     // fcmge v12.2d, v12.2d, v6.2d
+	WORD $0x4e8e59ad                     // uzp2 v13.4s, v13.4s, v14.4s
+	WORD $0x4e8c59ec                     // uzp2 v12.4s, v15.4s, v12.4s
+	WORD $0x4e2d1ca5                     // and v5.16b, v5.16b, v13.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e4b18a5                     // uzp1 v5.8h, v5.8h, v11.8h
+	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e71b8a5                     // addv h5, v5.8h
+	WORD $0x1e2600a8                     // fmov w8, s5
+	CBZ R8, lanesDone3
+
+lane2:
+	RBIT R8, R9
+	CLZ R9, R9
+	MOVD 56(R0), R10                     // Nearest.Found
+	ADD $1, R10, R10
+	MOVD R10, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R11                     // Nearest.Best
+	ADD R10<<4, R11, R10
+	ADD R9<<3, R0, R11
+	MOVD 104(R11), R11                   // Nearest.Dist[i]
+	ADD R9<<2, R7, R12
+	MOVWU 256(R12), R12                  // Block.Refs[i]
+	LSL $1, R12, R12
+	ADD $1, R12, R12
+	LSL $32, R12, R12
+	ADD R3, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R12, R12
+	MOVD R11, 0(R10)                     // Best[Found].Dist
+	MOVD R12, 8(R10)                     // Best[Found].Tag
+	SUB $1, R8, R9
+	AND R9, R8, R8
+	CBNZ R8, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R7                      // Nearest.Found
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CMP R8, R7
+	BLO back
+	MOVD $0, R7
+	MOVD R7, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R5, finished
@@ -3543,24 +4124,24 @@ back:
 	CMP R6, R8
 	BHI back
 	FMOVQ 0(R7), F5                      // StackEntry.SortKeys
-	FMOVQ 16(R7), F10                    // StackEntry.SortKeys
+	FMOVQ 16(R7), F11                    // StackEntry.SortKeys
 	MOVWU 36(R7), R3                     // StackEntry.Ref
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R9
 	ADD $32, R7, R3                      // &StackEntry.Least
-	VLD1R (R3), [V11.S4]                 // StackEntry.Least
-	WORD $0x6eab8cac                     // cmeq v12.4s, v5.4s, v11.4s
-	WORD $0x6eab8d4b                     // cmeq v11.4s, v10.4s, v11.4s
+	VLD1R (R3), [V12.S4]                 // StackEntry.Least
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8d6c                     // cmeq v12.4s, v11.4s, v12.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R8, R3
 	ADD R3<<2, R9, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4eab1d4a                     // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1d6b                     // orr v11.16b, v11.16b, v12.16b
 	FMOVQ F5, 0(R7)                      // StackEntry.SortKeys
-	FMOVQ F10, 16(R7)                    // StackEntry.SortKeys
-	WORD $0x6eaa6ca5                     // umin v5.4s, v5.4s, v10.4s
+	FMOVQ F11, 16(R7)                    // StackEntry.SortKeys
+	WORD $0x6eab6ca5                     // umin v5.4s, v5.4s, v11.4s
 	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
 	WORD $0x1e2600aa                     // fmov w10, s5
 	WORD $0x4e0404a5                     // dup v5.4s, v5.s[0]
@@ -3586,11 +4167,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R5, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -3619,7 +4200,7 @@ TEXT ·nearestSphere2F64NEON(SB), NOSPLIT, $0-24
 	ADD $72, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V2.D2]                  // Params.Range[1]
 	VLD1R (R2), [V3.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R5                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -3809,10 +4390,10 @@ dive:
 	WORD $0x1e260169                     // fmov w9, s11
 	CMP R9, R8
 	BNE open
-	MOVD 80(R0), R9                      // Nearest.Steps
+	MOVD 96(R0), R9                      // Nearest.Steps
 	CBZ R9, stop
 	SUB $1, R9, R9
-	MOVD R9, 80(R0)                      // Nearest.Steps
+	MOVD R9, 96(R0)                      // Nearest.Steps
 	RBIT R8, R8
 	CLZ R8, R8
 	MOVD 8(R0), R9                       // len(Nearest.Stack)
@@ -3859,10 +4440,10 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R7                      // Nearest.Steps
+	MOVD 96(R0), R7                      // Nearest.Steps
 	CBZ R7, stop
 	SUB $1, R7, R7
-	MOVD R7, 80(R0)                      // Nearest.Steps
+	MOVD R7, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R7
 	MADD R4, R1, R7, R7
 
@@ -3871,92 +4452,92 @@ open:
 	WORD $0x4ee0d484                     // fsub v4.2d, v4.2d, v0.2d
 	FMOVQ 128(R7), F5                    // Block.MaxX
 	WORD $0x4ee5d405                     // fsub v5.2d, v0.2d, v5.2d
-	WORD $0x6ee5e487                     // fcmgt v7.2d, v4.2d, v5.2d
-	WORD $0x6e651c87                     // bsl v7.16b, v4.16b, v5.16b
-	WORD $0x6ee6e4e4                     // fcmgt v4.2d, v7.2d, v6.2d
-	WORD $0x6e661ce4                     // bsl v4.16b, v7.16b, v6.16b
+	WORD $0x6ee5e48b                     // fcmgt v11.2d, v4.2d, v5.2d
+	WORD $0x6e651c8b                     // bsl v11.16b, v4.16b, v5.16b
+	WORD $0x6ee6e564                     // fcmgt v4.2d, v11.2d, v6.2d
+	WORD $0x6e661d64                     // bsl v4.16b, v11.16b, v6.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
 	FMOVQ 16(R7), F5                     // Block.MinX
 	WORD $0x4ee0d4a5                     // fsub v5.2d, v5.2d, v0.2d
-	FMOVQ 144(R7), F7                    // Block.MaxX
-	WORD $0x4ee7d407                     // fsub v7.2d, v0.2d, v7.2d
-	WORD $0x6ee7e4ab                     // fcmgt v11.2d, v5.2d, v7.2d
-	WORD $0x6e671cab                     // bsl v11.16b, v5.16b, v7.16b
-	WORD $0x6ee6e565                     // fcmgt v5.2d, v11.2d, v6.2d
-	WORD $0x6e661d65                     // bsl v5.16b, v11.16b, v6.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 32(R7), F7                     // Block.MinX
-	WORD $0x4ee0d4e7                     // fsub v7.2d, v7.2d, v0.2d
-	FMOVQ 160(R7), F11                   // Block.MaxX
+	FMOVQ 144(R7), F11                   // Block.MaxX
 	WORD $0x4eebd40b                     // fsub v11.2d, v0.2d, v11.2d
-	WORD $0x6eebe4ec                     // fcmgt v12.2d, v7.2d, v11.2d
-	WORD $0x6e6b1cec                     // bsl v12.16b, v7.16b, v11.16b
-	WORD $0x6ee6e587                     // fcmgt v7.2d, v12.2d, v6.2d
-	WORD $0x6e661d87                     // bsl v7.16b, v12.16b, v6.16b
-	WORD $0x6e67dce7                     // fmul v7.2d, v7.2d, v7.2d
-	FMOVQ 48(R7), F11                    // Block.MinX
+	WORD $0x6eebe4ac                     // fcmgt v12.2d, v5.2d, v11.2d
+	WORD $0x6e6b1cac                     // bsl v12.16b, v5.16b, v11.16b
+	WORD $0x6ee6e585                     // fcmgt v5.2d, v12.2d, v6.2d
+	WORD $0x6e661d85                     // bsl v5.16b, v12.16b, v6.16b
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	FMOVQ 32(R7), F11                    // Block.MinX
 	WORD $0x4ee0d56b                     // fsub v11.2d, v11.2d, v0.2d
-	FMOVQ 176(R7), F12                   // Block.MaxX
+	FMOVQ 160(R7), F12                   // Block.MaxX
 	WORD $0x4eecd40c                     // fsub v12.2d, v0.2d, v12.2d
 	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ee6e5ab                     // fcmgt v11.2d, v13.2d, v6.2d
 	WORD $0x6e661dab                     // bsl v11.16b, v13.16b, v6.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	FMOVQ 64(R7), F12                    // Block.MinY
-	WORD $0x4ee1d58c                     // fsub v12.2d, v12.2d, v1.2d
-	FMOVQ 192(R7), F13                   // Block.MaxY
-	WORD $0x4eedd42d                     // fsub v13.2d, v1.2d, v13.2d
+	FMOVQ 48(R7), F12                    // Block.MinX
+	WORD $0x4ee0d58c                     // fsub v12.2d, v12.2d, v0.2d
+	FMOVQ 176(R7), F13                   // Block.MaxX
+	WORD $0x4eedd40d                     // fsub v13.2d, v0.2d, v13.2d
 	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee6e5cc                     // fcmgt v12.2d, v14.2d, v6.2d
 	WORD $0x6e661dcc                     // bsl v12.16b, v14.16b, v6.16b
 	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd484                     // fadd v4.2d, v4.2d, v12.2d
-	FMOVQ 80(R7), F12                    // Block.MinY
-	WORD $0x4ee1d58c                     // fsub v12.2d, v12.2d, v1.2d
-	FMOVQ 208(R7), F13                   // Block.MaxY
-	WORD $0x4eedd42d                     // fsub v13.2d, v1.2d, v13.2d
-	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ee6e5cc                     // fcmgt v12.2d, v14.2d, v6.2d
-	WORD $0x6e661dcc                     // bsl v12.16b, v14.16b, v6.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd4a5                     // fadd v5.2d, v5.2d, v12.2d
-	FMOVQ 96(R7), F12                    // Block.MinY
-	WORD $0x4ee1d58c                     // fsub v12.2d, v12.2d, v1.2d
-	FMOVQ 224(R7), F13                   // Block.MaxY
-	WORD $0x4eedd42d                     // fsub v13.2d, v1.2d, v13.2d
-	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ee6e5cc                     // fcmgt v12.2d, v14.2d, v6.2d
-	WORD $0x6e661dcc                     // bsl v12.16b, v14.16b, v6.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd4e7                     // fadd v7.2d, v7.2d, v12.2d
-	FMOVQ 112(R7), F12                   // Block.MinY
-	WORD $0x4ee1d58c                     // fsub v12.2d, v12.2d, v1.2d
-	FMOVQ 240(R7), F13                   // Block.MaxY
-	WORD $0x4eedd42d                     // fsub v13.2d, v1.2d, v13.2d
-	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ee6e5cc                     // fcmgt v12.2d, v14.2d, v6.2d
-	WORD $0x6e661dcc                     // bsl v12.16b, v14.16b, v6.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd56b                     // fadd v11.2d, v11.2d, v12.2d
-	WORD $0x6e64e44c                     // fcmge v12.2d, v2.2d, v4.2d
-	WORD $0x6e65e44d                     // fcmge v13.2d, v2.2d, v5.2d
-	WORD $0x6e67e44e                     // fcmge v14.2d, v2.2d, v7.2d
+	FMOVQ 64(R7), F13                    // Block.MinY
+	WORD $0x4ee1d5ad                     // fsub v13.2d, v13.2d, v1.2d
+	FMOVQ 192(R7), F14                   // Block.MaxY
+	WORD $0x4eeed42e                     // fsub v14.2d, v1.2d, v14.2d
+	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee6e5ed                     // fcmgt v13.2d, v15.2d, v6.2d
+	WORD $0x6e661ded                     // bsl v13.16b, v15.16b, v6.16b
+	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd484                     // fadd v4.2d, v4.2d, v13.2d
+	FMOVQ 80(R7), F13                    // Block.MinY
+	WORD $0x4ee1d5ad                     // fsub v13.2d, v13.2d, v1.2d
+	FMOVQ 208(R7), F14                   // Block.MaxY
+	WORD $0x4eeed42e                     // fsub v14.2d, v1.2d, v14.2d
+	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee6e5ed                     // fcmgt v13.2d, v15.2d, v6.2d
+	WORD $0x6e661ded                     // bsl v13.16b, v15.16b, v6.16b
+	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd4a5                     // fadd v5.2d, v5.2d, v13.2d
+	FMOVQ 96(R7), F13                    // Block.MinY
+	WORD $0x4ee1d5ad                     // fsub v13.2d, v13.2d, v1.2d
+	FMOVQ 224(R7), F14                   // Block.MaxY
+	WORD $0x4eeed42e                     // fsub v14.2d, v1.2d, v14.2d
+	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee6e5ed                     // fcmgt v13.2d, v15.2d, v6.2d
+	WORD $0x6e661ded                     // bsl v13.16b, v15.16b, v6.16b
+	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd56b                     // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ 112(R7), F13                   // Block.MinY
+	WORD $0x4ee1d5ad                     // fsub v13.2d, v13.2d, v1.2d
+	FMOVQ 240(R7), F14                   // Block.MaxY
+	WORD $0x4eeed42e                     // fsub v14.2d, v1.2d, v14.2d
+	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
+	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
+	WORD $0x6ee6e5ed                     // fcmgt v13.2d, v15.2d, v6.2d
+	WORD $0x6e661ded                     // bsl v13.16b, v15.16b, v6.16b
+	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6e64e44d                     // fcmge v13.2d, v2.2d, v4.2d
+	WORD $0x6e65e44e                     // fcmge v14.2d, v2.2d, v5.2d
 	WORD $0x6e6be44f                     // fcmge v15.2d, v2.2d, v11.2d
+	WORD $0x6e6ce450                     // fcmge v16.2d, v2.2d, v12.2d
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e8d598c                     // uzp2 v12.4s, v12.4s, v13.4s
-	WORD $0x4e8f59cd                     // uzp2 v13.4s, v14.4s, v15.4s
-	FMOVQ 288(R7), F14                   // Block.Cats
-	WORD $0x4ea38dce                     // cmtst v14.4s, v14.4s, v3.4s
-	WORD $0x4e2e1d8c                     // and v12.16b, v12.16b, v14.16b
-	FMOVQ 304(R7), F14                   // Block.Cats
-	WORD $0x4ea38dce                     // cmtst v14.4s, v14.4s, v3.4s
-	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e8e59ad                     // uzp2 v13.4s, v13.4s, v14.4s
+	WORD $0x4e9059ee                     // uzp2 v14.4s, v15.4s, v16.4s
+	FMOVQ 288(R7), F15                   // Block.Cats
+	WORD $0x4ea38def                     // cmtst v15.4s, v15.4s, v3.4s
+	WORD $0x4e2f1dad                     // and v13.16b, v13.16b, v15.16b
+	FMOVQ 304(R7), F15                   // Block.Cats
+	WORD $0x4ea38def                     // cmtst v15.4s, v15.4s, v3.4s
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -3966,31 +4547,31 @@ open:
 	MOVD 0(R0), R8                       // Nearest.Stack
 	MADD R4, R8, R5, R8
 	MOVW R3, 36(R8)                      // StackEntry.Ref
-	WORD $0x6ea68d8c                     // cmeq v12.4s, v12.4s, v6.4s
 	WORD $0x6ea68dad                     // cmeq v13.4s, v13.4s, v6.4s
+	WORD $0x6ea68dce                     // cmeq v14.4s, v14.4s, v6.4s
 	WORD $0x4e855884                     // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8b58e5                     // uzp2 v5.4s, v7.4s, v11.4s
-	WORD $0x4ea81d87                     // orr v7.16b, v12.16b, v8.16b
-	WORD $0x4ea91dab                     // orr v11.16b, v13.16b, v9.16b
+	WORD $0x4e8c5965                     // uzp2 v5.4s, v11.4s, v12.4s
+	WORD $0x4ea81dab                     // orr v11.16b, v13.16b, v8.16b
+	WORD $0x4ea91dcc                     // orr v12.16b, v14.16b, v9.16b
 	WORD $0x4e2a1c84                     // and v4.16b, v4.16b, v10.16b
 	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
-	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
-	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
-	WORD $0x6ea56c87                     // umin v7.4s, v4.4s, v5.4s
-	WORD $0x6eb1a8e7                     // uminv s7, v7.4s
-	WORD $0x1e2600e9                     // fmov w9, s7
-	WORD $0x4e0404e7                     // dup v7.4s, v7.s[0]
+	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
+	WORD $0x6ea56c8b                     // umin v11.4s, v4.4s, v5.4s
+	WORD $0x6eb1a96b                     // uminv s11, v11.4s
+	WORD $0x1e260169                     // fmov w9, s11
+	WORD $0x4e04056b                     // dup v11.4s, v11.s[0]
 	CMP R6, R9
 	BHI back
-	WORD $0x6ea78c8b                     // cmeq v11.4s, v4.4s, v7.4s
-	WORD $0x6ea78ca7                     // cmeq v7.4s, v5.4s, v7.4s
+	WORD $0x6eab8c8c                     // cmeq v12.4s, v4.4s, v11.4s
+	WORD $0x6eab8cab                     // cmeq v11.4s, v5.4s, v11.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R7, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
 	FMOVQ F4, 0(R8)                      // StackEntry.SortKeys
 	FMOVQ F5, 16(R8)                     // StackEntry.SortKeys
 	WORD $0x6ea56c84                     // umin v4.4s, v4.4s, v5.4s
@@ -4019,46 +4600,60 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F4, 88(R0)                     // Nearest.Dist
-	FMOVQ F5, 104(R0)                    // Nearest.Dist
-	FMOVQ F7, 120(R0)                    // Nearest.Dist
+	FMOVQ F4, 104(R0)                    // Nearest.Dist
+	FMOVQ F5, 120(R0)                    // Nearest.Dist
 	FMOVQ F11, 136(R0)                   // Nearest.Dist
+	FMOVQ F12, 152(R0)                   // Nearest.Dist
 	ADD $4, R2, R8                       // &Params.Skip
-	VLD1R (R8), [V14.S4]                 // Params.Skip
-	FMOVQ 256(R7), F15                   // Block.Refs
-	WORD $0x6eae8def                     // cmeq v15.4s, v15.4s, v14.4s
-	FMOVQ 272(R7), F16                   // Block.Refs
-	WORD $0x6eae8e0e                     // cmeq v14.4s, v16.4s, v14.4s
-	WORD $0x4e6f1d8c                     // bic v12.16b, v12.16b, v15.16b
-	WORD $0x4e6e1dad                     // bic v13.16b, v13.16b, v14.16b
-	WORD $0x6ea68d8c                     // cmeq v12.4s, v12.4s, v6.4s
+	VLD1R (R8), [V15.S4]                 // Params.Skip
+	FMOVQ 256(R7), F16                   // Block.Refs
+	WORD $0x6eaf8e10                     // cmeq v16.4s, v16.4s, v15.4s
+	FMOVQ 272(R7), F17                   // Block.Refs
+	WORD $0x6eaf8e2f                     // cmeq v15.4s, v17.4s, v15.4s
+	WORD $0x4e701dad                     // bic v13.16b, v13.16b, v16.16b
+	WORD $0x4e6f1dce                     // bic v14.16b, v14.16b, v15.16b
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CBNZ R8, pool
 	WORD $0x6ea68dad                     // cmeq v13.4s, v13.4s, v6.4s
+	WORD $0x6ea68dce                     // cmeq v14.4s, v14.4s, v6.4s
 	WORD $0x4e855884                     // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8b58e5                     // uzp2 v5.4s, v7.4s, v11.4s
-	WORD $0x4ea81d87                     // orr v7.16b, v12.16b, v8.16b
-	WORD $0x4ea91dab                     // orr v11.16b, v13.16b, v9.16b
+	WORD $0x4e8c5965                     // uzp2 v5.4s, v11.4s, v12.4s
+	WORD $0x4ea81dab                     // orr v11.16b, v13.16b, v8.16b
+	WORD $0x4ea91dcc                     // orr v12.16b, v14.16b, v9.16b
 	WORD $0x4e2a1c84                     // and v4.16b, v4.16b, v10.16b
 	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
-	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
-	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
+	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
+	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6ea56c87                     // umin v7.4s, v4.4s, v5.4s
-	WORD $0x6eb1a8e7                     // uminv s7, v7.4s
-	WORD $0x1e2600e8                     // fmov w8, s7
-	WORD $0x4e0404e7                     // dup v7.4s, v7.s[0]
+	WORD $0x6ea56c8b                     // umin v11.4s, v4.4s, v5.4s
+	WORD $0x6eb1a96b                     // uminv s11, v11.4s
+	WORD $0x1e260168                     // fmov w8, s11
+	WORD $0x4e04056b                     // dup v11.4s, v11.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6ea78c8b                     // cmeq v11.4s, v4.4s, v7.4s
-	WORD $0x6ea78ca7                     // cmeq v7.4s, v5.4s, v7.4s
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x6eab8c8c                     // cmeq v12.4s, v4.4s, v11.4s
+	WORD $0x6eab8cab                     // cmeq v11.4s, v5.4s, v11.4s
+	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R8, R9
+	CMP R6, R9
+	BNE nearer
+	MOVD 80(R0), R6                      // Nearest.Ties
+	SUB $1, R6, R6
+	MOVD R6, 80(R0)                      // Nearest.Ties
+	CBZ R6, stop
+
+nearer:
 	AND $7, R8, R8
 	ADD R8<<3, R0, R6
-	MOVD 88(R6), R6                      // Nearest.Dist[i]
+	MOVD 104(R6), R6                     // Nearest.Dist[i]
 	ADD R8<<2, R7, R9
 	MOVWU 256(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R3, R8, R8
@@ -4106,6 +4701,59 @@ insert:
 	ORR $7, R6, R6
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R8                      // Nearest.K
+	MOVD 32(R0), R9                      // Nearest.Best
+	ADD R8<<4, R9, R8
+	VLD1R (R8), [V15.D2]                 // Best[K].Dist
+	WORD $0x6e64e5e4                     // fcmge v4.2d, v15.2d, v4.2d
+	WORD $0x6e65e5e5                     // fcmge v5.2d, v15.2d, v5.2d
+	WORD $0x6e6be5eb                     // fcmge v11.2d, v15.2d, v11.2d
+	WORD $0x6e6ce5ec                     // fcmge v12.2d, v15.2d, v12.2d
+	WORD $0x4e855884                     // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8c5965                     // uzp2 v5.4s, v11.4s, v12.4s
+	WORD $0x4e241da4                     // and v4.16b, v13.16b, v4.16b
+	WORD $0x4e251dc5                     // and v5.16b, v14.16b, v5.16b
+	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e271c84                     // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e71b884                     // addv h4, v4.8h
+	WORD $0x1e260088                     // fmov w8, s4
+	CBZ R8, lanesDone3
+
+lane2:
+	RBIT R8, R9
+	CLZ R9, R9
+	MOVD 56(R0), R10                     // Nearest.Found
+	ADD $1, R10, R10
+	MOVD R10, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R11                     // Nearest.Best
+	ADD R10<<4, R11, R10
+	ADD R9<<3, R0, R11
+	MOVD 104(R11), R11                   // Nearest.Dist[i]
+	ADD R9<<2, R7, R12
+	MOVWU 256(R12), R12                  // Block.Refs[i]
+	LSL $1, R12, R12
+	ADD $1, R12, R12
+	LSL $32, R12, R12
+	ADD R3, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R12, R12
+	MOVD R11, 0(R10)                     // Best[Found].Dist
+	MOVD R12, 8(R10)                     // Best[Found].Tag
+	SUB $1, R8, R9
+	AND R9, R8, R8
+	CBNZ R8, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R7                      // Nearest.Found
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CMP R8, R7
+	BLO back
+	MOVD $0, R7
+	MOVD R7, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R5, finished
@@ -4121,16 +4769,16 @@ back:
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R9
 	ADD $32, R7, R3                      // &StackEntry.Least
-	VLD1R (R3), [V7.S4]                  // StackEntry.Least
-	WORD $0x6ea78c8b                     // cmeq v11.4s, v4.4s, v7.4s
-	WORD $0x6ea78ca7                     // cmeq v7.4s, v5.4s, v7.4s
+	VLD1R (R3), [V11.S4]                 // StackEntry.Least
+	WORD $0x6eab8c8c                     // cmeq v12.4s, v4.4s, v11.4s
+	WORD $0x6eab8cab                     // cmeq v11.4s, v5.4s, v11.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R8, R3
 	ADD R3<<2, R9, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
+	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
 	FMOVQ F4, 0(R7)                      // StackEntry.SortKeys
 	FMOVQ F5, 16(R7)                     // StackEntry.SortKeys
 	WORD $0x6ea56c84                     // umin v4.4s, v4.4s, v5.4s
@@ -4159,11 +4807,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R5, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -4206,7 +4854,7 @@ TEXT ·nearestSlab2F64NEON(SB), NOSPLIT, $0-24
 	ADD $72, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V7.D2]                  // Params.Range[1]
 	VLD1R (R2), [V8.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R5                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -4432,10 +5080,10 @@ dive:
 	WORD $0x1e260249                     // fmov w9, s18
 	CMP R9, R8
 	BNE open
-	MOVD 80(R0), R9                      // Nearest.Steps
+	MOVD 96(R0), R9                      // Nearest.Steps
 	CBZ R9, stop
 	SUB $1, R9, R9
-	MOVD R9, 80(R0)                      // Nearest.Steps
+	MOVD R9, 96(R0)                      // Nearest.Steps
 	RBIT R8, R8
 	CLZ R8, R8
 	MOVD 8(R0), R9                       // len(Nearest.Stack)
@@ -4482,10 +5130,10 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R7                      // Nearest.Steps
+	MOVD 96(R0), R7                      // Nearest.Steps
 	CBZ R7, stop
 	SUB $1, R7, R7
-	MOVD R7, 80(R0)                      // Nearest.Steps
+	MOVD R7, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R7
 	MADD R4, R1, R7, R7
 
@@ -4500,40 +5148,40 @@ open:
 	FMOVQ 16(R8), F9                     // Block.rows[Near]
 	WORD $0x4ee2d529                     // fsub v9.2d, v9.2d, v2.2d
 	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x6ee6e52c                     // fcmgt v12.2d, v9.2d, v6.2d
-	WORD $0x6e661d2c                     // bsl v12.16b, v9.16b, v6.16b
-	FMOVQ 32(R8), F9                     // Block.rows[Near]
-	WORD $0x4ee2d529                     // fsub v9.2d, v9.2d, v2.2d
-	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6ee6e532                     // fcmgt v18.2d, v9.2d, v6.2d
 	WORD $0x6e661d32                     // bsl v18.16b, v9.16b, v6.16b
-	FMOVQ 48(R8), F9                     // Block.rows[Near]
+	FMOVQ 32(R8), F9                     // Block.rows[Near]
 	WORD $0x4ee2d529                     // fsub v9.2d, v9.2d, v2.2d
 	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6ee6e533                     // fcmgt v19.2d, v9.2d, v6.2d
 	WORD $0x6e661d33                     // bsl v19.16b, v9.16b, v6.16b
+	FMOVQ 48(R8), F9                     // Block.rows[Near]
+	WORD $0x4ee2d529                     // fsub v9.2d, v9.2d, v2.2d
+	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6ee6e534                     // fcmgt v20.2d, v9.2d, v6.2d
+	WORD $0x6e661d34                     // bsl v20.16b, v9.16b, v6.16b
 	MOVBU 11(R2), R8                     // Params.Near[1]
 	ADD R8<<3, R7, R8
 	FMOVQ 0(R8), F9                      // Block.rows[Near]
 	WORD $0x4ee3d529                     // fsub v9.2d, v9.2d, v3.2d
 	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6eeae534                     // fcmgt v20.2d, v9.2d, v10.2d
-	WORD $0x6e6a1d34                     // bsl v20.16b, v9.16b, v10.16b
+	WORD $0x6eeae535                     // fcmgt v21.2d, v9.2d, v10.2d
+	WORD $0x6e6a1d35                     // bsl v21.16b, v9.16b, v10.16b
 	FMOVQ 16(R8), F9                     // Block.rows[Near]
 	WORD $0x4ee3d529                     // fsub v9.2d, v9.2d, v3.2d
 	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6eece52a                     // fcmgt v10.2d, v9.2d, v12.2d
-	WORD $0x6e6c1d2a                     // bsl v10.16b, v9.16b, v12.16b
+	WORD $0x6ef2e52a                     // fcmgt v10.2d, v9.2d, v18.2d
+	WORD $0x6e721d2a                     // bsl v10.16b, v9.16b, v18.16b
 	FMOVQ 32(R8), F9                     // Block.rows[Near]
-	WORD $0x4ee3d529                     // fsub v9.2d, v9.2d, v3.2d
-	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6ef2e52c                     // fcmgt v12.2d, v9.2d, v18.2d
-	WORD $0x6e721d2c                     // bsl v12.16b, v9.16b, v18.16b
-	FMOVQ 48(R8), F9                     // Block.rows[Near]
 	WORD $0x4ee3d529                     // fsub v9.2d, v9.2d, v3.2d
 	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
 	WORD $0x6ef3e532                     // fcmgt v18.2d, v9.2d, v19.2d
 	WORD $0x6e731d32                     // bsl v18.16b, v9.16b, v19.16b
+	FMOVQ 48(R8), F9                     // Block.rows[Near]
+	WORD $0x4ee3d529                     // fsub v9.2d, v9.2d, v3.2d
+	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
+	WORD $0x6ef4e533                     // fcmgt v19.2d, v9.2d, v20.2d
+	WORD $0x6e741d33                     // bsl v19.16b, v9.16b, v20.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R2), R8                     // Params.Far[0]
@@ -4541,81 +5189,81 @@ open:
 	FMOVQ 0(R8), F9                      // Block.rows[Far]
 	WORD $0x4ee4d529                     // fsub v9.2d, v9.2d, v4.2d
 	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x6ee9e4f3                     // fcmgt v19.2d, v7.2d, v9.2d
-	WORD $0x6e671d33                     // bsl v19.16b, v9.16b, v7.16b
+	WORD $0x6ee9e4f4                     // fcmgt v20.2d, v7.2d, v9.2d
+	WORD $0x6e671d34                     // bsl v20.16b, v9.16b, v7.16b
 	FMOVQ 16(R8), F9                     // Block.rows[Far]
-	WORD $0x4ee4d529                     // fsub v9.2d, v9.2d, v4.2d
-	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x6ee9e4f5                     // fcmgt v21.2d, v7.2d, v9.2d
-	WORD $0x6e671d35                     // bsl v21.16b, v9.16b, v7.16b
-	FMOVQ 32(R8), F9                     // Block.rows[Far]
 	WORD $0x4ee4d529                     // fsub v9.2d, v9.2d, v4.2d
 	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6ee9e4f6                     // fcmgt v22.2d, v7.2d, v9.2d
 	WORD $0x6e671d36                     // bsl v22.16b, v9.16b, v7.16b
-	FMOVQ 48(R8), F9                     // Block.rows[Far]
+	FMOVQ 32(R8), F9                     // Block.rows[Far]
 	WORD $0x4ee4d529                     // fsub v9.2d, v9.2d, v4.2d
 	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6ee9e4f7                     // fcmgt v23.2d, v7.2d, v9.2d
 	WORD $0x6e671d37                     // bsl v23.16b, v9.16b, v7.16b
+	FMOVQ 48(R8), F9                     // Block.rows[Far]
+	WORD $0x4ee4d529                     // fsub v9.2d, v9.2d, v4.2d
+	WORD $0x6e60dd29                     // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6ee9e4f8                     // fcmgt v24.2d, v7.2d, v9.2d
+	WORD $0x6e671d38                     // bsl v24.16b, v9.16b, v7.16b
 	MOVBU 14(R2), R8                     // Params.Far[1]
 	ADD R8<<3, R7, R8
 	FMOVQ 0(R8), F9                      // Block.rows[Far]
 	WORD $0x4ee5d529                     // fsub v9.2d, v9.2d, v5.2d
 	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6ee9e678                     // fcmgt v24.2d, v19.2d, v9.2d
-	WORD $0x6e731d38                     // bsl v24.16b, v9.16b, v19.16b
+	WORD $0x6ee9e699                     // fcmgt v25.2d, v20.2d, v9.2d
+	WORD $0x6e741d39                     // bsl v25.16b, v9.16b, v20.16b
 	FMOVQ 16(R8), F9                     // Block.rows[Far]
 	WORD $0x4ee5d529                     // fsub v9.2d, v9.2d, v5.2d
 	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6ee9e6b3                     // fcmgt v19.2d, v21.2d, v9.2d
-	WORD $0x6e751d33                     // bsl v19.16b, v9.16b, v21.16b
+	WORD $0x6ee9e6d4                     // fcmgt v20.2d, v22.2d, v9.2d
+	WORD $0x6e761d34                     // bsl v20.16b, v9.16b, v22.16b
 	FMOVQ 32(R8), F9                     // Block.rows[Far]
-	WORD $0x4ee5d529                     // fsub v9.2d, v9.2d, v5.2d
-	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6ee9e6d5                     // fcmgt v21.2d, v22.2d, v9.2d
-	WORD $0x6e761d35                     // bsl v21.16b, v9.16b, v22.16b
-	FMOVQ 48(R8), F9                     // Block.rows[Far]
 	WORD $0x4ee5d529                     // fsub v9.2d, v9.2d, v5.2d
 	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
 	WORD $0x6ee9e6f6                     // fcmgt v22.2d, v23.2d, v9.2d
 	WORD $0x6e771d36                     // bsl v22.16b, v9.16b, v23.16b
+	FMOVQ 48(R8), F9                     // Block.rows[Far]
+	WORD $0x4ee5d529                     // fsub v9.2d, v9.2d, v5.2d
+	WORD $0x6e61dd29                     // fmul v9.2d, v9.2d, v1.2d
+	WORD $0x6ee9e717                     // fcmgt v23.2d, v24.2d, v9.2d
+	WORD $0x6e781d37                     // bsl v23.16b, v9.16b, v24.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e6ddf09                     // fmul v9.2d, v24.2d, v13.2d
-	WORD $0x6e74e529                     // fcmge v9.2d, v9.2d, v20.2d
-	WORD $0x6ef4e5d7                     // fcmgt v23.2d, v14.2d, v20.2d
-	WORD $0x4e371d29                     // and v9.16b, v9.16b, v23.16b
-	WORD $0x6e6dde73                     // fmul v19.2d, v19.2d, v13.2d
-	WORD $0x6e6ae673                     // fcmge v19.2d, v19.2d, v10.2d
-	WORD $0x6eeae5d7                     // fcmgt v23.2d, v14.2d, v10.2d
-	WORD $0x4e371e73                     // and v19.16b, v19.16b, v23.16b
-	WORD $0x6e6ddeb5                     // fmul v21.2d, v21.2d, v13.2d
-	WORD $0x6e6ce6b5                     // fcmge v21.2d, v21.2d, v12.2d
-	WORD $0x6eece5d7                     // fcmgt v23.2d, v14.2d, v12.2d
-	WORD $0x4e371eb5                     // and v21.16b, v21.16b, v23.16b
+	WORD $0x6e6ddf29                     // fmul v9.2d, v25.2d, v13.2d
+	WORD $0x6e75e529                     // fcmge v9.2d, v9.2d, v21.2d
+	WORD $0x6ef5e5d8                     // fcmgt v24.2d, v14.2d, v21.2d
+	WORD $0x4e381d29                     // and v9.16b, v9.16b, v24.16b
+	WORD $0x6e6dde94                     // fmul v20.2d, v20.2d, v13.2d
+	WORD $0x6e6ae694                     // fcmge v20.2d, v20.2d, v10.2d
+	WORD $0x6eeae5d8                     // fcmgt v24.2d, v14.2d, v10.2d
+	WORD $0x4e381e94                     // and v20.16b, v20.16b, v24.16b
 	WORD $0x6e6dded6                     // fmul v22.2d, v22.2d, v13.2d
 	WORD $0x6e72e6d6                     // fcmge v22.2d, v22.2d, v18.2d
-	WORD $0x6ef2e5d7                     // fcmgt v23.2d, v14.2d, v18.2d
-	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
+	WORD $0x6ef2e5d8                     // fcmgt v24.2d, v14.2d, v18.2d
+	WORD $0x4e381ed6                     // and v22.16b, v22.16b, v24.16b
+	WORD $0x6e6ddef7                     // fmul v23.2d, v23.2d, v13.2d
+	WORD $0x6e73e6f7                     // fcmge v23.2d, v23.2d, v19.2d
+	WORD $0x6ef3e5d8                     // fcmgt v24.2d, v14.2d, v19.2d
+	WORD $0x4e381ef7                     // and v23.16b, v23.16b, v24.16b
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e935929                     // uzp2 v9.4s, v9.4s, v19.4s
-	WORD $0x4e965ab3                     // uzp2 v19.4s, v21.4s, v22.4s
-	FMOVQ 288(R7), F21                   // Block.Cats
-	WORD $0x4ea88eb5                     // cmtst v21.4s, v21.4s, v8.4s
-	WORD $0x4e351d29                     // and v9.16b, v9.16b, v21.16b
-	FMOVQ 304(R7), F21                   // Block.Cats
-	WORD $0x4ea88eb5                     // cmtst v21.4s, v21.4s, v8.4s
-	WORD $0x4e351e73                     // and v19.16b, v19.16b, v21.16b
-	WORD $0x6ef4e4f5                     // fcmgt v21.2d, v7.2d, v20.2d
-	WORD $0x6e671e95                     // bsl v21.16b, v20.16b, v7.16b
-	WORD $0x6eeae4f4                     // fcmgt v20.2d, v7.2d, v10.2d
-	WORD $0x6e671d54                     // bsl v20.16b, v10.16b, v7.16b
-	WORD $0x6eece4ea                     // fcmgt v10.2d, v7.2d, v12.2d
-	WORD $0x6e671d8a                     // bsl v10.16b, v12.16b, v7.16b
-	WORD $0x6ef2e4ec                     // fcmgt v12.2d, v7.2d, v18.2d
-	WORD $0x6e671e4c                     // bsl v12.16b, v18.16b, v7.16b
+	WORD $0x4e945929                     // uzp2 v9.4s, v9.4s, v20.4s
+	WORD $0x4e975ad4                     // uzp2 v20.4s, v22.4s, v23.4s
+	FMOVQ 288(R7), F22                   // Block.Cats
+	WORD $0x4ea88ed6                     // cmtst v22.4s, v22.4s, v8.4s
+	WORD $0x4e361d29                     // and v9.16b, v9.16b, v22.16b
+	FMOVQ 304(R7), F22                   // Block.Cats
+	WORD $0x4ea88ed6                     // cmtst v22.4s, v22.4s, v8.4s
+	WORD $0x4e361e94                     // and v20.16b, v20.16b, v22.16b
+	WORD $0x6ef5e4f6                     // fcmgt v22.2d, v7.2d, v21.2d
+	WORD $0x6e671eb6                     // bsl v22.16b, v21.16b, v7.16b
+	WORD $0x6eeae4f5                     // fcmgt v21.2d, v7.2d, v10.2d
+	WORD $0x6e671d55                     // bsl v21.16b, v10.16b, v7.16b
+	WORD $0x6ef2e4ea                     // fcmgt v10.2d, v7.2d, v18.2d
+	WORD $0x6e671e4a                     // bsl v10.16b, v18.16b, v7.16b
+	WORD $0x6ef3e4f2                     // fcmgt v18.2d, v7.2d, v19.2d
+	WORD $0x6e671e72                     // bsl v18.16b, v19.16b, v7.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -4626,30 +5274,30 @@ open:
 	MADD R4, R8, R5, R8
 	MOVW R3, 36(R8)                      // StackEntry.Ref
 	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
-	WORD $0x6eab8e72                     // cmeq v18.4s, v19.4s, v11.4s
-	WORD $0x4e945ab3                     // uzp2 v19.4s, v21.4s, v20.4s
-	WORD $0x4e8c594a                     // uzp2 v10.4s, v10.4s, v12.4s
+	WORD $0x6eab8e93                     // cmeq v19.4s, v20.4s, v11.4s
+	WORD $0x4e955ad4                     // uzp2 v20.4s, v22.4s, v21.4s
+	WORD $0x4e92594a                     // uzp2 v10.4s, v10.4s, v18.4s
 	WORD $0x4eaf1d29                     // orr v9.16b, v9.16b, v15.16b
-	WORD $0x4eb01e4c                     // orr v12.16b, v18.16b, v16.16b
-	WORD $0x4e311e72                     // and v18.16b, v19.16b, v17.16b
+	WORD $0x4eb01e72                     // orr v18.16b, v19.16b, v16.16b
+	WORD $0x4e311e93                     // and v19.16b, v20.16b, v17.16b
 	WORD $0x4e311d4a                     // and v10.16b, v10.16b, v17.16b
-	WORD $0x4ea91e49                     // orr v9.16b, v18.16b, v9.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	WORD $0x6eaa6d2c                     // umin v12.4s, v9.4s, v10.4s
-	WORD $0x6eb1a98c                     // uminv s12, v12.4s
-	WORD $0x1e260189                     // fmov w9, s12
-	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
+	WORD $0x4ea91e69                     // orr v9.16b, v19.16b, v9.16b
+	WORD $0x4eb21d4a                     // orr v10.16b, v10.16b, v18.16b
+	WORD $0x6eaa6d32                     // umin v18.4s, v9.4s, v10.4s
+	WORD $0x6eb1aa52                     // uminv s18, v18.4s
+	WORD $0x1e260249                     // fmov w9, s18
+	WORD $0x4e040652                     // dup v18.4s, v18.s[0]
 	CMP R6, R9
 	BHI back
-	WORD $0x6eac8d32                     // cmeq v18.4s, v9.4s, v12.4s
-	WORD $0x6eac8d4c                     // cmeq v12.4s, v10.4s, v12.4s
+	WORD $0x6eb28d33                     // cmeq v19.4s, v9.4s, v18.4s
+	WORD $0x6eb28d52                     // cmeq v18.4s, v10.4s, v18.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R7, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
-	WORD $0x4eb21d29                     // orr v9.16b, v9.16b, v18.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eb31d29                     // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4eb21d4a                     // orr v10.16b, v10.16b, v18.16b
 	FMOVQ F9, 0(R8)                      // StackEntry.SortKeys
 	FMOVQ F10, 16(R8)                    // StackEntry.SortKeys
 	WORD $0x6eaa6d29                     // umin v9.4s, v9.4s, v10.4s
@@ -4678,46 +5326,60 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F21, 88(R0)                    // Nearest.Dist
-	FMOVQ F20, 104(R0)                   // Nearest.Dist
-	FMOVQ F10, 120(R0)                   // Nearest.Dist
-	FMOVQ F12, 136(R0)                   // Nearest.Dist
+	FMOVQ F22, 104(R0)                   // Nearest.Dist
+	FMOVQ F21, 120(R0)                   // Nearest.Dist
+	FMOVQ F10, 136(R0)                   // Nearest.Dist
+	FMOVQ F18, 152(R0)                   // Nearest.Dist
 	ADD $4, R2, R8                       // &Params.Skip
-	VLD1R (R8), [V18.S4]                 // Params.Skip
-	FMOVQ 256(R7), F22                   // Block.Refs
-	WORD $0x6eb28ed6                     // cmeq v22.4s, v22.4s, v18.4s
-	FMOVQ 272(R7), F23                   // Block.Refs
-	WORD $0x6eb28ef2                     // cmeq v18.4s, v23.4s, v18.4s
-	WORD $0x4e761d29                     // bic v9.16b, v9.16b, v22.16b
-	WORD $0x4e721e72                     // bic v18.16b, v19.16b, v18.16b
+	VLD1R (R8), [V19.S4]                 // Params.Skip
+	FMOVQ 256(R7), F23                   // Block.Refs
+	WORD $0x6eb38ef7                     // cmeq v23.4s, v23.4s, v19.4s
+	FMOVQ 272(R7), F24                   // Block.Refs
+	WORD $0x6eb38f13                     // cmeq v19.4s, v24.4s, v19.4s
+	WORD $0x4e771d29                     // bic v9.16b, v9.16b, v23.16b
+	WORD $0x4e731e93                     // bic v19.16b, v20.16b, v19.16b
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CBNZ R8, pool
 	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
-	WORD $0x6eab8e52                     // cmeq v18.4s, v18.4s, v11.4s
-	WORD $0x4e945ab3                     // uzp2 v19.4s, v21.4s, v20.4s
-	WORD $0x4e8c594a                     // uzp2 v10.4s, v10.4s, v12.4s
+	WORD $0x6eab8e73                     // cmeq v19.4s, v19.4s, v11.4s
+	WORD $0x4e955ad4                     // uzp2 v20.4s, v22.4s, v21.4s
+	WORD $0x4e92594a                     // uzp2 v10.4s, v10.4s, v18.4s
 	WORD $0x4eaf1d29                     // orr v9.16b, v9.16b, v15.16b
-	WORD $0x4eb01e4c                     // orr v12.16b, v18.16b, v16.16b
-	WORD $0x4e311e72                     // and v18.16b, v19.16b, v17.16b
+	WORD $0x4eb01e72                     // orr v18.16b, v19.16b, v16.16b
+	WORD $0x4e311e93                     // and v19.16b, v20.16b, v17.16b
 	WORD $0x4e311d4a                     // and v10.16b, v10.16b, v17.16b
-	WORD $0x4ea91e49                     // orr v9.16b, v18.16b, v9.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4ea91e69                     // orr v9.16b, v19.16b, v9.16b
+	WORD $0x4eb21d4a                     // orr v10.16b, v10.16b, v18.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6eaa6d2c                     // umin v12.4s, v9.4s, v10.4s
-	WORD $0x6eb1a98c                     // uminv s12, v12.4s
-	WORD $0x1e260188                     // fmov w8, s12
-	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
+	WORD $0x6eaa6d32                     // umin v18.4s, v9.4s, v10.4s
+	WORD $0x6eb1aa52                     // uminv s18, v18.4s
+	WORD $0x1e260248                     // fmov w8, s18
+	WORD $0x4e040652                     // dup v18.4s, v18.s[0]
 	CMP R6, R8
 	BHI back
-	WORD $0x6eac8d32                     // cmeq v18.4s, v9.4s, v12.4s
-	WORD $0x6eac8d4c                     // cmeq v12.4s, v10.4s, v12.4s
-	WORD $0x4eb21d29                     // orr v9.16b, v9.16b, v18.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x6eb28d33                     // cmeq v19.4s, v9.4s, v18.4s
+	WORD $0x6eb28d52                     // cmeq v18.4s, v10.4s, v18.4s
+	WORD $0x4eb31d29                     // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4eb21d4a                     // orr v10.16b, v10.16b, v18.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R8, R9
+	CMP R6, R9
+	BNE nearer
+	MOVD 80(R0), R6                      // Nearest.Ties
+	SUB $1, R6, R6
+	MOVD R6, 80(R0)                      // Nearest.Ties
+	CBZ R6, stop
+
+nearer:
 	AND $7, R8, R8
 	ADD R8<<3, R0, R6
-	MOVD 88(R6), R6                      // Nearest.Dist[i]
+	MOVD 104(R6), R6                     // Nearest.Dist[i]
 	ADD R8<<2, R7, R9
 	MOVWU 256(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R3, R8, R8
@@ -4765,6 +5427,59 @@ insert:
 	ORR $7, R6, R6
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R8                      // Nearest.K
+	MOVD 32(R0), R9                      // Nearest.Best
+	ADD R8<<4, R9, R8
+	VLD1R (R8), [V20.D2]                 // Best[K].Dist
+	WORD $0x6e76e696                     // fcmge v22.2d, v20.2d, v22.2d
+	WORD $0x6e75e695                     // fcmge v21.2d, v20.2d, v21.2d
+	WORD $0x6e6ae68a                     // fcmge v10.2d, v20.2d, v10.2d
+	WORD $0x6e72e692                     // fcmge v18.2d, v20.2d, v18.2d
+	WORD $0x4e955ad4                     // uzp2 v20.4s, v22.4s, v21.4s
+	WORD $0x4e92594a                     // uzp2 v10.4s, v10.4s, v18.4s
+	WORD $0x4e341d29                     // and v9.16b, v9.16b, v20.16b
+	WORD $0x4e2a1e6a                     // and v10.16b, v19.16b, v10.16b
+	WORD $0x4e4a1929                     // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e2c1d29                     // and v9.16b, v9.16b, v12.16b
+	WORD $0x4e71b929                     // addv h9, v9.8h
+	WORD $0x1e260128                     // fmov w8, s9
+	CBZ R8, lanesDone3
+
+lane2:
+	RBIT R8, R9
+	CLZ R9, R9
+	MOVD 56(R0), R10                     // Nearest.Found
+	ADD $1, R10, R10
+	MOVD R10, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R11                     // Nearest.Best
+	ADD R10<<4, R11, R10
+	ADD R9<<3, R0, R11
+	MOVD 104(R11), R11                   // Nearest.Dist[i]
+	ADD R9<<2, R7, R12
+	MOVWU 256(R12), R12                  // Block.Refs[i]
+	LSL $1, R12, R12
+	ADD $1, R12, R12
+	LSL $32, R12, R12
+	ADD R3, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R12, R12
+	MOVD R11, 0(R10)                     // Best[Found].Dist
+	MOVD R12, 8(R10)                     // Best[Found].Tag
+	SUB $1, R8, R9
+	AND R9, R8, R8
+	CBNZ R8, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R7                      // Nearest.Found
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CMP R8, R7
+	BLO back
+	MOVD $0, R7
+	MOVD R7, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R5, finished
@@ -4780,16 +5495,16 @@ back:
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R9
 	ADD $32, R7, R3                      // &StackEntry.Least
-	VLD1R (R3), [V12.S4]                 // StackEntry.Least
-	WORD $0x6eac8d32                     // cmeq v18.4s, v9.4s, v12.4s
-	WORD $0x6eac8d4c                     // cmeq v12.4s, v10.4s, v12.4s
+	VLD1R (R3), [V18.S4]                 // StackEntry.Least
+	WORD $0x6eb28d33                     // cmeq v19.4s, v9.4s, v18.4s
+	WORD $0x6eb28d52                     // cmeq v18.4s, v10.4s, v18.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R8, R3
 	ADD R3<<2, R9, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
-	WORD $0x4eb21d29                     // orr v9.16b, v9.16b, v18.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eb31d29                     // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4eb21d4a                     // orr v10.16b, v10.16b, v18.16b
 	FMOVQ F9, 0(R7)                      // StackEntry.SortKeys
 	FMOVQ F10, 16(R7)                    // StackEntry.SortKeys
 	WORD $0x6eaa6d29                     // umin v9.4s, v9.4s, v10.4s
@@ -4818,11 +5533,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R5, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -4837,13 +5552,15 @@ TEXT ·nearestPlanes2F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F12                     // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F13                     // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD q+16(FP), R2
 
 	// Load the query.
 	VLD1R (R2), [V0.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R4                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -4855,10 +5572,10 @@ TEXT ·nearestPlanes2F64NEON(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R6                      // Nearest.Steps
+	MOVD 96(R0), R6                      // Nearest.Steps
 	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 80(R0)                      // Nearest.Steps
+	MOVD R6, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R6
 	MADD R7, R1, R6, R6
 
@@ -4882,52 +5599,52 @@ plane1:
 	WORD $0x4e671d08                     // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4ee0a8a9                     // cmlt v9.2d, v5.2d, #0
 	FMOVQ 16(R6), F10                    // Block.MinX
-	FMOVQ 144(R6), F14                   // Block.MaxX
-	WORD $0x6e6e1d49                     // bsl v9.16b, v10.16b, v14.16b
+	FMOVQ 144(R6), F15                   // Block.MaxX
+	WORD $0x6e6f1d49                     // bsl v9.16b, v10.16b, v15.16b
 	WORD $0x6e69dca9                     // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x4e671d29                     // bic v9.16b, v9.16b, v7.16b
 	WORD $0x4ee0a8aa                     // cmlt v10.2d, v5.2d, #0
-	FMOVQ 32(R6), F14                    // Block.MinX
-	FMOVQ 160(R6), F15                   // Block.MaxX
-	WORD $0x6e6f1dca                     // bsl v10.16b, v14.16b, v15.16b
+	FMOVQ 32(R6), F15                    // Block.MinX
+	FMOVQ 160(R6), F16                   // Block.MaxX
+	WORD $0x6e701dea                     // bsl v10.16b, v15.16b, v16.16b
 	WORD $0x6e6adcaa                     // fmul v10.2d, v5.2d, v10.2d
 	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
-	WORD $0x4ee0a8ae                     // cmlt v14.2d, v5.2d, #0
-	FMOVQ 48(R6), F15                    // Block.MinX
-	FMOVQ 176(R6), F16                   // Block.MaxX
-	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x6e6edca5                     // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x4ee0a8af                     // cmlt v15.2d, v5.2d, #0
+	FMOVQ 48(R6), F16                    // Block.MinX
+	FMOVQ 176(R6), F17                   // Block.MaxX
+	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdca5                     // fmul v5.2d, v5.2d, v15.2d
 	WORD $0x4e671ca5                     // bic v5.16b, v5.16b, v7.16b
 	ADD $8, R8, R10                      // &Plane.Normal[1]
 	VLD1R (R10), [V7.D2]                 // Plane.Normal[1]
-	WORD $0x4e66e4ee                     // fcmeq v14.2d, v7.2d, v6.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 64(R6), F16                    // Block.MinY
-	FMOVQ 192(R6), F17                   // Block.MaxY
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd508                     // fadd v8.2d, v8.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 80(R6), F16                    // Block.MinY
-	FMOVQ 208(R6), F17                   // Block.MaxY
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd529                     // fadd v9.2d, v9.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 96(R6), F16                    // Block.MinY
-	FMOVQ 224(R6), F17                   // Block.MaxY
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd54a                     // fadd v10.2d, v10.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 112(R6), F16                   // Block.MinY
-	FMOVQ 240(R6), F17                   // Block.MaxY
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdce7                     // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x4e6e1ce7                     // bic v7.16b, v7.16b, v14.16b
+	WORD $0x4e66e4ef                     // fcmeq v15.2d, v7.2d, v6.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 64(R6), F17                    // Block.MinY
+	FMOVQ 192(R6), F18                   // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d508                     // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 80(R6), F17                    // Block.MinY
+	FMOVQ 208(R6), F18                   // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d529                     // fadd v9.2d, v9.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 96(R6), F17                    // Block.MinY
+	FMOVQ 224(R6), F18                   // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d54a                     // fadd v10.2d, v10.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 112(R6), F17                   // Block.MinY
+	FMOVQ 240(R6), F18                   // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dce7                     // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x4e6f1ce7                     // bic v7.16b, v7.16b, v15.16b
 	WORD $0x4e67d4a5                     // fadd v5.2d, v5.2d, v7.2d
 	ADD $16, R8, R10                     // &Plane.Offset
 	VLD1R (R10), [V7.D2]                 // Plane.Offset
@@ -5024,10 +5741,10 @@ planesDone2:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F6, 88(R0)                     // Nearest.Dist
 	FMOVQ F6, 104(R0)                    // Nearest.Dist
 	FMOVQ F6, 120(R0)                    // Nearest.Dist
 	FMOVQ F6, 136(R0)                    // Nearest.Dist
+	FMOVQ F6, 152(R0)                    // Nearest.Dist
 	ADD $4, R2, R8                       // &Params.Skip
 	VLD1R (R8), [V3.S4]                  // Params.Skip
 	FMOVQ 256(R6), F4                    // Block.Refs
@@ -5036,6 +5753,8 @@ leaf:
 	WORD $0x6ea38ca3                     // cmeq v3.4s, v5.4s, v3.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CBNZ R8, pool
 	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
 	WORD $0x6ea68c42                     // cmeq v2.4s, v2.4s, v6.4s
 	WORD $0x4e8658c3                     // uzp2 v3.4s, v6.4s, v6.4s
@@ -5059,11 +5778,23 @@ item:
 	WORD $0x6ea38c43                     // cmeq v3.4s, v2.4s, v3.4s
 	WORD $0x4ea41c21                     // orr v1.16b, v1.16b, v4.16b
 	WORD $0x4ea31c42                     // orr v2.16b, v2.16b, v3.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R8, R9
+	CMP R5, R9
+	BNE nearer
+	MOVD 80(R0), R5                      // Nearest.Ties
+	SUB $1, R5, R5
+	MOVD R5, 80(R0)                      // Nearest.Ties
+	CBZ R5, stop
+
+nearer:
 	AND $7, R8, R8
 	ADD R8<<3, R0, R5
-	MOVD 88(R5), R5                      // Nearest.Dist[i]
+	MOVD 104(R5), R5                     // Nearest.Dist[i]
 	ADD R8<<2, R6, R9
 	MOVWU 256(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R3, R8, R8
@@ -5110,6 +5841,59 @@ insert:
 	MOVWU 4(R5), R5                      // Best[K].Dist
 	ORR $7, R5, R5
 	B item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R8                      // Nearest.K
+	MOVD 32(R0), R9                      // Nearest.Best
+	ADD R8<<4, R9, R8
+	VLD1R (R8), [V3.D2]                  // Best[K].Dist
+	WORD $0x6e66e464                     // fcmge v4.2d, v3.2d, v6.2d
+	WORD $0x6e66e465                     // fcmge v5.2d, v3.2d, v6.2d
+	WORD $0x6e66e467                     // fcmge v7.2d, v3.2d, v6.2d
+	WORD $0x6e66e463                     // fcmge v3.2d, v3.2d, v6.2d
+	WORD $0x4e855884                     // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8358e3                     // uzp2 v3.4s, v7.4s, v3.4s
+	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e421821                     // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e2e1c21                     // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e260028                     // fmov w8, s1
+	CBZ R8, lanesDone5
+
+lane4:
+	RBIT R8, R9
+	CLZ R9, R9
+	MOVD 56(R0), R10                     // Nearest.Found
+	ADD $1, R10, R10
+	MOVD R10, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R11                     // Nearest.Best
+	ADD R10<<4, R11, R10
+	ADD R9<<3, R0, R11
+	MOVD 104(R11), R11                   // Nearest.Dist[i]
+	ADD R9<<2, R6, R12
+	MOVWU 256(R12), R12                  // Block.Refs[i]
+	LSL $1, R12, R12
+	ADD $1, R12, R12
+	LSL $32, R12, R12
+	ADD R3, R9, R9
+	SUB $1, R9, R9
+	ORR R9, R12, R12
+	MOVD R11, 0(R10)                     // Best[Found].Dist
+	MOVD R12, 8(R10)                     // Best[Found].Tag
+	SUB $1, R8, R9
+	AND R9, R8, R8
+	CBNZ R8, lane4
+
+lanesDone5:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R6                      // Nearest.Found
+	MOVD 72(R0), R8                      // Nearest.Pool
+	CMP R8, R6
+	BLO back
+	MOVD $0, R6
+	MOVD R6, 96(R0)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -5164,11 +5948,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R4, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -5184,6 +5968,8 @@ TEXT ·nearestBox3F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F10                     // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD q+16(FP), R2
@@ -5202,7 +5988,7 @@ TEXT ·nearestBox3F64NEON(SB), NOSPLIT, $0-24
 	ADD $56, R2, R3                      // &Params.B[2]
 	VLD1R (R3), [V5.D2]                  // Params.B[2]
 	VLD1R (R2), [V6.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R6                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -5214,92 +6000,92 @@ TEXT ·nearestBox3F64NEON(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R8                      // Nearest.Steps
+	MOVD 96(R0), R8                      // Nearest.Steps
 	CBZ R8, stop
 	SUB $1, R8, R8
-	MOVD R8, 80(R0)                      // Nearest.Steps
+	MOVD R8, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R8
 	MADD R4, R1, R8, R8
 
 	// Box: min <= B and A <= max, on every axis.
 	FMOVQ 0(R8), F7                      // Block.MinX
 	WORD $0x6e67e467                     // fcmge v7.2d, v3.2d, v7.2d
-	FMOVQ 192(R8), F12                   // Block.MaxX
-	WORD $0x6e60e58c                     // fcmge v12.2d, v12.2d, v0.2d
-	WORD $0x4e2c1ce7                     // and v7.16b, v7.16b, v12.16b
-	FMOVQ 16(R8), F12                    // Block.MinX
-	WORD $0x6e6ce46c                     // fcmge v12.2d, v3.2d, v12.2d
-	FMOVQ 208(R8), F13                   // Block.MaxX
+	FMOVQ 192(R8), F13                   // Block.MaxX
 	WORD $0x6e60e5ad                     // fcmge v13.2d, v13.2d, v0.2d
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
-	FMOVQ 32(R8), F13                    // Block.MinX
+	WORD $0x4e2d1ce7                     // and v7.16b, v7.16b, v13.16b
+	FMOVQ 16(R8), F13                    // Block.MinX
 	WORD $0x6e6de46d                     // fcmge v13.2d, v3.2d, v13.2d
-	FMOVQ 224(R8), F14                   // Block.MaxX
+	FMOVQ 208(R8), F14                   // Block.MaxX
 	WORD $0x6e60e5ce                     // fcmge v14.2d, v14.2d, v0.2d
 	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
-	FMOVQ 48(R8), F14                    // Block.MinX
+	FMOVQ 32(R8), F14                    // Block.MinX
 	WORD $0x6e6ee46e                     // fcmge v14.2d, v3.2d, v14.2d
-	FMOVQ 240(R8), F15                   // Block.MaxX
+	FMOVQ 224(R8), F15                   // Block.MaxX
 	WORD $0x6e60e5ef                     // fcmge v15.2d, v15.2d, v0.2d
 	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	FMOVQ 64(R8), F15                    // Block.MinY
-	WORD $0x6e6fe48f                     // fcmge v15.2d, v4.2d, v15.2d
-	FMOVQ 256(R8), F16                   // Block.MaxY
-	WORD $0x6e61e610                     // fcmge v16.2d, v16.2d, v1.2d
+	FMOVQ 48(R8), F15                    // Block.MinX
+	WORD $0x6e6fe46f                     // fcmge v15.2d, v3.2d, v15.2d
+	FMOVQ 240(R8), F16                   // Block.MaxX
+	WORD $0x6e60e610                     // fcmge v16.2d, v16.2d, v0.2d
 	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e2f1ce7                     // and v7.16b, v7.16b, v15.16b
-	FMOVQ 80(R8), F15                    // Block.MinY
-	WORD $0x6e6fe48f                     // fcmge v15.2d, v4.2d, v15.2d
-	FMOVQ 272(R8), F16                   // Block.MaxY
-	WORD $0x6e61e610                     // fcmge v16.2d, v16.2d, v1.2d
+	FMOVQ 64(R8), F16                    // Block.MinY
+	WORD $0x6e70e490                     // fcmge v16.2d, v4.2d, v16.2d
+	FMOVQ 256(R8), F17                   // Block.MaxY
+	WORD $0x6e61e631                     // fcmge v17.2d, v17.2d, v1.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301ce7                     // and v7.16b, v7.16b, v16.16b
+	FMOVQ 80(R8), F16                    // Block.MinY
+	WORD $0x6e70e490                     // fcmge v16.2d, v4.2d, v16.2d
+	FMOVQ 272(R8), F17                   // Block.MaxY
+	WORD $0x6e61e631                     // fcmge v17.2d, v17.2d, v1.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301dad                     // and v13.16b, v13.16b, v16.16b
+	FMOVQ 96(R8), F16                    // Block.MinY
+	WORD $0x6e70e490                     // fcmge v16.2d, v4.2d, v16.2d
+	FMOVQ 288(R8), F17                   // Block.MaxY
+	WORD $0x6e61e631                     // fcmge v17.2d, v17.2d, v1.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301dce                     // and v14.16b, v14.16b, v16.16b
+	FMOVQ 112(R8), F16                   // Block.MinY
+	WORD $0x6e70e490                     // fcmge v16.2d, v4.2d, v16.2d
+	FMOVQ 304(R8), F17                   // Block.MaxY
+	WORD $0x6e61e631                     // fcmge v17.2d, v17.2d, v1.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e2f1d8c                     // and v12.16b, v12.16b, v15.16b
-	FMOVQ 96(R8), F15                    // Block.MinY
-	WORD $0x6e6fe48f                     // fcmge v15.2d, v4.2d, v15.2d
-	FMOVQ 288(R8), F16                   // Block.MaxY
-	WORD $0x6e61e610                     // fcmge v16.2d, v16.2d, v1.2d
+	FMOVQ 128(R8), F16                   // Block.MinZ
+	WORD $0x6e70e4b0                     // fcmge v16.2d, v5.2d, v16.2d
+	FMOVQ 320(R8), F17                   // Block.MaxZ
+	WORD $0x6e62e631                     // fcmge v17.2d, v17.2d, v2.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301ce7                     // and v7.16b, v7.16b, v16.16b
+	FMOVQ 144(R8), F16                   // Block.MinZ
+	WORD $0x6e70e4b0                     // fcmge v16.2d, v5.2d, v16.2d
+	FMOVQ 336(R8), F17                   // Block.MaxZ
+	WORD $0x6e62e631                     // fcmge v17.2d, v17.2d, v2.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301dad                     // and v13.16b, v13.16b, v16.16b
+	FMOVQ 160(R8), F16                   // Block.MinZ
+	WORD $0x6e70e4b0                     // fcmge v16.2d, v5.2d, v16.2d
+	FMOVQ 352(R8), F17                   // Block.MaxZ
+	WORD $0x6e62e631                     // fcmge v17.2d, v17.2d, v2.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301dce                     // and v14.16b, v14.16b, v16.16b
+	FMOVQ 176(R8), F16                   // Block.MinZ
+	WORD $0x6e70e4b0                     // fcmge v16.2d, v5.2d, v16.2d
+	FMOVQ 368(R8), F17                   // Block.MaxZ
+	WORD $0x6e62e631                     // fcmge v17.2d, v17.2d, v2.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e2f1dad                     // and v13.16b, v13.16b, v15.16b
-	FMOVQ 112(R8), F15                   // Block.MinY
-	WORD $0x6e6fe48f                     // fcmge v15.2d, v4.2d, v15.2d
-	FMOVQ 304(R8), F16                   // Block.MaxY
-	WORD $0x6e61e610                     // fcmge v16.2d, v16.2d, v1.2d
-	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	FMOVQ 128(R8), F15                   // Block.MinZ
-	WORD $0x6e6fe4af                     // fcmge v15.2d, v5.2d, v15.2d
-	FMOVQ 320(R8), F16                   // Block.MaxZ
-	WORD $0x6e62e610                     // fcmge v16.2d, v16.2d, v2.2d
-	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e2f1ce7                     // and v7.16b, v7.16b, v15.16b
-	FMOVQ 144(R8), F15                   // Block.MinZ
-	WORD $0x6e6fe4af                     // fcmge v15.2d, v5.2d, v15.2d
-	FMOVQ 336(R8), F16                   // Block.MaxZ
-	WORD $0x6e62e610                     // fcmge v16.2d, v16.2d, v2.2d
-	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e2f1d8c                     // and v12.16b, v12.16b, v15.16b
-	FMOVQ 160(R8), F15                   // Block.MinZ
-	WORD $0x6e6fe4af                     // fcmge v15.2d, v5.2d, v15.2d
-	FMOVQ 352(R8), F16                   // Block.MaxZ
-	WORD $0x6e62e610                     // fcmge v16.2d, v16.2d, v2.2d
-	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e2f1dad                     // and v13.16b, v13.16b, v15.16b
-	FMOVQ 176(R8), F15                   // Block.MinZ
-	WORD $0x6e6fe4af                     // fcmge v15.2d, v5.2d, v15.2d
-	FMOVQ 368(R8), F16                   // Block.MaxZ
-	WORD $0x6e62e610                     // fcmge v16.2d, v16.2d, v2.2d
-	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e8c58e7                     // uzp2 v7.4s, v7.4s, v12.4s
-	WORD $0x4e8e59ac                     // uzp2 v12.4s, v13.4s, v14.4s
-	FMOVQ 416(R8), F13                   // Block.Cats
-	WORD $0x4ea68dad                     // cmtst v13.4s, v13.4s, v6.4s
-	WORD $0x4e2d1ce7                     // and v7.16b, v7.16b, v13.16b
-	FMOVQ 432(R8), F13                   // Block.Cats
-	WORD $0x4ea68dad                     // cmtst v13.4s, v13.4s, v6.4s
-	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e8d58e7                     // uzp2 v7.4s, v7.4s, v13.4s
+	WORD $0x4e8f59cd                     // uzp2 v13.4s, v14.4s, v15.4s
+	FMOVQ 416(R8), F14                   // Block.Cats
+	WORD $0x4ea68dce                     // cmtst v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1ce7                     // and v7.16b, v7.16b, v14.16b
+	FMOVQ 432(R8), F14                   // Block.Cats
+	WORD $0x4ea68dce                     // cmtst v14.4s, v14.4s, v6.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -5310,33 +6096,33 @@ open:
 	MADD R5, R9, R6, R9
 	MOVW R3, 36(R9)                      // StackEntry.Ref
 	WORD $0x6ea88ce7                     // cmeq v7.4s, v7.4s, v8.4s
-	WORD $0x6ea88d8c                     // cmeq v12.4s, v12.4s, v8.4s
-	WORD $0x4e88590d                     // uzp2 v13.4s, v8.4s, v8.4s
+	WORD $0x6ea88dad                     // cmeq v13.4s, v13.4s, v8.4s
 	WORD $0x4e88590e                     // uzp2 v14.4s, v8.4s, v8.4s
+	WORD $0x4e88590f                     // uzp2 v15.4s, v8.4s, v8.4s
 	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
-	WORD $0x4eaa1d8c                     // orr v12.16b, v12.16b, v10.16b
-	WORD $0x4e2b1dad                     // and v13.16b, v13.16b, v11.16b
+	WORD $0x4eaa1dad                     // orr v13.16b, v13.16b, v10.16b
 	WORD $0x4e2b1dce                     // and v14.16b, v14.16b, v11.16b
-	WORD $0x4ea71da7                     // orr v7.16b, v13.16b, v7.16b
-	WORD $0x4eac1dcc                     // orr v12.16b, v14.16b, v12.16b
-	WORD $0x6eac6ced                     // umin v13.4s, v7.4s, v12.4s
-	WORD $0x6eb1a9ad                     // uminv s13, v13.4s
-	WORD $0x1e2601aa                     // fmov w10, s13
-	WORD $0x4e0405ad                     // dup v13.4s, v13.s[0]
+	WORD $0x4e2b1def                     // and v15.16b, v15.16b, v11.16b
+	WORD $0x4ea71dc7                     // orr v7.16b, v14.16b, v7.16b
+	WORD $0x4ead1ded                     // orr v13.16b, v15.16b, v13.16b
+	WORD $0x6ead6cee                     // umin v14.4s, v7.4s, v13.4s
+	WORD $0x6eb1a9ce                     // uminv s14, v14.4s
+	WORD $0x1e2601ca                     // fmov w10, s14
+	WORD $0x4e0405ce                     // dup v14.4s, v14.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6ead8cee                     // cmeq v14.4s, v7.4s, v13.4s
-	WORD $0x6ead8d8d                     // cmeq v13.4s, v12.4s, v13.4s
+	WORD $0x6eae8cef                     // cmeq v15.4s, v7.4s, v14.4s
+	WORD $0x6eae8dae                     // cmeq v14.4s, v13.4s, v14.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R10, R3
 	ADD R3<<2, R8, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
-	WORD $0x4eae1ce7                     // orr v7.16b, v7.16b, v14.16b
-	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eaf1ce7                     // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4eae1dad                     // orr v13.16b, v13.16b, v14.16b
 	FMOVQ F7, 0(R9)                      // StackEntry.SortKeys
-	FMOVQ F12, 16(R9)                    // StackEntry.SortKeys
-	WORD $0x6eac6ce7                     // umin v7.4s, v7.4s, v12.4s
+	FMOVQ F13, 16(R9)                    // StackEntry.SortKeys
+	WORD $0x6ead6ce7                     // umin v7.4s, v7.4s, v13.4s
 	WORD $0x6eb1a8e7                     // uminv s7, v7.4s
 	WORD $0x1e2600eb                     // fmov w11, s7
 	WORD $0x4e0404e7                     // dup v7.4s, v7.s[0]
@@ -5364,46 +6150,60 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F8, 88(R0)                     // Nearest.Dist
 	FMOVQ F8, 104(R0)                    // Nearest.Dist
 	FMOVQ F8, 120(R0)                    // Nearest.Dist
 	FMOVQ F8, 136(R0)                    // Nearest.Dist
+	FMOVQ F8, 152(R0)                    // Nearest.Dist
 	ADD $4, R2, R9                       // &Params.Skip
-	VLD1R (R9), [V13.S4]                 // Params.Skip
-	FMOVQ 384(R8), F14                   // Block.Refs
-	WORD $0x6ead8dce                     // cmeq v14.4s, v14.4s, v13.4s
-	FMOVQ 400(R8), F15                   // Block.Refs
-	WORD $0x6ead8ded                     // cmeq v13.4s, v15.4s, v13.4s
-	WORD $0x4e6e1ce7                     // bic v7.16b, v7.16b, v14.16b
-	WORD $0x4e6d1d8c                     // bic v12.16b, v12.16b, v13.16b
+	VLD1R (R9), [V14.S4]                 // Params.Skip
+	FMOVQ 384(R8), F15                   // Block.Refs
+	WORD $0x6eae8def                     // cmeq v15.4s, v15.4s, v14.4s
+	FMOVQ 400(R8), F16                   // Block.Refs
+	WORD $0x6eae8e0e                     // cmeq v14.4s, v16.4s, v14.4s
+	WORD $0x4e6f1ce7                     // bic v7.16b, v7.16b, v15.16b
+	WORD $0x4e6e1dad                     // bic v13.16b, v13.16b, v14.16b
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CBNZ R9, pool
 	WORD $0x6ea88ce7                     // cmeq v7.4s, v7.4s, v8.4s
-	WORD $0x6ea88d8c                     // cmeq v12.4s, v12.4s, v8.4s
-	WORD $0x4e88590d                     // uzp2 v13.4s, v8.4s, v8.4s
+	WORD $0x6ea88dad                     // cmeq v13.4s, v13.4s, v8.4s
 	WORD $0x4e88590e                     // uzp2 v14.4s, v8.4s, v8.4s
+	WORD $0x4e88590f                     // uzp2 v15.4s, v8.4s, v8.4s
 	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
-	WORD $0x4eaa1d8c                     // orr v12.16b, v12.16b, v10.16b
-	WORD $0x4e2b1dad                     // and v13.16b, v13.16b, v11.16b
+	WORD $0x4eaa1dad                     // orr v13.16b, v13.16b, v10.16b
 	WORD $0x4e2b1dce                     // and v14.16b, v14.16b, v11.16b
-	WORD $0x4ea71da7                     // orr v7.16b, v13.16b, v7.16b
-	WORD $0x4eac1dcc                     // orr v12.16b, v14.16b, v12.16b
+	WORD $0x4e2b1def                     // and v15.16b, v15.16b, v11.16b
+	WORD $0x4ea71dc7                     // orr v7.16b, v14.16b, v7.16b
+	WORD $0x4ead1ded                     // orr v13.16b, v15.16b, v13.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6eac6ced                     // umin v13.4s, v7.4s, v12.4s
-	WORD $0x6eb1a9ad                     // uminv s13, v13.4s
-	WORD $0x1e2601a9                     // fmov w9, s13
-	WORD $0x4e0405ad                     // dup v13.4s, v13.s[0]
+	WORD $0x6ead6cee                     // umin v14.4s, v7.4s, v13.4s
+	WORD $0x6eb1a9ce                     // uminv s14, v14.4s
+	WORD $0x1e2601c9                     // fmov w9, s14
+	WORD $0x4e0405ce                     // dup v14.4s, v14.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6ead8cee                     // cmeq v14.4s, v7.4s, v13.4s
-	WORD $0x6ead8d8d                     // cmeq v13.4s, v12.4s, v13.4s
-	WORD $0x4eae1ce7                     // orr v7.16b, v7.16b, v14.16b
-	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	WORD $0x6eae8cef                     // cmeq v15.4s, v7.4s, v14.4s
+	WORD $0x6eae8dae                     // cmeq v14.4s, v13.4s, v14.4s
+	WORD $0x4eaf1ce7                     // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4eae1dad                     // orr v13.16b, v13.16b, v14.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R9, R10
+	CMP R7, R10
+	BNE nearer
+	MOVD 80(R0), R7                      // Nearest.Ties
+	SUB $1, R7, R7
+	MOVD R7, 80(R0)                      // Nearest.Ties
+	CBZ R7, stop
+
+nearer:
 	AND $7, R9, R9
 	ADD R9<<3, R0, R7
-	MOVD 88(R7), R7                      // Nearest.Dist[i]
+	MOVD 104(R7), R7                     // Nearest.Dist[i]
 	ADD R9<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R3, R9, R9
@@ -5451,6 +6251,59 @@ insert:
 	ORR $7, R7, R7
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R9                      // Nearest.K
+	MOVD 32(R0), R10                     // Nearest.Best
+	ADD R9<<4, R10, R9
+	VLD1R (R9), [V14.D2]                 // Best[K].Dist
+	WORD $0x6e68e5cf                     // fcmge v15.2d, v14.2d, v8.2d
+	WORD $0x6e68e5d0                     // fcmge v16.2d, v14.2d, v8.2d
+	WORD $0x6e68e5d1                     // fcmge v17.2d, v14.2d, v8.2d
+	WORD $0x6e68e5ce                     // fcmge v14.2d, v14.2d, v8.2d
+	WORD $0x4e9059ef                     // uzp2 v15.4s, v15.4s, v16.4s
+	WORD $0x4e8e5a2e                     // uzp2 v14.4s, v17.4s, v14.4s
+	WORD $0x4e2f1ce7                     // and v7.16b, v7.16b, v15.16b
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e4d18e7                     // uzp1 v7.8h, v7.8h, v13.8h
+	WORD $0x4e2c1ce7                     // and v7.16b, v7.16b, v12.16b
+	WORD $0x4e71b8e7                     // addv h7, v7.8h
+	WORD $0x1e2600e9                     // fmov w9, s7
+	CBZ R9, lanesDone3
+
+lane2:
+	RBIT R9, R10
+	CLZ R10, R10
+	MOVD 56(R0), R11                     // Nearest.Found
+	ADD $1, R11, R11
+	MOVD R11, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R12                     // Nearest.Best
+	ADD R11<<4, R12, R11
+	ADD R10<<3, R0, R12
+	MOVD 104(R12), R12                   // Nearest.Dist[i]
+	ADD R10<<2, R8, R13
+	MOVWU 384(R13), R13                  // Block.Refs[i]
+	LSL $1, R13, R13
+	ADD $1, R13, R13
+	LSL $32, R13, R13
+	ADD R3, R10, R10
+	SUB $1, R10, R10
+	ORR R10, R13, R13
+	MOVD R12, 0(R11)                     // Best[Found].Dist
+	MOVD R13, 8(R11)                     // Best[Found].Tag
+	SUB $1, R9, R10
+	AND R10, R9, R9
+	CBNZ R9, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R8                      // Nearest.Found
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CMP R9, R8
+	BLO back
+	MOVD $0, R8
+	MOVD R8, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R6, finished
@@ -5461,24 +6314,24 @@ back:
 	CMP R7, R9
 	BHI back
 	FMOVQ 0(R8), F7                      // StackEntry.SortKeys
-	FMOVQ 16(R8), F12                    // StackEntry.SortKeys
+	FMOVQ 16(R8), F13                    // StackEntry.SortKeys
 	MOVWU 36(R8), R3                     // StackEntry.Ref
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R10
 	ADD $32, R8, R3                      // &StackEntry.Least
-	VLD1R (R3), [V13.S4]                 // StackEntry.Least
-	WORD $0x6ead8cee                     // cmeq v14.4s, v7.4s, v13.4s
-	WORD $0x6ead8d8d                     // cmeq v13.4s, v12.4s, v13.4s
+	VLD1R (R3), [V14.S4]                 // StackEntry.Least
+	WORD $0x6eae8cef                     // cmeq v15.4s, v7.4s, v14.4s
+	WORD $0x6eae8dae                     // cmeq v14.4s, v13.4s, v14.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R10, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
-	WORD $0x4eae1ce7                     // orr v7.16b, v7.16b, v14.16b
-	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eaf1ce7                     // orr v7.16b, v7.16b, v15.16b
+	WORD $0x4eae1dad                     // orr v13.16b, v13.16b, v14.16b
 	FMOVQ F7, 0(R8)                      // StackEntry.SortKeys
-	FMOVQ F12, 16(R8)                    // StackEntry.SortKeys
-	WORD $0x6eac6ce7                     // umin v7.4s, v7.4s, v12.4s
+	FMOVQ F13, 16(R8)                    // StackEntry.SortKeys
+	WORD $0x6ead6ce7                     // umin v7.4s, v7.4s, v13.4s
 	WORD $0x6eb1a8e7                     // uminv s7, v7.4s
 	WORD $0x1e2600eb                     // fmov w11, s7
 	WORD $0x4e0404e7                     // dup v7.4s, v7.s[0]
@@ -5506,11 +6359,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R6, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -5542,7 +6395,7 @@ TEXT ·nearestSphere3F64NEON(SB), NOSPLIT, $0-24
 	ADD $96, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V3.D2]                  // Params.Range[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R6                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -5798,10 +6651,10 @@ dive:
 	WORD $0x1e26018a                     // fmov w10, s12
 	CMP R10, R9
 	BNE open
-	MOVD 80(R0), R10                     // Nearest.Steps
+	MOVD 96(R0), R10                     // Nearest.Steps
 	CBZ R10, stop
 	SUB $1, R10, R10
-	MOVD R10, 80(R0)                     // Nearest.Steps
+	MOVD R10, 96(R0)                     // Nearest.Steps
 	RBIT R9, R9
 	CLZ R9, R9
 	MOVD 8(R0), R10                      // len(Nearest.Stack)
@@ -5850,10 +6703,10 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R8                      // Nearest.Steps
+	MOVD 96(R0), R8                      // Nearest.Steps
 	CBZ R8, stop
 	SUB $1, R8, R8
-	MOVD R8, 80(R0)                      // Nearest.Steps
+	MOVD R8, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R8
 	MADD R4, R1, R8, R8
 
@@ -5862,132 +6715,132 @@ open:
 	WORD $0x4ee0d4a5                     // fsub v5.2d, v5.2d, v0.2d
 	FMOVQ 192(R8), F6                    // Block.MaxX
 	WORD $0x4ee6d406                     // fsub v6.2d, v0.2d, v6.2d
-	WORD $0x6ee6e4a8                     // fcmgt v8.2d, v5.2d, v6.2d
-	WORD $0x6e661ca8                     // bsl v8.16b, v5.16b, v6.16b
-	WORD $0x6ee7e505                     // fcmgt v5.2d, v8.2d, v7.2d
-	WORD $0x6e671d05                     // bsl v5.16b, v8.16b, v7.16b
+	WORD $0x6ee6e4ac                     // fcmgt v12.2d, v5.2d, v6.2d
+	WORD $0x6e661cac                     // bsl v12.16b, v5.16b, v6.16b
+	WORD $0x6ee7e585                     // fcmgt v5.2d, v12.2d, v7.2d
+	WORD $0x6e671d85                     // bsl v5.16b, v12.16b, v7.16b
 	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
 	FMOVQ 16(R8), F6                     // Block.MinX
 	WORD $0x4ee0d4c6                     // fsub v6.2d, v6.2d, v0.2d
-	FMOVQ 208(R8), F8                    // Block.MaxX
-	WORD $0x4ee8d408                     // fsub v8.2d, v0.2d, v8.2d
-	WORD $0x6ee8e4cc                     // fcmgt v12.2d, v6.2d, v8.2d
-	WORD $0x6e681ccc                     // bsl v12.16b, v6.16b, v8.16b
-	WORD $0x6ee7e586                     // fcmgt v6.2d, v12.2d, v7.2d
-	WORD $0x6e671d86                     // bsl v6.16b, v12.16b, v7.16b
-	WORD $0x6e66dcc6                     // fmul v6.2d, v6.2d, v6.2d
-	FMOVQ 32(R8), F8                     // Block.MinX
-	WORD $0x4ee0d508                     // fsub v8.2d, v8.2d, v0.2d
-	FMOVQ 224(R8), F12                   // Block.MaxX
+	FMOVQ 208(R8), F12                   // Block.MaxX
 	WORD $0x4eecd40c                     // fsub v12.2d, v0.2d, v12.2d
-	WORD $0x6eece50d                     // fcmgt v13.2d, v8.2d, v12.2d
-	WORD $0x6e6c1d0d                     // bsl v13.16b, v8.16b, v12.16b
-	WORD $0x6ee7e5a8                     // fcmgt v8.2d, v13.2d, v7.2d
-	WORD $0x6e671da8                     // bsl v8.16b, v13.16b, v7.16b
-	WORD $0x6e68dd08                     // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ 48(R8), F12                    // Block.MinX
+	WORD $0x6eece4cd                     // fcmgt v13.2d, v6.2d, v12.2d
+	WORD $0x6e6c1ccd                     // bsl v13.16b, v6.16b, v12.16b
+	WORD $0x6ee7e5a6                     // fcmgt v6.2d, v13.2d, v7.2d
+	WORD $0x6e671da6                     // bsl v6.16b, v13.16b, v7.16b
+	WORD $0x6e66dcc6                     // fmul v6.2d, v6.2d, v6.2d
+	FMOVQ 32(R8), F12                    // Block.MinX
 	WORD $0x4ee0d58c                     // fsub v12.2d, v12.2d, v0.2d
-	FMOVQ 240(R8), F13                   // Block.MaxX
+	FMOVQ 224(R8), F13                   // Block.MaxX
 	WORD $0x4eedd40d                     // fsub v13.2d, v0.2d, v13.2d
 	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee7e5cc                     // fcmgt v12.2d, v14.2d, v7.2d
 	WORD $0x6e671dcc                     // bsl v12.16b, v14.16b, v7.16b
 	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 64(R8), F13                    // Block.MinY
-	WORD $0x4ee1d5ad                     // fsub v13.2d, v13.2d, v1.2d
-	FMOVQ 256(R8), F14                   // Block.MaxY
-	WORD $0x4eeed42e                     // fsub v14.2d, v1.2d, v14.2d
+	FMOVQ 48(R8), F13                    // Block.MinX
+	WORD $0x4ee0d5ad                     // fsub v13.2d, v13.2d, v0.2d
+	FMOVQ 240(R8), F14                   // Block.MaxX
+	WORD $0x4eeed40e                     // fsub v14.2d, v0.2d, v14.2d
 	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee7e5ed                     // fcmgt v13.2d, v15.2d, v7.2d
 	WORD $0x6e671ded                     // bsl v13.16b, v15.16b, v7.16b
 	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd4a5                     // fadd v5.2d, v5.2d, v13.2d
-	FMOVQ 80(R8), F13                    // Block.MinY
-	WORD $0x4ee1d5ad                     // fsub v13.2d, v13.2d, v1.2d
-	FMOVQ 272(R8), F14                   // Block.MaxY
-	WORD $0x4eeed42e                     // fsub v14.2d, v1.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee7e5ed                     // fcmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e671ded                     // bsl v13.16b, v15.16b, v7.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd4c6                     // fadd v6.2d, v6.2d, v13.2d
-	FMOVQ 96(R8), F13                    // Block.MinY
-	WORD $0x4ee1d5ad                     // fsub v13.2d, v13.2d, v1.2d
-	FMOVQ 288(R8), F14                   // Block.MaxY
-	WORD $0x4eeed42e                     // fsub v14.2d, v1.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee7e5ed                     // fcmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e671ded                     // bsl v13.16b, v15.16b, v7.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd508                     // fadd v8.2d, v8.2d, v13.2d
-	FMOVQ 112(R8), F13                   // Block.MinY
-	WORD $0x4ee1d5ad                     // fsub v13.2d, v13.2d, v1.2d
-	FMOVQ 304(R8), F14                   // Block.MaxY
-	WORD $0x4eeed42e                     // fsub v14.2d, v1.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee7e5ed                     // fcmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e671ded                     // bsl v13.16b, v15.16b, v7.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
-	FMOVQ 128(R8), F13                   // Block.MinZ
-	WORD $0x4ee2d5ad                     // fsub v13.2d, v13.2d, v2.2d
-	FMOVQ 320(R8), F14                   // Block.MaxZ
-	WORD $0x4eeed44e                     // fsub v14.2d, v2.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee7e5ed                     // fcmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e671ded                     // bsl v13.16b, v15.16b, v7.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd4a5                     // fadd v5.2d, v5.2d, v13.2d
-	FMOVQ 144(R8), F13                   // Block.MinZ
-	WORD $0x4ee2d5ad                     // fsub v13.2d, v13.2d, v2.2d
-	FMOVQ 336(R8), F14                   // Block.MaxZ
-	WORD $0x4eeed44e                     // fsub v14.2d, v2.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee7e5ed                     // fcmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e671ded                     // bsl v13.16b, v15.16b, v7.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd4c6                     // fadd v6.2d, v6.2d, v13.2d
-	FMOVQ 160(R8), F13                   // Block.MinZ
-	WORD $0x4ee2d5ad                     // fsub v13.2d, v13.2d, v2.2d
-	FMOVQ 352(R8), F14                   // Block.MaxZ
-	WORD $0x4eeed44e                     // fsub v14.2d, v2.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee7e5ed                     // fcmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e671ded                     // bsl v13.16b, v15.16b, v7.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd508                     // fadd v8.2d, v8.2d, v13.2d
-	FMOVQ 176(R8), F13                   // Block.MinZ
-	WORD $0x4ee2d5ad                     // fsub v13.2d, v13.2d, v2.2d
-	FMOVQ 368(R8), F14                   // Block.MaxZ
-	WORD $0x4eeed44e                     // fsub v14.2d, v2.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee7e5ed                     // fcmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e671ded                     // bsl v13.16b, v15.16b, v7.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x6e65e46d                     // fcmge v13.2d, v3.2d, v5.2d
-	WORD $0x6e66e46e                     // fcmge v14.2d, v3.2d, v6.2d
-	WORD $0x6e68e46f                     // fcmge v15.2d, v3.2d, v8.2d
+	FMOVQ 64(R8), F14                    // Block.MinY
+	WORD $0x4ee1d5ce                     // fsub v14.2d, v14.2d, v1.2d
+	FMOVQ 256(R8), F15                   // Block.MaxY
+	WORD $0x4eefd42f                     // fsub v15.2d, v1.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee7e60e                     // fcmgt v14.2d, v16.2d, v7.2d
+	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed4a5                     // fadd v5.2d, v5.2d, v14.2d
+	FMOVQ 80(R8), F14                    // Block.MinY
+	WORD $0x4ee1d5ce                     // fsub v14.2d, v14.2d, v1.2d
+	FMOVQ 272(R8), F15                   // Block.MaxY
+	WORD $0x4eefd42f                     // fsub v15.2d, v1.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee7e60e                     // fcmgt v14.2d, v16.2d, v7.2d
+	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed4c6                     // fadd v6.2d, v6.2d, v14.2d
+	FMOVQ 96(R8), F14                    // Block.MinY
+	WORD $0x4ee1d5ce                     // fsub v14.2d, v14.2d, v1.2d
+	FMOVQ 288(R8), F15                   // Block.MaxY
+	WORD $0x4eefd42f                     // fsub v15.2d, v1.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee7e60e                     // fcmgt v14.2d, v16.2d, v7.2d
+	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed58c                     // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 112(R8), F14                   // Block.MinY
+	WORD $0x4ee1d5ce                     // fsub v14.2d, v14.2d, v1.2d
+	FMOVQ 304(R8), F15                   // Block.MaxY
+	WORD $0x4eefd42f                     // fsub v15.2d, v1.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee7e60e                     // fcmgt v14.2d, v16.2d, v7.2d
+	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
+	FMOVQ 128(R8), F14                   // Block.MinZ
+	WORD $0x4ee2d5ce                     // fsub v14.2d, v14.2d, v2.2d
+	FMOVQ 320(R8), F15                   // Block.MaxZ
+	WORD $0x4eefd44f                     // fsub v15.2d, v2.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee7e60e                     // fcmgt v14.2d, v16.2d, v7.2d
+	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed4a5                     // fadd v5.2d, v5.2d, v14.2d
+	FMOVQ 144(R8), F14                   // Block.MinZ
+	WORD $0x4ee2d5ce                     // fsub v14.2d, v14.2d, v2.2d
+	FMOVQ 336(R8), F15                   // Block.MaxZ
+	WORD $0x4eefd44f                     // fsub v15.2d, v2.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee7e60e                     // fcmgt v14.2d, v16.2d, v7.2d
+	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed4c6                     // fadd v6.2d, v6.2d, v14.2d
+	FMOVQ 160(R8), F14                   // Block.MinZ
+	WORD $0x4ee2d5ce                     // fsub v14.2d, v14.2d, v2.2d
+	FMOVQ 352(R8), F15                   // Block.MaxZ
+	WORD $0x4eefd44f                     // fsub v15.2d, v2.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee7e60e                     // fcmgt v14.2d, v16.2d, v7.2d
+	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed58c                     // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 176(R8), F14                   // Block.MinZ
+	WORD $0x4ee2d5ce                     // fsub v14.2d, v14.2d, v2.2d
+	FMOVQ 368(R8), F15                   // Block.MaxZ
+	WORD $0x4eefd44f                     // fsub v15.2d, v2.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee7e60e                     // fcmgt v14.2d, v16.2d, v7.2d
+	WORD $0x6e671e0e                     // bsl v14.16b, v16.16b, v7.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
+	WORD $0x6e65e46e                     // fcmge v14.2d, v3.2d, v5.2d
+	WORD $0x6e66e46f                     // fcmge v15.2d, v3.2d, v6.2d
 	WORD $0x6e6ce470                     // fcmge v16.2d, v3.2d, v12.2d
+	WORD $0x6e6de471                     // fcmge v17.2d, v3.2d, v13.2d
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e8e59ad                     // uzp2 v13.4s, v13.4s, v14.4s
-	WORD $0x4e9059ee                     // uzp2 v14.4s, v15.4s, v16.4s
-	FMOVQ 416(R8), F15                   // Block.Cats
-	WORD $0x4ea48def                     // cmtst v15.4s, v15.4s, v4.4s
-	WORD $0x4e2f1dad                     // and v13.16b, v13.16b, v15.16b
-	FMOVQ 432(R8), F15                   // Block.Cats
-	WORD $0x4ea48def                     // cmtst v15.4s, v15.4s, v4.4s
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e8f59ce                     // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e915a0f                     // uzp2 v15.4s, v16.4s, v17.4s
+	FMOVQ 416(R8), F16                   // Block.Cats
+	WORD $0x4ea48e10                     // cmtst v16.4s, v16.4s, v4.4s
+	WORD $0x4e301dce                     // and v14.16b, v14.16b, v16.16b
+	FMOVQ 432(R8), F16                   // Block.Cats
+	WORD $0x4ea48e10                     // cmtst v16.4s, v16.4s, v4.4s
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -5997,31 +6850,31 @@ open:
 	MOVD 0(R0), R9                       // Nearest.Stack
 	MADD R5, R9, R6, R9
 	MOVW R3, 36(R9)                      // StackEntry.Ref
-	WORD $0x6ea78dad                     // cmeq v13.4s, v13.4s, v7.4s
 	WORD $0x6ea78dce                     // cmeq v14.4s, v14.4s, v7.4s
+	WORD $0x6ea78def                     // cmeq v15.4s, v15.4s, v7.4s
 	WORD $0x4e8658a5                     // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8c5906                     // uzp2 v6.4s, v8.4s, v12.4s
-	WORD $0x4ea91da8                     // orr v8.16b, v13.16b, v9.16b
-	WORD $0x4eaa1dcc                     // orr v12.16b, v14.16b, v10.16b
+	WORD $0x4e8d5986                     // uzp2 v6.4s, v12.4s, v13.4s
+	WORD $0x4ea91dcc                     // orr v12.16b, v14.16b, v9.16b
+	WORD $0x4eaa1ded                     // orr v13.16b, v15.16b, v10.16b
 	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
 	WORD $0x4e2b1cc6                     // and v6.16b, v6.16b, v11.16b
-	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
-	WORD $0x6ea66ca8                     // umin v8.4s, v5.4s, v6.4s
-	WORD $0x6eb1a908                     // uminv s8, v8.4s
-	WORD $0x1e26010a                     // fmov w10, s8
-	WORD $0x4e040508                     // dup v8.4s, v8.s[0]
+	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
+	WORD $0x4ead1cc6                     // orr v6.16b, v6.16b, v13.16b
+	WORD $0x6ea66cac                     // umin v12.4s, v5.4s, v6.4s
+	WORD $0x6eb1a98c                     // uminv s12, v12.4s
+	WORD $0x1e26018a                     // fmov w10, s12
+	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6ea88cac                     // cmeq v12.4s, v5.4s, v8.4s
-	WORD $0x6ea88cc8                     // cmeq v8.4s, v6.4s, v8.4s
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8ccc                     // cmeq v12.4s, v6.4s, v12.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R10, R3
 	ADD R3<<2, R8, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
 	FMOVQ F5, 0(R9)                      // StackEntry.SortKeys
 	FMOVQ F6, 16(R9)                     // StackEntry.SortKeys
 	WORD $0x6ea66ca5                     // umin v5.4s, v5.4s, v6.4s
@@ -6052,46 +6905,60 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F5, 88(R0)                     // Nearest.Dist
-	FMOVQ F6, 104(R0)                    // Nearest.Dist
-	FMOVQ F8, 120(R0)                    // Nearest.Dist
+	FMOVQ F5, 104(R0)                    // Nearest.Dist
+	FMOVQ F6, 120(R0)                    // Nearest.Dist
 	FMOVQ F12, 136(R0)                   // Nearest.Dist
+	FMOVQ F13, 152(R0)                   // Nearest.Dist
 	ADD $4, R2, R9                       // &Params.Skip
-	VLD1R (R9), [V15.S4]                 // Params.Skip
-	FMOVQ 384(R8), F16                   // Block.Refs
-	WORD $0x6eaf8e10                     // cmeq v16.4s, v16.4s, v15.4s
-	FMOVQ 400(R8), F17                   // Block.Refs
-	WORD $0x6eaf8e2f                     // cmeq v15.4s, v17.4s, v15.4s
-	WORD $0x4e701dad                     // bic v13.16b, v13.16b, v16.16b
-	WORD $0x4e6f1dce                     // bic v14.16b, v14.16b, v15.16b
-	WORD $0x6ea78dad                     // cmeq v13.4s, v13.4s, v7.4s
+	VLD1R (R9), [V16.S4]                 // Params.Skip
+	FMOVQ 384(R8), F17                   // Block.Refs
+	WORD $0x6eb08e31                     // cmeq v17.4s, v17.4s, v16.4s
+	FMOVQ 400(R8), F18                   // Block.Refs
+	WORD $0x6eb08e50                     // cmeq v16.4s, v18.4s, v16.4s
+	WORD $0x4e711dce                     // bic v14.16b, v14.16b, v17.16b
+	WORD $0x4e701def                     // bic v15.16b, v15.16b, v16.16b
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CBNZ R9, pool
 	WORD $0x6ea78dce                     // cmeq v14.4s, v14.4s, v7.4s
+	WORD $0x6ea78def                     // cmeq v15.4s, v15.4s, v7.4s
 	WORD $0x4e8658a5                     // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8c5906                     // uzp2 v6.4s, v8.4s, v12.4s
-	WORD $0x4ea91da8                     // orr v8.16b, v13.16b, v9.16b
-	WORD $0x4eaa1dcc                     // orr v12.16b, v14.16b, v10.16b
+	WORD $0x4e8d5986                     // uzp2 v6.4s, v12.4s, v13.4s
+	WORD $0x4ea91dcc                     // orr v12.16b, v14.16b, v9.16b
+	WORD $0x4eaa1ded                     // orr v13.16b, v15.16b, v10.16b
 	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
 	WORD $0x4e2b1cc6                     // and v6.16b, v6.16b, v11.16b
-	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
+	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
+	WORD $0x4ead1cc6                     // orr v6.16b, v6.16b, v13.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6ea66ca8                     // umin v8.4s, v5.4s, v6.4s
-	WORD $0x6eb1a908                     // uminv s8, v8.4s
-	WORD $0x1e260109                     // fmov w9, s8
-	WORD $0x4e040508                     // dup v8.4s, v8.s[0]
+	WORD $0x6ea66cac                     // umin v12.4s, v5.4s, v6.4s
+	WORD $0x6eb1a98c                     // uminv s12, v12.4s
+	WORD $0x1e260189                     // fmov w9, s12
+	WORD $0x4e04058c                     // dup v12.4s, v12.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6ea88cac                     // cmeq v12.4s, v5.4s, v8.4s
-	WORD $0x6ea88cc8                     // cmeq v8.4s, v6.4s, v8.4s
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8ccc                     // cmeq v12.4s, v6.4s, v12.4s
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R9, R10
+	CMP R7, R10
+	BNE nearer
+	MOVD 80(R0), R7                      // Nearest.Ties
+	SUB $1, R7, R7
+	MOVD R7, 80(R0)                      // Nearest.Ties
+	CBZ R7, stop
+
+nearer:
 	AND $7, R9, R9
 	ADD R9<<3, R0, R7
-	MOVD 88(R7), R7                      // Nearest.Dist[i]
+	MOVD 104(R7), R7                     // Nearest.Dist[i]
 	ADD R9<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R3, R9, R9
@@ -6139,6 +7006,59 @@ insert:
 	ORR $7, R7, R7
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R9                      // Nearest.K
+	MOVD 32(R0), R10                     // Nearest.Best
+	ADD R9<<4, R10, R9
+	VLD1R (R9), [V16.D2]                 // Best[K].Dist
+	WORD $0x6e65e605                     // fcmge v5.2d, v16.2d, v5.2d
+	WORD $0x6e66e606                     // fcmge v6.2d, v16.2d, v6.2d
+	WORD $0x6e6ce60c                     // fcmge v12.2d, v16.2d, v12.2d
+	WORD $0x6e6de60d                     // fcmge v13.2d, v16.2d, v13.2d
+	WORD $0x4e8658a5                     // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8d5986                     // uzp2 v6.4s, v12.4s, v13.4s
+	WORD $0x4e251dc5                     // and v5.16b, v14.16b, v5.16b
+	WORD $0x4e261de6                     // and v6.16b, v15.16b, v6.16b
+	WORD $0x4e4618a5                     // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e281ca5                     // and v5.16b, v5.16b, v8.16b
+	WORD $0x4e71b8a5                     // addv h5, v5.8h
+	WORD $0x1e2600a9                     // fmov w9, s5
+	CBZ R9, lanesDone3
+
+lane2:
+	RBIT R9, R10
+	CLZ R10, R10
+	MOVD 56(R0), R11                     // Nearest.Found
+	ADD $1, R11, R11
+	MOVD R11, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R12                     // Nearest.Best
+	ADD R11<<4, R12, R11
+	ADD R10<<3, R0, R12
+	MOVD 104(R12), R12                   // Nearest.Dist[i]
+	ADD R10<<2, R8, R13
+	MOVWU 384(R13), R13                  // Block.Refs[i]
+	LSL $1, R13, R13
+	ADD $1, R13, R13
+	LSL $32, R13, R13
+	ADD R3, R10, R10
+	SUB $1, R10, R10
+	ORR R10, R13, R13
+	MOVD R12, 0(R11)                     // Best[Found].Dist
+	MOVD R13, 8(R11)                     // Best[Found].Tag
+	SUB $1, R9, R10
+	AND R10, R9, R9
+	CBNZ R9, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R8                      // Nearest.Found
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CMP R9, R8
+	BLO back
+	MOVD $0, R8
+	MOVD R8, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R6, finished
@@ -6154,16 +7074,16 @@ back:
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R10
 	ADD $32, R8, R3                      // &StackEntry.Least
-	VLD1R (R3), [V8.S4]                  // StackEntry.Least
-	WORD $0x6ea88cac                     // cmeq v12.4s, v5.4s, v8.4s
-	WORD $0x6ea88cc8                     // cmeq v8.4s, v6.4s, v8.4s
+	VLD1R (R3), [V12.S4]                 // StackEntry.Least
+	WORD $0x6eac8cad                     // cmeq v13.4s, v5.4s, v12.4s
+	WORD $0x6eac8ccc                     // cmeq v12.4s, v6.4s, v12.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R10, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
-	WORD $0x4eac1ca5                     // orr v5.16b, v5.16b, v12.16b
-	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	WORD $0x4eac1cc6                     // orr v6.16b, v6.16b, v12.16b
 	FMOVQ F5, 0(R8)                      // StackEntry.SortKeys
 	FMOVQ F6, 16(R8)                     // StackEntry.SortKeys
 	WORD $0x6ea66ca5                     // umin v5.4s, v5.4s, v6.4s
@@ -6194,11 +7114,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R6, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -6248,7 +7168,7 @@ TEXT ·nearestSlab3F64NEON(SB), NOSPLIT, $0-24
 	ADD $96, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V10.D2]                 // Params.Range[1]
 	VLD1R (R2), [V11.S4]                 // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R6                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -6544,10 +7464,10 @@ dive:
 	WORD $0x1e2602aa                     // fmov w10, s21
 	CMP R10, R9
 	BNE open
-	MOVD 80(R0), R10                     // Nearest.Steps
+	MOVD 96(R0), R10                     // Nearest.Steps
 	CBZ R10, stop
 	SUB $1, R10, R10
-	MOVD R10, 80(R0)                     // Nearest.Steps
+	MOVD R10, 96(R0)                     // Nearest.Steps
 	RBIT R9, R9
 	CLZ R9, R9
 	MOVD 8(R0), R10                      // len(Nearest.Stack)
@@ -6596,10 +7516,10 @@ dive:
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R8                      // Nearest.Steps
+	MOVD 96(R0), R8                      // Nearest.Steps
 	CBZ R8, stop
 	SUB $1, R8, R8
-	MOVD R8, 80(R0)                      // Nearest.Steps
+	MOVD R8, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R8
 	MADD R4, R1, R8, R8
 
@@ -6614,62 +7534,62 @@ open:
 	FMOVQ 16(R9), F12                    // Block.rows[Near]
 	WORD $0x4ee3d58c                     // fsub v12.2d, v12.2d, v3.2d
 	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
-	WORD $0x6ee9e58f                     // fcmgt v15.2d, v12.2d, v9.2d
-	WORD $0x6e691d8f                     // bsl v15.16b, v12.16b, v9.16b
-	FMOVQ 32(R9), F12                    // Block.rows[Near]
-	WORD $0x4ee3d58c                     // fsub v12.2d, v12.2d, v3.2d
-	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
 	WORD $0x6ee9e595                     // fcmgt v21.2d, v12.2d, v9.2d
 	WORD $0x6e691d95                     // bsl v21.16b, v12.16b, v9.16b
-	FMOVQ 48(R9), F12                    // Block.rows[Near]
+	FMOVQ 32(R9), F12                    // Block.rows[Near]
 	WORD $0x4ee3d58c                     // fsub v12.2d, v12.2d, v3.2d
 	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
 	WORD $0x6ee9e596                     // fcmgt v22.2d, v12.2d, v9.2d
 	WORD $0x6e691d96                     // bsl v22.16b, v12.16b, v9.16b
+	FMOVQ 48(R9), F12                    // Block.rows[Near]
+	WORD $0x4ee3d58c                     // fsub v12.2d, v12.2d, v3.2d
+	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6ee9e597                     // fcmgt v23.2d, v12.2d, v9.2d
+	WORD $0x6e691d97                     // bsl v23.16b, v12.16b, v9.16b
 	MOVBU 11(R2), R9                     // Params.Near[1]
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F12                     // Block.rows[Near]
 	WORD $0x4ee4d58c                     // fsub v12.2d, v12.2d, v4.2d
 	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6eede597                     // fcmgt v23.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d97                     // bsl v23.16b, v12.16b, v13.16b
+	WORD $0x6eede598                     // fcmgt v24.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d98                     // bsl v24.16b, v12.16b, v13.16b
 	FMOVQ 16(R9), F12                    // Block.rows[Near]
 	WORD $0x4ee4d58c                     // fsub v12.2d, v12.2d, v4.2d
 	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6eefe58d                     // fcmgt v13.2d, v12.2d, v15.2d
-	WORD $0x6e6f1d8d                     // bsl v13.16b, v12.16b, v15.16b
+	WORD $0x6ef5e58d                     // fcmgt v13.2d, v12.2d, v21.2d
+	WORD $0x6e751d8d                     // bsl v13.16b, v12.16b, v21.16b
 	FMOVQ 32(R9), F12                    // Block.rows[Near]
-	WORD $0x4ee4d58c                     // fsub v12.2d, v12.2d, v4.2d
-	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6ef5e58f                     // fcmgt v15.2d, v12.2d, v21.2d
-	WORD $0x6e751d8f                     // bsl v15.16b, v12.16b, v21.16b
-	FMOVQ 48(R9), F12                    // Block.rows[Near]
 	WORD $0x4ee4d58c                     // fsub v12.2d, v12.2d, v4.2d
 	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
 	WORD $0x6ef6e595                     // fcmgt v21.2d, v12.2d, v22.2d
 	WORD $0x6e761d95                     // bsl v21.16b, v12.16b, v22.16b
+	FMOVQ 48(R9), F12                    // Block.rows[Near]
+	WORD $0x4ee4d58c                     // fsub v12.2d, v12.2d, v4.2d
+	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x6ef7e596                     // fcmgt v22.2d, v12.2d, v23.2d
+	WORD $0x6e771d96                     // bsl v22.16b, v12.16b, v23.16b
 	MOVBU 12(R2), R9                     // Params.Near[2]
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F12                     // Block.rows[Near]
 	WORD $0x4ee5d58c                     // fsub v12.2d, v12.2d, v5.2d
 	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6ef7e596                     // fcmgt v22.2d, v12.2d, v23.2d
-	WORD $0x6e771d96                     // bsl v22.16b, v12.16b, v23.16b
+	WORD $0x6ef8e597                     // fcmgt v23.2d, v12.2d, v24.2d
+	WORD $0x6e781d97                     // bsl v23.16b, v12.16b, v24.16b
 	FMOVQ 16(R9), F12                    // Block.rows[Near]
 	WORD $0x4ee5d58c                     // fsub v12.2d, v12.2d, v5.2d
 	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6eede597                     // fcmgt v23.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d97                     // bsl v23.16b, v12.16b, v13.16b
+	WORD $0x6eede598                     // fcmgt v24.2d, v12.2d, v13.2d
+	WORD $0x6e6d1d98                     // bsl v24.16b, v12.16b, v13.16b
 	FMOVQ 32(R9), F12                    // Block.rows[Near]
 	WORD $0x4ee5d58c                     // fsub v12.2d, v12.2d, v5.2d
 	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6eefe58d                     // fcmgt v13.2d, v12.2d, v15.2d
-	WORD $0x6e6f1d8d                     // bsl v13.16b, v12.16b, v15.16b
+	WORD $0x6ef5e58d                     // fcmgt v13.2d, v12.2d, v21.2d
+	WORD $0x6e751d8d                     // bsl v13.16b, v12.16b, v21.16b
 	FMOVQ 48(R9), F12                    // Block.rows[Near]
 	WORD $0x4ee5d58c                     // fsub v12.2d, v12.2d, v5.2d
 	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6ef5e58f                     // fcmgt v15.2d, v12.2d, v21.2d
-	WORD $0x6e751d8f                     // bsl v15.16b, v12.16b, v21.16b
+	WORD $0x6ef6e595                     // fcmgt v21.2d, v12.2d, v22.2d
+	WORD $0x6e761d95                     // bsl v21.16b, v12.16b, v22.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R2), R9                     // Params.Far[0]
@@ -6677,103 +7597,103 @@ open:
 	FMOVQ 0(R9), F12                     // Block.rows[Far]
 	WORD $0x4ee6d58c                     // fsub v12.2d, v12.2d, v6.2d
 	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
-	WORD $0x6eece555                     // fcmgt v21.2d, v10.2d, v12.2d
-	WORD $0x6e6a1d95                     // bsl v21.16b, v12.16b, v10.16b
+	WORD $0x6eece556                     // fcmgt v22.2d, v10.2d, v12.2d
+	WORD $0x6e6a1d96                     // bsl v22.16b, v12.16b, v10.16b
 	FMOVQ 16(R9), F12                    // Block.rows[Far]
-	WORD $0x4ee6d58c                     // fsub v12.2d, v12.2d, v6.2d
-	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
-	WORD $0x6eece558                     // fcmgt v24.2d, v10.2d, v12.2d
-	WORD $0x6e6a1d98                     // bsl v24.16b, v12.16b, v10.16b
-	FMOVQ 32(R9), F12                    // Block.rows[Far]
 	WORD $0x4ee6d58c                     // fsub v12.2d, v12.2d, v6.2d
 	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
 	WORD $0x6eece559                     // fcmgt v25.2d, v10.2d, v12.2d
 	WORD $0x6e6a1d99                     // bsl v25.16b, v12.16b, v10.16b
-	FMOVQ 48(R9), F12                    // Block.rows[Far]
+	FMOVQ 32(R9), F12                    // Block.rows[Far]
 	WORD $0x4ee6d58c                     // fsub v12.2d, v12.2d, v6.2d
 	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
 	WORD $0x6eece55a                     // fcmgt v26.2d, v10.2d, v12.2d
 	WORD $0x6e6a1d9a                     // bsl v26.16b, v12.16b, v10.16b
+	FMOVQ 48(R9), F12                    // Block.rows[Far]
+	WORD $0x4ee6d58c                     // fsub v12.2d, v12.2d, v6.2d
+	WORD $0x6e60dd8c                     // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6eece55b                     // fcmgt v27.2d, v10.2d, v12.2d
+	WORD $0x6e6a1d9b                     // bsl v27.16b, v12.16b, v10.16b
 	MOVBU 14(R2), R9                     // Params.Far[1]
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F12                     // Block.rows[Far]
 	WORD $0x4ee7d58c                     // fsub v12.2d, v12.2d, v7.2d
 	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6eece6bb                     // fcmgt v27.2d, v21.2d, v12.2d
-	WORD $0x6e751d9b                     // bsl v27.16b, v12.16b, v21.16b
+	WORD $0x6eece6dc                     // fcmgt v28.2d, v22.2d, v12.2d
+	WORD $0x6e761d9c                     // bsl v28.16b, v12.16b, v22.16b
 	FMOVQ 16(R9), F12                    // Block.rows[Far]
 	WORD $0x4ee7d58c                     // fsub v12.2d, v12.2d, v7.2d
 	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6eece715                     // fcmgt v21.2d, v24.2d, v12.2d
-	WORD $0x6e781d95                     // bsl v21.16b, v12.16b, v24.16b
+	WORD $0x6eece736                     // fcmgt v22.2d, v25.2d, v12.2d
+	WORD $0x6e791d96                     // bsl v22.16b, v12.16b, v25.16b
 	FMOVQ 32(R9), F12                    // Block.rows[Far]
-	WORD $0x4ee7d58c                     // fsub v12.2d, v12.2d, v7.2d
-	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x6eece738                     // fcmgt v24.2d, v25.2d, v12.2d
-	WORD $0x6e791d98                     // bsl v24.16b, v12.16b, v25.16b
-	FMOVQ 48(R9), F12                    // Block.rows[Far]
 	WORD $0x4ee7d58c                     // fsub v12.2d, v12.2d, v7.2d
 	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
 	WORD $0x6eece759                     // fcmgt v25.2d, v26.2d, v12.2d
 	WORD $0x6e7a1d99                     // bsl v25.16b, v12.16b, v26.16b
+	FMOVQ 48(R9), F12                    // Block.rows[Far]
+	WORD $0x4ee7d58c                     // fsub v12.2d, v12.2d, v7.2d
+	WORD $0x6e61dd8c                     // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x6eece77a                     // fcmgt v26.2d, v27.2d, v12.2d
+	WORD $0x6e7b1d9a                     // bsl v26.16b, v12.16b, v27.16b
 	MOVBU 15(R2), R9                     // Params.Far[2]
 	ADD R9<<3, R8, R9
 	FMOVQ 0(R9), F12                     // Block.rows[Far]
 	WORD $0x4ee8d58c                     // fsub v12.2d, v12.2d, v8.2d
 	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6eece77a                     // fcmgt v26.2d, v27.2d, v12.2d
-	WORD $0x6e7b1d9a                     // bsl v26.16b, v12.16b, v27.16b
+	WORD $0x6eece79b                     // fcmgt v27.2d, v28.2d, v12.2d
+	WORD $0x6e7c1d9b                     // bsl v27.16b, v12.16b, v28.16b
 	FMOVQ 16(R9), F12                    // Block.rows[Far]
 	WORD $0x4ee8d58c                     // fsub v12.2d, v12.2d, v8.2d
 	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6eece6bb                     // fcmgt v27.2d, v21.2d, v12.2d
-	WORD $0x6e751d9b                     // bsl v27.16b, v12.16b, v21.16b
+	WORD $0x6eece6dc                     // fcmgt v28.2d, v22.2d, v12.2d
+	WORD $0x6e761d9c                     // bsl v28.16b, v12.16b, v22.16b
 	FMOVQ 32(R9), F12                    // Block.rows[Far]
 	WORD $0x4ee8d58c                     // fsub v12.2d, v12.2d, v8.2d
 	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6eece715                     // fcmgt v21.2d, v24.2d, v12.2d
-	WORD $0x6e781d95                     // bsl v21.16b, v12.16b, v24.16b
+	WORD $0x6eece736                     // fcmgt v22.2d, v25.2d, v12.2d
+	WORD $0x6e791d96                     // bsl v22.16b, v12.16b, v25.16b
 	FMOVQ 48(R9), F12                    // Block.rows[Far]
 	WORD $0x4ee8d58c                     // fsub v12.2d, v12.2d, v8.2d
 	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6eece738                     // fcmgt v24.2d, v25.2d, v12.2d
-	WORD $0x6e791d98                     // bsl v24.16b, v12.16b, v25.16b
+	WORD $0x6eece759                     // fcmgt v25.2d, v26.2d, v12.2d
+	WORD $0x6e7a1d99                     // bsl v25.16b, v12.16b, v26.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e70df4c                     // fmul v12.2d, v26.2d, v16.2d
-	WORD $0x6e76e58c                     // fcmge v12.2d, v12.2d, v22.2d
-	WORD $0x6ef6e639                     // fcmgt v25.2d, v17.2d, v22.2d
-	WORD $0x4e391d8c                     // and v12.16b, v12.16b, v25.16b
-	WORD $0x6e70df79                     // fmul v25.2d, v27.2d, v16.2d
-	WORD $0x6e77e739                     // fcmge v25.2d, v25.2d, v23.2d
+	WORD $0x6e70df6c                     // fmul v12.2d, v27.2d, v16.2d
+	WORD $0x6e77e58c                     // fcmge v12.2d, v12.2d, v23.2d
 	WORD $0x6ef7e63a                     // fcmgt v26.2d, v17.2d, v23.2d
-	WORD $0x4e3a1f39                     // and v25.16b, v25.16b, v26.16b
-	WORD $0x6e70deb5                     // fmul v21.2d, v21.2d, v16.2d
-	WORD $0x6e6de6b5                     // fcmge v21.2d, v21.2d, v13.2d
-	WORD $0x6eede63a                     // fcmgt v26.2d, v17.2d, v13.2d
-	WORD $0x4e3a1eb5                     // and v21.16b, v21.16b, v26.16b
-	WORD $0x6e70df18                     // fmul v24.2d, v24.2d, v16.2d
-	WORD $0x6e6fe718                     // fcmge v24.2d, v24.2d, v15.2d
-	WORD $0x6eefe63a                     // fcmgt v26.2d, v17.2d, v15.2d
-	WORD $0x4e3a1f18                     // and v24.16b, v24.16b, v26.16b
+	WORD $0x4e3a1d8c                     // and v12.16b, v12.16b, v26.16b
+	WORD $0x6e70df9a                     // fmul v26.2d, v28.2d, v16.2d
+	WORD $0x6e78e75a                     // fcmge v26.2d, v26.2d, v24.2d
+	WORD $0x6ef8e63b                     // fcmgt v27.2d, v17.2d, v24.2d
+	WORD $0x4e3b1f5a                     // and v26.16b, v26.16b, v27.16b
+	WORD $0x6e70ded6                     // fmul v22.2d, v22.2d, v16.2d
+	WORD $0x6e6de6d6                     // fcmge v22.2d, v22.2d, v13.2d
+	WORD $0x6eede63b                     // fcmgt v27.2d, v17.2d, v13.2d
+	WORD $0x4e3b1ed6                     // and v22.16b, v22.16b, v27.16b
+	WORD $0x6e70df39                     // fmul v25.2d, v25.2d, v16.2d
+	WORD $0x6e75e739                     // fcmge v25.2d, v25.2d, v21.2d
+	WORD $0x6ef5e63b                     // fcmgt v27.2d, v17.2d, v21.2d
+	WORD $0x4e3b1f39                     // and v25.16b, v25.16b, v27.16b
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e99598c                     // uzp2 v12.4s, v12.4s, v25.4s
-	WORD $0x4e985ab5                     // uzp2 v21.4s, v21.4s, v24.4s
-	FMOVQ 416(R8), F24                   // Block.Cats
-	WORD $0x4eab8f18                     // cmtst v24.4s, v24.4s, v11.4s
-	WORD $0x4e381d8c                     // and v12.16b, v12.16b, v24.16b
-	FMOVQ 432(R8), F24                   // Block.Cats
-	WORD $0x4eab8f18                     // cmtst v24.4s, v24.4s, v11.4s
-	WORD $0x4e381eb5                     // and v21.16b, v21.16b, v24.16b
-	WORD $0x6ef6e558                     // fcmgt v24.2d, v10.2d, v22.2d
-	WORD $0x6e6a1ed8                     // bsl v24.16b, v22.16b, v10.16b
-	WORD $0x6ef7e556                     // fcmgt v22.2d, v10.2d, v23.2d
-	WORD $0x6e6a1ef6                     // bsl v22.16b, v23.16b, v10.16b
-	WORD $0x6eede557                     // fcmgt v23.2d, v10.2d, v13.2d
-	WORD $0x6e6a1db7                     // bsl v23.16b, v13.16b, v10.16b
-	WORD $0x6eefe54d                     // fcmgt v13.2d, v10.2d, v15.2d
-	WORD $0x6e6a1ded                     // bsl v13.16b, v15.16b, v10.16b
+	WORD $0x4e9a598c                     // uzp2 v12.4s, v12.4s, v26.4s
+	WORD $0x4e995ad6                     // uzp2 v22.4s, v22.4s, v25.4s
+	FMOVQ 416(R8), F25                   // Block.Cats
+	WORD $0x4eab8f39                     // cmtst v25.4s, v25.4s, v11.4s
+	WORD $0x4e391d8c                     // and v12.16b, v12.16b, v25.16b
+	FMOVQ 432(R8), F25                   // Block.Cats
+	WORD $0x4eab8f39                     // cmtst v25.4s, v25.4s, v11.4s
+	WORD $0x4e391ed6                     // and v22.16b, v22.16b, v25.16b
+	WORD $0x6ef7e559                     // fcmgt v25.2d, v10.2d, v23.2d
+	WORD $0x6e6a1ef9                     // bsl v25.16b, v23.16b, v10.16b
+	WORD $0x6ef8e557                     // fcmgt v23.2d, v10.2d, v24.2d
+	WORD $0x6e6a1f17                     // bsl v23.16b, v24.16b, v10.16b
+	WORD $0x6eede558                     // fcmgt v24.2d, v10.2d, v13.2d
+	WORD $0x6e6a1db8                     // bsl v24.16b, v13.16b, v10.16b
+	WORD $0x6ef5e54d                     // fcmgt v13.2d, v10.2d, v21.2d
+	WORD $0x6e6a1ead                     // bsl v13.16b, v21.16b, v10.16b
 	TBNZ $0, R3, leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
@@ -6784,30 +7704,30 @@ open:
 	MADD R5, R9, R6, R9
 	MOVW R3, 36(R9)                      // StackEntry.Ref
 	WORD $0x6eae8d8c                     // cmeq v12.4s, v12.4s, v14.4s
-	WORD $0x6eae8eaf                     // cmeq v15.4s, v21.4s, v14.4s
-	WORD $0x4e965b15                     // uzp2 v21.4s, v24.4s, v22.4s
-	WORD $0x4e8d5aed                     // uzp2 v13.4s, v23.4s, v13.4s
+	WORD $0x6eae8ed5                     // cmeq v21.4s, v22.4s, v14.4s
+	WORD $0x4e975b36                     // uzp2 v22.4s, v25.4s, v23.4s
+	WORD $0x4e8d5b0d                     // uzp2 v13.4s, v24.4s, v13.4s
 	WORD $0x4eb21d8c                     // orr v12.16b, v12.16b, v18.16b
-	WORD $0x4eb31def                     // orr v15.16b, v15.16b, v19.16b
-	WORD $0x4e341eb5                     // and v21.16b, v21.16b, v20.16b
+	WORD $0x4eb31eb5                     // orr v21.16b, v21.16b, v19.16b
+	WORD $0x4e341ed6                     // and v22.16b, v22.16b, v20.16b
 	WORD $0x4e341dad                     // and v13.16b, v13.16b, v20.16b
-	WORD $0x4eac1eac                     // orr v12.16b, v21.16b, v12.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x6ead6d8f                     // umin v15.4s, v12.4s, v13.4s
-	WORD $0x6eb1a9ef                     // uminv s15, v15.4s
-	WORD $0x1e2601ea                     // fmov w10, s15
-	WORD $0x4e0405ef                     // dup v15.4s, v15.s[0]
+	WORD $0x4eac1ecc                     // orr v12.16b, v22.16b, v12.16b
+	WORD $0x4eb51dad                     // orr v13.16b, v13.16b, v21.16b
+	WORD $0x6ead6d95                     // umin v21.4s, v12.4s, v13.4s
+	WORD $0x6eb1aab5                     // uminv s21, v21.4s
+	WORD $0x1e2602aa                     // fmov w10, s21
+	WORD $0x4e0406b5                     // dup v21.4s, v21.s[0]
 	CMP R7, R10
 	BHI back
-	WORD $0x6eaf8d95                     // cmeq v21.4s, v12.4s, v15.4s
-	WORD $0x6eaf8daf                     // cmeq v15.4s, v13.4s, v15.4s
+	WORD $0x6eb58d96                     // cmeq v22.4s, v12.4s, v21.4s
+	WORD $0x6eb58db5                     // cmeq v21.4s, v13.4s, v21.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R10, R3
 	ADD R3<<2, R8, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
-	WORD $0x4eb51d8c                     // orr v12.16b, v12.16b, v21.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x4eb61d8c                     // orr v12.16b, v12.16b, v22.16b
+	WORD $0x4eb51dad                     // orr v13.16b, v13.16b, v21.16b
 	FMOVQ F12, 0(R9)                     // StackEntry.SortKeys
 	FMOVQ F13, 16(R9)                    // StackEntry.SortKeys
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
@@ -6838,46 +7758,60 @@ open:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F24, 88(R0)                    // Nearest.Dist
-	FMOVQ F22, 104(R0)                   // Nearest.Dist
+	FMOVQ F25, 104(R0)                   // Nearest.Dist
 	FMOVQ F23, 120(R0)                   // Nearest.Dist
-	FMOVQ F13, 136(R0)                   // Nearest.Dist
+	FMOVQ F24, 136(R0)                   // Nearest.Dist
+	FMOVQ F13, 152(R0)                   // Nearest.Dist
 	ADD $4, R2, R9                       // &Params.Skip
-	VLD1R (R9), [V15.S4]                 // Params.Skip
-	FMOVQ 384(R8), F25                   // Block.Refs
-	WORD $0x6eaf8f39                     // cmeq v25.4s, v25.4s, v15.4s
-	FMOVQ 400(R8), F26                   // Block.Refs
-	WORD $0x6eaf8f4f                     // cmeq v15.4s, v26.4s, v15.4s
-	WORD $0x4e791d8c                     // bic v12.16b, v12.16b, v25.16b
-	WORD $0x4e6f1eaf                     // bic v15.16b, v21.16b, v15.16b
+	VLD1R (R9), [V21.S4]                 // Params.Skip
+	FMOVQ 384(R8), F26                   // Block.Refs
+	WORD $0x6eb58f5a                     // cmeq v26.4s, v26.4s, v21.4s
+	FMOVQ 400(R8), F27                   // Block.Refs
+	WORD $0x6eb58f75                     // cmeq v21.4s, v27.4s, v21.4s
+	WORD $0x4e7a1d8c                     // bic v12.16b, v12.16b, v26.16b
+	WORD $0x4e751ed5                     // bic v21.16b, v22.16b, v21.16b
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CBNZ R9, pool
 	WORD $0x6eae8d8c                     // cmeq v12.4s, v12.4s, v14.4s
-	WORD $0x6eae8def                     // cmeq v15.4s, v15.4s, v14.4s
-	WORD $0x4e965b15                     // uzp2 v21.4s, v24.4s, v22.4s
-	WORD $0x4e8d5aed                     // uzp2 v13.4s, v23.4s, v13.4s
+	WORD $0x6eae8eb5                     // cmeq v21.4s, v21.4s, v14.4s
+	WORD $0x4e975b36                     // uzp2 v22.4s, v25.4s, v23.4s
+	WORD $0x4e8d5b0d                     // uzp2 v13.4s, v24.4s, v13.4s
 	WORD $0x4eb21d8c                     // orr v12.16b, v12.16b, v18.16b
-	WORD $0x4eb31def                     // orr v15.16b, v15.16b, v19.16b
-	WORD $0x4e341eb5                     // and v21.16b, v21.16b, v20.16b
+	WORD $0x4eb31eb5                     // orr v21.16b, v21.16b, v19.16b
+	WORD $0x4e341ed6                     // and v22.16b, v22.16b, v20.16b
 	WORD $0x4e341dad                     // and v13.16b, v13.16b, v20.16b
-	WORD $0x4eac1eac                     // orr v12.16b, v21.16b, v12.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x4eac1ecc                     // orr v12.16b, v22.16b, v12.16b
+	WORD $0x4eb51dad                     // orr v13.16b, v13.16b, v21.16b
 
 item:
 	// Take the nearest item that is left, unless it is beyond the cut.
-	WORD $0x6ead6d8f                     // umin v15.4s, v12.4s, v13.4s
-	WORD $0x6eb1a9ef                     // uminv s15, v15.4s
-	WORD $0x1e2601e9                     // fmov w9, s15
-	WORD $0x4e0405ef                     // dup v15.4s, v15.s[0]
+	WORD $0x6ead6d95                     // umin v21.4s, v12.4s, v13.4s
+	WORD $0x6eb1aab5                     // uminv s21, v21.4s
+	WORD $0x1e2602a9                     // fmov w9, s21
+	WORD $0x4e0406b5                     // dup v21.4s, v21.s[0]
 	CMP R7, R9
 	BHI back
-	WORD $0x6eaf8d95                     // cmeq v21.4s, v12.4s, v15.4s
-	WORD $0x6eaf8daf                     // cmeq v15.4s, v13.4s, v15.4s
-	WORD $0x4eb51d8c                     // orr v12.16b, v12.16b, v21.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x6eb58d96                     // cmeq v22.4s, v12.4s, v21.4s
+	WORD $0x6eb58db5                     // cmeq v21.4s, v13.4s, v21.4s
+	WORD $0x4eb61d8c                     // orr v12.16b, v12.16b, v22.16b
+	WORD $0x4eb51dad                     // orr v13.16b, v13.16b, v21.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R9, R10
+	CMP R7, R10
+	BNE nearer
+	MOVD 80(R0), R7                      // Nearest.Ties
+	SUB $1, R7, R7
+	MOVD R7, 80(R0)                      // Nearest.Ties
+	CBZ R7, stop
+
+nearer:
 	AND $7, R9, R9
 	ADD R9<<3, R0, R7
-	MOVD 88(R7), R7                      // Nearest.Dist[i]
+	MOVD 104(R7), R7                     // Nearest.Dist[i]
 	ADD R9<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R3, R9, R9
@@ -6925,6 +7859,59 @@ insert:
 	ORR $7, R7, R7
 	B item
 
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R9                      // Nearest.K
+	MOVD 32(R0), R10                     // Nearest.Best
+	ADD R9<<4, R10, R9
+	VLD1R (R9), [V22.D2]                 // Best[K].Dist
+	WORD $0x6e79e6d9                     // fcmge v25.2d, v22.2d, v25.2d
+	WORD $0x6e77e6d7                     // fcmge v23.2d, v22.2d, v23.2d
+	WORD $0x6e78e6d8                     // fcmge v24.2d, v22.2d, v24.2d
+	WORD $0x6e6de6cd                     // fcmge v13.2d, v22.2d, v13.2d
+	WORD $0x4e975b36                     // uzp2 v22.4s, v25.4s, v23.4s
+	WORD $0x4e8d5b0d                     // uzp2 v13.4s, v24.4s, v13.4s
+	WORD $0x4e361d8c                     // and v12.16b, v12.16b, v22.16b
+	WORD $0x4e2d1ead                     // and v13.16b, v21.16b, v13.16b
+	WORD $0x4e4d198c                     // uzp1 v12.8h, v12.8h, v13.8h
+	WORD $0x4e2f1d8c                     // and v12.16b, v12.16b, v15.16b
+	WORD $0x4e71b98c                     // addv h12, v12.8h
+	WORD $0x1e260189                     // fmov w9, s12
+	CBZ R9, lanesDone3
+
+lane2:
+	RBIT R9, R10
+	CLZ R10, R10
+	MOVD 56(R0), R11                     // Nearest.Found
+	ADD $1, R11, R11
+	MOVD R11, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R12                     // Nearest.Best
+	ADD R11<<4, R12, R11
+	ADD R10<<3, R0, R12
+	MOVD 104(R12), R12                   // Nearest.Dist[i]
+	ADD R10<<2, R8, R13
+	MOVWU 384(R13), R13                  // Block.Refs[i]
+	LSL $1, R13, R13
+	ADD $1, R13, R13
+	LSL $32, R13, R13
+	ADD R3, R10, R10
+	SUB $1, R10, R10
+	ORR R10, R13, R13
+	MOVD R12, 0(R11)                     // Best[Found].Dist
+	MOVD R13, 8(R11)                     // Best[Found].Tag
+	SUB $1, R9, R10
+	AND R10, R9, R9
+	CBNZ R9, lane2
+
+lanesDone3:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R8                      // Nearest.Found
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CMP R9, R8
+	BLO back
+	MOVD $0, R8
+	MOVD R8, 96(R0)                      // Nearest.Steps
+
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
 	CBZ R6, finished
@@ -6940,16 +7927,16 @@ back:
 	AND $-8, R3, R3
 	MADD R4, R1, R3, R10
 	ADD $32, R8, R3                      // &StackEntry.Least
-	VLD1R (R3), [V15.S4]                 // StackEntry.Least
-	WORD $0x6eaf8d95                     // cmeq v21.4s, v12.4s, v15.4s
-	WORD $0x6eaf8daf                     // cmeq v15.4s, v13.4s, v15.4s
+	VLD1R (R3), [V21.S4]                 // StackEntry.Least
+	WORD $0x6eb58d96                     // cmeq v22.4s, v12.4s, v21.4s
+	WORD $0x6eb58db5                     // cmeq v21.4s, v13.4s, v21.4s
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	AND $7, R9, R3
 	ADD R3<<2, R10, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
-	WORD $0x4eb51d8c                     // orr v12.16b, v12.16b, v21.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x4eb61d8c                     // orr v12.16b, v12.16b, v22.16b
+	WORD $0x4eb51dad                     // orr v13.16b, v13.16b, v21.16b
 	FMOVQ F12, 0(R8)                     // StackEntry.SortKeys
 	FMOVQ F13, 16(R8)                    // StackEntry.SortKeys
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
@@ -6980,11 +7967,11 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R6, 24(R0)                      // Nearest.Depth
 	RET
 
@@ -7000,13 +7987,15 @@ TEXT ·nearestPlanes3F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F12                     // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
 	FMOVQ 0(R0), F13                     // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD q+16(FP), R2
 
 	// Load the query.
 	VLD1R (R2), [V0.S4]                  // Params.Mask
-	MOVWU 72(R0), R3                     // Nearest.Next
+	MOVWU 88(R0), R3                     // Nearest.Next
 	MOVD 24(R0), R4                      // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
@@ -7018,10 +8007,10 @@ TEXT ·nearestPlanes3F64NEON(SB), NOSPLIT, $0-24
 
 open:
 	// Open the next block, if a step is left.
-	MOVD 80(R0), R6                      // Nearest.Steps
+	MOVD 96(R0), R6                      // Nearest.Steps
 	CBZ R6, stop
 	SUB $1, R6, R6
-	MOVD R6, 80(R0)                      // Nearest.Steps
+	MOVD R6, 96(R0)                      // Nearest.Steps
 	AND $-8, R3, R6
 	MADD R7, R1, R6, R6
 
@@ -7045,83 +8034,83 @@ plane1:
 	WORD $0x4e671d08                     // bic v8.16b, v8.16b, v7.16b
 	WORD $0x4ee0a8a9                     // cmlt v9.2d, v5.2d, #0
 	FMOVQ 16(R6), F10                    // Block.MinX
-	FMOVQ 208(R6), F14                   // Block.MaxX
-	WORD $0x6e6e1d49                     // bsl v9.16b, v10.16b, v14.16b
+	FMOVQ 208(R6), F15                   // Block.MaxX
+	WORD $0x6e6f1d49                     // bsl v9.16b, v10.16b, v15.16b
 	WORD $0x6e69dca9                     // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x4e671d29                     // bic v9.16b, v9.16b, v7.16b
 	WORD $0x4ee0a8aa                     // cmlt v10.2d, v5.2d, #0
-	FMOVQ 32(R6), F14                    // Block.MinX
-	FMOVQ 224(R6), F15                   // Block.MaxX
-	WORD $0x6e6f1dca                     // bsl v10.16b, v14.16b, v15.16b
+	FMOVQ 32(R6), F15                    // Block.MinX
+	FMOVQ 224(R6), F16                   // Block.MaxX
+	WORD $0x6e701dea                     // bsl v10.16b, v15.16b, v16.16b
 	WORD $0x6e6adcaa                     // fmul v10.2d, v5.2d, v10.2d
 	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
-	WORD $0x4ee0a8ae                     // cmlt v14.2d, v5.2d, #0
-	FMOVQ 48(R6), F15                    // Block.MinX
-	FMOVQ 240(R6), F16                   // Block.MaxX
-	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x6e6edca5                     // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x4ee0a8af                     // cmlt v15.2d, v5.2d, #0
+	FMOVQ 48(R6), F16                    // Block.MinX
+	FMOVQ 240(R6), F17                   // Block.MaxX
+	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdca5                     // fmul v5.2d, v5.2d, v15.2d
 	WORD $0x4e671ca5                     // bic v5.16b, v5.16b, v7.16b
 	ADD $8, R9, R11                      // &Plane.Normal[1]
 	VLD1R (R11), [V7.D2]                 // Plane.Normal[1]
-	WORD $0x4e66e4ee                     // fcmeq v14.2d, v7.2d, v6.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 64(R6), F16                    // Block.MinY
-	FMOVQ 256(R6), F17                   // Block.MaxY
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd508                     // fadd v8.2d, v8.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 80(R6), F16                    // Block.MinY
-	FMOVQ 272(R6), F17                   // Block.MaxY
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd529                     // fadd v9.2d, v9.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 96(R6), F16                    // Block.MinY
-	FMOVQ 288(R6), F17                   // Block.MaxY
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd54a                     // fadd v10.2d, v10.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 112(R6), F16                   // Block.MinY
-	FMOVQ 304(R6), F17                   // Block.MaxY
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdce7                     // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x4e6e1ce7                     // bic v7.16b, v7.16b, v14.16b
+	WORD $0x4e66e4ef                     // fcmeq v15.2d, v7.2d, v6.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 64(R6), F17                    // Block.MinY
+	FMOVQ 256(R6), F18                   // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d508                     // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 80(R6), F17                    // Block.MinY
+	FMOVQ 272(R6), F18                   // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d529                     // fadd v9.2d, v9.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 96(R6), F17                    // Block.MinY
+	FMOVQ 288(R6), F18                   // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d54a                     // fadd v10.2d, v10.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 112(R6), F17                   // Block.MinY
+	FMOVQ 304(R6), F18                   // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dce7                     // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x4e6f1ce7                     // bic v7.16b, v7.16b, v15.16b
 	WORD $0x4e67d4a5                     // fadd v5.2d, v5.2d, v7.2d
 	ADD $16, R9, R11                     // &Plane.Normal[2]
 	VLD1R (R11), [V7.D2]                 // Plane.Normal[2]
-	WORD $0x4e66e4ee                     // fcmeq v14.2d, v7.2d, v6.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 128(R6), F16                   // Block.MinZ
-	FMOVQ 320(R6), F17                   // Block.MaxZ
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd508                     // fadd v8.2d, v8.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 144(R6), F16                   // Block.MinZ
-	FMOVQ 336(R6), F17                   // Block.MaxZ
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd529                     // fadd v9.2d, v9.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 160(R6), F16                   // Block.MinZ
-	FMOVQ 352(R6), F17                   // Block.MaxZ
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdcef                     // fmul v15.2d, v7.2d, v15.2d
-	WORD $0x4e6e1def                     // bic v15.16b, v15.16b, v14.16b
-	WORD $0x4e6fd54a                     // fadd v10.2d, v10.2d, v15.2d
-	WORD $0x4ee0a8ef                     // cmlt v15.2d, v7.2d, #0
-	FMOVQ 176(R6), F16                   // Block.MinZ
-	FMOVQ 368(R6), F17                   // Block.MaxZ
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdce7                     // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x4e6e1ce7                     // bic v7.16b, v7.16b, v14.16b
+	WORD $0x4e66e4ef                     // fcmeq v15.2d, v7.2d, v6.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 128(R6), F17                   // Block.MinZ
+	FMOVQ 320(R6), F18                   // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d508                     // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 144(R6), F17                   // Block.MinZ
+	FMOVQ 336(R6), F18                   // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d529                     // fadd v9.2d, v9.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 160(R6), F17                   // Block.MinZ
+	FMOVQ 352(R6), F18                   // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dcf0                     // fmul v16.2d, v7.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d54a                     // fadd v10.2d, v10.2d, v16.2d
+	WORD $0x4ee0a8f0                     // cmlt v16.2d, v7.2d, #0
+	FMOVQ 176(R6), F17                   // Block.MinZ
+	FMOVQ 368(R6), F18                   // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dce7                     // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x4e6f1ce7                     // bic v7.16b, v7.16b, v15.16b
 	WORD $0x4e67d4a5                     // fadd v5.2d, v5.2d, v7.2d
 	ADD $24, R9, R11                     // &Plane.Offset
 	VLD1R (R11), [V7.D2]                 // Plane.Offset
@@ -7220,10 +8209,10 @@ planesDone2:
 
 leaf:
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	FMOVQ F6, 88(R0)                     // Nearest.Dist
 	FMOVQ F6, 104(R0)                    // Nearest.Dist
 	FMOVQ F6, 120(R0)                    // Nearest.Dist
 	FMOVQ F6, 136(R0)                    // Nearest.Dist
+	FMOVQ F6, 152(R0)                    // Nearest.Dist
 	ADD $4, R2, R9                       // &Params.Skip
 	VLD1R (R9), [V3.S4]                  // Params.Skip
 	FMOVQ 384(R6), F4                    // Block.Refs
@@ -7232,6 +8221,8 @@ leaf:
 	WORD $0x6ea38ca3                     // cmeq v3.4s, v5.4s, v3.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CBNZ R9, pool
 	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
 	WORD $0x6ea68c42                     // cmeq v2.4s, v2.4s, v6.4s
 	WORD $0x4e8658c3                     // uzp2 v3.4s, v6.4s, v6.4s
@@ -7255,11 +8246,23 @@ item:
 	WORD $0x6ea38c43                     // cmeq v3.4s, v2.4s, v3.4s
 	WORD $0x4ea41c21                     // orr v1.16b, v1.16b, v4.16b
 	WORD $0x4ea31c42                     // orr v2.16b, v2.16b, v3.16b
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	ORR $7, R9, R10
+	CMP R5, R10
+	BNE nearer
+	MOVD 80(R0), R5                      // Nearest.Ties
+	SUB $1, R5, R5
+	MOVD R5, 80(R0)                      // Nearest.Ties
+	CBZ R5, stop
+
+nearer:
 	AND $7, R9, R9
 	ADD R9<<3, R0, R5
-	MOVD 88(R5), R5                      // Nearest.Dist[i]
+	MOVD 104(R5), R5                     // Nearest.Dist[i]
 	ADD R9<<2, R6, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R3, R9, R9
@@ -7306,6 +8309,59 @@ insert:
 	MOVWU 4(R5), R5                      // Best[K].Dist
 	ORR $7, R5, R5
 	B item
+
+pool:
+	// Append the items that are no farther than Best[K].
+	MOVD 64(R0), R9                      // Nearest.K
+	MOVD 32(R0), R10                     // Nearest.Best
+	ADD R9<<4, R10, R9
+	VLD1R (R9), [V3.D2]                  // Best[K].Dist
+	WORD $0x6e66e464                     // fcmge v4.2d, v3.2d, v6.2d
+	WORD $0x6e66e465                     // fcmge v5.2d, v3.2d, v6.2d
+	WORD $0x6e66e467                     // fcmge v7.2d, v3.2d, v6.2d
+	WORD $0x6e66e463                     // fcmge v3.2d, v3.2d, v6.2d
+	WORD $0x4e855884                     // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8358e3                     // uzp2 v3.4s, v7.4s, v3.4s
+	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e421821                     // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e2e1c21                     // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e260029                     // fmov w9, s1
+	CBZ R9, lanesDone5
+
+lane4:
+	RBIT R9, R10
+	CLZ R10, R10
+	MOVD 56(R0), R11                     // Nearest.Found
+	ADD $1, R11, R11
+	MOVD R11, 56(R0)                     // Nearest.Found
+	MOVD 32(R0), R12                     // Nearest.Best
+	ADD R11<<4, R12, R11
+	ADD R10<<3, R0, R12
+	MOVD 104(R12), R12                   // Nearest.Dist[i]
+	ADD R10<<2, R6, R13
+	MOVWU 384(R13), R13                  // Block.Refs[i]
+	LSL $1, R13, R13
+	ADD $1, R13, R13
+	LSL $32, R13, R13
+	ADD R3, R10, R10
+	SUB $1, R10, R10
+	ORR R10, R13, R13
+	MOVD R12, 0(R11)                     // Best[Found].Dist
+	MOVD R13, 8(R11)                     // Best[Found].Tag
+	SUB $1, R9, R10
+	AND R10, R9, R9
+	CBNZ R9, lane4
+
+lanesDone5:
+	// If the pool is full, stop before the next block.
+	MOVD 56(R0), R6                      // Nearest.Found
+	MOVD 72(R0), R9                      // Nearest.Pool
+	CMP R9, R6
+	BLO back
+	MOVD $0, R6
+	MOVD R6, 96(R0)                      // Nearest.Steps
 
 back:
 	// Pop the stack down to an entry that has a lane within the cut.
@@ -7362,10 +8418,10 @@ back:
 
 finished:
 	MOVD $1, R1
-	MOVB R1, 76(R0)                      // Nearest.Done
+	MOVB R1, 92(R0)                      // Nearest.Done
 
 stop:
 	// Record where to resume.
-	MOVW R3, 72(R0)                      // Nearest.Next
+	MOVW R3, 88(R0)                      // Nearest.Next
 	MOVD R4, 24(R0)                      // Nearest.Depth
 	RET

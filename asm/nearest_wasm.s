@@ -11,24 +11,24 @@ to_stop:
 
 to_finished:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R9
-	I64Load q+16(FP); Set R8
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R10
+	I64Load q+16(FP); Set R9
 
 	// Load the query.
-	Get R8; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
-	Get R8; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
-	Get R8; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Params.B[0]
-	Get R8; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[1]
-	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R9; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
+	Get R9; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
+	Get R9; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Params.B[0]
+	Get R9; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[1]
+	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R2 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R2; I64Const $4; I64Shl; I64Add; Set R2 // Nearest.Best
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Best[K].Dist
-	Get R2; I64Const $7; I64Or; Set R2
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 open:
 	Loop
@@ -36,42 +36,48 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V1 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V1 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V2 // Block.MaxX
 	Get V1; Get V2; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V2 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V2 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V0 // Block.MaxX
 	Get V2; Get V0; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V7; F32x4Le; Set V0 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Le; Set V0 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
 	Get V0; Get V3; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $48; Get V7; F32x4Le; Set V0 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Le; Set V0 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
 	Get V0; Get V3; V128And; Set V0
 	Get V2; Get V0; V128And; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $160; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $176; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -85,40 +91,42 @@ to_leaf:
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; Get R2; I64GtU; BrIf to_back
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R3; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R2; I64Const $7; I64And; Set R6
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
 	Get V1; Get V3; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
 	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R2; I64LeU; Select; Set R6
-	Get R3; Get R0; Get R0; Get R2; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R1; Get R4; I64LeU; Select; Set R7
+	Get R2; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
-	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
+	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
+	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
+	Get R0; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -136,109 +144,165 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R2; I64GtU; BrIf to_back
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R0; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 	Get V3; Get V1; V128Or; Set V1
 	Get V0; Get V2; V128Or; Set V2
-	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R2 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; I64Const $32; I64Shl; Set R3
-	Get R1; Get R5; I64Add; Set R1
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R3; Get R1; I64Or; Set R3
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R0; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
+	Get R0; I64Const $7; I64And; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; I64Const $32; I64Shl; Set R2
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R2; Get R0; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R0; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R0; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R3; I64LtU; BrIf to_insert
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R0; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R5; I32WrapI64; I64Load $0; Set R0 // Best[i].Dist
+	Get R5; I32WrapI64; Get R0; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I64Const $16; I64Sub; Set R5
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R2; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R3; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R2 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R2; I64Const $4; I64Shl; I64Add; Set R2 // Nearest.Best
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Best[K].Dist
-	Get R2; I64Const $7; I64Or; Set R2
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V3
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V0
+	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R0; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R5 // Nearest.Found
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R3; I32WrapI64; Get R5; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R11 // Nearest.Dist[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R2; Get R6; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R8; Get R2; I64Or; Set R8
+	Get R5; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R5; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R1; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
-	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R2; I64GtU; BrIf back
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
+	Get R0; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
-	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $24; I64Mul; I64Add; Set R5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
+	Get R1; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R1; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
+	Get R1; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R10; Get R6; I64Const $24; I64Mul; I64Add; Set R6
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R3
-	Get R5; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R0; I64Const $7; I64And; Set R2
+	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
 	Get V1; Get V3; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
 	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R3; Get R2; I64LeU; Select; Set R6
-	Get R1; Get R3; Get R3; Get R2; I64GtU; Select; Set R3
-	Get R3; I64Const $7; I64And; Set R3
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
+	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R4; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -252,23 +316,23 @@ to_finished:
 
 to_open:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R9
-	I64Load q+16(FP); Set R8
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R10
+	I64Load q+16(FP); Set R9
 
 	// Load the query.
-	Get R8; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Params.A[0]
-	Get R8; I32WrapI64; F32Load $20; F32x4Splat; Set V6 // Params.A[1]
-	Get R8; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
-	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R9; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Params.A[0]
+	Get R9; I32WrapI64; F32Load $20; F32x4Splat; Set V6 // Params.A[1]
+	Get R9; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
+	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 dive:
 	Loop
@@ -276,15 +340,15 @@ dive:
 	// Find the lanes that hold the origin. They are probably the nearest.
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
 	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R8; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
+	Get R10; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R9; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
 	Get R0; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V2 // Block.MinX
 	Get V1; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V0 // Block.MaxX
 	Get V2; Get V0; V128And; Set V2
 	Get R0; I32WrapI64; V128Load $16; Get V1; F32x4Le; Set V0 // Block.MinX
 	Get V1; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V1
-	Get R8; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Params.A[1]
+	Get R9; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Params.A[1]
 	Get R0; I32WrapI64; V128Load $32; Get V0; F32x4Le; Set V3 // Block.MinY
 	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V4 // Block.MaxY
 	Get V3; Get V4; V128And; Set V3
@@ -354,13 +418,13 @@ dive:
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Ne; BrIf to_open
-	Get R4; I32WrapI64; I64Load $80; Set R2 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R2 // Nearest.Steps
 	Get R2; I64Const $0; I64Eq; BrIf to_stop
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R4; I32WrapI64; Get R2; I64Store $0, $80 // Nearest.Steps
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
 	Get R1; I64Ctz; Set R1
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
 	Get R2; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	Get V1; Get V0; I32x4Eq; Set V3
@@ -380,9 +444,9 @@ dive:
 	Get R2; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R2
-	Get R2; Get R6; Get R0; Get R3; I64LeU; Select; Set R6
-	Get R1; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R2
+	Get R2; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br dive
 	End                                  // dive
@@ -394,16 +458,22 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R10; Get R0; I64Const $24; I64Mul; I64Add; Set R0
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V1 // Block.MinX
@@ -437,8 +507,8 @@ to_leaf:
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
@@ -454,7 +524,7 @@ to_leaf:
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64GtU; BrIf to_back
+	Get R2; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
@@ -472,21 +542,23 @@ to_leaf:
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R3; I64LeU; Select; Set R6
-	Get R2; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; Get V1; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; Get V2; V128Store $0, $104 // Nearest.Dist
-	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
+	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
+	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
 	Get R0; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V9 // Block.Refs
 	Get R0; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V0; Get V9; V128Andnot; Set V0
 	Get V3; Get V4; V128Andnot; Set V3
+	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get V3; Get V4; I32x4Eq; Set V3
@@ -504,19 +576,32 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R3; I64GtU; BrIf to_back
+	Get R1; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 	Get V3; Get V1; V128Or; Set V1
 	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R3 // Nearest.Dist[i]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
 	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
 	Get R1; Get R5; I64Add; Set R1
@@ -524,57 +609,100 @@ to_insert:
 	Get R2; Get R1; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R6 // Nearest.Best
+	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R4; Get R6; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R6; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R6; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
 	Get R1; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R6; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R6; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R6; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R6; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R6; I64Const $16; I64Sub; Set R6
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R3; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R6; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R6; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Best[K].Dist
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V2; Get V4; F32x4Le; Set V2
+	Get V0; Get V1; V128And; Set V1
+	Get V3; Get V2; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R6 // Nearest.Found
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R3; I32WrapI64; Get R6; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R6; I64Const $4; I64Shl; I64Add; Set R6 // Nearest.Best
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R2; Get R5; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R8; Get R2; I64Or; Set R8
+	Get R6; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R6; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R3; I64GtU; BrIf back
+	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
 	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
 	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
 	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $24; I64Mul; I64Add; Set R5
+	Get R10; Get R5; I64Const $24; I64Mul; I64Add; Set R5
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
@@ -593,20 +721,20 @@ back:
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R2; Get R3; I64LeU; Select; Set R6
-	Get R1; Get R2; Get R2; Get R3; I64GtU; Select; Set R2
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R4; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -620,8 +748,8 @@ to_finished:
 
 to_open:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R9
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R10
 	I64Load q+16(FP); Set R6
 
 	// Load the query.
@@ -634,151 +762,151 @@ to_open:
 	Get R6; I32WrapI64; F32Load $40; F32x4Splat; Set V13 // Params.Range[0]
 	Get R6; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Params.Range[1]
 	Get R6; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
+	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 dive:
 	Loop
 
 	// Find the lanes that hold the origin. They are probably the nearest.
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R5; I64Const $-8; I64And; Set R1
+	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 	Get R6; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
-	Get R0; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V3 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V0 // Block.MaxX
-	Get V3; Get V0; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V1; F32x4Le; Set V0 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V2 // Block.MinX
+	Get V1; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V0 // Block.MaxX
+	Get V2; Get V0; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V1; F32x4Le; Set V0 // Block.MinX
+	Get V1; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V1
 	Get R6; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Params.A[1]
-	Get R0; I32WrapI64; V128Load $32; Get V0; F32x4Le; Set V2 // Block.MinY
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V4 // Block.MaxY
-	Get V2; Get V4; V128And; Set V2
-	Get V3; Get V2; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V0; F32x4Le; Set V2 // Block.MinY
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxY
-	Get V2; Get V0; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $32; Get V0; F32x4Le; Set V3 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V4 // Block.MaxY
+	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V3; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $48; Get V0; F32x4Le; Set V3 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxY
+	Get V3; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $160; Get V8; V128And; Set V0 // Block.Cats
-	Get R0; I32WrapI64; V128Load $176; Get V8; V128And; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $160; Get V8; V128And; Set V0 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V8; V128And; Set V3 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V0; V128Andnot; Set V3
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_open
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V1; Get V3; V128Andnot; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R6; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V13; Get V3; F32x4Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V13; Get V2; F32x4Pmax; Set V2
 	Get R6; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
+	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R6; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Pmin; Set V3
 	Get R6; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
 	Get R2; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Pmin; Set V2
+	Get V3; Get V4; F32x4Pmin; Set V3
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V2; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Le; Set V2
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V2; Get V4; V128And; Set V2
+	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Le; Set V3
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V3; Get V4; V128And; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $176; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $176; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V4; I32x4Eq; Set V3
 	Get V7; Get V1; F32x4Pmin; Set V1
-	Get V7; Get V3; F32x4Pmin; Set V3
+	Get V7; Get V2; F32x4Pmin; Set V2
 	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
 	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V4; V128And; Set V2
 	Get V1; Get V0; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
+	Get V2; Get V3; V128Or; Set V2
 
 	// Check that just those are at distance zero. The CPU speculates past this branch.
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V0
-	Get V3; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V2; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R1; Get R2; I64Ne; BrIf to_open
-	Get R4; I32WrapI64; I64Load $80; Set R2 // Nearest.Steps
+	Get R0; Get R2; I64Ne; BrIf to_open
+	Get R3; I32WrapI64; I64Load $96; Set R2 // Nearest.Steps
 	Get R2; I64Const $0; I64Eq; BrIf to_stop
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R4; I32WrapI64; Get R2; I64Store $0, $80 // Nearest.Steps
-	Get R1; I64Ctz; Set R1
-	Get R7; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
+	Get R0; I64Ctz; Set R0
+	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
 	Get R2; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
-	Get R1; I32WrapI64; I32x4Splat; Set V0
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
+	Get R0; I64Const $7; I64And; Set R5
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R2
-	Get R2; Get R7; Get R0; Get R3; I64LeU; Select; Set R7
-	Get R1; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R8; I64Const $1; I64Add; Set R2
+	Get R2; Get R8; Get R1; Get R4; I64LeU; Select; Set R8
+	Get R0; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br dive
 	End                                  // dive
 	End                                  // to_open
@@ -789,131 +917,139 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
+	Get R5; I64Const $-8; I64And; Set R1
+	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R6; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R6; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V13; Get V3; F32x4Pmax; Set V3
-	Get R6; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V13; Get V2; F32x4Pmax; Set V2
+	Get R6; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
+	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R6; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R6; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Pmin; Set V2
-	Get R6; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Pmin; Set V3
+	Get R6; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Pmin; Set V2
+	Get V3; Get V4; F32x4Pmin; Set V3
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V2; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Le; Set V2
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V2; Get V4; V128And; Set V2
+	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Le; Set V3
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V3; Get V4; V128And; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $176; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $176; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	Get V7; Get V1; F32x4Pmin; Set V1
-	Get V7; Get V3; F32x4Pmin; Set V3
+	Get V7; Get V2; F32x4Pmin; Set V2
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R7; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
+	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
 	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V4; V128And; Set V2
 	Get V1; Get V0; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
-	Get V1; Get V3; I32x4MinU; Set V0
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get R2; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R2; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R1
-	Get R1; Get R7; Get R0; Get R3; I64LeU; Select; Set R7
-	Get R2; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R8; I64Const $1; I64Add; Set R0
+	Get R0; Get R8; Get R1; Get R4; I64LeU; Select; Set R8
+	Get R2; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; Get V1; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; Get V3; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
 	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V14 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V14 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V0; Get V14; V128Andnot; Set V0
-	Get V2; Get V4; V128Andnot; Set V2
+	Get V3; Get V4; V128Andnot; Set V3
+	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
+	Get R0; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
 	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V4; V128And; Set V2
 	Get V1; Get V0; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
+	Get V2; Get V3; V128Or; Set V2
 
 item:
 	Loop
@@ -921,109 +1057,165 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V1; Get V3; I32x4MinU; Set V0
+	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R3; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; Get V3; V128Or; Set V3
-	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R3 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R0; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R0; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
+	Get R0; I64Const $7; I64And; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
-	Get R1; Get R5; I64Add; Set R1
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R2; Get R1; I64Or; Set R2
+	Get R0; Get R5; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R2; Get R0; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R8 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
+	Get R0; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R0; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R3; Get R8; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R3; Get R8; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R8; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R2; I64LtU; BrIf to_insert
+	Get R4; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R0; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R8; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R8; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R8; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R8; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R8; I64Const $16; I64Sub; Set R8
+	Get R7; I32WrapI64; I64Load $0; Set R0 // Best[i].Dist
+	Get R7; I32WrapI64; Get R0; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R7; I32WrapI64; Get R0; I64Store $0, $24 // Best[i+1].Tag
+	Get R7; I64Const $16; I64Sub; Set R7
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R8; I32WrapI64; Get R3; I64Store $0, $16 // Best[i+1].Dist
-	Get R8; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R7; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Best[K].Dist
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V2; Get V4; F32x4Le; Set V2
+	Get V0; Get V1; V128And; Set V1
+	Get V3; Get V2; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R0; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R7 // Nearest.Found
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R3; I32WrapI64; Get R7; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R7; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R11 // Nearest.Dist[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R9 // Block.Refs[i]
+	Get R9; I64Const $1; I64Shl; Set R9
+	Get R9; I64Const $1; I64Add; Set R9
+	Get R9; I64Const $32; I64Shl; Set R9
+	Get R2; Get R5; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R9; Get R2; I64Or; Set R9
+	Get R7; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R7; I32WrapI64; Get R9; I64Store $0, $8 // Best[Found].Tag
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R1; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R7; I64Const $0; I64Eq; BrIf to_finished
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R4; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
-	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R3; I64GtU; BrIf back
+	Get R8; I64Const $0; I64Eq; BrIf to_finished
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
+	Get R0; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
-	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
+	Get R1; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R1; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
+	Get R1; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $24; I64Mul; I64Add; Set R5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get R10; Get R5; I64Const $24; I64Mul; I64Add; Set R5
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R2
+	Get R0; I64Const $7; I64And; Set R2
 	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R0
-	Get R0; Get R7; Get R2; Get R3; I64LeU; Select; Set R7
-	Get R1; Get R2; Get R2; Get R3; I64GtU; Select; Set R2
+	Get R8; I64Const $1; I64Add; Set R1
+	Get R1; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
+	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R4; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R8; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -1034,25 +1226,31 @@ to_stop:
 
 to_finished:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R8
-	I64Load q+16(FP); Set R9
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R9
+	I64Load q+16(FP); Set R10
 
 	// Load the query.
-	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 open:
 	Loop
 
 to_back:
+	Block
+
+to_lanesDone5:
+	Block
+
+to_pool:
 	Block
 
 to_leaf:
@@ -1062,48 +1260,48 @@ to_planesDone2:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R8; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R9; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get R9; I32WrapI64; I64Load $56; Set R1 // Params.Planes
-	Get R9; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
+	Get R10; I32WrapI64; I64Load $56; Set R0 // Params.Planes
+	Get R10; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V3
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $64; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $64; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V0; Get V4; F32x4Mul; Set V4
 	Get V4; Get V3; V128Andnot; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $80; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $80; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V0; Get V3; V128Andnot; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
 	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $96; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V3; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $112; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V3; Get V5; F32x4Mul; Set V3
 	Get V3; Get V6; V128Andnot; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Offset
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Offset
 	Get V4; Get V3; F32x4Add; Set V4
 	Get V0; Get V3; F32x4Add; Set V0
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V3
 	Get V3; Get V1; V128Or; Set V1
 	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
 	Get V0; Get V2; V128Or; Set V2
-	Get R1; I64Const $12; I64Add; Set R1
+	Get R0; I64Const $12; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
@@ -1113,14 +1311,14 @@ plane1:
 	Get V2; Get V0; I32x4Eq; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -1135,39 +1333,41 @@ plane1:
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64GtU; BrIf to_back
+	Get R2; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R2; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R2; I64Const $7; I64And; Set R6
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
 	Get V1; Get V3; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
 	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R3; I64LeU; Select; Set R6
-	Get R2; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R1; Get R4; I64LeU; Select; Set R7
+	Get R2; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
-	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
+	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
+	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
+	Get R0; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -1185,109 +1385,165 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R3; I64GtU; BrIf to_back
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R0; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 	Get V3; Get V1; V128Or; Set V1
 	Get V0; Get V2; V128Or; Set V2
-	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R3 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R0; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
+	Get R0; I64Const $7; I64And; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
-	Get R1; Get R5; I64Add; Set R1
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R2; Get R1; I64Or; Set R2
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R2; Get R0; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R0; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R0; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore3:
 	Block
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore3 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R2; I64LtU; BrIf to_insert
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore3 // Best[i].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R0; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore3
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R5; I32WrapI64; I64Load $0; Set R0 // Best[i].Dist
+	Get R5; I32WrapI64; Get R0; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I64Const $16; I64Sub; Set R5
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R3; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V3
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V0
+	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone5
+
+lane4:
+	Loop
+	Get R0; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R5 // Nearest.Found
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R3; I32WrapI64; Get R5; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R11 // Nearest.Dist[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R2; Get R6; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R8; Get R2; I64Or; Set R8
+	Get R5; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R5; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane4
+	End                                  // lane4
+	End                                  // to_lanesDone5
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R1; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
-	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R3; I64GtU; BrIf back
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
+	Get R0; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
-	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R8; Get R5; I64Const $24; I64Mul; I64Add; Set R5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
+	Get R1; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R1; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
+	Get R1; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R9; Get R6; I64Const $24; I64Mul; I64Add; Set R6
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R2
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R0; I64Const $7; I64And; Set R2
+	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
 	Get V1; Get V3; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
 	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R2; Get R3; I64LeU; Select; Set R6
-	Get R1; Get R2; Get R2; Get R3; I64GtU; Select; Set R2
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
+	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R8
-	Get R4; I32WrapI64; Get R8; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R9
+	Get R3; I32WrapI64; Get R9; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -1298,26 +1554,26 @@ to_stop:
 
 to_finished:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R9
-	I64Load q+16(FP); Set R8
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R10
+	I64Load q+16(FP); Set R9
 
 	// Load the query.
-	Get R8; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
-	Get R8; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
-	Get R8; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Params.A[2]
-	Get R8; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[0]
-	Get R8; I32WrapI64; F32Load $32; F32x4Splat; Set V8 // Params.B[1]
-	Get R8; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Params.B[2]
-	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R9; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
+	Get R9; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
+	Get R9; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Params.A[2]
+	Get R9; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[0]
+	Get R9; I32WrapI64; F32Load $32; F32x4Splat; Set V8 // Params.B[1]
+	Get R9; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Params.B[2]
+	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R2 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R2; I64Const $4; I64Shl; I64Add; Set R2 // Nearest.Best
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Best[K].Dist
-	Get R2; I64Const $7; I64Or; Set R2
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 open:
 	Loop
@@ -1325,16 +1581,22 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R10; Get R0; I64Const $5; I64Shl; I64Add; Set R0
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V1 // Block.MinX
@@ -1363,12 +1625,12 @@ to_leaf:
 	// Keep the lanes that have a wanted category.
 	Get V1; Get R0; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V2; Get R0; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -1382,14 +1644,14 @@ to_leaf:
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; Get R2; I64GtU; BrIf to_back
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R3; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
+	Get R2; I64Const $7; I64And; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
 	Get V1; Get V3; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
@@ -1401,21 +1663,23 @@ to_leaf:
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R2; I64LeU; Select; Set R6
-	Get R3; Get R0; Get R0; Get R2; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
-	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
+	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
 	Get R0; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
+	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -1433,84 +1697,140 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R2; I64GtU; BrIf to_back
+	Get R1; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 	Get V3; Get V1; V128Or; Set V1
 	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R2 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; I64Const $32; I64Shl; Set R3
-	Get R1; Get R5; I64Add; Set R1
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; I64Const $32; I64Shl; Set R2
+	Get R1; Get R6; I64Add; Set R1
 	Get R1; I64Const $1; I64Sub; Set R1
-	Get R3; Get R1; I64Or; Set R3
+	Get R2; Get R1; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R3; I64LtU; BrIf to_insert
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R1; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R5; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R5; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I64Const $16; I64Sub; Set R5
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R2; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R3; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R2 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R2; I64Const $4; I64Shl; I64Add; Set R2 // Nearest.Best
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Best[K].Dist
-	Get R2; I64Const $7; I64Or; Set R2
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V3
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V0
+	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R5 // Nearest.Found
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R3; I32WrapI64; Get R5; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R2; Get R6; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R8; Get R2; I64Or; Set R8
+	Get R5; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R5; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R2; I64GtU; BrIf back
+	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
 	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
 	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $5; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R10; Get R6; I64Const $5; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R3
-	Get R5; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
+	Get R1; I64Const $7; I64And; Set R2
+	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
 	Get V1; Get V3; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
@@ -1518,24 +1838,24 @@ back:
 	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R3; Get R2; I64LeU; Select; Set R6
-	Get R1; Get R3; Get R3; Get R2; I64GtU; Select; Set R3
-	Get R3; I64Const $7; I64And; Set R3
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R4; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -1549,8 +1869,8 @@ to_finished:
 
 to_open:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R9
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R10
 	I64Load q+16(FP); Set R8
 
 	// Load the query.
@@ -1559,14 +1879,14 @@ to_open:
 	Get R8; I32WrapI64; F32Load $24; F32x4Splat; Set V7 // Params.A[2]
 	Get R8; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Params.Range[1]
 	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 dive:
 	Loop
@@ -1574,7 +1894,7 @@ dive:
 	// Find the lanes that hold the origin. They are probably the nearest.
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
 	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R10; Get R0; I64Const $5; I64Shl; I64Add; Set R0
 	Get R8; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
 	Get R0; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V2 // Block.MinX
 	Get V1; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V0 // Block.MaxX
@@ -1673,13 +1993,13 @@ dive:
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Ne; BrIf to_open
-	Get R4; I32WrapI64; I64Load $80; Set R2 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R2 // Nearest.Steps
 	Get R2; I64Const $0; I64Eq; BrIf to_stop
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R4; I32WrapI64; Get R2; I64Store $0, $80 // Nearest.Steps
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
 	Get R1; I64Ctz; Set R1
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
 	Get R2; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	Get V1; Get V0; I32x4Eq; Set V3
@@ -1699,9 +2019,9 @@ dive:
 	Get R2; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R2
-	Get R2; Get R6; Get R0; Get R3; I64LeU; Select; Set R6
-	Get R1; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R2
+	Get R2; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br dive
 	End                                  // dive
@@ -1713,16 +2033,22 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R10; Get R0; I64Const $5; I64Shl; I64Add; Set R0
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V1 // Block.MinX
@@ -1768,8 +2094,8 @@ to_leaf:
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
@@ -1785,7 +2111,7 @@ to_leaf:
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64GtU; BrIf to_back
+	Get R2; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
@@ -1803,21 +2129,23 @@ to_leaf:
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R3; I64LeU; Select; Set R6
-	Get R2; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; Get V1; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; Get V2; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
 	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
 	Get R0; I32WrapI64; V128Load $192; Get V4; I32x4Eq; Set V10 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V0; Get V10; V128Andnot; Set V0
 	Get V3; Get V4; V128Andnot; Set V3
+	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get V3; Get V4; I32x4Eq; Set V3
@@ -1835,19 +2163,32 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R3; I64GtU; BrIf to_back
+	Get R1; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 	Get V3; Get V1; V128Or; Set V1
 	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R3 // Nearest.Dist[i]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
 	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
 	Get R1; Get R5; I64Add; Set R1
@@ -1855,57 +2196,100 @@ to_insert:
 	Get R2; Get R1; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R6 // Nearest.Best
+	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R4; Get R6; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R6; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R6; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
 	Get R1; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R6; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R6; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R6; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R6; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R6; I64Const $16; I64Sub; Set R6
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R3; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R6; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R6; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Best[K].Dist
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V2; Get V4; F32x4Le; Set V2
+	Get V0; Get V1; V128And; Set V1
+	Get V3; Get V2; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R6 // Nearest.Found
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R3; I32WrapI64; Get R6; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R6; I64Const $4; I64Shl; I64Add; Set R6 // Nearest.Best
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R9 // Block.Refs[i]
+	Get R9; I64Const $1; I64Shl; Set R9
+	Get R9; I64Const $1; I64Add; Set R9
+	Get R9; I64Const $32; I64Shl; Set R9
+	Get R2; Get R5; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R9; Get R2; I64Or; Set R9
+	Get R6; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R6; I32WrapI64; Get R9; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R3; I64GtU; BrIf back
+	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
 	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
 	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
 	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $5; I64Shl; I64Add; Set R5
+	Get R10; Get R5; I64Const $5; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
@@ -1924,20 +2308,20 @@ back:
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R2; Get R3; I64LeU; Select; Set R6
-	Get R1; Get R2; Get R2; Get R3; I64GtU; Select; Set R2
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R4; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -1951,29 +2335,29 @@ to_finished:
 
 to_open:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load blocks+8(FP); Set R9
-	I64Load q+16(FP); Set R3
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R10
+	I64Load q+16(FP); Set R5
 
 	// Load the query.
-	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V10 // Params.A[0]
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V11 // Params.A[1]
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Params.A[2]
-	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V13 // Params.B[0]
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V14 // Params.B[1]
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V15 // Params.B[2]
-	Get SP; Get R3; I32WrapI64; F32Load $52; F32x4Splat; V128Store $0, $0 // Params.Range[0]
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Params.Range[1]
-	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
-	Get R5; I32WrapI64; I64Load32U $72; Set R6 // Nearest.Next
-	Get R5; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
+	Get R5; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
+	Get R5; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
+	Get R5; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
+	Get R5; I32WrapI64; F32Load $16; F32x4Splat; Set V10 // Params.A[0]
+	Get R5; I32WrapI64; F32Load $20; F32x4Splat; Set V11 // Params.A[1]
+	Get R5; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Params.A[2]
+	Get R5; I32WrapI64; F32Load $28; F32x4Splat; Set V13 // Params.B[0]
+	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V14 // Params.B[1]
+	Get R5; I32WrapI64; F32Load $36; F32x4Splat; Set V15 // Params.B[2]
+	Get SP; Get R5; I32WrapI64; F32Load $52; F32x4Splat; V128Store $0, $0 // Params.Range[0]
+	Get R5; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Params.Range[1]
+	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R5; I32WrapI64; I64Load $64; Set R4 // Nearest.K
-	Get R5; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
 	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
 	Get R4; I64Const $7; I64Or; Set R4
 
@@ -1982,162 +2366,162 @@ dive:
 
 	// Find the lanes that hold the origin. They are probably the nearest.
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
-	Get R0; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V3 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V0 // Block.MaxX
-	Get V3; Get V0; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V1; F32x4Le; Set V0 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V1 // Block.MaxX
+	Get R6; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
+	Get R5; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
+	Get R2; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V2 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $96; F32x4Le; Set V0 // Block.MaxX
+	Get V2; Get V0; V128And; Set V2
+	Get R2; I32WrapI64; V128Load $16; Get V1; F32x4Le; Set V0 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $112; F32x4Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V1
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Params.A[1]
-	Get R0; I32WrapI64; V128Load $32; Get V0; F32x4Le; Set V2 // Block.MinY
-	Get V0; Get R0; I32WrapI64; V128Load $128; F32x4Le; Set V4 // Block.MaxY
-	Get V2; Get V4; V128And; Set V2
-	Get V3; Get V2; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V0; F32x4Le; Set V2 // Block.MinY
-	Get V0; Get R0; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
-	Get V2; Get V0; V128And; Set V0
+	Get R5; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Params.A[1]
+	Get R2; I32WrapI64; V128Load $32; Get V0; F32x4Le; Set V3 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $128; F32x4Le; Set V4 // Block.MaxY
+	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V3; V128And; Set V2
+	Get R2; I32WrapI64; V128Load $48; Get V0; F32x4Le; Set V3 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
+	Get V3; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V0 // Params.A[2]
-	Get R0; I32WrapI64; V128Load $64; Get V0; F32x4Le; Set V2 // Block.MinZ
-	Get V0; Get R0; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
-	Get V2; Get V4; V128And; Set V2
-	Get V3; Get V2; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $80; Get V0; F32x4Le; Set V2 // Block.MinZ
-	Get V0; Get R0; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
-	Get V2; Get V0; V128And; Set V0
+	Get R5; I32WrapI64; F32Load $24; F32x4Splat; Set V0 // Params.A[2]
+	Get R2; I32WrapI64; V128Load $64; Get V0; F32x4Le; Set V3 // Block.MinZ
+	Get V0; Get R2; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
+	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V3; V128And; Set V2
+	Get R2; I32WrapI64; V128Load $80; Get V0; F32x4Le; Set V3 // Block.MinZ
+	Get V0; Get R2; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
+	Get V3; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $224; Get V9; V128And; Set V0 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V9; V128And; Set V2 // Block.Cats
+	Get R2; I32WrapI64; V128Load $224; Get V9; V128And; Set V0 // Block.Cats
+	Get R2; I32WrapI64; V128Load $240; Get V9; V128And; Set V3 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V0; V128Andnot; Set V3
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_open
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V1; Get V3; V128Andnot; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get SP; V128Load $0; Get V1; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get SP; V128Load $0; Get V3; F32x4Pmax; Set V3
-	Get R3; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get SP; V128Load $0; Get V2; F32x4Pmax; Set V2
+	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
-	Get R3; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R5; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
+	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V8; Get V2; F32x4Pmin; Set V2
-	Get R3; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Pmin; Set V3
+	Get R5; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Pmin; Set V2
-	Get R3; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V3; Get V4; F32x4Pmin; Set V3
+	Get R5; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V7; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V7; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Pmin; Set V2
+	Get V3; Get V4; F32x4Pmin; Set V3
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V2; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Le; Set V2
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V2; Get V4; V128And; Set V2
+	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Le; Set V3
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V3; Get V4; V128And; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $224; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $240; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V0; Get R2; I32WrapI64; V128Load $224; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $240; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V4; I32x4Eq; Set V3
 	Get V8; Get V1; F32x4Pmin; Set V1
-	Get V8; Get V3; F32x4Pmin; Set V3
+	Get V8; Get V2; F32x4Pmin; Set V2
 	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
 	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V4; V128And; Set V2
 	Get V1; Get V0; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
+	Get V2; Get V3; V128Or; Set V2
 
 	// Check that just those are at distance zero. The CPU speculates past this branch.
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V0
-	Get V3; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R1; Get R2; I64Ne; BrIf to_open
-	Get R5; I32WrapI64; I64Load $80; Set R2 // Nearest.Steps
-	Get R2; I64Const $0; I64Eq; BrIf to_stop
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $80 // Nearest.Steps
-	Get R1; I64Ctz; Set R1
-	Get R7; Get R5; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R5; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
-	Get R2; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
-	Get R1; I32WrapI64; I32x4Splat; Set V0
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get V2; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; Get R1; I64Ne; BrIf to_open
+	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
+	Get R0; I64Ctz; Set R0
+	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get R0; I64Const $7; I64And; Set R6
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R2
-	Get R2; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
-	Get R1; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R8; I64Const $1; I64Add; Set R1
+	Get R1; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
+	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R2; I64Const $7; I64And; Set R2
 	Br dive
 	End                                  // dive
 	End                                  // to_open
@@ -2148,147 +2532,155 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R5; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R3; I32WrapI64; I64Load $96; Set R2 // Nearest.Steps
+	Get R2; I64Const $0; I64Eq; BrIf to_stop
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R5; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get SP; V128Load $0; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get SP; V128Load $0; Get V3; F32x4Pmax; Set V3
-	Get R3; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get SP; V128Load $0; Get V2; F32x4Pmax; Set V2
+	Get R5; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
-	Get R3; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R5; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
+	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R5; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V8; Get V2; F32x4Pmin; Set V2
-	Get R3; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Pmin; Set V3
+	Get R5; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Pmin; Set V2
-	Get R3; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V3; Get V4; F32x4Pmin; Set V3
+	Get R5; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V7; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V7; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Pmin; Set V2
+	Get V3; Get V4; F32x4Pmin; Set V3
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V2; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Le; Set V2
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V2; Get V4; V128And; Set V2
+	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Le; Set V3
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V3; Get V4; V128And; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $224; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $240; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V0; Get R2; I32WrapI64; V128Load $224; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $240; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	Get V8; Get V1; F32x4Pmin; Set V1
-	Get V8; Get V3; F32x4Pmin; Set V3
+	Get V8; Get V2; F32x4Pmin; Set V2
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R7; Get R5; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R5; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
+	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
 	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V4; V128And; Set V2
 	Get V1; Get V0; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
-	Get V1; Get V3; I32x4MinU; Set V0
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R2; I64Const $7; I64And; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get R1; I64Const $7; I64And; Set R6
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R1
-	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
-	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R8; I64Const $1; I64Add; Set R0
+	Get R0; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
+	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Nearest.Dist
-	Get R5; I32WrapI64; Get V3; V128Store $0, $104 // Nearest.Dist
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get SP; Get R0; I32WrapI64; V128Load $192; Get V4; I32x4Eq; V128Store $0, $16 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
+	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
+	Get SP; Get R2; I32WrapI64; V128Load $192; Get V4; I32x4Eq; V128Store $0, $16 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V0; Get SP; V128Load $16; V128Andnot; Set V0
-	Get V2; Get V4; V128Andnot; Set V2
+	Get V3; Get V4; V128Andnot; Set V3
+	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
+	Get R0; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
 	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V4; V128And; Set V2
 	Get V1; Get V0; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
+	Get V2; Get V3; V128Or; Set V2
 
 item:
 	Loop
@@ -2296,109 +2688,165 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V1; Get V3; I32x4MinU; Set V0
+	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; Get V3; V128Or; Set V3
-	Get R1; I64Const $7; I64And; Set R1
-	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; I64Const $32; I64Shl; Set R2
-	Get R1; Get R6; I64Add; Set R1
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R2; Get R1; I64Or; Set R2
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R0; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R0; I64Const $7; I64Or; Set R1
+	Get R1; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
+	Get R0; I64Const $7; I64And; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R1 // Block.Refs[i]
+	Get R1; I64Const $1; I64Shl; Set R1
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R1; I64Const $32; I64Shl; Set R1
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R1; Get R0; I64Or; Set R1
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R5; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R5; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R8 // Nearest.Best
-	Get R1; Get R5; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
+	Get R0; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R0; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R4; Get R8; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R4; Get R8; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R8; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R2; I64LtU; BrIf to_insert
+	Get R4; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R0; Get R1; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R8; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R8; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R8; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R8; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R8; I64Const $16; I64Sub; Set R8
+	Get R7; I32WrapI64; I64Load $0; Set R0 // Best[i].Dist
+	Get R7; I32WrapI64; Get R0; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R7; I32WrapI64; Get R0; I64Store $0, $24 // Best[i+1].Tag
+	Get R7; I64Const $16; I64Sub; Set R7
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R8; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
-	Get R8; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R7; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R5; I32WrapI64; I64Load $64; Set R4 // Nearest.K
-	Get R5; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
 	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
 	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Best[K].Dist
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V2; Get V4; F32x4Le; Set V2
+	Get V0; Get V1; V128And; Set V1
+	Get V3; Get V2; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R0; I64Ctz; Set R1
+	Get R3; I32WrapI64; I64Load $56; Set R7 // Nearest.Found
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R3; I32WrapI64; Get R7; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R7; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R11 // Nearest.Dist[i]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R9 // Block.Refs[i]
+	Get R9; I64Const $1; I64Shl; Set R9
+	Get R9; I64Const $1; I64Add; Set R9
+	Get R9; I64Const $32; I64Shl; Set R9
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R9; Get R1; I64Or; Set R9
+	Get R7; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R7; I32WrapI64; Get R9; I64Store $0, $8 // Best[Found].Tag
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R2 // Nearest.Found
+	Get R2; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R7; I64Const $0; I64Eq; BrIf to_finished
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R5; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
-	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R4; I64GtU; BrIf back
+	Get R8; I64Const $0; I64Eq; BrIf to_finished
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
+	Get R2; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
+	Get R0; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
-	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R2; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R2; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
+	Get R2; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
 	Get R6; I64Const $-8; I64And; Set R6
-	Get R9; Get R6; I64Const $5; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get R10; Get R6; I64Const $5; I64Shl; I64Add; Set R6
+	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R2
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get R0; I64Const $7; I64And; Set R1
+	Get R6; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R0
-	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
-	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
-	Get R2; I64Const $7; I64And; Set R2
+	Get R8; I64Const $1; I64Add; Set R2
+	Get R2; Get R8; Get R1; Get R4; I64LeU; Select; Set R8
+	Get R0; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R5; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $72 // Nearest.Next
-	Get R5; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R8; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -2409,25 +2857,31 @@ to_stop:
 
 to_finished:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R8
-	I64Load q+16(FP); Set R9
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R9
+	I64Load q+16(FP); Set R10
 
 	// Load the query.
-	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 open:
 	Loop
 
 to_back:
+	Block
+
+to_lanesDone5:
+	Block
+
+to_pool:
 	Block
 
 to_leaf:
@@ -2437,132 +2891,134 @@ to_planesDone2:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R8; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R9; Get R1; I64Const $5; I64Shl; I64Add; Set R1
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get R9; I32WrapI64; I64Load $72; Set R1 // Params.Planes
-	Get R9; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	V128Const $0x0, $0x0; Set V2
+	Get R10; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R10; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V3
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
 	Get V0; Get V5; F32x4Mul; Set V5
-	Get V5; Get V2; V128Andnot; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V5; Get V3; V128Andnot; Set V5
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V0; Get V2; V128Andnot; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
-	Get V2; Get V4; F32x4Mul; Set V4
+	Get V0; Get V3; V128Andnot; Set V0
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Plane.Normal[1]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get V3; Get V4; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
 	Get V5; Get V4; F32x4Add; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
-	Get V2; Get V4; F32x4Mul; Set V2
-	Get V2; Get V6; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
-	Get V2; Get V4; F32x4Mul; Set V4
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V3; Get V6; V128Andnot; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Plane.Normal[2]
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
+	Get V3; Get V4; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
 	Get V5; Get V4; F32x4Add; Set V5
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
-	Get V2; Get V4; F32x4Mul; Set V2
-	Get V2; Get V6; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
-	Get V5; Get V2; F32x4Add; Set V5
-	Get V0; Get V2; F32x4Add; Set V0
-	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V1; V128Or; Set V1
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V3; Get V6; V128Andnot; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V3 // Plane.Offset
+	Get V5; Get V3; F32x4Add; Set V5
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get V3; Get V1; V128Or; Set V1
 	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
-	Get V0; Get V3; V128Or; Set V3
-	Get R1; I64Const $16; I64Add; Set R1
+	Get V0; Get V2; V128Or; Set V2
+	Get R0; I64Const $16; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
 	End                                  // to_planesDone2
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V2
 	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
-	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
+	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V0
-	V128Const $0x0, $0x0; Get V0; V128And; Set V2
+	V128Const $0x0, $0x0; Get V0; V128And; Set V3
 	V128Const $0x0, $0x0; Get V0; V128And; Set V0
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; Get V3; V128Or; Set V3
-	Get V1; Get V3; I32x4MinU; Set V0
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V2
+	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get R2; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R2; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get R2; I64Const $7; I64And; Set R6
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R3; I64LeU; Select; Set R6
-	Get R2; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R1; Get R4; I64LeU; Select; Set R7
+	Get R2; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
-	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V3; Get V0; V128Andnot; Set V3
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
+	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get V1; Get V3; V128Andnot; Set V1
+	Get V2; Get V0; V128Andnot; Set V2
+	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
+	Get R0; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V2
 	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
-	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
+	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V0
-	V128Const $0x0, $0x0; Get V0; V128And; Set V2
+	V128Const $0x0, $0x0; Get V0; V128And; Set V3
 	V128Const $0x0, $0x0; Get V0; V128And; Set V0
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; Get V3; V128Or; Set V3
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V2
 
 item:
 	Loop
@@ -2570,109 +3026,165 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V1; Get V3; I32x4MinU; Set V0
+	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R3; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; Get V3; V128Or; Set V3
-	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R3 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R0; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R0; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
+	Get R0; I64Const $7; I64And; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
-	Get R1; Get R5; I64Add; Set R1
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R2; Get R1; I64Or; Set R2
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R2; Get R0; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R0; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R0; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore3:
 	Block
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore3 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R2; I64LtU; BrIf to_insert
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore3 // Best[i].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R0; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore3
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R5; I32WrapI64; I64Load $0; Set R0 // Best[i].Dist
+	Get R5; I32WrapI64; Get R0; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I64Const $16; I64Sub; Set R5
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R3; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V3
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V0
+	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone5
+
+lane4:
+	Loop
+	Get R0; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R5 // Nearest.Found
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R3; I32WrapI64; Get R5; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R11 // Nearest.Dist[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R2; Get R6; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R8; Get R2; I64Or; Set R8
+	Get R5; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R5; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane4
+	End                                  // lane4
+	End                                  // to_lanesDone5
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R1; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
-	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R3; I64GtU; BrIf back
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
+	Get R0; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
-	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R8; Get R5; I64Const $5; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
-	Get V1; Get V0; I32x4Eq; Set V2
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get R1; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R1; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
+	Get R1; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R9; Get R6; I64Const $5; I64Shl; I64Add; Set R6
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
+	Get V1; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R2
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get R0; I64Const $7; I64And; Set R2
+	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R2; Get R3; I64LeU; Select; Set R6
-	Get R1; Get R2; Get R2; Get R3; I64GtU; Select; Set R2
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
+	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R8
-	Get R4; I32WrapI64; Get R8; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R9
+	Get R3; I32WrapI64; Get R9; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -2683,24 +3195,24 @@ to_stop:
 
 to_finished:
 	Block
-	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
-	I64Load q+16(FP); Set R8
+	I64Load s+0(FP); Set R2
+	I64Load blocks+8(FP); Set R10
+	I64Load q+16(FP); Set R9
 
 	// Load the query.
-	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
-	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V7 // Params.A[1]
-	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V8 // Params.B[0]
-	Get R8; I32WrapI64; F64Load $40; F64x2Splat; Set V9 // Params.B[1]
-	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
-	Get R3; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R3; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R9; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
+	Get R9; I32WrapI64; F64Load $24; F64x2Splat; Set V7 // Params.A[1]
+	Get R9; I32WrapI64; F64Load $32; F64x2Splat; Set V8 // Params.B[0]
+	Get R9; I32WrapI64; F64Load $40; F64x2Splat; Set V9 // Params.B[1]
+	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
+	Get R2; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R2; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R3; I32WrapI64; I64Load $64; Set R2 // Nearest.K
-	Get R3; I32WrapI64; I64Load $32; Get R2; I64Const $4; I64Shl; I64Add; Set R2 // Nearest.Best
-	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Best[K].Dist
-	Get R2; I64Const $7; I64Or; Set R2
+	Get R2; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R2; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 open:
 	Loop
@@ -2708,16 +3220,22 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R3; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R2; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R3; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R2; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V1 // Block.MinX
@@ -2754,12 +3272,12 @@ to_leaf:
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get R0; I32WrapI64; V128Load $288; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V2; Get R0; I32WrapI64; V128Load $304; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
+	Get R7; Get R2; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R2; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -2775,14 +3293,14 @@ to_leaf:
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R4
-	Get R4; Get R2; I64GtU; BrIf to_back
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R3; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R4; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R3; I64Const $7; I64And; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
 	Get V1; Get V3; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
@@ -2794,23 +3312,25 @@ to_leaf:
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R2; I64LeU; Select; Set R6
-	Get R4; Get R0; Get R0; Get R2; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R3; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Nearest.Dist
-	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
-	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
-	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
-	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R2; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
+	Get R2; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
+	Get R2; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
+	Get R2; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $152 // Nearest.Dist
+	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
 	Get R0; I32WrapI64; V128Load $256; Get V0; I32x4Eq; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
+	Get R2; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -2830,84 +3350,144 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R2; I64GtU; BrIf to_back
+	Get R1; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 	Get V3; Get V1; V128Or; Set V1
 	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R3
+	Get R3; Get R4; I64Ne; BrIf to_nearer
+	Get R2; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R2; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R2 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R1; Get R5; I64Add; Set R1
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R6; I64Add; Set R1
 	Get R1; I64Const $1; I64Sub; Set R1
-	Get R4; Get R1; I64Or; Set R4
+	Get R3; Get R1; I64Or; Set R3
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R2; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R2; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R1; Get R2; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R2; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R4; I64LtU; BrIf to_insert
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R1; Get R3; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R5; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R5; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I64Const $16; I64Sub; Set R5
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R2; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R3; I32WrapI64; I64Load $64; Set R2 // Nearest.K
-	Get R3; I32WrapI64; I64Load $32; Get R2; I64Const $4; I64Shl; I64Add; Set R2 // Nearest.Best
-	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Best[K].Dist
-	Get R2; I64Const $7; I64Or; Set R2
+	Get R2; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R2; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R2; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R2; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V3
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V5
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V0
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R1; I64Ctz; Set R3
+	Get R2; I32WrapI64; I64Load $56; Set R5 // Nearest.Found
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R2; I32WrapI64; Get R5; I64Store $0, $56 // Nearest.Found
+	Get R2; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R2; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R3; Get R6; I64Add; Set R3
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R8; Get R3; I64Or; Set R8
+	Get R5; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R5; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R2; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R2; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R2; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R2; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R2; I64GtU; BrIf back
+	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
 	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
 	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $40; I64Mul; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R10; Get R6; I64Const $40; I64Mul; I64Add; Set R6
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
 	Get V1; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R4
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R1; I64Const $7; I64And; Set R3
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
 	Get V1; Get V3; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
@@ -2915,24 +3495,24 @@ back:
 	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R4
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R4; Get R2; I64LeU; Select; Set R6
-	Get R1; Get R4; Get R4; Get R2; I64GtU; Select; Set R4
-	Get R4; I64Const $7; I64And; Set R4
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R3; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R3; Get R3; Get R4; I64GtU; Select; Set R3
+	Get R3; I64Const $7; I64And; Set R3
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R3; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R2; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R3; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R2; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R2; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -2947,16 +3527,16 @@ to_finished:
 to_open:
 	Block
 	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
-	I64Load q+16(FP); Set R8
+	I64Load blocks+8(FP); Set R10
+	I64Load q+16(FP); Set R9
 
 	// Load the query.
-	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
-	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
-	Get R8; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
-	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
-	Get R3; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R3; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R9; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
+	Get R9; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
+	Get R9; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
+	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
@@ -2970,8 +3550,8 @@ dive:
 	// Find the lanes that hold the origin. They are probably the nearest.
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
 	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
-	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Params.A[0]
+	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R9; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Params.A[0]
 	Get R0; I32WrapI64; V128Load $0; Get V1; F64x2Le; Set V3 // Block.MinX
 	Get V1; Get R0; I32WrapI64; V128Load $128; F64x2Le; Set V2 // Block.MaxX
 	Get V3; Get V2; V128And; Set V3
@@ -2984,7 +3564,7 @@ dive:
 	Get R0; I32WrapI64; V128Load $48; Get V1; F64x2Le; Set V0 // Block.MinX
 	Get V1; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V1
-	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Params.A[1]
+	Get R9; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Params.A[1]
 	Get R0; I32WrapI64; V128Load $64; Get V0; F64x2Le; Set V5 // Block.MinY
 	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V6 // Block.MaxY
 	Get V5; Get V6; V128And; Set V5
@@ -3092,13 +3672,13 @@ dive:
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Ne; BrIf to_open
-	Get R3; I32WrapI64; I64Load $80; Set R2 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R2 // Nearest.Steps
 	Get R2; I64Const $0; I64Eq; BrIf to_stop
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store $0, $80 // Nearest.Steps
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
 	Get R1; I64Ctz; Set R1
-	Get R6; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
 	Get R2; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	Get R1; I32WrapI64; I32x4Splat; Set V2
 	Get V1; Get V2; I32x4Eq; Set V4
@@ -3118,8 +3698,8 @@ dive:
 	Get R2; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R2
-	Get R2; Get R6; Get R0; Get R4; I64LeU; Select; Set R6
+	Get R7; I64Const $1; I64Add; Set R2
+	Get R2; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
 	Get R1; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br dive
@@ -3132,16 +3712,22 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R3; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R3; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V1 // Block.MinX
@@ -3201,8 +3787,8 @@ to_leaf:
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V6
 	Get V0; Get V6; I32x4Eq; Set V0
@@ -3238,23 +3824,25 @@ to_leaf:
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R4; I64LeU; Select; Set R6
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
 	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R3; I32WrapI64; Get V1; V128Store $0, $88 // Nearest.Dist
-	Get R3; I32WrapI64; Get V3; V128Store $0, $104 // Nearest.Dist
-	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
-	Get R3; I32WrapI64; Get V4; V128Store $0, $136 // Nearest.Dist
-	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Params.Skip
+	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V3; V128Store $0, $120 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; Get V4; V128Store $0, $152 // Nearest.Dist
+	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Params.Skip
 	Get R0; I32WrapI64; V128Load $256; Get V6; I32x4Eq; Set V11 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Get V6; I32x4Eq; Set V6 // Block.Refs
 	Get V0; Get V11; V128Andnot; Set V0
 	Get V5; Get V6; V128Andnot; Set V5
+	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V6
 	Get V0; Get V6; I32x4Eq; Set V0
 	Get V5; Get V6; I32x4Eq; Set V5
@@ -3274,6 +3862,9 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V3; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
@@ -3284,9 +3875,19 @@ to_insert:
 	Get V3; Get V2; I32x4Eq; Set V2
 	Get V4; Get V1; V128Or; Set V1
 	Get V2; Get V3; V128Or; Set V3
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Nearest.Dist[i]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
 	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
 	Get R1; Get R5; I64Add; Set R1
@@ -3295,9 +3896,9 @@ to_insert:
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
 	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R6 // Nearest.Best
+	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
 	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
@@ -3305,21 +3906,21 @@ shift:
 
 to_notBefore1:
 	Block
-	Get R4; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R4; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R4; Get R6; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R6; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R6; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
 	Get R1; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R6; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R6; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R6; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R6; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R6; I64Const $16; I64Sub; Set R6
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R6; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R6; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
@@ -3328,15 +3929,62 @@ to_notBefore1:
 	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Best[K].Dist
+	Get V1; Get V6; F64x2Le; Set V1
+	Get V3; Get V6; F64x2Le; Set V3
+	Get V2; Get V6; F64x2Le; Set V2
+	Get V4; Get V6; F64x2Le; Set V4
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V1; V128And; Set V1
+	Get V5; Get V3; V128And; Set V3
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R6 // Nearest.Found
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R3; I32WrapI64; Get R6; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R6; I64Const $4; I64Shl; I64Add; Set R6 // Nearest.Best
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R2; Get R5; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R8; Get R2; I64Or; Set R8
+	Get R6; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R6; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
 	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
@@ -3344,7 +3992,7 @@ back:
 	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
 	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $40; I64Mul; I64Add; Set R5
+	Get R10; Get R5; I64Const $40; I64Mul; I64Add; Set R5
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // StackEntry.Least
 	Get V1; Get V2; I32x4Eq; Set V4
 	Get V3; Get V2; I32x4Eq; Set V2
@@ -3363,20 +4011,20 @@ back:
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R2; Get R4; I64LeU; Select; Set R6
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
 	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R3; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R3; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -3391,7 +4039,7 @@ to_finished:
 to_open:
 	Block
 	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
+	I64Load blocks+8(FP); Set R10
 	I64Load q+16(FP); Set R6
 
 	// Load the query.
@@ -3404,8 +4052,8 @@ to_open:
 	Get SP; Get R6; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $0 // Params.Range[0]
 	Get R6; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
 	Get SP; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
-	Get R3; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
+	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
@@ -3418,42 +4066,42 @@ dive:
 
 	// Find the lanes that hold the origin. They are probably the nearest.
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R5; I64Const $-8; I64And; Set R1
+	Get R10; Get R1; I64Const $40; I64Mul; I64Add; Set R1
 	Get R6; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Le; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $128; F64x2Le; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V0; F64x2Le; Set V3 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $128; F64x2Le; Set V2 // Block.MaxX
 	Get V3; Get V2; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Le; Set V2 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V5 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V0; F64x2Le; Set V2 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $144; F64x2Le; Set V5 // Block.MaxX
 	Get V2; Get V5; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Le; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V1 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $32; Get V0; F64x2Le; Set V5 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $160; F64x2Le; Set V1 // Block.MaxX
 	Get V5; Get V1; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Le; Set V1 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $48; Get V0; F64x2Le; Set V1 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $176; F64x2Le; Set V0 // Block.MaxX
 	Get V1; Get V0; V128And; Set V0
 	Get R6; I32WrapI64; F64Load $24; F64x2Splat; Set V1 // Params.A[1]
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Le; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $64; Get V1; F64x2Le; Set V4 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $192; F64x2Le; Set V6 // Block.MaxY
 	Get V4; Get V6; V128And; Set V4
 	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Le; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $80; Get V1; F64x2Le; Set V4 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V6 // Block.MaxY
 	Get V4; Get V6; V128And; Set V4
 	Get V2; Get V4; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Le; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $96; Get V1; F64x2Le; Set V4 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V6 // Block.MaxY
 	Get V4; Get V6; V128And; Set V4
 	Get V5; Get V4; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Le; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $112; Get V1; F64x2Le; Set V4 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get R0; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; Set V2 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; Set V5 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I32x4Eq; Set V2
 	Get V5; Get V1; I32x4Eq; Set V5
@@ -3462,12 +4110,12 @@ dive:
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_open
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R6; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V9; F64x2Mul; Set V0
 	Get SP; V128Load $0; Get V0; F64x2Pmax; Set V0
@@ -3481,7 +4129,7 @@ dive:
 	Get V5; Get V9; F64x2Mul; Set V5
 	Get SP; V128Load $0; Get V5; F64x2Pmax; Set V5
 	Get R6; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V10; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V0
@@ -3497,7 +4145,7 @@ dive:
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R6; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V9; F64x2Mul; Set V1
 	Get V11; Get V1; F64x2Pmin; Set V1
@@ -3511,7 +4159,7 @@ dive:
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Pmin; Set V8
 	Get R6; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V10; F64x2Mul; Set V7
 	Get V1; Get V7; F64x2Pmin; Set V1
@@ -3546,8 +4194,8 @@ dive:
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V4; Get R0; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 	V128Const $0x0, $0x0; Set V6
 	Get V1; Get V6; I32x4Eq; Set V1
 	Get V4; Get V6; I32x4Eq; Set V4
@@ -3572,22 +4220,22 @@ dive:
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R1; Get R2; I64Ne; BrIf to_open
-	Get R3; I32WrapI64; I64Load $80; Set R2 // Nearest.Steps
+	Get R0; Get R2; I64Ne; BrIf to_open
+	Get R3; I32WrapI64; I64Load $96; Set R2 // Nearest.Steps
 	Get R2; I64Const $0; I64Eq; BrIf to_stop
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store $0, $80 // Nearest.Steps
-	Get R1; I64Ctz; Set R1
-	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
+	Get R0; I64Ctz; Set R0
+	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
 	Get R2; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
-	Get R1; I32WrapI64; I32x4Splat; Set V2
+	Get R0; I32WrapI64; I32x4Splat; Set V2
 	Get V0; Get V2; I32x4Eq; Set V5
 	Get V3; Get V2; I32x4Eq; Set V2
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R0; I64Const $7; I64And; Set R5
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
 	Get V0; Get V5; V128Or; Set V0
 	Get V3; Get V2; V128Or; Set V3
 	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
@@ -3595,14 +4243,14 @@ dive:
 	Get V0; Get V3; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R2
-	Get R2; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
-	Get R1; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R8; I64Const $1; I64Add; Set R2
+	Get R2; Get R8; Get R1; Get R4; I64LeU; Select; Set R8
+	Get R0; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br dive
 	End                                  // dive
 	End                                  // to_open
@@ -3613,74 +4261,80 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R3; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R3; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
+	Get R5; I64Const $-8; I64And; Set R1
+	Get R10; Get R1; I64Const $40; I64Mul; I64Add; Set R1
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R6; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
+	Get R6; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V9; F64x2Mul; Set V0
 	Get SP; V128Load $0; Get V0; F64x2Pmax; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
 	Get SP; V128Load $0; Get V3; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
 	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V9; F64x2Mul; Set V5
 	Get SP; V128Load $0; Get V5; F64x2Pmax; Set V5
-	Get R6; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
+	Get R6; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V10; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V10; F64x2Mul; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V10; F64x2Mul; Set V1
 	Get V2; Get V1; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V10; F64x2Mul; Set V1
 	Get V5; Get V1; F64x2Pmax; Set V5
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R6; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V1 // Block.rows[Far]
+	Get R6; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V9; F64x2Mul; Set V1
 	Get V11; Get V1; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V9; F64x2Mul; Set V4
 	Get V11; Get V4; F64x2Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V6 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V6 // Block.rows[Far]
 	Get V6; Get V9; F64x2Mul; Set V6
 	Get V11; Get V6; F64x2Pmin; Set V6
-	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V8 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Pmin; Set V8
-	Get R6; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
+	Get R6; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V10; F64x2Mul; Set V7
 	Get V1; Get V7; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V10; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V10; F64x2Mul; Set V7
 	Get V6; Get V7; F64x2Pmin; Set V6
-	Get R1; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V10; F64x2Mul; Set V7
 	Get V8; Get V7; F64x2Pmin; Set V8
 
@@ -3705,8 +4359,8 @@ to_leaf:
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V4; Get R0; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 	Get V11; Get V0; F64x2Pmin; Set V0
 	Get V11; Get V3; F64x2Pmin; Set V3
 	Get V11; Get V2; F64x2Pmin; Set V2
@@ -3714,9 +4368,9 @@ to_leaf:
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
+	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V6
 	Get V1; Get V6; I32x4Eq; Set V1
 	Get V4; Get V6; I32x4Eq; Set V4
@@ -3739,35 +4393,37 @@ to_leaf:
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R2; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
 	Get V0; Get V5; V128Or; Set V0
 	Get V3; Get V2; V128Or; Set V3
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
 	Get V0; Get V3; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R1
-	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
-	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R8; I64Const $1; I64Add; Set R0
+	Get R0; Get R8; Get R1; Get R4; I64LeU; Select; Set R8
+	Get R2; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R3; I32WrapI64; Get V0; V128Store $0, $88 // Nearest.Dist
-	Get R3; I32WrapI64; Get V3; V128Store $0, $104 // Nearest.Dist
-	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
-	Get R3; I32WrapI64; Get V5; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; Get V0; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V3; V128Store $0, $120 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; Get V5; V128Store $0, $152 // Nearest.Dist
 	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V6; I32x4Eq; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V6; I32x4Eq; Set V6 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V6; I32x4Eq; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Get V6; I32x4Eq; Set V6 // Block.Refs
 	Get V1; Get V8; V128Andnot; Set V1
 	Get V4; Get V6; V128Andnot; Set V4
+	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
+	Get R0; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V6
 	Get V1; Get V6; I32x4Eq; Set V1
 	Get V4; Get V6; I32x4Eq; Set V4
@@ -3787,52 +4443,65 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V0; Get V3; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R4; I64GtU; BrIf to_back
+	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R0; Get R4; I64GtU; BrIf to_back
 	Get V0; Get V2; I32x4Eq; Set V5
 	Get V3; Get V2; I32x4Eq; Set V2
 	Get V5; Get V0; V128Or; Set V0
 	Get V2; Get V3; V128Or; Set V3
-	Get R1; I64Const $7; I64And; Set R1
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R0; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
+	Get R0; I64Const $7; I64And; Set R0
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
-	Get R1; Get R5; I64Add; Set R1
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R2; Get R1; I64Or; Set R2
+	Get R0; Get R5; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R2; Get R0; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R8 // Nearest.Best
-	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
+	Get R0; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R0; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R4; Get R8; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R4; Get R8; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R8; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R2; I64LtU; BrIf to_insert
+	Get R4; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R0; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R8; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R8; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R8; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R8; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R8; I64Const $16; I64Sub; Set R8
+	Get R7; I32WrapI64; I64Load $0; Set R0 // Best[i].Dist
+	Get R7; I32WrapI64; Get R0; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R7; I32WrapI64; Get R0; I64Store $0, $24 // Best[i+1].Tag
+	Get R7; I64Const $16; I64Sub; Set R7
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R8; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
-	Get R8; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R7; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
@@ -3841,55 +4510,102 @@ to_notBefore1:
 	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Best[K].Dist
+	Get V0; Get V6; F64x2Le; Set V0
+	Get V3; Get V6; F64x2Le; Set V3
+	Get V2; Get V6; F64x2Le; Set V2
+	Get V5; Get V6; F64x2Le; Set V5
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V0; V128And; Set V0
+	Get V4; Get V3; V128And; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R0; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R7 // Nearest.Found
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R3; I32WrapI64; Get R7; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R7; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R11 // Nearest.Dist[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R9 // Block.Refs[i]
+	Get R9; I64Const $1; I64Shl; Set R9
+	Get R9; I64Const $1; I64Add; Set R9
+	Get R9; I64Const $32; I64Shl; Set R9
+	Get R2; Get R5; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R9; Get R2; I64Or; Set R9
+	Get R7; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R7; I32WrapI64; Get R9; I64Store $0, $8 // Best[Found].Tag
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R1; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R7; I64Const $0; I64Eq; BrIf to_finished
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
-	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R4; I64GtU; BrIf back
+	Get R8; I64Const $0; I64Eq; BrIf to_finished
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
+	Get R0; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
+	Get R1; I32WrapI64; V128Load $0; Set V0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
+	Get R1; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $40; I64Mul; I64Add; Set R5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // StackEntry.Least
+	Get R10; Get R5; I64Const $40; I64Mul; I64Add; Set R5
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // StackEntry.Least
 	Get V0; Get V2; I32x4Eq; Set V5
 	Get V3; Get V2; I32x4Eq; Set V2
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R2
+	Get R0; I64Const $7; I64And; Set R2
 	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
 	Get V0; Get V5; V128Or; Set V0
 	Get V3; Get V2; V128Or; Set V3
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
 	Get V0; Get V3; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R0
-	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
-	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R8; I64Const $1; I64Add; Set R1
+	Get R1; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
+	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R3; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R8; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -3900,25 +4616,31 @@ to_stop:
 
 to_finished:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R8
-	I64Load q+16(FP); Set R9
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R9
+	I64Load q+16(FP); Set R10
 
 	// Load the query.
-	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $4; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 open:
 	Loop
 
 to_back:
+	Block
+
+to_lanesDone5:
+	Block
+
+to_pool:
 	Block
 
 to_leaf:
@@ -3928,20 +4650,20 @@ to_planesDone2:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R8; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V0
-	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V1
+	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V5
-	Get R9; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R9; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R10; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R10; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -3984,11 +4706,11 @@ plane1:
 	Get V9; Get V4; F64x2Add; Set V9
 	Get V3; Get V4; F64x2Add; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V4
-	Get V4; Get V0; V128Or; Set V0
+	Get V4; Get V1; V128Or; Set V1
 	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V4
 	Get V4; Get V2; V128Or; Set V2
 	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V4
-	Get V4; Get V1; V128Or; Set V1
+	Get V4; Get V0; V128Or; Set V0
 	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
 	Get V3; Get V5; V128Or; Set V5
 	Get R1; I64Const $24; I64Add; Set R1
@@ -3997,84 +4719,86 @@ plane1:
 	End                                  // plane1
 	End                                  // to_planesDone2
 	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I32x4Eq; Set V0
-	Get V2; Get V3; I32x4Eq; Set V2
 	Get V1; Get V3; I32x4Eq; Set V1
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V0; Get V3; I32x4Eq; Set V0
 	Get V5; Get V3; I32x4Eq; Set V5
 
 	// Keep the lanes that have a wanted category.
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V2; Get R0; I32WrapI64; V128Load $304; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V1; I32x4Eq; Set V2
-	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V2; Get V0; I32x4Eq; Set V2
+	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
+	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
 	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V3
-	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V3; V128And; Set V0
 	Get V5; Get V3; V128And; Set V5
-	Get V1; Get V0; V128Or; Set V0
+	Get V0; Get V1; V128Or; Set V1
 	Get V5; Get V2; V128Or; Set V2
-	Get V0; Get V2; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64GtU; BrIf to_back
-	Get V0; Get V1; I32x4Eq; Set V5
-	Get V2; Get V1; I32x4Eq; Set V1
-
-	// Go to the nearest lane, and save the sort keys of the others.
-	Get R2; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get V0; Get V5; V128Or; Set V0
-	Get V2; Get V1; V128Or; Set V2
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
-	Get V0; Get V2; I32x4MinU; Set V0
+	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V5
+	Get V2; Get V0; I32x4Eq; Set V0
+
+	// Go to the nearest lane, and save the sort keys of the others.
+	Get R2; I64Const $7; I64And; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
+	Get V1; Get V5; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V2; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R3; I64LeU; Select; Set R6
-	Get R2; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
-	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V1; I32x4Eq; Set V5 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V1; I32x4Eq; Set V1 // Block.Refs
-	Get V0; Get V5; V128Andnot; Set V0
-	Get V2; Get V1; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V1; I32x4Eq; Set V2
-	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $152 // Nearest.Dist
+	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R0; I32WrapI64; V128Load $256; Get V0; I32x4Eq; Set V5 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get V1; Get V5; V128Andnot; Set V1
+	Get V2; Get V0; V128Andnot; Set V2
+	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V2; Get V0; I32x4Eq; Set V2
+	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
+	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
 	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V3
-	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V3; V128And; Set V0
 	Get V5; Get V3; V128And; Set V5
-	Get V1; Get V0; V128Or; Set V0
+	Get V0; Get V1; V128Or; Set V1
 	Get V5; Get V2; V128Or; Set V2
 
 item:
@@ -4083,109 +4807,169 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V0; Get V2; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R3; I64GtU; BrIf to_back
-	Get V0; Get V1; I32x4Eq; Set V5
-	Get V2; Get V1; I32x4Eq; Set V1
-	Get V5; Get V0; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V2
+	Get V1; Get V2; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V5
+	Get V2; Get V0; I32x4Eq; Set V0
+	Get V5; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R3 // Nearest.Dist[i]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
 	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
-	Get R1; Get R5; I64Add; Set R1
+	Get R1; Get R6; I64Add; Set R1
 	Get R1; I64Const $1; I64Sub; Set R1
 	Get R2; Get R1; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore3:
 	Block
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore3 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore3 // Best[i].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
 	Get R1; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore3
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R5; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R5; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I64Const $16; I64Sub; Set R5
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R3; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $4; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V5
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V3
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V0
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V5; V128And; Set V1
+	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone5
+
+lane4:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R5 // Nearest.Found
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R3; I32WrapI64; Get R5; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R2; Get R6; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R8; Get R2; I64Or; Set R8
+	Get R5; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R5; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane4
+	End                                  // lane4
+	End                                  // to_lanesDone5
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R3; I64GtU; BrIf back
+	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
 	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R8; Get R5; I64Const $40; I64Mul; I64Add; Set R5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // StackEntry.Least
-	Get V0; Get V1; I32x4Eq; Set V5
-	Get V2; Get V1; I32x4Eq; Set V1
+	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R9; Get R6; I64Const $40; I64Mul; I64Add; Set R6
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
+	Get V1; Get V0; I32x4Eq; Set V5
+	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R1; I64Const $7; I64And; Set R2
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get V0; Get V5; V128Or; Set V0
-	Get V2; Get V1; V128Or; Set V2
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
+	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
+	Get V1; Get V5; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
-	Get V0; Get V2; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V1; Get V2; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R2; Get R3; I64LeU; Select; Set R6
-	Get R1; Get R2; Get R2; Get R3; I64GtU; Select; Set R2
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R8
-	Get R4; I32WrapI64; Get R8; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R9
+	Get R3; I32WrapI64; Get R9; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -4196,26 +4980,26 @@ to_stop:
 
 to_finished:
 	Block
-	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
-	I64Load q+16(FP); Set R8
+	I64Load s+0(FP); Set R2
+	I64Load blocks+8(FP); Set R10
+	I64Load q+16(FP); Set R9
 
 	// Load the query.
-	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
-	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V7 // Params.A[1]
-	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V8 // Params.A[2]
-	Get R8; I32WrapI64; F64Load $40; F64x2Splat; Set V9 // Params.B[0]
-	Get R8; I32WrapI64; F64Load $48; F64x2Splat; Set V10 // Params.B[1]
-	Get R8; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Params.B[2]
-	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R3; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R3; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R9; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
+	Get R9; I32WrapI64; F64Load $24; F64x2Splat; Set V7 // Params.A[1]
+	Get R9; I32WrapI64; F64Load $32; F64x2Splat; Set V8 // Params.A[2]
+	Get R9; I32WrapI64; F64Load $40; F64x2Splat; Set V9 // Params.B[0]
+	Get R9; I32WrapI64; F64Load $48; F64x2Splat; Set V10 // Params.B[1]
+	Get R9; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Params.B[2]
+	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
+	Get R2; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R2; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R3; I32WrapI64; I64Load $64; Set R2 // Nearest.K
-	Get R3; I32WrapI64; I64Load $32; Get R2; I64Const $4; I64Shl; I64Add; Set R2 // Nearest.Best
-	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Best[K].Dist
-	Get R2; I64Const $7; I64Or; Set R2
+	Get R2; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R2; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 open:
 	Loop
@@ -4223,16 +5007,22 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R3; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R2; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R3; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R2; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V9; F64x2Le; Set V1 // Block.MinX
@@ -4285,12 +5075,12 @@ to_leaf:
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get R0; I32WrapI64; V128Load $416; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V2; Get R0; I32WrapI64; V128Load $432; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
+	Get R7; Get R2; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R2; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -4306,14 +5096,14 @@ to_leaf:
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R4
-	Get R4; Get R2; I64GtU; BrIf to_back
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R3; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V4
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R4; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R3; I64Const $7; I64And; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
 	Get V1; Get V4; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
@@ -4325,23 +5115,25 @@ to_leaf:
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R2; I64LeU; Select; Set R6
-	Get R4; Get R0; Get R0; Get R2; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R3; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Nearest.Dist
-	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
-	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
-	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
-	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R2; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
+	Get R2; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
+	Get R2; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
+	Get R2; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $152 // Nearest.Dist
+	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
 	Get R0; I32WrapI64; V128Load $384; Get V0; I32x4Eq; Set V4 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V4; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
+	Get R2; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
@@ -4361,84 +5153,144 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R2; I64GtU; BrIf to_back
+	Get R1; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V0; I32x4Eq; Set V4
 	Get V2; Get V0; I32x4Eq; Set V0
 	Get V4; Get V1; V128Or; Set V1
 	Get V0; Get V2; V128Or; Set V2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R3
+	Get R3; Get R4; I64Ne; BrIf to_nearer
+	Get R2; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R2; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R2 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R1; Get R5; I64Add; Set R1
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R6; I64Add; Set R1
 	Get R1; I64Const $1; I64Sub; Set R1
-	Get R4; Get R1; I64Or; Set R4
+	Get R3; Get R1; I64Or; Set R3
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R2; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R2; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R1; Get R2; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R2; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R4; I64LtU; BrIf to_insert
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R1; Get R3; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R5; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R5; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I64Const $16; I64Sub; Set R5
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R2; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R3; I32WrapI64; I64Load $64; Set R2 // Nearest.K
-	Get R3; I32WrapI64; I64Load $32; Get R2; I64Const $4; I64Shl; I64Add; Set R2 // Nearest.Best
-	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Best[K].Dist
-	Get R2; I64Const $7; I64Or; Set R2
+	Get R2; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R2; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R2; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R2; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V3
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V5
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V4; V128And; Set V1
+	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R1; I64Ctz; Set R3
+	Get R2; I32WrapI64; I64Load $56; Set R5 // Nearest.Found
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R2; I32WrapI64; Get R5; I64Store $0, $56 // Nearest.Found
+	Get R2; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R2; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R3; Get R6; I64Add; Set R3
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R8; Get R3; I64Or; Set R8
+	Get R5; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R5; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R2; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R2; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R2; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R2; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R2; I64GtU; BrIf back
+	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
 	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
 	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $56; I64Mul; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R10; Get R6; I64Const $56; I64Mul; I64Add; Set R6
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
 	Get V1; Get V0; I32x4Eq; Set V4
 	Get V2; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R4
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R1; I64Const $7; I64And; Set R3
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
 	Get V1; Get V4; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V2
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
@@ -4446,24 +5298,24 @@ back:
 	Get V1; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R4
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R4; Get R2; I64LeU; Select; Set R6
-	Get R1; Get R4; Get R4; Get R2; I64GtU; Select; Set R4
-	Get R4; I64Const $7; I64And; Set R4
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R3; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R3; Get R3; Get R4; I64GtU; Select; Set R3
+	Get R3; I64Const $7; I64And; Set R3
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R3; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R2; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R3; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R2; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R2; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -4478,7 +5330,7 @@ to_finished:
 to_open:
 	Block
 	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
+	I64Load blocks+8(FP); Set R10
 	I64Load q+16(FP); Set R8
 
 	// Load the query.
@@ -4487,8 +5339,8 @@ to_open:
 	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Params.A[2]
 	Get R8; I32WrapI64; F64Load $96; F64x2Splat; Set V10 // Params.Range[1]
 	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
-	Get R3; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R3; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
@@ -4502,7 +5354,7 @@ dive:
 	// Find the lanes that hold the origin. They are probably the nearest.
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
 	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Params.A[0]
 	Get R0; I32WrapI64; V128Load $0; Get V1; F64x2Le; Set V3 // Block.MinX
 	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
@@ -4665,13 +5517,13 @@ dive:
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Ne; BrIf to_open
-	Get R3; I32WrapI64; I64Load $80; Set R2 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R2 // Nearest.Steps
 	Get R2; I64Const $0; I64Eq; BrIf to_stop
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store $0, $80 // Nearest.Steps
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
 	Get R1; I64Ctz; Set R1
-	Get R6; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
 	Get R2; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	Get R1; I32WrapI64; I32x4Splat; Set V2
 	Get V1; Get V2; I32x4Eq; Set V5
@@ -4691,8 +5543,8 @@ dive:
 	Get R2; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R2
-	Get R2; Get R6; Get R0; Get R4; I64LeU; Select; Set R6
+	Get R7; I64Const $1; I64Add; Set R2
+	Get R2; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
 	Get R1; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br dive
@@ -4705,16 +5557,22 @@ open:
 to_back:
 	Block
 
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
 to_leaf:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R3; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R3; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	Get R5; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V1 // Block.MinX
@@ -4798,8 +5656,8 @@ to_leaf:
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V6
 	Get V0; Get V6; I32x4Eq; Set V0
@@ -4835,23 +5693,25 @@ to_leaf:
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R4; I64LeU; Select; Set R6
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
 	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R3; I32WrapI64; Get V1; V128Store $0, $88 // Nearest.Dist
-	Get R3; I32WrapI64; Get V3; V128Store $0, $104 // Nearest.Dist
-	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
-	Get R3; I32WrapI64; Get V5; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V3; V128Store $0, $120 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; Get V5; V128Store $0, $152 // Nearest.Dist
 	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Params.Skip
 	Get R0; I32WrapI64; V128Load $384; Get V6; I32x4Eq; Set V12 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V6; I32x4Eq; Set V6 // Block.Refs
 	Get V0; Get V12; V128Andnot; Set V0
 	Get V4; Get V6; V128Andnot; Set V4
+	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V6
 	Get V0; Get V6; I32x4Eq; Set V0
 	Get V4; Get V6; I32x4Eq; Set V4
@@ -4871,6 +5731,9 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V3; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
@@ -4881,9 +5744,19 @@ to_insert:
 	Get V3; Get V2; I32x4Eq; Set V2
 	Get V5; Get V1; V128Or; Set V1
 	Get V2; Get V3; V128Or; Set V3
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Nearest.Dist[i]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
 	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
 	Get R1; Get R5; I64Add; Set R1
@@ -4892,9 +5765,9 @@ to_insert:
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
 	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R6 // Nearest.Best
+	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
 	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
@@ -4902,21 +5775,21 @@ shift:
 
 to_notBefore1:
 	Block
-	Get R4; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R4; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R4; Get R6; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R6; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R6; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
 	Get R1; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R6; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R6; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R6; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R6; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R6; I64Const $16; I64Sub; Set R6
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R6; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R6; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
@@ -4925,15 +5798,62 @@ to_notBefore1:
 	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Best[K].Dist
+	Get V1; Get V6; F64x2Le; Set V1
+	Get V3; Get V6; F64x2Le; Set V3
+	Get V2; Get V6; F64x2Le; Set V2
+	Get V5; Get V6; F64x2Le; Set V5
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V1; V128And; Set V1
+	Get V4; Get V3; V128And; Set V3
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R6 // Nearest.Found
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R3; I32WrapI64; Get R6; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R6; I64Const $4; I64Shl; I64Add; Set R6 // Nearest.Best
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R9 // Block.Refs[i]
+	Get R9; I64Const $1; I64Shl; Set R9
+	Get R9; I64Const $1; I64Add; Set R9
+	Get R9; I64Const $32; I64Shl; Set R9
+	Get R2; Get R5; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R9; Get R2; I64Or; Set R9
+	Get R6; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R6; I32WrapI64; Get R9; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R3; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
 	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
@@ -4941,7 +5861,7 @@ back:
 	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
 	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R9; Get R5; I64Const $56; I64Mul; I64Add; Set R5
+	Get R10; Get R5; I64Const $56; I64Mul; I64Add; Set R5
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // StackEntry.Least
 	Get V1; Get V2; I32x4Eq; Set V5
 	Get V3; Get V2; I32x4Eq; Set V2
@@ -4960,20 +5880,20 @@ back:
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R2; Get R4; I64LeU; Select; Set R6
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
 	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R3; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R3; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -4987,90 +5907,90 @@ to_finished:
 
 to_open:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R9
-	I64Load q+16(FP); Set R3
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R10
+	I64Load q+16(FP); Set R5
 
 	// Load the query.
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
-	Get R3; I32WrapI64; F64Load $16; F64x2Splat; Set V13 // Params.A[0]
-	Get R3; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
-	Get R3; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.A[2]
-	Get SP; Get R3; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $0 // Params.B[0]
-	Get SP; Get R3; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
-	Get SP; Get R3; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
-	Get SP; Get R3; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $48 // Params.Range[0]
-	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Params.Range[1]
-	Get SP; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $64 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R6 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
+	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
+	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
+	Get R5; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
+	Get R5; I32WrapI64; F64Load $16; F64x2Splat; Set V13 // Params.A[0]
+	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
+	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.A[2]
+	Get SP; Get R5; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $0 // Params.B[0]
+	Get SP; Get R5; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
+	Get SP; Get R5; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
+	Get SP; Get R5; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $48 // Params.Range[0]
+	Get R5; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Params.Range[1]
+	Get SP; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $64 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R5 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
-	Get R5; I32WrapI64; I64Load32U $4; Set R5 // Best[K].Dist
-	Get R5; I64Const $7; I64Or; Set R5
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 dive:
 	Loop
 
 	// Find the lanes that hold the origin. They are probably the nearest.
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
-	Get R3; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Params.A[0]
-	Get R0; I32WrapI64; V128Load $0; Get V1; F64x2Le; Set V3 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
+	Get R6; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
+	Get R5; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Params.A[0]
+	Get R2; I32WrapI64; V128Load $0; Get V1; F64x2Le; Set V3 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
 	Get V3; Get V2; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V1; F64x2Le; Set V2 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V6 // Block.MaxX
+	Get R2; I32WrapI64; V128Load $16; Get V1; F64x2Le; Set V2 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $208; F64x2Le; Set V6 // Block.MaxX
 	Get V2; Get V6; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V1; F64x2Le; Set V6 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V0 // Block.MaxX
+	Get R2; I32WrapI64; V128Load $32; Get V1; F64x2Le; Set V6 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $224; F64x2Le; Set V0 // Block.MaxX
 	Get V6; Get V0; V128And; Set V6
-	Get R0; I32WrapI64; V128Load $48; Get V1; F64x2Le; Set V0 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxX
+	Get R2; I32WrapI64; V128Load $48; Get V1; F64x2Le; Set V0 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V1
-	Get R3; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Params.A[1]
-	Get R0; I32WrapI64; V128Load $64; Get V0; F64x2Le; Set V5 // Block.MinY
-	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V7 // Block.MaxY
+	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Params.A[1]
+	Get R2; I32WrapI64; V128Load $64; Get V0; F64x2Le; Set V5 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $256; F64x2Le; Set V7 // Block.MaxY
 	Get V5; Get V7; V128And; Set V5
 	Get V3; Get V5; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $80; Get V0; F64x2Le; Set V5 // Block.MinY
-	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V7 // Block.MaxY
+	Get R2; I32WrapI64; V128Load $80; Get V0; F64x2Le; Set V5 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $272; F64x2Le; Set V7 // Block.MaxY
 	Get V5; Get V7; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $96; Get V0; F64x2Le; Set V5 // Block.MinY
-	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V7 // Block.MaxY
+	Get R2; I32WrapI64; V128Load $96; Get V0; F64x2Le; Set V5 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $288; F64x2Le; Set V7 // Block.MaxY
 	Get V5; Get V7; V128And; Set V5
 	Get V6; Get V5; V128And; Set V6
-	Get R0; I32WrapI64; V128Load $112; Get V0; F64x2Le; Set V5 // Block.MinY
-	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
+	Get R2; I32WrapI64; V128Load $112; Get V0; F64x2Le; Set V5 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
 	Get V5; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R3; I32WrapI64; F64Load $32; F64x2Splat; Set V0 // Params.A[2]
-	Get R0; I32WrapI64; V128Load $128; Get V0; F64x2Le; Set V5 // Block.MinZ
-	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V7 // Block.MaxZ
+	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V0 // Params.A[2]
+	Get R2; I32WrapI64; V128Load $128; Get V0; F64x2Le; Set V5 // Block.MinZ
+	Get V0; Get R2; I32WrapI64; V128Load $320; F64x2Le; Set V7 // Block.MaxZ
 	Get V5; Get V7; V128And; Set V5
 	Get V3; Get V5; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $144; Get V0; F64x2Le; Set V5 // Block.MinZ
-	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V7 // Block.MaxZ
+	Get R2; I32WrapI64; V128Load $144; Get V0; F64x2Le; Set V5 // Block.MinZ
+	Get V0; Get R2; I32WrapI64; V128Load $336; F64x2Le; Set V7 // Block.MaxZ
 	Get V5; Get V7; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $160; Get V0; F64x2Le; Set V5 // Block.MinZ
-	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V7 // Block.MaxZ
+	Get R2; I32WrapI64; V128Load $160; Get V0; F64x2Le; Set V5 // Block.MinZ
+	Get V0; Get R2; I32WrapI64; V128Load $352; F64x2Le; Set V7 // Block.MaxZ
 	Get V5; Get V7; V128And; Set V5
 	Get V6; Get V5; V128And; Set V6
-	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V5 // Block.MinZ
-	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
+	Get R2; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V5 // Block.MinZ
+	Get V0; Get R2; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
 	Get V5; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get R0; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; Set V2 // Block.Cats
-	Get R0; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; Set V6 // Block.Cats
+	Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; Set V2 // Block.Cats
+	Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; Set V6 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V6; Get V0; I32x4Eq; Set V6
@@ -5079,199 +5999,12 @@ dive:
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_open
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $48; Get V1; F64x2Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
-	Get R2; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
-	Get R3; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R2; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R3; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R2; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-
-	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V12; Get V0; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V9; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
-	Get V8; Get V9; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
-
-	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Le; Set V0
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V0; Get V4; V128And; Set V0
-	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Le; Set V5
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V5; Get V4; V128And; Set V5
-	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Le; Set V7
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V7; Get V4; V128And; Set V7
-	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Le; Set V8
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V8; Get V4; V128And; Set V8
-
-	// Keep the lanes that have a wanted category.
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V5; Get R0; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
-	V128Const $0x0, $0x0; Set V7
-	Get V0; Get V7; I32x4Eq; Set V0
-	Get V5; Get V7; I32x4Eq; Set V5
-	Get V12; Get V1; F64x2Pmin; Set V1
-	Get V12; Get V3; F64x2Pmin; Set V3
-	Get V12; Get V2; F64x2Pmin; Set V2
-	Get V12; Get V6; F64x2Pmin; Set V6
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V2
-	Get V5; V128Const $0x500000004, $0x700000006; V128Or; Set V6
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V0
-	Get V1; Get V0; V128And; Set V1
-	Get V3; Get V0; V128And; Set V3
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V6; V128Or; Set V3
-
-	// Check that just those are at distance zero. The CPU speculates past this branch.
-	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V2
-	Get V3; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V6
-	Get V2; Get V6; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R1; Get R2; I64Ne; BrIf to_open
-	Get R4; I32WrapI64; I64Load $80; Set R2 // Nearest.Steps
-	Get R2; I64Const $0; I64Eq; BrIf to_stop
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R4; I32WrapI64; Get R2; I64Store $0, $80 // Nearest.Steps
-	Get R1; I64Ctz; Set R1
-	Get R7; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
-	Get R2; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
-	Get R1; I32WrapI64; I32x4Splat; Set V2
-	Get V1; Get V2; I32x4Eq; Set V6
-	Get V3; Get V2; I32x4Eq; Set V2
-
-	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	Get V1; Get V6; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
-	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
-
-	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R2
-	Get R2; Get R7; Get R0; Get R5; I64LeU; Select; Set R7
-	Get R1; Get R0; Get R0; Get R5; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
-	Br dive
-	End                                  // dive
-	End                                  // to_open
-
-open:
-	Loop
-
-to_back:
-	Block
-
-to_leaf:
-	Block
-
-	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
-
-	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V9; F64x2Mul; Set V1
 	Get SP; V128Load $48; Get V1; F64x2Pmax; Set V1
@@ -5284,8 +6017,8 @@ to_leaf:
 	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V9; F64x2Mul; Set V6
 	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
-	Get R3; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
@@ -5298,8 +6031,8 @@ to_leaf:
 	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R3; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
@@ -5314,8 +6047,8 @@ to_leaf:
 	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V9; F64x2Mul; Set V0
 	Get V12; Get V0; F64x2Pmin; Set V0
@@ -5328,8 +6061,8 @@ to_leaf:
 	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V12; Get V8; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V0
@@ -5342,8 +6075,8 @@ to_leaf:
 	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
 	Get V8; Get V4; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V0
@@ -5378,8 +6111,201 @@ to_leaf:
 	// Keep the lanes that have a wanted category.
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V5; Get R0; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get V0; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V5; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	V128Const $0x0, $0x0; Set V7
+	Get V0; Get V7; I32x4Eq; Set V0
+	Get V5; Get V7; I32x4Eq; Set V5
+	Get V12; Get V1; F64x2Pmin; Set V1
+	Get V12; Get V3; F64x2Pmin; Set V3
+	Get V12; Get V2; F64x2Pmin; Set V2
+	Get V12; Get V6; F64x2Pmin; Set V6
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V5; V128Const $0x500000004, $0x700000006; V128Or; Set V6
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get V3; Get V0; V128And; Set V3
+	Get V1; Get V2; V128Or; Set V1
+	Get V3; Get V6; V128Or; Set V3
+
+	// Check that just those are at distance zero. The CPU speculates past this branch.
+	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V6
+	Get V2; Get V6; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V6
+	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; Get R1; I64Ne; BrIf to_open
+	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $96 // Nearest.Steps
+	Get R0; I64Ctz; Set R0
+	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	Get V1; Get V2; I32x4Eq; Set V6
+	Get V3; Get V2; I32x4Eq; Set V2
+
+	// Go to the nearest lane, and save the sort keys of the others.
+	Get R0; I64Const $7; I64And; Set R6
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	Get V1; Get V6; V128Or; Set V1
+	Get V3; Get V2; V128Or; Set V3
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
+
+	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
+	Get R8; I64Const $1; I64Add; Set R1
+	Get R1; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
+	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R2; I64Const $7; I64And; Set R2
+	Br dive
+	End                                  // dive
+	End                                  // to_open
+
+open:
+	Loop
+
+to_back:
+	Block
+
+to_lanesDone3:
+	Block
+
+to_pool:
+	Block
+
+to_leaf:
+	Block
+
+	// Open the next block, if a step is left.
+	Get R3; I32WrapI64; I64Load $96; Set R2 // Nearest.Steps
+	Get R2; I64Const $0; I64Eq; BrIf to_stop
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
+
+	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	Get R5; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get SP; V128Load $48; Get V1; F64x2Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
+	Get R5; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
+	Get R5; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
+
+	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	Get R5; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V12; Get V0; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V12; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V12; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V8; Get V9; F64x2Mul; Set V8
+	Get V12; Get V8; F64x2Pmin; Set V8
+	Get R5; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V10; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V10; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V10; F64x2Mul; Set V4
+	Get V7; Get V4; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V10; F64x2Mul; Set V4
+	Get V8; Get V4; F64x2Pmin; Set V8
+	Get R5; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V11; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V11; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V11; F64x2Mul; Set V4
+	Get V7; Get V4; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V11; F64x2Mul; Set V4
+	Get V8; Get V4; F64x2Pmin; Set V8
+
+	// A hit has a finite entry <= exit*slack.
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V0; Get V4; V128And; Set V0
+	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V5; Get V4; V128And; Set V5
+	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
+	Get V2; Get V7; F64x2Le; Set V7
+	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V7; Get V4; V128And; Set V7
+	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
+	Get V6; Get V8; F64x2Le; Set V8
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V8; Get V4; V128And; Set V8
+
+	// Keep the lanes that have a wanted category.
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V0; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V5; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
 	Get V12; Get V1; F64x2Pmin; Set V1
 	Get V12; Get V3; F64x2Pmin; Set V3
 	Get V12; Get V2; F64x2Pmin; Set V2
@@ -5387,9 +6313,9 @@ to_leaf:
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R7; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
+	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	V128Const $0x0, $0x0; Set V7
 	Get V0; Get V7; I32x4Eq; Set V0
 	Get V5; Get V7; I32x4Eq; Set V5
@@ -5405,42 +6331,44 @@ to_leaf:
 	Get V1; Get V3; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R5; I64GtU; BrIf to_back
+	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V2; I32x4Eq; Set V6
 	Get V3; Get V2; I32x4Eq; Set V2
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R2; I64Const $7; I64And; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	Get R1; I64Const $7; I64And; Set R6
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
 	Get V1; Get V6; V128Or; Set V1
 	Get V3; Get V2; V128Or; Set V3
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
 	Get V1; Get V3; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R1
-	Get R1; Get R7; Get R0; Get R5; I64LeU; Select; Set R7
-	Get R2; Get R0; Get R0; Get R5; I64GtU; Select; Set R0
-	Get R0; I64Const $7; I64And; Set R0
+	Get R8; I64Const $1; I64Add; Set R0
+	Get R0; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
+	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; Get V1; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; Get V3; V128Store $0, $104 // Nearest.Dist
-	Get R4; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
-	Get R4; I32WrapI64; Get V6; V128Store $0, $136 // Nearest.Dist
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
-	Get R0; I32WrapI64; V128Load $384; Get V7; I32x4Eq; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $400; Get V7; I32x4Eq; Set V7 // Block.Refs
+	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V3; V128Store $0, $120 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; Get V6; V128Store $0, $152 // Nearest.Dist
+	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
+	Get R2; I32WrapI64; V128Load $384; Get V7; I32x4Eq; Set V8 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Get V7; I32x4Eq; Set V7 // Block.Refs
 	Get V0; Get V8; V128Andnot; Set V0
 	Get V5; Get V7; V128Andnot; Set V5
+	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
+	Get R0; I64Const $0; I64Ne; BrIf to_pool
 	V128Const $0x0, $0x0; Set V7
 	Get V0; Get V7; I32x4Eq; Set V0
 	Get V5; Get V7; I32x4Eq; Set V5
@@ -5460,109 +6388,169 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
 	Get V1; Get V3; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R5; I64GtU; BrIf to_back
+	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R0; Get R4; I64GtU; BrIf to_back
 	Get V1; Get V2; I32x4Eq; Set V6
 	Get V3; Get V2; I32x4Eq; Set V2
 	Get V6; Get V1; V128Or; Set V1
 	Get V2; Get V3; V128Or; Set V3
-	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R5 // Nearest.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; I64Const $32; I64Shl; Set R2
-	Get R1; Get R6; I64Add; Set R1
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R2; Get R1; I64Or; Set R2
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R0; I64Const $7; I64Or; Set R1
+	Get R1; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
+	Get R0; I64Const $7; I64And; Set R0
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
+	Get R1; I64Const $1; I64Shl; Set R1
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R1; I64Const $32; I64Shl; Set R1
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R1; Get R0; I64Or; Set R1
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R8 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
+	Get R0; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R0; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore1:
 	Block
-	Get R5; Get R8; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R5; Get R8; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
-	Get R8; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R1; Get R2; I64LtU; BrIf to_insert
+	Get R4; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R0; Get R1; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
-	Get R8; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R8; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R8; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R8; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R8; I64Const $16; I64Sub; Set R8
+	Get R7; I32WrapI64; I64Load $0; Set R0 // Best[i].Dist
+	Get R7; I32WrapI64; Get R0; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
+	Get R7; I32WrapI64; Get R0; I64Store $0, $24 // Best[i+1].Tag
+	Get R7; I64Const $16; I64Sub; Set R7
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R8; I32WrapI64; Get R5; I64Store $0, $16 // Best[i+1].Dist
-	Get R8; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R7; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R5 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
-	Get R5; I32WrapI64; I64Load32U $4; Set R5 // Best[K].Dist
-	Get R5; I64Const $7; I64Or; Set R5
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Best[K].Dist
+	Get V1; Get V7; F64x2Le; Set V1
+	Get V3; Get V7; F64x2Le; Set V3
+	Get V2; Get V7; F64x2Le; Set V2
+	Get V6; Get V7; F64x2Le; Set V6
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V1; V128And; Set V1
+	Get V5; Get V3; V128And; Set V3
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone3
+
+lane2:
+	Loop
+	Get R0; I64Ctz; Set R1
+	Get R3; I32WrapI64; I64Load $56; Set R7 // Nearest.Found
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R3; I32WrapI64; Get R7; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R7; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R11 // Nearest.Dist[i]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R9 // Block.Refs[i]
+	Get R9; I64Const $1; I64Shl; Set R9
+	Get R9; I64Const $1; I64Add; Set R9
+	Get R9; I64Const $32; I64Shl; Set R9
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R9; Get R1; I64Or; Set R9
+	Get R7; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R7; I32WrapI64; Get R9; I64Store $0, $8 // Best[Found].Tag
+	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf lane2
+	End                                  // lane2
+	End                                  // to_lanesDone3
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R2 // Nearest.Found
+	Get R2; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R7; I64Const $0; I64Eq; BrIf to_finished
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R4; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
-	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R5; I64GtU; BrIf back
+	Get R8; I64Const $0; I64Eq; BrIf to_finished
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
+	Get R2; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
+	Get R0; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
-	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R2; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R2; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
+	Get R2; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
 	Get R6; I64Const $-8; I64And; Set R6
-	Get R9; Get R6; I64Const $56; I64Mul; I64Add; Set R6
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // StackEntry.Least
+	Get R10; Get R6; I64Const $56; I64Mul; I64Add; Set R6
+	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // StackEntry.Least
 	Get V1; Get V2; I32x4Eq; Set V6
 	Get V3; Get V2; I32x4Eq; Set V2
 
 	// Go to the nearest lane, and save the sort keys of the others.
-	Get R1; I64Const $7; I64And; Set R2
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	Get R0; I64Const $7; I64And; Set R1
+	Get R6; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
 	Get V1; Get V6; V128Or; Set V1
 	Get V3; Get V2; V128Or; Set V3
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
+	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
 	Get V1; Get V3; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R7; I64Const $1; I64Add; Set R0
-	Get R0; Get R7; Get R2; Get R5; I64LeU; Select; Set R7
-	Get R1; Get R2; Get R2; Get R5; I64GtU; Select; Set R2
-	Get R2; I64Const $7; I64And; Set R2
+	Get R8; I64Const $1; I64Add; Set R2
+	Get R2; Get R8; Get R1; Get R4; I64LeU; Select; Set R8
+	Get R0; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R9
-	Get R4; I32WrapI64; Get R9; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R8; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable
 
@@ -5573,25 +6561,31 @@ to_stop:
 
 to_finished:
 	Block
-	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R8
-	I64Load q+16(FP); Set R9
+	I64Load s+0(FP); Set R3
+	I64Load blocks+8(FP); Set R9
+	I64Load q+16(FP); Set R10
 
 	// Load the query.
-	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
-	Get R4; I32WrapI64; I64Load32U $72; Set R5 // Nearest.Next
-	Get R4; I32WrapI64; I64Load $24; Set R6 // Nearest.Depth
+	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
+	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
+	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $4; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 
 open:
 	Loop
 
 to_back:
+	Block
+
+to_lanesDone5:
+	Block
+
+to_pool:
 	Block
 
 to_leaf:
@@ -5601,20 +6595,20 @@ to_planesDone2:
 	Block
 
 	// Open the next block, if a step is left.
-	Get R4; I32WrapI64; I64Load $80; Set R0 // Nearest.Steps
+	Get R3; I32WrapI64; I64Load $96; Set R0 // Nearest.Steps
 	Get R0; I64Const $0; I64Eq; BrIf to_stop
 	Get R0; I64Const $1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store $0, $80 // Nearest.Steps
-	Get R5; I64Const $-8; I64And; Set R0
-	Get R8; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V0
-	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V1
+	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V6
-	Get R9; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R9; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R10; I32WrapI64; I64Load $120; Set R1 // Params.Planes
+	Get R10; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -5635,38 +6629,38 @@ plane1:
 	Get V5; Get V2; V128Andnot; Set V5
 	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Plane.Normal[1]
 	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V10
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $256; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Block.MinY, Block.MaxY
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V7; Get V3; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $272; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Block.MinY, Block.MaxY
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V8; Get V3; F64x2Add; Set V8
-	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $288; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Block.MinY, Block.MaxY
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V9; Get V3; F64x2Add; Set V9
-	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $304; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Block.MinY, Block.MaxY
-	Get V2; Get V3; F64x2Mul; Set V2
+	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $256; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get V2; Get V4; F64x2Mul; Set V4
+	Get V4; Get V10; V128Andnot; Set V4
+	Get V7; Get V4; F64x2Add; Set V7
+	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $272; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get V2; Get V4; F64x2Mul; Set V4
+	Get V4; Get V10; V128Andnot; Set V4
+	Get V8; Get V4; F64x2Add; Set V8
+	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $288; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get V2; Get V4; F64x2Mul; Set V4
+	Get V4; Get V10; V128Andnot; Set V4
+	Get V9; Get V4; F64x2Add; Set V9
+	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $304; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get V2; Get V4; F64x2Mul; Set V2
 	Get V2; Get V10; V128Andnot; Set V2
 	Get V5; Get V2; F64x2Add; Set V5
 	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V2 // Plane.Normal[2]
 	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V10
-	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $320; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Block.MinZ, Block.MaxZ
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V7; Get V3; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $144; Get R0; I32WrapI64; V128Load $336; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Block.MinZ, Block.MaxZ
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V8; Get V3; F64x2Add; Set V8
-	Get R0; I32WrapI64; V128Load $160; Get R0; I32WrapI64; V128Load $352; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Block.MinZ, Block.MaxZ
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V9; Get V3; F64x2Add; Set V9
-	Get R0; I32WrapI64; V128Load $176; Get R0; I32WrapI64; V128Load $368; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Block.MinZ, Block.MaxZ
-	Get V2; Get V3; F64x2Mul; Set V2
+	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $320; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
+	Get V2; Get V4; F64x2Mul; Set V4
+	Get V4; Get V10; V128Andnot; Set V4
+	Get V7; Get V4; F64x2Add; Set V7
+	Get R0; I32WrapI64; V128Load $144; Get R0; I32WrapI64; V128Load $336; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
+	Get V2; Get V4; F64x2Mul; Set V4
+	Get V4; Get V10; V128Andnot; Set V4
+	Get V8; Get V4; F64x2Add; Set V8
+	Get R0; I32WrapI64; V128Load $160; Get R0; I32WrapI64; V128Load $352; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
+	Get V2; Get V4; F64x2Mul; Set V4
+	Get V4; Get V10; V128Andnot; Set V4
+	Get V9; Get V4; F64x2Add; Set V9
+	Get R0; I32WrapI64; V128Load $176; Get R0; I32WrapI64; V128Load $368; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
+	Get V2; Get V4; F64x2Mul; Set V2
 	Get V2; Get V10; V128Andnot; Set V2
 	Get V5; Get V2; F64x2Add; Set V5
 	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V2 // Plane.Offset
@@ -5675,11 +6669,11 @@ plane1:
 	Get V9; Get V2; F64x2Add; Set V9
 	Get V5; Get V2; F64x2Add; Set V5
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V2
-	Get V2; Get V0; V128Or; Set V0
-	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V2
-	Get V2; Get V4; V128Or; Set V4
-	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V2
 	Get V2; Get V1; V128Or; Set V1
+	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V2
+	Get V2; Get V3; V128Or; Set V3
+	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V2
+	Get V2; Get V0; V128Or; Set V0
 	Get V5; V128Const $0x0, $0x0; F64x2Lt; Set V5
 	Get V5; Get V6; V128Or; Set V6
 	Get R1; I64Const $32; I64Add; Set R1
@@ -5688,85 +6682,87 @@ plane1:
 	End                                  // plane1
 	End                                  // to_planesDone2
 	V128Const $0x0, $0x0; Set V5
-	Get V0; Get V5; I32x4Eq; Set V0
-	Get V4; Get V5; I32x4Eq; Set V4
 	Get V1; Get V5; I32x4Eq; Set V1
+	Get V3; Get V5; I32x4Eq; Set V3
+	Get V0; Get V5; I32x4Eq; Set V0
 	Get V6; Get V5; I32x4Eq; Set V6
 
 	// Keep the lanes that have a wanted category.
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V0; Get R0; I32WrapI64; V128Load $416; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V4; Get R0; I32WrapI64; V128Load $432; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get R0; I32WrapI64; V128Load $416; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V3; Get R0; I32WrapI64; V128Load $432; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
-	Get R6; Get R4; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $36 // StackEntry.Ref
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V4; Get V1; I32x4Eq; Set V4
-	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V3; Get V0; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
+	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V1; Get V5; V128And; Set V1
+	Get V0; Get V5; V128And; Set V0
 	Get V6; Get V5; V128And; Set V6
-	Get V1; Get V0; V128Or; Set V0
-	Get V6; Get V4; V128Or; Set V4
-	Get V0; Get V4; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64GtU; BrIf to_back
-	Get V0; Get V1; I32x4Eq; Set V6
-	Get V4; Get V1; I32x4Eq; Set V1
-
-	// Go to the nearest lane, and save the sort keys of the others.
-	Get R2; I64Const $7; I64And; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get V0; Get V6; V128Or; Set V0
-	Get V4; Get V1; V128Or; Set V4
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // StackEntry.SortKeys
-	Get V0; Get V4; I32x4MinU; Set V0
+	Get V0; Get V1; V128Or; Set V1
+	Get V6; Get V3; V128Or; Set V3
+	Get V1; Get V3; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V6
+	Get V3; Get V0; I32x4Eq; Set V0
+
+	// Go to the nearest lane, and save the sort keys of the others.
+	Get R2; I64Const $7; I64And; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	Get V1; Get V6; V128Or; Set V1
+	Get V3; Get V0; V128Or; Set V3
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R1
-	Get R1; Get R6; Get R0; Get R3; I64LeU; Select; Set R6
-	Get R2; Get R0; Get R0; Get R3; I64GtU; Select; Set R0
+	Get R7; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; Get R0; Get R4; I64LeU; Select; Set R7
+	Get R2; Get R0; Get R0; Get R4; I64GtU; Select; Set R0
 	Get R0; I64Const $7; I64And; Set R0
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
-	Get R4; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
-	Get R9; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R0; I32WrapI64; V128Load $384; Get V1; I32x4Eq; Set V6 // Block.Refs
-	Get R0; I32WrapI64; V128Load $400; Get V1; I32x4Eq; Set V1 // Block.Refs
-	Get V0; Get V6; V128Andnot; Set V0
-	Get V4; Get V1; V128Andnot; Set V4
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V4; Get V1; I32x4Eq; Set V4
-	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $152 // Nearest.Dist
+	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
+	Get R0; I32WrapI64; V128Load $384; Get V0; I32x4Eq; Set V6 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get V1; Get V6; V128Andnot; Set V1
+	Get V3; Get V0; V128Andnot; Set V3
+	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
+	Get R1; I64Const $0; I64Ne; BrIf to_pool
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V3; Get V0; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
+	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V1; Get V5; V128And; Set V1
+	Get V0; Get V5; V128And; Set V0
 	Get V6; Get V5; V128And; Set V6
-	Get V1; Get V0; V128Or; Set V0
-	Get V6; Get V4; V128Or; Set V4
+	Get V0; Get V1; V128Or; Set V1
+	Get V6; Get V3; V128Or; Set V3
 
 item:
 	Loop
@@ -5774,108 +6770,168 @@ item:
 to_insert:
 	Block
 
+to_nearer:
+	Block
+
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V0; Get V4; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R3; I64GtU; BrIf to_back
-	Get V0; Get V1; I32x4Eq; Set V6
-	Get V4; Get V1; I32x4Eq; Set V1
-	Get V6; Get V0; V128Or; Set V0
-	Get V1; Get V4; V128Or; Set V4
+	Get V1; Get V3; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; Get R4; I64GtU; BrIf to_back
+	Get V1; Get V0; I32x4Eq; Set V6
+	Get V3; Get V0; I32x4Eq; Set V0
+	Get V6; Get V1; V128Or; Set V1
+	Get V0; Get V3; V128Or; Set V3
+
+	// Count it if it ties with the cut, and give up if there have been too many such.
+	Get R1; I64Const $7; I64Or; Set R2
+	Get R2; Get R4; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
+	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	End                                  // to_nearer
 	Get R1; I64Const $7; I64And; Set R1
-	Get R4; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R3 // Nearest.Dist[i]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
 	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R2; I64Const $32; I64Shl; Set R2
-	Get R1; Get R5; I64Add; Set R1
+	Get R1; Get R6; I64Add; Set R1
 	Get R1; I64Const $1; I64Sub; Set R1
 	Get R2; Get R1; I64Or; Set R2
 
 	// Insert it into Best from the end, as an insertion sort does. Found stops growing at K.
-	Get R4; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
-	Get R4; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R7 // Nearest.Best
-	Get R1; Get R4; I32WrapI64; I64Load $64; I64Sub; Set R10 // Nearest.K
-	Get R1; Get R10; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $56; Set R1 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R1; Get R3; I32WrapI64; I64Load $64; I64Sub; Set R11 // Nearest.K
+	Get R1; Get R11; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store $0, $56 // Nearest.Found
 
 shift:
 	Loop
 
 to_notBefore3:
 	Block
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore3 // Best[i].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R4; Get R5; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore3 // Best[i].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
 	Get R1; Get R2; I64LtU; BrIf to_insert
 	End                                  // to_notBefore3
-	Get R7; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
-	Get R7; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
-	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
-	Get R7; I64Const $16; I64Sub; Set R7
+	Get R5; I32WrapI64; I64Load $0; Set R1 // Best[i].Dist
+	Get R5; I32WrapI64; Get R1; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; I64Load $8; Set R1 // Best[i].Tag
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I64Const $16; I64Sub; Set R5
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R3; I64Store $0, $16 // Best[i+1].Dist
-	Get R7; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
+	Get R5; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R4; I32WrapI64; I64Load $64; Set R3 // Nearest.K
-	Get R4; I32WrapI64; I64Load $32; Get R3; I64Const $4; I64Shl; I64Add; Set R3 // Nearest.Best
-	Get R3; I32WrapI64; I64Load32U $4; Set R3 // Best[K].Dist
-	Get R3; I64Const $7; I64Or; Set R3
+	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
+	Get R4; I64Const $7; I64Or; Set R4
 	Br item
 	End                                  // item
+	End                                  // to_pool
+
+	// Append the items that are no farther than Best[K].
+	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V6
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V5
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V2
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V0
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V0; V128And; Set V3
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone5
+
+lane4:
+	Loop
+	Get R1; I64Ctz; Set R2
+	Get R3; I32WrapI64; I64Load $56; Set R5 // Nearest.Found
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R3; I32WrapI64; Get R5; I64Store $0, $56 // Nearest.Found
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R11 // Nearest.Dist[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R8 // Block.Refs[i]
+	Get R8; I64Const $1; I64Shl; Set R8
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R8; I64Const $32; I64Shl; Set R8
+	Get R2; Get R6; I64Add; Set R2
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R8; Get R2; I64Or; Set R8
+	Get R5; I32WrapI64; Get R11; I64Store $0, $0 // Best[Found].Dist
+	Get R5; I32WrapI64; Get R8; I64Store $0, $8 // Best[Found].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane4
+	End                                  // lane4
+	End                                  // to_lanesDone5
+
+	// If the pool is full, stop before the next block.
+	Get R3; I32WrapI64; I64Load $56; Set R0 // Nearest.Found
+	Get R0; Get R3; I32WrapI64; I64Load $72; I64LtU; BrIf to_back // Nearest.Pool
+	I64Const $0; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store $0, $96 // Nearest.Steps
 	End                                  // to_back
 
 back:
 	Loop
 
 	// Pop the stack down to an entry that has a lane within the cut.
-	Get R6; I64Const $0; I64Eq; BrIf to_finished
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; I32WrapI64; I64Load $0; Get R6; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
+	Get R7; I64Const $0; I64Eq; BrIf to_finished
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
-	Get R1; Get R3; I64GtU; BrIf back
+	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; V128Load $16; Set V4 // StackEntry.SortKeys
-	Get R0; I32WrapI64; I64Load32U $36; Set R5 // StackEntry.Ref
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R8; Get R5; I64Const $56; I64Mul; I64Add; Set R5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // StackEntry.Least
-	Get V0; Get V1; I32x4Eq; Set V6
-	Get V4; Get V1; I32x4Eq; Set V1
+	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
+	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R9; Get R6; I64Const $56; I64Mul; I64Add; Set R6
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
+	Get V1; Get V0; I32x4Eq; Set V6
+	Get V3; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R1; I64Const $7; I64And; Set R2
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get V0; Get V6; V128Or; Set V0
-	Get V4; Get V1; V128Or; Set V4
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V4; V128Store $0, $16 // StackEntry.SortKeys
-	Get V0; Get V4; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	Get V1; Get V6; V128Or; Set V1
+	Get V3; Get V0; V128Or; Set V3
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
-	Get R6; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; Get R2; Get R3; I64LeU; Select; Set R6
-	Get R1; Get R2; Get R2; Get R3; I64GtU; Select; Set R2
+	Get R7; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; Get R2; Get R4; I64LeU; Select; Set R7
+	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // open
 	End                                  // to_finished
-	I64Const $1; Set R8
-	Get R4; I32WrapI64; Get R8; I64Store8 $0, $76 // Nearest.Done
+	I64Const $1; Set R9
+	Get R3; I32WrapI64; Get R9; I64Store8 $0, $92 // Nearest.Done
 	End                                  // to_stop
 
 	// Record where to resume.
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $72 // Nearest.Next
-	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Nearest.Depth
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $88 // Nearest.Next
+	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Nearest.Depth
 	RET
 	Unreachable

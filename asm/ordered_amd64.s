@@ -64,7 +64,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -141,9 +141,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -166,7 +165,7 @@ siftedUp3:
 
 	// Keep those no farther than Bound.
 	VMOVUPS fill0<>+0(SB), Y6
-	VMOVUPS Y6, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y6, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y6              // Ordered.Bound
 	VCMPPS $0x1d, fill0<>+0(SB), Y6, Y6
 	VPAND Y6, Y5, Y5
@@ -180,27 +179,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVL 64(AX)(R8*4), R9                // Ordered.Dist[i]
-	MOVL 128(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 128(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVL 88(AX)(R8*4), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -211,8 +216,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -231,8 +236,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVL 64(AX)(R9*4), R10               // Ordered.Dist[i]
+	MOVL 88(AX)(R9*4), R10               // Ordered.Dist[i]
 	MOVL 128(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -315,7 +321,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -392,9 +398,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -423,7 +428,7 @@ siftedUp3:
 	VPANDN Y5, Y6, Y5
 
 	// Keep those no farther than Bound.
-	VMOVUPS Y4, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y4, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y6              // Ordered.Bound
 	VCMPPS $0x12, Y6, Y4, Y4
 	VPAND Y4, Y5, Y4
@@ -437,27 +442,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVL 64(AX)(R8*4), R9                // Ordered.Dist[i]
-	MOVL 128(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 128(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVL 88(AX)(R8*4), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -468,8 +479,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -488,8 +499,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVL 64(AX)(R9*4), R10               // Ordered.Dist[i]
+	MOVL 88(AX)(R9*4), R10               // Ordered.Dist[i]
 	MOVL 128(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -577,7 +589,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -654,9 +666,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -700,7 +711,7 @@ siftedUp3:
 
 	// Keep those no farther than Bound.
 	VMINPS Y7, Y9, Y9
-	VMOVUPS Y9, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y9, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y11             // Ordered.Bound
 	VCMPPS $0x12, Y11, Y9, Y9
 	VPAND Y9, Y10, Y9
@@ -714,27 +725,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVL 64(AX)(R8*4), R9                // Ordered.Dist[i]
-	MOVL 128(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 128(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVL 88(AX)(R8*4), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -745,8 +762,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -765,8 +782,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVL 64(AX)(R9*4), R10               // Ordered.Dist[i]
+	MOVL 88(AX)(R9*4), R10               // Ordered.Dist[i]
 	MOVL 128(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -846,7 +864,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -923,9 +941,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -972,7 +989,7 @@ planesDone6:
 
 	// Keep those no farther than Bound.
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y2, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y2              // Ordered.Bound
 	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y2
 	VPAND Y2, Y1, Y1
@@ -986,27 +1003,33 @@ planesDone6:
 
 lane7:
 	TZCNTQ DI, R8
-	MOVL 64(AX)(R8*4), R9                // Ordered.Dist[i]
-	MOVL 128(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 128(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVL 88(AX)(R8*4), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp9:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp10
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore11
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp10
 
 notBefore11:
@@ -1017,8 +1040,8 @@ notBefore11:
 	JMP siftUp9
 
 siftedUp10:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane7
@@ -1037,8 +1060,9 @@ leaf:
 
 lane12:
 	TZCNTQ R8, R9
-	MOVL 64(AX)(R9*4), R10               // Ordered.Dist[i]
+	MOVL 88(AX)(R9*4), R10               // Ordered.Dist[i]
 	MOVL 128(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -1124,7 +1148,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -1201,9 +1225,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -1230,7 +1253,7 @@ siftedUp3:
 
 	// Keep those no farther than Bound.
 	VMOVUPS fill0<>+0(SB), Y8
-	VMOVUPS Y8, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y8, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y8              // Ordered.Bound
 	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y8
 	VPAND Y8, Y7, Y7
@@ -1244,27 +1267,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVL 64(AX)(R8*4), R9                // Ordered.Dist[i]
-	MOVL 192(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 192(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVL 88(AX)(R8*4), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -1275,8 +1304,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -1295,8 +1324,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVL 64(AX)(R9*4), R10               // Ordered.Dist[i]
+	MOVL 88(AX)(R9*4), R10               // Ordered.Dist[i]
 	MOVL 192(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -1380,7 +1410,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -1457,9 +1487,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -1495,7 +1524,7 @@ siftedUp3:
 	VPANDN Y6, Y7, Y6
 
 	// Keep those no farther than Bound.
-	VMOVUPS Y5, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y5, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y7              // Ordered.Bound
 	VCMPPS $0x12, Y7, Y5, Y5
 	VPAND Y5, Y6, Y5
@@ -1509,27 +1538,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVL 64(AX)(R8*4), R9                // Ordered.Dist[i]
-	MOVL 192(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 192(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVL 88(AX)(R8*4), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -1540,8 +1575,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -1560,8 +1595,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVL 64(AX)(R9*4), R10               // Ordered.Dist[i]
+	MOVL 88(AX)(R9*4), R10               // Ordered.Dist[i]
 	MOVL 192(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -1649,7 +1685,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -1726,9 +1762,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -1786,7 +1821,7 @@ siftedUp3:
 	// Keep those no farther than Bound.
 	VBROADCASTSS 56(DX), Y11             // Params.Range[1]
 	VMINPS Y11, Y9, Y9
-	VMOVUPS Y9, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y9, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y11             // Ordered.Bound
 	VCMPPS $0x12, Y11, Y9, Y9
 	VPAND Y9, Y10, Y9
@@ -1800,27 +1835,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVL 64(AX)(R8*4), R9                // Ordered.Dist[i]
-	MOVL 192(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 192(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVL 88(AX)(R8*4), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -1831,8 +1872,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -1851,8 +1892,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVL 64(AX)(R9*4), R10               // Ordered.Dist[i]
+	MOVL 88(AX)(R9*4), R10               // Ordered.Dist[i]
 	MOVL 192(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -1932,7 +1974,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -2009,9 +2051,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -2065,7 +2106,7 @@ planesDone6:
 
 	// Keep those no farther than Bound.
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y2, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y2              // Ordered.Bound
 	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y2
 	VPAND Y2, Y1, Y1
@@ -2079,27 +2120,33 @@ planesDone6:
 
 lane7:
 	TZCNTQ DI, R8
-	MOVL 64(AX)(R8*4), R9                // Ordered.Dist[i]
-	MOVL 192(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 192(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVL 88(AX)(R8*4), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp9:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp10
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore11
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp10
 
 notBefore11:
@@ -2110,8 +2157,8 @@ notBefore11:
 	JMP siftUp9
 
 siftedUp10:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane7
@@ -2130,8 +2177,9 @@ leaf:
 
 lane12:
 	TZCNTQ R8, R9
-	MOVL 64(AX)(R9*4), R10               // Ordered.Dist[i]
+	MOVL 88(AX)(R9*4), R10               // Ordered.Dist[i]
 	MOVL 192(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -2215,7 +2263,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -2292,9 +2340,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -2326,9 +2373,9 @@ siftedUp3:
 
 	// Keep those no farther than Bound.
 	VMOVUPS fill0<>+0(SB), Y6
-	VMOVUPS Y6, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y6, 88(AX)                   // Ordered.Dist
 	VMOVUPS fill0<>+0(SB), Y6
-	VMOVUPS Y6, 96(AX)                   // Ordered.Dist
+	VMOVUPS Y6, 120(AX)                  // Ordered.Dist
 	VBROADCASTSD 32(AX), Y6              // Ordered.Bound
 	VCMPPD $0x1d, fill0<>+0(SB), Y6, Y7
 	VCMPPD $0x1d, fill0<>+0(SB), Y6, Y6
@@ -2345,27 +2392,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVQ 64(AX)(R8*8), R9                // Ordered.Dist[i]
-	MOVL 256(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 256(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVQ 88(AX)(R8*8), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -2376,8 +2429,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -2396,8 +2449,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVQ 64(AX)(R9*8), R10               // Ordered.Dist[i]
+	MOVQ 88(AX)(R9*8), R10               // Ordered.Dist[i]
 	MOVL 256(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -2480,7 +2534,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -2557,9 +2611,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -2604,8 +2657,8 @@ siftedUp3:
 	VPANDN Y6, Y7, Y6
 
 	// Keep those no farther than Bound.
-	VMOVUPS Y4, 64(AX)                   // Ordered.Dist
-	VMOVUPS Y5, 96(AX)                   // Ordered.Dist
+	VMOVUPS Y4, 88(AX)                   // Ordered.Dist
+	VMOVUPS Y5, 120(AX)                  // Ordered.Dist
 	VBROADCASTSD 32(AX), Y7              // Ordered.Bound
 	VCMPPD $0x12, Y7, Y4, Y4
 	VCMPPD $0x12, Y7, Y5, Y5
@@ -2622,27 +2675,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVQ 64(AX)(R8*8), R9                // Ordered.Dist[i]
-	MOVL 256(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 256(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVQ 88(AX)(R8*8), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -2653,8 +2712,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -2673,8 +2732,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVQ 64(AX)(R9*8), R10               // Ordered.Dist[i]
+	MOVQ 88(AX)(R9*8), R10               // Ordered.Dist[i]
 	MOVL 256(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -2762,7 +2822,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -2839,9 +2899,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -2908,8 +2967,8 @@ siftedUp3:
 	// Keep those no farther than Bound.
 	VMINPD Y7, Y9, Y9
 	VMINPD Y7, Y10, Y10
-	VMOVUPS Y9, 64(AX)                   // Ordered.Dist
-	VMOVUPS Y10, 96(AX)                  // Ordered.Dist
+	VMOVUPS Y9, 88(AX)                   // Ordered.Dist
+	VMOVUPS Y10, 120(AX)                 // Ordered.Dist
 	VBROADCASTSD 32(AX), Y12             // Ordered.Bound
 	VCMPPD $0x12, Y12, Y9, Y9
 	VCMPPD $0x12, Y12, Y10, Y10
@@ -2926,27 +2985,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVQ 64(AX)(R8*8), R9                // Ordered.Dist[i]
-	MOVL 256(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 256(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVQ 88(AX)(R8*8), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -2957,8 +3022,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -2977,8 +3042,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVQ 64(AX)(R9*8), R10               // Ordered.Dist[i]
+	MOVQ 88(AX)(R9*8), R10               // Ordered.Dist[i]
 	MOVL 256(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -3058,7 +3124,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -3135,9 +3201,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -3201,9 +3266,9 @@ planesDone6:
 
 	// Keep those no farther than Bound.
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y2, 88(AX)                   // Ordered.Dist
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 96(AX)                   // Ordered.Dist
+	VMOVUPS Y2, 120(AX)                  // Ordered.Dist
 	VBROADCASTSD 32(AX), Y2              // Ordered.Bound
 	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y3
 	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y2
@@ -3220,27 +3285,33 @@ planesDone6:
 
 lane7:
 	TZCNTQ DI, R8
-	MOVQ 64(AX)(R8*8), R9                // Ordered.Dist[i]
-	MOVL 256(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 256(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVQ 88(AX)(R8*8), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp9:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp10
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore11
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp10
 
 notBefore11:
@@ -3251,8 +3322,8 @@ notBefore11:
 	JMP siftUp9
 
 siftedUp10:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane7
@@ -3271,8 +3342,9 @@ leaf:
 
 lane12:
 	TZCNTQ R8, R9
-	MOVQ 64(AX)(R9*8), R10               // Ordered.Dist[i]
+	MOVQ 88(AX)(R9*8), R10               // Ordered.Dist[i]
 	MOVL 256(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -3358,7 +3430,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -3435,9 +3507,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -3477,9 +3548,9 @@ siftedUp3:
 
 	// Keep those no farther than Bound.
 	VMOVUPS fill0<>+0(SB), Y8
-	VMOVUPS Y8, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y8, 88(AX)                   // Ordered.Dist
 	VMOVUPS fill0<>+0(SB), Y8
-	VMOVUPS Y8, 96(AX)                   // Ordered.Dist
+	VMOVUPS Y8, 120(AX)                  // Ordered.Dist
 	VBROADCASTSD 32(AX), Y8              // Ordered.Bound
 	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y9
 	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y8
@@ -3496,27 +3567,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVQ 64(AX)(R8*8), R9                // Ordered.Dist[i]
-	MOVL 384(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 384(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVQ 88(AX)(R8*8), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -3527,8 +3604,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -3547,8 +3624,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVQ 64(AX)(R9*8), R10               // Ordered.Dist[i]
+	MOVQ 88(AX)(R9*8), R10               // Ordered.Dist[i]
 	MOVL 384(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -3632,7 +3710,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -3709,9 +3787,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -3770,8 +3847,8 @@ siftedUp3:
 	VPANDN Y7, Y8, Y7
 
 	// Keep those no farther than Bound.
-	VMOVUPS Y5, 64(AX)                   // Ordered.Dist
-	VMOVUPS Y6, 96(AX)                   // Ordered.Dist
+	VMOVUPS Y5, 88(AX)                   // Ordered.Dist
+	VMOVUPS Y6, 120(AX)                  // Ordered.Dist
 	VBROADCASTSD 32(AX), Y8              // Ordered.Bound
 	VCMPPD $0x12, Y8, Y5, Y5
 	VCMPPD $0x12, Y8, Y6, Y6
@@ -3788,27 +3865,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVQ 64(AX)(R8*8), R9                // Ordered.Dist[i]
-	MOVL 384(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 384(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVQ 88(AX)(R8*8), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -3819,8 +3902,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -3839,8 +3922,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVQ 64(AX)(R9*8), R10               // Ordered.Dist[i]
+	MOVQ 88(AX)(R9*8), R10               // Ordered.Dist[i]
 	MOVL 384(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -3928,7 +4012,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -4005,9 +4089,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -4096,8 +4179,8 @@ siftedUp3:
 	VBROADCASTSD 96(DX), Y12             // Params.Range[1]
 	VMINPD Y12, Y10, Y10
 	VMINPD Y12, Y9, Y9
-	VMOVUPS Y10, 64(AX)                  // Ordered.Dist
-	VMOVUPS Y9, 96(AX)                   // Ordered.Dist
+	VMOVUPS Y10, 88(AX)                  // Ordered.Dist
+	VMOVUPS Y9, 120(AX)                  // Ordered.Dist
 	VBROADCASTSD 32(AX), Y12             // Ordered.Bound
 	VCMPPD $0x12, Y12, Y10, Y10
 	VCMPPD $0x12, Y12, Y9, Y9
@@ -4114,27 +4197,33 @@ siftedUp3:
 
 lane5:
 	TZCNTQ DI, R8
-	MOVQ 64(AX)(R8*8), R9                // Ordered.Dist[i]
-	MOVL 384(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 384(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVQ 88(AX)(R8*8), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp8
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore9
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp8
 
 notBefore9:
@@ -4145,8 +4234,8 @@ notBefore9:
 	JMP siftUp7
 
 siftedUp8:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane5
@@ -4165,8 +4254,9 @@ leaf:
 
 lane10:
 	TZCNTQ R8, R9
-	MOVQ 64(AX)(R9*8), R10               // Ordered.Dist[i]
+	MOVQ 88(AX)(R9*8), R10               // Ordered.Dist[i]
 	MOVL 384(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9
@@ -4246,7 +4336,7 @@ next:
 	MOVQ DI, 56(AX)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVQ 24(BX), DI                      // Heap[1].Tag
+	MOVL 24(BX), DI                      // Heap[1].Tag
 	MOVQ 16(BX), R8                      // Heap[1].Dist
 	MOVQ R8, 40(AX)                      // Ordered.Found.Dist
 	MOVQ 24(BX), R8                      // Heap[1].Tag
@@ -4323,9 +4413,8 @@ siftedUp3:
 	MOVQ SI, 8(R10)                      // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	MOVQ DI, SI
-	SHRQ $0x20, SI
-	CMPQ SI, $+0
+	MOVL 52(AX), SI                      // Ordered.Found.Tag
+	TESTQ $+1, SI
 	JNE done
 	MOVQ DI, SI
 	ANDQ $-8, SI
@@ -4401,9 +4490,9 @@ planesDone6:
 
 	// Keep those no farther than Bound.
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 64(AX)                   // Ordered.Dist
+	VMOVUPS Y2, 88(AX)                   // Ordered.Dist
 	VMOVUPS fill0<>+0(SB), Y2
-	VMOVUPS Y2, 96(AX)                   // Ordered.Dist
+	VMOVUPS Y2, 120(AX)                  // Ordered.Dist
 	VBROADCASTSD 32(AX), Y2              // Ordered.Bound
 	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y3
 	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y2
@@ -4420,27 +4509,33 @@ planesDone6:
 
 lane7:
 	TZCNTQ DI, R8
-	MOVQ 64(AX)(R8*8), R9                // Ordered.Dist[i]
-	MOVL 384(SI)(R8*4), R8               // Block.Refs[i]
-	MOVQ 24(AX), R10                     // Ordered.Size
-	ADDQ $+1, R10
-	MOVQ R10, 24(AX)                     // Ordered.Size
-	SHLQ $0x04, R10
+	MOVL 384(SI)(R8*4), R9               // Block.Refs[i]
+	MOVQ 64(AX), R10                     // Ordered.LeastIDs
+	MOVQ R9, R11
+	SHRQ $0x03, R11
+	MOVL (R10)(R11*4), R10               // LeastIDs[i]
+	SHLQ $0x21, R10
+	ORQ R9, R10
+	MOVQ 88(AX)(R8*8), R8                // Ordered.Dist[i]
+	MOVQ 24(AX), R9                      // Ordered.Size
+	ADDQ $+1, R9
+	MOVQ R9, 24(AX)                      // Ordered.Size
+	SHLQ $0x04, R9
 
 siftUp9:
 	// Move the hole up until its parent sorts before the candidate.
-	MOVQ R10, R11
+	MOVQ R9, R11
 	ADDQ BX, R11
-	SHRQ $0x01, R10
-	ANDQ $-16, R10
-	MOVQ R10, R12
+	SHRQ $0x01, R9
+	ANDQ $-16, R9
+	MOVQ R9, R12
 	ADDQ BX, R12
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JHI siftedUp10
-	CMPQ R9, (R12)                       // Heap[parent].Dist
+	CMPQ R8, (R12)                       // Heap[parent].Dist
 	JNE notBefore11
 	MOVQ 8(R12), R13                     // Heap[parent].Tag
-	CMPQ R13, R8
+	CMPQ R13, R10
 	JCS siftedUp10
 
 notBefore11:
@@ -4451,8 +4546,8 @@ notBefore11:
 	JMP siftUp9
 
 siftedUp10:
-	MOVQ R9, (R11)                       // Heap[hole].Dist
-	MOVQ R8, 8(R11)                      // Heap[hole].Tag
+	MOVQ R8, (R11)                       // Heap[hole].Dist
+	MOVQ R10, 8(R11)                     // Heap[hole].Tag
 	BLSRQ DI, DI
 	CMPQ DI, $+0
 	JNE lane7
@@ -4471,8 +4566,9 @@ leaf:
 
 lane12:
 	TZCNTQ R8, R9
-	MOVQ 64(AX)(R9*8), R10               // Ordered.Dist[i]
+	MOVQ 88(AX)(R9*8), R10               // Ordered.Dist[i]
 	MOVL 384(SI)(R9*4), R11              // Block.Refs[i]
+	SHLQ $0x01, R11
 	ADDQ $+1, R11
 	SHLQ $0x20, R11
 	ADDQ DI, R9

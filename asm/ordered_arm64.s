@@ -65,7 +65,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -142,8 +142,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -180,8 +180,8 @@ siftedUp3:
 	WORD $0x4e291d08                     // and v8.16b, v8.16b, v9.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F6, 64(R0)                     // Ordered.Dist
-	FMOVQ F6, 80(R0)                     // Ordered.Dist
+	FMOVQ F6, 88(R0)                     // Ordered.Dist
+	FMOVQ F6, 104(R0)                    // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V9.S4]                  // Ordered.Bound
 	WORD $0x6e26e52a                     // fcmge v10.4s, v9.4s, v6.4s
@@ -200,29 +200,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<2, R0, R8
-	MOVWU 64(R8), R8                     // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 128(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 128(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<2, R0, R7
+	MOVWU 88(R7), R7                     // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -233,8 +238,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -262,9 +267,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<2, R0, R9
-	MOVWU 64(R9), R9                     // Ordered.Dist[i]
+	MOVWU 88(R9), R9                     // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -352,7 +358,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -429,8 +435,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -485,8 +491,8 @@ siftedUp3:
 	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F4, 64(R0)                     // Ordered.Dist
-	FMOVQ F7, 80(R0)                     // Ordered.Dist
+	FMOVQ F4, 88(R0)                     // Ordered.Dist
+	FMOVQ F7, 104(R0)                    // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V10.S4]                 // Ordered.Bound
 	WORD $0x6e24e544                     // fcmge v4.4s, v10.4s, v4.4s
@@ -505,29 +511,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<2, R0, R8
-	MOVWU 64(R8), R8                     // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 128(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 128(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<2, R0, R7
+	MOVWU 88(R7), R7                     // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -538,8 +549,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -567,9 +578,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<2, R0, R9
-	MOVWU 64(R9), R9                     // Ordered.Dist[i]
+	MOVWU 88(R9), R9                     // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -669,7 +681,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -746,8 +758,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -826,8 +838,8 @@ siftedUp3:
 	WORD $0x6e671df0                     // bsl v16.16b, v15.16b, v7.16b
 	WORD $0x6eade4ef                     // fcmgt v15.4s, v7.4s, v13.4s
 	WORD $0x6e671daf                     // bsl v15.16b, v13.16b, v7.16b
-	FMOVQ F16, 64(R0)                    // Ordered.Dist
-	FMOVQ F15, 80(R0)                    // Ordered.Dist
+	FMOVQ F16, 88(R0)                    // Ordered.Dist
+	FMOVQ F15, 104(R0)                   // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V13.S4]                 // Ordered.Bound
 	WORD $0x6e30e5b0                     // fcmge v16.4s, v13.4s, v16.4s
@@ -846,29 +858,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<2, R0, R8
-	MOVWU 64(R8), R8                     // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 128(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 128(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<2, R0, R7
+	MOVWU 88(R7), R7                     // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -879,8 +896,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -908,9 +925,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<2, R0, R9
-	MOVWU 64(R9), R9                     // Ordered.Dist[i]
+	MOVWU 88(R9), R9                     // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -992,7 +1010,7 @@ next:
 	MOVD R5, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R5                      // Heap[1].Tag
+	MOVWU 24(R3), R5                     // Heap[1].Tag
 	MOVD 16(R3), R6                      // Heap[1].Dist
 	MOVD R6, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R6                      // Heap[1].Tag
@@ -1069,8 +1087,8 @@ siftedUp3:
 	MOVD R4, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R5, R4
-	CBNZ R4, done
+	MOVWU 52(R0), R4                     // Ordered.Found.Tag
+	TBNZ $0, R4, done
 	AND $-8, R5, R4
 	MADD R7, R1, R4, R4
 
@@ -1138,8 +1156,8 @@ planesDone6:
 	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F4, 64(R0)                     // Ordered.Dist
-	FMOVQ F4, 80(R0)                     // Ordered.Dist
+	FMOVQ F4, 88(R0)                     // Ordered.Dist
+	FMOVQ F4, 104(R0)                    // Ordered.Dist
 	ADD $32, R0, R6                      // &Ordered.Bound
 	VLD1R (R6), [V3.S4]                  // Ordered.Bound
 	WORD $0x6e24e465                     // fcmge v5.4s, v3.4s, v4.4s
@@ -1158,29 +1176,34 @@ planesDone6:
 lane7:
 	RBIT R5, R6
 	CLZ R6, R6
-	ADD R6<<2, R0, R8
-	MOVWU 64(R8), R8                     // Ordered.Dist[i]
-	ADD R6<<2, R4, R6
-	MOVWU 128(R6), R6                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R6<<2, R4, R8
+	MOVWU 128(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R6<<2, R0, R6
+	MOVWU 88(R6), R6                     // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp9:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R6
 	BHI siftedUp10
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R6
 	BNE notBefore11
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R6, R12
+	CMP R9, R12
 	BLO siftedUp10
 
 notBefore11:
@@ -1191,8 +1214,8 @@ notBefore11:
 	B siftUp9
 
 siftedUp10:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R6, 8(R10)                      // Heap[hole].Tag
+	MOVD R6, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane7
@@ -1220,9 +1243,10 @@ lane12:
 	RBIT R6, R8
 	CLZ R8, R8
 	ADD R8<<2, R0, R9
-	MOVWU 64(R9), R9                     // Ordered.Dist[i]
+	MOVWU 88(R9), R9                     // Ordered.Dist[i]
 	ADD R8<<2, R4, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R5, R8, R8
@@ -1315,7 +1339,7 @@ next:
 	MOVD R5, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R5                      // Heap[1].Tag
+	MOVWU 24(R3), R5                     // Heap[1].Tag
 	MOVD 16(R3), R6                      // Heap[1].Dist
 	MOVD R6, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R6                      // Heap[1].Tag
@@ -1392,8 +1416,8 @@ siftedUp3:
 	MOVD R4, 8(R8)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R5, R4
-	CBNZ R4, done
+	MOVWU 52(R0), R4                     // Ordered.Found.Tag
+	TBNZ $0, R4, done
 	AND $-8, R5, R4
 	ADD R4<<5, R1, R4
 
@@ -1442,8 +1466,8 @@ siftedUp3:
 	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F8, 64(R0)                     // Ordered.Dist
-	FMOVQ F8, 80(R0)                     // Ordered.Dist
+	FMOVQ F8, 88(R0)                     // Ordered.Dist
+	FMOVQ F8, 104(R0)                    // Ordered.Dist
 	ADD $32, R0, R6                      // &Ordered.Bound
 	VLD1R (R6), [V11.S4]                 // Ordered.Bound
 	WORD $0x6e28e56c                     // fcmge v12.4s, v11.4s, v8.4s
@@ -1462,29 +1486,34 @@ siftedUp3:
 lane5:
 	RBIT R5, R6
 	CLZ R6, R6
-	ADD R6<<2, R0, R7
-	MOVWU 64(R7), R7                     // Ordered.Dist[i]
-	ADD R6<<2, R4, R6
-	MOVWU 192(R6), R6                    // Block.Refs[i]
-	MOVD 24(R0), R8                      // Ordered.Size
-	ADD $1, R8, R8
-	MOVD R8, 24(R0)                      // Ordered.Size
-	LSL $4, R8, R8
+	ADD R6<<2, R4, R7
+	MOVWU 192(R7), R7                    // Block.Refs[i]
+	MOVD 64(R0), R8                      // Ordered.LeastIDs
+	LSR $3, R7, R9
+	MOVWU (R8)(R9<<2), R8                // LeastIDs[i]
+	LSL $33, R8, R8
+	ORR R7, R8, R8
+	ADD R6<<2, R0, R6
+	MOVWU 88(R6), R6                     // Ordered.Dist[i]
+	MOVD 24(R0), R7                      // Ordered.Size
+	ADD $1, R7, R7
+	MOVD R7, 24(R0)                      // Ordered.Size
+	LSL $4, R7, R7
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R8, R9
-	LSR $1, R8, R8
-	AND $-16, R8, R8
-	ADD R3, R8, R10
+	ADD R3, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R3, R7, R10
 	MOVD 0(R10), R11                     // Heap[parent].Dist
-	CMP R11, R7
+	CMP R11, R6
 	BHI siftedUp8
 	MOVD 0(R10), R11                     // Heap[parent].Dist
-	CMP R11, R7
+	CMP R11, R6
 	BNE notBefore9
 	MOVD 8(R10), R11                     // Heap[parent].Tag
-	CMP R6, R11
+	CMP R8, R11
 	BLO siftedUp8
 
 notBefore9:
@@ -1495,8 +1524,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R7, 0(R9)                       // Heap[hole].Dist
-	MOVD R6, 8(R9)                       // Heap[hole].Tag
+	MOVD R6, 0(R9)                       // Heap[hole].Dist
+	MOVD R8, 8(R9)                       // Heap[hole].Tag
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane5
@@ -1524,9 +1553,10 @@ lane10:
 	RBIT R6, R7
 	CLZ R7, R7
 	ADD R7<<2, R0, R8
-	MOVWU 64(R8), R8                     // Ordered.Dist[i]
+	MOVWU 88(R8), R8                     // Ordered.Dist[i]
 	ADD R7<<2, R4, R9
 	MOVWU 192(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R5, R7, R7
@@ -1615,7 +1645,7 @@ next:
 	MOVD R5, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R5                      // Heap[1].Tag
+	MOVWU 24(R3), R5                     // Heap[1].Tag
 	MOVD 16(R3), R6                      // Heap[1].Dist
 	MOVD R6, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R6                      // Heap[1].Tag
@@ -1692,8 +1722,8 @@ siftedUp3:
 	MOVD R4, 8(R8)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R5, R4
-	CBNZ R4, done
+	MOVWU 52(R0), R4                     // Ordered.Found.Tag
+	TBNZ $0, R4, done
 	AND $-8, R5, R4
 	ADD R4<<5, R1, R4
 
@@ -1768,8 +1798,8 @@ siftedUp3:
 	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F5, 64(R0)                     // Ordered.Dist
-	FMOVQ F8, 80(R0)                     // Ordered.Dist
+	FMOVQ F5, 88(R0)                     // Ordered.Dist
+	FMOVQ F8, 104(R0)                    // Ordered.Dist
 	ADD $32, R0, R6                      // &Ordered.Bound
 	VLD1R (R6), [V11.S4]                 // Ordered.Bound
 	WORD $0x6e25e565                     // fcmge v5.4s, v11.4s, v5.4s
@@ -1788,29 +1818,34 @@ siftedUp3:
 lane5:
 	RBIT R5, R6
 	CLZ R6, R6
-	ADD R6<<2, R0, R7
-	MOVWU 64(R7), R7                     // Ordered.Dist[i]
-	ADD R6<<2, R4, R6
-	MOVWU 192(R6), R6                    // Block.Refs[i]
-	MOVD 24(R0), R8                      // Ordered.Size
-	ADD $1, R8, R8
-	MOVD R8, 24(R0)                      // Ordered.Size
-	LSL $4, R8, R8
+	ADD R6<<2, R4, R7
+	MOVWU 192(R7), R7                    // Block.Refs[i]
+	MOVD 64(R0), R8                      // Ordered.LeastIDs
+	LSR $3, R7, R9
+	MOVWU (R8)(R9<<2), R8                // LeastIDs[i]
+	LSL $33, R8, R8
+	ORR R7, R8, R8
+	ADD R6<<2, R0, R6
+	MOVWU 88(R6), R6                     // Ordered.Dist[i]
+	MOVD 24(R0), R7                      // Ordered.Size
+	ADD $1, R7, R7
+	MOVD R7, 24(R0)                      // Ordered.Size
+	LSL $4, R7, R7
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R8, R9
-	LSR $1, R8, R8
-	AND $-16, R8, R8
-	ADD R3, R8, R10
+	ADD R3, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R3, R7, R10
 	MOVD 0(R10), R11                     // Heap[parent].Dist
-	CMP R11, R7
+	CMP R11, R6
 	BHI siftedUp8
 	MOVD 0(R10), R11                     // Heap[parent].Dist
-	CMP R11, R7
+	CMP R11, R6
 	BNE notBefore9
 	MOVD 8(R10), R11                     // Heap[parent].Tag
-	CMP R6, R11
+	CMP R8, R11
 	BLO siftedUp8
 
 notBefore9:
@@ -1821,8 +1856,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R7, 0(R9)                       // Heap[hole].Dist
-	MOVD R6, 8(R9)                       // Heap[hole].Tag
+	MOVD R6, 0(R9)                       // Heap[hole].Dist
+	MOVD R8, 8(R9)                       // Heap[hole].Tag
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane5
@@ -1850,9 +1885,10 @@ lane10:
 	RBIT R6, R7
 	CLZ R7, R7
 	ADD R7<<2, R0, R8
-	MOVWU 64(R8), R8                     // Ordered.Dist[i]
+	MOVWU 88(R8), R8                     // Ordered.Dist[i]
 	ADD R7<<2, R4, R9
 	MOVWU 192(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R5, R7, R7
@@ -1957,7 +1993,7 @@ next:
 	MOVD R5, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R5                      // Heap[1].Tag
+	MOVWU 24(R3), R5                     // Heap[1].Tag
 	MOVD 16(R3), R6                      // Heap[1].Dist
 	MOVD R6, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R6                      // Heap[1].Tag
@@ -2034,8 +2070,8 @@ siftedUp3:
 	MOVD R4, 8(R8)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R5, R4
-	CBNZ R4, done
+	MOVWU 52(R0), R4                     // Ordered.Found.Tag
+	TBNZ $0, R4, done
 	AND $-8, R5, R4
 	ADD R4<<5, R1, R4
 
@@ -2138,8 +2174,8 @@ siftedUp3:
 	WORD $0x6e6a1e33                     // bsl v19.16b, v17.16b, v10.16b
 	WORD $0x6eb2e551                     // fcmgt v17.4s, v10.4s, v18.4s
 	WORD $0x6e6a1e51                     // bsl v17.16b, v18.16b, v10.16b
-	FMOVQ F19, 64(R0)                    // Ordered.Dist
-	FMOVQ F17, 80(R0)                    // Ordered.Dist
+	FMOVQ F19, 88(R0)                    // Ordered.Dist
+	FMOVQ F17, 104(R0)                   // Ordered.Dist
 	ADD $32, R0, R6                      // &Ordered.Bound
 	VLD1R (R6), [V18.S4]                 // Ordered.Bound
 	WORD $0x6e33e653                     // fcmge v19.4s, v18.4s, v19.4s
@@ -2158,29 +2194,34 @@ siftedUp3:
 lane5:
 	RBIT R5, R6
 	CLZ R6, R6
-	ADD R6<<2, R0, R7
-	MOVWU 64(R7), R7                     // Ordered.Dist[i]
-	ADD R6<<2, R4, R6
-	MOVWU 192(R6), R6                    // Block.Refs[i]
-	MOVD 24(R0), R8                      // Ordered.Size
-	ADD $1, R8, R8
-	MOVD R8, 24(R0)                      // Ordered.Size
-	LSL $4, R8, R8
+	ADD R6<<2, R4, R7
+	MOVWU 192(R7), R7                    // Block.Refs[i]
+	MOVD 64(R0), R8                      // Ordered.LeastIDs
+	LSR $3, R7, R9
+	MOVWU (R8)(R9<<2), R8                // LeastIDs[i]
+	LSL $33, R8, R8
+	ORR R7, R8, R8
+	ADD R6<<2, R0, R6
+	MOVWU 88(R6), R6                     // Ordered.Dist[i]
+	MOVD 24(R0), R7                      // Ordered.Size
+	ADD $1, R7, R7
+	MOVD R7, 24(R0)                      // Ordered.Size
+	LSL $4, R7, R7
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R8, R9
-	LSR $1, R8, R8
-	AND $-16, R8, R8
-	ADD R3, R8, R10
+	ADD R3, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R3, R7, R10
 	MOVD 0(R10), R11                     // Heap[parent].Dist
-	CMP R11, R7
+	CMP R11, R6
 	BHI siftedUp8
 	MOVD 0(R10), R11                     // Heap[parent].Dist
-	CMP R11, R7
+	CMP R11, R6
 	BNE notBefore9
 	MOVD 8(R10), R11                     // Heap[parent].Tag
-	CMP R6, R11
+	CMP R8, R11
 	BLO siftedUp8
 
 notBefore9:
@@ -2191,8 +2232,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R7, 0(R9)                       // Heap[hole].Dist
-	MOVD R6, 8(R9)                       // Heap[hole].Tag
+	MOVD R6, 0(R9)                       // Heap[hole].Dist
+	MOVD R8, 8(R9)                       // Heap[hole].Tag
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane5
@@ -2220,9 +2261,10 @@ lane10:
 	RBIT R6, R7
 	CLZ R7, R7
 	ADD R7<<2, R0, R8
-	MOVWU 64(R8), R8                     // Ordered.Dist[i]
+	MOVWU 88(R8), R8                     // Ordered.Dist[i]
 	ADD R7<<2, R4, R9
 	MOVWU 192(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R5, R7, R7
@@ -2303,7 +2345,7 @@ next:
 	MOVD R5, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R5                      // Heap[1].Tag
+	MOVWU 24(R3), R5                     // Heap[1].Tag
 	MOVD 16(R3), R6                      // Heap[1].Dist
 	MOVD R6, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R6                      // Heap[1].Tag
@@ -2380,8 +2422,8 @@ siftedUp3:
 	MOVD R4, 8(R8)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R5, R4
-	CBNZ R4, done
+	MOVWU 52(R0), R4                     // Ordered.Found.Tag
+	TBNZ $0, R4, done
 	AND $-8, R5, R4
 	ADD R4<<5, R1, R4
 
@@ -2466,8 +2508,8 @@ planesDone6:
 	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F4, 64(R0)                     // Ordered.Dist
-	FMOVQ F4, 80(R0)                     // Ordered.Dist
+	FMOVQ F4, 88(R0)                     // Ordered.Dist
+	FMOVQ F4, 104(R0)                    // Ordered.Dist
 	ADD $32, R0, R6                      // &Ordered.Bound
 	VLD1R (R6), [V3.S4]                  // Ordered.Bound
 	WORD $0x6e24e465                     // fcmge v5.4s, v3.4s, v4.4s
@@ -2486,29 +2528,34 @@ planesDone6:
 lane7:
 	RBIT R5, R6
 	CLZ R6, R6
-	ADD R6<<2, R0, R7
-	MOVWU 64(R7), R7                     // Ordered.Dist[i]
-	ADD R6<<2, R4, R6
-	MOVWU 192(R6), R6                    // Block.Refs[i]
-	MOVD 24(R0), R8                      // Ordered.Size
-	ADD $1, R8, R8
-	MOVD R8, 24(R0)                      // Ordered.Size
-	LSL $4, R8, R8
+	ADD R6<<2, R4, R7
+	MOVWU 192(R7), R7                    // Block.Refs[i]
+	MOVD 64(R0), R8                      // Ordered.LeastIDs
+	LSR $3, R7, R9
+	MOVWU (R8)(R9<<2), R8                // LeastIDs[i]
+	LSL $33, R8, R8
+	ORR R7, R8, R8
+	ADD R6<<2, R0, R6
+	MOVWU 88(R6), R6                     // Ordered.Dist[i]
+	MOVD 24(R0), R7                      // Ordered.Size
+	ADD $1, R7, R7
+	MOVD R7, 24(R0)                      // Ordered.Size
+	LSL $4, R7, R7
 
 siftUp9:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R8, R9
-	LSR $1, R8, R8
-	AND $-16, R8, R8
-	ADD R3, R8, R10
+	ADD R3, R7, R9
+	LSR $1, R7, R7
+	AND $-16, R7, R7
+	ADD R3, R7, R10
 	MOVD 0(R10), R11                     // Heap[parent].Dist
-	CMP R11, R7
+	CMP R11, R6
 	BHI siftedUp10
 	MOVD 0(R10), R11                     // Heap[parent].Dist
-	CMP R11, R7
+	CMP R11, R6
 	BNE notBefore11
 	MOVD 8(R10), R11                     // Heap[parent].Tag
-	CMP R6, R11
+	CMP R8, R11
 	BLO siftedUp10
 
 notBefore11:
@@ -2519,8 +2566,8 @@ notBefore11:
 	B siftUp9
 
 siftedUp10:
-	MOVD R7, 0(R9)                       // Heap[hole].Dist
-	MOVD R6, 8(R9)                       // Heap[hole].Tag
+	MOVD R6, 0(R9)                       // Heap[hole].Dist
+	MOVD R8, 8(R9)                       // Heap[hole].Tag
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane7
@@ -2548,9 +2595,10 @@ lane12:
 	RBIT R6, R7
 	CLZ R7, R7
 	ADD R7<<2, R0, R8
-	MOVWU 64(R8), R8                     // Ordered.Dist[i]
+	MOVWU 88(R8), R8                     // Ordered.Dist[i]
 	ADD R7<<2, R4, R9
 	MOVWU 192(R9), R9                    // Block.Refs[i]
+	LSL $1, R9, R9
 	ADD $1, R9, R9
 	LSL $32, R9, R9
 	ADD R5, R7, R7
@@ -2640,7 +2688,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -2717,8 +2765,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -2779,10 +2827,10 @@ siftedUp3:
 	WORD $0x4e291d08                     // and v8.16b, v8.16b, v9.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F6, 64(R0)                     // Ordered.Dist
-	FMOVQ F6, 80(R0)                     // Ordered.Dist
-	FMOVQ F6, 96(R0)                     // Ordered.Dist
-	FMOVQ F6, 112(R0)                    // Ordered.Dist
+	FMOVQ F6, 88(R0)                     // Ordered.Dist
+	FMOVQ F6, 104(R0)                    // Ordered.Dist
+	FMOVQ F6, 120(R0)                    // Ordered.Dist
+	FMOVQ F6, 136(R0)                    // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V9.D2]                  // Ordered.Bound
 	WORD $0x6e66e52a                     // fcmge v10.2d, v9.2d, v6.2d
@@ -2805,29 +2853,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<3, R0, R8
-	MOVD 64(R8), R8                      // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 256(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 256(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<3, R0, R7
+	MOVD 88(R7), R7                      // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -2838,8 +2891,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -2867,9 +2920,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<3, R0, R9
-	MOVD 64(R9), R9                      // Ordered.Dist[i]
+	MOVD 88(R9), R9                      // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -2957,7 +3011,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -3034,8 +3088,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -3132,10 +3186,10 @@ siftedUp3:
 	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F4, 64(R0)                     // Ordered.Dist
-	FMOVQ F7, 80(R0)                     // Ordered.Dist
-	FMOVQ F8, 96(R0)                     // Ordered.Dist
-	FMOVQ F9, 112(R0)                    // Ordered.Dist
+	FMOVQ F4, 88(R0)                     // Ordered.Dist
+	FMOVQ F7, 104(R0)                    // Ordered.Dist
+	FMOVQ F8, 120(R0)                    // Ordered.Dist
+	FMOVQ F9, 136(R0)                    // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V12.D2]                 // Ordered.Bound
 	WORD $0x6e64e584                     // fcmge v4.2d, v12.2d, v4.2d
@@ -3158,29 +3212,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<3, R0, R8
-	MOVD 64(R8), R8                      // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 256(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 256(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<3, R0, R7
+	MOVD 88(R7), R7                      // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -3191,8 +3250,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -3220,9 +3279,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<3, R0, R9
-	MOVD 64(R9), R9                      // Ordered.Dist[i]
+	MOVD 88(R9), R9                      // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -3322,7 +3382,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -3399,8 +3459,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -3533,10 +3593,10 @@ siftedUp3:
 	WORD $0x6e671dcd                     // bsl v13.16b, v14.16b, v7.16b
 	WORD $0x6eefe4ee                     // fcmgt v14.2d, v7.2d, v15.2d
 	WORD $0x6e671dee                     // bsl v14.16b, v15.16b, v7.16b
-	FMOVQ F18, 64(R0)                    // Ordered.Dist
-	FMOVQ F17, 80(R0)                    // Ordered.Dist
-	FMOVQ F13, 96(R0)                    // Ordered.Dist
-	FMOVQ F14, 112(R0)                   // Ordered.Dist
+	FMOVQ F18, 88(R0)                    // Ordered.Dist
+	FMOVQ F17, 104(R0)                   // Ordered.Dist
+	FMOVQ F13, 120(R0)                   // Ordered.Dist
+	FMOVQ F14, 136(R0)                   // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V15.D2]                 // Ordered.Bound
 	WORD $0x6e72e5f2                     // fcmge v18.2d, v15.2d, v18.2d
@@ -3559,29 +3619,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<3, R0, R8
-	MOVD 64(R8), R8                      // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 256(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 256(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<3, R0, R7
+	MOVD 88(R7), R7                      // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -3592,8 +3657,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -3621,9 +3686,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<3, R0, R9
-	MOVD 64(R9), R9                      // Ordered.Dist[i]
+	MOVD 88(R9), R9                      // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -3705,7 +3771,7 @@ next:
 	MOVD R5, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R5                      // Heap[1].Tag
+	MOVWU 24(R3), R5                     // Heap[1].Tag
 	MOVD 16(R3), R6                      // Heap[1].Dist
 	MOVD R6, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R6                      // Heap[1].Tag
@@ -3782,8 +3848,8 @@ siftedUp3:
 	MOVD R4, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R5, R4
-	CBNZ R4, done
+	MOVWU 52(R0), R4                     // Ordered.Found.Tag
+	TBNZ $0, R4, done
 	AND $-8, R5, R4
 	MADD R7, R1, R4, R4
 
@@ -3889,10 +3955,10 @@ planesDone6:
 	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F6, 64(R0)                     // Ordered.Dist
-	FMOVQ F6, 80(R0)                     // Ordered.Dist
-	FMOVQ F6, 96(R0)                     // Ordered.Dist
-	FMOVQ F6, 112(R0)                    // Ordered.Dist
+	FMOVQ F6, 88(R0)                     // Ordered.Dist
+	FMOVQ F6, 104(R0)                    // Ordered.Dist
+	FMOVQ F6, 120(R0)                    // Ordered.Dist
+	FMOVQ F6, 136(R0)                    // Ordered.Dist
 	ADD $32, R0, R6                      // &Ordered.Bound
 	VLD1R (R6), [V3.D2]                  // Ordered.Bound
 	WORD $0x6e66e464                     // fcmge v4.2d, v3.2d, v6.2d
@@ -3915,29 +3981,34 @@ planesDone6:
 lane7:
 	RBIT R5, R6
 	CLZ R6, R6
-	ADD R6<<3, R0, R8
-	MOVD 64(R8), R8                      // Ordered.Dist[i]
-	ADD R6<<2, R4, R6
-	MOVWU 256(R6), R6                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R6<<2, R4, R8
+	MOVWU 256(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R6<<3, R0, R6
+	MOVD 88(R6), R6                      // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp9:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R6
 	BHI siftedUp10
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R6
 	BNE notBefore11
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R6, R12
+	CMP R9, R12
 	BLO siftedUp10
 
 notBefore11:
@@ -3948,8 +4019,8 @@ notBefore11:
 	B siftUp9
 
 siftedUp10:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R6, 8(R10)                      // Heap[hole].Tag
+	MOVD R6, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane7
@@ -3977,9 +4048,10 @@ lane12:
 	RBIT R6, R8
 	CLZ R8, R8
 	ADD R8<<3, R0, R9
-	MOVD 64(R9), R9                      // Ordered.Dist[i]
+	MOVD 88(R9), R9                      // Ordered.Dist[i]
 	ADD R8<<2, R4, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R5, R8, R8
@@ -4073,7 +4145,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -4150,8 +4222,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -4236,10 +4308,10 @@ siftedUp3:
 	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F8, 64(R0)                     // Ordered.Dist
-	FMOVQ F8, 80(R0)                     // Ordered.Dist
-	FMOVQ F8, 96(R0)                     // Ordered.Dist
-	FMOVQ F8, 112(R0)                    // Ordered.Dist
+	FMOVQ F8, 88(R0)                     // Ordered.Dist
+	FMOVQ F8, 104(R0)                    // Ordered.Dist
+	FMOVQ F8, 120(R0)                    // Ordered.Dist
+	FMOVQ F8, 136(R0)                    // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V11.D2]                 // Ordered.Bound
 	WORD $0x6e68e56c                     // fcmge v12.2d, v11.2d, v8.2d
@@ -4262,29 +4334,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<3, R0, R8
-	MOVD 64(R8), R8                      // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 384(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 384(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<3, R0, R7
+	MOVD 88(R7), R7                      // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -4295,8 +4372,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -4324,9 +4401,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<3, R0, R9
-	MOVD 64(R9), R9                      // Ordered.Dist[i]
+	MOVD 88(R9), R9                      // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -4416,7 +4494,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -4493,8 +4571,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -4631,10 +4709,10 @@ siftedUp3:
 	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F5, 64(R0)                     // Ordered.Dist
-	FMOVQ F8, 80(R0)                     // Ordered.Dist
-	FMOVQ F9, 96(R0)                     // Ordered.Dist
-	FMOVQ F10, 112(R0)                   // Ordered.Dist
+	FMOVQ F5, 88(R0)                     // Ordered.Dist
+	FMOVQ F8, 104(R0)                    // Ordered.Dist
+	FMOVQ F9, 120(R0)                    // Ordered.Dist
+	FMOVQ F10, 136(R0)                   // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V13.D2]                 // Ordered.Bound
 	WORD $0x6e65e5a5                     // fcmge v5.2d, v13.2d, v5.2d
@@ -4657,29 +4735,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<3, R0, R8
-	MOVD 64(R8), R8                      // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 384(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 384(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<3, R0, R7
+	MOVD 88(R7), R7                      // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -4690,8 +4773,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -4719,9 +4802,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<3, R0, R9
-	MOVD 64(R9), R9                      // Ordered.Dist[i]
+	MOVD 88(R9), R9                      // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -4827,7 +4911,7 @@ next:
 	MOVD R6, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R6                      // Heap[1].Tag
+	MOVWU 24(R3), R6                     // Heap[1].Tag
 	MOVD 16(R3), R7                      // Heap[1].Dist
 	MOVD R7, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R7                      // Heap[1].Tag
@@ -4904,8 +4988,8 @@ siftedUp3:
 	MOVD R5, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R6, R5
-	CBNZ R5, done
+	MOVWU 52(R0), R5                     // Ordered.Found.Tag
+	TBNZ $0, R5, done
 	AND $-8, R6, R5
 	MADD R4, R1, R5, R5
 
@@ -5082,10 +5166,10 @@ siftedUp3:
 	WORD $0x6e6a1e14                     // bsl v20.16b, v16.16b, v10.16b
 	WORD $0x6ef1e550                     // fcmgt v16.2d, v10.2d, v17.2d
 	WORD $0x6e6a1e30                     // bsl v16.16b, v17.16b, v10.16b
-	FMOVQ F21, 64(R0)                    // Ordered.Dist
-	FMOVQ F19, 80(R0)                    // Ordered.Dist
-	FMOVQ F20, 96(R0)                    // Ordered.Dist
-	FMOVQ F16, 112(R0)                   // Ordered.Dist
+	FMOVQ F21, 88(R0)                    // Ordered.Dist
+	FMOVQ F19, 104(R0)                   // Ordered.Dist
+	FMOVQ F20, 120(R0)                   // Ordered.Dist
+	FMOVQ F16, 136(R0)                   // Ordered.Dist
 	ADD $32, R0, R7                      // &Ordered.Bound
 	VLD1R (R7), [V17.D2]                 // Ordered.Bound
 	WORD $0x6e75e635                     // fcmge v21.2d, v17.2d, v21.2d
@@ -5108,29 +5192,34 @@ siftedUp3:
 lane5:
 	RBIT R6, R7
 	CLZ R7, R7
-	ADD R7<<3, R0, R8
-	MOVD 64(R8), R8                      // Ordered.Dist[i]
-	ADD R7<<2, R5, R7
-	MOVWU 384(R7), R7                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R7<<2, R5, R8
+	MOVWU 384(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R7<<3, R0, R7
+	MOVD 88(R7), R7                      // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp7:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BHI siftedUp8
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R7
 	BNE notBefore9
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R7, R12
+	CMP R9, R12
 	BLO siftedUp8
 
 notBefore9:
@@ -5141,8 +5230,8 @@ notBefore9:
 	B siftUp7
 
 siftedUp8:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R7, 8(R10)                      // Heap[hole].Tag
+	MOVD R7, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R6, R7
 	AND R7, R6, R6
 	CBNZ R6, lane5
@@ -5170,9 +5259,10 @@ lane10:
 	RBIT R7, R8
 	CLZ R8, R8
 	ADD R8<<3, R0, R9
-	MOVD 64(R9), R9                      // Ordered.Dist[i]
+	MOVD 88(R9), R9                      // Ordered.Dist[i]
 	ADD R8<<2, R5, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R6, R8, R8
@@ -5254,7 +5344,7 @@ next:
 	MOVD R5, 56(R0)                      // Ordered.Steps
 
 	// Pop the nearest candidate.
-	MOVD 24(R3), R5                      // Heap[1].Tag
+	MOVWU 24(R3), R5                     // Heap[1].Tag
 	MOVD 16(R3), R6                      // Heap[1].Dist
 	MOVD R6, 40(R0)                      // Ordered.Found.Dist
 	MOVD 24(R3), R6                      // Heap[1].Tag
@@ -5331,8 +5421,8 @@ siftedUp3:
 	MOVD R4, 8(R9)                       // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	LSR $32, R5, R4
-	CBNZ R4, done
+	MOVWU 52(R0), R4                     // Ordered.Found.Tag
+	TBNZ $0, R4, done
 	AND $-8, R5, R4
 	MADD R7, R1, R4, R4
 
@@ -5469,10 +5559,10 @@ planesDone6:
 	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 
 	// Keep those no farther than Bound.
-	FMOVQ F6, 64(R0)                     // Ordered.Dist
-	FMOVQ F6, 80(R0)                     // Ordered.Dist
-	FMOVQ F6, 96(R0)                     // Ordered.Dist
-	FMOVQ F6, 112(R0)                    // Ordered.Dist
+	FMOVQ F6, 88(R0)                     // Ordered.Dist
+	FMOVQ F6, 104(R0)                    // Ordered.Dist
+	FMOVQ F6, 120(R0)                    // Ordered.Dist
+	FMOVQ F6, 136(R0)                    // Ordered.Dist
 	ADD $32, R0, R6                      // &Ordered.Bound
 	VLD1R (R6), [V3.D2]                  // Ordered.Bound
 	WORD $0x6e66e464                     // fcmge v4.2d, v3.2d, v6.2d
@@ -5495,29 +5585,34 @@ planesDone6:
 lane7:
 	RBIT R5, R6
 	CLZ R6, R6
-	ADD R6<<3, R0, R8
-	MOVD 64(R8), R8                      // Ordered.Dist[i]
-	ADD R6<<2, R4, R6
-	MOVWU 384(R6), R6                    // Block.Refs[i]
-	MOVD 24(R0), R9                      // Ordered.Size
-	ADD $1, R9, R9
-	MOVD R9, 24(R0)                      // Ordered.Size
-	LSL $4, R9, R9
+	ADD R6<<2, R4, R8
+	MOVWU 384(R8), R8                    // Block.Refs[i]
+	MOVD 64(R0), R9                      // Ordered.LeastIDs
+	LSR $3, R8, R10
+	MOVWU (R9)(R10<<2), R9               // LeastIDs[i]
+	LSL $33, R9, R9
+	ORR R8, R9, R9
+	ADD R6<<3, R0, R6
+	MOVD 88(R6), R6                      // Ordered.Dist[i]
+	MOVD 24(R0), R8                      // Ordered.Size
+	ADD $1, R8, R8
+	MOVD R8, 24(R0)                      // Ordered.Size
+	LSL $4, R8, R8
 
 siftUp9:
 	// Move the hole up until its parent sorts before the candidate.
-	ADD R3, R9, R10
-	LSR $1, R9, R9
-	AND $-16, R9, R9
-	ADD R3, R9, R11
+	ADD R3, R8, R10
+	LSR $1, R8, R8
+	AND $-16, R8, R8
+	ADD R3, R8, R11
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R6
 	BHI siftedUp10
 	MOVD 0(R11), R12                     // Heap[parent].Dist
-	CMP R12, R8
+	CMP R12, R6
 	BNE notBefore11
 	MOVD 8(R11), R12                     // Heap[parent].Tag
-	CMP R6, R12
+	CMP R9, R12
 	BLO siftedUp10
 
 notBefore11:
@@ -5528,8 +5623,8 @@ notBefore11:
 	B siftUp9
 
 siftedUp10:
-	MOVD R8, 0(R10)                      // Heap[hole].Dist
-	MOVD R6, 8(R10)                      // Heap[hole].Tag
+	MOVD R6, 0(R10)                      // Heap[hole].Dist
+	MOVD R9, 8(R10)                      // Heap[hole].Tag
 	SUB $1, R5, R6
 	AND R6, R5, R5
 	CBNZ R5, lane7
@@ -5557,9 +5652,10 @@ lane12:
 	RBIT R6, R8
 	CLZ R8, R8
 	ADD R8<<3, R0, R9
-	MOVD 64(R9), R9                      // Ordered.Dist[i]
+	MOVD 88(R9), R9                      // Ordered.Dist[i]
 	ADD R8<<2, R4, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
+	LSL $1, R10, R10
 	ADD $1, R10, R10
 	LSL $32, R10, R10
 	ADD R5, R8, R8

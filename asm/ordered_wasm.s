@@ -42,9 +42,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -52,15 +52,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
-	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -72,33 +72,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R0
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R1; I64GtU; BrIf to_siftedDown
+	Get R2; Get R1; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R0; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R0; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
-	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R1; Get R8; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load $16; Set R0 // Heap[Size+1].Dist
+	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -107,54 +107,54 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R5; I32WrapI64; I64Load32U $52; Set R1 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R11; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V0 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V0 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V2 // Block.MaxX
 	Get V0; Get V2; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V2 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V2 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MaxX
 	Get V2; Get V1; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V7; F32x4Le; Set V1 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Le; Set V1 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
 	Get V1; Get V3; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V7; F32x4Le; Set V1 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Le; Set V1 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V1; V128And; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $176; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $80 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Ordered.Bound
 	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V3
 	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V1
@@ -174,13 +174,18 @@ lane5:
 
 to_siftedUp8:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R6; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R0; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R0; I64Or; Set R4
+	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp7:
 	Loop
@@ -189,24 +194,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R3
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R7
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp8
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -216,33 +221,34 @@ to_notBefore9:
 
 	// Push the items of a leaf.
 	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone11
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
 	Loop
 
 to_siftedUp13:
 	Block
-	Get R1; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R2; I64Ctz; Set R0
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Ordered.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp12:
 	Loop
@@ -251,14 +257,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R9
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R7
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -267,10 +273,10 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane10
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
 	End                                  // to_lanesDone11
 	Br next
@@ -322,9 +328,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -332,15 +338,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
-	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -352,33 +358,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R0
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R1; I64GtU; BrIf to_siftedDown
+	Get R2; Get R1; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R0; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R0; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
-	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R1; Get R8; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load $16; Set R0 // Heap[Size+1].Dist
+	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -387,50 +393,50 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R5; I32WrapI64; I64Load32U $52; Set R1 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R11; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V1 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V1 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
 	Get V2; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V2 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V2 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V5; F32x4Sub; Set V0 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V5; F32x4Sub; Set V0 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $48; Get V5; F32x4Sub; Set V0 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V5; F32x4Sub; Set V0 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
@@ -439,12 +445,12 @@ to_notBefore4:
 	Get V2; Get V6; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; Get V1; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; Get V2; V128Store $0, $80 // Ordered.Dist
+	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V8 // Ordered.Bound
 	Get V1; Get V8; F32x4Le; Set V1
 	Get V2; Get V8; F32x4Le; Set V2
@@ -464,13 +470,18 @@ lane5:
 
 to_siftedUp8:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R6; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R0; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R0; I64Or; Set R4
+	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp7:
 	Loop
@@ -479,24 +490,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R3
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R7
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp8
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -506,33 +517,34 @@ to_notBefore9:
 
 	// Push the items of a leaf.
 	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
 	Loop
 
 to_siftedUp13:
 	Block
-	Get R1; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R2; I64Ctz; Set R0
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Ordered.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp12:
 	Loop
@@ -541,14 +553,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R9
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R7
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -557,10 +569,10 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane10
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
 	End                                  // to_lanesDone11
 	Br next
@@ -617,9 +629,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
-	Get R1; I64Const $0; I64Eq; BrIf to_stop
-	Get R1; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R3; I64Const $0; I64Eq; BrIf to_stop
+	Get R3; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -627,14 +639,14 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R9; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
+	Get R9; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
 	Get R9; I32WrapI64; I64Load $16; Set R0 // Heap[1].Dist
 	Get R5; I32WrapI64; Get R0; I64Store $0, $40 // Ordered.Found.Dist
 	Get R9; I32WrapI64; I64Load $24; Set R0 // Heap[1].Tag
 	Get R5; I32WrapI64; Get R0; I64Store $0, $48 // Ordered.Found.Tag
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
-	Get R1; I64Const $4; I64Shl; Set R1
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
+	Get R3; I64Const $4; I64Shl; Set R3
 	I64Const $16; Set R0
 
 siftDown:
@@ -647,33 +659,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R0; Get R9; I64Add; Set R3
+	Get R0; Get R9; I64Add; Set R1
 	Get R0; I64Const $1; I64Shl; Set R0
-	Get R0; Get R1; I64GtU; BrIf to_siftedDown
-	Get R0; Get R1; I64Eq; BrIf to_lesser
-	Get R0; Get R9; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R0; Get R3; I64GtU; BrIf to_siftedDown
+	Get R0; Get R3; I64Eq; BrIf to_lesser
+	Get R0; Get R9; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R2 // Heap[right].Dist
+	Get R2; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R2; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R2 // Heap[left].Tag
+	Get R2; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
 	Get R0; I64Const $16; I64Add; Set R0
 	End                                  // to_lesser
-	Get R0; Get R9; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R0; Get R9; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R2 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
 	Get R0; I64Const $1; I64ShrU; Set R0
-	Get R1; Get R9; I64Add; Set R1
-	Get R1; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
-	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
+	Get R3; Get R9; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
+	Get R3; I32WrapI64; I64Load $24; Set R3 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -682,34 +694,34 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R0; Get R9; I64Add; Set R2
+	Get R0; Get R9; I64Add; Set R4
 	Get R0; I64Const $1; I64ShrU; Set R0
 	Get R0; I64Const $-16; I64And; Set R0
-	Get R0; Get R9; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
+	Get R0; Get R9; I64Add; Set R2
+	Get R1; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R2; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R3; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R1
-	Get R11; Get R1; I64Const $24; I64Mul; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load32U $52; Set R3 // Ordered.Found.Tag
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R3
+	Get R11; Get R3; I64Const $24; I64Mul; I64Add; Set R3
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R8; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get V12; Get V1; F32x4Pmax; Set V1
@@ -717,7 +729,7 @@ to_notBefore4:
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V12; Get V2; F32x4Pmax; Set V2
 	Get R8; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
@@ -727,7 +739,7 @@ to_notBefore4:
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R8; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Pmin; Set V0
@@ -735,7 +747,7 @@ to_notBefore4:
 	Get V3; Get V5; F32x4Mul; Set V3
 	Get V7; Get V3; F32x4Pmin; Set V3
 	Get R8; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
@@ -754,14 +766,14 @@ to_notBefore4:
 	Get V3; Get V4; V128And; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $160; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $176; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R3; I32WrapI64; V128Load $160; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R3; I32WrapI64; V128Load $176; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
 	Get V7; Get V1; F32x4Pmin; Set V1
 	Get V7; Get V2; F32x4Pmin; Set V2
-	Get R5; I32WrapI64; Get V1; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; Get V2; V128Store $0, $80 // Ordered.Dist
+	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V4 // Ordered.Bound
 	Get V1; Get V4; F32x4Le; Set V1
 	Get V2; Get V4; F32x4Le; Set V2
@@ -782,12 +794,17 @@ lane5:
 to_siftedUp8:
 	Block
 	Get R6; I64Ctz; Set R0
-	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R3 // Ordered.Dist[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R2
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R0 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp7:
 	Loop
@@ -796,24 +813,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R9; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R9; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R1; Get R9; I64Add; Set R2
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R9; I64Add; Set R7
+	Get R0; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R0; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R10 // Heap[parent].Tag
-	Get R10; Get R0; I64LtU; BrIf to_siftedUp8
+	Get R10; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R10 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R10; I64Store $0, $0 // Heap[hole].Dist
+	Get R2; I32WrapI64; Get R10; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -823,8 +840,8 @@ to_notBefore9:
 
 	// Push the items of a leaf.
 	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R3; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R3; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
@@ -838,18 +855,19 @@ lane10:
 
 to_siftedUp13:
 	Block
-	Get R0; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R2 // Ordered.Dist[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R0; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Ordered.Dist[i]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; I64Const $32; I64Shl; Set R2
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R2; Get R1; I64Or; Set R2
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp12:
 	Loop
@@ -858,14 +876,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R9; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R9; I64Add; Set R10
-	Get R2; Get R10; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R10; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R1; Get R9; I64Add; Set R7
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R9; I64Add; Set R10
+	Get R4; Get R10; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R10; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R10; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R2; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R10; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -874,8 +892,8 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
@@ -929,9 +947,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
-	Get R1; I64Const $0; I64Eq; BrIf to_stop
-	Get R1; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
+	Get R2; I64Const $0; I64Eq; BrIf to_stop
+	Get R2; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -939,15 +957,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R0 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R0; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R0 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R0; I64Store $0, $48 // Ordered.Found.Tag
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
-	Get R1; I64Const $4; I64Shl; Set R1
-	I64Const $16; Set R0
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
+	Get R2; I64Const $4; I64Shl; Set R2
+	I64Const $16; Set R1
 
 siftDown:
 	Loop
@@ -959,33 +977,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R0; Get R8; I64Add; Set R2
-	Get R0; I64Const $1; I64Shl; Set R0
-	Get R0; Get R1; I64GtU; BrIf to_siftedDown
-	Get R0; Get R1; I64Eq; BrIf to_lesser
-	Get R0; Get R8; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R3; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R3; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R1; Get R8; I64Add; Set R0
+	Get R1; I64Const $1; I64Shl; Set R1
+	Get R1; Get R2; I64GtU; BrIf to_siftedDown
+	Get R1; Get R2; I64Eq; BrIf to_lesser
+	Get R1; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R0; I64Const $16; I64Add; Set R0
+	Get R1; I64Const $16; I64Add; Set R1
 	End                                  // to_lesser
-	Get R0; Get R8; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R2; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[child].Tag
-	Get R2; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R1; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R0; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R0; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R0; I64Const $1; I64ShrU; Set R0
-	Get R1; Get R8; I64Add; Set R1
-	Get R1; I32WrapI64; I64Load $16; Set R2 // Heap[Size+1].Dist
-	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R2; Get R8; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load $16; Set R0 // Heap[Size+1].Dist
+	Get R2; I32WrapI64; I64Load $24; Set R2 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -994,68 +1012,68 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R0; Get R8; I64Add; Set R3
-	Get R0; I64Const $1; I64ShrU; Set R0
-	Get R0; I64Const $-16; I64And; Set R0
-	Get R0; Get R8; I64Add; Set R4
-	Get R2; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R2; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
+	Get R1; Get R8; I64Add; Set R4
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R3
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R2; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R3; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R3; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load32U $52; Set R2 // Ordered.Found.Tag
+	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V3
-	Get R11; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
-	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
+	Get R11; I32WrapI64; I64Load $56; Set R1 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $48; Set R0 // Params.PlaneCount
+	Get R0; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $64; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V0; Get V4; F32x4Mul; Set V4
 	Get V4; Get V1; V128Andnot; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $80; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V0; Get V1; V128Andnot; Set V0
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get V1; Get V6; V128Andnot; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Offset
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Offset
 	Get V4; Get V1; F32x4Add; Set V4
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V1
 	Get V1; Get V2; V128Or; Set V2
 	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
 	Get V0; Get V3; V128Or; Set V3
-	Get R0; I64Const $12; I64Add; Set R0
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R2; I64Const $0; I64Ne; BrIf plane5
+	Get R1; I64Const $12; I64Add; Set R1
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V0
@@ -1063,12 +1081,12 @@ plane5:
 	Get V3; Get V0; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V2; Get R1; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V2; Get R2; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $80 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Ordered.Bound
 	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V1
 	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V0
@@ -1088,13 +1106,18 @@ lane7:
 
 to_siftedUp10:
 	Block
-	Get R6; I64Ctz; Set R0
-	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R2 // Ordered.Dist[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R6; I64Ctz; Set R1
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R0; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R0; I64Or; Set R4
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R1 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp9:
 	Loop
@@ -1103,24 +1126,24 @@ to_notBefore11:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R4
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R7
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp10 // Heap[parent].Dist
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore11 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R3
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R7
+	Get R1; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp10 // Heap[parent].Dist
+	Get R1; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore11 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R0; I64LtU; BrIf to_siftedUp10
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp10
 	End                                  // to_notBefore11
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp9
 	End                                  // siftUp9
 	End                                  // to_siftedUp10
-	Get R4; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane7
 	End                                  // lane7
@@ -1130,33 +1153,34 @@ to_notBefore11:
 
 	// Push the items of a leaf.
 	Get R11; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V3; Get V0; V128Andnot; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone13
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone13
 
 lane12:
 	Loop
 
 to_siftedUp15:
 	Block
-	Get R0; I64Ctz; Set R2
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R3 // Ordered.Dist[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R2; Get R6; I64Add; Set R2
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R4; Get R2; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R1; I64Ctz; Set R0
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Ordered.Dist[i]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp14:
 	Loop
@@ -1165,14 +1189,14 @@ to_notBefore16:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R7
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R9
-	Get R3; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp15 // Heap[parent].Dist
-	Get R3; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore16 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R7
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp15 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore16 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp15
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp15
 	End                                  // to_notBefore16
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -1181,10 +1205,10 @@ to_notBefore16:
 	Br siftUp14
 	End                                  // siftUp14
 	End                                  // to_siftedUp15
-	Get R7; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf lane12
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane12
 	End                                  // lane12
 	End                                  // to_lanesDone13
 	Br next
@@ -1239,9 +1263,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -1249,15 +1273,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
-	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -1269,33 +1293,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R0
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R1; I64GtU; BrIf to_siftedDown
+	Get R2; Get R1; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R0; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R0; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
-	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R1; Get R8; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load $16; Set R0 // Heap[Size+1].Dist
+	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -1304,62 +1328,62 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R5; I32WrapI64; I64Load32U $52; Set R1 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R11; Get R1; I64Const $5; I64Shl; I64Add; Set R1
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V1 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V1 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V2 // Block.MaxX
 	Get V1; Get V2; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V7; F32x4Le; Set V2 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Le; Set V2 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxX
 	Get V2; Get V0; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V8; F32x4Le; Set V0 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $128; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V8; F32x4Le; Set V0 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V3 // Block.MaxY
 	Get V0; Get V3; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $48; Get V8; F32x4Le; Set V0 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $144; F32x4Le; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V8; F32x4Le; Set V0 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V3 // Block.MaxY
 	Get V0; Get V3; V128And; Set V0
 	Get V2; Get V0; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V0 // Block.MinZ
-	Get V6; Get R0; I32WrapI64; V128Load $160; F32x4Le; Set V3 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V0 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V3 // Block.MaxZ
 	Get V0; Get V3; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V0 // Block.MinZ
-	Get V6; Get R0; I32WrapI64; V128Load $176; F32x4Le; Set V3 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V0 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V3 // Block.MaxZ
 	Get V0; Get V3; V128And; Set V0
 	Get V2; Get V0; V128And; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R0; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R0; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $80 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Ordered.Bound
 	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V3
 	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V0
@@ -1379,13 +1403,18 @@ lane5:
 
 to_siftedUp8:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R6; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R0; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R0; I64Or; Set R4
+	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp7:
 	Loop
@@ -1394,24 +1423,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R3
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R7
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp8
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -1421,33 +1450,34 @@ to_notBefore9:
 
 	// Push the items of a leaf.
 	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
 	Loop
 
 to_siftedUp13:
 	Block
-	Get R1; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R2; I64Ctz; Set R0
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Ordered.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp12:
 	Loop
@@ -1456,14 +1486,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R9
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R7
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -1472,10 +1502,10 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane10
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
 	End                                  // to_lanesDone11
 	Br next
@@ -1528,9 +1558,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -1538,15 +1568,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
-	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -1558,33 +1588,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R0
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R1; I64GtU; BrIf to_siftedDown
+	Get R2; Get R1; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R0; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R0; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
-	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R1; Get R8; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load $16; Set R0 // Heap[Size+1].Dist
+	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -1593,62 +1623,62 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R5; I32WrapI64; I64Load32U $52; Set R1 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R11; Get R1; I64Const $5; I64Shl; I64Add; Set R1
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R0; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V1 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V1 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V2 // Block.MaxX
 	Get V2; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V2 // Block.MinX
-	Get V4; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V2 // Block.MinX
+	Get V4; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V5; F32x4Sub; Set V0 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $32; Get V5; F32x4Sub; Set V0 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $48; Get V5; F32x4Sub; Set V0 // Block.MinY
-	Get V5; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V3 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V5; F32x4Sub; Set V0 // Block.MinY
+	Get V5; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
-	Get R0; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V0 // Block.MinZ
-	Get V6; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V0 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Block.MaxZ
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V6; F32x4Sub; Set V0 // Block.MinZ
-	Get V6; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V3 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $80; Get V6; F32x4Sub; Set V0 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V3 // Block.MaxZ
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
@@ -1657,12 +1687,12 @@ to_notBefore4:
 	Get V2; Get V7; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; Get V1; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; Get V2; V128Store $0, $80 // Ordered.Dist
+	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V9 // Ordered.Bound
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V2; Get V9; F32x4Le; Set V2
@@ -1682,13 +1712,18 @@ lane5:
 
 to_siftedUp8:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R6; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R0; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R0; I64Or; Set R4
+	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp7:
 	Loop
@@ -1697,24 +1732,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R3
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R7
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp8
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -1724,33 +1759,34 @@ to_notBefore9:
 
 	// Push the items of a leaf.
 	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
 	Loop
 
 to_siftedUp13:
 	Block
-	Get R1; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R2; I64Ctz; Set R0
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Ordered.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp12:
 	Loop
@@ -1759,14 +1795,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R9
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R7
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -1775,10 +1811,10 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane10
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
 	End                                  // to_lanesDone11
 	Br next
@@ -1838,9 +1874,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
-	Get R1; I64Const $0; I64Eq; BrIf to_stop
-	Get R1; I64Const $8; I64Add; Set R7
+	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
+	Get R2; I64Const $0; I64Eq; BrIf to_stop
+	Get R2; I64Const $8; I64Add; Set R7
 	Get R7; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R7 // Ordered.Steps
 	Get R7; I64Const $0; I64Eq; BrIf to_stop
@@ -1848,14 +1884,14 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R7; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R9; I32WrapI64; I64Load $24; Set R7 // Heap[1].Tag
+	Get R9; I32WrapI64; I64Load32U $24; Set R7 // Heap[1].Tag
 	Get R9; I32WrapI64; I64Load $16; Set R0 // Heap[1].Dist
 	Get R5; I32WrapI64; Get R0; I64Store $0, $40 // Ordered.Found.Dist
 	Get R9; I32WrapI64; I64Load $24; Set R0 // Heap[1].Tag
 	Get R5; I32WrapI64; Get R0; I64Store $0, $48 // Ordered.Found.Tag
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
-	Get R1; I64Const $4; I64Shl; Set R1
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
+	Get R2; I64Const $4; I64Shl; Set R2
 	I64Const $16; Set R0
 
 siftDown:
@@ -1868,33 +1904,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R0; Get R9; I64Add; Set R3
+	Get R0; Get R9; I64Add; Set R1
 	Get R0; I64Const $1; I64Shl; Set R0
-	Get R0; Get R1; I64GtU; BrIf to_siftedDown
-	Get R0; Get R1; I64Eq; BrIf to_lesser
-	Get R0; Get R9; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R0; Get R2; I64GtU; BrIf to_siftedDown
+	Get R0; Get R2; I64Eq; BrIf to_lesser
+	Get R0; Get R9; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
 	Get R0; I64Const $16; I64Add; Set R0
 	End                                  // to_lesser
-	Get R0; Get R9; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R0; Get R9; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
 	Get R0; I64Const $1; I64ShrU; Set R0
-	Get R1; Get R9; I64Add; Set R1
-	Get R1; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
-	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
+	Get R2; Get R9; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
+	Get R2; I32WrapI64; I64Load $24; Set R2 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -1903,34 +1939,34 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R0; Get R9; I64Add; Set R2
+	Get R0; Get R9; I64Add; Set R4
 	Get R0; I64Const $1; I64ShrU; Set R0
 	Get R0; I64Const $-16; I64And; Set R0
-	Get R0; Get R9; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R8 // Heap[parent].Tag
-	Get R8; Get R1; I64LtU; BrIf to_siftedUp3
+	Get R0; Get R9; I64Add; Set R3
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R8 // Heap[parent].Tag
+	Get R8; Get R2; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R8 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R8; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R8 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R8; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R7; I64Const $32; I64ShrU; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf to_done
-	Get R7; I64Const $-8; I64And; Set R1
-	Get R11; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load32U $52; Set R2 // Ordered.Found.Tag
+	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R7; I64Const $-8; I64And; Set R2
+	Get R11; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R6; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get V15; Get V1; F32x4Pmax; Set V1
@@ -1938,7 +1974,7 @@ to_notBefore4:
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Pmax; Set V2
 	Get R6; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
@@ -1946,7 +1982,7 @@ to_notBefore4:
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 	Get R6; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
@@ -1956,7 +1992,7 @@ to_notBefore4:
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R6; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V8; Get V0; F32x4Pmin; Set V0
@@ -1964,7 +2000,7 @@ to_notBefore4:
 	Get V4; Get V5; F32x4Mul; Set V4
 	Get V8; Get V4; F32x4Pmin; Set V4
 	Get R6; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V6; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
@@ -1972,7 +2008,7 @@ to_notBefore4:
 	Get V3; Get V6; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Pmin; Set V4
 	Get R6; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
@@ -1991,14 +2027,14 @@ to_notBefore4:
 	Get V4; Get V3; V128And; Set V4
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $224; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V4; Get R1; I32WrapI64; V128Load $240; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V0; Get R2; I32WrapI64; V128Load $224; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V4; Get R2; I32WrapI64; V128Load $240; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 
 	// Keep those no farther than Bound.
 	Get V8; Get V1; F32x4Pmin; Set V1
 	Get V8; Get V2; F32x4Pmin; Set V2
-	Get R5; I32WrapI64; Get V1; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; Get V2; V128Store $0, $80 // Ordered.Dist
+	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V3 // Ordered.Bound
 	Get V1; Get V3; F32x4Le; Set V1
 	Get V2; Get V3; F32x4Le; Set V2
@@ -2019,12 +2055,17 @@ lane5:
 to_siftedUp8:
 	Block
 	Get R7; I64Ctz; Set R0
-	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R3 // Ordered.Dist[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R0 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp7:
 	Loop
@@ -2033,24 +2074,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R9; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R9; I64Add; Set R8
-	Get R3; Get R8; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R8; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R1; Get R9; I64Add; Set R3
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R9; I64Add; Set R8
+	Get R0; Get R8; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R0; Get R8; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R8; I32WrapI64; I64Load $8; Set R10 // Heap[parent].Tag
-	Get R10; Get R0; I64LtU; BrIf to_siftedUp8
+	Get R10; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R8; I32WrapI64; I64Load $0; Set R10 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R10; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R10; I64Store $0, $0 // Heap[hole].Dist
 	Get R8; I32WrapI64; I64Load $8; Set R8 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R8; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R8; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R7; Get R7; I64Const $1; I64Sub; I64And; Set R7
 	Get R7; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -2060,8 +2101,8 @@ to_notBefore9:
 
 	// Push the items of a leaf.
 	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V4 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V1; Get V4; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
@@ -2075,18 +2116,19 @@ lane10:
 
 to_siftedUp13:
 	Block
-	Get R0; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R2 // Ordered.Dist[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R7; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R0; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Ordered.Dist[i]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R7; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; Get R1; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp12:
 	Loop
@@ -2095,14 +2137,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R9; I64Add; Set R8
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R9; I64Add; Set R10
-	Get R2; Get R10; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R10; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R1; Get R9; I64Add; Set R8
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R9; I64Add; Set R10
+	Get R4; Get R10; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R10; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R10; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R10; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R8; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -2111,8 +2153,8 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R8; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R8; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R8; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R8; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
@@ -2166,9 +2208,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
-	Get R1; I64Const $0; I64Eq; BrIf to_stop
-	Get R1; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
+	Get R2; I64Const $0; I64Eq; BrIf to_stop
+	Get R2; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -2176,15 +2218,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R0 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R0; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R0 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R0; I64Store $0, $48 // Ordered.Found.Tag
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
-	Get R1; I64Const $4; I64Shl; Set R1
-	I64Const $16; Set R0
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
+	Get R2; I64Const $4; I64Shl; Set R2
+	I64Const $16; Set R1
 
 siftDown:
 	Loop
@@ -2196,33 +2238,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R0; Get R8; I64Add; Set R2
-	Get R0; I64Const $1; I64Shl; Set R0
-	Get R0; Get R1; I64GtU; BrIf to_siftedDown
-	Get R0; Get R1; I64Eq; BrIf to_lesser
-	Get R0; Get R8; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R3; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R3; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R1; Get R8; I64Add; Set R0
+	Get R1; I64Const $1; I64Shl; Set R1
+	Get R1; Get R2; I64GtU; BrIf to_siftedDown
+	Get R1; Get R2; I64Eq; BrIf to_lesser
+	Get R1; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R0; I64Const $16; I64Add; Set R0
+	Get R1; I64Const $16; I64Add; Set R1
 	End                                  // to_lesser
-	Get R0; Get R8; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R2; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[child].Tag
-	Get R2; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R1; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R0; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R0; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R0; I64Const $1; I64ShrU; Set R0
-	Get R1; Get R8; I64Add; Set R1
-	Get R1; I32WrapI64; I64Load $16; Set R2 // Heap[Size+1].Dist
-	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R2; Get R8; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load $16; Set R0 // Heap[Size+1].Dist
+	Get R2; I32WrapI64; I64Load $24; Set R2 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -2231,78 +2273,78 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R0; Get R8; I64Add; Set R3
-	Get R0; I64Const $1; I64ShrU; Set R0
-	Get R0; I64Const $-16; I64And; Set R0
-	Get R0; Get R8; I64Add; Set R4
-	Get R2; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R2; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
+	Get R1; Get R8; I64Add; Set R4
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R3
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R2; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R3; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R3; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load32U $52; Set R2 // Ordered.Found.Tag
+	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V3
-	Get R11; I32WrapI64; I64Load $72; Set R0 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
-	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
+	Get R11; I32WrapI64; I64Load $72; Set R1 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $64; Set R0 // Params.PlaneCount
+	Get R0; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
 	Get V1; Get V5; F32x4Mul; Set V5
 	Get V5; Get V0; V128Andnot; Set V5
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V1; Get V0; V128Andnot; Set V1
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Plane.Normal[1]
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Plane.Normal[1]
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $128; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
 	Get V0; Get V4; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
 	Get V5; Get V4; F32x4Add; Set V5
-	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $144; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
 	Get V0; Get V4; F32x4Mul; Set V0
 	Get V0; Get V6; V128Andnot; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Plane.Normal[2]
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Plane.Normal[2]
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
+	Get R2; I32WrapI64; V128Load $64; Get R2; I32WrapI64; V128Load $160; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
 	Get V0; Get V4; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
 	Get V5; Get V4; F32x4Add; Set V5
-	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
+	Get R2; I32WrapI64; V128Load $80; Get R2; I32WrapI64; V128Load $176; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinZ, Block.MaxZ
 	Get V0; Get V4; F32x4Mul; Set V0
 	Get V0; Get V6; V128Andnot; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V0 // Plane.Offset
+	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V0 // Plane.Offset
 	Get V5; Get V0; F32x4Add; Set V5
 	Get V1; Get V0; F32x4Add; Set V1
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V0
 	Get V0; Get V2; V128Or; Set V2
 	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
 	Get V1; Get V3; V128Or; Set V3
-	Get R0; I64Const $16; I64Add; Set R0
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R2; I64Const $0; I64Ne; BrIf plane5
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V1
@@ -2310,12 +2352,12 @@ plane5:
 	Get V3; Get V1; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V2; Get R1; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V2; Get R2; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $80 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Ordered.Bound
 	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V0
 	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V1
@@ -2335,13 +2377,18 @@ lane7:
 
 to_siftedUp10:
 	Block
-	Get R6; I64Ctz; Set R0
-	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R2 // Ordered.Dist[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R6; I64Ctz; Set R1
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R0; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R0; I64Or; Set R4
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R1 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp9:
 	Loop
@@ -2350,24 +2397,24 @@ to_notBefore11:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R4
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R7
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp10 // Heap[parent].Dist
-	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore11 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R3
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R7
+	Get R1; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp10 // Heap[parent].Dist
+	Get R1; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore11 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R0; I64LtU; BrIf to_siftedUp10
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp10
 	End                                  // to_notBefore11
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp9
 	End                                  // siftUp9
 	End                                  // to_siftedUp10
-	Get R4; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane7
 	End                                  // lane7
@@ -2377,33 +2424,34 @@ to_notBefore11:
 
 	// Push the items of a leaf.
 	Get R11; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone13
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone13
 
 lane12:
 	Loop
 
 to_siftedUp15:
 	Block
-	Get R0; I64Ctz; Set R2
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $64; Set R3 // Ordered.Dist[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R2; Get R6; I64Add; Set R2
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R4; Get R2; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R1; I64Ctz; Set R0
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $88; Set R4 // Ordered.Dist[i]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp14:
 	Loop
@@ -2412,14 +2460,14 @@ to_notBefore16:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R7
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R9
-	Get R3; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp15 // Heap[parent].Dist
-	Get R3; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore16 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R7
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp15 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore16 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp15
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp15
 	End                                  // to_notBefore16
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -2428,10 +2476,10 @@ to_notBefore16:
 	Br siftUp14
 	End                                  // siftUp14
 	End                                  // to_siftedUp15
-	Get R7; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf lane12
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane12
 	End                                  // lane12
 	End                                  // to_lanesDone13
 	Br next
@@ -2494,15 +2542,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
 	Get R0; I64Const $1; I64Sub; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
 	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -2514,32 +2562,32 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R1
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R0; I64GtU; BrIf to_siftedDown
+	Get R2; Get R0; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R2; I64Const $1; I64ShrU; Set R2
 	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
+	Get R0; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
 	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
 
 siftUp2:
@@ -2549,28 +2597,28 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
 	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $52; Set R0 // Ordered.Found.Tag
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
 	Get R6; I64Const $-8; I64And; Set R0
 	Get R11; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 
@@ -2611,10 +2659,10 @@ to_notBefore4:
 	Get V2; Get R0; I32WrapI64; V128Load $304; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $80 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $96 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $112 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Ordered.Dist
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V1 // Ordered.Bound
 	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V4
 	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V3
@@ -2638,13 +2686,18 @@ lane5:
 
 to_siftedUp8:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R6; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp7:
 	Loop
@@ -2653,24 +2706,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R3
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R7
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp8
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -2687,26 +2740,27 @@ to_notBefore9:
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone11
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
 	Loop
 
 to_siftedUp13:
 	Block
-	Get R1; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R2; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Ordered.Dist[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; Get R1; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp12:
 	Loop
@@ -2715,14 +2769,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R9
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R7
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -2731,10 +2785,10 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane10
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
 	End                                  // to_lanesDone11
 	Br next
@@ -2796,15 +2850,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
 	Get R0; I64Const $1; I64Sub; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
 	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -2816,32 +2870,32 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R1
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R0; I64GtU; BrIf to_siftedDown
+	Get R2; Get R0; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R2; I64Const $1; I64ShrU; Set R2
 	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
+	Get R0; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
 	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
 
 siftUp2:
@@ -2851,28 +2905,28 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
 	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $52; Set R0 // Ordered.Found.Tag
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
 	Get R6; I64Const $-8; I64And; Set R0
 	Get R11; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 
@@ -2933,10 +2987,10 @@ to_notBefore4:
 	Get V5; Get R0; I32WrapI64; V128Load $304; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; Get V1; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; Get V2; V128Store $0, $80 // Ordered.Dist
-	Get R5; I32WrapI64; Get V3; V128Store $0, $96 // Ordered.Dist
-	Get R5; I32WrapI64; Get V4; V128Store $0, $112 // Ordered.Dist
+	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; Get V3; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; Get V4; V128Store $0, $136 // Ordered.Dist
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V8 // Ordered.Bound
 	Get V1; Get V8; F64x2Le; Set V1
 	Get V2; Get V8; F64x2Le; Set V2
@@ -2960,13 +3014,18 @@ lane5:
 
 to_siftedUp8:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R6; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp7:
 	Loop
@@ -2975,24 +3034,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R3
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R7
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp8
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -3009,26 +3068,27 @@ to_notBefore9:
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
 	Loop
 
 to_siftedUp13:
 	Block
-	Get R1; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R2; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Ordered.Dist[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; Get R1; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp12:
 	Loop
@@ -3037,14 +3097,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R9
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R7
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -3053,10 +3113,10 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane10
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
 	End                                  // to_lanesDone11
 	Br next
@@ -3113,9 +3173,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
-	Get R1; I64Const $0; I64Eq; BrIf to_stop
-	Get R1; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R3; I64Const $0; I64Eq; BrIf to_stop
+	Get R3; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -3123,14 +3183,14 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R9; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
+	Get R9; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
 	Get R9; I32WrapI64; I64Load $16; Set R0 // Heap[1].Dist
 	Get R5; I32WrapI64; Get R0; I64Store $0, $40 // Ordered.Found.Dist
 	Get R9; I32WrapI64; I64Load $24; Set R0 // Heap[1].Tag
 	Get R5; I32WrapI64; Get R0; I64Store $0, $48 // Ordered.Found.Tag
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
-	Get R1; I64Const $4; I64Shl; Set R1
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
+	Get R3; I64Const $4; I64Shl; Set R3
 	I64Const $16; Set R0
 
 siftDown:
@@ -3143,33 +3203,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R0; Get R9; I64Add; Set R3
+	Get R0; Get R9; I64Add; Set R1
 	Get R0; I64Const $1; I64Shl; Set R0
-	Get R0; Get R1; I64GtU; BrIf to_siftedDown
-	Get R0; Get R1; I64Eq; BrIf to_lesser
-	Get R0; Get R9; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R0; Get R3; I64GtU; BrIf to_siftedDown
+	Get R0; Get R3; I64Eq; BrIf to_lesser
+	Get R0; Get R9; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R2 // Heap[right].Dist
+	Get R2; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R2; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R2 // Heap[left].Tag
+	Get R2; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
 	Get R0; I64Const $16; I64Add; Set R0
 	End                                  // to_lesser
-	Get R0; Get R9; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R0; Get R9; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R2 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
 	Get R0; I64Const $1; I64ShrU; Set R0
-	Get R1; Get R9; I64Add; Set R1
-	Get R1; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
-	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
+	Get R3; Get R9; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
+	Get R3; I32WrapI64; I64Load $24; Set R3 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -3178,34 +3238,34 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R0; Get R9; I64Add; Set R2
+	Get R0; Get R9; I64Add; Set R4
 	Get R0; I64Const $1; I64ShrU; Set R0
 	Get R0; I64Const $-16; I64And; Set R0
-	Get R0; Get R9; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
+	Get R0; Get R9; I64Add; Set R2
+	Get R1; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R2; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R3; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R1
-	Get R11; Get R1; I64Const $40; I64Mul; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load32U $52; Set R3 // Ordered.Found.Tag
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R3
+	Get R11; Get R3; I64Const $40; I64Mul; I64Add; Set R3
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R8; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V9; F64x2Mul; Set V1
 	Get SP; V128Load $0; Get V1; F64x2Pmax; Set V1
@@ -3219,7 +3279,7 @@ to_notBefore4:
 	Get V7; Get V9; F64x2Mul; Set V7
 	Get SP; V128Load $0; Get V7; F64x2Pmax; Set V7
 	Get R8; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
@@ -3235,7 +3295,7 @@ to_notBefore4:
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R8; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V9; F64x2Mul; Set V0
 	Get V11; Get V0; F64x2Pmin; Set V0
@@ -3249,7 +3309,7 @@ to_notBefore4:
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Pmin; Set V8
 	Get R8; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Pmin; Set V0
@@ -3284,18 +3344,18 @@ to_notBefore4:
 	// Keep the lanes that have a wanted category.
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V0; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V6; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
+	Get V0; Get R3; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V6; Get R3; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
 
 	// Keep those no farther than Bound.
 	Get V11; Get V1; F64x2Pmin; Set V1
 	Get V11; Get V2; F64x2Pmin; Set V2
 	Get V11; Get V4; F64x2Pmin; Set V4
 	Get V11; Get V7; F64x2Pmin; Set V7
-	Get R5; I32WrapI64; Get V1; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; Get V2; V128Store $0, $80 // Ordered.Dist
-	Get R5; I32WrapI64; Get V4; V128Store $0, $96 // Ordered.Dist
-	Get R5; I32WrapI64; Get V7; V128Store $0, $112 // Ordered.Dist
+	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; Get V4; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; Get V7; V128Store $0, $136 // Ordered.Dist
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V5 // Ordered.Bound
 	Get V1; Get V5; F64x2Le; Set V1
 	Get V2; Get V5; F64x2Le; Set V2
@@ -3320,12 +3380,17 @@ lane5:
 to_siftedUp8:
 	Block
 	Get R6; I64Ctz; Set R0
-	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R3 // Ordered.Dist[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R2
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R0 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp7:
 	Loop
@@ -3334,24 +3399,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R9; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R9; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R1; Get R9; I64Add; Set R2
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R9; I64Add; Set R7
+	Get R0; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R0; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R10 // Heap[parent].Tag
-	Get R10; Get R0; I64LtU; BrIf to_siftedUp8
+	Get R10; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R10 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R10; I64Store $0, $0 // Heap[hole].Dist
+	Get R2; I32WrapI64; Get R10; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -3361,8 +3426,8 @@ to_notBefore9:
 
 	// Push the items of a leaf.
 	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R1; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V7 // Block.Refs
-	Get R1; I32WrapI64; V128Load $272; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get R3; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V7 // Block.Refs
+	Get R3; I32WrapI64; V128Load $272; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V1; Get V7; V128Andnot; Set V1
 	Get V2; Get V4; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
@@ -3376,18 +3441,19 @@ lane10:
 
 to_siftedUp13:
 	Block
-	Get R0; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R2 // Ordered.Dist[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R0; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Ordered.Dist[i]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; I64Const $32; I64Shl; Set R2
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R2; Get R1; I64Or; Set R2
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp12:
 	Loop
@@ -3396,14 +3462,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R9; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R9; I64Add; Set R10
-	Get R2; Get R10; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R10; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R1; Get R9; I64Add; Set R7
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R9; I64Add; Set R10
+	Get R4; Get R10; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R10; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R10; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R2; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R10; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -3412,8 +3478,8 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
@@ -3467,9 +3533,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
-	Get R0; I64Const $0; I64Eq; BrIf to_stop
-	Get R0; I64Const $8; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; I64Const $8; I64Add; Set R6
 	Get R6; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R6 // Ordered.Steps
 	Get R6; I64Const $0; I64Eq; BrIf to_stop
@@ -3477,15 +3543,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
-	Get R0; I64Const $1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
-	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -3497,33 +3563,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R3; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R3; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R0
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R1; I64GtU; BrIf to_siftedDown
+	Get R2; Get R1; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R2; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[child].Tag
-	Get R2; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R0; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R0; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R2 // Heap[Size+1].Dist
-	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R1; Get R8; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load $16; Set R0 // Heap[Size+1].Dist
+	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -3532,75 +3598,75 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R2; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R2; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R0; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R7; Get R1; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R3; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R3; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R5; I32WrapI64; I64Load32U $52; Set R1 // Ordered.Found.Tag
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R10; Get R1; I64Const $40; I64Mul; I64Add; Set R1
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V6
-	Get R11; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
-	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
+	Get R11; I32WrapI64; I64Load $88; Set R2 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $80; Set R0 // Params.PlaneCount
+	Get R0; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V1 // Plane.Normal[0]
+	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Set V1 // Plane.Normal[0]
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $128; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
 	Get V1; Get V7; F64x2Mul; Set V7
 	Get V7; Get V0; V128Andnot; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $144; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Block.MinX, Block.MaxX
 	Get V1; Get V8; F64x2Mul; Set V8
 	Get V8; Get V0; V128Andnot; Set V8
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $160; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
 	Get V1; Get V9; F64x2Mul; Set V9
 	Get V9; Get V0; V128Andnot; Set V9
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $176; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
 	Get V1; Get V10; F64x2Mul; Set V1
 	Get V1; Get V0; V128Andnot; Set V1
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
+	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
-	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $192; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
 	Get V0; Get V4; F64x2Mul; Set V4
 	Get V4; Get V10; V128Andnot; Set V4
 	Get V7; Get V4; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $208; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $208; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
 	Get V0; Get V4; F64x2Mul; Set V4
 	Get V4; Get V10; V128Andnot; Set V4
 	Get V8; Get V4; F64x2Add; Set V8
-	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $224; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $96; Get R1; I32WrapI64; V128Load $224; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
 	Get V0; Get V4; F64x2Mul; Set V4
 	Get V4; Get V10; V128Andnot; Set V4
 	Get V9; Get V4; F64x2Add; Set V9
-	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $240; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
+	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $240; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Block.MinY, Block.MaxY
 	Get V0; Get V4; F64x2Mul; Set V0
 	Get V0; Get V10; V128Andnot; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Offset
+	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Offset
 	Get V7; Get V0; F64x2Add; Set V7
 	Get V8; Get V0; F64x2Add; Set V8
 	Get V9; Get V0; F64x2Add; Set V9
@@ -3613,9 +3679,9 @@ plane5:
 	Get V0; Get V3; V128Or; Set V3
 	Get V1; V128Const $0x0, $0x0; F64x2Lt; Set V1
 	Get V1; Get V6; V128Or; Set V6
-	Get R1; I64Const $24; I64Add; Set R1
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R2; I64Const $0; I64Ne; BrIf plane5
+	Get R2; I64Const $24; I64Add; Set R2
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V1
@@ -3627,14 +3693,14 @@ plane5:
 	// Keep the lanes that have a wanted category.
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V2; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V5; Get R0; I32WrapI64; V128Load $304; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V5; Get R1; I32WrapI64; V128Load $304; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $80 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $96 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $112 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Ordered.Dist
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Ordered.Bound
 	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V6
 	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V1
@@ -3658,13 +3724,18 @@ lane7:
 
 to_siftedUp10:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R6; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R0; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R0; I64Or; Set R4
+	Get R5; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp9:
 	Loop
@@ -3673,24 +3744,24 @@ to_notBefore11:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R4
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R7
+	Get R0; Get R8; I64Add; Set R3
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R7
 	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp10 // Heap[parent].Dist
 	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore11 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp10
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp10
 	End                                  // to_notBefore11
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp9
 	End                                  // siftUp9
 	End                                  // to_siftedUp10
-	Get R4; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane7
 	End                                  // lane7
@@ -3700,33 +3771,34 @@ to_notBefore11:
 
 	// Push the items of a leaf.
 	Get R11; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V6 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V6 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V5; Get V3; V128Andnot; Set V5
 	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone13
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone13
 
 lane12:
 	Loop
 
 to_siftedUp15:
 	Block
-	Get R1; I64Ctz; Set R2
-	Get R5; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R2; Get R6; I64Add; Set R2
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R4; Get R2; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R2; I64Ctz; Set R0
+	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Ordered.Dist[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R0; Get R6; I64Add; Set R0
+	Get R0; I64Const $1; I64Sub; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R0 // Ordered.Size
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
+	Get R0; I64Const $4; I64Shl; Set R0
 
 siftUp14:
 	Loop
@@ -3735,14 +3807,14 @@ to_notBefore16:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R7
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R9
-	Get R3; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp15 // Heap[parent].Dist
-	Get R3; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore16 // Heap[parent].Dist
+	Get R0; Get R8; I64Add; Set R7
+	Get R0; I64Const $1; I64ShrU; Set R0
+	Get R0; I64Const $-16; I64And; Set R0
+	Get R0; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp15 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore16 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp15
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp15
 	End                                  // to_notBefore16
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -3751,10 +3823,10 @@ to_notBefore16:
 	Br siftUp14
 	End                                  // siftUp14
 	End                                  // to_siftedUp15
-	Get R7; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane12
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane12
 	End                                  // lane12
 	End                                  // to_lanesDone13
 	Br next
@@ -3819,15 +3891,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
 	Get R0; I64Const $1; I64Sub; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
 	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -3839,32 +3911,32 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R1
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R0; I64GtU; BrIf to_siftedDown
+	Get R2; Get R0; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R2; I64Const $1; I64ShrU; Set R2
 	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
+	Get R0; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
 	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
 
 siftUp2:
@@ -3874,28 +3946,28 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
 	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $52; Set R0 // Ordered.Found.Tag
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
 	Get R6; I64Const $-8; I64And; Set R0
 	Get R11; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 
@@ -3952,10 +4024,10 @@ to_notBefore4:
 	Get V3; Get R0; I32WrapI64; V128Load $432; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $80 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $96 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $112 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Ordered.Dist
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Ordered.Bound
 	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
 	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V0
@@ -3979,13 +4051,18 @@ lane5:
 
 to_siftedUp8:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R6; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp7:
 	Loop
@@ -3994,24 +4071,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R3
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R7
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp8
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -4028,26 +4105,27 @@ to_notBefore9:
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
 	Loop
 
 to_siftedUp13:
 	Block
-	Get R1; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R2; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Ordered.Dist[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; Get R1; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp12:
 	Loop
@@ -4056,14 +4134,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R9
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R7
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -4072,10 +4150,10 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane10
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
 	End                                  // to_lanesDone11
 	Br next
@@ -4138,15 +4216,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
 	Get R0; I64Const $1; I64Sub; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
 	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -4158,32 +4236,32 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R1
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R0; I64GtU; BrIf to_siftedDown
+	Get R2; Get R0; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R2; I64Const $1; I64ShrU; Set R2
 	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
+	Get R0; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
 	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
 
 siftUp2:
@@ -4193,28 +4271,28 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
 	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $52; Set R0 // Ordered.Found.Tag
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
 	Get R6; I64Const $-8; I64And; Set R0
 	Get R11; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 
@@ -4299,10 +4377,10 @@ to_notBefore4:
 	Get V4; Get R0; I32WrapI64; V128Load $432; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; Get V1; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; Get V2; V128Store $0, $80 // Ordered.Dist
-	Get R5; I32WrapI64; Get V3; V128Store $0, $96 // Ordered.Dist
-	Get R5; I32WrapI64; Get V5; V128Store $0, $112 // Ordered.Dist
+	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; Get V3; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; Get V5; V128Store $0, $136 // Ordered.Dist
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Ordered.Bound
 	Get V1; Get V9; F64x2Le; Set V1
 	Get V2; Get V9; F64x2Le; Set V2
@@ -4326,13 +4404,18 @@ lane5:
 
 to_siftedUp8:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R6; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp7:
 	Loop
@@ -4341,24 +4424,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R7
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R3
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R7
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp8
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -4375,26 +4458,27 @@ to_notBefore9:
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
 	Loop
 
 to_siftedUp13:
 	Block
-	Get R1; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R6; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R2; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Ordered.Dist[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; Get R1; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp12:
 	Loop
@@ -4403,14 +4487,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R7
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R9
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R7
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -4419,10 +4503,10 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R7; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane10
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
 	End                                  // to_lanesDone11
 	Br next
@@ -4482,9 +4566,9 @@ to_siftedDown:
 	Block
 
 	// Stop if the heap is empty, or has no room for a block's lanes, or no step is left.
-	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
-	Get R1; I64Const $0; I64Eq; BrIf to_stop
-	Get R1; I64Const $8; I64Add; Set R7
+	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
+	Get R2; I64Const $0; I64Eq; BrIf to_stop
+	Get R2; I64Const $8; I64Add; Set R7
 	Get R7; Get R5; I32WrapI64; I64Load $8; I64GtU; BrIf to_stop // len(Ordered.Heap)
 	Get R5; I32WrapI64; I64Load $56; Set R7 // Ordered.Steps
 	Get R7; I64Const $0; I64Eq; BrIf to_stop
@@ -4492,14 +4576,14 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R7; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R9; I32WrapI64; I64Load $24; Set R7 // Heap[1].Tag
+	Get R9; I32WrapI64; I64Load32U $24; Set R7 // Heap[1].Tag
 	Get R9; I32WrapI64; I64Load $16; Set R0 // Heap[1].Dist
 	Get R5; I32WrapI64; Get R0; I64Store $0, $40 // Ordered.Found.Dist
 	Get R9; I32WrapI64; I64Load $24; Set R0 // Heap[1].Tag
 	Get R5; I32WrapI64; Get R0; I64Store $0, $48 // Ordered.Found.Tag
-	Get R1; I64Const $1; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
-	Get R1; I64Const $4; I64Shl; Set R1
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
+	Get R2; I64Const $4; I64Shl; Set R2
 	I64Const $16; Set R0
 
 siftDown:
@@ -4512,33 +4596,33 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R0; Get R9; I64Add; Set R3
+	Get R0; Get R9; I64Add; Set R1
 	Get R0; I64Const $1; I64Shl; Set R0
-	Get R0; Get R1; I64GtU; BrIf to_siftedDown
-	Get R0; Get R1; I64Eq; BrIf to_lesser
-	Get R0; Get R9; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R2; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R2; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R0; Get R2; I64GtU; BrIf to_siftedDown
+	Get R0; Get R2; I64Eq; BrIf to_lesser
+	Get R0; Get R9; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
 	Get R0; I64Const $16; I64Add; Set R0
 	End                                  // to_lesser
-	Get R0; Get R9; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R3; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; I64Load $8; Set R2 // Heap[child].Tag
-	Get R3; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
+	Get R0; Get R9; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
 	Get R0; I64Const $1; I64ShrU; Set R0
-	Get R1; Get R9; I64Add; Set R1
-	Get R1; I32WrapI64; I64Load $16; Set R3 // Heap[Size+1].Dist
-	Get R1; I32WrapI64; I64Load $24; Set R1 // Heap[Size+1].Tag
+	Get R2; Get R9; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
+	Get R2; I32WrapI64; I64Load $24; Set R2 // Heap[Size+1].Tag
 
 siftUp2:
 	Loop
@@ -4547,34 +4631,34 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R0; Get R9; I64Add; Set R2
+	Get R0; Get R9; I64Add; Set R4
 	Get R0; I64Const $1; I64ShrU; Set R0
 	Get R0; I64Const $-16; I64And; Set R0
-	Get R0; Get R9; I64Add; Set R4
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R8 // Heap[parent].Tag
-	Get R8; Get R1; I64LtU; BrIf to_siftedUp3
+	Get R0; Get R9; I64Add; Set R3
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R8 // Heap[parent].Tag
+	Get R8; Get R2; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R8 // Heap[parent].Dist
-	Get R2; I32WrapI64; Get R8; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R2; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R8 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R8; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R2; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R2; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R2; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R7; I64Const $32; I64ShrU; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf to_done
-	Get R7; I64Const $-8; I64And; Set R1
-	Get R11; Get R1; I64Const $56; I64Mul; I64Add; Set R1
+	Get R5; I32WrapI64; I64Load32U $52; Set R2 // Ordered.Found.Tag
+	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R7; I64Const $-8; I64And; Set R2
+	Get R11; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R6; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
 	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
@@ -4588,7 +4672,7 @@ to_notBefore4:
 	Get V7; Get V9; F64x2Mul; Set V7
 	Get SP; V128Load $48; Get V7; F64x2Pmax; Set V7
 	Get R6; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
@@ -4602,7 +4686,7 @@ to_notBefore4:
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V7; Get V0; F64x2Pmax; Set V7
 	Get R6; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
@@ -4618,7 +4702,7 @@ to_notBefore4:
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R6; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V9; F64x2Mul; Set V0
 	Get V12; Get V0; F64x2Pmin; Set V0
@@ -4632,7 +4716,7 @@ to_notBefore4:
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V12; Get V8; F64x2Pmin; Set V8
 	Get R6; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
@@ -4646,7 +4730,7 @@ to_notBefore4:
 	Get V1; Get V10; F64x2Mul; Set V1
 	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R6; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
@@ -4681,18 +4765,18 @@ to_notBefore4:
 	// Keep the lanes that have a wanted category.
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V0; Get R1; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V6; Get R1; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
+	Get V0; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V6; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
 
 	// Keep those no farther than Bound.
 	Get V12; Get V2; F64x2Pmin; Set V2
 	Get V12; Get V3; F64x2Pmin; Set V3
 	Get V12; Get V4; F64x2Pmin; Set V4
 	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R5; I32WrapI64; Get V2; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; Get V3; V128Store $0, $80 // Ordered.Dist
-	Get R5; I32WrapI64; Get V4; V128Store $0, $96 // Ordered.Dist
-	Get R5; I32WrapI64; Get V7; V128Store $0, $112 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V3; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; Get V4; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; Get V7; V128Store $0, $136 // Ordered.Dist
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V5 // Ordered.Bound
 	Get V2; Get V5; F64x2Le; Set V2
 	Get V3; Get V5; F64x2Le; Set V3
@@ -4717,12 +4801,17 @@ lane5:
 to_siftedUp8:
 	Block
 	Get R7; I64Ctz; Set R0
-	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R3 // Ordered.Dist[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R0 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R0 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp7:
 	Loop
@@ -4731,24 +4820,24 @@ to_notBefore9:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R9; I64Add; Set R4
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R9; I64Add; Set R8
-	Get R3; Get R8; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
-	Get R3; Get R8; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
+	Get R1; Get R9; I64Add; Set R3
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R9; I64Add; Set R8
+	Get R0; Get R8; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp8 // Heap[parent].Dist
+	Get R0; Get R8; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore9 // Heap[parent].Dist
 	Get R8; I32WrapI64; I64Load $8; Set R10 // Heap[parent].Tag
-	Get R10; Get R0; I64LtU; BrIf to_siftedUp8
+	Get R10; Get R4; I64LtU; BrIf to_siftedUp8
 	End                                  // to_notBefore9
 	Get R8; I32WrapI64; I64Load $0; Set R10 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R10; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R10; I64Store $0, $0 // Heap[hole].Dist
 	Get R8; I32WrapI64; I64Load $8; Set R8 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R8; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R8; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp7
 	End                                  // siftUp7
 	End                                  // to_siftedUp8
-	Get R4; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R0; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R7; Get R7; I64Const $1; I64Sub; I64And; Set R7
 	Get R7; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
@@ -4758,8 +4847,8 @@ to_notBefore9:
 
 	// Push the items of a leaf.
 	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R1; I32WrapI64; V128Load $384; Get V4; I32x4Eq; Set V7 // Block.Refs
-	Get R1; I32WrapI64; V128Load $400; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $384; Get V4; I32x4Eq; Set V7 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V2; Get V7; V128Andnot; Set V2
 	Get V3; Get V4; V128Andnot; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
@@ -4773,18 +4862,19 @@ lane10:
 
 to_siftedUp13:
 	Block
-	Get R0; I64Ctz; Set R3
-	Get R5; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R2 // Ordered.Dist[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R3; Get R7; I64Add; Set R3
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R4; Get R3; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
+	Get R0; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Ordered.Dist[i]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R7; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; Get R1; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp12:
 	Loop
@@ -4793,14 +4883,14 @@ to_notBefore14:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R9; I64Add; Set R8
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R9; I64Add; Set R10
-	Get R2; Get R10; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
-	Get R2; Get R10; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
+	Get R1; Get R9; I64Add; Set R8
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R9; I64Add; Set R10
+	Get R4; Get R10; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp13 // Heap[parent].Dist
+	Get R4; Get R10; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore14 // Heap[parent].Dist
 	Get R10; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp13
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp13
 	End                                  // to_notBefore14
 	Get R10; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R8; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -4809,8 +4899,8 @@ to_notBefore14:
 	Br siftUp12
 	End                                  // siftUp12
 	End                                  // to_siftedUp13
-	Get R8; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R8; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R8; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R8; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane10
 	End                                  // lane10
@@ -4874,15 +4964,15 @@ to_siftedDown:
 	Get R5; I32WrapI64; Get R6; I64Store $0, $56 // Ordered.Steps
 
 	// Pop the nearest candidate.
-	Get R8; I32WrapI64; I64Load $24; Set R6 // Heap[1].Tag
-	Get R8; I32WrapI64; I64Load $16; Set R1 // Heap[1].Dist
-	Get R5; I32WrapI64; Get R1; I64Store $0, $40 // Ordered.Found.Dist
-	Get R8; I32WrapI64; I64Load $24; Set R1 // Heap[1].Tag
-	Get R5; I32WrapI64; Get R1; I64Store $0, $48 // Ordered.Found.Tag
+	Get R8; I32WrapI64; I64Load32U $24; Set R6 // Heap[1].Tag
+	Get R8; I32WrapI64; I64Load $16; Set R2 // Heap[1].Dist
+	Get R5; I32WrapI64; Get R2; I64Store $0, $40 // Ordered.Found.Dist
+	Get R8; I32WrapI64; I64Load $24; Set R2 // Heap[1].Tag
+	Get R5; I32WrapI64; Get R2; I64Store $0, $48 // Ordered.Found.Tag
 	Get R0; I64Const $1; I64Sub; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store $0, $24 // Ordered.Size
 	Get R0; I64Const $4; I64Shl; Set R0
-	I64Const $16; Set R1
+	I64Const $16; Set R2
 
 siftDown:
 	Loop
@@ -4894,32 +4984,32 @@ to_notBefore1:
 	Block
 
 	// Move the hole down to the bottom, by way of each lesser child.
-	Get R1; Get R8; I64Add; Set R2
-	Get R1; I64Const $1; I64Shl; Set R1
-	Get R1; Get R0; I64GtU; BrIf to_siftedDown
-	Get R1; Get R0; I64Eq; BrIf to_lesser
-	Get R1; Get R8; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load $16; Set R4 // Heap[right].Dist
-	Get R4; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
-	Get R4; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
-	Get R3; I32WrapI64; I64Load $8; Set R4 // Heap[left].Tag
-	Get R4; Get R3; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
+	Get R2; Get R8; I64Add; Set R1
+	Get R2; I64Const $1; I64Shl; Set R2
+	Get R2; Get R0; I64GtU; BrIf to_siftedDown
+	Get R2; Get R0; I64Eq; BrIf to_lesser
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $16; Set R3 // Heap[right].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_lesser // Heap[left].Dist
+	Get R3; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Heap[left].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R3 // Heap[left].Tag
+	Get R3; Get R4; I32WrapI64; I64Load $24; I64LtU; BrIf to_lesser // Heap[right].Tag
 	End                                  // to_notBefore1
-	Get R1; I64Const $16; I64Add; Set R1
+	Get R2; I64Const $16; I64Add; Set R2
 	End                                  // to_lesser
-	Get R1; Get R8; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load $0; Set R4 // Heap[child].Dist
-	Get R2; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
-	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[child].Tag
-	Get R2; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R4; I32WrapI64; I64Load $0; Set R3 // Heap[child].Dist
+	Get R1; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[child].Tag
+	Get R1; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Br siftDown
 	End                                  // siftDown
 	End                                  // to_siftedDown
 
 	// Fill the hole with the candidate that was last.
-	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R2; I64Const $1; I64ShrU; Set R2
 	Get R0; Get R8; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $16; Set R2 // Heap[Size+1].Dist
+	Get R0; I32WrapI64; I64Load $16; Set R1 // Heap[Size+1].Dist
 	Get R0; I32WrapI64; I64Load $24; Set R0 // Heap[Size+1].Tag
 
 siftUp2:
@@ -4929,28 +5019,28 @@ to_notBefore4:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R1; Get R8; I64Add; Set R3
-	Get R1; I64Const $1; I64ShrU; Set R1
-	Get R1; I64Const $-16; I64And; Set R1
-	Get R1; Get R8; I64Add; Set R4
-	Get R2; Get R4; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
-	Get R2; Get R4; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
+	Get R2; Get R8; I64Add; Set R4
+	Get R2; I64Const $1; I64ShrU; Set R2
+	Get R2; I64Const $-16; I64And; Set R2
+	Get R2; Get R8; I64Add; Set R3
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp3 // Heap[parent].Dist
+	Get R1; Get R3; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore4 // Heap[parent].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
 	Get R7; Get R0; I64LtU; BrIf to_siftedUp3
 	End                                  // to_notBefore4
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
-	Get R3; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; I64Load $8; Set R4 // Heap[parent].Tag
-	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; I64Load $0; Set R7 // Heap[parent].Dist
+	Get R4; I32WrapI64; Get R7; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; I64Load $8; Set R3 // Heap[parent].Tag
+	Get R4; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp2
 	End                                  // siftUp2
 	End                                  // to_siftedUp3
-	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R3; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
+	Get R4; I32WrapI64; Get R1; I64Store $0, $0 // Heap[hole].Dist
+	Get R4; I32WrapI64; Get R0; I64Store $0, $8 // Heap[hole].Tag
 
 	// An item is the answer. A block is opened.
-	Get R6; I64Const $32; I64ShrU; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $52; Set R0 // Ordered.Found.Tag
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_done
 	Get R6; I64Const $-8; I64And; Set R0
 	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 
@@ -4959,13 +5049,13 @@ to_notBefore4:
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V6
-	Get R11; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
-	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
+	Get R11; I32WrapI64; I64Load $120; Set R2 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $112; Set R1 // Params.PlaneCount
+	Get R1; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
+	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
 	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V0
 	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $192; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
 	Get V2; Get V7; F64x2Mul; Set V7
@@ -4979,7 +5069,7 @@ plane5:
 	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $240; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
 	Get V2; Get V10; F64x2Mul; Set V2
 	Get V2; Get V0; V128Andnot; Set V2
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
+	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
 	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $256; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
@@ -4997,7 +5087,7 @@ plane5:
 	Get V0; Get V1; F64x2Mul; Set V0
 	Get V0; Get V10; V128Andnot; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Normal[2]
+	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Normal[2]
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
 	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $320; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
@@ -5015,7 +5105,7 @@ plane5:
 	Get V0; Get V1; F64x2Mul; Set V0
 	Get V0; Get V10; V128Andnot; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Plane.Offset
+	Get R2; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Plane.Offset
 	Get V7; Get V0; F64x2Add; Set V7
 	Get V8; Get V0; F64x2Add; Set V8
 	Get V9; Get V0; F64x2Add; Set V9
@@ -5028,9 +5118,9 @@ plane5:
 	Get V0; Get V4; V128Or; Set V4
 	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V2
 	Get V2; Get V6; V128Or; Set V6
-	Get R1; I64Const $32; I64Add; Set R1
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R2; I64Const $0; I64Ne; BrIf plane5
+	Get R2; I64Const $32; I64Add; Set R2
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V2
@@ -5046,10 +5136,10 @@ plane5:
 	Get V5; Get R0; I32WrapI64; V128Load $432; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $64 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $80 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $96 // Ordered.Dist
-	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $112 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Ordered.Dist
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V4 // Ordered.Bound
 	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V6
 	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V2
@@ -5073,13 +5163,18 @@ lane7:
 
 to_siftedUp10:
 	Block
-	Get R6; I64Ctz; Set R1
-	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R2 // Ordered.Dist[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
-	Get R5; I32WrapI64; I64Load $24; Set R3 // Ordered.Size
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R5; I32WrapI64; Get R3; I64Store $0, $24 // Ordered.Size
-	Get R3; I64Const $4; I64Shl; Set R3
+	Get R6; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
+	Get R5; I32WrapI64; I64Load $64; Set R4 // Ordered.LeastIDs
+	Get R1; I64Const $3; I64ShrU; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // LeastIDs[i]
+	Get R4; I64Const $33; I64Shl; Set R4
+	Get R4; Get R1; I64Or; Set R4
+	Get R5; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R2 // Ordered.Dist[i]
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp9:
 	Loop
@@ -5088,24 +5183,24 @@ to_notBefore11:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R3; Get R8; I64Add; Set R4
-	Get R3; I64Const $1; I64ShrU; Set R3
-	Get R3; I64Const $-16; I64And; Set R3
-	Get R3; Get R8; I64Add; Set R7
+	Get R1; Get R8; I64Add; Set R3
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R7
 	Get R2; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp10 // Heap[parent].Dist
 	Get R2; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore11 // Heap[parent].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R9 // Heap[parent].Tag
-	Get R9; Get R1; I64LtU; BrIf to_siftedUp10
+	Get R9; Get R4; I64LtU; BrIf to_siftedUp10
 	End                                  // to_notBefore11
 	Get R7; I32WrapI64; I64Load $0; Set R9 // Heap[parent].Dist
-	Get R4; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R9; I64Store $0, $0 // Heap[hole].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R7 // Heap[parent].Tag
-	Get R4; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R7; I64Store $0, $8 // Heap[hole].Tag
 	Br siftUp9
 	End                                  // siftUp9
 	End                                  // to_siftedUp10
-	Get R4; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
-	Get R4; I32WrapI64; Get R1; I64Store $0, $8 // Heap[hole].Tag
+	Get R3; I32WrapI64; Get R2; I64Store $0, $0 // Heap[hole].Dist
+	Get R3; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
 	Get R6; Get R6; I64Const $1; I64Sub; I64And; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf lane7
 	End                                  // lane7
@@ -5122,26 +5217,27 @@ to_notBefore11:
 	Get V3; Get V5; I16x8NarrowI32x4S; Set V3
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone13
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone13
 
 lane12:
 	Loop
 
 to_siftedUp15:
 	Block
-	Get R1; I64Ctz; Set R2
-	Get R5; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $64; Set R3 // Ordered.Dist[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $32; I64Shl; Set R4
-	Get R2; Get R6; I64Add; Set R2
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R4; Get R2; I64Or; Set R4
-	Get R5; I32WrapI64; I64Load $24; Set R2 // Ordered.Size
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R5; I32WrapI64; Get R2; I64Store $0, $24 // Ordered.Size
-	Get R2; I64Const $4; I64Shl; Set R2
+	Get R2; I64Ctz; Set R1
+	Get R5; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $88; Set R4 // Ordered.Dist[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	Get R3; I64Const $1; I64Shl; Set R3
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; I64Const $32; I64Shl; Set R3
+	Get R1; Get R6; I64Add; Set R1
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R3; Get R1; I64Or; Set R3
+	Get R5; I32WrapI64; I64Load $24; Set R1 // Ordered.Size
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store $0, $24 // Ordered.Size
+	Get R1; I64Const $4; I64Shl; Set R1
 
 siftUp14:
 	Loop
@@ -5150,14 +5246,14 @@ to_notBefore16:
 	Block
 
 	// Move the hole up until its parent sorts before the candidate.
-	Get R2; Get R8; I64Add; Set R7
-	Get R2; I64Const $1; I64ShrU; Set R2
-	Get R2; I64Const $-16; I64And; Set R2
-	Get R2; Get R8; I64Add; Set R9
-	Get R3; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp15 // Heap[parent].Dist
-	Get R3; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore16 // Heap[parent].Dist
+	Get R1; Get R8; I64Add; Set R7
+	Get R1; I64Const $1; I64ShrU; Set R1
+	Get R1; I64Const $-16; I64And; Set R1
+	Get R1; Get R8; I64Add; Set R9
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64GtU; BrIf to_siftedUp15 // Heap[parent].Dist
+	Get R4; Get R9; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore16 // Heap[parent].Dist
 	Get R9; I32WrapI64; I64Load $8; Set R12 // Heap[parent].Tag
-	Get R12; Get R4; I64LtU; BrIf to_siftedUp15
+	Get R12; Get R3; I64LtU; BrIf to_siftedUp15
 	End                                  // to_notBefore16
 	Get R9; I32WrapI64; I64Load $0; Set R12 // Heap[parent].Dist
 	Get R7; I32WrapI64; Get R12; I64Store $0, $0 // Heap[hole].Dist
@@ -5166,10 +5262,10 @@ to_notBefore16:
 	Br siftUp14
 	End                                  // siftUp14
 	End                                  // to_siftedUp15
-	Get R7; I32WrapI64; Get R3; I64Store $0, $0 // Heap[hole].Dist
-	Get R7; I32WrapI64; Get R4; I64Store $0, $8 // Heap[hole].Tag
-	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf lane12
+	Get R7; I32WrapI64; Get R4; I64Store $0, $0 // Heap[hole].Dist
+	Get R7; I32WrapI64; Get R3; I64Store $0, $8 // Heap[hole].Tag
+	Get R2; Get R2; I64Const $1; I64Sub; I64And; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf lane12
 	End                                  // lane12
 	End                                  // to_lanesDone13
 	Br next

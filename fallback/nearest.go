@@ -16,8 +16,19 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []blo
 	for ; s.Steps > 0 && !s.Done; s.Steps-- {
 		b := &blocks[s.Next.Index()]
 		switch {
+		case s.Next.IsLeaf() && s.Pool != 0:
+			s.Found += copy(s.Best[s.Found+1:], appendCandidates(found[:0], q, s.Next, b, s.Best[s.K].Dist))
+			if s.Found >= s.Pool {
+				s.Steps = 1 // this is the last
+			}
 		case s.Next.IsLeaf():
 			for _, c := range appendCandidates(found[:0], q, s.Next, b, s.Best[s.K].Dist) {
+				if c.Dist == s.Best[s.K].Dist {
+					s.Ties--
+				}
+				if s.Ties == 0 {
+					return
+				}
 				insertSorted(s, c)
 			}
 		case s.Depth == len(s.Stack):

@@ -18,6 +18,9 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []blo
 		}
 		ref := block.Ref(s.Found.Tag)
 		for _, c := range appendCandidates(found[:0], q, ref, &blocks[ref.Index()], s.Bound) {
+			if child := block.Ref(c.Tag); !c.IsItem() {
+				c.Tag = abi.BlockTag(s.LeastIDs[child.Index()], child)
+			}
 			s.Size++
 			siftUp(s.Heap, s.Size, c)
 		}

@@ -43,10 +43,14 @@ func queryAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 				}
 			})
 		}
-		var errs [3]error
+		var errs [5]error
 		kit.NoAllocs(c.t, "CountBatch", func() { errs[0] = s.CountBatch(counts, qs) })
 		kit.NoAllocs(c.t, "AppendBatch", func() { matches, errs[1] = s.AppendBatch(matches[:0], qs) })
 		kit.NoAllocs(c.t, "EachBatch", func() { errs[2] = s.EachBatch(qs, visitMember) })
+		firsts := make([]broadside.Hit[T, V], len(qs))
+		exactMember := func(_ int, h broadside.Hit[T, V], best T) (T, bool) { return exact(h, best) }
+		kit.NoAllocs(c.t, "FirstBatch", func() { errs[3] = s.FirstBatch(firsts, qs, nil) })
+		kit.NoAllocs(c.t, "FirstBatch with a test", func() { errs[4] = s.FirstBatch(firsts, qs, exactMember) })
 		kit.NoAllocs(c.t, "AppendPairs", func() { pairs = s.AppendPairs(pairs[:0]) })
 		kit.NoAllocs(c.t, "AppendPairsWith", func() { pairs = s.AppendPairsWith(pairs[:0], s) })
 		require.Zero(c.t, errs)

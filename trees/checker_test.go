@@ -52,6 +52,7 @@ func (c checker[T, V]) query(s *oracle.Shape[T, V]) {
 	q, want := kit.Query(s), s.Hits(c.items)
 	c.listing(q, want, s)
 	c.ordering(q, oracle.Ordered(want), s)
+	c.offersInOrder(s)
 	c.exactFirst(s, want)
 }
 
@@ -139,6 +140,7 @@ func (c checker[T, V]) exactFirst(s *oracle.Shape[T, V], hits []broadside.Hit[T,
 
 // batch checks the batch verbs. Each member must get what its own Each gets, in that order.
 func (c checker[T, V]) batch(shapes []*oracle.Shape[T, V]) {
+	c.firstBatch(shapes, 3)
 	t, qs, total := c.t, kit.Queries(shapes), 0
 	own, limits := make([][]broadside.Hit[T, V], len(qs)), make([]int, len(qs))
 	for i, q := range qs {

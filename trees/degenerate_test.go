@@ -68,6 +68,8 @@ func degenerate[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 				check()
 				require.NoError(t, s.index.Load(s.items))
 				check()
+				s.index.Optimize()
+				check()
 				for _, item := range s.items[n/20:] {
 					s.index.Remove(item.ID)
 				}

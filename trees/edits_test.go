@@ -212,6 +212,12 @@ func callbackVerbs[T broadside.Float, V broadside.Vec[T]](s trees.Searcher[T, V]
 		"First": func(f func(int32)) {
 			s.First(q, func(h broadside.Hit[T, V], _ T) (T, bool) { f(h.ID); return 0, false })
 		},
+		"FirstBatch": func(f func(int32)) {
+			reject := func(_ int, h broadside.Hit[T, V], _ T) (T, bool) { f(h.ID); return 0, false }
+			if err := s.FirstBatch(make([]broadside.Hit[T, V], 1), []broadside.Query[T, V]{q}, reject); err != nil {
+				panic(err)
+			}
+		},
 		"EachBatch": func(f func(int32)) {
 			if err := s.EachBatch([]broadside.Query[T, V]{q}, func(_ int, h broadside.Hit[T, V]) bool { f(h.ID); return true }); err != nil {
 				panic(err)
@@ -264,6 +270,7 @@ func editInCallback[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 				"Load":        func(int32) { _ = index.Load(items[:3]) },
 				"Rebuild":     func(int32) { index.Rebuild() },
 				"Shrink":      func(int32) { index.Shrink() },
+				"Optimize":    func(int32) { index.Optimize() },
 				"Clear":       func(int32) { index.Clear() },
 				"CopyFrom":    func(int32) { copyFrom(index, other) },
 			}

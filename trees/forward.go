@@ -342,6 +342,23 @@ func (s *BVH[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T,
 	return h, found
 }
 
+// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
+func (s *BVH[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool)) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BVHFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 4:
+		r0 = engine.BVHFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 2 * 8:
+		r0 = engine.BVHFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 8:
+		r0 = engine.BVHFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	}
+	return r0
+}
+
 // Get returns an item.
 func (x *BVH[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 	var space V
@@ -498,6 +515,24 @@ func (x *BVH[T, V]) Nodes() iter.Seq[Node[T, V]] {
 		case 3 * 8:
 			engine.BVHNodes3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
 		}
+	}
+}
+
+// Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
+// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
+// A Grid or a Loose tree keeps its cells, and arranges the items within each.
+func (x *BVH[T, V]) Optimize() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.BVHOptimize2F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 4:
+		engine.BVHOptimize3F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 2 * 8:
+		engine.BVHOptimize2F64((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 8:
+		engine.BVHOptimize3F64((*engine.Handle)(unsafe.Pointer(x)))
 	}
 }
 
@@ -1059,6 +1094,23 @@ func (s *Broadphase[T, V]) First(q broadside.Query[T, V], exact func(h broadside
 	return h, found
 }
 
+// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
+func (s *Broadphase[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool)) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BroadphaseFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 4:
+		r0 = engine.BroadphaseFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 2 * 8:
+		r0 = engine.BroadphaseFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 8:
+		r0 = engine.BroadphaseFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	}
+	return r0
+}
+
 // Follow keeps a body's stored box around b. It replaces that box only if it no longer holds b, or is
 // on some axis over twice as long as a new one would be. A new one is b grown by margin, and stretched
 // forward by Stretch times delta. Get, queries and contacts all see the stored box.
@@ -1215,6 +1267,22 @@ func (p *Broadphase[T, V]) Nodes() iter.Seq[Node[T, V]] {
 		case 3 * 8:
 			engine.BroadphaseNodes3F64((*engine.Handle)(unsafe.Pointer(p)), unsafe.Pointer(&yield))
 		}
+	}
+}
+
+// Optimize arranges the bodies for the fastest queries, as [BVH.Optimize] does. It changes no contact.
+// Static bodies keep that arrangement while others move.
+func (p *Broadphase[T, V]) Optimize() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.BroadphaseOptimize2F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 4:
+		engine.BroadphaseOptimize3F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 2 * 8:
+		engine.BroadphaseOptimize2F64((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 8:
+		engine.BroadphaseOptimize3F64((*engine.Handle)(unsafe.Pointer(p)))
 	}
 }
 
@@ -1684,6 +1752,23 @@ func (s *Grid[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T
 	return h, found
 }
 
+// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
+func (s *Grid[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool)) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.GridFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 4:
+		r0 = engine.GridFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 2 * 8:
+		r0 = engine.GridFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 8:
+		r0 = engine.GridFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	}
+	return r0
+}
+
 // Get returns an item.
 func (x *Grid[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 	var space V
@@ -1852,6 +1937,24 @@ func (x *Grid[T, V]) Nodes() iter.Seq[Node[T, V]] {
 		case 3 * 8:
 			engine.GridNodes3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
 		}
+	}
+}
+
+// Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
+// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
+// A Grid or a Loose tree keeps its cells, and arranges the items within each.
+func (x *Grid[T, V]) Optimize() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.GridOptimize2F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 4:
+		engine.GridOptimize3F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 2 * 8:
+		engine.GridOptimize2F64((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 8:
+		engine.GridOptimize3F64((*engine.Handle)(unsafe.Pointer(x)))
 	}
 }
 
@@ -2311,6 +2414,23 @@ func (s *Loose[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[
 	return h, found
 }
 
+// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
+func (s *Loose[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool)) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.LooseFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 4:
+		r0 = engine.LooseFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 2 * 8:
+		r0 = engine.LooseFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 8:
+		r0 = engine.LooseFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	}
+	return r0
+}
+
 // Get returns an item.
 func (x *Loose[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 	var space V
@@ -2462,6 +2582,24 @@ func (t *Loose[T, V]) Nodes() iter.Seq[Node[T, V]] {
 		case 3 * 8:
 			engine.LooseNodes3F64((*engine.Handle)(unsafe.Pointer(t)), unsafe.Pointer(&yield))
 		}
+	}
+}
+
+// Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
+// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
+// A Grid or a Loose tree keeps its cells, and arranges the items within each.
+func (x *Loose[T, V]) Optimize() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.LooseOptimize2F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 4:
+		engine.LooseOptimize3F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 2 * 8:
+		engine.LooseOptimize2F64((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 8:
+		engine.LooseOptimize3F64((*engine.Handle)(unsafe.Pointer(x)))
 	}
 }
 
@@ -2938,6 +3076,23 @@ func (s *RTree[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[
 	return h, found
 }
 
+// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
+func (s *RTree[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool)) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.RTreeFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 4:
+		r0 = engine.RTreeFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 2 * 8:
+		r0 = engine.RTreeFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 8:
+		r0 = engine.RTreeFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	}
+	return r0
+}
+
 // Get returns an item. It waits for an edit in progress.
 func (t *RTree[T, V]) Get(id int32) (broadside.Item[T, V], bool) {
 	var r0 broadside.Item[T, V]
@@ -3073,6 +3228,21 @@ func (t *RTree[T, V]) Nodes() iter.Seq[Node[T, V]] {
 		case 3 * 8:
 			engine.RTreeNodes3F64((*engine.Handle)(unsafe.Pointer(t)), unsafe.Pointer(&yield))
 		}
+	}
+}
+
+// Optimize arranges the contents for the fastest queries, as [BVH.Optimize] does.
+func (t *RTree[T, V]) Optimize() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.RTreeOptimize2F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 4:
+		engine.RTreeOptimize3F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 2 * 8:
+		engine.RTreeOptimize2F64((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 8:
+		engine.RTreeOptimize3F64((*engine.Handle)(unsafe.Pointer(t)))
 	}
 }
 
@@ -3467,6 +3637,23 @@ func (s *Snapshot[T, V]) First(q broadside.Query[T, V], exact func(h broadside.H
 	return h, found
 }
 
+// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
+func (s *Snapshot[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool)) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.SnapshotFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 4:
+		r0 = engine.SnapshotFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 2 * 8:
+		r0 = engine.SnapshotFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 8:
+		r0 = engine.SnapshotFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	}
+	return r0
+}
+
 // Hits is Each as an iterator.
 func (s *Snapshot[T, V]) Hits(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T, V]] {
 	return func(yield func(broadside.Hit[T, V]) bool) {
@@ -3778,6 +3965,23 @@ func (tx *transaction[T, V]) First(q broadside.Query[T, V], exact func(h broadsi
 	return r0, r1
 }
 
+// FirstBatch is [Searcher.FirstBatch].
+func (tx *transaction[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool)) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.TransactionFirstBatch2F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 4:
+		r0 = engine.TransactionFirstBatch3F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 2 * 8:
+		r0 = engine.TransactionFirstBatch2F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	case 3 * 8:
+		r0 = engine.TransactionFirstBatch3F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+	}
+	return r0
+}
+
 // Get returns an item.
 func (x *transaction[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 	var space V
@@ -3911,6 +4115,24 @@ func (tx *transaction[T, V]) Nodes() iter.Seq[Node[T, V]] {
 		case 3 * 8:
 			engine.TransactionNodes3F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&yield))
 		}
+	}
+}
+
+// Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
+// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
+// A Grid or a Loose tree keeps its cells, and arranges the items within each.
+func (x *transaction[T, V]) Optimize() {
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		engine.TransactionOptimize2F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 4:
+		engine.TransactionOptimize3F32((*engine.Handle)(unsafe.Pointer(x)))
+	case 2 * 8:
+		engine.TransactionOptimize2F64((*engine.Handle)(unsafe.Pointer(x)))
+	case 3 * 8:
+		engine.TransactionOptimize3F64((*engine.Handle)(unsafe.Pointer(x)))
 	}
 }
 

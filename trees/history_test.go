@@ -115,7 +115,7 @@ func (h *history[T, V]) call() {
 	case op < 19:
 		h.follow()
 	default:
-		[]func(){p.Rebuild, p.Shrink, p.Shrink, h.clear}[g.Intn(4)]()
+		[]func(){p.Rebuild, p.Optimize, p.Shrink, p.Shrink, h.clear}[g.Intn(5)]()
 	}
 }
 

@@ -34,6 +34,9 @@ type Index[T broadside.Float, V broadside.Vec[T]] interface {
 	Load(items []broadside.Item[T, V]) error
 	// Rebuild lays the contents out anew. An index does so by itself when it needs to.
 	Rebuild()
+	// Optimize arranges the contents for the fastest queries, which takes far longer than a Load, and
+	// allocates. Later edits undo that only where they touch.
+	Optimize()
 	// Clear removes every item, and keeps the memory.
 	Clear()
 	// Shrink gives back all memory that the contents do not need.

@@ -88,6 +88,14 @@ func (l *Locked[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T,
 	return l.read().FindNeighbors(into, qs, k)
 }
 
+// FirstBatch is [Searcher.FirstBatch] under the read lock.
+func (l *Locked[T, V]) FirstBatch(
+	hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool),
+) error {
+	defer l.lock.RUnlock()
+	return l.read().FirstBatch(hits, qs, exact)
+}
+
 // AppendPairs is [Searcher.AppendPairs] under the read lock.
 func (l *Locked[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	defer l.lock.RUnlock()
@@ -186,6 +194,12 @@ func (l *Locked[T, V]) Load(items []broadside.Item[T, V]) error {
 func (l *Locked[T, V]) Rebuild() {
 	defer l.lock.Unlock()
 	l.write().Rebuild()
+}
+
+// Optimize is [Index.Optimize] under the write lock.
+func (l *Locked[T, V]) Optimize() {
+	defer l.lock.Unlock()
+	l.write().Optimize()
 }
 
 // Clear is [Index.Clear] under the write lock.

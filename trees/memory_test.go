@@ -133,7 +133,11 @@ func TestBurstsAreGivenBack(t *testing.T) {
 		requireGivenBack(t, func() { batch(len(qs)) }, func() { batch(1) })
 	})
 	t.Run("Ordered", func(t *testing.T) {
-		wide := loadedBVH(t, 1, lattice(100_000, 2))
+		items := lattice(100_000, 2)
+		for i := range items {
+			items[i].ID = int32(i * 7919 % len(items)) // so that all leaves are open at once
+		}
+		wide := loadedBVH(t, 1, items)
 		drain := func(q broadside.Query2[float32]) {
 			wide.Ordered(q)(func(broadside.Hit2[float32]) bool { return true })
 		}

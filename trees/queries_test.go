@@ -135,7 +135,7 @@ func invalidQueries[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 	good := slices.Repeat(kit.Queries(g.Everything()), 20)
 	eachSearcher(t, g, arena(g), items, func(c checker[T, V]) {
 		t, blank := c.t, slices.Repeat([]int{-7}, len(good)+1)
-		counts := slices.Clone(blank)
+		counts, firsts := slices.Clone(blank), make([]broadside.Hit[T, V], len(blank))
 		for _, bad := range g.BadQueries() {
 			c.listing(bad.Query, nil, bad.Name)
 			c.ordering(bad.Query, nil, bad.Name)
@@ -148,7 +148,10 @@ func invalidQueries[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 				return dst
 			}))
 			require.ErrorIs(t, c.searcher.EachBatch(qs, func(int, broadside.Hit[T, V]) bool { panic("output before the error") }), bad.Err, bad.Name)
+			require.ErrorIs(t, c.searcher.FirstBatch(firsts, qs, nil), bad.Err, bad.Name)
 		}
+		require.ErrorIs(t, c.searcher.FirstBatch(firsts[:len(good)-1], good, nil), broadside.ErrInvalid, "too few hits")
+		require.Equal(t, make([]broadside.Hit[T, V], len(firsts)), firsts)
 		require.ErrorIs(t, c.searcher.CountBatch(counts[:len(good)-1], good), broadside.ErrInvalid, "too few counts")
 		require.Equal(t, blank, counts)
 	})

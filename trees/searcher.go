@@ -45,6 +45,10 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	AppendBatch(dst []broadside.Match, qs []broadside.Query[T, V]) ([]broadside.Match, error)
 	// EachBatch calls f for each match of each of qs. Returning false ends the hits of that query only.
 	EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error
+	// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss, and leaves hits[len(qs):]
+	// alone. exact may be nil. Unlike First, it may try candidates in any order, and ones that turn out too
+	// far. Rays and sweeps share one walk. It uses Workers only if exact is nil.
+	FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool)) error
 	// FindNeighbors refills into with the hits of each of qs: its k nearest in order, or if k is 0 all
 	// of them in the order of Each. It is the quickest way to get distances.
 	FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error

@@ -205,6 +205,8 @@ func (s *session[T, V]) edit() {
 		s.index.Shrink()
 	case op == 29:
 		s.index.Rebuild()
+	case op >= 30 && g.OneIn(2):
+		s.index.Optimize()
 	case op == 30:
 		s.use(clone(s.index))
 	case g.OneIn(2):

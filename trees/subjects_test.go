@@ -189,6 +189,9 @@ func eachSearcher[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Ge
 		held := slices.DeleteFunc(slices.Clone(items), func(item broadside.Item[T, V]) bool { return !s.admits(world, item.Box) })
 		index, bulk := must(s.create(world)), len(held)*7/8
 		require.NoError(t, index.Load(held[:bulk]))
+		if len(held)%2 == len(s.name)%2 { // about half of the subjects
+			index.Optimize()
+		}
 		for _, item := range held[bulk:] {
 			require.NoError(t, index.Insert(item.ID, item.Box, item.Category))
 		}

@@ -158,7 +158,14 @@ func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 		}
 		kit.Equal(t, make([]int, len(qs)), counts, "CountBatch less AppendBatch")
 
+		firsts, tested := make([]broadside.Hit[T, V], len(qs)), make([]broadside.Hit[T, V], len(qs))
+		shared("FirstBatch", func() { require.NoError(t, s.FirstBatch(firsts, qs, nil)) })
+
 		caller := goroutine()
+		require.NoError(t, s.FirstBatch(tested, qs, func(member int, _ broadside.Hit[T, V], _ T) (T, bool) {
+			return 0, member%256 != 0 || goroutine() == caller
+		}))
+		kit.EqualHits(t, firsts, tested, "FirstBatch on workers, and on the caller's goroutine")
 		require.NoError(t, s.EachBatch(qs, func(member int, h broadside.Hit[T, V]) bool {
 			if member%256 == 0 && goroutine() != caller {
 				t.Error("a callback left the caller's goroutine")

@@ -28,15 +28,22 @@ func (s search) savedDistance(lane vm.Reg) vm.Reg {
 	return s.load(s.FloatSize, s.state("Dist").Elem(lane, s.FloatSize))
 }
 
-// itemTag returns the Candidate.Tag of an item, (id+1)<<32 | slot. It overwrites lane.
+// itemTag returns the abi.ItemTag of an item. It overwrites lane.
 func (s search) itemTag(leaf, blk, lane vm.Reg) vm.Reg {
 	tag := s.ref(blk, lane)
+	s.update(vm.Shl, tag, vm.Imm(1))
 	s.update(vm.Add, tag, vm.Imm(1))
 	s.update(vm.Shl, tag, vm.Imm(32))
 	s.update(vm.Add, lane, leaf)
 	s.update(vm.Sub, lane, leafFlag)
 	s.update(vm.Or, tag, lane)
 	return tag
+}
+
+// within keeps the lanes of a mask that are no farther than the bound whose bits lie at an address.
+func (s search) within(mask, dist vm.Row, bound vm.Mem) vm.Row {
+	near := s.against(vm.FLe, dist, s.Splat(s.FloatSize, bound))
+	return s.both(vm.BitAnd, mask, s.narrow(near))
 }
 
 // ifBefore jumps to yes if a candidate sorts before dist and tag, and otherwise goes on.

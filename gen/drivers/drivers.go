@@ -18,6 +18,8 @@ var Drivers = []Driver{
 	batchDriver,
 	nearestDriver,
 	orderedDriver,
+	castDriver,
+	castBatchDriver,
 	crossDriver,
 	pruneDriver,
 	escapeDriver,

@@ -54,10 +54,14 @@ func nearest(k *emitter) {
 
 func (d depthFirst) updateCut() {
 	d.Comment("The cut is the greatest sort key that is no farther than Best[K].")
-	worst := d.Indexed(d.state("Best"), d.load(8, d.state("K")), candidate.size())
-	dist := candidate.in(worst.At(0).Named("Best[K]"))("Dist")
-	topWord := d.load(wordSize, dist.Plus(d.FloatSize-wordSize))
+	topWord := d.load(wordSize, d.bound().Plus(d.FloatSize-wordSize))
 	d.Do(vm.Or, d.cut, topWord, laneBits)
+}
+
+// bound returns where the distance of Best[K] lies.
+func (d depthFirst) bound() vm.Mem {
+	worst := d.Indexed(d.state("Best"), d.load(8, d.state("K")), candidate.size())
+	return candidate.in(worst.At(0).Named("Best[K]"))("Dist")
 }
 
 // distanceKeys returns the sort keys of a block, as abi.StackEntry describes them.
@@ -139,7 +143,9 @@ func (d depthFirst) inner(blk vm.Reg, mask, dist vm.Row) {
 func (d depthFirst) leaf(blk vm.Reg, mask, dist vm.Row) {
 	d.phase("leaf", "Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.")
 	d.saveDistances(dist)
-	keys := d.distanceKeys(d.except(mask, blk), func() vm.Row { return dist })
+	mask = d.except(mask, blk)
+	d.JumpIf(d.load(8, d.state("Pool")), vm.Ne, vm.Imm(0), "pool")
+	keys := d.distanceKeys(mask, func() vm.Row { return dist })
 
 	d.phase("item", "Take the nearest item that is left, unless it is beyond the cut.")
 	leastInLanes, least := d.LeastWord(keys)
@@ -147,10 +153,38 @@ func (d depthFirst) leaf(blk vm.Reg, mask, dist vm.Row) {
 	for p, taken := range d.against(vm.WEq, keys, leastInLanes) {
 		d.OrInto(keys[p], taken)
 	}
+	d.countTie(least)
 	d.update(vm.And, least, laneBits)
 	d.insertSorted(d.savedDistance(least), d.itemTag(d.next, blk, least))
 	d.updateCut()
 	d.Jump("item")
+
+	d.pool(blk, mask, dist)
+}
+
+func (d depthFirst) countTie(key vm.Reg) {
+	d.Comment("Count it if it ties with the cut, and give up if there have been too many such.")
+	d.JumpIf(d.calc(vm.Or, key, laneBits), vm.Ne, d.cut, "nearer")
+	ties := d.load(8, d.state("Ties"))
+	d.update(vm.Sub, ties, vm.Imm(1))
+	d.Store(8, d.state("Ties"), ties)
+	d.JumpIf(ties, vm.Eq, vm.Imm(0), "stop")
+	d.Label("nearer")
+}
+
+// pool handles a leaf if Pool is set, and goes on to what follows it.
+func (d depthFirst) pool(blk vm.Reg, mask, dist vm.Row) {
+	d.phase("pool", "Append the items that are no farther than Best[K].")
+	d.eachLane(d.bits(d.within(mask, dist, d.bound())), func(lane vm.Reg) {
+		found := d.load(8, d.state("Found"))
+		d.update(vm.Add, found, vm.Imm(1))
+		d.Store(8, d.state("Found"), found)
+		last := d.Indexed(d.state("Best"), found, candidate.size()).At(0).Named("Best[Found]")
+		d.put(candidate.in(last), d.savedDistance(lane), d.itemTag(d.next, blk, lane))
+	})
+	d.Comment("If the pool is full, stop before the next block.")
+	d.JumpIf(d.load(8, d.state("Found")), vm.Lt, d.state("Pool"), "back")
+	d.Store(8, d.state("Steps"), d.value(vm.Imm(0)))
 }
 
 // insertSorted adds a candidate to Best.

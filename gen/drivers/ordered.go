@@ -28,24 +28,24 @@ func ordered(k *emitter) {
 
 	k.Comment("Pop the nearest candidate.")
 	top := candidate.in(h.base.At(0).Named("Heap").Nth(1, candidate.size()))
-	ref := k.load(8, top("Tag"))
+	ref := k.load(wordSize, top("Tag"))
 	s.move(found, top)
 	h.pop(size)
 	k.Comment("An item is the answer. A block is opened.")
-	k.JumpIf(k.calc(vm.Shr, ref, vm.Imm(32)), vm.Ne, vm.Imm(0), "done")
+	k.JumpIf(k.load(wordSize, found("Tag").Plus(wordSize)), vm.AnyOf, vm.Imm(abi.ItemBit>>32), "done")
 
 	blk := k.address(k.arg("blocks"), ref)
 	mask, distances := s.matches(blk)
 	k.Comment("Keep those no farther than Bound.")
 	dist := distances()
 	s.saveDistances(dist)
-	near := k.against(vm.FLe, dist, k.Splat(k.FloatSize, s.state("Bound")))
-	mask = k.both(vm.BitAnd, mask, k.narrow(near))
+	mask = s.within(mask, dist, s.state("Bound"))
 	k.JumpIf(ref, vm.AnyOf, leafFlag, "leaf")
 
 	k.Comment("Push the children of an inner block.")
 	k.eachLane(k.bits(mask), func(lane vm.Reg) {
-		h.push(s.savedDistance(lane), k.ref(blk, lane))
+		tag := s.blockTag(k.ref(blk, lane))
+		h.push(s.savedDistance(lane), tag)
 	})
 	k.Jump("next")
 
@@ -59,6 +59,15 @@ func ordered(k *emitter) {
 	zero := k.value(vm.Imm(0))
 	s.put(found, zero, zero)
 	k.Label("done")
+}
+
+// blockTag returns the abi.BlockTag of a block.
+func (s search) blockTag(ref vm.Reg) vm.Reg {
+	least := s.load(8, s.state("LeastIDs")).Elem(s.calc(vm.Shr, ref, laneShift), wordSize)
+	tag := s.load(wordSize, least.Named("LeastIDs[i]"))
+	s.update(vm.Shl, tag, vm.Imm(33))
+	s.update(vm.Or, tag, ref)
+	return tag
 }
 
 // heap is a binary heap of candidates. Its positions are in bytes.

@@ -20,6 +20,13 @@ type Nearest struct {
 	Best     []Candidate
 	Found, K int
 
+	// Pool, unless 0, makes the kernel append the items that are no farther than Best[K] to Best,
+	// unsorted, and stop once Found reaches it. K must be more than a block's lanes beyond it.
+	Pool int
+	// Ties counts down for each item that is about as far as Best[K], while sorting. At 0 the kernel
+	// gives up: depth first, it would have to visit every one of them to find the least id.
+	Ties int
+
 	Next  block.Ref // the block to open
 	Done  bool
 	Steps int // blocks that this call may open

@@ -10,5 +10,7 @@ type Ordered struct {
 	Found Candidate // zero if the kernel stopped without an item
 	Steps int
 
+	LeastIDs []uint32 // those of the tree
+
 	Dist [block.Lanes]uint64 // scratch: the distances of one block's lanes
 }

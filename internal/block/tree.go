@@ -4,10 +4,11 @@ import "github.com/broadside/broadside"
 
 // Tree is all that a query needs of an index. Its leaves may lie at any depth.
 type Tree[T broadside.Float, V broadside.Vec[T]] struct {
-	Blocks []Block[T, V]
-	Sizes  []int32 // per block, the items below it
-	Root   Ref     // meaningful unless Len is 0
-	Len    int
+	Blocks   []Block[T, V]
+	Sizes    []int32  // per block, the items below it
+	LeastIDs []uint32 // per block, the least id below it, which lets a search pass over ties
+	Root     Ref      // meaningful unless Len is 0
+	Len      int
 }
 
 // Block returns the block that r names.

@@ -61,6 +61,24 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []blo
 	}
 }
 
+// Cast runs [fallback.Cast] or its twin in assembly.
+func Cast[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], q *query.Params[T, V]) {
+	if simd.Load() {
+		asm.Cast(s, blocks, q)
+	} else {
+		fallback.Cast(s, blocks, q)
+	}
+}
+
+// CastBatch runs [fallback.CastBatch] or its twin in assembly.
+func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], qs []query.Params[T, V]) {
+	if simd.Load() {
+		asm.CastBatch(s, blocks, qs)
+	} else {
+		fallback.CastBatch(s, blocks, qs)
+	}
+}
+
 // Cross runs [fallback.Cross] or its twin in assembly.
 func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a []block.Block[T, V], b []block.Block[T, V]) {
 	if simd.Load() {

@@ -40,6 +40,16 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []blo
 	fallback.Ordered(s, blocks, q)
 }
 
+// Cast runs [fallback.Cast].
+func Cast[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], q *query.Params[T, V]) {
+	fallback.Cast(s, blocks, q)
+}
+
+// CastBatch runs [fallback.CastBatch].
+func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], qs []query.Params[T, V]) {
+	fallback.CastBatch(s, blocks, qs)
+}
+
 // Cross runs [fallback.Cross].
 func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a []block.Block[T, V], b []block.Block[T, V]) {
 	fallback.Cross(s, a, b)

@@ -172,7 +172,7 @@ func (r *rig[T, V]) cross(apart uint64) {
 }
 
 func (r *rig[T, V]) nearest() {
-	s := abi.Nearest{K: r.want, Next: r.root, Best: guarded[abi.Candidate](r.t, r.front, r.want+2)}
+	s := abi.Nearest{K: r.want, Ties: math.MaxInt, Next: r.root, Best: guarded[abi.Candidate](r.t, r.front, r.want+2)}
 	s.Best[s.K].Dist = query.Bits(query.Inf[T]())
 	for !s.Done {
 		if s.Depth == len(s.Stack) {
@@ -188,6 +188,10 @@ func (r *rig[T, V]) nearest() {
 
 func (r *rig[T, V]) ordered() {
 	s := abi.Ordered{Heap: []abi.Candidate{{}, {Dist: 1, Tag: uint64(r.root)}}, Size: 1, Bound: query.Bits(T(r.limit * r.want))}
+	s.LeastIDs = guarded[uint32](r.t, r.front, len(r.blocks))
+	for i := range s.LeastIDs {
+		s.LeastIDs[i] = uint32(i * 37 % 101)
+	}
 	for s.Size > 0 {
 		if n := s.Size + block.Lanes; n > len(s.Heap) {
 			s.Heap = append(guarded[abi.Candidate](r.t, r.front, n)[:0], s.Heap...)[:n]
@@ -294,6 +298,7 @@ func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 		"Cross": func() { r.cross(0) }, "Cross apart": func() { r.cross(abi.Apart) },
 		"Prune": r.pruner(g), "Escape": r.escaper(g),
 		"Nearest": r.nearest, "Ordered": r.ordered, "Refit and Place": func() { r.upkeep(boxes[0]) },
+		"Pool": r.pool, "Cast": func() { r.cast(false) }, "CastBatch": func() { r.cast(true) },
 		"Split": func() { r.split(boxes) },
 	} {
 		var scalar []uint64

@@ -12,6 +12,13 @@ func (p *Broadphase[T, V]) Rebuild() {
 	p.summarize()
 }
 
+// Optimize arranges the bodies for the fastest queries, as [BVH.Optimize] does. It changes no contact.
+// Static bodies keep that arrangement while others move.
+func (p *Broadphase[T, V]) Optimize() {
+	p.bodies.Optimize()
+	p.summarize()
+}
+
 // Clear removes every body, and keeps the options and the memory. The contacts end at the next step.
 func (p *Broadphase[T, V]) Clear() {
 	p.bodies.edit()

@@ -799,6 +799,46 @@ func BVHFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe
 }
 
 //go:noinline
+func BVHFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*BVH[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openBVH[float32, [2]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func BVHFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*BVH[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openBVH[float32, [3]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func BVHFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*BVH[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openBVH[float64, [2]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func BVHFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*BVH[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openBVH[float64, [3]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
 func BVHGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
 	engine := (*BVH[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -1148,6 +1188,42 @@ func BVHNodes3F64(x *Handle, yield unsafe.Pointer) {
 		engine = openBVH[float64, [3]float64](x)
 	}
 	engine.Nodes(*(*func(Node[float64, [3]float64]) bool)(yield))
+}
+
+//go:noinline
+func BVHOptimize2F32(x *Handle) {
+	engine := (*BVH[float32, [2]float32])(x.load())
+	if engine == nil {
+		engine = openBVH[float32, [2]float32](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func BVHOptimize3F32(x *Handle) {
+	engine := (*BVH[float32, [3]float32])(x.load())
+	if engine == nil {
+		engine = openBVH[float32, [3]float32](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func BVHOptimize2F64(x *Handle) {
+	engine := (*BVH[float64, [2]float64])(x.load())
+	if engine == nil {
+		engine = openBVH[float64, [2]float64](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func BVHOptimize3F64(x *Handle) {
+	engine := (*BVH[float64, [3]float64])(x.load())
+	if engine == nil {
+		engine = openBVH[float64, [3]float64](x)
+	}
+	engine.Optimize()
 }
 
 //go:noinline
@@ -2447,6 +2523,46 @@ func BroadphaseFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At
 }
 
 //go:noinline
+func BroadphaseFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Broadphase[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func BroadphaseFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Broadphase[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func BroadphaseFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Broadphase[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func BroadphaseFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Broadphase[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
 func BroadphaseFollow2F32(p *Handle, id int32, b unsafe.Pointer, delta unsafe.Pointer, margin unsafe.Pointer) (bool, error) {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -2800,6 +2916,42 @@ func BroadphaseNodes3F64(p *Handle, yield unsafe.Pointer) {
 		engine = openBroadphase[float64, [3]float64](p)
 	}
 	engine.Nodes(*(*func(Node[float64, [3]float64]) bool)(yield))
+}
+
+//go:noinline
+func BroadphaseOptimize2F32(p *Handle) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func BroadphaseOptimize3F32(p *Handle) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func BroadphaseOptimize2F64(p *Handle) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func BroadphaseOptimize3F64(p *Handle) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	engine.Optimize()
 }
 
 //go:noinline
@@ -3867,6 +4019,46 @@ func GridFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsaf
 }
 
 //go:noinline
+func GridFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Grid[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openGrid[float32, [2]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func GridFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Grid[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openGrid[float32, [3]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func GridFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Grid[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openGrid[float64, [2]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func GridFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Grid[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openGrid[float64, [3]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
 func GridGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
 	engine := (*Grid[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -4256,6 +4448,42 @@ func GridNodes3F64(x *Handle, yield unsafe.Pointer) {
 		engine = openGrid[float64, [3]float64](x)
 	}
 	engine.Nodes(*(*func(Node[float64, [3]float64]) bool)(yield))
+}
+
+//go:noinline
+func GridOptimize2F32(x *Handle) {
+	engine := (*Grid[float32, [2]float32])(x.load())
+	if engine == nil {
+		engine = openGrid[float32, [2]float32](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func GridOptimize3F32(x *Handle) {
+	engine := (*Grid[float32, [3]float32])(x.load())
+	if engine == nil {
+		engine = openGrid[float32, [3]float32](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func GridOptimize2F64(x *Handle) {
+	engine := (*Grid[float64, [2]float64])(x.load())
+	if engine == nil {
+		engine = openGrid[float64, [2]float64](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func GridOptimize3F64(x *Handle) {
+	engine := (*Grid[float64, [3]float64])(x.load())
+	if engine == nil {
+		engine = openGrid[float64, [3]float64](x)
+	}
+	engine.Optimize()
 }
 
 //go:noinline
@@ -5323,6 +5551,46 @@ func LooseFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 }
 
 //go:noinline
+func LooseFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Loose[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openLoose[float32, [2]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func LooseFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Loose[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openLoose[float32, [3]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func LooseFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Loose[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openLoose[float64, [2]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func LooseFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Loose[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openLoose[float64, [3]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
 func LooseGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
 	engine := (*Loose[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -5672,6 +5940,42 @@ func LooseNodes3F64(t *Handle, yield unsafe.Pointer) {
 		engine = openLoose[float64, [3]float64](t)
 	}
 	engine.Nodes(*(*func(Node[float64, [3]float64]) bool)(yield))
+}
+
+//go:noinline
+func LooseOptimize2F32(x *Handle) {
+	engine := (*Loose[float32, [2]float32])(x.load())
+	if engine == nil {
+		engine = openLoose[float32, [2]float32](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func LooseOptimize3F32(x *Handle) {
+	engine := (*Loose[float32, [3]float32])(x.load())
+	if engine == nil {
+		engine = openLoose[float32, [3]float32](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func LooseOptimize2F64(x *Handle) {
+	engine := (*Loose[float64, [2]float64])(x.load())
+	if engine == nil {
+		engine = openLoose[float64, [2]float64](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func LooseOptimize3F64(x *Handle) {
+	engine := (*Loose[float64, [3]float64])(x.load())
+	if engine == nil {
+		engine = openLoose[float64, [3]float64](x)
+	}
+	engine.Optimize()
 }
 
 //go:noinline
@@ -6779,6 +7083,46 @@ func RTreeFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 }
 
 //go:noinline
+func RTreeFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*RTree[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openRTree[float32, [2]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func RTreeFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*RTree[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openRTree[float32, [3]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func RTreeFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*RTree[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openRTree[float64, [2]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func RTreeFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*RTree[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openRTree[float64, [3]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
 func RTreeGet2F32(t *Handle, id int32, r0At unsafe.Pointer) bool {
 	engine := (*RTree[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -7088,6 +7432,42 @@ func RTreeNodes3F64(t *Handle, yield unsafe.Pointer) {
 		engine = openRTree[float64, [3]float64](t)
 	}
 	engine.Nodes(*(*func(Node[float64, [3]float64]) bool)(yield))
+}
+
+//go:noinline
+func RTreeOptimize2F32(t *Handle) {
+	engine := (*RTree[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [2]float32](t)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func RTreeOptimize3F32(t *Handle) {
+	engine := (*RTree[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [3]float32](t)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func RTreeOptimize2F64(t *Handle) {
+	engine := (*RTree[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [2]float64](t)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func RTreeOptimize3F64(t *Handle) {
+	engine := (*RTree[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [3]float64](t)
+	}
+	engine.Optimize()
 }
 
 //go:noinline
@@ -7995,6 +8375,46 @@ func SnapshotFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At u
 }
 
 //go:noinline
+func SnapshotFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Snapshot[float32, [2]float32])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float32, [2]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func SnapshotFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Snapshot[float32, [3]float32])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float32, [3]float32](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func SnapshotFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Snapshot[float64, [2]float64])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float64, [2]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func SnapshotFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Snapshot[float64, [3]float64])(s.load())
+	if engine == nil {
+		engine = openSnapshot[float64, [3]float64](s)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
 func SnapshotHits2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
 	engine := (*Snapshot[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -8703,6 +9123,46 @@ func TransactionFirst3F64(tx *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0
 }
 
 //go:noinline
+func TransactionFirstBatch2F32(tx *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
+	if engine == nil {
+		engine = openTransaction[float32, [2]float32](tx)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func TransactionFirstBatch3F32(tx *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
+	if engine == nil {
+		engine = openTransaction[float32, [3]float32](tx)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func TransactionFirstBatch2F64(tx *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
+	if engine == nil {
+		engine = openTransaction[float64, [2]float64](tx)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
+func TransactionFirstBatch3F64(tx *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
+	if engine == nil {
+		engine = openTransaction[float64, [3]float64](tx)
+	}
+	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
+	return r0
+}
+
+//go:noinline
 func TransactionGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
 	engine := (*Transaction[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -9012,6 +9472,42 @@ func TransactionNodes3F64(tx *Handle, yield unsafe.Pointer) {
 		engine = openTransaction[float64, [3]float64](tx)
 	}
 	engine.Nodes(*(*func(Node[float64, [3]float64]) bool)(yield))
+}
+
+//go:noinline
+func TransactionOptimize2F32(x *Handle) {
+	engine := (*Transaction[float32, [2]float32])(x.load())
+	if engine == nil {
+		engine = openTransaction[float32, [2]float32](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func TransactionOptimize3F32(x *Handle) {
+	engine := (*Transaction[float32, [3]float32])(x.load())
+	if engine == nil {
+		engine = openTransaction[float32, [3]float32](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func TransactionOptimize2F64(x *Handle) {
+	engine := (*Transaction[float64, [2]float64])(x.load())
+	if engine == nil {
+		engine = openTransaction[float64, [2]float64](x)
+	}
+	engine.Optimize()
+}
+
+//go:noinline
+func TransactionOptimize3F64(x *Handle) {
+	engine := (*Transaction[float64, [3]float64])(x.load())
+	if engine == nil {
+		engine = openTransaction[float64, [3]float64](x)
+	}
+	engine.Optimize()
 }
 
 //go:noinline

@@ -197,6 +197,15 @@ func (x *index[T, V]) Rebuild() {
 	x.layout.Rebuild()
 }
 
+// Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
+// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
+// A Grid or a Loose tree keeps its cells, and arranges the items within each.
+func (x *index[T, V]) Optimize() {
+	x.edit()
+	layout.Optimize(x.layout)
+}
+
 // Clear removes every item, and keeps the options and the memory.
 func (x *index[T, V]) Clear() {
 	x.edit()

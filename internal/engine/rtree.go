@@ -109,6 +109,12 @@ func (t *RTree[T, V]) Rebuild() {
 	t.begin().Rebuild()
 }
 
+// Optimize arranges the contents for the fastest queries, as [BVH.Optimize] does.
+func (t *RTree[T, V]) Optimize() {
+	defer t.publish()
+	t.begin().Optimize()
+}
+
 // Clear removes every item.
 func (t *RTree[T, V]) Clear() {
 	defer t.publish()

@@ -167,6 +167,22 @@ func (s *searcher[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[
 	return nil
 }
 
+// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
+func (s *searcher[T, V]) FirstBatch(
+	hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool),
+) error {
+	if len(hits) < len(qs) {
+		return fmt.Errorf("%w: %d hits for %d queries", broadside.ErrInvalid, len(hits), len(qs))
+	}
+	members, err := checkBatch(qs)
+	if err != nil {
+		return err
+	}
+	defer s.leave()
+	walk.FirstBatch(hits, s.enter(), members, exact, s.workers)
+	return nil
+}
+
 // AppendPairs appends each pair of items whose boxes overlap, once, with A < B, whatever their categories.
 func (s *searcher[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	return walk.AppendPairs(dst, s.read(), s.workers)

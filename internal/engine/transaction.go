@@ -115,3 +115,18 @@ func (tx *Transaction[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member
 		return more
 	})
 }
+
+// FirstBatch is [Searcher.FirstBatch].
+func (tx *Transaction[T, V]) FirstBatch(
+	hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool),
+) error {
+	if exact == nil {
+		return tx.index.FirstBatch(hits, qs, nil)
+	}
+	started := tx.shown
+	return tx.index.FirstBatch(hits, qs, func(member int, h broadside.Hit[T, V], best T) (T, bool) {
+		dist, ok := exact(member, h, best)
+		tx.mustBeCurrent(started)
+		return dist, ok
+	})
+}

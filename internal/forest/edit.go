@@ -29,12 +29,14 @@ func (f *Forest[T, V]) Remove(s block.Slot) (anchor block.Slot) {
 
 // dropItem empties a slot, and leaves the boxes and categories above it as they are.
 func (f *Forest[T, V]) dropItem(s block.Slot) {
-	f.slots.Delete(int32(f.Blocks[s.Index()].Refs[s.Lane()]))
+	id := f.Blocks[s.Index()].Refs[s.Lane()]
+	f.slots.Delete(int32(id))
 	f.resizePath(s.Leaf(), -1)
 	if f.fat != nil {
 		f.fat[s.Index()].ClearLane(s.Lane())
 	}
 	f.vacate(s)
+	f.raiseLeast(s.Leaf(), id)
 }
 
 func (f *Forest[T, V]) holdsItem(s block.Slot) bool {

@@ -1,5 +1,5 @@
 // Package forest is the mechanism under every index: it allocates and links blocks, finds items by
-// id, and keeps each lane's box, categories and size true. It decides nothing. Where an item goes,
+// id, and keeps each lane's box, categories, size and least id true. It decides nothing. Where an item goes,
 // and when something is rebuilt, is up to package layout.
 //
 // A layout arranges a trunk of its own: the top block, and perhaps more below it. From a lane of the
@@ -151,8 +151,8 @@ func (f *Forest[T, V]) expose() {
 // Bytes returns the memory held.
 func (f *Forest[T, V]) Bytes() int {
 	n := (cap(f.Blocks) + cap(f.fat)) * block.Size[T, V]()
-	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.meta) + reuse.Bytes(f.unused.words) + f.slots.Bytes() + f.scratch.bytes()
-	n += reuse.Bytes(f.Sieve.Marks) + reuse.Bytes(f.Sieve.Rules)
+	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.LeastIDs) + reuse.Bytes(f.meta) + reuse.Bytes(f.unused.words)
+	n += f.slots.Bytes() + f.scratch.bytes() + reuse.Bytes(f.Sieve.Marks) + reuse.Bytes(f.Sieve.Rules)
 	if f.journal != nil {
 		n += f.journal.bytes()
 	}
@@ -171,6 +171,7 @@ func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	f.resize(len(src.Blocks))
 	copy(f.Blocks, src.Blocks)
 	copy(f.Sizes, src.Sizes)
+	copy(f.LeastIDs, src.LeastIDs)
 	copy(f.meta, src.meta)
 	copy(f.fat, src.fat)
 	f.slots.CopyFrom(&src.slots)

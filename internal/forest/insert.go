@@ -45,6 +45,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
 
 	r := place.Leaf
 	f.Outdate(r.Index())
+	f.lowerLeast(r, uint32(item.ID))
 	m := &f.meta[r.Index()]
 	if m.live == allLanes {
 		f.expect(item.ID)

@@ -36,6 +36,7 @@ type undoLog[T broadside.Float, V broadside.Vec[T]] struct {
 type image[T broadside.Float] struct {
 	index uint32
 	size  int32
+	least uint32
 	meta  meta[T]
 	refs  [block.Lanes]uint32
 }
@@ -62,7 +63,7 @@ func (f *Forest[T, V]) record(i uint32) {
 	if !u.open || int(i) >= u.blocks {
 		return
 	}
-	u.images = append(u.images, image[T]{index: i, size: f.Sizes[i], meta: f.meta[i]})
+	u.images = append(u.images, image[T]{index: i, size: f.Sizes[i], least: f.LeastIDs[i], meta: f.meta[i]})
 	if f.meta[i].kind != leaf {
 		u.images[len(u.images)-1].refs = f.Blocks[i].Refs
 	} else if f.fat != nil {
@@ -119,6 +120,7 @@ func (f *Forest[T, V]) rollBack() {
 	for _, was := range j.undo.images {
 		i := was.index
 		f.Sizes[i] = was.size
+		f.LeastIDs[i] = was.least
 		f.meta[i] = was.meta
 		if was.meta.kind == free {
 			f.unused.add(i)
@@ -151,6 +153,7 @@ func (f *Forest[T, V]) eachChangedItem(visit func(id int32, s block.Slot)) {
 }
 
 func (j *journal[T, V]) bytes() int {
-	n := reuse.Bytes(j.public.Blocks) + reuse.Bytes(j.public.Sizes) + reuse.Bytes(j.undo.images) + reuse.Bytes(j.undo.fat)
+	n := reuse.Bytes(j.public.Blocks) + reuse.Bytes(j.public.Sizes) + reuse.Bytes(j.public.LeastIDs)
+	n += reuse.Bytes(j.undo.images) + reuse.Bytes(j.undo.fat)
 	return n + reuse.Bytes(j.dirty) + reuse.Bytes(j.copies) + reuse.Bytes(j.changed)
 }

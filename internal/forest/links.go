@@ -46,6 +46,7 @@ func (f *Forest[T, V]) wrap(s block.Slot, kind Kind, lane int) block.Ref {
 	invariant.Assert(f.At(s) != 0, "a wrapped lane is in use")
 	r := f.allocEmpty(kind, uint8(f.Zone(s)))
 	f.Sizes[r.Index()] = int32(f.SizeAt(s))
+	f.LeastIDs[r.Index()] = f.LeastIDs[f.At(s).Index()]
 	f.hoist(r.Slot(lane), s)
 	f.link(s, r)
 	f.expose()
@@ -68,7 +69,7 @@ func (f *Forest[T, V]) refit(r block.Ref) {
 	dispatch.Refit(&abi.Refit{Links: links[:]}, f.enclosed(r.IsLeaf()), f.Blocks)
 }
 
-// recount sets the size of an inner block from its children.
+// recount sets the size and the least id of an inner block from its children.
 func (f *Forest[T, V]) recount(r block.Ref) {
 	size := 0
 	for lane := range block.Lanes {
@@ -76,6 +77,7 @@ func (f *Forest[T, V]) recount(r block.Ref) {
 	}
 	f.touch(r.Index())
 	f.Sizes[r.Index()] = int32(size)
+	f.LeastIDs[r.Index()] = f.leastIn(r)
 }
 
 // recategorize rewrites the categories of the lane that holds r, and reports whether they changed.

@@ -39,7 +39,7 @@ func (f *Forest[T, V]) Republish() *block.Tree[T, V] {
 	room := 2*f.BlockCount() + min(publicFloor, 4*f.BlockCount()) + 1
 	f.record(uint32(len(f.Blocks) - 1)) // sizes the journal
 	// Block 0 stays unused, so that no child's Ref is 0.
-	j.public = block.Tree[T, V]{Blocks: block.Grow[T, V](nil, room)[:1], Sizes: make([]int32, 1, room)}
+	j.public = block.Tree[T, V]{Blocks: block.Grow[T, V](nil, room)[:1], Sizes: make([]int32, 1, room), LeastIDs: make([]uint32, 1, room)}
 	// Breadth first, which puts the upper levels side by side.
 	for queue := []block.Ref{f.copyOne(Top)}; len(queue) > 0; queue = queue[1:] {
 		b := j.public.Block(queue[0])
@@ -63,6 +63,7 @@ func (f *Forest[T, V]) copyOne(r block.Ref) block.Ref {
 	copied := block.Ref(len(p.Blocks)*block.Lanes) | r&block.Leaf
 	p.Blocks = append(p.Blocks, f.Blocks[r.Index():r.Index()+1]...)
 	p.Sizes = append(p.Sizes, f.Sizes[r.Index()])
+	p.LeastIDs = append(p.LeastIDs, f.LeastIDs[r.Index()])
 	f.journal.copies[r.Index()] = copied
 	return copied
 }
@@ -106,6 +107,7 @@ func (f *Forest[T, V]) ValidateCopy(public *block.Tree[T, V]) error {
 
 func (f *Forest[T, V]) sameAs(r block.Ref, public *block.Tree[T, V], copied block.Ref) bool {
 	same := r.IsLeaf() == copied.IsLeaf() && f.Sizes[r.Index()] == public.Sizes[copied.Index()]
+	same = same && f.LeastIDs[r.Index()] == public.LeastIDs[copied.Index()]
 	var a, b broadside.Item[T, V]
 	for lane := 0; same && lane < block.Lanes; lane++ {
 		f.Item(r.Slot(lane), &a)

@@ -211,6 +211,9 @@ func (b *Builder[T, V]) Hook(anchor block.Slot, root block.Ref) {
 	if m := &f.meta[root.Index()]; m.baseline == 0 {
 		m.baseline = f.SpanAt(anchor)
 	}
+	if f.LeastIDs[root.Index()] == noID {
+		f.findLeast(root)
+	}
 	f.markStale(anchor)
 }
 

@@ -36,6 +36,7 @@ func (f *Forest[T, V]) Shrink() []uint32 {
 	n := old.BlockCount()
 	f.Blocks = make([]block.Block[T, V], 0, n)
 	f.Sizes = make([]int32, 0, n)
+	f.LeastIDs = make([]uint32, 0, n)
 	f.meta = make([]meta[T], 0, n)
 	if f.fat != nil {
 		f.fat = make([]block.Block[T, V], 0, n)
@@ -65,6 +66,7 @@ func (f *Forest[T, V]) transplant(old *Forest[T, V], r block.Ref, parent block.S
 	f.resize(len(f.Blocks) + 1)
 	f.Blocks[i] = old.Blocks[from]
 	f.Sizes[i] = old.Sizes[from]
+	f.LeastIDs[i] = old.LeastIDs[from]
 	f.meta[i] = old.meta[from]
 	f.meta[i].parent = parent
 	if f.fat != nil {

@@ -33,6 +33,7 @@ func (f *Forest[T, V]) reserve(n int) {
 	f.Blocks = block.Grow(f.Blocks, n)
 	more := cap(f.Blocks) - len(f.Blocks)
 	f.Sizes = slices.Grow(f.Sizes, more)
+	f.LeastIDs = slices.Grow(f.LeastIDs, more)
 	f.meta = slices.Grow(f.meta, more)
 	f.unused.words = slices.Grow(f.unused.words, cap(f.Blocks)/64+1-len(f.unused.words))
 	if f.fat != nil {
@@ -43,6 +44,7 @@ func (f *Forest[T, V]) reserve(n int) {
 func (f *Forest[T, V]) resize(n int) {
 	f.Blocks = f.Blocks[:n]
 	f.Sizes = f.Sizes[:n]
+	f.LeastIDs = f.LeastIDs[:n]
 	f.meta = f.meta[:n]
 	if f.fat != nil {
 		f.fat = f.fat[:n]
@@ -63,6 +65,7 @@ func (f *Forest[T, V]) alloc(kind Kind, zone uint8) block.Ref {
 	f.touch(i)
 	f.meta[i] = meta[T]{kind: kind, zone: zone}
 	f.Sizes[i] = 0
+	f.LeastIDs[i] = noID
 	return f.refOf(i)
 }
 

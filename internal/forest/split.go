@@ -50,6 +50,8 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 	}
 	f.Sizes[r.Index()] -= int32(size)
 	f.Sizes[s.To.Index()] = int32(size)
+	f.LeastIDs[r.Index()] = f.leastIn(r)
+	f.LeastIDs[s.To.Index()] = f.leastIn(s.To)
 	kept.baseline = Span(&s.Kept) / swollen
 	moved.baseline = Span(&s.Moved) / swollen
 

@@ -62,6 +62,9 @@ func (f *Forest[T, V]) validate(r block.Ref, reached *int) error {
 	if size != int(f.Sizes[i]) {
 		return Corrupt("a size is wrong", i)
 	}
+	if f.LeastIDs[i] != f.leastIn(r) {
+		return Corrupt("a least id is wrong", i)
+	}
 	return nil
 }
 

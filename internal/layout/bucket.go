@@ -27,6 +27,7 @@ type buckets[T broadside.Float, V broadside.Vec[T]] struct {
 	f *forest.Forest[T, V]
 	partitions[T, V]
 	budget
+	optimizing bool // during Optimize
 
 	// Memory to reuse.
 	strays  []forest.Stray[T, V]
@@ -158,6 +159,8 @@ func (b *buckets[T, V]) build(builder *forest.Builder[T, V], home block.Slot, pi
 	case n == 0:
 	case n <= block.Lanes && picks != nil:
 		builder.Chunk(home, picks)
+	case b.optimizing:
+		b.buildOptimized(builder, home, picks)
 	case n <= maxChunk:
 		builder.Chunk(home, builder.Order(picks, 0).Order)
 		b.setHealth(b.f.At(home), builtHealth(n))
@@ -244,6 +247,9 @@ func (b *buckets[T, V]) rehang(builder *forest.Builder[T, V], home block.Slot, c
 
 // lies reports whether the boxes of a region's chunks are all on one side of another's plane.
 func (b *buckets[T, V]) lies(id regionID, side int, of *region[T, V]) bool {
+	if of.bySide() {
+		return false
+	}
 	all := true
 	b.eachChunk(id, func(r *region[T, V]) {
 		var box broadside.Box[T, V]

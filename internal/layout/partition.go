@@ -13,7 +13,7 @@ import (
 // A partition only steers items. Lanes hold the true bounds, so no fault in it can lose a hit.
 type region[T broadside.Float, V broadside.Vec[T]] struct {
 	parts  [2]regionID // below and above the plane; none if a chunk owns it
-	axis   int32
+	axis   int32       // as build.Measure counts them; only Optimize cuts by sides
 	plane  T
 	parent regionID // of an unused region, the next unused one
 	chunks int32    // in it
@@ -85,9 +85,15 @@ func (p *partitions[T, V]) owner(top regionID, box *broadside.Box[T, V]) *region
 	regions := p.regions
 	r := &regions[top]
 	for !r.isChunk() {
+		var at T
+		if r.bySide() {
+			at = build.Measure(box, int(r.axis))
+		} else {
+			at = center[r.axis]
+		}
 		// Which part comes next cannot be predicted, so there is no branch on it.
 		below, above := r.parts[0], r.parts[1]
-		r = &regions[below^(below^above)&-regionID(query.Bit(center[r.axis] > r.plane))]
+		r = &regions[below^(below^above)&-regionID(query.Bit(at > r.plane))]
 	}
 	return r
 }
@@ -102,6 +108,9 @@ func (p *partitions[T, V]) bounds(id regionID) broadside.Box[T, V] {
 	box := broadside.Box[T, V]{}.Expand(query.Inf[T]())
 	for ; id != 0 && p.regions[id].parent != 0; id = p.regions[id].parent {
 		above := &p.regions[p.regions[id].parent]
+		if above.bySide() {
+			continue
+		}
 		if k := above.axis; p.sideOf(id) == 0 {
 			box.Max[k] = min(box.Max[k], above.plane)
 		} else {

@@ -100,10 +100,12 @@ func (b *buckets[T, V]) halve(home block.Slot, r renewal[T]) {
 func (b *buckets[T, V]) sift(builder *forest.Builder[T, V], r *renewal[T]) bool {
 	bounds := b.bounds(r.region)
 	everyone := r.region != 0 && b.regions[r.region].parent != 0 && r.size < minChunk && r.size <= r.maxStrays
+	bySide := b.underSideCut(r.region)
 	left := r.maxStrays
 	for i := len(builder.Items) - 1; i >= 0; i-- {
 		box := &builder.Items[i].Box
-		if !everyone && (centerIn(box, &bounds) || oddCenterIn(box, &bounds)) && !exceeds(box, r.longest) {
+		inside := (centerIn(box, &bounds) || oddCenterIn(box, &bounds)) && (!bySide || b.sidesIn(r.region, box))
+		if !everyone && inside && !exceeds(box, r.longest) {
 			continue
 		}
 		if left == 0 {
@@ -200,6 +202,9 @@ func (b *buckets[T, V]) drift(id regionID) (moved V) {
 	below, above := b.drift(r.parts[0]), b.drift(r.parts[1])
 	for k := range len(moved) {
 		moved[k] = common(below[k], above[k])
+	}
+	if r.bySide() {
+		return moved
 	}
 	if plane := r.plane + moved[r.axis]; query.Finite(plane) {
 		r.plane = plane

@@ -19,11 +19,11 @@ const (
 // loadedRoom is the room for a quarter more than the n items that are being built.
 //
 // Loaded leaves are full, so at first nearly every insert splits one, and a quarter more items could
-// double the blocks. But pack keeps the waste under a tenth, so three eighths more blocks will do.
+// double the blocks. But pack keeps the waste under a twelfth, so 36% more blocks will do.
 // A bucket of one chunk is not packed, and gets twice its blocks.
 func loadedRoom(n int) forest.Room {
 	packed := forest.ChunkedBlocksFor(n, usualChunk)
-	spare := max(3*(packed/8), min(packed, forest.BlocksFor(maxChunk)))
+	spare := max(9*packed/25, min(packed, forest.BlocksFor(maxChunk)))
 	return forest.Room{Items: n + n/4, Blocks: packed + spare + min(n/block.Lanes, reserveSlack)}
 }
 

@@ -79,9 +79,12 @@ func parseOBJ(lines []line) (*Scene, error) {
 	}
 	s := &Scene{Dims: 3, Notes: o.notes, boxes: make([]broadside.Box3[float64], len(o.faces))}
 	for i, f := range o.faces {
-		if s.boxes[i], err = f.bounds(points); err != nil {
+		corners, err := f.corners(points)
+		if err != nil {
 			return nil, err
 		}
+		s.boxes[i] = boundsOf(corners)
+		s.mesh.addFan(corners...)
 	}
 	return s, nil
 }
@@ -151,30 +154,34 @@ func positions(vertices []row) ([][3]float64, error) {
 	return points, nil
 }
 
-func (f face) bounds(points [][3]float64) (box broadside.Box3[float64], err error) {
+func (f face) corners(points []point) (corners []point, err error) {
 	if len(f.fields) < 3 {
-		return box, f.errorf("a face needs at least 3 corners, but has %d", len(f.fields))
+		return nil, f.errorf("a face needs at least 3 corners, but has %d", len(f.fields))
 	}
-	for i, corner := range f.fields {
+	for _, corner := range f.fields {
 		vertex, rest, _ := strings.Cut(corner, "/")
 		index, err := strconv.Atoi(vertex)
 		switch {
 		case err != nil || strings.Trim(rest, "-/0123456789") != "":
-			return box, f.errorf("%.40q is not a corner: want v, v/vt, v//vn or v/vt/vn", corner)
+			return nil, f.errorf("%.40q is not a corner: want v, v/vt, v//vn or v/vt/vn", corner)
 		case index == 0:
-			return box, f.errorf("there is no vertex 0: OBJ counts from 1")
+			return nil, f.errorf("there is no vertex 0: OBJ counts from 1")
 		case index > len(points):
-			return box, f.errorf("there is no vertex %d: the file has %d", index, len(points))
+			return nil, f.errorf("there is no vertex %d: the file has %d", index, len(points))
 		case index < -f.seen:
-			return box, f.errorf("there is no vertex %d: %d come before this face", index, f.seen)
+			return nil, f.errorf("there is no vertex %d: %d come before this face", index, f.seen)
 		case index < 0:
 			index += f.seen + 1
 		}
-		at := broadside.Box3[float64]{Min: points[index-1], Max: points[index-1]}
-		if i == 0 {
-			box = at
-		}
-		box = box.Union(at)
+		corners = append(corners, points[index-1])
 	}
-	return box, nil
+	return corners, nil
+}
+
+func boundsOf(corners []point) broadside.Box3[float64] {
+	box := broadside.Box3[float64]{Min: corners[0], Max: corners[0]}
+	for _, at := range corners {
+		box = box.Union(broadside.Box3[float64]{Min: at, Max: at})
+	}
+	return box
 }

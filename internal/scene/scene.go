@@ -14,6 +14,7 @@ type Scene struct {
 	Dims  int      // 2 or 3
 	Notes []string // what was passed over or in doubt; a program must show these
 	boxes []broadside.Box3[float64]
+	mesh  Mesh
 }
 
 // Len returns the number of boxes.

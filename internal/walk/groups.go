@@ -121,21 +121,18 @@ func appendNearestNeighbors[T broadside.Float, V broadside.Vec[T]](list []abi.Ne
 	if !ready(t, q) {
 		return list
 	}
-	add := func(c abi.Candidate) {
-		list = append(list, abi.Neighbor[T]{ID: int32(c.Tag>>32 - 1), Dist: query.FromBits[T](c.Dist)})
+	var best []abi.Candidate
+	var large *scratch
+	if k = min(k, t.Len); k <= maxSorted {
+		best = nearest(new([maxSorted + 2]abi.Candidate)[:k+2], t, q)
+	} else {
+		large = borrow()
+		best = manyNearest(large, t, q, k)
 	}
-	if k > maxSorted {
-		bestFirst(t, q, func(c abi.Candidate) (T, bool) {
-			add(c)
-			k--
-			return query.Inf[T](), k > 0
-		})
-		return list
+	for _, c := range best {
+		list = append(list, abi.Neighbor[T]{ID: c.ID(), Dist: query.FromBits[T](c.Dist)})
 	}
-	var best [maxSorted + 2]abi.Candidate
-	for _, c := range nearest(best[:k+2], t, q) {
-		add(c)
-	}
+	large.release()
 	return list
 }
 

@@ -10,8 +10,12 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// maxSorted is the largest k for which a sorted list beats a heap.
-const maxSorted = 32
+const (
+	// maxSorted is the largest k for which keeping a sorted list beats sorting a pool.
+	maxSorted = 20
+	// maxTies is how many ties, beyond one for each neighbour, a search takes before it goes best first.
+	maxTies = 12
+)
 
 // nearest returns the k nearest items in order. best must be zero, and have k+2 places: the kernel
 // keeps one on each side of its list.
@@ -22,6 +26,7 @@ func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *blo
 	s.Stack = frames[:sizes.frames]
 	s.Best = best
 	s.K = len(best) - 2
+	s.Ties = maxTies + s.K
 	s.Next = t.Root
 	best[s.K].Dist = query.Bits(query.Inf[T]())
 	for {
@@ -31,18 +36,76 @@ func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *blo
 			large.release()
 			return best[1 : s.Found+1]
 		}
-		if n := len(s.Stack); s.Depth == n {
+		if s.Ties == 0 {
+			large.release()
+			return nearestAmongTies(best[1:s.K+1], t, q, best[s.K].Dist)
+		}
+		if s.Depth == len(s.Stack) {
 			if large == nil {
 				large = borrow()
 			}
-			if len(large.frames) < 2*n {
-				large.frames = make([]abi.StackEntry, 2*n)
-			}
-			copy(large.frames, s.Stack)
-			s.Stack = large.frames
-			large.needed = bytesOf(s.Stack[:2*n])
+			s.Stack = large.deepen(s.Stack)
 		}
 	}
+}
+
+// deepen returns a longer copy of a full stack.
+func (s *scratch) deepen(stack []abi.StackEntry) []abi.StackEntry {
+	n := 2 * len(stack)
+	if len(s.frames) < n {
+		s.frames = make([]abi.StackEntry, n)
+	}
+	copy(s.frames, stack)
+	s.needed = max(s.needed, bytesOf(s.frames[:n]))
+	return s.frames
+}
+
+// nearestAmongTies fills best with the nearest items, which are no farther than bound.
+func nearestAmongTies[T broadside.Float, V broadside.Vec[T]](
+	best []abi.Candidate, t *block.Tree[T, V], q *query.Params[T, V], bound uint64,
+) []abi.Candidate {
+	n := 0
+	bestFirst(t, q, bound, func(c abi.Candidate) (uint64, bool) {
+		best[n] = c
+		n++
+		return bound, n < len(best)
+	})
+	return best[:n]
+}
+
+// manyNearest is nearest for any k, in time that is about linear in it. It pools items unsorted, and
+// each time that it has twice too many, it keeps the k nearest and searches no farther than those.
+// The result lies in the scratch.
+func manyNearest[T broadside.Float, V broadside.Vec[T]](large *scratch, t *block.Tree[T, V], q *query.Params[T, V], k int) []abi.Candidate {
+	if large.frames == nil {
+		large.frames = make([]abi.StackEntry, smallFrames)
+	}
+	var s abi.Nearest
+	s.Stack = large.frames[:min(sizes.frames, len(large.frames))]
+	s.Next = t.Root
+	bound := query.Bits(query.Inf[T]())
+	for !s.Done {
+		// A query may have far fewer than k matches, so the pool grows only as it fills.
+		s.Pool = min(2*k, 2*s.Found+sizes.heap)
+		s.K = s.Pool + block.Lanes
+		s.Best = large.candidates(s.K + 1)
+		s.Best[s.K].Dist = bound
+		s.Steps = sizes.steps
+		dispatch.Nearest(&s, t.Blocks, q)
+		if s.Depth == len(s.Stack) {
+			s.Stack = large.deepen(s.Stack)
+		}
+		if s.Found < 2*k || s.Done {
+			continue
+		}
+		kept := keepNearest[T](large, s.Best[1:s.Found+1], k, false)
+		if kept[k-1].Dist == bound {
+			return nearestAmongTies(kept, t, q, bound)
+		}
+		bound = kept[k-1].Dist
+		s.Found = k
+	}
+	return keepNearest[T](large, s.Best[1:s.Found+1], k, true)
 }
 
 func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c abi.Candidate) {
@@ -56,27 +119,23 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 	if k <= 0 || !ready(t, q) {
 		return dst
 	}
-	k = min(k, t.Len)
-	if k > maxSorted {
-		Ordered(t, q, func(h broadside.Hit[T, V]) bool {
-			dst = append(dst, h)
-			k--
-			return k > 0
-		})
-		return dst
-	}
 	var best []abi.Candidate
-	if k <= block.Lanes { // less to zero
-		best = new([block.Lanes + 2]abi.Candidate)[:k+2]
-	} else {
-		best = new([maxSorted + 2]abi.Candidate)[:k+2]
+	var large *scratch
+	switch k = min(k, t.Len); {
+	case k <= block.Lanes: // less to zero
+		best = nearest(new([block.Lanes + 2]abi.Candidate)[:k+2], t, q)
+	case k <= maxSorted:
+		best = nearest(new([maxSorted + 2]abi.Candidate)[:k+2], t, q)
+	default:
+		large = borrow()
+		best = manyNearest(large, t, q, k)
 	}
-	best = nearest(best, t, q)
 	dst = slices.Grow(dst, len(best))[:len(dst)+len(best)]
 	hits := dst[len(dst)-len(best):]
 	for i, c := range best {
 		hitOf(&hits[i], t, q.Kind, c)
 	}
+	large.release()
 	return dst
 }
 
@@ -88,80 +147,4 @@ func First[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *blo
 	}
 	hitOf(h, t, q.Kind, best[1])
 	return true
-}
-
-// bestFirst gives f the items in order of distance, until it returns false. f also returns a bound,
-// past which the search need not look.
-func bestFirst[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V], f func(abi.Candidate) (T, bool)) {
-	s := borrow()
-	if s.heap == nil {
-		s.heap = make([]abi.Candidate, heapStart)
-	}
-	o := abi.Ordered{Heap: s.heap[:sizes.heap], Size: 1, Bound: query.Bits(query.Inf[T]())}
-	o.Heap[1] = abi.Candidate{Dist: 1, Tag: uint64(t.Root)} // anything that sorts after Heap[0]
-	for o.Size > 0 {
-		if n := len(o.Heap); o.Size+block.Lanes > n {
-			if len(s.heap) < 2*n {
-				s.heap = append(s.heap, make([]abi.Candidate, 2*n-len(s.heap))...)
-			}
-			o.Heap = s.heap[:2*n]
-			s.needed = bytesOf(o.Heap)
-		}
-		o.Steps = sizes.steps/2 + 1
-		dispatch.Ordered(&o, t.Blocks, q)
-		if o.Found.IsItem() {
-			bound, more := f(o.Found)
-			o.Bound = query.Bits(bound)
-			if !more || o.Size > 0 && o.Heap[1].Dist > o.Bound {
-				break
-			}
-		}
-	}
-	s.release()
-}
-
-// Ordered calls f for each match by distance and then id, until it returns false.
-func Ordered[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V], f func(broadside.Hit[T, V]) bool) {
-	if !ready(t, q) {
-		return
-	}
-	var h broadside.Hit[T, V]
-	bestFirst(t, q, func(c abi.Candidate) (T, bool) {
-		hitOf(&h, t, q.Kind, c)
-		return query.Inf[T](), f(h)
-	})
-}
-
-// FirstExact is First by the distances that exact gives. Going front to back calls it the fewest times.
-func FirstExact[T broadside.Float, V broadside.Vec[T]](
-	first *broadside.Hit[T, V], t *block.Tree[T, V], q *query.Params[T, V], exact func(broadside.Hit[T, V], T) (T, bool),
-) (found bool) {
-	if !ready(t, q) {
-		return false
-	}
-	best := q.Reach()
-	if q.Kind == query.Box || q.Kind == query.Planes {
-		best = query.Inf[T]()
-	}
-	var h broadside.Hit[T, V]
-	beats := func(dist T) bool { return dist < best || dist == best && (!found || h.ID < first.ID) }
-	bestFirst(t, q, func(c abi.Candidate) (T, bool) {
-		hitOf(&h, t, q.Kind, c)
-		own := query.FromBits[T](c.Dist)
-		if !beats(own) {
-			return best, false
-		}
-		dist, ok := exact(h, best)
-		if dist <= own {
-			dist = own
-		}
-		if ok && beats(dist) {
-			*first = h
-			best = dist
-			found = true
-			setDistance(first, q.Kind, dist)
-		}
-		return best, true
-	})
-	return found
 }

@@ -33,6 +33,8 @@ type answers struct {
 	Each, Ordered, Nearest []hit
 	EachBatch              []hit
 	Neighbors              []abi.Neighbor[float32]
+	Many, Offered          []hit
+	First                  hit
 	Count, BatchCount      int
 	Any                    bool
 }
@@ -50,12 +52,16 @@ func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
 		got[member].EachBatch = append(got[member].EachBatch, h)
 		return true
 	})
+	firsts := make([]hit, len(qs))
+	walk.FirstBatch(firsts, t, all, func(_ int, h hit, _ float32) (float32, bool) { return 0, h.ID%8 == 0 }, 1)
 	for i := range got {
 		a, q := &got[i], &all[i]
 		a.Grouped = walk.Group(&ids, i)
 		a.Neighbors = walk.Group(&neighbors, i)
 		a.IDs, a.Count, a.Any, a.BatchCount = walk.AppendIDs(nil, t, q), walk.Count(t, q), walk.Any(t, q), counts[i]
 		a.Nearest = walk.AppendNearest(nil, t, q, 5)
+		a.Many, a.First = walk.AppendNearest(nil, t, q, 30), firsts[i]
+		walk.FirstExact(new(hit), t, q, func(h hit, _ float32) (float32, bool) { a.Offered = append(a.Offered, h); return 0, false })
 		walk.Each(t, q, func(h hit) bool { a.Each = append(a.Each, h); return true })
 		walk.Ordered(t, q, func(h hit) bool { a.Ordered = append(a.Ordered, h); return true })
 	}
@@ -91,6 +97,8 @@ func TestEveryWayToResumeGivesTheSameAnswer(t *testing.T) {
 		hits := oracle.Ordered(s.Hits(items))
 		kit.EqualHits(t, hits, want[i].Ordered, "Ordered of %v", s)
 		kit.EqualHits(t, hits, oracle.Ordered(slices.Clone(want[i].Each)), "Each of %v", s)
+		kit.EqualHits(t, hits, want[i].Offered, "the candidates of First for %v", s)
+		kit.EqualHits(t, hits[:min(30, len(hits))], want[i].Many, "the 30 nearest of %v", s)
 		kit.Equal(t, want[i].IDs, want[i].Batched, "the batch's order for %v", s)
 		kit.Equal(t, want[i].IDs, want[i].Grouped, "the group of %v", s)
 		kit.EqualHits(t, want[i].Each, want[i].EachBatch, "EachBatch of %v", s)

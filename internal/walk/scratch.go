@@ -38,6 +38,7 @@ type scratch struct {
 	backlog backlog
 	frames  []abi.StackEntry
 	heap    []abi.Candidate
+	ranker  ranker
 	cross   *abi.Prune
 	loan    *reuse.Loan[scratch]
 	needed  int // the bytes of stack or heap that this walk has used

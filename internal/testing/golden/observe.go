@@ -54,7 +54,7 @@ func observe[T broadside.Float, V broadside.Vec[T]](d *digest, s trees.Searcher[
 				break
 			}
 		}
-		for _, h := range s.AppendNearest(nil, q, 5) {
+		for _, h := range s.AppendNearest(s.AppendNearest(nil, q, 5), q, 30) {
 			addHit(d, h)
 		}
 		h, _ := s.First(q, func(h broadside.Hit[T, V], _ T) (T, bool) { return T(h.ID % 3), h.ID%2 == 0 })
@@ -70,6 +70,14 @@ func observe[T broadside.Float, V broadside.Vec[T]](d *digest, s trees.Searcher[
 		addHit(d, h)
 		return h.ID%16 != 0
 	}))
+	firsts := make([]broadside.Hit[T, V], len(qs))
+	check(s.FirstBatch(firsts, qs, func(member int, h broadside.Hit[T, V], _ T) (T, bool) {
+		d.addIDs(int32(member), h.ID)
+		return T(h.ID % 3), h.ID%2 == 0
+	}))
+	for _, h := range firsts {
+		addHit(d, h)
+	}
 	d.addPairs(s.AppendPairs(nil))
 	observeGroups(d, s, qs)
 }

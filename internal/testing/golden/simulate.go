@@ -110,6 +110,12 @@ func simulate[T broadside.Float, V broadside.Vec[T]](d *digest) {
 		w.advance()
 		id, qs := int32(w.intn(bodies)), w.queries()
 		w.boxes[id] = w.box(0.6)
+		if frame%12 == 5 {
+			p.Optimize()
+			for _, index := range all {
+				index.Optimize()
+			}
+		}
 		for i, index := range all {
 			w.edit(d, index, id, frame%4 != 0)
 			if frame%6 == 0 {
