@@ -128,6 +128,9 @@ func searches[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
 		{"sweep", "query", "AppendIDs on a short sweep", indexes, listing(listOf(sweepAt[T, V])).setup},
 		{"frustum", "query", "AppendIDs in a short frustum", indexes, listing(listOf(frustumAt[T, V])).setup},
 		{"nearest", "query", "AppendNearest, k = 8", indexes, doing[T, V](work.Nearest)},
+		{"nearest-32", "query", "AppendNearest, k = 32", indexes, manyNearest[T, V](32).setup},
+		{"nearest-64", "query", "AppendNearest, k = 64", indexes, manyNearest[T, V](64).setup},
+		{"ray-exact", "query", "First on such a ray, with a test that rejects every other box", indexes, search[T, V](exactRays[T, V]).setup},
 		{"count", "query", "Count over most of the world", indexes, search[T, V](countMost[T, V]).setup},
 		{"pairs", "item", "AppendPairs", indexes, doing[T, V](work.Pairs)},
 	}

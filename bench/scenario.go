@@ -29,7 +29,7 @@ type scenario struct {
 //
 // scripts/compare builds this package against older commits, with the tag "baseline". So a file that
 // calls API which they lack begins with "//go:build !baseline", and appends its scenarios in an init.
-var scenarios = slices.Concat(frameScenarios, editScenarios, memoryScenarios, stepScenarios, hitScenarios)
+var scenarios = slices.Concat(frameScenarios, editScenarios, memoryScenarios, stepScenarios, hitScenarios, orderScenarios)
 
 // row is one case of a scenario, and what was found.
 type row struct {

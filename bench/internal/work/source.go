@@ -71,6 +71,14 @@ func Make[T broadside.Float, V broadside.Vec[T]](s Source, queries int) *scene.W
 	return scene.Around(scene.Boxes[T, V](s.file), queries)
 }
 
+// Mesh returns the triangles of a file, which may have none, or else those of a generated building.
+func (s Source) Mesh() scene.Mesh {
+	if s.file == nil {
+		return scene.Building()
+	}
+	return s.file.Mesh()
+}
+
 // Labels returns the names of a dimension and a width, such as 3D and float32.
 func Labels[T broadside.Float, V broadside.Vec[T]]() (dims, width string) {
 	var v V
