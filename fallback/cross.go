@@ -40,7 +40,12 @@ func overlapTable[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]
 	var others boxes[T]
 	var box broadside.Box[T, V]
 	view(&others, b)
-	for lane := range rows {
+	// Most lanes of a miss even the bounds of b.
+	var own boxes[T]
+	view(&own, a)
+	around(&others, &box.Min, &box.Max)
+	for near := overlap(&own, &box.Min, &box.Max); near != 0; near &= near - 1 {
+		lane := bits.TrailingZeros8(uint8(near)) % lanes
 		a.Box(lane, &box)
 		rows[lane] = overlap(&others, &box.Min, &box.Max)
 	}

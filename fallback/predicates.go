@@ -1,13 +1,15 @@
 package fallback
 
 import (
+	"math/bits"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
 )
 
-// evaluate returns a bit for each box that passes q's predicate. It writes their distances to dist,
-// which must start as zeros.
+// evaluate returns a bit for each box that passes q's predicate. It writes the distances of those
+// that pass to dist, which must start as zeros.
 func evaluate[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) uint {
 	switch q.Kind {
 	case query.Box:
@@ -41,39 +43,75 @@ func meeting[T broadside.Float](lo, hi *[lanes]T, from, to T) uint {
 	return 2*pass + bit(lo[0] <= to)&bit(hi[0] >= from)
 }
 
+// greater is query.Max without a branch, which would often be mispredicted here.
+func greater[T broadside.Float](a, b T) T { return [2]T{b, a}[query.Bit(a > b)&1] }
+
 func sphere[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) (pass uint) {
 	for k := range len(q.A) {
 		mins, maxes := b.lo[k], b.hi[k]
 		c := q.A[k]
 		for lane := range lanes {
-			gap := query.Gap(mins[lane], maxes[lane], c)
+			gap := greater(greater(mins[lane]-c, c-maxes[lane]), 0) // query.Gap
 			dist[lane] += T(gap * gap)
 		}
 	}
-	for lane, d := range dist {
-		pass |= bit(d <= q.Reach()) << lane
+	reach := q.Reach()
+	for lane := lanes - 1; lane >= 0; lane-- {
+		pass = 2*pass + bit(dist[lane] <= reach)
 	}
 	return pass
 }
 
+// slab never finds the exit, the least of several times. Rounding keeps their order, so
+//
+//	entry <= exit*slack  if and only if  no time*slack < entry
+//
+// Here and in greater a NaN time, from a ray in a face's plane, sets no limit.
 func slab[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) (pass uint) {
-	near, far := b.lo, b.hi
-	for k := range len(q.A) {
-		if q.Near[k] > q.Far[k] {
-			near[k], far[k] = far[k], near[k]
+	z := len(q.A) - 1
+	nearX, farX := facing(q, b, 0)
+	nearY, farY := facing(q, b, 1)
+	nearZ, farZ := facing(q, b, z)
+	slack := query.Slack[T]()
+	for lane := lanes - 1; lane >= 0; lane-- {
+		entry := greater((nearX[lane]-q.A[0])*q.Inv[0], q.Start())
+		entry = greater((nearY[lane]-q.A[1])*q.Inv[1], entry)
+		var missed uint
+		if z == 2 {
+			entry = greater((nearZ[lane]-q.A[z])*q.Inv[z], entry)
+			missed = bit((farZ[lane]-q.B[z])*q.Inv[z]*slack < entry)
 		}
+		missed |= bit((farX[lane]-q.B[0])*q.Inv[0]*slack < entry) | bit((farY[lane]-q.B[1])*q.Inv[1]*slack < entry)
+		dist[lane] = entry
+		pass = 2*pass + 1 - missed
 	}
-	for lane := range lanes {
-		entry, exit := q.Start(), q.Reach()
-		for k := range len(q.A) {
-			// In this operand order a NaN, from a ray in a face's plane, sets no limit.
-			entry = query.Max((near[k][lane]-q.A[k])*q.Inv[k], entry)
-			exit = query.Min((far[k][lane]-q.B[k])*q.Inv[k], exit)
-		}
-		pass |= bit(query.Meets(entry, exit)) << lane
-		dist[lane] = query.Min(entry, q.Reach())
+	// Few lanes are left to check against the reach.
+	for rest := pass; rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros8(uint8(rest)) % lanes
+		pass &^= bit(!query.Meets(dist[lane], q.Reach())) << lane
+		dist[lane] = query.Min(dist[lane], q.Reach())
 	}
 	return pass
+}
+
+// facing returns the faces on an axis that a slab query meets first, and those that it meets last.
+func facing[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], axis int) (near, far *[lanes]T) {
+	if q.Near[axis] > q.Far[axis] {
+		return b.hi[axis], b.lo[axis]
+	}
+	return b.lo[axis], b.hi[axis]
+}
+
+// around returns the bounds of eight boxes, passing over any NaN.
+func around[T broadside.Float, V broadside.Vec[T]](b *boxes[T], lo, hi *V) {
+	for k := range len(*lo) {
+		below, above := -query.Inf[T](), -query.Inf[T]() // the minima are negated
+		for lane := range lanes {
+			below = greater(-b.lo[k][lane], below)
+			above = greater(b.hi[k][lane], above)
+		}
+		(*lo)[k], (*hi)[k] = -below, above
+	}
 }
 
 func planes[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T]) uint {
