@@ -1031,7 +1031,7 @@ DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
 // batchBox2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchBox2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchBox2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1159,6 +1159,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1197,6 +1198,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1270,6 +1272,7 @@ to_whole:
 	Get V6; Get V2; V128And; Set V1
 	Get V5; Get V0; V128And; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1295,6 +1298,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1326,6 +1330,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V6; Get V5; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1387,6 +1392,7 @@ to_whole:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1450,6 +1456,7 @@ to_whole:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1563,7 +1570,7 @@ to_whole:
 	Unreachable
 
 // batchSphere2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSphere2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchSphere2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1700,6 +1707,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1738,6 +1746,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1831,6 +1840,7 @@ to_whole:
 	Get V5; Get V1; V128And; Set V2
 	Get V3; Get V0; V128And; Set V4
 	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1856,6 +1866,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1887,6 +1898,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1958,6 +1970,7 @@ to_whole:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V4; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -2022,6 +2035,7 @@ to_whole:
 	Get V1; Get V4; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -2135,7 +2149,7 @@ to_whole:
 	Unreachable
 
 // batchSlab2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSlab2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchSlab2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -2269,6 +2283,7 @@ to_leaf:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2360,6 +2375,7 @@ to_leaf:
 	Get V2; Get V4; V128Andnot; Set V2
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2510,7 +2526,7 @@ to_leaf:
 	Unreachable
 
 // batchPlanes2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchPlanes2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchPlanes2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -2673,6 +2689,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2711,6 +2728,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2838,6 +2856,7 @@ plane5:
 	Get V1; Get V3; V128And; Set V4
 	Get V2; Get V0; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2863,6 +2882,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2894,6 +2914,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2982,6 +3003,7 @@ plane7:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3045,6 +3067,7 @@ plane7:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3158,7 +3181,7 @@ plane7:
 	Unreachable
 
 // batchBox3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchBox3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchBox3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -3296,6 +3319,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3334,6 +3358,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3423,6 +3448,7 @@ to_whole:
 	Get V7; Get V1; V128And; Set V2
 	Get V5; Get V0; V128And; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3448,6 +3474,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3479,6 +3506,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V7; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3548,6 +3576,7 @@ to_whole:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3611,6 +3640,7 @@ to_whole:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3724,7 +3754,7 @@ to_whole:
 	Unreachable
 
 // batchSphere3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSphere3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchSphere3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -3874,6 +3904,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3912,6 +3943,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4029,6 +4061,7 @@ to_whole:
 	Get V6; Get V1; V128And; Set V2
 	Get V3; Get V0; V128And; Set V5
 	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4054,6 +4087,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4085,6 +4119,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V6; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4168,6 +4203,7 @@ to_whole:
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V5; Get V7; V128Andnot; Set V5
 	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4232,6 +4268,7 @@ to_whole:
 	Get V1; Get V5; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4345,7 +4382,7 @@ to_whole:
 	Unreachable
 
 // batchSlab3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSlab3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchSlab3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -4405,80 +4442,79 @@ to_leaf:
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R11; Get R1; I64Const $80; I64Mul; I64Add; Set R1
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
+	Get R11; Get R0; I64Const $80; I64Mul; I64Add; Set R0
 
 	// Load the query.
-	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Params.Inv[0]
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Params.Inv[1]
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Params.Inv[2]
-	Get R1; I32WrapI64; F32Load $16; F32x4Splat; Set V3 // Params.A[0]
-	Get R1; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
-	Get R1; I32WrapI64; F32Load $24; F32x4Splat; Set V4 // Params.A[2]
-	Get R1; I32WrapI64; F32Load $28; F32x4Splat; Set V6 // Params.B[0]
-	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V10 // Params.B[1]
-	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V11 // Params.B[2]
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Params.Range[0]
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Params.Range[1]
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R3
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Params.Inv[0]
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Params.Inv[1]
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Params.Inv[2]
+	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V3 // Params.A[0]
+	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V4 // Params.A[2]
+	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[0]
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V9 // Params.B[1]
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V10 // Params.B[2]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R1; I64Const $-8; I64And; Set R3
 	Get R10; Get R3; I64Const $5; I64Shl; I64Add; Set R3
-	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
 	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V8 // Block.rows[Near]
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Params.Range[0]
+	Get R0; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V0; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V6; Get V8; F32x4Pmax; Set V8
+	Get R1; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V0; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V1; F32x4Mul; Set V7
-	Get V8; Get V7; F32x4Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V5 // Block.rows[Near]
+	Get V6; Get V3; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V1; F32x4Mul; Set V6
+	Get V8; Get V6; F32x4Pmax; Set V6
+	Get R1; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V1; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V5 // Block.rows[Near]
+	Get R0; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V2; F32x4Mul; Set V5
-	Get V7; Get V5; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
+	Get V6; Get V5; F32x4Pmax; Set V5
+	Get R1; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V2; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V0; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get V9; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V1; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
+	Get R0; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V1 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V0; F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V0; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V1; F32x4Mul; Set V4
+	Get V6; Get V4; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V2; F32x4Mul; Set V1
 	Get V4; Get V1; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Pmin; Set V0
 
@@ -4493,29 +4529,30 @@ to_leaf:
 	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R3; I32WrapI64; V128Load $224; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R3; I32WrapI64; V128Load $240; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R3; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
+	Get V0; Get R3; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R3; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get R3; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part5
 	End                                  // to_leaf
@@ -4535,54 +4572,56 @@ to_leaf:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Params.Range[0]
+	Get R0; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V0; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Pmax; Set V8
+	Get V6; Get V8; F32x4Pmax; Set V8
 	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V0; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
+	Get V6; Get V3; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V1; F32x4Mul; Set V7
-	Get V8; Get V7; F32x4Pmax; Set V7
+	Get R2; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V1; F32x4Mul; Set V6
+	Get V8; Get V6; F32x4Pmax; Set V6
 	Get R2; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V1; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
+	Get R0; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V2; F32x4Mul; Set V5
-	Get V7; Get V5; F32x4Pmax; Set V5
+	Get V6; Get V5; F32x4Pmax; Set V5
 	Get R2; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V2; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
+	Get R0; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V0; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get V9; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
+	Get R2; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V0; F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Pmin; Set V6
+	Get R2; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V0; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V1; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V1; F32x4Mul; Set V1
+	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V1; F32x4Mul; Set V4
+	Get V6; Get V4; F32x4Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
+	Get R0; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V1 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V2; F32x4Mul; Set V1
 	Get V4; Get V1; F32x4Pmin; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Pmin; Set V0
 
@@ -4597,22 +4636,23 @@ to_leaf:
 	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R3; I32WrapI64; V128Load $224; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R3; I32WrapI64; V128Load $240; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
+	Get V1; Get R3; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
+	Get V0; Get R3; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
 	Get R3; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V4 // Block.Refs
 	Get R3; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
 	Get V1; Get V4; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
 	// Output their ids.
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R3; I32WrapI64; V128Load $208; Set V2 // Block.Refs
@@ -4625,23 +4665,24 @@ to_leaf:
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part13
 	End                                  // to_notPlain
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get V9; Get V5; F32x4Pmin; Set V0
-	Get V9; Get V3; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get V0; Get V5; F32x4Pmin; Set V1
+	Get V0; Get V3; F32x4Pmin; Set V0
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R3; I32WrapI64; V128Load $208; Set V5 // Block.Refs
@@ -4649,30 +4690,30 @@ to_leaf:
 	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
 	End                                  // to_slotsAndDistances
-	Get R0; I64Const $-8; I64And; Set R0
+	Get R1; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V2
 	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V3
 	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V5 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V3; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
 	End                                  // to_noDistances
@@ -4680,13 +4721,13 @@ to_leaf:
 	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
-	Get R0; I64Const $-8; I64And; Set R0
+	Get R1; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
@@ -4698,15 +4739,15 @@ to_leaf:
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part24
 	End                                  // to_grouped
 
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R3; I32WrapI64; V128Load $208; Set V2 // Block.Refs
@@ -4716,23 +4757,23 @@ to_leaf:
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
 	// Add their number to the query's count.
 	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R3 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R1; Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[i]
-	Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[i]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R3; Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R3 // Walk.Counts[i]
+	Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R3; I64Store $0, $0 // Walk.Counts[i]
 	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_part31
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
 	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -4755,7 +4796,7 @@ to_leaf:
 	Unreachable
 
 // batchPlanes3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchPlanes3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchPlanes3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -4928,6 +4969,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4966,6 +5008,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5113,6 +5156,7 @@ plane5:
 	Get V2; Get V3; V128And; Set V1
 	Get V4; Get V0; V128And; Set V5
 	Get V1; Get V5; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5138,6 +5182,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5169,6 +5214,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5267,6 +5313,7 @@ plane7:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5330,6 +5377,7 @@ plane7:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5443,7 +5491,7 @@ plane7:
 	Unreachable
 
 // batchBox2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchBox2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchBox2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -5593,6 +5641,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5631,6 +5680,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5736,6 +5786,7 @@ to_whole:
 	Get V6; Get V2; V128And; Set V1
 	Get V4; Get V0; V128And; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5761,6 +5812,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5792,6 +5844,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V6; Get V4; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5869,6 +5922,7 @@ to_whole:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5936,6 +5990,7 @@ lane3:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6049,7 +6104,7 @@ lane3:
 	Unreachable
 
 // batchSphere2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSphere2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchSphere2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -6218,6 +6273,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6256,6 +6312,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6401,6 +6458,7 @@ to_whole:
 	Get V7; Get V1; V128And; Set V3
 	Get V6; Get V0; V128And; Set V9
 	Get V3; Get V9; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V9
 	Get V3; Get V9; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6426,6 +6484,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6457,6 +6516,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V7; Get V6; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V9
 	Get V3; Get V9; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6554,6 +6614,7 @@ to_whole:
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V3; Get V9; V128Andnot; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6621,6 +6682,7 @@ lane3:
 	Get V1; Get V9; V128Andnot; Set V1
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6734,7 +6796,7 @@ lane3:
 	Unreachable
 
 // batchSlab2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSlab2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchSlab2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -6908,6 +6970,7 @@ to_leaf:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7033,6 +7096,7 @@ to_leaf:
 	Get V1; Get V4; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7188,7 +7252,7 @@ lane3:
 	Unreachable
 
 // batchPlanes2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchPlanes2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchPlanes2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -7383,6 +7447,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7421,6 +7486,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7600,6 +7666,7 @@ plane5:
 	Get V3; Get V8; V128And; Set V9
 	Get V4; Get V0; V128And; Set V2
 	Get V9; Get V2; I16x8NarrowI32x4S; Set V9
+	Get SP; Get V9; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V9; Get V2; I8x16NarrowI16x8S; Set V9
 	Get V9; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7625,6 +7692,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7656,6 +7724,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7770,6 +7839,7 @@ plane7:
 	Get V3; Get V8; V128Andnot; Set V3
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7837,6 +7907,7 @@ lane11:
 	Get V3; Get V8; V128Andnot; Set V3
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7950,7 +8021,7 @@ lane11:
 	Unreachable
 
 // batchBox3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchBox3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchBox3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -8118,6 +8189,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8156,6 +8228,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8293,6 +8366,7 @@ to_whole:
 	Get V7; Get V1; V128And; Set V2
 	Get V5; Get V0; V128And; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8318,6 +8392,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8349,6 +8424,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V7; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8442,6 +8518,7 @@ to_whole:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8509,6 +8586,7 @@ lane3:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8622,7 +8700,7 @@ lane3:
 	Unreachable
 
 // batchSphere3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSphere3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchSphere3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -8816,6 +8894,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8854,6 +8933,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -9047,6 +9127,7 @@ to_whole:
 	Get V7; Get V1; V128And; Set V2
 	Get V6; Get V0; V128And; Set V9
 	Get V2; Get V9; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V9
 	Get V2; Get V9; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -9072,6 +9153,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -9103,6 +9185,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V7; Get V6; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V9
 	Get V2; Get V9; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -9224,6 +9307,7 @@ to_whole:
 	Get V2; Get V5; V128Andnot; Set V2
 	Get V9; Get V10; V128Andnot; Set V9
 	Get V2; Get V9; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V9
 	Get V2; Get V9; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -9291,6 +9375,7 @@ lane3:
 	Get V1; Get V9; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -9404,7 +9489,7 @@ lane3:
 	Unreachable
 
 // batchSlab3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSlab3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchSlab3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -9470,163 +9555,163 @@ to_leaf:
 
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R13; Get R1; I64Const $7; I64Shl; I64Add; Set R1
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
+	Get R13; Get R0; I64Const $7; I64Shl; I64Add; Set R0
 
 	// Load the query.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Params.Inv[0]
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Params.Inv[1]
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Params.Inv[2]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V8 // Params.A[0]
-	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V6 // Params.A[1]
-	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Params.A[2]
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Params.B[0]
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V12 // Params.B[1]
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V13 // Params.B[2]
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[0]
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Params.Range[1]
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V14 // Params.Mask
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R3
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Params.Inv[0]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Params.Inv[1]
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Params.Inv[2]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V9 // Params.A[0]
+	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V5 // Params.A[1]
+	Get R0; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Params.A[2]
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V6 // Params.B[0]
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Params.B[1]
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V13 // Params.B[2]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R1; I64Const $-8; I64And; Set R3
 	Get R12; Get R3; I64Const $56; I64Mul; I64Add; Set R3
-	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
 	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Params.Range[0]
+	Get R0; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V0; F64x2Mul; Set V7
-	Get V9; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V0; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V10 // Block.rows[Near]
+	Get V8; Get V7; F64x2Pmax; Set V7
+	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V0; F64x2Mul; Set V4
+	Get V8; Get V4; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.rows[Near]
 	Get V10; Get V0; F64x2Mul; Set V10
-	Get V9; Get V10; F64x2Pmax; Set V10
-	Get R0; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V9; Get V8; F64x2Pmax; Set V8
-	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V1; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V8; Get V10; F64x2Pmax; Set V10
+	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V0; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R0; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V1; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmax; Set V8
+	Get R1; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V1; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V4; Get V7; F64x2Pmax; Set V7
+	Get R1; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V1; F64x2Mul; Set V4
+	Get V10; Get V4; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V1; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V1; F64x2Mul; Set V6
-	Get V8; Get V6; F64x2Pmax; Set V8
-	Get R1; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V2; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V2; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V9; Get V5; F64x2Pmax; Set V9
+	Get R0; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V2; F64x2Mul; Set V5
+	Get V8; Get V5; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V2; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmax; Set V8
+	Get R1; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V2; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
+	Get V4; Get V7; F64x2Pmax; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmax; Set V8
+	Get V9; Get V3; F64x2Pmax; Set V9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V0; F64x2Mul; Set V3
-	Get V11; Get V3; F64x2Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V0; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V10 // Block.rows[Far]
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Params.Range[1]
+	Get R0; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V0; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V10 // Block.rows[Far]
 	Get V10; Get V0; F64x2Mul; Set V10
-	Get V11; Get V10; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V0; F64x2Mul; Set V0
-	Get V11; Get V0; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V3; Get V10; F64x2Pmin; Set V10
+	Get R1; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V12 // Block.rows[Far]
+	Get V12; Get V0; F64x2Mul; Set V12
+	Get V3; Get V12; F64x2Pmin; Set V12
+	Get R1; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V1; F64x2Mul; Set V3
+	Get V4; Get V3; F64x2Pmin; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V1; F64x2Mul; Set V6
+	Get V10; Get V6; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V1; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V1; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.rows[Far]
-	Get V11; Get V1; F64x2Mul; Set V11
-	Get V10; Get V11; F64x2Pmin; Set V11
-	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V12 // Block.rows[Far]
-	Get V12; Get V1; F64x2Mul; Set V1
+	Get V12; Get V4; F64x2Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V11 // Block.rows[Far]
+	Get V11; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get R0; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V2; F64x2Mul; Set V1
 	Get V3; Get V1; F64x2Pmin; Set V1
 	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Pmin; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V2; F64x2Mul; Set V4
-	Get V11; Get V4; F64x2Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V12 // Block.rows[Far]
-	Get V12; Get V2; F64x2Mul; Set V2
+	Get V6; Get V3; F64x2Pmin; Set V3
+	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V2; F64x2Mul; Set V6
+	Get V4; Get V6; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V11 // Block.rows[Far]
+	Get V11; Get V2; F64x2Mul; Set V2
 	Get V0; Get V2; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
 	Get V1; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
-	Get V6; Get V1; F64x2Le; Set V1
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
+	Get V5; Get V1; F64x2Le; Set V1
+	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Le; Set V2
-	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V6
-	Get V7; Get V6; F64x2Le; Set V6
+	Get V8; Get V2; F64x2Le; Set V2
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Le; Set V5
 	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V6; Get V3; V128And; Set V6
+	Get V5; Get V3; V128And; Set V5
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V8; Get V0; F64x2Le; Set V0
-	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V8
-	Get V0; Get V8; V128And; Set V0
+	Get V9; Get V0; F64x2Le; Set V0
+	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V0; Get V9; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R3; I32WrapI64; V128Load $416; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R3; I32WrapI64; V128Load $432; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get R3; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
+	Get V0; Get R3; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R3; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R3; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
-	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $8528 // partner of Entries[Tail]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part5
 	End                                  // to_leaf
@@ -9646,130 +9731,133 @@ to_leaf:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Params.Range[0]
+	Get R0; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V0; F64x2Mul; Set V7
-	Get V9; Get V7; F64x2Pmax; Set V7
-	Get R2; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V0; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmax; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V10 // Block.rows[Near]
+	Get V8; Get V7; F64x2Pmax; Set V7
+	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V0; F64x2Mul; Set V4
+	Get V8; Get V4; F64x2Pmax; Set V4
+	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.rows[Near]
 	Get V10; Get V0; F64x2Mul; Set V10
-	Get V9; Get V10; F64x2Pmax; Set V10
-	Get R2; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V9; Get V8; F64x2Pmax; Set V8
-	Get R1; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
+	Get V8; Get V10; F64x2Pmax; Set V10
+	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V0; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R0; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V1; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Pmax; Set V9
-	Get R2; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V7 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V1; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmax; Set V8
+	Get R2; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V1; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Pmax; Set V7
-	Get R2; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V4; Get V7; F64x2Pmax; Set V7
+	Get R2; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V1; F64x2Mul; Set V4
+	Get V10; Get V4; F64x2Pmax; Set V4
+	Get R2; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V1; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Pmax; Set V5
-	Get R2; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V1; F64x2Mul; Set V6
-	Get V8; Get V6; F64x2Pmax; Set V8
-	Get R1; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
+	Get V9; Get V5; F64x2Pmax; Set V9
+	Get R0; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V2; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Pmax; Set V6
-	Get R2; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V2; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Pmax; Set V9
+	Get R2; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V2; F64x2Mul; Set V5
+	Get V8; Get V5; F64x2Pmax; Set V5
+	Get R2; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V2; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmax; Set V8
 	Get R2; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V2; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Pmax; Set V7
+	Get V4; Get V7; F64x2Pmax; Set V7
 	Get R2; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmax; Set V8
+	Get V9; Get V3; F64x2Pmax; Set V9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Params.Range[1]
+	Get R0; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V0; F64x2Mul; Set V3
-	Get V11; Get V3; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V0; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V10 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V0; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V10 // Block.rows[Far]
 	Get V10; Get V0; F64x2Mul; Set V10
-	Get V11; Get V10; F64x2Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V0; F64x2Mul; Set V0
-	Get V11; Get V0; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
+	Get V3; Get V10; F64x2Pmin; Set V10
+	Get R2; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V12 // Block.rows[Far]
+	Get V12; Get V0; F64x2Mul; Set V12
+	Get V3; Get V12; F64x2Pmin; Set V12
+	Get R2; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; I64Load8U $14; Set R2 // Params.Far[1]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V4 // Block.rows[Far]
+	Get R2; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V1; F64x2Mul; Set V3
+	Get V4; Get V3; F64x2Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V1; F64x2Mul; Set V6
+	Get V10; Get V6; F64x2Pmin; Set V6
+	Get R2; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V1; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V1; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V12 // Block.rows[Far]
-	Get V12; Get V1; F64x2Mul; Set V1
+	Get V12; Get V4; F64x2Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V11 // Block.rows[Far]
+	Get V11; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
+	Get R0; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V2; F64x2Mul; Set V1
 	Get V3; Get V1; F64x2Pmin; Set V1
 	Get R2; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V2; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V12 // Block.rows[Far]
-	Get V12; Get V2; F64x2Mul; Set V2
+	Get V6; Get V3; F64x2Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V2; F64x2Mul; Set V6
+	Get V4; Get V6; F64x2Pmin; Set V6
+	Get R2; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V11 // Block.rows[Far]
+	Get V11; Get V2; F64x2Mul; Set V2
 	Get V0; Get V2; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
 	Get V1; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
-	Get V6; Get V1; F64x2Le; Set V1
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
+	Get V5; Get V1; F64x2Le; Set V1
+	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Le; Set V2
-	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V8; Get V2; F64x2Le; Set V2
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
 	Get V2; Get V3; V128And; Set V2
-	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
+	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Le; Set V3
-	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V3; Get V4; V128And; Set V3
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V3; Get V6; V128And; Set V3
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V8; Get V0; F64x2Le; Set V0
-	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V0; Get V4; V128And; Set V0
+	Get V9; Get V0; F64x2Le; Set V0
+	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V0; Get V6; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R3; I32WrapI64; V128Load $416; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R3; I32WrapI64; V128Load $432; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
+	Get V1; Get R3; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
+	Get V0; Get R3; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
 	Get R3; I32WrapI64; V128Load $384; Get V2; I32x4Eq; Set V3 // Block.Refs
 	Get R3; I32WrapI64; V128Load $400; Get V2; I32x4Eq; Set V2 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
 	// Output their ids.
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R3; I32WrapI64; V128Load $400; Set V2 // Block.Refs
@@ -9782,35 +9870,36 @@ to_leaf:
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part13
 	End                                  // to_notPlain
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get V11; Get V6; F64x2Pmin; Set V0
-	Get V11; Get V9; F64x2Pmin; Set V1
-	Get V11; Get V7; F64x2Pmin; Set V2
-	Get V11; Get V8; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get V0; Get V5; F64x2Pmin; Set V1
+	Get V0; Get V8; F64x2Pmin; Set V2
+	Get V0; Get V7; F64x2Pmin; Set V5
+	Get V0; Get V9; F64x2Pmin; Set V0
 
 	// Mode Distances: output each item with its distance.
-	Get R4; I32WrapI64; Get V0; V128Store $0, $128 // Walk.Dist
-	Get R4; I32WrapI64; Get V1; V128Store $0, $144 // Walk.Dist
-	Get R4; I32WrapI64; Get V2; V128Store $0, $160 // Walk.Dist
-	Get R4; I32WrapI64; Get V8; V128Store $0, $176 // Walk.Dist
+	Get R4; I32WrapI64; Get V1; V128Store $0, $128 // Walk.Dist
+	Get R4; I32WrapI64; Get V2; V128Store $0, $144 // Walk.Dist
+	Get R4; I32WrapI64; Get V5; V128Store $0, $160 // Walk.Dist
+	Get R4; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	Get R1; Set R0
+	Get R2; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
 	Loop
-	Get R0; I64Ctz; Set R2
+	Get R0; I64Ctz; Set R1
 	Get R7; I64Const $4; I64Shl; Set R9
 	Get R9; Get R4; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
-	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
 	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
-	Get R4; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
-	Get R9; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
+	Get R4; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R1 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R1; I64Store $0, $8 // Neighbor.Dist
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane1
@@ -9818,22 +9907,22 @@ lane1:
 	End                                  // to_lanesDone2
 	Br to_count
 	End                                  // to_slotsAndDistances
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R1; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_lanesDone4
+	Get R1; I64Const $-8; I64And; Set R0
+	Get R2; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
 	Loop
-	Get R3; I64Ctz; Set R2
+	Get R1; I64Ctz; Set R3
 	Get R7; I64Const $4; I64Shl; Set R9
 	Get R9; Get R4; I32WrapI64; I64Load $64; I64Add; Set R9 // Walk.Out
-	Get R0; Get R2; I64Add; Set R11
+	Get R0; Get R3; I64Add; Set R11
 	Get R9; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
-	Get R4; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
-	Get R9; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
+	Get R4; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R3 // Walk.Dist[i]
+	Get R9; I32WrapI64; Get R3; I64Store $0, $8 // Neighbor.Dist
 	Get R7; I64Const $1; I64Add; Set R7
-	Get R3; Get R3; I64Const $1; I64Sub; I64And; Set R3
-	Get R3; I64Const $0; I64Ne; BrIf lane3
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane3
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Br to_count
@@ -9842,17 +9931,17 @@ lane3:
 	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
-	Get R0; I64Const $-8; I64And; Set R0
+	Get R1; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V8 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
@@ -9860,15 +9949,15 @@ lane3:
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
 	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R7; Get R1; I64Add; Set R7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; Get R0; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part32
 	End                                  // to_grouped
 
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R3; I32WrapI64; V128Load $400; Set V2 // Block.Refs
@@ -9878,23 +9967,23 @@ lane3:
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
 
 	// Add their number to the query's count.
 	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R3 // partner of Entries[Head-1]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R1; Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[i]
-	Get R0; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[i]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8508; Set R1 // partner of Entries[Head-1]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R3; Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; I64Add; Set R3 // Walk.Counts[i]
+	Get R0; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R3; I64Store $0, $0 // Walk.Counts[i]
 	Get R5; Get R6; I64Ne; BrIf next
 	Br to_part36
 	End                                  // to_part39
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
 	Get R6; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -9917,7 +10006,7 @@ lane3:
 	Unreachable
 
 // batchPlanes3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchPlanes3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·batchPlanes3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -10130,6 +10219,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -10168,6 +10258,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -10383,6 +10474,7 @@ plane5:
 	Get V4; Get V10; V128And; Set V11
 	Get V6; Get V2; V128And; Set V3
 	Get V11; Get V3; I16x8NarrowI32x4S; Set V11
+	Get SP; Get V11; V128Store $0, $0    // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V11; Get V3; I8x16NarrowI16x8S; Set V11
 	Get V11; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -10408,6 +10500,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -10439,6 +10532,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V4; Get V6; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V4; Get V6; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -10571,6 +10665,7 @@ plane7:
 	Get V4; Get V10; V128Andnot; Set V4
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -10638,6 +10733,7 @@ lane11:
 	Get V4; Get V10; V128Andnot; Set V4
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2

@@ -1031,7 +1031,7 @@ DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
 // cast2F32SIMD128 lists the items on a ray or sweep.
-TEXT ·cast2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·cast2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 	I64Load s+0(FP); Set R4
@@ -1116,6 +1116,7 @@ next:
 	Get V0; Get R1; I32WrapI64; V128Load $160; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get V1; Get R1; I32WrapI64; V128Load $176; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1171,30 +1172,27 @@ next:
 	Unreachable
 
 // cast3F32SIMD128 lists the items on a ray or sweep.
-TEXT ·cast3F32SIMD128(SB), 0, $32-24
+TEXT ·cast3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R2
+	I64Load q+16(FP); Set R1
 	Get R4; I32WrapI64; I64Load $0; Set R9 // Cast.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R8 // Cast.N
 	Get R4; I32WrapI64; I64Load $32; Set R6 // Cast.Head
 	Get R4; I32WrapI64; I64Load $40; Set R7 // Cast.Tail
 
 	// Load the query.
-	Get R2; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
-	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V10 // Params.A[0]
-	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V11 // Params.A[1]
-	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Params.A[2]
-	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V13 // Params.B[0]
-	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Set V14 // Params.B[1]
-	Get R2; I32WrapI64; F32Load $36; F32x4Splat; Set V15 // Params.B[2]
-	Get SP; Get R2; I32WrapI64; F32Load $52; F32x4Splat; V128Store $0, $0 // Params.Range[0]
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Params.Range[1]
-	Get SP; Get R2; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
+	Get R1; I32WrapI64; F32Load $16; F32x4Splat; Set V9 // Params.A[0]
+	Get R1; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
+	Get R1; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.A[2]
+	Get R1; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[0]
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V13 // Params.B[1]
+	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V14 // Params.B[2]
 
 next:
 	Loop
@@ -1206,80 +1204,84 @@ next:
 	Get R5; Get R6; I64Sub; Set R5
 	Get R5; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Cast.Width
 	Get R9; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R5 // Entries: value
-	Get R5; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R5; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R2; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V4 // Block.rows[Near]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Params.Range[0]
+	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V5; F32x4Mul; Set V4
-	Get SP; V128Load $0; Get V4; F32x4Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get SP; V128Load $0; Get V3; F32x4Pmax; Set V3
-	Get R2; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V3; Get V4; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V4; Get V0; F32x4Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V3; Get V0; F32x4Pmax; Set V3
-	Get R2; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V4; Get V0; F32x4Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V3; Get V0; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R2; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V1 // Block.rows[Far]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V5; F32x4Mul; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V1
-	Get R2; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get V0; Get V1; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Pmin; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Pmin; Set V1
-	Get R2; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V2 // Block.rows[Far]
 	Get V2; Get V7; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Pmin; Set V1
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Le; Set V0
-	Get V4; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V0; Get V2; V128And; Set V0
 	Get V1; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Le; Set V1
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V4; Get V1; F32x4Le; Set V1
+	Get V4; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
+	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $224; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V1; Get R1; I32WrapI64; V128Load $240; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get V1; Get R2; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get V8; Get V4; F32x4Pmin; Set V4
-	Get V8; Get V3; F32x4Pmin; Set V3
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get V0; Get V3; F32x4Pmin; Set V3
 
 	// A leaf gives slots, and an inner block gives refs.
 	Get R9; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Entries: value
@@ -1290,19 +1292,19 @@ next:
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 	Get V2; Get V1; V128And; Set V2
 	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $192; Get V1; V128Andnot; Set V9 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V1; V128Andnot; Set V1 // Block.Refs
-	Get V2; Get V9; V128Or; Set V2
+	Get R2; I32WrapI64; V128Load $192; Get V1; V128Andnot; Set V8 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Get V1; V128Andnot; Set V1 // Block.Refs
+	Get V2; Get V8; V128Or; Set V2
 	Get V0; Get V1; V128Or; Set V0
 
 	// Left-pack those that pass onto the items or the queue.
-	Get R8; Get R7; Get R5; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R1
+	Get R8; Get R7; Get R5; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R2
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R3; I32WrapI64; V128Load $16; Set V9 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V8 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R9; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R9; Get R2; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V1; V128Store $0, $0 // Entries: value
 	Get R3; I32WrapI64; Get V0; V128Store $0, $16 // Entries: value
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R3
@@ -1310,13 +1312,13 @@ next:
 	Get R3; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R9; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R9; Get R2; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V4; V128Store $0, $416 // Entries: distance
 	Get R3; I32WrapI64; Get V3; V128Store $0, $432 // Entries: distance
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; Get R8; Get R5; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R8
-	Get R1; Get R7; Get R5; I64Const $1; I64And; I64Eqz; Select; Set R7
+	Get R2; Get R0; I64Add; Set R2
+	Get R2; Get R8; Get R5; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R8
+	Get R2; Get R7; Get R5; I64Const $1; I64And; I64Eqz; Select; Set R7
 	Get R6; I64Const $1; I64Add; Set R6
 	Br next
 	End                                  // next
@@ -1330,7 +1332,7 @@ next:
 	Unreachable
 
 // cast2F64SIMD128 lists the items on a ray or sweep.
-TEXT ·cast2F64SIMD128(SB), 0, $32-24
+TEXT ·cast2F64SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 	I64Load s+0(FP); Set R4
@@ -1348,9 +1350,9 @@ to_done:
 	Get R2; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
 	Get R2; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
 	Get R2; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
-	Get SP; Get R2; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $0 // Params.Range[0]
+	Get SP; Get R2; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
 	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
-	Get SP; Get R2; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
+	Get SP; Get R2; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $32 // Params.Mask
 
 next:
 	Loop
@@ -1370,16 +1372,16 @@ next:
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $0; Get V6; F64x2Pmax; Set V6
+	Get SP; V128Load $16; Get V6; F64x2Pmax; Set V6
 	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V9; F64x2Mul; Set V5
-	Get SP; V128Load $0; Get V5; F64x2Pmax; Set V5
+	Get SP; V128Load $16; Get V5; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $0; Get V1; F64x2Pmax; Set V1
+	Get SP; V128Load $16; Get V1; F64x2Pmax; Set V1
 	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
+	Get SP; V128Load $16; Get V2; F64x2Pmax; Set V2
 	Get R2; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
@@ -1446,9 +1448,10 @@ next:
 	// Keep the lanes that have a wanted category.
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1508,30 +1511,27 @@ next:
 	Unreachable
 
 // cast3F64SIMD128 lists the items on a ray or sweep.
-TEXT ·cast3F64SIMD128(SB), 0, $80-24
+TEXT ·cast3F64SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R2
+	I64Load q+16(FP); Set R1
 	Get R4; I32WrapI64; I64Load $0; Set R9 // Cast.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R8 // Cast.N
 	Get R4; I32WrapI64; I64Load $32; Set R6 // Cast.Head
 	Get R4; I32WrapI64; I64Load $40; Set R7 // Cast.Tail
 
 	// Load the query.
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
-	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V13 // Params.A[0]
-	Get R2; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
-	Get R2; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.A[2]
-	Get SP; Get R2; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $0 // Params.B[0]
-	Get SP; Get R2; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
-	Get SP; Get R2; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
-	Get SP; Get R2; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $48 // Params.Range[0]
-	Get R2; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Params.Range[1]
-	Get SP; Get R2; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $64 // Params.Mask
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V12 // Params.A[0]
+	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
+	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.A[2]
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[0]
+	Get SP; Get R1; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
+	Get SP; Get R1; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
 
 next:
 	Loop
@@ -1543,105 +1543,103 @@ next:
 	Get R5; Get R6; I64Sub; Set R5
 	Get R5; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Cast.Width
 	Get R9; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R5 // Entries: value
-	Get R5; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $56; I64Mul; I64Add; Set R1
+	Get R5; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R2; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Params.Range[0]
+	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get SP; V128Load $48; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V5; Get V6; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
+	Get V5; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
-	Get R2; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V5; Get V3; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
 	Get V6; Get V0; F64x2Pmax; Set V6
 	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R2; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V5; Get V0; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R2; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V12; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get V12; Get V4; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
+	Get V0; Get V4; F64x2Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V9; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V0; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Pmin; Set V8
-	Get R2; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get V0; Get V8; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get V4; Get V1; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V4; Get V1; F64x2Pmin; Set V4
+	Get V7; Get V1; F64x2Pmin; Set V7
 	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Pmin; Set V7
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get R2; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get V4; Get V1; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V4; Get V1; F64x2Pmin; Set V4
+	Get V7; Get V1; F64x2Pmin; Set V7
 	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Pmin; Set V7
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
+	Get V0; Get V1; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Le; Set V0
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V0; Get V1; V128And; Set V0
 	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Le; Set V4
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V6; Get V4; F64x2Le; Set V4
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V4; Get V1; V128And; Set V4
 	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
 	Get V2; Get V7; F64x2Le; Set V7
@@ -1651,22 +1649,28 @@ next:
 	Get V3; Get V8; F64x2Le; Set V8
 	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V8; Get V1; V128And; Set V8
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Le; Set V0
+	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V0; Get V1; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V0; Get R1; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V4; Get R1; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
-	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get R2; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get V12; Get V6; F64x2Pmin; Set V6
-	Get V12; Get V5; F64x2Pmin; Set V5
-	Get V12; Get V2; F64x2Pmin; Set V2
-	Get V12; Get V3; F64x2Pmin; Set V3
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get V0; Get V6; F64x2Pmin; Set V6
+	Get V0; Get V2; F64x2Pmin; Set V2
+	Get V0; Get V3; F64x2Pmin; Set V3
+	Get V0; Get V5; F64x2Pmin; Set V5
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 
 	// A leaf gives slots, and an inner block gives refs.
 	Get R9; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Entries: value
@@ -1677,19 +1681,19 @@ next:
 	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
 	Get V0; Get V3; V128And; Set V0
 	Get V2; Get V3; V128And; Set V2
-	Get R1; I32WrapI64; V128Load $384; Get V3; V128Andnot; Set V4 // Block.Refs
-	Get R1; I32WrapI64; V128Load $400; Get V3; V128Andnot; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $384; Get V3; V128Andnot; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Get V3; V128Andnot; Set V3 // Block.Refs
 	Get V0; Get V4; V128Or; Set V0
 	Get V2; Get V3; V128Or; Set V2
 
 	// Left-pack those that pass onto the items or the queue.
-	Get R8; Get R7; Get R5; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R1
+	Get R8; Get R7; Get R5; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R2
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R3; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V0; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R9; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R9; Get R2; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V3; V128Store $0, $0 // Entries: value
 	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Entries: value
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R3
@@ -1697,13 +1701,13 @@ next:
 	Get R3; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V6; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
 	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R9; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R9; Get R2; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V6; V128Store $0, $416 // Entries: distance
 	Get R3; I32WrapI64; Get V5; V128Store $0, $432 // Entries: distance
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; Get R8; Get R5; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R8
-	Get R1; Get R7; Get R5; I64Const $1; I64And; I64Eqz; Select; Set R7
+	Get R2; Get R0; I64Add; Set R2
+	Get R2; Get R8; Get R5; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R8
+	Get R2; Get R7; Get R5; I64Const $1; I64And; I64Eqz; Select; Set R7
 	Get R6; I64Const $1; I64Add; Set R6
 	Br next
 	End                                  // next

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // cross2F32SIMD128 finds overlapping pairs.
-TEXT ·cross2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·cross2F32SIMD128(SB), NOSPLIT, $16-24
 to_flushed:
 	Block
 
@@ -68,7 +68,7 @@ to_postpone:
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R12; Get R1; I64Const $24; I64Mul; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V6 // Block.MinX
+	Get R1; I32WrapI64; V128Load $0; Set V5 // Block.MinX
 	Get R1; I32WrapI64; V128Load $16; Set V9 // Block.MinX
 	Get R1; I32WrapI64; V128Load $32; Set V7 // Block.MinY
 	Get R1; I32WrapI64; V128Load $48; Set V11 // Block.MinY
@@ -80,7 +80,7 @@ to_postpone:
 	// Bits 0 to 7 of the mask: lane 0 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Block.MinX[0]
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V0 // Block.MaxX[0]
-	Get V6; Get V0; F32x4Le; Set V1
+	Get V5; Get V0; F32x4Le; Set V1
 	Get V2; Get V8; F32x4Le; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V9; Get V0; F32x4Le; Set V0
@@ -89,19 +89,20 @@ to_postpone:
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Block.MinY[0]
 	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V3 // Block.MaxY[0]
 	Get V7; Get V3; F32x4Le; Set V4
-	Get V0; Get V12; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V4
+	Get V0; Get V12; F32x4Le; Set V6
+	Get V4; Get V6; V128And; Set V4
 	Get V1; Get V4; V128And; Set V1
 	Get V11; Get V3; F32x4Le; Set V3
 	Get V0; Get V13; F32x4Le; Set V0
 	Get V3; Get V0; V128And; Set V0
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
 	// Bits 8 to 15 of the mask: lane 1 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Block.MinX[1]
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Block.MaxX[1]
-	Get V6; Get V1; F32x4Le; Set V3
+	Get V5; Get V1; F32x4Le; Set V3
 	Get V0; Get V8; F32x4Le; Set V4
 	Get V3; Get V4; V128And; Set V3
 	Get V9; Get V1; F32x4Le; Set V1
@@ -109,22 +110,23 @@ to_postpone:
 	Get V1; Get V0; V128And; Set V0
 	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V1 // Block.MinY[1]
 	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V4 // Block.MaxY[1]
-	Get V7; Get V4; F32x4Le; Set V5
+	Get V7; Get V4; F32x4Le; Set V6
 	Get V1; Get V12; F32x4Le; Set V14
-	Get V5; Get V14; V128And; Set V5
-	Get V3; Get V5; V128And; Set V3
+	Get V6; Get V14; V128And; Set V6
+	Get V3; Get V6; V128And; Set V3
 	Get V11; Get V4; F32x4Le; Set V4
 	Get V1; Get V13; F32x4Le; Set V1
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Block.MinX[2]
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V0 // Block.MaxX[2]
-	Get V6; Get V0; F32x4Le; Set V1
+	Get V5; Get V0; F32x4Le; Set V1
 	Get V2; Get V8; F32x4Le; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V9; Get V0; F32x4Le; Set V0
@@ -133,19 +135,20 @@ to_postpone:
 	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Block.MinY[2]
 	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V3 // Block.MaxY[2]
 	Get V7; Get V3; F32x4Le; Set V4
-	Get V0; Get V12; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V4
+	Get V0; Get V12; F32x4Le; Set V6
+	Get V4; Get V6; V128And; Set V4
 	Get V1; Get V4; V128And; Set V1
 	Get V11; Get V3; F32x4Le; Set V3
 	Get V0; Get V13; F32x4Le; Set V0
 	Get V3; Get V0; V128And; Set V0
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
 	// Bits 24 to 31 of the mask: lane 3 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V0 // Block.MinX[3]
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Block.MaxX[3]
-	Get V6; Get V1; F32x4Le; Set V3
+	Get V5; Get V1; F32x4Le; Set V3
 	Get V0; Get V8; F32x4Le; Set V4
 	Get V3; Get V4; V128And; Set V3
 	Get V9; Get V1; F32x4Le; Set V1
@@ -153,22 +156,23 @@ to_postpone:
 	Get V1; Get V0; V128And; Set V0
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Block.MinY[3]
 	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V4 // Block.MaxY[3]
-	Get V7; Get V4; F32x4Le; Set V5
+	Get V7; Get V4; F32x4Le; Set V6
 	Get V1; Get V12; F32x4Le; Set V14
-	Get V5; Get V14; V128And; Set V5
-	Get V3; Get V5; V128And; Set V3
+	Get V6; Get V14; V128And; Set V6
+	Get V3; Get V6; V128And; Set V3
 	Get V11; Get V4; F32x4Le; Set V4
 	Get V1; Get V13; F32x4Le; Set V1
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get R1; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V2 // Block.MinX[4]
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V0 // Block.MaxX[4]
-	Get V6; Get V0; F32x4Le; Set V1
+	Get V5; Get V0; F32x4Le; Set V1
 	Get V2; Get V8; F32x4Le; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V9; Get V0; F32x4Le; Set V0
@@ -177,19 +181,20 @@ to_postpone:
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Block.MinY[4]
 	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V3 // Block.MaxY[4]
 	Get V7; Get V3; F32x4Le; Set V4
-	Get V0; Get V12; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V4
+	Get V0; Get V12; F32x4Le; Set V6
+	Get V4; Get V6; V128And; Set V4
 	Get V1; Get V4; V128And; Set V1
 	Get V11; Get V3; F32x4Le; Set V3
 	Get V0; Get V13; F32x4Le; Set V0
 	Get V3; Get V0; V128And; Set V0
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
 	// Bits 40 to 47 of the mask: lane 5 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Block.MinX[5]
 	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V1 // Block.MaxX[5]
-	Get V6; Get V1; F32x4Le; Set V3
+	Get V5; Get V1; F32x4Le; Set V3
 	Get V0; Get V8; F32x4Le; Set V4
 	Get V3; Get V4; V128And; Set V3
 	Get V9; Get V1; F32x4Le; Set V1
@@ -197,22 +202,23 @@ to_postpone:
 	Get V1; Get V0; V128And; Set V0
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Block.MinY[5]
 	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V4 // Block.MaxY[5]
-	Get V7; Get V4; F32x4Le; Set V5
+	Get V7; Get V4; F32x4Le; Set V6
 	Get V1; Get V12; F32x4Le; Set V14
-	Get V5; Get V14; V128And; Set V5
-	Get V3; Get V5; V128And; Set V3
+	Get V6; Get V14; V128And; Set V6
+	Get V3; Get V6; V128And; Set V3
 	Get V11; Get V4; F32x4Le; Set V4
 	Get V1; Get V13; F32x4Le; Set V1
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get R1; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R1
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V2 // Block.MinX[6]
 	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V0 // Block.MaxX[6]
-	Get V6; Get V0; F32x4Le; Set V1
+	Get V5; Get V0; F32x4Le; Set V1
 	Get V2; Get V8; F32x4Le; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V9; Get V0; F32x4Le; Set V0
@@ -221,21 +227,22 @@ to_postpone:
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Block.MinY[6]
 	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V3 // Block.MaxY[6]
 	Get V7; Get V3; F32x4Le; Set V4
-	Get V0; Get V12; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V4
+	Get V0; Get V12; F32x4Le; Set V6
+	Get V4; Get V6; V128And; Set V4
 	Get V1; Get V4; V128And; Set V1
 	Get V11; Get V3; F32x4Le; Set V3
 	Get V0; Get V13; F32x4Le; Set V0
 	Get V3; Get V0; V128And; Set V0
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
 	// Bits 56 to 63 of the mask: lane 7 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V0 // Block.MinX[7]
 	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V1 // Block.MaxX[7]
-	Get V6; Get V1; F32x4Le; Set V6
+	Get V5; Get V1; F32x4Le; Set V5
 	Get V0; Get V8; F32x4Le; Set V8
-	Get V6; Get V8; V128And; Set V6
+	Get V5; Get V8; V128And; Set V5
 	Get V9; Get V1; F32x4Le; Set V9
 	Get V0; Get V10; F32x4Le; Set V8
 	Get V9; Get V8; V128And; Set V9
@@ -244,14 +251,15 @@ to_postpone:
 	Get V7; Get V10; F32x4Le; Set V7
 	Get V8; Get V12; F32x4Le; Set V12
 	Get V7; Get V12; V128And; Set V7
-	Get V6; Get V7; V128And; Set V6
+	Get V5; Get V7; V128And; Set V5
 	Get V11; Get V10; F32x4Le; Set V7
 	Get V8; Get V13; F32x4Le; Set V11
 	Get V7; Get V11; V128And; Set V7
 	Get V9; Get V7; V128And; Set V9
-	Get V6; Get V9; I16x8NarrowI32x4S; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V6
-	Get R1; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	Get V5; Get V9; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V5
+	Get R1; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
@@ -436,7 +444,7 @@ flush:
 	Unreachable
 
 // cross3F32SIMD128 finds overlapping pairs.
-TEXT ·cross3F32SIMD128(SB), 0, $48-24
+TEXT ·cross3F32SIMD128(SB), NOSPLIT, $16-24
 to_flushed:
 	Block
 
@@ -508,9 +516,6 @@ to_postpone:
 	Get R1; I32WrapI64; V128Load $96; Set V8 // Block.MaxX
 	Get R1; I32WrapI64; V128Load $112; Set V12 // Block.MaxX
 	Get R1; I32WrapI64; V128Load $128; Set V14 // Block.MaxY
-	Get SP; Get R1; I32WrapI64; V128Load $144; V128Store $0, $0 // Block.MaxY
-	Get SP; Get R1; I32WrapI64; V128Load $160; V128Store $0, $16 // Block.MaxZ
-	Get SP; Get R1; I32WrapI64; V128Load $176; V128Store $0, $32 // Block.MaxZ
 
 	// Bits 0 to 7 of the mask: lane 0 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Block.MinX[0]
@@ -528,20 +533,21 @@ to_postpone:
 	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V10; Get V2; F32x4Le; Set V2
-	Get V0; Get SP; V128Load $0; F32x4Le; Set V0
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
 	Get V2; Get V0; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V0 // Block.MinZ[0]
 	Get R0; I32WrapI64; F32Load $160; F32x4Splat; Set V2 // Block.MaxZ[0]
 	Get V11; Get V2; F32x4Le; Set V3
-	Get V0; Get SP; V128Load $16; F32x4Le; Set V5
+	Get V0; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V5 // Block.MaxZ
 	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V15; Get V2; F32x4Le; Set V2
-	Get V0; Get SP; V128Load $32; F32x4Le; Set V0
+	Get V0; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
 	Get V2; Get V0; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Bits 8 to 15 of the mask: lane 1 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Block.MinX[1]
@@ -559,22 +565,23 @@ to_postpone:
 	Get V5; Get V13; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get V10; Get V3; F32x4Le; Set V3
-	Get V1; Get SP; V128Load $0; F32x4Le; Set V1
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
 	Get V3; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Block.MinZ[1]
 	Get R0; I32WrapI64; F32Load $164; F32x4Splat; Set V3 // Block.MaxZ[1]
 	Get V11; Get V3; F32x4Le; Set V5
-	Get V1; Get SP; V128Load $16; F32x4Le; Set V13
+	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V13 // Block.MaxZ
 	Get V5; Get V13; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get V15; Get V3; F32x4Le; Set V3
-	Get V1; Get SP; V128Load $32; F32x4Le; Set V1
+	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V1 // Block.MaxZ
 	Get V3; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V4; Get V0; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R4
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Block.MinX[2]
@@ -592,20 +599,21 @@ to_postpone:
 	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V10; Get V2; F32x4Le; Set V2
-	Get V0; Get SP; V128Load $0; F32x4Le; Set V0
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
 	Get V2; Get V0; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V0 // Block.MinZ[2]
 	Get R0; I32WrapI64; F32Load $168; F32x4Splat; Set V2 // Block.MaxZ[2]
 	Get V11; Get V2; F32x4Le; Set V3
-	Get V0; Get SP; V128Load $16; F32x4Le; Set V5
+	Get V0; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V5 // Block.MaxZ
 	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V15; Get V2; F32x4Le; Set V2
-	Get V0; Get SP; V128Load $32; F32x4Le; Set V0
+	Get V0; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
 	Get V2; Get V0; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Bits 24 to 31 of the mask: lane 3 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V0 // Block.MinX[3]
@@ -623,22 +631,23 @@ to_postpone:
 	Get V5; Get V13; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get V10; Get V3; F32x4Le; Set V3
-	Get V1; Get SP; V128Load $0; F32x4Le; Set V1
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
 	Get V3; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Block.MinZ[3]
 	Get R0; I32WrapI64; F32Load $172; F32x4Splat; Set V3 // Block.MaxZ[3]
 	Get V11; Get V3; F32x4Le; Set V5
-	Get V1; Get SP; V128Load $16; F32x4Le; Set V13
+	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V13 // Block.MaxZ
 	Get V5; Get V13; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get V15; Get V3; F32x4Le; Set V3
-	Get V1; Get SP; V128Load $32; F32x4Le; Set V1
+	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V1 // Block.MaxZ
 	Get V3; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V4; Get V0; I8x16NarrowI16x8S; Set V4
-	Get R1; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get R4; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R4
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Block.MinX[4]
@@ -656,20 +665,21 @@ to_postpone:
 	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V10; Get V2; F32x4Le; Set V2
-	Get V0; Get SP; V128Load $0; F32x4Le; Set V0
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
 	Get V2; Get V0; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V0 // Block.MinZ[4]
 	Get R0; I32WrapI64; F32Load $176; F32x4Splat; Set V2 // Block.MaxZ[4]
 	Get V11; Get V2; F32x4Le; Set V3
-	Get V0; Get SP; V128Load $16; F32x4Le; Set V5
+	Get V0; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V5 // Block.MaxZ
 	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V15; Get V2; F32x4Le; Set V2
-	Get V0; Get SP; V128Load $32; F32x4Le; Set V0
+	Get V0; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
 	Get V2; Get V0; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Bits 40 to 47 of the mask: lane 5 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Block.MinX[5]
@@ -687,22 +697,23 @@ to_postpone:
 	Get V5; Get V13; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get V10; Get V3; F32x4Le; Set V3
-	Get V1; Get SP; V128Load $0; F32x4Le; Set V1
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
 	Get V3; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V1 // Block.MinZ[5]
 	Get R0; I32WrapI64; F32Load $180; F32x4Splat; Set V3 // Block.MaxZ[5]
 	Get V11; Get V3; F32x4Le; Set V5
-	Get V1; Get SP; V128Load $16; F32x4Le; Set V13
+	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V13 // Block.MaxZ
 	Get V5; Get V13; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get V15; Get V3; F32x4Le; Set V3
-	Get V1; Get SP; V128Load $32; F32x4Le; Set V1
+	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V1 // Block.MaxZ
 	Get V3; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V4; Get V0; I8x16NarrowI16x8S; Set V4
-	Get R1; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R1
+	Get R4; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R4
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V4 // Block.MinX[6]
@@ -720,20 +731,21 @@ to_postpone:
 	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V10; Get V2; F32x4Le; Set V2
-	Get V0; Get SP; V128Load $0; F32x4Le; Set V0
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
 	Get V2; Get V0; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V0 // Block.MinZ[6]
 	Get R0; I32WrapI64; F32Load $184; F32x4Splat; Set V2 // Block.MaxZ[6]
 	Get V11; Get V2; F32x4Le; Set V3
-	Get V0; Get SP; V128Load $16; F32x4Le; Set V5
+	Get V0; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V5 // Block.MaxZ
 	Get V3; Get V5; V128And; Set V3
 	Get V1; Get V3; V128And; Set V1
 	Get V15; Get V2; F32x4Le; Set V2
-	Get V0; Get SP; V128Load $32; F32x4Le; Set V0
+	Get V0; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
 	Get V2; Get V0; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Bits 56 to 63 of the mask: lane 7 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V0 // Block.MinX[7]
@@ -751,22 +763,23 @@ to_postpone:
 	Get V6; Get V14; V128And; Set V6
 	Get V7; Get V6; V128And; Set V7
 	Get V10; Get V12; F32x4Le; Set V6
-	Get V8; Get SP; V128Load $0; F32x4Le; Set V10
+	Get V8; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V10 // Block.MaxY
 	Get V6; Get V10; V128And; Set V6
 	Get V9; Get V6; V128And; Set V9
 	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V6 // Block.MinZ[7]
 	Get R0; I32WrapI64; F32Load $188; F32x4Splat; Set V10 // Block.MaxZ[7]
 	Get V11; Get V10; F32x4Le; Set V11
-	Get V6; Get SP; V128Load $16; F32x4Le; Set V8
+	Get V6; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V8 // Block.MaxZ
 	Get V11; Get V8; V128And; Set V11
 	Get V7; Get V11; V128And; Set V7
 	Get V15; Get V10; F32x4Le; Set V10
-	Get V6; Get SP; V128Load $32; F32x4Le; Set V6
+	Get V6; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V6 // Block.MaxZ
 	Get V10; Get V6; V128And; Set V6
 	Get V9; Get V6; V128And; Set V9
 	Get V7; Get V9; I16x8NarrowI32x4S; Set V7
+	Get SP; Get V7; V128Store $0, $0     // pin
 	Get V4; Get V7; I8x16NarrowI16x8S; Set V7
-	Get R1; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	Get R4; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
@@ -951,7 +964,7 @@ flush:
 	Unreachable
 
 // cross2F64SIMD128 finds overlapping pairs.
-TEXT ·cross2F64SIMD128(SB), 0, $80-24
+TEXT ·cross2F64SIMD128(SB), NOSPLIT, $48-24
 to_flushed:
 	Block
 
@@ -1008,349 +1021,354 @@ to_postpone:
 
 	// Prefetch the second block of a later entry.
 	// Find this entry's blocks.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R11; Get R0; I64Const $40; I64Mul; I64Add; Set R0
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R1
-	Get R12; Get R1; I64Const $40; I64Mul; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V10 // Block.MinX
-	Get R1; I32WrapI64; V128Load $16; Set V12 // Block.MinX
-	Get R1; I32WrapI64; V128Load $32; Set V13 // Block.MinX
-	Get R1; I32WrapI64; V128Load $48; Set V14 // Block.MinX
-	Get R1; I32WrapI64; V128Load $64; Set V8 // Block.MinY
-	Get R1; I32WrapI64; V128Load $80; Set V15 // Block.MinY
-	Get SP; Get R1; I32WrapI64; V128Load $96; V128Store $0, $32 // Block.MinY
-	Get SP; Get R1; I32WrapI64; V128Load $112; V128Store $0, $48 // Block.MinY
-	Get R1; I32WrapI64; V128Load $128; Set V9 // Block.MaxX
-	Get SP; Get R1; I32WrapI64; V128Load $144; V128Store $0, $0 // Block.MaxX
-	Get SP; Get R1; I32WrapI64; V128Load $160; V128Store $0, $16 // Block.MaxX
-	Get SP; Get R1; I32WrapI64; V128Load $176; V128Store $0, $64 // Block.MaxX
+	Get R11; Get R1; I64Const $40; I64Mul; I64Add; Set R1
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R12; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V9 // Block.MinX
+	Get R0; I32WrapI64; V128Load $16; Set V12 // Block.MinX
+	Get R0; I32WrapI64; V128Load $32; Set V13 // Block.MinX
+	Get R0; I32WrapI64; V128Load $48; Set V14 // Block.MinX
+	Get R0; I32WrapI64; V128Load $64; Set V8 // Block.MinY
+	Get R0; I32WrapI64; V128Load $80; Set V15 // Block.MinY
+	Get SP; Get R0; I32WrapI64; V128Load $96; V128Store $0, $16 // Block.MinY
+	Get SP; Get R0; I32WrapI64; V128Load $112; V128Store $0, $32 // Block.MinY
+	Get R0; I32WrapI64; V128Load $128; Set V10 // Block.MaxX
 
 	// Bits 0 to 7 of the mask: lane 0 of a against all lanes of b.
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Block.MinX[0]
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V0 // Block.MaxX[0]
-	Get V10; Get V0; F64x2Le; Set V1
-	Get V3; Get V9; F64x2Le; Set V7
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Block.MinX[0]
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V0 // Block.MaxX[0]
+	Get V9; Get V0; F64x2Le; Set V1
+	Get V3; Get V10; F64x2Le; Set V7
 	Get V1; Get V7; V128And; Set V1
 	Get V12; Get V0; F64x2Le; Set V7
-	Get V3; Get SP; V128Load $0; F64x2Le; Set V6
+	Get V3; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V6 // Block.MaxX
 	Get V7; Get V6; V128And; Set V7
 	Get V13; Get V0; F64x2Le; Set V6
-	Get V3; Get SP; V128Load $16; F64x2Le; Set V4
+	Get V3; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V4 // Block.MaxX
 	Get V6; Get V4; V128And; Set V6
 	Get V14; Get V0; F64x2Le; Set V0
-	Get V3; Get SP; V128Load $64; F64x2Le; Set V3
+	Get V3; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V3 // Block.MaxX
 	Get V0; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Block.MinY[0]
-	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V4 // Block.MaxY[0]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Block.MinY[0]
+	Get R1; I32WrapI64; F64Load $192; F64x2Splat; Set V4 // Block.MaxY[0]
 	Get V8; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $192; F64x2Le; Set V5 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V15; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V7; Get V2; V128And; Set V7
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxY
+	Get SP; V128Load $16; Get V4; F64x2Le; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V6; Get V2; V128And; Set V6
-	Get SP; V128Load $48; Get V4; F64x2Le; Set V4
-	Get V0; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
+	Get SP; V128Load $32; Get V4; F64x2Le; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
 	Get V4; Get V0; V128And; Set V0
 	Get V3; Get V0; V128And; Set V3
 	Get V1; Get V7; I16x8NarrowI32x4S; Set V0
 	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 8 to 15 of the mask: lane 1 of a against all lanes of b.
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Block.MinX[1]
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V1 // Block.MaxX[1]
-	Get V10; Get V1; F64x2Le; Set V7
-	Get V0; Get V9; F64x2Le; Set V6
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Block.MinX[1]
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V1 // Block.MaxX[1]
+	Get V9; Get V1; F64x2Le; Set V7
+	Get V0; Get V10; F64x2Le; Set V6
 	Get V7; Get V6; V128And; Set V7
 	Get V12; Get V1; F64x2Le; Set V6
-	Get V0; Get SP; V128Load $0; F64x2Le; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V4 // Block.MaxX
 	Get V6; Get V4; V128And; Set V6
 	Get V13; Get V1; F64x2Le; Set V4
-	Get V0; Get SP; V128Load $16; F64x2Le; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V2 // Block.MaxX
 	Get V4; Get V2; V128And; Set V4
 	Get V14; Get V1; F64x2Le; Set V1
-	Get V0; Get SP; V128Load $64; F64x2Le; Set V0
+	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V0 // Block.MaxX
 	Get V1; Get V0; V128And; Set V0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Block.MinY[1]
-	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V2 // Block.MaxY[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Block.MinY[1]
+	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V2 // Block.MaxY[1]
 	Get V8; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
+	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V7; Get V5; V128And; Set V7
 	Get V15; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
+	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V6; Get V5; V128And; Set V6
-	Get SP; V128Load $32; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
+	Get SP; V128Load $16; Get V2; F64x2Le; Set V5
+	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V4; Get V5; V128And; Set V4
-	Get SP; V128Load $48; Get V2; F64x2Le; Set V2
-	Get V1; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
+	Get SP; V128Load $32; Get V2; F64x2Le; Set V2
+	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
 	Get V2; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V7; Get V6; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R4
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V3 // Block.MinX[2]
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V0 // Block.MaxX[2]
-	Get V10; Get V0; F64x2Le; Set V1
-	Get V3; Get V9; F64x2Le; Set V7
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V3 // Block.MinX[2]
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V0 // Block.MaxX[2]
+	Get V9; Get V0; F64x2Le; Set V1
+	Get V3; Get V10; F64x2Le; Set V7
 	Get V1; Get V7; V128And; Set V1
 	Get V12; Get V0; F64x2Le; Set V7
-	Get V3; Get SP; V128Load $0; F64x2Le; Set V6
+	Get V3; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V6 // Block.MaxX
 	Get V7; Get V6; V128And; Set V7
 	Get V13; Get V0; F64x2Le; Set V6
-	Get V3; Get SP; V128Load $16; F64x2Le; Set V4
+	Get V3; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V4 // Block.MaxX
 	Get V6; Get V4; V128And; Set V6
 	Get V14; Get V0; F64x2Le; Set V0
-	Get V3; Get SP; V128Load $64; F64x2Le; Set V3
+	Get V3; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V3 // Block.MaxX
 	Get V0; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V0 // Block.MinY[2]
-	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V4 // Block.MaxY[2]
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V0 // Block.MinY[2]
+	Get R1; I32WrapI64; F64Load $208; F64x2Splat; Set V4 // Block.MaxY[2]
 	Get V8; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $192; F64x2Le; Set V5 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V15; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V7; Get V2; V128And; Set V7
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxY
+	Get SP; V128Load $16; Get V4; F64x2Le; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V6; Get V2; V128And; Set V6
-	Get SP; V128Load $48; Get V4; F64x2Le; Set V4
-	Get V0; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
+	Get SP; V128Load $32; Get V4; F64x2Le; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
 	Get V4; Get V0; V128And; Set V0
 	Get V3; Get V0; V128And; Set V3
 	Get V1; Get V7; I16x8NarrowI32x4S; Set V0
 	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 24 to 31 of the mask: lane 3 of a against all lanes of b.
-	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Block.MinX[3]
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V1 // Block.MaxX[3]
-	Get V10; Get V1; F64x2Le; Set V7
-	Get V0; Get V9; F64x2Le; Set V6
+	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Block.MinX[3]
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V1 // Block.MaxX[3]
+	Get V9; Get V1; F64x2Le; Set V7
+	Get V0; Get V10; F64x2Le; Set V6
 	Get V7; Get V6; V128And; Set V7
 	Get V12; Get V1; F64x2Le; Set V6
-	Get V0; Get SP; V128Load $0; F64x2Le; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V4 // Block.MaxX
 	Get V6; Get V4; V128And; Set V6
 	Get V13; Get V1; F64x2Le; Set V4
-	Get V0; Get SP; V128Load $16; F64x2Le; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V2 // Block.MaxX
 	Get V4; Get V2; V128And; Set V4
 	Get V14; Get V1; F64x2Le; Set V1
-	Get V0; Get SP; V128Load $64; F64x2Le; Set V0
+	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V0 // Block.MaxX
 	Get V1; Get V0; V128And; Set V0
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Block.MinY[3]
-	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V2 // Block.MaxY[3]
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Block.MinY[3]
+	Get R1; I32WrapI64; F64Load $216; F64x2Splat; Set V2 // Block.MaxY[3]
 	Get V8; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
+	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V7; Get V5; V128And; Set V7
 	Get V15; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
+	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V6; Get V5; V128And; Set V6
-	Get SP; V128Load $32; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
+	Get SP; V128Load $16; Get V2; F64x2Le; Set V5
+	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V4; Get V5; V128And; Set V4
-	Get SP; V128Load $48; Get V2; F64x2Le; Set V2
-	Get V1; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
+	Get SP; V128Load $32; Get V2; F64x2Le; Set V2
+	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
 	Get V2; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V7; Get V6; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
 	Get R4; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R4
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
-	Get R0; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Block.MinX[4]
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V0 // Block.MaxX[4]
-	Get V10; Get V0; F64x2Le; Set V1
-	Get V3; Get V9; F64x2Le; Set V7
+	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Block.MinX[4]
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V0 // Block.MaxX[4]
+	Get V9; Get V0; F64x2Le; Set V1
+	Get V3; Get V10; F64x2Le; Set V7
 	Get V1; Get V7; V128And; Set V1
 	Get V12; Get V0; F64x2Le; Set V7
-	Get V3; Get SP; V128Load $0; F64x2Le; Set V6
+	Get V3; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V6 // Block.MaxX
 	Get V7; Get V6; V128And; Set V7
 	Get V13; Get V0; F64x2Le; Set V6
-	Get V3; Get SP; V128Load $16; F64x2Le; Set V4
+	Get V3; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V4 // Block.MaxX
 	Get V6; Get V4; V128And; Set V6
 	Get V14; Get V0; F64x2Le; Set V0
-	Get V3; Get SP; V128Load $64; F64x2Le; Set V3
+	Get V3; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V3 // Block.MaxX
 	Get V0; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Block.MinY[4]
-	Get R0; I32WrapI64; F64Load $224; F64x2Splat; Set V4 // Block.MaxY[4]
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Block.MinY[4]
+	Get R1; I32WrapI64; F64Load $224; F64x2Splat; Set V4 // Block.MaxY[4]
 	Get V8; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $192; F64x2Le; Set V5 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V15; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V7; Get V2; V128And; Set V7
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxY
+	Get SP; V128Load $16; Get V4; F64x2Le; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V6; Get V2; V128And; Set V6
-	Get SP; V128Load $48; Get V4; F64x2Le; Set V4
-	Get V0; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
+	Get SP; V128Load $32; Get V4; F64x2Le; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
 	Get V4; Get V0; V128And; Set V0
 	Get V3; Get V0; V128And; Set V3
 	Get V1; Get V7; I16x8NarrowI32x4S; Set V0
 	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 40 to 47 of the mask: lane 5 of a against all lanes of b.
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V0 // Block.MinX[5]
-	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V1 // Block.MaxX[5]
-	Get V10; Get V1; F64x2Le; Set V7
-	Get V0; Get V9; F64x2Le; Set V6
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V0 // Block.MinX[5]
+	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V1 // Block.MaxX[5]
+	Get V9; Get V1; F64x2Le; Set V7
+	Get V0; Get V10; F64x2Le; Set V6
 	Get V7; Get V6; V128And; Set V7
 	Get V12; Get V1; F64x2Le; Set V6
-	Get V0; Get SP; V128Load $0; F64x2Le; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V4 // Block.MaxX
 	Get V6; Get V4; V128And; Set V6
 	Get V13; Get V1; F64x2Le; Set V4
-	Get V0; Get SP; V128Load $16; F64x2Le; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V2 // Block.MaxX
 	Get V4; Get V2; V128And; Set V4
 	Get V14; Get V1; F64x2Le; Set V1
-	Get V0; Get SP; V128Load $64; F64x2Le; Set V0
+	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V0 // Block.MaxX
 	Get V1; Get V0; V128And; Set V0
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Block.MinY[5]
-	Get R0; I32WrapI64; F64Load $232; F64x2Splat; Set V2 // Block.MaxY[5]
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Block.MinY[5]
+	Get R1; I32WrapI64; F64Load $232; F64x2Splat; Set V2 // Block.MaxY[5]
 	Get V8; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
+	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V7; Get V5; V128And; Set V7
 	Get V15; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
+	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V6; Get V5; V128And; Set V6
-	Get SP; V128Load $32; Get V2; F64x2Le; Set V5
-	Get V1; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
+	Get SP; V128Load $16; Get V2; F64x2Le; Set V5
+	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
 	Get V5; Get V11; V128And; Set V5
 	Get V4; Get V5; V128And; Set V4
-	Get SP; V128Load $48; Get V2; F64x2Le; Set V2
-	Get V1; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
+	Get SP; V128Load $32; Get V2; F64x2Le; Set V2
+	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
 	Get V2; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V7; Get V6; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
 	Get R4; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R4
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Block.MinX[6]
-	Get R0; I32WrapI64; F64Load $176; F64x2Splat; Set V0 // Block.MaxX[6]
-	Get V10; Get V0; F64x2Le; Set V1
-	Get V3; Get V9; F64x2Le; Set V7
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Block.MinX[6]
+	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V0 // Block.MaxX[6]
+	Get V9; Get V0; F64x2Le; Set V1
+	Get V3; Get V10; F64x2Le; Set V7
 	Get V1; Get V7; V128And; Set V1
 	Get V12; Get V0; F64x2Le; Set V7
-	Get V3; Get SP; V128Load $0; F64x2Le; Set V6
+	Get V3; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V6 // Block.MaxX
 	Get V7; Get V6; V128And; Set V7
 	Get V13; Get V0; F64x2Le; Set V6
-	Get V3; Get SP; V128Load $16; F64x2Le; Set V4
+	Get V3; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V4 // Block.MaxX
 	Get V6; Get V4; V128And; Set V6
 	Get V14; Get V0; F64x2Le; Set V0
-	Get V3; Get SP; V128Load $64; F64x2Le; Set V3
+	Get V3; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V3 // Block.MaxX
 	Get V0; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Block.MinY[6]
-	Get R0; I32WrapI64; F64Load $240; F64x2Splat; Set V4 // Block.MaxY[6]
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Block.MinY[6]
+	Get R1; I32WrapI64; F64Load $240; F64x2Splat; Set V4 // Block.MaxY[6]
 	Get V8; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $192; F64x2Le; Set V5 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V15; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V7; Get V2; V128And; Set V7
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxY
+	Get SP; V128Load $16; Get V4; F64x2Le; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxY
 	Get V2; Get V5; V128And; Set V2
 	Get V6; Get V2; V128And; Set V6
-	Get SP; V128Load $48; Get V4; F64x2Le; Set V4
-	Get V0; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
+	Get SP; V128Load $32; Get V4; F64x2Le; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
 	Get V4; Get V0; V128And; Set V0
 	Get V3; Get V0; V128And; Set V3
 	Get V1; Get V7; I16x8NarrowI32x4S; Set V0
 	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 56 to 63 of the mask: lane 7 of a against all lanes of b.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Block.MinX[7]
-	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V1 // Block.MaxX[7]
-	Get V10; Get V1; F64x2Le; Set V10
-	Get V0; Get V9; F64x2Le; Set V9
-	Get V10; Get V9; V128And; Set V10
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Block.MinX[7]
+	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V1 // Block.MaxX[7]
+	Get V9; Get V1; F64x2Le; Set V9
+	Get V0; Get V10; F64x2Le; Set V10
+	Get V9; Get V10; V128And; Set V9
 	Get V12; Get V1; F64x2Le; Set V12
-	Get V0; Get SP; V128Load $0; F64x2Le; Set V9
-	Get V12; Get V9; V128And; Set V12
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V10 // Block.MaxX
+	Get V12; Get V10; V128And; Set V12
 	Get V13; Get V1; F64x2Le; Set V13
-	Get V0; Get SP; V128Load $16; F64x2Le; Set V9
-	Get V13; Get V9; V128And; Set V13
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V10 // Block.MaxX
+	Get V13; Get V10; V128And; Set V13
 	Get V14; Get V1; F64x2Le; Set V14
-	Get V0; Get SP; V128Load $64; F64x2Le; Set V9
-	Get V14; Get V9; V128And; Set V14
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V9 // Block.MinY[7]
-	Get SP; Get R0; I32WrapI64; F64Load $248; F64x2Splat; V128Store $0, $0 // Block.MaxY[7]
-	Get V8; Get SP; V128Load $0; F64x2Le; Set V8
-	Get SP; Get V9; Get R1; I32WrapI64; V128Load $192; F64x2Le; V128Store $0, $16 // Block.MaxY
-	Get V8; Get SP; V128Load $16; V128And; Set V8
-	Get V10; Get V8; V128And; Set V10
-	Get V15; Get SP; V128Load $0; F64x2Le; Set V8
-	Get V9; Get R1; I32WrapI64; V128Load $208; F64x2Le; Set V15 // Block.MaxY
+	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V10 // Block.MaxX
+	Get V14; Get V10; V128And; Set V14
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Block.MinY[7]
+	Get R1; I32WrapI64; F64Load $248; F64x2Splat; Set V0 // Block.MaxY[7]
+	Get V8; Get V0; F64x2Le; Set V8
+	Get V10; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V1 // Block.MaxY
+	Get V8; Get V1; V128And; Set V8
+	Get V9; Get V8; V128And; Set V9
+	Get V15; Get V0; F64x2Le; Set V8
+	Get V10; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V15 // Block.MaxY
 	Get V8; Get V15; V128And; Set V8
 	Get V12; Get V8; V128And; Set V12
-	Get SP; V128Load $32; Get SP; V128Load $0; F64x2Le; Set V8
-	Get V9; Get R1; I32WrapI64; V128Load $224; F64x2Le; Set V15 // Block.MaxY
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V8
+	Get V10; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V15 // Block.MaxY
 	Get V8; Get V15; V128And; Set V8
 	Get V13; Get V8; V128And; Set V13
-	Get SP; V128Load $48; Get SP; V128Load $0; F64x2Le; Set V8
-	Get V9; Get R1; I32WrapI64; V128Load $240; F64x2Le; Set V15 // Block.MaxY
+	Get SP; V128Load $32; Get V0; F64x2Le; Set V8
+	Get V10; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V15 // Block.MaxY
 	Get V8; Get V15; V128And; Set V8
 	Get V14; Get V8; V128And; Set V14
-	Get V10; Get V12; I16x8NarrowI32x4S; Set V10
+	Get V9; Get V12; I16x8NarrowI32x4S; Set V9
 	Get V13; Get V14; I16x8NarrowI32x4S; Set V12
-	Get V10; Get V12; I16x8NarrowI32x4S; Set V10
-	Get V3; Get V10; I8x16NarrowI16x8S; Set V10
-	Get R4; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	Get V9; Get V12; I16x8NarrowI32x4S; Set V9
+	Get SP; Get V9; V128Store $0, $0     // pin
+	Get V3; Get V9; I8x16NarrowI16x8S; Set V9
+	Get R4; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R4 // partner of Entries[Head]
-	Get R1; Get R4; I64And; Set R2
+	Get R0; Get R4; I64And; Set R2
 	Get R2; I64Const $1; I64And; I64Eqz; BrIf to_descend
 	Get R3; Get R8; I64Ne; BrIf to_postpone
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R1; Get R4; I64Sub; Set R2
+	Get R0; Get R4; I64Sub; Set R2
 	Get R2; Get R6; I32WrapI64; I64Load $56; I64Or; Set R2 // Cross.Apart
-	Get R0; I64Const $36240869367020798; I64And; Set R9
-	Get R9; Get R0; Get R2; I64Const $0; I64Eq; Select; Set R0
+	Get R1; I64Const $36240869367020798; I64And; Set R9
+	Get R9; Get R1; Get R2; I64Const $0; I64Eq; Select; Set R1
 
 	// Keep the mask for later if it is not empty. A branch on that could not be predicted.
 	Get R6; Get R10; I64Const $4; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get R0; I64Store $0, $72 // Cross.Pending[i].Mask
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $80 // Cross.Pending[i].A
+	Get R2; I32WrapI64; Get R1; I64Store $0, $72 // Cross.Pending[i].Mask
+	Get R2; I32WrapI64; Get R0; I64Store32 $0, $80 // Cross.Pending[i].A
 	Get R2; I32WrapI64; Get R4; I64Store32 $0, $84 // Cross.Pending[i].B
-	Get R10; Get R0; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R10
+	Get R10; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R10
 	Get R10; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
@@ -1358,7 +1376,7 @@ to_postpone:
 
 	// Move the leaves on to the next level.
 	Get R3; Get R6; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Cross.Limit
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
@@ -1368,32 +1386,32 @@ to_postpone:
 	// Queue each pair of children that overlap, if there is room.
 	Get R3; Get R6; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Cross.Limit
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_firstIsLeaf
+	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_firstIsLeaf
 	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R1; Get R4; I64Sub; Set R2
+	Get R0; Get R4; I64Sub; Set R2
 	Get R2; Get R6; I32WrapI64; I64Load $56; I64Or; Set R2 // Cross.Apart
-	Get R0; I64Const $-9169081515752227073; I64And; Set R9
-	Get R9; Get R0; Get R2; I64Const $0; I64Eq; Select; Set R0
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R11; Get R1; I64Const $40; I64Mul; I64Add; Set R1
+	Get R1; I64Const $-9169081515752227073; I64And; Set R9
+	Get R9; Get R1; Get R2; I64Const $0; I64Eq; Select; Set R1
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R11; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 	Get R4; I64Const $-8; I64And; Set R4
 	Get R12; Get R4; I64Const $40; I64Mul; I64Add; Set R4
-	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone2
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
 	Loop
-	Get R0; I64Ctz; Set R2
+	Get R1; I64Ctz; Set R2
 	Get R2; I64Const $3; I64ShrU; Set R9
-	Get R1; Get R9; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R9 // Block.Refs[i]
+	Get R0; Get R9; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R9 // Block.Refs[i]
 	Get R2; I64Const $7; I64And; Set R2
 	Get R4; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R9; I64Store32 $0, $0 // Entries[Tail]
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf lane1
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane1
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R3; I64Ne; BrIf next
@@ -1401,26 +1419,26 @@ lane1:
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
-	Get R0; I64Const $32; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $16; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $8; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $255; I64And; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
+	Get R1; I64Const $32; I64ShrU; Set R2
+	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $16; I64ShrU; Set R2
+	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $8; I64ShrU; Set R2
+	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $255; I64And; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
 	Loop
-	Get R0; I64Ctz; Set R2
+	Get R1; I64Ctz; Set R2
 	Get R4; I64Const $-8; I64And; Set R9
 	Get R12; Get R9; I64Const $40; I64Mul; I64Add; Set R9
 	Get R9; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf lane3
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane3
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R3; I64Ne; BrIf next
@@ -1428,27 +1446,27 @@ lane3:
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
-	Get R0; I64Const $4; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $2; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $1; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $72340172838076673; I64And; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone6
+	Get R1; I64Const $4; I64ShrU; Set R2
+	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $2; I64ShrU; Set R2
+	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $1; I64ShrU; Set R2
+	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $72340172838076673; I64And; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone6
 
 lane5:
 	Loop
-	Get R0; I64Ctz; Set R2
+	Get R1; I64Ctz; Set R2
 	Get R2; I64Const $3; I64ShrU; Set R2
-	Get R1; I64Const $-8; I64And; Set R9
+	Get R0; I64Const $-8; I64And; Set R9
 	Get R11; Get R9; I64Const $40; I64Mul; I64Add; Set R9
 	Get R9; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
-	Get R0; I64Const $0; I64Ne; BrIf lane5
+	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
+	Get R1; I64Const $0; I64Ne; BrIf lane5
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -1480,25 +1498,25 @@ flush:
 
 	// Read the ids of the mask's lowest bit.
 	Get R6; Get R5; I64Const $4; I64Shl; I64Add; Set R3
-	Get R8; I64Ctz; Set R0
-	Get R3; I32WrapI64; I64Load32U $80; Set R1 // Cross.Pending[i].A
-	Get R0; I64Const $3; I64ShrU; Set R4
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R11; Get R1; I64Const $40; I64Mul; I64Add; Set R1
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R1 // Block.Refs[i]
-	Get R0; I64Const $7; I64And; Set R0
+	Get R8; I64Ctz; Set R1
+	Get R3; I32WrapI64; I64Load32U $80; Set R0 // Cross.Pending[i].A
+	Get R1; I64Const $3; I64ShrU; Set R4
+	Get R0; I64Const $-8; I64And; Set R0
+	Get R11; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
+	Get R1; I64Const $7; I64And; Set R1
 	Get R3; I32WrapI64; I64Load32U $84; Set R4 // Cross.Pending[i].B
 	Get R4; I64Const $-8; I64And; Set R4
 	Get R12; Get R4; I64Const $40; I64Mul; I64Add; Set R4
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R1 // Block.Refs[i]
 
 	// Put the lower id first. Between two trees Apart exceeds every id, so the order stands.
-	Get R0; Get R6; I32WrapI64; I64Load $56; I64Or; Set R4 // Cross.Apart
-	Get R0; Get R1; Get R1; Get R4; I64GtU; Select; Set R2
-	Get R1; Get R0; Get R1; Get R4; I64GtU; Select; Set R0
-	Get R6; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $2136 // Cross.Out[N].A
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $2140 // Cross.Out[N].B
+	Get R1; Get R6; I32WrapI64; I64Load $56; I64Or; Set R4 // Cross.Apart
+	Get R1; Get R0; Get R0; Get R4; I64GtU; Select; Set R2
+	Get R0; Get R1; Get R0; Get R4; I64GtU; Select; Set R1
+	Get R6; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $2136 // Cross.Out[N].A
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $2140 // Cross.Out[N].B
 	Get R7; I64Const $1; I64Add; Set R7
 
 	// Clear that bit, and go on to the next mask if it was the last.
@@ -1514,7 +1532,7 @@ flush:
 	Unreachable
 
 // cross3F64SIMD128 finds overlapping pairs.
-TEXT ·cross3F64SIMD128(SB), 0, $80-24
+TEXT ·cross3F64SIMD128(SB), NOSPLIT, $48-24
 to_flushed:
 	Block
 
@@ -1584,11 +1602,8 @@ to_postpone:
 	Get R0; I32WrapI64; V128Load $64; Set V9 // Block.MinY
 	Get R0; I32WrapI64; V128Load $80; Set V11 // Block.MinY
 	Get R0; I32WrapI64; V128Load $96; Set V12 // Block.MinY
-	Get SP; Get R0; I32WrapI64; V128Load $112; V128Store $0, $0 // Block.MinY
-	Get SP; Get R0; I32WrapI64; V128Load $128; V128Store $0, $16 // Block.MinZ
-	Get SP; Get R0; I32WrapI64; V128Load $144; V128Store $0, $32 // Block.MinZ
-	Get SP; Get R0; I32WrapI64; V128Load $160; V128Store $0, $48 // Block.MinZ
-	Get SP; Get R0; I32WrapI64; V128Load $176; V128Store $0, $64 // Block.MinZ
+	Get SP; Get R0; I32WrapI64; V128Load $112; V128Store $0, $16 // Block.MinY
+	Get SP; Get R0; I32WrapI64; V128Load $128; V128Store $0, $32 // Block.MinZ
 
 	// Bits 0 to 7 of the mask: lane 0 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V5 // Block.MinX[0]
@@ -1619,31 +1634,32 @@ to_postpone:
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V3 // Block.MaxY
 	Get V1; Get V3; V128And; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get SP; V128Load $0; Get V4; F64x2Le; Set V4
+	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
 	Get V4; Get V0; V128And; Set V0
 	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V0 // Block.MinZ[0]
 	Get R1; I32WrapI64; F64Load $320; F64x2Splat; Set V4 // Block.MaxZ[0]
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V1
+	Get SP; V128Load $32; Get V4; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V1; V128And; Set V2
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V6; Get V1; V128And; Set V6
-	Get SP; V128Load $48; Get V4; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get SP; V128Load $64; Get V4; F64x2Le; Set V4
+	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Le; Set V4 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
 	Get V4; Get V0; V128And; Set V0
 	Get V5; Get V0; V128And; Set V5
 	Get V2; Get V6; I16x8NarrowI32x4S; Set V0
 	Get V7; Get V5; I16x8NarrowI32x4S; Set V5
 	Get V0; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Bits 8 to 15 of the mask: lane 1 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Block.MinX[1]
@@ -1674,31 +1690,32 @@ to_postpone:
 	Get V2; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V8 // Block.MaxY
 	Get V3; Get V8; V128And; Set V3
 	Get V4; Get V3; V128And; Set V4
-	Get SP; V128Load $0; Get V1; F64x2Le; Set V1
+	Get SP; V128Load $16; Get V1; F64x2Le; Set V1
 	Get V2; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V2 // Block.MaxY
 	Get V1; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V2 // Block.MinZ[1]
 	Get R1; I32WrapI64; F64Load $328; F64x2Splat; Set V1 // Block.MaxZ[1]
-	Get SP; V128Load $16; Get V1; F64x2Le; Set V3
+	Get SP; V128Load $32; Get V1; F64x2Le; Set V3
 	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V6; Get V3; V128And; Set V6
-	Get SP; V128Load $32; Get V1; F64x2Le; Set V3
+	Get R0; I32WrapI64; V128Load $144; Get V1; F64x2Le; Set V3 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V7; Get V3; V128And; Set V7
-	Get SP; V128Load $48; Get V1; F64x2Le; Set V3
+	Get R0; I32WrapI64; V128Load $160; Get V1; F64x2Le; Set V3 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V4; Get V3; V128And; Set V4
-	Get SP; V128Load $64; Get V1; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Le; Set V1 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V2 // Block.MaxZ
 	Get V1; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get V6; Get V7; I16x8NarrowI32x4S; Set V2
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R4
 
@@ -1731,31 +1748,32 @@ to_postpone:
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V3 // Block.MaxY
 	Get V1; Get V3; V128And; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get SP; V128Load $0; Get V4; F64x2Le; Set V4
+	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
 	Get V4; Get V0; V128And; Set V0
 	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V0 // Block.MinZ[2]
 	Get R1; I32WrapI64; F64Load $336; F64x2Splat; Set V4 // Block.MaxZ[2]
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V1
+	Get SP; V128Load $32; Get V4; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V1; V128And; Set V2
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V6; Get V1; V128And; Set V6
-	Get SP; V128Load $48; Get V4; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get SP; V128Load $64; Get V4; F64x2Le; Set V4
+	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Le; Set V4 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
 	Get V4; Get V0; V128And; Set V0
 	Get V5; Get V0; V128And; Set V5
 	Get V2; Get V6; I16x8NarrowI32x4S; Set V0
 	Get V7; Get V5; I16x8NarrowI32x4S; Set V5
 	Get V0; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Bits 24 to 31 of the mask: lane 3 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Block.MinX[3]
@@ -1786,31 +1804,32 @@ to_postpone:
 	Get V2; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V8 // Block.MaxY
 	Get V3; Get V8; V128And; Set V3
 	Get V4; Get V3; V128And; Set V4
-	Get SP; V128Load $0; Get V1; F64x2Le; Set V1
+	Get SP; V128Load $16; Get V1; F64x2Le; Set V1
 	Get V2; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V2 // Block.MaxY
 	Get V1; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V2 // Block.MinZ[3]
 	Get R1; I32WrapI64; F64Load $344; F64x2Splat; Set V1 // Block.MaxZ[3]
-	Get SP; V128Load $16; Get V1; F64x2Le; Set V3
+	Get SP; V128Load $32; Get V1; F64x2Le; Set V3
 	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V6; Get V3; V128And; Set V6
-	Get SP; V128Load $32; Get V1; F64x2Le; Set V3
+	Get R0; I32WrapI64; V128Load $144; Get V1; F64x2Le; Set V3 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V7; Get V3; V128And; Set V7
-	Get SP; V128Load $48; Get V1; F64x2Le; Set V3
+	Get R0; I32WrapI64; V128Load $160; Get V1; F64x2Le; Set V3 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V4; Get V3; V128And; Set V4
-	Get SP; V128Load $64; Get V1; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Le; Set V1 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V2 // Block.MaxZ
 	Get V1; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get V6; Get V7; I16x8NarrowI32x4S; Set V2
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
 	Get R4; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R4
 
@@ -1843,31 +1862,32 @@ to_postpone:
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V3 // Block.MaxY
 	Get V1; Get V3; V128And; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get SP; V128Load $0; Get V4; F64x2Le; Set V4
+	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
 	Get V4; Get V0; V128And; Set V0
 	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V0 // Block.MinZ[4]
 	Get R1; I32WrapI64; F64Load $352; F64x2Splat; Set V4 // Block.MaxZ[4]
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V1
+	Get SP; V128Load $32; Get V4; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V1; V128And; Set V2
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V6; Get V1; V128And; Set V6
-	Get SP; V128Load $48; Get V4; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get SP; V128Load $64; Get V4; F64x2Le; Set V4
+	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Le; Set V4 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
 	Get V4; Get V0; V128And; Set V0
 	Get V5; Get V0; V128And; Set V5
 	Get V2; Get V6; I16x8NarrowI32x4S; Set V0
 	Get V7; Get V5; I16x8NarrowI32x4S; Set V5
 	Get V0; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Bits 40 to 47 of the mask: lane 5 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V0 // Block.MinX[5]
@@ -1898,31 +1918,32 @@ to_postpone:
 	Get V2; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V8 // Block.MaxY
 	Get V3; Get V8; V128And; Set V3
 	Get V4; Get V3; V128And; Set V4
-	Get SP; V128Load $0; Get V1; F64x2Le; Set V1
+	Get SP; V128Load $16; Get V1; F64x2Le; Set V1
 	Get V2; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V2 // Block.MaxY
 	Get V1; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V2 // Block.MinZ[5]
 	Get R1; I32WrapI64; F64Load $360; F64x2Splat; Set V1 // Block.MaxZ[5]
-	Get SP; V128Load $16; Get V1; F64x2Le; Set V3
+	Get SP; V128Load $32; Get V1; F64x2Le; Set V3
 	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V6; Get V3; V128And; Set V6
-	Get SP; V128Load $32; Get V1; F64x2Le; Set V3
+	Get R0; I32WrapI64; V128Load $144; Get V1; F64x2Le; Set V3 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V7; Get V3; V128And; Set V7
-	Get SP; V128Load $48; Get V1; F64x2Le; Set V3
+	Get R0; I32WrapI64; V128Load $160; Get V1; F64x2Le; Set V3 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V8 // Block.MaxZ
 	Get V3; Get V8; V128And; Set V3
 	Get V4; Get V3; V128And; Set V4
-	Get SP; V128Load $64; Get V1; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Le; Set V1 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V2 // Block.MaxZ
 	Get V1; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get V6; Get V7; I16x8NarrowI32x4S; Set V2
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
 	Get R4; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R4
 
@@ -1955,31 +1976,32 @@ to_postpone:
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V3 // Block.MaxY
 	Get V1; Get V3; V128And; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get SP; V128Load $0; Get V4; F64x2Le; Set V4
+	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
 	Get V4; Get V0; V128And; Set V0
 	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V0 // Block.MinZ[6]
 	Get R1; I32WrapI64; F64Load $368; F64x2Splat; Set V4 // Block.MaxZ[6]
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V1
+	Get SP; V128Load $32; Get V4; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V1; V128And; Set V2
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V6; Get V1; V128And; Set V6
-	Get SP; V128Load $48; Get V4; F64x2Le; Set V1
+	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V3 // Block.MaxZ
 	Get V1; Get V3; V128And; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get SP; V128Load $64; Get V4; F64x2Le; Set V4
+	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Le; Set V4 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
 	Get V4; Get V0; V128And; Set V0
 	Get V5; Get V0; V128And; Set V5
 	Get V2; Get V6; I16x8NarrowI32x4S; Set V0
 	Get V7; Get V5; I16x8NarrowI32x4S; Set V5
 	Get V0; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Bits 56 to 63 of the mask: lane 7 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Block.MinX[7]
@@ -2010,31 +2032,32 @@ to_postpone:
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V11 // Block.MaxY
 	Get V9; Get V11; V128And; Set V9
 	Get V14; Get V9; V128And; Set V14
-	Get SP; V128Load $0; Get V2; F64x2Le; Set V9
+	Get SP; V128Load $16; Get V2; F64x2Le; Set V9
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V11 // Block.MaxY
 	Get V9; Get V11; V128And; Set V9
 	Get V15; Get V9; V128And; Set V15
 	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V9 // Block.MinZ[7]
 	Get R1; I32WrapI64; F64Load $376; F64x2Splat; Set V11 // Block.MaxZ[7]
-	Get SP; V128Load $16; Get V11; F64x2Le; Set V12
-	Get SP; Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Le; V128Store $0, $0 // Block.MaxZ
-	Get V12; Get SP; V128Load $0; V128And; Set V12
-	Get V10; Get V12; V128And; Set V10
 	Get SP; V128Load $32; Get V11; F64x2Le; Set V12
-	Get SP; Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Le; V128Store $0, $0 // Block.MaxZ
-	Get V12; Get SP; V128Load $0; V128And; Set V12
+	Get SP; Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Le; V128Store $0, $16 // Block.MaxZ
+	Get V12; Get SP; V128Load $16; V128And; Set V12
+	Get V10; Get V12; V128And; Set V10
+	Get R0; I32WrapI64; V128Load $144; Get V11; F64x2Le; Set V12 // Block.MinZ
+	Get SP; Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Le; V128Store $0, $16 // Block.MaxZ
+	Get V12; Get SP; V128Load $16; V128And; Set V12
 	Get V13; Get V12; V128And; Set V13
-	Get SP; V128Load $48; Get V11; F64x2Le; Set V12
-	Get SP; Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Le; V128Store $0, $0 // Block.MaxZ
-	Get V12; Get SP; V128Load $0; V128And; Set V12
+	Get R0; I32WrapI64; V128Load $160; Get V11; F64x2Le; Set V12 // Block.MinZ
+	Get SP; Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Le; V128Store $0, $16 // Block.MaxZ
+	Get V12; Get SP; V128Load $16; V128And; Set V12
 	Get V14; Get V12; V128And; Set V14
-	Get SP; V128Load $64; Get V11; F64x2Le; Set V11
+	Get R0; I32WrapI64; V128Load $176; Get V11; F64x2Le; Set V11 // Block.MinZ
 	Get V9; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V9 // Block.MaxZ
 	Get V11; Get V9; V128And; Set V9
 	Get V15; Get V9; V128And; Set V15
 	Get V10; Get V13; I16x8NarrowI32x4S; Set V10
 	Get V14; Get V15; I16x8NarrowI32x4S; Set V13
 	Get V10; Get V13; I16x8NarrowI32x4S; Set V10
+	Get SP; Get V10; V128Store $0, $0    // pin
 	Get V5; Get V10; I8x16NarrowI16x8S; Set V10
 	Get R4; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 

@@ -2057,7 +2057,7 @@ DATA ·partition8Table+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·partition8Table(SB), RODATA|NOPTR|DUPOK, $8192
 
 // divide2F32SIMD128 moves points to the two ends of a gap.
-TEXT ·divide2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·divide2F32SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R2
 	I64Load from+8(FP); Set R4
 	I64Load to+16(FP); Set R1
@@ -2093,6 +2093,7 @@ to_broken:
 	Get V1; Get V7; F32x4Lt; Set V0
 	Get V2; Get V7; F32x4Lt; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2112,6 +2113,7 @@ to_broken:
 	Get V1; Get V5; V128And; Set V5
 	Get V2; Get V6; V128And; Set V6
 	Get V5; Get V6; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2122,6 +2124,7 @@ to_broken:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2194,7 +2197,7 @@ tie:
 	Unreachable
 
 // divide3F32SIMD128 moves points to the two ends of a gap.
-TEXT ·divide3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·divide3F32SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R2
 	I64Load from+8(FP); Set R4
 	I64Load to+16(FP); Set R1
@@ -2231,6 +2234,7 @@ to_broken:
 	Get V1; Get V7; F32x4Lt; Set V0
 	Get V2; Get V7; F32x4Lt; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2250,6 +2254,7 @@ to_broken:
 	Get V1; Get V5; V128And; Set V5
 	Get V2; Get V6; V128And; Set V6
 	Get V5; Get V6; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2260,6 +2265,7 @@ to_broken:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2343,7 +2349,7 @@ tie:
 	Unreachable
 
 // divide2F64SIMD128 moves points to the two ends of a gap.
-TEXT ·divide2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·divide2F64SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R2
 	I64Load from+8(FP); Set R4
 	I64Load to+16(FP); Set R1
@@ -2379,6 +2385,7 @@ to_broken:
 	Get V1; Get V7; F64x2Lt; Set V0
 	Get V2; Get V7; F64x2Lt; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2398,6 +2405,7 @@ to_broken:
 	Get V1; Get V5; V128And; Set V5
 	Get V2; Get V6; V128And; Set V6
 	Get V5; Get V6; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2408,6 +2416,7 @@ to_broken:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2481,7 +2490,7 @@ tie:
 	Unreachable
 
 // divide3F64SIMD128 moves points to the two ends of a gap.
-TEXT ·divide3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·divide3F64SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R2
 	I64Load from+8(FP); Set R4
 	I64Load to+16(FP); Set R1
@@ -2518,6 +2527,7 @@ to_broken:
 	Get V1; Get V7; F64x2Lt; Set V0
 	Get V2; Get V7; F64x2Lt; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2537,6 +2547,7 @@ to_broken:
 	Get V1; Get V5; V128And; Set V5
 	Get V2; Get V6; V128And; Set V6
 	Get V5; Get V6; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2547,6 +2558,7 @@ to_broken:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0

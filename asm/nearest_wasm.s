@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // nearestBox2F32SIMD128 finds the nearest items, depth first.
-TEXT ·nearestBox2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestBox2F32SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -222,6 +222,7 @@ to_notBefore1:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -307,7 +308,7 @@ back:
 	Unreachable
 
 // nearestSphere2F32SIMD128 finds the nearest items, depth first.
-TEXT ·nearestSphere2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestSphere2F32SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -365,6 +366,7 @@ dive:
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -414,6 +416,7 @@ dive:
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V0
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -654,6 +657,7 @@ to_notBefore1:
 	Get V0; Get V1; V128And; Set V1
 	Get V3; Get V2; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -739,7 +743,7 @@ back:
 	Unreachable
 
 // nearestSlab2F32SIMD128 finds the nearest items, depth first.
-TEXT ·nearestSlab2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestSlab2F32SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -802,6 +806,7 @@ dive:
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -873,6 +878,7 @@ dive:
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V0
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1135,6 +1141,7 @@ to_notBefore1:
 	Get V0; Get V1; V128And; Set V1
 	Get V3; Get V2; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1220,7 +1227,7 @@ back:
 	Unreachable
 
 // nearestPlanes2F32SIMD128 finds the nearest items, depth first.
-TEXT ·nearestPlanes2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestPlanes2F32SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -1463,6 +1470,7 @@ to_notBefore3:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1548,7 +1556,7 @@ back:
 	Unreachable
 
 // nearestBox3F32SIMD128 finds the nearest items, depth first.
-TEXT ·nearestBox3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestBox3F32SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -1775,6 +1783,7 @@ to_notBefore1:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -1860,7 +1869,7 @@ back:
 	Unreachable
 
 // nearestSphere3F32SIMD128 finds the nearest items, depth first.
-TEXT ·nearestSphere3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestSphere3F32SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -1928,6 +1937,7 @@ dive:
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -1989,6 +1999,7 @@ dive:
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V0
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -2241,6 +2252,7 @@ to_notBefore1:
 	Get V0; Get V1; V128And; Set V1
 	Get V3; Get V2; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2326,7 +2338,7 @@ back:
 	Unreachable
 
 // nearestSlab3F32SIMD128 finds the nearest items, depth first.
-TEXT ·nearestSlab3F32SIMD128(SB), 0, $32-24
+TEXT ·nearestSlab3F32SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -2337,29 +2349,26 @@ to_open:
 	Block
 	I64Load s+0(FP); Set R3
 	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R5
+	I64Load q+16(FP); Set R4
 
 	// Load the query.
-	Get R5; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
-	Get R5; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
-	Get R5; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
-	Get R5; I32WrapI64; F32Load $16; F32x4Splat; Set V10 // Params.A[0]
-	Get R5; I32WrapI64; F32Load $20; F32x4Splat; Set V11 // Params.A[1]
-	Get R5; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Params.A[2]
-	Get R5; I32WrapI64; F32Load $28; F32x4Splat; Set V13 // Params.B[0]
-	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V14 // Params.B[1]
-	Get R5; I32WrapI64; F32Load $36; F32x4Splat; Set V15 // Params.B[2]
-	Get SP; Get R5; I32WrapI64; F32Load $52; F32x4Splat; V128Store $0, $0 // Params.Range[0]
-	Get R5; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Params.Range[1]
-	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
+	Get R4; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
+	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
+	Get R4; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
+	Get R4; I32WrapI64; F32Load $16; F32x4Splat; Set V8 // Params.A[0]
+	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
+	Get R4; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.A[2]
+	Get R4; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[0]
+	Get R4; I32WrapI64; F32Load $32; F32x4Splat; Set V12 // Params.B[1]
+	Get R4; I32WrapI64; F32Load $36; F32x4Splat; Set V13 // Params.B[2]
 	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
-	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
-	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
-	Get R4; I64Const $7; I64Or; Set R4
+	Get R3; I32WrapI64; I64Load $64; Set R5 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R5; I32WrapI64; I64Load32U $0; Set R5 // Best[K].Dist
+	Get R5; I64Const $7; I64Or; Set R5
 
 dive:
 	Loop
@@ -2368,128 +2377,134 @@ dive:
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
 	Get R6; I64Const $-8; I64And; Set R2
 	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
-	Get R5; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
-	Get R2; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V2 // Block.MinX
+	Get R4; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
+	Get R2; I32WrapI64; V128Load $0; Get V1; F32x4Le; Set V3 // Block.MinX
 	Get V1; Get R2; I32WrapI64; V128Load $96; F32x4Le; Set V0 // Block.MaxX
-	Get V2; Get V0; V128And; Set V2
+	Get V3; Get V0; V128And; Set V3
 	Get R2; I32WrapI64; V128Load $16; Get V1; F32x4Le; Set V0 // Block.MinX
 	Get V1; Get R2; I32WrapI64; V128Load $112; F32x4Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V1
-	Get R5; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Params.A[1]
-	Get R2; I32WrapI64; V128Load $32; Get V0; F32x4Le; Set V3 // Block.MinY
-	Get V0; Get R2; I32WrapI64; V128Load $128; F32x4Le; Set V4 // Block.MaxY
+	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Params.A[1]
+	Get R2; I32WrapI64; V128Load $32; Get V0; F32x4Le; Set V4 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $128; F32x4Le; Set V2 // Block.MaxY
+	Get V4; Get V2; V128And; Set V4
 	Get V3; Get V4; V128And; Set V3
-	Get V2; Get V3; V128And; Set V2
-	Get R2; I32WrapI64; V128Load $48; Get V0; F32x4Le; Set V3 // Block.MinY
+	Get R2; I32WrapI64; V128Load $48; Get V0; F32x4Le; Set V4 // Block.MinY
 	Get V0; Get R2; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
-	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R5; I32WrapI64; F32Load $24; F32x4Splat; Set V0 // Params.A[2]
-	Get R2; I32WrapI64; V128Load $64; Get V0; F32x4Le; Set V3 // Block.MinZ
-	Get V0; Get R2; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
+	Get R4; I32WrapI64; F32Load $24; F32x4Splat; Set V0 // Params.A[2]
+	Get R2; I32WrapI64; V128Load $64; Get V0; F32x4Le; Set V4 // Block.MinZ
+	Get V0; Get R2; I32WrapI64; V128Load $160; F32x4Le; Set V2 // Block.MaxZ
+	Get V4; Get V2; V128And; Set V4
 	Get V3; Get V4; V128And; Set V3
-	Get V2; Get V3; V128And; Set V2
-	Get R2; I32WrapI64; V128Load $80; Get V0; F32x4Le; Set V3 // Block.MinZ
+	Get R2; I32WrapI64; V128Load $80; Get V0; F32x4Le; Set V4 // Block.MinZ
 	Get V0; Get R2; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
-	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R2; I32WrapI64; V128Load $224; Get V9; V128And; Set V0 // Block.Cats
-	Get R2; I32WrapI64; V128Load $240; Get V9; V128And; Set V3 // Block.Cats
-	V128Const $0x0, $0x0; Set V4
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Params.Mask
+	Get R2; I32WrapI64; V128Load $224; Get V0; V128And; Set V4 // Block.Cats
+	Get R2; I32WrapI64; V128Load $240; Get V0; V128And; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V3; Get V4; V128Andnot; Set V3
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
+	Get R4; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get SP; V128Load $0; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get SP; V128Load $0; Get V2; F32x4Pmax; Set V2
-	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Pmax; Set V1
+	Get R4; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
-	Get R5; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
+	Get R4; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V8; Get V3; F32x4Pmin; Set V3
-	Get R5; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Pmin; Set V3
-	Get R5; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Pmin; Set V3
+	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Le; Set V4
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V4; Get V2; V128And; Set V4
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V0; Get V4; V128And; Set V0
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Le; Set V3
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V3; Get V4; V128And; Set V3
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R2; I32WrapI64; V128Load $224; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R2; I32WrapI64; V128Load $240; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	V128Const $0x0, $0x0; Set V4
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V8; Get V1; F32x4Pmin; Set V1
-	Get V8; Get V2; F32x4Pmin; Set V2
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V2; Get V4; V128And; Set V2
+	Get V4; Get R2; I32WrapI64; V128Load $224; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $240; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Params.Range[1]
+	Get V2; Get V3; F32x4Pmin; Set V3
+	Get V2; Get V1; F32x4Pmin; Set V1
+	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
+	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V0
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V2; V128And; Set V1
+	Get V3; Get V4; V128Or; Set V3
 	Get V1; Get V0; V128Or; Set V1
-	Get V2; Get V3; V128Or; Set V2
 
 	// Check that just those are at distance zero. The CPU speculates past this branch.
-	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V3
-	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V3; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V0
+	Get V1; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V4
+	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R0; Get R1; I64Ne; BrIf to_open
 	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
@@ -2501,17 +2516,17 @@ dive:
 	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
 	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	Get R0; I32WrapI64; I32x4Splat; Set V0
-	Get V1; Get V0; I32x4Eq; Set V3
-	Get V2; Get V0; I32x4Eq; Set V0
+	Get V3; Get V0; I32x4Eq; Set V4
+	Get V1; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R0; I64Const $7; I64And; Set R6
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V2; I32x4MinU; Set V1
+	Get V3; Get V4; V128Or; Set V3
+	Get V1; Get V0; V128Or; Set V1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // StackEntry.SortKeys
+	Get V3; Get V1; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
@@ -2519,8 +2534,8 @@ dive:
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
 	Get R8; I64Const $1; I64Add; Set R1
-	Get R1; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
-	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R1; Get R8; Get R2; Get R5; I64LeU; Select; Set R8
+	Get R0; Get R2; Get R2; Get R5; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br dive
 	End                                  // dive
@@ -2550,104 +2565,107 @@ to_leaf:
 	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R5; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
+	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get SP; V128Load $0; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get SP; V128Load $0; Get V2; F32x4Pmax; Set V2
-	Get R5; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Pmax; Set V1
+	Get R4; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
-	Get R5; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get R4; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R5; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V8; Get V3; F32x4Pmin; Set V3
-	Get R5; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Pmin; Set V3
-	Get R5; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Pmin; Set V3
+	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Le; Set V4
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V4; Get V2; V128And; Set V4
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V0; Get V4; V128And; Set V0
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Le; Set V3
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V3; Get V4; V128And; Set V3
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R2; I32WrapI64; V128Load $224; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R2; I32WrapI64; V128Load $240; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get V8; Get V1; F32x4Pmin; Set V1
-	Get V8; Get V2; F32x4Pmin; Set V2
+	Get V4; Get R2; I32WrapI64; V128Load $224; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $240; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Params.Range[1]
+	Get V2; Get V3; F32x4Pmin; Set V3
+	Get V2; Get V1; F32x4Pmin; Set V1
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
 	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
 	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
-	V128Const $0x0, $0x0; Set V4
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V2; Get V4; V128And; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
+	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V0
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V2; V128And; Set V1
+	Get V3; Get V4; V128Or; Set V3
 	Get V1; Get V0; V128Or; Set V1
-	Get V2; Get V3; V128Or; Set V2
-	Get V1; Get V2; I32x4MinU; Set V0
+	Get V3; Get V1; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V3
-	Get V2; Get V0; I32x4Eq; Set V0
+	Get R1; Get R5; I64GtU; BrIf to_back
+	Get V3; Get V0; I32x4Eq; Set V4
+	Get V1; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R1; I64Const $7; I64And; Set R6
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V2; I32x4MinU; Set V1
+	Get V3; Get V4; V128Or; Set V3
+	Get V1; Get V0; V128Or; Set V1
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // StackEntry.SortKeys
+	Get V3; Get V1; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
@@ -2655,32 +2673,32 @@ to_leaf:
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
 	Get R8; I64Const $1; I64Add; Set R0
-	Get R0; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
-	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R0; Get R8; Get R2; Get R5; I64LeU; Select; Set R8
+	Get R1; Get R2; Get R2; Get R5; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
-	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
-	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get SP; Get R2; I32WrapI64; V128Load $192; Get V4; I32x4Eq; V128Store $0, $16 // Block.Refs
-	Get R2; I32WrapI64; V128Load $208; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V0; Get SP; V128Load $16; V128Andnot; Set V0
-	Get V3; Get V4; V128Andnot; Set V3
+	Get R3; I32WrapI64; Get V3; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V1; V128Store $0, $120 // Nearest.Dist
+	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
+	Get R2; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V14 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get V4; Get V14; V128Andnot; Set V4
+	Get V0; Get V2; V128Andnot; Set V0
 	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
 	Get R0; I64Const $0; I64Ne; BrIf to_pool
-	V128Const $0x0, $0x0; Set V4
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V2; Get V4; V128And; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
+	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V0
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V2; V128And; Set V1
+	Get V3; Get V4; V128Or; Set V3
 	Get V1; Get V0; V128Or; Set V1
-	Get V2; Get V3; V128Or; Set V2
 
 item:
 	Loop
@@ -2692,26 +2710,26 @@ to_nearer:
 	Block
 
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V1; Get V2; I32x4MinU; Set V0
+	Get V3; Get V1; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R0; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V3
-	Get V2; Get V0; I32x4Eq; Set V0
-	Get V3; Get V1; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V2
+	Get R0; Get R5; I64GtU; BrIf to_back
+	Get V3; Get V0; I32x4Eq; Set V4
+	Get V1; Get V0; I32x4Eq; Set V0
+	Get V4; Get V3; V128Or; Set V3
+	Get V0; Get V1; V128Or; Set V1
 
 	// Count it if it ties with the cut, and give up if there have been too many such.
 	Get R0; I64Const $7; I64Or; Set R1
-	Get R1; Get R4; I64Ne; BrIf to_nearer
-	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
-	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; Get R5; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R5 // Nearest.Ties
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R3; I32WrapI64; Get R5; I64Store $0, $80 // Nearest.Ties
+	Get R5; I64Const $0; I64Eq; BrIf to_stop
 	End                                  // to_nearer
 	Get R0; I64Const $7; I64And; Set R0
-	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R4 // Nearest.Dist[i]
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $104; Set R5 // Nearest.Dist[i]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R1 // Block.Refs[i]
 	Get R1; I64Const $1; I64Shl; Set R1
 	Get R1; I64Const $1; I64Add; Set R1
@@ -2732,8 +2750,8 @@ shift:
 
 to_notBefore1:
 	Block
-	Get R4; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R4; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R5; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R5; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
 	Get R0; Get R1; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
@@ -2745,14 +2763,14 @@ to_notBefore1:
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; Get R5; I64Store $0, $16 // Best[i+1].Dist
 	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
-	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
-	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Best[K].Dist
-	Get R4; I64Const $7; I64Or; Set R4
+	Get R3; I32WrapI64; I64Load $64; Set R5 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R5; I32WrapI64; I64Load32U $0; Set R5 // Best[K].Dist
+	Get R5; I64Const $7; I64Or; Set R5
 	Br item
 	End                                  // item
 	End                                  // to_pool
@@ -2760,14 +2778,15 @@ to_notBefore1:
 	// Append the items that are no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
 	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Best[K].Dist
-	Get V1; Get V4; F32x4Le; Set V1
-	Get V2; Get V4; F32x4Le; Set V2
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Best[K].Dist
+	Get V3; Get V2; F32x4Le; Set V3
+	Get V1; Get V2; F32x4Le; Set V1
+	Get V4; Get V3; V128And; Set V3
 	Get V0; Get V1; V128And; Set V1
-	Get V3; Get V2; V128And; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone3
 
@@ -2808,25 +2827,25 @@ back:
 	Get R8; I64Const $1; I64Sub; Set R8
 	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
 	Get R2; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
-	Get R0; Get R4; I64GtU; BrIf back
+	Get R0; Get R5; I64GtU; BrIf back
 	End                                  // back
 	Get R2; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
-	Get R2; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
+	Get R2; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
 	Get R2; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
 	Get R6; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $5; I64Shl; I64Add; Set R6
 	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
-	Get V1; Get V0; I32x4Eq; Set V3
-	Get V2; Get V0; I32x4Eq; Set V0
+	Get V1; Get V0; I32x4Eq; Set V4
+	Get V3; Get V0; I32x4Eq; Set V0
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R0; I64Const $7; I64And; Set R1
 	Get R6; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
+	Get V1; Get V4; V128Or; Set V1
+	Get V3; Get V0; V128Or; Set V3
 	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V2; I32x4MinU; Set V1
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
+	Get V1; Get V3; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
@@ -2834,8 +2853,8 @@ back:
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
 	Get R8; I64Const $1; I64Add; Set R2
-	Get R2; Get R8; Get R1; Get R4; I64LeU; Select; Set R8
-	Get R0; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R2; Get R8; Get R1; Get R5; I64LeU; Select; Set R8
+	Get R0; Get R1; Get R1; Get R5; I64GtU; Select; Set R1
 	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // open
@@ -2851,7 +2870,7 @@ back:
 	Unreachable
 
 // nearestPlanes3F32SIMD128 finds the nearest items, depth first.
-TEXT ·nearestPlanes3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestPlanes3F32SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -3104,6 +3123,7 @@ to_notBefore3:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -3189,7 +3209,7 @@ back:
 	Unreachable
 
 // nearestBox2F64SIMD128 finds the nearest items, depth first.
-TEXT ·nearestBox2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestBox2F64SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -3432,6 +3452,7 @@ to_notBefore1:
 	Get V1; Get V3; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3517,7 +3538,7 @@ back:
 	Unreachable
 
 // nearestSphere2F64SIMD128 finds the nearest items, depth first.
-TEXT ·nearestSphere2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestSphere2F64SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -3591,6 +3612,7 @@ dive:
 	Get V3; Get V2; V128Andnot; Set V3
 	Get V1; Get V4; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3668,6 +3690,7 @@ dive:
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V2
 	Get V3; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V4
 	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3944,6 +3967,7 @@ to_notBefore1:
 	Get V0; Get V1; V128And; Set V1
 	Get V5; Get V3; V128And; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -4029,7 +4053,7 @@ back:
 	Unreachable
 
 // nearestSlab2F64SIMD128 finds the nearest items, depth first.
-TEXT ·nearestSlab2F64SIMD128(SB), 0, $32-24
+TEXT ·nearestSlab2F64SIMD128(SB), NOSPLIT, $48-24
 to_stop:
 	Block
 
@@ -4049,9 +4073,9 @@ to_open:
 	Get R6; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
 	Get R6; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
 	Get R6; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
-	Get SP; Get R6; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $0 // Params.Range[0]
+	Get SP; Get R6; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
 	Get R6; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
-	Get SP; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
+	Get SP; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $32 // Params.Mask
 	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
 
@@ -4100,14 +4124,15 @@ dive:
 	Get V0; Get V1; V128And; Set V0
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; Set V2 // Block.Cats
-	Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; Set V5 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $32; V128And; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $32; V128And; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I32x4Eq; Set V2
 	Get V5; Get V1; I32x4Eq; Set V5
 	Get V3; Get V2; V128Andnot; Set V3
 	Get V0; Get V5; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -4118,16 +4143,16 @@ dive:
 	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V9; F64x2Mul; Set V0
-	Get SP; V128Load $0; Get V0; F64x2Pmax; Set V0
+	Get SP; V128Load $16; Get V0; F64x2Pmax; Set V0
 	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $0; Get V3; F64x2Pmax; Set V3
+	Get SP; V128Load $16; Get V3; F64x2Pmax; Set V3
 	Get R2; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
+	Get SP; V128Load $16; Get V2; F64x2Pmax; Set V2
 	Get R2; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V9; F64x2Mul; Set V5
-	Get SP; V128Load $0; Get V5; F64x2Pmax; Set V5
+	Get SP; V128Load $16; Get V5; F64x2Pmax; Set V5
 	Get R6; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
 	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
@@ -4194,8 +4219,8 @@ dive:
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V1; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V4; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 	V128Const $0x0, $0x0; Set V6
 	Get V1; Get V6; I32x4Eq; Set V1
 	Get V4; Get V6; I32x4Eq; Set V4
@@ -4217,6 +4242,7 @@ dive:
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V2
 	Get V3; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V5
 	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4283,16 +4309,16 @@ to_leaf:
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V9; F64x2Mul; Set V0
-	Get SP; V128Load $0; Get V0; F64x2Pmax; Set V0
+	Get SP; V128Load $16; Get V0; F64x2Pmax; Set V0
 	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $0; Get V3; F64x2Pmax; Set V3
+	Get SP; V128Load $16; Get V3; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
+	Get SP; V128Load $16; Get V2; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V9; F64x2Mul; Set V5
-	Get SP; V128Load $0; Get V5; F64x2Pmax; Set V5
+	Get SP; V128Load $16; Get V5; F64x2Pmax; Set V5
 	Get R6; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
@@ -4359,8 +4385,8 @@ to_leaf:
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V1; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V4; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $288; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $304; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 	Get V11; Get V0; F64x2Pmin; Set V0
 	Get V11; Get V3; F64x2Pmin; Set V3
 	Get V11; Get V2; F64x2Pmin; Set V2
@@ -4525,6 +4551,7 @@ to_notBefore1:
 	Get V1; Get V0; V128And; Set V0
 	Get V4; Get V3; V128And; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -4610,7 +4637,7 @@ back:
 	Unreachable
 
 // nearestPlanes2F64SIMD128 finds the nearest items, depth first.
-TEXT ·nearestPlanes2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestPlanes2F64SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -4658,9 +4685,9 @@ to_planesDone2:
 	Get R9; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V0
+	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V5
 	Get R10; I32WrapI64; I64Load $88; Set R1 // Params.Planes
 	Get R10; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
@@ -4706,11 +4733,11 @@ plane1:
 	Get V9; Get V4; F64x2Add; Set V9
 	Get V3; Get V4; F64x2Add; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V4
-	Get V4; Get V1; V128Or; Set V1
+	Get V4; Get V0; V128Or; Set V0
 	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V4
 	Get V4; Get V2; V128Or; Set V2
 	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V4
-	Get V4; Get V0; V128Or; Set V0
+	Get V4; Get V1; V128Or; Set V1
 	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
 	Get V3; Get V5; V128Or; Set V5
 	Get R1; I64Const $24; I64Add; Set R1
@@ -4719,15 +4746,15 @@ plane1:
 	End                                  // plane1
 	End                                  // to_planesDone2
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V2; Get V3; I32x4Eq; Set V2
 	Get V0; Get V3; I32x4Eq; Set V0
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V1; Get V3; I32x4Eq; Set V1
 	Get V5; Get V3; I32x4Eq; Set V5
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $288; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get V2; Get R0; I32WrapI64; V128Load $304; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
@@ -4735,37 +4762,37 @@ plane1:
 	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
 	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
 	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V2; Get V0; I32x4Eq; Set V2
-	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
+	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
+	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
 	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V3
-	Get V0; Get V3; V128And; Set V0
+	Get V1; Get V3; V128And; Set V1
 	Get V5; Get V3; V128And; Set V5
-	Get V0; Get V1; V128Or; Set V1
+	Get V1; Get V0; V128Or; Set V0
 	Get V5; Get V2; V128Or; Set V2
-	Get V1; Get V2; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V0; Get V2; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R2; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V5
-	Get V2; Get V0; I32x4Eq; Set V0
+	Get V0; Get V1; I32x4Eq; Set V5
+	Get V2; Get V1; I32x4Eq; Set V1
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R2; I64Const $7; I64And; Set R6
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
-	Get V1; Get V5; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get V0; Get V5; V128Or; Set V0
+	Get V2; Get V1; V128Or; Set V2
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
 	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V2; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get V0; Get V2; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
@@ -4781,24 +4808,24 @@ plane1:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $152 // Nearest.Dist
-	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V0; I32x4Eq; Set V5 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V5; V128Andnot; Set V1
-	Get V2; Get V0; V128Andnot; Set V2
+	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R0; I32WrapI64; V128Load $256; Get V1; I32x4Eq; Set V5 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V0; Get V5; V128Andnot; Set V0
+	Get V2; Get V1; V128Andnot; Set V2
 	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
 	Get R1; I64Const $0; I64Ne; BrIf to_pool
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V2; Get V0; I32x4Eq; Set V2
-	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
+	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
+	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
 	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V3
-	Get V0; Get V3; V128And; Set V0
+	Get V1; Get V3; V128And; Set V1
 	Get V5; Get V3; V128And; Set V5
-	Get V0; Get V1; V128Or; Set V1
+	Get V1; Get V0; V128Or; Set V0
 	Get V5; Get V2; V128Or; Set V2
 
 item:
@@ -4811,15 +4838,15 @@ to_nearer:
 	Block
 
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V1; Get V2; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get V0; Get V2; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V5
-	Get V2; Get V0; I32x4Eq; Set V0
-	Get V5; Get V1; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V2
+	Get V0; Get V1; I32x4Eq; Set V5
+	Get V2; Get V1; I32x4Eq; Set V1
+	Get V5; Get V0; V128Or; Set V0
+	Get V1; Get V2; V128Or; Set V2
 
 	// Count it if it ties with the cut, and give up if there have been too many such.
 	Get R1; I64Const $7; I64Or; Set R2
@@ -4879,19 +4906,20 @@ to_notBefore3:
 	// Append the items that are no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
 	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Best[K].Dist
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V5
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V3
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V0
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V1 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V5
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V3
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V4
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V1
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V5; V128And; Set V1
-	Get V2; Get V0; V128And; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V5; V128And; Set V0
+	Get V2; Get V1; V128And; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone5
 
 lane4:
@@ -4933,26 +4961,26 @@ back:
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
 	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R0; I32WrapI64; V128Load $0; Set V0 // StackEntry.SortKeys
 	Get R0; I32WrapI64; V128Load $16; Set V2 // StackEntry.SortKeys
 	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
 	Get R6; I64Const $-8; I64And; Set R6
 	Get R9; Get R6; I64Const $40; I64Mul; I64Add; Set R6
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
-	Get V1; Get V0; I32x4Eq; Set V5
-	Get V2; Get V0; I32x4Eq; Set V0
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // StackEntry.Least
+	Get V0; Get V1; I32x4Eq; Set V5
+	Get V2; Get V1; I32x4Eq; Set V1
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R1; I64Const $7; I64And; Set R2
 	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
-	Get V1; Get V5; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get V0; Get V5; V128Or; Set V0
+	Get V2; Get V1; V128Or; Set V2
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V2; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V0; Get V2; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
@@ -4974,7 +5002,7 @@ back:
 	Unreachable
 
 // nearestBox3F64SIMD128 finds the nearest items, depth first.
-TEXT ·nearestBox3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestBox3F64SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -5235,6 +5263,7 @@ to_notBefore1:
 	Get V1; Get V4; V128And; Set V1
 	Get V2; Get V0; V128And; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5320,7 +5349,7 @@ back:
 	Unreachable
 
 // nearestSphere3F64SIMD128 finds the nearest items, depth first.
-TEXT ·nearestSphere3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestSphere3F64SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -5412,6 +5441,7 @@ dive:
 	Get V3; Get V2; V128Andnot; Set V3
 	Get V1; Get V5; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5513,6 +5543,7 @@ dive:
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V2
 	Get V3; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V5
 	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5813,6 +5844,7 @@ to_notBefore1:
 	Get V0; Get V1; V128And; Set V1
 	Get V4; Get V3; V128And; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5898,7 +5930,7 @@ back:
 	Unreachable
 
 // nearestSlab3F64SIMD128 finds the nearest items, depth first.
-TEXT ·nearestSlab3F64SIMD128(SB), 0, $80-24
+TEXT ·nearestSlab3F64SIMD128(SB), NOSPLIT, $48-24
 to_stop:
 	Block
 
@@ -5909,29 +5941,26 @@ to_open:
 	Block
 	I64Load s+0(FP); Set R3
 	I64Load blocks+8(FP); Set R10
-	I64Load q+16(FP); Set R5
+	I64Load q+16(FP); Set R4
 
 	// Load the query.
-	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
-	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
-	Get R5; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
-	Get R5; I32WrapI64; F64Load $16; F64x2Splat; Set V13 // Params.A[0]
-	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
-	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.A[2]
-	Get SP; Get R5; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $0 // Params.B[0]
-	Get SP; Get R5; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
-	Get SP; Get R5; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
-	Get SP; Get R5; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $48 // Params.Range[0]
-	Get R5; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Params.Range[1]
-	Get SP; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $64 // Params.Mask
+	Get R4; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
+	Get R4; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
+	Get R4; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
+	Get R4; I32WrapI64; F64Load $16; F64x2Splat; Set V12 // Params.A[0]
+	Get R4; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
+	Get R4; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.A[2]
+	Get R4; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[0]
+	Get SP; Get R4; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
+	Get SP; Get R4; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
 	Get R3; I32WrapI64; I64Load32U $88; Set R6 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
-	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
-	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
-	Get R4; I64Const $7; I64Or; Set R4
+	Get R3; I32WrapI64; I64Load $64; Set R5 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R5; I32WrapI64; I64Load32U $4; Set R5 // Best[K].Dist
+	Get R5; I64Const $7; I64Or; Set R5
 
 dive:
 	Loop
@@ -5940,202 +5969,208 @@ dive:
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_open
 	Get R6; I64Const $-8; I64And; Set R2
 	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
-	Get R5; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Params.A[0]
+	Get R4; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Params.A[0]
 	Get R2; I32WrapI64; V128Load $0; Get V1; F64x2Le; Set V3 // Block.MinX
 	Get V1; Get R2; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
 	Get V3; Get V2; V128And; Set V3
 	Get R2; I32WrapI64; V128Load $16; Get V1; F64x2Le; Set V2 // Block.MinX
-	Get V1; Get R2; I32WrapI64; V128Load $208; F64x2Le; Set V6 // Block.MaxX
-	Get V2; Get V6; V128And; Set V2
-	Get R2; I32WrapI64; V128Load $32; Get V1; F64x2Le; Set V6 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $208; F64x2Le; Set V7 // Block.MaxX
+	Get V2; Get V7; V128And; Set V2
+	Get R2; I32WrapI64; V128Load $32; Get V1; F64x2Le; Set V7 // Block.MinX
 	Get V1; Get R2; I32WrapI64; V128Load $224; F64x2Le; Set V0 // Block.MaxX
-	Get V6; Get V0; V128And; Set V6
+	Get V7; Get V0; V128And; Set V7
 	Get R2; I32WrapI64; V128Load $48; Get V1; F64x2Le; Set V0 // Block.MinX
 	Get V1; Get R2; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxX
 	Get V0; Get V1; V128And; Set V1
-	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Params.A[1]
+	Get R4; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Params.A[1]
 	Get R2; I32WrapI64; V128Load $64; Get V0; F64x2Le; Set V5 // Block.MinY
-	Get V0; Get R2; I32WrapI64; V128Load $256; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
+	Get V0; Get R2; I32WrapI64; V128Load $256; F64x2Le; Set V6 // Block.MaxY
+	Get V5; Get V6; V128And; Set V5
 	Get V3; Get V5; V128And; Set V3
 	Get R2; I32WrapI64; V128Load $80; Get V0; F64x2Le; Set V5 // Block.MinY
-	Get V0; Get R2; I32WrapI64; V128Load $272; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
+	Get V0; Get R2; I32WrapI64; V128Load $272; F64x2Le; Set V6 // Block.MaxY
+	Get V5; Get V6; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get R2; I32WrapI64; V128Load $96; Get V0; F64x2Le; Set V5 // Block.MinY
-	Get V0; Get R2; I32WrapI64; V128Load $288; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V6; Get V5; V128And; Set V6
+	Get V0; Get R2; I32WrapI64; V128Load $288; F64x2Le; Set V6 // Block.MaxY
+	Get V5; Get V6; V128And; Set V5
+	Get V7; Get V5; V128And; Set V7
 	Get R2; I32WrapI64; V128Load $112; Get V0; F64x2Le; Set V5 // Block.MinY
 	Get V0; Get R2; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
 	Get V5; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
-	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V0 // Params.A[2]
+	Get R4; I32WrapI64; F64Load $32; F64x2Splat; Set V0 // Params.A[2]
 	Get R2; I32WrapI64; V128Load $128; Get V0; F64x2Le; Set V5 // Block.MinZ
-	Get V0; Get R2; I32WrapI64; V128Load $320; F64x2Le; Set V7 // Block.MaxZ
-	Get V5; Get V7; V128And; Set V5
+	Get V0; Get R2; I32WrapI64; V128Load $320; F64x2Le; Set V6 // Block.MaxZ
+	Get V5; Get V6; V128And; Set V5
 	Get V3; Get V5; V128And; Set V3
 	Get R2; I32WrapI64; V128Load $144; Get V0; F64x2Le; Set V5 // Block.MinZ
-	Get V0; Get R2; I32WrapI64; V128Load $336; F64x2Le; Set V7 // Block.MaxZ
-	Get V5; Get V7; V128And; Set V5
+	Get V0; Get R2; I32WrapI64; V128Load $336; F64x2Le; Set V6 // Block.MaxZ
+	Get V5; Get V6; V128And; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get R2; I32WrapI64; V128Load $160; Get V0; F64x2Le; Set V5 // Block.MinZ
-	Get V0; Get R2; I32WrapI64; V128Load $352; F64x2Le; Set V7 // Block.MaxZ
-	Get V5; Get V7; V128And; Set V5
-	Get V6; Get V5; V128And; Set V6
+	Get V0; Get R2; I32WrapI64; V128Load $352; F64x2Le; Set V6 // Block.MaxZ
+	Get V5; Get V6; V128And; Set V5
+	Get V7; Get V5; V128And; Set V7
 	Get R2; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V5 // Block.MinZ
 	Get V0; Get R2; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
 	Get V5; Get V0; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; Set V2 // Block.Cats
-	Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; Set V6 // Block.Cats
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Params.Mask
+	Get R2; I32WrapI64; V128Load $416; Get V2; V128And; Set V7 // Block.Cats
+	Get R2; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
+	Get V7; Get V0; I32x4Eq; Set V7
 	Get V2; Get V0; I32x4Eq; Set V2
-	Get V6; Get V0; I32x4Eq; Set V6
-	Get V3; Get V2; V128Andnot; Set V3
-	Get V1; Get V6; V128Andnot; Set V1
+	Get V3; Get V7; V128Andnot; Set V3
+	Get V1; Get V2; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R4; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Params.Range[0]
+	Get R4; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $48; Get V1; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V1; Get V3; F64x2Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
-	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get V1; Get V2; F64x2Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V1; Get V7; F64x2Pmax; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Pmax; Set V1
+	Get R4; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Pmax; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Pmax; Set V1
+	Get R4; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
 	Get R1; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
+	Get V0; Get V11; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Pmax; Set V7
 	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R5; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
-	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V12; Get V0; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V5 // Block.rows[Far]
 	Get V5; Get V9; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V9; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V0; Get V5; F64x2Pmin; Set V5
+	Get R1; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Pmin; Set V8
-	Get R5; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get V0; Get V8; F64x2Pmin; Set V8
+	Get R1; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
+	Get V5; Get V4; F64x2Pmin; Set V5
 	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V5
+	Get V6; Get V4; F64x2Pmin; Set V6
 	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V7
+	Get V8; Get V4; F64x2Pmin; Set V8
 	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
-	Get R5; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get V0; Get V4; F64x2Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
+	Get V5; Get V4; F64x2Pmin; Set V5
 	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V5
+	Get V6; Get V4; F64x2Pmin; Set V6
 	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V7
+	Get V8; Get V4; F64x2Pmin; Set V8
 	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
+	Get V0; Get V4; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Le; Set V0
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V0; Get V4; V128And; Set V0
 	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Le; Set V5
 	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
 	Get V5; Get V4; V128And; Set V5
-	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Le; Set V7
+	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V6
+	Get V2; Get V6; F64x2Le; Set V6
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V7; Get V4; V128And; Set V7
+	Get V6; Get V4; V128And; Set V6
 	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Le; Set V8
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V7; Get V8; F64x2Le; Set V8
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
 	Get V8; Get V4; V128And; Set V8
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V0; Get V4; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V5; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
-	V128Const $0x0, $0x0; Set V7
-	Get V0; Get V7; I32x4Eq; Set V0
-	Get V5; Get V7; I32x4Eq; Set V5
-	Get V12; Get V1; F64x2Pmin; Set V1
-	Get V12; Get V3; F64x2Pmin; Set V3
-	Get V12; Get V2; F64x2Pmin; Set V2
-	Get V12; Get V6; F64x2Pmin; Set V6
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V2
-	Get V5; V128Const $0x500000004, $0x700000006; V128Or; Set V6
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V5; Get R2; I32WrapI64; V128Load $416; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $432; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	V128Const $0x0, $0x0; Set V6
+	Get V5; Get V6; I32x4Eq; Set V5
+	Get V0; Get V6; I32x4Eq; Set V0
+	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Params.Range[1]
+	Get V6; Get V3; F64x2Pmin; Set V3
+	Get V6; Get V2; F64x2Pmin; Set V2
+	Get V6; Get V7; F64x2Pmin; Set V7
+	Get V6; Get V1; F64x2Pmin; Set V1
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V5; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V7
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V0
-	Get V1; Get V0; V128And; Set V1
 	Get V3; Get V0; V128And; Set V3
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V6; V128Or; Set V3
+	Get V1; Get V0; V128And; Set V1
+	Get V3; Get V2; V128Or; Set V3
+	Get V1; Get V7; V128Or; Set V1
 
 	// Check that just those are at distance zero. The CPU speculates past this branch.
-	Get V1; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V2
-	Get V3; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V6
-	Get V2; Get V6; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	Get V3; V128Const $0x100000000, $0x300000002; I32x4Eq; Set V2
+	Get V1; V128Const $0x500000004, $0x700000006; I32x4Eq; Set V7
+	Get V2; Get V7; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R0; Get R1; I64Ne; BrIf to_open
 	Get R3; I32WrapI64; I64Load $96; Set R1 // Nearest.Steps
@@ -6147,17 +6182,17 @@ dive:
 	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
 	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
 	Get R0; I32WrapI64; I32x4Splat; Set V2
-	Get V1; Get V2; I32x4Eq; Set V6
-	Get V3; Get V2; I32x4Eq; Set V2
+	Get V3; Get V2; I32x4Eq; Set V7
+	Get V1; Get V2; I32x4Eq; Set V2
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R0; I64Const $7; I64And; Set R6
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	Get V1; Get V6; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get V3; Get V7; V128Or; Set V3
+	Get V1; Get V2; V128Or; Set V1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // StackEntry.SortKeys
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // StackEntry.SortKeys
+	Get V3; Get V1; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
@@ -6165,8 +6200,8 @@ dive:
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
 	Get R8; I64Const $1; I64Add; Set R1
-	Get R1; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
-	Get R0; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R1; Get R8; Get R2; Get R5; I64LeU; Select; Set R8
+	Get R0; Get R2; Get R2; Get R5; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br dive
 	End                                  // dive
@@ -6196,154 +6231,157 @@ to_leaf:
 	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R5; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R4; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Params.Range[0]
+	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $48; Get V1; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V1; Get V3; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
-	Get R5; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get V1; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V1; Get V7; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Pmax; Set V1
+	Get R4; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Pmax; Set V1
+	Get R4; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
+	Get V0; Get V11; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Pmax; Set V7
 	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R5; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R5; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V12; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V5 // Block.rows[Far]
 	Get V5; Get V9; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V9; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V0; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Pmin; Set V6
+	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Pmin; Set V8
-	Get R5; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get V0; Get V8; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
+	Get V5; Get V4; F64x2Pmin; Set V5
 	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V5
+	Get V6; Get V4; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V7
+	Get V8; Get V4; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V10; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
-	Get R5; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
+	Get V0; Get V4; F64x2Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
+	Get V5; Get V4; F64x2Pmin; Set V5
 	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmin; Set V5
+	Get V6; Get V4; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V7
+	Get V8; Get V4; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V11; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
+	Get V0; Get V4; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Le; Set V0
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V0; Get V4; V128And; Set V0
 	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Le; Set V5
 	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
 	Get V5; Get V4; V128And; Set V5
-	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Le; Set V7
+	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V6
+	Get V2; Get V6; F64x2Le; Set V6
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V7; Get V4; V128And; Set V7
+	Get V6; Get V4; V128And; Set V6
 	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Le; Set V8
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V7; Get V8; F64x2Le; Set V8
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
 	Get V8; Get V4; V128And; Set V8
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
+	Get V0; Get V4; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V5; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
-	Get V12; Get V1; F64x2Pmin; Set V1
-	Get V12; Get V3; F64x2Pmin; Set V3
-	Get V12; Get V2; F64x2Pmin; Set V2
-	Get V12; Get V6; F64x2Pmin; Set V6
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V5; Get R2; I32WrapI64; V128Load $416; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $432; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Params.Range[1]
+	Get V6; Get V3; F64x2Pmin; Set V3
+	Get V6; Get V2; F64x2Pmin; Set V2
+	Get V6; Get V7; F64x2Pmin; Set V7
+	Get V6; Get V1; F64x2Pmin; Set V1
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: find its nearest lane, and go back if that is beyond the cut.
 	Get R8; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
 	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R0 // Nearest.Stack
 	Get R0; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
-	V128Const $0x0, $0x0; Set V7
-	Get V0; Get V7; I32x4Eq; Set V0
-	Get V5; Get V7; I32x4Eq; Set V5
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V2
-	Get V5; V128Const $0x500000004, $0x700000006; V128Or; Set V6
+	V128Const $0x0, $0x0; Set V6
+	Get V5; Get V6; I32x4Eq; Set V5
+	Get V0; Get V6; I32x4Eq; Set V0
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V5; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V7
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V0
-	Get V1; Get V0; V128And; Set V1
 	Get V3; Get V0; V128And; Set V3
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V6; V128Or; Set V3
-	Get V1; Get V3; I32x4MinU; Set V2
+	Get V1; Get V0; V128And; Set V1
+	Get V3; Get V2; V128Or; Set V3
+	Get V1; Get V7; V128Or; Set V1
+	Get V3; Get V1; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
 	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V2; I32x4Eq; Set V6
-	Get V3; Get V2; I32x4Eq; Set V2
+	Get R1; Get R5; I64GtU; BrIf to_back
+	Get V3; Get V2; I32x4Eq; Set V7
+	Get V1; Get V2; I32x4Eq; Set V2
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R1; I64Const $7; I64And; Set R6
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	Get V1; Get V6; V128Or; Set V1
-	Get V3; Get V2; V128Or; Set V3
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
+	Get V3; Get V7; V128Or; Set V3
+	Get V1; Get V2; V128Or; Set V1
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // StackEntry.SortKeys
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // StackEntry.SortKeys
+	Get V3; Get V1; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
@@ -6351,36 +6389,36 @@ to_leaf:
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
 	Get R8; I64Const $1; I64Add; Set R0
-	Get R0; Get R8; Get R2; Get R4; I64LeU; Select; Set R8
-	Get R1; Get R2; Get R2; Get R4; I64GtU; Select; Set R2
+	Get R0; Get R8; Get R2; Get R5; I64LeU; Select; Set R8
+	Get R1; Get R2; Get R2; Get R5; I64GtU; Select; Set R2
 	Get R2; I64Const $7; I64And; Set R2
 	Br open
 	End                                  // to_leaf
 
 	// Take a leaf's items nearest first, which shifts the fewest candidates and soonest lowers the cut.
-	Get R3; I32WrapI64; Get V1; V128Store $0, $104 // Nearest.Dist
-	Get R3; I32WrapI64; Get V3; V128Store $0, $120 // Nearest.Dist
-	Get R3; I32WrapI64; Get V2; V128Store $0, $136 // Nearest.Dist
-	Get R3; I32WrapI64; Get V6; V128Store $0, $152 // Nearest.Dist
-	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
-	Get R2; I32WrapI64; V128Load $384; Get V7; I32x4Eq; Set V8 // Block.Refs
-	Get R2; I32WrapI64; V128Load $400; Get V7; I32x4Eq; Set V7 // Block.Refs
-	Get V0; Get V8; V128Andnot; Set V0
-	Get V5; Get V7; V128Andnot; Set V5
+	Get R3; I32WrapI64; Get V3; V128Store $0, $104 // Nearest.Dist
+	Get R3; I32WrapI64; Get V2; V128Store $0, $120 // Nearest.Dist
+	Get R3; I32WrapI64; Get V7; V128Store $0, $136 // Nearest.Dist
+	Get R3; I32WrapI64; Get V1; V128Store $0, $152 // Nearest.Dist
+	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Params.Skip
+	Get R2; I32WrapI64; V128Load $384; Get V6; I32x4Eq; Set V8 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Get V6; I32x4Eq; Set V6 // Block.Refs
+	Get V5; Get V8; V128Andnot; Set V5
+	Get V0; Get V6; V128Andnot; Set V0
 	Get R3; I32WrapI64; I64Load $72; Set R0 // Nearest.Pool
 	Get R0; I64Const $0; I64Ne; BrIf to_pool
-	V128Const $0x0, $0x0; Set V7
-	Get V0; Get V7; I32x4Eq; Set V0
-	Get V5; Get V7; I32x4Eq; Set V5
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V2
-	Get V5; V128Const $0x500000004, $0x700000006; V128Or; Set V6
+	V128Const $0x0, $0x0; Set V6
+	Get V5; Get V6; I32x4Eq; Set V5
+	Get V0; Get V6; I32x4Eq; Set V0
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V5; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V7
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V0
-	Get V1; Get V0; V128And; Set V1
 	Get V3; Get V0; V128And; Set V3
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V6; V128Or; Set V3
+	Get V1; Get V0; V128And; Set V1
+	Get V3; Get V2; V128Or; Set V3
+	Get V1; Get V7; V128Or; Set V1
 
 item:
 	Loop
@@ -6392,26 +6430,26 @@ to_nearer:
 	Block
 
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V1; Get V3; I32x4MinU; Set V2
+	Get V3; Get V1; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
 	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
-	Get R0; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V2; I32x4Eq; Set V6
-	Get V3; Get V2; I32x4Eq; Set V2
-	Get V6; Get V1; V128Or; Set V1
-	Get V2; Get V3; V128Or; Set V3
+	Get R0; Get R5; I64GtU; BrIf to_back
+	Get V3; Get V2; I32x4Eq; Set V7
+	Get V1; Get V2; I32x4Eq; Set V2
+	Get V7; Get V3; V128Or; Set V3
+	Get V2; Get V1; V128Or; Set V1
 
 	// Count it if it ties with the cut, and give up if there have been too many such.
 	Get R0; I64Const $7; I64Or; Set R1
-	Get R1; Get R4; I64Ne; BrIf to_nearer
-	Get R3; I32WrapI64; I64Load $80; Set R4 // Nearest.Ties
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; I32WrapI64; Get R4; I64Store $0, $80 // Nearest.Ties
-	Get R4; I64Const $0; I64Eq; BrIf to_stop
+	Get R1; Get R5; I64Ne; BrIf to_nearer
+	Get R3; I32WrapI64; I64Load $80; Set R5 // Nearest.Ties
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R3; I32WrapI64; Get R5; I64Store $0, $80 // Nearest.Ties
+	Get R5; I64Const $0; I64Eq; BrIf to_stop
 	End                                  // to_nearer
 	Get R0; I64Const $7; I64And; Set R0
-	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R4 // Nearest.Dist[i]
+	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $104; Set R5 // Nearest.Dist[i]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R1 // Block.Refs[i]
 	Get R1; I64Const $1; I64Shl; Set R1
 	Get R1; I64Const $1; I64Add; Set R1
@@ -6432,8 +6470,8 @@ shift:
 
 to_notBefore1:
 	Block
-	Get R4; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
-	Get R4; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
+	Get R5; Get R7; I32WrapI64; I64Load $0; I64GtU; BrIf to_insert // Best[i].Dist
+	Get R5; Get R7; I32WrapI64; I64Load $0; I64Ne; BrIf to_notBefore1 // Best[i].Dist
 	Get R7; I32WrapI64; I64Load $8; Set R0 // Best[i].Tag
 	Get R0; Get R1; I64LtU; BrIf to_insert
 	End                                  // to_notBefore1
@@ -6445,14 +6483,14 @@ to_notBefore1:
 	Br shift
 	End                                  // shift
 	End                                  // to_insert
-	Get R7; I32WrapI64; Get R4; I64Store $0, $16 // Best[i+1].Dist
+	Get R7; I32WrapI64; Get R5; I64Store $0, $16 // Best[i+1].Dist
 	Get R7; I32WrapI64; Get R1; I64Store $0, $24 // Best[i+1].Tag
 
 	// The cut is the greatest sort key that is no farther than Best[K].
-	Get R3; I32WrapI64; I64Load $64; Set R4 // Nearest.K
-	Get R3; I32WrapI64; I64Load $32; Get R4; I64Const $4; I64Shl; I64Add; Set R4 // Nearest.Best
-	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Best[K].Dist
-	Get R4; I64Const $7; I64Or; Set R4
+	Get R3; I32WrapI64; I64Load $64; Set R5 // Nearest.K
+	Get R3; I32WrapI64; I64Load $32; Get R5; I64Const $4; I64Shl; I64Add; Set R5 // Nearest.Best
+	Get R5; I32WrapI64; I64Load32U $4; Set R5 // Best[K].Dist
+	Get R5; I64Const $7; I64Or; Set R5
 	Br item
 	End                                  // item
 	End                                  // to_pool
@@ -6460,16 +6498,17 @@ to_notBefore1:
 	// Append the items that are no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Nearest.K
 	Get R3; I32WrapI64; I64Load $32; Get R0; I64Const $4; I64Shl; I64Add; Set R0 // Nearest.Best
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Best[K].Dist
-	Get V1; Get V7; F64x2Le; Set V1
-	Get V3; Get V7; F64x2Le; Set V3
-	Get V2; Get V7; F64x2Le; Set V2
-	Get V6; Get V7; F64x2Le; Set V6
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V1; V128And; Set V1
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Best[K].Dist
+	Get V3; Get V6; F64x2Le; Set V3
+	Get V2; Get V6; F64x2Le; Set V2
+	Get V7; Get V6; F64x2Le; Set V7
+	Get V1; Get V6; F64x2Le; Set V1
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V5; Get V3; V128And; Set V3
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -6512,7 +6551,7 @@ back:
 	Get R8; I64Const $1; I64Sub; Set R8
 	Get R3; I32WrapI64; I64Load $0; Get R8; I64Const $40; I64Mul; I64Add; Set R2 // Nearest.Stack
 	Get R2; I32WrapI64; I64Load32U $32; Set R0 // StackEntry.Least
-	Get R0; Get R4; I64GtU; BrIf back
+	Get R0; Get R5; I64GtU; BrIf back
 	End                                  // back
 	Get R2; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
 	Get R2; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
@@ -6520,13 +6559,13 @@ back:
 	Get R6; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $56; I64Mul; I64Add; Set R6
 	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // StackEntry.Least
-	Get V1; Get V2; I32x4Eq; Set V6
+	Get V1; Get V2; I32x4Eq; Set V7
 	Get V3; Get V2; I32x4Eq; Set V2
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R0; I64Const $7; I64And; Set R1
 	Get R6; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	Get V1; Get V6; V128Or; Set V1
+	Get V1; Get V7; V128Or; Set V1
 	Get V3; Get V2; V128Or; Set V3
 	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
@@ -6538,8 +6577,8 @@ back:
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
 	Get R8; I64Const $1; I64Add; Set R2
-	Get R2; Get R8; Get R1; Get R4; I64LeU; Select; Set R8
-	Get R0; Get R1; Get R1; Get R4; I64GtU; Select; Set R1
+	Get R2; Get R8; Get R1; Get R5; I64LeU; Select; Set R8
+	Get R0; Get R1; Get R1; Get R5; I64GtU; Select; Set R1
 	Get R1; I64Const $7; I64And; Set R1
 	Br open
 	End                                  // open
@@ -6555,7 +6594,7 @@ back:
 	Unreachable
 
 // nearestPlanes3F64SIMD128 finds the nearest items, depth first.
-TEXT ·nearestPlanes3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·nearestPlanes3F64SIMD128(SB), NOSPLIT, $16-24
 to_stop:
 	Block
 
@@ -6603,9 +6642,9 @@ to_planesDone2:
 	Get R9; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V0
+	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V6
 	Get R10; I32WrapI64; I64Load $120; Set R1 // Params.Planes
 	Get R10; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
@@ -6669,11 +6708,11 @@ plane1:
 	Get V9; Get V2; F64x2Add; Set V9
 	Get V5; Get V2; F64x2Add; Set V5
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V2
-	Get V2; Get V1; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V0
 	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V2
 	Get V2; Get V3; V128Or; Set V3
 	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V2
-	Get V2; Get V0; V128Or; Set V0
+	Get V2; Get V1; V128Or; Set V1
 	Get V5; V128Const $0x0, $0x0; F64x2Lt; Set V5
 	Get V5; Get V6; V128Or; Set V6
 	Get R1; I64Const $32; I64Add; Set R1
@@ -6682,15 +6721,15 @@ plane1:
 	End                                  // plane1
 	End                                  // to_planesDone2
 	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I32x4Eq; Set V1
-	Get V3; Get V5; I32x4Eq; Set V3
 	Get V0; Get V5; I32x4Eq; Set V0
+	Get V3; Get V5; I32x4Eq; Set V3
+	Get V1; Get V5; I32x4Eq; Set V1
 	Get V6; Get V5; I32x4Eq; Set V6
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get R0; I32WrapI64; V128Load $416; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get R0; I32WrapI64; V128Load $416; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get V3; Get R0; I32WrapI64; V128Load $432; Get V11; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
@@ -6698,37 +6737,37 @@ plane1:
 	Get R7; Get R3; I32WrapI64; I64Load $8; I64Eq; BrIf to_stop // len(Nearest.Stack)
 	Get R3; I32WrapI64; I64Load $0; Get R7; I64Const $40; I64Mul; I64Add; Set R1 // Nearest.Stack
 	Get R1; I32WrapI64; Get R6; I64Store32 $0, $36 // StackEntry.Ref
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
-	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V3; Get V1; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
+	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
 	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V0; Get V5; V128And; Set V0
+	Get V1; Get V5; V128And; Set V1
 	Get V6; Get V5; V128And; Set V6
-	Get V0; Get V1; V128Or; Set V1
+	Get V1; Get V0; V128Or; Set V0
 	Get V6; Get V3; V128Or; Set V3
-	Get V1; Get V3; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V0; Get V3; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R2; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V6
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get V0; Get V1; I32x4Eq; Set V6
+	Get V3; Get V1; I32x4Eq; Set V1
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R2; I64Const $7; I64And; Set R6
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	Get V1; Get V6; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get V0; Get V6; V128Or; Set V0
+	Get V3; Get V1; V128Or; Set V3
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
 	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get V0; Get V3; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.
@@ -6744,24 +6783,24 @@ plane1:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $120 // Nearest.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $136 // Nearest.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $152 // Nearest.Dist
-	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R0; I32WrapI64; V128Load $384; Get V0; I32x4Eq; Set V6 // Block.Refs
-	Get R0; I32WrapI64; V128Load $400; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V3; Get V0; V128Andnot; Set V3
+	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R0; I32WrapI64; V128Load $384; Get V1; I32x4Eq; Set V6 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V0; Get V6; V128Andnot; Set V0
+	Get V3; Get V1; V128Andnot; Set V3
 	Get R3; I32WrapI64; I64Load $72; Set R1 // Nearest.Pool
 	Get R1; I64Const $0; I64Ne; BrIf to_pool
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
-	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V3; Get V1; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	V128Const $0x0, $0x0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; V128Const $0x0, $0x0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
+	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
 	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V0; Get V5; V128And; Set V0
+	Get V1; Get V5; V128And; Set V1
 	Get V6; Get V5; V128And; Set V6
-	Get V0; Get V1; V128Or; Set V1
+	Get V1; Get V0; V128Or; Set V0
 	Get V6; Get V3; V128Or; Set V3
 
 item:
@@ -6774,15 +6813,15 @@ to_nearer:
 	Block
 
 	// Take the nearest item that is left, unless it is beyond the cut.
-	Get V1; Get V3; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get V0; Get V3; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; Get R4; I64GtU; BrIf to_back
-	Get V1; Get V0; I32x4Eq; Set V6
-	Get V3; Get V0; I32x4Eq; Set V0
-	Get V6; Get V1; V128Or; Set V1
-	Get V0; Get V3; V128Or; Set V3
+	Get V0; Get V1; I32x4Eq; Set V6
+	Get V3; Get V1; I32x4Eq; Set V1
+	Get V6; Get V0; V128Or; Set V0
+	Get V1; Get V3; V128Or; Set V3
 
 	// Count it if it ties with the cut, and give up if there have been too many such.
 	Get R1; I64Const $7; I64Or; Set R2
@@ -6842,19 +6881,20 @@ to_notBefore3:
 	// Append the items that are no farther than Best[K].
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Nearest.K
 	Get R3; I32WrapI64; I64Load $32; Get R1; I64Const $4; I64Shl; I64Add; Set R1 // Nearest.Best
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Best[K].Dist
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V6
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V5
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V2
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V0
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V1 // Best[K].Dist
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V6
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V5
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V2
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V1
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V6; V128And; Set V1
-	Get V3; Get V0; V128And; Set V3
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V6; V128And; Set V0
+	Get V3; Get V1; V128And; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone5
 
 lane4:
@@ -6896,26 +6936,26 @@ back:
 	Get R0; I32WrapI64; I64Load32U $32; Set R1 // StackEntry.Least
 	Get R1; Get R4; I64GtU; BrIf back
 	End                                  // back
-	Get R0; I32WrapI64; V128Load $0; Set V1 // StackEntry.SortKeys
+	Get R0; I32WrapI64; V128Load $0; Set V0 // StackEntry.SortKeys
 	Get R0; I32WrapI64; V128Load $16; Set V3 // StackEntry.SortKeys
 	Get R0; I32WrapI64; I64Load32U $36; Set R6 // StackEntry.Ref
 	Get R6; I64Const $-8; I64And; Set R6
 	Get R9; Get R6; I64Const $56; I64Mul; I64Add; Set R6
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // StackEntry.Least
-	Get V1; Get V0; I32x4Eq; Set V6
-	Get V3; Get V0; I32x4Eq; Set V0
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // StackEntry.Least
+	Get V0; Get V1; I32x4Eq; Set V6
+	Get V3; Get V1; I32x4Eq; Set V1
 
 	// Go to the nearest lane, and save the sort keys of the others.
 	Get R1; I64Const $7; I64And; Set R2
 	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	Get V1; Get V6; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // StackEntry.SortKeys
+	Get V0; Get V6; V128Or; Set V0
+	Get V3; Get V1; V128Or; Set V3
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // StackEntry.SortKeys
 	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // StackEntry.SortKeys
-	Get V1; Get V3; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V0; Get V3; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $32 // StackEntry.Least
 
 	// If the runner-up is within the cut, keep the entry on the stack and prefetch that child.

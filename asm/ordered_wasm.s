@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // orderedBox2F32SIMD128 finds the next nearest item, best first.
-TEXT ·orderedBox2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedBox2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -164,6 +164,7 @@ to_notBefore4:
 
 	// Push the children of an inner block.
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -226,6 +227,7 @@ to_notBefore9:
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -292,7 +294,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedSphere2F32SIMD128 finds the next nearest item, best first.
-TEXT ·orderedSphere2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedSphere2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -419,50 +421,51 @@ to_notBefore4:
 	Get R11; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V1 // Block.MinX
+	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V0 // Block.MinX
 	Get V4; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
-	Get V2; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
+	Get V2; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
 	Get R1; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V2 // Block.MinX
-	Get V4; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
-	Get V0; Get V2; F32x4Pmax; Set V2
+	Get V4; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V1 // Block.MaxX
+	Get V1; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; V128Load $32; Get V5; F32x4Sub; Set V0 // Block.MinY
+	Get R1; I32WrapI64; V128Load $32; Get V5; F32x4Sub; Set V1 // Block.MinY
 	Get V5; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V0; F32x4Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
-	Get V0; Get V0; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Add; Set V1
-	Get R1; I32WrapI64; V128Load $48; Get V5; F32x4Sub; Set V0 // Block.MinY
+	Get V3; Get V1; F32x4Pmax; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get R1; I32WrapI64; V128Load $48; Get V5; F32x4Sub; Set V1 // Block.MinY
 	Get V5; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V0; F32x4Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
-	Get V0; Get V0; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V2
-	Get V1; Get V6; F32x4Le; Set V0
+	Get V3; Get V1; F32x4Pmax; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Add; Set V2
+	Get V0; Get V6; F32x4Le; Set V1
 	Get V2; Get V6; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V3; Get R1; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V0; V128Store $0, $88 // Ordered.Dist
 	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V8 // Ordered.Bound
-	Get V1; Get V8; F32x4Le; Set V1
+	Get V0; Get V8; F32x4Le; Set V0
 	Get V2; Get V8; F32x4Le; Set V2
-	Get V0; Get V1; V128And; Set V1
+	Get V1; Get V0; V128And; Set V0
 	Get V3; Get V2; V128And; Set V2
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// Push the children of an inner block.
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_lanesDone6
 
 lane5:
@@ -516,15 +519,16 @@ to_notBefore9:
 	End                                  // to_leaf
 
 	// Push the items of a leaf.
-	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get R10; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V0; Get V3; V128Andnot; Set V0
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
@@ -588,7 +592,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedSlab2F32SIMD128 finds the next nearest item, best first.
-TEXT ·orderedSlab2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedSlab2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -722,27 +726,27 @@ to_notBefore4:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R8; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V12; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Pmax; Set V0
 	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V12; Get V2; F32x4Pmax; Set V2
 	Get R8; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmax; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R8; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V7; Get V1; F32x4Pmin; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V5; F32x4Mul; Set V3
 	Get V7; Get V3; F32x4Pmin; Set V3
@@ -750,42 +754,43 @@ to_notBefore4:
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
+	Get V1; Get V4; F32x4Pmin; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmin; Set V3
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V0; Get V4; V128And; Set V0
+	Get V1; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Le; Set V1
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V1; Get V4; V128And; Set V1
 	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Le; Set V3
 	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
 	Get V3; Get V4; V128And; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R3; I32WrapI64; V128Load $160; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R3; I32WrapI64; V128Load $160; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V3; Get R3; I32WrapI64; V128Load $176; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
-	Get V7; Get V1; F32x4Pmin; Set V1
+	Get V7; Get V0; F32x4Pmin; Set V0
 	Get V7; Get V2; F32x4Pmin; Set V2
-	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V0; V128Store $0, $88 // Ordered.Dist
 	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V4 // Ordered.Bound
-	Get V1; Get V4; F32x4Le; Set V1
+	Get V0; Get V4; F32x4Le; Set V0
 	Get V2; Get V4; F32x4Le; Set V2
-	Get V0; Get V1; V128And; Set V1
+	Get V1; Get V0; V128And; Set V0
 	Get V3; Get V2; V128And; Set V2
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// Push the children of an inner block.
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_lanesDone6
 
 lane5:
@@ -839,15 +844,16 @@ to_notBefore9:
 	End                                  // to_leaf
 
 	// Push the items of a leaf.
-	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R3; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R3; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R3; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R3; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V0; Get V3; V128Andnot; Set V0
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone11
 
 lane10:
@@ -911,7 +917,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedPlanes2F32SIMD128 finds the next nearest item, best first.
-TEXT ·orderedPlanes2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedPlanes2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1038,7 +1044,7 @@ to_notBefore4:
 	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
 	Get R11; I32WrapI64; I64Load $56; Set R1 // Params.Planes
 	Get R11; I32WrapI64; I64Load8U $48; Set R0 // Params.PlaneCount
@@ -1047,28 +1053,28 @@ to_notBefore4:
 plane5:
 	Loop
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
 	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V0; Get V4; F32x4Mul; Set V4
-	Get V4; Get V1; V128Andnot; Set V4
+	Get V4; Get V2; V128Andnot; Set V4
 	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V0; Get V1; V128Andnot; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Plane.Normal[1]
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
-	Get V1; Get V5; F32x4Mul; Set V5
+	Get V0; Get V2; V128Andnot; Set V0
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Plane.Offset
-	Get V4; Get V1; F32x4Add; Set V4
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V1
-	Get V1; Get V2; V128Or; Set V2
+	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Offset
+	Get V4; Get V2; F32x4Add; Set V4
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
+	Get V2; Get V1; V128Or; Set V1
 	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
 	Get V0; Get V3; V128Or; Set V3
 	Get R1; I64Const $12; I64Add; Set R1
@@ -1077,28 +1083,29 @@ plane5:
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V0; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V2; Get R2; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R2; I32WrapI64; V128Load $160; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V3; Get R2; I32WrapI64; V128Load $176; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Keep those no farther than Bound.
 	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $88 // Ordered.Dist
 	Get R5; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $104 // Ordered.Dist
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Ordered.Bound
-	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V1
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V2
 	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V0
-	Get V2; Get V1; V128And; Set V2
+	Get V1; Get V2; V128And; Set V1
 	Get V3; Get V0; V128And; Set V3
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// Push the children of an inner block.
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_lanesDone8
 
 lane7:
@@ -1153,14 +1160,15 @@ to_notBefore11:
 
 	// Push the items of a leaf.
 	Get R11; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R2; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V2 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V2; Get V1; V128Andnot; Set V2
+	Get V1; Get V2; V128Andnot; Set V1
 	Get V3; Get V0; V128Andnot; Set V3
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone13
 
 lane12:
@@ -1224,7 +1232,7 @@ to_notBefore16:
 	Unreachable
 
 // orderedBox3F32SIMD128 finds the next nearest item, best first.
-TEXT ·orderedBox3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedBox3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1393,6 +1401,7 @@ to_notBefore4:
 
 	// Push the children of an inner block.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -1455,6 +1464,7 @@ to_notBefore9:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1521,7 +1531,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedSphere3F32SIMD128 finds the next nearest item, best first.
-TEXT ·orderedSphere3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedSphere3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1702,6 +1712,7 @@ to_notBefore4:
 
 	// Push the children of an inner block.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -1764,6 +1775,7 @@ to_notBefore9:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1830,7 +1842,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedSlab3F32SIMD128 finds the next nearest item, best first.
-TEXT ·orderedSlab3F32SIMD128(SB), 0, $16-24
+TEXT ·orderedSlab3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1844,15 +1856,12 @@ to_stop:
 	Get R6; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
 	Get R6; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
 	Get R6; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
-	Get R6; I32WrapI64; F32Load $16; F32x4Splat; Set V9 // Params.A[0]
-	Get R6; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
-	Get R6; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.A[2]
-	Get R6; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[0]
-	Get R6; I32WrapI64; F32Load $32; F32x4Splat; Set V13 // Params.B[1]
-	Get R6; I32WrapI64; F32Load $36; F32x4Splat; Set V14 // Params.B[2]
-	Get R6; I32WrapI64; F32Load $52; F32x4Splat; Set V15 // Params.Range[0]
-	Get R6; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Params.Range[1]
-	Get SP; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $0 // Params.Mask
+	Get R6; I32WrapI64; F32Load $16; F32x4Splat; Set V8 // Params.A[0]
+	Get R6; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
+	Get R6; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.A[2]
+	Get R6; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[0]
+	Get R6; I32WrapI64; F32Load $32; F32x4Splat; Set V12 // Params.B[1]
+	Get R6; I32WrapI64; F32Load $36; F32x4Splat; Set V13 // Params.B[2]
 	Get R5; I32WrapI64; I64Load $0; Set R9 // Ordered.Heap
 
 next:
@@ -1965,87 +1974,91 @@ to_notBefore4:
 	Get R11; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	Get R6; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
 	Get R6; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R6; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
 	Get R6; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	Get R6; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
 	Get R6; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V5; F32x4Mul; Set V4
-	Get V8; Get V4; F32x4Pmin; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 	Get R6; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 	Get R6; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Le; Set V4
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V4; Get V2; V128And; Set V4
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V0; Get V3; V128And; Set V0
-	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Le; Set V4
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V4; Get V3; V128And; Set V4
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R2; I32WrapI64; V128Load $224; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V4; Get R2; I32WrapI64; V128Load $240; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V4; Get R2; I32WrapI64; V128Load $224; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $240; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// Keep those no farther than Bound.
-	Get V8; Get V1; F32x4Pmin; Set V1
-	Get V8; Get V2; F32x4Pmin; Set V2
-	Get R5; I32WrapI64; Get V1; V128Store $0, $88 // Ordered.Dist
-	Get R5; I32WrapI64; Get V2; V128Store $0, $104 // Ordered.Dist
-	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V3 // Ordered.Bound
-	Get V1; Get V3; F32x4Le; Set V1
-	Get V2; Get V3; F32x4Le; Set V2
+	Get R6; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Params.Range[1]
+	Get V2; Get V3; F32x4Pmin; Set V3
+	Get V2; Get V1; F32x4Pmin; Set V1
+	Get R5; I32WrapI64; Get V3; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V1; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Ordered.Bound
+	Get V3; Get V2; F32x4Le; Set V3
+	Get V1; Get V2; F32x4Le; Set V1
+	Get V4; Get V3; V128And; Set V3
 	Get V0; Get V1; V128And; Set V1
-	Get V4; Get V2; V128And; Set V2
 	Get R7; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// Push the children of an inner block.
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_lanesDone6
 
@@ -2103,11 +2116,12 @@ to_notBefore9:
 	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
 	Get R2; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V4 // Block.Refs
 	Get R2; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V3; Get V4; V128Andnot; Set V3
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone11
 
@@ -2172,7 +2186,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedPlanes3F32SIMD128 finds the next nearest item, best first.
-TEXT ·orderedPlanes3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedPlanes3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -2367,6 +2381,7 @@ plane5:
 
 	// Push the children of an inner block.
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -2429,6 +2444,7 @@ to_notBefore11:
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2495,7 +2511,7 @@ to_notBefore16:
 	Unreachable
 
 // orderedBox2F64SIMD128 finds the next nearest item, best first.
-TEXT ·orderedBox2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedBox2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -2676,6 +2692,7 @@ to_notBefore4:
 
 	// Push the children of an inner block.
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -2738,6 +2755,7 @@ to_notBefore9:
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -2804,7 +2822,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedSphere2F64SIMD128 finds the next nearest item, best first.
-TEXT ·orderedSphere2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedSphere2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -3004,6 +3022,7 @@ to_notBefore4:
 
 	// Push the children of an inner block.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -3066,6 +3085,7 @@ to_notBefore9:
 	Get V1; Get V4; V128Andnot; Set V1
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3132,7 +3152,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedSlab2F64SIMD128 finds the next nearest item, best first.
-TEXT ·orderedSlab2F64SIMD128(SB), 0, $32-24
+TEXT ·orderedSlab2F64SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 
@@ -3149,9 +3169,9 @@ to_stop:
 	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
 	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
 	Get R8; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
-	Get SP; Get R8; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $0 // Params.Range[0]
+	Get SP; Get R8; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
 	Get R8; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
-	Get SP; Get R8; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
+	Get SP; Get R8; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $32 // Params.Mask
 	Get R5; I32WrapI64; I64Load $0; Set R9 // Ordered.Heap
 
 next:
@@ -3268,16 +3288,16 @@ to_notBefore4:
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $0; Get V1; F64x2Pmax; Set V1
+	Get SP; V128Load $16; Get V1; F64x2Pmax; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
+	Get SP; V128Load $16; Get V2; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $0; Get V4; F64x2Pmax; Set V4
+	Get SP; V128Load $16; Get V4; F64x2Pmax; Set V4
 	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V9; F64x2Mul; Set V7
-	Get SP; V128Load $0; Get V7; F64x2Pmax; Set V7
+	Get SP; V128Load $16; Get V7; F64x2Pmax; Set V7
 	Get R8; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R3; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
@@ -3344,8 +3364,8 @@ to_notBefore4:
 	// Keep the lanes that have a wanted category.
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V0; Get R3; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V6; Get R3; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
+	Get V0; Get R3; I32WrapI64; V128Load $288; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V6; Get R3; I32WrapI64; V128Load $304; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
 
 	// Keep those no farther than Bound.
 	Get V11; Get V1; F64x2Pmin; Set V1
@@ -3369,6 +3389,7 @@ to_notBefore4:
 
 	// Push the children of an inner block.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -3431,6 +3452,7 @@ to_notBefore9:
 	Get V1; Get V7; V128Andnot; Set V1
 	Get V2; Get V4; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -3497,7 +3519,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedPlanes2F64SIMD128 finds the next nearest item, best first.
-TEXT ·orderedPlanes2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedPlanes2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -3714,6 +3736,7 @@ plane5:
 
 	// Push the children of an inner block.
 	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -3776,6 +3799,7 @@ to_notBefore11:
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V5; Get V3; V128Andnot; Set V5
 	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3842,7 +3866,7 @@ to_notBefore16:
 	Unreachable
 
 // orderedBox3F64SIMD128 finds the next nearest item, best first.
-TEXT ·orderedBox3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedBox3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -4041,6 +4065,7 @@ to_notBefore4:
 
 	// Push the children of an inner block.
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -4103,6 +4128,7 @@ to_notBefore9:
 	Get V1; Get V5; V128Andnot; Set V1
 	Get V3; Get V2; V128Andnot; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4169,7 +4195,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedSphere3F64SIMD128 finds the next nearest item, best first.
-TEXT ·orderedSphere3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedSphere3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -4394,6 +4420,7 @@ to_notBefore4:
 
 	// Push the children of an inner block.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -4456,6 +4483,7 @@ to_notBefore9:
 	Get V1; Get V5; V128Andnot; Set V1
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4522,7 +4550,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedSlab3F64SIMD128 finds the next nearest item, best first.
-TEXT ·orderedSlab3F64SIMD128(SB), 0, $80-24
+TEXT ·orderedSlab3F64SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 
@@ -4536,15 +4564,12 @@ to_stop:
 	Get R6; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
 	Get R6; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
 	Get R6; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
-	Get R6; I32WrapI64; F64Load $16; F64x2Splat; Set V13 // Params.A[0]
-	Get R6; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
-	Get R6; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.A[2]
-	Get SP; Get R6; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $0 // Params.B[0]
+	Get R6; I32WrapI64; F64Load $16; F64x2Splat; Set V12 // Params.A[0]
+	Get R6; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
+	Get R6; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.A[2]
+	Get R6; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[0]
 	Get SP; Get R6; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
 	Get SP; Get R6; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
-	Get SP; Get R6; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $48 // Params.Range[0]
-	Get R6; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Params.Range[1]
-	Get SP; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $64 // Params.Mask
 	Get R5; I32WrapI64; I64Load $0; Set R9 // Ordered.Heap
 
 next:
@@ -4657,139 +4682,143 @@ to_notBefore4:
 	Get R11; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	Get R6; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
 	Get R6; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $48; Get V4; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V2; Get V3; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V7 // Block.rows[Near]
 	Get V7; Get V9; F64x2Mul; Set V7
-	Get SP; V128Load $48; Get V7; F64x2Pmax; Set V7
+	Get V2; Get V7; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
 	Get R6; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V10; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V7; Get V0; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
 	Get R6; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V7; Get V0; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	Get R6; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
 	Get R6; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V12; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V6 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V6 // Block.rows[Far]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get V12; Get V6; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V0; Get V6; F64x2Pmin; Set V6
+	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Pmin; Set V8
+	Get V0; Get V8; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
 	Get R6; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get V6; Get V1; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V6; Get V1; F64x2Pmin; Set V6
+	Get V4; Get V1; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V5; Get V1; F64x2Pmin; Set V5
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
+	Get V0; Get V1; F64x2Pmin; Set V0
 	Get R6; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get V6; Get V1; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V6; Get V1; F64x2Pmin; Set V6
+	Get V4; Get V1; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V5; Get V1; F64x2Pmin; Set V5
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
+	Get V0; Get V1; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Le; Set V0
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V0; Get V1; V128And; Set V0
 	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V6
 	Get V3; Get V6; F64x2Le; Set V6
 	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V6; Get V1; V128And; Set V6
-	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Le; Set V5
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V5; Get V1; V128And; Set V5
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Le; Set V4
+	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V4; Get V1; V128And; Set V4
 	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
 	Get V7; Get V8; F64x2Le; Set V8
 	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V8; Get V1; V128And; Set V8
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Le; Set V0
+	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V0; Get V1; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V0; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V6; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V6; Get R2; I32WrapI64; V128Load $416; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $432; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// Keep those no farther than Bound.
-	Get V12; Get V2; F64x2Pmin; Set V2
-	Get V12; Get V3; F64x2Pmin; Set V3
-	Get V12; Get V4; F64x2Pmin; Set V4
-	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R5; I32WrapI64; Get V2; V128Store $0, $88 // Ordered.Dist
-	Get R5; I32WrapI64; Get V3; V128Store $0, $104 // Ordered.Dist
-	Get R5; I32WrapI64; Get V4; V128Store $0, $120 // Ordered.Dist
-	Get R5; I32WrapI64; Get V7; V128Store $0, $136 // Ordered.Dist
-	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V5 // Ordered.Bound
-	Get V2; Get V5; F64x2Le; Set V2
-	Get V3; Get V5; F64x2Le; Set V3
-	Get V4; Get V5; F64x2Le; Set V4
-	Get V7; Get V5; F64x2Le; Set V7
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V2; V128And; Set V2
+	Get R6; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Params.Range[1]
+	Get V4; Get V3; F64x2Pmin; Set V3
+	Get V4; Get V5; F64x2Pmin; Set V5
+	Get V4; Get V7; F64x2Pmin; Set V7
+	Get V4; Get V2; F64x2Pmin; Set V2
+	Get R5; I32WrapI64; Get V3; V128Store $0, $88 // Ordered.Dist
+	Get R5; I32WrapI64; Get V5; V128Store $0, $104 // Ordered.Dist
+	Get R5; I32WrapI64; Get V7; V128Store $0, $120 // Ordered.Dist
+	Get R5; I32WrapI64; Get V2; V128Store $0, $136 // Ordered.Dist
+	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V4 // Ordered.Bound
+	Get V3; Get V4; F64x2Le; Set V3
+	Get V5; Get V4; F64x2Le; Set V5
+	Get V7; Get V4; F64x2Le; Set V7
+	Get V2; Get V4; F64x2Le; Set V2
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V6; Get V3; V128And; Set V3
+	Get V0; Get V2; V128And; Set V2
 	Get R7; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// Push the children of an inner block.
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
@@ -4846,12 +4875,13 @@ to_notBefore9:
 	End                                  // to_leaf
 
 	// Push the items of a leaf.
-	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R2; I32WrapI64; V128Load $384; Get V4; I32x4Eq; Set V7 // Block.Refs
-	Get R2; I32WrapI64; V128Load $400; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V2; Get V7; V128Andnot; Set V2
-	Get V3; Get V4; V128Andnot; Set V3
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Params.Skip
+	Get R2; I32WrapI64; V128Load $384; Get V5; I32x4Eq; Set V7 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Get V5; I32x4Eq; Set V5 // Block.Refs
+	Get V3; Get V7; V128Andnot; Set V3
+	Get V2; Get V5; V128Andnot; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -4918,7 +4948,7 @@ to_notBefore14:
 	Unreachable
 
 // orderedPlanes3F64SIMD128 finds the next nearest item, best first.
-TEXT ·orderedPlanes3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·orderedPlanes3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -5153,6 +5183,7 @@ plane5:
 
 	// Push the children of an inner block.
 	Get V3; Get V5; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R6
@@ -5215,6 +5246,7 @@ to_notBefore11:
 	Get V3; Get V6; V128Andnot; Set V3
 	Get V5; Get V4; V128Andnot; Set V5
 	Get V3; Get V5; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2

@@ -314,7 +314,7 @@ to_entered:
 	Unreachable
 
 // place2F64SIMD128 descends to the leaf where a box costs least.
-TEXT ·place2F64SIMD128(SB), 0, $32-24
+TEXT ·place2F64SIMD128(SB), NOSPLIT, $32-24
 to_done:
 	Block
 	I64Load s+0(FP); Set R5
@@ -503,7 +503,7 @@ to_entered:
 	Unreachable
 
 // place3F64SIMD128 descends to the leaf where a box costs least.
-TEXT ·place3F64SIMD128(SB), 0, $80-24
+TEXT ·place3F64SIMD128(SB), NOSPLIT, $80-24
 to_done:
 	Block
 	I64Load s+0(FP); Set R5

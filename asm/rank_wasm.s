@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // rank2F32SIMD128 finds the value at a position in sorted order.
-TEXT ·rank2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·rank2F32SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R5
 	I64Load values+8(FP); Set R0
 	I64Load found+16(FP); Set R4
@@ -65,6 +65,7 @@ count3:
 	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Lt; Set V4 // values
 	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Lt; Set V1 // values
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -80,7 +81,7 @@ count3:
 	Unreachable
 
 // rank3F32SIMD128 finds the value at a position in sorted order.
-TEXT ·rank3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·rank3F32SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R5
 	I64Load values+8(FP); Set R0
 	I64Load found+16(FP); Set R4
@@ -140,6 +141,7 @@ count3:
 	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Lt; Set V4 // values
 	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Lt; Set V1 // values
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -155,7 +157,7 @@ count3:
 	Unreachable
 
 // rank2F64SIMD128 finds the value at a position in sorted order.
-TEXT ·rank2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·rank2F64SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R5
 	I64Load values+8(FP); Set R0
 	I64Load found+16(FP); Set R4
@@ -214,6 +216,7 @@ count3:
 	Get R0; I32WrapI64; V128Load $0; Get V4; F64x2Lt; Set V3 // values
 	Get R0; I32WrapI64; V128Load $16; Get V4; F64x2Lt; Set V1 // values
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -229,7 +232,7 @@ count3:
 	Unreachable
 
 // rank3F64SIMD128 finds the value at a position in sorted order.
-TEXT ·rank3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·rank3F64SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R5
 	I64Load values+8(FP); Set R0
 	I64Load found+16(FP); Set R4
@@ -288,6 +291,7 @@ count3:
 	Get R0; I32WrapI64; V128Load $0; Get V4; F64x2Lt; Set V3 // values
 	Get R0; I32WrapI64; V128Load $16; Get V4; F64x2Lt; Set V1 // values
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // scanBox2F32SIMD128 asks one query of a range of columns.
-TEXT ·scanBox2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·scanBox2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -99,27 +99,27 @@ to_sketched:
 	End                                  // to_sketched
 
 	// Find each box's greatest limit - code: it passes below zero, fails above, and ties at zero.
-	Get V5; Get R3; I32WrapI64; V128Load $0; I16x8Sub; Set V2 // Sketch.Codes of MinX
+	Get V5; Get R3; I32WrapI64; V128Load $0; I16x8Sub; Set V1 // Sketch.Codes of MinX
 	Get V6; Get R3; I32WrapI64; V128Load $64; I16x8Sub; Set V0 // Sketch.Codes of MinY
-	Get V2; Get V0; I16x8MaxS; Set V2
+	Get V1; Get V0; I16x8MaxS; Set V1
 	Get V7; Get R3; I32WrapI64; V128Load $128; I16x8Sub; Set V0 // Sketch.Codes of MaxX
-	Get V2; Get V0; I16x8MaxS; Set V2
+	Get V1; Get V0; I16x8MaxS; Set V1
 	Get V4; Get R3; I32WrapI64; V128Load $192; I16x8Sub; Set V0 // Sketch.Codes of MaxY
-	Get V2; Get V0; I16x8MaxS; Set V2
+	Get V1; Get V0; I16x8MaxS; Set V1
 	Get V5; Get R3; I32WrapI64; V128Load $16; I16x8Sub; Set V0 // Sketch.Codes of MinX
-	Get V6; Get R3; I32WrapI64; V128Load $80; I16x8Sub; Set V1 // Sketch.Codes of MinY
-	Get V0; Get V1; I16x8MaxS; Set V0
-	Get V7; Get R3; I32WrapI64; V128Load $144; I16x8Sub; Set V1 // Sketch.Codes of MaxX
-	Get V0; Get V1; I16x8MaxS; Set V0
-	Get V4; Get R3; I32WrapI64; V128Load $208; I16x8Sub; Set V1 // Sketch.Codes of MaxY
-	Get V0; Get V1; I16x8MaxS; Set V0
-	Get V5; Get R3; I32WrapI64; V128Load $32; I16x8Sub; Set V1 // Sketch.Codes of MinX
+	Get V6; Get R3; I32WrapI64; V128Load $80; I16x8Sub; Set V2 // Sketch.Codes of MinY
+	Get V0; Get V2; I16x8MaxS; Set V0
+	Get V7; Get R3; I32WrapI64; V128Load $144; I16x8Sub; Set V2 // Sketch.Codes of MaxX
+	Get V0; Get V2; I16x8MaxS; Set V0
+	Get V4; Get R3; I32WrapI64; V128Load $208; I16x8Sub; Set V2 // Sketch.Codes of MaxY
+	Get V0; Get V2; I16x8MaxS; Set V0
+	Get V5; Get R3; I32WrapI64; V128Load $32; I16x8Sub; Set V2 // Sketch.Codes of MinX
 	Get V6; Get R3; I32WrapI64; V128Load $96; I16x8Sub; Set V3 // Sketch.Codes of MinY
-	Get V1; Get V3; I16x8MaxS; Set V1
+	Get V2; Get V3; I16x8MaxS; Set V2
 	Get V7; Get R3; I32WrapI64; V128Load $160; I16x8Sub; Set V3 // Sketch.Codes of MaxX
-	Get V1; Get V3; I16x8MaxS; Set V1
+	Get V2; Get V3; I16x8MaxS; Set V2
 	Get V4; Get R3; I32WrapI64; V128Load $224; I16x8Sub; Set V3 // Sketch.Codes of MaxY
-	Get V1; Get V3; I16x8MaxS; Set V1
+	Get V2; Get V3; I16x8MaxS; Set V2
 	Get V5; Get R3; I32WrapI64; V128Load $48; I16x8Sub; Set V3 // Sketch.Codes of MinX
 	Get V6; Get R3; I32WrapI64; V128Load $112; I16x8Sub; Set V9 // Sketch.Codes of MinY
 	Get V3; Get V9; I16x8MaxS; Set V3
@@ -127,45 +127,49 @@ to_sketched:
 	Get V3; Get V9; I16x8MaxS; Set V3
 	Get V4; Get R3; I32WrapI64; V128Load $240; I16x8Sub; Set V9 // Sketch.Codes of MaxY
 	Get V3; Get V9; I16x8MaxS; Set V3
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R9
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R9
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get R9; Get V0; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R9
-	Get V2; Get V0; I8x16MinU; V128Const $0x0, $0x0; I8x16Eq; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V1; Get V0; I8x16MinU; V128Const $0x0, $0x0; I8x16Eq; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf to_tied
 	Get R3; I64Const $256; I64Add; Set R3
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R10; I64Const $0; I64Eq; BrIf to_store1
 	Get R10; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V8; V128And; Set V2 // Data.Cats[i]
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V8; V128And; Set V1 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V8; V128And; Set V0 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I32x4Eq; Set V2
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; V128And; Set V0 // Data.Cats[i]
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V8; V128And; Set V1 // Data.Cats[i]
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V8; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I32x4Eq; Set V0
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; V128And; Set V2 // Data.Cats[i]
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; V128And; Set V1 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V8; V128And; Set V0 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I32x4Eq; Set V2
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get R1; I32WrapI64; V128Load $0; Get V8; V128And; Set V0 // Data.Cats[i]
-	Get R1; I32WrapI64; V128Load $16; Get V8; V128And; Set V1 // Data.Cats[i]
+	Get R1; I32WrapI64; V128Load $16; Get V8; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I32x4Eq; Set V0
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get R2; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get R2; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 	Get R9; Get R1; I64Const $-1; I64Xor; I64And; Set R9
 	End                                  // to_store1
 
@@ -215,36 +219,36 @@ to_maskedDistances:
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R6
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R5; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V2 // MinX[i]
+	Get R5; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V1 // MinX[i]
 	Get V8; Get R2; I32WrapI64; V128Load $0; F32x4Le; Set V0 // MaxX[i]
-	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V0; V128And; Set V1
 	Get R5; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V0 // MinX[i]
-	Get V8; Get R2; I32WrapI64; V128Load $16; F32x4Le; Set V1 // MaxX[i]
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V1 // MinY[i]
+	Get V8; Get R2; I32WrapI64; V128Load $16; F32x4Le; Set V2 // MaxX[i]
+	Get V0; Get V2; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V2 // MinY[i]
 	Get V5; Get R6; I32WrapI64; V128Load $0; F32x4Le; Set V3 // MaxY[i]
-	Get V1; Get V3; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Le; Set V1 // MinY[i]
+	Get V2; Get V3; V128And; Set V2
+	Get V1; Get V2; V128And; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Le; Set V2 // MinY[i]
 	Get V5; Get R6; I32WrapI64; V128Load $16; F32x4Le; Set V3 // MaxY[i]
-	Get V1; Get V3; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
+	Get V2; Get V3; V128And; Set V2
+	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get R10; Get R0; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Get V4; V128And; Set V1 // Data.Cats[i]
+	Get R5; I32WrapI64; V128Load $0; Get V4; V128And; Set V2 // Data.Cats[i]
 	Get R5; I32WrapI64; V128Load $16; Get V4; V128And; Set V3 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V9
-	Get V1; Get V9; I32x4Eq; Set V1
+	Get V2; Get V9; I32x4Eq; Set V2
 	Get V3; Get V9; I32x4Eq; Set V3
-	Get V2; Get V1; V128Andnot; Set V2
+	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; Get V3; V128Andnot; Set V0
 
 	// Store the distance of each lane that passed, and -1 for the others.
-	V128Const $0x0, $0x0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R4; I32WrapI64; Get V2; V128Store $0, $0 // Scan.Distances[i]
-	V128Const $0x0, $0x0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R4; I32WrapI64; Get V2; V128Store $0, $16 // Scan.Distances[i]
+	V128Const $0x0, $0x0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get R4; I32WrapI64; Get V1; V128Store $0, $0 // Scan.Distances[i]
+	V128Const $0x0, $0x0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get R4; I32WrapI64; Get V1; V128Store $0, $16 // Scan.Distances[i]
 	Get R4; I64Const $32; I64Add; Set R4
 	Get R0; I64Const $8; I64Add; Set R0
 	Br maskedDistancesCheck
@@ -269,24 +273,24 @@ to_distances:
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R10; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V4 // MinX[i]
-	Get V8; Get R1; I32WrapI64; V128Load $0; F32x4Le; Set V2 // MaxX[i]
-	Get V4; Get V2; V128And; Set V4
-	Get R10; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V2 // MinX[i]
+	Get V8; Get R1; I32WrapI64; V128Load $0; F32x4Le; Set V1 // MaxX[i]
+	Get V4; Get V1; V128And; Set V4
+	Get R10; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V1 // MinX[i]
 	Get V8; Get R1; I32WrapI64; V128Load $16; F32x4Le; Set V0 // MaxX[i]
-	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V0; V128And; Set V1
 	Get R5; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V0 // MinY[i]
-	Get V5; Get R2; I32WrapI64; V128Load $0; F32x4Le; Set V1 // MaxY[i]
-	Get V0; Get V1; V128And; Set V0
+	Get V5; Get R2; I32WrapI64; V128Load $0; F32x4Le; Set V2 // MaxY[i]
+	Get V0; Get V2; V128And; Set V0
 	Get V4; Get V0; V128And; Set V4
 	Get R5; I32WrapI64; V128Load $16; Get V7; F32x4Le; Set V0 // MinY[i]
-	Get V5; Get R2; I32WrapI64; V128Load $16; F32x4Le; Set V1 // MaxY[i]
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V0; V128And; Set V2
+	Get V5; Get R2; I32WrapI64; V128Load $16; F32x4Le; Set V2 // MaxY[i]
+	Get V0; Get V2; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
 
 	// Store the distance of each lane that passed, and -1 for the others.
 	V128Const $0x0, $0x0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
 	Get R4; I32WrapI64; Get V4; V128Store $0, $0 // Scan.Distances[i]
-	V128Const $0x0, $0x0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
+	V128Const $0x0, $0x0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
 	Get R4; I32WrapI64; Get V4; V128Store $0, $16 // Scan.Distances[i]
 	Get R4; I64Const $32; I64Add; Set R4
 	Get R0; I64Const $8; I64Add; Set R0
@@ -317,29 +321,30 @@ to_unrolled:
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R12
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V6; F32x4Le; Set V2 // MinX[i]
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V6; F32x4Le; Set V1 // MinX[i]
 	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F32x4Le; Set V0 // MaxX[i]
-	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V0; V128And; Set V1
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V6; F32x4Le; Set V0 // MinX[i]
-	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F32x4Le; Set V1 // MaxX[i]
-	Get V0; Get V1; V128And; Set V0
-	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V7; F32x4Le; Set V1 // MinY[i]
+	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F32x4Le; Set V2 // MaxX[i]
+	Get V0; Get V2; V128And; Set V0
+	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V7; F32x4Le; Set V2 // MinY[i]
 	Get V5; Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F32x4Le; Set V3 // MaxY[i]
-	Get V1; Get V3; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V7; F32x4Le; Set V1 // MinY[i]
+	Get V2; Get V3; V128And; Set V2
+	Get V1; Get V2; V128And; Set V1
+	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V7; F32x4Le; Set V2 // MinY[i]
 	Get V5; Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F32x4Le; Set V3 // MaxY[i]
-	Get V1; Get V3; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get V2; Get V3; V128And; Set V2
+	Get V0; Get V2; V128And; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V6; F32x4Le; Set V0 // MinX[i]
-	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F32x4Le; Set V1 // MaxX[i]
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V6; F32x4Le; Set V1 // MinX[i]
+	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F32x4Le; Set V2 // MaxX[i]
+	Get V0; Get V2; V128And; Set V0
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V6; F32x4Le; Set V2 // MinX[i]
 	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F32x4Le; Set V3 // MaxX[i]
-	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V3; V128And; Set V2
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V7; F32x4Le; Set V3 // MinY[i]
 	Get V5; Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F32x4Le; Set V9 // MaxY[i]
 	Get V3; Get V9; V128And; Set V3
@@ -347,35 +352,37 @@ to_unrolled:
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V7; F32x4Le; Set V3 // MinY[i]
 	Get V5; Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F32x4Le; Set V9 // MaxY[i]
 	Get V3; Get V9; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R13
+	Get V2; Get V3; V128And; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R13
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V6; F32x4Le; Set V2 // MinX[i]
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V6; F32x4Le; Set V1 // MinX[i]
 	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $224; F32x4Le; Set V0 // MaxX[i]
-	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V0; V128And; Set V1
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V6; F32x4Le; Set V0 // MinX[i]
-	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F32x4Le; Set V1 // MaxX[i]
-	Get V0; Get V1; V128And; Set V0
-	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V7; F32x4Le; Set V1 // MinY[i]
+	Get V8; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F32x4Le; Set V2 // MaxX[i]
+	Get V0; Get V2; V128And; Set V0
+	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V7; F32x4Le; Set V2 // MinY[i]
 	Get V5; Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $224; F32x4Le; Set V3 // MaxY[i]
-	Get V1; Get V3; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V7; F32x4Le; Set V1 // MinY[i]
+	Get V2; Get V3; V128And; Set V2
+	Get V1; Get V2; V128And; Set V1
+	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V7; F32x4Le; Set V2 // MinY[i]
 	Get V5; Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F32x4Le; Set V3 // MaxY[i]
-	Get V1; Get V3; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get V2; Get V3; V128And; Set V2
+	Get V0; Get V2; V128And; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V0 // MinX[i]
-	Get V8; Get R6; I32WrapI64; V128Load $0; F32x4Le; Set V1 // MaxX[i]
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V1 // MinX[i]
+	Get V8; Get R6; I32WrapI64; V128Load $0; F32x4Le; Set V2 // MaxX[i]
+	Get V0; Get V2; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V2 // MinX[i]
 	Get V8; Get R6; I32WrapI64; V128Load $16; F32x4Le; Set V3 // MaxX[i]
-	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V3; V128And; Set V2
 	Get R2; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V3 // MinY[i]
 	Get V5; Get R12; I32WrapI64; V128Load $0; F32x4Le; Set V9 // MaxY[i]
 	Get V3; Get V9; V128And; Set V3
@@ -383,42 +390,47 @@ to_unrolled:
 	Get R2; I32WrapI64; V128Load $16; Get V7; F32x4Le; Set V3 // MinY[i]
 	Get V5; Get R12; I32WrapI64; V128Load $16; F32x4Le; Set V9 // MaxY[i]
 	Get V3; Get V9; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get R13; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get V2; Get V3; V128And; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get R13; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R10; I64Const $0; I64Eq; BrIf to_store2
 	Get R10; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V4; V128And; Set V2 // Data.Cats[i]
+	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V4; V128And; Set V1 // Data.Cats[i]
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V4; V128And; Set V0 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I32x4Eq; Set V2
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V4; V128And; Set V0 // Data.Cats[i]
-	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V4; V128And; Set V1 // Data.Cats[i]
+	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V4; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I32x4Eq; Set V0
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V4; V128And; Set V2 // Data.Cats[i]
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V4; V128And; Set V1 // Data.Cats[i]
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V4; V128And; Set V0 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I32x4Eq; Set V2
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get R2; I32WrapI64; V128Load $0; Get V4; V128And; Set V0 // Data.Cats[i]
-	Get R2; I32WrapI64; V128Load $16; Get V4; V128And; Set V1 // Data.Cats[i]
+	Get R2; I32WrapI64; V128Load $16; Get V4; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I32x4Eq; Set V0
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get R6; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get R6; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
 	End                                  // to_store2
 
@@ -451,37 +463,39 @@ to_single:
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R12
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V2 // MinX[i]
+	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Le; Set V1 // MinX[i]
 	Get V8; Get R6; I32WrapI64; V128Load $0; F32x4Le; Set V0 // MaxX[i]
-	Get V2; Get V0; V128And; Set V2
+	Get V1; Get V0; V128And; Set V1
 	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Le; Set V0 // MinX[i]
-	Get V8; Get R6; I32WrapI64; V128Load $16; F32x4Le; Set V1 // MaxX[i]
-	Get V0; Get V1; V128And; Set V0
-	Get R2; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V1 // MinY[i]
+	Get V8; Get R6; I32WrapI64; V128Load $16; F32x4Le; Set V2 // MaxX[i]
+	Get V0; Get V2; V128And; Set V0
+	Get R2; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V2 // MinY[i]
 	Get V5; Get R12; I32WrapI64; V128Load $0; F32x4Le; Set V3 // MaxY[i]
-	Get V1; Get V3; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get R2; I32WrapI64; V128Load $16; Get V7; F32x4Le; Set V1 // MinY[i]
+	Get V2; Get V3; V128And; Set V2
+	Get V1; Get V2; V128And; Set V1
+	Get R2; I32WrapI64; V128Load $16; Get V7; F32x4Le; Set V2 // MinY[i]
 	Get V5; Get R12; I32WrapI64; V128Load $16; F32x4Le; Set V3 // MaxY[i]
-	Get V1; Get V3; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get V2; Get V3; V128And; Set V2
+	Get V0; Get V2; V128And; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R10; I64Const $0; I64Eq; BrIf to_store3
 	Get R10; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V4; V128And; Set V2 // Data.Cats[i]
+	Get R2; I32WrapI64; V128Load $0; Get V4; V128And; Set V1 // Data.Cats[i]
 	Get R2; I32WrapI64; V128Load $16; Get V4; V128And; Set V0 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I32x4Eq; Set V2
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
 	End                                  // to_store3
 
@@ -501,7 +515,7 @@ to_single:
 	Unreachable
 
 // scanSphere2F32SIMD128 asks one query of a range of columns.
-TEXT ·scanSphere2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·scanSphere2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -709,6 +723,7 @@ to_unrolled:
 	Get V2; Get V7; F32x4Le; Set V2
 	Get V0; Get V7; F32x4Le; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V4; F32x4Sub; Set V0 // MinX[i]
@@ -736,6 +751,7 @@ to_unrolled:
 	Get V0; Get V7; F32x4Le; Set V0
 	Get V1; Get V7; F32x4Le; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R13
 
@@ -765,6 +781,7 @@ to_unrolled:
 	Get V2; Get V7; F32x4Le; Set V2
 	Get V0; Get V7; F32x4Le; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R2; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V0 // MinX[i]
@@ -792,6 +809,7 @@ to_unrolled:
 	Get V0; Get V7; F32x4Le; Set V0
 	Get V1; Get V7; F32x4Le; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get R13; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
@@ -804,12 +822,14 @@ to_unrolled:
 	Get V2; Get V1; I32x4Eq; Set V2
 	Get V0; Get V1; I32x4Eq; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V6; V128And; Set V0 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V6; V128And; Set V1 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I32x4Eq; Set V0
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V6; V128And; Set V2 // Data.Cats[i]
@@ -818,12 +838,14 @@ to_unrolled:
 	Get V2; Get V1; I32x4Eq; Set V2
 	Get V0; Get V1; I32x4Eq; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	Get R1; I32WrapI64; V128Load $0; Get V6; V128And; Set V0 // Data.Cats[i]
 	Get R1; I32WrapI64; V128Load $16; Get V6; V128And; Set V1 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I32x4Eq; Set V0
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 	Get R2; Get R1; I64Const $-1; I64Xor; I64And; Set R2
@@ -883,6 +905,7 @@ to_single:
 	Get V2; Get V7; F32x4Le; Set V2
 	Get V0; Get V7; F32x4Le; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -896,6 +919,7 @@ to_single:
 	Get V2; Get V1; I32x4Eq; Set V2
 	Get V0; Get V1; I32x4Eq; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -917,7 +941,7 @@ to_single:
 	Unreachable
 
 // scanSlab2F32SIMD128 asks one query of a range of columns.
-TEXT ·scanSlab2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·scanSlab2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -988,18 +1012,18 @@ to_maskedDistances:
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R11
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V13; Get V2; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V1 // Data.Rows[Near][i]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Data.Rows[Near][i]
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Data.Rows[Near][i]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V13; Get V2; F32x4Pmax; Set V2
 	Get R7; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
 	Get V0; Get V7; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
+	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R7; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
 	Get V0; Get V7; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
+	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R2; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Data.Rows[Far][i]
@@ -1017,15 +1041,15 @@ to_maskedDistances:
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Le; Set V0
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V1; Get V0; F32x4Le; Set V0
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
 	Get V0; Get V4; V128And; Set V0
 	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Le; Set V3
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V2; Get V3; F32x4Le; Set V3
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
 	Get V3; Get V4; V128And; Set V3
-	Get V8; Get V2; F32x4Pmin; Set V2
 	Get V8; Get V1; F32x4Pmin; Set V1
+	Get V8; Get V2; F32x4Pmin; Set V2
 
 	// Keep the lanes that have a wanted category.
 	Get R6; Get R1; I64Const $2; I64Shl; I64Add; Set R0
@@ -1038,10 +1062,10 @@ to_maskedDistances:
 	Get V3; Get V14; V128Andnot; Set V3
 
 	// Store the distance of each lane that passed, and -1 for the others.
-	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R3; I32WrapI64; Get V2; V128Store $0, $0 // Scan.Distances[i]
-	Get V1; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Scan.Distances[i]
+	Get V1; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get R3; I32WrapI64; Get V1; V128Store $0, $0 // Scan.Distances[i]
+	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get R3; I32WrapI64; Get V1; V128Store $0, $16 // Scan.Distances[i]
 	Get R3; I64Const $32; I64Add; Set R3
 	Get R1; I64Const $8; I64Add; Set R1
 	Br maskedDistancesCheck
@@ -1068,46 +1092,46 @@ to_distances:
 	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V5 // Data.Rows[Near][i]
 	Get V5; Get V6; F32x4Mul; Set V5
 	Get V13; Get V5; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V13; Get V2; F32x4Pmax; Set V2
-	Get R6; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Data.Rows[Near][i]
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Pmax; Set V5
-	Get R6; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V1 // Data.Rows[Near][i]
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V1 // Data.Rows[Near][i]
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V13; Get V1; F32x4Pmax; Set V1
+	Get R6; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V2 // Data.Rows[Near][i]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Pmax; Set V5
+	Get R6; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Data.Rows[Near][i]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R7; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V1
+	Get R7; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V2 // Data.Rows[Far][i]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V8; Get V2; F32x4Pmin; Set V2
 	Get R7; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Data.Rows[Far][i]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V8; Get V0; F32x4Pmin; Set V0
 	Get R2; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V3 // Data.Rows[Far][i]
 	Get V3; Get V7; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmin; Set V1
+	Get V2; Get V3; F32x4Pmin; Set V2
 	Get R2; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V3 // Data.Rows[Far][i]
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V1; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Le; Set V1
+	Get V2; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Le; Set V2
 	Get V5; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V3; V128And; Set V2
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Le; Set V0
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V1; Get V0; F32x4Le; Set V0
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
 	Get V0; Get V3; V128And; Set V0
 	Get V8; Get V5; F32x4Pmin; Set V5
-	Get V8; Get V2; F32x4Pmin; Set V2
+	Get V8; Get V1; F32x4Pmin; Set V1
 
 	// Store the distance of each lane that passed, and -1 for the others.
-	Get V5; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get V5; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
 	Get R3; I32WrapI64; Get V5; V128Store $0, $0 // Scan.Distances[i]
-	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get V1; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
 	Get R3; I32WrapI64; Get V5; V128Store $0, $16 // Scan.Distances[i]
 	Get R3; I64Const $32; I64Add; Set R3
 	Get R1; I64Const $8; I64Add; Set R1
@@ -1136,18 +1160,18 @@ to_single:
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R12
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V13; Get V2; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V1 // Data.Rows[Near][i]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Data.Rows[Near][i]
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Data.Rows[Near][i]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V13; Get V2; F32x4Pmax; Set V2
 	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
 	Get V0; Get V7; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
+	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
 	Get V0; Get V7; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
+	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R11; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Data.Rows[Far][i]
@@ -1165,30 +1189,32 @@ to_single:
 
 	// A hit has a finite entry <= exit*slack.
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Le; Set V0
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V0; Get V2; V128And; Set V2
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
 	Get V0; Get V1; V128And; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Le; Set V0
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V0; Get V2; V128And; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R6; I64Const $0; I64Eq; BrIf to_store1
 	Get R6; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V5; V128And; Set V2 // Data.Cats[i]
-	Get R2; I32WrapI64; V128Load $16; Get V5; V128And; Set V1 // Data.Cats[i]
+	Get R2; I32WrapI64; V128Load $0; Get V5; V128And; Set V1 // Data.Cats[i]
+	Get R2; I32WrapI64; V128Load $16; Get V5; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I32x4Eq; Set V2
 	Get V1; Get V0; I32x4Eq; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R0; Get R2; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_store1
 
@@ -1207,7 +1233,7 @@ to_single:
 	Unreachable
 
 // scanPlanes2F32SIMD128 asks one query of a range of columns.
-TEXT ·scanPlanes2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·scanPlanes2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1467,6 +1493,7 @@ plane5:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -1480,6 +1507,7 @@ plane5:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1501,7 +1529,7 @@ plane5:
 	Unreachable
 
 // scanBox3F32SIMD128 asks one query of a range of columns.
-TEXT ·scanBox3F32SIMD128(SB), 0, $32-24
+TEXT ·scanBox3F32SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 
@@ -1674,28 +1702,32 @@ to_sketched:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R11; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V9; V128And; Set V1 // Data.Cats[i]
 	Get R11; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V9; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $0
+	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
 	Get R11; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V9; V128And; Set V3 // Data.Cats[i]
 	Get R11; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V9; V128And; Set V1 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R11; I32WrapI64; V128Load $0; Get V9; V128And; Set V1 // Data.Cats[i]
 	Get R11; I32WrapI64; V128Load $16; Get V9; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; I64Load $0; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R11
+	Get SP; I64Load $16; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R11
 	Get R14; Get R11; I64Const $-1; I64Xor; I64And; Set R14
 	End                                  // to_store1
 
@@ -1726,7 +1758,7 @@ to_sketched:
 	Get R15; I32WrapI64; I64Load $24; Set R3 // Data.Rows[1]
 	Get R15; I32WrapI64; I64Load $48; Set R14 // Data.Rows[2]
 	Get R15; I32WrapI64; I64Load $72; Set R11 // Data.Rows[3]
-	Get SP; Get R15; I32WrapI64; I64Load $96; I64Store $0, $0 // Data.Rows[4]
+	Get SP; Get R15; I32WrapI64; I64Load $96; I64Store $0, $16 // Data.Rows[4]
 	Get R15; I32WrapI64; I64Load $120; Set R15 // Data.Rows[5]
 	Get R10; I32WrapI64; I64Load $24; I64Const $0; I64Eq; BrIf to_bits // Scan.Distances
 
@@ -1747,7 +1779,7 @@ to_maskedDistances:
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R4
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R5
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R5
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R7
 
 	// Box: min <= B and A <= max, on every axis.
@@ -1810,7 +1842,7 @@ to_distances:
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R12
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R4
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R4
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
@@ -1878,7 +1910,7 @@ to_earlyOut:
 	Get R8; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R4
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R5
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V7; F32x4Le; Set V3 // MinX[i]
@@ -1962,7 +1994,7 @@ to_earlyOut:
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R4
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R5
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R7
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R7
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R9
 
 	// Box: min <= B and A <= max, on every axis.
@@ -1989,6 +2021,7 @@ to_earlyOut:
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V7; F32x4Le; Set V1 // MinX[i]
@@ -2014,8 +2047,9 @@ to_earlyOut:
 	Get V2; Get V4; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $32
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V7; F32x4Le; Set V3 // MinX[i]
@@ -2041,6 +2075,7 @@ to_earlyOut:
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V1 // MinX[i]
@@ -2066,8 +2101,9 @@ to_earlyOut:
 	Get V2; Get V4; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; I64Load $16; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get SP; I64Load $32; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R13; I64Const $0; I64Eq; BrIf to_store2
@@ -2078,12 +2114,14 @@ to_earlyOut:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V5; V128And; Set V1 // Data.Cats[i]
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V5; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V5; V128And; Set V3 // Data.Cats[i]
@@ -2092,12 +2130,14 @@ to_earlyOut:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R2; I32WrapI64; V128Load $0; Get V5; V128And; Set V1 // Data.Cats[i]
 	Get R2; I32WrapI64; V128Load $16; Get V5; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get R4; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
@@ -2139,7 +2179,7 @@ to_unrolled:
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R4
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R5
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R7
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R7
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R9
 
 	// Box: min <= B and A <= max, on every axis.
@@ -2166,6 +2206,7 @@ to_unrolled:
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V7; F32x4Le; Set V1 // MinX[i]
@@ -2191,8 +2232,9 @@ to_unrolled:
 	Get V2; Get V4; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $32
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V7; F32x4Le; Set V3 // MinX[i]
@@ -2218,6 +2260,7 @@ to_unrolled:
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Le; Set V1 // MinX[i]
@@ -2243,8 +2286,9 @@ to_unrolled:
 	Get V2; Get V4; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; I64Load $16; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get SP; I64Load $32; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R13; I64Const $0; I64Eq; BrIf to_store3
@@ -2255,12 +2299,14 @@ to_unrolled:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V5; V128And; Set V1 // Data.Cats[i]
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V5; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V5; V128And; Set V3 // Data.Cats[i]
@@ -2269,12 +2315,14 @@ to_unrolled:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R2; I32WrapI64; V128Load $0; Get V5; V128And; Set V1 // Data.Cats[i]
 	Get R2; I32WrapI64; V128Load $16; Get V5; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get R4; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
@@ -2307,7 +2355,7 @@ to_single:
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R4
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R5
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R7
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R7
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R9
 
 	// Box: min <= B and A <= max, on every axis.
@@ -2334,6 +2382,7 @@ to_single:
 	Get V0; Get V2; V128And; Set V0
 	Get V1; Get V0; V128And; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2347,6 +2396,7 @@ to_single:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -2369,7 +2419,7 @@ to_single:
 	Unreachable
 
 // scanSphere3F32SIMD128 asks one query of a range of columns.
-TEXT ·scanSphere3F32SIMD128(SB), 0, $32-24
+TEXT ·scanSphere3F32SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 
@@ -2414,7 +2464,7 @@ to_part6:
 	Get R12; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R11; I32WrapI64; I64Load $0; Set R12 // Data.Rows[0]
 	Get R11; I32WrapI64; I64Load $24; Set R13 // Data.Rows[1]
-	Get SP; Get R11; I32WrapI64; I64Load $48; I64Store $0, $0 // Data.Rows[2]
+	Get SP; Get R11; I32WrapI64; I64Load $48; I64Store $0, $16 // Data.Rows[2]
 	Get R11; I32WrapI64; I64Load $72; Set R14 // Data.Rows[3]
 	Get R11; I32WrapI64; I64Load $96; Set R15 // Data.Rows[4]
 	Get R11; I32WrapI64; I64Load $120; Set R11 // Data.Rows[5]
@@ -2435,7 +2485,7 @@ to_maskedDistances:
 	End                                  // to_maskedDistances
 	Get R12; Get R0; I64Const $2; I64Shl; I64Add; Set R8
 	Get R13; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R4
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R5
@@ -2512,7 +2562,7 @@ to_distances:
 	End                                  // to_distances
 	Get R12; Get R0; I64Const $2; I64Shl; I64Add; Set R10
 	Get R13; Get R0; I64Const $2; I64Shl; I64Add; Set R8
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R1
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R4
@@ -2718,7 +2768,7 @@ to_earlyOut:
 	Get R9; I32WrapI64; Get R1; I64Store $0, $80 // Scan.BreakEven
 	Get R12; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R13; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R4
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R5
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R7
@@ -2761,6 +2811,7 @@ to_earlyOut:
 	Get V3; Get V9; F32x4Le; Set V3
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V4; F32x4Sub; Set V1 // MinX[i]
@@ -2800,8 +2851,9 @@ to_earlyOut:
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V0; Get V9; F32x4Le; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $32
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V4; F32x4Sub; Set V3 // MinX[i]
@@ -2841,6 +2893,7 @@ to_earlyOut:
 	Get V3; Get V9; F32x4Le; Set V3
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V1 // MinX[i]
@@ -2880,8 +2933,9 @@ to_earlyOut:
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V0; Get V9; F32x4Le; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; I64Load $16; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get SP; I64Load $32; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R10; I64Const $0; I64Eq; BrIf to_store1
@@ -2892,12 +2946,14 @@ to_earlyOut:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; V128And; Set V1 // Data.Cats[i]
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V8; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; V128And; Set V3 // Data.Cats[i]
@@ -2906,12 +2962,14 @@ to_earlyOut:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R2; I32WrapI64; V128Load $0; Get V8; V128And; Set V1 // Data.Cats[i]
 	Get R2; I32WrapI64; V128Load $16; Get V8; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
@@ -2951,7 +3009,7 @@ to_unrolled:
 	End                                  // to_unrolled
 	Get R12; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R13; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R4
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R5
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R7
@@ -2994,6 +3052,7 @@ to_unrolled:
 	Get V3; Get V9; F32x4Le; Set V3
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V4; F32x4Sub; Set V1 // MinX[i]
@@ -3033,8 +3092,9 @@ to_unrolled:
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V0; Get V9; F32x4Le; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get SP; Get V3; I8x16Bitmask; I64ExtendI32U; I64Store $0, $32
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V4; F32x4Sub; Set V3 // MinX[i]
@@ -3074,6 +3134,7 @@ to_unrolled:
 	Get V3; Get V9; F32x4Le; Set V3
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V1 // MinX[i]
@@ -3113,8 +3174,9 @@ to_unrolled:
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V0; Get V9; F32x4Le; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get SP; I64Load $16; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get SP; I64Load $32; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R10; I64Const $0; I64Eq; BrIf to_store2
@@ -3125,12 +3187,14 @@ to_unrolled:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; V128And; Set V1 // Data.Cats[i]
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V8; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R2; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; V128And; Set V3 // Data.Cats[i]
@@ -3139,12 +3203,14 @@ to_unrolled:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get R2; I32WrapI64; V128Load $0; Get V8; V128And; Set V1 // Data.Cats[i]
 	Get R2; I32WrapI64; V128Load $16; Get V8; V128And; Set V0 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
@@ -3175,7 +3241,7 @@ to_single:
 	End                                  // to_single
 	Get R12; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R13; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R4
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R5
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R7
@@ -3218,6 +3284,7 @@ to_single:
 	Get V3; Get V9; F32x4Le; Set V3
 	Get V1; Get V9; F32x4Le; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3231,6 +3298,7 @@ to_single:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3252,7 +3320,7 @@ to_single:
 	Unreachable
 
 // scanSlab3F32SIMD128 asks one query of a range of columns.
-TEXT ·scanSlab3F32SIMD128(SB), 0, $64-24
+TEXT ·scanSlab3F32SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 
@@ -3270,52 +3338,49 @@ to_allCategories:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R5
-	I64Load data+8(FP); Set R2
-	I64Load q+16(FP); Set R0
-	Get R5; I32WrapI64; I64Load8U $16; Set R6 // Scan.Masked
-	Get R2; I32WrapI64; I64Load $144; Set R1 // Data.Cats
-	Get R1; Get R6; Get R6; I64Const $0; I64Ne; Select; Set R6
-	Get R5; I32WrapI64; I64Load $0; Set R1 // Scan.From
-	Get R5; I32WrapI64; I64Load $48; Set R4 // Scan.Bits
-	Get R5; I32WrapI64; I64Load $72; Set R7 // Scan.Found
+	I64Load s+0(FP); Set R7
+	I64Load data+8(FP); Set R3
+	I64Load q+16(FP); Set R1
+	Get R7; I32WrapI64; I64Load8U $16; Set R8 // Scan.Masked
+	Get R3; I32WrapI64; I64Load $144; Set R0 // Data.Cats
+	Get R0; Get R8; Get R8; I64Const $0; I64Ne; Select; Set R8
+	Get R7; I32WrapI64; I64Load $0; Set R0 // Scan.From
+	Get R7; I32WrapI64; I64Load $48; Set R5 // Scan.Bits
+	Get R7; I32WrapI64; I64Load $72; Set R6 // Scan.Found
 
 	// Load the query.
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V6 // Params.Inv[0]
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Params.Inv[1]
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V8 // Params.Inv[2]
-	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V10 // Params.A[0]
-	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V11 // Params.A[1]
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Params.A[2]
-	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V13 // Params.B[0]
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V14 // Params.B[1]
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V15 // Params.B[2]
-	Get SP; Get R0; I32WrapI64; F32Load $52; F32x4Splat; V128Store $0, $16 // Params.Range[0]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Params.Range[1]
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Params.Mask
-	Get R0; I32WrapI64; I64Load8U $10; Set R10 // Params.Near[0]
-	Get R2; Get R10; I64Const $3; I64Mul; I64Add; Set R10
-	Get R10; I32WrapI64; I64Load $0; Set R10 // Data.Rows[Near]
-	Get R0; I32WrapI64; I64Load8U $11; Set R11 // Params.Near[1]
-	Get R2; Get R11; I64Const $3; I64Mul; I64Add; Set R11
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
+	Get R1; I32WrapI64; F32Load $16; F32x4Splat; Set V8 // Params.A[0]
+	Get R1; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
+	Get R1; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.A[2]
+	Get R1; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[0]
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V12 // Params.B[1]
+	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V13 // Params.B[2]
+	Get R1; I32WrapI64; I64Load8U $10; Set R11 // Params.Near[0]
+	Get R3; Get R11; I64Const $3; I64Mul; I64Add; Set R11
 	Get R11; I32WrapI64; I64Load $0; Set R11 // Data.Rows[Near]
-	Get R0; I32WrapI64; I64Load8U $12; Set R12 // Params.Near[2]
-	Get R2; Get R12; I64Const $3; I64Mul; I64Add; Set R12
+	Get R1; I32WrapI64; I64Load8U $11; Set R12 // Params.Near[1]
+	Get R3; Get R12; I64Const $3; I64Mul; I64Add; Set R12
 	Get R12; I32WrapI64; I64Load $0; Set R12 // Data.Rows[Near]
-	Get R0; I32WrapI64; I64Load8U $13; Set R13 // Params.Far[0]
-	Get R2; Get R13; I64Const $3; I64Mul; I64Add; Set R13
-	Get R13; I32WrapI64; I64Load $0; Set R13 // Data.Rows[Far]
-	Get R0; I32WrapI64; I64Load8U $14; Set R14 // Params.Far[1]
-	Get R2; Get R14; I64Const $3; I64Mul; I64Add; Set R14
+	Get R1; I32WrapI64; I64Load8U $12; Set R13 // Params.Near[2]
+	Get R3; Get R13; I64Const $3; I64Mul; I64Add; Set R13
+	Get R13; I32WrapI64; I64Load $0; Set R13 // Data.Rows[Near]
+	Get R1; I32WrapI64; I64Load8U $13; Set R14 // Params.Far[0]
+	Get R3; Get R14; I64Const $3; I64Mul; I64Add; Set R14
 	Get R14; I32WrapI64; I64Load $0; Set R14 // Data.Rows[Far]
-	Get R0; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
-	Get R2; Get R0; I64Const $3; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Data.Rows[Far]
-	Get R5; I32WrapI64; I64Load $24; I64Const $0; I64Eq; BrIf to_bits // Scan.Distances
+	Get R1; I32WrapI64; I64Load8U $14; Set R15 // Params.Far[1]
+	Get R3; Get R15; I64Const $3; I64Mul; I64Add; Set R15
+	Get R15; I32WrapI64; I64Load $0; Set R15 // Data.Rows[Far]
+	Get R1; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
+	Get R3; Get R2; I64Const $3; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load $0; Set R3 // Data.Rows[Far]
+	Get R7; I32WrapI64; I64Load $24; I64Const $0; I64Eq; BrIf to_bits // Scan.Distances
 
 	// Output a distance for each box, or -1.
-	Get R5; I32WrapI64; I64Load $24; Set R4 // Scan.Distances
-	Get R6; I64Const $0; I64Eq; BrIf to_allCategories
+	Get R7; I32WrapI64; I64Load $24; Set R5 // Scan.Distances
+	Get R8; I64Const $0; I64Eq; BrIf to_allCategories
 
 	// Take 8 boxes a turn.
 maskedDistancesCheck:
@@ -3323,85 +3388,89 @@ maskedDistancesCheck:
 
 to_maskedDistances:
 	Block
-	Get R1; Get R5; I32WrapI64; I64Load $8; I64LtU; BrIf to_maskedDistances // Scan.To
+	Get R0; Get R7; I32WrapI64; I64Load $8; I64LtU; BrIf to_maskedDistances // Scan.To
 	Br to_part6
 	End                                  // to_maskedDistances
-	Get R10; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R11; Get R1; I64Const $2; I64Shl; I64Add; Set R7
-	Get R12; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R13; Get R1; I64Const $2; I64Shl; I64Add; Set R8
-	Get R14; Get R1; I64Const $2; I64Shl; I64Add; Set R9
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R15
+	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R6
+	Get R12; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R13; Get R0; I64Const $2; I64Shl; I64Add; Set R4
+	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R9
+	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R10
+	Get SP; Get R3; Get R0; I64Const $2; I64Shl; I64Add; I64Store $0, $16
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get SP; V128Load $16; Get V2; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V1 // Data.Rows[Near][i]
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get SP; V128Load $16; Get V1; F32x4Pmax; Set V1
-	Get R7; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Params.Range[0]
+	Get R6; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Data.Rows[Near][i]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Pmax; Set V3
+	Get R6; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R4; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R4; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R3; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V8; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
-	Get R3; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V8; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R8; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Data.Rows[Far][i]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V9; Get V0; F32x4Pmin; Set V0
-	Get R8; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V9; Get V3; F32x4Pmin; Set V3
-	Get R9; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V4 // Data.Rows[Far][i]
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R9; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V4 // Data.Rows[Far][i]
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Pmin; Set V3
-	Get R15; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V4 // Data.Rows[Far][i]
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R15; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V4 // Data.Rows[Far][i]
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Pmin; Set V3
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R9; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Data.Rows[Far][i]
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get R9; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get R10; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Pmin; Set V4
+	Get R10; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get SP; I64Load $16; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Pmin; Set V4
+	Get SP; I64Load $16; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Le; Set V4
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
+	Get V4; Get V1; V128And; Set V4
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Le; Set V0
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V0; Get V4; V128And; Set V0
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Le; Set V3
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get V9; Get V2; F32x4Pmin; Set V2
-	Get V9; Get V1; F32x4Pmin; Set V1
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Params.Range[1]
+	Get V1; Get V3; F32x4Pmin; Set V3
+	Get V1; Get V2; F32x4Pmin; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get R6; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V5; V128And; Set V4 // Data.Cats[i]
-	Get SP; Get R0; I32WrapI64; V128Load $16; Get V5; V128And; V128Store $0, $32 // Data.Cats[i]
-	Get SP; V128Const $0x0, $0x0; V128Store $0, $48
-	Get V4; Get SP; V128Load $48; I32x4Eq; Set V4
-	Get SP; Get SP; V128Load $32; Get SP; V128Load $48; I32x4Eq; V128Store $0, $32
-	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get SP; V128Load $32; V128Andnot; Set V3
+	Get R8; Get R0; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Params.Mask
+	Get R6; I32WrapI64; V128Load $0; Get V1; V128And; Set V14 // Data.Cats[i]
+	Get R6; I32WrapI64; V128Load $16; Get V1; V128And; Set V1 // Data.Cats[i]
+	V128Const $0x0, $0x0; Set V15
+	Get V14; Get V15; I32x4Eq; Set V14
+	Get V1; Get V15; I32x4Eq; Set V1
+	Get V4; Get V14; V128Andnot; Set V4
+	Get V0; Get V1; V128Andnot; Set V0
 
 	// Store the distance of each lane that passed, and -1 for the others.
+	Get V3; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
+	Get R5; I32WrapI64; Get V3; V128Store $0, $0 // Scan.Distances[i]
 	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R4; I32WrapI64; Get V2; V128Store $0, $0 // Scan.Distances[i]
-	Get V1; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R4; I32WrapI64; Get V2; V128Store $0, $16 // Scan.Distances[i]
-	Get R4; I64Const $32; I64Add; Set R4
-	Get R1; I64Const $8; I64Add; Set R1
+	Get R5; I32WrapI64; Get V2; V128Store $0, $16 // Scan.Distances[i]
+	Get R5; I64Const $32; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
 	Br maskedDistancesCheck
 	End                                  // maskedDistancesCheck
 	End                                  // to_part6
@@ -3414,75 +3483,78 @@ distancesCheck:
 
 to_distances:
 	Block
-	Get R1; Get R5; I32WrapI64; I64Load $8; I64LtU; BrIf to_distances // Scan.To
+	Get R0; Get R7; I32WrapI64; I64Load $8; I64LtU; BrIf to_distances // Scan.To
 	Br to_part12
 	End                                  // to_distances
-	Get R10; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R11; Get R1; I64Const $2; I64Shl; I64Add; Set R6
-	Get R12; Get R1; I64Const $2; I64Shl; I64Add; Set R7
-	Get R13; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R14; Get R1; I64Const $2; I64Shl; I64Add; Set R8
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R9
+	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R8
+	Get R12; Get R0; I64Const $2; I64Shl; I64Add; Set R6
+	Get R13; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R4
+	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R9
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R10
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V5 // Data.Rows[Near][i]
-	Get V5; Get V6; F32x4Mul; Set V5
-	Get SP; V128Load $16; Get V5; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get SP; V128Load $16; Get V2; F32x4Pmax; Set V2
-	Get R6; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V1 // Data.Rows[Near][i]
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Pmax; Set V5
-	Get R6; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V1 // Data.Rows[Near][i]
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V1 // Data.Rows[Near][i]
-	Get V1; Get V8; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Pmax; Set V5
-	Get R7; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V1 // Data.Rows[Near][i]
-	Get V1; Get V8; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Params.Range[0]
+	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Data.Rows[Near][i]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Pmax; Set V3
+	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R6; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R6; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Data.Rows[Far][i]
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get R4; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get R9; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V1 // Data.Rows[Far][i]
 	Get V1; Get V6; F32x4Mul; Set V1
-	Get V9; Get V1; F32x4Pmin; Set V1
-	Get R3; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V0 // Data.Rows[Far][i]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V9; Get V0; F32x4Pmin; Set V0
-	Get R8; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmin; Set V1
-	Get R8; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R9; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmin; Set V1
-	Get R9; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
+	Get V4; Get V1; F32x4Pmin; Set V4
+	Get R9; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get R10; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Pmin; Set V4
+	Get R10; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V1; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Le; Set V1
-	Get V5; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V1; Get V3; V128And; Set V1
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Le; Set V4
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
+	Get V4; Get V1; V128And; Set V4
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Le; Set V0
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V0; Get V3; V128And; Set V0
-	Get V9; Get V5; F32x4Pmin; Set V5
-	Get V9; Get V2; F32x4Pmin; Set V2
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Params.Range[1]
+	Get V1; Get V3; F32x4Pmin; Set V3
+	Get V1; Get V2; F32x4Pmin; Set V2
 
 	// Store the distance of each lane that passed, and -1 for the others.
-	Get V5; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
-	Get R4; I32WrapI64; Get V5; V128Store $0, $0 // Scan.Distances[i]
-	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
-	Get R4; I32WrapI64; Get V5; V128Store $0, $16 // Scan.Distances[i]
-	Get R4; I64Const $32; I64Add; Set R4
-	Get R1; I64Const $8; I64Add; Set R1
+	Get V3; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
+	Get R5; I32WrapI64; Get V3; V128Store $0, $0 // Scan.Distances[i]
+	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R5; I32WrapI64; Get V2; V128Store $0, $16 // Scan.Distances[i]
+	Get R5; I64Const $32; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
 	Br distancesCheck
 	End                                  // distancesCheck
 	End                                  // to_part12
@@ -3499,101 +3571,106 @@ to_store1:
 
 to_single:
 	Block
-	Get R1; Get R5; I32WrapI64; I64Load $8; I64LtU; BrIf to_single // Scan.To
+	Get R0; Get R7; I32WrapI64; I64Load $8; I64LtU; BrIf to_single // Scan.To
 	Br to_part20
 	End                                  // to_single
-	Get R10; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R11; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R12; Get R1; I64Const $2; I64Shl; I64Add; Set R8
-	Get R13; Get R1; I64Const $2; I64Shl; I64Add; Set R9
-	Get R14; Get R1; I64Const $2; I64Shl; I64Add; Set R15
-	Get SP; Get R2; Get R1; I64Const $2; I64Shl; I64Add; I64Store $0, $0
+	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R12; Get R0; I64Const $2; I64Shl; I64Add; Set R4
+	Get R13; Get R0; I64Const $2; I64Shl; I64Add; Set R9
+	Get R14; Get R0; I64Const $2; I64Shl; I64Add; Set R10
+	Get SP; Get R15; Get R0; I64Const $2; I64Shl; I64Add; I64Store $0, $16
+	Get SP; Get R3; Get R0; I64Const $2; I64Shl; I64Add; I64Store $0, $32
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get SP; V128Load $16; Get V2; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V1 // Data.Rows[Near][i]
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get SP; V128Load $16; Get V1; F32x4Pmax; Set V1
-	Get R3; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Params.Range[0]
+	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Data.Rows[Near][i]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R4; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R4; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R9; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R9; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Data.Rows[Near][i]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
-	Get R3; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V8; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V8; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R9; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V0 // Data.Rows[Far][i]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V9; Get V0; F32x4Pmin; Set V0
-	Get R9; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V9; Get V3; F32x4Pmin; Set V3
-	Get R15; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V4 // Data.Rows[Far][i]
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R15; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V4 // Data.Rows[Far][i]
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Pmin; Set V3
-	Get SP; I64Load $0; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V4 // Data.Rows[Far][i]
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get SP; I64Load $0; I32WrapI64; V128Load $16; Get V15; F32x4Sub; Set V4 // Data.Rows[Far][i]
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Pmin; Set V3
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R10; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Data.Rows[Far][i]
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get R10; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get SP; I64Load $16; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Pmin; Set V4
+	Get SP; I64Load $16; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get SP; I64Load $32; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Pmin; Set V4
+	Get SP; I64Load $32; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Le; Set V4
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V4; Get V3; V128And; Set V3
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Le; Set V0
 	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
 	Get V0; Get V2; V128And; Set V2
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
-	Get V0; Get V1; V128And; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// If categories count, clear the bits of unwanted ones.
-	Get R6; I64Const $0; I64Eq; BrIf to_store1
-	Get R6; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $0; Get V5; V128And; Set V2 // Data.Cats[i]
-	Get R3; I32WrapI64; V128Load $16; Get V5; V128And; Set V1 // Data.Cats[i]
+	Get R8; I64Const $0; I64Eq; BrIf to_store1
+	Get R8; Get R0; I64Const $2; I64Shl; I64Add; Set R4
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Params.Mask
+	Get R4; I32WrapI64; V128Load $0; Get V2; V128And; Set V3 // Data.Cats[i]
+	Get R4; I32WrapI64; V128Load $16; Get V2; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V2
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R0; Get R3; I64Const $-1; I64Xor; I64And; Set R0
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R2; Get R4; I64Const $-1; I64Xor; I64And; Set R2
 	End                                  // to_store1
 
 	// Store and count the bits.
-	Get R4; I32WrapI64; Get R0; I64Store8 $0, $0 // Scan.Bits[i]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R7; Get R0; I64Add; Set R7
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R1; I64Const $8; I64Add; Set R1
+	Get R5; I32WrapI64; Get R2; I64Store8 $0, $0 // Scan.Bits[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
 	Br singleCheck
 	End                                  // singleCheck
 	End                                  // to_part20
-	Get R5; I32WrapI64; Get R7; I64Store $0, $72 // Scan.Found
+	Get R7; I32WrapI64; Get R6; I64Store $0, $72 // Scan.Found
 	End                                  // to_done
 	RET
 	Unreachable
 
 // scanPlanes3F32SIMD128 asks one query of a range of columns.
-TEXT ·scanPlanes3F32SIMD128(SB), 0, $64-24
+TEXT ·scanPlanes3F32SIMD128(SB), NOSPLIT, $80-24
 to_done:
 	Block
 
@@ -3624,10 +3701,10 @@ to_part10:
 	// Load the query.
 	Get R13; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
 	Get R7; I32WrapI64; I64Load $0; Set R15 // Data.Rows[0]
-	Get SP; Get R7; I32WrapI64; I64Load $24; I64Store $0, $0 // Data.Rows[1]
-	Get SP; Get R7; I32WrapI64; I64Load $48; I64Store $0, $16 // Data.Rows[2]
-	Get SP; Get R7; I32WrapI64; I64Load $72; I64Store $0, $32 // Data.Rows[3]
-	Get SP; Get R7; I32WrapI64; I64Load $96; I64Store $0, $48 // Data.Rows[4]
+	Get SP; Get R7; I32WrapI64; I64Load $24; I64Store $0, $16 // Data.Rows[1]
+	Get SP; Get R7; I32WrapI64; I64Load $48; I64Store $0, $32 // Data.Rows[2]
+	Get SP; Get R7; I32WrapI64; I64Load $72; I64Store $0, $48 // Data.Rows[3]
+	Get SP; Get R7; I32WrapI64; I64Load $96; I64Store $0, $64 // Data.Rows[4]
 	Get R7; I32WrapI64; I64Load $120; Set R7 // Data.Rows[5]
 	Get R9; I32WrapI64; I64Load $24; I64Const $0; I64Eq; BrIf to_bits // Scan.Distances
 
@@ -3648,10 +3725,10 @@ to_maskedDistances:
 	Br to_part10
 	End                                  // to_maskedDistances
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R5
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get SP; I64Load $32; Get R0; I64Const $2; I64Shl; I64Add; Set R11
-	Get SP; I64Load $48; Get R0; I64Const $2; I64Shl; I64Add; Set R12
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R1
+	Get SP; I64Load $32; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get SP; I64Load $48; Get R0; I64Const $2; I64Shl; I64Add; Set R11
+	Get SP; I64Load $64; Get R0; I64Const $2; I64Shl; I64Add; Set R12
 	Get R7; Get R0; I64Const $2; I64Shl; I64Add; Set R6
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -3743,10 +3820,10 @@ to_distances:
 	Br to_part20
 	End                                  // to_distances
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R10
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R5
-	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get SP; I64Load $32; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get SP; I64Load $48; Get R0; I64Const $2; I64Shl; I64Add; Set R11
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R5
+	Get SP; I64Load $32; Get R0; I64Const $2; I64Shl; I64Add; Set R1
+	Get SP; I64Load $48; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get SP; I64Load $64; Get R0; I64Const $2; I64Shl; I64Add; Set R11
 	Get R7; Get R0; I64Const $2; I64Shl; I64Add; Set R12
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -3832,10 +3909,10 @@ to_single:
 	Br to_part32
 	End                                  // to_single
 	Get R15; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get SP; I64Load $0; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R11
-	Get SP; I64Load $32; Get R0; I64Const $2; I64Shl; I64Add; Set R12
-	Get SP; I64Load $48; Get R0; I64Const $2; I64Shl; I64Add; Set R6
+	Get SP; I64Load $16; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get SP; I64Load $32; Get R0; I64Const $2; I64Shl; I64Add; Set R11
+	Get SP; I64Load $48; Get R0; I64Const $2; I64Shl; I64Add; Set R12
+	Get SP; I64Load $64; Get R0; I64Const $2; I64Shl; I64Add; Set R6
 	Get R7; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -3891,6 +3968,7 @@ plane5:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3904,6 +3982,7 @@ plane5:
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
@@ -3925,7 +4004,7 @@ plane5:
 	Unreachable
 
 // scanBox2F64SIMD128 asks one query of a range of columns.
-TEXT ·scanBox2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·scanBox2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -4064,12 +4143,14 @@ to_sketched:
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V3; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V10; V128And; Set V0 // Data.Cats[i]
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V10; V128And; Set V3 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V10; V128And; Set V1 // Data.Cats[i]
@@ -4078,12 +4159,14 @@ to_sketched:
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V3; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get R0; I32WrapI64; V128Load $0; Get V10; V128And; Set V0 // Data.Cats[i]
 	Get R0; I32WrapI64; V128Load $16; Get V10; V128And; Set V3 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get R1; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
 	Get R11; Get R0; I64Const $-1; I64Xor; I64And; Set R11
@@ -4310,6 +4393,7 @@ to_unrolled:
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $128; Get V7; F64x2Le; Set V0 // MinX[i]
@@ -4343,6 +4427,7 @@ to_unrolled:
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R13
 
@@ -4378,6 +4463,7 @@ to_unrolled:
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V7; F64x2Le; Set V0 // MinX[i]
@@ -4411,6 +4497,7 @@ to_unrolled:
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get R13; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
 
@@ -4423,12 +4510,14 @@ to_unrolled:
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V3; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V9; V128And; Set V0 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V9; V128And; Set V3 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V9; V128And; Set V1 // Data.Cats[i]
@@ -4437,12 +4526,14 @@ to_unrolled:
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V3; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get R1; I32WrapI64; V128Load $0; Get V9; V128And; Set V0 // Data.Cats[i]
 	Get R1; I32WrapI64; V128Load $16; Get V9; V128And; Set V3 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get R4; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
@@ -4508,6 +4599,7 @@ to_single:
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -4521,6 +4613,7 @@ to_single:
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V3; I32x4Eq; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -4543,7 +4636,7 @@ to_single:
 	Unreachable
 
 // scanSphere2F64SIMD128 asks one query of a range of columns.
-TEXT ·scanSphere2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·scanSphere2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -4839,6 +4932,7 @@ to_unrolled:
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V1 // MinX[i]
@@ -4892,6 +4986,7 @@ to_unrolled:
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V4; Get V1; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R13
 
@@ -4947,6 +5042,7 @@ to_unrolled:
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V1 // MinX[i]
@@ -5000,6 +5096,7 @@ to_unrolled:
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V4; Get V1; I8x16NarrowI16x8S; Set V4
 	Get R13; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 
@@ -5012,12 +5109,14 @@ to_unrolled:
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; V128And; Set V1 // Data.Cats[i]
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V8; V128And; Set V3 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V3; Get V2; I32x4Eq; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V4; Get V1; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; V128And; Set V4 // Data.Cats[i]
@@ -5026,12 +5125,14 @@ to_unrolled:
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	Get R0; I32WrapI64; V128Load $0; Get V8; V128And; Set V1 // Data.Cats[i]
 	Get R0; I32WrapI64; V128Load $16; Get V8; V128And; Set V3 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V3; Get V2; I32x4Eq; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	Get V4; Get V1; I8x16NarrowI16x8S; Set V4
 	Get R3; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
 	Get R1; Get R0; I64Const $-1; I64Xor; I64And; Set R1
@@ -5117,6 +5218,7 @@ to_single:
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5130,6 +5232,7 @@ to_single:
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V1; Get V3; I32x4Eq; Set V1
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -5151,7 +5254,7 @@ to_single:
 	Unreachable
 
 // scanSlab2F64SIMD128 asks one query of a range of columns.
-TEXT ·scanSlab2F64SIMD128(SB), 0, $80-24
+TEXT ·scanSlab2F64SIMD128(SB), NOSPLIT, $96-24
 to_done:
 	Block
 
@@ -5185,8 +5288,8 @@ to_part6:
 	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V13 // Params.A[0]
 	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
 	Get R0; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.B[0]
-	Get SP; Get R0; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $0 // Params.B[1]
-	Get SP; Get R0; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
+	Get SP; Get R0; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $16 // Params.B[1]
+	Get SP; Get R0; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $32 // Params.Range[0]
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V12 // Params.Range[1]
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
 	Get R0; I32WrapI64; I64Load8U $10; Set R9 // Params.Near[0]
@@ -5224,16 +5327,16 @@ to_maskedDistances:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Data.Rows[Near][i]
 	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $16; Get V1; F64x2Pmax; Set V1
+	Get SP; V128Load $32; Get V1; F64x2Pmax; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V4 // Data.Rows[Near][i]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $16; Get V4; F64x2Pmax; Set V4
+	Get SP; V128Load $32; Get V4; F64x2Pmax; Set V4
 	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V6 // Data.Rows[Near][i]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $16; Get V6; F64x2Pmax; Set V6
+	Get SP; V128Load $32; Get V6; F64x2Pmax; Set V6
 	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V2 // Data.Rows[Near][i]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $16; Get V2; F64x2Pmax; Set V2
+	Get SP; V128Load $32; Get V2; F64x2Pmax; Set V2
 	Get R4; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
@@ -5260,16 +5363,16 @@ to_maskedDistances:
 	Get R2; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V3 // Data.Rows[Far][i]
 	Get V3; Get V9; F64x2Mul; Set V3
 	Get V12; Get V3; F64x2Pmin; Set V3
-	Get R8; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V5 // Data.Rows[Far][i]
+	Get R8; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V5 // Data.Rows[Far][i]
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Pmin; Set V0
-	Get R8; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Data.Rows[Far][i]
+	Get R8; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V5 // Data.Rows[Far][i]
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Pmin; Set V7
-	Get R8; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V5 // Data.Rows[Far][i]
+	Get R8; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V5 // Data.Rows[Far][i]
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V8; Get V5; F64x2Pmin; Set V8
-	Get R8; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V5 // Data.Rows[Far][i]
+	Get R8; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V5 // Data.Rows[Far][i]
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Pmin; Set V3
 
@@ -5298,18 +5401,18 @@ to_maskedDistances:
 	// Keep the lanes that have a wanted category.
 	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V11; V128And; Set V5 // Data.Cats[i]
-	Get SP; Get R0; I32WrapI64; V128Load $16; Get V11; V128And; V128Store $0, $32 // Data.Cats[i]
-	Get SP; V128Const $0x0, $0x0; V128Store $0, $48
-	Get V5; Get SP; V128Load $48; I32x4Eq; Set V5
-	Get SP; Get SP; V128Load $32; Get SP; V128Load $48; I32x4Eq; V128Store $0, $32
-	Get SP; Get V5; I64x2ExtendLowI32x4S; V128Store $0, $48
+	Get SP; Get R0; I32WrapI64; V128Load $16; Get V11; V128And; V128Store $0, $48 // Data.Cats[i]
+	Get SP; V128Const $0x0, $0x0; V128Store $0, $64
+	Get V5; Get SP; V128Load $64; I32x4Eq; Set V5
+	Get SP; Get SP; V128Load $48; Get SP; V128Load $64; I32x4Eq; V128Store $0, $48
+	Get SP; Get V5; I64x2ExtendLowI32x4S; V128Store $0, $64
 	Get V5; I64x2ExtendHighI32x4S; Set V5
-	Get SP; Get SP; V128Load $32; I64x2ExtendLowI32x4S; V128Store $0, $64
-	Get SP; Get SP; V128Load $32; I64x2ExtendHighI32x4S; V128Store $0, $32
-	Get V0; Get SP; V128Load $48; V128Andnot; Set V0
+	Get SP; Get SP; V128Load $48; I64x2ExtendLowI32x4S; V128Store $0, $80
+	Get SP; Get SP; V128Load $48; I64x2ExtendHighI32x4S; V128Store $0, $48
+	Get V0; Get SP; V128Load $64; V128Andnot; Set V0
 	Get V7; Get V5; V128Andnot; Set V7
-	Get V8; Get SP; V128Load $64; V128Andnot; Set V8
-	Get V3; Get SP; V128Load $32; V128Andnot; Set V3
+	Get V8; Get SP; V128Load $80; V128Andnot; Set V8
+	Get V3; Get SP; V128Load $48; V128Andnot; Set V3
 
 	// Store the distance of each lane that passed, and -1 for the others.
 	Get V1; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
@@ -5345,16 +5448,16 @@ to_distances:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V11 // Data.Rows[Near][i]
 	Get V11; Get V9; F64x2Mul; Set V11
-	Get SP; V128Load $16; Get V11; F64x2Pmax; Set V11
+	Get SP; V128Load $32; Get V11; F64x2Pmax; Set V11
 	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V1 // Data.Rows[Near][i]
 	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $16; Get V1; F64x2Pmax; Set V1
+	Get SP; V128Load $32; Get V1; F64x2Pmax; Set V1
 	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Data.Rows[Near][i]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $16; Get V4; F64x2Pmax; Set V4
+	Get SP; V128Load $32; Get V4; F64x2Pmax; Set V4
 	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Data.Rows[Near][i]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $16; Get V6; F64x2Pmax; Set V6
+	Get SP; V128Load $32; Get V6; F64x2Pmax; Set V6
 	Get R5; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V2 // Data.Rows[Near][i]
 	Get V2; Get V10; F64x2Mul; Set V2
 	Get V11; Get V2; F64x2Pmax; Set V11
@@ -5381,16 +5484,16 @@ to_distances:
 	Get R4; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V8 // Data.Rows[Far][i]
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V12; Get V8; F64x2Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V3 // Data.Rows[Far][i]
+	Get R2; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V3 // Data.Rows[Far][i]
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V2; Get V3; F64x2Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V3 // Data.Rows[Far][i]
+	Get R2; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V3 // Data.Rows[Far][i]
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V3 // Data.Rows[Far][i]
+	Get R2; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V3 // Data.Rows[Far][i]
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V3 // Data.Rows[Far][i]
+	Get R2; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V3 // Data.Rows[Far][i]
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
 
@@ -5454,16 +5557,16 @@ to_single:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Data.Rows[Near][i]
 	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $16; Get V1; F64x2Pmax; Set V1
+	Get SP; V128Load $32; Get V1; F64x2Pmax; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V4 // Data.Rows[Near][i]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $16; Get V4; F64x2Pmax; Set V4
+	Get SP; V128Load $32; Get V4; F64x2Pmax; Set V4
 	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V6 // Data.Rows[Near][i]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $16; Get V6; F64x2Pmax; Set V6
+	Get SP; V128Load $32; Get V6; F64x2Pmax; Set V6
 	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V2 // Data.Rows[Near][i]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $16; Get V2; F64x2Pmax; Set V2
+	Get SP; V128Load $32; Get V2; F64x2Pmax; Set V2
 	Get R2; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
@@ -5490,16 +5593,16 @@ to_single:
 	Get R8; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V3 // Data.Rows[Far][i]
 	Get V3; Get V9; F64x2Mul; Set V3
 	Get V12; Get V3; F64x2Pmin; Set V3
-	Get R12; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V5 // Data.Rows[Far][i]
+	Get R12; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V5 // Data.Rows[Far][i]
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Pmin; Set V0
-	Get R12; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Data.Rows[Far][i]
+	Get R12; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V5 // Data.Rows[Far][i]
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Pmin; Set V7
-	Get R12; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V5 // Data.Rows[Far][i]
+	Get R12; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V5 // Data.Rows[Far][i]
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V8; Get V5; F64x2Pmin; Set V8
-	Get R12; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V5 // Data.Rows[Far][i]
+	Get R12; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V5 // Data.Rows[Far][i]
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Pmin; Set V3
 
@@ -5523,6 +5626,7 @@ to_single:
 	Get V1; Get V4; I16x8NarrowI32x4S; Set V1
 	Get V6; Get V2; I16x8NarrowI32x4S; Set V4
 	Get V1; Get V4; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -5536,6 +5640,7 @@ to_single:
 	Get V1; Get V6; I32x4Eq; Set V1
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V1; Get V4; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5557,7 +5662,7 @@ to_single:
 	Unreachable
 
 // scanPlanes2F64SIMD128 asks one query of a range of columns.
-TEXT ·scanPlanes2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·scanPlanes2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -5905,6 +6010,7 @@ plane5:
 	Get V2; Get V8; I16x8NarrowI32x4S; Set V2
 	Get V10; Get V4; I16x8NarrowI32x4S; Set V8
 	Get V2; Get V8; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V8
 	Get V2; Get V8; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5918,6 +6024,7 @@ plane5:
 	Get V2; Get V10; I32x4Eq; Set V2
 	Get V8; Get V10; I32x4Eq; Set V8
 	Get V2; Get V8; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V8
 	Get V2; Get V8; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5939,7 +6046,7 @@ plane5:
 	Unreachable
 
 // scanBox3F64SIMD128 asks one query of a range of columns.
-TEXT ·scanBox3F64SIMD128(SB), 0, $32-24
+TEXT ·scanBox3F64SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 
@@ -6051,17 +6158,17 @@ to_sketched:
 	End                                  // to_sketched
 
 	// Find each box's greatest limit - code: it passes below zero, fails above, and ties at zero.
-	Get V7; Get R5; I32WrapI64; V128Load $0; I16x8Sub; Set V5 // Sketch.Codes of MinX
+	Get V7; Get R5; I32WrapI64; V128Load $0; I16x8Sub; Set V4 // Sketch.Codes of MinX
 	Get V11; Get R5; I32WrapI64; V128Load $64; I16x8Sub; Set V2 // Sketch.Codes of MinY
-	Get V5; Get V2; I16x8MaxS; Set V5
+	Get V4; Get V2; I16x8MaxS; Set V4
 	Get V8; Get R5; I32WrapI64; V128Load $128; I16x8Sub; Set V2 // Sketch.Codes of MinZ
-	Get V5; Get V2; I16x8MaxS; Set V5
+	Get V4; Get V2; I16x8MaxS; Set V4
 	Get V9; Get R5; I32WrapI64; V128Load $192; I16x8Sub; Set V2 // Sketch.Codes of MaxX
-	Get V5; Get V2; I16x8MaxS; Set V5
+	Get V4; Get V2; I16x8MaxS; Set V4
 	Get V12; Get R5; I32WrapI64; V128Load $256; I16x8Sub; Set V2 // Sketch.Codes of MaxY
-	Get V5; Get V2; I16x8MaxS; Set V5
+	Get V4; Get V2; I16x8MaxS; Set V4
 	Get V13; Get R5; I32WrapI64; V128Load $320; I16x8Sub; Set V2 // Sketch.Codes of MaxZ
-	Get V5; Get V2; I16x8MaxS; Set V5
+	Get V4; Get V2; I16x8MaxS; Set V4
 	Get V7; Get R5; I32WrapI64; V128Load $16; I16x8Sub; Set V2 // Sketch.Codes of MinX
 	Get V11; Get R5; I32WrapI64; V128Load $80; I16x8Sub; Set V3 // Sketch.Codes of MinY
 	Get V2; Get V3; I16x8MaxS; Set V2
@@ -6074,66 +6181,70 @@ to_sketched:
 	Get V13; Get R5; I32WrapI64; V128Load $336; I16x8Sub; Set V3 // Sketch.Codes of MaxZ
 	Get V2; Get V3; I16x8MaxS; Set V2
 	Get V7; Get R5; I32WrapI64; V128Load $32; I16x8Sub; Set V3 // Sketch.Codes of MinX
-	Get V11; Get R5; I32WrapI64; V128Load $96; I16x8Sub; Set V4 // Sketch.Codes of MinY
-	Get V3; Get V4; I16x8MaxS; Set V3
-	Get V8; Get R5; I32WrapI64; V128Load $160; I16x8Sub; Set V4 // Sketch.Codes of MinZ
-	Get V3; Get V4; I16x8MaxS; Set V3
-	Get V9; Get R5; I32WrapI64; V128Load $224; I16x8Sub; Set V4 // Sketch.Codes of MaxX
-	Get V3; Get V4; I16x8MaxS; Set V3
-	Get V12; Get R5; I32WrapI64; V128Load $288; I16x8Sub; Set V4 // Sketch.Codes of MaxY
-	Get V3; Get V4; I16x8MaxS; Set V3
-	Get V13; Get R5; I32WrapI64; V128Load $352; I16x8Sub; Set V4 // Sketch.Codes of MaxZ
-	Get V3; Get V4; I16x8MaxS; Set V3
-	Get V7; Get R5; I32WrapI64; V128Load $48; I16x8Sub; Set V4 // Sketch.Codes of MinX
+	Get V11; Get R5; I32WrapI64; V128Load $96; I16x8Sub; Set V5 // Sketch.Codes of MinY
+	Get V3; Get V5; I16x8MaxS; Set V3
+	Get V8; Get R5; I32WrapI64; V128Load $160; I16x8Sub; Set V5 // Sketch.Codes of MinZ
+	Get V3; Get V5; I16x8MaxS; Set V3
+	Get V9; Get R5; I32WrapI64; V128Load $224; I16x8Sub; Set V5 // Sketch.Codes of MaxX
+	Get V3; Get V5; I16x8MaxS; Set V3
+	Get V12; Get R5; I32WrapI64; V128Load $288; I16x8Sub; Set V5 // Sketch.Codes of MaxY
+	Get V3; Get V5; I16x8MaxS; Set V3
+	Get V13; Get R5; I32WrapI64; V128Load $352; I16x8Sub; Set V5 // Sketch.Codes of MaxZ
+	Get V3; Get V5; I16x8MaxS; Set V3
+	Get V7; Get R5; I32WrapI64; V128Load $48; I16x8Sub; Set V5 // Sketch.Codes of MinX
 	Get V11; Get R5; I32WrapI64; V128Load $112; I16x8Sub; Set V0 // Sketch.Codes of MinY
-	Get V4; Get V0; I16x8MaxS; Set V4
+	Get V5; Get V0; I16x8MaxS; Set V5
 	Get V8; Get R5; I32WrapI64; V128Load $176; I16x8Sub; Set V0 // Sketch.Codes of MinZ
-	Get V4; Get V0; I16x8MaxS; Set V4
+	Get V5; Get V0; I16x8MaxS; Set V5
 	Get V9; Get R5; I32WrapI64; V128Load $240; I16x8Sub; Set V0 // Sketch.Codes of MaxX
-	Get V4; Get V0; I16x8MaxS; Set V4
+	Get V5; Get V0; I16x8MaxS; Set V5
 	Get V12; Get R5; I32WrapI64; V128Load $304; I16x8Sub; Set V0 // Sketch.Codes of MaxY
-	Get V4; Get V0; I16x8MaxS; Set V4
+	Get V5; Get V0; I16x8MaxS; Set V5
 	Get V13; Get R5; I32WrapI64; V128Load $368; I16x8Sub; Set V0 // Sketch.Codes of MaxZ
-	Get V4; Get V0; I16x8MaxS; Set V4
-	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R14
-	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V5; Get V0; I16x8MaxS; Set V5
+	Get V4; Get V3; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R14
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get R14; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R14
-	Get V5; Get V2; I8x16MinU; V128Const $0x0, $0x0; I8x16Eq; I8x16Bitmask; I64ExtendI32U; Set R12
+	Get V4; Get V2; I8x16MinU; V128Const $0x0, $0x0; I8x16Eq; I8x16Bitmask; I64ExtendI32U; Set R12
 	Get R12; I64Const $0; I64Ne; BrIf to_tied
 	Get R5; I64Const $384; I64Add; Set R5
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R13; I64Const $0; I64Eq; BrIf to_store1
 	Get R13; Get R2; I64Const $2; I64Shl; I64Add; Set R12
-	Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V10; V128And; Set V5 // Data.Cats[i]
+	Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V10; V128And; Set V4 // Data.Cats[i]
 	Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V10; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V5; Get V3; I32x4Eq; Set V5
+	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V10; V128And; Set V2 // Data.Cats[i]
 	Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V10; V128And; Set V3 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V4; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I32x4Eq; Set V2
+	Get V3; Get V5; I32x4Eq; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get SP; Get V5; I8x16Bitmask; I64ExtendI32U; I64Store $0, $0
-	Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V10; V128And; Set V5 // Data.Cats[i]
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get SP; Get V4; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V10; V128And; Set V4 // Data.Cats[i]
 	Get R12; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V10; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V5; Get V3; I32x4Eq; Set V5
+	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	Get R12; I32WrapI64; V128Load $0; Get V10; V128And; Set V2 // Data.Cats[i]
 	Get R12; I32WrapI64; V128Load $16; Get V10; V128And; Set V3 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V4; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I32x4Eq; Set V2
+	Get V3; Get V5; I32x4Eq; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get SP; I64Load $0; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R12
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get SP; I64Load $16; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R12
 	Get R14; Get R12; I64Const $-1; I64Xor; I64And; Set R14
 	End                                  // to_store1
 
@@ -6164,7 +6275,7 @@ to_sketched:
 	Get R15; I32WrapI64; I64Load $24; Set R5 // Data.Rows[1]
 	Get R15; I32WrapI64; I64Load $48; Set R14 // Data.Rows[2]
 	Get R15; I32WrapI64; I64Load $72; Set R12 // Data.Rows[3]
-	Get SP; Get R15; I32WrapI64; I64Load $96; I64Store $0, $0 // Data.Rows[4]
+	Get SP; Get R15; I32WrapI64; I64Load $96; I64Store $0, $16 // Data.Rows[4]
 	Get R15; I32WrapI64; I64Load $120; Set R15 // Data.Rows[5]
 	Get R11; I32WrapI64; I64Load $24; I64Const $0; I64Eq; BrIf to_bits // Scan.Distances
 
@@ -6185,26 +6296,26 @@ to_maskedDistances:
 	Get R5; Get R2; I64Const $3; I64Shl; I64Add; Set R0
 	Get R14; Get R2; I64Const $3; I64Shl; I64Add; Set R1
 	Get R12; Get R2; I64Const $3; I64Shl; I64Add; Set R3
-	Get SP; I64Load $0; Get R2; I64Const $3; I64Shl; I64Add; Set R4
+	Get SP; I64Load $16; Get R2; I64Const $3; I64Shl; I64Add; Set R4
 	Get R15; Get R2; I64Const $3; I64Shl; I64Add; Set R6
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R9; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V5 // MinX[i]
+	Get R9; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V4 // MinX[i]
 	Get V10; Get R3; I32WrapI64; V128Load $0; F64x2Le; Set V2 // MaxX[i]
-	Get V5; Get V2; V128And; Set V5
+	Get V4; Get V2; V128And; Set V4
 	Get R9; I32WrapI64; V128Load $16; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R3; I32WrapI64; V128Load $16; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R9; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R3; I32WrapI64; V128Load $32; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R9; I32WrapI64; V128Load $48; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R3; I32WrapI64; V128Load $32; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R9; I32WrapI64; V128Load $48; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R3; I32WrapI64; V128Load $48; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R0; I32WrapI64; V128Load $0; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R4; I32WrapI64; V128Load $0; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R0; I32WrapI64; V128Load $16; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R4; I32WrapI64; V128Load $16; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6216,11 +6327,11 @@ to_maskedDistances:
 	Get R0; I32WrapI64; V128Load $48; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R4; I32WrapI64; V128Load $48; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R6; I32WrapI64; V128Load $0; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R6; I32WrapI64; V128Load $16; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6232,7 +6343,7 @@ to_maskedDistances:
 	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R6; I32WrapI64; V128Load $48; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 
 	// Keep the lanes that have a wanted category.
 	Get R13; Get R2; I64Const $2; I64Shl; I64Add; Set R9
@@ -6245,20 +6356,20 @@ to_maskedDistances:
 	Get V0; I64x2ExtendHighI32x4S; Set V0
 	Get V1; I64x2ExtendLowI32x4S; Set V14
 	Get V1; I64x2ExtendHighI32x4S; Set V1
-	Get V5; Get V6; V128Andnot; Set V5
+	Get V4; Get V6; V128Andnot; Set V4
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V3; Get V14; V128Andnot; Set V3
-	Get V4; Get V1; V128Andnot; Set V4
+	Get V5; Get V1; V128Andnot; Set V5
 
 	// Store the distance of each lane that passed, and -1 for the others.
-	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
-	Get R8; I32WrapI64; Get V5; V128Store $0, $0 // Scan.Distances[i]
-	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
-	Get R8; I32WrapI64; Get V5; V128Store $0, $16 // Scan.Distances[i]
-	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
-	Get R8; I32WrapI64; Get V5; V128Store $0, $32 // Scan.Distances[i]
-	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
-	Get R8; I32WrapI64; Get V5; V128Store $0, $48 // Scan.Distances[i]
+	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get R8; I32WrapI64; Get V4; V128Store $0, $0 // Scan.Distances[i]
+	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get R8; I32WrapI64; Get V4; V128Store $0, $16 // Scan.Distances[i]
+	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get R8; I32WrapI64; Get V4; V128Store $0, $32 // Scan.Distances[i]
+	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get R8; I32WrapI64; Get V4; V128Store $0, $48 // Scan.Distances[i]
 	Get R8; I64Const $64; I64Add; Set R8
 	Get R2; I64Const $8; I64Add; Set R2
 	Br maskedDistancesCheck
@@ -6280,59 +6391,59 @@ to_distances:
 	Get R5; Get R2; I64Const $3; I64Shl; I64Add; Set R9
 	Get R14; Get R2; I64Const $3; I64Shl; I64Add; Set R0
 	Get R12; Get R2; I64Const $3; I64Shl; I64Add; Set R1
-	Get SP; I64Load $0; Get R2; I64Const $3; I64Shl; I64Add; Set R3
+	Get SP; I64Load $16; Get R2; I64Const $3; I64Shl; I64Add; Set R3
 	Get R15; Get R2; I64Const $3; I64Shl; I64Add; Set R4
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R13; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V13 // MinX[i]
-	Get V10; Get R1; I32WrapI64; V128Load $0; F64x2Le; Set V5 // MaxX[i]
-	Get V13; Get V5; V128And; Set V13
-	Get R13; I32WrapI64; V128Load $16; Get V8; F64x2Le; Set V5 // MinX[i]
+	Get V10; Get R1; I32WrapI64; V128Load $0; F64x2Le; Set V4 // MaxX[i]
+	Get V13; Get V4; V128And; Set V13
+	Get R13; I32WrapI64; V128Load $16; Get V8; F64x2Le; Set V4 // MinX[i]
 	Get V10; Get R1; I32WrapI64; V128Load $16; F64x2Le; Set V2 // MaxX[i]
-	Get V5; Get V2; V128And; Set V5
+	Get V4; Get V2; V128And; Set V4
 	Get R13; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R1; I32WrapI64; V128Load $32; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R13; I32WrapI64; V128Load $48; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R1; I32WrapI64; V128Load $48; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R9; I32WrapI64; V128Load $0; Get V9; F64x2Le; Set V4 // MinY[i]
+	Get V10; Get R1; I32WrapI64; V128Load $48; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R9; I32WrapI64; V128Load $0; Get V9; F64x2Le; Set V5 // MinY[i]
 	Get V7; Get R3; I32WrapI64; V128Load $0; F64x2Le; Set V0 // MaxY[i]
-	Get V4; Get V0; V128And; Set V4
-	Get V13; Get V4; V128And; Set V13
-	Get R9; I32WrapI64; V128Load $16; Get V9; F64x2Le; Set V4 // MinY[i]
+	Get V5; Get V0; V128And; Set V5
+	Get V13; Get V5; V128And; Set V13
+	Get R9; I32WrapI64; V128Load $16; Get V9; F64x2Le; Set V5 // MinY[i]
 	Get V7; Get R3; I32WrapI64; V128Load $16; F64x2Le; Set V0 // MaxY[i]
-	Get V4; Get V0; V128And; Set V4
-	Get V5; Get V4; V128And; Set V5
-	Get R9; I32WrapI64; V128Load $32; Get V9; F64x2Le; Set V4 // MinY[i]
+	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V5; V128And; Set V4
+	Get R9; I32WrapI64; V128Load $32; Get V9; F64x2Le; Set V5 // MinY[i]
 	Get V7; Get R3; I32WrapI64; V128Load $32; F64x2Le; Set V0 // MaxY[i]
-	Get V4; Get V0; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get R9; I32WrapI64; V128Load $48; Get V9; F64x2Le; Set V4 // MinY[i]
+	Get V5; Get V0; V128And; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get R9; I32WrapI64; V128Load $48; Get V9; F64x2Le; Set V5 // MinY[i]
 	Get V7; Get R3; I32WrapI64; V128Load $48; F64x2Le; Set V0 // MaxY[i]
-	Get V4; Get V0; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Le; Set V4 // MinZ[i]
+	Get V5; Get V0; V128And; Set V5
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Le; Set V5 // MinZ[i]
 	Get V11; Get R4; I32WrapI64; V128Load $0; F64x2Le; Set V0 // MaxZ[i]
-	Get V4; Get V0; V128And; Set V4
-	Get V13; Get V4; V128And; Set V13
-	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Le; Set V4 // MinZ[i]
+	Get V5; Get V0; V128And; Set V5
+	Get V13; Get V5; V128And; Set V13
+	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Le; Set V5 // MinZ[i]
 	Get V11; Get R4; I32WrapI64; V128Load $16; F64x2Le; Set V0 // MaxZ[i]
-	Get V4; Get V0; V128And; Set V4
-	Get V5; Get V4; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Le; Set V4 // MinZ[i]
+	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V5; V128And; Set V4
+	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Le; Set V5 // MinZ[i]
 	Get V11; Get R4; I32WrapI64; V128Load $32; F64x2Le; Set V0 // MaxZ[i]
-	Get V4; Get V0; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Le; Set V4 // MinZ[i]
+	Get V5; Get V0; V128And; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Le; Set V5 // MinZ[i]
 	Get V11; Get R4; I32WrapI64; V128Load $48; F64x2Le; Set V0 // MaxZ[i]
-	Get V4; Get V0; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
+	Get V5; Get V0; V128And; Set V5
+	Get V3; Get V5; V128And; Set V3
 
 	// Store the distance of each lane that passed, and -1 for the others.
 	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V13; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V13
 	Get R8; I32WrapI64; Get V13; V128Store $0, $0 // Scan.Distances[i]
-	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V13
+	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V13
 	Get R8; I32WrapI64; Get V13; V128Store $0, $16 // Scan.Distances[i]
 	V128Const $0x0, $0x0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V13
 	Get R8; I32WrapI64; Get V13; V128Store $0, $32 // Scan.Distances[i]
@@ -6374,25 +6485,25 @@ to_earlyOut:
 	Get R10; Get R2; I64Const $3; I64Shl; I64Add; Set R0
 	Get R5; Get R2; I64Const $3; I64Shl; I64Add; Set R1
 	Get R12; Get R2; I64Const $3; I64Shl; I64Add; Set R3
-	Get SP; I64Load $0; Get R2; I64Const $3; I64Shl; I64Add; Set R4
+	Get SP; I64Load $16; Get R2; I64Const $3; I64Shl; I64Add; Set R4
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V8; F64x2Le; Set V5 // MinX[i]
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V8; F64x2Le; Set V4 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $64; F64x2Le; Set V2 // MaxX[i]
-	Get V5; Get V2; V128And; Set V5
+	Get V4; Get V2; V128And; Set V4
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $80; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $80; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $96; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $96; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $96; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $112; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $64; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $80; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $80; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6404,21 +6515,21 @@ to_earlyOut:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $112; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
-	Get V5; Get V2; V128Or; Set V5
-	Get V5; Get V3; V128Or; Set V5
-	Get V5; Get V4; V128Or; Set V5
+	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V2; V128Or; Set V4
+	Get V4; Get V3; V128Or; Set V4
+	Get V4; Get V5; V128Or; Set V4
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $128; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $128; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $144; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $144; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $144; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V8; F64x2Le; Set V0 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F64x2Le; Set V1 // MaxX[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6433,26 +6544,26 @@ to_earlyOut:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V2; V128Or; Set V5
-	Get V5; Get V3; V128Or; Set V5
-	Get V5; Get V4; V128Or; Set V5
-	Get V5; Get V0; V128Or; Set V5
+	Get V4; Get V2; V128Or; Set V4
+	Get V4; Get V3; V128Or; Set V4
+	Get V4; Get V5; V128Or; Set V4
+	Get V4; Get V0; V128Or; Set V4
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $224; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V8; F64x2Le; Set V0 // MinX[i]
 	Get V10; Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F64x2Le; Set V1 // MaxX[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6467,26 +6578,26 @@ to_earlyOut:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $224; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V2; V128Or; Set V5
-	Get V5; Get V3; V128Or; Set V5
-	Get V5; Get V4; V128Or; Set V5
-	Get V5; Get V0; V128Or; Set V5
+	Get V4; Get V2; V128Or; Set V4
+	Get V4; Get V3; V128Or; Set V4
+	Get V4; Get V5; V128Or; Set V4
+	Get V4; Get V0; V128Or; Set V4
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R3; I32WrapI64; V128Load $0; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I32WrapI64; V128Load $16; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R3; I32WrapI64; V128Load $16; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R3; I32WrapI64; V128Load $16; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R3; I32WrapI64; V128Load $32; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R0; I32WrapI64; V128Load $48; Get V8; F64x2Le; Set V0 // MinX[i]
 	Get V10; Get R3; I32WrapI64; V128Load $48; F64x2Le; Set V1 // MaxX[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6501,16 +6612,16 @@ to_earlyOut:
 	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R4; I32WrapI64; V128Load $32; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R4; I32WrapI64; V128Load $48; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V2; V128Or; Set V5
-	Get V5; Get V3; V128Or; Set V5
-	Get V5; Get V4; V128Or; Set V5
-	Get V5; Get V0; V128Or; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R0
+	Get V4; Get V2; V128Or; Set V4
+	Get V4; Get V3; V128Or; Set V4
+	Get V4; Get V5; V128Or; Set V4
+	Get V4; Get V0; V128Or; Set V4
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_ruledOut
 
 	// That failed. Stop trying if it fails too often, and else ask about all axes.
@@ -6522,26 +6633,26 @@ to_earlyOut:
 	Get R5; Get R2; I64Const $3; I64Shl; I64Add; Set R1
 	Get R14; Get R2; I64Const $3; I64Shl; I64Add; Set R3
 	Get R12; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get SP; I64Load $0; Get R2; I64Const $3; I64Shl; I64Add; Set R6
+	Get SP; I64Load $16; Get R2; I64Const $3; I64Shl; I64Add; Set R6
 	Get R15; Get R2; I64Const $3; I64Shl; I64Add; Set R7
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V8; F64x2Le; Set V5 // MinX[i]
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V8; F64x2Le; Set V4 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $64; F64x2Le; Set V2 // MaxX[i]
-	Get V5; Get V2; V128And; Set V5
+	Get V4; Get V2; V128And; Set V4
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $80; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $80; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $96; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $96; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $96; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $112; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $64; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $80; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $80; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6553,11 +6664,11 @@ to_earlyOut:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $112; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $64; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $80; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $80; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6569,21 +6680,22 @@ to_earlyOut:
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $112; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
-	Get V3; Get V4; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get V3; Get V5; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $128; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $128; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $144; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $144; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $144; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V8; F64x2Le; Set V0 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F64x2Le; Set V1 // MaxX[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6598,7 +6710,7 @@ to_earlyOut:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
@@ -6614,34 +6726,35 @@ to_earlyOut:
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V12; F64x2Le; Set V1 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F64x2Le; Set V6 // MaxZ[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V12; F64x2Le; Set V1 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F64x2Le; Set V6 // MaxZ[i]
 	Get V1; Get V6; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get SP; Get V5; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get SP; Get V4; I8x16Bitmask; I64ExtendI32U; I64Store $0, $32
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; F64x2Le; Set V5 // MinX[i]
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; F64x2Le; Set V4 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F64x2Le; Set V2 // MaxX[i]
-	Get V5; Get V2; V128And; Set V5
+	Get V4; Get V2; V128And; Set V4
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $224; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $224; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6653,11 +6766,11 @@ to_earlyOut:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6669,21 +6782,22 @@ to_earlyOut:
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
-	Get V3; Get V4; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get V3; Get V5; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $0; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I32WrapI64; V128Load $16; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I32WrapI64; V128Load $16; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I32WrapI64; V128Load $16; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $32; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R0; I32WrapI64; V128Load $48; Get V8; F64x2Le; Set V0 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $48; F64x2Le; Set V1 // MaxX[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6698,7 +6812,7 @@ to_earlyOut:
 	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R6; I32WrapI64; V128Load $32; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R6; I32WrapI64; V128Load $48; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
@@ -6714,48 +6828,53 @@ to_earlyOut:
 	Get R3; I32WrapI64; V128Load $32; Get V12; F64x2Le; Set V1 // MinZ[i]
 	Get V11; Get R7; I32WrapI64; V128Load $32; F64x2Le; Set V6 // MaxZ[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R3; I32WrapI64; V128Load $48; Get V12; F64x2Le; Set V1 // MinZ[i]
 	Get V11; Get R7; I32WrapI64; V128Load $48; F64x2Le; Set V6 // MaxZ[i]
 	Get V1; Get V6; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get SP; I64Load $16; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get SP; I64Load $32; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R13; I64Const $0; I64Eq; BrIf to_store2
 	Get R13; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V13; V128And; Set V5 // Data.Cats[i]
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V13; V128And; Set V4 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V13; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V5; Get V3; I32x4Eq; Set V5
+	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V13; V128And; Set V2 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V13; V128And; Set V3 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V4; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I32x4Eq; Set V2
+	Get V3; Get V5; I32x4Eq; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V13; V128And; Set V5 // Data.Cats[i]
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V13; V128And; Set V4 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V13; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V5; Get V3; I32x4Eq; Set V5
+	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	Get R1; I32WrapI64; V128Load $0; Get V13; V128And; Set V2 // Data.Cats[i]
 	Get R1; I32WrapI64; V128Load $16; Get V13; V128And; Set V3 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V4; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I32x4Eq; Set V2
+	Get V3; Get V5; I32x4Eq; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get R3; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get R3; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_store2
 
@@ -6795,26 +6914,26 @@ to_unrolled:
 	Get R5; Get R2; I64Const $3; I64Shl; I64Add; Set R1
 	Get R14; Get R2; I64Const $3; I64Shl; I64Add; Set R3
 	Get R12; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get SP; I64Load $0; Get R2; I64Const $3; I64Shl; I64Add; Set R6
+	Get SP; I64Load $16; Get R2; I64Const $3; I64Shl; I64Add; Set R6
 	Get R15; Get R2; I64Const $3; I64Shl; I64Add; Set R7
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V8; F64x2Le; Set V5 // MinX[i]
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V8; F64x2Le; Set V4 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $64; F64x2Le; Set V2 // MaxX[i]
-	Get V5; Get V2; V128And; Set V5
+	Get V4; Get V2; V128And; Set V4
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $80; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $80; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $96; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $96; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $96; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $112; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $64; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $80; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $80; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6826,11 +6945,11 @@ to_unrolled:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $112; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $64; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $64; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $80; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $80; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6842,21 +6961,22 @@ to_unrolled:
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $112; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $112; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
-	Get V3; Get V4; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get V3; Get V5; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $128; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $128; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $144; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $144; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $144; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V8; F64x2Le; Set V0 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F64x2Le; Set V1 // MaxX[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6871,7 +6991,7 @@ to_unrolled:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
@@ -6887,34 +7007,35 @@ to_unrolled:
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V12; F64x2Le; Set V1 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $160; F64x2Le; Set V6 // MaxZ[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V12; F64x2Le; Set V1 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $176; F64x2Le; Set V6 // MaxZ[i]
 	Get V1; Get V6; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get SP; Get V5; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get SP; Get V4; I8x16Bitmask; I64ExtendI32U; I64Store $0, $32
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; F64x2Le; Set V5 // MinX[i]
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V8; F64x2Le; Set V4 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F64x2Le; Set V2 // MaxX[i]
-	Get V5; Get V2; V128And; Set V5
+	Get V4; Get V2; V128And; Set V4
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $224; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $224; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6926,11 +7047,11 @@ to_unrolled:
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $192; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $208; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6942,21 +7063,22 @@ to_unrolled:
 	Get R3; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I64Const $-256; I64Add; I32WrapI64; V128Load $240; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
-	Get V3; Get V4; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get V3; Get V5; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 
 	// Box: min <= B and A <= max, on every axis.
 	Get R0; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $0; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I32WrapI64; V128Load $16; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I32WrapI64; V128Load $16; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I32WrapI64; V128Load $16; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $32; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R0; I32WrapI64; V128Load $48; Get V8; F64x2Le; Set V0 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $48; F64x2Le; Set V1 // MaxX[i]
 	Get V0; Get V1; V128And; Set V0
@@ -6971,7 +7093,7 @@ to_unrolled:
 	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R6; I32WrapI64; V128Load $32; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Le; Set V1 // MinY[i]
 	Get V7; Get R6; I32WrapI64; V128Load $48; F64x2Le; Set V6 // MaxY[i]
 	Get V1; Get V6; V128And; Set V1
@@ -6987,48 +7109,53 @@ to_unrolled:
 	Get R3; I32WrapI64; V128Load $32; Get V12; F64x2Le; Set V1 // MinZ[i]
 	Get V11; Get R7; I32WrapI64; V128Load $32; F64x2Le; Set V6 // MaxZ[i]
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V5; Get V1; V128And; Set V5
 	Get R3; I32WrapI64; V128Load $48; Get V12; F64x2Le; Set V1 // MinZ[i]
 	Get V11; Get R7; I32WrapI64; V128Load $48; F64x2Le; Set V6 // MaxZ[i]
 	Get V1; Get V6; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get SP; I64Load $16; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get SP; I64Load $32; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R13; I64Const $0; I64Eq; BrIf to_store3
 	Get R13; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V13; V128And; Set V5 // Data.Cats[i]
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $160; Get V13; V128And; Set V4 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $176; Get V13; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V5; Get V3; I32x4Eq; Set V5
+	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V13; V128And; Set V2 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V13; V128And; Set V3 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V4; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I32x4Eq; Set V2
+	Get V3; Get V5; I32x4Eq; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V13; V128And; Set V5 // Data.Cats[i]
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V13; V128And; Set V4 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $240; Get V13; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V5; Get V3; I32x4Eq; Set V5
+	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	Get R1; I32WrapI64; V128Load $0; Get V13; V128And; Set V2 // Data.Cats[i]
 	Get R1; I32WrapI64; V128Load $16; Get V13; V128And; Set V3 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V4; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I32x4Eq; Set V2
+	Get V3; Get V5; I32x4Eq; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get R3; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get R3; Get V4; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_store3
 
@@ -7059,26 +7186,26 @@ to_single:
 	Get R5; Get R2; I64Const $3; I64Shl; I64Add; Set R1
 	Get R14; Get R2; I64Const $3; I64Shl; I64Add; Set R3
 	Get R12; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get SP; I64Load $0; Get R2; I64Const $3; I64Shl; I64Add; Set R6
+	Get SP; I64Load $16; Get R2; I64Const $3; I64Shl; I64Add; Set R6
 	Get R15; Get R2; I64Const $3; I64Shl; I64Add; Set R7
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R0; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V5 // MinX[i]
+	Get R0; I32WrapI64; V128Load $0; Get V8; F64x2Le; Set V4 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $0; F64x2Le; Set V2 // MaxX[i]
-	Get V5; Get V2; V128And; Set V5
+	Get V4; Get V2; V128And; Set V4
 	Get R0; I32WrapI64; V128Load $16; Get V8; F64x2Le; Set V2 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $16; F64x2Le; Set V3 // MaxX[i]
 	Get V2; Get V3; V128And; Set V2
 	Get R0; I32WrapI64; V128Load $32; Get V8; F64x2Le; Set V3 // MinX[i]
-	Get V10; Get R4; I32WrapI64; V128Load $32; F64x2Le; Set V4 // MaxX[i]
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $48; Get V8; F64x2Le; Set V4 // MinX[i]
+	Get V10; Get R4; I32WrapI64; V128Load $32; F64x2Le; Set V5 // MaxX[i]
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $48; Get V8; F64x2Le; Set V5 // MinX[i]
 	Get V10; Get R4; I32WrapI64; V128Load $48; F64x2Le; Set V0 // MaxX[i]
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I32WrapI64; V128Load $0; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I32WrapI64; V128Load $16; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
@@ -7090,11 +7217,11 @@ to_single:
 	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Le; Set V0 // MinY[i]
 	Get V7; Get R6; I32WrapI64; V128Load $48; F64x2Le; Set V1 // MaxY[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
+	Get V5; Get V0; V128And; Set V5
 	Get R3; I32WrapI64; V128Load $0; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I32WrapI64; V128Load $0; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V0; V128And; Set V4
 	Get R3; I32WrapI64; V128Load $16; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I32WrapI64; V128Load $16; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
@@ -7106,26 +7233,28 @@ to_single:
 	Get R3; I32WrapI64; V128Load $48; Get V12; F64x2Le; Set V0 // MinZ[i]
 	Get V11; Get R7; I32WrapI64; V128Load $48; F64x2Le; Set V1 // MaxZ[i]
 	Get V0; Get V1; V128And; Set V0
-	Get V4; Get V0; V128And; Set V4
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
-	Get V3; Get V4; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V5; Get V0; V128And; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get V3; Get V5; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R13; I64Const $0; I64Eq; BrIf to_store4
 	Get R13; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; V128And; Set V5 // Data.Cats[i]
+	Get R1; I32WrapI64; V128Load $0; Get V13; V128And; Set V4 // Data.Cats[i]
 	Get R1; I32WrapI64; V128Load $16; Get V13; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V5; Get V3; I32x4Eq; Set V5
+	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V5
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V4; Get V2; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_store4
 
@@ -7145,7 +7274,7 @@ to_single:
 	Unreachable
 
 // scanSphere3F64SIMD128 asks one query of a range of columns.
-TEXT ·scanSphere3F64SIMD128(SB), 0, $48-24
+TEXT ·scanSphere3F64SIMD128(SB), NOSPLIT, $64-24
 to_done:
 	Block
 
@@ -7190,7 +7319,7 @@ to_part6:
 	Get R12; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
 	Get R11; I32WrapI64; I64Load $0; Set R12 // Data.Rows[0]
 	Get R11; I32WrapI64; I64Load $24; Set R13 // Data.Rows[1]
-	Get SP; Get R11; I32WrapI64; I64Load $48; I64Store $0, $0 // Data.Rows[2]
+	Get SP; Get R11; I32WrapI64; I64Load $48; I64Store $0, $16 // Data.Rows[2]
 	Get R11; I32WrapI64; I64Load $72; Set R14 // Data.Rows[3]
 	Get R11; I32WrapI64; I64Load $96; Set R15 // Data.Rows[4]
 	Get R11; I32WrapI64; I64Load $120; Set R11 // Data.Rows[5]
@@ -7211,7 +7340,7 @@ to_maskedDistances:
 	End                                  // to_maskedDistances
 	Get R12; Get R3; I64Const $3; I64Shl; I64Add; Set R8
 	Get R13; Get R3; I64Const $3; I64Shl; I64Add; Set R0
-	Get SP; I64Load $0; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get SP; I64Load $16; Get R3; I64Const $3; I64Shl; I64Add; Set R1
 	Get R14; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 	Get R15; Get R3; I64Const $3; I64Shl; I64Add; Set R4
 	Get R11; Get R3; I64Const $3; I64Shl; I64Add; Set R5
@@ -7299,11 +7428,11 @@ to_maskedDistances:
 	Get V13; Get V14; I32x4Eq; Set V13
 	Get V12; I64x2ExtendLowI32x4S; Set V14
 	Get V12; I64x2ExtendHighI32x4S; Set V12
-	Get SP; Get V13; I64x2ExtendLowI32x4S; V128Store $0, $32
+	Get SP; Get V13; I64x2ExtendLowI32x4S; V128Store $0, $48
 	Get V13; I64x2ExtendHighI32x4S; Set V13
 	Get V0; Get V14; V128Andnot; Set V0
 	Get V1; Get V12; V128Andnot; Set V1
-	Get V8; Get SP; V128Load $32; V128Andnot; Set V8
+	Get V8; Get SP; V128Load $48; V128Andnot; Set V8
 	Get V15; Get V13; V128Andnot; Set V15
 
 	// Store the distance of each lane that passed, and -1 for the others.
@@ -7334,7 +7463,7 @@ to_distances:
 	End                                  // to_distances
 	Get R12; Get R3; I64Const $3; I64Shl; I64Add; Set R9
 	Get R13; Get R3; I64Const $3; I64Shl; I64Add; Set R8
-	Get SP; I64Load $0; Get R3; I64Const $3; I64Shl; I64Add; Set R0
+	Get SP; I64Load $16; Get R3; I64Const $3; I64Shl; I64Add; Set R0
 	Get R14; Get R3; I64Const $3; I64Shl; I64Add; Set R1
 	Get R15; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 	Get R11; Get R3; I64Const $3; I64Shl; I64Add; Set R4
@@ -7684,7 +7813,7 @@ to_earlyOut:
 	Get R10; I32WrapI64; Get R0; I64Store $0, $80 // Scan.BreakEven
 	Get R12; Get R3; I64Const $3; I64Shl; I64Add; Set R0
 	Get R13; Get R3; I64Const $3; I64Shl; I64Add; Set R1
-	Get SP; I64Load $0; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get SP; I64Load $16; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 	Get R14; Get R3; I64Const $3; I64Shl; I64Add; Set R4
 	Get R15; Get R3; I64Const $3; I64Shl; I64Add; Set R5
 	Get R11; Get R3; I64Const $3; I64Shl; I64Add; Set R6
@@ -7765,6 +7894,7 @@ to_earlyOut:
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V3 // MinX[i]
@@ -7842,8 +7972,9 @@ to_earlyOut:
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V4
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
-	Get SP; Get V5; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get SP; Get V5; I8x16Bitmask; I64ExtendI32U; I64Store $0, $32
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V6; F64x2Sub; Set V5 // MinX[i]
@@ -7921,6 +8052,7 @@ to_earlyOut:
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V3 // MinX[i]
@@ -7998,8 +8130,9 @@ to_earlyOut:
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V4
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
-	Get SP; I64Load $16; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
+	Get SP; I64Load $32; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R9; I64Const $0; I64Eq; BrIf to_store1
@@ -8010,12 +8143,14 @@ to_earlyOut:
 	Get V5; Get V4; I32x4Eq; Set V5
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V11; V128And; Set V3 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V11; V128And; Set V4 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I32x4Eq; Set V3
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V11; V128And; Set V5 // Data.Cats[i]
@@ -8024,12 +8159,14 @@ to_earlyOut:
 	Get V5; Get V4; I32x4Eq; Set V5
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	Get R1; I32WrapI64; V128Load $0; Get V11; V128And; Set V3 // Data.Cats[i]
 	Get R1; I32WrapI64; V128Load $16; Get V11; V128And; Set V4 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I32x4Eq; Set V3
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
 	Get R2; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
@@ -8069,7 +8206,7 @@ to_unrolled:
 	End                                  // to_unrolled
 	Get R12; Get R3; I64Const $3; I64Shl; I64Add; Set R0
 	Get R13; Get R3; I64Const $3; I64Shl; I64Add; Set R1
-	Get SP; I64Load $0; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get SP; I64Load $16; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 	Get R14; Get R3; I64Const $3; I64Shl; I64Add; Set R4
 	Get R15; Get R3; I64Const $3; I64Shl; I64Add; Set R5
 	Get R11; Get R3; I64Const $3; I64Shl; I64Add; Set R6
@@ -8150,6 +8287,7 @@ to_unrolled:
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V3 // MinX[i]
@@ -8227,8 +8365,9 @@ to_unrolled:
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V4
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
-	Get SP; Get V5; I8x16Bitmask; I64ExtendI32U; I64Store $0, $16
+	Get SP; Get V5; I8x16Bitmask; I64ExtendI32U; I64Store $0, $32
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V6; F64x2Sub; Set V5 // MinX[i]
@@ -8306,6 +8445,7 @@ to_unrolled:
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V3 // MinX[i]
@@ -8383,8 +8523,9 @@ to_unrolled:
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V4
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
-	Get SP; I64Load $16; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
+	Get SP; I64Load $32; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R0
 
 	// If categories count, clear the bits of unwanted ones.
 	Get R9; I64Const $0; I64Eq; BrIf to_store2
@@ -8395,12 +8536,14 @@ to_unrolled:
 	Get V5; Get V4; I32x4Eq; Set V5
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $192; Get V11; V128And; Set V3 // Data.Cats[i]
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $208; Get V11; V128And; Set V4 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I32x4Eq; Set V3
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R1; I64Const $-256; I64Add; I32WrapI64; V128Load $224; Get V11; V128And; Set V5 // Data.Cats[i]
@@ -8409,12 +8552,14 @@ to_unrolled:
 	Get V5; Get V4; I32x4Eq; Set V5
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	Get R1; I32WrapI64; V128Load $0; Get V11; V128And; Set V3 // Data.Cats[i]
 	Get R1; I32WrapI64; V128Load $16; Get V11; V128And; Set V4 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I32x4Eq; Set V3
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
 	Get R2; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
@@ -8445,7 +8590,7 @@ to_single:
 	End                                  // to_single
 	Get R12; Get R3; I64Const $3; I64Shl; I64Add; Set R0
 	Get R13; Get R3; I64Const $3; I64Shl; I64Add; Set R1
-	Get SP; I64Load $0; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get SP; I64Load $16; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 	Get R14; Get R3; I64Const $3; I64Shl; I64Add; Set R4
 	Get R15; Get R3; I64Const $3; I64Shl; I64Add; Set R5
 	Get R11; Get R3; I64Const $3; I64Shl; I64Add; Set R6
@@ -8526,6 +8671,7 @@ to_single:
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -8539,6 +8685,7 @@ to_single:
 	Get V5; Get V4; I32x4Eq; Set V5
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V5; Get V3; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -8560,7 +8707,7 @@ to_single:
 	Unreachable
 
 // scanSlab3F64SIMD128 asks one query of a range of columns.
-TEXT ·scanSlab3F64SIMD128(SB), 0, $144-24
+TEXT ·scanSlab3F64SIMD128(SB), NOSPLIT, $128-24
 to_done:
 	Block
 
@@ -8578,52 +8725,49 @@ to_allCategories:
 
 to_part6:
 	Block
-	I64Load s+0(FP); Set R9
-	I64Load data+8(FP); Set R6
-	I64Load q+16(FP); Set R0
-	Get R9; I32WrapI64; I64Load8U $16; Set R8 // Scan.Masked
-	Get R6; I32WrapI64; I64Load $144; Set R1 // Data.Cats
-	Get R1; Get R8; Get R8; I64Const $0; I64Ne; Select; Set R8
-	Get R9; I32WrapI64; I64Load $0; Set R1 // Scan.From
-	Get R9; I32WrapI64; I64Load $48; Set R3 // Scan.Bits
-	Get R9; I32WrapI64; I64Load $72; Set R7 // Scan.Found
+	I64Load s+0(FP); Set R10
+	I64Load data+8(FP); Set R8
+	I64Load q+16(FP); Set R1
+	Get R10; I32WrapI64; I64Load8U $16; Set R9 // Scan.Masked
+	Get R8; I32WrapI64; I64Load $144; Set R0 // Data.Cats
+	Get R0; Get R9; Get R9; I64Const $0; I64Ne; Select; Set R9
+	Get R10; I32WrapI64; I64Load $0; Set R0 // Scan.From
+	Get R10; I32WrapI64; I64Load $48; Set R4 // Scan.Bits
+	Get R10; I32WrapI64; I64Load $72; Set R5 // Scan.Found
 
 	// Load the query.
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Params.Inv[0]
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Inv[1]
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V12 // Params.Inv[2]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V14 // Params.A[0]
-	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V15 // Params.A[1]
-	Get SP; Get R0; I32WrapI64; F64Load $32; F64x2Splat; V128Store $0, $16 // Params.A[2]
-	Get SP; Get R0; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $32 // Params.B[0]
-	Get SP; Get R0; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $48 // Params.B[1]
-	Get SP; Get R0; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $64 // Params.B[2]
-	Get SP; Get R0; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $80 // Params.Range[0]
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Params.Range[1]
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
-	Get R0; I32WrapI64; I64Load8U $10; Set R11 // Params.Near[0]
-	Get R6; Get R11; I64Const $3; I64Mul; I64Add; Set R11
-	Get R11; I32WrapI64; I64Load $0; Set R11 // Data.Rows[Near]
-	Get R0; I32WrapI64; I64Load8U $11; Set R12 // Params.Near[1]
-	Get R6; Get R12; I64Const $3; I64Mul; I64Add; Set R12
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V12 // Params.A[0]
+	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
+	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.A[2]
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[0]
+	Get SP; Get R1; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $48 // Params.B[1]
+	Get SP; Get R1; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $64 // Params.B[2]
+	Get R1; I32WrapI64; I64Load8U $10; Set R12 // Params.Near[0]
+	Get R8; Get R12; I64Const $3; I64Mul; I64Add; Set R12
 	Get R12; I32WrapI64; I64Load $0; Set R12 // Data.Rows[Near]
-	Get R0; I32WrapI64; I64Load8U $12; Set R13 // Params.Near[2]
-	Get R6; Get R13; I64Const $3; I64Mul; I64Add; Set R13
+	Get R1; I32WrapI64; I64Load8U $11; Set R13 // Params.Near[1]
+	Get R8; Get R13; I64Const $3; I64Mul; I64Add; Set R13
 	Get R13; I32WrapI64; I64Load $0; Set R13 // Data.Rows[Near]
-	Get R0; I32WrapI64; I64Load8U $13; Set R14 // Params.Far[0]
-	Get R6; Get R14; I64Const $3; I64Mul; I64Add; Set R14
-	Get R14; I32WrapI64; I64Load $0; Set R14 // Data.Rows[Far]
-	Get R0; I32WrapI64; I64Load8U $14; Set R15 // Params.Far[1]
-	Get R6; Get R15; I64Const $3; I64Mul; I64Add; Set R15
+	Get R1; I32WrapI64; I64Load8U $12; Set R14 // Params.Near[2]
+	Get R8; Get R14; I64Const $3; I64Mul; I64Add; Set R14
+	Get R14; I32WrapI64; I64Load $0; Set R14 // Data.Rows[Near]
+	Get R1; I32WrapI64; I64Load8U $13; Set R15 // Params.Far[0]
+	Get R8; Get R15; I64Const $3; I64Mul; I64Add; Set R15
 	Get R15; I32WrapI64; I64Load $0; Set R15 // Data.Rows[Far]
-	Get R0; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
-	Get R6; Get R0; I64Const $3; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load $0; Set R6 // Data.Rows[Far]
-	Get R9; I32WrapI64; I64Load $24; I64Const $0; I64Eq; BrIf to_bits // Scan.Distances
+	Get SP; Get R1; I32WrapI64; I64Load8U $14; I64Store $0, $16 // Params.Far[1]
+	Get SP; Get R8; Get SP; I64Load $16; I64Const $3; I64Mul; I64Add; I64Store $0, $16
+	Get SP; Get SP; I64Load $16; I32WrapI64; I64Load $0; I64Store $0, $16 // Data.Rows[Far]
+	Get R1; I32WrapI64; I64Load8U $15; Set R2 // Params.Far[2]
+	Get R8; Get R2; I64Const $3; I64Mul; I64Add; Set R8
+	Get R8; I32WrapI64; I64Load $0; Set R8 // Data.Rows[Far]
+	Get R10; I32WrapI64; I64Load $24; I64Const $0; I64Eq; BrIf to_bits // Scan.Distances
 
 	// Output a distance for each box, or -1.
-	Get R9; I32WrapI64; I64Load $24; Set R3 // Scan.Distances
-	Get R8; I64Const $0; I64Eq; BrIf to_allCategories
+	Get R10; I32WrapI64; I64Load $24; Set R4 // Scan.Distances
+	Get R9; I64Const $0; I64Eq; BrIf to_allCategories
 
 	// Take 8 boxes a turn.
 maskedDistancesCheck:
@@ -8631,141 +8775,145 @@ maskedDistancesCheck:
 
 to_maskedDistances:
 	Block
-	Get R1; Get R9; I32WrapI64; I64Load $8; I64LtU; BrIf to_maskedDistances // Scan.To
+	Get R0; Get R10; I32WrapI64; I64Load $8; I64LtU; BrIf to_maskedDistances // Scan.To
 	Br to_part6
 	End                                  // to_maskedDistances
-	Get R11; Get R1; I64Const $3; I64Shl; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; Set R7
-	Get R13; Get R1; I64Const $3; I64Shl; I64Add; Set R2
-	Get R14; Get R1; I64Const $3; I64Shl; I64Add; Set R4
-	Get R15; Get R1; I64Const $3; I64Shl; I64Add; Set R5
-	Get R6; Get R1; I64Const $3; I64Shl; I64Add; Set R10
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; Set R5
+	Get R13; Get R0; I64Const $3; I64Shl; I64Add; Set R2
+	Get R14; Get R0; I64Const $3; I64Shl; I64Add; Set R3
+	Get R15; Get R0; I64Const $3; I64Shl; I64Add; Set R6
+	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R7
+	Get R8; Get R0; I64Const $3; I64Shl; I64Add; Set R11
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V4 // Data.Rows[Near][i]
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get SP; V128Load $80; Get V4; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V5 // Data.Rows[Near][i]
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get SP; V128Load $80; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V6 // Data.Rows[Near][i]
-	Get V6; Get V10; F64x2Mul; Set V6
-	Get SP; V128Load $80; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get SP; V128Load $80; Get V2; F64x2Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R7; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
-	Get R7; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R7; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V11; F64x2Mul; Set V0
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R5; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Data.Rows[Near][i]
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Pmax; Set V3
+	Get R5; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Data.Rows[Near][i]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V5
+	Get R5; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V8 // Data.Rows[Near][i]
+	Get V8; Get V9; F64x2Mul; Set V8
+	Get V2; Get V8; F64x2Pmax; Set V8
+	Get R5; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V9; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V12; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V12; F64x2Mul; Set V0
+	Get R2; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V5; Get V0; F64x2Pmax; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V12; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R2; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V12; F64x2Mul; Set V0
+	Get R2; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Pmax; Set V8
+	Get R2; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R3; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R3; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R3; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Pmax; Set V8
+	Get R3; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V0 // Data.Rows[Far][i]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V13; Get V0; F64x2Pmin; Set V0
-	Get R4; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V7 // Data.Rows[Far][i]
-	Get V7; Get V10; F64x2Mul; Set V7
-	Get V13; Get V7; F64x2Pmin; Set V7
-	Get R4; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V8 // Data.Rows[Far][i]
-	Get V8; Get V10; F64x2Mul; Set V8
-	Get V13; Get V8; F64x2Pmin; Set V8
-	Get R4; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V10; F64x2Mul; Set V3
-	Get V13; Get V3; F64x2Pmin; Set V3
-	Get R5; I32WrapI64; V128Load $0; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V11; F64x2Mul; Set V1
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R6; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Data.Rows[Far][i]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V4
+	Get R6; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V6 // Data.Rows[Far][i]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Pmin; Set V6
+	Get R6; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V7 // Data.Rows[Far][i]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V0; Get V7; F64x2Pmin; Set V7
+	Get R6; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V9; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
-	Get R5; I32WrapI64; V128Load $16; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get R7; I32WrapI64; V128Load $0; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmin; Set V4
+	Get R7; I32WrapI64; V128Load $16; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Pmin; Set V6
+	Get R7; I32WrapI64; V128Load $32; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Pmin; Set V7
+	Get R7; I32WrapI64; V128Load $48; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R11; I32WrapI64; V128Load $0; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmin; Set V4
+	Get R11; I32WrapI64; V128Load $16; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Pmin; Set V6
+	Get R11; I32WrapI64; V128Load $32; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
 	Get V1; Get V11; F64x2Mul; Set V1
 	Get V7; Get V1; F64x2Pmin; Set V7
-	Get R5; I32WrapI64; V128Load $32; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get R11; I32WrapI64; V128Load $48; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get R5; I32WrapI64; V128Load $48; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V11; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Pmin; Set V3
-	Get R10; I32WrapI64; V128Load $0; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V12; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
-	Get R10; I32WrapI64; V128Load $16; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V12; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Pmin; Set V7
-	Get R10; I32WrapI64; V128Load $32; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V12; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get R10; I32WrapI64; V128Load $48; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V12; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Pmin; Set V3
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Le; Set V0
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Le; Set V7
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Le; Set V4
+	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V4; Get V1; V128And; Set V4
+	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Le; Set V6
 	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
+	Get V8; Get V7; F64x2Le; Set V7
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V7; Get V1; V128And; Set V7
-	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Le; Set V8
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V8; Get V1; V128And; Set V8
-	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Le; Set V3
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Le; Set V0
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V3; Get V1; V128And; Set V3
-	Get V13; Get V4; F64x2Pmin; Set V4
-	Get V13; Get V5; F64x2Pmin; Set V5
-	Get V13; Get V6; F64x2Pmin; Set V6
-	Get V13; Get V2; F64x2Pmin; Set V2
+	Get V0; Get V1; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Params.Range[1]
+	Get V1; Get V3; F64x2Pmin; Set V3
+	Get V1; Get V5; F64x2Pmin; Set V5
+	Get V1; Get V8; F64x2Pmin; Set V8
+	Get V1; Get V2; F64x2Pmin; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; V128And; Set V1 // Data.Cats[i]
-	Get SP; Get R0; I32WrapI64; V128Load $16; Get V9; V128And; V128Store $0, $96 // Data.Cats[i]
-	Get SP; V128Const $0x0, $0x0; V128Store $0, $112
-	Get V1; Get SP; V128Load $112; I32x4Eq; Set V1
-	Get SP; Get SP; V128Load $96; Get SP; V128Load $112; I32x4Eq; V128Store $0, $96
+	Get R9; Get R0; I64Const $2; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Params.Mask
+	Get SP; Get R5; I32WrapI64; V128Load $0; Get V1; V128And; V128Store $0, $80 // Data.Cats[i]
+	Get R5; I32WrapI64; V128Load $16; Get V1; V128And; Set V1 // Data.Cats[i]
+	Get SP; V128Const $0x0, $0x0; V128Store $0, $96
+	Get SP; Get SP; V128Load $80; Get SP; V128Load $96; I32x4Eq; V128Store $0, $80
+	Get V1; Get SP; V128Load $96; I32x4Eq; Set V1
+	Get SP; Get SP; V128Load $80; I64x2ExtendLowI32x4S; V128Store $0, $96
+	Get SP; Get SP; V128Load $80; I64x2ExtendHighI32x4S; V128Store $0, $80
 	Get SP; Get V1; I64x2ExtendLowI32x4S; V128Store $0, $112
 	Get V1; I64x2ExtendHighI32x4S; Set V1
-	Get SP; Get SP; V128Load $96; I64x2ExtendLowI32x4S; V128Store $0, $128
-	Get SP; Get SP; V128Load $96; I64x2ExtendHighI32x4S; V128Store $0, $96
-	Get V0; Get SP; V128Load $112; V128Andnot; Set V0
-	Get V7; Get V1; V128Andnot; Set V7
-	Get V8; Get SP; V128Load $128; V128Andnot; Set V8
-	Get V3; Get SP; V128Load $96; V128Andnot; Set V3
+	Get V4; Get SP; V128Load $96; V128Andnot; Set V4
+	Get V6; Get SP; V128Load $80; V128Andnot; Set V6
+	Get V7; Get SP; V128Load $112; V128Andnot; Set V7
+	Get V0; Get V1; V128Andnot; Set V0
 
 	// Store the distance of each lane that passed, and -1 for the others.
-	Get V4; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get R3; I32WrapI64; Get V4; V128Store $0, $0 // Scan.Distances[i]
-	Get V5; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get R3; I32WrapI64; Get V4; V128Store $0, $16 // Scan.Distances[i]
-	Get V6; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get R3; I32WrapI64; Get V4; V128Store $0, $32 // Scan.Distances[i]
-	Get V2; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get R3; I32WrapI64; Get V4; V128Store $0, $48 // Scan.Distances[i]
-	Get R3; I64Const $64; I64Add; Set R3
-	Get R1; I64Const $8; I64Add; Set R1
+	Get V3; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get R4; I32WrapI64; Get V3; V128Store $0, $0 // Scan.Distances[i]
+	Get V5; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get R4; I32WrapI64; Get V3; V128Store $0, $16 // Scan.Distances[i]
+	Get V8; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get R4; I32WrapI64; Get V3; V128Store $0, $32 // Scan.Distances[i]
+	Get V2; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R4; I32WrapI64; Get V2; V128Store $0, $48 // Scan.Distances[i]
+	Get R4; I64Const $64; I64Add; Set R4
+	Get R0; I64Const $8; I64Add; Set R0
 	Br maskedDistancesCheck
 	End                                  // maskedDistancesCheck
 	End                                  // to_part6
@@ -8778,125 +8926,128 @@ distancesCheck:
 
 to_distances:
 	Block
-	Get R1; Get R9; I32WrapI64; I64Load $8; I64LtU; BrIf to_distances // Scan.To
+	Get R0; Get R10; I32WrapI64; I64Load $8; I64LtU; BrIf to_distances // Scan.To
 	Br to_part12
 	End                                  // to_distances
-	Get R11; Get R1; I64Const $3; I64Shl; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; Set R8
-	Get R13; Get R1; I64Const $3; I64Shl; I64Add; Set R7
-	Get R14; Get R1; I64Const $3; I64Shl; I64Add; Set R2
-	Get R15; Get R1; I64Const $3; I64Shl; I64Add; Set R4
-	Get R6; Get R1; I64Const $3; I64Shl; I64Add; Set R5
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; Set R9
+	Get R13; Get R0; I64Const $3; I64Shl; I64Add; Set R5
+	Get R14; Get R0; I64Const $3; I64Shl; I64Add; Set R2
+	Get R15; Get R0; I64Const $3; I64Shl; I64Add; Set R3
+	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R6
+	Get R8; Get R0; I64Const $3; I64Shl; I64Add; Set R7
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V9 // Data.Rows[Near][i]
-	Get V9; Get V10; F64x2Mul; Set V9
-	Get SP; V128Load $80; Get V9; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V4 // Data.Rows[Near][i]
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get SP; V128Load $80; Get V4; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V5 // Data.Rows[Near][i]
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get SP; V128Load $80; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V6 // Data.Rows[Near][i]
-	Get V6; Get V10; F64x2Mul; Set V6
-	Get SP; V128Load $80; Get V6; F64x2Pmax; Set V6
-	Get R8; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Pmax; Set V9
-	Get R8; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V5; Get V2; F64x2Pmax; Set V5
-	Get R8; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Pmax; Set V6
-	Get R7; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V12; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Pmax; Set V9
-	Get R7; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V12; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Pmax; Set V4
-	Get R7; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V12; F64x2Mul; Set V2
-	Get V5; Get V2; F64x2Pmax; Set V5
-	Get R7; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V12; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Pmax; Set V6
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R9; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Data.Rows[Near][i]
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Pmax; Set V3
+	Get R9; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Data.Rows[Near][i]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V5
+	Get R9; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V8 // Data.Rows[Near][i]
+	Get V8; Get V9; F64x2Mul; Set V8
+	Get V2; Get V8; F64x2Pmax; Set V8
+	Get R9; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R5; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R5; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R5; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Pmax; Set V8
+	Get R5; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R2; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R2; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Pmax; Set V8
+	Get R2; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R2; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V2 // Data.Rows[Far][i]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V13; Get V2; F64x2Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V0 // Data.Rows[Far][i]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V13; Get V0; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V7 // Data.Rows[Far][i]
-	Get V7; Get V10; F64x2Mul; Set V7
-	Get V13; Get V7; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V8 // Data.Rows[Far][i]
-	Get V8; Get V10; F64x2Mul; Set V8
-	Get V13; Get V8; F64x2Pmin; Set V8
-	Get R4; I32WrapI64; V128Load $0; Get SP; V128Load $48; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Pmin; Set V2
-	Get R4; I32WrapI64; V128Load $16; Get SP; V128Load $48; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Pmin; Set V0
-	Get R4; I32WrapI64; V128Load $32; Get SP; V128Load $48; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Pmin; Set V7
-	Get R4; I32WrapI64; V128Load $48; Get SP; V128Load $48; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R5; I32WrapI64; V128Load $0; Get SP; V128Load $64; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Pmin; Set V2
-	Get R5; I32WrapI64; V128Load $16; Get SP; V128Load $64; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Pmin; Set V0
-	Get R5; I32WrapI64; V128Load $32; Get SP; V128Load $64; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Pmin; Set V7
-	Get R5; I32WrapI64; V128Load $48; Get SP; V128Load $64; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Data.Rows[Far][i]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V4
+	Get R3; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V6 // Data.Rows[Far][i]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Pmin; Set V6
+	Get R3; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V7 // Data.Rows[Far][i]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V0; Get V7; F64x2Pmin; Set V7
+	Get R3; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R6; I32WrapI64; V128Load $0; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmin; Set V4
+	Get R6; I32WrapI64; V128Load $16; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Pmin; Set V6
+	Get R6; I32WrapI64; V128Load $32; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Pmin; Set V7
+	Get R6; I32WrapI64; V128Load $48; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R7; I32WrapI64; V128Load $0; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmin; Set V4
+	Get R7; I32WrapI64; V128Load $16; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Pmin; Set V6
+	Get R7; I32WrapI64; V128Load $32; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Pmin; Set V7
+	Get R7; I32WrapI64; V128Load $48; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V2; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Le; Set V2
-	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V2; Get V3; V128And; Set V2
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Le; Set V0
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V0; Get V3; V128And; Set V0
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Le; Set V4
+	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V4; Get V1; V128And; Set V4
+	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Le; Set V6
+	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V6; Get V1; V128And; Set V6
 	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Le; Set V7
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V7; Get V3; V128And; Set V7
-	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Le; Set V8
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V8; Get V3; V128And; Set V8
-	Get V13; Get V9; F64x2Pmin; Set V9
-	Get V13; Get V4; F64x2Pmin; Set V4
-	Get V13; Get V5; F64x2Pmin; Set V5
-	Get V13; Get V6; F64x2Pmin; Set V6
+	Get V8; Get V7; F64x2Le; Set V7
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V7; Get V1; V128And; Set V7
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Le; Set V0
+	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Params.Range[1]
+	Get V1; Get V3; F64x2Pmin; Set V3
+	Get V1; Get V5; F64x2Pmin; Set V5
+	Get V1; Get V8; F64x2Pmin; Set V8
+	Get V1; Get V2; F64x2Pmin; Set V2
 
 	// Store the distance of each lane that passed, and -1 for the others.
-	Get V9; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get R3; I32WrapI64; Get V9; V128Store $0, $0 // Scan.Distances[i]
-	Get V4; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get R3; I32WrapI64; Get V9; V128Store $0, $16 // Scan.Distances[i]
-	Get V5; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get R3; I32WrapI64; Get V9; V128Store $0, $32 // Scan.Distances[i]
-	Get V6; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get R3; I32WrapI64; Get V9; V128Store $0, $48 // Scan.Distances[i]
-	Get R3; I64Const $64; I64Add; Set R3
-	Get R1; I64Const $8; I64Add; Set R1
+	Get V3; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get R4; I32WrapI64; Get V3; V128Store $0, $0 // Scan.Distances[i]
+	Get V5; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get R4; I32WrapI64; Get V3; V128Store $0, $16 // Scan.Distances[i]
+	Get V8; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get R4; I32WrapI64; Get V3; V128Store $0, $32 // Scan.Distances[i]
+	Get V2; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R4; I32WrapI64; Get V2; V128Store $0, $48 // Scan.Distances[i]
+	Get R4; I64Const $64; I64Add; Set R4
+	Get R0; I64Const $8; I64Add; Set R0
 	Br distancesCheck
 	End                                  // distancesCheck
 	End                                  // to_part12
@@ -8913,147 +9064,152 @@ to_store1:
 
 to_single:
 	Block
-	Get R1; Get R9; I32WrapI64; I64Load $8; I64LtU; BrIf to_single // Scan.To
+	Get R0; Get R10; I32WrapI64; I64Load $8; I64LtU; BrIf to_single // Scan.To
 	Br to_part20
 	End                                  // to_single
-	Get R11; Get R1; I64Const $3; I64Shl; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; Set R2
-	Get R13; Get R1; I64Const $3; I64Shl; I64Add; Set R4
-	Get R14; Get R1; I64Const $3; I64Shl; I64Add; Set R5
-	Get R15; Get R1; I64Const $3; I64Shl; I64Add; Set R10
-	Get SP; Get R6; Get R1; I64Const $3; I64Shl; I64Add; I64Store $0, $0
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; Set R2
+	Get R13; Get R0; I64Const $3; I64Shl; I64Add; Set R3
+	Get R14; Get R0; I64Const $3; I64Shl; I64Add; Set R6
+	Get R15; Get R0; I64Const $3; I64Shl; I64Add; Set R7
+	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R11
+	Get SP; Get R8; Get R0; I64Const $3; I64Shl; I64Add; I64Store $0, $32
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V4 // Data.Rows[Near][i]
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get SP; V128Load $80; Get V4; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V5 // Data.Rows[Near][i]
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get SP; V128Load $80; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V6 // Data.Rows[Near][i]
-	Get V6; Get V10; F64x2Mul; Set V6
-	Get SP; V128Load $80; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V2 // Data.Rows[Near][i]
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get SP; V128Load $80; Get V2; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Pmax; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R2; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V11; F64x2Mul; Set V0
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Data.Rows[Near][i]
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Data.Rows[Near][i]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V5
+	Get R2; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V8 // Data.Rows[Near][i]
+	Get V8; Get V9; F64x2Mul; Set V8
+	Get V2; Get V8; F64x2Pmax; Set V8
+	Get R2; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V9; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R4; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V12; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V12; F64x2Mul; Set V0
+	Get R3; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R3; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V5; Get V0; F64x2Pmax; Set V5
-	Get R4; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V12; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R4; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V0 // Data.Rows[Near][i]
-	Get V0; Get V12; F64x2Mul; Set V0
+	Get R3; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Pmax; Set V8
+	Get R3; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R6; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R6; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R6; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Pmax; Set V8
+	Get R6; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Data.Rows[Near][i]
+	Get V0; Get V11; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R5; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V0 // Data.Rows[Far][i]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V13; Get V0; F64x2Pmin; Set V0
-	Get R5; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V7 // Data.Rows[Far][i]
-	Get V7; Get V10; F64x2Mul; Set V7
-	Get V13; Get V7; F64x2Pmin; Set V7
-	Get R5; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V8 // Data.Rows[Far][i]
-	Get V8; Get V10; F64x2Mul; Set V8
-	Get V13; Get V8; F64x2Pmin; Set V8
-	Get R5; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V3 // Data.Rows[Far][i]
-	Get V3; Get V10; F64x2Mul; Set V3
-	Get V13; Get V3; F64x2Pmin; Set V3
-	Get R10; I32WrapI64; V128Load $0; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V11; F64x2Mul; Set V1
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R7; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Data.Rows[Far][i]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V4
+	Get R7; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V6 // Data.Rows[Far][i]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Pmin; Set V6
+	Get R7; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V7 // Data.Rows[Far][i]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V0; Get V7; F64x2Pmin; Set V7
+	Get R7; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V9; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
-	Get R10; I32WrapI64; V128Load $16; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get R11; I32WrapI64; V128Load $0; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmin; Set V4
+	Get R11; I32WrapI64; V128Load $16; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Pmin; Set V6
+	Get R11; I32WrapI64; V128Load $32; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Pmin; Set V7
+	Get R11; I32WrapI64; V128Load $48; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get SP; I64Load $32; I32WrapI64; V128Load $0; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmin; Set V4
+	Get SP; I64Load $32; I32WrapI64; V128Load $16; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Pmin; Set V6
+	Get SP; I64Load $32; I32WrapI64; V128Load $32; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
 	Get V1; Get V11; F64x2Mul; Set V1
 	Get V7; Get V1; F64x2Pmin; Set V7
-	Get R10; I32WrapI64; V128Load $32; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
+	Get SP; I64Load $32; I32WrapI64; V128Load $48; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get R10; I32WrapI64; V128Load $48; Get SP; V128Load $48; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V11; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Pmin; Set V3
-	Get SP; I64Load $0; I32WrapI64; V128Load $0; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V12; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Pmin; Set V0
-	Get SP; I64Load $0; I32WrapI64; V128Load $16; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V12; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Pmin; Set V7
-	Get SP; I64Load $0; I32WrapI64; V128Load $32; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V12; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get SP; I64Load $0; I32WrapI64; V128Load $48; Get SP; V128Load $64; F64x2Sub; Set V1 // Data.Rows[Far][i]
-	Get V1; Get V12; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Pmin; Set V3
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Le; Set V0
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V0; Get V4; V128And; Set V4
-	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Le; Set V0
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Le; Set V4
+	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V4; Get V3; V128And; Set V3
+	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Le; Set V4
 	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
-	Get V0; Get V5; V128And; Set V5
-	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Le; Set V0
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V0; Get V6; V128And; Set V6
-	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V4; Get V5; V128And; Set V5
+	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V8; Get V4; F64x2Le; Set V4
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V8
+	Get V4; Get V8; V128And; Set V8
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Le; Set V0
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V0; Get V2; V128And; Set V2
-	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
-	Get V6; Get V2; I16x8NarrowI32x4S; Set V5
-	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
-	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V3; Get V5; I16x8NarrowI32x4S; Set V3
+	Get V8; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// If categories count, clear the bits of unwanted ones.
-	Get R8; I64Const $0; I64Eq; BrIf to_store1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V9; V128And; Set V4 // Data.Cats[i]
-	Get R2; I32WrapI64; V128Load $16; Get V9; V128And; Set V5 // Data.Cats[i]
-	V128Const $0x0, $0x0; Set V6
-	Get V4; Get V6; I32x4Eq; Set V4
-	Get V5; Get V6; I32x4Eq; Set V5
-	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
+	Get R9; I64Const $0; I64Eq; BrIf to_store1
+	Get R9; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Params.Mask
+	Get R3; I32WrapI64; V128Load $0; Get V2; V128And; Set V3 // Data.Cats[i]
+	Get R3; I32WrapI64; V128Load $16; Get V2; V128And; Set V2 // Data.Cats[i]
 	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; Get R2; I64Const $-1; I64Xor; I64And; Set R0
+	Get V3; Get V5; I32x4Eq; Set V3
+	Get V2; Get V5; I32x4Eq; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Const $-1; I64Xor; I64And; Set R2
 	End                                  // to_store1
 
 	// Store and count the bits.
-	Get R3; I32WrapI64; Get R0; I64Store8 $0, $0 // Scan.Bits[i]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R7; Get R0; I64Add; Set R7
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R1; I64Const $8; I64Add; Set R1
+	Get R4; I32WrapI64; Get R2; I64Store8 $0, $0 // Scan.Bits[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R0; I64Const $8; I64Add; Set R0
 	Br singleCheck
 	End                                  // singleCheck
 	End                                  // to_part20
-	Get R9; I32WrapI64; Get R7; I64Store $0, $72 // Scan.Found
+	Get R10; I32WrapI64; Get R5; I64Store $0, $72 // Scan.Found
 	End                                  // to_done
 	RET
 	Unreachable
 
 // scanPlanes3F64SIMD128 asks one query of a range of columns.
-TEXT ·scanPlanes3F64SIMD128(SB), 0, $64-24
+TEXT ·scanPlanes3F64SIMD128(SB), NOSPLIT, $80-24
 to_done:
 	Block
 
@@ -9084,10 +9240,10 @@ to_part10:
 	// Load the query.
 	Get R13; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
 	Get R10; I32WrapI64; I64Load $0; Set R15 // Data.Rows[0]
-	Get SP; Get R10; I32WrapI64; I64Load $24; I64Store $0, $0 // Data.Rows[1]
-	Get SP; Get R10; I32WrapI64; I64Load $48; I64Store $0, $16 // Data.Rows[2]
-	Get SP; Get R10; I32WrapI64; I64Load $72; I64Store $0, $32 // Data.Rows[3]
-	Get SP; Get R10; I32WrapI64; I64Load $96; I64Store $0, $48 // Data.Rows[4]
+	Get SP; Get R10; I32WrapI64; I64Load $24; I64Store $0, $16 // Data.Rows[1]
+	Get SP; Get R10; I32WrapI64; I64Load $48; I64Store $0, $32 // Data.Rows[2]
+	Get SP; Get R10; I32WrapI64; I64Load $72; I64Store $0, $48 // Data.Rows[3]
+	Get SP; Get R10; I32WrapI64; I64Load $96; I64Store $0, $64 // Data.Rows[4]
 	Get R10; I32WrapI64; I64Load $120; Set R10 // Data.Rows[5]
 	Get R12; I32WrapI64; I64Load $24; I64Const $0; I64Eq; BrIf to_bits // Scan.Distances
 
@@ -9108,10 +9264,10 @@ to_maskedDistances:
 	Br to_part10
 	End                                  // to_maskedDistances
 	Get R15; Get R0; I64Const $3; I64Shl; I64Add; Set R4
-	Get SP; I64Load $0; Get R0; I64Const $3; I64Shl; I64Add; Set R1
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R2
-	Get SP; I64Load $32; Get R0; I64Const $3; I64Shl; I64Add; Set R7
-	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; Set R8
+	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R1
+	Get SP; I64Load $32; Get R0; I64Const $3; I64Shl; I64Add; Set R2
+	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; Set R7
+	Get SP; I64Load $64; Get R0; I64Const $3; I64Shl; I64Add; Set R8
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -9245,10 +9401,10 @@ to_distances:
 	Br to_part20
 	End                                  // to_distances
 	Get R15; Get R0; I64Const $3; I64Shl; I64Add; Set R9
-	Get SP; I64Load $0; Get R0; I64Const $3; I64Shl; I64Add; Set R4
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R1
-	Get SP; I64Load $32; Get R0; I64Const $3; I64Shl; I64Add; Set R2
-	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; Set R7
+	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R4
+	Get SP; I64Load $32; Get R0; I64Const $3; I64Shl; I64Add; Set R1
+	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; Set R2
+	Get SP; I64Load $64; Get R0; I64Const $3; I64Shl; I64Add; Set R7
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; Set R8
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -9370,10 +9526,10 @@ to_single:
 	Br to_part32
 	End                                  // to_single
 	Get R15; Get R0; I64Const $3; I64Shl; I64Add; Set R1
-	Get SP; I64Load $0; Get R0; I64Const $3; I64Shl; I64Add; Set R2
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R7
-	Get SP; I64Load $32; Get R0; I64Const $3; I64Shl; I64Add; Set R8
-	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; Set R5
+	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; Set R2
+	Get SP; I64Load $32; Get R0; I64Const $3; I64Shl; I64Add; Set R7
+	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; Set R8
+	Get SP; I64Load $64; Get R0; I64Const $3; I64Shl; I64Add; Set R5
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; Set R6
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
@@ -9463,6 +9619,7 @@ plane5:
 	Get V4; Get V9; I16x8NarrowI32x4S; Set V4
 	Get V10; Get V5; I16x8NarrowI32x4S; Set V9
 	Get V4; Get V9; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V9
 	Get V4; Get V9; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -9476,6 +9633,7 @@ plane5:
 	Get V4; Get V10; I32x4Eq; Set V4
 	Get V9; Get V10; I32x4Eq; Set V9
 	Get V4; Get V9; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V9
 	Get V4; Get V9; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2

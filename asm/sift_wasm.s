@@ -1031,7 +1031,7 @@ DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
 // sift2F32SIMD128 keeps a coordinate of the points in a range, and counts those below it.
-TEXT ·sift2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·sift2F32SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R1
 	I64Load points+8(FP); Set R0
 	I64Load kept+16(FP); Set R11
@@ -1061,12 +1061,14 @@ strip1:
 	Get V0; Get V4; F32x4Lt; Set V2
 	Get V1; Get V4; F32x4Lt; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get V0; Get V5; F32x4Lt; Set V0
 	Get V1; Get V5; F32x4Lt; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
@@ -1098,7 +1100,7 @@ strip1:
 	Unreachable
 
 // sift3F32SIMD128 keeps a coordinate of the points in a range, and counts those below it.
-TEXT ·sift3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·sift3F32SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R1
 	I64Load points+8(FP); Set R0
 	I64Load kept+16(FP); Set R11
@@ -1128,12 +1130,14 @@ strip1:
 	Get V0; Get V4; F32x4Lt; Set V2
 	Get V1; Get V4; F32x4Lt; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get V0; Get V5; F32x4Lt; Set V0
 	Get V1; Get V5; F32x4Lt; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
@@ -1165,7 +1169,7 @@ strip1:
 	Unreachable
 
 // sift2F64SIMD128 keeps a coordinate of the points in a range, and counts those below it.
-TEXT ·sift2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·sift2F64SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R1
 	I64Load points+8(FP); Set R0
 	I64Load kept+16(FP); Set R11
@@ -1195,12 +1199,14 @@ strip1:
 	Get V0; Get V4; F64x2Lt; Set V2
 	Get V1; Get V4; F64x2Lt; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get V0; Get V5; F64x2Lt; Set V0
 	Get V1; Get V5; F64x2Lt; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
@@ -1232,7 +1238,7 @@ strip1:
 	Unreachable
 
 // sift3F64SIMD128 keeps a coordinate of the points in a range, and counts those below it.
-TEXT ·sift3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·sift3F64SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R1
 	I64Load points+8(FP); Set R0
 	I64Load kept+16(FP); Set R11
@@ -1262,12 +1268,14 @@ strip1:
 	Get V0; Get V4; F64x2Lt; Set V2
 	Get V1; Get V4; F64x2Lt; Set V3
 	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get V0; Get V5; F64x2Lt; Set V0
 	Get V1; Get V5; F64x2Lt; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // split2F32SIMD128 divides a full block and one more box in two.
-TEXT ·split2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·split2F32SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R2
 	I64Load blocks+8(FP); Set R1
 	I64Load box+16(FP); Set R3
@@ -201,6 +201,7 @@ TEXT ·split2F32SIMD128(SB), NOSPLIT, $0-24
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V0; Get V2; I32x4Eq; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
@@ -345,7 +346,7 @@ TEXT ·split2F32SIMD128(SB), NOSPLIT, $0-24
 	Unreachable
 
 // split3F32SIMD128 divides a full block and one more box in two.
-TEXT ·split3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·split3F32SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R2
 	I64Load blocks+8(FP); Set R1
 	I64Load box+16(FP); Set R3
@@ -593,6 +594,7 @@ TEXT ·split3F32SIMD128(SB), NOSPLIT, $0-24
 	Get V6; Get V2; I32x4Eq; Set V6
 	Get V0; Get V2; I32x4Eq; Set V2
 	Get V6; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
@@ -793,7 +795,7 @@ TEXT ·split3F32SIMD128(SB), NOSPLIT, $0-24
 	Unreachable
 
 // split2F64SIMD128 divides a full block and one more box in two.
-TEXT ·split2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·split2F64SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R2
 	I64Load blocks+8(FP); Set R1
 	I64Load box+16(FP); Set R3
@@ -1029,6 +1031,7 @@ TEXT ·split2F64SIMD128(SB), NOSPLIT, $0-24
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V1; Get V3; I32x4Eq; Set V3
 	Get V4; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
@@ -1229,7 +1232,7 @@ TEXT ·split2F64SIMD128(SB), NOSPLIT, $0-24
 	Unreachable
 
 // split3F64SIMD128 divides a full block and one more box in two.
-TEXT ·split3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·split3F64SIMD128(SB), NOSPLIT, $16-24
 	I64Load s+0(FP); Set R2
 	I64Load blocks+8(FP); Set R1
 	I64Load box+16(FP); Set R3
@@ -1537,6 +1540,7 @@ TEXT ·split3F64SIMD128(SB), NOSPLIT, $0-24
 	Get V2; Get V4; I32x4Eq; Set V2
 	Get V1; Get V4; I32x4Eq; Set V4
 	Get V2; Get V4; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4

@@ -1031,7 +1031,7 @@ DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
 // walkBox2F32SIMD128 walks a tree for one query.
-TEXT ·walkBox2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkBox2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1157,6 +1157,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1197,6 +1198,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1266,6 +1268,7 @@ to_whole:
 	Get V0; Get V2; V128And; Set V4
 	Get V1; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1288,6 +1291,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1315,6 +1319,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1372,6 +1377,7 @@ to_whole:
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1437,6 +1443,7 @@ to_whole:
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1528,7 +1535,7 @@ to_whole:
 	Unreachable
 
 // walkSphere2F32SIMD128 walks a tree for one query.
-TEXT ·walkSphere2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkSphere2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -1663,6 +1670,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1703,6 +1711,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1792,6 +1801,7 @@ to_whole:
 	Get V1; Get V0; V128And; Set V4
 	Get V2; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1814,6 +1824,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1841,6 +1852,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -1908,6 +1920,7 @@ to_whole:
 	Get V0; Get V5; V128Andnot; Set V0
 	Get V3; Get V4; V128Andnot; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -1974,6 +1987,7 @@ to_whole:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -2065,7 +2079,7 @@ to_whole:
 	Unreachable
 
 // walkSlab2F32SIMD128 walks a tree for one query.
-TEXT ·walkSlab2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkSlab2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -2197,6 +2211,7 @@ to_leaf:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2290,6 +2305,7 @@ to_leaf:
 	Get V0; Get V14; V128Andnot; Set V0
 	Get V3; Get V4; V128Andnot; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -2420,7 +2436,7 @@ to_leaf:
 	Unreachable
 
 // walkPlanes2F32SIMD128 walks a tree for one query.
-TEXT ·walkPlanes2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkPlanes2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -2581,6 +2597,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2621,6 +2638,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2744,6 +2762,7 @@ plane5:
 	Get V0; Get V1; V128And; Set V4
 	Get V2; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2766,6 +2785,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2793,6 +2813,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -2877,6 +2898,7 @@ plane7:
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -2942,6 +2964,7 @@ plane7:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3033,7 +3056,7 @@ plane7:
 	Unreachable
 
 // walkBox3F32SIMD128 walks a tree for one query.
-TEXT ·walkBox3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkBox3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -3169,6 +3192,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3209,6 +3233,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3294,6 +3319,7 @@ to_whole:
 	Get V0; Get V1; V128And; Set V4
 	Get V2; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3316,6 +3342,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3343,6 +3370,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3408,6 +3436,7 @@ to_whole:
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3473,6 +3502,7 @@ to_whole:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -3564,7 +3594,7 @@ to_whole:
 	Unreachable
 
 // walkSphere3F32SIMD128 walks a tree for one query.
-TEXT ·walkSphere3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkSphere3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -3712,6 +3742,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3752,6 +3783,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3865,6 +3897,7 @@ to_whole:
 	Get V1; Get V0; V128And; Set V4
 	Get V2; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3887,6 +3920,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3914,6 +3948,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -3993,6 +4028,7 @@ to_whole:
 	Get V0; Get V5; V128Andnot; Set V0
 	Get V3; Get V4; V128Andnot; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4059,6 +4095,7 @@ to_whole:
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -4150,7 +4187,7 @@ to_whole:
 	Unreachable
 
 // walkSlab3F32SIMD128 walks a tree for one query.
-TEXT ·walkSlab3F32SIMD128(SB), 0, $32-24
+TEXT ·walkSlab3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -4184,15 +4221,12 @@ to_part5:
 	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
 	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
 	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V9 // Params.A[0]
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.A[2]
-	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[0]
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V13 // Params.B[1]
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V14 // Params.B[2]
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V15 // Params.Range[0]
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Params.Range[1]
-	Get SP; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $0 // Params.Mask
+	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V8 // Params.A[0]
+	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
+	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.A[2]
+	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[0]
+	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V12 // Params.B[1]
+	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V13 // Params.B[2]
 	Get R6; Get R5; I64Eq; BrIf to_done
 
 next:
@@ -4234,85 +4268,88 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
 	Get R3; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V5; F32x4Mul; Set V4
-	Get V8; Get V4; F32x4Pmin; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 	Get R3; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 	Get R3; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Le; Set V4
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V4; Get V3; V128And; Set V3
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
 	Get V0; Get V1; V128And; Set V1
-	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Le; Set V0
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V0; Get V2; V128And; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R2; I32WrapI64; V128Load $224; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $240; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $224; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Params.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $240; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $208; Set V0 // Block.Refs
 	Get R2; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R9; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
 	Get R0; I64Const $128; I64Or; Set R1
@@ -4340,76 +4377,79 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R3; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
 	Get R3; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V5; F32x4Mul; Set V4
-	Get V8; Get V4; F32x4Pmin; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 	Get R3; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 	Get R3; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
+	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Le; Set V4
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V4; Get V2; V128And; Set V4
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V0; Get V3; V128And; Set V0
-	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Le; Set V4
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V4; Get V3; V128And; Set V4
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R2; I32WrapI64; V128Load $224; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V4; Get R2; I32WrapI64; V128Load $240; Get SP; V128Load $0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
-	Get SP; Get R2; I32WrapI64; V128Load $192; Get V3; I32x4Eq; V128Store $0, $16 // Block.Refs
-	Get R2; I32WrapI64; V128Load $208; Get V3; I32x4Eq; Set V3 // Block.Refs
-	Get V0; Get SP; V128Load $16; V128Andnot; Set V0
-	Get V4; Get V3; V128Andnot; Set V4
-	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	Get V4; Get R2; I32WrapI64; V128Load $224; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $240; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
+	Get R2; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V14 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get V4; Get V14; V128Andnot; Set V4
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -4419,42 +4459,43 @@ to_leaf:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $208; Set V0 // Block.Refs
 	Get R2; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
 	Br to_part13
 	End                                  // to_notPlain
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get V8; Get V1; F32x4Pmin; Set V1
-	Get V8; Get V2; F32x4Pmin; Set V2
+	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get V0; Get V3; F32x4Pmin; Set V3
+	Get V0; Get V1; F32x4Pmin; Set V1
 
 	// Mode Distances: output each item with its distance.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R10; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get R2; I32WrapI64; V128Load $208; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R2; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
@@ -4465,16 +4506,16 @@ to_leaf:
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V4
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get SP; Get R0; I32WrapI64; V128Load $16; V128Store $0, $16 // pack[i]
-	Get V4; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V0; Get SP; V128Load $16; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V14 // pack[i]
+	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get V14; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
@@ -4485,18 +4526,18 @@ to_leaf:
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -4540,7 +4581,7 @@ to_leaf:
 	Unreachable
 
 // walkPlanes3F32SIMD128 walks a tree for one query.
-TEXT ·walkPlanes3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkPlanes3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -4653,7 +4694,7 @@ to_planesDone2:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V1
+	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
 	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
@@ -4661,14 +4702,14 @@ to_planesDone2:
 
 plane1:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
-	Get V0; Get V4; F32x4Mul; Set V4
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get V1; Get V4; F32x4Mul; Set V4
 	Get V4; Get V2; V128Andnot; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V0; Get V2; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V1; Get V2; V128Andnot; Set V1
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
@@ -4678,7 +4719,7 @@ plane1:
 	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
@@ -4688,40 +4729,41 @@ plane1:
 	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
 	Get V4; Get V2; F32x4Add; Set V4
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
-	Get V0; Get V3; V128Or; Set V3
+	Get V2; Get V0; V128Or; Set V0
+	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
+	Get V1; Get V3; V128Or; Set V3
 	Get R0; I64Const $16; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
 	End                                  // to_planesDone2
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V3; Get V1; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
@@ -4739,28 +4781,29 @@ plane1:
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
-	V128Const $0x0, $0x0; Set V1
-	Get R1; I32WrapI64; V128Load $224; Get V1; I32x4Eq; Set V3 // Block.Cats
-	Get R1; I32WrapI64; V128Load $240; Get V1; I32x4Eq; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
-	Get V3; Get V0; I32x4Eq; Set V3
-	Get V1; Get V0; I32x4Eq; Set V1
-	V128Const $0x200000002, $0x200000002; Set V0
-	Get R1; I32WrapI64; V128Load $192; Get V0; V128Or; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I32x4Eq; Set V3
+	Get V0; Get V1; I32x4Eq; Set V0
+	V128Const $0x200000002, $0x200000002; Set V1
+	Get R1; I32WrapI64; V128Load $192; Get V1; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V1; V128Or; Set V1 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
@@ -4770,7 +4813,7 @@ plane1:
 
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V1
+	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
 	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
@@ -4778,14 +4821,14 @@ plane1:
 
 plane3:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
-	Get V0; Get V4; F32x4Mul; Set V4
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get V1; Get V4; F32x4Mul; Set V4
 	Get V4; Get V2; V128Andnot; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V0; Get V2; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V1; Get V2; V128Andnot; Set V1
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
@@ -4795,7 +4838,7 @@ plane3:
 	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
@@ -4805,30 +4848,30 @@ plane3:
 	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
 	Get V4; Get V2; F32x4Add; Set V4
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
-	Get V0; Get V3; V128Or; Set V3
+	Get V2; Get V0; V128Or; Set V0
+	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
+	Get V1; Get V3; V128Or; Set V3
 	Get R0; I64Const $16; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V3; Get V1; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V0
+	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V2
 	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
 	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
@@ -4868,7 +4911,7 @@ plane5:
 	Get V5; Get V6; F32x4Add; Set V5
 	Get V4; Get V6; F32x4Add; Set V4
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V6
-	Get V6; Get V0; V128Or; Set V0
+	Get V6; Get V1; V128Or; Set V1
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V4
 	Get V4; Get V2; V128Or; Set V2
 	Get R0; I64Const $16; I64Add; Set R0
@@ -4877,23 +4920,24 @@ plane5:
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V4
-	Get V0; Get V4; I32x4Eq; Set V0
+	Get V1; Get V4; I32x4Eq; Set V1
 	Get V2; Get V4; I32x4Eq; Set V2
 	Get R1; I32WrapI64; V128Load $224; Get V8; V128Andnot; Set V4 // Block.Cats
 	Get R1; I32WrapI64; V128Load $240; Get V8; V128Andnot; Set V6 // Block.Cats
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I32x4Eq; Set V4
 	Get V6; Get V5; I32x4Eq; Set V6
-	Get V0; Get V4; V128And; Set V0
+	Get V1; Get V4; V128And; Set V1
 	Get V2; Get V6; V128And; Set V2
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R7; I32WrapI64; I64Load32U $4; Set R0 // Params.Skip
 	Get R0; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V1; Get V0; V128And; Set V4
+	Get V0; Get V1; V128And; Set V4
 	Get V3; Get V2; V128And; Set V6
 	Get V4; Get V6; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V4; Get V6; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -4911,22 +4955,23 @@ plane5:
 	Get R2; I32WrapI64; Get V6; V128Store $0, $16 // Walk.Out[N]
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
-	Get V1; Get V0; V128Andnot; Set V1
+	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V2; V128Andnot; Set V3
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
@@ -4936,23 +4981,24 @@ plane5:
 
 	// Flag the children that match whole as Inside.
 	V128Const $0x200000002, $0x200000002; Set V4
-	Get V0; Get V4; V128And; Set V0
+	Get V1; Get V4; V128And; Set V1
 	Get V2; Get V4; V128And; Set V2
-	Get R1; I32WrapI64; V128Load $192; Get V0; V128Or; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V1; V128Or; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V0; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
@@ -4976,7 +5022,7 @@ plane5:
 	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V1
+	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get R7; I32WrapI64; I64Load $72; Set R2 // Params.Planes
 	Get R7; I32WrapI64; I64Load8U $64; Set R10 // Params.PlaneCount
@@ -4984,14 +5030,14 @@ plane5:
 
 plane7:
 	Loop
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Plane.Normal[0]
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
-	Get V0; Get V4; F32x4Mul; Set V4
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V2
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get V1; Get V4; F32x4Mul; Set V4
 	Get V4; Get V2; V128Andnot; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V0; Get V2; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V1; Get V2; V128Andnot; Set V1
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
@@ -5001,7 +5047,7 @@ plane7:
 	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
@@ -5011,35 +5057,36 @@ plane7:
 	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
 	Get V4; Get V2; F32x4Add; Set V4
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Add; Set V1
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; V128Const $0x0, $0x0; F32x4Lt; Set V0
-	Get V0; Get V3; V128Or; Set V3
+	Get V2; Get V0; V128Or; Set V0
+	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
+	Get V1; Get V3; V128Or; Set V3
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R10; I64Const $1; I64Sub; Set R10
 	Get R10; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V3; Get V1; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V3; Get V0; V128Andnot; Set V3
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R1; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V3; Get V1; V128Andnot; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 	Br to_plain
 	End                                  // to_notPlain
@@ -5048,41 +5095,41 @@ plane7:
 	// Mode Distances: output each item with its distance.
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part49
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V3
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
+	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -5090,21 +5137,22 @@ plane7:
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
-	V128Const $0x0, $0x0; Set V1
-	Get R1; I32WrapI64; V128Load $224; Get V1; I32x4Eq; Set V3 // Block.Cats
-	Get R1; I32WrapI64; V128Load $240; Get V1; I32x4Eq; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
-	Get V3; Get V0; I32x4Eq; Set V3
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Eq; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I32x4Eq; Set V3
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R1; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
 	Get V3; Get V2; V128Andnot; Set V3
-	Get V1; Get V0; V128Andnot; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
 	Br to_part62
 	End                                  // to_noDistances
@@ -5112,20 +5160,20 @@ plane7:
 	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get R0; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -5145,14 +5193,14 @@ plane7:
 	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
@@ -5193,7 +5241,7 @@ plane7:
 	Unreachable
 
 // walkBox2F64SIMD128 walks a tree for one query.
-TEXT ·walkBox2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkBox2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -5341,6 +5389,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5381,6 +5430,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5482,6 +5532,7 @@ to_whole:
 	Get V0; Get V3; V128And; Set V2
 	Get V1; Get V4; V128And; Set V5
 	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5504,6 +5555,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5531,6 +5583,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5604,6 +5657,7 @@ to_whole:
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5671,6 +5725,7 @@ lane3:
 	Get V1; Get V4; V128Andnot; Set V1
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -5762,7 +5817,7 @@ lane3:
 	Unreachable
 
 // walkSphere2F64SIMD128 walks a tree for one query.
-TEXT ·walkSphere2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkSphere2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -5929,6 +5984,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -5969,6 +6025,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -6110,6 +6167,7 @@ to_whole:
 	Get V1; Get V3; V128And; Set V0
 	Get V2; Get V4; V128And; Set V5
 	Get V0; Get V5; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -6132,6 +6190,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -6159,6 +6218,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -6252,6 +6312,7 @@ to_whole:
 	Get V0; Get V10; V128Andnot; Set V0
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V0; Get V5; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6319,6 +6380,7 @@ lane3:
 	Get V2; Get V4; V128Andnot; Set V2
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -6410,7 +6472,7 @@ lane3:
 	Unreachable
 
 // walkSlab2F64SIMD128 walks a tree for one query.
-TEXT ·walkSlab2F64SIMD128(SB), 0, $32-24
+TEXT ·walkSlab2F64SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 
@@ -6447,9 +6509,9 @@ to_part5:
 	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
 	Get R5; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
-	Get SP; Get R5; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $0 // Params.Range[0]
+	Get SP; Get R5; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
 	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
-	Get SP; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
+	Get SP; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $32 // Params.Mask
 	Get R6; Get R4; I64Eq; BrIf to_done
 
 next:
@@ -6501,16 +6563,16 @@ to_leaf:
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $0; Get V1; F64x2Pmax; Set V1
+	Get SP; V128Load $16; Get V1; F64x2Pmax; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
+	Get SP; V128Load $16; Get V2; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $0; Get V4; F64x2Pmax; Set V4
+	Get SP; V128Load $16; Get V4; F64x2Pmax; Set V4
 	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $0; Get V6; F64x2Pmax; Set V6
+	Get SP; V128Load $16; Get V6; F64x2Pmax; Set V6
 	Get R5; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
@@ -6577,11 +6639,12 @@ to_leaf:
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R2; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R2; I32WrapI64; V128Load $288; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R2; I32WrapI64; V128Load $304; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
@@ -6625,16 +6688,16 @@ to_leaf:
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V9; F64x2Mul; Set V1
-	Get SP; V128Load $0; Get V1; F64x2Pmax; Set V1
+	Get SP; V128Load $16; Get V1; F64x2Pmax; Set V1
 	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $0; Get V2; F64x2Pmax; Set V2
+	Get SP; V128Load $16; Get V2; F64x2Pmax; Set V2
 	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $0; Get V4; F64x2Pmax; Set V4
+	Get SP; V128Load $16; Get V4; F64x2Pmax; Set V4
 	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $0; Get V6; F64x2Pmax; Set V6
+	Get SP; V128Load $16; Get V6; F64x2Pmax; Set V6
 	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
@@ -6701,14 +6764,15 @@ to_leaf:
 	// Keep the lanes that have a wanted category.
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; Get R2; I32WrapI64; V128Load $288; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V5; Get R2; I32WrapI64; V128Load $304; Get SP; V128Load $16; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get V0; Get R2; I32WrapI64; V128Load $288; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V5; Get R2; I32WrapI64; V128Load $304; Get SP; V128Load $32; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
 	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
 	Get R2; I32WrapI64; V128Load $256; Get V7; I32x4Eq; Set V8 // Block.Refs
 	Get R2; I32WrapI64; V128Load $272; Get V7; I32x4Eq; Set V7 // Block.Refs
 	Get V0; Get V8; V128Andnot; Set V0
 	Get V5; Get V7; V128Andnot; Set V5
 	Get V0; Get V5; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -6842,7 +6906,7 @@ lane3:
 	Unreachable
 
 // walkPlanes2F64SIMD128 walks a tree for one query.
-TEXT ·walkPlanes2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkPlanes2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -7035,6 +7099,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7075,6 +7140,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7250,6 +7316,7 @@ plane5:
 	Get V0; Get V5; V128And; Set V2
 	Get V3; Get V8; V128And; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7272,6 +7339,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7299,6 +7367,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7409,6 +7478,7 @@ plane7:
 	Get V0; Get V8; V128Andnot; Set V0
 	Get V3; Get V5; V128Andnot; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7476,6 +7546,7 @@ lane11:
 	Get V3; Get V8; V128Andnot; Set V3
 	Get V0; Get V5; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -7567,7 +7638,7 @@ lane11:
 	Unreachable
 
 // walkBox3F64SIMD128 walks a tree for one query.
-TEXT ·walkBox3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkBox3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -7733,6 +7804,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7773,6 +7845,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7906,6 +7979,7 @@ to_whole:
 	Get V1; Get V3; V128And; Set V0
 	Get V2; Get V5; V128And; Set V4
 	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7928,6 +8002,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -7955,6 +8030,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -8044,6 +8120,7 @@ to_whole:
 	Get V1; Get V5; V128Andnot; Set V1
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8111,6 +8188,7 @@ lane3:
 	Get V2; Get V5; V128Andnot; Set V2
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8202,7 +8280,7 @@ lane3:
 	Unreachable
 
 // walkSphere3F64SIMD128 walks a tree for one query.
-TEXT ·walkSphere3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkSphere3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -8394,6 +8472,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -8434,6 +8513,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -8623,6 +8703,7 @@ to_whole:
 	Get V1; Get V3; V128And; Set V0
 	Get V2; Get V6; V128And; Set V4
 	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -8645,6 +8726,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -8672,6 +8754,7 @@ to_whole:
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -8789,6 +8872,7 @@ to_whole:
 	Get V0; Get V10; V128Andnot; Set V0
 	Get V4; Get V5; V128Andnot; Set V4
 	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8856,6 +8940,7 @@ lane3:
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V1; Get V3; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -8947,7 +9032,7 @@ lane3:
 	Unreachable
 
 // walkSlab3F64SIMD128 walks a tree for one query.
-TEXT ·walkSlab3F64SIMD128(SB), 0, $80-24
+TEXT ·walkSlab3F64SIMD128(SB), NOSPLIT, $48-24
 to_done:
 	Block
 
@@ -8968,28 +9053,25 @@ to_part13:
 
 to_part5:
 	Block
-	I64Load s+0(FP); Set R3
+	I64Load s+0(FP); Set R4
 	I64Load blocks+8(FP); Set R12
-	I64Load q+16(FP); Set R4
-	Get R3; I32WrapI64; I64Load $0; Set R10 // Walk.Entries
-	Get R3; I32WrapI64; I64Load $24; Set R6 // Walk.Head
-	Get R3; I32WrapI64; I64Load $32; Set R9 // Walk.End
-	Get R3; I32WrapI64; I64Load $40; Set R5 // Walk.Tail
-	Get R3; I32WrapI64; I64Load $88; Set R7 // Walk.N
+	I64Load q+16(FP); Set R3
+	Get R4; I32WrapI64; I64Load $0; Set R10 // Walk.Entries
+	Get R4; I32WrapI64; I64Load $24; Set R6 // Walk.Head
+	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R4; I32WrapI64; I64Load $40; Set R5 // Walk.Tail
+	Get R4; I32WrapI64; I64Load $88; Set R7 // Walk.N
 
 	// Load the query.
-	Get R4; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
-	Get R4; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
-	Get R4; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
-	Get R4; I32WrapI64; F64Load $16; F64x2Splat; Set V13 // Params.A[0]
-	Get R4; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
-	Get R4; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.A[2]
-	Get SP; Get R4; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $0 // Params.B[0]
-	Get SP; Get R4; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
-	Get SP; Get R4; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
-	Get SP; Get R4; I32WrapI64; F64Load $88; F64x2Splat; V128Store $0, $48 // Params.Range[0]
-	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Params.Range[1]
-	Get SP; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $64 // Params.Mask
+	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Inv[0]
+	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Inv[1]
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Params.Inv[2]
+	Get R3; I32WrapI64; F64Load $16; F64x2Splat; Set V12 // Params.A[0]
+	Get R3; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
+	Get R3; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.A[2]
+	Get R3; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[0]
+	Get SP; Get R3; I32WrapI64; F64Load $48; F64x2Splat; V128Store $0, $16 // Params.B[1]
+	Get SP; Get R3; I32WrapI64; F64Load $56; F64x2Splat; V128Store $0, $32 // Params.B[2]
 	Get R6; Get R5; I64Eq; BrIf to_done
 
 next:
@@ -9033,132 +9115,135 @@ to_leaf:
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
-	Get R5; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $48; Get V4; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V2; Get V3; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
-	Get R4; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get V2; Get V6; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R3; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
+	Get V0; Get V11; F64x2Mul; Set V0
 	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R4; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V12; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V9; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V0; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Pmin; Set V8
-	Get R4; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
+	Get V0; Get V8; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R3; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get V4; Get V1; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V5; Get V1; F64x2Pmin; Set V5
+	Get V7; Get V1; F64x2Pmin; Set V7
 	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Pmin; Set V7
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get R4; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R3; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get V4; Get V1; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V5; Get V1; F64x2Pmin; Set V5
+	Get V7; Get V1; F64x2Pmin; Set V7
 	Get R0; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Pmin; Set V7
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
+	Get V0; Get V1; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Le; Set V4
+	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V4; Get V3; V128And; Set V3
+	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Le; Set V4
+	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
+	Get V4; Get V5; V128And; Set V5
+	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V6; Get V4; F64x2Le; Set V4
+	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V4; Get V6; V128And; Set V6
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Le; Set V0
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V0; Get V2; V128And; Set V2
-	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Le; Set V0
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V0; Get V3; V128And; Set V3
-	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Le; Set V0
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V4
-	Get V0; Get V4; V128And; Set V4
-	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Le; Set V0
-	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V0; Get V6; V128And; Set V6
 
 	// Keep the lanes that have a wanted category.
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V2; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V3; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get R2; I32WrapI64; V128Load $416; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Params.Mask
+	Get V2; Get R2; I32WrapI64; V128Load $432; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Params.Mask
 
 	// Left-pack the chosen children onto the queue.
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $400; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R2; I32WrapI64; V128Load $400; Set V5 // Block.Refs
+	Get R2; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R10; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
@@ -9180,145 +9265,148 @@ to_leaf:
 	End                                  // to_postpone
 
 	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_open // Walk.Mode
 	Br to_part39
 	End                                  // to_open
 
 	// Find its items that match, if more are wanted.
-	Get R7; Get R3; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
+	Get R7; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get SP; V128Load $48; Get V2; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V3 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V9; F64x2Mul; Set V3
-	Get SP; V128Load $48; Get V3; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V9; F64x2Mul; Set V4
-	Get SP; V128Load $48; Get V4; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V6 // Block.rows[Near]
+	Get V2; Get V3; F64x2Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get SP; V128Load $48; Get V6; F64x2Pmax; Set V6
-	Get R4; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get V2; Get V6; F64x2Pmax; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R3; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V0 // Block.rows[Near]
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmax; Set V2
+	Get R3; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V3
 	Get R1; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmax; Set V5
 	Get R1; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V10; F64x2Mul; Set V0
+	Get V0; Get V11; F64x2Mul; Set V0
 	Get V6; Get V0; F64x2Pmax; Set V6
-	Get R4; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
-	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V6
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $0; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V12; Get V0; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $0; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $0; F64x2Sub; Set V7 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Block.rows[Far]
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V15; F64x2Sub; Set V7 // Block.rows[Far]
 	Get V7; Get V9; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $0; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V0; Get V7; F64x2Pmin; Set V7
+	Get R1; I32WrapI64; V128Load $32; Get V15; F64x2Sub; Set V8 // Block.rows[Far]
 	Get V8; Get V9; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Pmin; Set V8
-	Get R4; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get V0; Get V8; F64x2Pmin; Set V8
+	Get R1; I32WrapI64; V128Load $48; Get V15; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R3; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get V4; Get V1; F64x2Pmin; Set V4
 	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V5; Get V1; F64x2Pmin; Set V5
+	Get V7; Get V1; F64x2Pmin; Set V7
 	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Pmin; Set V7
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $16; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V10; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get R4; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R3; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get V4; Get V1; F64x2Pmin; Set V4
 	Get R1; I32WrapI64; V128Load $16; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V5; Get V1; F64x2Pmin; Set V5
+	Get V7; Get V1; F64x2Pmin; Set V7
 	Get R1; I32WrapI64; V128Load $32; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Pmin; Set V7
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get R1; I32WrapI64; V128Load $48; Get SP; V128Load $32; F64x2Sub; Set V1 // Block.rows[Far]
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
+	Get V0; Get V1; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Le; Set V0
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Le; Set V5
+	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Le; Set V4
 	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V5; Get V1; V128And; Set V5
+	Get V4; Get V1; V128And; Set V4
 	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Le; Set V7
-	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V5; Get V7; F64x2Le; Set V7
+	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V7; Get V1; V128And; Set V7
 	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V8
 	Get V6; Get V8; F64x2Le; Set V8
 	Get V6; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V8; Get V1; V128And; Set V8
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Le; Set V0
+	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V0; Get V1; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; Get R2; I32WrapI64; V128Load $416; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V5; Get R2; I32WrapI64; V128Load $432; Get SP; V128Load $64; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
-	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get R2; I32WrapI64; V128Load $416; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $432; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
 	Get R2; I32WrapI64; V128Load $384; Get V7; I32x4Eq; Set V8 // Block.Refs
 	Get R2; I32WrapI64; V128Load $400; Get V7; I32x4Eq; Set V7 // Block.Refs
-	Get V0; Get V8; V128Andnot; Set V0
-	Get V5; Get V7; V128Andnot; Set V5
-	Get V0; Get V5; I16x8NarrowI32x4S; Set V0
-	V128Const $0x0, $0x0; Set V5
-	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V4; Get V8; V128Andnot; Set V4
+	Get V0; Get V7; V128Andnot; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
 	// Output their ids.
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $400; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R2; I32WrapI64; V128Load $400; Set V5 // Block.Refs
+	Get R2; I32WrapI64; V128Load $384; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
@@ -9327,28 +9415,29 @@ to_leaf:
 	Get R6; Get R5; I64Ne; BrIf next
 	Br to_part13
 	End                                  // to_notPlain
-	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get V12; Get V2; F64x2Pmin; Set V2
-	Get V12; Get V3; F64x2Pmin; Set V3
-	Get V12; Get V4; F64x2Pmin; Set V4
-	Get V12; Get V6; F64x2Pmin; Set V6
+	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get V0; Get V3; F64x2Pmin; Set V3
+	Get V0; Get V5; F64x2Pmin; Set V5
+	Get V0; Get V6; F64x2Pmin; Set V6
+	Get V0; Get V2; F64x2Pmin; Set V2
 
 	// Mode Distances: output each item with its distance.
-	Get R3; I32WrapI64; Get V2; V128Store $0, $128 // Walk.Dist
-	Get R3; I32WrapI64; Get V3; V128Store $0, $144 // Walk.Dist
-	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Walk.Dist
-	Get R3; I32WrapI64; Get V6; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; Get V3; V128Store $0, $128 // Walk.Dist
+	Get R4; I32WrapI64; Get V5; V128Store $0, $144 // Walk.Dist
+	Get R4; I32WrapI64; Get V6; V128Store $0, $160 // Walk.Dist
+	Get R4; I32WrapI64; Get V2; V128Store $0, $176 // Walk.Dist
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
 	Loop
 	Get R1; I64Ctz; Set R0
 	Get R7; I64Const $4; I64Shl; Set R8
-	Get R8; Get R3; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
+	Get R8; Get R4; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R11 // Block.Refs[i]
 	Get R8; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
-	Get R3; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
+	Get R4; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R0 // Walk.Dist[i]
 	Get R8; I32WrapI64; Get R0; I64Store $0, $8 // Neighbor.Dist
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
@@ -9365,10 +9454,10 @@ lane3:
 	Loop
 	Get R1; I64Ctz; Set R2
 	Get R7; I64Const $4; I64Shl; Set R8
-	Get R8; Get R3; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
+	Get R8; Get R4; I32WrapI64; I64Load $64; I64Add; Set R8 // Walk.Out
 	Get R0; Get R2; I64Add; Set R11
 	Get R8; I32WrapI64; Get R11; I64Store32 $0, $0 // Neighbor.ID
-	Get R3; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
+	Get R4; Get R2; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $128; Set R2 // Walk.Dist[i]
 	Get R8; I32WrapI64; Get R2; I64Store $0, $8 // Neighbor.Dist
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
@@ -9380,7 +9469,7 @@ lane3:
 	End                                  // to_noDistances
 
 	// Mode Slots: output their slots.
-	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V2
 	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V3
@@ -9388,11 +9477,11 @@ lane3:
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V5 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get V3; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V3; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
+	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
@@ -9403,14 +9492,14 @@ lane3:
 	End                                  // to_count
 
 	// Add their number to the query's count.
-	Get R3; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
+	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R2; Get R0; I32WrapI64; I64Load $0; I64Add; Set R2 // Walk.Counts[0]
 	Get R0; I32WrapI64; Get R2; I64Store $0, $0 // Walk.Counts[0]
 	Get R6; Get R5; I64Ne; BrIf next
 	Br to_part36
 	End                                  // to_part39
-	Get R5; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
+	Get R5; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
 	Get R10; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R6; I64Const $1; I64Add; Set R6
@@ -9430,15 +9519,15 @@ lane3:
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R3; I32WrapI64; Get R6; I64Store $0, $24 // Walk.Head
-	Get R3; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
-	Get R3; I32WrapI64; Get R5; I64Store $0, $40 // Walk.Tail
-	Get R3; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
+	Get R4; I32WrapI64; Get R6; I64Store $0, $24 // Walk.Head
+	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R5; I64Store $0, $40 // Walk.Tail
+	Get R4; I32WrapI64; Get R7; I64Store $0, $88 // Walk.N
 	RET
 	Unreachable
 
 // walkPlanes3F64SIMD128 walks a tree for one query.
-TEXT ·walkPlanes3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·walkPlanes3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 
@@ -9649,6 +9738,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -9689,6 +9779,7 @@ plane1:
 
 	// Left-pack the chosen children onto the queue.
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -9900,6 +9991,7 @@ plane5:
 	Get V2; Get V7; V128And; Set V3
 	Get V4; Get V10; V128And; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -9922,6 +10014,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -9949,6 +10042,7 @@ plane5:
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
@@ -10077,6 +10171,7 @@ plane7:
 	Get V2; Get V10; V128Andnot; Set V2
 	Get V4; Get V7; V128Andnot; Set V4
 	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
@@ -10144,6 +10239,7 @@ lane11:
 	Get V4; Get V10; V128Andnot; Set V4
 	Get V2; Get V7; V128Andnot; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2

@@ -47,13 +47,16 @@ func (f *File) Table(name string, words ...uint64) string {
 	return symbol + "(SB)"
 }
 
+// smallFrame is the bytes of stack that Go lets a function use without checking for room.
+const smallFrame = 128
+
 // Kernel adds a function that has no stack frame.
 func (f *File) Kernel(k vm.Kernel, lines []Line) { f.KernelWithFrame(k, 0, lines) }
 
 // KernelWithFrame adds a function with a stack frame of size bytes. The stack grows for it if need be.
 func (f *File) KernelWithFrame(k vm.Kernel, size int, lines []Line) {
 	flags := "NOSPLIT"
-	if size > 0 {
+	if size > smallFrame {
 		flags = "0"
 	}
 	fmt.Fprintf(&f.text, "\n// %s %s.\n", k.Name, k.Doc)

@@ -75,6 +75,9 @@ func (b *bitmask) Add(mask vm.Vec, laneSize int) {
 		}
 		v = b.m.forced(b.m.lazy(op(narrowings[laneSize], b.waiting[laneSize], v)))
 		b.waiting[laneSize] = nil
+		if laneSize == 4 {
+			b.m.pin(v)
+		}
 	}
 	bits := extend(op("I8x16Bitmask", v))
 	if b.lanes > 0 {

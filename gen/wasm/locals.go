@@ -73,6 +73,9 @@ func (m *Machine) allocate() (homes, error) {
 		return homes{}, err
 	}
 	h := homes{of: make([]home, len(m.regs))}
+	if m.pinned {
+		h.frameSize = spillSize
+	}
 	for _, class := range []*regalloc.Class{integers, vectors} {
 		var mentions [colors]int
 		for _, in := range code {

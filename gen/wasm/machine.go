@@ -27,6 +27,7 @@ type function struct {
 	regs   []regalloc.Virtual // by vm.Reg
 	vecs   []expr             // by vm.Vec: a register, or a constant or load that is repeated at each use
 	held   int
+	pinned bool     // pin has written to the first slot of the stack frame
 	blocks []*block // in the order of the source; the last is being written
 	labels map[string]*block
 }
@@ -127,6 +128,13 @@ func (m *Machine) vector(e expr) vm.Vec {
 func (m *Machine) lazy(e expr) vm.Vec {
 	m.vecs = append(m.vecs, e)
 	return vm.Vec(len(m.vecs) - 1)
+}
+
+// pin makes the host compute a vector here, by storing it to the stack frame. V8 keeps loads and stores
+// in order but sinks arithmetic to its first use, so it would load many rows first, and spill them all.
+func (m *Machine) pin(v expr) {
+	m.pinned = true
+	m.emit(op(withTarget("V128Store", 0), op("Get SP"), v).noted("pin"))
 }
 
 // table returns the address of read-only data. All files must mean the same data by a name.

@@ -8,8 +8,8 @@ import (
 
 const vecSize = 16
 
-// maxHeld leaves a few of the host's registers for working values.
-const maxHeld = 12
+// maxHeld leaves a host on x86 six registers for working values.
+const maxHeld = 9
 
 // vectorOps are the instructions of the vm.VecOps. Fxx stands for floats of the kernel's width.
 var vectorOps = []string{
