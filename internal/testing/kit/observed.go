@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // Observed runs f under everything that walks or moves a goroutine's stack: the tracer, the CPU
@@ -36,9 +37,17 @@ func Meanwhile(n int, background func(worker int), f func()) {
 			defer running.Done()
 			for again := true; again; again = !stop.Load() {
 				background(worker)
-				runtime.Gosched() // wasm never preempts
+				yield()
 			}
 		}()
 	}
 	f()
+}
+
+// yield lets others run, since WebAssembly never preempts. On js, output waits until all goroutines do.
+func yield() {
+	if runtime.GOOS == "js" {
+		time.Sleep(time.Millisecond)
+	}
+	runtime.Gosched()
 }
