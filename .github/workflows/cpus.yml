@@ -55,3 +55,26 @@ jobs:
         with:
           name: matrix-${{ matrix.runner }}
           path: matrix.md
+
+  wasm:
+    name: WebAssembly (simd128, Go stable)
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    env:
+      GOARCH: wasm
+      GOOS: js
+      BROADSIDE_EXPECT_BACKEND: simd128
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
+        with:
+          go-version: stable
+      - name: Test under node
+        run: go test -short -exec "$PWD/scripts/node-wasm" ./kernels ./trees ./internal/{dispatch,testing/golden}
+      - name: Build for WASI
+        run: GOOS=wasip1 go build ./examples/collide
+      - name: Benchmark matrix
+        run: go run -exec "$PWD/scripts/node-wasm" ./bench | tee "$GITHUB_STEP_SUMMARY"
