@@ -5,6 +5,7 @@ import (
 	"image/color"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/trees"
 )
 
 const frameDelay = 5 // hundredths of a second
@@ -30,7 +31,7 @@ var palette = color.Palette{
 	contactInk:  color.RGBA{255, 244, 214, 255},
 }
 
-// draw paints the tree's nodes, the discs over them, and a line for each contact.
+// draw paints the tree's nodes, the discs over them, and a line between each two that touch.
 func (w *world) draw() *image.Paletted {
 	img := image.NewPaletted(image.Rect(0, 0, width, height), palette)
 	for node := range w.broad.Nodes() {
@@ -49,8 +50,12 @@ func (w *world) draw() *image.Paletted {
 		}
 	}
 	touching := make([]bool, len(w.discs))
-	for _, c := range w.contacts {
-		touching[c.A], touching[c.B] = true, true
+	var links []trees.Contact
+	for c := range w.broad.Contacts() {
+		if w.manifolds[c.Slot].touching {
+			touching[c.A], touching[c.B] = true, true
+			links = append(links, c)
+		}
 	}
 	for id, d := range w.discs {
 		switch {
@@ -62,7 +67,7 @@ func (w *world) draw() *image.Paletted {
 			fill(img, d, freeInk)
 		}
 	}
-	for _, c := range w.contacts {
+	for _, c := range links {
 		link(img, w.discs[c.A].at, w.discs[c.B].at)
 	}
 	return img

@@ -58,7 +58,7 @@ func run(out io.Writer, bodies, frames int, path string) error {
 		broad += time.Since(moved)
 		w.respond()
 		whole += time.Since(start)
-		contacts += len(w.contacts)
+		contacts += w.contacts
 		film.Image, film.Delay = append(film.Image, w.draw()), append(film.Delay, frameDelay)
 	}
 	var file bytes.Buffer
@@ -69,8 +69,8 @@ func run(out io.Writer, bodies, frames int, path string) error {
 		return err
 	}
 	perFrame := func(d time.Duration) float64 { return 1000 * d.Seconds() / float64(frames) }
-	_, err = fmt.Fprintf(out, "%d bodies, %d contacts a frame\n"+
+	_, err = fmt.Fprintf(out, "%d bodies, %d contacts and %d impacts a frame\n"+
 		"%.3f ms a frame without drawing, %.3f ms of it in the broad phase\nwrote %d frames to %s\n",
-		bodies, contacts/frames, perFrame(whole), perFrame(broad), frames, path)
+		bodies, contacts/frames, w.impacts/frames, perFrame(whole), perFrame(broad), frames, path)
 	return err
 }

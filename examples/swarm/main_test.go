@@ -52,27 +52,42 @@ func TestContactsAreCompleteAndBouncesKeepEnergy(t *testing.T) {
 		return sum
 	}
 	before := energy()
+	touched := map[broadside.Pair]bool{} // what the manifolds should say
 	for range 60 {
 		w.advance()
 		require.NoError(t, w.findContacts())
-		var want []broadside.Pair
+		var want, got []broadside.Pair
 		for _, a := range w.ids {
+			bodyA, _ := w.broad.Get(a)
+			require.True(t, bodyA.Box.Contains(w.discs[a].box()))
 			for b := a + 1; int(b) < len(w.discs); b++ {
-				if w.discs[a].box().Overlaps(w.discs[b].box()) {
+				if bodyB, _ := w.broad.Get(b); bodyA.Box.Overlaps(bodyB.Box) {
 					want = append(want, broadside.Pair{A: a, B: b})
 				}
 			}
 		}
-		require.Equal(t, want, w.contacts)
+		for c := range w.broad.Contacts() {
+			pair := broadside.Pair{A: c.A, B: c.B}
+			got = append(got, pair)
+			require.Equal(t, touched[pair], w.manifolds[c.Slot].touching)
+		}
+		require.Equal(t, want, got)
+		require.Len(t, want, w.contacts)
+
 		w.respond()
+		clear(touched)
+		for c := range w.broad.Contacts() {
+			touched[broadside.Pair{A: c.A, B: c.B}] = w.manifolds[c.Slot].touching
+		}
 	}
+	require.Positive(t, w.impacts)
 	require.InEpsilon(t, before, energy(), 1e-3)
 }
 
 func TestEqualDiscsSwapVelocities(t *testing.T) {
 	a := disc{velocity: vec{1, 0}, radius: 1, invMass: 1}
 	b := disc{at: vec{1, 0}, radius: 1, invMass: 1}
-	collide(&a, &b)
+	require.True(t, collide(&a, &b))
 	require.Equal(t, disc{at: vec{-0.5, 0}, radius: 1, invMass: 1}, a)
 	require.Equal(t, disc{at: vec{1.5, 0}, velocity: vec{1, 0}, radius: 1, invMass: 1}, b)
 }

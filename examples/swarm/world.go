@@ -32,19 +32,30 @@ var obstacles = []disc{
 	{at: vec{width / 2, height - 70}, radius: 24},
 }
 
+// manifold is what lasts as long as a contact: while the fat boxes of two discs overlap.
+type manifold struct {
+	touching bool // the discs themselves overlap
+}
+
 type world struct {
-	discs    []disc // by id: the moving ones, then the obstacles
-	broad    trees.Broadphase2[float32]
-	ids      []int32 // of the moving discs
-	boxes    []broadside.Box2[float32]
-	contacts []broadside.Pair
+	discs     []disc     // by id: the moving ones, then the obstacles
+	manifolds []manifold // by slot
+	contacts  int
+	impacts   int // how often two discs have come to touch
+
+	broad  trees.Broadphase2[float32]
+	margin float32 // of the fat boxes
+	ids    []int32 // of the moving discs
+	boxes  []broadside.Box2[float32]
+	deltas []vec
 }
 
 // newWorld sets two clouds of discs on course for each other.
 func newWorld(n int) (*world, error) {
-	w := &world{boxes: make([]broadside.Box2[float32], n)}
+	w := &world{boxes: make([]broadside.Box2[float32], n), deltas: make([]vec, n)}
 	random := rand.New(rand.NewPCG(1, 2))
 	radius := float32(min(math.Sqrt(coverage*width*height/math.Pi/float64(n)), maxRadius))
+	w.margin = radius / 4
 	for i := range n {
 		side := float32(i%2*2 - 1)
 		sin, cos := math.Sincos(2 * math.Pi * random.Float64())
@@ -80,32 +91,47 @@ func (w *world) advance() {
 			}
 		}
 		w.boxes[id] = d.box()
+		w.deltas[id] = d.velocity
 	}
 }
 
 // findContacts is all that a frame asks of the broad phase.
 func (w *world) findContacts() error {
-	if err := w.broad.MoveAll(w.ids, w.boxes); err != nil {
+	if err := w.broad.FollowAll(w.ids, w.boxes, w.deltas, w.margin); err != nil {
 		return err
 	}
-	w.broad.Step() // an engine that keeps state per contact would use the events
-	w.contacts = w.broad.AppendContacts(w.contacts[:0])
+	began, ended, err := w.broad.StepContacts()
+	if err != nil {
+		return err
+	}
+	for _, c := range began {
+		for int(c.Slot) >= len(w.manifolds) {
+			w.manifolds = append(w.manifolds, manifold{})
+		}
+		w.manifolds[c.Slot] = manifold{} // the slot may have been another contact's
+	}
+	w.contacts += len(began) - len(ended)
 	return nil
 }
 
 func (w *world) respond() {
-	for _, c := range w.contacts {
-		collide(&w.discs[c.A], &w.discs[c.B])
+	for c := range w.broad.Contacts() {
+		m := &w.manifolds[c.Slot]
+		touching := collide(&w.discs[c.A], &w.discs[c.B])
+		if touching && !m.touching {
+			w.impacts++
+		}
+		m.touching = touching
 	}
 }
 
-// collide is the narrow phase: if the discs overlap, it parts them and bounces them elastically.
-func collide(a, b *disc) {
+// collide is the narrow phase: if the discs overlap, it parts them, bounces them elastically, and returns true.
+func collide(a, b *disc) bool {
 	dx, dy := b.at[0]-a.at[0], b.at[1]-a.at[1]
 	distance := float32(math.Sqrt(float64(dx*dx + dy*dy)))
 	depth := a.radius + b.radius - distance
 	if depth <= 0 {
-		return
+		return false
 	}
 	normal := vec{1, 0} // any direction parts discs with one centre
 	if distance > 0 {
@@ -121,4 +147,5 @@ func collide(a, b *disc) {
 	}
 	push(a, -1)
 	push(b, 1)
+	return true
 }
