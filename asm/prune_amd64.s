@@ -218,189 +218,236 @@ next:
 	ORQ R12, R10
 	CMPQ R10, $+0
 	JEQ pruned
+	TESTQ $+1, R10
+	JEQ heeded
 
-	// Load the rules of b.
-	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	ANDQ $-8, R10
-	LEAQ (R10)(R10*2), R10               // i*3
-	LEAQ (CX)(R10*8), R10                // base + i*24
-	VMOVUPS 160(R10), Y0                 // Block.Cats
+	// Load the categories of b, and what it ignores.
+	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
+	ANDQ $-8, R12
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	VMOVUPS 160(R12), Y0                 // Block.Cats
+	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
+	SHRQ $0x03, R12
+	SHLQ $0x07, R12
+	ADDQ (AX), R12                       // Prune.Rules
+	VMOVUPS (R12), Y1                    // Rules.Ignore
+	MOVL (BX)(SI*4), R12                 // Entries[Head]
+	ANDQ $-8, R12
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	MOVL (BX)(SI*4), R13                 // Entries[Head]
+	SHRQ $0x03, R13
+	SHLQ $0x07, R13
+	ADDQ (AX), R13                       // Prune.Rules
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	VBROADCASTSS (R13), Y2               // Rules.Ignore[0]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 160(R12), Y3            // Block.Cats[0]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R14
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	VBROADCASTSS 4(R13), Y2              // Rules.Ignore[1]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 164(R12), Y3            // Block.Cats[1]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x08, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	VBROADCASTSS 8(R13), Y2              // Rules.Ignore[2]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 168(R12), Y3            // Block.Cats[2]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x10, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	VBROADCASTSS 12(R13), Y2             // Rules.Ignore[3]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 172(R12), Y3            // Block.Cats[3]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x18, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	VBROADCASTSS 16(R13), Y2             // Rules.Ignore[4]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 176(R12), Y3            // Block.Cats[4]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x20, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	VBROADCASTSS 20(R13), Y2             // Rules.Ignore[5]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 180(R12), Y3            // Block.Cats[5]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x28, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	VBROADCASTSS 24(R13), Y2             // Rules.Ignore[6]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 184(R12), Y3            // Block.Cats[6]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x30, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	VBROADCASTSS 28(R13), Y2             // Rules.Ignore[7]
+	VPANDN Y0, Y2, Y0
+	VPCMPEQD fill0<>+0(SB), Y0, Y0
+	VBROADCASTSS 188(R12), Y2            // Block.Cats[7]
+	VPANDN Y2, Y1, Y1
+	VPCMPEQD fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y0, Y0
+	VMOVMSKPS Y0, R12
+	SHLQ $0x38, R12
+	ORQ R12, R14
+	ANDNQ R11, R14, R11
+
+heeded:
+	TESTQ $+2, R10
+	JEQ pruned
+
+	// Load the groups and the kinds of b.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
 	SHRQ $0x03, R10
 	SHLQ $0x07, R10
 	ADDQ (AX), R10                       // Prune.Rules
-	VMOVUPS (R10), Y1                    // Rules.Ignore
-	VMOVUPS 32(R10), Y2                  // Rules.Group
-	VPCMPEQD fill0<>+0(SB), Y2, Y3
-	VMOVUPS fillffffffffffffffff<>+0(SB), Y4
-	VPXOR 64(R10), Y4, Y4                // Rules.Absent
+	VMOVUPS 32(R10), Y0                  // Rules.Group
+	VPCMPEQD fill0<>+0(SB), Y0, Y1
+	VMOVUPS fillffffffffffffffff<>+0(SB), Y2
+	VPXOR 64(R10), Y2, Y2                // Rules.Absent
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
-	ANDQ $-8, R10
-	LEAQ (R10)(R10*2), R10               // i*3
-	LEAQ (CX)(R10*8), R10                // base + i*24
-	MOVL (BX)(SI*4), R12                 // Entries[Head]
-	SHRQ $0x03, R12
-	SHLQ $0x07, R12
-	ADDQ (AX), R12                       // Prune.Rules
+	SHRQ $0x03, R10
+	SHLQ $0x07, R10
+	ADDQ (AX), R10                       // Prune.Rules
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS (R12), Y5               // Rules.Ignore[0]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 160(R10), Y6            // Block.Cats[0]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 32(R12), Y6             // Rules.Group[0]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 96(R12), Y6             // Rules.Shuns[0]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R13
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	VBROADCASTSS 32(R10), Y3             // Rules.Group[0]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 96(R10), Y4             // Rules.Shuns[0]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R12
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 4(R12), Y5              // Rules.Ignore[1]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 164(R10), Y6            // Block.Cats[1]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 36(R12), Y6             // Rules.Group[1]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 100(R12), Y6            // Rules.Shuns[1]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x08, R14
-	ORQ R14, R13
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	VBROADCASTSS 36(R10), Y3             // Rules.Group[1]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 100(R10), Y4            // Rules.Shuns[1]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x08, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 8(R12), Y5              // Rules.Ignore[2]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 168(R10), Y6            // Block.Cats[2]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 40(R12), Y6             // Rules.Group[2]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 104(R12), Y6            // Rules.Shuns[2]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x10, R14
-	ORQ R14, R13
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	VBROADCASTSS 40(R10), Y3             // Rules.Group[2]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 104(R10), Y4            // Rules.Shuns[2]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x10, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 12(R12), Y5             // Rules.Ignore[3]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 172(R10), Y6            // Block.Cats[3]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 44(R12), Y6             // Rules.Group[3]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 108(R12), Y6            // Rules.Shuns[3]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x18, R14
-	ORQ R14, R13
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	VBROADCASTSS 44(R10), Y3             // Rules.Group[3]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 108(R10), Y4            // Rules.Shuns[3]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x18, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 16(R12), Y5             // Rules.Ignore[4]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 176(R10), Y6            // Block.Cats[4]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 48(R12), Y6             // Rules.Group[4]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 112(R12), Y6            // Rules.Shuns[4]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x20, R14
-	ORQ R14, R13
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	VBROADCASTSS 48(R10), Y3             // Rules.Group[4]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 112(R10), Y4            // Rules.Shuns[4]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x20, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 20(R12), Y5             // Rules.Ignore[5]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 180(R10), Y6            // Block.Cats[5]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 52(R12), Y6             // Rules.Group[5]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 116(R12), Y6            // Rules.Shuns[5]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x28, R14
-	ORQ R14, R13
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	VBROADCASTSS 52(R10), Y3             // Rules.Group[5]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 116(R10), Y4            // Rules.Shuns[5]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x28, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 24(R12), Y5             // Rules.Ignore[6]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 184(R10), Y6            // Block.Cats[6]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 56(R12), Y6             // Rules.Group[6]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 120(R12), Y6            // Rules.Shuns[6]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x30, R14
-	ORQ R14, R13
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	VBROADCASTSS 56(R10), Y3             // Rules.Group[6]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 120(R10), Y4            // Rules.Shuns[6]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x30, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 28(R12), Y5             // Rules.Ignore[7]
-	VPANDN Y0, Y5, Y0
-	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 188(R10), Y5            // Block.Cats[7]
-	VPANDN Y5, Y1, Y1
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPOR Y1, Y0, Y0
-	VBROADCASTSS 60(R12), Y1             // Rules.Group[7]
-	VPCMPEQD Y1, Y2, Y1
-	VPANDN Y1, Y3, Y1
-	VPOR Y1, Y0, Y0
-	VBROADCASTSS 124(R12), Y1            // Rules.Shuns[7]
-	VPANDN Y4, Y1, Y1
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	VBROADCASTSS 60(R10), Y3             // Rules.Group[7]
+	VPCMPEQD Y3, Y0, Y0
+	VPANDN Y0, Y1, Y0
+	VBROADCASTSS 124(R10), Y1            // Rules.Shuns[7]
+	VPANDN Y2, Y1, Y1
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR Y1, Y0, Y0
 	VMOVMSKPS Y0, R10
 	SHLQ $0x38, R10
-	ORQ R10, R13
-	ANDNQ R11, R13, R11
+	ORQ R10, R12
+	ANDNQ R11, R12, R11
 
 pruned:
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
@@ -877,189 +924,236 @@ next:
 	ORQ R12, R10
 	CMPQ R10, $+0
 	JEQ pruned
+	TESTQ $+1, R10
+	JEQ heeded
 
-	// Load the rules of b.
-	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	ANDQ $-8, R10
-	SHLQ $0x05, R10
-	ADDQ CX, R10
-	VMOVUPS 224(R10), Y0                 // Block.Cats
+	// Load the categories of b, and what it ignores.
+	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
+	ANDQ $-8, R12
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	VMOVUPS 224(R12), Y0                 // Block.Cats
+	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
+	SHRQ $0x03, R12
+	SHLQ $0x07, R12
+	ADDQ (AX), R12                       // Prune.Rules
+	VMOVUPS (R12), Y1                    // Rules.Ignore
+	MOVL (BX)(SI*4), R12                 // Entries[Head]
+	ANDQ $-8, R12
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	MOVL (BX)(SI*4), R13                 // Entries[Head]
+	SHRQ $0x03, R13
+	SHLQ $0x07, R13
+	ADDQ (AX), R13                       // Prune.Rules
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	VBROADCASTSS (R13), Y2               // Rules.Ignore[0]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 224(R12), Y3            // Block.Cats[0]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R14
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	VBROADCASTSS 4(R13), Y2              // Rules.Ignore[1]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 228(R12), Y3            // Block.Cats[1]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x08, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	VBROADCASTSS 8(R13), Y2              // Rules.Ignore[2]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 232(R12), Y3            // Block.Cats[2]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x10, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	VBROADCASTSS 12(R13), Y2             // Rules.Ignore[3]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 236(R12), Y3            // Block.Cats[3]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x18, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	VBROADCASTSS 16(R13), Y2             // Rules.Ignore[4]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 240(R12), Y3            // Block.Cats[4]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x20, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	VBROADCASTSS 20(R13), Y2             // Rules.Ignore[5]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 244(R12), Y3            // Block.Cats[5]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x28, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	VBROADCASTSS 24(R13), Y2             // Rules.Ignore[6]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 248(R12), Y3            // Block.Cats[6]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x30, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	VBROADCASTSS 28(R13), Y2             // Rules.Ignore[7]
+	VPANDN Y0, Y2, Y0
+	VPCMPEQD fill0<>+0(SB), Y0, Y0
+	VBROADCASTSS 252(R12), Y2            // Block.Cats[7]
+	VPANDN Y2, Y1, Y1
+	VPCMPEQD fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y0, Y0
+	VMOVMSKPS Y0, R12
+	SHLQ $0x38, R12
+	ORQ R12, R14
+	ANDNQ R11, R14, R11
+
+heeded:
+	TESTQ $+2, R10
+	JEQ pruned
+
+	// Load the groups and the kinds of b.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
 	SHRQ $0x03, R10
 	SHLQ $0x07, R10
 	ADDQ (AX), R10                       // Prune.Rules
-	VMOVUPS (R10), Y1                    // Rules.Ignore
-	VMOVUPS 32(R10), Y2                  // Rules.Group
-	VPCMPEQD fill0<>+0(SB), Y2, Y3
-	VMOVUPS fillffffffffffffffff<>+0(SB), Y4
-	VPXOR 64(R10), Y4, Y4                // Rules.Absent
+	VMOVUPS 32(R10), Y0                  // Rules.Group
+	VPCMPEQD fill0<>+0(SB), Y0, Y1
+	VMOVUPS fillffffffffffffffff<>+0(SB), Y2
+	VPXOR 64(R10), Y2, Y2                // Rules.Absent
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
-	ANDQ $-8, R10
-	SHLQ $0x05, R10
-	ADDQ CX, R10
-	MOVL (BX)(SI*4), R12                 // Entries[Head]
-	SHRQ $0x03, R12
-	SHLQ $0x07, R12
-	ADDQ (AX), R12                       // Prune.Rules
+	SHRQ $0x03, R10
+	SHLQ $0x07, R10
+	ADDQ (AX), R10                       // Prune.Rules
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS (R12), Y5               // Rules.Ignore[0]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 224(R10), Y6            // Block.Cats[0]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 32(R12), Y6             // Rules.Group[0]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 96(R12), Y6             // Rules.Shuns[0]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R13
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	VBROADCASTSS 32(R10), Y3             // Rules.Group[0]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 96(R10), Y4             // Rules.Shuns[0]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R12
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 4(R12), Y5              // Rules.Ignore[1]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 228(R10), Y6            // Block.Cats[1]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 36(R12), Y6             // Rules.Group[1]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 100(R12), Y6            // Rules.Shuns[1]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x08, R14
-	ORQ R14, R13
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	VBROADCASTSS 36(R10), Y3             // Rules.Group[1]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 100(R10), Y4            // Rules.Shuns[1]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x08, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 8(R12), Y5              // Rules.Ignore[2]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 232(R10), Y6            // Block.Cats[2]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 40(R12), Y6             // Rules.Group[2]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 104(R12), Y6            // Rules.Shuns[2]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x10, R14
-	ORQ R14, R13
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	VBROADCASTSS 40(R10), Y3             // Rules.Group[2]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 104(R10), Y4            // Rules.Shuns[2]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x10, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 12(R12), Y5             // Rules.Ignore[3]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 236(R10), Y6            // Block.Cats[3]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 44(R12), Y6             // Rules.Group[3]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 108(R12), Y6            // Rules.Shuns[3]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x18, R14
-	ORQ R14, R13
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	VBROADCASTSS 44(R10), Y3             // Rules.Group[3]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 108(R10), Y4            // Rules.Shuns[3]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x18, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 16(R12), Y5             // Rules.Ignore[4]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 240(R10), Y6            // Block.Cats[4]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 48(R12), Y6             // Rules.Group[4]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 112(R12), Y6            // Rules.Shuns[4]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x20, R14
-	ORQ R14, R13
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	VBROADCASTSS 48(R10), Y3             // Rules.Group[4]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 112(R10), Y4            // Rules.Shuns[4]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x20, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 20(R12), Y5             // Rules.Ignore[5]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 244(R10), Y6            // Block.Cats[5]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 52(R12), Y6             // Rules.Group[5]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 116(R12), Y6            // Rules.Shuns[5]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x28, R14
-	ORQ R14, R13
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	VBROADCASTSS 52(R10), Y3             // Rules.Group[5]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 116(R10), Y4            // Rules.Shuns[5]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x28, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 24(R12), Y5             // Rules.Ignore[6]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 248(R10), Y6            // Block.Cats[6]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 56(R12), Y6             // Rules.Group[6]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 120(R12), Y6            // Rules.Shuns[6]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x30, R14
-	ORQ R14, R13
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	VBROADCASTSS 56(R10), Y3             // Rules.Group[6]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 120(R10), Y4            // Rules.Shuns[6]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x30, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 28(R12), Y5             // Rules.Ignore[7]
-	VPANDN Y0, Y5, Y0
-	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 252(R10), Y5            // Block.Cats[7]
-	VPANDN Y5, Y1, Y1
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPOR Y1, Y0, Y0
-	VBROADCASTSS 60(R12), Y1             // Rules.Group[7]
-	VPCMPEQD Y1, Y2, Y1
-	VPANDN Y1, Y3, Y1
-	VPOR Y1, Y0, Y0
-	VBROADCASTSS 124(R12), Y1            // Rules.Shuns[7]
-	VPANDN Y4, Y1, Y1
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	VBROADCASTSS 60(R10), Y3             // Rules.Group[7]
+	VPCMPEQD Y3, Y0, Y0
+	VPANDN Y0, Y1, Y0
+	VBROADCASTSS 124(R10), Y1            // Rules.Shuns[7]
+	VPANDN Y2, Y1, Y1
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR Y1, Y0, Y0
 	VMOVMSKPS Y0, R10
 	SHLQ $0x38, R10
-	ORQ R10, R13
-	ANDNQ R11, R13, R11
+	ORQ R10, R12
+	ANDNQ R11, R12, R11
 
 pruned:
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
@@ -1571,189 +1665,236 @@ next:
 	ORQ R12, R10
 	CMPQ R10, $+0
 	JEQ pruned
+	TESTQ $+1, R10
+	JEQ heeded
 
-	// Load the rules of b.
-	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	ANDQ $-8, R10
-	LEAQ (R10)(R10*4), R10               // i*5
-	LEAQ (CX)(R10*8), R10                // base + i*40
-	VMOVUPS 288(R10), Y0                 // Block.Cats
+	// Load the categories of b, and what it ignores.
+	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
+	ANDQ $-8, R12
+	LEAQ (R12)(R12*4), R12               // i*5
+	LEAQ (CX)(R12*8), R12                // base + i*40
+	VMOVUPS 288(R12), Y0                 // Block.Cats
+	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
+	SHRQ $0x03, R12
+	SHLQ $0x07, R12
+	ADDQ (AX), R12                       // Prune.Rules
+	VMOVUPS (R12), Y1                    // Rules.Ignore
+	MOVL (BX)(SI*4), R12                 // Entries[Head]
+	ANDQ $-8, R12
+	LEAQ (R12)(R12*4), R12               // i*5
+	LEAQ (CX)(R12*8), R12                // base + i*40
+	MOVL (BX)(SI*4), R13                 // Entries[Head]
+	SHRQ $0x03, R13
+	SHLQ $0x07, R13
+	ADDQ (AX), R13                       // Prune.Rules
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	VBROADCASTSS (R13), Y2               // Rules.Ignore[0]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 288(R12), Y3            // Block.Cats[0]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R14
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	VBROADCASTSS 4(R13), Y2              // Rules.Ignore[1]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 292(R12), Y3            // Block.Cats[1]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x08, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	VBROADCASTSS 8(R13), Y2              // Rules.Ignore[2]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 296(R12), Y3            // Block.Cats[2]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x10, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	VBROADCASTSS 12(R13), Y2             // Rules.Ignore[3]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 300(R12), Y3            // Block.Cats[3]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x18, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	VBROADCASTSS 16(R13), Y2             // Rules.Ignore[4]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 304(R12), Y3            // Block.Cats[4]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x20, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	VBROADCASTSS 20(R13), Y2             // Rules.Ignore[5]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 308(R12), Y3            // Block.Cats[5]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x28, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	VBROADCASTSS 24(R13), Y2             // Rules.Ignore[6]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 312(R12), Y3            // Block.Cats[6]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x30, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	VBROADCASTSS 28(R13), Y2             // Rules.Ignore[7]
+	VPANDN Y0, Y2, Y0
+	VPCMPEQD fill0<>+0(SB), Y0, Y0
+	VBROADCASTSS 316(R12), Y2            // Block.Cats[7]
+	VPANDN Y2, Y1, Y1
+	VPCMPEQD fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y0, Y0
+	VMOVMSKPS Y0, R12
+	SHLQ $0x38, R12
+	ORQ R12, R14
+	ANDNQ R11, R14, R11
+
+heeded:
+	TESTQ $+2, R10
+	JEQ pruned
+
+	// Load the groups and the kinds of b.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
 	SHRQ $0x03, R10
 	SHLQ $0x07, R10
 	ADDQ (AX), R10                       // Prune.Rules
-	VMOVUPS (R10), Y1                    // Rules.Ignore
-	VMOVUPS 32(R10), Y2                  // Rules.Group
-	VPCMPEQD fill0<>+0(SB), Y2, Y3
-	VMOVUPS fillffffffffffffffff<>+0(SB), Y4
-	VPXOR 64(R10), Y4, Y4                // Rules.Absent
+	VMOVUPS 32(R10), Y0                  // Rules.Group
+	VPCMPEQD fill0<>+0(SB), Y0, Y1
+	VMOVUPS fillffffffffffffffff<>+0(SB), Y2
+	VPXOR 64(R10), Y2, Y2                // Rules.Absent
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
-	ANDQ $-8, R10
-	LEAQ (R10)(R10*4), R10               // i*5
-	LEAQ (CX)(R10*8), R10                // base + i*40
-	MOVL (BX)(SI*4), R12                 // Entries[Head]
-	SHRQ $0x03, R12
-	SHLQ $0x07, R12
-	ADDQ (AX), R12                       // Prune.Rules
+	SHRQ $0x03, R10
+	SHLQ $0x07, R10
+	ADDQ (AX), R10                       // Prune.Rules
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS (R12), Y5               // Rules.Ignore[0]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 288(R10), Y6            // Block.Cats[0]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 32(R12), Y6             // Rules.Group[0]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 96(R12), Y6             // Rules.Shuns[0]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R13
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	VBROADCASTSS 32(R10), Y3             // Rules.Group[0]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 96(R10), Y4             // Rules.Shuns[0]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R12
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 4(R12), Y5              // Rules.Ignore[1]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 292(R10), Y6            // Block.Cats[1]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 36(R12), Y6             // Rules.Group[1]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 100(R12), Y6            // Rules.Shuns[1]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x08, R14
-	ORQ R14, R13
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	VBROADCASTSS 36(R10), Y3             // Rules.Group[1]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 100(R10), Y4            // Rules.Shuns[1]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x08, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 8(R12), Y5              // Rules.Ignore[2]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 296(R10), Y6            // Block.Cats[2]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 40(R12), Y6             // Rules.Group[2]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 104(R12), Y6            // Rules.Shuns[2]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x10, R14
-	ORQ R14, R13
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	VBROADCASTSS 40(R10), Y3             // Rules.Group[2]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 104(R10), Y4            // Rules.Shuns[2]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x10, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 12(R12), Y5             // Rules.Ignore[3]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 300(R10), Y6            // Block.Cats[3]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 44(R12), Y6             // Rules.Group[3]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 108(R12), Y6            // Rules.Shuns[3]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x18, R14
-	ORQ R14, R13
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	VBROADCASTSS 44(R10), Y3             // Rules.Group[3]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 108(R10), Y4            // Rules.Shuns[3]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x18, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 16(R12), Y5             // Rules.Ignore[4]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 304(R10), Y6            // Block.Cats[4]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 48(R12), Y6             // Rules.Group[4]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 112(R12), Y6            // Rules.Shuns[4]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x20, R14
-	ORQ R14, R13
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	VBROADCASTSS 48(R10), Y3             // Rules.Group[4]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 112(R10), Y4            // Rules.Shuns[4]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x20, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 20(R12), Y5             // Rules.Ignore[5]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 308(R10), Y6            // Block.Cats[5]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 52(R12), Y6             // Rules.Group[5]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 116(R12), Y6            // Rules.Shuns[5]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x28, R14
-	ORQ R14, R13
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	VBROADCASTSS 52(R10), Y3             // Rules.Group[5]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 116(R10), Y4            // Rules.Shuns[5]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x28, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 24(R12), Y5             // Rules.Ignore[6]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 312(R10), Y6            // Block.Cats[6]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 56(R12), Y6             // Rules.Group[6]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 120(R12), Y6            // Rules.Shuns[6]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x30, R14
-	ORQ R14, R13
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	VBROADCASTSS 56(R10), Y3             // Rules.Group[6]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 120(R10), Y4            // Rules.Shuns[6]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x30, R13
+	ORQ R13, R12
 
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 28(R12), Y5             // Rules.Ignore[7]
-	VPANDN Y0, Y5, Y0
-	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 316(R10), Y5            // Block.Cats[7]
-	VPANDN Y5, Y1, Y1
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPOR Y1, Y0, Y0
-	VBROADCASTSS 60(R12), Y1             // Rules.Group[7]
-	VPCMPEQD Y1, Y2, Y1
-	VPANDN Y1, Y3, Y1
-	VPOR Y1, Y0, Y0
-	VBROADCASTSS 124(R12), Y1            // Rules.Shuns[7]
-	VPANDN Y4, Y1, Y1
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	VBROADCASTSS 60(R10), Y3             // Rules.Group[7]
+	VPCMPEQD Y3, Y0, Y0
+	VPANDN Y0, Y1, Y0
+	VBROADCASTSS 124(R10), Y1            // Rules.Shuns[7]
+	VPANDN Y2, Y1, Y1
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR Y1, Y0, Y0
 	VMOVMSKPS Y0, R10
 	SHLQ $0x38, R10
-	ORQ R10, R13
-	ANDNQ R11, R13, R11
+	ORQ R10, R12
+	ANDNQ R11, R12, R11
 
 pruned:
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
@@ -2348,189 +2489,236 @@ next:
 	ORQ R11, R10
 	CMPQ R10, $+0
 	JEQ pruned
+	TESTQ $+1, R10
+	JEQ heeded
 
-	// Load the rules of b.
-	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	ANDQ $-8, R10
-	IMUL3Q $+56, R10, R10
-	ADDQ CX, R10
-	VMOVUPS 416(R10), Y0                 // Block.Cats
+	// Load the categories of b, and what it ignores.
+	MOVL 8512(BX)(SI*4), R11             // partner of Entries[Head]
+	ANDQ $-8, R11
+	IMUL3Q $+56, R11, R11
+	ADDQ CX, R11
+	VMOVUPS 416(R11), Y0                 // Block.Cats
+	MOVL 8512(BX)(SI*4), R11             // partner of Entries[Head]
+	SHRQ $0x03, R11
+	SHLQ $0x07, R11
+	ADDQ (AX), R11                       // Prune.Rules
+	VMOVUPS (R11), Y1                    // Rules.Ignore
+	MOVL (BX)(SI*4), R11                 // Entries[Head]
+	ANDQ $-8, R11
+	IMUL3Q $+56, R11, R11
+	ADDQ CX, R11
+	MOVL (BX)(SI*4), R13                 // Entries[Head]
+	SHRQ $0x03, R13
+	SHLQ $0x07, R13
+	ADDQ (AX), R13                       // Prune.Rules
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	VBROADCASTSS (R13), Y2               // Rules.Ignore[0]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 416(R11), Y3            // Block.Cats[0]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R14
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	VBROADCASTSS 4(R13), Y2              // Rules.Ignore[1]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 420(R11), Y3            // Block.Cats[1]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x08, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	VBROADCASTSS 8(R13), Y2              // Rules.Ignore[2]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 424(R11), Y3            // Block.Cats[2]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x10, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	VBROADCASTSS 12(R13), Y2             // Rules.Ignore[3]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 428(R11), Y3            // Block.Cats[3]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x18, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	VBROADCASTSS 16(R13), Y2             // Rules.Ignore[4]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 432(R11), Y3            // Block.Cats[4]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x20, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	VBROADCASTSS 20(R13), Y2             // Rules.Ignore[5]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 436(R11), Y3            // Block.Cats[5]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x28, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	VBROADCASTSS 24(R13), Y2             // Rules.Ignore[6]
+	VPANDN Y0, Y2, Y2
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSS 440(R11), Y3            // Block.Cats[6]
+	VPANDN Y3, Y1, Y3
+	VPCMPEQD fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VMOVMSKPS Y2, R15
+	SHLQ $0x30, R15
+	ORQ R15, R14
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	VBROADCASTSS 28(R13), Y2             // Rules.Ignore[7]
+	VPANDN Y0, Y2, Y0
+	VPCMPEQD fill0<>+0(SB), Y0, Y0
+	VBROADCASTSS 444(R11), Y2            // Block.Cats[7]
+	VPANDN Y2, Y1, Y1
+	VPCMPEQD fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y0, Y0
+	VMOVMSKPS Y0, R11
+	SHLQ $0x38, R11
+	ORQ R11, R14
+	ANDNQ R12, R14, R12
+
+heeded:
+	TESTQ $+2, R10
+	JEQ pruned
+
+	// Load the groups and the kinds of b.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
 	SHRQ $0x03, R10
 	SHLQ $0x07, R10
 	ADDQ (AX), R10                       // Prune.Rules
-	VMOVUPS (R10), Y1                    // Rules.Ignore
-	VMOVUPS 32(R10), Y2                  // Rules.Group
-	VPCMPEQD fill0<>+0(SB), Y2, Y3
-	VMOVUPS fillffffffffffffffff<>+0(SB), Y4
-	VPXOR 64(R10), Y4, Y4                // Rules.Absent
+	VMOVUPS 32(R10), Y0                  // Rules.Group
+	VPCMPEQD fill0<>+0(SB), Y0, Y1
+	VMOVUPS fillffffffffffffffff<>+0(SB), Y2
+	VPXOR 64(R10), Y2, Y2                // Rules.Absent
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
-	ANDQ $-8, R10
-	IMUL3Q $+56, R10, R10
-	ADDQ CX, R10
-	MOVL (BX)(SI*4), R11                 // Entries[Head]
-	SHRQ $0x03, R11
-	SHLQ $0x07, R11
-	ADDQ (AX), R11                       // Prune.Rules
+	SHRQ $0x03, R10
+	SHLQ $0x07, R10
+	ADDQ (AX), R10                       // Prune.Rules
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS (R11), Y5               // Rules.Ignore[0]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 416(R10), Y6            // Block.Cats[0]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 32(R11), Y6             // Rules.Group[0]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 96(R11), Y6             // Rules.Shuns[0]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R13
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	VBROADCASTSS 32(R10), Y3             // Rules.Group[0]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 96(R10), Y4             // Rules.Shuns[0]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R11
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 4(R11), Y5              // Rules.Ignore[1]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 420(R10), Y6            // Block.Cats[1]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 36(R11), Y6             // Rules.Group[1]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 100(R11), Y6            // Rules.Shuns[1]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x08, R14
-	ORQ R14, R13
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	VBROADCASTSS 36(R10), Y3             // Rules.Group[1]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 100(R10), Y4            // Rules.Shuns[1]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x08, R13
+	ORQ R13, R11
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 8(R11), Y5              // Rules.Ignore[2]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 424(R10), Y6            // Block.Cats[2]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 40(R11), Y6             // Rules.Group[2]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 104(R11), Y6            // Rules.Shuns[2]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x10, R14
-	ORQ R14, R13
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	VBROADCASTSS 40(R10), Y3             // Rules.Group[2]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 104(R10), Y4            // Rules.Shuns[2]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x10, R13
+	ORQ R13, R11
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 12(R11), Y5             // Rules.Ignore[3]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 428(R10), Y6            // Block.Cats[3]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 44(R11), Y6             // Rules.Group[3]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 108(R11), Y6            // Rules.Shuns[3]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x18, R14
-	ORQ R14, R13
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	VBROADCASTSS 44(R10), Y3             // Rules.Group[3]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 108(R10), Y4            // Rules.Shuns[3]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x18, R13
+	ORQ R13, R11
 
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 16(R11), Y5             // Rules.Ignore[4]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 432(R10), Y6            // Block.Cats[4]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 48(R11), Y6             // Rules.Group[4]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 112(R11), Y6            // Rules.Shuns[4]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x20, R14
-	ORQ R14, R13
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	VBROADCASTSS 48(R10), Y3             // Rules.Group[4]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 112(R10), Y4            // Rules.Shuns[4]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x20, R13
+	ORQ R13, R11
 
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 20(R11), Y5             // Rules.Ignore[5]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 436(R10), Y6            // Block.Cats[5]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 52(R11), Y6             // Rules.Group[5]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 116(R11), Y6            // Rules.Shuns[5]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x28, R14
-	ORQ R14, R13
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	VBROADCASTSS 52(R10), Y3             // Rules.Group[5]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 116(R10), Y4            // Rules.Shuns[5]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x28, R13
+	ORQ R13, R11
 
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 24(R11), Y5             // Rules.Ignore[6]
-	VPANDN Y0, Y5, Y5
-	VPCMPEQD fill0<>+0(SB), Y5, Y5
-	VBROADCASTSS 440(R10), Y6            // Block.Cats[6]
-	VPANDN Y6, Y1, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 56(R11), Y6             // Rules.Group[6]
-	VPCMPEQD Y6, Y2, Y6
-	VPANDN Y6, Y3, Y6
-	VPOR Y6, Y5, Y5
-	VBROADCASTSS 120(R11), Y6            // Rules.Shuns[6]
-	VPANDN Y4, Y6, Y6
-	VPCMPEQD fill0<>+0(SB), Y6, Y6
-	VPOR Y6, Y5, Y5
-	VMOVMSKPS Y5, R14
-	SHLQ $0x30, R14
-	ORQ R14, R13
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	VBROADCASTSS 56(R10), Y3             // Rules.Group[6]
+	VPCMPEQD Y3, Y0, Y3
+	VPANDN Y3, Y1, Y3
+	VBROADCASTSS 120(R10), Y4            // Rules.Shuns[6]
+	VPANDN Y2, Y4, Y4
+	VPCMPEQD fill0<>+0(SB), Y4, Y4
+	VPOR Y4, Y3, Y3
+	VMOVMSKPS Y3, R13
+	SHLQ $0x30, R13
+	ORQ R13, R11
 
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	VBROADCASTSS 28(R11), Y5             // Rules.Ignore[7]
-	VPANDN Y0, Y5, Y0
-	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 444(R10), Y5            // Block.Cats[7]
-	VPANDN Y5, Y1, Y1
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPOR Y1, Y0, Y0
-	VBROADCASTSS 60(R11), Y1             // Rules.Group[7]
-	VPCMPEQD Y1, Y2, Y1
-	VPANDN Y1, Y3, Y1
-	VPOR Y1, Y0, Y0
-	VBROADCASTSS 124(R11), Y1            // Rules.Shuns[7]
-	VPANDN Y4, Y1, Y1
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	VBROADCASTSS 60(R10), Y3             // Rules.Group[7]
+	VPCMPEQD Y3, Y0, Y0
+	VPANDN Y0, Y1, Y0
+	VBROADCASTSS 124(R10), Y1            // Rules.Shuns[7]
+	VPANDN Y2, Y1, Y1
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR Y1, Y0, Y0
 	VMOVMSKPS Y0, R10
 	SHLQ $0x38, R10
-	ORQ R10, R13
-	ANDNQ R12, R13, R12
+	ORQ R10, R11
+	ANDNQ R12, R11, R12
 
 pruned:
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.

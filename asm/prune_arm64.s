@@ -314,309 +314,346 @@ next:
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11
 	CBZ R11, pruned
+	TBZ $0, R11, heeded
 
-	// Load the rules of b.
-	ADD R4<<2, R3, R11
-	MOVWU 8512(R11), R11                 // partner of Entries[Head]
-	AND $-8, R11, R11
-	MADD R10, R1, R11, R11
-	FMOVQ 160(R11), F0                   // Block.Cats
-	FMOVQ 176(R11), F1                   // Block.Cats
+	// Load the categories of b, and what it ignores.
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	AND $-8, R12, R12
+	MADD R10, R1, R12, R12
+	FMOVQ 160(R12), F0                   // Block.Cats
+	FMOVQ 176(R12), F1                   // Block.Cats
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	LSR $3, R12, R12
+	MOVD 0(R0), R13                      // Prune.Rules
+	ADD R12<<7, R13, R12
+	FMOVQ 0(R12), F2                     // Rules.Ignore
+	FMOVQ 16(R12), F3                    // Rules.Ignore
+	MOVWU (R3)(R4<<2), R12               // Entries[Head]
+	AND $-8, R12, R12
+	MADD R10, R1, R12, R12
+	MOVWU (R3)(R4<<2), R13               // Entries[Head]
+	LSR $3, R13, R13
+	MOVD 0(R0), R14                      // Prune.Rules
+	ADD R13<<7, R14, R13
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	VLD1R (R13), [V4.S4]                 // Rules.Ignore[0]
+	WORD $0x4e641c05                     // bic v5.16b, v0.16b, v4.16b
+	WORD $0x4e641c24                     // bic v4.16b, v1.16b, v4.16b
+	WORD $0x6ead8ca5                     // cmeq v5.4s, v5.4s, v13.4s
+	WORD $0x6ead8c84                     // cmeq v4.4s, v4.4s, v13.4s
+	ADD $160, R12, R14                   // &Block.Cats[0]
+	VLD1R (R14), [V6.S4]                 // Block.Cats[0]
+	WORD $0x4e621cc7                     // bic v7.16b, v6.16b, v2.16b
+	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
+	WORD $0x6ead8ce7                     // cmeq v7.4s, v7.4s, v13.4s
+	WORD $0x6ead8cc6                     // cmeq v6.4s, v6.4s, v13.4s
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4e4418a4                     // uzp1 v4.8h, v5.8h, v4.8h
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	ADD $4, R13, R14                     // &Rules.Ignore[1]
+	VLD1R (R14), [V5.S4]                 // Rules.Ignore[1]
+	WORD $0x4e651c06                     // bic v6.16b, v0.16b, v5.16b
+	WORD $0x4e651c25                     // bic v5.16b, v1.16b, v5.16b
+	WORD $0x6ead8cc6                     // cmeq v6.4s, v6.4s, v13.4s
+	WORD $0x6ead8ca5                     // cmeq v5.4s, v5.4s, v13.4s
+	ADD $164, R12, R14                   // &Block.Cats[1]
+	VLD1R (R14), [V7.S4]                 // Block.Cats[1]
+	WORD $0x4e621ce8                     // bic v8.16b, v7.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	WORD $0x6ead8d08                     // cmeq v8.4s, v8.4s, v13.4s
+	WORD $0x6ead8ce7                     // cmeq v7.4s, v7.4s, v13.4s
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4e4518c5                     // uzp1 v5.8h, v6.8h, v5.8h
+	WORD $0x4e051884                     // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e2c1c84                     // and v4.16b, v4.16b, v12.16b
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	ADD $8, R13, R14                     // &Rules.Ignore[2]
+	VLD1R (R14), [V5.S4]                 // Rules.Ignore[2]
+	WORD $0x4e651c06                     // bic v6.16b, v0.16b, v5.16b
+	WORD $0x4e651c25                     // bic v5.16b, v1.16b, v5.16b
+	WORD $0x6ead8cc6                     // cmeq v6.4s, v6.4s, v13.4s
+	WORD $0x6ead8ca5                     // cmeq v5.4s, v5.4s, v13.4s
+	ADD $168, R12, R14                   // &Block.Cats[2]
+	VLD1R (R14), [V7.S4]                 // Block.Cats[2]
+	WORD $0x4e621ce8                     // bic v8.16b, v7.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	WORD $0x6ead8d08                     // cmeq v8.4s, v8.4s, v13.4s
+	WORD $0x6ead8ce7                     // cmeq v7.4s, v7.4s, v13.4s
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4e4518c5                     // uzp1 v5.8h, v6.8h, v5.8h
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	ADD $12, R13, R14                    // &Rules.Ignore[3]
+	VLD1R (R14), [V6.S4]                 // Rules.Ignore[3]
+	WORD $0x4e661c07                     // bic v7.16b, v0.16b, v6.16b
+	WORD $0x4e661c26                     // bic v6.16b, v1.16b, v6.16b
+	WORD $0x6ead8ce7                     // cmeq v7.4s, v7.4s, v13.4s
+	WORD $0x6ead8cc6                     // cmeq v6.4s, v6.4s, v13.4s
+	ADD $172, R12, R14                   // &Block.Cats[3]
+	VLD1R (R14), [V8.S4]                 // Block.Cats[3]
+	WORD $0x4e621d09                     // bic v9.16b, v8.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6ead8d29                     // cmeq v9.4s, v9.4s, v13.4s
+	WORD $0x6ead8d08                     // cmeq v8.4s, v8.4s, v13.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+	WORD $0x4e0618a5                     // uzp1 v5.16b, v5.16b, v6.16b
+	WORD $0x4e2c1ca5                     // and v5.16b, v5.16b, v12.16b
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	ADD $16, R13, R14                    // &Rules.Ignore[4]
+	VLD1R (R14), [V6.S4]                 // Rules.Ignore[4]
+	WORD $0x4e661c07                     // bic v7.16b, v0.16b, v6.16b
+	WORD $0x4e661c26                     // bic v6.16b, v1.16b, v6.16b
+	WORD $0x6ead8ce7                     // cmeq v7.4s, v7.4s, v13.4s
+	WORD $0x6ead8cc6                     // cmeq v6.4s, v6.4s, v13.4s
+	ADD $176, R12, R14                   // &Block.Cats[4]
+	VLD1R (R14), [V8.S4]                 // Block.Cats[4]
+	WORD $0x4e621d09                     // bic v9.16b, v8.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6ead8d29                     // cmeq v9.4s, v9.4s, v13.4s
+	WORD $0x6ead8d08                     // cmeq v8.4s, v8.4s, v13.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	ADD $20, R13, R14                    // &Rules.Ignore[5]
+	VLD1R (R14), [V7.S4]                 // Rules.Ignore[5]
+	WORD $0x4e671c08                     // bic v8.16b, v0.16b, v7.16b
+	WORD $0x4e671c27                     // bic v7.16b, v1.16b, v7.16b
+	WORD $0x6ead8d08                     // cmeq v8.4s, v8.4s, v13.4s
+	WORD $0x6ead8ce7                     // cmeq v7.4s, v7.4s, v13.4s
+	ADD $180, R12, R14                   // &Block.Cats[5]
+	VLD1R (R14), [V9.S4]                 // Block.Cats[5]
+	WORD $0x4e621d2a                     // bic v10.16b, v9.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	WORD $0x6ead8d4a                     // cmeq v10.4s, v10.4s, v13.4s
+	WORD $0x6ead8d29                     // cmeq v9.4s, v9.4s, v13.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
+	WORD $0x4e2c1cc6                     // and v6.16b, v6.16b, v12.16b
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	ADD $24, R13, R14                    // &Rules.Ignore[6]
+	VLD1R (R14), [V7.S4]                 // Rules.Ignore[6]
+	WORD $0x4e671c08                     // bic v8.16b, v0.16b, v7.16b
+	WORD $0x4e671c27                     // bic v7.16b, v1.16b, v7.16b
+	WORD $0x6ead8d08                     // cmeq v8.4s, v8.4s, v13.4s
+	WORD $0x6ead8ce7                     // cmeq v7.4s, v7.4s, v13.4s
+	ADD $184, R12, R14                   // &Block.Cats[6]
+	VLD1R (R14), [V9.S4]                 // Block.Cats[6]
+	WORD $0x4e621d2a                     // bic v10.16b, v9.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	WORD $0x6ead8d4a                     // cmeq v10.4s, v10.4s, v13.4s
+	WORD $0x6ead8d29                     // cmeq v9.4s, v9.4s, v13.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	ADD $28, R13, R13                    // &Rules.Ignore[7]
+	VLD1R (R13), [V8.S4]                 // Rules.Ignore[7]
+	WORD $0x4e681c00                     // bic v0.16b, v0.16b, v8.16b
+	WORD $0x4e681c21                     // bic v1.16b, v1.16b, v8.16b
+	WORD $0x6ead8c00                     // cmeq v0.4s, v0.4s, v13.4s
+	WORD $0x6ead8c21                     // cmeq v1.4s, v1.4s, v13.4s
+	ADD $188, R12, R12                   // &Block.Cats[7]
+	VLD1R (R12), [V8.S4]                 // Block.Cats[7]
+	WORD $0x4e621d02                     // bic v2.16b, v8.16b, v2.16b
+	WORD $0x4e631d03                     // bic v3.16b, v8.16b, v3.16b
+	WORD $0x6ead8c42                     // cmeq v2.4s, v2.4s, v13.4s
+	WORD $0x6ead8c63                     // cmeq v3.4s, v3.4s, v13.4s
+	WORD $0x4ea21c00                     // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e0018e0                     // uzp1 v0.16b, v7.16b, v0.16b
+	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
+	WORD $0x4e25bc81                     // addp v1.16b, v4.16b, v5.16b
+	WORD $0x4e20bcc0                     // addp v0.16b, v6.16b, v0.16b
+	WORD $0x4e20bc20                     // addp v0.16b, v1.16b, v0.16b
+	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
+	WORD $0x9e66000c                     // fmov x12, d0
+	BIC R12, R9, R9
+
+heeded:
+	TBZ $1, R11, pruned
+
+	// Load the groups and the kinds of b.
 	ADD R4<<2, R3, R11
 	MOVWU 8512(R11), R11                 // partner of Entries[Head]
 	LSR $3, R11, R11
 	MOVD 0(R0), R12                      // Prune.Rules
 	ADD R11<<7, R12, R11
-	FMOVQ 0(R11), F2                     // Rules.Ignore
-	FMOVQ 16(R11), F3                    // Rules.Ignore
-	FMOVQ 32(R11), F4                    // Rules.Group
-	FMOVQ 48(R11), F5                    // Rules.Group
-	WORD $0x6ead8c86                     // cmeq v6.4s, v4.4s, v13.4s
-	WORD $0x6ead8ca7                     // cmeq v7.4s, v5.4s, v13.4s
-	FMOVQ 64(R11), F8                    // Rules.Absent
-	WORD $0x6e2e1d08                     // eor v8.16b, v8.16b, v14.16b
-	FMOVQ 80(R11), F9                    // Rules.Absent
-	WORD $0x6e2e1d29                     // eor v9.16b, v9.16b, v14.16b
+	FMOVQ 32(R11), F0                    // Rules.Group
+	FMOVQ 48(R11), F1                    // Rules.Group
+	WORD $0x6ead8c02                     // cmeq v2.4s, v0.4s, v13.4s
+	WORD $0x6ead8c23                     // cmeq v3.4s, v1.4s, v13.4s
+	FMOVQ 64(R11), F4                    // Rules.Absent
+	WORD $0x6e2e1c84                     // eor v4.16b, v4.16b, v14.16b
+	FMOVQ 80(R11), F5                    // Rules.Absent
+	WORD $0x6e2e1ca5                     // eor v5.16b, v5.16b, v14.16b
 	MOVWU (R3)(R4<<2), R11               // Entries[Head]
-	AND $-8, R11, R11
-	MADD R10, R1, R11, R11
-	MOVWU (R3)(R4<<2), R12               // Entries[Head]
-	LSR $3, R12, R12
-	MOVD 0(R0), R13                      // Prune.Rules
-	ADD R12<<7, R13, R12
+	LSR $3, R11, R11
+	MOVD 0(R0), R12                      // Prune.Rules
+	ADD R11<<7, R12, R11
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	VLD1R (R12), [V10.S4]                // Rules.Ignore[0]
-	WORD $0x4e6a1c0b                     // bic v11.16b, v0.16b, v10.16b
-	WORD $0x4e6a1c2a                     // bic v10.16b, v1.16b, v10.16b
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	ADD $32, R11, R12                    // &Rules.Group[0]
+	VLD1R (R12), [V6.S4]                 // Rules.Group[0]
+	WORD $0x6ea68c07                     // cmeq v7.4s, v0.4s, v6.4s
+	WORD $0x6ea68c26                     // cmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e621ce7                     // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
+	ADD $96, R11, R12                    // &Rules.Shuns[0]
+	VLD1R (R12), [V8.S4]                 // Rules.Shuns[0]
+	WORD $0x4e681c89                     // bic v9.16b, v4.16b, v8.16b
+	WORD $0x4e681ca8                     // bic v8.16b, v5.16b, v8.16b
+	WORD $0x6ead8d29                     // cmeq v9.4s, v9.4s, v13.4s
+	WORD $0x6ead8d08                     // cmeq v8.4s, v8.4s, v13.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	ADD $36, R11, R12                    // &Rules.Group[1]
+	VLD1R (R12), [V7.S4]                 // Rules.Group[1]
+	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
+	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	ADD $100, R11, R12                   // &Rules.Shuns[1]
+	VLD1R (R12), [V9.S4]                 // Rules.Shuns[1]
+	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
+	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
+	WORD $0x6ead8d4a                     // cmeq v10.4s, v10.4s, v13.4s
+	WORD $0x6ead8d29                     // cmeq v9.4s, v9.4s, v13.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
+	WORD $0x4e2c1cc6                     // and v6.16b, v6.16b, v12.16b
+
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	ADD $40, R11, R12                    // &Rules.Group[2]
+	VLD1R (R12), [V7.S4]                 // Rules.Group[2]
+	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
+	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	ADD $104, R11, R12                   // &Rules.Shuns[2]
+	VLD1R (R12), [V9.S4]                 // Rules.Shuns[2]
+	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
+	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
+	WORD $0x6ead8d4a                     // cmeq v10.4s, v10.4s, v13.4s
+	WORD $0x6ead8d29                     // cmeq v9.4s, v9.4s, v13.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	ADD $44, R11, R12                    // &Rules.Group[3]
+	VLD1R (R12), [V8.S4]                 // Rules.Group[3]
+	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
+	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	ADD $108, R11, R12                   // &Rules.Shuns[3]
+	VLD1R (R12), [V10.S4]                // Rules.Shuns[3]
+	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6ead8d6b                     // cmeq v11.4s, v11.4s, v13.4s
 	WORD $0x6ead8d4a                     // cmeq v10.4s, v10.4s, v13.4s
-	ADD $160, R11, R13                   // &Block.Cats[0]
-	VLD1R (R13), [V15.S4]                // Block.Cats[0]
-	WORD $0x4e621df0                     // bic v16.16b, v15.16b, v2.16b
-	WORD $0x4e631def                     // bic v15.16b, v15.16b, v3.16b
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x6ead8def                     // cmeq v15.4s, v15.4s, v13.4s
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	WORD $0x4eaf1d4a                     // orr v10.16b, v10.16b, v15.16b
-	ADD $32, R12, R13                    // &Rules.Group[0]
-	VLD1R (R13), [V15.S4]                // Rules.Group[0]
-	WORD $0x6eaf8c90                     // cmeq v16.4s, v4.4s, v15.4s
-	WORD $0x6eaf8caf                     // cmeq v15.4s, v5.4s, v15.4s
-	WORD $0x4e661e10                     // bic v16.16b, v16.16b, v6.16b
-	WORD $0x4e671def                     // bic v15.16b, v15.16b, v7.16b
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	WORD $0x4eaf1d4a                     // orr v10.16b, v10.16b, v15.16b
-	ADD $96, R12, R13                    // &Rules.Shuns[0]
-	VLD1R (R13), [V15.S4]                // Rules.Shuns[0]
-	WORD $0x4e6f1d10                     // bic v16.16b, v8.16b, v15.16b
-	WORD $0x4e6f1d2f                     // bic v15.16b, v9.16b, v15.16b
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x6ead8def                     // cmeq v15.4s, v15.4s, v13.4s
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	WORD $0x4eaf1d4a                     // orr v10.16b, v10.16b, v15.16b
-	WORD $0x4e4a196a                     // uzp1 v10.8h, v11.8h, v10.8h
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
+	WORD $0x4e0818e7                     // uzp1 v7.16b, v7.16b, v8.16b
+	WORD $0x4e2c1ce7                     // and v7.16b, v7.16b, v12.16b
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $4, R12, R13                     // &Rules.Ignore[1]
-	VLD1R (R13), [V11.S4]                // Rules.Ignore[1]
-	WORD $0x4e6b1c0f                     // bic v15.16b, v0.16b, v11.16b
-	WORD $0x4e6b1c2b                     // bic v11.16b, v1.16b, v11.16b
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	ADD $48, R11, R12                    // &Rules.Group[4]
+	VLD1R (R12), [V8.S4]                 // Rules.Group[4]
+	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
+	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	ADD $112, R11, R12                   // &Rules.Shuns[4]
+	VLD1R (R12), [V10.S4]                // Rules.Shuns[4]
+	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
+	WORD $0x6ead8d6b                     // cmeq v11.4s, v11.4s, v13.4s
+	WORD $0x6ead8d4a                     // cmeq v10.4s, v10.4s, v13.4s
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
+
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	ADD $52, R11, R12                    // &Rules.Group[5]
+	VLD1R (R12), [V9.S4]                 // Rules.Group[5]
+	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
+	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	ADD $116, R11, R12                   // &Rules.Shuns[5]
+	VLD1R (R12), [V11.S4]                // Rules.Shuns[5]
+	WORD $0x4e6b1c8f                     // bic v15.16b, v4.16b, v11.16b
+	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6ead8def                     // cmeq v15.4s, v15.4s, v13.4s
 	WORD $0x6ead8d6b                     // cmeq v11.4s, v11.4s, v13.4s
-	ADD $164, R11, R13                   // &Block.Cats[1]
-	VLD1R (R13), [V16.S4]                // Block.Cats[1]
-	WORD $0x4e621e11                     // bic v17.16b, v16.16b, v2.16b
-	WORD $0x4e631e10                     // bic v16.16b, v16.16b, v3.16b
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	ADD $36, R12, R13                    // &Rules.Group[1]
-	VLD1R (R13), [V16.S4]                // Rules.Group[1]
-	WORD $0x6eb08c91                     // cmeq v17.4s, v4.4s, v16.4s
-	WORD $0x6eb08cb0                     // cmeq v16.4s, v5.4s, v16.4s
-	WORD $0x4e661e31                     // bic v17.16b, v17.16b, v6.16b
-	WORD $0x4e671e10                     // bic v16.16b, v16.16b, v7.16b
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	ADD $100, R12, R13                   // &Rules.Shuns[1]
-	VLD1R (R13), [V16.S4]                // Rules.Shuns[1]
-	WORD $0x4e701d11                     // bic v17.16b, v8.16b, v16.16b
-	WORD $0x4e701d30                     // bic v16.16b, v9.16b, v16.16b
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	WORD $0x4e4b19eb                     // uzp1 v11.8h, v15.8h, v11.8h
-	WORD $0x4e0b194a                     // uzp1 v10.16b, v10.16b, v11.16b
-	WORD $0x4e2c1d4a                     // and v10.16b, v10.16b, v12.16b
+	WORD $0x4eaf1d4a                     // orr v10.16b, v10.16b, v15.16b
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e091908                     // uzp1 v8.16b, v8.16b, v9.16b
+	WORD $0x4e2c1d08                     // and v8.16b, v8.16b, v12.16b
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $8, R12, R13                     // &Rules.Ignore[2]
-	VLD1R (R13), [V11.S4]                // Rules.Ignore[2]
-	WORD $0x4e6b1c0f                     // bic v15.16b, v0.16b, v11.16b
-	WORD $0x4e6b1c2b                     // bic v11.16b, v1.16b, v11.16b
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	ADD $56, R11, R12                    // &Rules.Group[6]
+	VLD1R (R12), [V9.S4]                 // Rules.Group[6]
+	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
+	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	ADD $120, R11, R12                   // &Rules.Shuns[6]
+	VLD1R (R12), [V11.S4]                // Rules.Shuns[6]
+	WORD $0x4e6b1c8f                     // bic v15.16b, v4.16b, v11.16b
+	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6ead8def                     // cmeq v15.4s, v15.4s, v13.4s
 	WORD $0x6ead8d6b                     // cmeq v11.4s, v11.4s, v13.4s
-	ADD $168, R11, R13                   // &Block.Cats[2]
-	VLD1R (R13), [V16.S4]                // Block.Cats[2]
-	WORD $0x4e621e11                     // bic v17.16b, v16.16b, v2.16b
-	WORD $0x4e631e10                     // bic v16.16b, v16.16b, v3.16b
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	ADD $40, R12, R13                    // &Rules.Group[2]
-	VLD1R (R13), [V16.S4]                // Rules.Group[2]
-	WORD $0x6eb08c91                     // cmeq v17.4s, v4.4s, v16.4s
-	WORD $0x6eb08cb0                     // cmeq v16.4s, v5.4s, v16.4s
-	WORD $0x4e661e31                     // bic v17.16b, v17.16b, v6.16b
-	WORD $0x4e671e10                     // bic v16.16b, v16.16b, v7.16b
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	ADD $104, R12, R13                   // &Rules.Shuns[2]
-	VLD1R (R13), [V16.S4]                // Rules.Shuns[2]
-	WORD $0x4e701d11                     // bic v17.16b, v8.16b, v16.16b
-	WORD $0x4e701d30                     // bic v16.16b, v9.16b, v16.16b
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	WORD $0x4eb01d6b                     // orr v11.16b, v11.16b, v16.16b
-	WORD $0x4e4b19eb                     // uzp1 v11.8h, v15.8h, v11.8h
+	WORD $0x4eaf1d4a                     // orr v10.16b, v10.16b, v15.16b
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $12, R12, R13                    // &Rules.Ignore[3]
-	VLD1R (R13), [V15.S4]                // Rules.Ignore[3]
-	WORD $0x4e6f1c10                     // bic v16.16b, v0.16b, v15.16b
-	WORD $0x4e6f1c2f                     // bic v15.16b, v1.16b, v15.16b
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x6ead8def                     // cmeq v15.4s, v15.4s, v13.4s
-	ADD $172, R11, R13                   // &Block.Cats[3]
-	VLD1R (R13), [V17.S4]                // Block.Cats[3]
-	WORD $0x4e621e32                     // bic v18.16b, v17.16b, v2.16b
-	WORD $0x4e631e31                     // bic v17.16b, v17.16b, v3.16b
-	WORD $0x6ead8e52                     // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	ADD $44, R12, R13                    // &Rules.Group[3]
-	VLD1R (R13), [V17.S4]                // Rules.Group[3]
-	WORD $0x6eb18c92                     // cmeq v18.4s, v4.4s, v17.4s
-	WORD $0x6eb18cb1                     // cmeq v17.4s, v5.4s, v17.4s
-	WORD $0x4e661e52                     // bic v18.16b, v18.16b, v6.16b
-	WORD $0x4e671e31                     // bic v17.16b, v17.16b, v7.16b
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	ADD $108, R12, R13                   // &Rules.Shuns[3]
-	VLD1R (R13), [V17.S4]                // Rules.Shuns[3]
-	WORD $0x4e711d12                     // bic v18.16b, v8.16b, v17.16b
-	WORD $0x4e711d31                     // bic v17.16b, v9.16b, v17.16b
-	WORD $0x6ead8e52                     // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	WORD $0x4e4f1a0f                     // uzp1 v15.8h, v16.8h, v15.8h
-	WORD $0x4e0f196b                     // uzp1 v11.16b, v11.16b, v15.16b
-	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
-
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $16, R12, R13                    // &Rules.Ignore[4]
-	VLD1R (R13), [V15.S4]                // Rules.Ignore[4]
-	WORD $0x4e6f1c10                     // bic v16.16b, v0.16b, v15.16b
-	WORD $0x4e6f1c2f                     // bic v15.16b, v1.16b, v15.16b
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x6ead8def                     // cmeq v15.4s, v15.4s, v13.4s
-	ADD $176, R11, R13                   // &Block.Cats[4]
-	VLD1R (R13), [V17.S4]                // Block.Cats[4]
-	WORD $0x4e621e32                     // bic v18.16b, v17.16b, v2.16b
-	WORD $0x4e631e31                     // bic v17.16b, v17.16b, v3.16b
-	WORD $0x6ead8e52                     // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	ADD $48, R12, R13                    // &Rules.Group[4]
-	VLD1R (R13), [V17.S4]                // Rules.Group[4]
-	WORD $0x6eb18c92                     // cmeq v18.4s, v4.4s, v17.4s
-	WORD $0x6eb18cb1                     // cmeq v17.4s, v5.4s, v17.4s
-	WORD $0x4e661e52                     // bic v18.16b, v18.16b, v6.16b
-	WORD $0x4e671e31                     // bic v17.16b, v17.16b, v7.16b
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	ADD $112, R12, R13                   // &Rules.Shuns[4]
-	VLD1R (R13), [V17.S4]                // Rules.Shuns[4]
-	WORD $0x4e711d12                     // bic v18.16b, v8.16b, v17.16b
-	WORD $0x4e711d31                     // bic v17.16b, v9.16b, v17.16b
-	WORD $0x6ead8e52                     // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4eb11def                     // orr v15.16b, v15.16b, v17.16b
-	WORD $0x4e4f1a0f                     // uzp1 v15.8h, v16.8h, v15.8h
-
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $20, R12, R13                    // &Rules.Ignore[5]
-	VLD1R (R13), [V16.S4]                // Rules.Ignore[5]
-	WORD $0x4e701c11                     // bic v17.16b, v0.16b, v16.16b
-	WORD $0x4e701c30                     // bic v16.16b, v1.16b, v16.16b
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	ADD $180, R11, R13                   // &Block.Cats[5]
-	VLD1R (R13), [V18.S4]                // Block.Cats[5]
-	WORD $0x4e621e53                     // bic v19.16b, v18.16b, v2.16b
-	WORD $0x4e631e52                     // bic v18.16b, v18.16b, v3.16b
-	WORD $0x6ead8e73                     // cmeq v19.4s, v19.4s, v13.4s
-	WORD $0x6ead8e52                     // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x4eb31e31                     // orr v17.16b, v17.16b, v19.16b
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	ADD $52, R12, R13                    // &Rules.Group[5]
-	VLD1R (R13), [V18.S4]                // Rules.Group[5]
-	WORD $0x6eb28c93                     // cmeq v19.4s, v4.4s, v18.4s
-	WORD $0x6eb28cb2                     // cmeq v18.4s, v5.4s, v18.4s
-	WORD $0x4e661e73                     // bic v19.16b, v19.16b, v6.16b
-	WORD $0x4e671e52                     // bic v18.16b, v18.16b, v7.16b
-	WORD $0x4eb31e31                     // orr v17.16b, v17.16b, v19.16b
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	ADD $116, R12, R13                   // &Rules.Shuns[5]
-	VLD1R (R13), [V18.S4]                // Rules.Shuns[5]
-	WORD $0x4e721d13                     // bic v19.16b, v8.16b, v18.16b
-	WORD $0x4e721d32                     // bic v18.16b, v9.16b, v18.16b
-	WORD $0x6ead8e73                     // cmeq v19.4s, v19.4s, v13.4s
-	WORD $0x6ead8e52                     // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x4eb31e31                     // orr v17.16b, v17.16b, v19.16b
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4e501a30                     // uzp1 v16.8h, v17.8h, v16.8h
-	WORD $0x4e1019ef                     // uzp1 v15.16b, v15.16b, v16.16b
-	WORD $0x4e2c1def                     // and v15.16b, v15.16b, v12.16b
-
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $24, R12, R13                    // &Rules.Ignore[6]
-	VLD1R (R13), [V16.S4]                // Rules.Ignore[6]
-	WORD $0x4e701c11                     // bic v17.16b, v0.16b, v16.16b
-	WORD $0x4e701c30                     // bic v16.16b, v1.16b, v16.16b
-	WORD $0x6ead8e31                     // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6ead8e10                     // cmeq v16.4s, v16.4s, v13.4s
-	ADD $184, R11, R13                   // &Block.Cats[6]
-	VLD1R (R13), [V18.S4]                // Block.Cats[6]
-	WORD $0x4e621e53                     // bic v19.16b, v18.16b, v2.16b
-	WORD $0x4e631e52                     // bic v18.16b, v18.16b, v3.16b
-	WORD $0x6ead8e73                     // cmeq v19.4s, v19.4s, v13.4s
-	WORD $0x6ead8e52                     // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x4eb31e31                     // orr v17.16b, v17.16b, v19.16b
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	ADD $56, R12, R13                    // &Rules.Group[6]
-	VLD1R (R13), [V18.S4]                // Rules.Group[6]
-	WORD $0x6eb28c93                     // cmeq v19.4s, v4.4s, v18.4s
-	WORD $0x6eb28cb2                     // cmeq v18.4s, v5.4s, v18.4s
-	WORD $0x4e661e73                     // bic v19.16b, v19.16b, v6.16b
-	WORD $0x4e671e52                     // bic v18.16b, v18.16b, v7.16b
-	WORD $0x4eb31e31                     // orr v17.16b, v17.16b, v19.16b
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	ADD $120, R12, R13                   // &Rules.Shuns[6]
-	VLD1R (R13), [V18.S4]                // Rules.Shuns[6]
-	WORD $0x4e721d13                     // bic v19.16b, v8.16b, v18.16b
-	WORD $0x4e721d32                     // bic v18.16b, v9.16b, v18.16b
-	WORD $0x6ead8e73                     // cmeq v19.4s, v19.4s, v13.4s
-	WORD $0x6ead8e52                     // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x4eb31e31                     // orr v17.16b, v17.16b, v19.16b
-	WORD $0x4eb21e10                     // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4e501a30                     // uzp1 v16.8h, v17.8h, v16.8h
-
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $28, R12, R13                    // &Rules.Ignore[7]
-	VLD1R (R13), [V17.S4]                // Rules.Ignore[7]
-	WORD $0x4e711c00                     // bic v0.16b, v0.16b, v17.16b
-	WORD $0x4e711c21                     // bic v1.16b, v1.16b, v17.16b
-	WORD $0x6ead8c00                     // cmeq v0.4s, v0.4s, v13.4s
-	WORD $0x6ead8c21                     // cmeq v1.4s, v1.4s, v13.4s
-	ADD $188, R11, R11                   // &Block.Cats[7]
-	VLD1R (R11), [V17.S4]                // Block.Cats[7]
-	WORD $0x4e621e22                     // bic v2.16b, v17.16b, v2.16b
-	WORD $0x4e631e23                     // bic v3.16b, v17.16b, v3.16b
-	WORD $0x6ead8c42                     // cmeq v2.4s, v2.4s, v13.4s
-	WORD $0x6ead8c63                     // cmeq v3.4s, v3.4s, v13.4s
-	WORD $0x4ea21c00                     // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
-	ADD $60, R12, R11                    // &Rules.Group[7]
-	VLD1R (R11), [V2.S4]                 // Rules.Group[7]
-	WORD $0x6ea28c83                     // cmeq v3.4s, v4.4s, v2.4s
-	WORD $0x6ea28ca2                     // cmeq v2.4s, v5.4s, v2.4s
-	WORD $0x4e661c63                     // bic v3.16b, v3.16b, v6.16b
-	WORD $0x4e671c42                     // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4ea31c00                     // orr v0.16b, v0.16b, v3.16b
-	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
-	ADD $124, R12, R11                   // &Rules.Shuns[7]
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	ADD $60, R11, R12                    // &Rules.Group[7]
+	VLD1R (R12), [V10.S4]                // Rules.Group[7]
+	WORD $0x6eaa8c00                     // cmeq v0.4s, v0.4s, v10.4s
+	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
+	WORD $0x4e621c00                     // bic v0.16b, v0.16b, v2.16b
+	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
+	ADD $124, R11, R11                   // &Rules.Shuns[7]
 	VLD1R (R11), [V2.S4]                 // Rules.Shuns[7]
-	WORD $0x4e621d03                     // bic v3.16b, v8.16b, v2.16b
-	WORD $0x4e621d22                     // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e621c83                     // bic v3.16b, v4.16b, v2.16b
+	WORD $0x4e621ca2                     // bic v2.16b, v5.16b, v2.16b
 	WORD $0x6ead8c63                     // cmeq v3.4s, v3.4s, v13.4s
 	WORD $0x6ead8c42                     // cmeq v2.4s, v2.4s, v13.4s
 	WORD $0x4ea31c00                     // orr v0.16b, v0.16b, v3.16b
 	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e001a00                     // uzp1 v0.16b, v16.16b, v0.16b
+	WORD $0x4e001920                     // uzp1 v0.16b, v9.16b, v0.16b
 	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
-	WORD $0x4e2bbd41                     // addp v1.16b, v10.16b, v11.16b
-	WORD $0x4e20bde0                     // addp v0.16b, v15.16b, v0.16b
+	WORD $0x4e27bcc1                     // addp v1.16b, v6.16b, v7.16b
+	WORD $0x4e20bd00                     // addp v0.16b, v8.16b, v0.16b
 	WORD $0x4e20bc20                     // addp v0.16b, v1.16b, v0.16b
 	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
 	WORD $0x9e66000b                     // fmov x11, d0
@@ -1221,309 +1258,346 @@ next:
 	MOVBU 2(R11), R11                    // Marks.Ruled
 	ORR R11, R10, R10
 	CBZ R10, pruned
+	TBZ $0, R10, heeded
 
-	// Load the rules of b.
-	ADD R4<<2, R3, R10
-	MOVWU 8512(R10), R10                 // partner of Entries[Head]
-	AND $-8, R10, R10
-	ADD R10<<5, R1, R10
-	FMOVQ 224(R10), F0                   // Block.Cats
-	FMOVQ 240(R10), F1                   // Block.Cats
+	// Load the categories of b, and what it ignores.
+	ADD R4<<2, R3, R11
+	MOVWU 8512(R11), R11                 // partner of Entries[Head]
+	AND $-8, R11, R11
+	ADD R11<<5, R1, R11
+	FMOVQ 224(R11), F0                   // Block.Cats
+	FMOVQ 240(R11), F1                   // Block.Cats
+	ADD R4<<2, R3, R11
+	MOVWU 8512(R11), R11                 // partner of Entries[Head]
+	LSR $3, R11, R11
+	MOVD 0(R0), R12                      // Prune.Rules
+	ADD R11<<7, R12, R11
+	FMOVQ 0(R11), F2                     // Rules.Ignore
+	FMOVQ 16(R11), F3                    // Rules.Ignore
+	MOVWU (R3)(R4<<2), R11               // Entries[Head]
+	AND $-8, R11, R11
+	ADD R11<<5, R1, R11
+	MOVWU (R3)(R4<<2), R12               // Entries[Head]
+	LSR $3, R12, R12
+	MOVD 0(R0), R13                      // Prune.Rules
+	ADD R12<<7, R13, R12
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	VLD1R (R12), [V4.S4]                 // Rules.Ignore[0]
+	WORD $0x4e641c05                     // bic v5.16b, v0.16b, v4.16b
+	WORD $0x4e641c24                     // bic v4.16b, v1.16b, v4.16b
+	WORD $0x6eb18ca5                     // cmeq v5.4s, v5.4s, v17.4s
+	WORD $0x6eb18c84                     // cmeq v4.4s, v4.4s, v17.4s
+	ADD $224, R11, R13                   // &Block.Cats[0]
+	VLD1R (R13), [V6.S4]                 // Block.Cats[0]
+	WORD $0x4e621cc7                     // bic v7.16b, v6.16b, v2.16b
+	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
+	WORD $0x6eb18ce7                     // cmeq v7.4s, v7.4s, v17.4s
+	WORD $0x6eb18cc6                     // cmeq v6.4s, v6.4s, v17.4s
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4e4418a4                     // uzp1 v4.8h, v5.8h, v4.8h
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	ADD $4, R12, R13                     // &Rules.Ignore[1]
+	VLD1R (R13), [V5.S4]                 // Rules.Ignore[1]
+	WORD $0x4e651c06                     // bic v6.16b, v0.16b, v5.16b
+	WORD $0x4e651c25                     // bic v5.16b, v1.16b, v5.16b
+	WORD $0x6eb18cc6                     // cmeq v6.4s, v6.4s, v17.4s
+	WORD $0x6eb18ca5                     // cmeq v5.4s, v5.4s, v17.4s
+	ADD $228, R11, R13                   // &Block.Cats[1]
+	VLD1R (R13), [V7.S4]                 // Block.Cats[1]
+	WORD $0x4e621ce8                     // bic v8.16b, v7.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	WORD $0x6eb18d08                     // cmeq v8.4s, v8.4s, v17.4s
+	WORD $0x6eb18ce7                     // cmeq v7.4s, v7.4s, v17.4s
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4e4518c5                     // uzp1 v5.8h, v6.8h, v5.8h
+	WORD $0x4e051884                     // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e301c84                     // and v4.16b, v4.16b, v16.16b
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	ADD $8, R12, R13                     // &Rules.Ignore[2]
+	VLD1R (R13), [V5.S4]                 // Rules.Ignore[2]
+	WORD $0x4e651c06                     // bic v6.16b, v0.16b, v5.16b
+	WORD $0x4e651c25                     // bic v5.16b, v1.16b, v5.16b
+	WORD $0x6eb18cc6                     // cmeq v6.4s, v6.4s, v17.4s
+	WORD $0x6eb18ca5                     // cmeq v5.4s, v5.4s, v17.4s
+	ADD $232, R11, R13                   // &Block.Cats[2]
+	VLD1R (R13), [V7.S4]                 // Block.Cats[2]
+	WORD $0x4e621ce8                     // bic v8.16b, v7.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	WORD $0x6eb18d08                     // cmeq v8.4s, v8.4s, v17.4s
+	WORD $0x6eb18ce7                     // cmeq v7.4s, v7.4s, v17.4s
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4e4518c5                     // uzp1 v5.8h, v6.8h, v5.8h
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	ADD $12, R12, R13                    // &Rules.Ignore[3]
+	VLD1R (R13), [V6.S4]                 // Rules.Ignore[3]
+	WORD $0x4e661c07                     // bic v7.16b, v0.16b, v6.16b
+	WORD $0x4e661c26                     // bic v6.16b, v1.16b, v6.16b
+	WORD $0x6eb18ce7                     // cmeq v7.4s, v7.4s, v17.4s
+	WORD $0x6eb18cc6                     // cmeq v6.4s, v6.4s, v17.4s
+	ADD $236, R11, R13                   // &Block.Cats[3]
+	VLD1R (R13), [V8.S4]                 // Block.Cats[3]
+	WORD $0x4e621d09                     // bic v9.16b, v8.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6eb18d29                     // cmeq v9.4s, v9.4s, v17.4s
+	WORD $0x6eb18d08                     // cmeq v8.4s, v8.4s, v17.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+	WORD $0x4e0618a5                     // uzp1 v5.16b, v5.16b, v6.16b
+	WORD $0x4e301ca5                     // and v5.16b, v5.16b, v16.16b
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	ADD $16, R12, R13                    // &Rules.Ignore[4]
+	VLD1R (R13), [V6.S4]                 // Rules.Ignore[4]
+	WORD $0x4e661c07                     // bic v7.16b, v0.16b, v6.16b
+	WORD $0x4e661c26                     // bic v6.16b, v1.16b, v6.16b
+	WORD $0x6eb18ce7                     // cmeq v7.4s, v7.4s, v17.4s
+	WORD $0x6eb18cc6                     // cmeq v6.4s, v6.4s, v17.4s
+	ADD $240, R11, R13                   // &Block.Cats[4]
+	VLD1R (R13), [V8.S4]                 // Block.Cats[4]
+	WORD $0x4e621d09                     // bic v9.16b, v8.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6eb18d29                     // cmeq v9.4s, v9.4s, v17.4s
+	WORD $0x6eb18d08                     // cmeq v8.4s, v8.4s, v17.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	ADD $20, R12, R13                    // &Rules.Ignore[5]
+	VLD1R (R13), [V7.S4]                 // Rules.Ignore[5]
+	WORD $0x4e671c08                     // bic v8.16b, v0.16b, v7.16b
+	WORD $0x4e671c27                     // bic v7.16b, v1.16b, v7.16b
+	WORD $0x6eb18d08                     // cmeq v8.4s, v8.4s, v17.4s
+	WORD $0x6eb18ce7                     // cmeq v7.4s, v7.4s, v17.4s
+	ADD $244, R11, R13                   // &Block.Cats[5]
+	VLD1R (R13), [V9.S4]                 // Block.Cats[5]
+	WORD $0x4e621d2a                     // bic v10.16b, v9.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	WORD $0x6eb18d4a                     // cmeq v10.4s, v10.4s, v17.4s
+	WORD $0x6eb18d29                     // cmeq v9.4s, v9.4s, v17.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
+	WORD $0x4e301cc6                     // and v6.16b, v6.16b, v16.16b
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	ADD $24, R12, R13                    // &Rules.Ignore[6]
+	VLD1R (R13), [V7.S4]                 // Rules.Ignore[6]
+	WORD $0x4e671c08                     // bic v8.16b, v0.16b, v7.16b
+	WORD $0x4e671c27                     // bic v7.16b, v1.16b, v7.16b
+	WORD $0x6eb18d08                     // cmeq v8.4s, v8.4s, v17.4s
+	WORD $0x6eb18ce7                     // cmeq v7.4s, v7.4s, v17.4s
+	ADD $248, R11, R13                   // &Block.Cats[6]
+	VLD1R (R13), [V9.S4]                 // Block.Cats[6]
+	WORD $0x4e621d2a                     // bic v10.16b, v9.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	WORD $0x6eb18d4a                     // cmeq v10.4s, v10.4s, v17.4s
+	WORD $0x6eb18d29                     // cmeq v9.4s, v9.4s, v17.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	ADD $28, R12, R12                    // &Rules.Ignore[7]
+	VLD1R (R12), [V8.S4]                 // Rules.Ignore[7]
+	WORD $0x4e681c00                     // bic v0.16b, v0.16b, v8.16b
+	WORD $0x4e681c21                     // bic v1.16b, v1.16b, v8.16b
+	WORD $0x6eb18c00                     // cmeq v0.4s, v0.4s, v17.4s
+	WORD $0x6eb18c21                     // cmeq v1.4s, v1.4s, v17.4s
+	ADD $252, R11, R11                   // &Block.Cats[7]
+	VLD1R (R11), [V8.S4]                 // Block.Cats[7]
+	WORD $0x4e621d02                     // bic v2.16b, v8.16b, v2.16b
+	WORD $0x4e631d03                     // bic v3.16b, v8.16b, v3.16b
+	WORD $0x6eb18c42                     // cmeq v2.4s, v2.4s, v17.4s
+	WORD $0x6eb18c63                     // cmeq v3.4s, v3.4s, v17.4s
+	WORD $0x4ea21c00                     // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e0018e0                     // uzp1 v0.16b, v7.16b, v0.16b
+	WORD $0x4e301c00                     // and v0.16b, v0.16b, v16.16b
+	WORD $0x4e25bc81                     // addp v1.16b, v4.16b, v5.16b
+	WORD $0x4e20bcc0                     // addp v0.16b, v6.16b, v0.16b
+	WORD $0x4e20bc20                     // addp v0.16b, v1.16b, v0.16b
+	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
+	WORD $0x9e66000b                     // fmov x11, d0
+	BIC R11, R9, R9
+
+heeded:
+	TBZ $1, R10, pruned
+
+	// Load the groups and the kinds of b.
 	ADD R4<<2, R3, R10
 	MOVWU 8512(R10), R10                 // partner of Entries[Head]
 	LSR $3, R10, R10
 	MOVD 0(R0), R11                      // Prune.Rules
 	ADD R10<<7, R11, R10
-	FMOVQ 0(R10), F2                     // Rules.Ignore
-	FMOVQ 16(R10), F3                    // Rules.Ignore
-	FMOVQ 32(R10), F4                    // Rules.Group
-	FMOVQ 48(R10), F5                    // Rules.Group
-	WORD $0x6eb18c86                     // cmeq v6.4s, v4.4s, v17.4s
-	WORD $0x6eb18ca7                     // cmeq v7.4s, v5.4s, v17.4s
-	FMOVQ 64(R10), F8                    // Rules.Absent
-	WORD $0x6e321d08                     // eor v8.16b, v8.16b, v18.16b
-	FMOVQ 80(R10), F9                    // Rules.Absent
-	WORD $0x6e321d29                     // eor v9.16b, v9.16b, v18.16b
+	FMOVQ 32(R10), F0                    // Rules.Group
+	FMOVQ 48(R10), F1                    // Rules.Group
+	WORD $0x6eb18c02                     // cmeq v2.4s, v0.4s, v17.4s
+	WORD $0x6eb18c23                     // cmeq v3.4s, v1.4s, v17.4s
+	FMOVQ 64(R10), F4                    // Rules.Absent
+	WORD $0x6e321c84                     // eor v4.16b, v4.16b, v18.16b
+	FMOVQ 80(R10), F5                    // Rules.Absent
+	WORD $0x6e321ca5                     // eor v5.16b, v5.16b, v18.16b
 	MOVWU (R3)(R4<<2), R10               // Entries[Head]
-	AND $-8, R10, R10
-	ADD R10<<5, R1, R10
-	MOVWU (R3)(R4<<2), R11               // Entries[Head]
-	LSR $3, R11, R11
-	MOVD 0(R0), R12                      // Prune.Rules
-	ADD R11<<7, R12, R11
+	LSR $3, R10, R10
+	MOVD 0(R0), R11                      // Prune.Rules
+	ADD R10<<7, R11, R10
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	VLD1R (R11), [V10.S4]                // Rules.Ignore[0]
-	WORD $0x4e6a1c0b                     // bic v11.16b, v0.16b, v10.16b
-	WORD $0x4e6a1c2a                     // bic v10.16b, v1.16b, v10.16b
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	ADD $32, R10, R11                    // &Rules.Group[0]
+	VLD1R (R11), [V6.S4]                 // Rules.Group[0]
+	WORD $0x6ea68c07                     // cmeq v7.4s, v0.4s, v6.4s
+	WORD $0x6ea68c26                     // cmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e621ce7                     // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
+	ADD $96, R10, R11                    // &Rules.Shuns[0]
+	VLD1R (R11), [V8.S4]                 // Rules.Shuns[0]
+	WORD $0x4e681c89                     // bic v9.16b, v4.16b, v8.16b
+	WORD $0x4e681ca8                     // bic v8.16b, v5.16b, v8.16b
+	WORD $0x6eb18d29                     // cmeq v9.4s, v9.4s, v17.4s
+	WORD $0x6eb18d08                     // cmeq v8.4s, v8.4s, v17.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	ADD $36, R10, R11                    // &Rules.Group[1]
+	VLD1R (R11), [V7.S4]                 // Rules.Group[1]
+	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
+	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	ADD $100, R10, R11                   // &Rules.Shuns[1]
+	VLD1R (R11), [V9.S4]                 // Rules.Shuns[1]
+	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
+	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
+	WORD $0x6eb18d4a                     // cmeq v10.4s, v10.4s, v17.4s
+	WORD $0x6eb18d29                     // cmeq v9.4s, v9.4s, v17.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
+	WORD $0x4e301cc6                     // and v6.16b, v6.16b, v16.16b
+
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	ADD $40, R10, R11                    // &Rules.Group[2]
+	VLD1R (R11), [V7.S4]                 // Rules.Group[2]
+	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
+	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	ADD $104, R10, R11                   // &Rules.Shuns[2]
+	VLD1R (R11), [V9.S4]                 // Rules.Shuns[2]
+	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
+	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
+	WORD $0x6eb18d4a                     // cmeq v10.4s, v10.4s, v17.4s
+	WORD $0x6eb18d29                     // cmeq v9.4s, v9.4s, v17.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	ADD $44, R10, R11                    // &Rules.Group[3]
+	VLD1R (R11), [V8.S4]                 // Rules.Group[3]
+	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
+	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	ADD $108, R10, R11                   // &Rules.Shuns[3]
+	VLD1R (R11), [V10.S4]                // Rules.Shuns[3]
+	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb18d6b                     // cmeq v11.4s, v11.4s, v17.4s
 	WORD $0x6eb18d4a                     // cmeq v10.4s, v10.4s, v17.4s
-	ADD $224, R10, R12                   // &Block.Cats[0]
-	VLD1R (R12), [V12.S4]                // Block.Cats[0]
-	WORD $0x4e621d8d                     // bic v13.16b, v12.16b, v2.16b
-	WORD $0x4e631d8c                     // bic v12.16b, v12.16b, v3.16b
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x6eb18d8c                     // cmeq v12.4s, v12.4s, v17.4s
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	ADD $32, R11, R12                    // &Rules.Group[0]
-	VLD1R (R12), [V12.S4]                // Rules.Group[0]
-	WORD $0x6eac8c8d                     // cmeq v13.4s, v4.4s, v12.4s
-	WORD $0x6eac8cac                     // cmeq v12.4s, v5.4s, v12.4s
-	WORD $0x4e661dad                     // bic v13.16b, v13.16b, v6.16b
-	WORD $0x4e671d8c                     // bic v12.16b, v12.16b, v7.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	ADD $96, R11, R12                    // &Rules.Shuns[0]
-	VLD1R (R12), [V12.S4]                // Rules.Shuns[0]
-	WORD $0x4e6c1d0d                     // bic v13.16b, v8.16b, v12.16b
-	WORD $0x4e6c1d2c                     // bic v12.16b, v9.16b, v12.16b
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x6eb18d8c                     // cmeq v12.4s, v12.4s, v17.4s
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	WORD $0x4e4a196a                     // uzp1 v10.8h, v11.8h, v10.8h
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
+	WORD $0x4e0818e7                     // uzp1 v7.16b, v7.16b, v8.16b
+	WORD $0x4e301ce7                     // and v7.16b, v7.16b, v16.16b
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $4, R11, R12                     // &Rules.Ignore[1]
-	VLD1R (R12), [V11.S4]                // Rules.Ignore[1]
-	WORD $0x4e6b1c0c                     // bic v12.16b, v0.16b, v11.16b
-	WORD $0x4e6b1c2b                     // bic v11.16b, v1.16b, v11.16b
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	ADD $48, R10, R11                    // &Rules.Group[4]
+	VLD1R (R11), [V8.S4]                 // Rules.Group[4]
+	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
+	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	ADD $112, R10, R11                   // &Rules.Shuns[4]
+	VLD1R (R11), [V10.S4]                // Rules.Shuns[4]
+	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
+	WORD $0x6eb18d6b                     // cmeq v11.4s, v11.4s, v17.4s
+	WORD $0x6eb18d4a                     // cmeq v10.4s, v10.4s, v17.4s
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
+
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	ADD $52, R10, R11                    // &Rules.Group[5]
+	VLD1R (R11), [V9.S4]                 // Rules.Group[5]
+	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
+	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	ADD $116, R10, R11                   // &Rules.Shuns[5]
+	VLD1R (R11), [V11.S4]                // Rules.Shuns[5]
+	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
+	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb18d8c                     // cmeq v12.4s, v12.4s, v17.4s
 	WORD $0x6eb18d6b                     // cmeq v11.4s, v11.4s, v17.4s
-	ADD $228, R10, R12                   // &Block.Cats[1]
-	VLD1R (R12), [V13.S4]                // Block.Cats[1]
-	WORD $0x4e621dae                     // bic v14.16b, v13.16b, v2.16b
-	WORD $0x4e631dad                     // bic v13.16b, v13.16b, v3.16b
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $36, R11, R12                    // &Rules.Group[1]
-	VLD1R (R12), [V13.S4]                // Rules.Group[1]
-	WORD $0x6ead8c8e                     // cmeq v14.4s, v4.4s, v13.4s
-	WORD $0x6ead8cad                     // cmeq v13.4s, v5.4s, v13.4s
-	WORD $0x4e661dce                     // bic v14.16b, v14.16b, v6.16b
-	WORD $0x4e671dad                     // bic v13.16b, v13.16b, v7.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $100, R11, R12                   // &Rules.Shuns[1]
-	VLD1R (R12), [V13.S4]                // Rules.Shuns[1]
-	WORD $0x4e6d1d0e                     // bic v14.16b, v8.16b, v13.16b
-	WORD $0x4e6d1d2d                     // bic v13.16b, v9.16b, v13.16b
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4e4b198b                     // uzp1 v11.8h, v12.8h, v11.8h
-	WORD $0x4e0b194a                     // uzp1 v10.16b, v10.16b, v11.16b
-	WORD $0x4e301d4a                     // and v10.16b, v10.16b, v16.16b
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e091908                     // uzp1 v8.16b, v8.16b, v9.16b
+	WORD $0x4e301d08                     // and v8.16b, v8.16b, v16.16b
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $8, R11, R12                     // &Rules.Ignore[2]
-	VLD1R (R12), [V11.S4]                // Rules.Ignore[2]
-	WORD $0x4e6b1c0c                     // bic v12.16b, v0.16b, v11.16b
-	WORD $0x4e6b1c2b                     // bic v11.16b, v1.16b, v11.16b
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	ADD $56, R10, R11                    // &Rules.Group[6]
+	VLD1R (R11), [V9.S4]                 // Rules.Group[6]
+	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
+	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	ADD $120, R10, R11                   // &Rules.Shuns[6]
+	VLD1R (R11), [V11.S4]                // Rules.Shuns[6]
+	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
+	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb18d8c                     // cmeq v12.4s, v12.4s, v17.4s
 	WORD $0x6eb18d6b                     // cmeq v11.4s, v11.4s, v17.4s
-	ADD $232, R10, R12                   // &Block.Cats[2]
-	VLD1R (R12), [V13.S4]                // Block.Cats[2]
-	WORD $0x4e621dae                     // bic v14.16b, v13.16b, v2.16b
-	WORD $0x4e631dad                     // bic v13.16b, v13.16b, v3.16b
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $40, R11, R12                    // &Rules.Group[2]
-	VLD1R (R12), [V13.S4]                // Rules.Group[2]
-	WORD $0x6ead8c8e                     // cmeq v14.4s, v4.4s, v13.4s
-	WORD $0x6ead8cad                     // cmeq v13.4s, v5.4s, v13.4s
-	WORD $0x4e661dce                     // bic v14.16b, v14.16b, v6.16b
-	WORD $0x4e671dad                     // bic v13.16b, v13.16b, v7.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $104, R11, R12                   // &Rules.Shuns[2]
-	VLD1R (R12), [V13.S4]                // Rules.Shuns[2]
-	WORD $0x4e6d1d0e                     // bic v14.16b, v8.16b, v13.16b
-	WORD $0x4e6d1d2d                     // bic v13.16b, v9.16b, v13.16b
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4e4b198b                     // uzp1 v11.8h, v12.8h, v11.8h
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $12, R11, R12                    // &Rules.Ignore[3]
-	VLD1R (R12), [V12.S4]                // Rules.Ignore[3]
-	WORD $0x4e6c1c0d                     // bic v13.16b, v0.16b, v12.16b
-	WORD $0x4e6c1c2c                     // bic v12.16b, v1.16b, v12.16b
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x6eb18d8c                     // cmeq v12.4s, v12.4s, v17.4s
-	ADD $236, R10, R12                   // &Block.Cats[3]
-	VLD1R (R12), [V14.S4]                // Block.Cats[3]
-	WORD $0x4e621dcf                     // bic v15.16b, v14.16b, v2.16b
-	WORD $0x4e631dce                     // bic v14.16b, v14.16b, v3.16b
-	WORD $0x6eb18def                     // cmeq v15.4s, v15.4s, v17.4s
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $44, R11, R12                    // &Rules.Group[3]
-	VLD1R (R12), [V14.S4]                // Rules.Group[3]
-	WORD $0x6eae8c8f                     // cmeq v15.4s, v4.4s, v14.4s
-	WORD $0x6eae8cae                     // cmeq v14.4s, v5.4s, v14.4s
-	WORD $0x4e661def                     // bic v15.16b, v15.16b, v6.16b
-	WORD $0x4e671dce                     // bic v14.16b, v14.16b, v7.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $108, R11, R12                   // &Rules.Shuns[3]
-	VLD1R (R12), [V14.S4]                // Rules.Shuns[3]
-	WORD $0x4e6e1d0f                     // bic v15.16b, v8.16b, v14.16b
-	WORD $0x4e6e1d2e                     // bic v14.16b, v9.16b, v14.16b
-	WORD $0x6eb18def                     // cmeq v15.4s, v15.4s, v17.4s
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4e4c19ac                     // uzp1 v12.8h, v13.8h, v12.8h
-	WORD $0x4e0c196b                     // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e301d6b                     // and v11.16b, v11.16b, v16.16b
-
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $16, R11, R12                    // &Rules.Ignore[4]
-	VLD1R (R12), [V12.S4]                // Rules.Ignore[4]
-	WORD $0x4e6c1c0d                     // bic v13.16b, v0.16b, v12.16b
-	WORD $0x4e6c1c2c                     // bic v12.16b, v1.16b, v12.16b
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x6eb18d8c                     // cmeq v12.4s, v12.4s, v17.4s
-	ADD $240, R10, R12                   // &Block.Cats[4]
-	VLD1R (R12), [V14.S4]                // Block.Cats[4]
-	WORD $0x4e621dcf                     // bic v15.16b, v14.16b, v2.16b
-	WORD $0x4e631dce                     // bic v14.16b, v14.16b, v3.16b
-	WORD $0x6eb18def                     // cmeq v15.4s, v15.4s, v17.4s
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $48, R11, R12                    // &Rules.Group[4]
-	VLD1R (R12), [V14.S4]                // Rules.Group[4]
-	WORD $0x6eae8c8f                     // cmeq v15.4s, v4.4s, v14.4s
-	WORD $0x6eae8cae                     // cmeq v14.4s, v5.4s, v14.4s
-	WORD $0x4e661def                     // bic v15.16b, v15.16b, v6.16b
-	WORD $0x4e671dce                     // bic v14.16b, v14.16b, v7.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $112, R11, R12                   // &Rules.Shuns[4]
-	VLD1R (R12), [V14.S4]                // Rules.Shuns[4]
-	WORD $0x4e6e1d0f                     // bic v15.16b, v8.16b, v14.16b
-	WORD $0x4e6e1d2e                     // bic v14.16b, v9.16b, v14.16b
-	WORD $0x6eb18def                     // cmeq v15.4s, v15.4s, v17.4s
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4e4c19ac                     // uzp1 v12.8h, v13.8h, v12.8h
-
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $20, R11, R12                    // &Rules.Ignore[5]
-	VLD1R (R12), [V13.S4]                // Rules.Ignore[5]
-	WORD $0x4e6d1c0e                     // bic v14.16b, v0.16b, v13.16b
-	WORD $0x4e6d1c2d                     // bic v13.16b, v1.16b, v13.16b
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	ADD $244, R10, R12                   // &Block.Cats[5]
-	VLD1R (R12), [V15.S4]                // Block.Cats[5]
-	WORD $0x4e621df3                     // bic v19.16b, v15.16b, v2.16b
-	WORD $0x4e631def                     // bic v15.16b, v15.16b, v3.16b
-	WORD $0x6eb18e73                     // cmeq v19.4s, v19.4s, v17.4s
-	WORD $0x6eb18def                     // cmeq v15.4s, v15.4s, v17.4s
-	WORD $0x4eb31dce                     // orr v14.16b, v14.16b, v19.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $52, R11, R12                    // &Rules.Group[5]
-	VLD1R (R12), [V15.S4]                // Rules.Group[5]
-	WORD $0x6eaf8c93                     // cmeq v19.4s, v4.4s, v15.4s
-	WORD $0x6eaf8caf                     // cmeq v15.4s, v5.4s, v15.4s
-	WORD $0x4e661e73                     // bic v19.16b, v19.16b, v6.16b
-	WORD $0x4e671def                     // bic v15.16b, v15.16b, v7.16b
-	WORD $0x4eb31dce                     // orr v14.16b, v14.16b, v19.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $116, R11, R12                   // &Rules.Shuns[5]
-	VLD1R (R12), [V15.S4]                // Rules.Shuns[5]
-	WORD $0x4e6f1d13                     // bic v19.16b, v8.16b, v15.16b
-	WORD $0x4e6f1d2f                     // bic v15.16b, v9.16b, v15.16b
-	WORD $0x6eb18e73                     // cmeq v19.4s, v19.4s, v17.4s
-	WORD $0x6eb18def                     // cmeq v15.4s, v15.4s, v17.4s
-	WORD $0x4eb31dce                     // orr v14.16b, v14.16b, v19.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4e4d19cd                     // uzp1 v13.8h, v14.8h, v13.8h
-	WORD $0x4e0d198c                     // uzp1 v12.16b, v12.16b, v13.16b
-	WORD $0x4e301d8c                     // and v12.16b, v12.16b, v16.16b
-
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $24, R11, R12                    // &Rules.Ignore[6]
-	VLD1R (R12), [V13.S4]                // Rules.Ignore[6]
-	WORD $0x4e6d1c0e                     // bic v14.16b, v0.16b, v13.16b
-	WORD $0x4e6d1c2d                     // bic v13.16b, v1.16b, v13.16b
-	WORD $0x6eb18dce                     // cmeq v14.4s, v14.4s, v17.4s
-	WORD $0x6eb18dad                     // cmeq v13.4s, v13.4s, v17.4s
-	ADD $248, R10, R12                   // &Block.Cats[6]
-	VLD1R (R12), [V15.S4]                // Block.Cats[6]
-	WORD $0x4e621df3                     // bic v19.16b, v15.16b, v2.16b
-	WORD $0x4e631def                     // bic v15.16b, v15.16b, v3.16b
-	WORD $0x6eb18e73                     // cmeq v19.4s, v19.4s, v17.4s
-	WORD $0x6eb18def                     // cmeq v15.4s, v15.4s, v17.4s
-	WORD $0x4eb31dce                     // orr v14.16b, v14.16b, v19.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $56, R11, R12                    // &Rules.Group[6]
-	VLD1R (R12), [V15.S4]                // Rules.Group[6]
-	WORD $0x6eaf8c93                     // cmeq v19.4s, v4.4s, v15.4s
-	WORD $0x6eaf8caf                     // cmeq v15.4s, v5.4s, v15.4s
-	WORD $0x4e661e73                     // bic v19.16b, v19.16b, v6.16b
-	WORD $0x4e671def                     // bic v15.16b, v15.16b, v7.16b
-	WORD $0x4eb31dce                     // orr v14.16b, v14.16b, v19.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $120, R11, R12                   // &Rules.Shuns[6]
-	VLD1R (R12), [V15.S4]                // Rules.Shuns[6]
-	WORD $0x4e6f1d13                     // bic v19.16b, v8.16b, v15.16b
-	WORD $0x4e6f1d2f                     // bic v15.16b, v9.16b, v15.16b
-	WORD $0x6eb18e73                     // cmeq v19.4s, v19.4s, v17.4s
-	WORD $0x6eb18def                     // cmeq v15.4s, v15.4s, v17.4s
-	WORD $0x4eb31dce                     // orr v14.16b, v14.16b, v19.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4e4d19cd                     // uzp1 v13.8h, v14.8h, v13.8h
-
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $28, R11, R12                    // &Rules.Ignore[7]
-	VLD1R (R12), [V14.S4]                // Rules.Ignore[7]
-	WORD $0x4e6e1c00                     // bic v0.16b, v0.16b, v14.16b
-	WORD $0x4e6e1c21                     // bic v1.16b, v1.16b, v14.16b
-	WORD $0x6eb18c00                     // cmeq v0.4s, v0.4s, v17.4s
-	WORD $0x6eb18c21                     // cmeq v1.4s, v1.4s, v17.4s
-	ADD $252, R10, R10                   // &Block.Cats[7]
-	VLD1R (R10), [V14.S4]                // Block.Cats[7]
-	WORD $0x4e621dc2                     // bic v2.16b, v14.16b, v2.16b
-	WORD $0x4e631dc3                     // bic v3.16b, v14.16b, v3.16b
-	WORD $0x6eb18c42                     // cmeq v2.4s, v2.4s, v17.4s
-	WORD $0x6eb18c63                     // cmeq v3.4s, v3.4s, v17.4s
-	WORD $0x4ea21c00                     // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
-	ADD $60, R11, R10                    // &Rules.Group[7]
-	VLD1R (R10), [V2.S4]                 // Rules.Group[7]
-	WORD $0x6ea28c83                     // cmeq v3.4s, v4.4s, v2.4s
-	WORD $0x6ea28ca2                     // cmeq v2.4s, v5.4s, v2.4s
-	WORD $0x4e661c63                     // bic v3.16b, v3.16b, v6.16b
-	WORD $0x4e671c42                     // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4ea31c00                     // orr v0.16b, v0.16b, v3.16b
-	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
-	ADD $124, R11, R10                   // &Rules.Shuns[7]
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	ADD $60, R10, R11                    // &Rules.Group[7]
+	VLD1R (R11), [V10.S4]                // Rules.Group[7]
+	WORD $0x6eaa8c00                     // cmeq v0.4s, v0.4s, v10.4s
+	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
+	WORD $0x4e621c00                     // bic v0.16b, v0.16b, v2.16b
+	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
+	ADD $124, R10, R10                   // &Rules.Shuns[7]
 	VLD1R (R10), [V2.S4]                 // Rules.Shuns[7]
-	WORD $0x4e621d03                     // bic v3.16b, v8.16b, v2.16b
-	WORD $0x4e621d22                     // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e621c83                     // bic v3.16b, v4.16b, v2.16b
+	WORD $0x4e621ca2                     // bic v2.16b, v5.16b, v2.16b
 	WORD $0x6eb18c63                     // cmeq v3.4s, v3.4s, v17.4s
 	WORD $0x6eb18c42                     // cmeq v2.4s, v2.4s, v17.4s
 	WORD $0x4ea31c00                     // orr v0.16b, v0.16b, v3.16b
 	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e0019a0                     // uzp1 v0.16b, v13.16b, v0.16b
+	WORD $0x4e001920                     // uzp1 v0.16b, v9.16b, v0.16b
 	WORD $0x4e301c00                     // and v0.16b, v0.16b, v16.16b
-	WORD $0x4e2bbd41                     // addp v1.16b, v10.16b, v11.16b
-	WORD $0x4e20bd80                     // addp v0.16b, v12.16b, v0.16b
+	WORD $0x4e27bcc1                     // addp v1.16b, v6.16b, v7.16b
+	WORD $0x4e20bd00                     // addp v0.16b, v8.16b, v0.16b
 	WORD $0x4e20bc20                     // addp v0.16b, v1.16b, v0.16b
 	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
 	WORD $0x9e66000a                     // fmov x10, d0
@@ -2166,309 +2240,346 @@ next:
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11
 	CBZ R11, pruned
+	TBZ $0, R11, heeded
 
-	// Load the rules of b.
-	ADD R4<<2, R3, R11
-	MOVWU 8512(R11), R11                 // partner of Entries[Head]
-	AND $-8, R11, R11
-	MADD R10, R1, R11, R11
-	FMOVQ 288(R11), F0                   // Block.Cats
-	FMOVQ 304(R11), F1                   // Block.Cats
+	// Load the categories of b, and what it ignores.
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	AND $-8, R12, R12
+	MADD R10, R1, R12, R12
+	FMOVQ 288(R12), F0                   // Block.Cats
+	FMOVQ 304(R12), F1                   // Block.Cats
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	LSR $3, R12, R12
+	MOVD 0(R0), R13                      // Prune.Rules
+	ADD R12<<7, R13, R12
+	FMOVQ 0(R12), F2                     // Rules.Ignore
+	FMOVQ 16(R12), F3                    // Rules.Ignore
+	MOVWU (R3)(R4<<2), R12               // Entries[Head]
+	AND $-8, R12, R12
+	MADD R10, R1, R12, R12
+	MOVWU (R3)(R4<<2), R13               // Entries[Head]
+	LSR $3, R13, R13
+	MOVD 0(R0), R14                      // Prune.Rules
+	ADD R13<<7, R14, R13
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	VLD1R (R13), [V4.S4]                 // Rules.Ignore[0]
+	WORD $0x4e641c05                     // bic v5.16b, v0.16b, v4.16b
+	WORD $0x4e641c24                     // bic v4.16b, v1.16b, v4.16b
+	WORD $0x6eb58ca5                     // cmeq v5.4s, v5.4s, v21.4s
+	WORD $0x6eb58c84                     // cmeq v4.4s, v4.4s, v21.4s
+	ADD $288, R12, R14                   // &Block.Cats[0]
+	VLD1R (R14), [V6.S4]                 // Block.Cats[0]
+	WORD $0x4e621cc7                     // bic v7.16b, v6.16b, v2.16b
+	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4e4418a4                     // uzp1 v4.8h, v5.8h, v4.8h
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	ADD $4, R13, R14                     // &Rules.Ignore[1]
+	VLD1R (R14), [V5.S4]                 // Rules.Ignore[1]
+	WORD $0x4e651c06                     // bic v6.16b, v0.16b, v5.16b
+	WORD $0x4e651c25                     // bic v5.16b, v1.16b, v5.16b
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	WORD $0x6eb58ca5                     // cmeq v5.4s, v5.4s, v21.4s
+	ADD $292, R12, R14                   // &Block.Cats[1]
+	VLD1R (R14), [V7.S4]                 // Block.Cats[1]
+	WORD $0x4e621ce8                     // bic v8.16b, v7.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4e4518c5                     // uzp1 v5.8h, v6.8h, v5.8h
+	WORD $0x4e051884                     // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e341c84                     // and v4.16b, v4.16b, v20.16b
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	ADD $8, R13, R14                     // &Rules.Ignore[2]
+	VLD1R (R14), [V5.S4]                 // Rules.Ignore[2]
+	WORD $0x4e651c06                     // bic v6.16b, v0.16b, v5.16b
+	WORD $0x4e651c25                     // bic v5.16b, v1.16b, v5.16b
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	WORD $0x6eb58ca5                     // cmeq v5.4s, v5.4s, v21.4s
+	ADD $296, R12, R14                   // &Block.Cats[2]
+	VLD1R (R14), [V7.S4]                 // Block.Cats[2]
+	WORD $0x4e621ce8                     // bic v8.16b, v7.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4e4518c5                     // uzp1 v5.8h, v6.8h, v5.8h
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	ADD $12, R13, R14                    // &Rules.Ignore[3]
+	VLD1R (R14), [V6.S4]                 // Rules.Ignore[3]
+	WORD $0x4e661c07                     // bic v7.16b, v0.16b, v6.16b
+	WORD $0x4e661c26                     // bic v6.16b, v1.16b, v6.16b
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	ADD $300, R12, R14                   // &Block.Cats[3]
+	VLD1R (R14), [V8.S4]                 // Block.Cats[3]
+	WORD $0x4e621d09                     // bic v9.16b, v8.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+	WORD $0x4e0618a5                     // uzp1 v5.16b, v5.16b, v6.16b
+	WORD $0x4e341ca5                     // and v5.16b, v5.16b, v20.16b
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	ADD $16, R13, R14                    // &Rules.Ignore[4]
+	VLD1R (R14), [V6.S4]                 // Rules.Ignore[4]
+	WORD $0x4e661c07                     // bic v7.16b, v0.16b, v6.16b
+	WORD $0x4e661c26                     // bic v6.16b, v1.16b, v6.16b
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	ADD $304, R12, R14                   // &Block.Cats[4]
+	VLD1R (R14), [V8.S4]                 // Block.Cats[4]
+	WORD $0x4e621d09                     // bic v9.16b, v8.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	ADD $20, R13, R14                    // &Rules.Ignore[5]
+	VLD1R (R14), [V7.S4]                 // Rules.Ignore[5]
+	WORD $0x4e671c08                     // bic v8.16b, v0.16b, v7.16b
+	WORD $0x4e671c27                     // bic v7.16b, v1.16b, v7.16b
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	ADD $308, R12, R14                   // &Block.Cats[5]
+	VLD1R (R14), [V9.S4]                 // Block.Cats[5]
+	WORD $0x4e621d2a                     // bic v10.16b, v9.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
+	WORD $0x4e341cc6                     // and v6.16b, v6.16b, v20.16b
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	ADD $24, R13, R14                    // &Rules.Ignore[6]
+	VLD1R (R14), [V7.S4]                 // Rules.Ignore[6]
+	WORD $0x4e671c08                     // bic v8.16b, v0.16b, v7.16b
+	WORD $0x4e671c27                     // bic v7.16b, v1.16b, v7.16b
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	ADD $312, R12, R14                   // &Block.Cats[6]
+	VLD1R (R14), [V9.S4]                 // Block.Cats[6]
+	WORD $0x4e621d2a                     // bic v10.16b, v9.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	ADD $28, R13, R13                    // &Rules.Ignore[7]
+	VLD1R (R13), [V8.S4]                 // Rules.Ignore[7]
+	WORD $0x4e681c00                     // bic v0.16b, v0.16b, v8.16b
+	WORD $0x4e681c21                     // bic v1.16b, v1.16b, v8.16b
+	WORD $0x6eb58c00                     // cmeq v0.4s, v0.4s, v21.4s
+	WORD $0x6eb58c21                     // cmeq v1.4s, v1.4s, v21.4s
+	ADD $316, R12, R12                   // &Block.Cats[7]
+	VLD1R (R12), [V8.S4]                 // Block.Cats[7]
+	WORD $0x4e621d02                     // bic v2.16b, v8.16b, v2.16b
+	WORD $0x4e631d03                     // bic v3.16b, v8.16b, v3.16b
+	WORD $0x6eb58c42                     // cmeq v2.4s, v2.4s, v21.4s
+	WORD $0x6eb58c63                     // cmeq v3.4s, v3.4s, v21.4s
+	WORD $0x4ea21c00                     // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e0018e0                     // uzp1 v0.16b, v7.16b, v0.16b
+	WORD $0x4e341c00                     // and v0.16b, v0.16b, v20.16b
+	WORD $0x4e25bc81                     // addp v1.16b, v4.16b, v5.16b
+	WORD $0x4e20bcc0                     // addp v0.16b, v6.16b, v0.16b
+	WORD $0x4e20bc20                     // addp v0.16b, v1.16b, v0.16b
+	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
+	WORD $0x9e66000c                     // fmov x12, d0
+	BIC R12, R9, R9
+
+heeded:
+	TBZ $1, R11, pruned
+
+	// Load the groups and the kinds of b.
 	ADD R4<<2, R3, R11
 	MOVWU 8512(R11), R11                 // partner of Entries[Head]
 	LSR $3, R11, R11
 	MOVD 0(R0), R12                      // Prune.Rules
 	ADD R11<<7, R12, R11
-	FMOVQ 0(R11), F2                     // Rules.Ignore
-	FMOVQ 16(R11), F3                    // Rules.Ignore
-	FMOVQ 32(R11), F4                    // Rules.Group
-	FMOVQ 48(R11), F5                    // Rules.Group
-	WORD $0x6eb58c86                     // cmeq v6.4s, v4.4s, v21.4s
-	WORD $0x6eb58ca7                     // cmeq v7.4s, v5.4s, v21.4s
-	FMOVQ 64(R11), F8                    // Rules.Absent
-	WORD $0x6e361d08                     // eor v8.16b, v8.16b, v22.16b
-	FMOVQ 80(R11), F9                    // Rules.Absent
-	WORD $0x6e361d29                     // eor v9.16b, v9.16b, v22.16b
+	FMOVQ 32(R11), F0                    // Rules.Group
+	FMOVQ 48(R11), F1                    // Rules.Group
+	WORD $0x6eb58c02                     // cmeq v2.4s, v0.4s, v21.4s
+	WORD $0x6eb58c23                     // cmeq v3.4s, v1.4s, v21.4s
+	FMOVQ 64(R11), F4                    // Rules.Absent
+	WORD $0x6e361c84                     // eor v4.16b, v4.16b, v22.16b
+	FMOVQ 80(R11), F5                    // Rules.Absent
+	WORD $0x6e361ca5                     // eor v5.16b, v5.16b, v22.16b
 	MOVWU (R3)(R4<<2), R11               // Entries[Head]
-	AND $-8, R11, R11
-	MADD R10, R1, R11, R11
-	MOVWU (R3)(R4<<2), R12               // Entries[Head]
-	LSR $3, R12, R12
-	MOVD 0(R0), R13                      // Prune.Rules
-	ADD R12<<7, R13, R12
+	LSR $3, R11, R11
+	MOVD 0(R0), R12                      // Prune.Rules
+	ADD R11<<7, R12, R11
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	VLD1R (R12), [V10.S4]                // Rules.Ignore[0]
-	WORD $0x4e6a1c0b                     // bic v11.16b, v0.16b, v10.16b
-	WORD $0x4e6a1c2a                     // bic v10.16b, v1.16b, v10.16b
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	ADD $32, R11, R12                    // &Rules.Group[0]
+	VLD1R (R12), [V6.S4]                 // Rules.Group[0]
+	WORD $0x6ea68c07                     // cmeq v7.4s, v0.4s, v6.4s
+	WORD $0x6ea68c26                     // cmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e621ce7                     // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
+	ADD $96, R11, R12                    // &Rules.Shuns[0]
+	VLD1R (R12), [V8.S4]                 // Rules.Shuns[0]
+	WORD $0x4e681c89                     // bic v9.16b, v4.16b, v8.16b
+	WORD $0x4e681ca8                     // bic v8.16b, v5.16b, v8.16b
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	ADD $36, R11, R12                    // &Rules.Group[1]
+	VLD1R (R12), [V7.S4]                 // Rules.Group[1]
+	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
+	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	ADD $100, R11, R12                   // &Rules.Shuns[1]
+	VLD1R (R12), [V9.S4]                 // Rules.Shuns[1]
+	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
+	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
+	WORD $0x4e341cc6                     // and v6.16b, v6.16b, v20.16b
+
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	ADD $40, R11, R12                    // &Rules.Group[2]
+	VLD1R (R12), [V7.S4]                 // Rules.Group[2]
+	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
+	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	ADD $104, R11, R12                   // &Rules.Shuns[2]
+	VLD1R (R12), [V9.S4]                 // Rules.Shuns[2]
+	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
+	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	ADD $44, R11, R12                    // &Rules.Group[3]
+	VLD1R (R12), [V8.S4]                 // Rules.Group[3]
+	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
+	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	ADD $108, R11, R12                   // &Rules.Shuns[3]
+	VLD1R (R12), [V10.S4]                // Rules.Shuns[3]
+	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
 	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
-	ADD $288, R11, R13                   // &Block.Cats[0]
-	VLD1R (R13), [V12.S4]                // Block.Cats[0]
-	WORD $0x4e621d8d                     // bic v13.16b, v12.16b, v2.16b
-	WORD $0x4e631d8c                     // bic v12.16b, v12.16b, v3.16b
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	ADD $32, R12, R13                    // &Rules.Group[0]
-	VLD1R (R13), [V12.S4]                // Rules.Group[0]
-	WORD $0x6eac8c8d                     // cmeq v13.4s, v4.4s, v12.4s
-	WORD $0x6eac8cac                     // cmeq v12.4s, v5.4s, v12.4s
-	WORD $0x4e661dad                     // bic v13.16b, v13.16b, v6.16b
-	WORD $0x4e671d8c                     // bic v12.16b, v12.16b, v7.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	ADD $96, R12, R13                    // &Rules.Shuns[0]
-	VLD1R (R13), [V12.S4]                // Rules.Shuns[0]
-	WORD $0x4e6c1d0d                     // bic v13.16b, v8.16b, v12.16b
-	WORD $0x4e6c1d2c                     // bic v12.16b, v9.16b, v12.16b
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	WORD $0x4e4a196a                     // uzp1 v10.8h, v11.8h, v10.8h
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
+	WORD $0x4e0818e7                     // uzp1 v7.16b, v7.16b, v8.16b
+	WORD $0x4e341ce7                     // and v7.16b, v7.16b, v20.16b
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $4, R12, R13                     // &Rules.Ignore[1]
-	VLD1R (R13), [V11.S4]                // Rules.Ignore[1]
-	WORD $0x4e6b1c0c                     // bic v12.16b, v0.16b, v11.16b
-	WORD $0x4e6b1c2b                     // bic v11.16b, v1.16b, v11.16b
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	ADD $48, R11, R12                    // &Rules.Group[4]
+	VLD1R (R12), [V8.S4]                 // Rules.Group[4]
+	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
+	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	ADD $112, R11, R12                   // &Rules.Shuns[4]
+	VLD1R (R12), [V10.S4]                // Rules.Shuns[4]
+	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
+	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
+
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	ADD $52, R11, R12                    // &Rules.Group[5]
+	VLD1R (R12), [V9.S4]                 // Rules.Group[5]
+	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
+	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	ADD $116, R11, R12                   // &Rules.Shuns[5]
+	VLD1R (R12), [V11.S4]                // Rules.Shuns[5]
+	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
+	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
-	ADD $292, R11, R13                   // &Block.Cats[1]
-	VLD1R (R13), [V13.S4]                // Block.Cats[1]
-	WORD $0x4e621dae                     // bic v14.16b, v13.16b, v2.16b
-	WORD $0x4e631dad                     // bic v13.16b, v13.16b, v3.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $36, R12, R13                    // &Rules.Group[1]
-	VLD1R (R13), [V13.S4]                // Rules.Group[1]
-	WORD $0x6ead8c8e                     // cmeq v14.4s, v4.4s, v13.4s
-	WORD $0x6ead8cad                     // cmeq v13.4s, v5.4s, v13.4s
-	WORD $0x4e661dce                     // bic v14.16b, v14.16b, v6.16b
-	WORD $0x4e671dad                     // bic v13.16b, v13.16b, v7.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $100, R12, R13                   // &Rules.Shuns[1]
-	VLD1R (R13), [V13.S4]                // Rules.Shuns[1]
-	WORD $0x4e6d1d0e                     // bic v14.16b, v8.16b, v13.16b
-	WORD $0x4e6d1d2d                     // bic v13.16b, v9.16b, v13.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4e4b198b                     // uzp1 v11.8h, v12.8h, v11.8h
-	WORD $0x4e0b194a                     // uzp1 v10.16b, v10.16b, v11.16b
-	WORD $0x4e341d4a                     // and v10.16b, v10.16b, v20.16b
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e091908                     // uzp1 v8.16b, v8.16b, v9.16b
+	WORD $0x4e341d08                     // and v8.16b, v8.16b, v20.16b
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $8, R12, R13                     // &Rules.Ignore[2]
-	VLD1R (R13), [V11.S4]                // Rules.Ignore[2]
-	WORD $0x4e6b1c0c                     // bic v12.16b, v0.16b, v11.16b
-	WORD $0x4e6b1c2b                     // bic v11.16b, v1.16b, v11.16b
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	ADD $56, R11, R12                    // &Rules.Group[6]
+	VLD1R (R12), [V9.S4]                 // Rules.Group[6]
+	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
+	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	ADD $120, R11, R12                   // &Rules.Shuns[6]
+	VLD1R (R12), [V11.S4]                // Rules.Shuns[6]
+	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
+	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
-	ADD $296, R11, R13                   // &Block.Cats[2]
-	VLD1R (R13), [V13.S4]                // Block.Cats[2]
-	WORD $0x4e621dae                     // bic v14.16b, v13.16b, v2.16b
-	WORD $0x4e631dad                     // bic v13.16b, v13.16b, v3.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $40, R12, R13                    // &Rules.Group[2]
-	VLD1R (R13), [V13.S4]                // Rules.Group[2]
-	WORD $0x6ead8c8e                     // cmeq v14.4s, v4.4s, v13.4s
-	WORD $0x6ead8cad                     // cmeq v13.4s, v5.4s, v13.4s
-	WORD $0x4e661dce                     // bic v14.16b, v14.16b, v6.16b
-	WORD $0x4e671dad                     // bic v13.16b, v13.16b, v7.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $104, R12, R13                   // &Rules.Shuns[2]
-	VLD1R (R13), [V13.S4]                // Rules.Shuns[2]
-	WORD $0x4e6d1d0e                     // bic v14.16b, v8.16b, v13.16b
-	WORD $0x4e6d1d2d                     // bic v13.16b, v9.16b, v13.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4e4b198b                     // uzp1 v11.8h, v12.8h, v11.8h
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $12, R12, R13                    // &Rules.Ignore[3]
-	VLD1R (R13), [V12.S4]                // Rules.Ignore[3]
-	WORD $0x4e6c1c0d                     // bic v13.16b, v0.16b, v12.16b
-	WORD $0x4e6c1c2c                     // bic v12.16b, v1.16b, v12.16b
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
-	ADD $300, R11, R13                   // &Block.Cats[3]
-	VLD1R (R13), [V14.S4]                // Block.Cats[3]
-	WORD $0x4e621dcf                     // bic v15.16b, v14.16b, v2.16b
-	WORD $0x4e631dce                     // bic v14.16b, v14.16b, v3.16b
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $44, R12, R13                    // &Rules.Group[3]
-	VLD1R (R13), [V14.S4]                // Rules.Group[3]
-	WORD $0x6eae8c8f                     // cmeq v15.4s, v4.4s, v14.4s
-	WORD $0x6eae8cae                     // cmeq v14.4s, v5.4s, v14.4s
-	WORD $0x4e661def                     // bic v15.16b, v15.16b, v6.16b
-	WORD $0x4e671dce                     // bic v14.16b, v14.16b, v7.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $108, R12, R13                   // &Rules.Shuns[3]
-	VLD1R (R13), [V14.S4]                // Rules.Shuns[3]
-	WORD $0x4e6e1d0f                     // bic v15.16b, v8.16b, v14.16b
-	WORD $0x4e6e1d2e                     // bic v14.16b, v9.16b, v14.16b
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4e4c19ac                     // uzp1 v12.8h, v13.8h, v12.8h
-	WORD $0x4e0c196b                     // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e341d6b                     // and v11.16b, v11.16b, v20.16b
-
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $16, R12, R13                    // &Rules.Ignore[4]
-	VLD1R (R13), [V12.S4]                // Rules.Ignore[4]
-	WORD $0x4e6c1c0d                     // bic v13.16b, v0.16b, v12.16b
-	WORD $0x4e6c1c2c                     // bic v12.16b, v1.16b, v12.16b
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
-	ADD $304, R11, R13                   // &Block.Cats[4]
-	VLD1R (R13), [V14.S4]                // Block.Cats[4]
-	WORD $0x4e621dcf                     // bic v15.16b, v14.16b, v2.16b
-	WORD $0x4e631dce                     // bic v14.16b, v14.16b, v3.16b
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $48, R12, R13                    // &Rules.Group[4]
-	VLD1R (R13), [V14.S4]                // Rules.Group[4]
-	WORD $0x6eae8c8f                     // cmeq v15.4s, v4.4s, v14.4s
-	WORD $0x6eae8cae                     // cmeq v14.4s, v5.4s, v14.4s
-	WORD $0x4e661def                     // bic v15.16b, v15.16b, v6.16b
-	WORD $0x4e671dce                     // bic v14.16b, v14.16b, v7.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $112, R12, R13                   // &Rules.Shuns[4]
-	VLD1R (R13), [V14.S4]                // Rules.Shuns[4]
-	WORD $0x4e6e1d0f                     // bic v15.16b, v8.16b, v14.16b
-	WORD $0x4e6e1d2e                     // bic v14.16b, v9.16b, v14.16b
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4e4c19ac                     // uzp1 v12.8h, v13.8h, v12.8h
-
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $20, R12, R13                    // &Rules.Ignore[5]
-	VLD1R (R13), [V13.S4]                // Rules.Ignore[5]
-	WORD $0x4e6d1c0e                     // bic v14.16b, v0.16b, v13.16b
-	WORD $0x4e6d1c2d                     // bic v13.16b, v1.16b, v13.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	ADD $308, R11, R13                   // &Block.Cats[5]
-	VLD1R (R13), [V15.S4]                // Block.Cats[5]
-	WORD $0x4e621df0                     // bic v16.16b, v15.16b, v2.16b
-	WORD $0x4e631def                     // bic v15.16b, v15.16b, v3.16b
-	WORD $0x6eb58e10                     // cmeq v16.4s, v16.4s, v21.4s
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $52, R12, R13                    // &Rules.Group[5]
-	VLD1R (R13), [V15.S4]                // Rules.Group[5]
-	WORD $0x6eaf8c90                     // cmeq v16.4s, v4.4s, v15.4s
-	WORD $0x6eaf8caf                     // cmeq v15.4s, v5.4s, v15.4s
-	WORD $0x4e661e10                     // bic v16.16b, v16.16b, v6.16b
-	WORD $0x4e671def                     // bic v15.16b, v15.16b, v7.16b
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $116, R12, R13                   // &Rules.Shuns[5]
-	VLD1R (R13), [V15.S4]                // Rules.Shuns[5]
-	WORD $0x4e6f1d10                     // bic v16.16b, v8.16b, v15.16b
-	WORD $0x4e6f1d2f                     // bic v15.16b, v9.16b, v15.16b
-	WORD $0x6eb58e10                     // cmeq v16.4s, v16.4s, v21.4s
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4e4d19cd                     // uzp1 v13.8h, v14.8h, v13.8h
-	WORD $0x4e0d198c                     // uzp1 v12.16b, v12.16b, v13.16b
-	WORD $0x4e341d8c                     // and v12.16b, v12.16b, v20.16b
-
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $24, R12, R13                    // &Rules.Ignore[6]
-	VLD1R (R13), [V13.S4]                // Rules.Ignore[6]
-	WORD $0x4e6d1c0e                     // bic v14.16b, v0.16b, v13.16b
-	WORD $0x4e6d1c2d                     // bic v13.16b, v1.16b, v13.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	ADD $312, R11, R13                   // &Block.Cats[6]
-	VLD1R (R13), [V15.S4]                // Block.Cats[6]
-	WORD $0x4e621df0                     // bic v16.16b, v15.16b, v2.16b
-	WORD $0x4e631def                     // bic v15.16b, v15.16b, v3.16b
-	WORD $0x6eb58e10                     // cmeq v16.4s, v16.4s, v21.4s
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $56, R12, R13                    // &Rules.Group[6]
-	VLD1R (R13), [V15.S4]                // Rules.Group[6]
-	WORD $0x6eaf8c90                     // cmeq v16.4s, v4.4s, v15.4s
-	WORD $0x6eaf8caf                     // cmeq v15.4s, v5.4s, v15.4s
-	WORD $0x4e661e10                     // bic v16.16b, v16.16b, v6.16b
-	WORD $0x4e671def                     // bic v15.16b, v15.16b, v7.16b
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $120, R12, R13                   // &Rules.Shuns[6]
-	VLD1R (R13), [V15.S4]                // Rules.Shuns[6]
-	WORD $0x4e6f1d10                     // bic v16.16b, v8.16b, v15.16b
-	WORD $0x4e6f1d2f                     // bic v15.16b, v9.16b, v15.16b
-	WORD $0x6eb58e10                     // cmeq v16.4s, v16.4s, v21.4s
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4e4d19cd                     // uzp1 v13.8h, v14.8h, v13.8h
-
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $28, R12, R13                    // &Rules.Ignore[7]
-	VLD1R (R13), [V14.S4]                // Rules.Ignore[7]
-	WORD $0x4e6e1c00                     // bic v0.16b, v0.16b, v14.16b
-	WORD $0x4e6e1c21                     // bic v1.16b, v1.16b, v14.16b
-	WORD $0x6eb58c00                     // cmeq v0.4s, v0.4s, v21.4s
-	WORD $0x6eb58c21                     // cmeq v1.4s, v1.4s, v21.4s
-	ADD $316, R11, R11                   // &Block.Cats[7]
-	VLD1R (R11), [V14.S4]                // Block.Cats[7]
-	WORD $0x4e621dc2                     // bic v2.16b, v14.16b, v2.16b
-	WORD $0x4e631dc3                     // bic v3.16b, v14.16b, v3.16b
-	WORD $0x6eb58c42                     // cmeq v2.4s, v2.4s, v21.4s
-	WORD $0x6eb58c63                     // cmeq v3.4s, v3.4s, v21.4s
-	WORD $0x4ea21c00                     // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
-	ADD $60, R12, R11                    // &Rules.Group[7]
-	VLD1R (R11), [V2.S4]                 // Rules.Group[7]
-	WORD $0x6ea28c83                     // cmeq v3.4s, v4.4s, v2.4s
-	WORD $0x6ea28ca2                     // cmeq v2.4s, v5.4s, v2.4s
-	WORD $0x4e661c63                     // bic v3.16b, v3.16b, v6.16b
-	WORD $0x4e671c42                     // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4ea31c00                     // orr v0.16b, v0.16b, v3.16b
-	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
-	ADD $124, R12, R11                   // &Rules.Shuns[7]
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	ADD $60, R11, R12                    // &Rules.Group[7]
+	VLD1R (R12), [V10.S4]                // Rules.Group[7]
+	WORD $0x6eaa8c00                     // cmeq v0.4s, v0.4s, v10.4s
+	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
+	WORD $0x4e621c00                     // bic v0.16b, v0.16b, v2.16b
+	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
+	ADD $124, R11, R11                   // &Rules.Shuns[7]
 	VLD1R (R11), [V2.S4]                 // Rules.Shuns[7]
-	WORD $0x4e621d03                     // bic v3.16b, v8.16b, v2.16b
-	WORD $0x4e621d22                     // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e621c83                     // bic v3.16b, v4.16b, v2.16b
+	WORD $0x4e621ca2                     // bic v2.16b, v5.16b, v2.16b
 	WORD $0x6eb58c63                     // cmeq v3.4s, v3.4s, v21.4s
 	WORD $0x6eb58c42                     // cmeq v2.4s, v2.4s, v21.4s
 	WORD $0x4ea31c00                     // orr v0.16b, v0.16b, v3.16b
 	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e0019a0                     // uzp1 v0.16b, v13.16b, v0.16b
+	WORD $0x4e001920                     // uzp1 v0.16b, v9.16b, v0.16b
 	WORD $0x4e341c00                     // and v0.16b, v0.16b, v20.16b
-	WORD $0x4e2bbd41                     // addp v1.16b, v10.16b, v11.16b
-	WORD $0x4e20bd80                     // addp v0.16b, v12.16b, v0.16b
+	WORD $0x4e27bcc1                     // addp v1.16b, v6.16b, v7.16b
+	WORD $0x4e20bd00                     // addp v0.16b, v8.16b, v0.16b
 	WORD $0x4e20bc20                     // addp v0.16b, v1.16b, v0.16b
 	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
 	WORD $0x9e66000b                     // fmov x11, d0
@@ -3337,309 +3448,346 @@ next:
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11
 	CBZ R11, pruned
+	TBZ $0, R11, heeded
 
-	// Load the rules of b.
-	ADD R4<<2, R3, R11
-	MOVWU 8512(R11), R11                 // partner of Entries[Head]
-	AND $-8, R11, R11
-	MADD R10, R1, R11, R11
-	FMOVQ 416(R11), F0                   // Block.Cats
-	FMOVQ 432(R11), F1                   // Block.Cats
+	// Load the categories of b, and what it ignores.
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	AND $-8, R12, R12
+	MADD R10, R1, R12, R12
+	FMOVQ 416(R12), F0                   // Block.Cats
+	FMOVQ 432(R12), F1                   // Block.Cats
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	LSR $3, R12, R12
+	MOVD 0(R0), R13                      // Prune.Rules
+	ADD R12<<7, R13, R12
+	FMOVQ 0(R12), F2                     // Rules.Ignore
+	FMOVQ 16(R12), F3                    // Rules.Ignore
+	MOVWU (R3)(R4<<2), R12               // Entries[Head]
+	AND $-8, R12, R12
+	MADD R10, R1, R12, R12
+	MOVWU (R3)(R4<<2), R13               // Entries[Head]
+	LSR $3, R13, R13
+	MOVD 0(R0), R14                      // Prune.Rules
+	ADD R13<<7, R14, R13
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	VLD1R (R13), [V4.S4]                 // Rules.Ignore[0]
+	WORD $0x4e641c05                     // bic v5.16b, v0.16b, v4.16b
+	WORD $0x4e641c24                     // bic v4.16b, v1.16b, v4.16b
+	WORD $0x6eb58ca5                     // cmeq v5.4s, v5.4s, v21.4s
+	WORD $0x6eb58c84                     // cmeq v4.4s, v4.4s, v21.4s
+	ADD $416, R12, R14                   // &Block.Cats[0]
+	VLD1R (R14), [V6.S4]                 // Block.Cats[0]
+	WORD $0x4e621cc7                     // bic v7.16b, v6.16b, v2.16b
+	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4e4418a4                     // uzp1 v4.8h, v5.8h, v4.8h
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	ADD $4, R13, R14                     // &Rules.Ignore[1]
+	VLD1R (R14), [V5.S4]                 // Rules.Ignore[1]
+	WORD $0x4e651c06                     // bic v6.16b, v0.16b, v5.16b
+	WORD $0x4e651c25                     // bic v5.16b, v1.16b, v5.16b
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	WORD $0x6eb58ca5                     // cmeq v5.4s, v5.4s, v21.4s
+	ADD $420, R12, R14                   // &Block.Cats[1]
+	VLD1R (R14), [V7.S4]                 // Block.Cats[1]
+	WORD $0x4e621ce8                     // bic v8.16b, v7.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4e4518c5                     // uzp1 v5.8h, v6.8h, v5.8h
+	WORD $0x4e051884                     // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e341c84                     // and v4.16b, v4.16b, v20.16b
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	ADD $8, R13, R14                     // &Rules.Ignore[2]
+	VLD1R (R14), [V5.S4]                 // Rules.Ignore[2]
+	WORD $0x4e651c06                     // bic v6.16b, v0.16b, v5.16b
+	WORD $0x4e651c25                     // bic v5.16b, v1.16b, v5.16b
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	WORD $0x6eb58ca5                     // cmeq v5.4s, v5.4s, v21.4s
+	ADD $424, R12, R14                   // &Block.Cats[2]
+	VLD1R (R14), [V7.S4]                 // Block.Cats[2]
+	WORD $0x4e621ce8                     // bic v8.16b, v7.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea71ca5                     // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4e4518c5                     // uzp1 v5.8h, v6.8h, v5.8h
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	ADD $12, R13, R14                    // &Rules.Ignore[3]
+	VLD1R (R14), [V6.S4]                 // Rules.Ignore[3]
+	WORD $0x4e661c07                     // bic v7.16b, v0.16b, v6.16b
+	WORD $0x4e661c26                     // bic v6.16b, v1.16b, v6.16b
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	ADD $428, R12, R14                   // &Block.Cats[3]
+	VLD1R (R14), [V8.S4]                 // Block.Cats[3]
+	WORD $0x4e621d09                     // bic v9.16b, v8.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+	WORD $0x4e0618a5                     // uzp1 v5.16b, v5.16b, v6.16b
+	WORD $0x4e341ca5                     // and v5.16b, v5.16b, v20.16b
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	ADD $16, R13, R14                    // &Rules.Ignore[4]
+	VLD1R (R14), [V6.S4]                 // Rules.Ignore[4]
+	WORD $0x4e661c07                     // bic v7.16b, v0.16b, v6.16b
+	WORD $0x4e661c26                     // bic v6.16b, v1.16b, v6.16b
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	WORD $0x6eb58cc6                     // cmeq v6.4s, v6.4s, v21.4s
+	ADD $432, R12, R14                   // &Block.Cats[4]
+	VLD1R (R14), [V8.S4]                 // Block.Cats[4]
+	WORD $0x4e621d09                     // bic v9.16b, v8.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	ADD $20, R13, R14                    // &Rules.Ignore[5]
+	VLD1R (R14), [V7.S4]                 // Rules.Ignore[5]
+	WORD $0x4e671c08                     // bic v8.16b, v0.16b, v7.16b
+	WORD $0x4e671c27                     // bic v7.16b, v1.16b, v7.16b
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	ADD $436, R12, R14                   // &Block.Cats[5]
+	VLD1R (R14), [V9.S4]                 // Block.Cats[5]
+	WORD $0x4e621d2a                     // bic v10.16b, v9.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
+	WORD $0x4e341cc6                     // and v6.16b, v6.16b, v20.16b
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	ADD $24, R13, R14                    // &Rules.Ignore[6]
+	VLD1R (R14), [V7.S4]                 // Rules.Ignore[6]
+	WORD $0x4e671c08                     // bic v8.16b, v0.16b, v7.16b
+	WORD $0x4e671c27                     // bic v7.16b, v1.16b, v7.16b
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x6eb58ce7                     // cmeq v7.4s, v7.4s, v21.4s
+	ADD $440, R12, R14                   // &Block.Cats[6]
+	VLD1R (R14), [V9.S4]                 // Block.Cats[6]
+	WORD $0x4e621d2a                     // bic v10.16b, v9.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	ADD $28, R13, R13                    // &Rules.Ignore[7]
+	VLD1R (R13), [V8.S4]                 // Rules.Ignore[7]
+	WORD $0x4e681c00                     // bic v0.16b, v0.16b, v8.16b
+	WORD $0x4e681c21                     // bic v1.16b, v1.16b, v8.16b
+	WORD $0x6eb58c00                     // cmeq v0.4s, v0.4s, v21.4s
+	WORD $0x6eb58c21                     // cmeq v1.4s, v1.4s, v21.4s
+	ADD $444, R12, R12                   // &Block.Cats[7]
+	VLD1R (R12), [V8.S4]                 // Block.Cats[7]
+	WORD $0x4e621d02                     // bic v2.16b, v8.16b, v2.16b
+	WORD $0x4e631d03                     // bic v3.16b, v8.16b, v3.16b
+	WORD $0x6eb58c42                     // cmeq v2.4s, v2.4s, v21.4s
+	WORD $0x6eb58c63                     // cmeq v3.4s, v3.4s, v21.4s
+	WORD $0x4ea21c00                     // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e0018e0                     // uzp1 v0.16b, v7.16b, v0.16b
+	WORD $0x4e341c00                     // and v0.16b, v0.16b, v20.16b
+	WORD $0x4e25bc81                     // addp v1.16b, v4.16b, v5.16b
+	WORD $0x4e20bcc0                     // addp v0.16b, v6.16b, v0.16b
+	WORD $0x4e20bc20                     // addp v0.16b, v1.16b, v0.16b
+	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
+	WORD $0x9e66000c                     // fmov x12, d0
+	BIC R12, R9, R9
+
+heeded:
+	TBZ $1, R11, pruned
+
+	// Load the groups and the kinds of b.
 	ADD R4<<2, R3, R11
 	MOVWU 8512(R11), R11                 // partner of Entries[Head]
 	LSR $3, R11, R11
 	MOVD 0(R0), R12                      // Prune.Rules
 	ADD R11<<7, R12, R11
-	FMOVQ 0(R11), F2                     // Rules.Ignore
-	FMOVQ 16(R11), F3                    // Rules.Ignore
-	FMOVQ 32(R11), F4                    // Rules.Group
-	FMOVQ 48(R11), F5                    // Rules.Group
-	WORD $0x6eb58c86                     // cmeq v6.4s, v4.4s, v21.4s
-	WORD $0x6eb58ca7                     // cmeq v7.4s, v5.4s, v21.4s
-	FMOVQ 64(R11), F8                    // Rules.Absent
-	WORD $0x6e361d08                     // eor v8.16b, v8.16b, v22.16b
-	FMOVQ 80(R11), F9                    // Rules.Absent
-	WORD $0x6e361d29                     // eor v9.16b, v9.16b, v22.16b
+	FMOVQ 32(R11), F0                    // Rules.Group
+	FMOVQ 48(R11), F1                    // Rules.Group
+	WORD $0x6eb58c02                     // cmeq v2.4s, v0.4s, v21.4s
+	WORD $0x6eb58c23                     // cmeq v3.4s, v1.4s, v21.4s
+	FMOVQ 64(R11), F4                    // Rules.Absent
+	WORD $0x6e361c84                     // eor v4.16b, v4.16b, v22.16b
+	FMOVQ 80(R11), F5                    // Rules.Absent
+	WORD $0x6e361ca5                     // eor v5.16b, v5.16b, v22.16b
 	MOVWU (R3)(R4<<2), R11               // Entries[Head]
-	AND $-8, R11, R11
-	MADD R10, R1, R11, R11
-	MOVWU (R3)(R4<<2), R12               // Entries[Head]
-	LSR $3, R12, R12
-	MOVD 0(R0), R13                      // Prune.Rules
-	ADD R12<<7, R13, R12
+	LSR $3, R11, R11
+	MOVD 0(R0), R12                      // Prune.Rules
+	ADD R11<<7, R12, R11
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	VLD1R (R12), [V10.S4]                // Rules.Ignore[0]
-	WORD $0x4e6a1c0b                     // bic v11.16b, v0.16b, v10.16b
-	WORD $0x4e6a1c2a                     // bic v10.16b, v1.16b, v10.16b
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	ADD $32, R11, R12                    // &Rules.Group[0]
+	VLD1R (R12), [V6.S4]                 // Rules.Group[0]
+	WORD $0x6ea68c07                     // cmeq v7.4s, v0.4s, v6.4s
+	WORD $0x6ea68c26                     // cmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e621ce7                     // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
+	ADD $96, R11, R12                    // &Rules.Shuns[0]
+	VLD1R (R12), [V8.S4]                 // Rules.Shuns[0]
+	WORD $0x4e681c89                     // bic v9.16b, v4.16b, v8.16b
+	WORD $0x4e681ca8                     // bic v8.16b, v5.16b, v8.16b
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x6eb58d08                     // cmeq v8.4s, v8.4s, v21.4s
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
+
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	ADD $36, R11, R12                    // &Rules.Group[1]
+	VLD1R (R12), [V7.S4]                 // Rules.Group[1]
+	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
+	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	ADD $100, R11, R12                   // &Rules.Shuns[1]
+	VLD1R (R12), [V9.S4]                 // Rules.Shuns[1]
+	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
+	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
+	WORD $0x4e341cc6                     // and v6.16b, v6.16b, v20.16b
+
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	ADD $40, R11, R12                    // &Rules.Group[2]
+	VLD1R (R12), [V7.S4]                 // Rules.Group[2]
+	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
+	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
+	ADD $104, R11, R12                   // &Rules.Shuns[2]
+	VLD1R (R12), [V9.S4]                 // Rules.Shuns[2]
+	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
+	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
+
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	ADD $44, R11, R12                    // &Rules.Group[3]
+	VLD1R (R12), [V8.S4]                 // Rules.Group[3]
+	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
+	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	ADD $108, R11, R12                   // &Rules.Shuns[3]
+	VLD1R (R12), [V10.S4]                // Rules.Shuns[3]
+	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
 	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
-	ADD $416, R11, R13                   // &Block.Cats[0]
-	VLD1R (R13), [V12.S4]                // Block.Cats[0]
-	WORD $0x4e621d8d                     // bic v13.16b, v12.16b, v2.16b
-	WORD $0x4e631d8c                     // bic v12.16b, v12.16b, v3.16b
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	ADD $32, R12, R13                    // &Rules.Group[0]
-	VLD1R (R13), [V12.S4]                // Rules.Group[0]
-	WORD $0x6eac8c8d                     // cmeq v13.4s, v4.4s, v12.4s
-	WORD $0x6eac8cac                     // cmeq v12.4s, v5.4s, v12.4s
-	WORD $0x4e661dad                     // bic v13.16b, v13.16b, v6.16b
-	WORD $0x4e671d8c                     // bic v12.16b, v12.16b, v7.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	ADD $96, R12, R13                    // &Rules.Shuns[0]
-	VLD1R (R13), [V12.S4]                // Rules.Shuns[0]
-	WORD $0x4e6c1d0d                     // bic v13.16b, v8.16b, v12.16b
-	WORD $0x4e6c1d2c                     // bic v12.16b, v9.16b, v12.16b
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	WORD $0x4e4a196a                     // uzp1 v10.8h, v11.8h, v10.8h
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
+	WORD $0x4e0818e7                     // uzp1 v7.16b, v7.16b, v8.16b
+	WORD $0x4e341ce7                     // and v7.16b, v7.16b, v20.16b
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $4, R12, R13                     // &Rules.Ignore[1]
-	VLD1R (R13), [V11.S4]                // Rules.Ignore[1]
-	WORD $0x4e6b1c0c                     // bic v12.16b, v0.16b, v11.16b
-	WORD $0x4e6b1c2b                     // bic v11.16b, v1.16b, v11.16b
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	ADD $48, R11, R12                    // &Rules.Group[4]
+	VLD1R (R12), [V8.S4]                 // Rules.Group[4]
+	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
+	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
+	ADD $112, R11, R12                   // &Rules.Shuns[4]
+	VLD1R (R12), [V10.S4]                // Rules.Shuns[4]
+	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
+	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
+	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
+
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	ADD $52, R11, R12                    // &Rules.Group[5]
+	VLD1R (R12), [V9.S4]                 // Rules.Group[5]
+	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
+	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	ADD $116, R11, R12                   // &Rules.Shuns[5]
+	VLD1R (R12), [V11.S4]                // Rules.Shuns[5]
+	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
+	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
-	ADD $420, R11, R13                   // &Block.Cats[1]
-	VLD1R (R13), [V13.S4]                // Block.Cats[1]
-	WORD $0x4e621dae                     // bic v14.16b, v13.16b, v2.16b
-	WORD $0x4e631dad                     // bic v13.16b, v13.16b, v3.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $36, R12, R13                    // &Rules.Group[1]
-	VLD1R (R13), [V13.S4]                // Rules.Group[1]
-	WORD $0x6ead8c8e                     // cmeq v14.4s, v4.4s, v13.4s
-	WORD $0x6ead8cad                     // cmeq v13.4s, v5.4s, v13.4s
-	WORD $0x4e661dce                     // bic v14.16b, v14.16b, v6.16b
-	WORD $0x4e671dad                     // bic v13.16b, v13.16b, v7.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $100, R12, R13                   // &Rules.Shuns[1]
-	VLD1R (R13), [V13.S4]                // Rules.Shuns[1]
-	WORD $0x4e6d1d0e                     // bic v14.16b, v8.16b, v13.16b
-	WORD $0x4e6d1d2d                     // bic v13.16b, v9.16b, v13.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4e4b198b                     // uzp1 v11.8h, v12.8h, v11.8h
-	WORD $0x4e0b194a                     // uzp1 v10.16b, v10.16b, v11.16b
-	WORD $0x4e341d4a                     // and v10.16b, v10.16b, v20.16b
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e091908                     // uzp1 v8.16b, v8.16b, v9.16b
+	WORD $0x4e341d08                     // and v8.16b, v8.16b, v20.16b
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $8, R12, R13                     // &Rules.Ignore[2]
-	VLD1R (R13), [V11.S4]                // Rules.Ignore[2]
-	WORD $0x4e6b1c0c                     // bic v12.16b, v0.16b, v11.16b
-	WORD $0x4e6b1c2b                     // bic v11.16b, v1.16b, v11.16b
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	ADD $56, R11, R12                    // &Rules.Group[6]
+	VLD1R (R12), [V9.S4]                 // Rules.Group[6]
+	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
+	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
+	ADD $120, R11, R12                   // &Rules.Shuns[6]
+	VLD1R (R12), [V11.S4]                // Rules.Shuns[6]
+	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
+	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
-	ADD $424, R11, R13                   // &Block.Cats[2]
-	VLD1R (R13), [V13.S4]                // Block.Cats[2]
-	WORD $0x4e621dae                     // bic v14.16b, v13.16b, v2.16b
-	WORD $0x4e631dad                     // bic v13.16b, v13.16b, v3.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $40, R12, R13                    // &Rules.Group[2]
-	VLD1R (R13), [V13.S4]                // Rules.Group[2]
-	WORD $0x6ead8c8e                     // cmeq v14.4s, v4.4s, v13.4s
-	WORD $0x6ead8cad                     // cmeq v13.4s, v5.4s, v13.4s
-	WORD $0x4e661dce                     // bic v14.16b, v14.16b, v6.16b
-	WORD $0x4e671dad                     // bic v13.16b, v13.16b, v7.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	ADD $104, R12, R13                   // &Rules.Shuns[2]
-	VLD1R (R13), [V13.S4]                // Rules.Shuns[2]
-	WORD $0x4e6d1d0e                     // bic v14.16b, v8.16b, v13.16b
-	WORD $0x4e6d1d2d                     // bic v13.16b, v9.16b, v13.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x4e4b198b                     // uzp1 v11.8h, v12.8h, v11.8h
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $12, R12, R13                    // &Rules.Ignore[3]
-	VLD1R (R13), [V12.S4]                // Rules.Ignore[3]
-	WORD $0x4e6c1c0d                     // bic v13.16b, v0.16b, v12.16b
-	WORD $0x4e6c1c2c                     // bic v12.16b, v1.16b, v12.16b
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
-	ADD $428, R11, R13                   // &Block.Cats[3]
-	VLD1R (R13), [V14.S4]                // Block.Cats[3]
-	WORD $0x4e621dcf                     // bic v15.16b, v14.16b, v2.16b
-	WORD $0x4e631dce                     // bic v14.16b, v14.16b, v3.16b
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $44, R12, R13                    // &Rules.Group[3]
-	VLD1R (R13), [V14.S4]                // Rules.Group[3]
-	WORD $0x6eae8c8f                     // cmeq v15.4s, v4.4s, v14.4s
-	WORD $0x6eae8cae                     // cmeq v14.4s, v5.4s, v14.4s
-	WORD $0x4e661def                     // bic v15.16b, v15.16b, v6.16b
-	WORD $0x4e671dce                     // bic v14.16b, v14.16b, v7.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $108, R12, R13                   // &Rules.Shuns[3]
-	VLD1R (R13), [V14.S4]                // Rules.Shuns[3]
-	WORD $0x4e6e1d0f                     // bic v15.16b, v8.16b, v14.16b
-	WORD $0x4e6e1d2e                     // bic v14.16b, v9.16b, v14.16b
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4e4c19ac                     // uzp1 v12.8h, v13.8h, v12.8h
-	WORD $0x4e0c196b                     // uzp1 v11.16b, v11.16b, v12.16b
-	WORD $0x4e341d6b                     // and v11.16b, v11.16b, v20.16b
-
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $16, R12, R13                    // &Rules.Ignore[4]
-	VLD1R (R13), [V12.S4]                // Rules.Ignore[4]
-	WORD $0x4e6c1c0d                     // bic v13.16b, v0.16b, v12.16b
-	WORD $0x4e6c1c2c                     // bic v12.16b, v1.16b, v12.16b
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
-	ADD $432, R11, R13                   // &Block.Cats[4]
-	VLD1R (R13), [V14.S4]                // Block.Cats[4]
-	WORD $0x4e621dcf                     // bic v15.16b, v14.16b, v2.16b
-	WORD $0x4e631dce                     // bic v14.16b, v14.16b, v3.16b
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $48, R12, R13                    // &Rules.Group[4]
-	VLD1R (R13), [V14.S4]                // Rules.Group[4]
-	WORD $0x6eae8c8f                     // cmeq v15.4s, v4.4s, v14.4s
-	WORD $0x6eae8cae                     // cmeq v14.4s, v5.4s, v14.4s
-	WORD $0x4e661def                     // bic v15.16b, v15.16b, v6.16b
-	WORD $0x4e671dce                     // bic v14.16b, v14.16b, v7.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	ADD $112, R12, R13                   // &Rules.Shuns[4]
-	VLD1R (R13), [V14.S4]                // Rules.Shuns[4]
-	WORD $0x4e6e1d0f                     // bic v15.16b, v8.16b, v14.16b
-	WORD $0x4e6e1d2e                     // bic v14.16b, v9.16b, v14.16b
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4eae1d8c                     // orr v12.16b, v12.16b, v14.16b
-	WORD $0x4e4c19ac                     // uzp1 v12.8h, v13.8h, v12.8h
-
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $20, R12, R13                    // &Rules.Ignore[5]
-	VLD1R (R13), [V13.S4]                // Rules.Ignore[5]
-	WORD $0x4e6d1c0e                     // bic v14.16b, v0.16b, v13.16b
-	WORD $0x4e6d1c2d                     // bic v13.16b, v1.16b, v13.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	ADD $436, R11, R13                   // &Block.Cats[5]
-	VLD1R (R13), [V15.S4]                // Block.Cats[5]
-	WORD $0x4e621df0                     // bic v16.16b, v15.16b, v2.16b
-	WORD $0x4e631def                     // bic v15.16b, v15.16b, v3.16b
-	WORD $0x6eb58e10                     // cmeq v16.4s, v16.4s, v21.4s
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $52, R12, R13                    // &Rules.Group[5]
-	VLD1R (R13), [V15.S4]                // Rules.Group[5]
-	WORD $0x6eaf8c90                     // cmeq v16.4s, v4.4s, v15.4s
-	WORD $0x6eaf8caf                     // cmeq v15.4s, v5.4s, v15.4s
-	WORD $0x4e661e10                     // bic v16.16b, v16.16b, v6.16b
-	WORD $0x4e671def                     // bic v15.16b, v15.16b, v7.16b
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $116, R12, R13                   // &Rules.Shuns[5]
-	VLD1R (R13), [V15.S4]                // Rules.Shuns[5]
-	WORD $0x4e6f1d10                     // bic v16.16b, v8.16b, v15.16b
-	WORD $0x4e6f1d2f                     // bic v15.16b, v9.16b, v15.16b
-	WORD $0x6eb58e10                     // cmeq v16.4s, v16.4s, v21.4s
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4e4d19cd                     // uzp1 v13.8h, v14.8h, v13.8h
-	WORD $0x4e0d198c                     // uzp1 v12.16b, v12.16b, v13.16b
-	WORD $0x4e341d8c                     // and v12.16b, v12.16b, v20.16b
-
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $24, R12, R13                    // &Rules.Ignore[6]
-	VLD1R (R13), [V13.S4]                // Rules.Ignore[6]
-	WORD $0x4e6d1c0e                     // bic v14.16b, v0.16b, v13.16b
-	WORD $0x4e6d1c2d                     // bic v13.16b, v1.16b, v13.16b
-	WORD $0x6eb58dce                     // cmeq v14.4s, v14.4s, v21.4s
-	WORD $0x6eb58dad                     // cmeq v13.4s, v13.4s, v21.4s
-	ADD $440, R11, R13                   // &Block.Cats[6]
-	VLD1R (R13), [V15.S4]                // Block.Cats[6]
-	WORD $0x4e621df0                     // bic v16.16b, v15.16b, v2.16b
-	WORD $0x4e631def                     // bic v15.16b, v15.16b, v3.16b
-	WORD $0x6eb58e10                     // cmeq v16.4s, v16.4s, v21.4s
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $56, R12, R13                    // &Rules.Group[6]
-	VLD1R (R13), [V15.S4]                // Rules.Group[6]
-	WORD $0x6eaf8c90                     // cmeq v16.4s, v4.4s, v15.4s
-	WORD $0x6eaf8caf                     // cmeq v15.4s, v5.4s, v15.4s
-	WORD $0x4e661e10                     // bic v16.16b, v16.16b, v6.16b
-	WORD $0x4e671def                     // bic v15.16b, v15.16b, v7.16b
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	ADD $120, R12, R13                   // &Rules.Shuns[6]
-	VLD1R (R13), [V15.S4]                // Rules.Shuns[6]
-	WORD $0x4e6f1d10                     // bic v16.16b, v8.16b, v15.16b
-	WORD $0x4e6f1d2f                     // bic v15.16b, v9.16b, v15.16b
-	WORD $0x6eb58e10                     // cmeq v16.4s, v16.4s, v21.4s
-	WORD $0x6eb58def                     // cmeq v15.4s, v15.4s, v21.4s
-	WORD $0x4eb01dce                     // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
-	WORD $0x4e4d19cd                     // uzp1 v13.8h, v14.8h, v13.8h
-
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	ADD $28, R12, R13                    // &Rules.Ignore[7]
-	VLD1R (R13), [V14.S4]                // Rules.Ignore[7]
-	WORD $0x4e6e1c00                     // bic v0.16b, v0.16b, v14.16b
-	WORD $0x4e6e1c21                     // bic v1.16b, v1.16b, v14.16b
-	WORD $0x6eb58c00                     // cmeq v0.4s, v0.4s, v21.4s
-	WORD $0x6eb58c21                     // cmeq v1.4s, v1.4s, v21.4s
-	ADD $444, R11, R11                   // &Block.Cats[7]
-	VLD1R (R11), [V14.S4]                // Block.Cats[7]
-	WORD $0x4e621dc2                     // bic v2.16b, v14.16b, v2.16b
-	WORD $0x4e631dc3                     // bic v3.16b, v14.16b, v3.16b
-	WORD $0x6eb58c42                     // cmeq v2.4s, v2.4s, v21.4s
-	WORD $0x6eb58c63                     // cmeq v3.4s, v3.4s, v21.4s
-	WORD $0x4ea21c00                     // orr v0.16b, v0.16b, v2.16b
-	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
-	ADD $60, R12, R11                    // &Rules.Group[7]
-	VLD1R (R11), [V2.S4]                 // Rules.Group[7]
-	WORD $0x6ea28c83                     // cmeq v3.4s, v4.4s, v2.4s
-	WORD $0x6ea28ca2                     // cmeq v2.4s, v5.4s, v2.4s
-	WORD $0x4e661c63                     // bic v3.16b, v3.16b, v6.16b
-	WORD $0x4e671c42                     // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4ea31c00                     // orr v0.16b, v0.16b, v3.16b
-	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
-	ADD $124, R12, R11                   // &Rules.Shuns[7]
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	ADD $60, R11, R12                    // &Rules.Group[7]
+	VLD1R (R12), [V10.S4]                // Rules.Group[7]
+	WORD $0x6eaa8c00                     // cmeq v0.4s, v0.4s, v10.4s
+	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
+	WORD $0x4e621c00                     // bic v0.16b, v0.16b, v2.16b
+	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
+	ADD $124, R11, R11                   // &Rules.Shuns[7]
 	VLD1R (R11), [V2.S4]                 // Rules.Shuns[7]
-	WORD $0x4e621d03                     // bic v3.16b, v8.16b, v2.16b
-	WORD $0x4e621d22                     // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e621c83                     // bic v3.16b, v4.16b, v2.16b
+	WORD $0x4e621ca2                     // bic v2.16b, v5.16b, v2.16b
 	WORD $0x6eb58c63                     // cmeq v3.4s, v3.4s, v21.4s
 	WORD $0x6eb58c42                     // cmeq v2.4s, v2.4s, v21.4s
 	WORD $0x4ea31c00                     // orr v0.16b, v0.16b, v3.16b
 	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e0019a0                     // uzp1 v0.16b, v13.16b, v0.16b
+	WORD $0x4e001920                     // uzp1 v0.16b, v9.16b, v0.16b
 	WORD $0x4e341c00                     // and v0.16b, v0.16b, v20.16b
-	WORD $0x4e2bbd41                     // addp v1.16b, v10.16b, v11.16b
-	WORD $0x4e20bd80                     // addp v0.16b, v12.16b, v0.16b
+	WORD $0x4e27bcc1                     // addp v1.16b, v6.16b, v7.16b
+	WORD $0x4e20bd00                     // addp v0.16b, v8.16b, v0.16b
 	WORD $0x4e20bc20                     // addp v0.16b, v1.16b, v0.16b
 	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
 	WORD $0x9e66000b                     // fmov x11, d0

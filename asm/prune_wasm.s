@@ -12,16 +12,16 @@ to_flushed:
 to_done:
 	Block
 
-to_part35:
+to_part38:
 	Block
 
-to_part28:
+to_part31:
 	Block
 
-to_part21:
+to_part24:
 	Block
 
-to_part8:
+to_part11:
 	Block
 	I64Load s+0(FP); Set R8
 	I64Load blocks+8(FP); Set R10
@@ -60,6 +60,9 @@ to_postpone:
 to_pruned:
 	Block
 
+to_heeded:
+	Block
+
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
 	Get R4; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 
@@ -72,196 +75,196 @@ to_pruned:
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V7 // Block.MinX
-	Get R1; I32WrapI64; V128Load $16; Set V9 // Block.MinX
-	Get R1; I32WrapI64; V128Load $32; Set V8 // Block.MinY
-	Get R1; I32WrapI64; V128Load $48; Set V10 // Block.MinY
-	Get R1; I32WrapI64; V128Load $64; Set V11 // Block.MaxX
-	Get R1; I32WrapI64; V128Load $80; Set V13 // Block.MaxX
-	Get R1; I32WrapI64; V128Load $96; Set V12 // Block.MaxY
-	Get R1; I32WrapI64; V128Load $112; Set V14 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $16; Set V10 // Block.MinX
+	Get R1; I32WrapI64; V128Load $32; Set V9 // Block.MinY
+	Get R1; I32WrapI64; V128Load $48; Set V11 // Block.MinY
+	Get R1; I32WrapI64; V128Load $64; Set V6 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $80; Set V4 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $96; Set V2 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $112; Set V3 // Block.MaxY
 
 	// Bits 0 to 7 of the mask: lane 0 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Block.MinX[0]
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Block.MaxX[0]
-	Get V7; Get V4; F32x4Le; Set V3
-	Get V5; Get V11; F32x4Le; Set V1
-	Get V3; Get V1; V128And; Set V3
-	Get V9; Get V4; F32x4Le; Set V4
-	Get V5; Get V13; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V4 // Block.MinY[0]
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V1 // Block.MaxY[0]
-	Get V8; Get V1; F32x4Le; Set V0
-	Get V4; Get V12; F32x4Le; Set V2
-	Get V0; Get V2; V128And; Set V0
-	Get V3; Get V0; V128And; Set V3
-	Get V10; Get V1; F32x4Le; Set V1
-	Get V4; Get V14; F32x4Le; Set V4
-	Get V1; Get V4; V128And; Set V4
-	Get V5; Get V4; V128And; Set V5
-	Get V3; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Block.MinX[0]
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V0 // Block.MaxX[0]
+	Get V7; Get V0; F32x4Le; Set V5
+	Get V1; Get V6; F32x4Le; Set V8
+	Get V5; Get V8; V128And; Set V5
+	Get V10; Get V0; F32x4Le; Set V0
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Block.MinY[0]
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V8 // Block.MaxY[0]
+	Get V9; Get V8; F32x4Le; Set V12
+	Get V0; Get V2; F32x4Le; Set V13
+	Get V12; Get V13; V128And; Set V12
+	Get V5; Get V12; V128And; Set V5
+	Get V11; Get V8; F32x4Le; Set V8
+	Get V0; Get V3; F32x4Le; Set V0
+	Get V8; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 
 	// Bits 8 to 15 of the mask: lane 1 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Block.MinX[1]
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V3 // Block.MaxX[1]
-	Get V7; Get V3; F32x4Le; Set V1
-	Get V4; Get V11; F32x4Le; Set V0
-	Get V1; Get V0; V128And; Set V1
-	Get V9; Get V3; F32x4Le; Set V3
-	Get V4; Get V13; F32x4Le; Set V4
-	Get V3; Get V4; V128And; Set V4
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V3 // Block.MinY[1]
-	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V0 // Block.MaxY[1]
-	Get V8; Get V0; F32x4Le; Set V2
-	Get V3; Get V12; F32x4Le; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get V1; Get V2; V128And; Set V1
-	Get V10; Get V0; F32x4Le; Set V0
-	Get V3; Get V14; F32x4Le; Set V3
-	Get V0; Get V3; V128And; Set V3
-	Get V4; Get V3; V128And; Set V4
-	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
-	Get SP; Get V4; V128Store $0, $0     // pin
-	Get V5; Get V4; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Block.MinX[1]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Block.MaxX[1]
+	Get V7; Get V5; F32x4Le; Set V8
+	Get V0; Get V6; F32x4Le; Set V12
+	Get V8; Get V12; V128And; Set V8
+	Get V10; Get V5; F32x4Le; Set V5
+	Get V0; Get V4; F32x4Le; Set V0
+	Get V5; Get V0; V128And; Set V0
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V5 // Block.MinY[1]
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V12 // Block.MaxY[1]
+	Get V9; Get V12; F32x4Le; Set V13
+	Get V5; Get V2; F32x4Le; Set V14
+	Get V13; Get V14; V128And; Set V13
+	Get V8; Get V13; V128And; Set V8
+	Get V11; Get V12; F32x4Le; Set V12
+	Get V5; Get V3; F32x4Le; Set V5
+	Get V12; Get V5; V128And; Set V5
+	Get V0; Get V5; V128And; Set V0
+	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Block.MinX[2]
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V4 // Block.MaxX[2]
-	Get V7; Get V4; F32x4Le; Set V3
-	Get V5; Get V11; F32x4Le; Set V1
-	Get V3; Get V1; V128And; Set V3
-	Get V9; Get V4; F32x4Le; Set V4
-	Get V5; Get V13; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Block.MinY[2]
-	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V1 // Block.MaxY[2]
-	Get V8; Get V1; F32x4Le; Set V0
-	Get V4; Get V12; F32x4Le; Set V2
-	Get V0; Get V2; V128And; Set V0
-	Get V3; Get V0; V128And; Set V3
-	Get V10; Get V1; F32x4Le; Set V1
-	Get V4; Get V14; F32x4Le; Set V4
-	Get V1; Get V4; V128And; Set V4
-	Get V5; Get V4; V128And; Set V5
-	Get V3; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Block.MinX[2]
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V0 // Block.MaxX[2]
+	Get V7; Get V0; F32x4Le; Set V5
+	Get V1; Get V6; F32x4Le; Set V8
+	Get V5; Get V8; V128And; Set V5
+	Get V10; Get V0; F32x4Le; Set V0
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Block.MinY[2]
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V8 // Block.MaxY[2]
+	Get V9; Get V8; F32x4Le; Set V12
+	Get V0; Get V2; F32x4Le; Set V13
+	Get V12; Get V13; V128And; Set V12
+	Get V5; Get V12; V128And; Set V5
+	Get V11; Get V8; F32x4Le; Set V8
+	Get V0; Get V3; F32x4Le; Set V0
+	Get V8; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 
 	// Bits 24 to 31 of the mask: lane 3 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V4 // Block.MinX[3]
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V3 // Block.MaxX[3]
-	Get V7; Get V3; F32x4Le; Set V1
-	Get V4; Get V11; F32x4Le; Set V0
-	Get V1; Get V0; V128And; Set V1
-	Get V9; Get V3; F32x4Le; Set V3
-	Get V4; Get V13; F32x4Le; Set V4
-	Get V3; Get V4; V128And; Set V4
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Block.MinY[3]
-	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V0 // Block.MaxY[3]
-	Get V8; Get V0; F32x4Le; Set V2
-	Get V3; Get V12; F32x4Le; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get V1; Get V2; V128And; Set V1
-	Get V10; Get V0; F32x4Le; Set V0
-	Get V3; Get V14; F32x4Le; Set V3
-	Get V0; Get V3; V128And; Set V3
-	Get V4; Get V3; V128And; Set V4
-	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
-	Get SP; Get V4; V128Store $0, $0     // pin
-	Get V5; Get V4; I8x16NarrowI16x8S; Set V5
-	Get R1; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V0 // Block.MinX[3]
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Block.MaxX[3]
+	Get V7; Get V5; F32x4Le; Set V8
+	Get V0; Get V6; F32x4Le; Set V12
+	Get V8; Get V12; V128And; Set V8
+	Get V10; Get V5; F32x4Le; Set V5
+	Get V0; Get V4; F32x4Le; Set V0
+	Get V5; Get V0; V128And; Set V0
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Block.MinY[3]
+	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V12 // Block.MaxY[3]
+	Get V9; Get V12; F32x4Le; Set V13
+	Get V5; Get V2; F32x4Le; Set V14
+	Get V13; Get V14; V128And; Set V13
+	Get V8; Get V13; V128And; Set V8
+	Get V11; Get V12; F32x4Le; Set V12
+	Get V5; Get V3; F32x4Le; Set V5
+	Get V12; Get V5; V128And; Set V5
+	Get V0; Get V5; V128And; Set V0
+	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get R1; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R1
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Block.MinX[4]
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V4 // Block.MaxX[4]
-	Get V7; Get V4; F32x4Le; Set V3
-	Get V5; Get V11; F32x4Le; Set V1
-	Get V3; Get V1; V128And; Set V3
-	Get V9; Get V4; F32x4Le; Set V4
-	Get V5; Get V13; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Block.MinY[4]
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V1 // Block.MaxY[4]
-	Get V8; Get V1; F32x4Le; Set V0
-	Get V4; Get V12; F32x4Le; Set V2
-	Get V0; Get V2; V128And; Set V0
-	Get V3; Get V0; V128And; Set V3
-	Get V10; Get V1; F32x4Le; Set V1
-	Get V4; Get V14; F32x4Le; Set V4
-	Get V1; Get V4; V128And; Set V4
-	Get V5; Get V4; V128And; Set V5
-	Get V3; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Block.MinX[4]
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V0 // Block.MaxX[4]
+	Get V7; Get V0; F32x4Le; Set V5
+	Get V1; Get V6; F32x4Le; Set V8
+	Get V5; Get V8; V128And; Set V5
+	Get V10; Get V0; F32x4Le; Set V0
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Block.MinY[4]
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V8 // Block.MaxY[4]
+	Get V9; Get V8; F32x4Le; Set V12
+	Get V0; Get V2; F32x4Le; Set V13
+	Get V12; Get V13; V128And; Set V12
+	Get V5; Get V12; V128And; Set V5
+	Get V11; Get V8; F32x4Le; Set V8
+	Get V0; Get V3; F32x4Le; Set V0
+	Get V8; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 
 	// Bits 40 to 47 of the mask: lane 5 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V4 // Block.MinX[5]
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V3 // Block.MaxX[5]
-	Get V7; Get V3; F32x4Le; Set V1
-	Get V4; Get V11; F32x4Le; Set V0
-	Get V1; Get V0; V128And; Set V1
-	Get V9; Get V3; F32x4Le; Set V3
-	Get V4; Get V13; F32x4Le; Set V4
-	Get V3; Get V4; V128And; Set V4
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Block.MinY[5]
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V0 // Block.MaxY[5]
-	Get V8; Get V0; F32x4Le; Set V2
-	Get V3; Get V12; F32x4Le; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get V1; Get V2; V128And; Set V1
-	Get V10; Get V0; F32x4Le; Set V0
-	Get V3; Get V14; F32x4Le; Set V3
-	Get V0; Get V3; V128And; Set V3
-	Get V4; Get V3; V128And; Set V4
-	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
-	Get SP; Get V4; V128Store $0, $0     // pin
-	Get V5; Get V4; I8x16NarrowI16x8S; Set V5
-	Get R1; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R1
+	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Block.MinX[5]
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V5 // Block.MaxX[5]
+	Get V7; Get V5; F32x4Le; Set V8
+	Get V0; Get V6; F32x4Le; Set V12
+	Get V8; Get V12; V128And; Set V8
+	Get V10; Get V5; F32x4Le; Set V5
+	Get V0; Get V4; F32x4Le; Set V0
+	Get V5; Get V0; V128And; Set V0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V5 // Block.MinY[5]
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V12 // Block.MaxY[5]
+	Get V9; Get V12; F32x4Le; Set V13
+	Get V5; Get V2; F32x4Le; Set V14
+	Get V13; Get V14; V128And; Set V13
+	Get V8; Get V13; V128And; Set V8
+	Get V11; Get V12; F32x4Le; Set V12
+	Get V5; Get V3; F32x4Le; Set V5
+	Get V12; Get V5; V128And; Set V5
+	Get V0; Get V5; V128And; Set V0
+	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get R1; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R1
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V5 // Block.MinX[6]
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V4 // Block.MaxX[6]
-	Get V7; Get V4; F32x4Le; Set V3
-	Get V5; Get V11; F32x4Le; Set V1
-	Get V3; Get V1; V128And; Set V3
-	Get V9; Get V4; F32x4Le; Set V4
-	Get V5; Get V13; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Block.MinY[6]
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V1 // Block.MaxY[6]
-	Get V8; Get V1; F32x4Le; Set V0
-	Get V4; Get V12; F32x4Le; Set V2
-	Get V0; Get V2; V128And; Set V0
-	Get V3; Get V0; V128And; Set V3
-	Get V10; Get V1; F32x4Le; Set V1
-	Get V4; Get V14; F32x4Le; Set V4
-	Get V1; Get V4; V128And; Set V4
-	Get V5; Get V4; V128And; Set V5
-	Get V3; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V1 // Block.MinX[6]
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V0 // Block.MaxX[6]
+	Get V7; Get V0; F32x4Le; Set V5
+	Get V1; Get V6; F32x4Le; Set V8
+	Get V5; Get V8; V128And; Set V5
+	Get V10; Get V0; F32x4Le; Set V0
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Block.MinY[6]
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Block.MaxY[6]
+	Get V9; Get V8; F32x4Le; Set V12
+	Get V0; Get V2; F32x4Le; Set V13
+	Get V12; Get V13; V128And; Set V12
+	Get V5; Get V12; V128And; Set V5
+	Get V11; Get V8; F32x4Le; Set V8
+	Get V0; Get V3; F32x4Le; Set V0
+	Get V8; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 
 	// Bits 56 to 63 of the mask: lane 7 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V4 // Block.MinX[7]
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V3 // Block.MaxX[7]
-	Get V7; Get V3; F32x4Le; Set V7
-	Get V4; Get V11; F32x4Le; Set V11
-	Get V7; Get V11; V128And; Set V7
-	Get V9; Get V3; F32x4Le; Set V9
-	Get V4; Get V13; F32x4Le; Set V11
+	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V0 // Block.MinX[7]
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V5 // Block.MaxX[7]
+	Get V7; Get V5; F32x4Le; Set V7
+	Get V0; Get V6; F32x4Le; Set V6
+	Get V7; Get V6; V128And; Set V7
+	Get V10; Get V5; F32x4Le; Set V10
+	Get V0; Get V4; F32x4Le; Set V6
+	Get V10; Get V6; V128And; Set V10
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V6 // Block.MinY[7]
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V4 // Block.MaxY[7]
+	Get V9; Get V4; F32x4Le; Set V9
+	Get V6; Get V2; F32x4Le; Set V2
+	Get V9; Get V2; V128And; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V11; Get V4; F32x4Le; Set V9
+	Get V6; Get V3; F32x4Le; Set V11
 	Get V9; Get V11; V128And; Set V9
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Block.MinY[7]
-	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V13 // Block.MaxY[7]
-	Get V8; Get V13; F32x4Le; Set V8
-	Get V11; Get V12; F32x4Le; Set V12
-	Get V8; Get V12; V128And; Set V8
-	Get V7; Get V8; V128And; Set V7
-	Get V10; Get V13; F32x4Le; Set V8
-	Get V11; Get V14; F32x4Le; Set V10
-	Get V8; Get V10; V128And; Set V8
-	Get V9; Get V8; V128And; Set V9
-	Get V7; Get V9; I16x8NarrowI32x4S; Set V7
+	Get V10; Get V9; V128And; Set V10
+	Get V7; Get V10; I16x8NarrowI32x4S; Set V7
 	Get SP; Get V7; V128Store $0, $0     // pin
-	Get V5; Get V7; I8x16NarrowI16x8S; Set V7
+	Get V1; Get V7; I8x16NarrowI16x8S; Set V7
 	Get R1; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 
 	// Keep the pairs of lanes of which one is touched, and one is not static.
@@ -292,304 +295,340 @@ to_pruned:
 	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
 	Get R1; Get R3; I64Or; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_pruned
+	Get R1; I64Const $1; I64And; I64Eqz; BrIf to_heeded
 
-	// Load the rules of b.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $160; Set V7 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Set V9 // Block.Cats
+	// Load the categories of b, and what it ignores.
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R10; Get R3; I64Const $24; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $160; Set V7 // Block.Cats
+	Get R3; I32WrapI64; V128Load $176; Set V10 // Block.Cats
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
+	Get R3; I64Const $3; I64ShrU; Set R3
+	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
+	Get R3; I32WrapI64; V128Load $0; Set V9 // Rules.Ignore
+	Get R3; I32WrapI64; V128Load $16; Set V11 // Rules.Ignore
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R10; Get R3; I64Const $24; I64Mul; I64Add; Set R3
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R8; I32WrapI64; I64Load $0; Get R2; I64Const $7; I64Shl; I64Add; Set R2 // Prune.Rules
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Rules.Ignore[0]
+	Get V7; Get V6; V128Andnot; Set V4
+	Get V10; Get V6; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V6; Get V2; I32x4Eq; Set V6
+	Get R3; I32WrapI64; F32Load $160; F32x4Splat; Set V2 // Block.Cats[0]
+	Get V2; Get V9; V128Andnot; Set V3
+	Get V2; Get V11; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I32x4Eq; Set V3
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V4; Get V3; V128Or; Set V4
+	Get V6; Get V2; V128Or; Set V6
+	Get V4; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Rules.Ignore[1]
+	Get V7; Get V4; V128Andnot; Set V2
+	Get V10; Get V4; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get R3; I32WrapI64; F32Load $164; F32x4Splat; Set V3 // Block.Cats[1]
+	Get V3; Get V9; V128Andnot; Set V1
+	Get V3; Get V11; V128Andnot; Set V3
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V1; V128Or; Set V2
+	Get V4; Get V3; V128Or; Set V4
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V6; Get V4; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R6
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Rules.Ignore[2]
+	Get V7; Get V6; V128Andnot; Set V4
+	Get V10; Get V6; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V6; Get V2; I32x4Eq; Set V6
+	Get R3; I32WrapI64; F32Load $168; F32x4Splat; Set V2 // Block.Cats[2]
+	Get V2; Get V9; V128Andnot; Set V3
+	Get V2; Get V11; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I32x4Eq; Set V3
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V4; Get V3; V128Or; Set V4
+	Get V6; Get V2; V128Or; Set V6
+	Get V4; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V4 // Rules.Ignore[3]
+	Get V7; Get V4; V128Andnot; Set V2
+	Get V10; Get V4; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get R3; I32WrapI64; F32Load $172; F32x4Splat; Set V3 // Block.Cats[3]
+	Get V3; Get V9; V128Andnot; Set V1
+	Get V3; Get V11; V128Andnot; Set V3
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V1; V128Or; Set V2
+	Get V4; Get V3; V128Or; Set V4
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V6; Get V4; I8x16NarrowI16x8S; Set V6
+	Get R6; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R6
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Rules.Ignore[4]
+	Get V7; Get V6; V128Andnot; Set V4
+	Get V10; Get V6; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V6; Get V2; I32x4Eq; Set V6
+	Get R3; I32WrapI64; F32Load $176; F32x4Splat; Set V2 // Block.Cats[4]
+	Get V2; Get V9; V128Andnot; Set V3
+	Get V2; Get V11; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I32x4Eq; Set V3
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V4; Get V3; V128Or; Set V4
+	Get V6; Get V2; V128Or; Set V6
+	Get V4; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V4 // Rules.Ignore[5]
+	Get V7; Get V4; V128Andnot; Set V2
+	Get V10; Get V4; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get R3; I32WrapI64; F32Load $180; F32x4Splat; Set V3 // Block.Cats[5]
+	Get V3; Get V9; V128Andnot; Set V1
+	Get V3; Get V11; V128Andnot; Set V3
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V1; V128Or; Set V2
+	Get V4; Get V3; V128Or; Set V4
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V6; Get V4; I8x16NarrowI16x8S; Set V6
+	Get R6; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R6
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Rules.Ignore[6]
+	Get V7; Get V6; V128Andnot; Set V4
+	Get V10; Get V6; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V6; Get V2; I32x4Eq; Set V6
+	Get R3; I32WrapI64; F32Load $184; F32x4Splat; Set V2 // Block.Cats[6]
+	Get V2; Get V9; V128Andnot; Set V3
+	Get V2; Get V11; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I32x4Eq; Set V3
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V4; Get V3; V128Or; Set V4
+	Get V6; Get V2; V128Or; Set V6
+	Get V4; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V4 // Rules.Ignore[7]
+	Get V7; Get V4; V128Andnot; Set V7
+	Get V10; Get V4; V128Andnot; Set V10
+	V128Const $0x0, $0x0; Set V4
+	Get V7; Get V4; I32x4Eq; Set V7
+	Get V10; Get V4; I32x4Eq; Set V10
+	Get R3; I32WrapI64; F32Load $188; F32x4Splat; Set V4 // Block.Cats[7]
+	Get V4; Get V9; V128Andnot; Set V9
+	Get V4; Get V11; V128Andnot; Set V11
+	V128Const $0x0, $0x0; Set V4
+	Get V9; Get V4; I32x4Eq; Set V9
+	Get V11; Get V4; I32x4Eq; Set V11
+	Get V7; Get V9; V128Or; Set V7
+	Get V10; Get V11; V128Or; Set V10
+	Get V7; Get V10; I16x8NarrowI32x4S; Set V7
+	Get SP; Get V7; V128Store $0, $0     // pin
+	Get V6; Get V7; I8x16NarrowI16x8S; Set V7
+	Get R6; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
+	Get R0; Get R3; I64Const $-1; I64Xor; I64And; Set R0
+	End                                  // to_heeded
+	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_pruned
+
+	// Load the groups and the kinds of b.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
 	Get R1; I64Const $3; I64ShrU; Set R1
 	Get R8; I32WrapI64; I64Load $0; Get R1; I64Const $7; I64Shl; I64Add; Set R1 // Prune.Rules
-	Get R1; I32WrapI64; V128Load $0; Set V8 // Rules.Ignore
-	Get R1; I32WrapI64; V128Load $16; Set V10 // Rules.Ignore
-	Get R1; I32WrapI64; V128Load $32; Set V11 // Rules.Group
-	Get R1; I32WrapI64; V128Load $48; Set V13 // Rules.Group
-	V128Const $0x0, $0x0; Set V12
-	Get V11; Get V12; I32x4Eq; Set V14
-	Get V13; Get V12; I32x4Eq; Set V12
-	V128Const $0xffffffffffffffff, $0xffffffffffffffff; Set V5
-	Get R1; I32WrapI64; V128Load $64; Get V5; V128Xor; Set V4 // Rules.Absent
-	Get R1; I32WrapI64; V128Load $80; Get V5; V128Xor; Set V5 // Rules.Absent
+	Get R1; I32WrapI64; V128Load $32; Set V7 // Rules.Group
+	Get R1; I32WrapI64; V128Load $48; Set V10 // Rules.Group
+	V128Const $0x0, $0x0; Set V9
+	Get V7; Get V9; I32x4Eq; Set V11
+	Get V10; Get V9; I32x4Eq; Set V9
+	V128Const $0xffffffffffffffff, $0xffffffffffffffff; Set V6
+	Get R1; I32WrapI64; V128Load $64; Get V6; V128Xor; Set V4 // Rules.Absent
+	Get R1; I32WrapI64; V128Load $80; Get V6; V128Xor; Set V6 // Rules.Absent
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
+	Get R1; I64Const $3; I64ShrU; Set R1
+	Get R8; I32WrapI64; I64Load $0; Get R1; I64Const $7; I64Shl; I64Add; Set R1 // Prune.Rules
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Rules.Ignore[0]
-	Get V7; Get V3; V128Andnot; Set V1
-	Get V9; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
-	Get R1; I32WrapI64; F32Load $160; F32x4Splat; Set V0 // Block.Cats[0]
-	Get V0; Get V8; V128Andnot; Set V2
-	Get V0; Get V10; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V0; Get V6; I32x4Eq; Set V0
-	Get V1; Get V2; V128Or; Set V1
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Rules.Group[0]
+	Get V7; Get V2; I32x4Eq; Set V3
+	Get V10; Get V2; I32x4Eq; Set V2
+	Get V3; Get V11; V128Andnot; Set V3
+	Get V2; Get V9; V128Andnot; Set V2
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V1 // Rules.Shuns[0]
+	Get V4; Get V1; V128Andnot; Set V0
+	Get V6; Get V1; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I32x4Eq; Set V0
+	Get V1; Get V5; I32x4Eq; Set V1
 	Get V3; Get V0; V128Or; Set V3
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Rules.Group[0]
-	Get V11; Get V0; I32x4Eq; Set V2
-	Get V13; Get V0; I32x4Eq; Set V0
-	Get V2; Get V14; V128Andnot; Set V2
-	Get V0; Get V12; V128Andnot; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R3; I32WrapI64; F32Load $96; F32x4Splat; Set V0 // Rules.Shuns[0]
-	Get V4; Get V0; V128Andnot; Set V2
-	Get V5; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V0; Get V6; I32x4Eq; Set V0
-	Get V1; Get V2; V128Or; Set V1
+	Get V2; Get V1; V128Or; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V3 // Rules.Group[1]
+	Get V7; Get V3; I32x4Eq; Set V1
+	Get V10; Get V3; I32x4Eq; Set V3
+	Get V1; Get V11; V128Andnot; Set V1
+	Get V3; Get V9; V128Andnot; Set V3
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V0 // Rules.Shuns[1]
+	Get V4; Get V0; V128Andnot; Set V5
+	Get V6; Get V0; V128Andnot; Set V0
+	V128Const $0x0, $0x0; Set V8
+	Get V5; Get V8; I32x4Eq; Set V5
+	Get V0; Get V8; I32x4Eq; Set V0
+	Get V1; Get V5; V128Or; Set V1
 	Get V3; Get V0; V128Or; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Rules.Ignore[1]
-	Get V7; Get V1; V128Andnot; Set V0
-	Get V9; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get R1; I32WrapI64; F32Load $164; F32x4Splat; Set V2 // Block.Cats[1]
-	Get V2; Get V8; V128Andnot; Set V6
-	Get V2; Get V10; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V15
-	Get V6; Get V15; I32x4Eq; Set V6
-	Get V2; Get V15; I32x4Eq; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V2 // Rules.Group[1]
-	Get V11; Get V2; I32x4Eq; Set V6
-	Get V13; Get V2; I32x4Eq; Set V2
-	Get V6; Get V14; V128Andnot; Set V6
-	Get V2; Get V12; V128Andnot; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $100; F32x4Splat; Set V2 // Rules.Shuns[1]
-	Get V4; Get V2; V128Andnot; Set V6
-	Get V5; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V15
-	Get V6; Get V15; I32x4Eq; Set V6
-	Get V2; Get V15; I32x4Eq; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Rules.Group[2]
+	Get V7; Get V2; I32x4Eq; Set V3
+	Get V10; Get V2; I32x4Eq; Set V2
+	Get V3; Get V11; V128Andnot; Set V3
+	Get V2; Get V9; V128Andnot; Set V2
+	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V1 // Rules.Shuns[2]
+	Get V4; Get V1; V128Andnot; Set V0
+	Get V6; Get V1; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I32x4Eq; Set V0
+	Get V1; Get V5; I32x4Eq; Set V1
+	Get V3; Get V0; V128Or; Set V3
+	Get V2; Get V1; V128Or; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Rules.Ignore[2]
-	Get V7; Get V3; V128Andnot; Set V1
-	Get V9; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
-	Get R1; I32WrapI64; F32Load $168; F32x4Splat; Set V0 // Block.Cats[2]
-	Get V0; Get V8; V128Andnot; Set V2
-	Get V0; Get V10; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V0; Get V6; I32x4Eq; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Rules.Group[2]
-	Get V11; Get V0; I32x4Eq; Set V2
-	Get V13; Get V0; I32x4Eq; Set V0
-	Get V2; Get V14; V128Andnot; Set V2
-	Get V0; Get V12; V128Andnot; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R3; I32WrapI64; F32Load $104; F32x4Splat; Set V0 // Rules.Shuns[2]
-	Get V4; Get V0; V128Andnot; Set V2
-	Get V5; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V0; Get V6; I32x4Eq; Set V0
-	Get V1; Get V2; V128Or; Set V1
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Rules.Group[3]
+	Get V7; Get V3; I32x4Eq; Set V1
+	Get V10; Get V3; I32x4Eq; Set V3
+	Get V1; Get V11; V128Andnot; Set V1
+	Get V3; Get V9; V128Andnot; Set V3
+	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V0 // Rules.Shuns[3]
+	Get V4; Get V0; V128Andnot; Set V5
+	Get V6; Get V0; V128Andnot; Set V0
+	V128Const $0x0, $0x0; Set V8
+	Get V5; Get V8; I32x4Eq; Set V5
+	Get V0; Get V8; I32x4Eq; Set V0
+	Get V1; Get V5; V128Or; Set V1
 	Get V3; Get V0; V128Or; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Rules.Ignore[3]
-	Get V7; Get V1; V128Andnot; Set V0
-	Get V9; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get R1; I32WrapI64; F32Load $172; F32x4Splat; Set V2 // Block.Cats[3]
-	Get V2; Get V8; V128Andnot; Set V6
-	Get V2; Get V10; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V15
-	Get V6; Get V15; I32x4Eq; Set V6
-	Get V2; Get V15; I32x4Eq; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Rules.Group[3]
-	Get V11; Get V2; I32x4Eq; Set V6
-	Get V13; Get V2; I32x4Eq; Set V2
-	Get V6; Get V14; V128Andnot; Set V6
-	Get V2; Get V12; V128Andnot; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $108; F32x4Splat; Set V2 // Rules.Shuns[3]
-	Get V4; Get V2; V128Andnot; Set V6
-	Get V5; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V15
-	Get V6; Get V15; I32x4Eq; Set V6
-	Get V2; Get V15; I32x4Eq; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get R2; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Rules.Group[4]
+	Get V7; Get V2; I32x4Eq; Set V3
+	Get V10; Get V2; I32x4Eq; Set V2
+	Get V3; Get V11; V128Andnot; Set V3
+	Get V2; Get V9; V128Andnot; Set V2
+	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V1 // Rules.Shuns[4]
+	Get V4; Get V1; V128Andnot; Set V0
+	Get V6; Get V1; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I32x4Eq; Set V0
+	Get V1; Get V5; I32x4Eq; Set V1
+	Get V3; Get V0; V128Or; Set V3
+	Get V2; Get V1; V128Or; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V3 // Rules.Ignore[4]
-	Get V7; Get V3; V128Andnot; Set V1
-	Get V9; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
-	Get R1; I32WrapI64; F32Load $176; F32x4Splat; Set V0 // Block.Cats[4]
-	Get V0; Get V8; V128Andnot; Set V2
-	Get V0; Get V10; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V0; Get V6; I32x4Eq; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Rules.Group[4]
-	Get V11; Get V0; I32x4Eq; Set V2
-	Get V13; Get V0; I32x4Eq; Set V0
-	Get V2; Get V14; V128Andnot; Set V2
-	Get V0; Get V12; V128Andnot; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R3; I32WrapI64; F32Load $112; F32x4Splat; Set V0 // Rules.Shuns[4]
-	Get V4; Get V0; V128Andnot; Set V2
-	Get V5; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V0; Get V6; I32x4Eq; Set V0
-	Get V1; Get V2; V128Or; Set V1
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Rules.Group[5]
+	Get V7; Get V3; I32x4Eq; Set V1
+	Get V10; Get V3; I32x4Eq; Set V3
+	Get V1; Get V11; V128Andnot; Set V1
+	Get V3; Get V9; V128Andnot; Set V3
+	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V0 // Rules.Shuns[5]
+	Get V4; Get V0; V128Andnot; Set V5
+	Get V6; Get V0; V128Andnot; Set V0
+	V128Const $0x0, $0x0; Set V8
+	Get V5; Get V8; I32x4Eq; Set V5
+	Get V0; Get V8; I32x4Eq; Set V0
+	Get V1; Get V5; V128Or; Set V1
 	Get V3; Get V0; V128Or; Set V3
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Rules.Ignore[5]
-	Get V7; Get V1; V128Andnot; Set V0
-	Get V9; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get R1; I32WrapI64; F32Load $180; F32x4Splat; Set V2 // Block.Cats[5]
-	Get V2; Get V8; V128Andnot; Set V6
-	Get V2; Get V10; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V15
-	Get V6; Get V15; I32x4Eq; Set V6
-	Get V2; Get V15; I32x4Eq; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Rules.Group[5]
-	Get V11; Get V2; I32x4Eq; Set V6
-	Get V13; Get V2; I32x4Eq; Set V2
-	Get V6; Get V14; V128Andnot; Set V6
-	Get V2; Get V12; V128Andnot; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $116; F32x4Splat; Set V2 // Rules.Shuns[5]
-	Get V4; Get V2; V128Andnot; Set V6
-	Get V5; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V15
-	Get V6; Get V15; I32x4Eq; Set V6
-	Get V2; Get V15; I32x4Eq; Set V2
-	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get R2; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Rules.Group[6]
+	Get V7; Get V2; I32x4Eq; Set V3
+	Get V10; Get V2; I32x4Eq; Set V2
+	Get V3; Get V11; V128Andnot; Set V3
+	Get V2; Get V9; V128Andnot; Set V2
+	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V1 // Rules.Shuns[6]
+	Get V4; Get V1; V128Andnot; Set V0
+	Get V6; Get V1; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I32x4Eq; Set V0
+	Get V1; Get V5; I32x4Eq; Set V1
+	Get V3; Get V0; V128Or; Set V3
+	Get V2; Get V1; V128Or; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V3 // Rules.Ignore[6]
-	Get V7; Get V3; V128Andnot; Set V1
-	Get V9; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V3; Get V0; I32x4Eq; Set V3
-	Get R1; I32WrapI64; F32Load $184; F32x4Splat; Set V0 // Block.Cats[6]
-	Get V0; Get V8; V128Andnot; Set V2
-	Get V0; Get V10; V128Andnot; Set V0
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Rules.Group[7]
+	Get V7; Get V3; I32x4Eq; Set V7
+	Get V10; Get V3; I32x4Eq; Set V10
+	Get V7; Get V11; V128Andnot; Set V7
+	Get V10; Get V9; V128Andnot; Set V10
+	Get R1; I32WrapI64; F32Load $124; F32x4Splat; Set V9 // Rules.Shuns[7]
+	Get V4; Get V9; V128Andnot; Set V11
+	Get V6; Get V9; V128Andnot; Set V9
 	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V0; Get V6; I32x4Eq; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Rules.Group[6]
-	Get V11; Get V0; I32x4Eq; Set V2
-	Get V13; Get V0; I32x4Eq; Set V0
-	Get V2; Get V14; V128Andnot; Set V2
-	Get V0; Get V12; V128Andnot; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get R3; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Rules.Shuns[6]
-	Get V4; Get V0; V128Andnot; Set V2
-	Get V5; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V0; Get V6; I32x4Eq; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V3; Get V0; V128Or; Set V3
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
-
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V1 // Rules.Ignore[7]
-	Get V7; Get V1; V128Andnot; Set V7
-	Get V9; Get V1; V128Andnot; Set V9
-	V128Const $0x0, $0x0; Set V1
-	Get V7; Get V1; I32x4Eq; Set V7
-	Get V9; Get V1; I32x4Eq; Set V9
-	Get R1; I32WrapI64; F32Load $188; F32x4Splat; Set V1 // Block.Cats[7]
-	Get V1; Get V8; V128Andnot; Set V8
-	Get V1; Get V10; V128Andnot; Set V10
-	V128Const $0x0, $0x0; Set V1
-	Get V8; Get V1; I32x4Eq; Set V8
-	Get V10; Get V1; I32x4Eq; Set V10
-	Get V7; Get V8; V128Or; Set V7
-	Get V9; Get V10; V128Or; Set V9
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Rules.Group[7]
-	Get V11; Get V8; I32x4Eq; Set V10
-	Get V13; Get V8; I32x4Eq; Set V8
-	Get V10; Get V14; V128Andnot; Set V10
-	Get V8; Get V12; V128Andnot; Set V8
-	Get V7; Get V10; V128Or; Set V7
-	Get V9; Get V8; V128Or; Set V9
-	Get R3; I32WrapI64; F32Load $124; F32x4Splat; Set V8 // Rules.Shuns[7]
-	Get V4; Get V8; V128Andnot; Set V10
-	Get V5; Get V8; V128Andnot; Set V8
-	V128Const $0x0, $0x0; Set V11
-	Get V10; Get V11; I32x4Eq; Set V10
-	Get V8; Get V11; I32x4Eq; Set V8
-	Get V7; Get V10; V128Or; Set V7
-	Get V9; Get V8; V128Or; Set V9
-	Get V7; Get V9; I16x8NarrowI32x4S; Set V7
+	Get V11; Get V6; I32x4Eq; Set V11
+	Get V9; Get V6; I32x4Eq; Set V9
+	Get V7; Get V11; V128Or; Set V7
+	Get V10; Get V9; V128Or; Set V10
+	Get V7; Get V10; I16x8NarrowI32x4S; Set V7
 	Get SP; Get V7; V128Store $0, $0     // pin
-	Get V3; Get V7; I8x16NarrowI16x8S; Set V7
-	Get R2; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
+	Get V2; Get V7; I8x16NarrowI16x8S; Set V7
+	Get R3; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_pruned
 
@@ -614,7 +653,7 @@ to_pruned:
 	Get R12; Get R0; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part8
+	Br to_part11
 	End                                  // to_postpone
 
 	// Move the leaves on to the next level.
@@ -657,7 +696,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part21
+	Br to_part24
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
@@ -684,7 +723,7 @@ lane3:
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part28
+	Br to_part31
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
@@ -712,15 +751,15 @@ lane5:
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part35
+	Br to_part38
 	End                                  // next
-	End                                  // to_part8
+	End                                  // to_part11
 	Br to_done
-	End                                  // to_part21
+	End                                  // to_part24
 	Br to_done
-	End                                  // to_part28
+	End                                  // to_part31
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part38
 	End                                  // to_done
 
 	// Record where to resume.
@@ -780,16 +819,16 @@ to_flushed:
 to_done:
 	Block
 
-to_part35:
+to_part38:
 	Block
 
-to_part28:
+to_part31:
 	Block
 
-to_part21:
+to_part24:
 	Block
 
-to_part8:
+to_part11:
 	Block
 	I64Load s+0(FP); Set R8
 	I64Load blocks+8(FP); Set R10
@@ -828,6 +867,9 @@ to_postpone:
 to_pruned:
 	Block
 
+to_heeded:
+	Block
+
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
 	Get R4; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 
@@ -839,279 +881,279 @@ to_pruned:
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R10; Get R1; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V7 // Block.MinX
-	Get R1; I32WrapI64; V128Load $16; Set V9 // Block.MinX
-	Get R1; I32WrapI64; V128Load $32; Set V6 // Block.MinY
-	Get R1; I32WrapI64; V128Load $48; Set V8 // Block.MinY
-	Get R1; I32WrapI64; V128Load $64; Set V12 // Block.MinZ
-	Get R1; I32WrapI64; V128Load $80; Set V15 // Block.MinZ
-	Get R1; I32WrapI64; V128Load $96; Set V10 // Block.MaxX
-	Get R1; I32WrapI64; V128Load $112; Set V14 // Block.MaxX
-	Get R1; I32WrapI64; V128Load $128; Set V13 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $0; Set V10 // Block.MinX
+	Get R1; I32WrapI64; V128Load $16; Set V12 // Block.MinX
+	Get R1; I32WrapI64; V128Load $32; Set V11 // Block.MinY
+	Get R1; I32WrapI64; V128Load $48; Set V13 // Block.MinY
+	Get R1; I32WrapI64; V128Load $64; Set V6 // Block.MinZ
+	Get R1; I32WrapI64; V128Load $80; Set V5 // Block.MinZ
+	Get R1; I32WrapI64; V128Load $96; Set V1 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $112; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $128; Set V7 // Block.MaxY
 
 	// Bits 0 to 7 of the mask: lane 0 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Block.MinX[0]
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V2 // Block.MaxX[0]
-	Get V7; Get V2; F32x4Le; Set V1
-	Get V5; Get V10; F32x4Le; Set V0
-	Get V1; Get V0; V128And; Set V1
-	Get V9; Get V2; F32x4Le; Set V2
-	Get V5; Get V14; F32x4Le; Set V5
-	Get V2; Get V5; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Block.MinY[0]
-	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V0 // Block.MaxY[0]
-	Get V6; Get V0; F32x4Le; Set V3
-	Get V2; Get V13; F32x4Le; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V8; Get V0; F32x4Le; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V2 // Block.MaxY
-	Get V0; Get V2; V128And; Set V2
-	Get V5; Get V2; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V2 // Block.MinZ[0]
-	Get R0; I32WrapI64; F32Load $160; F32x4Splat; Set V0 // Block.MaxZ[0]
-	Get V12; Get V0; F32x4Le; Set V3
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
-	Get V3; Get V4; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V15; Get V0; F32x4Le; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
-	Get V0; Get V2; V128And; Set V2
-	Get V5; Get V2; V128And; Set V5
-	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Block.MinX[0]
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V0 // Block.MaxX[0]
+	Get V10; Get V0; F32x4Le; Set V4
+	Get V3; Get V1; F32x4Le; Set V8
+	Get V4; Get V8; V128And; Set V4
+	Get V12; Get V0; F32x4Le; Set V0
+	Get V3; Get V2; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Block.MinY[0]
+	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V8 // Block.MaxY[0]
+	Get V11; Get V8; F32x4Le; Set V9
+	Get V0; Get V7; F32x4Le; Set V14
+	Get V9; Get V14; V128And; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V13; Get V8; F32x4Le; Set V8
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
+	Get V8; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V0 // Block.MinZ[0]
+	Get R0; I32WrapI64; F32Load $160; F32x4Splat; Set V8 // Block.MaxZ[0]
+	Get V6; Get V8; F32x4Le; Set V9
+	Get V0; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V14 // Block.MaxZ
+	Get V9; Get V14; V128And; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V5; Get V8; F32x4Le; Set V8
+	Get V0; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
+	Get V8; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V4; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 8 to 15 of the mask: lane 1 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Block.MinX[1]
-	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V1 // Block.MaxX[1]
-	Get V7; Get V1; F32x4Le; Set V0
-	Get V2; Get V10; F32x4Le; Set V3
-	Get V0; Get V3; V128And; Set V0
-	Get V9; Get V1; F32x4Le; Set V1
-	Get V2; Get V14; F32x4Le; Set V2
-	Get V1; Get V2; V128And; Set V2
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V1 // Block.MinY[1]
-	Get R0; I32WrapI64; F32Load $132; F32x4Splat; Set V3 // Block.MaxY[1]
-	Get V6; Get V3; F32x4Le; Set V4
-	Get V1; Get V13; F32x4Le; Set V11
-	Get V4; Get V11; V128And; Set V4
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Block.MinX[1]
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V4 // Block.MaxX[1]
+	Get V10; Get V4; F32x4Le; Set V8
+	Get V0; Get V1; F32x4Le; Set V9
+	Get V8; Get V9; V128And; Set V8
+	Get V12; Get V4; F32x4Le; Set V4
+	Get V0; Get V2; F32x4Le; Set V0
+	Get V4; Get V0; V128And; Set V0
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V4 // Block.MinY[1]
+	Get R0; I32WrapI64; F32Load $132; F32x4Splat; Set V9 // Block.MaxY[1]
+	Get V11; Get V9; F32x4Le; Set V14
+	Get V4; Get V7; F32x4Le; Set V15
+	Get V14; Get V15; V128And; Set V14
+	Get V8; Get V14; V128And; Set V8
+	Get V13; Get V9; F32x4Le; Set V9
+	Get V4; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V4 // Block.MaxY
+	Get V9; Get V4; V128And; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V8; Get V3; F32x4Le; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
-	Get V3; Get V1; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Block.MinZ[1]
-	Get R0; I32WrapI64; F32Load $164; F32x4Splat; Set V3 // Block.MaxZ[1]
-	Get V12; Get V3; F32x4Le; Set V4
-	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V11 // Block.MaxZ
-	Get V4; Get V11; V128And; Set V4
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Block.MinZ[1]
+	Get R0; I32WrapI64; F32Load $164; F32x4Splat; Set V9 // Block.MaxZ[1]
+	Get V6; Get V9; F32x4Le; Set V14
+	Get V4; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V15 // Block.MaxZ
+	Get V14; Get V15; V128And; Set V14
+	Get V8; Get V14; V128And; Set V8
+	Get V5; Get V9; F32x4Le; Set V9
+	Get V4; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V4 // Block.MaxZ
+	Get V9; Get V4; V128And; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V15; Get V3; F32x4Le; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V1 // Block.MaxZ
-	Get V3; Get V1; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Block.MinX[2]
-	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V2 // Block.MaxX[2]
-	Get V7; Get V2; F32x4Le; Set V1
-	Get V5; Get V10; F32x4Le; Set V0
-	Get V1; Get V0; V128And; Set V1
-	Get V9; Get V2; F32x4Le; Set V2
-	Get V5; Get V14; F32x4Le; Set V5
-	Get V2; Get V5; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Block.MinY[2]
-	Get R0; I32WrapI64; F32Load $136; F32x4Splat; Set V0 // Block.MaxY[2]
-	Get V6; Get V0; F32x4Le; Set V3
-	Get V2; Get V13; F32x4Le; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V8; Get V0; F32x4Le; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V2 // Block.MaxY
-	Get V0; Get V2; V128And; Set V2
-	Get V5; Get V2; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V2 // Block.MinZ[2]
-	Get R0; I32WrapI64; F32Load $168; F32x4Splat; Set V0 // Block.MaxZ[2]
-	Get V12; Get V0; F32x4Le; Set V3
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
-	Get V3; Get V4; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V15; Get V0; F32x4Le; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
-	Get V0; Get V2; V128And; Set V2
-	Get V5; Get V2; V128And; Set V5
-	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Block.MinX[2]
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V0 // Block.MaxX[2]
+	Get V10; Get V0; F32x4Le; Set V4
+	Get V3; Get V1; F32x4Le; Set V8
+	Get V4; Get V8; V128And; Set V4
+	Get V12; Get V0; F32x4Le; Set V0
+	Get V3; Get V2; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Block.MinY[2]
+	Get R0; I32WrapI64; F32Load $136; F32x4Splat; Set V8 // Block.MaxY[2]
+	Get V11; Get V8; F32x4Le; Set V9
+	Get V0; Get V7; F32x4Le; Set V14
+	Get V9; Get V14; V128And; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V13; Get V8; F32x4Le; Set V8
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
+	Get V8; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V0 // Block.MinZ[2]
+	Get R0; I32WrapI64; F32Load $168; F32x4Splat; Set V8 // Block.MaxZ[2]
+	Get V6; Get V8; F32x4Le; Set V9
+	Get V0; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V14 // Block.MaxZ
+	Get V9; Get V14; V128And; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V5; Get V8; F32x4Le; Set V8
+	Get V0; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
+	Get V8; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V4; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 24 to 31 of the mask: lane 3 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Block.MinX[3]
-	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V1 // Block.MaxX[3]
-	Get V7; Get V1; F32x4Le; Set V0
-	Get V2; Get V10; F32x4Le; Set V3
-	Get V0; Get V3; V128And; Set V0
-	Get V9; Get V1; F32x4Le; Set V1
-	Get V2; Get V14; F32x4Le; Set V2
-	Get V1; Get V2; V128And; Set V2
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Block.MinY[3]
-	Get R0; I32WrapI64; F32Load $140; F32x4Splat; Set V3 // Block.MaxY[3]
-	Get V6; Get V3; F32x4Le; Set V4
-	Get V1; Get V13; F32x4Le; Set V11
-	Get V4; Get V11; V128And; Set V4
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V0 // Block.MinX[3]
+	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V4 // Block.MaxX[3]
+	Get V10; Get V4; F32x4Le; Set V8
+	Get V0; Get V1; F32x4Le; Set V9
+	Get V8; Get V9; V128And; Set V8
+	Get V12; Get V4; F32x4Le; Set V4
+	Get V0; Get V2; F32x4Le; Set V0
+	Get V4; Get V0; V128And; Set V0
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V4 // Block.MinY[3]
+	Get R0; I32WrapI64; F32Load $140; F32x4Splat; Set V9 // Block.MaxY[3]
+	Get V11; Get V9; F32x4Le; Set V14
+	Get V4; Get V7; F32x4Le; Set V15
+	Get V14; Get V15; V128And; Set V14
+	Get V8; Get V14; V128And; Set V8
+	Get V13; Get V9; F32x4Le; Set V9
+	Get V4; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V4 // Block.MaxY
+	Get V9; Get V4; V128And; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V8; Get V3; F32x4Le; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
-	Get V3; Get V1; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Block.MinZ[3]
-	Get R0; I32WrapI64; F32Load $172; F32x4Splat; Set V3 // Block.MaxZ[3]
-	Get V12; Get V3; F32x4Le; Set V4
-	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V11 // Block.MaxZ
-	Get V4; Get V11; V128And; Set V4
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V4 // Block.MinZ[3]
+	Get R0; I32WrapI64; F32Load $172; F32x4Splat; Set V9 // Block.MaxZ[3]
+	Get V6; Get V9; F32x4Le; Set V14
+	Get V4; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V15 // Block.MaxZ
+	Get V14; Get V15; V128And; Set V14
+	Get V8; Get V14; V128And; Set V8
+	Get V5; Get V9; F32x4Le; Set V9
+	Get V4; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V4 // Block.MaxZ
+	Get V9; Get V4; V128And; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V15; Get V3; F32x4Le; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V1 // Block.MaxZ
-	Get V3; Get V1; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get R3; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
+	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Block.MinX[4]
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V2 // Block.MaxX[4]
-	Get V7; Get V2; F32x4Le; Set V1
-	Get V5; Get V10; F32x4Le; Set V0
-	Get V1; Get V0; V128And; Set V1
-	Get V9; Get V2; F32x4Le; Set V2
-	Get V5; Get V14; F32x4Le; Set V5
-	Get V2; Get V5; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Block.MinY[4]
-	Get R0; I32WrapI64; F32Load $144; F32x4Splat; Set V0 // Block.MaxY[4]
-	Get V6; Get V0; F32x4Le; Set V3
-	Get V2; Get V13; F32x4Le; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V8; Get V0; F32x4Le; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V2 // Block.MaxY
-	Get V0; Get V2; V128And; Set V2
-	Get V5; Get V2; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V2 // Block.MinZ[4]
-	Get R0; I32WrapI64; F32Load $176; F32x4Splat; Set V0 // Block.MaxZ[4]
-	Get V12; Get V0; F32x4Le; Set V3
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
-	Get V3; Get V4; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V15; Get V0; F32x4Le; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
-	Get V0; Get V2; V128And; Set V2
-	Get V5; Get V2; V128And; Set V5
-	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V3 // Block.MinX[4]
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V0 // Block.MaxX[4]
+	Get V10; Get V0; F32x4Le; Set V4
+	Get V3; Get V1; F32x4Le; Set V8
+	Get V4; Get V8; V128And; Set V4
+	Get V12; Get V0; F32x4Le; Set V0
+	Get V3; Get V2; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Block.MinY[4]
+	Get R0; I32WrapI64; F32Load $144; F32x4Splat; Set V8 // Block.MaxY[4]
+	Get V11; Get V8; F32x4Le; Set V9
+	Get V0; Get V7; F32x4Le; Set V14
+	Get V9; Get V14; V128And; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V13; Get V8; F32x4Le; Set V8
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
+	Get V8; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V0 // Block.MinZ[4]
+	Get R0; I32WrapI64; F32Load $176; F32x4Splat; Set V8 // Block.MaxZ[4]
+	Get V6; Get V8; F32x4Le; Set V9
+	Get V0; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V14 // Block.MaxZ
+	Get V9; Get V14; V128And; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V5; Get V8; F32x4Le; Set V8
+	Get V0; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
+	Get V8; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V4; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 40 to 47 of the mask: lane 5 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V2 // Block.MinX[5]
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V1 // Block.MaxX[5]
-	Get V7; Get V1; F32x4Le; Set V0
-	Get V2; Get V10; F32x4Le; Set V3
-	Get V0; Get V3; V128And; Set V0
-	Get V9; Get V1; F32x4Le; Set V1
-	Get V2; Get V14; F32x4Le; Set V2
-	Get V1; Get V2; V128And; Set V2
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Block.MinY[5]
-	Get R0; I32WrapI64; F32Load $148; F32x4Splat; Set V3 // Block.MaxY[5]
-	Get V6; Get V3; F32x4Le; Set V4
-	Get V1; Get V13; F32x4Le; Set V11
-	Get V4; Get V11; V128And; Set V4
+	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Block.MinX[5]
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V4 // Block.MaxX[5]
+	Get V10; Get V4; F32x4Le; Set V8
+	Get V0; Get V1; F32x4Le; Set V9
+	Get V8; Get V9; V128And; Set V8
+	Get V12; Get V4; F32x4Le; Set V4
+	Get V0; Get V2; F32x4Le; Set V0
+	Get V4; Get V0; V128And; Set V0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Block.MinY[5]
+	Get R0; I32WrapI64; F32Load $148; F32x4Splat; Set V9 // Block.MaxY[5]
+	Get V11; Get V9; F32x4Le; Set V14
+	Get V4; Get V7; F32x4Le; Set V15
+	Get V14; Get V15; V128And; Set V14
+	Get V8; Get V14; V128And; Set V8
+	Get V13; Get V9; F32x4Le; Set V9
+	Get V4; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V4 // Block.MaxY
+	Get V9; Get V4; V128And; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V8; Get V3; F32x4Le; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
-	Get V3; Get V1; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V1 // Block.MinZ[5]
-	Get R0; I32WrapI64; F32Load $180; F32x4Splat; Set V3 // Block.MaxZ[5]
-	Get V12; Get V3; F32x4Le; Set V4
-	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V11 // Block.MaxZ
-	Get V4; Get V11; V128And; Set V4
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V4 // Block.MinZ[5]
+	Get R0; I32WrapI64; F32Load $180; F32x4Splat; Set V9 // Block.MaxZ[5]
+	Get V6; Get V9; F32x4Le; Set V14
+	Get V4; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V15 // Block.MaxZ
+	Get V14; Get V15; V128And; Set V14
+	Get V8; Get V14; V128And; Set V8
+	Get V5; Get V9; F32x4Le; Set V9
+	Get V4; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V4 // Block.MaxZ
+	Get V9; Get V4; V128And; Set V4
 	Get V0; Get V4; V128And; Set V0
-	Get V15; Get V3; F32x4Le; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V1 // Block.MaxZ
-	Get V3; Get V1; V128And; Set V1
-	Get V2; Get V1; V128And; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	Get V5; Get V2; I8x16NarrowI16x8S; Set V5
-	Get R3; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
+	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V5 // Block.MinX[6]
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V2 // Block.MaxX[6]
-	Get V7; Get V2; F32x4Le; Set V1
-	Get V5; Get V10; F32x4Le; Set V0
-	Get V1; Get V0; V128And; Set V1
-	Get V9; Get V2; F32x4Le; Set V2
-	Get V5; Get V14; F32x4Le; Set V5
-	Get V2; Get V5; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Block.MinY[6]
-	Get R0; I32WrapI64; F32Load $152; F32x4Splat; Set V0 // Block.MaxY[6]
-	Get V6; Get V0; F32x4Le; Set V3
-	Get V2; Get V13; F32x4Le; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V8; Get V0; F32x4Le; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V2 // Block.MaxY
-	Get V0; Get V2; V128And; Set V2
-	Get V5; Get V2; V128And; Set V5
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V2 // Block.MinZ[6]
-	Get R0; I32WrapI64; F32Load $184; F32x4Splat; Set V0 // Block.MaxZ[6]
-	Get V12; Get V0; F32x4Le; Set V3
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
-	Get V3; Get V4; V128And; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V15; Get V0; F32x4Le; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
-	Get V0; Get V2; V128And; Set V2
-	Get V5; Get V2; V128And; Set V5
-	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V3 // Block.MinX[6]
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Block.MaxX[6]
+	Get V10; Get V0; F32x4Le; Set V4
+	Get V3; Get V1; F32x4Le; Set V8
+	Get V4; Get V8; V128And; Set V4
+	Get V12; Get V0; F32x4Le; Set V0
+	Get V3; Get V2; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Block.MinY[6]
+	Get R0; I32WrapI64; F32Load $152; F32x4Splat; Set V8 // Block.MaxY[6]
+	Get V11; Get V8; F32x4Le; Set V9
+	Get V0; Get V7; F32x4Le; Set V14
+	Get V9; Get V14; V128And; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V13; Get V8; F32x4Le; Set V8
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V0 // Block.MaxY
+	Get V8; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V0 // Block.MinZ[6]
+	Get R0; I32WrapI64; F32Load $184; F32x4Splat; Set V8 // Block.MaxZ[6]
+	Get V6; Get V8; F32x4Le; Set V9
+	Get V0; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V14 // Block.MaxZ
+	Get V9; Get V14; V128And; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V5; Get V8; F32x4Le; Set V8
+	Get V0; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V0 // Block.MaxZ
+	Get V8; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V4; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 56 to 63 of the mask: lane 7 of a against all lanes of b.
-	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V2 // Block.MinX[7]
-	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V1 // Block.MaxX[7]
-	Get V7; Get V1; F32x4Le; Set V7
-	Get V2; Get V10; F32x4Le; Set V10
-	Get V7; Get V10; V128And; Set V7
-	Get V9; Get V1; F32x4Le; Set V9
-	Get V2; Get V14; F32x4Le; Set V10
-	Get V9; Get V10; V128And; Set V9
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Block.MinY[7]
-	Get R0; I32WrapI64; F32Load $156; F32x4Splat; Set V14 // Block.MaxY[7]
-	Get V6; Get V14; F32x4Le; Set V6
-	Get V10; Get V13; F32x4Le; Set V13
-	Get V6; Get V13; V128And; Set V6
-	Get V7; Get V6; V128And; Set V7
-	Get V8; Get V14; F32x4Le; Set V6
-	Get V10; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V8 // Block.MaxY
-	Get V6; Get V8; V128And; Set V6
-	Get V9; Get V6; V128And; Set V9
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V6 // Block.MinZ[7]
-	Get R0; I32WrapI64; F32Load $188; F32x4Splat; Set V8 // Block.MaxZ[7]
-	Get V12; Get V8; F32x4Le; Set V12
-	Get V6; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V10 // Block.MaxZ
-	Get V12; Get V10; V128And; Set V12
-	Get V7; Get V12; V128And; Set V7
-	Get V15; Get V8; F32x4Le; Set V8
-	Get V6; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V6 // Block.MaxZ
-	Get V8; Get V6; V128And; Set V6
-	Get V9; Get V6; V128And; Set V9
-	Get V7; Get V9; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
-	Get V5; Get V7; I8x16NarrowI16x8S; Set V7
-	Get R3; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V0 // Block.MinX[7]
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V4 // Block.MaxX[7]
+	Get V10; Get V4; F32x4Le; Set V10
+	Get V0; Get V1; F32x4Le; Set V1
+	Get V10; Get V1; V128And; Set V10
+	Get V12; Get V4; F32x4Le; Set V12
+	Get V0; Get V2; F32x4Le; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V1 // Block.MinY[7]
+	Get R0; I32WrapI64; F32Load $156; F32x4Splat; Set V2 // Block.MaxY[7]
+	Get V11; Get V2; F32x4Le; Set V11
+	Get V1; Get V7; F32x4Le; Set V7
+	Get V11; Get V7; V128And; Set V11
+	Get V10; Get V11; V128And; Set V10
+	Get V13; Get V2; F32x4Le; Set V11
+	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V13 // Block.MaxY
+	Get V11; Get V13; V128And; Set V11
+	Get V12; Get V11; V128And; Set V12
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V11 // Block.MinZ[7]
+	Get R0; I32WrapI64; F32Load $188; F32x4Splat; Set V13 // Block.MaxZ[7]
+	Get V6; Get V13; F32x4Le; Set V6
+	Get V11; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V1 // Block.MaxZ
+	Get V6; Get V1; V128And; Set V6
+	Get V10; Get V6; V128And; Set V10
+	Get V5; Get V13; F32x4Le; Set V13
+	Get V11; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V11 // Block.MaxZ
+	Get V13; Get V11; V128And; Set V11
+	Get V12; Get V11; V128And; Set V12
+	Get V10; Get V12; I16x8NarrowI32x4S; Set V10
+	Get SP; Get V10; V128Store $0, $0    // pin
+	Get V3; Get V10; I8x16NarrowI16x8S; Set V10
+	Get R3; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 
 	// Keep the pairs of lanes of which one is touched, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
@@ -1141,304 +1183,340 @@ to_pruned:
 	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
 	Get R1; Get R3; I64Or; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_pruned
+	Get R1; I64Const $1; I64And; I64Eqz; BrIf to_heeded
 
-	// Load the rules of b.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $224; Set V7 // Block.Cats
-	Get R1; I32WrapI64; V128Load $240; Set V9 // Block.Cats
+	// Load the categories of b, and what it ignores.
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R10; Get R3; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $224; Set V10 // Block.Cats
+	Get R3; I32WrapI64; V128Load $240; Set V12 // Block.Cats
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
+	Get R3; I64Const $3; I64ShrU; Set R3
+	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
+	Get R3; I32WrapI64; V128Load $0; Set V11 // Rules.Ignore
+	Get R3; I32WrapI64; V128Load $16; Set V13 // Rules.Ignore
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R10; Get R3; I64Const $5; I64Shl; I64Add; Set R3
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R8; I32WrapI64; I64Load $0; Get R2; I64Const $7; I64Shl; I64Add; Set R2 // Prune.Rules
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Rules.Ignore[0]
+	Get V10; Get V6; V128Andnot; Set V5
+	Get V12; Get V6; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Set V1
+	Get V5; Get V1; I32x4Eq; Set V5
+	Get V6; Get V1; I32x4Eq; Set V6
+	Get R3; I32WrapI64; F32Load $224; F32x4Splat; Set V1 // Block.Cats[0]
+	Get V1; Get V11; V128Andnot; Set V2
+	Get V1; Get V13; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V1; Get V7; I32x4Eq; Set V1
+	Get V5; Get V2; V128Or; Set V5
+	Get V6; Get V1; V128Or; Set V6
+	Get V5; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Rules.Ignore[1]
+	Get V10; Get V5; V128Andnot; Set V1
+	Get V12; Get V5; V128Andnot; Set V5
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V5; Get V2; I32x4Eq; Set V5
+	Get R3; I32WrapI64; F32Load $228; F32x4Splat; Set V2 // Block.Cats[1]
+	Get V2; Get V11; V128Andnot; Set V7
+	Get V2; Get V13; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V3
+	Get V7; Get V3; I32x4Eq; Set V7
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V5; Get V2; V128Or; Set V5
+	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+	Get V6; Get V5; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R6
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Rules.Ignore[2]
+	Get V10; Get V6; V128Andnot; Set V5
+	Get V12; Get V6; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Set V1
+	Get V5; Get V1; I32x4Eq; Set V5
+	Get V6; Get V1; I32x4Eq; Set V6
+	Get R3; I32WrapI64; F32Load $232; F32x4Splat; Set V1 // Block.Cats[2]
+	Get V1; Get V11; V128Andnot; Set V2
+	Get V1; Get V13; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V1; Get V7; I32x4Eq; Set V1
+	Get V5; Get V2; V128Or; Set V5
+	Get V6; Get V1; V128Or; Set V6
+	Get V5; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V5 // Rules.Ignore[3]
+	Get V10; Get V5; V128Andnot; Set V1
+	Get V12; Get V5; V128Andnot; Set V5
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V5; Get V2; I32x4Eq; Set V5
+	Get R3; I32WrapI64; F32Load $236; F32x4Splat; Set V2 // Block.Cats[3]
+	Get V2; Get V11; V128Andnot; Set V7
+	Get V2; Get V13; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V3
+	Get V7; Get V3; I32x4Eq; Set V7
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V5; Get V2; V128Or; Set V5
+	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+	Get V6; Get V5; I8x16NarrowI16x8S; Set V6
+	Get R6; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R6
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Rules.Ignore[4]
+	Get V10; Get V6; V128Andnot; Set V5
+	Get V12; Get V6; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Set V1
+	Get V5; Get V1; I32x4Eq; Set V5
+	Get V6; Get V1; I32x4Eq; Set V6
+	Get R3; I32WrapI64; F32Load $240; F32x4Splat; Set V1 // Block.Cats[4]
+	Get V1; Get V11; V128Andnot; Set V2
+	Get V1; Get V13; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V1; Get V7; I32x4Eq; Set V1
+	Get V5; Get V2; V128Or; Set V5
+	Get V6; Get V1; V128Or; Set V6
+	Get V5; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Rules.Ignore[5]
+	Get V10; Get V5; V128Andnot; Set V1
+	Get V12; Get V5; V128Andnot; Set V5
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V5; Get V2; I32x4Eq; Set V5
+	Get R3; I32WrapI64; F32Load $244; F32x4Splat; Set V2 // Block.Cats[5]
+	Get V2; Get V11; V128Andnot; Set V7
+	Get V2; Get V13; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V3
+	Get V7; Get V3; I32x4Eq; Set V7
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V5; Get V2; V128Or; Set V5
+	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+	Get V6; Get V5; I8x16NarrowI16x8S; Set V6
+	Get R6; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R6
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Rules.Ignore[6]
+	Get V10; Get V6; V128Andnot; Set V5
+	Get V12; Get V6; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Set V1
+	Get V5; Get V1; I32x4Eq; Set V5
+	Get V6; Get V1; I32x4Eq; Set V6
+	Get R3; I32WrapI64; F32Load $248; F32x4Splat; Set V1 // Block.Cats[6]
+	Get V1; Get V11; V128Andnot; Set V2
+	Get V1; Get V13; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V1; Get V7; I32x4Eq; Set V1
+	Get V5; Get V2; V128Or; Set V5
+	Get V6; Get V1; V128Or; Set V6
+	Get V5; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V5 // Rules.Ignore[7]
+	Get V10; Get V5; V128Andnot; Set V10
+	Get V12; Get V5; V128Andnot; Set V12
+	V128Const $0x0, $0x0; Set V5
+	Get V10; Get V5; I32x4Eq; Set V10
+	Get V12; Get V5; I32x4Eq; Set V12
+	Get R3; I32WrapI64; F32Load $252; F32x4Splat; Set V5 // Block.Cats[7]
+	Get V5; Get V11; V128Andnot; Set V11
+	Get V5; Get V13; V128Andnot; Set V13
+	V128Const $0x0, $0x0; Set V5
+	Get V11; Get V5; I32x4Eq; Set V11
+	Get V13; Get V5; I32x4Eq; Set V13
+	Get V10; Get V11; V128Or; Set V10
+	Get V12; Get V13; V128Or; Set V12
+	Get V10; Get V12; I16x8NarrowI32x4S; Set V10
+	Get SP; Get V10; V128Store $0, $0    // pin
+	Get V6; Get V10; I8x16NarrowI16x8S; Set V10
+	Get R6; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
+	Get R0; Get R3; I64Const $-1; I64Xor; I64And; Set R0
+	End                                  // to_heeded
+	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_pruned
+
+	// Load the groups and the kinds of b.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
 	Get R1; I64Const $3; I64ShrU; Set R1
 	Get R8; I32WrapI64; I64Load $0; Get R1; I64Const $7; I64Shl; I64Add; Set R1 // Prune.Rules
-	Get R1; I32WrapI64; V128Load $0; Set V6 // Rules.Ignore
-	Get R1; I32WrapI64; V128Load $16; Set V8 // Rules.Ignore
-	Get R1; I32WrapI64; V128Load $32; Set V12 // Rules.Group
-	Get R1; I32WrapI64; V128Load $48; Set V15 // Rules.Group
-	V128Const $0x0, $0x0; Set V10
-	Get V12; Get V10; I32x4Eq; Set V14
-	Get V15; Get V10; I32x4Eq; Set V10
-	V128Const $0xffffffffffffffff, $0xffffffffffffffff; Set V13
-	Get R1; I32WrapI64; V128Load $64; Get V13; V128Xor; Set V5 // Rules.Absent
-	Get R1; I32WrapI64; V128Load $80; Get V13; V128Xor; Set V13 // Rules.Absent
+	Get R1; I32WrapI64; V128Load $32; Set V10 // Rules.Group
+	Get R1; I32WrapI64; V128Load $48; Set V12 // Rules.Group
+	V128Const $0x0, $0x0; Set V11
+	Get V10; Get V11; I32x4Eq; Set V13
+	Get V12; Get V11; I32x4Eq; Set V11
+	V128Const $0xffffffffffffffff, $0xffffffffffffffff; Set V6
+	Get R1; I32WrapI64; V128Load $64; Get V6; V128Xor; Set V5 // Rules.Absent
+	Get R1; I32WrapI64; V128Load $80; Get V6; V128Xor; Set V6 // Rules.Absent
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R1; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $5; I64Shl; I64Add; Set R1
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
+	Get R1; I64Const $3; I64ShrU; Set R1
+	Get R8; I32WrapI64; I64Load $0; Get R1; I64Const $7; I64Shl; I64Add; Set R1 // Prune.Rules
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Rules.Ignore[0]
-	Get V7; Get V2; V128Andnot; Set V1
-	Get V9; Get V2; V128Andnot; Set V2
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Rules.Group[0]
+	Get V10; Get V1; I32x4Eq; Set V2
+	Get V12; Get V1; I32x4Eq; Set V1
+	Get V2; Get V13; V128Andnot; Set V2
+	Get V1; Get V11; V128Andnot; Set V1
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V7 // Rules.Shuns[0]
+	Get V5; Get V7; V128Andnot; Set V3
+	Get V6; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V2; Get V0; I32x4Eq; Set V2
-	Get R1; I32WrapI64; F32Load $224; F32x4Splat; Set V0 // Block.Cats[0]
-	Get V0; Get V6; V128Andnot; Set V3
-	Get V0; Get V8; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Rules.Group[0]
-	Get V12; Get V0; I32x4Eq; Set V3
-	Get V15; Get V0; I32x4Eq; Set V0
-	Get V3; Get V14; V128Andnot; Set V3
-	Get V0; Get V10; V128Andnot; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R3; I32WrapI64; F32Load $96; F32x4Splat; Set V0 // Rules.Shuns[0]
-	Get V5; Get V0; V128Andnot; Set V3
-	Get V13; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Rules.Ignore[1]
-	Get V7; Get V1; V128Andnot; Set V0
-	Get V9; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I32x4Eq; Set V0
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R1; I32WrapI64; F32Load $228; F32x4Splat; Set V3 // Block.Cats[1]
-	Get V3; Get V6; V128Andnot; Set V4
-	Get V3; Get V8; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V11
-	Get V4; Get V11; I32x4Eq; Set V4
-	Get V3; Get V11; I32x4Eq; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V3 // Rules.Group[1]
-	Get V12; Get V3; I32x4Eq; Set V4
-	Get V15; Get V3; I32x4Eq; Set V3
-	Get V4; Get V14; V128Andnot; Set V4
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Shuns[1]
-	Get V5; Get V3; V128Andnot; Set V4
-	Get V13; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V11
-	Get V4; Get V11; I32x4Eq; Set V4
-	Get V3; Get V11; I32x4Eq; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V7; Get V0; I32x4Eq; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Rules.Ignore[2]
-	Get V7; Get V2; V128Andnot; Set V1
-	Get V9; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V2; Get V0; I32x4Eq; Set V2
-	Get R1; I32WrapI64; F32Load $232; F32x4Splat; Set V0 // Block.Cats[2]
-	Get V0; Get V6; V128Andnot; Set V3
-	Get V0; Get V8; V128Andnot; Set V0
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V2 // Rules.Group[1]
+	Get V10; Get V2; I32x4Eq; Set V7
+	Get V12; Get V2; I32x4Eq; Set V2
+	Get V7; Get V13; V128Andnot; Set V7
+	Get V2; Get V11; V128Andnot; Set V2
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Shuns[1]
+	Get V5; Get V3; V128Andnot; Set V0
+	Get V6; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Rules.Group[2]
-	Get V12; Get V0; I32x4Eq; Set V3
-	Get V15; Get V0; I32x4Eq; Set V0
-	Get V3; Get V14; V128Andnot; Set V3
-	Get V0; Get V10; V128Andnot; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R3; I32WrapI64; F32Load $104; F32x4Splat; Set V0 // Rules.Shuns[2]
-	Get V5; Get V0; V128Andnot; Set V3
-	Get V13; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V7; Get V0; V128Or; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Rules.Ignore[3]
-	Get V7; Get V1; V128Andnot; Set V0
-	Get V9; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I32x4Eq; Set V0
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R1; I32WrapI64; F32Load $236; F32x4Splat; Set V3 // Block.Cats[3]
-	Get V3; Get V6; V128Andnot; Set V4
-	Get V3; Get V8; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V11
-	Get V4; Get V11; I32x4Eq; Set V4
-	Get V3; Get V11; I32x4Eq; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Rules.Group[3]
-	Get V12; Get V3; I32x4Eq; Set V4
-	Get V15; Get V3; I32x4Eq; Set V3
-	Get V4; Get V14; V128Andnot; Set V4
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Shuns[3]
-	Get V5; Get V3; V128Andnot; Set V4
-	Get V13; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V11
-	Get V4; Get V11; I32x4Eq; Set V4
-	Get V3; Get V11; I32x4Eq; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V1 // Rules.Group[2]
+	Get V10; Get V1; I32x4Eq; Set V2
+	Get V12; Get V1; I32x4Eq; Set V1
+	Get V2; Get V13; V128Andnot; Set V2
+	Get V1; Get V11; V128Andnot; Set V1
+	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Rules.Shuns[2]
+	Get V5; Get V7; V128Andnot; Set V3
+	Get V6; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V7; Get V0; I32x4Eq; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get R2; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V2 // Rules.Ignore[4]
-	Get V7; Get V2; V128Andnot; Set V1
-	Get V9; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V2; Get V0; I32x4Eq; Set V2
-	Get R1; I32WrapI64; F32Load $240; F32x4Splat; Set V0 // Block.Cats[4]
-	Get V0; Get V6; V128Andnot; Set V3
-	Get V0; Get V8; V128Andnot; Set V0
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Rules.Group[3]
+	Get V10; Get V2; I32x4Eq; Set V7
+	Get V12; Get V2; I32x4Eq; Set V2
+	Get V7; Get V13; V128Andnot; Set V7
+	Get V2; Get V11; V128Andnot; Set V2
+	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Shuns[3]
+	Get V5; Get V3; V128Andnot; Set V0
+	Get V6; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Rules.Group[4]
-	Get V12; Get V0; I32x4Eq; Set V3
-	Get V15; Get V0; I32x4Eq; Set V0
-	Get V3; Get V14; V128Andnot; Set V3
-	Get V0; Get V10; V128Andnot; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R3; I32WrapI64; F32Load $112; F32x4Splat; Set V0 // Rules.Shuns[4]
-	Get V5; Get V0; V128Andnot; Set V3
-	Get V13; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V7; Get V0; V128Or; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Rules.Ignore[5]
-	Get V7; Get V1; V128Andnot; Set V0
-	Get V9; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I32x4Eq; Set V0
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R1; I32WrapI64; F32Load $244; F32x4Splat; Set V3 // Block.Cats[5]
-	Get V3; Get V6; V128Andnot; Set V4
-	Get V3; Get V8; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V11
-	Get V4; Get V11; I32x4Eq; Set V4
-	Get V3; Get V11; I32x4Eq; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Rules.Group[5]
-	Get V12; Get V3; I32x4Eq; Set V4
-	Get V15; Get V3; I32x4Eq; Set V3
-	Get V4; Get V14; V128Andnot; Set V4
-	Get V3; Get V10; V128Andnot; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Shuns[5]
-	Get V5; Get V3; V128Andnot; Set V4
-	Get V13; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V11
-	Get V4; Get V11; I32x4Eq; Set V4
-	Get V3; Get V11; I32x4Eq; Set V3
-	Get V0; Get V4; V128Or; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Rules.Group[4]
+	Get V10; Get V1; I32x4Eq; Set V2
+	Get V12; Get V1; I32x4Eq; Set V1
+	Get V2; Get V13; V128Andnot; Set V2
+	Get V1; Get V11; V128Andnot; Set V1
+	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V7 // Rules.Shuns[4]
+	Get V5; Get V7; V128Andnot; Set V3
+	Get V6; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V7; Get V0; I32x4Eq; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get R2; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V2 // Rules.Ignore[6]
-	Get V7; Get V2; V128Andnot; Set V1
-	Get V9; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
-	Get V2; Get V0; I32x4Eq; Set V2
-	Get R1; I32WrapI64; F32Load $248; F32x4Splat; Set V0 // Block.Cats[6]
-	Get V0; Get V6; V128Andnot; Set V3
-	Get V0; Get V8; V128Andnot; Set V0
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Rules.Group[5]
+	Get V10; Get V2; I32x4Eq; Set V7
+	Get V12; Get V2; I32x4Eq; Set V2
+	Get V7; Get V13; V128Andnot; Set V7
+	Get V2; Get V11; V128Andnot; Set V2
+	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Shuns[5]
+	Get V5; Get V3; V128Andnot; Set V0
+	Get V6; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
 	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Rules.Group[6]
-	Get V12; Get V0; I32x4Eq; Set V3
-	Get V15; Get V0; I32x4Eq; Set V0
-	Get V3; Get V14; V128Andnot; Set V3
-	Get V0; Get V10; V128Andnot; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get R3; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Rules.Shuns[6]
-	Get V5; Get V0; V128Andnot; Set V3
-	Get V13; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
-	Get V0; Get V4; I32x4Eq; Set V0
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V7; Get V0; V128Or; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V1 // Rules.Ignore[7]
-	Get V7; Get V1; V128Andnot; Set V7
-	Get V9; Get V1; V128Andnot; Set V9
-	V128Const $0x0, $0x0; Set V1
-	Get V7; Get V1; I32x4Eq; Set V7
-	Get V9; Get V1; I32x4Eq; Set V9
-	Get R1; I32WrapI64; F32Load $252; F32x4Splat; Set V1 // Block.Cats[7]
-	Get V1; Get V6; V128Andnot; Set V6
-	Get V1; Get V8; V128Andnot; Set V8
-	V128Const $0x0, $0x0; Set V1
-	Get V6; Get V1; I32x4Eq; Set V6
-	Get V8; Get V1; I32x4Eq; Set V8
-	Get V7; Get V6; V128Or; Set V7
-	Get V9; Get V8; V128Or; Set V9
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V6 // Rules.Group[7]
-	Get V12; Get V6; I32x4Eq; Set V8
-	Get V15; Get V6; I32x4Eq; Set V6
-	Get V8; Get V14; V128Andnot; Set V8
-	Get V6; Get V10; V128Andnot; Set V6
-	Get V7; Get V8; V128Or; Set V7
-	Get V9; Get V6; V128Or; Set V9
-	Get R3; I32WrapI64; F32Load $124; F32x4Splat; Set V6 // Rules.Shuns[7]
-	Get V5; Get V6; V128Andnot; Set V8
-	Get V13; Get V6; V128Andnot; Set V6
-	V128Const $0x0, $0x0; Set V12
-	Get V8; Get V12; I32x4Eq; Set V8
-	Get V6; Get V12; I32x4Eq; Set V6
-	Get V7; Get V8; V128Or; Set V7
-	Get V9; Get V6; V128Or; Set V9
-	Get V7; Get V9; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
-	Get V2; Get V7; I8x16NarrowI16x8S; Set V7
-	Get R2; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Rules.Group[6]
+	Get V10; Get V1; I32x4Eq; Set V2
+	Get V12; Get V1; I32x4Eq; Set V1
+	Get V2; Get V13; V128Andnot; Set V2
+	Get V1; Get V11; V128Andnot; Set V1
+	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Rules.Shuns[6]
+	Get V5; Get V7; V128Andnot; Set V3
+	Get V6; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V7; Get V0; I32x4Eq; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Rules.Group[7]
+	Get V10; Get V2; I32x4Eq; Set V10
+	Get V12; Get V2; I32x4Eq; Set V12
+	Get V10; Get V13; V128Andnot; Set V10
+	Get V12; Get V11; V128Andnot; Set V12
+	Get R1; I32WrapI64; F32Load $124; F32x4Splat; Set V11 // Rules.Shuns[7]
+	Get V5; Get V11; V128Andnot; Set V13
+	Get V6; Get V11; V128Andnot; Set V11
+	V128Const $0x0, $0x0; Set V6
+	Get V13; Get V6; I32x4Eq; Set V13
+	Get V11; Get V6; I32x4Eq; Set V11
+	Get V10; Get V13; V128Or; Set V10
+	Get V12; Get V11; V128Or; Set V12
+	Get V10; Get V12; I16x8NarrowI32x4S; Set V10
+	Get SP; Get V10; V128Store $0, $0    // pin
+	Get V1; Get V10; I8x16NarrowI16x8S; Set V10
+	Get R3; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_pruned
 
@@ -1463,7 +1541,7 @@ to_pruned:
 	Get R12; Get R0; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part8
+	Br to_part11
 	End                                  // to_postpone
 
 	// Move the leaves on to the next level.
@@ -1506,7 +1584,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part21
+	Br to_part24
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
@@ -1533,7 +1611,7 @@ lane3:
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part28
+	Br to_part31
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
@@ -1561,15 +1639,15 @@ lane5:
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part35
+	Br to_part38
 	End                                  // next
-	End                                  // to_part8
+	End                                  // to_part11
 	Br to_done
-	End                                  // to_part21
+	End                                  // to_part24
 	Br to_done
-	End                                  // to_part28
+	End                                  // to_part31
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part38
 	End                                  // to_done
 
 	// Record where to resume.
@@ -1629,16 +1707,16 @@ to_flushed:
 to_done:
 	Block
 
-to_part35:
+to_part38:
 	Block
 
-to_part28:
+to_part31:
 	Block
 
-to_part21:
+to_part24:
 	Block
 
-to_part8:
+to_part11:
 	Block
 	I64Load s+0(FP); Set R8
 	I64Load blocks+8(FP); Set R10
@@ -1677,6 +1755,9 @@ to_postpone:
 to_pruned:
 	Block
 
+to_heeded:
+	Block
+
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
 	Get R4; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 
@@ -1688,327 +1769,327 @@ to_pruned:
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V8 // Block.MinX
-	Get R0; I32WrapI64; V128Load $16; Set V11 // Block.MinX
-	Get R0; I32WrapI64; V128Load $32; Set V9 // Block.MinX
-	Get R0; I32WrapI64; V128Load $48; Set V12 // Block.MinX
-	Get R0; I32WrapI64; V128Load $64; Set V10 // Block.MinY
-	Get R0; I32WrapI64; V128Load $80; Set V14 // Block.MinY
-	Get R0; I32WrapI64; V128Load $96; Set V15 // Block.MinY
-	Get SP; Get R0; I32WrapI64; V128Load $112; V128Store $0, $16 // Block.MinY
-	Get R0; I32WrapI64; V128Load $128; Set V13 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $0; Set V9 // Block.MinX
+	Get R0; I32WrapI64; V128Load $16; Set V14 // Block.MinX
+	Get R0; I32WrapI64; V128Load $32; Set V15 // Block.MinX
+	Get SP; Get R0; I32WrapI64; V128Load $48; V128Store $0, $16 // Block.MinX
+	Get R0; I32WrapI64; V128Load $64; Set V5 // Block.MinY
+	Get R0; I32WrapI64; V128Load $80; Set V4 // Block.MinY
+	Get R0; I32WrapI64; V128Load $96; Set V1 // Block.MinY
+	Get R0; I32WrapI64; V128Load $112; Set V2 // Block.MinY
+	Get R0; I32WrapI64; V128Load $128; Set V7 // Block.MaxX
 
 	// Bits 0 to 7 of the mask: lane 0 of a against all lanes of b.
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Block.MinX[0]
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Block.MinX[0]
 	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V0 // Block.MaxX[0]
-	Get V8; Get V0; F64x2Le; Set V1
-	Get V6; Get V13; F64x2Le; Set V2
-	Get V1; Get V2; V128And; Set V1
-	Get V11; Get V0; F64x2Le; Set V2
-	Get V6; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V9; Get V0; F64x2Le; Set V3
-	Get V6; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V4 // Block.MaxX
-	Get V3; Get V4; V128And; Set V3
-	Get V12; Get V0; F64x2Le; Set V0
-	Get V6; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V6 // Block.MaxX
-	Get V0; Get V6; V128And; Set V6
+	Get V9; Get V0; F64x2Le; Set V6
+	Get V3; Get V7; F64x2Le; Set V13
+	Get V6; Get V13; V128And; Set V6
+	Get V14; Get V0; F64x2Le; Set V13
+	Get V3; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V12 // Block.MaxX
+	Get V13; Get V12; V128And; Set V13
+	Get V15; Get V0; F64x2Le; Set V12
+	Get V3; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V10 // Block.MaxX
+	Get V12; Get V10; V128And; Set V12
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V0
+	Get V3; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V3 // Block.MaxX
+	Get V0; Get V3; V128And; Set V3
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Block.MinY[0]
-	Get R1; I32WrapI64; F64Load $192; F64x2Splat; Set V4 // Block.MaxY[0]
-	Get V10; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V1; Get V5; V128And; Set V1
-	Get V14; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V2; Get V5; V128And; Set V2
-	Get V15; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V3; Get V5; V128And; Set V3
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $192; F64x2Splat; Set V10 // Block.MaxY[0]
+	Get V5; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V6; Get V8; V128And; Set V6
+	Get V4; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V13; Get V8; V128And; Set V13
+	Get V1; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V12; Get V8; V128And; Set V12
+	Get V2; Get V10; F64x2Le; Set V10
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
-	Get V4; Get V0; V128And; Set V0
-	Get V6; Get V0; V128And; Set V6
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V6; I16x8NarrowI32x4S; Set V6
-	Get V0; Get V6; I16x8NarrowI32x4S; Set V6
-	Get SP; Get V6; V128Store $0, $0     // pin
+	Get V10; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V6; Get V13; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 8 to 15 of the mask: lane 1 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Block.MinX[1]
-	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V1 // Block.MaxX[1]
-	Get V8; Get V1; F64x2Le; Set V2
-	Get V0; Get V13; F64x2Le; Set V3
-	Get V2; Get V3; V128And; Set V2
-	Get V11; Get V1; F64x2Le; Set V3
-	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V4 // Block.MaxX
-	Get V3; Get V4; V128And; Set V3
-	Get V9; Get V1; F64x2Le; Set V4
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V5 // Block.MaxX
-	Get V4; Get V5; V128And; Set V4
-	Get V12; Get V1; F64x2Le; Set V1
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Block.MaxX[1]
+	Get V9; Get V6; F64x2Le; Set V13
+	Get V0; Get V7; F64x2Le; Set V12
+	Get V13; Get V12; V128And; Set V13
+	Get V14; Get V6; F64x2Le; Set V12
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V10 // Block.MaxX
+	Get V12; Get V10; V128And; Set V12
+	Get V15; Get V6; F64x2Le; Set V10
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V8 // Block.MaxX
+	Get V10; Get V8; V128And; Set V10
+	Get SP; V128Load $16; Get V6; F64x2Le; Set V6
 	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V0 // Block.MaxX
-	Get V1; Get V0; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Block.MinY[1]
-	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V5 // Block.MaxY[1]
-	Get V10; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V2; Get V7; V128And; Set V2
-	Get V14; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V3; Get V7; V128And; Set V3
-	Get V15; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V4; Get V7; V128And; Set V4
-	Get SP; V128Load $16; Get V5; F64x2Le; Set V5
-	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
-	Get V5; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V1
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V6; Get V0; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Block.MinY[1]
+	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V8 // Block.MaxY[1]
+	Get V5; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $192; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V13; Get V11; V128And; Set V13
+	Get V4; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $208; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V12; Get V11; V128And; Set V12
+	Get V1; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $224; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V10; Get V11; V128And; Set V10
+	Get V2; Get V8; F64x2Le; Set V8
+	Get V6; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V6 // Block.MaxY
+	Get V8; Get V6; V128And; Set V6
+	Get V0; Get V6; V128And; Set V0
+	Get V13; Get V12; I16x8NarrowI32x4S; Set V6
+	Get V10; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	Get V6; Get V0; I8x16NarrowI16x8S; Set V6
-	Get V6; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Block.MinX[2]
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V3 // Block.MinX[2]
 	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V0 // Block.MaxX[2]
-	Get V8; Get V0; F64x2Le; Set V1
-	Get V6; Get V13; F64x2Le; Set V2
-	Get V1; Get V2; V128And; Set V1
-	Get V11; Get V0; F64x2Le; Set V2
-	Get V6; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V9; Get V0; F64x2Le; Set V3
-	Get V6; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V4 // Block.MaxX
-	Get V3; Get V4; V128And; Set V3
-	Get V12; Get V0; F64x2Le; Set V0
-	Get V6; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V6 // Block.MaxX
-	Get V0; Get V6; V128And; Set V6
+	Get V9; Get V0; F64x2Le; Set V6
+	Get V3; Get V7; F64x2Le; Set V13
+	Get V6; Get V13; V128And; Set V6
+	Get V14; Get V0; F64x2Le; Set V13
+	Get V3; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V12 // Block.MaxX
+	Get V13; Get V12; V128And; Set V13
+	Get V15; Get V0; F64x2Le; Set V12
+	Get V3; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V10 // Block.MaxX
+	Get V12; Get V10; V128And; Set V12
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V0
+	Get V3; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V3 // Block.MaxX
+	Get V0; Get V3; V128And; Set V3
 	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V0 // Block.MinY[2]
-	Get R1; I32WrapI64; F64Load $208; F64x2Splat; Set V4 // Block.MaxY[2]
-	Get V10; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V1; Get V5; V128And; Set V1
-	Get V14; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V2; Get V5; V128And; Set V2
-	Get V15; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V3; Get V5; V128And; Set V3
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $208; F64x2Splat; Set V10 // Block.MaxY[2]
+	Get V5; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V6; Get V8; V128And; Set V6
+	Get V4; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V13; Get V8; V128And; Set V13
+	Get V1; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V12; Get V8; V128And; Set V12
+	Get V2; Get V10; F64x2Le; Set V10
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
-	Get V4; Get V0; V128And; Set V0
-	Get V6; Get V0; V128And; Set V6
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V6; I16x8NarrowI32x4S; Set V6
-	Get V0; Get V6; I16x8NarrowI32x4S; Set V6
-	Get SP; Get V6; V128Store $0, $0     // pin
+	Get V10; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V6; Get V13; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 24 to 31 of the mask: lane 3 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Block.MinX[3]
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V1 // Block.MaxX[3]
-	Get V8; Get V1; F64x2Le; Set V2
-	Get V0; Get V13; F64x2Le; Set V3
-	Get V2; Get V3; V128And; Set V2
-	Get V11; Get V1; F64x2Le; Set V3
-	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V4 // Block.MaxX
-	Get V3; Get V4; V128And; Set V3
-	Get V9; Get V1; F64x2Le; Set V4
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V5 // Block.MaxX
-	Get V4; Get V5; V128And; Set V4
-	Get V12; Get V1; F64x2Le; Set V1
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Block.MaxX[3]
+	Get V9; Get V6; F64x2Le; Set V13
+	Get V0; Get V7; F64x2Le; Set V12
+	Get V13; Get V12; V128And; Set V13
+	Get V14; Get V6; F64x2Le; Set V12
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V10 // Block.MaxX
+	Get V12; Get V10; V128And; Set V12
+	Get V15; Get V6; F64x2Le; Set V10
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V8 // Block.MaxX
+	Get V10; Get V8; V128And; Set V10
+	Get SP; V128Load $16; Get V6; F64x2Le; Set V6
 	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V0 // Block.MaxX
-	Get V1; Get V0; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Block.MinY[3]
-	Get R1; I32WrapI64; F64Load $216; F64x2Splat; Set V5 // Block.MaxY[3]
-	Get V10; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V2; Get V7; V128And; Set V2
-	Get V14; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V3; Get V7; V128And; Set V3
-	Get V15; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V4; Get V7; V128And; Set V4
-	Get SP; V128Load $16; Get V5; F64x2Le; Set V5
-	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
-	Get V5; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V1
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V6; Get V0; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V6 // Block.MinY[3]
+	Get R1; I32WrapI64; F64Load $216; F64x2Splat; Set V8 // Block.MaxY[3]
+	Get V5; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $192; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V13; Get V11; V128And; Set V13
+	Get V4; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $208; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V12; Get V11; V128And; Set V12
+	Get V1; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $224; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V10; Get V11; V128And; Set V10
+	Get V2; Get V8; F64x2Le; Set V8
+	Get V6; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V6 // Block.MaxY
+	Get V8; Get V6; V128And; Set V6
+	Get V0; Get V6; V128And; Set V0
+	Get V13; Get V12; I16x8NarrowI32x4S; Set V6
+	Get V10; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	Get V6; Get V0; I8x16NarrowI16x8S; Set V6
-	Get R3; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
+	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
-	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V6 // Block.MinX[4]
+	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Block.MinX[4]
 	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V0 // Block.MaxX[4]
-	Get V8; Get V0; F64x2Le; Set V1
-	Get V6; Get V13; F64x2Le; Set V2
-	Get V1; Get V2; V128And; Set V1
-	Get V11; Get V0; F64x2Le; Set V2
-	Get V6; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V9; Get V0; F64x2Le; Set V3
-	Get V6; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V4 // Block.MaxX
-	Get V3; Get V4; V128And; Set V3
-	Get V12; Get V0; F64x2Le; Set V0
-	Get V6; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V6 // Block.MaxX
-	Get V0; Get V6; V128And; Set V6
+	Get V9; Get V0; F64x2Le; Set V6
+	Get V3; Get V7; F64x2Le; Set V13
+	Get V6; Get V13; V128And; Set V6
+	Get V14; Get V0; F64x2Le; Set V13
+	Get V3; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V12 // Block.MaxX
+	Get V13; Get V12; V128And; Set V13
+	Get V15; Get V0; F64x2Le; Set V12
+	Get V3; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V10 // Block.MaxX
+	Get V12; Get V10; V128And; Set V12
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V0
+	Get V3; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V3 // Block.MaxX
+	Get V0; Get V3; V128And; Set V3
 	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Block.MinY[4]
-	Get R1; I32WrapI64; F64Load $224; F64x2Splat; Set V4 // Block.MaxY[4]
-	Get V10; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V1; Get V5; V128And; Set V1
-	Get V14; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V2; Get V5; V128And; Set V2
-	Get V15; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V3; Get V5; V128And; Set V3
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $224; F64x2Splat; Set V10 // Block.MaxY[4]
+	Get V5; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V6; Get V8; V128And; Set V6
+	Get V4; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V13; Get V8; V128And; Set V13
+	Get V1; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V12; Get V8; V128And; Set V12
+	Get V2; Get V10; F64x2Le; Set V10
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
-	Get V4; Get V0; V128And; Set V0
-	Get V6; Get V0; V128And; Set V6
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V6; I16x8NarrowI32x4S; Set V6
-	Get V0; Get V6; I16x8NarrowI32x4S; Set V6
-	Get SP; Get V6; V128Store $0, $0     // pin
+	Get V10; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V6; Get V13; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 40 to 47 of the mask: lane 5 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V0 // Block.MinX[5]
-	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V1 // Block.MaxX[5]
-	Get V8; Get V1; F64x2Le; Set V2
-	Get V0; Get V13; F64x2Le; Set V3
-	Get V2; Get V3; V128And; Set V2
-	Get V11; Get V1; F64x2Le; Set V3
-	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V4 // Block.MaxX
-	Get V3; Get V4; V128And; Set V3
-	Get V9; Get V1; F64x2Le; Set V4
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V5 // Block.MaxX
-	Get V4; Get V5; V128And; Set V4
-	Get V12; Get V1; F64x2Le; Set V1
+	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V6 // Block.MaxX[5]
+	Get V9; Get V6; F64x2Le; Set V13
+	Get V0; Get V7; F64x2Le; Set V12
+	Get V13; Get V12; V128And; Set V13
+	Get V14; Get V6; F64x2Le; Set V12
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V10 // Block.MaxX
+	Get V12; Get V10; V128And; Set V12
+	Get V15; Get V6; F64x2Le; Set V10
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V8 // Block.MaxX
+	Get V10; Get V8; V128And; Set V10
+	Get SP; V128Load $16; Get V6; F64x2Le; Set V6
 	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V0 // Block.MaxX
-	Get V1; Get V0; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Block.MinY[5]
-	Get R1; I32WrapI64; F64Load $232; F64x2Splat; Set V5 // Block.MaxY[5]
-	Get V10; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V2; Get V7; V128And; Set V2
-	Get V14; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V3; Get V7; V128And; Set V3
-	Get V15; Get V5; F64x2Le; Set V7
-	Get SP; Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Le; V128Store $0, $32 // Block.MaxY
-	Get V7; Get SP; V128Load $32; V128And; Set V7
-	Get V4; Get V7; V128And; Set V4
-	Get SP; V128Load $16; Get V5; F64x2Le; Set V5
-	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V1 // Block.MaxY
-	Get V5; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V1
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V6; Get V0; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V6 // Block.MinY[5]
+	Get R1; I32WrapI64; F64Load $232; F64x2Splat; Set V8 // Block.MaxY[5]
+	Get V5; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $192; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V13; Get V11; V128And; Set V13
+	Get V4; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $208; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V12; Get V11; V128And; Set V12
+	Get V1; Get V8; F64x2Le; Set V11
+	Get SP; Get V6; Get R0; I32WrapI64; V128Load $224; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V11; Get SP; V128Load $32; V128And; Set V11
+	Get V10; Get V11; V128And; Set V10
+	Get V2; Get V8; F64x2Le; Set V8
+	Get V6; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V6 // Block.MaxY
+	Get V8; Get V6; V128And; Set V6
+	Get V0; Get V6; V128And; Set V0
+	Get V13; Get V12; I16x8NarrowI32x4S; Set V6
+	Get V10; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	Get V6; Get V0; I8x16NarrowI16x8S; Set V6
-	Get R3; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
+	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V6 // Block.MinX[6]
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Block.MinX[6]
 	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V0 // Block.MaxX[6]
-	Get V8; Get V0; F64x2Le; Set V1
-	Get V6; Get V13; F64x2Le; Set V2
-	Get V1; Get V2; V128And; Set V1
-	Get V11; Get V0; F64x2Le; Set V2
-	Get V6; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V9; Get V0; F64x2Le; Set V3
-	Get V6; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V4 // Block.MaxX
-	Get V3; Get V4; V128And; Set V3
-	Get V12; Get V0; F64x2Le; Set V0
-	Get V6; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V6 // Block.MaxX
-	Get V0; Get V6; V128And; Set V6
+	Get V9; Get V0; F64x2Le; Set V6
+	Get V3; Get V7; F64x2Le; Set V13
+	Get V6; Get V13; V128And; Set V6
+	Get V14; Get V0; F64x2Le; Set V13
+	Get V3; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V12 // Block.MaxX
+	Get V13; Get V12; V128And; Set V13
+	Get V15; Get V0; F64x2Le; Set V12
+	Get V3; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V10 // Block.MaxX
+	Get V12; Get V10; V128And; Set V12
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V0
+	Get V3; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V3 // Block.MaxX
+	Get V0; Get V3; V128And; Set V3
 	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Block.MinY[6]
-	Get R1; I32WrapI64; F64Load $240; F64x2Splat; Set V4 // Block.MaxY[6]
-	Get V10; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V1; Get V5; V128And; Set V1
-	Get V14; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V2; Get V5; V128And; Set V2
-	Get V15; Get V4; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V7 // Block.MaxY
-	Get V5; Get V7; V128And; Set V5
-	Get V3; Get V5; V128And; Set V3
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $240; F64x2Splat; Set V10 // Block.MaxY[6]
+	Get V5; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V6; Get V8; V128And; Set V6
+	Get V4; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V13; Get V8; V128And; Set V13
+	Get V1; Get V10; F64x2Le; Set V8
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxY
+	Get V8; Get V11; V128And; Set V8
+	Get V12; Get V8; V128And; Set V12
+	Get V2; Get V10; F64x2Le; Set V10
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxY
-	Get V4; Get V0; V128And; Set V0
-	Get V6; Get V0; V128And; Set V6
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V6; I16x8NarrowI32x4S; Set V6
-	Get V0; Get V6; I16x8NarrowI32x4S; Set V6
-	Get SP; Get V6; V128Store $0, $0     // pin
+	Get V10; Get V0; V128And; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V6; Get V13; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 
 	// Bits 56 to 63 of the mask: lane 7 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Block.MinX[7]
-	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V1 // Block.MaxX[7]
-	Get V8; Get V1; F64x2Le; Set V8
-	Get V0; Get V13; F64x2Le; Set V13
-	Get V8; Get V13; V128And; Set V8
-	Get V11; Get V1; F64x2Le; Set V11
-	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V13 // Block.MaxX
-	Get V11; Get V13; V128And; Set V11
-	Get V9; Get V1; F64x2Le; Set V9
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V13 // Block.MaxX
-	Get V9; Get V13; V128And; Set V9
-	Get V12; Get V1; F64x2Le; Set V12
-	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V13 // Block.MaxX
-	Get V12; Get V13; V128And; Set V12
-	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V13 // Block.MinY[7]
+	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V6 // Block.MaxX[7]
+	Get V9; Get V6; F64x2Le; Set V9
+	Get V0; Get V7; F64x2Le; Set V7
+	Get V9; Get V7; V128And; Set V9
+	Get V14; Get V6; F64x2Le; Set V14
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V7 // Block.MaxX
+	Get V14; Get V7; V128And; Set V14
+	Get V15; Get V6; F64x2Le; Set V15
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V7 // Block.MaxX
+	Get V15; Get V7; V128And; Set V15
+	Get SP; Get SP; V128Load $16; Get V6; F64x2Le; V128Store $0, $16
+	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V7 // Block.MaxX
+	Get SP; Get SP; V128Load $16; Get V7; V128And; V128Store $0, $16
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Block.MinY[7]
 	Get R1; I32WrapI64; F64Load $248; F64x2Splat; Set V0 // Block.MaxY[7]
-	Get V10; Get V0; F64x2Le; Set V10
-	Get V13; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V1 // Block.MaxY
-	Get V10; Get V1; V128And; Set V10
-	Get V8; Get V10; V128And; Set V8
-	Get V14; Get V0; F64x2Le; Set V10
-	Get V13; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V14 // Block.MaxY
-	Get V10; Get V14; V128And; Set V10
-	Get V11; Get V10; V128And; Set V11
-	Get V15; Get V0; F64x2Le; Set V10
-	Get V13; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V14 // Block.MaxY
-	Get V10; Get V14; V128And; Set V10
-	Get V9; Get V10; V128And; Set V9
-	Get SP; V128Load $16; Get V0; F64x2Le; Set V10
-	Get V13; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V14 // Block.MaxY
-	Get V10; Get V14; V128And; Set V10
-	Get V12; Get V10; V128And; Set V12
-	Get V8; Get V11; I16x8NarrowI32x4S; Set V8
-	Get V9; Get V12; I16x8NarrowI32x4S; Set V11
-	Get V8; Get V11; I16x8NarrowI32x4S; Set V8
-	Get SP; Get V8; V128Store $0, $0     // pin
-	Get V6; Get V8; I8x16NarrowI16x8S; Set V8
-	Get R3; Get V8; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
+	Get V5; Get V0; F64x2Le; Set V5
+	Get V7; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V6 // Block.MaxY
+	Get V5; Get V6; V128And; Set V5
+	Get V9; Get V5; V128And; Set V9
+	Get V4; Get V0; F64x2Le; Set V5
+	Get V7; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V4 // Block.MaxY
+	Get V5; Get V4; V128And; Set V5
+	Get V14; Get V5; V128And; Set V14
+	Get V1; Get V0; F64x2Le; Set V5
+	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V4 // Block.MaxY
+	Get V5; Get V4; V128And; Set V5
+	Get V15; Get V5; V128And; Set V15
+	Get V2; Get V0; F64x2Le; Set V5
+	Get V7; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V4 // Block.MaxY
+	Get V5; Get V4; V128And; Set V5
+	Get SP; Get SP; V128Load $16; Get V5; V128And; V128Store $0, $16
+	Get V9; Get V14; I16x8NarrowI32x4S; Set V9
+	Get V15; Get SP; V128Load $16; I16x8NarrowI32x4S; Set V14
+	Get V9; Get V14; I16x8NarrowI32x4S; Set V9
+	Get SP; Get V9; V128Store $0, $0     // pin
+	Get V3; Get V9; I8x16NarrowI16x8S; Set V9
+	Get R3; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 
 	// Keep the pairs of lanes of which one is touched, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
@@ -2038,304 +2119,340 @@ to_pruned:
 	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
 	Get R0; Get R3; I64Or; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_pruned
+	Get R0; I64Const $1; I64And; I64Eqz; BrIf to_heeded
 
-	// Load the rules of b.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $288; Set V8 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Set V11 // Block.Cats
+	// Load the categories of b, and what it ignores.
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R10; Get R3; I64Const $40; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $288; Set V9 // Block.Cats
+	Get R3; I32WrapI64; V128Load $304; Set V14 // Block.Cats
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
+	Get R3; I64Const $3; I64ShrU; Set R3
+	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
+	Get R3; I32WrapI64; V128Load $0; Set V15 // Rules.Ignore
+	Get SP; Get R3; I32WrapI64; V128Load $16; V128Store $0, $16 // Rules.Ignore
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R10; Get R3; I64Const $40; I64Mul; I64Add; Set R3
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R8; I32WrapI64; I64Load $0; Get R2; I64Const $7; I64Shl; I64Add; Set R2 // Prune.Rules
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Rules.Ignore[0]
+	Get V9; Get V5; V128Andnot; Set V4
+	Get V14; Get V5; V128Andnot; Set V5
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V5; Get V1; I32x4Eq; Set V5
+	Get R3; I32WrapI64; F32Load $288; F32x4Splat; Set V1 // Block.Cats[0]
+	Get V1; Get V15; V128Andnot; Set V2
+	Get V1; Get SP; V128Load $16; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V1; Get V7; I32x4Eq; Set V1
+	Get V4; Get V2; V128Or; Set V4
+	Get V5; Get V1; V128Or; Set V5
+	Get V4; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Rules.Ignore[1]
+	Get V9; Get V4; V128Andnot; Set V1
+	Get V14; Get V4; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get R3; I32WrapI64; F32Load $292; F32x4Splat; Set V2 // Block.Cats[1]
+	Get V2; Get V15; V128Andnot; Set V7
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V3
+	Get V7; Get V3; I32x4Eq; Set V7
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V4; Get V2; V128Or; Set V4
+	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V5; Get V4; I8x16NarrowI16x8S; Set V5
+	Get V5; I8x16Bitmask; I64ExtendI32U; Set R6
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Rules.Ignore[2]
+	Get V9; Get V5; V128Andnot; Set V4
+	Get V14; Get V5; V128Andnot; Set V5
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V5; Get V1; I32x4Eq; Set V5
+	Get R3; I32WrapI64; F32Load $296; F32x4Splat; Set V1 // Block.Cats[2]
+	Get V1; Get V15; V128Andnot; Set V2
+	Get V1; Get SP; V128Load $16; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V1; Get V7; I32x4Eq; Set V1
+	Get V4; Get V2; V128Or; Set V4
+	Get V5; Get V1; V128Or; Set V5
+	Get V4; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V4 // Rules.Ignore[3]
+	Get V9; Get V4; V128Andnot; Set V1
+	Get V14; Get V4; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get R3; I32WrapI64; F32Load $300; F32x4Splat; Set V2 // Block.Cats[3]
+	Get V2; Get V15; V128Andnot; Set V7
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V3
+	Get V7; Get V3; I32x4Eq; Set V7
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V4; Get V2; V128Or; Set V4
+	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V5; Get V4; I8x16NarrowI16x8S; Set V5
+	Get R6; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R6
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Rules.Ignore[4]
+	Get V9; Get V5; V128Andnot; Set V4
+	Get V14; Get V5; V128Andnot; Set V5
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V5; Get V1; I32x4Eq; Set V5
+	Get R3; I32WrapI64; F32Load $304; F32x4Splat; Set V1 // Block.Cats[4]
+	Get V1; Get V15; V128Andnot; Set V2
+	Get V1; Get SP; V128Load $16; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V1; Get V7; I32x4Eq; Set V1
+	Get V4; Get V2; V128Or; Set V4
+	Get V5; Get V1; V128Or; Set V5
+	Get V4; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V4 // Rules.Ignore[5]
+	Get V9; Get V4; V128Andnot; Set V1
+	Get V14; Get V4; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get R3; I32WrapI64; F32Load $308; F32x4Splat; Set V2 // Block.Cats[5]
+	Get V2; Get V15; V128Andnot; Set V7
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V3
+	Get V7; Get V3; I32x4Eq; Set V7
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V4; Get V2; V128Or; Set V4
+	Get V1; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V5; Get V4; I8x16NarrowI16x8S; Set V5
+	Get R6; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R6
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V5 // Rules.Ignore[6]
+	Get V9; Get V5; V128Andnot; Set V4
+	Get V14; Get V5; V128Andnot; Set V5
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V5; Get V1; I32x4Eq; Set V5
+	Get R3; I32WrapI64; F32Load $312; F32x4Splat; Set V1 // Block.Cats[6]
+	Get V1; Get V15; V128Andnot; Set V2
+	Get V1; Get SP; V128Load $16; V128Andnot; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I32x4Eq; Set V2
+	Get V1; Get V7; I32x4Eq; Set V1
+	Get V4; Get V2; V128Or; Set V4
+	Get V5; Get V1; V128Or; Set V5
+	Get V4; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V4 // Rules.Ignore[7]
+	Get V9; Get V4; V128Andnot; Set V9
+	Get V14; Get V4; V128Andnot; Set V14
+	V128Const $0x0, $0x0; Set V4
+	Get V9; Get V4; I32x4Eq; Set V9
+	Get V14; Get V4; I32x4Eq; Set V14
+	Get R3; I32WrapI64; F32Load $316; F32x4Splat; Set V4 // Block.Cats[7]
+	Get V4; Get V15; V128Andnot; Set V15
+	Get SP; Get V4; Get SP; V128Load $16; V128Andnot; V128Store $0, $16
+	V128Const $0x0, $0x0; Set V4
+	Get V15; Get V4; I32x4Eq; Set V15
+	Get SP; Get SP; V128Load $16; Get V4; I32x4Eq; V128Store $0, $16
+	Get V9; Get V15; V128Or; Set V9
+	Get V14; Get SP; V128Load $16; V128Or; Set V14
+	Get V9; Get V14; I16x8NarrowI32x4S; Set V9
+	Get SP; Get V9; V128Store $0, $0     // pin
+	Get V5; Get V9; I8x16NarrowI16x8S; Set V9
+	Get R6; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
+	Get R1; Get R3; I64Const $-1; I64Xor; I64And; Set R1
+	End                                  // to_heeded
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_pruned
+
+	// Load the groups and the kinds of b.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
 	Get R0; I64Const $3; I64ShrU; Set R0
 	Get R8; I32WrapI64; I64Load $0; Get R0; I64Const $7; I64Shl; I64Add; Set R0 // Prune.Rules
-	Get R0; I32WrapI64; V128Load $0; Set V9 // Rules.Ignore
-	Get R0; I32WrapI64; V128Load $16; Set V12 // Rules.Ignore
-	Get R0; I32WrapI64; V128Load $32; Set V10 // Rules.Group
+	Get R0; I32WrapI64; V128Load $32; Set V9 // Rules.Group
 	Get R0; I32WrapI64; V128Load $48; Set V14 // Rules.Group
 	V128Const $0x0, $0x0; Set V15
-	Get SP; Get V10; Get V15; I32x4Eq; V128Store $0, $16
+	Get SP; Get V9; Get V15; I32x4Eq; V128Store $0, $16
 	Get V14; Get V15; I32x4Eq; Set V15
-	V128Const $0xffffffffffffffff, $0xffffffffffffffff; Set V13
-	Get R0; I32WrapI64; V128Load $64; Get V13; V128Xor; Set V6 // Rules.Absent
-	Get R0; I32WrapI64; V128Load $80; Get V13; V128Xor; Set V13 // Rules.Absent
+	V128Const $0xffffffffffffffff, $0xffffffffffffffff; Set V5
+	Get R0; I32WrapI64; V128Load $64; Get V5; V128Xor; Set V4 // Rules.Absent
+	Get R0; I32WrapI64; V128Load $80; Get V5; V128Xor; Set V5 // Rules.Absent
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
+	Get R0; I64Const $3; I64ShrU; Set R0
+	Get R8; I32WrapI64; I64Load $0; Get R0; I64Const $7; I64Shl; I64Add; Set R0 // Prune.Rules
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Rules.Ignore[0]
-	Get V8; Get V0; V128Andnot; Set V1
-	Get V11; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $288; F32x4Splat; Set V2 // Block.Cats[0]
-	Get V2; Get V9; V128Andnot; Set V3
-	Get V2; Get V12; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Rules.Group[0]
-	Get V10; Get V2; I32x4Eq; Set V3
-	Get V14; Get V2; I32x4Eq; Set V2
-	Get V3; Get SP; V128Load $16; V128Andnot; Set V3
-	Get V2; Get V15; V128Andnot; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $96; F32x4Splat; Set V2 // Rules.Shuns[0]
-	Get V6; Get V2; V128Andnot; Set V3
-	Get V13; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Rules.Ignore[1]
-	Get V8; Get V1; V128Andnot; Set V2
-	Get V11; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V2
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F32Load $292; F32x4Splat; Set V3 // Block.Cats[1]
-	Get V3; Get V9; V128Andnot; Set V4
-	Get V3; Get V12; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I32x4Eq; Set V4
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V3 // Rules.Group[1]
-	Get V10; Get V3; I32x4Eq; Set V4
-	Get V14; Get V3; I32x4Eq; Set V3
-	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
-	Get V3; Get V15; V128Andnot; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Shuns[1]
-	Get V6; Get V3; V128Andnot; Set V4
-	Get V13; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I32x4Eq; Set V4
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Rules.Group[0]
+	Get V9; Get V1; I32x4Eq; Set V2
+	Get V14; Get V1; I32x4Eq; Set V1
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	Get V1; Get V15; V128Andnot; Set V1
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V7 // Rules.Shuns[0]
+	Get V4; Get V7; V128Andnot; Set V3
+	Get V5; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V7; Get V0; I32x4Eq; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V7; V128Or; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Rules.Ignore[2]
-	Get V8; Get V0; V128Andnot; Set V1
-	Get V11; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $296; F32x4Splat; Set V2 // Block.Cats[2]
-	Get V2; Get V9; V128Andnot; Set V3
-	Get V2; Get V12; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Rules.Group[2]
-	Get V10; Get V2; I32x4Eq; Set V3
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V2 // Rules.Group[1]
+	Get V9; Get V2; I32x4Eq; Set V7
 	Get V14; Get V2; I32x4Eq; Set V2
-	Get V3; Get SP; V128Load $16; V128Andnot; Set V3
+	Get V7; Get SP; V128Load $16; V128Andnot; Set V7
 	Get V2; Get V15; V128Andnot; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $104; F32x4Splat; Set V2 // Rules.Shuns[2]
-	Get V6; Get V2; V128Andnot; Set V3
-	Get V13; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Shuns[1]
+	Get V4; Get V3; V128Andnot; Set V0
+	Get V5; Get V3; V128Andnot; Set V3
+	V128Const $0x0, $0x0; Set V6
+	Get V0; Get V6; I32x4Eq; Set V0
+	Get V3; Get V6; I32x4Eq; Set V3
+	Get V7; Get V0; V128Or; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Rules.Ignore[3]
-	Get V8; Get V1; V128Andnot; Set V2
-	Get V11; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V2
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F32Load $300; F32x4Splat; Set V3 // Block.Cats[3]
-	Get V3; Get V9; V128Andnot; Set V4
-	Get V3; Get V12; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I32x4Eq; Set V4
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Rules.Group[3]
-	Get V10; Get V3; I32x4Eq; Set V4
-	Get V14; Get V3; I32x4Eq; Set V3
-	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
-	Get V3; Get V15; V128Andnot; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Shuns[3]
-	Get V6; Get V3; V128Andnot; Set V4
-	Get V13; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I32x4Eq; Set V4
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V1 // Rules.Group[2]
+	Get V9; Get V1; I32x4Eq; Set V2
+	Get V14; Get V1; I32x4Eq; Set V1
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	Get V1; Get V15; V128Andnot; Set V1
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Rules.Shuns[2]
+	Get V4; Get V7; V128Andnot; Set V3
+	Get V5; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V7; Get V0; I32x4Eq; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V7; V128Or; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get R2; Get V0; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Rules.Ignore[4]
-	Get V8; Get V0; V128Andnot; Set V1
-	Get V11; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $304; F32x4Splat; Set V2 // Block.Cats[4]
-	Get V2; Get V9; V128Andnot; Set V3
-	Get V2; Get V12; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Rules.Group[4]
-	Get V10; Get V2; I32x4Eq; Set V3
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Rules.Group[3]
+	Get V9; Get V2; I32x4Eq; Set V7
 	Get V14; Get V2; I32x4Eq; Set V2
-	Get V3; Get SP; V128Load $16; V128Andnot; Set V3
+	Get V7; Get SP; V128Load $16; V128Andnot; Set V7
 	Get V2; Get V15; V128Andnot; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $112; F32x4Splat; Set V2 // Rules.Shuns[4]
-	Get V6; Get V2; V128Andnot; Set V3
-	Get V13; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Shuns[3]
+	Get V4; Get V3; V128Andnot; Set V0
+	Get V5; Get V3; V128Andnot; Set V3
+	V128Const $0x0, $0x0; Set V6
+	Get V0; Get V6; I32x4Eq; Set V0
+	Get V3; Get V6; I32x4Eq; Set V3
+	Get V7; Get V0; V128Or; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Rules.Ignore[5]
-	Get V8; Get V1; V128Andnot; Set V2
-	Get V11; Get V1; V128Andnot; Set V1
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V2
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F32Load $308; F32x4Splat; Set V3 // Block.Cats[5]
-	Get V3; Get V9; V128Andnot; Set V4
-	Get V3; Get V12; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I32x4Eq; Set V4
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Rules.Group[5]
-	Get V10; Get V3; I32x4Eq; Set V4
-	Get V14; Get V3; I32x4Eq; Set V3
-	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
-	Get V3; Get V15; V128Andnot; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Shuns[5]
-	Get V6; Get V3; V128Andnot; Set V4
-	Get V13; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I32x4Eq; Set V4
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V4; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Rules.Group[4]
+	Get V9; Get V1; I32x4Eq; Set V2
+	Get V14; Get V1; I32x4Eq; Set V1
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	Get V1; Get V15; V128Andnot; Set V1
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V7 // Rules.Shuns[4]
+	Get V4; Get V7; V128Andnot; Set V3
+	Get V5; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V7; Get V0; I32x4Eq; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V7; V128Or; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get R2; Get V0; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V0 // Rules.Ignore[6]
-	Get V8; Get V0; V128Andnot; Set V1
-	Get V11; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $312; F32x4Splat; Set V2 // Block.Cats[6]
-	Get V2; Get V9; V128Andnot; Set V3
-	Get V2; Get V12; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Rules.Group[6]
-	Get V10; Get V2; I32x4Eq; Set V3
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Rules.Group[5]
+	Get V9; Get V2; I32x4Eq; Set V7
 	Get V14; Get V2; I32x4Eq; Set V2
-	Get V3; Get SP; V128Load $16; V128Andnot; Set V3
+	Get V7; Get SP; V128Load $16; V128Andnot; Set V7
 	Get V2; Get V15; V128Andnot; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $120; F32x4Splat; Set V2 // Rules.Shuns[6]
-	Get V6; Get V2; V128Andnot; Set V3
-	Get V13; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Shuns[5]
+	Get V4; Get V3; V128Andnot; Set V0
+	Get V5; Get V3; V128Andnot; Set V3
+	V128Const $0x0, $0x0; Set V6
+	Get V0; Get V6; I32x4Eq; Set V0
+	Get V3; Get V6; I32x4Eq; Set V3
+	Get V7; Get V0; V128Or; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V1 // Rules.Ignore[7]
-	Get V8; Get V1; V128Andnot; Set V8
-	Get V11; Get V1; V128Andnot; Set V11
-	V128Const $0x0, $0x0; Set V1
-	Get V8; Get V1; I32x4Eq; Set V8
-	Get V11; Get V1; I32x4Eq; Set V11
-	Get R0; I32WrapI64; F32Load $316; F32x4Splat; Set V1 // Block.Cats[7]
-	Get V1; Get V9; V128Andnot; Set V9
-	Get V1; Get V12; V128Andnot; Set V12
-	V128Const $0x0, $0x0; Set V1
-	Get V9; Get V1; I32x4Eq; Set V9
-	Get V12; Get V1; I32x4Eq; Set V12
-	Get V8; Get V9; V128Or; Set V8
-	Get V11; Get V12; V128Or; Set V11
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Rules.Group[7]
-	Get V10; Get V9; I32x4Eq; Set V12
-	Get V14; Get V9; I32x4Eq; Set V9
-	Get V12; Get SP; V128Load $16; V128Andnot; Set V12
-	Get V9; Get V15; V128Andnot; Set V9
-	Get V8; Get V12; V128Or; Set V8
-	Get V11; Get V9; V128Or; Set V11
-	Get R3; I32WrapI64; F32Load $124; F32x4Splat; Set V9 // Rules.Shuns[7]
-	Get V6; Get V9; V128Andnot; Set V12
-	Get V13; Get V9; V128Andnot; Set V9
-	V128Const $0x0, $0x0; Set V10
-	Get V12; Get V10; I32x4Eq; Set V12
-	Get V9; Get V10; I32x4Eq; Set V9
-	Get V8; Get V12; V128Or; Set V8
-	Get V11; Get V9; V128Or; Set V11
-	Get V8; Get V11; I16x8NarrowI32x4S; Set V8
-	Get SP; Get V8; V128Store $0, $0     // pin
-	Get V0; Get V8; I8x16NarrowI16x8S; Set V8
-	Get R2; Get V8; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Rules.Group[6]
+	Get V9; Get V1; I32x4Eq; Set V2
+	Get V14; Get V1; I32x4Eq; Set V1
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	Get V1; Get V15; V128Andnot; Set V1
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Rules.Shuns[6]
+	Get V4; Get V7; V128Andnot; Set V3
+	Get V5; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V7; Get V0; I32x4Eq; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V7; V128Or; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Rules.Group[7]
+	Get V9; Get V2; I32x4Eq; Set V9
+	Get V14; Get V2; I32x4Eq; Set V14
+	Get V9; Get SP; V128Load $16; V128Andnot; Set V9
+	Get V14; Get V15; V128Andnot; Set V14
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V15 // Rules.Shuns[7]
+	Get SP; Get V4; Get V15; V128Andnot; V128Store $0, $16
+	Get V5; Get V15; V128Andnot; Set V15
+	V128Const $0x0, $0x0; Set V5
+	Get SP; Get SP; V128Load $16; Get V5; I32x4Eq; V128Store $0, $16
+	Get V15; Get V5; I32x4Eq; Set V15
+	Get V9; Get SP; V128Load $16; V128Or; Set V9
+	Get V14; Get V15; V128Or; Set V14
+	Get V9; Get V14; I16x8NarrowI32x4S; Set V9
+	Get SP; Get V9; V128Store $0, $0     // pin
+	Get V1; Get V9; I8x16NarrowI16x8S; Set V9
+	Get R3; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 	Get R1; Get R0; I64Const $-1; I64Xor; I64And; Set R1
 	End                                  // to_pruned
 
@@ -2360,7 +2477,7 @@ to_pruned:
 	Get R12; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part8
+	Br to_part11
 	End                                  // to_postpone
 
 	// Move the leaves on to the next level.
@@ -2403,7 +2520,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part21
+	Br to_part24
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
@@ -2430,7 +2547,7 @@ lane3:
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part28
+	Br to_part31
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
@@ -2458,15 +2575,15 @@ lane5:
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part35
+	Br to_part38
 	End                                  // next
-	End                                  // to_part8
+	End                                  // to_part11
 	Br to_done
-	End                                  // to_part21
+	End                                  // to_part24
 	Br to_done
-	End                                  // to_part28
+	End                                  // to_part31
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part38
 	End                                  // to_done
 
 	// Record where to resume.
@@ -2526,16 +2643,16 @@ to_flushed:
 to_done:
 	Block
 
-to_part35:
+to_part38:
 	Block
 
-to_part28:
+to_part31:
 	Block
 
-to_part21:
+to_part24:
 	Block
 
-to_part8:
+to_part11:
 	Block
 	I64Load s+0(FP); Set R8
 	I64Load blocks+8(FP); Set R10
@@ -2574,6 +2691,9 @@ to_postpone:
 to_pruned:
 	Block
 
+to_heeded:
+	Block
+
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
 	Get R4; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 
@@ -2585,471 +2705,471 @@ to_pruned:
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V8 // Block.MinX
-	Get R0; I32WrapI64; V128Load $16; Set V11 // Block.MinX
-	Get R0; I32WrapI64; V128Load $32; Set V10 // Block.MinX
-	Get R0; I32WrapI64; V128Load $48; Set V12 // Block.MinX
-	Get R0; I32WrapI64; V128Load $64; Set V9 // Block.MinY
-	Get R0; I32WrapI64; V128Load $80; Set V15 // Block.MinY
-	Get R0; I32WrapI64; V128Load $96; Set V14 // Block.MinY
-	Get SP; Get R0; I32WrapI64; V128Load $112; V128Store $0, $16 // Block.MinY
-	Get SP; Get R0; I32WrapI64; V128Load $128; V128Store $0, $32 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $0; Set V13 // Block.MinX
+	Get R0; I32WrapI64; V128Load $16; Set V14 // Block.MinX
+	Get R0; I32WrapI64; V128Load $32; Set V15 // Block.MinX
+	Get SP; Get R0; I32WrapI64; V128Load $48; V128Store $0, $16 // Block.MinX
+	Get R0; I32WrapI64; V128Load $64; Set V7 // Block.MinY
+	Get R0; I32WrapI64; V128Load $80; Set V8 // Block.MinY
+	Get R0; I32WrapI64; V128Load $96; Set V2 // Block.MinY
+	Get R0; I32WrapI64; V128Load $112; Set V4 // Block.MinY
+	Get R0; I32WrapI64; V128Load $128; Set V10 // Block.MinZ
 
 	// Bits 0 to 7 of the mask: lane 0 of a against all lanes of b.
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Block.MinX[0]
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V5 // Block.MinX[0]
 	Get R1; I32WrapI64; F64Load $192; F64x2Splat; Set V0 // Block.MaxX[0]
-	Get V8; Get V0; F64x2Le; Set V1
-	Get V7; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
-	Get V1; Get V2; V128And; Set V1
-	Get V11; Get V0; F64x2Le; Set V2
-	Get V7; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V10; Get V0; F64x2Le; Set V3
-	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxX
-	Get V3; Get V5; V128And; Set V3
-	Get V12; Get V0; F64x2Le; Set V0
-	Get V7; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V7 // Block.MaxX
-	Get V0; Get V7; V128And; Set V7
+	Get V13; Get V0; F64x2Le; Set V3
+	Get V5; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxX
+	Get V3; Get V11; V128And; Set V3
+	Get V14; Get V0; F64x2Le; Set V11
+	Get V5; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V12 // Block.MaxX
+	Get V11; Get V12; V128And; Set V11
+	Get V15; Get V0; F64x2Le; Set V12
+	Get V5; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V9 // Block.MaxX
+	Get V12; Get V9; V128And; Set V12
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V0
+	Get V5; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V5 // Block.MaxX
+	Get V0; Get V5; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Block.MinY[0]
-	Get R1; I32WrapI64; F64Load $256; F64x2Splat; Set V5 // Block.MaxY[0]
-	Get V9; Get V5; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $256; F64x2Splat; Set V9 // Block.MaxY[0]
+	Get V7; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V15; Get V5; F64x2Le; Set V4
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V1; V128And; Set V3
+	Get V8; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get V14; Get V5; F64x2Le; Set V4
+	Get V1; Get V6; V128And; Set V1
+	Get V11; Get V1; V128And; Set V11
+	Get V2; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get SP; V128Load $16; Get V5; F64x2Le; Set V5
+	Get V1; Get V6; V128And; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get V4; Get V9; F64x2Le; Set V9
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
-	Get V5; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V7
+	Get V9; Get V0; V128And; Set V0
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V0 // Block.MinZ[0]
-	Get R1; I32WrapI64; F64Load $320; F64x2Splat; Set V5 // Block.MaxZ[0]
-	Get SP; V128Load $32; Get V5; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $320; F64x2Splat; Set V9 // Block.MaxZ[0]
+	Get V10; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $144; Get V5; F64x2Le; Set V4 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V1; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $144; Get V9; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $160; Get V5; F64x2Le; Set V4 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V11; Get V1; V128And; Set V11
+	Get R0; I32WrapI64; V128Load $160; Get V9; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $176; Get V5; F64x2Le; Set V5 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get R0; I32WrapI64; V128Load $176; Get V9; F64x2Le; Set V9 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
-	Get V5; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V7
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V7; I16x8NarrowI32x4S; Set V7
-	Get V0; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
+	Get V9; Get V0; V128And; Set V0
+	Get V5; Get V0; V128And; Set V5
+	Get V3; Get V11; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V5; I16x8NarrowI32x4S; Set V5
+	Get V0; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Bits 8 to 15 of the mask: lane 1 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Block.MinX[1]
-	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V1 // Block.MaxX[1]
-	Get V8; Get V1; F64x2Le; Set V2
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V11; Get V1; F64x2Le; Set V3
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxX
-	Get V3; Get V5; V128And; Set V3
-	Get V10; Get V1; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V4 // Block.MaxX
-	Get V5; Get V4; V128And; Set V5
-	Get V12; Get V1; F64x2Le; Set V1
+	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V3 // Block.MaxX[1]
+	Get V13; Get V3; F64x2Le; Set V11
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V12 // Block.MaxX
+	Get V11; Get V12; V128And; Set V11
+	Get V14; Get V3; F64x2Le; Set V12
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V9 // Block.MaxX
+	Get V12; Get V9; V128And; Set V12
+	Get V15; Get V3; F64x2Le; Set V9
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V1 // Block.MaxX
+	Get V9; Get V1; V128And; Set V9
+	Get SP; V128Load $16; Get V3; F64x2Le; Set V3
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxX
-	Get V1; Get V0; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Block.MinY[1]
-	Get R1; I32WrapI64; F64Load $264; F64x2Splat; Set V4 // Block.MaxY[1]
-	Get V9; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get V15; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get V14; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
-	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V1 // Block.MaxY
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V1 // Block.MinZ[1]
-	Get R1; I32WrapI64; F64Load $328; F64x2Splat; Set V4 // Block.MaxZ[1]
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Le; Set V6 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Le; Set V6 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Le; Set V4 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V1 // Block.MaxZ
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V1
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Block.MinY[1]
+	Get R1; I32WrapI64; F64Load $264; F64x2Splat; Set V1 // Block.MaxY[1]
+	Get V7; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $256; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V11; Get V6; V128And; Set V11
+	Get V8; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $272; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V12; Get V6; V128And; Set V12
+	Get V2; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $288; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V9; Get V6; V128And; Set V9
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V3; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V3 // Block.MinZ[1]
+	Get R1; I32WrapI64; F64Load $328; F64x2Splat; Set V1 // Block.MaxZ[1]
+	Get V10; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $320; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V11; Get V6; V128And; Set V11
+	Get R0; I32WrapI64; V128Load $144; Get V1; F64x2Le; Set V6 // Block.MinZ
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $336; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V12; Get V6; V128And; Set V12
+	Get R0; I32WrapI64; V128Load $160; Get V1; F64x2Le; Set V6 // Block.MinZ
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $352; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V9; Get V6; V128And; Set V9
+	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Le; Set V1 // Block.MinZ
+	Get V3; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V3 // Block.MaxZ
+	Get V1; Get V3; V128And; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V11; Get V12; I16x8NarrowI32x4S; Set V3
+	Get V9; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	Get V7; Get V0; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
+	Get V5; I8x16Bitmask; I64ExtendI32U; Set R3
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Block.MinX[2]
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V5 // Block.MinX[2]
 	Get R1; I32WrapI64; F64Load $208; F64x2Splat; Set V0 // Block.MaxX[2]
-	Get V8; Get V0; F64x2Le; Set V1
-	Get V7; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
-	Get V1; Get V2; V128And; Set V1
-	Get V11; Get V0; F64x2Le; Set V2
-	Get V7; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V10; Get V0; F64x2Le; Set V3
-	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxX
-	Get V3; Get V5; V128And; Set V3
-	Get V12; Get V0; F64x2Le; Set V0
-	Get V7; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V7 // Block.MaxX
-	Get V0; Get V7; V128And; Set V7
+	Get V13; Get V0; F64x2Le; Set V3
+	Get V5; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxX
+	Get V3; Get V11; V128And; Set V3
+	Get V14; Get V0; F64x2Le; Set V11
+	Get V5; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V12 // Block.MaxX
+	Get V11; Get V12; V128And; Set V11
+	Get V15; Get V0; F64x2Le; Set V12
+	Get V5; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V9 // Block.MaxX
+	Get V12; Get V9; V128And; Set V12
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V0
+	Get V5; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V5 // Block.MaxX
+	Get V0; Get V5; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V0 // Block.MinY[2]
-	Get R1; I32WrapI64; F64Load $272; F64x2Splat; Set V5 // Block.MaxY[2]
-	Get V9; Get V5; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $272; F64x2Splat; Set V9 // Block.MaxY[2]
+	Get V7; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V15; Get V5; F64x2Le; Set V4
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V1; V128And; Set V3
+	Get V8; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get V14; Get V5; F64x2Le; Set V4
+	Get V1; Get V6; V128And; Set V1
+	Get V11; Get V1; V128And; Set V11
+	Get V2; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get SP; V128Load $16; Get V5; F64x2Le; Set V5
+	Get V1; Get V6; V128And; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get V4; Get V9; F64x2Le; Set V9
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
-	Get V5; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V7
+	Get V9; Get V0; V128And; Set V0
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V0 // Block.MinZ[2]
-	Get R1; I32WrapI64; F64Load $336; F64x2Splat; Set V5 // Block.MaxZ[2]
-	Get SP; V128Load $32; Get V5; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $336; F64x2Splat; Set V9 // Block.MaxZ[2]
+	Get V10; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $144; Get V5; F64x2Le; Set V4 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V1; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $144; Get V9; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $160; Get V5; F64x2Le; Set V4 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V11; Get V1; V128And; Set V11
+	Get R0; I32WrapI64; V128Load $160; Get V9; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $176; Get V5; F64x2Le; Set V5 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get R0; I32WrapI64; V128Load $176; Get V9; F64x2Le; Set V9 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
-	Get V5; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V7
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V7; I16x8NarrowI32x4S; Set V7
-	Get V0; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
+	Get V9; Get V0; V128And; Set V0
+	Get V5; Get V0; V128And; Set V5
+	Get V3; Get V11; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V5; I16x8NarrowI32x4S; Set V5
+	Get V0; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Bits 24 to 31 of the mask: lane 3 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Block.MinX[3]
-	Get R1; I32WrapI64; F64Load $216; F64x2Splat; Set V1 // Block.MaxX[3]
-	Get V8; Get V1; F64x2Le; Set V2
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V11; Get V1; F64x2Le; Set V3
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxX
-	Get V3; Get V5; V128And; Set V3
-	Get V10; Get V1; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V4 // Block.MaxX
-	Get V5; Get V4; V128And; Set V5
-	Get V12; Get V1; F64x2Le; Set V1
+	Get R1; I32WrapI64; F64Load $216; F64x2Splat; Set V3 // Block.MaxX[3]
+	Get V13; Get V3; F64x2Le; Set V11
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V12 // Block.MaxX
+	Get V11; Get V12; V128And; Set V11
+	Get V14; Get V3; F64x2Le; Set V12
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V9 // Block.MaxX
+	Get V12; Get V9; V128And; Set V12
+	Get V15; Get V3; F64x2Le; Set V9
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V1 // Block.MaxX
+	Get V9; Get V1; V128And; Set V9
+	Get SP; V128Load $16; Get V3; F64x2Le; Set V3
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxX
-	Get V1; Get V0; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Block.MinY[3]
-	Get R1; I32WrapI64; F64Load $280; F64x2Splat; Set V4 // Block.MaxY[3]
-	Get V9; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get V15; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get V14; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
-	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V1 // Block.MaxY
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V1 // Block.MinZ[3]
-	Get R1; I32WrapI64; F64Load $344; F64x2Splat; Set V4 // Block.MaxZ[3]
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Le; Set V6 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Le; Set V6 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Le; Set V4 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V1 // Block.MaxZ
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V1
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V3 // Block.MinY[3]
+	Get R1; I32WrapI64; F64Load $280; F64x2Splat; Set V1 // Block.MaxY[3]
+	Get V7; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $256; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V11; Get V6; V128And; Set V11
+	Get V8; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $272; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V12; Get V6; V128And; Set V12
+	Get V2; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $288; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V9; Get V6; V128And; Set V9
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V3; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V3 // Block.MinZ[3]
+	Get R1; I32WrapI64; F64Load $344; F64x2Splat; Set V1 // Block.MaxZ[3]
+	Get V10; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $320; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V11; Get V6; V128And; Set V11
+	Get R0; I32WrapI64; V128Load $144; Get V1; F64x2Le; Set V6 // Block.MinZ
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $336; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V12; Get V6; V128And; Set V12
+	Get R0; I32WrapI64; V128Load $160; Get V1; F64x2Le; Set V6 // Block.MinZ
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $352; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V9; Get V6; V128And; Set V9
+	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Le; Set V1 // Block.MinZ
+	Get V3; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V3 // Block.MaxZ
+	Get V1; Get V3; V128And; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V11; Get V12; I16x8NarrowI32x4S; Set V3
+	Get V9; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	Get V7; Get V0; I8x16NarrowI16x8S; Set V7
-	Get R3; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
+	Get R3; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
-	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V7 // Block.MinX[4]
+	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V5 // Block.MinX[4]
 	Get R1; I32WrapI64; F64Load $224; F64x2Splat; Set V0 // Block.MaxX[4]
-	Get V8; Get V0; F64x2Le; Set V1
-	Get V7; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
-	Get V1; Get V2; V128And; Set V1
-	Get V11; Get V0; F64x2Le; Set V2
-	Get V7; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V10; Get V0; F64x2Le; Set V3
-	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxX
-	Get V3; Get V5; V128And; Set V3
-	Get V12; Get V0; F64x2Le; Set V0
-	Get V7; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V7 // Block.MaxX
-	Get V0; Get V7; V128And; Set V7
+	Get V13; Get V0; F64x2Le; Set V3
+	Get V5; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxX
+	Get V3; Get V11; V128And; Set V3
+	Get V14; Get V0; F64x2Le; Set V11
+	Get V5; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V12 // Block.MaxX
+	Get V11; Get V12; V128And; Set V11
+	Get V15; Get V0; F64x2Le; Set V12
+	Get V5; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V9 // Block.MaxX
+	Get V12; Get V9; V128And; Set V12
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V0
+	Get V5; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V5 // Block.MaxX
+	Get V0; Get V5; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Block.MinY[4]
-	Get R1; I32WrapI64; F64Load $288; F64x2Splat; Set V5 // Block.MaxY[4]
-	Get V9; Get V5; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $288; F64x2Splat; Set V9 // Block.MaxY[4]
+	Get V7; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V15; Get V5; F64x2Le; Set V4
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V1; V128And; Set V3
+	Get V8; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get V14; Get V5; F64x2Le; Set V4
+	Get V1; Get V6; V128And; Set V1
+	Get V11; Get V1; V128And; Set V11
+	Get V2; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get SP; V128Load $16; Get V5; F64x2Le; Set V5
+	Get V1; Get V6; V128And; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get V4; Get V9; F64x2Le; Set V9
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
-	Get V5; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V7
+	Get V9; Get V0; V128And; Set V0
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V0 // Block.MinZ[4]
-	Get R1; I32WrapI64; F64Load $352; F64x2Splat; Set V5 // Block.MaxZ[4]
-	Get SP; V128Load $32; Get V5; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $352; F64x2Splat; Set V9 // Block.MaxZ[4]
+	Get V10; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $144; Get V5; F64x2Le; Set V4 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V1; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $144; Get V9; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $160; Get V5; F64x2Le; Set V4 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V11; Get V1; V128And; Set V11
+	Get R0; I32WrapI64; V128Load $160; Get V9; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $176; Get V5; F64x2Le; Set V5 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get R0; I32WrapI64; V128Load $176; Get V9; F64x2Le; Set V9 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
-	Get V5; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V7
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V7; I16x8NarrowI32x4S; Set V7
-	Get V0; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
+	Get V9; Get V0; V128And; Set V0
+	Get V5; Get V0; V128And; Set V5
+	Get V3; Get V11; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V5; I16x8NarrowI32x4S; Set V5
+	Get V0; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Bits 40 to 47 of the mask: lane 5 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V0 // Block.MinX[5]
-	Get R1; I32WrapI64; F64Load $232; F64x2Splat; Set V1 // Block.MaxX[5]
-	Get V8; Get V1; F64x2Le; Set V2
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V11; Get V1; F64x2Le; Set V3
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V5 // Block.MaxX
-	Get V3; Get V5; V128And; Set V3
-	Get V10; Get V1; F64x2Le; Set V5
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V4 // Block.MaxX
-	Get V5; Get V4; V128And; Set V5
-	Get V12; Get V1; F64x2Le; Set V1
+	Get R1; I32WrapI64; F64Load $232; F64x2Splat; Set V3 // Block.MaxX[5]
+	Get V13; Get V3; F64x2Le; Set V11
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V12 // Block.MaxX
+	Get V11; Get V12; V128And; Set V11
+	Get V14; Get V3; F64x2Le; Set V12
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V9 // Block.MaxX
+	Get V12; Get V9; V128And; Set V12
+	Get V15; Get V3; F64x2Le; Set V9
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V1 // Block.MaxX
+	Get V9; Get V1; V128And; Set V9
+	Get SP; V128Load $16; Get V3; F64x2Le; Set V3
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxX
-	Get V1; Get V0; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Block.MinY[5]
-	Get R1; I32WrapI64; F64Load $296; F64x2Splat; Set V4 // Block.MaxY[5]
-	Get V9; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get V15; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get V14; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V13 // Block.MaxY
-	Get V6; Get V13; V128And; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get SP; V128Load $16; Get V4; F64x2Le; Set V4
-	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V1 // Block.MaxY
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V1 // Block.MinZ[5]
-	Get R1; I32WrapI64; F64Load $360; F64x2Splat; Set V4 // Block.MaxZ[5]
-	Get SP; V128Load $32; Get V4; F64x2Le; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Le; Set V6 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Le; Set V6 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V13 // Block.MaxZ
-	Get V6; Get V13; V128And; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Le; Set V4 // Block.MinZ
-	Get V1; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V1 // Block.MaxZ
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V1
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Block.MinY[5]
+	Get R1; I32WrapI64; F64Load $296; F64x2Splat; Set V1 // Block.MaxY[5]
+	Get V7; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $256; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V11; Get V6; V128And; Set V11
+	Get V8; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $272; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V12; Get V6; V128And; Set V12
+	Get V2; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $288; F64x2Le; V128Store $0, $32 // Block.MaxY
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V9; Get V6; V128And; Set V9
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V3; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V3 // Block.MinZ[5]
+	Get R1; I32WrapI64; F64Load $360; F64x2Splat; Set V1 // Block.MaxZ[5]
+	Get V10; Get V1; F64x2Le; Set V6
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $320; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V11; Get V6; V128And; Set V11
+	Get R0; I32WrapI64; V128Load $144; Get V1; F64x2Le; Set V6 // Block.MinZ
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $336; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V12; Get V6; V128And; Set V12
+	Get R0; I32WrapI64; V128Load $160; Get V1; F64x2Le; Set V6 // Block.MinZ
+	Get SP; Get V3; Get R0; I32WrapI64; V128Load $352; F64x2Le; V128Store $0, $32 // Block.MaxZ
+	Get V6; Get SP; V128Load $32; V128And; Set V6
+	Get V9; Get V6; V128And; Set V9
+	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Le; Set V1 // Block.MinZ
+	Get V3; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V3 // Block.MaxZ
+	Get V1; Get V3; V128And; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V11; Get V12; I16x8NarrowI32x4S; Set V3
+	Get V9; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	Get V7; Get V0; I8x16NarrowI16x8S; Set V7
-	Get R3; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
+	Get R3; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Block.MinX[6]
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Block.MinX[6]
 	Get R1; I32WrapI64; F64Load $240; F64x2Splat; Set V0 // Block.MaxX[6]
-	Get V8; Get V0; F64x2Le; Set V1
-	Get V7; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
-	Get V1; Get V2; V128And; Set V1
-	Get V11; Get V0; F64x2Le; Set V2
-	Get V7; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V3 // Block.MaxX
-	Get V2; Get V3; V128And; Set V2
-	Get V10; Get V0; F64x2Le; Set V3
-	Get V7; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V5 // Block.MaxX
-	Get V3; Get V5; V128And; Set V3
-	Get V12; Get V0; F64x2Le; Set V0
-	Get V7; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V7 // Block.MaxX
-	Get V0; Get V7; V128And; Set V7
+	Get V13; Get V0; F64x2Le; Set V3
+	Get V5; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxX
+	Get V3; Get V11; V128And; Set V3
+	Get V14; Get V0; F64x2Le; Set V11
+	Get V5; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V12 // Block.MaxX
+	Get V11; Get V12; V128And; Set V11
+	Get V15; Get V0; F64x2Le; Set V12
+	Get V5; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V9 // Block.MaxX
+	Get V12; Get V9; V128And; Set V12
+	Get SP; V128Load $16; Get V0; F64x2Le; Set V0
+	Get V5; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V5 // Block.MaxX
+	Get V0; Get V5; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Block.MinY[6]
-	Get R1; I32WrapI64; F64Load $304; F64x2Splat; Set V5 // Block.MaxY[6]
-	Get V9; Get V5; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $304; F64x2Splat; Set V9 // Block.MaxY[6]
+	Get V7; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V15; Get V5; F64x2Le; Set V4
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V1; V128And; Set V3
+	Get V8; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get V14; Get V5; F64x2Le; Set V4
+	Get V1; Get V6; V128And; Set V1
+	Get V11; Get V1; V128And; Set V11
+	Get V2; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V6 // Block.MaxY
-	Get V4; Get V6; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get SP; V128Load $16; Get V5; F64x2Le; Set V5
+	Get V1; Get V6; V128And; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get V4; Get V9; F64x2Le; Set V9
 	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V0 // Block.MaxY
-	Get V5; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V7
+	Get V9; Get V0; V128And; Set V0
+	Get V5; Get V0; V128And; Set V5
 	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V0 // Block.MinZ[6]
-	Get R1; I32WrapI64; F64Load $368; F64x2Splat; Set V5 // Block.MaxZ[6]
-	Get SP; V128Load $32; Get V5; F64x2Le; Set V4
+	Get R1; I32WrapI64; F64Load $368; F64x2Splat; Set V9 // Block.MaxZ[6]
+	Get V10; Get V9; F64x2Le; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $144; Get V5; F64x2Le; Set V4 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V3; Get V1; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $144; Get V9; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $160; Get V5; F64x2Le; Set V4 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V11; Get V1; V128And; Set V11
+	Get R0; I32WrapI64; V128Load $160; Get V9; F64x2Le; Set V1 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V6 // Block.MaxZ
-	Get V4; Get V6; V128And; Set V4
-	Get V3; Get V4; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $176; Get V5; F64x2Le; Set V5 // Block.MinZ
+	Get V1; Get V6; V128And; Set V1
+	Get V12; Get V1; V128And; Set V12
+	Get R0; I32WrapI64; V128Load $176; Get V9; F64x2Le; Set V9 // Block.MinZ
 	Get V0; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V0 // Block.MaxZ
-	Get V5; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V7
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V7; I16x8NarrowI32x4S; Set V7
-	Get V0; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
+	Get V9; Get V0; V128And; Set V0
+	Get V5; Get V0; V128And; Set V5
+	Get V3; Get V11; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V5; I16x8NarrowI32x4S; Set V5
+	Get V0; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// Bits 56 to 63 of the mask: lane 7 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Block.MinX[7]
-	Get R1; I32WrapI64; F64Load $248; F64x2Splat; Set V1 // Block.MaxX[7]
-	Get V8; Get V1; F64x2Le; Set V8
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V2 // Block.MaxX
-	Get V8; Get V2; V128And; Set V8
-	Get V11; Get V1; F64x2Le; Set V11
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V2 // Block.MaxX
-	Get V11; Get V2; V128And; Set V11
-	Get V10; Get V1; F64x2Le; Set V10
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V2 // Block.MaxX
-	Get V10; Get V2; V128And; Set V10
-	Get V12; Get V1; F64x2Le; Set V12
+	Get R1; I32WrapI64; F64Load $248; F64x2Splat; Set V3 // Block.MaxX[7]
+	Get V13; Get V3; F64x2Le; Set V13
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Le; Set V11 // Block.MaxX
+	Get V13; Get V11; V128And; Set V13
+	Get V14; Get V3; F64x2Le; Set V14
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Le; Set V11 // Block.MaxX
+	Get V14; Get V11; V128And; Set V14
+	Get V15; Get V3; F64x2Le; Set V15
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Le; Set V11 // Block.MaxX
+	Get V15; Get V11; V128And; Set V15
+	Get SP; Get SP; V128Load $16; Get V3; F64x2Le; V128Store $0, $16
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V0 // Block.MaxX
-	Get V12; Get V0; V128And; Set V12
+	Get SP; Get SP; V128Load $16; Get V0; V128And; V128Store $0, $16
 	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Block.MinY[7]
-	Get R1; I32WrapI64; F64Load $312; F64x2Splat; Set V1 // Block.MaxY[7]
-	Get V9; Get V1; F64x2Le; Set V9
-	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V2 // Block.MaxY
-	Get V9; Get V2; V128And; Set V9
-	Get V8; Get V9; V128And; Set V8
-	Get V15; Get V1; F64x2Le; Set V9
-	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V15 // Block.MaxY
-	Get V9; Get V15; V128And; Set V9
-	Get V11; Get V9; V128And; Set V11
-	Get V14; Get V1; F64x2Le; Set V9
-	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V15 // Block.MaxY
-	Get V9; Get V15; V128And; Set V9
-	Get V10; Get V9; V128And; Set V10
-	Get SP; V128Load $16; Get V1; F64x2Le; Set V9
-	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V15 // Block.MaxY
-	Get V9; Get V15; V128And; Set V9
-	Get V12; Get V9; V128And; Set V12
-	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V9 // Block.MinZ[7]
-	Get R1; I32WrapI64; F64Load $376; F64x2Splat; Set V15 // Block.MaxZ[7]
-	Get SP; V128Load $32; Get V15; F64x2Le; Set V14
-	Get SP; Get V9; Get R0; I32WrapI64; V128Load $320; F64x2Le; V128Store $0, $16 // Block.MaxZ
-	Get V14; Get SP; V128Load $16; V128And; Set V14
-	Get V8; Get V14; V128And; Set V8
-	Get R0; I32WrapI64; V128Load $144; Get V15; F64x2Le; Set V14 // Block.MinZ
-	Get SP; Get V9; Get R0; I32WrapI64; V128Load $336; F64x2Le; V128Store $0, $16 // Block.MaxZ
-	Get V14; Get SP; V128Load $16; V128And; Set V14
-	Get V11; Get V14; V128And; Set V11
-	Get R0; I32WrapI64; V128Load $160; Get V15; F64x2Le; Set V14 // Block.MinZ
-	Get SP; Get V9; Get R0; I32WrapI64; V128Load $352; F64x2Le; V128Store $0, $16 // Block.MaxZ
-	Get V14; Get SP; V128Load $16; V128And; Set V14
-	Get V10; Get V14; V128And; Set V10
-	Get R0; I32WrapI64; V128Load $176; Get V15; F64x2Le; Set V15 // Block.MinZ
-	Get V9; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V9 // Block.MaxZ
-	Get V15; Get V9; V128And; Set V9
-	Get V12; Get V9; V128And; Set V12
-	Get V8; Get V11; I16x8NarrowI32x4S; Set V8
-	Get V10; Get V12; I16x8NarrowI32x4S; Set V11
-	Get V8; Get V11; I16x8NarrowI32x4S; Set V8
-	Get SP; Get V8; V128Store $0, $0     // pin
-	Get V7; Get V8; I8x16NarrowI16x8S; Set V8
-	Get R3; Get V8; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
+	Get R1; I32WrapI64; F64Load $312; F64x2Splat; Set V3 // Block.MaxY[7]
+	Get V7; Get V3; F64x2Le; Set V7
+	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V11 // Block.MaxY
+	Get V7; Get V11; V128And; Set V7
+	Get V13; Get V7; V128And; Set V13
+	Get V8; Get V3; F64x2Le; Set V7
+	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V8 // Block.MaxY
+	Get V7; Get V8; V128And; Set V7
+	Get V14; Get V7; V128And; Set V14
+	Get V2; Get V3; F64x2Le; Set V7
+	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V8 // Block.MaxY
+	Get V7; Get V8; V128And; Set V7
+	Get V15; Get V7; V128And; Set V15
+	Get V4; Get V3; F64x2Le; Set V7
+	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V8 // Block.MaxY
+	Get V7; Get V8; V128And; Set V7
+	Get SP; Get SP; V128Load $16; Get V7; V128And; V128Store $0, $16
+	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V7 // Block.MinZ[7]
+	Get R1; I32WrapI64; F64Load $376; F64x2Splat; Set V8 // Block.MaxZ[7]
+	Get V10; Get V8; F64x2Le; Set V2
+	Get V7; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V4 // Block.MaxZ
+	Get V2; Get V4; V128And; Set V2
+	Get V13; Get V2; V128And; Set V13
+	Get R0; I32WrapI64; V128Load $144; Get V8; F64x2Le; Set V2 // Block.MinZ
+	Get V7; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V4 // Block.MaxZ
+	Get V2; Get V4; V128And; Set V2
+	Get V14; Get V2; V128And; Set V14
+	Get R0; I32WrapI64; V128Load $160; Get V8; F64x2Le; Set V2 // Block.MinZ
+	Get V7; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V4 // Block.MaxZ
+	Get V2; Get V4; V128And; Set V2
+	Get V15; Get V2; V128And; Set V15
+	Get R0; I32WrapI64; V128Load $176; Get V8; F64x2Le; Set V8 // Block.MinZ
+	Get V7; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V7 // Block.MaxZ
+	Get V8; Get V7; V128And; Set V7
+	Get SP; Get SP; V128Load $16; Get V7; V128And; V128Store $0, $16
+	Get V13; Get V14; I16x8NarrowI32x4S; Set V13
+	Get V15; Get SP; V128Load $16; I16x8NarrowI32x4S; Set V14
+	Get V13; Get V14; I16x8NarrowI32x4S; Set V13
+	Get SP; Get V13; V128Store $0, $0    // pin
+	Get V5; Get V13; I8x16NarrowI16x8S; Set V13
+	Get R3; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 
 	// Keep the pairs of lanes of which one is touched, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
@@ -3079,304 +3199,340 @@ to_pruned:
 	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
 	Get R0; Get R3; I64Or; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_pruned
+	Get R0; I64Const $1; I64And; I64Eqz; BrIf to_heeded
 
-	// Load the rules of b.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $416; Set V8 // Block.Cats
-	Get R0; I32WrapI64; V128Load $432; Set V11 // Block.Cats
+	// Load the categories of b, and what it ignores.
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R10; Get R3; I64Const $56; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $416; Set V13 // Block.Cats
+	Get R3; I32WrapI64; V128Load $432; Set V14 // Block.Cats
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
+	Get R3; I64Const $3; I64ShrU; Set R3
+	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
+	Get R3; I32WrapI64; V128Load $0; Set V15 // Rules.Ignore
+	Get SP; Get R3; I32WrapI64; V128Load $16; V128Store $0, $16 // Rules.Ignore
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R10; Get R3; I64Const $56; I64Mul; I64Add; Set R3
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R8; I32WrapI64; I64Load $0; Get R2; I64Const $7; I64Shl; I64Add; Set R2 // Prune.Rules
+
+	// The lanes of b that lane 0 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Rules.Ignore[0]
+	Get V13; Get V7; V128Andnot; Set V8
+	Get V14; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V2
+	Get V8; Get V2; I32x4Eq; Set V8
+	Get V7; Get V2; I32x4Eq; Set V7
+	Get R3; I32WrapI64; F32Load $416; F32x4Splat; Set V2 // Block.Cats[0]
+	Get V2; Get V15; V128Andnot; Set V4
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V10
+	Get V4; Get V10; I32x4Eq; Set V4
+	Get V2; Get V10; I32x4Eq; Set V2
+	Get V8; Get V4; V128Or; Set V8
+	Get V7; Get V2; V128Or; Set V7
+	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
+	Get SP; Get V7; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 1 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V8 // Rules.Ignore[1]
+	Get V13; Get V8; V128Andnot; Set V2
+	Get V14; Get V8; V128Andnot; Set V8
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get V8; Get V4; I32x4Eq; Set V8
+	Get R3; I32WrapI64; F32Load $420; F32x4Splat; Set V4 // Block.Cats[1]
+	Get V4; Get V15; V128Andnot; Set V10
+	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V5
+	Get V10; Get V5; I32x4Eq; Set V10
+	Get V4; Get V5; I32x4Eq; Set V4
+	Get V2; Get V10; V128Or; Set V2
+	Get V8; Get V4; V128Or; Set V8
+	Get V2; Get V8; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
+	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
+	Get V7; I8x16Bitmask; I64ExtendI32U; Set R6
+
+	// The lanes of b that lane 2 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V7 // Rules.Ignore[2]
+	Get V13; Get V7; V128Andnot; Set V8
+	Get V14; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V2
+	Get V8; Get V2; I32x4Eq; Set V8
+	Get V7; Get V2; I32x4Eq; Set V7
+	Get R3; I32WrapI64; F32Load $424; F32x4Splat; Set V2 // Block.Cats[2]
+	Get V2; Get V15; V128Andnot; Set V4
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V10
+	Get V4; Get V10; I32x4Eq; Set V4
+	Get V2; Get V10; I32x4Eq; Set V2
+	Get V8; Get V4; V128Or; Set V8
+	Get V7; Get V2; V128Or; Set V7
+	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
+	Get SP; Get V7; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 3 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V8 // Rules.Ignore[3]
+	Get V13; Get V8; V128Andnot; Set V2
+	Get V14; Get V8; V128Andnot; Set V8
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get V8; Get V4; I32x4Eq; Set V8
+	Get R3; I32WrapI64; F32Load $428; F32x4Splat; Set V4 // Block.Cats[3]
+	Get V4; Get V15; V128Andnot; Set V10
+	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V5
+	Get V10; Get V5; I32x4Eq; Set V10
+	Get V4; Get V5; I32x4Eq; Set V4
+	Get V2; Get V10; V128Or; Set V2
+	Get V8; Get V4; V128Or; Set V8
+	Get V2; Get V8; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
+	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
+	Get R6; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R6
+
+	// The lanes of b that lane 4 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V7 // Rules.Ignore[4]
+	Get V13; Get V7; V128Andnot; Set V8
+	Get V14; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V2
+	Get V8; Get V2; I32x4Eq; Set V8
+	Get V7; Get V2; I32x4Eq; Set V7
+	Get R3; I32WrapI64; F32Load $432; F32x4Splat; Set V2 // Block.Cats[4]
+	Get V2; Get V15; V128Andnot; Set V4
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V10
+	Get V4; Get V10; I32x4Eq; Set V4
+	Get V2; Get V10; I32x4Eq; Set V2
+	Get V8; Get V4; V128Or; Set V8
+	Get V7; Get V2; V128Or; Set V7
+	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
+	Get SP; Get V7; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 5 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V8 // Rules.Ignore[5]
+	Get V13; Get V8; V128Andnot; Set V2
+	Get V14; Get V8; V128Andnot; Set V8
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get V8; Get V4; I32x4Eq; Set V8
+	Get R3; I32WrapI64; F32Load $436; F32x4Splat; Set V4 // Block.Cats[5]
+	Get V4; Get V15; V128Andnot; Set V10
+	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Set V5
+	Get V10; Get V5; I32x4Eq; Set V10
+	Get V4; Get V5; I32x4Eq; Set V4
+	Get V2; Get V10; V128Or; Set V2
+	Get V8; Get V4; V128Or; Set V8
+	Get V2; Get V8; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
+	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
+	Get R6; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R6
+
+	// The lanes of b that lane 6 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V7 // Rules.Ignore[6]
+	Get V13; Get V7; V128Andnot; Set V8
+	Get V14; Get V7; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Set V2
+	Get V8; Get V2; I32x4Eq; Set V8
+	Get V7; Get V2; I32x4Eq; Set V7
+	Get R3; I32WrapI64; F32Load $440; F32x4Splat; Set V2 // Block.Cats[6]
+	Get V2; Get V15; V128Andnot; Set V4
+	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
+	V128Const $0x0, $0x0; Set V10
+	Get V4; Get V10; I32x4Eq; Set V4
+	Get V2; Get V10; I32x4Eq; Set V2
+	Get V8; Get V4; V128Or; Set V8
+	Get V7; Get V2; V128Or; Set V7
+	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
+	Get SP; Get V7; V128Store $0, $0     // pin
+
+	// The lanes of b that lane 7 of a ignores, or is ignored by.
+	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V8 // Rules.Ignore[7]
+	Get V13; Get V8; V128Andnot; Set V13
+	Get V14; Get V8; V128Andnot; Set V14
+	V128Const $0x0, $0x0; Set V8
+	Get V13; Get V8; I32x4Eq; Set V13
+	Get V14; Get V8; I32x4Eq; Set V14
+	Get R3; I32WrapI64; F32Load $444; F32x4Splat; Set V8 // Block.Cats[7]
+	Get V8; Get V15; V128Andnot; Set V15
+	Get SP; Get V8; Get SP; V128Load $16; V128Andnot; V128Store $0, $16
+	V128Const $0x0, $0x0; Set V8
+	Get V15; Get V8; I32x4Eq; Set V15
+	Get SP; Get SP; V128Load $16; Get V8; I32x4Eq; V128Store $0, $16
+	Get V13; Get V15; V128Or; Set V13
+	Get V14; Get SP; V128Load $16; V128Or; Set V14
+	Get V13; Get V14; I16x8NarrowI32x4S; Set V13
+	Get SP; Get V13; V128Store $0, $0    // pin
+	Get V7; Get V13; I8x16NarrowI16x8S; Set V13
+	Get R6; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
+	Get R1; Get R3; I64Const $-1; I64Xor; I64And; Set R1
+	End                                  // to_heeded
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_pruned
+
+	// Load the groups and the kinds of b.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
 	Get R0; I64Const $3; I64ShrU; Set R0
 	Get R8; I32WrapI64; I64Load $0; Get R0; I64Const $7; I64Shl; I64Add; Set R0 // Prune.Rules
-	Get R0; I32WrapI64; V128Load $0; Set V10 // Rules.Ignore
-	Get R0; I32WrapI64; V128Load $16; Set V12 // Rules.Ignore
-	Get R0; I32WrapI64; V128Load $32; Set V9 // Rules.Group
-	Get R0; I32WrapI64; V128Load $48; Set V15 // Rules.Group
-	V128Const $0x0, $0x0; Set V14
-	Get SP; Get V9; Get V14; I32x4Eq; V128Store $0, $16
-	Get V15; Get V14; I32x4Eq; Set V14
-	Get SP; V128Const $0xffffffffffffffff, $0xffffffffffffffff; V128Store $0, $32
-	Get R0; I32WrapI64; V128Load $64; Get SP; V128Load $32; V128Xor; Set V7 // Rules.Absent
-	Get SP; Get R0; I32WrapI64; V128Load $80; Get SP; V128Load $32; V128Xor; V128Store $0, $32 // Rules.Absent
+	Get R0; I32WrapI64; V128Load $32; Set V13 // Rules.Group
+	Get R0; I32WrapI64; V128Load $48; Set V14 // Rules.Group
+	V128Const $0x0, $0x0; Set V15
+	Get SP; Get V13; Get V15; I32x4Eq; V128Store $0, $16
+	Get V14; Get V15; I32x4Eq; Set V15
+	V128Const $0xffffffffffffffff, $0xffffffffffffffff; Set V7
+	Get R0; I32WrapI64; V128Load $64; Get V7; V128Xor; Set V8 // Rules.Absent
+	Get R0; I32WrapI64; V128Load $80; Get V7; V128Xor; Set V7 // Rules.Absent
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
+	Get R0; I64Const $3; I64ShrU; Set R0
+	Get R8; I32WrapI64; I64Load $0; Get R0; I64Const $7; I64Shl; I64Add; Set R0 // Prune.Rules
 
-	// The lanes of b that lane 0 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Rules.Ignore[0]
-	Get V8; Get V0; V128Andnot; Set V1
-	Get V11; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $416; F32x4Splat; Set V2 // Block.Cats[0]
-	Get V2; Get V10; V128Andnot; Set V3
-	Get V2; Get V12; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Rules.Group[0]
-	Get V9; Get V2; I32x4Eq; Set V3
-	Get V15; Get V2; I32x4Eq; Set V2
-	Get V3; Get SP; V128Load $16; V128Andnot; Set V3
-	Get V2; Get V14; V128Andnot; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $96; F32x4Splat; Set V2 // Rules.Shuns[0]
-	Get V7; Get V2; V128Andnot; Set V3
-	Get SP; V128Load $32; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	// The lanes of b that lane 0 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Rules.Group[0]
+	Get V13; Get V2; I32x4Eq; Set V4
+	Get V14; Get V2; I32x4Eq; Set V2
+	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
+	Get V2; Get V15; V128Andnot; Set V2
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V10 // Rules.Shuns[0]
+	Get V8; Get V10; V128Andnot; Set V5
+	Get V7; Get V10; V128Andnot; Set V10
+	V128Const $0x0, $0x0; Set V0
+	Get V5; Get V0; I32x4Eq; Set V5
+	Get V10; Get V0; I32x4Eq; Set V10
+	Get V4; Get V5; V128Or; Set V4
+	Get V2; Get V10; V128Or; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 1 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Rules.Ignore[1]
-	Get V8; Get V1; V128Andnot; Set V2
-	Get V11; Get V1; V128Andnot; Set V1
+	// The lanes of b that lane 1 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V4 // Rules.Group[1]
+	Get V13; Get V4; I32x4Eq; Set V10
+	Get V14; Get V4; I32x4Eq; Set V4
+	Get V10; Get SP; V128Load $16; V128Andnot; Set V10
+	Get V4; Get V15; V128Andnot; Set V4
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V5 // Rules.Shuns[1]
+	Get V8; Get V5; V128Andnot; Set V0
+	Get V7; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V2
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F32Load $420; F32x4Splat; Set V3 // Block.Cats[1]
-	Get V3; Get V10; V128Andnot; Set V5
-	Get V3; Get V12; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I32x4Eq; Set V5
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V3 // Rules.Group[1]
-	Get V9; Get V3; I32x4Eq; Set V5
-	Get V15; Get V3; I32x4Eq; Set V3
-	Get V5; Get SP; V128Load $16; V128Andnot; Set V5
-	Get V3; Get V14; V128Andnot; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Shuns[1]
-	Get V7; Get V3; V128Andnot; Set V5
-	Get SP; V128Load $32; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I32x4Eq; Set V5
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V5; Get V3; I32x4Eq; Set V5
+	Get V10; Get V0; V128Or; Set V10
+	Get V4; Get V5; V128Or; Set V4
+	Get V10; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 
-	// The lanes of b that lane 2 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Rules.Ignore[2]
-	Get V8; Get V0; V128Andnot; Set V1
-	Get V11; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $424; F32x4Splat; Set V2 // Block.Cats[2]
-	Get V2; Get V10; V128Andnot; Set V3
-	Get V2; Get V12; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Rules.Group[2]
-	Get V9; Get V2; I32x4Eq; Set V3
-	Get V15; Get V2; I32x4Eq; Set V2
-	Get V3; Get SP; V128Load $16; V128Andnot; Set V3
-	Get V2; Get V14; V128Andnot; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $104; F32x4Splat; Set V2 // Rules.Shuns[2]
-	Get V7; Get V2; V128Andnot; Set V3
-	Get SP; V128Load $32; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	// The lanes of b that lane 2 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Rules.Group[2]
+	Get V13; Get V2; I32x4Eq; Set V4
+	Get V14; Get V2; I32x4Eq; Set V2
+	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
+	Get V2; Get V15; V128Andnot; Set V2
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V10 // Rules.Shuns[2]
+	Get V8; Get V10; V128Andnot; Set V5
+	Get V7; Get V10; V128Andnot; Set V10
+	V128Const $0x0, $0x0; Set V0
+	Get V5; Get V0; I32x4Eq; Set V5
+	Get V10; Get V0; I32x4Eq; Set V10
+	Get V4; Get V5; V128Or; Set V4
+	Get V2; Get V10; V128Or; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 3 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $12; F32x4Splat; Set V1 // Rules.Ignore[3]
-	Get V8; Get V1; V128Andnot; Set V2
-	Get V11; Get V1; V128Andnot; Set V1
+	// The lanes of b that lane 3 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V4 // Rules.Group[3]
+	Get V13; Get V4; I32x4Eq; Set V10
+	Get V14; Get V4; I32x4Eq; Set V4
+	Get V10; Get SP; V128Load $16; V128Andnot; Set V10
+	Get V4; Get V15; V128Andnot; Set V4
+	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V5 // Rules.Shuns[3]
+	Get V8; Get V5; V128Andnot; Set V0
+	Get V7; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V2
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F32Load $428; F32x4Splat; Set V3 // Block.Cats[3]
-	Get V3; Get V10; V128Andnot; Set V5
-	Get V3; Get V12; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I32x4Eq; Set V5
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Rules.Group[3]
-	Get V9; Get V3; I32x4Eq; Set V5
-	Get V15; Get V3; I32x4Eq; Set V3
-	Get V5; Get SP; V128Load $16; V128Andnot; Set V5
-	Get V3; Get V14; V128Andnot; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Shuns[3]
-	Get V7; Get V3; V128Andnot; Set V5
-	Get SP; V128Load $32; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I32x4Eq; Set V5
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get R2; Get V0; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V5; Get V3; I32x4Eq; Set V5
+	Get V10; Get V0; V128Or; Set V10
+	Get V4; Get V5; V128Or; Set V4
+	Get V10; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 4 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Rules.Ignore[4]
-	Get V8; Get V0; V128Andnot; Set V1
-	Get V11; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $432; F32x4Splat; Set V2 // Block.Cats[4]
-	Get V2; Get V10; V128Andnot; Set V3
-	Get V2; Get V12; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Rules.Group[4]
-	Get V9; Get V2; I32x4Eq; Set V3
-	Get V15; Get V2; I32x4Eq; Set V2
-	Get V3; Get SP; V128Load $16; V128Andnot; Set V3
-	Get V2; Get V14; V128Andnot; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $112; F32x4Splat; Set V2 // Rules.Shuns[4]
-	Get V7; Get V2; V128Andnot; Set V3
-	Get SP; V128Load $32; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	// The lanes of b that lane 4 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Rules.Group[4]
+	Get V13; Get V2; I32x4Eq; Set V4
+	Get V14; Get V2; I32x4Eq; Set V2
+	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
+	Get V2; Get V15; V128Andnot; Set V2
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Rules.Shuns[4]
+	Get V8; Get V10; V128Andnot; Set V5
+	Get V7; Get V10; V128Andnot; Set V10
+	V128Const $0x0, $0x0; Set V0
+	Get V5; Get V0; I32x4Eq; Set V5
+	Get V10; Get V0; I32x4Eq; Set V10
+	Get V4; Get V5; V128Or; Set V4
+	Get V2; Get V10; V128Or; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 5 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Rules.Ignore[5]
-	Get V8; Get V1; V128Andnot; Set V2
-	Get V11; Get V1; V128Andnot; Set V1
+	// The lanes of b that lane 5 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Rules.Group[5]
+	Get V13; Get V4; I32x4Eq; Set V10
+	Get V14; Get V4; I32x4Eq; Set V4
+	Get V10; Get SP; V128Load $16; V128Andnot; Set V10
+	Get V4; Get V15; V128Andnot; Set V4
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V5 // Rules.Shuns[5]
+	Get V8; Get V5; V128Andnot; Set V0
+	Get V7; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V2
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F32Load $436; F32x4Splat; Set V3 // Block.Cats[5]
-	Get V3; Get V10; V128Andnot; Set V5
-	Get V3; Get V12; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I32x4Eq; Set V5
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Rules.Group[5]
-	Get V9; Get V3; I32x4Eq; Set V5
-	Get V15; Get V3; I32x4Eq; Set V3
-	Get V5; Get SP; V128Load $16; V128Andnot; Set V5
-	Get V3; Get V14; V128Andnot; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get R3; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Shuns[5]
-	Get V7; Get V3; V128Andnot; Set V5
-	Get SP; V128Load $32; Get V3; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I32x4Eq; Set V5
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V5; V128Or; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get R2; Get V0; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V5; Get V3; I32x4Eq; Set V5
+	Get V10; Get V0; V128Or; Set V10
+	Get V4; Get V5; V128Or; Set V4
+	Get V10; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 6 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V0 // Rules.Ignore[6]
-	Get V8; Get V0; V128Andnot; Set V1
-	Get V11; Get V0; V128Andnot; Set V0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $440; F32x4Splat; Set V2 // Block.Cats[6]
-	Get V2; Get V10; V128Andnot; Set V3
-	Get V2; Get V12; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Rules.Group[6]
-	Get V9; Get V2; I32x4Eq; Set V3
-	Get V15; Get V2; I32x4Eq; Set V2
-	Get V3; Get SP; V128Load $16; V128Andnot; Set V3
-	Get V2; Get V14; V128Andnot; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get R3; I32WrapI64; F32Load $120; F32x4Splat; Set V2 // Rules.Shuns[6]
-	Get V7; Get V2; V128Andnot; Set V3
-	Get SP; V128Load $32; Get V2; V128Andnot; Set V2
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V1; Get V3; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	// The lanes of b that lane 6 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Rules.Group[6]
+	Get V13; Get V2; I32x4Eq; Set V4
+	Get V14; Get V2; I32x4Eq; Set V2
+	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
+	Get V2; Get V15; V128Andnot; Set V2
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V10 // Rules.Shuns[6]
+	Get V8; Get V10; V128Andnot; Set V5
+	Get V7; Get V10; V128Andnot; Set V10
+	V128Const $0x0, $0x0; Set V0
+	Get V5; Get V0; I32x4Eq; Set V5
+	Get V10; Get V0; I32x4Eq; Set V10
+	Get V4; Get V5; V128Or; Set V4
+	Get V2; Get V10; V128Or; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 7 of a ignores, is ignored by, has a group with, or shuns.
-	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V1 // Rules.Ignore[7]
-	Get V8; Get V1; V128Andnot; Set V8
-	Get V11; Get V1; V128Andnot; Set V11
-	V128Const $0x0, $0x0; Set V1
-	Get V8; Get V1; I32x4Eq; Set V8
-	Get V11; Get V1; I32x4Eq; Set V11
-	Get R0; I32WrapI64; F32Load $444; F32x4Splat; Set V1 // Block.Cats[7]
-	Get V1; Get V10; V128Andnot; Set V10
-	Get V1; Get V12; V128Andnot; Set V12
-	V128Const $0x0, $0x0; Set V1
-	Get V10; Get V1; I32x4Eq; Set V10
-	Get V12; Get V1; I32x4Eq; Set V12
-	Get V8; Get V10; V128Or; Set V8
-	Get V11; Get V12; V128Or; Set V11
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Rules.Group[7]
-	Get V9; Get V10; I32x4Eq; Set V12
-	Get V15; Get V10; I32x4Eq; Set V10
-	Get V12; Get SP; V128Load $16; V128Andnot; Set V12
-	Get V10; Get V14; V128Andnot; Set V10
-	Get V8; Get V12; V128Or; Set V8
-	Get V11; Get V10; V128Or; Set V11
-	Get R3; I32WrapI64; F32Load $124; F32x4Splat; Set V10 // Rules.Shuns[7]
-	Get V7; Get V10; V128Andnot; Set V12
-	Get SP; V128Load $32; Get V10; V128Andnot; Set V10
-	V128Const $0x0, $0x0; Set V9
-	Get V12; Get V9; I32x4Eq; Set V12
-	Get V10; Get V9; I32x4Eq; Set V10
-	Get V8; Get V12; V128Or; Set V8
-	Get V11; Get V10; V128Or; Set V11
-	Get V8; Get V11; I16x8NarrowI32x4S; Set V8
-	Get SP; Get V8; V128Store $0, $0     // pin
-	Get V0; Get V8; I8x16NarrowI16x8S; Set V8
-	Get R2; Get V8; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	// The lanes of b that lane 7 of a has a group with, or shuns.
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Rules.Group[7]
+	Get V13; Get V4; I32x4Eq; Set V13
+	Get V14; Get V4; I32x4Eq; Set V14
+	Get V13; Get SP; V128Load $16; V128Andnot; Set V13
+	Get V14; Get V15; V128Andnot; Set V14
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V15 // Rules.Shuns[7]
+	Get SP; Get V8; Get V15; V128Andnot; V128Store $0, $16
+	Get V7; Get V15; V128Andnot; Set V15
+	V128Const $0x0, $0x0; Set V7
+	Get SP; Get SP; V128Load $16; Get V7; I32x4Eq; V128Store $0, $16
+	Get V15; Get V7; I32x4Eq; Set V15
+	Get V13; Get SP; V128Load $16; V128Or; Set V13
+	Get V14; Get V15; V128Or; Set V14
+	Get V13; Get V14; I16x8NarrowI32x4S; Set V13
+	Get SP; Get V13; V128Store $0, $0    // pin
+	Get V2; Get V13; I8x16NarrowI16x8S; Set V13
+	Get R3; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 	Get R1; Get R0; I64Const $-1; I64Xor; I64And; Set R1
 	End                                  // to_pruned
 
@@ -3401,7 +3557,7 @@ to_pruned:
 	Get R12; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part8
+	Br to_part11
 	End                                  // to_postpone
 
 	// Move the leaves on to the next level.
@@ -3444,7 +3600,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part21
+	Br to_part24
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
@@ -3471,7 +3627,7 @@ lane3:
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part28
+	Br to_part31
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
@@ -3499,15 +3655,15 @@ lane5:
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part35
+	Br to_part38
 	End                                  // next
-	End                                  // to_part8
+	End                                  // to_part11
 	Br to_done
-	End                                  // to_part21
+	End                                  // to_part24
 	Br to_done
-	End                                  // to_part28
+	End                                  // to_part31
 	Br to_done
-	End                                  // to_part35
+	End                                  // to_part38
 	End                                  // to_done
 
 	// Record where to resume.

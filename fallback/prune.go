@@ -19,12 +19,14 @@ func pruneTable[T broadside.Float, V broadside.Vec[T]](s *abi.Prune, blocks []bl
 	a, b := &blocks[x], &blocks[y]
 	wanted := s.Always | s.Spread.Rows[marks[x].Touched] | s.Spread.Columns[marks[y].Touched]
 	wanted &^= s.Spread.Rows[marks[x].Static] & s.Spread.Columns[marks[y].Static]
-	ruled := marks[x].Ruled || marks[y].Ruled
+	ruled := marks[x].Ruled | marks[y].Ruled
 	rows := overlapTable(a, b)
 	for i := range rows {
 		rows[i] &= uint(wanted >> (lanes * i))
-		for row := rows[i]; ruled && row != 0; row &= row - 1 {
-			if j := bits.TrailingZeros(row); abi.Forbids(&s.Rules[x], i, a.Cats[i], &s.Rules[y], j, b.Cats[j]) {
+		for row := rows[i]; ruled != 0 && row != 0; row &= row - 1 {
+			j := bits.TrailingZeros(row)
+			ignored := ruled&abi.ByIgnore != 0 && abi.Ignores(&s.Rules[x], i, a.Cats[i], &s.Rules[y], j, b.Cats[j])
+			if ignored || ruled&abi.ByGroupOrKind != 0 && abi.Shuns(&s.Rules[x], i, &s.Rules[y], j) {
 				rows[i] &^= 1 << j
 			}
 		}

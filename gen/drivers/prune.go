@@ -53,35 +53,57 @@ func (c crosser) prune(mask vm.Reg) {
 	ruled := c.load(1, a("Ruled"))
 	c.update(vm.Or, ruled, c.load(1, b("Ruled")))
 	c.JumpIf(ruled, vm.Eq, vm.Imm(0), "pruned")
-	c.update(vm.Clear, mask, c.forbiddenTable())
+	c.JumpIf(ruled, vm.NoneOf, vm.Imm(abi.ByIgnore), "heeded")
+	c.update(vm.Clear, mask, c.ignoredTable())
+	c.Label("heeded")
+	c.JumpIf(ruled, vm.NoneOf, vm.Imm(abi.ByGroupOrKind), "pruned")
+	c.update(vm.Clear, mask, c.shunnedTable())
 	c.Label("pruned")
 }
 
-// forbiddenTable returns a mask whose bit 8i+j says that lane i of a cannot touch lane j of b.
-func (c crosser) forbiddenTable() vm.Reg {
-	c.Comment("Load the rules of b.")
-	hold := func(row vm.Row) vm.Row { return c.words(func(p int) vm.Vec { return c.Force(row[p]) }) }
-	categories := hold(c.cats(c.address(c.slabB, c.load(wordSize, partner(c.first())))))
+func (c crosser) hold(row vm.Row) vm.Row {
+	return c.words(func(p int) vm.Vec { return c.Force(row[p]) })
+}
+
+func (c crosser) splatWord(row vm.Mem, lane int) vm.Vec {
+	return c.Force(c.Splat(wordSize, row.Nth(lane, wordSize)))
+}
+
+// ignoredTable returns a mask whose bit 8i+j is abi.Ignores for lane i of a and lane j of b.
+func (c crosser) ignoredTable() vm.Reg {
+	c.Comment("Load the categories of b, and what it ignores.")
+	categories := c.hold(c.cats(c.address(c.slabB, c.load(wordSize, partner(c.first())))))
 	b := c.beside(c.state("Rules"), rulesType, partner(c.first()))
-	ignore := hold(c.loadRow(wordSize, b("Ignore")))
-	group := hold(c.loadRow(wordSize, b("Group")))
-	ungrouped := c.isZero(group)
-	kinds := c.against(vm.BitXor, c.loadRow(wordSize, b("Absent")), c.word(math.MaxUint32))
+	ignore := c.hold(c.loadRow(wordSize, b("Ignore")))
 
 	blockA := c.block.at(c.address(c.slabA, c.load(wordSize, c.first())))
 	a := c.beside(c.state("Rules"), rulesType, c.first())
 	table := c.NewBitmask()
 	for lane := range lanes {
-		c.Comment(fmt.Sprintf("The lanes of b that lane %d of a ignores, is ignored by, has a group with, or shuns.", lane))
-		splat := func(row vm.Mem) vm.Vec { return c.Force(c.Splat(wordSize, row.Nth(lane, wordSize))) }
-		forbidden := c.isZero(c.against(vm.BitClear, categories, splat(a("Ignore"))))
-		own := splat(blockA("Cats"))
+		c.Comment(fmt.Sprintf("The lanes of b that lane %d of a ignores, or is ignored by.", lane))
+		ignores := c.isZero(c.against(vm.BitClear, categories, c.splatWord(a("Ignore"), lane)))
+		own := c.splatWord(blockA("Cats"), lane)
 		ignored := c.isZero(c.words(func(p int) vm.Vec { return c.Vector(vm.BitClear, own, ignore[p]) }))
-		forbidden = c.both(vm.BitOr, forbidden, ignored)
-		grouped := c.both(vm.BitClear, c.against(vm.WEq, group, splat(a("Group"))), ungrouped)
-		forbidden = c.both(vm.BitOr, forbidden, grouped)
-		shunned := c.isZero(c.against(vm.BitClear, kinds, splat(a("Shuns"))))
-		c.addMask(table, c.both(vm.BitOr, forbidden, shunned))
+		c.addMask(table, c.both(vm.BitOr, ignores, ignored))
+	}
+	return table.Bits()
+}
+
+// shunnedTable is ignoredTable for abi.Shuns.
+func (c crosser) shunnedTable() vm.Reg {
+	c.Comment("Load the groups and the kinds of b.")
+	b := c.beside(c.state("Rules"), rulesType, partner(c.first()))
+	group := c.hold(c.loadRow(wordSize, b("Group")))
+	ungrouped := c.isZero(group)
+	kinds := c.against(vm.BitXor, c.loadRow(wordSize, b("Absent")), c.word(math.MaxUint32))
+
+	a := c.beside(c.state("Rules"), rulesType, c.first())
+	table := c.NewBitmask()
+	for lane := range lanes {
+		c.Comment(fmt.Sprintf("The lanes of b that lane %d of a has a group with, or shuns.", lane))
+		grouped := c.both(vm.BitClear, c.against(vm.WEq, group, c.splatWord(a("Group"), lane)), ungrouped)
+		shunned := c.isZero(c.against(vm.BitClear, kinds, c.splatWord(a("Shuns"), lane)))
+		c.addMask(table, c.both(vm.BitOr, grouped, shunned))
 	}
 	return table.Bits()
 }

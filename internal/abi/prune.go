@@ -19,9 +19,15 @@ type Prune struct {
 type Marks struct {
 	Touched uint8 // a bit for each lane with a touched body below it
 	Static  uint8 // a bit for each lane with only static bodies below it
-	Ruled   bool  // its Rules may forbid something
+	Ruled   uint8 // which of its Rules may forbid something
 	Stale   bool  // Static, Ruled and its Rules are out of date, here or below; never during a Prune
 }
+
+// The bits of Ruled.
+const (
+	ByIgnore = 1 << iota
+	ByGroupOrKind
+)
 
 // Rules is, for each lane, the filter that all bodies below it share. Zeros forbid nothing.
 type Rules struct {
@@ -33,11 +39,14 @@ type Rules struct {
 	Shuns  [block.Lanes]uint32 // the kinds that no body below can touch
 }
 
-// Forbids reports whether nothing below lane i of a can touch anything below lane j of b.
-func Forbids(a *Rules, i int, categoriesA uint32, b *Rules, j int, categoriesB uint32) bool {
-	return categoriesB&^a.Ignore[i] == 0 || categoriesA&^b.Ignore[j] == 0 ||
-		a.Group[i] == b.Group[j] && b.Group[j] != 0 ||
-		a.Shuns[i]|b.Absent[j] == math.MaxUint32
+// Ignores reports whether lane i of a or lane j of b ignores all below the other.
+func Ignores(a *Rules, i int, categoriesA uint32, b *Rules, j int, categoriesB uint32) bool {
+	return categoriesB&^a.Ignore[i] == 0 || categoriesA&^b.Ignore[j] == 0
+}
+
+// Shuns reports whether a group or the kinds keep all below lane i of a from all below lane j of b.
+func Shuns(a *Rules, i int, b *Rules, j int) bool {
+	return a.Group[i] == b.Group[j] && b.Group[j] != 0 || a.Shuns[i]|b.Absent[j] == math.MaxUint32
 }
 
 // Spread turns a bit for each lane into a mask of 8 by 8, as in Pending.

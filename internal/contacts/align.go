@@ -4,44 +4,124 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/par"
 )
 
+// A tree that is only refitted finds its pairs in the same order at every step, and most of them
+// last. So laying two steps' pairs side by side leaves only a few to compare. That is just a short
+// cut: what it fails to match cancels out later.
 const (
 	// nearby is how many pairs of both lists together are searched for the next match, and farAhead
 	// how many of one list after that.
 	nearby   = 8
 	farAhead = 128
-	// Once more than one pair in missShare has no match, sorting all is cheaper than going on.
+	// Once more than one pair in missShare has no match, hashing is cheaper than going on.
 	missShare = 4
+
+	// A chunk that is rebuilt shuffles its pairs. So the lists are aligned in pieces, and only some give up.
+	leastPiece = 4096
+	maxPieces  = 256
+	// anchorTries is how many pairs are sought in the other list, to find where a piece starts there.
+	anchorTries = 3
 )
 
-// align lays two lists side by side, and appends to onlyA and onlyB what it cannot match. It gives
-// up when that is much, and returns the rest of each.
-//
-// A tree that is only refitted finds its pairs in the same order at every step, and most of them
-// last. So this leaves only a few to sort. It is just a short cut: what it fails to match cancels
-// out after the sort.
-func align(a, b []broadside.Pair, onlyA, onlyB *[]broadside.Pair) (restA, restB []broadside.Pair) {
-	for matched := 0; len(*onlyA)+len(*onlyB) <= farAhead+matched/missShare; {
-		same := commonPrefix(a, b)
+// leftover is the pairs that could not be matched.
+type leftover struct{ old, fresh []broadside.Pair }
+
+// leftoversFor empties the leftovers of n parts, and returns the first.
+func (c *comparison) leftoversFor(n int) *leftover {
+	c.leftovers = lengthen(c.leftovers, n)
+	for i, l := range c.leftovers {
+		c.leftovers[i] = leftover{l.old[:0], l.fresh[:0]}
+	}
+	return &c.leftovers[0]
+}
+
+// alignAll aligns last with found.
+func (c *comparison) alignAll(workers int) *leftover {
+	parts := par.Parts(min(workers, maxParts), len(c.found), 8*grain)
+	all := c.leftoversFor(parts)
+	if parts == 1 {
+		c.alignPart(0)
+		return all
+	}
+	par.Do(parts, parts, c.alignPart)
+	for _, l := range c.leftovers[1:] {
+		all.old = append(all.old, l.old...)
+		all.fresh = append(all.fresh, l.fresh...)
+	}
+	return all
+}
+
+func (c *comparison) alignPart(part int) {
+	rest := c.leftovers[part]
+	pieces := par.Parts(maxPieces, len(c.found), leastPiece)
+	first, end := par.Range(pieces, len(c.leftovers), part)
+	fromOld, fromFresh := c.cut(pieces, first)
+	for i := first; i < end; i++ {
+		toOld, toFresh := c.cut(pieces, i+1)
+		rest.align(c.last[fromOld:toOld], c.found[fromFresh:toFresh])
+		fromOld, fromFresh = toOld, toFresh
+	}
+	c.leftovers[part] = rest
+}
+
+// cut returns where a piece starts in last and in found. It strays by under half a piece, so cuts keep their order.
+func (c *comparison) cut(pieces, i int) (old, fresh int) {
+	old, _ = par.Range(len(c.last), pieces, i)
+	fresh, _ = par.Range(len(c.found), pieces, i)
+	if i == 0 || i == pieces {
+		return old, fresh
+	}
+	for try := range anchorTries {
+		at := fresh + try*nearby
+		for away := range len(c.last) / pieces / 2 {
+			switch c.found[at] {
+			case c.last[old+away]:
+				return old + away, at
+			case c.last[old-away]:
+				return old - away, at
+			}
+		}
+	}
+	return old, fresh
+}
+
+// align appends what it cannot match in two lists. It gives up when that is much.
+func (l *leftover) align(old, fresh []broadside.Pair) {
+	for matched, missed := 0, 0; missed <= farAhead+matched/missShare; {
+		same := commonPrefix(old, fresh)
 		matched += same
-		a, b = a[same:], b[same:]
-		if len(a) == 0 || len(b) == 0 {
+		old, fresh = old[same:], fresh[same:]
+		if len(old) == 0 || len(fresh) == 0 {
 			break
 		}
-		i, j := nextMatch(a, b)
-		*onlyA = append(*onlyA, a[:i]...)
-		*onlyB = append(*onlyB, b[:j]...)
-		a, b = a[i:], b[j:]
+		i, j := nextMatch(old, fresh)
+		missed += i + j
+		for _, pair := range old[:i] { // they are too few for a call to copy
+			l.old = append(l.old, pair)
+		}
+		for _, pair := range fresh[:j] {
+			l.fresh = append(l.fresh, pair)
+		}
+		old, fresh = old[i:], fresh[j:]
 	}
-	return a, b
+	l.old = append(l.old, old...)
+	l.fresh = append(l.fresh, fresh...)
 }
 
 func commonPrefix(a, b []broadside.Pair) int {
+	const stride = 64
 	a = a[:min(len(a), len(b))]
-	for i := range a {
-		if a[i] != b[i] {
-			return i
+	for i := 0; i < len(a); {
+		for stop := min(i+stride, len(a)); i < stop; i++ {
+			if a[i] != b[i] {
+				return i
+			}
+		}
+		// Go compares arrays with vectors.
+		for i+stride <= len(a) && *(*[stride]broadside.Pair)(a[i:]) == *(*[stride]broadside.Pair)(b[i:]) {
+			i += stride
 		}
 	}
 	return len(a)

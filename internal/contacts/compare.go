@@ -17,32 +17,34 @@ const (
 	// samplesEach is how many pairs are drawn for each part, to make the parts even.
 	samplesEach = 64
 
-	// These costs are in contacts that a scan gets through in the same time.
-	sortCost   = 5  // for a pair
-	lookupCost = 64 // for the contacts of a body
+	// lookupCost is how many contacts a scan gets through in the time of finding those of one body.
+	lookupCost = 48
 )
 
 // comparison is the memory in which a step finds its events.
 type comparison struct {
 	found []broadside.Pair
-	// If the last step had any touched bodies, last is what was found for them, in that order.
+	// If lastTouched is not 0, last is what the last step found for that many bodies, in that order.
 	last        []broadside.Pair
 	lastTouched int
 
 	// The pairs to compare. If scan is set, the old ones are still to be read from the list.
-	old, fresh, unmatched []broadside.Pair
-	scan                  bool
+	// If mixed is, some of them have no touched body, and so go on.
+	old, fresh  []broadside.Pair
+	scan, mixed bool
 
-	parts   []part
-	samples []Key
+	leftovers []leftover // old and fresh may be the first
+	parts     []part
+	samples   []Key
 }
 
-// part compares the pairs from one key up to another.
+// part compares the pairs from one key up to another. It leaves those that ended in old, and those
+// that began in fresh.
 type part struct {
 	low, high         Key
 	old, fresh, spare []Key
-	began, ended      []Key
-	looked            int // old contacts
+	table             []uint32
+	scanned           int
 }
 
 // Buffer returns memory for the pairs that Compare takes.
@@ -52,7 +54,7 @@ func (s *Set) Buffer() []broadside.Pair { return s.found[:0] }
 // out the events, and returns how many contacts there will be after Commit.
 func (s *Set) Compare(found []broadside.Pair, workers int) int {
 	s.found = found
-	s.chooseSources()
+	s.chooseSources(workers)
 	s.divide(par.Parts(min(workers, maxParts), len(s.fresh)+len(s.old), grain))
 	if len(s.parts) == 1 {
 		s.compare(0)
@@ -61,55 +63,66 @@ func (s *Set) Compare(found []broadside.Pair, workers int) int {
 	}
 	all := &s.parts[0]
 	for _, p := range s.parts[1:] {
-		all.began = append(all.began, p.began...)
-		all.ended = append(all.ended, p.ended...)
-		all.looked += p.looked
+		all.fresh = append(all.fresh, p.fresh...)
+		all.old = append(all.old, p.old...)
+		all.scanned += p.scanned
 	}
-	s.Began.Keys = all.began
-	s.Ended.Keys = all.ended
-	s.Looked = all.looked
-	return s.Len() + len(all.began) - len(all.ended)
+	if s.anyBack {
+		s.restart(all)
+	}
+	s.Began.Keys = all.fresh
+	s.Ended.Keys = all.old
+	s.Looked += all.scanned
+	return s.Len() + len(all.fresh) - len(all.old)
 }
 
-// chooseSources takes the cheapest way to the old contacts of the touched bodies:
-//
-//	a scan of the list     costs  contacts
-//	a lookup for each      costs  lookupCost * touched
-//	the last step's pairs  cost   sortCost * (those that do not align, less those that do)
-//
-// The third serves only if the same bodies were touched then.
-func (s *Set) chooseSources() {
-	s.old = s.old[:0]
-	s.scan = false
-	lookups := lookupCost * int64(len(s.touched))
-	cost := min(int64(s.Len()), lookups)
-	if s.lastTouched > 0 && s.repeats == s.lastTouched && s.repeats == len(s.touched) && !s.anyBack {
-		s.unmatched = s.unmatched[:0]
-		restOld, restFresh := align(s.last, s.found, &s.old, &s.unmatched)
-		missed := len(s.old) + len(restOld)
-		if sortCost*int64(2*missed-len(s.last)) <= cost {
-			s.old = append(s.old, restOld...)
-			s.unmatched = append(s.unmatched, restFresh...)
-			s.fresh = s.unmatched
-			return
-		}
-		s.old = s.old[:0]
-	}
+// chooseSources takes the cheapest way to the old contacts of the touched bodies: the last step's
+// pairs if much the same bodies were touched then, or else a lookup for each, or else a scan of all.
+func (s *Set) chooseSources(workers int) {
+	newcomers := len(s.touched) - s.repeats
+	again := s.lastTouched > 0 && len(s.last) <= 2*len(s.found) && newcomers <= len(s.found)/lookupCost
+	s.scan = !again && s.Len()/lookupCost < len(s.touched)
+	s.mixed = again && s.repeats < s.lastTouched || s.scan && !s.AllTouched()
+	s.Looked = 0
+	rest := s.leftoversFor(1)
 	s.fresh = s.found
-	s.scan = cost < lookups
-	if !s.scan {
-		for _, id := range s.touched {
-			s.eachOf(id, func(k Key) { s.old = append(s.old, k.Pair()) })
-		}
+	if again {
+		rest = s.alignAll(workers)
+		s.fresh = rest.fresh
+		s.Looked = len(s.last)
 	}
+	if !s.scan && (!again || newcomers > 0) {
+		s.Looked -= len(rest.old)
+		rest.old = s.lookUp(rest.old, again)
+		s.Looked += len(rest.old)
+	}
+	s.old = rest.old
+}
+
+// lookUp appends each contact of the touched bodies once. It may leave out those that the last step found.
+func (s *Set) lookUp(dst []broadside.Pair, butLast bool) []broadside.Pair {
+	listed := func(id int32) bool { return butLast && s.touchedLast(id) }
+	for _, id := range s.touched {
+		if listed(id) {
+			continue
+		}
+		s.eachAsA(id, func(k Key, _ int32) {
+			if !listed(k.b()) {
+				dst = append(dst, k.Pair())
+			}
+		})
+		s.byB.each(id, func(k Key, _ int32) {
+			if s.State(k.a()) < s.now() && !listed(k.a()) {
+				dst = append(dst, k.Pair())
+			}
+		})
+	}
+	return dst
 }
 
 // divide cuts the range of keys into n parts.
 func (s *Set) divide(n int) {
-	if n > cap(s.parts) {
-		s.parts = append(s.parts[:cap(s.parts)], make([]part, n-cap(s.parts))...)
-	}
-	s.parts = s.parts[:n]
+	s.parts = lengthen(s.parts, n)
 	s.parts[0].low = 0
 	s.parts[n-1].high = endKey
 	if n == 1 {
@@ -131,35 +144,46 @@ func (s *Set) divide(n int) {
 	}
 }
 
+// lengthen returns s with n elements, and keeps those that it has ever had.
+func lengthen[E any](s []E, n int) []E { return slices.Grow(s[:0], n)[:n] }
+
 func (s *Set) compare(i int) {
 	p := &s.parts[i]
-	p.fresh = p.sorted(p.fresh, s.fresh)
-	p.began = p.began[:0]
-	p.ended = p.ended[:0]
-	p.looked = 0
-	rest := p.fresh
+	p.fresh = p.own(p.fresh, s.fresh)
+	p.old = p.own(p.old, s.old)
+	if s.mixed {
+		p.old = s.appendTouched(p.old[:0], p.old)
+	}
+	p.scanned = 0
 	if s.scan {
-		all := s.AllTouched()
 		s.byA.runs(p.low, p.high, func(keys []Key, _ []int32) bool {
-			p.looked += len(keys)
-			if !all {
-				p.old = s.appendTouched(p.old[:0], keys)
-				keys = p.old
+			p.scanned += len(keys)
+			if s.mixed {
+				p.old = s.appendTouched(p.old, keys)
+			} else {
+				p.old = append(p.old, keys...)
 			}
-			rest = p.diff(keys, rest, &s.Roster)
 			return true
 		})
-	} else {
-		p.old = slices.Compact(p.sorted(p.old, s.old)) // a contact of two touched bodies was looked up twice
-		p.looked = len(p.old)
-		rest = p.diff(p.old, rest, &s.Roster)
 	}
-	p.began = append(p.began, rest...)
+	p.cancel()
+	p.spare = sortKeys(p.fresh, p.spare)
+	if !s.scan {
+		p.spare = sortKeys(p.old, p.spare)
+	}
+	p.old, p.fresh = differ(p.old, p.fresh)
 }
 
-// sorted returns the keys of the pairs that belong to the part, in the memory of dst.
-func (p *part) sorted(dst []Key, pairs []broadside.Pair) []Key {
+// own returns the keys of the pairs that belong to the part, in the memory of dst.
+func (p *part) own(dst []Key, pairs []broadside.Pair) []Key {
 	low, width := p.low, p.high-p.low
+	if width == endKey {
+		dst = reuse.Resize(dst, len(pairs))
+		for i, pair := range pairs {
+			dst[i] = keyOf(pair)
+		}
+		return dst
+	}
 	dst = dst[:0]
 	for len(pairs) > 0 {
 		some := pairs[:min(len(pairs), grain)]
@@ -172,35 +196,39 @@ func (p *part) sorted(dst []Key, pairs []broadside.Pair) []Key {
 		}
 		dst = dst[:n]
 	}
-	p.spare = sortKeys(dst, p.spare)
 	return dst
 }
 
-// diff appends the events up to the last of some old keys, and returns the fresh keys after that.
-func (p *part) diff(old, fresh []Key, r *Roster) []Key {
-	began, ended := p.began, p.ended
-	anyBack := r.anyBack
-	at := 0
-	for _, k := range old {
-		for ; at < len(fresh) && fresh[at] < k; at++ {
-			began = append(began, fresh[at])
-		}
-		// A contact of a body that was removed and is back both ends and begins.
-		if at < len(fresh) && fresh[at] == k && (!anyBack || !r.wasRemoved(k)) {
-			at++
-		} else {
-			ended = append(ended, k)
+// restart makes the contacts that go on both end and begin, if a body of theirs was removed and is back.
+func (s *Set) restart(events *part) {
+	ended := events.old
+	note := func(k Key, _ int32) {
+		if _, known := slices.BinarySearch(ended, k); !known {
+			events.old = append(events.old, k)
+			events.fresh = append(events.fresh, k)
 		}
 	}
-	p.began = began
-	p.ended = ended
-	return fresh[at:]
+	for _, id := range s.removed {
+		s.eachAsA(id, note)
+		s.byB.each(id, func(k Key, slot int32) {
+			if s.State(k.a())&removed == 0 {
+				note(k, slot)
+			}
+		})
+	}
+	if len(events.old) > len(ended) {
+		events.spare = sortKeys(events.old, events.spare)
+		events.spare = sortKeys(events.fresh, events.spare)
+	}
 }
 
 func (c *comparison) bytes() int {
-	n := reuse.Bytes(c.found) + reuse.Bytes(c.last) + reuse.Bytes(c.old) + reuse.Bytes(c.unmatched)
+	n := reuse.Bytes(c.found) + reuse.Bytes(c.last)
+	for _, l := range c.leftovers[:cap(c.leftovers)] {
+		n += reuse.Bytes(l.old) + reuse.Bytes(l.fresh)
+	}
 	for _, p := range c.parts[:cap(c.parts)] {
-		n += reuse.Bytes(p.old) + reuse.Bytes(p.fresh) + reuse.Bytes(p.spare) + reuse.Bytes(p.began) + reuse.Bytes(p.ended)
+		n += reuse.Bytes(p.old) + reuse.Bytes(p.fresh) + reuse.Bytes(p.spare) + reuse.Bytes(p.table)
 	}
 	return n
 }

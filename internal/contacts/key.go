@@ -2,7 +2,6 @@ package contacts
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/broadside/broadside"
 )
@@ -18,9 +17,8 @@ func keyOf(p broadside.Pair) Key { return Key(uint32(p.A))<<32 | Key(uint32(p.B)
 // firstOf returns the least key whose A is id.
 func firstOf(id int32) Key { return keyOf(broadside.Pair{A: id}) }
 
-func (k Key) a() int32     { return int32(k >> 32) }
-func (k Key) b() int32     { return int32(k) }
-func (k Key) swapped() Key { return Key(bits.RotateLeft64(uint64(k), 32)) }
+func (k Key) a() int32 { return int32(k >> 32) }
+func (k Key) b() int32 { return int32(k) }
 
 // Pair unpacks k.
 func (k Key) Pair() broadside.Pair { return broadside.Pair{A: k.a(), B: k.b()} }

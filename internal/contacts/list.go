@@ -11,28 +11,28 @@ import (
 // maxSpare is the most pages that are allocated ahead of need.
 const maxSpare = 64
 
-// list is sorted keys, each with a value, in pages under a directory: a B+ tree of two levels.
+// list is sorted keys, each with a slot, in pages under a directory: a B+ tree of two levels.
 // Edits come as sorted batches, and write only to the pages that they fall in. The zero value is empty.
-type list[P payload] struct {
-	directory []entry[P]
+type list struct {
+	directory []entry
 	n         int
 
 	// A batch that adds or drops pages writes a new directory as it goes, so that it moves each entry once.
-	next   []entry[P]
+	next   []entry
 	copied int // entries of the old directory that next accounts for
 
-	free  []*page[P]
-	meter reuse.Meter
+	free    []*page
+	pending [][]run // for each worker
 }
 
 // entry gives a page the keys from its floor up to the next one's. The first floor is 0.
-type entry[P payload] struct {
+type entry struct {
 	floor Key
-	*page[P]
+	*page
 }
 
 // locate returns the position of the page that k belongs in. There must be one.
-func (l *list[P]) locate(k Key) int {
+func (l *list) locate(k Key) int {
 	at := 0
 	for n := len(l.directory); n > 1; n -= n / 2 {
 		at += n / 2 & -query.Bit(l.directory[at+n/2].floor <= k)
@@ -40,28 +40,14 @@ func (l *list[P]) locate(k Key) int {
 	return at
 }
 
-func (l *list[P]) ceiling(at int) Key {
+func (l *list) ceiling(at int) Key {
 	if at+1 < len(l.directory) {
 		return l.directory[at+1].floor
 	}
 	return endKey
 }
 
-// nextRun returns the page that the first of some keys belongs in, and how many of them do.
-// It tries the page at a given position first.
-func (l *list[P]) nextRun(keys []Key, try int) (at, n int) {
-	at = try
-	if keys[0] >= l.ceiling(try) {
-		at = l.locate(keys[0])
-	}
-	ceiling := l.ceiling(at)
-	for n < len(keys) && keys[n] < ceiling {
-		n++
-	}
-	return at, n
-}
-
-func (l *list[P]) has(k Key) bool {
+func (l *list) has(k Key) bool {
 	if l.n == 0 {
 		return false
 	}
@@ -69,14 +55,8 @@ func (l *list[P]) has(k Key) bool {
 	return slices.Contains(p.keys[:p.n], k)
 }
 
-// value returns that of a key which is there.
-func (l *list[P]) value(k Key) P {
-	p := l.directory[l.locate(k)].page
-	return p.values[p.search(k)]
-}
-
-// runs yields the keys from low up to high and their values, a page at a time.
-func (l *list[P]) runs(low, high Key, yield func([]Key, []P) bool) {
+// runs yields the keys from low up to high and their slots, a page at a time.
+func (l *list) runs(low, high Key, yield func([]Key, []int32) bool) {
 	if l.n == 0 {
 		return
 	}
@@ -84,38 +64,30 @@ func (l *list[P]) runs(low, high Key, yield func([]Key, []P) bool) {
 	from := l.directory[at].search(low)
 	for ; l.ceiling(at) < high; at++ {
 		p := l.directory[at].page
-		if !yield(p.keys[from:p.n], p.values[from:p.n]) {
+		if !yield(p.keys[from:p.n], p.slots[from:p.n]) {
 			return
 		}
 		from = 0
 	}
 	p := l.directory[at].page
 	to := p.search(high)
-	yield(p.keys[from:to], p.values[from:to])
+	yield(p.keys[from:to], p.slots[from:to])
 }
 
 // insert adds sorted keys, which are all new.
-func (l *list[P]) insert(keys []Key, values []P) {
+func (l *list) insert(keys []Key, slots []int32, workers int) {
 	if len(l.directory) == 0 && len(keys) > 0 {
-		l.directory = append(l.directory, entry[P]{page: l.newPage()})
+		l.directory = append(l.directory, entry{page: l.newPage()})
 	}
 	l.n += len(keys)
-	for try := 0; len(keys) > 0; {
-		at, n := l.nextRun(keys, try)
-		if p := l.directory[at].page; int(p.n)+n <= pageSize {
-			p.insert(keys[:n], values[:n])
-		} else {
-			l.split(at, keys[:n], values[:n])
-		}
-		keys = keys[n:]
-		values = values[n:]
-		try = at + 1
+	for _, r := range l.editPages(keys, slots, workers, (*page).tryInsert) {
+		l.split(r.at, keys[r.from:r.to], slots[r.from:r.to])
 	}
 	l.finish()
 }
 
 // split replaces a page by several, which share its keys and some new ones evenly.
-func (l *list[P]) split(at int, keys []Key, values []P) {
+func (l *list) split(at int, keys []Key, slots []int32) {
 	old := l.directory[at]
 	l.drop(at)
 	left := int(old.n) + len(keys)
@@ -128,59 +100,53 @@ func (l *list[P]) split(at int, keys []Key, values []P) {
 		for i := range p.n {
 			if len(keys) == 0 || from < old.n && old.keys[from] < keys[0] {
 				p.keys[i] = old.keys[from]
-				p.values[i] = old.values[from]
+				p.slots[i] = old.slots[from]
 				from++
 			} else {
 				p.keys[i] = keys[0]
-				p.values[i] = values[0]
+				p.slots[i] = slots[0]
 				keys = keys[1:]
-				values = values[1:]
+				slots = slots[1:]
 			}
 		}
-		l.next = append(l.next, entry[P]{p.keys[0], p})
+		l.next = append(l.next, entry{p.keys[0], p})
 	}
 	l.next[first].floor = old.floor
 	l.free = append(l.free, old.page)
 }
 
-// remove takes out sorted keys, which are all there, and sets values to theirs.
-func (l *list[P]) remove(keys []Key, values []P) {
+// remove takes out sorted keys, which are all there, and sets slots to theirs.
+func (l *list) remove(keys []Key, slots []int32, workers int) {
 	l.n -= len(keys)
-	for try := 0; len(keys) > 0; {
-		at, n := l.nextRun(keys, try)
-		p := l.directory[at].page
-		p.remove(keys[:n], values[:n])
-		if p.n < leastFill && at > 0 {
-			l.join(at)
+	for _, r := range l.editPages(keys, slots, workers, (*page).remove) {
+		if r.at > 0 {
+			l.join(r.at)
 		}
-		keys = keys[n:]
-		values = values[n:]
-		try = at + 1
 	}
 	l.finish()
 }
 
 // join gives a page's keys to the page before it, if that has room.
-func (l *list[P]) join(at int) {
+func (l *list) join(at int) {
 	p, before := l.directory[at].page, l.directory[at-1].page
 	if l.copied == at {
 		before = l.next[len(l.next)-1].page
 	}
 	if before.n+p.n <= pageSize {
-		before.insert(p.keys[:p.n], p.values[:p.n])
+		before.insert(p.keys[:p.n], p.slots[:p.n])
 		l.drop(at)
 		l.free = append(l.free, p)
 	}
 }
 
 // drop leaves an entry out of the next directory.
-func (l *list[P]) drop(at int) {
+func (l *list) drop(at int) {
 	l.next = append(l.next, l.directory[l.copied:at]...)
 	l.copied = at + 1
 }
 
 // finish ends a batch.
-func (l *list[P]) finish() {
+func (l *list) finish() {
 	if l.copied > 0 {
 		l.next = append(l.next, l.directory[l.copied:]...)
 		l.directory, l.next = l.next, l.directory[:0]
@@ -189,10 +155,10 @@ func (l *list[P]) finish() {
 }
 
 // newPage returns an empty page. It allocates a few at a time, so that a steady scene soon stops to.
-func (l *list[P]) newPage() *page[P] {
+func (l *list) newPage() *page {
 	if len(l.free) == 0 {
 		for range 1 + min(len(l.directory)/4, maxSpare) {
-			l.free = append(l.free, new(page[P]))
+			l.free = append(l.free, new(page))
 		}
 	}
 	last := len(l.free) - 1
@@ -202,29 +168,23 @@ func (l *list[P]) newPage() *page[P] {
 	return p
 }
 
-// tick counts a step, and lets go of the pages that have long been unused.
-func (l *list[P]) tick() {
-	if l.meter.Oversized(len(l.directory) * usualFill) {
-		l.trim()
-	}
-}
-
-func (l *list[P]) trim() { *l = list[P]{directory: exact(l.directory), n: l.n} }
+// trim lets go of the pages that are unused.
+func (l *list) trim() { *l = list{directory: exact(l.directory), n: l.n} }
 
 // shrink builds the list anew, as one batch would.
-func (l *list[P]) shrink() {
+func (l *list) shrink() {
 	keys := make([]Key, 0, l.n)
-	values := make([]P, 0, l.n)
+	slots := make([]int32, 0, l.n)
 	for _, e := range l.directory {
 		keys = append(keys, e.keys[:e.n]...)
-		values = append(values, e.values[:e.n]...)
+		slots = append(slots, e.slots[:e.n]...)
 	}
-	*l = list[P]{}
-	l.insert(keys, values)
+	*l = list{}
+	l.insert(keys, slots, 1)
 	l.trim()
 }
 
-func (l *list[P]) copyFrom(src *list[P]) {
+func (l *list) copyFrom(src *list) {
 	for _, e := range l.directory {
 		l.free = append(l.free, e.page)
 	}
@@ -232,19 +192,18 @@ func (l *list[P]) copyFrom(src *list[P]) {
 	for _, e := range src.directory {
 		p := l.newPage()
 		*p = *e.page
-		l.directory = append(l.directory, entry[P]{e.floor, p})
+		l.directory = append(l.directory, entry{e.floor, p})
 	}
 	l.n = src.n
-	l.tick()
 }
 
-func (l *list[P]) bytes() int {
-	pages := (len(l.directory) + len(l.free)) * int(unsafe.Sizeof(page[P]{}))
+func (l *list) bytes() int {
+	pages := (len(l.directory) + len(l.free)) * int(unsafe.Sizeof(page{}))
 	return pages + reuse.Bytes(l.directory) + reuse.Bytes(l.next) + reuse.Bytes(l.free)
 }
 
 // sound reports whether all keys are in order, and in their own pages.
-func (l *list[P]) sound() bool {
+func (l *list) sound() bool {
 	n := 0
 	for at, e := range l.directory {
 		least := e.floor

@@ -2,6 +2,7 @@ package contacts
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/broadside/broadside/internal/ids"
 	"github.com/broadside/broadside/internal/query"
@@ -17,8 +18,12 @@ const (
 	removed State = 1 << 9  // since the last step, though it may be back
 	gone    State = 1 << 10 // and it is not back
 
-	clockShift = 16
+	clockShift       = 16
+	oneStep    State = 1 << clockShift
 )
+
+// othersRun is how many bodies TouchAll takes the slower way, once it meets one that is not busy.
+const othersRun = 256
 
 // Static reports whether the body is.
 func (s State) Static() bool { return s&static != 0 }
@@ -46,24 +51,22 @@ type Roster struct {
 // now returns the least State of a touched body.
 func (r *Roster) now() State { return (r.clock + 1) << clockShift }
 
-// Reserve makes room for n bodies.
-func (r *Roster) Reserve(n int) { r.states.Reserve(n) }
-
-// Expect sizes an empty roster for the bodies that are about to be added.
-func (r *Roster) Expect(all []int32) {
-	if r.states.Len() == 0 {
-		r.states.ResetFor(all)
-	}
-}
-
 // State returns that of a body.
 func (r *Roster) State(id int32) State { return r.states.Get(id) }
 
 // Idle returns for how many steps a body has not been touched.
 func (r *Roster) Idle(id int32) uint64 { return uint64(r.clock + 1 - r.State(id)>>clockShift) }
 
-// IsDense reports whether an id is low enough for an array by id to be worth its memory.
-func (r *Roster) IsDense(id int32) bool { return int(id) < len(r.states.Dense()) }
+// DenseIDs returns how many ids are low enough for an array by id to be worth its memory.
+func (r *Roster) DenseIDs() int { return len(r.states.Dense()) }
+
+// StaticAmong returns a bit for each of some ids that is of a static body.
+func (r *Roster) StaticAmong(ids *[8]uint32) (mask uint8) {
+	for i := 0; r.statics > 0 && i < len(ids); i++ {
+		mask |= uint8(query.Bit(r.states.Get(int32(ids[i])).Static())) << i
+	}
+	return mask
+}
 
 // Statics returns the number of static bodies.
 func (r *Roster) Statics() int { return r.statics }
@@ -77,16 +80,23 @@ func (r *Roster) AllTouched() bool { return r.dynamic == r.states.Len()-r.static
 // Known returns the number of bodies, with those that have gone since the last step.
 func (r *Roster) Known() int { return r.states.Len() }
 
-// Add notes a new body, which is not static.
-func (r *Roster) Add(id int32) {
-	old := r.states.Get(id)
-	if old&gone != 0 {
+// touchedLast reports whether a body was touched for the last step.
+func (r *Roster) touchedLast(id int32) bool {
+	state := r.State(id)
+	return state>>clockShift == r.clock || state >= r.now() && state&2 != 0
+}
+
+// add notes a new body, and reports whether it was removed since the last step.
+func (r *Roster) add(id int32) (back bool) {
+	if old := r.states.Get(id); old != 0 {
 		r.anyBack = true
-	} else {
-		r.touched = append(r.touched, id)
-		r.dynamic++
+		r.states.Replace(id, old&^gone)
+		return true
 	}
-	r.states.Set(id, r.now()|old&removed|1)
+	r.touched = append(r.touched, id)
+	r.dynamic++
+	r.states.Set(id, r.now()|1)
+	return false
 }
 
 // SetStatic says whether a touched body is static.
@@ -108,41 +118,57 @@ func (r *Roster) Touch(id int32) {
 
 // note lists a body as touched, and returns its new State.
 func (r *Roster) note(id int32, old, now State) State {
-	idle := now>>clockShift - old>>clockShift
 	r.touched = append(r.touched, id)
-	r.repeats += query.Bit(idle == 1)
+	r.repeats += query.Bit(old >= now-oneStep)
 	r.dynamic += query.Bit(old&static == 0)
-	return now | old&static | old<<idle&history | 1
+	return old.touchedAt(now)
+}
+
+func (s State) touchedAt(now State) State {
+	idle := now>>clockShift - s>>clockShift
+	return now | s&static | s<<(min(idle, 8)&63)&history | 1
 }
 
 // TouchAll is Touch for each of some bodies.
 func (r *Roster) TouchAll(some []int32) {
+	r.touched = slices.Grow(r.touched, min(len(some), r.Known()-len(r.touched)))
 	for len(some) > 0 {
 		n := touchBusy(r.states.Dense(), some, r.now())
 		r.touched = append(r.touched, some[:n]...)
 		r.repeats += n
 		r.dynamic += n
-		some = some[n:]
-		some = some[r.touchOthers(some):]
+		others := some[n:min(n+othersRun, len(some))]
+		r.touchOthers(others)
+		some = some[n+len(others):]
 	}
 }
 
 // busy returns the State of a body that is not static, and has been touched for all of the last eight steps.
-func busy(now State) State { return now - 1<<clockShift | history }
+func busy(now State) State { return now - oneStep | history }
 
-// touchOthers touches bodies up to the first that touchBusy takes, and returns how many.
-func (r *Roster) touchOthers(some []int32) int {
-	dense, now := r.states.Dense(), r.now()
-	for i, id := range some {
-		if uint(id) >= uint(len(dense)) {
-			r.Touch(id)
-		} else if old := dense[id]; old == busy(now) {
-			return i
-		} else if old < now {
-			dense[id] = r.note(id, old, now)
-		}
+// touchOthers is TouchAll for bodies that may not be busy.
+func (r *Roster) touchOthers(some []int32) {
+	n, repeats, statics := touchDense(r.states.Dense(), some, r.now())
+	r.touched = append(r.touched, some[:n]...)
+	r.repeats += repeats
+	r.dynamic += n - statics
+	for _, id := range some[n:] {
+		r.Touch(id)
 	}
-	return len(some)
+}
+
+// touchDense touches bodies for as long as they are dense and untouched, and counts them.
+func touchDense(dense []State, some []int32, now State) (n, repeats, statics int) {
+	for i, id := range some {
+		if uint(id) >= uint(len(dense)) || dense[id] >= now {
+			return i, repeats, statics
+		}
+		old := dense[id]
+		dense[id] = old.touchedAt(now)
+		repeats += query.Bit(old >= now-oneStep)
+		statics += query.Bit(old.Static())
+	}
+	return len(some), repeats, statics
 }
 
 // touchBusy touches bodies for as long as they are busy, which is quick, and returns how many.
@@ -171,25 +197,29 @@ func (r *Roster) Remove(id int32) {
 // either returns the later State of a pair's bodies.
 func (r *Roster) either(k Key) State { return max(r.states.Get(k.a()), r.states.Get(k.b())) }
 
-// appendTouched appends the keys that have a touched body.
+// appendTouched appends the keys that have a touched body. They may lie where it writes.
 func (r *Roster) appendTouched(dst, keys []Key) []Key {
 	n := len(dst)
-	dst = append(dst, keys...)
-	dense, now := r.states.Dense(), r.now()
+	dst = slices.Grow(dst, len(keys))[:n+len(keys)]
+	if r.states.AllDense() {
+		return dst[:n+keepTouched(dst[n:], keys, r.states.Dense(), r.now())]
+	}
 	for _, k := range keys {
 		dst[n] = k
-		if int(k.b()) < len(dense) {
-			n += query.Bit(max(dense[k.a()], dense[k.b()]) >= now)
-		} else {
-			n += query.Bit(r.either(k) >= now)
-		}
+		n += query.Bit(r.either(k) >= r.now())
 	}
 	return dst[:n]
 }
 
-// wasRemoved reports whether a body of a pair has been since the last step.
-func (r *Roster) wasRemoved(k Key) bool {
-	return (r.states.Get(k.a())|r.states.Get(k.b()))&removed != 0
+// keepTouched is the loop of appendTouched. Inlined, it would run out of registers.
+//
+//go:noinline
+func keepTouched(dst, keys []Key, dense []State, now State) (n int) {
+	for _, k := range keys {
+		dst[n] = k
+		n += query.Bit(dense[k>>32] >= now) | query.Bit(dense[uint32(k)] >= now)
+	}
+	return n
 }
 
 // advance ends a step in which some body was touched.
@@ -212,22 +242,6 @@ func (r *Roster) advance() {
 func (r *Roster) trim() {
 	r.touched = exact(r.touched)
 	r.removed = exact(r.removed)
-}
-
-// shrink takes the bodies that are there.
-func (r *Roster) shrink(all []int32) {
-	for _, id := range r.removed {
-		if r.states.Get(id)&gone != 0 {
-			all = append(all, id)
-		}
-	}
-	old := r.states
-	r.states = ids.Table[State]{}
-	r.states.ResetFor(all)
-	for _, id := range all {
-		r.states.Set(id, old.Get(id))
-	}
-	r.trim()
 }
 
 func (r *Roster) copyFrom(src *Roster) {

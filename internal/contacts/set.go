@@ -1,8 +1,8 @@
 // Package contacts remembers a broad phase's contacts, and tells which began and which ended.
 //
-// Contacts lie in two sorted lists of small pages, one by each of their bodies. A step compares the
-// contacts that the touched bodies had with those that they have now, and writes only the
-// difference. So it costs by what moved, and there is nothing to put in order later.
+// Contacts lie in a sorted list of small pages, and each is also in a chain of its second body. A step
+// compares the contacts that the touched bodies had with those that they have now, and writes only
+// the difference. So it costs by what moved, and there is nothing to put in order later.
 package contacts
 
 import (
@@ -17,12 +17,33 @@ import (
 // A step is Compare, and then Commit or Abandon.
 type Set struct {
 	Roster
-	byA   list[int32]    // with their slots
-	byB   list[struct{}] // with A and B swapped
+	byA   list
+	byB   chains
 	slots slots
 
 	buffers
-	meter reuse.Meter
+	meter, listMeter reuse.Meter
+}
+
+// Reserve makes room for n bodies.
+func (s *Set) Reserve(n int) {
+	s.states.Reserve(n)
+	s.byB.heads.Reserve(n)
+}
+
+// Expect sizes a set without bodies for those that are about to be added.
+func (s *Set) Expect(all []int32) {
+	if s.Known() == 0 {
+		s.states.ResetFor(all)
+		s.byB.heads.ResetFor(all)
+	}
+}
+
+// Add notes a new body, which is not static.
+func (s *Set) Add(id int32) {
+	if back := s.add(id); !back && !s.byB.heads.Claim(id, end) {
+		s.byB.heads.Set(id, end)
+	}
 }
 
 // Len returns the number of contacts.
@@ -42,19 +63,12 @@ func (s *Set) Append(dst []broadside.Pair) []broadside.Pair {
 // Runs yields all contacts and their slots, sorted, some at a time.
 func (s *Set) Runs(yield func(keys []Key, slots []int32) bool) { s.byA.runs(0, endKey, yield) }
 
-// EachOf visits the contacts of a body, sorted.
+// EachOf visits the contacts of a body: those in which it is B in any order, and then the others sorted.
 func (s *Set) EachOf(id int32, visit func(k Key, slot int32)) {
-	if id < 0 {
-		return
+	if id >= 0 {
+		s.byB.each(id, visit)
+		s.eachAsA(id, visit)
 	}
-	s.eachAsB(id, func(k Key) { visit(k, s.byA.value(k)) })
-	s.eachAsA(id, visit)
-}
-
-// eachOf is EachOf without the slots, some of which take a search.
-func (s *Set) eachOf(id int32, visit func(Key)) {
-	s.eachAsB(id, visit)
-	s.eachAsA(id, func(k Key, _ int32) { visit(k) })
 }
 
 func (s *Set) eachAsA(id int32, visit func(k Key, slot int32)) {
@@ -66,23 +80,21 @@ func (s *Set) eachAsA(id int32, visit func(k Key, slot int32)) {
 	})
 }
 
-func (s *Set) eachAsB(id int32, visit func(Key)) {
-	s.byB.runs(firstOf(id), firstOf(id)+firstOf(1), func(keys []Key, _ []struct{}) bool {
-		for _, k := range keys {
-			visit(k.swapped())
-		}
-		return true
-	})
-}
-
 // Shrink gives back all memory that the contacts do not need. It takes the ids of all bodies.
 func (s *Set) Shrink(all []int32) {
-	s.shrink(all)
+	for _, id := range s.removed {
+		if s.State(id)&gone != 0 {
+			all = append(all, id)
+		}
+	}
+	s.states.Shrink(all)
+	s.byB.heads.Shrink(all)
+	s.trim()
 	s.byA.shrink()
-	s.byB.shrink()
-	s.slots.shrink()
+	s.reindex(s.Len())
 	s.buffers = buffers{}
 	s.meter = reuse.Meter{}
+	s.listMeter = reuse.Meter{}
 }
 
 // CopyFrom makes s a copy of src, in the memory that it has.
@@ -92,36 +104,45 @@ func (s *Set) CopyFrom(src *Set) {
 	s.byB.copyFrom(&src.byB)
 	s.slots.copyFrom(&src.slots)
 	s.lastTouched = 0 // the last pairs are those of another history
+	s.tickLists()
 }
 
 // Bytes returns the memory held.
 func (s *Set) Bytes() int {
 	n := s.Roster.bytes() + s.byA.bytes() + s.byB.bytes() + s.slots.bytes() + s.comparison.bytes()
-	return n + reuse.Bytes(s.swapped) + reuse.Bytes(s.spare) + reuse.Bytes(s.Began.Slots) + reuse.Bytes(s.Ended.Slots)
+	return n + reuse.Bytes(s.Began.Slots) + reuse.Bytes(s.Ended.Slots)
 }
 
 // Validate checks the lists and the slots, and that holds accepts each contact whose bodies are untouched.
 func (s *Set) Validate(holds func(broadside.Pair) bool) error {
-	if !s.byA.sound() || !s.byB.sound() || s.byA.n != s.byB.n {
-		return corrupt("a list is out of order, or has lost one")
+	if !s.byA.sound() || s.byB.heads.Len() != s.Known() {
+		return corrupt("the list is out of order, or a body has no chain")
 	}
+	chained := make(map[Key]int32, s.Len())
+	walked := map[int32]bool{}
 	unclaimed := slices.Clone(s.slots.used)
 	for keys, slots := range s.Runs {
 		for i, k := range keys {
-			word, bit := int(slots[i]/wordBits), uint64(1)<<(slots[i]%wordBits)
+			if !walked[k.b()] {
+				walked[k.b()] = true
+				s.byB.each(k.b(), func(k Key, slot int32) { chained[k] = slot })
+			}
+			slot, inChain := chained[k]
+			word, bit := int(slot/wordBits), uint64(1)<<(slot%wordBits)
 			switch {
-			case k.a() >= k.b() || !s.byB.has(k.swapped()):
-				return corrupt(fmt.Sprint(k.Pair(), " is not in both lists"))
-			case word >= len(unclaimed) || unclaimed[word]&bit == 0:
+			case k.a() >= k.b() || !inChain || slot != slots[i]:
+				return corrupt(fmt.Sprint(k.Pair(), " is not in its chain"))
+			case word < len(unclaimed) && unclaimed[word]&bit == 0:
 				return corrupt(fmt.Sprint(k.Pair(), " has a slot that is not its own"))
 			case s.either(k) < s.now() && !holds(k.Pair()):
 				return corrupt(fmt.Sprint(k.Pair(), " does not hold"))
+			case word < len(unclaimed):
+				unclaimed[word] &^= bit
 			}
-			unclaimed[word] &^= bit
 		}
 	}
-	if slices.ContainsFunc(unclaimed, func(word uint64) bool { return word != 0 }) {
-		return corrupt("a slot is lost")
+	if len(chained) != s.Len() || slices.ContainsFunc(unclaimed, func(word uint64) bool { return word != 0 }) {
+		return corrupt("one that ended has kept its link or its slot")
 	}
 	return nil
 }

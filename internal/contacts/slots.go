@@ -12,9 +12,8 @@ const wordBits = 64
 
 // slots hands out the lowest slot that is free. So which one comes next follows from the contacts alone.
 type slots struct {
-	used  []uint64 // a bit for each slot; the last word is not zero
-	full  []uint64 // a bit for each word of used that is all ones
-	meter reuse.Meter
+	used []uint64 // a bit for each slot that is not far
+	full []uint64 // a bit for each word of used that is all ones
 }
 
 // take fills taken with free slots.
@@ -46,26 +45,30 @@ func (s *slots) take(taken []int32) {
 // release frees some slots.
 func (s *slots) release(freed []int32) {
 	for _, slot := range freed {
-		at := uint32(slot) / wordBits
-		s.used[at] &^= 1 << (uint32(slot) % wordBits)
-		s.full[at/wordBits] &^= 1 << (at % wordBits)
-	}
-	n := len(s.used)
-	for n > 0 && s.used[n-1] == 0 {
-		n--
-	}
-	s.used = s.used[:n]
-	s.full = s.full[:(n+wordBits-1)/wordBits]
-}
-
-// tick counts a step, and lets go of the room that a burst needed.
-func (s *slots) tick() {
-	if s.meter.Oversized(len(s.used)) {
-		s.shrink()
+		if at := uint(slot) / wordBits; at < uint(len(s.used)) {
+			s.used[at] &^= 1 << (uint(slot) % wordBits)
+			s.full[at/wordBits] &^= 1 << (at % wordBits)
+		}
 	}
 }
 
-func (s *slots) shrink() { *s = slots{used: exact(s.used), full: exact(s.full)} }
+// reach returns how many slots used has a bit for.
+func (s *slots) reach() int { return len(s.used) * wordBits }
+
+// reset frees all slots, and makes room for at least n.
+func (s *slots) reset(n int) {
+	words := (n + wordBits - 1) / wordBits
+	*s = slots{used: make([]uint64, words), full: make([]uint64, (words+wordBits-1)/wordBits)}
+}
+
+// claim takes a slot that is within reach.
+func (s *slots) claim(slot int32) {
+	at := uint(slot) / wordBits
+	s.used[at] |= 1 << (uint(slot) % wordBits)
+	if s.used[at] == math.MaxUint64 {
+		s.full[at/wordBits] |= 1 << (at % wordBits)
+	}
+}
 
 // exact returns a copy of s that does not keep the memory of s alive, as an empty slices.Clone would.
 func exact[E any](s []E) []E { return slices.Concat(s) }
@@ -73,7 +76,6 @@ func exact[E any](s []E) []E { return slices.Concat(s) }
 func (s *slots) copyFrom(src *slots) {
 	s.used = append(s.used[:0], src.used...)
 	s.full = append(s.full[:0], src.full...)
-	s.tick()
 }
 
 func (s *slots) bytes() int { return reuse.Bytes(s.used) + reuse.Bytes(s.full) }

@@ -22,23 +22,21 @@ type buffers struct {
 	Looked int
 
 	comparison
-	swapped, spare []Key
 }
 
 // Commit applies the events that Compare found, and ends the step.
 func (s *Set) Commit(workers int) {
-	if par.Parts(workers, len(s.Began.Keys)+len(s.Ended.Keys), grain/2) == 1 {
-		s.updateByA()
-		s.updateByB()
-	} else {
-		tasks := [...]func(){s.updateByA, s.updateByB}
-		par.Do(len(tasks), len(tasks), func(i int) { tasks[i]() })
-	}
+	s.removeEnded(workers)
+	s.addBegan(workers)
 	need := len(s.touched) + len(s.found) + len(s.Ended.Keys)
 	if len(s.touched) > 0 {
-		s.last = reuse.Resize(s.last, len(s.found))
-		copy(s.last, s.found)
+		s.last, s.found = s.found, reuse.Resize(s.last, len(s.found))
 		s.lastTouched = len(s.touched)
+		for _, id := range s.removed {
+			if s.State(id)&gone != 0 {
+				s.byB.heads.Delete(id)
+			}
+		}
 		s.advance()
 	}
 	s.tick(need)
@@ -50,38 +48,79 @@ func (s *Set) Abandon(found []broadside.Pair) {
 	s.tick(len(s.touched) + len(found))
 }
 
-func (s *Set) updateByA() {
-	s.Ended.Slots = reuse.Resize(s.Ended.Slots, len(s.Ended.Keys))
-	s.Began.Slots = reuse.Resize(s.Began.Slots, len(s.Began.Keys))
-	s.byA.remove(s.Ended.Keys, s.Ended.Slots)
-	s.slots.release(s.Ended.Slots)
-	s.slots.take(s.Began.Slots)
-	s.byA.insert(s.Began.Keys, s.Began.Slots)
+func (s *Set) removeEnded(workers int) {
+	e := &s.Ended
+	e.Slots = reuse.Resize(e.Slots, len(e.Keys))
+	s.byA.remove(e.Keys, e.Slots, workers)
+	s.byB.remove(e.Keys, e.Slots)
+	s.slots.release(e.Slots)
 }
 
-func (s *Set) updateByB() {
-	s.byB.remove(s.swap(s.Ended.Keys))
-	s.byB.insert(s.swap(s.Began.Keys))
-}
-
-// swap returns keys as byB has them.
-func (s *Set) swap(keys []Key) ([]Key, []struct{}) {
-	s.swapped = reuse.Resize(s.swapped, len(keys))
-	for i, k := range keys {
-		s.swapped[i] = k.swapped()
+func (s *Set) addBegan(workers int) {
+	e := &s.Began
+	if n := s.Len() + len(e.Keys); len(s.byB.far) > 0 && n > s.slots.reach() {
+		s.reindex(2 * n)
 	}
-	s.spare = sortKeys(s.swapped, s.spare)
-	return s.swapped, make([]struct{}, len(keys))
+	e.Slots = reuse.Resize(e.Slots, len(e.Keys))
+	s.slots.take(e.Slots)
+	s.byB.cover(s.slots.reach())
+	if par.Parts(workers, len(e.Keys), editGrain) == 1 {
+		s.byA.insert(e.Keys, e.Slots, 1)
+		s.byB.add(e.Keys, e.Slots)
+		return
+	}
+	tasks := [...]func(){
+		func() { s.byA.insert(e.Keys, e.Slots, workers-1) },
+		func() { s.byB.add(e.Keys, e.Slots) },
+	}
+	par.Do(len(tasks), len(tasks), func(i int) { tasks[i]() })
+}
+
+// reindex makes the chains and the free slots anew from byA, with room for up to n contacts.
+// The slots beyond that room become far.
+func (s *Set) reindex(n int) {
+	greatest := -1
+	for keys, slots := range s.Runs {
+		for i, k := range keys {
+			s.byB.heads.Replace(k.b(), end)
+			greatest = max(greatest, int(slots[i]))
+		}
+	}
+	if greatest < n {
+		n = greatest + 1
+	}
+	s.slots.reset(n)
+	s.byB.far = nil
+	for _, slots := range s.Runs {
+		for _, slot := range slots {
+			if int(slot) < s.slots.reach() {
+				s.slots.claim(slot)
+			} else {
+				s.byB.far = append(s.byB.far, slot)
+			}
+		}
+	}
+	slices.Sort(s.byB.far)
+	s.byB.links = nil
+	s.byB.cover(s.slots.reach())
+	for keys, slots := range s.Runs {
+		s.byB.add(keys, slots)
+	}
 }
 
 // tick counts a step that needed buffers of some length, and lets go of what has long been too large.
 func (s *Set) tick(need int) {
-	s.byA.tick()
-	s.byB.tick()
-	s.slots.tick()
+	s.tickLists()
 	if s.meter.Oversized(need) {
 		s.buffers = buffers{Began: s.Began.clone(), Ended: s.Ended.clone()}
 		s.trim()
+	}
+}
+
+func (s *Set) tickLists() {
+	if s.listMeter.Oversized(s.Len()) {
+		s.byA.trim()
+		s.reindex(2 * s.Len())
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/contacts"
 	"github.com/broadside/broadside/internal/ids"
-	"github.com/broadside/broadside/internal/query"
 )
 
 // filter is all that decides whom a body can touch.
@@ -42,8 +41,11 @@ func (f *filters) set(id int32, to filter) {
 }
 
 func (f *filters) get(id int32, category uint32) filter {
-	rule := f.rules.Get(id)
-	return filter{category: category, ignore: uint32(rule >> 32), group: int32(rule), static: f.roster.State(id).Static()}
+	return unpack(category, f.rules.Get(id), f.roster.State(id).Static())
+}
+
+func unpack(category uint32, rule uint64, static bool) filter {
+	return filter{category: category, ignore: uint32(rule >> 32), group: int32(rule), static: static}
 }
 
 // ruled reports whether any body has an Ignore or a Group.
@@ -51,17 +53,10 @@ func (f *filters) ruled() bool { return f.rules.Len() > 0 }
 
 // Describe implements forest.Describer.
 func (f *filters) Describe(ids, categories *[block.Lanes]uint32, live uint8, rules *abi.Rules) (static uint8) {
-	if rules == nil && f.roster.Statics() == 0 {
-		return 0
-	}
-	for ; live != 0; live &= live - 1 {
-		lane := bits.TrailingZeros8(live)
-		id := int32(ids[lane])
-		static |= uint8(query.Bit(f.roster.State(id).Static())) << lane
-		if rules == nil {
-			continue
-		}
-		own := f.get(id, categories[lane])
+	static = f.roster.StaticAmong(ids) & live
+	for ; rules != nil && live != 0; live &= live - 1 {
+		lane := bits.TrailingZeros8(live) % block.Lanes
+		own := unpack(categories[lane], f.rules.Get(int32(ids[lane])), static>>lane&1 != 0)
 		rules.Ignore[lane] = own.ignore
 		rules.Group[lane] = uint32(own.group)
 		if f.kinds.n > 0 {
@@ -81,10 +76,5 @@ func (f *filters) shrink(all []int32) {
 			ruled = append(ruled, id)
 		}
 	}
-	old := f.rules
-	f.rules = ids.Table[uint64]{}
-	f.rules.ResetFor(ruled)
-	for _, id := range ruled {
-		f.rules.Set(id, old.Get(id))
-	}
+	f.rules.Shrink(ruled)
 }

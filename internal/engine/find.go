@@ -33,6 +33,7 @@ type finder struct {
 func (p *Broadphase[T, V]) find(limit int64) []broadside.Pair {
 	found := p.contacts.Buffer()
 	p.leaves = p.leaves[:0]
+	p.pruning.Reset()
 	p.summarize()
 	if len(p.contacts.Touched()) == 0 || p.contacts.Statics() == p.bodies.forest.Len {
 		return found
@@ -71,7 +72,13 @@ func (p *Broadphase[T, V]) patience() int64 {
 	return usualVisits*int64(leaves) + drawVisits + int64(p.bodies.forest.Len/bodiesPerVisit) + p.tolerated
 }
 
-func (p *Broadphase[T, V]) summarize() { p.bodies.forest.Summarize(&p.filters, p.filters.ruled()) }
+func (p *Broadphase[T, V]) summarize() {
+	f := p.bodies.forest
+	if p.filters.kinds.n > 0 && !p.filters.ruled() && len(f.Sieve.Rules) == 0 {
+		p.filters.kinds = kinds{} // no block has them, and the first rule will not make any stale
+	}
+	f.Summarize(&p.filters, p.filters.ruled())
+}
 
 func (p *Broadphase[T, V]) mark() { p.leaves = p.bodies.forest.Mark(p.leaves, p.contacts.Touched()) }
 

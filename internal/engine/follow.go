@@ -7,6 +7,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/fallback"
 	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/ids"
@@ -21,6 +22,8 @@ const escapesPerCall = 8192
 type follower[T broadside.Float, V broadside.Vec[T]] struct {
 	// stored has a copy of a body's box at its id, or else a box that serves nothing. In a block, a
 	// box lies on several cache lines, and takes a load for each face.
+	//
+	// One that serves nothing has a Min[0] of +Inf. If the kernel has just found it wanting, the rest is intact.
 	stored []broadside.Box[T, V]
 	kernel *abi.Escape[T, V]
 
@@ -34,7 +37,13 @@ type follower[T broadside.Float, V broadside.Vec[T]] struct {
 func (w *follower[T, V]) forget(id int32) {
 	if uint(id) < uint(len(w.stored)) {
 		w.stored[id].Min[0] = query.Inf[T]()
+		w.stored[id].Max[0] = -query.Inf[T]()
 	}
+}
+
+// escaped reports whether the kernel has found that a body's true box does not serve.
+func (w *follower[T, V]) escaped(id int32) bool {
+	return int(id) < len(w.stored) && w.stored[id].Min[0] == query.Inf[T]() && w.stored[id].Max[0] > -query.Inf[T]()
 }
 
 func (w *follower[T, V]) forgetAll(ids []int32) {
@@ -43,12 +52,15 @@ func (w *follower[T, V]) forgetAll(ids []int32) {
 	}
 }
 
-// reach makes stored long enough for an id.
-func (w *follower[T, V]) reach(id int32) {
-	for int(id) >= len(w.stored) {
-		n := len(w.stored)
-		w.stored = slices.Grow(w.stored, int(id)+1+abi.EscapeSlack-n)[:n+1]
-		w.forget(int32(n))
+// reach makes stored long enough for the ids below n.
+func (w *follower[T, V]) reach(n int) {
+	from := len(w.stored)
+	if from >= n {
+		return
+	}
+	w.stored = slices.Grow(w.stored, n+abi.EscapeSlack-from)[:n]
+	for id := from; id < n; id++ {
+		w.forget(int32(id))
 	}
 }
 
@@ -99,12 +111,21 @@ func renew[T broadside.Float, V broadside.Vec[T]](stored, b *broadside.Box[T, V]
 		return false
 	}
 	var fresh broadside.Box[T, V]
-	rule.Fresh(&fresh, b, delta)
+	rule.Fresh(&fresh, b, unlessZero[T](delta))
 	if forest.Same(&fresh, stored) {
 		return false // far from the origin, rounding alone can make a box too long
 	}
 	*stored = fresh
 	return true
+}
+
+// unlessZero returns nil for a delta that stretches nothing.
+func unlessZero[T broadside.Float, V broadside.Vec[T]](delta *V) *V {
+	var still V
+	if *delta == still {
+		return nil
+	}
+	return delta
 }
 
 // FollowAll is Follow for each id in turn, but much faster. On an error it changes nothing. deltas may be nil.
@@ -119,32 +140,79 @@ func (p *Broadphase[T, V]) FollowAll(ids []int32, boxes []broadside.Box[T, V], d
 		return fmt.Errorf("%w: %d ids, %d boxes and %d deltas", broadside.ErrInvalid, len(ids), len(boxes), len(deltas))
 	}
 	w := &p.follower
+	p.prepareCopies(ids)
 	w.findSuspects(ids, boxes, deltas, rule)
-	var still V
-	deltaAt := func(i int) *V {
-		if deltas == nil {
-			return &still
-		}
-		return &deltas[i]
+	if err := p.checkSuspects(ids, boxes, deltas); err != nil {
+		w.forgetAll(ids)
+		return err
 	}
-	for _, i := range w.suspects {
-		if err := p.checkFollow(ids[i], &boxes[i], deltaAt(i)); err != nil {
-			return err
-		}
-	}
-	w.ids = w.ids[:0]
-	w.boxes = w.boxes[:0]
-	for _, i := range w.suspects {
-		p.examine(ids[i], &boxes[i], deltaAt(i), rule)
-	}
-	for i := 0; w.latest.Len() > 0; i++ {
-		w.latest.Delete(w.ids[i])
-	}
+	p.listRenewals(ids, boxes, deltas, rule)
 	if len(w.ids) == 0 {
 		return nil
 	}
 	p.contacts.TouchAll(w.ids)
 	return p.bodies.UpdateAll(w.ids, w.boxes)
+}
+
+// prepareCopies makes room for a copy of each body's box, unless its id is sparse. The first time, it
+// fills those of some ids, so that they need not all be examined.
+func (p *Broadphase[T, V]) prepareCopies(ids []int32) {
+	f, w := p.bodies.forest, &p.follower
+	first := len(w.stored) == 0
+	w.reach(p.contacts.DenseIDs())
+	if !first {
+		return
+	}
+	for _, id := range ids {
+		if s := f.Find(id); s != 0 && int(id) < len(w.stored) {
+			f.BoxAt(s, &w.stored[id])
+		}
+	}
+}
+
+// checkSuspects returns the first fault. The kernel lets none pass.
+func (p *Broadphase[T, V]) checkSuspects(ids []int32, boxes []broadside.Box[T, V], deltas []V) error {
+	var still V
+	f, delta := p.bodies.forest, &still
+	for _, i := range p.follower.suspects {
+		if deltas != nil {
+			delta = &deltas[i]
+		}
+		if f.Find(ids[i]) == 0 || !block.Storable(&boxes[i]) || deltas != nil && !query.FiniteVec[T](delta) {
+			return p.checkFollow(ids[i], &boxes[i], delta)
+		}
+	}
+	return nil
+}
+
+// listRenewals lists the new boxes that the suspects need.
+func (p *Broadphase[T, V]) listRenewals(ids []int32, boxes []broadside.Box[T, V], deltas []V, rule forest.Fatten[T, V]) {
+	w := &p.follower
+	w.ids = reuse.Resize(w.ids, len(w.suspects))
+	w.boxes = reuse.Resize(w.boxes, len(w.suspects))
+	var still V
+	var ahead *V
+	delta, n := &still, 0
+	for _, i := range w.suspects {
+		if deltas != nil {
+			delta = &deltas[i]
+			ahead = unlessZero[T](delta)
+		}
+		id, fresh := ids[i], &w.boxes[n]
+		w.ids[n] = id
+		rule.Fresh(fresh, &boxes[i], ahead)
+		if w.escaped(id) && w.stored[id].Max != fresh.Max {
+			rule.Fresh(&w.stored[id], &boxes[i], ahead) // to copy it would defeat store forwarding
+			n++
+		} else if p.examine(id, &boxes[i], delta, rule, n) {
+			n++
+		}
+	}
+	w.ids = w.ids[:n]
+	w.boxes = w.boxes[:n]
+	for i := 0; w.latest.Len() > 0; i++ {
+		w.latest.Delete(w.ids[i])
+	}
 }
 
 // findSuspects lists the positions that are faulty, or need a new box, or whose box is not in stored.
@@ -172,12 +240,9 @@ func (w *follower[T, V]) findSuspects(ids []int32, boxes []broadside.Box[T, V], 
 	k.Deltas = nil
 }
 
-// examine lists a new box for a body, if it needs one after those that are listed already.
-func (p *Broadphase[T, V]) examine(id int32, b *broadside.Box[T, V], delta *V, rule forest.Fatten[T, V]) {
+// examine reports whether a body needs the new box at some position of the list, after those before it.
+func (p *Broadphase[T, V]) examine(id int32, b *broadside.Box[T, V], delta *V, rule forest.Fatten[T, V], position int) bool {
 	f, w := p.bodies.forest, &p.follower
-	if p.contacts.IsDense(id) {
-		w.reach(id)
-	}
 	copied := int(id) < len(w.stored)
 	var spare broadside.Box[T, V]
 	box := &spare
@@ -191,12 +256,9 @@ func (p *Broadphase[T, V]) examine(id int32, b *broadside.Box[T, V], delta *V, r
 	default:
 		f.BoxAt(f.Find(id), box)
 	}
-	if !renew(box, b, delta, rule) {
-		return
+	renewed := renew(box, b, delta, rule)
+	if renewed && !copied {
+		w.latest.Set(id, uint32(position+1))
 	}
-	w.ids = append(w.ids, id)
-	w.boxes = append(w.boxes, *box)
-	if !copied {
-		w.latest.Set(id, uint32(len(w.boxes)))
-	}
+	return renewed
 }

@@ -18,7 +18,7 @@ const (
 	// Each touched body earns one credit. A transfer costs transferPrice, and a look at a leaf of the
 	// moving layer lookPrice.
 	transferPrice = 24
-	lookPrice     = 4
+	lookPrice     = 32
 	// Nobody is put to rest while under one in idleShare of the moving layer is untouched.
 	idleShare = 4
 	// swapSteps is how many steps in a row must favour that the layers swap their roles.
@@ -52,7 +52,8 @@ func (p *Broadphase[T, V]) isSorted() bool {
 func (p *Broadphase[T, V]) planTransfers() {
 	f, s := p.bodies.forest, &p.sorting
 	p.transfers = p.transfers[:0]
-	if len(p.leaves) == 0 {
+	// With All there are marks only if the kinds were drawn, and that varies with the workers.
+	if len(p.leaves) == 0 || p.pruning.All {
 		return
 	}
 	var touched [2]int // by layer

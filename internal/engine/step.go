@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/contacts"
+	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/reuse"
 )
 
@@ -128,6 +131,11 @@ func (p *Broadphase[T, V]) Contacts(yield func(Contact) bool) {
 // AppendContactsOf appends those of Contacts that a body is in. It costs by their number.
 func (p *Broadphase[T, V]) AppendContactsOf(dst []Contact, id int32) []Contact {
 	p.guard.read()
-	p.contacts.EachOf(id, func(k contacts.Key, slot int32) { dst = append(dst, contactOf(k, slot)) })
+	start, asB := len(dst), 0
+	p.contacts.EachOf(id, func(k contacts.Key, slot int32) {
+		dst = append(dst, contactOf(k, slot))
+		asB += query.Bit(k.Pair().B == id)
+	})
+	slices.SortFunc(dst[start:start+asB], func(a, b Contact) int { return cmp.Compare(a.A, b.A) })
 	return dst
 }

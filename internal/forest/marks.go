@@ -84,7 +84,7 @@ func (f *Forest[T, V]) summarize(d Describer, r block.Ref) {
 			share(rules, lane, &f.Sieve.Rules[child.Index()], f.Live(child))
 		}
 	}
-	marks[r.Index()] = abi.Marks{Static: static, Ruled: rules != nil && forbidsAny(rules)}
+	marks[r.Index()] = abi.Marks{Static: static, Ruled: ruledBy(rules)}
 }
 
 // share gives a lane the rules that all live lanes of its child have.
@@ -106,12 +106,14 @@ func share(rules *abi.Rules, lane int, child *abi.Rules, live uint8) {
 	rules.Shuns[lane] = shuns
 }
 
-func forbidsAny(rules *abi.Rules) bool {
-	union := uint32(0)
-	for lane := range block.Lanes {
-		union |= rules.Ignore[lane] | rules.Group[lane] | rules.Shuns[lane]
+// ruledBy returns the Ruled of a block, whose rules may be nil.
+func ruledBy(rules *abi.Rules) uint8 {
+	var ignore, other uint32
+	for lane := 0; rules != nil && lane < block.Lanes; lane++ {
+		ignore |= rules.Ignore[lane]
+		other |= rules.Group[lane] | rules.Shuns[lane]
 	}
-	return union != 0
+	return uint8(abi.ByIgnore*query.Bit(ignore != 0) | abi.ByGroupOrKind*query.Bit(other != 0))
 }
 
 // Mark sets Touched for those of some ids that are present, and in every lane above them. It

@@ -63,6 +63,16 @@ func (t *Table[E]) ResetFor(all []int32) {
 	t.Reset(len(all), greatest, slices.Values(all))
 }
 
+// Shrink gives back the memory that the table does not need. It takes all of its ids.
+func (t *Table[E]) Shrink(all []int32) {
+	old := *t
+	*t = Table[E]{}
+	t.ResetFor(all)
+	for _, id := range all {
+		t.Set(id, old.Get(id))
+	}
+}
+
 // Clear empties the table. It keeps its memory.
 func (t *Table[E]) Clear() {
 	t.hashed.clear()

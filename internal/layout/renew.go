@@ -104,7 +104,7 @@ func (b *buckets[T, V]) sift(builder *forest.Builder[T, V], r *renewal[T]) bool 
 	left := r.maxStrays
 	for i := len(builder.Items) - 1; i >= 0; i-- {
 		box := &builder.Items[i].Box
-		inside := (centerIn(box, &bounds) || oddCenterIn(box, &bounds)) && (!bySide || b.sidesIn(r.region, box))
+		inside := (centerIn(box, &bounds) || coreMeets(box, &bounds) || oddCenterIn(box, &bounds)) && (!bySide || b.sidesIn(r.region, box))
 		if !everyone && inside && !exceeds(box, r.longest) {
 			continue
 		}
@@ -123,6 +123,19 @@ func centerIn[T broadside.Float, V broadside.Vec[T]](b, bounds *broadside.Box[T,
 	for k := range len(b.Min) {
 		center := T((b.Min[k] + b.Max[k]) * build.CenterScale)
 		if inside := center >= bounds.Min[k] && center <= bounds.Max[k]; !inside {
+			return false
+		}
+	}
+	return true
+}
+
+// coreMeets reports whether the middle half of a finite box meets bounds. In a heap, regions are far
+// smaller than the boxes, and to hand those over would gain nothing.
+func coreMeets[T broadside.Float, V broadside.Vec[T]](b, bounds *broadside.Box[T, V]) bool {
+	for k := range len(b.Min) {
+		center := T((b.Min[k] + b.Max[k]) * build.CenterScale)
+		reach := T((b.Max[k] - b.Min[k]) * (build.CenterScale / 2))
+		if meets := center+reach >= bounds.Min[k] && center-reach <= bounds.Max[k]; !meets {
 			return false
 		}
 	}

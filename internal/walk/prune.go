@@ -35,6 +35,13 @@ type Pruning struct {
 	stopped       atomic.Bool
 }
 
+// Reset forgets the last walk.
+func (j *Pruning) Reset() {
+	j.pairs.Store(0)
+	j.visits.Store(0)
+	j.stopped.Store(false)
+}
+
 // Visits returns the number of visits in the last walk.
 func (j *Pruning) Visits() int64 { return j.visits.Load() }
 
@@ -59,9 +66,7 @@ func (j *Pruning) workers() int {
 // Prune appends each overlapping pair that has a touched body and that the filters allow, lower id
 // first. It reports whether it got to the end.
 func Prune[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, t *block.Tree[T, V], job *Pruning) ([]broadside.Pair, bool) {
-	job.pairs.Store(0)
-	job.visits.Store(0)
-	job.stopped.Store(false)
+	job.Reset()
 	c := crossing[T, V]{a: t, b: t, pruning: job}
 	s := c.startAt(t.Root, t.Root)
 	defer s.release()
