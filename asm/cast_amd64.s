@@ -22,11 +22,11 @@ DATA fill0<>+16(SB)/8, $0x0000000000000000
 DATA fill0<>+24(SB)/8, $0x0000000000000000
 GLOBL fill0<>(SB), RODATA|NOPTR, $32
 
-DATA fill100000001<>+0(SB)/8, $0x0000000100000001
-DATA fill100000001<>+8(SB)/8, $0x0000000100000001
-DATA fill100000001<>+16(SB)/8, $0x0000000100000001
-DATA fill100000001<>+24(SB)/8, $0x0000000100000001
-GLOBL fill100000001<>(SB), RODATA|NOPTR, $32
+DATA fillfffffe00fffffe00<>+0(SB)/8, $0xfffffe00fffffe00
+DATA fillfffffe00fffffe00<>+8(SB)/8, $0xfffffe00fffffe00
+DATA fillfffffe00fffffe00<>+16(SB)/8, $0xfffffe00fffffe00
+DATA fillfffffe00fffffe00<>+24(SB)/8, $0xfffffe00fffffe00
+GLOBL fillfffffe00fffffe00<>(SB), RODATA|NOPTR, $32
 
 DATA iota<>+0(SB)/8, $0x0000000100000000
 DATA iota<>+8(SB)/8, $0x0000000300000002
@@ -310,15 +310,15 @@ DATA fill7ff0000000000000<>+16(SB)/8, $0x7ff0000000000000
 DATA fill7ff0000000000000<>+24(SB)/8, $0x7ff0000000000000
 GLOBL fill7ff0000000000000<>(SB), RODATA|NOPTR, $32
 
-// cast2F32AVX2 lists the items on a ray or sweep.
+// cast2F32AVX2 finds the next item on a ray or sweep.
 TEXT ·cast2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ q+16(FP), DX
-	MOVQ (AX), BX                        // Cast.Entries
-	MOVQ 24(AX), SI                      // Cast.N
-	MOVQ 32(AX), DI                      // Cast.Head
-	MOVQ 40(AX), R8                      // Cast.Tail
+	MOVQ 368(AX), BX                     // Cast.Key
+	MOVL 384(AX), SI                     // Cast.Next
+	TESTQ $+256, BX
+	JNE item
 
 	// Load the query.
 	VBROADCASTSS 32(DX), Y0              // Params.Inv[0]
@@ -331,43 +331,44 @@ TEXT ·cast2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 44(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 
-next:
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	CMPQ DI, R8
-	JEQ done
-	CMPQ R8, 48(AX)                      // Cast.Limit
-	JCC done
+open:
+	// Open the next block, if there is room.
+	MOVQ 352(AX), DI                     // Cast.N
+	MOVQ 360(AX), R8                     // Cast.Last
+	CMPQ DI, $+48
+	JHI none
+	CMPQ R8, $+31
+	JEQ none
+	ADDQ $+1, R8
+	MOVQ R8, 360(AX)                     // Cast.Last
 	MOVQ SI, R9
-	ADDQ R8, R9
-	SUBQ DI, R9
-	CMPQ R9, 56(AX)                      // Cast.Width
-	JCC done
-	MOVL (BX)(DI*4), R9                  // Entries: value
-	MOVQ R9, R10
-	ANDQ $-8, R10
-	LEAQ (R10)(R10*2), R10               // i*3
-	LEAQ (CX)(R10*8), R10                // base + i*24
+	ANDQ $-8, R9
+	MOVL R9, 224(AX)(R8*4)               // Cast.Opened[i]
+	MOVQ SI, R9
+	ANDQ $-8, R9
+	LEAQ (R9)(R9*2), R9                  // i*3
+	LEAQ (CX)(R9*8), R9                  // base + i*24
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBLZX 10(DX), R11                  // Params.Near[0]
-	VMOVUPS (R10)(R11*4), Y9             // Block.rows[Near]
+	MOVBLZX 10(DX), R10                  // Params.Near[0]
+	VMOVUPS (R9)(R10*4), Y9              // Block.rows[Near]
 	VSUBPS Y2, Y9, Y9
 	VMULPS Y0, Y9, Y9
 	VMAXPS Y6, Y9, Y9
-	MOVBLZX 11(DX), R11                  // Params.Near[1]
-	VMOVUPS (R10)(R11*4), Y10            // Block.rows[Near]
+	MOVBLZX 11(DX), R10                  // Params.Near[1]
+	VMOVUPS (R9)(R10*4), Y10             // Block.rows[Near]
 	VSUBPS Y3, Y10, Y10
 	VMULPS Y1, Y10, Y10
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBLZX 13(DX), R11                  // Params.Far[0]
-	VMOVUPS (R10)(R11*4), Y10            // Block.rows[Far]
+	MOVBLZX 13(DX), R10                  // Params.Far[0]
+	VMOVUPS (R9)(R10*4), Y10             // Block.rows[Far]
 	VSUBPS Y4, Y10, Y10
 	VMULPS Y0, Y10, Y10
 	VMINPS Y7, Y10, Y10
-	MOVBLZX 14(DX), R11                  // Params.Far[1]
-	VMOVUPS (R10)(R11*4), Y11            // Block.rows[Far]
+	MOVBLZX 14(DX), R10                  // Params.Far[1]
+	VMOVUPS (R9)(R10*4), Y11             // Block.rows[Far]
 	VSUBPS Y5, Y11, Y11
 	VMULPS Y1, Y11, Y11
 	VMINPS Y10, Y11, Y10
@@ -379,62 +380,178 @@ next:
 	VPAND Y11, Y10, Y10
 
 	// Keep the lanes that have a wanted category.
-	VPAND 160(R10), Y8, Y11              // Block.Cats
+	VPAND 160(R9), Y8, Y11               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y11, Y11
 	VPANDN Y10, Y11, Y10
-	VMOVMSKPS Y10, R11
+
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
 	VMINPS Y7, Y9, Y9
+	VPADDD Y9, Y9, Y9
+	VPAND fillfffffe00fffffe00<>+0(SB), Y9, Y9
+	ANDQ $+1, SI
+	SHLQ $0x05, SI
+	ORQ R8, SI
+	SHLQ $0x03, SI
+	VMOVD SI, X11
+	VPBROADCASTD X11, Y11
+	VPOR iota<>+0(SB), Y11, Y11
+	VPOR Y11, Y9, Y9
+	VPAND Y10, Y9, Y9
 
-	// A leaf gives slots, and an inner block gives refs.
-	VBROADCASTSS (BX)(DI*4), Y10         // Entries: value
-	VPAND fill100000001<>+0(SB), Y10, Y11
-	VPCMPEQD fill100000001<>+0(SB), Y11, Y11
-	VPXOR fill100000001<>+0(SB), Y10, Y10
-	VPADDD iota<>+0(SB), Y10, Y10
-	VPAND Y11, Y10, Y10
-	VPANDN 128(R10), Y11, Y11            // Block.Refs
-	VPOR Y11, Y10, Y10
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, SI
+	SUBQ BX, SI
+	VMOVD SI, X11
+	VPBROADCASTD X11, Y11
+	VPADDD (AX), Y11, Y12                // Cast.Keys[0]
+	VPADDD 32(AX), Y11, Y13              // Cast.Keys[8]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 64(AX), Y11, Y13              // Cast.Keys[16]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 96(AX), Y11, Y13              // Cast.Keys[24]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 128(AX), Y11, Y13             // Cast.Keys[32]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 160(AX), Y11, Y13             // Cast.Keys[40]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 192(AX), Y11, Y13             // Cast.Keys[48]
+	VPMINUD Y13, Y12, Y12
 
-	// Left-pack those that pass onto the items or the queue.
-	MOVQ R8, R10
-	TESTQ $+1, R9
-	CMOVQNE SI, R10
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R11*8), Y11       // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y11, Y11
-	VPERMD Y10, Y11, Y11
-	VMOVUPS Y11, (BX)(R10*4)             // Entries: value
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R11*8), Y10       // pack[i]
+	// Take in the new keys from their registers, and left-pack them for later.
+	VPADDD Y11, Y9, Y11
+	VPMINUD Y11, Y12, Y11
+	VMOVMSKPS Y10, SI
+	LEAQ pack<>+0(SB), R8
+	VPBROADCASTD (R8)(SI*8), Y10         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y10, Y10
 	VPERMD Y9, Y10, Y10
-	VMOVUPS Y10, 416(BX)(R10*4)          // Entries: distance
-	POPCNTL R11, R11
-	ADDQ R11, R10
-	TESTQ $+1, R9
-	CMOVQNE R10, SI
-	TESTQ $+1, R9
-	CMOVQEQ R10, R8
-	ADDQ $+1, DI
-	JMP next
+	VMOVUPS Y10, (AX)(DI*4)              // Cast.Keys[i]
+	POPCNTL SI, SI
+	ADDQ SI, DI
+	MOVQ DI, 352(AX)                     // Cast.N
 
-done:
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, BX
+	VPERM2I128 $0x01, Y11, Y11, Y9
+	VPMINUD Y9, Y11, Y10
+	VPSHUFD $0x4e, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VPSHUFD $0xb1, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VMOVD X10, SI
+	ADDQ SI, BX
+	MOVQ BX, SI
+	SHRQ $0x03, SI
+	ANDQ $+31, SI
+	MOVL 224(AX)(SI*4), DI               // Cast.Opened[i]
+	MOVQ BX, R8
+	ANDQ $+7, R8
+	LEAQ (DI)(DI*2), SI                  // i*3
+	LEAQ (CX)(SI*8), SI                  // base + i*24
+	MOVL 128(SI)(R8*4), SI               // Block.Refs[i]
+	ADDQ R8, DI
+	TESTQ $+256, BX
+	CMOVQNE DI, SI
+	CMPQ BX, 376(AX)                     // Cast.Cut
+	JHI none
+	TESTQ $+256, BX
+	JEQ open
+
+item:
+	// Report the next item.
+	MOVL SI, 388(AX)                     // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	MOVQ SI, DI
+	ANDQ $-8, DI
+	LEAQ (DI)(DI*2), DI                  // i*3
+	LEAQ (CX)(DI*8), DI                  // base + i*24
+	ANDQ $+7, SI
+	SHLQ $0x02, SI
+	ADDQ DI, SI
+	MOVBLZX 10(DX), DI                   // Params.Near[0]
+	VBROADCASTSS (SI)(DI*4), Y0          // Block.rows[Near]
+	VBROADCASTSS 16(DX), Y1              // Params.A[0]
+	VSUBPS Y1, Y0, Y0
+	VBROADCASTSS 32(DX), Y1              // Params.Inv[0]
+	VMULPS Y1, Y0, Y0
+	VBROADCASTSS 40(DX), Y1              // Params.Range[0]
+	VMAXPS Y1, Y0, Y0
+	MOVBLZX 11(DX), DI                   // Params.Near[1]
+	VBROADCASTSS (SI)(DI*4), Y1          // Block.rows[Near]
+	VBROADCASTSS 20(DX), Y2              // Params.A[1]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 36(DX), Y2              // Params.Inv[1]
+	VMULPS Y2, Y1, Y1
+	VMAXPS Y0, Y1, Y0
+	VBROADCASTSS 44(DX), Y1              // Params.Range[1]
+	VMINPS Y1, Y0, Y0
+	VMOVSS X0, 392(AX)                   // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, DX
+	SUBQ BX, DX
+	VMOVD DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD (AX), Y0, Y1                  // Cast.Keys[0]
+	VPADDD 32(AX), Y0, Y2                // Cast.Keys[8]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 64(AX), Y0, Y2                // Cast.Keys[16]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 96(AX), Y0, Y2                // Cast.Keys[24]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 128(AX), Y0, Y2               // Cast.Keys[32]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 160(AX), Y0, Y2               // Cast.Keys[40]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 192(AX), Y0, Y0               // Cast.Keys[48]
+	VPMINUD Y0, Y1, Y0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, BX
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVD X0, DX
+	ADDQ DX, BX
+	MOVQ BX, DX
+	SHRQ $0x03, DX
+	ANDQ $+31, DX
+	MOVL 224(AX)(DX*4), DX               // Cast.Opened[i]
+	MOVQ BX, DI
+	ANDQ $+7, DI
+	LEAQ (DX)(DX*2), SI                  // i*3
+	LEAQ (CX)(SI*8), SI                  // base + i*24
+	MOVL 128(SI)(DI*4), SI               // Block.Refs[i]
+	ADDQ DI, DX
+	TESTQ $+256, BX
+	CMOVQNE DX, SI
+	JMP stop
+
+none:
+	// Report no item.
+	MOVQ $+0, CX
+	MOVL CX, 388(AX)                     // Cast.Found
+
+stop:
 	// Record where to resume.
-	MOVQ SI, 24(AX)                      // Cast.N
-	MOVQ DI, 32(AX)                      // Cast.Head
-	MOVQ R8, 40(AX)                      // Cast.Tail
+	MOVQ BX, 368(AX)                     // Cast.Key
+	MOVL SI, 384(AX)                     // Cast.Next
 	VZEROUPPER
 	RET
 
-// cast3F32AVX2 lists the items on a ray or sweep.
+// cast3F32AVX2 finds the next item on a ray or sweep.
 TEXT ·cast3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ q+16(FP), DX
-	MOVQ (AX), BX                        // Cast.Entries
-	MOVQ 24(AX), SI                      // Cast.N
-	MOVQ 32(AX), DI                      // Cast.Head
-	MOVQ 40(AX), R8                      // Cast.Tail
+	MOVQ 368(AX), BX                     // Cast.Key
+	MOVL 384(AX), SI                     // Cast.Next
+	TESTQ $+256, BX
+	JNE item
 
 	// Load the query.
 	VBROADCASTSS 40(DX), Y0              // Params.Inv[0]
@@ -447,55 +564,56 @@ TEXT ·cast3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 32(DX), Y7              // Params.B[1]
 	VBROADCASTSS 36(DX), Y8              // Params.B[2]
 
-next:
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	CMPQ DI, R8
-	JEQ done
-	CMPQ R8, 48(AX)                      // Cast.Limit
-	JCC done
+open:
+	// Open the next block, if there is room.
+	MOVQ 352(AX), DI                     // Cast.N
+	MOVQ 360(AX), R8                     // Cast.Last
+	CMPQ DI, $+48
+	JHI none
+	CMPQ R8, $+31
+	JEQ none
+	ADDQ $+1, R8
+	MOVQ R8, 360(AX)                     // Cast.Last
 	MOVQ SI, R9
-	ADDQ R8, R9
-	SUBQ DI, R9
-	CMPQ R9, 56(AX)                      // Cast.Width
-	JCC done
-	MOVL (BX)(DI*4), R9                  // Entries: value
-	MOVQ R9, R10
-	ANDQ $-8, R10
-	SHLQ $0x05, R10
-	ADDQ CX, R10
+	ANDQ $-8, R9
+	MOVL R9, 224(AX)(R8*4)               // Cast.Opened[i]
+	MOVQ SI, R9
+	ANDQ $-8, R9
+	SHLQ $0x05, R9
+	ADDQ CX, R9
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
-	MOVBLZX 10(DX), R11                  // Params.Near[0]
-	VMOVUPS (R10)(R11*4), Y10            // Block.rows[Near]
+	MOVBLZX 10(DX), R10                  // Params.Near[0]
+	VMOVUPS (R9)(R10*4), Y10             // Block.rows[Near]
 	VSUBPS Y3, Y10, Y10
 	VMULPS Y0, Y10, Y10
 	VMAXPS Y9, Y10, Y9
-	MOVBLZX 11(DX), R11                  // Params.Near[1]
-	VMOVUPS (R10)(R11*4), Y10            // Block.rows[Near]
+	MOVBLZX 11(DX), R10                  // Params.Near[1]
+	VMOVUPS (R9)(R10*4), Y10             // Block.rows[Near]
 	VSUBPS Y4, Y10, Y10
 	VMULPS Y1, Y10, Y10
 	VMAXPS Y9, Y10, Y9
-	MOVBLZX 12(DX), R11                  // Params.Near[2]
-	VMOVUPS (R10)(R11*4), Y10            // Block.rows[Near]
+	MOVBLZX 12(DX), R10                  // Params.Near[2]
+	VMOVUPS (R9)(R10*4), Y10             // Block.rows[Near]
 	VSUBPS Y5, Y10, Y10
 	VMULPS Y2, Y10, Y10
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
-	MOVBLZX 13(DX), R11                  // Params.Far[0]
-	VMOVUPS (R10)(R11*4), Y11            // Block.rows[Far]
+	MOVBLZX 13(DX), R10                  // Params.Far[0]
+	VMOVUPS (R9)(R10*4), Y11             // Block.rows[Far]
 	VSUBPS Y6, Y11, Y11
 	VMULPS Y0, Y11, Y11
 	VMINPS Y10, Y11, Y10
-	MOVBLZX 14(DX), R11                  // Params.Far[1]
-	VMOVUPS (R10)(R11*4), Y11            // Block.rows[Far]
+	MOVBLZX 14(DX), R10                  // Params.Far[1]
+	VMOVUPS (R9)(R10*4), Y11             // Block.rows[Far]
 	VSUBPS Y7, Y11, Y11
 	VMULPS Y1, Y11, Y11
 	VMINPS Y10, Y11, Y10
-	MOVBLZX 15(DX), R11                  // Params.Far[2]
-	VMOVUPS (R10)(R11*4), Y11            // Block.rows[Far]
+	MOVBLZX 15(DX), R10                  // Params.Far[2]
+	VMOVUPS (R9)(R10*4), Y11             // Block.rows[Far]
 	VSUBPS Y8, Y11, Y11
 	VMULPS Y2, Y11, Y11
 	VMINPS Y10, Y11, Y10
@@ -508,63 +626,188 @@ next:
 
 	// Keep the lanes that have a wanted category.
 	VBROADCASTSS (DX), Y11               // Params.Mask
-	VPAND 224(R10), Y11, Y11             // Block.Cats
+	VPAND 224(R9), Y11, Y11              // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y11, Y11
 	VPANDN Y10, Y11, Y10
-	VMOVMSKPS Y10, R11
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
-	VMINPS Y10, Y9, Y9
 
-	// A leaf gives slots, and an inner block gives refs.
-	VBROADCASTSS (BX)(DI*4), Y10         // Entries: value
-	VPAND fill100000001<>+0(SB), Y10, Y11
-	VPCMPEQD fill100000001<>+0(SB), Y11, Y11
-	VPXOR fill100000001<>+0(SB), Y10, Y10
-	VPADDD iota<>+0(SB), Y10, Y10
-	VPAND Y11, Y10, Y10
-	VPANDN 192(R10), Y11, Y11            // Block.Refs
-	VPOR Y11, Y10, Y10
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	VBROADCASTSS 56(DX), Y11             // Params.Range[1]
+	VMINPS Y11, Y9, Y9
+	VPADDD Y9, Y9, Y9
+	VPAND fillfffffe00fffffe00<>+0(SB), Y9, Y9
+	ANDQ $+1, SI
+	SHLQ $0x05, SI
+	ORQ R8, SI
+	SHLQ $0x03, SI
+	VMOVD SI, X11
+	VPBROADCASTD X11, Y11
+	VPOR iota<>+0(SB), Y11, Y11
+	VPOR Y11, Y9, Y9
+	VPAND Y10, Y9, Y9
 
-	// Left-pack those that pass onto the items or the queue.
-	MOVQ R8, R10
-	TESTQ $+1, R9
-	CMOVQNE SI, R10
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R11*8), Y11       // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y11, Y11
-	VPERMD Y10, Y11, Y11
-	VMOVUPS Y11, (BX)(R10*4)             // Entries: value
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R11*8), Y10       // pack[i]
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, SI
+	SUBQ BX, SI
+	VMOVD SI, X11
+	VPBROADCASTD X11, Y11
+	VPADDD (AX), Y11, Y12                // Cast.Keys[0]
+	VPADDD 32(AX), Y11, Y13              // Cast.Keys[8]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 64(AX), Y11, Y13              // Cast.Keys[16]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 96(AX), Y11, Y13              // Cast.Keys[24]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 128(AX), Y11, Y13             // Cast.Keys[32]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 160(AX), Y11, Y13             // Cast.Keys[40]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 192(AX), Y11, Y13             // Cast.Keys[48]
+	VPMINUD Y13, Y12, Y12
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	VPADDD Y11, Y9, Y11
+	VPMINUD Y11, Y12, Y11
+	VMOVMSKPS Y10, SI
+	LEAQ pack<>+0(SB), R8
+	VPBROADCASTD (R8)(SI*8), Y10         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y10, Y10
 	VPERMD Y9, Y10, Y10
-	VMOVUPS Y10, 416(BX)(R10*4)          // Entries: distance
-	POPCNTL R11, R11
-	ADDQ R11, R10
-	TESTQ $+1, R9
-	CMOVQNE R10, SI
-	TESTQ $+1, R9
-	CMOVQEQ R10, R8
-	ADDQ $+1, DI
-	JMP next
+	VMOVUPS Y10, (AX)(DI*4)              // Cast.Keys[i]
+	POPCNTL SI, SI
+	ADDQ SI, DI
+	MOVQ DI, 352(AX)                     // Cast.N
 
-done:
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, BX
+	VPERM2I128 $0x01, Y11, Y11, Y9
+	VPMINUD Y9, Y11, Y10
+	VPSHUFD $0x4e, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VPSHUFD $0xb1, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VMOVD X10, SI
+	ADDQ SI, BX
+	MOVQ BX, SI
+	SHRQ $0x03, SI
+	ANDQ $+31, SI
+	MOVL 224(AX)(SI*4), DI               // Cast.Opened[i]
+	MOVQ BX, R8
+	ANDQ $+7, R8
+	MOVQ DI, SI
+	SHLQ $0x05, SI
+	ADDQ CX, SI
+	MOVL 192(SI)(R8*4), SI               // Block.Refs[i]
+	ADDQ R8, DI
+	TESTQ $+256, BX
+	CMOVQNE DI, SI
+	CMPQ BX, 376(AX)                     // Cast.Cut
+	JHI none
+	TESTQ $+256, BX
+	JEQ open
+
+item:
+	// Report the next item.
+	MOVL SI, 388(AX)                     // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	MOVQ SI, DI
+	ANDQ $-8, DI
+	SHLQ $0x05, DI
+	ADDQ CX, DI
+	ANDQ $+7, SI
+	SHLQ $0x02, SI
+	ADDQ DI, SI
+	MOVBLZX 10(DX), DI                   // Params.Near[0]
+	VBROADCASTSS (SI)(DI*4), Y0          // Block.rows[Near]
+	VBROADCASTSS 16(DX), Y1              // Params.A[0]
+	VSUBPS Y1, Y0, Y0
+	VBROADCASTSS 40(DX), Y1              // Params.Inv[0]
+	VMULPS Y1, Y0, Y0
+	VBROADCASTSS 52(DX), Y1              // Params.Range[0]
+	VMAXPS Y1, Y0, Y0
+	MOVBLZX 11(DX), DI                   // Params.Near[1]
+	VBROADCASTSS (SI)(DI*4), Y1          // Block.rows[Near]
+	VBROADCASTSS 20(DX), Y2              // Params.A[1]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 44(DX), Y2              // Params.Inv[1]
+	VMULPS Y2, Y1, Y1
+	VMAXPS Y0, Y1, Y0
+	MOVBLZX 12(DX), DI                   // Params.Near[2]
+	VBROADCASTSS (SI)(DI*4), Y1          // Block.rows[Near]
+	VBROADCASTSS 24(DX), Y2              // Params.A[2]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 48(DX), Y2              // Params.Inv[2]
+	VMULPS Y2, Y1, Y1
+	VMAXPS Y0, Y1, Y0
+	VBROADCASTSS 56(DX), Y1              // Params.Range[1]
+	VMINPS Y1, Y0, Y0
+	VMOVSS X0, 392(AX)                   // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, DX
+	SUBQ BX, DX
+	VMOVD DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD (AX), Y0, Y1                  // Cast.Keys[0]
+	VPADDD 32(AX), Y0, Y2                // Cast.Keys[8]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 64(AX), Y0, Y2                // Cast.Keys[16]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 96(AX), Y0, Y2                // Cast.Keys[24]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 128(AX), Y0, Y2               // Cast.Keys[32]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 160(AX), Y0, Y2               // Cast.Keys[40]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 192(AX), Y0, Y0               // Cast.Keys[48]
+	VPMINUD Y0, Y1, Y0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, BX
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVD X0, DX
+	ADDQ DX, BX
+	MOVQ BX, DX
+	SHRQ $0x03, DX
+	ANDQ $+31, DX
+	MOVL 224(AX)(DX*4), DX               // Cast.Opened[i]
+	MOVQ BX, DI
+	ANDQ $+7, DI
+	MOVQ DX, SI
+	SHLQ $0x05, SI
+	ADDQ CX, SI
+	MOVL 192(SI)(DI*4), SI               // Block.Refs[i]
+	ADDQ DI, DX
+	TESTQ $+256, BX
+	CMOVQNE DX, SI
+	JMP stop
+
+none:
+	// Report no item.
+	MOVQ $+0, CX
+	MOVL CX, 388(AX)                     // Cast.Found
+
+stop:
 	// Record where to resume.
-	MOVQ SI, 24(AX)                      // Cast.N
-	MOVQ DI, 32(AX)                      // Cast.Head
-	MOVQ R8, 40(AX)                      // Cast.Tail
+	MOVQ BX, 368(AX)                     // Cast.Key
+	MOVL SI, 384(AX)                     // Cast.Next
 	VZEROUPPER
 	RET
 
-// cast2F64AVX2 lists the items on a ray or sweep.
+// cast2F64AVX2 finds the next item on a ray or sweep.
 TEXT ·cast2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ q+16(FP), DX
-	MOVQ (AX), BX                        // Cast.Entries
-	MOVQ 24(AX), SI                      // Cast.N
-	MOVQ 32(AX), DI                      // Cast.Head
-	MOVQ 40(AX), R8                      // Cast.Tail
+	MOVQ 368(AX), BX                     // Cast.Key
+	MOVL 384(AX), SI                     // Cast.Next
+	TESTQ $+256, BX
+	JNE item
 
 	// Load the query.
 	VBROADCASTSD 48(DX), Y0              // Params.Inv[0]
@@ -577,59 +820,60 @@ TEXT ·cast2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 72(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 
-next:
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	CMPQ DI, R8
-	JEQ done
-	CMPQ R8, 48(AX)                      // Cast.Limit
-	JCC done
+open:
+	// Open the next block, if there is room.
+	MOVQ 352(AX), DI                     // Cast.N
+	MOVQ 360(AX), R8                     // Cast.Last
+	CMPQ DI, $+48
+	JHI none
+	CMPQ R8, $+31
+	JEQ none
+	ADDQ $+1, R8
+	MOVQ R8, 360(AX)                     // Cast.Last
 	MOVQ SI, R9
-	ADDQ R8, R9
-	SUBQ DI, R9
-	CMPQ R9, 56(AX)                      // Cast.Width
-	JCC done
-	MOVL (BX)(DI*4), R9                  // Entries: value
-	MOVQ R9, R10
-	ANDQ $-8, R10
-	LEAQ (R10)(R10*4), R10               // i*5
-	LEAQ (CX)(R10*8), R10                // base + i*40
+	ANDQ $-8, R9
+	MOVL R9, 224(AX)(R8*4)               // Cast.Opened[i]
+	MOVQ SI, R9
+	ANDQ $-8, R9
+	LEAQ (R9)(R9*4), R9                  // i*5
+	LEAQ (CX)(R9*8), R9                  // base + i*40
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBLZX 10(DX), R11                  // Params.Near[0]
-	VMOVUPS (R10)(R11*8), Y9             // Block.rows[Near]
+	MOVBLZX 10(DX), R10                  // Params.Near[0]
+	VMOVUPS (R9)(R10*8), Y9              // Block.rows[Near]
 	VSUBPD Y2, Y9, Y9
 	VMULPD Y0, Y9, Y9
 	VMAXPD Y6, Y9, Y9
-	VMOVUPS 32(R10)(R11*8), Y10          // Block.rows[Near]
+	VMOVUPS 32(R9)(R10*8), Y10           // Block.rows[Near]
 	VSUBPD Y2, Y10, Y10
 	VMULPD Y0, Y10, Y10
 	VMAXPD Y6, Y10, Y10
-	MOVBLZX 11(DX), R11                  // Params.Near[1]
-	VMOVUPS (R10)(R11*8), Y11            // Block.rows[Near]
+	MOVBLZX 11(DX), R10                  // Params.Near[1]
+	VMOVUPS (R9)(R10*8), Y11             // Block.rows[Near]
 	VSUBPD Y3, Y11, Y11
 	VMULPD Y1, Y11, Y11
 	VMAXPD Y9, Y11, Y9
-	VMOVUPS 32(R10)(R11*8), Y11          // Block.rows[Near]
+	VMOVUPS 32(R9)(R10*8), Y11           // Block.rows[Near]
 	VSUBPD Y3, Y11, Y11
 	VMULPD Y1, Y11, Y11
 	VMAXPD Y10, Y11, Y10
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBLZX 13(DX), R11                  // Params.Far[0]
-	VMOVUPS (R10)(R11*8), Y11            // Block.rows[Far]
+	MOVBLZX 13(DX), R10                  // Params.Far[0]
+	VMOVUPS (R9)(R10*8), Y11             // Block.rows[Far]
 	VSUBPD Y4, Y11, Y11
 	VMULPD Y0, Y11, Y11
 	VMINPD Y7, Y11, Y11
-	VMOVUPS 32(R10)(R11*8), Y12          // Block.rows[Far]
+	VMOVUPS 32(R9)(R10*8), Y12           // Block.rows[Far]
 	VSUBPD Y4, Y12, Y12
 	VMULPD Y0, Y12, Y12
 	VMINPD Y7, Y12, Y12
-	MOVBLZX 14(DX), R11                  // Params.Far[1]
-	VMOVUPS (R10)(R11*8), Y13            // Block.rows[Far]
+	MOVBLZX 14(DX), R10                  // Params.Far[1]
+	VMOVUPS (R9)(R10*8), Y13             // Block.rows[Far]
 	VSUBPD Y5, Y13, Y13
 	VMULPD Y1, Y13, Y13
 	VMINPD Y11, Y13, Y11
-	VMOVUPS 32(R10)(R11*8), Y13          // Block.rows[Far]
+	VMOVUPS 32(R9)(R10*8), Y13           // Block.rows[Far]
 	VSUBPD Y5, Y13, Y13
 	VMULPD Y1, Y13, Y13
 	VMINPD Y12, Y13, Y12
@@ -647,65 +891,181 @@ next:
 	// Keep the lanes that have a wanted category.
 	VSHUFPS $0xdd, Y12, Y11, Y11
 	VPERMPD $0xd8, Y11, Y11
-	VPAND 288(R10), Y8, Y12              // Block.Cats
+	VPAND 288(R9), Y8, Y12               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y12, Y12
 	VPANDN Y11, Y12, Y11
-	VMOVMSKPS Y11, R11
+
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
 	VMINPD Y7, Y9, Y9
 	VMINPD Y7, Y10, Y10
 	VSHUFPS $0xdd, Y10, Y9, Y9
 	VPERMPD $0xd8, Y9, Y9
+	VPADDD Y9, Y9, Y9
+	VPAND fillfffffe00fffffe00<>+0(SB), Y9, Y9
+	ANDQ $+1, SI
+	SHLQ $0x05, SI
+	ORQ R8, SI
+	SHLQ $0x03, SI
+	VMOVD SI, X10
+	VPBROADCASTD X10, Y10
+	VPOR iota<>+0(SB), Y10, Y10
+	VPOR Y10, Y9, Y9
+	VPAND Y11, Y9, Y9
 
-	// A leaf gives slots, and an inner block gives refs.
-	VBROADCASTSS (BX)(DI*4), Y10         // Entries: value
-	VPAND fill100000001<>+0(SB), Y10, Y11
-	VPCMPEQD fill100000001<>+0(SB), Y11, Y11
-	VPXOR fill100000001<>+0(SB), Y10, Y10
-	VPADDD iota<>+0(SB), Y10, Y10
-	VPAND Y11, Y10, Y10
-	VPANDN 256(R10), Y11, Y11            // Block.Refs
-	VPOR Y11, Y10, Y10
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, SI
+	SUBQ BX, SI
+	VMOVD SI, X10
+	VPBROADCASTD X10, Y10
+	VPADDD (AX), Y10, Y12                // Cast.Keys[0]
+	VPADDD 32(AX), Y10, Y13              // Cast.Keys[8]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 64(AX), Y10, Y13              // Cast.Keys[16]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 96(AX), Y10, Y13              // Cast.Keys[24]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 128(AX), Y10, Y13             // Cast.Keys[32]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 160(AX), Y10, Y13             // Cast.Keys[40]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 192(AX), Y10, Y13             // Cast.Keys[48]
+	VPMINUD Y13, Y12, Y12
 
-	// Left-pack those that pass onto the items or the queue.
-	MOVQ R8, R10
-	TESTQ $+1, R9
-	CMOVQNE SI, R10
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R11*8), Y11       // pack[i]
+	// Take in the new keys from their registers, and left-pack them for later.
+	VPADDD Y10, Y9, Y10
+	VPMINUD Y10, Y12, Y10
+	VMOVMSKPS Y11, SI
+	LEAQ pack<>+0(SB), R8
+	VPBROADCASTD (R8)(SI*8), Y11         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y11, Y11
-	VPERMD Y10, Y11, Y11
-	VMOVUPS Y11, (BX)(R10*4)             // Entries: value
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R11*8), Y10       // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y10, Y10
-	VPERMD Y9, Y10, Y10
-	VMOVUPS Y10, 416(BX)(R10*4)          // Entries: distance
-	POPCNTL R11, R11
-	ADDQ R11, R10
-	TESTQ $+1, R9
-	CMOVQNE R10, SI
-	TESTQ $+1, R9
-	CMOVQEQ R10, R8
-	ADDQ $+1, DI
-	JMP next
+	VPERMD Y9, Y11, Y11
+	VMOVUPS Y11, (AX)(DI*4)              // Cast.Keys[i]
+	POPCNTL SI, SI
+	ADDQ SI, DI
+	MOVQ DI, 352(AX)                     // Cast.N
 
-done:
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, BX
+	VPERM2I128 $0x01, Y10, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VPSHUFD $0x4e, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VPSHUFD $0xb1, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VMOVD X10, SI
+	ADDQ SI, BX
+	MOVQ BX, SI
+	SHRQ $0x03, SI
+	ANDQ $+31, SI
+	MOVL 224(AX)(SI*4), DI               // Cast.Opened[i]
+	MOVQ BX, R8
+	ANDQ $+7, R8
+	LEAQ (DI)(DI*4), SI                  // i*5
+	LEAQ (CX)(SI*8), SI                  // base + i*40
+	MOVL 256(SI)(R8*4), SI               // Block.Refs[i]
+	ADDQ R8, DI
+	TESTQ $+256, BX
+	CMOVQNE DI, SI
+	CMPQ BX, 376(AX)                     // Cast.Cut
+	JHI none
+	TESTQ $+256, BX
+	JEQ open
+
+item:
+	// Report the next item.
+	MOVL SI, 388(AX)                     // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	MOVQ SI, DI
+	ANDQ $-8, DI
+	LEAQ (DI)(DI*4), DI                  // i*5
+	LEAQ (CX)(DI*8), DI                  // base + i*40
+	ANDQ $+7, SI
+	SHLQ $0x03, SI
+	ADDQ DI, SI
+	MOVBLZX 10(DX), DI                   // Params.Near[0]
+	VBROADCASTSD (SI)(DI*8), Y0          // Block.rows[Near]
+	VBROADCASTSD 16(DX), Y1              // Params.A[0]
+	VSUBPD Y1, Y0, Y0
+	VBROADCASTSD 48(DX), Y1              // Params.Inv[0]
+	VMULPD Y1, Y0, Y0
+	VBROADCASTSD 64(DX), Y1              // Params.Range[0]
+	VMAXPD Y1, Y0, Y0
+	MOVBLZX 11(DX), DI                   // Params.Near[1]
+	VBROADCASTSD (SI)(DI*8), Y1          // Block.rows[Near]
+	VBROADCASTSD 24(DX), Y2              // Params.A[1]
+	VSUBPD Y2, Y1, Y1
+	VBROADCASTSD 56(DX), Y2              // Params.Inv[1]
+	VMULPD Y2, Y1, Y1
+	VMAXPD Y0, Y1, Y0
+	VBROADCASTSD 72(DX), Y1              // Params.Range[1]
+	VMINPD Y1, Y0, Y0
+	VMOVSD X0, 392(AX)                   // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, DX
+	SUBQ BX, DX
+	VMOVD DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD (AX), Y0, Y1                  // Cast.Keys[0]
+	VPADDD 32(AX), Y0, Y2                // Cast.Keys[8]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 64(AX), Y0, Y2                // Cast.Keys[16]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 96(AX), Y0, Y2                // Cast.Keys[24]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 128(AX), Y0, Y2               // Cast.Keys[32]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 160(AX), Y0, Y2               // Cast.Keys[40]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 192(AX), Y0, Y0               // Cast.Keys[48]
+	VPMINUD Y0, Y1, Y0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, BX
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVD X0, DX
+	ADDQ DX, BX
+	MOVQ BX, DX
+	SHRQ $0x03, DX
+	ANDQ $+31, DX
+	MOVL 224(AX)(DX*4), DX               // Cast.Opened[i]
+	MOVQ BX, DI
+	ANDQ $+7, DI
+	LEAQ (DX)(DX*4), SI                  // i*5
+	LEAQ (CX)(SI*8), SI                  // base + i*40
+	MOVL 256(SI)(DI*4), SI               // Block.Refs[i]
+	ADDQ DI, DX
+	TESTQ $+256, BX
+	CMOVQNE DX, SI
+	JMP stop
+
+none:
+	// Report no item.
+	MOVQ $+0, CX
+	MOVL CX, 388(AX)                     // Cast.Found
+
+stop:
 	// Record where to resume.
-	MOVQ SI, 24(AX)                      // Cast.N
-	MOVQ DI, 32(AX)                      // Cast.Head
-	MOVQ R8, 40(AX)                      // Cast.Tail
+	MOVQ BX, 368(AX)                     // Cast.Key
+	MOVL SI, 384(AX)                     // Cast.Next
 	VZEROUPPER
 	RET
 
-// cast3F64AVX2 lists the items on a ray or sweep.
+// cast3F64AVX2 finds the next item on a ray or sweep.
 TEXT ·cast3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ q+16(FP), DX
-	MOVQ (AX), BX                        // Cast.Entries
-	MOVQ 24(AX), SI                      // Cast.N
-	MOVQ 32(AX), DI                      // Cast.Head
-	MOVQ 40(AX), R8                      // Cast.Tail
+	MOVQ 368(AX), BX                     // Cast.Key
+	MOVL 384(AX), SI                     // Cast.Next
+	TESTQ $+256, BX
+	JNE item
 
 	// Load the query.
 	VBROADCASTSD 64(DX), Y0              // Params.Inv[0]
@@ -718,79 +1078,80 @@ TEXT ·cast3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 48(DX), Y7              // Params.B[1]
 	VBROADCASTSD 56(DX), Y8              // Params.B[2]
 
-next:
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	CMPQ DI, R8
-	JEQ done
-	CMPQ R8, 48(AX)                      // Cast.Limit
-	JCC done
+open:
+	// Open the next block, if there is room.
+	MOVQ 352(AX), DI                     // Cast.N
+	MOVQ 360(AX), R8                     // Cast.Last
+	CMPQ DI, $+48
+	JHI none
+	CMPQ R8, $+31
+	JEQ none
+	ADDQ $+1, R8
+	MOVQ R8, 360(AX)                     // Cast.Last
 	MOVQ SI, R9
-	ADDQ R8, R9
-	SUBQ DI, R9
-	CMPQ R9, 56(AX)                      // Cast.Width
-	JCC done
-	MOVL (BX)(DI*4), R9                  // Entries: value
-	MOVQ R9, R10
-	ANDQ $-8, R10
-	IMUL3Q $+56, R10, R10
-	ADDQ CX, R10
+	ANDQ $-8, R9
+	MOVL R9, 224(AX)(R8*4)               // Cast.Opened[i]
+	MOVQ SI, R9
+	ANDQ $-8, R9
+	IMUL3Q $+56, R9, R9
+	ADDQ CX, R9
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
-	MOVBLZX 10(DX), R11                  // Params.Near[0]
-	VMOVUPS (R10)(R11*8), Y10            // Block.rows[Near]
+	MOVBLZX 10(DX), R10                  // Params.Near[0]
+	VMOVUPS (R9)(R10*8), Y10             // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
 	VMULPD Y0, Y10, Y10
 	VMAXPD Y9, Y10, Y10
-	VMOVUPS 32(R10)(R11*8), Y11          // Block.rows[Near]
+	VMOVUPS 32(R9)(R10*8), Y11           // Block.rows[Near]
 	VSUBPD Y3, Y11, Y11
 	VMULPD Y0, Y11, Y11
 	VMAXPD Y9, Y11, Y9
-	MOVBLZX 11(DX), R11                  // Params.Near[1]
-	VMOVUPS (R10)(R11*8), Y11            // Block.rows[Near]
+	MOVBLZX 11(DX), R10                  // Params.Near[1]
+	VMOVUPS (R9)(R10*8), Y11             // Block.rows[Near]
 	VSUBPD Y4, Y11, Y11
 	VMULPD Y1, Y11, Y11
 	VMAXPD Y10, Y11, Y10
-	VMOVUPS 32(R10)(R11*8), Y11          // Block.rows[Near]
+	VMOVUPS 32(R9)(R10*8), Y11           // Block.rows[Near]
 	VSUBPD Y4, Y11, Y11
 	VMULPD Y1, Y11, Y11
 	VMAXPD Y9, Y11, Y9
-	MOVBLZX 12(DX), R11                  // Params.Near[2]
-	VMOVUPS (R10)(R11*8), Y11            // Block.rows[Near]
+	MOVBLZX 12(DX), R10                  // Params.Near[2]
+	VMOVUPS (R9)(R10*8), Y11             // Block.rows[Near]
 	VSUBPD Y5, Y11, Y11
 	VMULPD Y2, Y11, Y11
 	VMAXPD Y10, Y11, Y10
-	VMOVUPS 32(R10)(R11*8), Y11          // Block.rows[Near]
+	VMOVUPS 32(R9)(R10*8), Y11           // Block.rows[Near]
 	VSUBPD Y5, Y11, Y11
 	VMULPD Y2, Y11, Y11
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
-	MOVBLZX 13(DX), R11                  // Params.Far[0]
-	VMOVUPS (R10)(R11*8), Y12            // Block.rows[Far]
+	MOVBLZX 13(DX), R10                  // Params.Far[0]
+	VMOVUPS (R9)(R10*8), Y12             // Block.rows[Far]
 	VSUBPD Y6, Y12, Y12
 	VMULPD Y0, Y12, Y12
 	VMINPD Y11, Y12, Y12
-	VMOVUPS 32(R10)(R11*8), Y13          // Block.rows[Far]
+	VMOVUPS 32(R9)(R10*8), Y13           // Block.rows[Far]
 	VSUBPD Y6, Y13, Y13
 	VMULPD Y0, Y13, Y13
 	VMINPD Y11, Y13, Y11
-	MOVBLZX 14(DX), R11                  // Params.Far[1]
-	VMOVUPS (R10)(R11*8), Y13            // Block.rows[Far]
+	MOVBLZX 14(DX), R10                  // Params.Far[1]
+	VMOVUPS (R9)(R10*8), Y13             // Block.rows[Far]
 	VSUBPD Y7, Y13, Y13
 	VMULPD Y1, Y13, Y13
 	VMINPD Y12, Y13, Y12
-	VMOVUPS 32(R10)(R11*8), Y13          // Block.rows[Far]
+	VMOVUPS 32(R9)(R10*8), Y13           // Block.rows[Far]
 	VSUBPD Y7, Y13, Y13
 	VMULPD Y1, Y13, Y13
 	VMINPD Y11, Y13, Y11
-	MOVBLZX 15(DX), R11                  // Params.Far[2]
-	VMOVUPS (R10)(R11*8), Y13            // Block.rows[Far]
+	MOVBLZX 15(DX), R10                  // Params.Far[2]
+	VMOVUPS (R9)(R10*8), Y13             // Block.rows[Far]
 	VSUBPD Y8, Y13, Y13
 	VMULPD Y2, Y13, Y13
 	VMINPD Y12, Y13, Y12
-	VMOVUPS 32(R10)(R11*8), Y13          // Block.rows[Far]
+	VMOVUPS 32(R9)(R10*8), Y13           // Block.rows[Far]
 	VSUBPD Y8, Y13, Y13
 	VMULPD Y2, Y13, Y13
 	VMINPD Y11, Y13, Y11
@@ -809,53 +1170,176 @@ next:
 	VSHUFPS $0xdd, Y11, Y12, Y11
 	VPERMPD $0xd8, Y11, Y11
 	VBROADCASTSS (DX), Y12               // Params.Mask
-	VPAND 416(R10), Y12, Y12             // Block.Cats
+	VPAND 416(R9), Y12, Y12              // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y12, Y12
 	VPANDN Y11, Y12, Y11
-	VMOVMSKPS Y11, R11
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
-	VMINPD Y11, Y10, Y10
-	VMINPD Y11, Y9, Y9
+
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	VBROADCASTSD 96(DX), Y12             // Params.Range[1]
+	VMINPD Y12, Y10, Y10
+	VMINPD Y12, Y9, Y9
 	VSHUFPS $0xdd, Y9, Y10, Y9
 	VPERMPD $0xd8, Y9, Y9
+	VPADDD Y9, Y9, Y9
+	VPAND fillfffffe00fffffe00<>+0(SB), Y9, Y9
+	ANDQ $+1, SI
+	SHLQ $0x05, SI
+	ORQ R8, SI
+	SHLQ $0x03, SI
+	VMOVD SI, X10
+	VPBROADCASTD X10, Y10
+	VPOR iota<>+0(SB), Y10, Y10
+	VPOR Y10, Y9, Y9
+	VPAND Y11, Y9, Y9
 
-	// A leaf gives slots, and an inner block gives refs.
-	VBROADCASTSS (BX)(DI*4), Y10         // Entries: value
-	VPAND fill100000001<>+0(SB), Y10, Y11
-	VPCMPEQD fill100000001<>+0(SB), Y11, Y11
-	VPXOR fill100000001<>+0(SB), Y10, Y10
-	VPADDD iota<>+0(SB), Y10, Y10
-	VPAND Y11, Y10, Y10
-	VPANDN 384(R10), Y11, Y11            // Block.Refs
-	VPOR Y11, Y10, Y10
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, SI
+	SUBQ BX, SI
+	VMOVD SI, X10
+	VPBROADCASTD X10, Y10
+	VPADDD (AX), Y10, Y12                // Cast.Keys[0]
+	VPADDD 32(AX), Y10, Y13              // Cast.Keys[8]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 64(AX), Y10, Y13              // Cast.Keys[16]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 96(AX), Y10, Y13              // Cast.Keys[24]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 128(AX), Y10, Y13             // Cast.Keys[32]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 160(AX), Y10, Y13             // Cast.Keys[40]
+	VPMINUD Y13, Y12, Y12
+	VPADDD 192(AX), Y10, Y13             // Cast.Keys[48]
+	VPMINUD Y13, Y12, Y12
 
-	// Left-pack those that pass onto the items or the queue.
-	MOVQ R8, R10
-	TESTQ $+1, R9
-	CMOVQNE SI, R10
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R11*8), Y11       // pack[i]
+	// Take in the new keys from their registers, and left-pack them for later.
+	VPADDD Y10, Y9, Y10
+	VPMINUD Y10, Y12, Y10
+	VMOVMSKPS Y11, SI
+	LEAQ pack<>+0(SB), R8
+	VPBROADCASTD (R8)(SI*8), Y11         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y11, Y11
-	VPERMD Y10, Y11, Y11
-	VMOVUPS Y11, (BX)(R10*4)             // Entries: value
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R11*8), Y10       // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y10, Y10
-	VPERMD Y9, Y10, Y10
-	VMOVUPS Y10, 416(BX)(R10*4)          // Entries: distance
-	POPCNTL R11, R11
-	ADDQ R11, R10
-	TESTQ $+1, R9
-	CMOVQNE R10, SI
-	TESTQ $+1, R9
-	CMOVQEQ R10, R8
-	ADDQ $+1, DI
-	JMP next
+	VPERMD Y9, Y11, Y11
+	VMOVUPS Y11, (AX)(DI*4)              // Cast.Keys[i]
+	POPCNTL SI, SI
+	ADDQ SI, DI
+	MOVQ DI, 352(AX)                     // Cast.N
 
-done:
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, BX
+	VPERM2I128 $0x01, Y10, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VPSHUFD $0x4e, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VPSHUFD $0xb1, Y10, Y9
+	VPMINUD Y9, Y10, Y10
+	VMOVD X10, SI
+	ADDQ SI, BX
+	MOVQ BX, SI
+	SHRQ $0x03, SI
+	ANDQ $+31, SI
+	MOVL 224(AX)(SI*4), DI               // Cast.Opened[i]
+	MOVQ BX, R8
+	ANDQ $+7, R8
+	IMUL3Q $+56, DI, SI
+	ADDQ CX, SI
+	MOVL 384(SI)(R8*4), SI               // Block.Refs[i]
+	ADDQ R8, DI
+	TESTQ $+256, BX
+	CMOVQNE DI, SI
+	CMPQ BX, 376(AX)                     // Cast.Cut
+	JHI none
+	TESTQ $+256, BX
+	JEQ open
+
+item:
+	// Report the next item.
+	MOVL SI, 388(AX)                     // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	MOVQ SI, DI
+	ANDQ $-8, DI
+	IMUL3Q $+56, DI, DI
+	ADDQ CX, DI
+	ANDQ $+7, SI
+	SHLQ $0x03, SI
+	ADDQ DI, SI
+	MOVBLZX 10(DX), DI                   // Params.Near[0]
+	VBROADCASTSD (SI)(DI*8), Y0          // Block.rows[Near]
+	VBROADCASTSD 16(DX), Y1              // Params.A[0]
+	VSUBPD Y1, Y0, Y0
+	VBROADCASTSD 64(DX), Y1              // Params.Inv[0]
+	VMULPD Y1, Y0, Y0
+	VBROADCASTSD 88(DX), Y1              // Params.Range[0]
+	VMAXPD Y1, Y0, Y0
+	MOVBLZX 11(DX), DI                   // Params.Near[1]
+	VBROADCASTSD (SI)(DI*8), Y1          // Block.rows[Near]
+	VBROADCASTSD 24(DX), Y2              // Params.A[1]
+	VSUBPD Y2, Y1, Y1
+	VBROADCASTSD 72(DX), Y2              // Params.Inv[1]
+	VMULPD Y2, Y1, Y1
+	VMAXPD Y0, Y1, Y0
+	MOVBLZX 12(DX), DI                   // Params.Near[2]
+	VBROADCASTSD (SI)(DI*8), Y1          // Block.rows[Near]
+	VBROADCASTSD 32(DX), Y2              // Params.A[2]
+	VSUBPD Y2, Y1, Y1
+	VBROADCASTSD 80(DX), Y2              // Params.Inv[2]
+	VMULPD Y2, Y1, Y1
+	VMAXPD Y0, Y1, Y0
+	VBROADCASTSD 96(DX), Y1              // Params.Range[1]
+	VMINPD Y1, Y0, Y0
+	VMOVSD X0, 392(AX)                   // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, DX
+	SUBQ BX, DX
+	VMOVD DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD (AX), Y0, Y1                  // Cast.Keys[0]
+	VPADDD 32(AX), Y0, Y2                // Cast.Keys[8]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 64(AX), Y0, Y2                // Cast.Keys[16]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 96(AX), Y0, Y2                // Cast.Keys[24]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 128(AX), Y0, Y2               // Cast.Keys[32]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 160(AX), Y0, Y2               // Cast.Keys[40]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 192(AX), Y0, Y0               // Cast.Keys[48]
+	VPMINUD Y0, Y1, Y0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, BX
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVD X0, DX
+	ADDQ DX, BX
+	MOVQ BX, DX
+	SHRQ $0x03, DX
+	ANDQ $+31, DX
+	MOVL 224(AX)(DX*4), DX               // Cast.Opened[i]
+	MOVQ BX, DI
+	ANDQ $+7, DI
+	IMUL3Q $+56, DX, SI
+	ADDQ CX, SI
+	MOVL 384(SI)(DI*4), SI               // Block.Refs[i]
+	ADDQ DI, DX
+	TESTQ $+256, BX
+	CMOVQNE DX, SI
+	JMP stop
+
+none:
+	// Report no item.
+	MOVQ $+0, CX
+	MOVL CX, 388(AX)                     // Cast.Found
+
+stop:
 	// Record where to resume.
-	MOVQ SI, 24(AX)                      // Cast.N
-	MOVQ DI, 32(AX)                      // Cast.Head
-	MOVQ R8, 40(AX)                      // Cast.Tail
+	MOVQ BX, 368(AX)                     // Cast.Key
+	MOVL SI, 384(AX)                     // Cast.Next
 	VZEROUPPER
 	RET

@@ -13,7 +13,7 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// Cast lists the items on a ray or sweep.
+// Cast finds the next item on a ray or sweep.
 func Cast[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], q *query.Params[T, V]) {
 	p0, p1, p2 := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(q)
 	var v V

@@ -22,11 +22,11 @@ DATA fill0<>+16(SB)/8, $0x0000000000000000
 DATA fill0<>+24(SB)/8, $0x0000000000000000
 GLOBL fill0<>(SB), RODATA|NOPTR, $32
 
-DATA fill100000001<>+0(SB)/8, $0x0000000100000001
-DATA fill100000001<>+8(SB)/8, $0x0000000100000001
-DATA fill100000001<>+16(SB)/8, $0x0000000100000001
-DATA fill100000001<>+24(SB)/8, $0x0000000100000001
-GLOBL fill100000001<>(SB), RODATA|NOPTR, $32
+DATA fillfffffe00fffffe00<>+0(SB)/8, $0xfffffe00fffffe00
+DATA fillfffffe00fffffe00<>+8(SB)/8, $0xfffffe00fffffe00
+DATA fillfffffe00fffffe00<>+16(SB)/8, $0xfffffe00fffffe00
+DATA fillfffffe00fffffe00<>+24(SB)/8, $0xfffffe00fffffe00
+GLOBL fillfffffe00fffffe00<>(SB), RODATA|NOPTR, $32
 
 DATA iota<>+0(SB)/8, $0x0000000100000000
 DATA iota<>+8(SB)/8, $0x0000000300000002
@@ -310,78 +310,75 @@ DATA fill7ff0000000000000<>+16(SB)/8, $0x7ff0000000000000
 DATA fill7ff0000000000000<>+24(SB)/8, $0x7ff0000000000000
 GLOBL fill7ff0000000000000<>(SB), RODATA|NOPTR, $32
 
-// castBatch2F32AVX2 lists the items on the rays and sweeps of qs that are in the queue.
+// castBatch2F32AVX2 finds the next item on each of some rays and sweeps.
 TEXT ·castBatch2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ qs+16(FP), DX
-	MOVQ (AX), BX                        // Cast.Entries
-	MOVQ 24(AX), SI                      // Cast.N
-	MOVQ 32(AX), DI                      // Cast.Head
-	MOVQ 40(AX), R8                      // Cast.Tail
+	MOVQ 25664(AX), BX                   // CastBatch.Head
+	MOVQ 25672(AX), SI                   // CastBatch.Tail
 
-next:
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	CMPQ DI, R8
-	JEQ done
-	CMPQ R8, 48(AX)                      // Cast.Limit
-	JCC done
-	MOVQ SI, R9
-	ADDQ R8, R9
-	SUBQ DI, R9
-	CMPQ R9, 56(AX)                      // Cast.Width
-	JCC done
-
-	// Prefetch the block of a later entry.
-	MOVL 32(BX)(DI*4), R9                // Entries: value
-	ANDQ $-8, R9
-	LEAQ (R9)(R9*2), R9                  // i*3
-	LEAQ (CX)(R9*8), R9                  // base + i*24
-	PREFETCHT0 (R9)                      // Block
-	PREFETCHT0 64(R9)                    // Block
-	PREFETCHT0 128(R9)                   // Block
-
-	// Find this entry's query.
-	MOVL 21568(BX)(DI*4), R9             // Entries: member
-	SHLQ $0x06, R9
-	ADDQ DX, R9
+open:
+	// Open a block for the member whose turn it is, if that has room.
+	CMPQ BX, SI
+	JEQ items
+	MOVQ BX, DI
+	ANDQ $+63, DI
+	MOVBLZX 25600(AX)(DI*1), DI          // CastBatch.AtBlock[i]
+	IMUL3Q $+400, DI, R8
+	ADDQ AX, R8
+	MOVQ 368(R8), R9                     // Cast.Key
+	MOVL 384(R8), R10                    // Cast.Next
+	MOVQ DI, R11
+	SHLQ $0x06, R11
+	ADDQ DX, R11
 
 	// Load the query.
-	VBROADCASTSS 32(R9), Y0              // Params.Inv[0]
-	VBROADCASTSS 36(R9), Y1              // Params.Inv[1]
-	VBROADCASTSS 16(R9), Y2              // Params.A[0]
-	VBROADCASTSS 20(R9), Y3              // Params.A[1]
-	VBROADCASTSS 24(R9), Y4              // Params.B[0]
-	VBROADCASTSS 28(R9), Y5              // Params.B[1]
-	VBROADCASTSS 40(R9), Y6              // Params.Range[0]
-	VBROADCASTSS 44(R9), Y7              // Params.Range[1]
-	VBROADCASTSS (R9), Y8                // Params.Mask
-	MOVL (BX)(DI*4), R10                 // Entries: value
-	MOVQ R10, R11
-	ANDQ $-8, R11
-	LEAQ (R11)(R11*2), R11               // i*3
-	LEAQ (CX)(R11*8), R11                // base + i*24
+	VBROADCASTSS 32(R11), Y0             // Params.Inv[0]
+	VBROADCASTSS 36(R11), Y1             // Params.Inv[1]
+	VBROADCASTSS 16(R11), Y2             // Params.A[0]
+	VBROADCASTSS 20(R11), Y3             // Params.A[1]
+	VBROADCASTSS 24(R11), Y4             // Params.B[0]
+	VBROADCASTSS 28(R11), Y5             // Params.B[1]
+	VBROADCASTSS 40(R11), Y6             // Params.Range[0]
+	VBROADCASTSS 44(R11), Y7             // Params.Range[1]
+	VBROADCASTSS (R11), Y8               // Params.Mask
+	MOVQ 352(R8), R12                    // Cast.N
+	MOVQ 360(R8), R13                    // Cast.Last
+	CMPQ R12, $+48
+	JHI items
+	CMPQ R13, $+31
+	JEQ items
+	ADDQ $+1, R13
+	MOVQ R13, 360(R8)                    // Cast.Last
+	MOVQ R10, R14
+	ANDQ $-8, R14
+	MOVL R14, 224(R8)(R13*4)             // Cast.Opened[i]
+	MOVQ R10, R14
+	ANDQ $-8, R14
+	LEAQ (R14)(R14*2), R14               // i*3
+	LEAQ (CX)(R14*8), R14                // base + i*24
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBLZX 10(R9), R12                  // Params.Near[0]
-	VMOVUPS (R11)(R12*4), Y9             // Block.rows[Near]
+	MOVBLZX 10(R11), R15                 // Params.Near[0]
+	VMOVUPS (R14)(R15*4), Y9             // Block.rows[Near]
 	VSUBPS Y2, Y9, Y2
 	VMULPS Y0, Y2, Y2
 	VMAXPS Y6, Y2, Y2
-	MOVBLZX 11(R9), R12                  // Params.Near[1]
-	VMOVUPS (R11)(R12*4), Y6             // Block.rows[Near]
+	MOVBLZX 11(R11), R15                 // Params.Near[1]
+	VMOVUPS (R14)(R15*4), Y6             // Block.rows[Near]
 	VSUBPS Y3, Y6, Y3
 	VMULPS Y1, Y3, Y3
 	VMAXPS Y2, Y3, Y2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBLZX 13(R9), R12                  // Params.Far[0]
-	VMOVUPS (R11)(R12*4), Y3             // Block.rows[Far]
+	MOVBLZX 13(R11), R15                 // Params.Far[0]
+	VMOVUPS (R14)(R15*4), Y3             // Block.rows[Far]
 	VSUBPS Y4, Y3, Y3
 	VMULPS Y0, Y3, Y0
 	VMINPS Y7, Y0, Y0
-	MOVBLZX 14(R9), R9                   // Params.Far[1]
-	VMOVUPS (R11)(R9*4), Y3              // Block.rows[Far]
+	MOVBLZX 14(R11), R11                 // Params.Far[1]
+	VMOVUPS (R14)(R11*4), Y3             // Block.rows[Far]
 	VSUBPS Y5, Y3, Y3
 	VMULPS Y1, Y3, Y1
 	VMINPS Y0, Y1, Y0
@@ -393,140 +390,283 @@ next:
 	VPAND Y1, Y0, Y0
 
 	// Keep the lanes that have a wanted category.
-	VPAND 160(R11), Y8, Y1               // Block.Cats
+	VPAND 160(R14), Y8, Y1               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R9
-	VMINPS Y7, Y2, Y0
 
-	// A leaf gives slots, and an inner block gives refs.
-	VBROADCASTSS (BX)(DI*4), Y1          // Entries: value
-	VPAND fill100000001<>+0(SB), Y1, Y2
-	VPCMPEQD fill100000001<>+0(SB), Y2, Y2
-	VPXOR fill100000001<>+0(SB), Y1, Y1
-	VPADDD iota<>+0(SB), Y1, Y1
-	VPAND Y2, Y1, Y1
-	VPANDN 128(R11), Y2, Y2              // Block.Refs
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	VMINPS Y7, Y2, Y1
+	VPADDD Y1, Y1, Y1
+	VPAND fillfffffe00fffffe00<>+0(SB), Y1, Y1
+	ANDQ $+1, R10
+	SHLQ $0x05, R10
+	ORQ R13, R10
+	SHLQ $0x03, R10
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPOR iota<>+0(SB), Y2, Y2
 	VPOR Y2, Y1, Y1
+	VPAND Y0, Y1, Y1
 
-	// Left-pack those that pass onto the items or the queue.
-	MOVQ R8, R11
-	TESTQ $+1, R10
-	CMOVQNE SI, R11
-	VBROADCASTSS 21568(BX)(DI*4), Y2     // Entries: member
-	VMOVUPS Y2, 21568(BX)(R11*4)         // Entries: member
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R9*8), Y2         // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y1, Y2, Y2
-	VMOVUPS Y2, (BX)(R11*4)              // Entries: value
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R9*8), Y1         // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 10784(BX)(R11*4)         // Entries: distance
-	POPCNTL R9, R9
-	ADDQ R9, R11
-	TESTQ $+1, R10
-	CMOVQNE R11, SI
-	TESTQ $+1, R10
-	CMOVQEQ R11, R8
-	ADDQ $+1, DI
-	JMP next
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, R10
+	SUBQ R9, R10
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPADDD (R8), Y2, Y3                  // Cast.Keys[0]
+	VPADDD 32(R8), Y2, Y4                // Cast.Keys[8]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 64(R8), Y2, Y4                // Cast.Keys[16]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 96(R8), Y2, Y4                // Cast.Keys[24]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 128(R8), Y2, Y4               // Cast.Keys[32]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 160(R8), Y2, Y4               // Cast.Keys[40]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 192(R8), Y2, Y4               // Cast.Keys[48]
+	VPMINUD Y4, Y3, Y3
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	VPADDD Y2, Y1, Y2
+	VPMINUD Y2, Y3, Y2
+	VMOVMSKPS Y0, R10
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD Y1, Y0, Y0
+	VMOVUPS Y0, (R8)(R12*4)              // Cast.Keys[i]
+	POPCNTL R10, R10
+	ADDQ R10, R12
+	MOVQ R12, 352(R8)                    // Cast.N
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, R9
+	VPERM2I128 $0x01, Y2, Y2, Y0
+	VPMINUD Y0, Y2, Y1
+	VPSHUFD $0x4e, Y1, Y0
+	VPMINUD Y0, Y1, Y1
+	VPSHUFD $0xb1, Y1, Y0
+	VPMINUD Y0, Y1, Y1
+	VMOVD X1, R10
+	ADDQ R10, R9
+	MOVQ R9, R10
+	SHRQ $0x03, R10
+	ANDQ $+31, R10
+	MOVL 224(R8)(R10*4), R11             // Cast.Opened[i]
+	MOVQ R9, R12
+	ANDQ $+7, R12
+	LEAQ (R11)(R11*2), R10               // i*3
+	LEAQ (CX)(R10*8), R10                // base + i*24
+	MOVL 128(R10)(R12*4), R10            // Block.Refs[i]
+	ADDQ R12, R11
+	TESTQ $+256, R9
+	CMOVQNE R11, R10
+	MOVQ R9, 368(R8)                     // Cast.Key
+	MOVL R10, 384(R8)                    // Cast.Next
+	ANDQ $-8, R10
+	LEAQ (R10)(R10*2), R10               // i*3
+	LEAQ (CX)(R10*8), R10                // base + i*24
+	PREFETCHT0 (R10)                     // Block
+	PREFETCHT0 64(R10)                   // Block
+	PREFETCHT0 128(R10)                  // Block
+
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	ADDQ $+1, BX
+	MOVQ 25744(AX), R10                  // CastBatch.N
+	MOVQ SI, R11
+	ANDQ $+63, R11
+	MOVB DI, 25600(AX)(R11*1)            // CastBatch.AtBlock[i]
+	MOVB DI, 25680(AX)(R10*1)            // CastBatch.AtItem[i]
+	MOVQ R9, DI
+	SUBQ 376(R8), DI                     // Cast.Cut
+	SUBQ $+1, DI
+	SHRQ $0x3f, DI
+	ADDQ DI, SI
+	MOVQ $+0, R8
+	TESTQ $+256, R9
+	CMOVQEQ R8, DI
+	SUBQ DI, SI
+	ADDQ DI, R10
+	MOVQ R10, 25744(AX)                  // CastBatch.N
+	JMP open
+
+items:
+	// Record where to resume.
+	MOVQ BX, 25664(AX)                   // CastBatch.Head
+	MOVQ SI, 25672(AX)                   // CastBatch.Tail
+	MOVQ $+0, BX
+
+item:
+	// Report the next item of each member that is at one.
+	CMPQ BX, 25744(AX)                   // CastBatch.N
+	JEQ done
+	MOVBLZX 25680(AX)(BX*1), SI          // CastBatch.AtItem[i]
+	IMUL3Q $+400, SI, DI
+	ADDQ AX, DI
+	MOVQ 368(DI), R8                     // Cast.Key
+	MOVL 384(DI), R9                     // Cast.Next
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	MOVL R9, 388(DI)                     // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	MOVQ R9, R10
+	ANDQ $-8, R10
+	LEAQ (R10)(R10*2), R10               // i*3
+	LEAQ (CX)(R10*8), R10                // base + i*24
+	ANDQ $+7, R9
+	SHLQ $0x02, R9
+	ADDQ R10, R9
+	MOVBLZX 10(SI), R10                  // Params.Near[0]
+	VBROADCASTSS (R9)(R10*4), Y0         // Block.rows[Near]
+	VBROADCASTSS 16(SI), Y1              // Params.A[0]
+	VSUBPS Y1, Y0, Y0
+	VBROADCASTSS 32(SI), Y1              // Params.Inv[0]
+	VMULPS Y1, Y0, Y0
+	VBROADCASTSS 40(SI), Y1              // Params.Range[0]
+	VMAXPS Y1, Y0, Y0
+	MOVBLZX 11(SI), R10                  // Params.Near[1]
+	VBROADCASTSS (R9)(R10*4), Y1         // Block.rows[Near]
+	VBROADCASTSS 20(SI), Y2              // Params.A[1]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 36(SI), Y2              // Params.Inv[1]
+	VMULPS Y2, Y1, Y1
+	VMAXPS Y0, Y1, Y0
+	VBROADCASTSS 44(SI), Y1              // Params.Range[1]
+	VMINPS Y1, Y0, Y0
+	VMOVSS X0, 392(DI)                   // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, SI
+	SUBQ R8, SI
+	VMOVD SI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD (DI), Y0, Y1                  // Cast.Keys[0]
+	VPADDD 32(DI), Y0, Y2                // Cast.Keys[8]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 64(DI), Y0, Y2                // Cast.Keys[16]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 96(DI), Y0, Y2                // Cast.Keys[24]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 128(DI), Y0, Y2               // Cast.Keys[32]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 160(DI), Y0, Y2               // Cast.Keys[40]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 192(DI), Y0, Y0               // Cast.Keys[48]
+	VPMINUD Y0, Y1, Y0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, R8
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVD X0, SI
+	ADDQ SI, R8
+	MOVQ R8, SI
+	SHRQ $0x03, SI
+	ANDQ $+31, SI
+	MOVL 224(DI)(SI*4), SI               // Cast.Opened[i]
+	MOVQ R8, R10
+	ANDQ $+7, R10
+	LEAQ (SI)(SI*2), R9                  // i*3
+	LEAQ (CX)(R9*8), R9                  // base + i*24
+	MOVL 128(R9)(R10*4), R9              // Block.Refs[i]
+	ADDQ R10, SI
+	TESTQ $+256, R8
+	CMOVQNE SI, R9
+	MOVQ R8, 368(DI)                     // Cast.Key
+	MOVL R9, 384(DI)                     // Cast.Next
+	ADDQ $+1, BX
+	JMP item
 
 done:
-	// Record where to resume.
-	MOVQ SI, 24(AX)                      // Cast.N
-	MOVQ DI, 32(AX)                      // Cast.Head
-	MOVQ R8, 40(AX)                      // Cast.Tail
 	VZEROUPPER
 	RET
 
-// castBatch3F32AVX2 lists the items on the rays and sweeps of qs that are in the queue.
+// castBatch3F32AVX2 finds the next item on each of some rays and sweeps.
 TEXT ·castBatch3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ qs+16(FP), DX
-	MOVQ (AX), BX                        // Cast.Entries
-	MOVQ 24(AX), SI                      // Cast.N
-	MOVQ 32(AX), DI                      // Cast.Head
-	MOVQ 40(AX), R8                      // Cast.Tail
+	MOVQ 25664(AX), BX                   // CastBatch.Head
+	MOVQ 25672(AX), SI                   // CastBatch.Tail
 
-next:
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	CMPQ DI, R8
-	JEQ done
-	CMPQ R8, 48(AX)                      // Cast.Limit
-	JCC done
-	MOVQ SI, R9
-	ADDQ R8, R9
-	SUBQ DI, R9
-	CMPQ R9, 56(AX)                      // Cast.Width
-	JCC done
-
-	// Prefetch the block of a later entry.
-	MOVL 32(BX)(DI*4), R9                // Entries: value
-	ANDQ $-8, R9
-	SHLQ $0x05, R9
-	ADDQ CX, R9
-	PREFETCHT0 (R9)                      // Block
-	PREFETCHT0 64(R9)                    // Block
-	PREFETCHT0 128(R9)                   // Block
-	PREFETCHT0 192(R9)                   // Block
-
-	// Find this entry's query.
-	MOVL 21568(BX)(DI*4), R9             // Entries: member
-	IMUL3Q $+80, R9, R9
-	ADDQ DX, R9
+open:
+	// Open a block for the member whose turn it is, if that has room.
+	CMPQ BX, SI
+	JEQ items
+	MOVQ BX, DI
+	ANDQ $+63, DI
+	MOVBLZX 25600(AX)(DI*1), DI          // CastBatch.AtBlock[i]
+	IMUL3Q $+400, DI, R8
+	ADDQ AX, R8
+	MOVQ 368(R8), R9                     // Cast.Key
+	MOVL 384(R8), R10                    // Cast.Next
+	IMUL3Q $+80, DI, R11
+	ADDQ DX, R11
 
 	// Load the query.
-	VBROADCASTSS 40(R9), Y0              // Params.Inv[0]
-	VBROADCASTSS 44(R9), Y1              // Params.Inv[1]
-	VBROADCASTSS 48(R9), Y2              // Params.Inv[2]
-	VBROADCASTSS 16(R9), Y3              // Params.A[0]
-	VBROADCASTSS 20(R9), Y4              // Params.A[1]
-	VBROADCASTSS 24(R9), Y5              // Params.A[2]
-	VBROADCASTSS 28(R9), Y6              // Params.B[0]
-	VBROADCASTSS 32(R9), Y7              // Params.B[1]
-	VBROADCASTSS 36(R9), Y8              // Params.B[2]
-	MOVL (BX)(DI*4), R10                 // Entries: value
-	MOVQ R10, R11
-	ANDQ $-8, R11
-	SHLQ $0x05, R11
-	ADDQ CX, R11
+	VBROADCASTSS 40(R11), Y0             // Params.Inv[0]
+	VBROADCASTSS 44(R11), Y1             // Params.Inv[1]
+	VBROADCASTSS 48(R11), Y2             // Params.Inv[2]
+	VBROADCASTSS 16(R11), Y3             // Params.A[0]
+	VBROADCASTSS 20(R11), Y4             // Params.A[1]
+	VBROADCASTSS 24(R11), Y5             // Params.A[2]
+	VBROADCASTSS 28(R11), Y6             // Params.B[0]
+	VBROADCASTSS 32(R11), Y7             // Params.B[1]
+	VBROADCASTSS 36(R11), Y8             // Params.B[2]
+	MOVQ 352(R8), R12                    // Cast.N
+	MOVQ 360(R8), R13                    // Cast.Last
+	CMPQ R12, $+48
+	JHI items
+	CMPQ R13, $+31
+	JEQ items
+	ADDQ $+1, R13
+	MOVQ R13, 360(R8)                    // Cast.Last
+	MOVQ R10, R14
+	ANDQ $-8, R14
+	MOVL R14, 224(R8)(R13*4)             // Cast.Opened[i]
+	MOVQ R10, R14
+	ANDQ $-8, R14
+	SHLQ $0x05, R14
+	ADDQ CX, R14
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(R9), Y9              // Params.Range[0]
-	MOVBLZX 10(R9), R12                  // Params.Near[0]
-	VMOVUPS (R11)(R12*4), Y10            // Block.rows[Near]
+	VBROADCASTSS 52(R11), Y9             // Params.Range[0]
+	MOVBLZX 10(R11), R15                 // Params.Near[0]
+	VMOVUPS (R14)(R15*4), Y10            // Block.rows[Near]
 	VSUBPS Y3, Y10, Y3
 	VMULPS Y0, Y3, Y3
 	VMAXPS Y9, Y3, Y3
-	MOVBLZX 11(R9), R12                  // Params.Near[1]
-	VMOVUPS (R11)(R12*4), Y9             // Block.rows[Near]
+	MOVBLZX 11(R11), R15                 // Params.Near[1]
+	VMOVUPS (R14)(R15*4), Y9             // Block.rows[Near]
 	VSUBPS Y4, Y9, Y4
 	VMULPS Y1, Y4, Y4
 	VMAXPS Y3, Y4, Y3
-	MOVBLZX 12(R9), R12                  // Params.Near[2]
-	VMOVUPS (R11)(R12*4), Y4             // Block.rows[Near]
+	MOVBLZX 12(R11), R15                 // Params.Near[2]
+	VMOVUPS (R14)(R15*4), Y4             // Block.rows[Near]
 	VSUBPS Y5, Y4, Y4
 	VMULPS Y2, Y4, Y4
 	VMAXPS Y3, Y4, Y3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(R9), Y4              // Params.Range[1]
-	MOVBLZX 13(R9), R12                  // Params.Far[0]
-	VMOVUPS (R11)(R12*4), Y5             // Block.rows[Far]
+	VBROADCASTSS 56(R11), Y4             // Params.Range[1]
+	MOVBLZX 13(R11), R15                 // Params.Far[0]
+	VMOVUPS (R14)(R15*4), Y5             // Block.rows[Far]
 	VSUBPS Y6, Y5, Y5
 	VMULPS Y0, Y5, Y0
 	VMINPS Y4, Y0, Y0
-	MOVBLZX 14(R9), R12                  // Params.Far[1]
-	VMOVUPS (R11)(R12*4), Y4             // Block.rows[Far]
+	MOVBLZX 14(R11), R15                 // Params.Far[1]
+	VMOVUPS (R14)(R15*4), Y4             // Block.rows[Far]
 	VSUBPS Y7, Y4, Y4
 	VMULPS Y1, Y4, Y1
 	VMINPS Y0, Y1, Y0
-	MOVBLZX 15(R9), R12                  // Params.Far[2]
-	VMOVUPS (R11)(R12*4), Y1             // Block.rows[Far]
+	MOVBLZX 15(R11), R15                 // Params.Far[2]
+	VMOVUPS (R14)(R15*4), Y1             // Block.rows[Far]
 	VSUBPS Y8, Y1, Y1
 	VMULPS Y2, Y1, Y1
 	VMINPS Y0, Y1, Y0
@@ -538,147 +678,299 @@ next:
 	VPAND Y1, Y0, Y0
 
 	// Keep the lanes that have a wanted category.
-	VBROADCASTSS (R9), Y1                // Params.Mask
-	VPAND 224(R11), Y1, Y1               // Block.Cats
+	VBROADCASTSS (R11), Y1               // Params.Mask
+	VPAND 224(R14), Y1, Y1               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R12
-	VBROADCASTSS 56(R9), Y0              // Params.Range[1]
-	VMINPS Y0, Y3, Y0
 
-	// A leaf gives slots, and an inner block gives refs.
-	VBROADCASTSS (BX)(DI*4), Y1          // Entries: value
-	VPAND fill100000001<>+0(SB), Y1, Y2
-	VPCMPEQD fill100000001<>+0(SB), Y2, Y2
-	VPXOR fill100000001<>+0(SB), Y1, Y1
-	VPADDD iota<>+0(SB), Y1, Y1
-	VPAND Y2, Y1, Y1
-	VPANDN 192(R11), Y2, Y2              // Block.Refs
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	VBROADCASTSS 56(R11), Y1             // Params.Range[1]
+	VMINPS Y1, Y3, Y1
+	VPADDD Y1, Y1, Y1
+	VPAND fillfffffe00fffffe00<>+0(SB), Y1, Y1
+	ANDQ $+1, R10
+	SHLQ $0x05, R10
+	ORQ R13, R10
+	SHLQ $0x03, R10
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPOR iota<>+0(SB), Y2, Y2
 	VPOR Y2, Y1, Y1
+	VPAND Y0, Y1, Y1
 
-	// Left-pack those that pass onto the items or the queue.
-	MOVQ R8, R9
-	TESTQ $+1, R10
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, R10
+	SUBQ R9, R10
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPADDD (R8), Y2, Y3                  // Cast.Keys[0]
+	VPADDD 32(R8), Y2, Y4                // Cast.Keys[8]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 64(R8), Y2, Y4                // Cast.Keys[16]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 96(R8), Y2, Y4                // Cast.Keys[24]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 128(R8), Y2, Y4               // Cast.Keys[32]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 160(R8), Y2, Y4               // Cast.Keys[40]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 192(R8), Y2, Y4               // Cast.Keys[48]
+	VPMINUD Y4, Y3, Y3
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	VPADDD Y2, Y1, Y2
+	VPMINUD Y2, Y3, Y2
+	VMOVMSKPS Y0, R10
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD Y1, Y0, Y0
+	VMOVUPS Y0, (R8)(R12*4)              // Cast.Keys[i]
+	POPCNTL R10, R10
+	ADDQ R10, R12
+	MOVQ R12, 352(R8)                    // Cast.N
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, R9
+	VPERM2I128 $0x01, Y2, Y2, Y0
+	VPMINUD Y0, Y2, Y1
+	VPSHUFD $0x4e, Y1, Y0
+	VPMINUD Y0, Y1, Y1
+	VPSHUFD $0xb1, Y1, Y0
+	VPMINUD Y0, Y1, Y1
+	VMOVD X1, R10
+	ADDQ R10, R9
+	MOVQ R9, R10
+	SHRQ $0x03, R10
+	ANDQ $+31, R10
+	MOVL 224(R8)(R10*4), R11             // Cast.Opened[i]
+	MOVQ R9, R12
+	ANDQ $+7, R12
+	MOVQ R11, R10
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	MOVL 192(R10)(R12*4), R10            // Block.Refs[i]
+	ADDQ R12, R11
+	TESTQ $+256, R9
+	CMOVQNE R11, R10
+	MOVQ R9, 368(R8)                     // Cast.Key
+	MOVL R10, 384(R8)                    // Cast.Next
+	ANDQ $-8, R10
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	PREFETCHT0 (R10)                     // Block
+	PREFETCHT0 64(R10)                   // Block
+	PREFETCHT0 128(R10)                  // Block
+	PREFETCHT0 192(R10)                  // Block
+
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	ADDQ $+1, BX
+	MOVQ 25744(AX), R10                  // CastBatch.N
+	MOVQ SI, R11
+	ANDQ $+63, R11
+	MOVB DI, 25600(AX)(R11*1)            // CastBatch.AtBlock[i]
+	MOVB DI, 25680(AX)(R10*1)            // CastBatch.AtItem[i]
+	MOVQ R9, DI
+	SUBQ 376(R8), DI                     // Cast.Cut
+	SUBQ $+1, DI
+	SHRQ $0x3f, DI
+	ADDQ DI, SI
+	MOVQ $+0, R8
+	TESTQ $+256, R9
+	CMOVQEQ R8, DI
+	SUBQ DI, SI
+	ADDQ DI, R10
+	MOVQ R10, 25744(AX)                  // CastBatch.N
+	JMP open
+
+items:
+	// Record where to resume.
+	MOVQ BX, 25664(AX)                   // CastBatch.Head
+	MOVQ SI, 25672(AX)                   // CastBatch.Tail
+	MOVQ $+0, BX
+
+item:
+	// Report the next item of each member that is at one.
+	CMPQ BX, 25744(AX)                   // CastBatch.N
+	JEQ done
+	MOVBLZX 25680(AX)(BX*1), SI          // CastBatch.AtItem[i]
+	IMUL3Q $+400, SI, DI
+	ADDQ AX, DI
+	MOVQ 368(DI), R8                     // Cast.Key
+	MOVL 384(DI), R9                     // Cast.Next
+	IMUL3Q $+80, SI, SI
+	ADDQ DX, SI
+	MOVL R9, 388(DI)                     // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	MOVQ R9, R10
+	ANDQ $-8, R10
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	ANDQ $+7, R9
+	SHLQ $0x02, R9
+	ADDQ R10, R9
+	MOVBLZX 10(SI), R10                  // Params.Near[0]
+	VBROADCASTSS (R9)(R10*4), Y0         // Block.rows[Near]
+	VBROADCASTSS 16(SI), Y1              // Params.A[0]
+	VSUBPS Y1, Y0, Y0
+	VBROADCASTSS 40(SI), Y1              // Params.Inv[0]
+	VMULPS Y1, Y0, Y0
+	VBROADCASTSS 52(SI), Y1              // Params.Range[0]
+	VMAXPS Y1, Y0, Y0
+	MOVBLZX 11(SI), R10                  // Params.Near[1]
+	VBROADCASTSS (R9)(R10*4), Y1         // Block.rows[Near]
+	VBROADCASTSS 20(SI), Y2              // Params.A[1]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 44(SI), Y2              // Params.Inv[1]
+	VMULPS Y2, Y1, Y1
+	VMAXPS Y0, Y1, Y0
+	MOVBLZX 12(SI), R10                  // Params.Near[2]
+	VBROADCASTSS (R9)(R10*4), Y1         // Block.rows[Near]
+	VBROADCASTSS 24(SI), Y2              // Params.A[2]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 48(SI), Y2              // Params.Inv[2]
+	VMULPS Y2, Y1, Y1
+	VMAXPS Y0, Y1, Y0
+	VBROADCASTSS 56(SI), Y1              // Params.Range[1]
+	VMINPS Y1, Y0, Y0
+	VMOVSS X0, 392(DI)                   // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, SI
+	SUBQ R8, SI
+	VMOVD SI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD (DI), Y0, Y1                  // Cast.Keys[0]
+	VPADDD 32(DI), Y0, Y2                // Cast.Keys[8]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 64(DI), Y0, Y2                // Cast.Keys[16]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 96(DI), Y0, Y2                // Cast.Keys[24]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 128(DI), Y0, Y2               // Cast.Keys[32]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 160(DI), Y0, Y2               // Cast.Keys[40]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 192(DI), Y0, Y0               // Cast.Keys[48]
+	VPMINUD Y0, Y1, Y0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, R8
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVD X0, SI
+	ADDQ SI, R8
+	MOVQ R8, SI
+	SHRQ $0x03, SI
+	ANDQ $+31, SI
+	MOVL 224(DI)(SI*4), SI               // Cast.Opened[i]
+	MOVQ R8, R10
+	ANDQ $+7, R10
+	MOVQ SI, R9
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 192(R9)(R10*4), R9              // Block.Refs[i]
+	ADDQ R10, SI
+	TESTQ $+256, R8
 	CMOVQNE SI, R9
-	VBROADCASTSS 21568(BX)(DI*4), Y2     // Entries: member
-	VMOVUPS Y2, 21568(BX)(R9*4)          // Entries: member
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R12*8), Y2        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y1, Y2, Y2
-	VMOVUPS Y2, (BX)(R9*4)               // Entries: value
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R12*8), Y1        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 10784(BX)(R9*4)          // Entries: distance
-	POPCNTL R12, R11
-	ADDQ R11, R9
-	TESTQ $+1, R10
-	CMOVQNE R9, SI
-	TESTQ $+1, R10
-	CMOVQEQ R9, R8
-	ADDQ $+1, DI
-	JMP next
+	MOVQ R8, 368(DI)                     // Cast.Key
+	MOVL R9, 384(DI)                     // Cast.Next
+	ADDQ $+1, BX
+	JMP item
 
 done:
-	// Record where to resume.
-	MOVQ SI, 24(AX)                      // Cast.N
-	MOVQ DI, 32(AX)                      // Cast.Head
-	MOVQ R8, 40(AX)                      // Cast.Tail
 	VZEROUPPER
 	RET
 
-// castBatch2F64AVX2 lists the items on the rays and sweeps of qs that are in the queue.
+// castBatch2F64AVX2 finds the next item on each of some rays and sweeps.
 TEXT ·castBatch2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ qs+16(FP), DX
-	MOVQ (AX), BX                        // Cast.Entries
-	MOVQ 24(AX), SI                      // Cast.N
-	MOVQ 32(AX), DI                      // Cast.Head
-	MOVQ 40(AX), R8                      // Cast.Tail
+	MOVQ 25664(AX), BX                   // CastBatch.Head
+	MOVQ 25672(AX), SI                   // CastBatch.Tail
 
-next:
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	CMPQ DI, R8
-	JEQ done
-	CMPQ R8, 48(AX)                      // Cast.Limit
-	JCC done
-	MOVQ SI, R9
-	ADDQ R8, R9
-	SUBQ DI, R9
-	CMPQ R9, 56(AX)                      // Cast.Width
-	JCC done
-
-	// Prefetch the block of a later entry.
-	MOVL 32(BX)(DI*4), R9                // Entries: value
-	ANDQ $-8, R9
-	LEAQ (R9)(R9*4), R9                  // i*5
-	LEAQ (CX)(R9*8), R9                  // base + i*40
-	PREFETCHT0 (R9)                      // Block
-	PREFETCHT0 64(R9)                    // Block
-	PREFETCHT0 128(R9)                   // Block
-	PREFETCHT0 192(R9)                   // Block
-	PREFETCHT0 256(R9)                   // Block
-
-	// Find this entry's query.
-	MOVL 21568(BX)(DI*4), R9             // Entries: member
-	IMUL3Q $+96, R9, R9
-	ADDQ DX, R9
+open:
+	// Open a block for the member whose turn it is, if that has room.
+	CMPQ BX, SI
+	JEQ items
+	MOVQ BX, DI
+	ANDQ $+63, DI
+	MOVBLZX 25600(AX)(DI*1), DI          // CastBatch.AtBlock[i]
+	IMUL3Q $+400, DI, R8
+	ADDQ AX, R8
+	MOVQ 368(R8), R9                     // Cast.Key
+	MOVL 384(R8), R10                    // Cast.Next
+	IMUL3Q $+96, DI, R11
+	ADDQ DX, R11
 
 	// Load the query.
-	VBROADCASTSD 48(R9), Y0              // Params.Inv[0]
-	VBROADCASTSD 56(R9), Y1              // Params.Inv[1]
-	VBROADCASTSD 16(R9), Y2              // Params.A[0]
-	VBROADCASTSD 24(R9), Y3              // Params.A[1]
-	VBROADCASTSD 32(R9), Y4              // Params.B[0]
-	VBROADCASTSD 40(R9), Y5              // Params.B[1]
-	VBROADCASTSD 64(R9), Y6              // Params.Range[0]
-	VBROADCASTSD 72(R9), Y7              // Params.Range[1]
-	VBROADCASTSS (R9), Y8                // Params.Mask
-	MOVL (BX)(DI*4), R10                 // Entries: value
-	MOVQ R10, R11
-	ANDQ $-8, R11
-	LEAQ (R11)(R11*4), R11               // i*5
-	LEAQ (CX)(R11*8), R11                // base + i*40
+	VBROADCASTSD 48(R11), Y0             // Params.Inv[0]
+	VBROADCASTSD 56(R11), Y1             // Params.Inv[1]
+	VBROADCASTSD 16(R11), Y2             // Params.A[0]
+	VBROADCASTSD 24(R11), Y3             // Params.A[1]
+	VBROADCASTSD 32(R11), Y4             // Params.B[0]
+	VBROADCASTSD 40(R11), Y5             // Params.B[1]
+	VBROADCASTSD 64(R11), Y6             // Params.Range[0]
+	VBROADCASTSD 72(R11), Y7             // Params.Range[1]
+	VBROADCASTSS (R11), Y8               // Params.Mask
+	MOVQ 352(R8), R12                    // Cast.N
+	MOVQ 360(R8), R13                    // Cast.Last
+	CMPQ R12, $+48
+	JHI items
+	CMPQ R13, $+31
+	JEQ items
+	ADDQ $+1, R13
+	MOVQ R13, 360(R8)                    // Cast.Last
+	MOVQ R10, R14
+	ANDQ $-8, R14
+	MOVL R14, 224(R8)(R13*4)             // Cast.Opened[i]
+	MOVQ R10, R14
+	ANDQ $-8, R14
+	LEAQ (R14)(R14*4), R14               // i*5
+	LEAQ (CX)(R14*8), R14                // base + i*40
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBLZX 10(R9), R12                  // Params.Near[0]
-	VMOVUPS (R11)(R12*8), Y9             // Block.rows[Near]
+	MOVBLZX 10(R11), R15                 // Params.Near[0]
+	VMOVUPS (R14)(R15*8), Y9             // Block.rows[Near]
 	VSUBPD Y2, Y9, Y9
 	VMULPD Y0, Y9, Y9
 	VMAXPD Y6, Y9, Y9
-	VMOVUPS 32(R11)(R12*8), Y10          // Block.rows[Near]
+	VMOVUPS 32(R14)(R15*8), Y10          // Block.rows[Near]
 	VSUBPD Y2, Y10, Y2
 	VMULPD Y0, Y2, Y2
 	VMAXPD Y6, Y2, Y2
-	MOVBLZX 11(R9), R12                  // Params.Near[1]
-	VMOVUPS (R11)(R12*8), Y6             // Block.rows[Near]
+	MOVBLZX 11(R11), R15                 // Params.Near[1]
+	VMOVUPS (R14)(R15*8), Y6             // Block.rows[Near]
 	VSUBPD Y3, Y6, Y6
 	VMULPD Y1, Y6, Y6
 	VMAXPD Y9, Y6, Y6
-	VMOVUPS 32(R11)(R12*8), Y9           // Block.rows[Near]
+	VMOVUPS 32(R14)(R15*8), Y9           // Block.rows[Near]
 	VSUBPD Y3, Y9, Y3
 	VMULPD Y1, Y3, Y3
 	VMAXPD Y2, Y3, Y2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBLZX 13(R9), R12                  // Params.Far[0]
-	VMOVUPS (R11)(R12*8), Y3             // Block.rows[Far]
+	MOVBLZX 13(R11), R15                 // Params.Far[0]
+	VMOVUPS (R14)(R15*8), Y3             // Block.rows[Far]
 	VSUBPD Y4, Y3, Y3
 	VMULPD Y0, Y3, Y3
 	VMINPD Y7, Y3, Y3
-	VMOVUPS 32(R11)(R12*8), Y9           // Block.rows[Far]
+	VMOVUPS 32(R14)(R15*8), Y9           // Block.rows[Far]
 	VSUBPD Y4, Y9, Y4
 	VMULPD Y0, Y4, Y0
 	VMINPD Y7, Y0, Y0
-	MOVBLZX 14(R9), R9                   // Params.Far[1]
-	VMOVUPS (R11)(R9*8), Y4              // Block.rows[Far]
+	MOVBLZX 14(R11), R11                 // Params.Far[1]
+	VMOVUPS (R14)(R11*8), Y4             // Block.rows[Far]
 	VSUBPD Y5, Y4, Y4
 	VMULPD Y1, Y4, Y4
 	VMINPD Y3, Y4, Y3
-	VMOVUPS 32(R11)(R9*8), Y4            // Block.rows[Far]
+	VMOVUPS 32(R14)(R11*8), Y4           // Block.rows[Far]
 	VSUBPD Y5, Y4, Y4
 	VMULPD Y1, Y4, Y1
 	VMINPD Y0, Y1, Y0
@@ -696,170 +988,313 @@ next:
 	// Keep the lanes that have a wanted category.
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VPAND 288(R11), Y8, Y1               // Block.Cats
+	VPAND 288(R14), Y8, Y1               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R9
-	VMINPD Y7, Y6, Y0
-	VMINPD Y7, Y2, Y1
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VPERMPD $0xd8, Y0, Y0
 
-	// A leaf gives slots, and an inner block gives refs.
-	VBROADCASTSS (BX)(DI*4), Y1          // Entries: value
-	VPAND fill100000001<>+0(SB), Y1, Y2
-	VPCMPEQD fill100000001<>+0(SB), Y2, Y2
-	VPXOR fill100000001<>+0(SB), Y1, Y1
-	VPADDD iota<>+0(SB), Y1, Y1
-	VPAND Y2, Y1, Y1
-	VPANDN 256(R11), Y2, Y2              // Block.Refs
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	VMINPD Y7, Y6, Y1
+	VMINPD Y7, Y2, Y2
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMPD $0xd8, Y1, Y1
+	VPADDD Y1, Y1, Y1
+	VPAND fillfffffe00fffffe00<>+0(SB), Y1, Y1
+	ANDQ $+1, R10
+	SHLQ $0x05, R10
+	ORQ R13, R10
+	SHLQ $0x03, R10
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPOR iota<>+0(SB), Y2, Y2
 	VPOR Y2, Y1, Y1
+	VPAND Y0, Y1, Y1
 
-	// Left-pack those that pass onto the items or the queue.
-	MOVQ R8, R11
-	TESTQ $+1, R10
-	CMOVQNE SI, R11
-	VBROADCASTSS 21568(BX)(DI*4), Y2     // Entries: member
-	VMOVUPS Y2, 21568(BX)(R11*4)         // Entries: member
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R9*8), Y2         // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y1, Y2, Y2
-	VMOVUPS Y2, (BX)(R11*4)              // Entries: value
-	LEAQ pack<>+0(SB), R12
-	VPBROADCASTD (R12)(R9*8), Y1         // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 10784(BX)(R11*4)         // Entries: distance
-	POPCNTL R9, R9
-	ADDQ R9, R11
-	TESTQ $+1, R10
-	CMOVQNE R11, SI
-	TESTQ $+1, R10
-	CMOVQEQ R11, R8
-	ADDQ $+1, DI
-	JMP next
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, R10
+	SUBQ R9, R10
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPADDD (R8), Y2, Y3                  // Cast.Keys[0]
+	VPADDD 32(R8), Y2, Y4                // Cast.Keys[8]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 64(R8), Y2, Y4                // Cast.Keys[16]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 96(R8), Y2, Y4                // Cast.Keys[24]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 128(R8), Y2, Y4               // Cast.Keys[32]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 160(R8), Y2, Y4               // Cast.Keys[40]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 192(R8), Y2, Y4               // Cast.Keys[48]
+	VPMINUD Y4, Y3, Y3
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	VPADDD Y2, Y1, Y2
+	VPMINUD Y2, Y3, Y2
+	VMOVMSKPS Y0, R10
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD Y1, Y0, Y0
+	VMOVUPS Y0, (R8)(R12*4)              // Cast.Keys[i]
+	POPCNTL R10, R10
+	ADDQ R10, R12
+	MOVQ R12, 352(R8)                    // Cast.N
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, R9
+	VPERM2I128 $0x01, Y2, Y2, Y0
+	VPMINUD Y0, Y2, Y1
+	VPSHUFD $0x4e, Y1, Y0
+	VPMINUD Y0, Y1, Y1
+	VPSHUFD $0xb1, Y1, Y0
+	VPMINUD Y0, Y1, Y1
+	VMOVD X1, R10
+	ADDQ R10, R9
+	MOVQ R9, R10
+	SHRQ $0x03, R10
+	ANDQ $+31, R10
+	MOVL 224(R8)(R10*4), R11             // Cast.Opened[i]
+	MOVQ R9, R12
+	ANDQ $+7, R12
+	LEAQ (R11)(R11*4), R10               // i*5
+	LEAQ (CX)(R10*8), R10                // base + i*40
+	MOVL 256(R10)(R12*4), R10            // Block.Refs[i]
+	ADDQ R12, R11
+	TESTQ $+256, R9
+	CMOVQNE R11, R10
+	MOVQ R9, 368(R8)                     // Cast.Key
+	MOVL R10, 384(R8)                    // Cast.Next
+	ANDQ $-8, R10
+	LEAQ (R10)(R10*4), R10               // i*5
+	LEAQ (CX)(R10*8), R10                // base + i*40
+	PREFETCHT0 (R10)                     // Block
+	PREFETCHT0 64(R10)                   // Block
+	PREFETCHT0 128(R10)                  // Block
+	PREFETCHT0 192(R10)                  // Block
+	PREFETCHT0 256(R10)                  // Block
+
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	ADDQ $+1, BX
+	MOVQ 25744(AX), R10                  // CastBatch.N
+	MOVQ SI, R11
+	ANDQ $+63, R11
+	MOVB DI, 25600(AX)(R11*1)            // CastBatch.AtBlock[i]
+	MOVB DI, 25680(AX)(R10*1)            // CastBatch.AtItem[i]
+	MOVQ R9, DI
+	SUBQ 376(R8), DI                     // Cast.Cut
+	SUBQ $+1, DI
+	SHRQ $0x3f, DI
+	ADDQ DI, SI
+	MOVQ $+0, R8
+	TESTQ $+256, R9
+	CMOVQEQ R8, DI
+	SUBQ DI, SI
+	ADDQ DI, R10
+	MOVQ R10, 25744(AX)                  // CastBatch.N
+	JMP open
+
+items:
+	// Record where to resume.
+	MOVQ BX, 25664(AX)                   // CastBatch.Head
+	MOVQ SI, 25672(AX)                   // CastBatch.Tail
+	MOVQ $+0, BX
+
+item:
+	// Report the next item of each member that is at one.
+	CMPQ BX, 25744(AX)                   // CastBatch.N
+	JEQ done
+	MOVBLZX 25680(AX)(BX*1), SI          // CastBatch.AtItem[i]
+	IMUL3Q $+400, SI, DI
+	ADDQ AX, DI
+	MOVQ 368(DI), R8                     // Cast.Key
+	MOVL 384(DI), R9                     // Cast.Next
+	IMUL3Q $+96, SI, SI
+	ADDQ DX, SI
+	MOVL R9, 388(DI)                     // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	MOVQ R9, R10
+	ANDQ $-8, R10
+	LEAQ (R10)(R10*4), R10               // i*5
+	LEAQ (CX)(R10*8), R10                // base + i*40
+	ANDQ $+7, R9
+	SHLQ $0x03, R9
+	ADDQ R10, R9
+	MOVBLZX 10(SI), R10                  // Params.Near[0]
+	VBROADCASTSD (R9)(R10*8), Y0         // Block.rows[Near]
+	VBROADCASTSD 16(SI), Y1              // Params.A[0]
+	VSUBPD Y1, Y0, Y0
+	VBROADCASTSD 48(SI), Y1              // Params.Inv[0]
+	VMULPD Y1, Y0, Y0
+	VBROADCASTSD 64(SI), Y1              // Params.Range[0]
+	VMAXPD Y1, Y0, Y0
+	MOVBLZX 11(SI), R10                  // Params.Near[1]
+	VBROADCASTSD (R9)(R10*8), Y1         // Block.rows[Near]
+	VBROADCASTSD 24(SI), Y2              // Params.A[1]
+	VSUBPD Y2, Y1, Y1
+	VBROADCASTSD 56(SI), Y2              // Params.Inv[1]
+	VMULPD Y2, Y1, Y1
+	VMAXPD Y0, Y1, Y0
+	VBROADCASTSD 72(SI), Y1              // Params.Range[1]
+	VMINPD Y1, Y0, Y0
+	VMOVSD X0, 392(DI)                   // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, SI
+	SUBQ R8, SI
+	VMOVD SI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD (DI), Y0, Y1                  // Cast.Keys[0]
+	VPADDD 32(DI), Y0, Y2                // Cast.Keys[8]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 64(DI), Y0, Y2                // Cast.Keys[16]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 96(DI), Y0, Y2                // Cast.Keys[24]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 128(DI), Y0, Y2               // Cast.Keys[32]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 160(DI), Y0, Y2               // Cast.Keys[40]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 192(DI), Y0, Y0               // Cast.Keys[48]
+	VPMINUD Y0, Y1, Y0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, R8
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVD X0, SI
+	ADDQ SI, R8
+	MOVQ R8, SI
+	SHRQ $0x03, SI
+	ANDQ $+31, SI
+	MOVL 224(DI)(SI*4), SI               // Cast.Opened[i]
+	MOVQ R8, R10
+	ANDQ $+7, R10
+	LEAQ (SI)(SI*4), R9                  // i*5
+	LEAQ (CX)(R9*8), R9                  // base + i*40
+	MOVL 256(R9)(R10*4), R9              // Block.Refs[i]
+	ADDQ R10, SI
+	TESTQ $+256, R8
+	CMOVQNE SI, R9
+	MOVQ R8, 368(DI)                     // Cast.Key
+	MOVL R9, 384(DI)                     // Cast.Next
+	ADDQ $+1, BX
+	JMP item
 
 done:
-	// Record where to resume.
-	MOVQ SI, 24(AX)                      // Cast.N
-	MOVQ DI, 32(AX)                      // Cast.Head
-	MOVQ R8, 40(AX)                      // Cast.Tail
 	VZEROUPPER
 	RET
 
-// castBatch3F64AVX2 lists the items on the rays and sweeps of qs that are in the queue.
+// castBatch3F64AVX2 finds the next item on each of some rays and sweeps.
 TEXT ·castBatch3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ qs+16(FP), DX
-	MOVQ (AX), BX                        // Cast.Entries
-	MOVQ 24(AX), SI                      // Cast.N
-	MOVQ 32(AX), DI                      // Cast.Head
-	MOVQ 40(AX), R8                      // Cast.Tail
+	MOVQ 25664(AX), BX                   // CastBatch.Head
+	MOVQ 25672(AX), SI                   // CastBatch.Tail
 
-next:
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	CMPQ DI, R8
-	JEQ done
-	CMPQ R8, 48(AX)                      // Cast.Limit
-	JCC done
-	MOVQ SI, R9
-	ADDQ R8, R9
-	SUBQ DI, R9
-	CMPQ R9, 56(AX)                      // Cast.Width
-	JCC done
-
-	// Prefetch the block of a later entry.
-	MOVL 32(BX)(DI*4), R9                // Entries: value
-	ANDQ $-8, R9
-	IMUL3Q $+56, R9, R9
-	ADDQ CX, R9
-	PREFETCHT0 (R9)                      // Block
-	PREFETCHT0 64(R9)                    // Block
-	PREFETCHT0 128(R9)                   // Block
-	PREFETCHT0 192(R9)                   // Block
-	PREFETCHT0 256(R9)                   // Block
-	PREFETCHT0 320(R9)                   // Block
-	PREFETCHT0 384(R9)                   // Block
-
-	// Find this entry's query.
-	MOVL 21568(BX)(DI*4), R9             // Entries: member
-	SHLQ $0x07, R9
-	ADDQ DX, R9
+open:
+	// Open a block for the member whose turn it is, if that has room.
+	CMPQ BX, SI
+	JEQ items
+	MOVQ BX, DI
+	ANDQ $+63, DI
+	MOVBLZX 25600(AX)(DI*1), DI          // CastBatch.AtBlock[i]
+	IMUL3Q $+400, DI, R8
+	ADDQ AX, R8
+	MOVQ 368(R8), R9                     // Cast.Key
+	MOVL 384(R8), R10                    // Cast.Next
+	MOVQ DI, R11
+	SHLQ $0x07, R11
+	ADDQ DX, R11
 
 	// Load the query.
-	VBROADCASTSD 64(R9), Y0              // Params.Inv[0]
-	VBROADCASTSD 72(R9), Y1              // Params.Inv[1]
-	VBROADCASTSD 80(R9), Y2              // Params.Inv[2]
-	VBROADCASTSD 16(R9), Y3              // Params.A[0]
-	VBROADCASTSD 24(R9), Y4              // Params.A[1]
-	VBROADCASTSD 32(R9), Y5              // Params.A[2]
-	VBROADCASTSD 40(R9), Y6              // Params.B[0]
-	VBROADCASTSD 48(R9), Y7              // Params.B[1]
-	VBROADCASTSD 56(R9), Y8              // Params.B[2]
-	MOVL (BX)(DI*4), R10                 // Entries: value
-	MOVQ R10, R11
-	ANDQ $-8, R11
-	IMUL3Q $+56, R11, R11
-	ADDQ CX, R11
+	VBROADCASTSD 64(R11), Y0             // Params.Inv[0]
+	VBROADCASTSD 72(R11), Y1             // Params.Inv[1]
+	VBROADCASTSD 80(R11), Y2             // Params.Inv[2]
+	VBROADCASTSD 16(R11), Y3             // Params.A[0]
+	VBROADCASTSD 24(R11), Y4             // Params.A[1]
+	VBROADCASTSD 32(R11), Y5             // Params.A[2]
+	VBROADCASTSD 40(R11), Y6             // Params.B[0]
+	VBROADCASTSD 48(R11), Y7             // Params.B[1]
+	VBROADCASTSD 56(R11), Y8             // Params.B[2]
+	MOVQ 352(R8), R12                    // Cast.N
+	MOVQ 360(R8), R13                    // Cast.Last
+	CMPQ R12, $+48
+	JHI items
+	CMPQ R13, $+31
+	JEQ items
+	ADDQ $+1, R13
+	MOVQ R13, 360(R8)                    // Cast.Last
+	MOVQ R10, R14
+	ANDQ $-8, R14
+	MOVL R14, 224(R8)(R13*4)             // Cast.Opened[i]
+	MOVQ R10, R14
+	ANDQ $-8, R14
+	IMUL3Q $+56, R14, R14
+	ADDQ CX, R14
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(R9), Y9              // Params.Range[0]
-	MOVBLZX 10(R9), R12                  // Params.Near[0]
-	VMOVUPS (R11)(R12*8), Y10            // Block.rows[Near]
+	VBROADCASTSD 88(R11), Y9             // Params.Range[0]
+	MOVBLZX 10(R11), R15                 // Params.Near[0]
+	VMOVUPS (R14)(R15*8), Y10            // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
 	VMULPD Y0, Y10, Y10
 	VMAXPD Y9, Y10, Y10
-	VMOVUPS 32(R11)(R12*8), Y11          // Block.rows[Near]
+	VMOVUPS 32(R14)(R15*8), Y11          // Block.rows[Near]
 	VSUBPD Y3, Y11, Y3
 	VMULPD Y0, Y3, Y3
 	VMAXPD Y9, Y3, Y3
-	MOVBLZX 11(R9), R12                  // Params.Near[1]
-	VMOVUPS (R11)(R12*8), Y9             // Block.rows[Near]
+	MOVBLZX 11(R11), R15                 // Params.Near[1]
+	VMOVUPS (R14)(R15*8), Y9             // Block.rows[Near]
 	VSUBPD Y4, Y9, Y9
 	VMULPD Y1, Y9, Y9
 	VMAXPD Y10, Y9, Y9
-	VMOVUPS 32(R11)(R12*8), Y10          // Block.rows[Near]
+	VMOVUPS 32(R14)(R15*8), Y10          // Block.rows[Near]
 	VSUBPD Y4, Y10, Y4
 	VMULPD Y1, Y4, Y4
 	VMAXPD Y3, Y4, Y3
-	MOVBLZX 12(R9), R12                  // Params.Near[2]
-	VMOVUPS (R11)(R12*8), Y4             // Block.rows[Near]
+	MOVBLZX 12(R11), R15                 // Params.Near[2]
+	VMOVUPS (R14)(R15*8), Y4             // Block.rows[Near]
 	VSUBPD Y5, Y4, Y4
 	VMULPD Y2, Y4, Y4
 	VMAXPD Y9, Y4, Y4
-	VMOVUPS 32(R11)(R12*8), Y9           // Block.rows[Near]
+	VMOVUPS 32(R14)(R15*8), Y9           // Block.rows[Near]
 	VSUBPD Y5, Y9, Y5
 	VMULPD Y2, Y5, Y5
 	VMAXPD Y3, Y5, Y3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(R9), Y5              // Params.Range[1]
-	MOVBLZX 13(R9), R12                  // Params.Far[0]
-	VMOVUPS (R11)(R12*8), Y9             // Block.rows[Far]
+	VBROADCASTSD 96(R11), Y5             // Params.Range[1]
+	MOVBLZX 13(R11), R15                 // Params.Far[0]
+	VMOVUPS (R14)(R15*8), Y9             // Block.rows[Far]
 	VSUBPD Y6, Y9, Y9
 	VMULPD Y0, Y9, Y9
 	VMINPD Y5, Y9, Y9
-	VMOVUPS 32(R11)(R12*8), Y10          // Block.rows[Far]
+	VMOVUPS 32(R14)(R15*8), Y10          // Block.rows[Far]
 	VSUBPD Y6, Y10, Y6
 	VMULPD Y0, Y6, Y0
 	VMINPD Y5, Y0, Y0
-	MOVBLZX 14(R9), R12                  // Params.Far[1]
-	VMOVUPS (R11)(R12*8), Y5             // Block.rows[Far]
+	MOVBLZX 14(R11), R15                 // Params.Far[1]
+	VMOVUPS (R14)(R15*8), Y5             // Block.rows[Far]
 	VSUBPD Y7, Y5, Y5
 	VMULPD Y1, Y5, Y5
 	VMINPD Y9, Y5, Y5
-	VMOVUPS 32(R11)(R12*8), Y6           // Block.rows[Far]
+	VMOVUPS 32(R14)(R15*8), Y6           // Block.rows[Far]
 	VSUBPD Y7, Y6, Y6
 	VMULPD Y1, Y6, Y1
 	VMINPD Y0, Y1, Y0
-	MOVBLZX 15(R9), R12                  // Params.Far[2]
-	VMOVUPS (R11)(R12*8), Y1             // Block.rows[Far]
+	MOVBLZX 15(R11), R15                 // Params.Far[2]
+	VMOVUPS (R14)(R15*8), Y1             // Block.rows[Far]
 	VSUBPD Y8, Y1, Y1
 	VMULPD Y2, Y1, Y1
 	VMINPD Y5, Y1, Y1
-	VMOVUPS 32(R11)(R12*8), Y5           // Block.rows[Far]
+	VMOVUPS 32(R14)(R15*8), Y5           // Block.rows[Far]
 	VSUBPD Y8, Y5, Y5
 	VMULPD Y2, Y5, Y2
 	VMINPD Y0, Y2, Y0
@@ -877,56 +1312,215 @@ next:
 	// Keep the lanes that have a wanted category.
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS (R9), Y1                // Params.Mask
-	VPAND 416(R11), Y1, Y1               // Block.Cats
+	VBROADCASTSS (R11), Y1               // Params.Mask
+	VPAND 416(R14), Y1, Y1               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R12
-	VBROADCASTSD 96(R9), Y0              // Params.Range[1]
-	VMINPD Y0, Y4, Y1
-	VMINPD Y0, Y3, Y0
-	VSHUFPS $0xdd, Y0, Y1, Y0
-	VPERMPD $0xd8, Y0, Y0
 
-	// A leaf gives slots, and an inner block gives refs.
-	VBROADCASTSS (BX)(DI*4), Y1          // Entries: value
-	VPAND fill100000001<>+0(SB), Y1, Y2
-	VPCMPEQD fill100000001<>+0(SB), Y2, Y2
-	VPXOR fill100000001<>+0(SB), Y1, Y1
-	VPADDD iota<>+0(SB), Y1, Y1
-	VPAND Y2, Y1, Y1
-	VPANDN 384(R11), Y2, Y2              // Block.Refs
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	VBROADCASTSD 96(R11), Y1             // Params.Range[1]
+	VMINPD Y1, Y4, Y2
+	VMINPD Y1, Y3, Y1
+	VSHUFPS $0xdd, Y1, Y2, Y1
+	VPERMPD $0xd8, Y1, Y1
+	VPADDD Y1, Y1, Y1
+	VPAND fillfffffe00fffffe00<>+0(SB), Y1, Y1
+	ANDQ $+1, R10
+	SHLQ $0x05, R10
+	ORQ R13, R10
+	SHLQ $0x03, R10
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPOR iota<>+0(SB), Y2, Y2
 	VPOR Y2, Y1, Y1
+	VPAND Y0, Y1, Y1
 
-	// Left-pack those that pass onto the items or the queue.
-	MOVQ R8, R9
-	TESTQ $+1, R10
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, R10
+	SUBQ R9, R10
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPADDD (R8), Y2, Y3                  // Cast.Keys[0]
+	VPADDD 32(R8), Y2, Y4                // Cast.Keys[8]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 64(R8), Y2, Y4                // Cast.Keys[16]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 96(R8), Y2, Y4                // Cast.Keys[24]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 128(R8), Y2, Y4               // Cast.Keys[32]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 160(R8), Y2, Y4               // Cast.Keys[40]
+	VPMINUD Y4, Y3, Y3
+	VPADDD 192(R8), Y2, Y4               // Cast.Keys[48]
+	VPMINUD Y4, Y3, Y3
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	VPADDD Y2, Y1, Y2
+	VPMINUD Y2, Y3, Y2
+	VMOVMSKPS Y0, R10
+	LEAQ pack<>+0(SB), R11
+	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	VPERMD Y1, Y0, Y0
+	VMOVUPS Y0, (R8)(R12*4)              // Cast.Keys[i]
+	POPCNTL R10, R10
+	ADDQ R10, R12
+	MOVQ R12, 352(R8)                    // Cast.N
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, R9
+	VPERM2I128 $0x01, Y2, Y2, Y0
+	VPMINUD Y0, Y2, Y1
+	VPSHUFD $0x4e, Y1, Y0
+	VPMINUD Y0, Y1, Y1
+	VPSHUFD $0xb1, Y1, Y0
+	VPMINUD Y0, Y1, Y1
+	VMOVD X1, R10
+	ADDQ R10, R9
+	MOVQ R9, R10
+	SHRQ $0x03, R10
+	ANDQ $+31, R10
+	MOVL 224(R8)(R10*4), R11             // Cast.Opened[i]
+	MOVQ R9, R12
+	ANDQ $+7, R12
+	IMUL3Q $+56, R11, R10
+	ADDQ CX, R10
+	MOVL 384(R10)(R12*4), R10            // Block.Refs[i]
+	ADDQ R12, R11
+	TESTQ $+256, R9
+	CMOVQNE R11, R10
+	MOVQ R9, 368(R8)                     // Cast.Key
+	MOVL R10, 384(R8)                    // Cast.Next
+	ANDQ $-8, R10
+	IMUL3Q $+56, R10, R10
+	ADDQ CX, R10
+	PREFETCHT0 (R10)                     // Block
+	PREFETCHT0 64(R10)                   // Block
+	PREFETCHT0 128(R10)                  // Block
+	PREFETCHT0 192(R10)                  // Block
+	PREFETCHT0 256(R10)                  // Block
+	PREFETCHT0 320(R10)                  // Block
+	PREFETCHT0 384(R10)                  // Block
+
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	ADDQ $+1, BX
+	MOVQ 25744(AX), R10                  // CastBatch.N
+	MOVQ SI, R11
+	ANDQ $+63, R11
+	MOVB DI, 25600(AX)(R11*1)            // CastBatch.AtBlock[i]
+	MOVB DI, 25680(AX)(R10*1)            // CastBatch.AtItem[i]
+	MOVQ R9, DI
+	SUBQ 376(R8), DI                     // Cast.Cut
+	SUBQ $+1, DI
+	SHRQ $0x3f, DI
+	ADDQ DI, SI
+	MOVQ $+0, R8
+	TESTQ $+256, R9
+	CMOVQEQ R8, DI
+	SUBQ DI, SI
+	ADDQ DI, R10
+	MOVQ R10, 25744(AX)                  // CastBatch.N
+	JMP open
+
+items:
+	// Record where to resume.
+	MOVQ BX, 25664(AX)                   // CastBatch.Head
+	MOVQ SI, 25672(AX)                   // CastBatch.Tail
+	MOVQ $+0, BX
+
+item:
+	// Report the next item of each member that is at one.
+	CMPQ BX, 25744(AX)                   // CastBatch.N
+	JEQ done
+	MOVBLZX 25680(AX)(BX*1), SI          // CastBatch.AtItem[i]
+	IMUL3Q $+400, SI, DI
+	ADDQ AX, DI
+	MOVQ 368(DI), R8                     // Cast.Key
+	MOVL 384(DI), R9                     // Cast.Next
+	SHLQ $0x07, SI
+	ADDQ DX, SI
+	MOVL R9, 388(DI)                     // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	MOVQ R9, R10
+	ANDQ $-8, R10
+	IMUL3Q $+56, R10, R10
+	ADDQ CX, R10
+	ANDQ $+7, R9
+	SHLQ $0x03, R9
+	ADDQ R10, R9
+	MOVBLZX 10(SI), R10                  // Params.Near[0]
+	VBROADCASTSD (R9)(R10*8), Y0         // Block.rows[Near]
+	VBROADCASTSD 16(SI), Y1              // Params.A[0]
+	VSUBPD Y1, Y0, Y0
+	VBROADCASTSD 64(SI), Y1              // Params.Inv[0]
+	VMULPD Y1, Y0, Y0
+	VBROADCASTSD 88(SI), Y1              // Params.Range[0]
+	VMAXPD Y1, Y0, Y0
+	MOVBLZX 11(SI), R10                  // Params.Near[1]
+	VBROADCASTSD (R9)(R10*8), Y1         // Block.rows[Near]
+	VBROADCASTSD 24(SI), Y2              // Params.A[1]
+	VSUBPD Y2, Y1, Y1
+	VBROADCASTSD 72(SI), Y2              // Params.Inv[1]
+	VMULPD Y2, Y1, Y1
+	VMAXPD Y0, Y1, Y0
+	MOVBLZX 12(SI), R10                  // Params.Near[2]
+	VBROADCASTSD (R9)(R10*8), Y1         // Block.rows[Near]
+	VBROADCASTSD 32(SI), Y2              // Params.A[2]
+	VSUBPD Y2, Y1, Y1
+	VBROADCASTSD 80(SI), Y2              // Params.Inv[2]
+	VMULPD Y2, Y1, Y1
+	VMAXPD Y0, Y1, Y0
+	VBROADCASTSD 96(SI), Y1              // Params.Range[1]
+	VMINPD Y1, Y0, Y0
+	VMOVSD X0, 392(DI)                   // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVQ $-1, SI
+	SUBQ R8, SI
+	VMOVD SI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD (DI), Y0, Y1                  // Cast.Keys[0]
+	VPADDD 32(DI), Y0, Y2                // Cast.Keys[8]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 64(DI), Y0, Y2                // Cast.Keys[16]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 96(DI), Y0, Y2                // Cast.Keys[24]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 128(DI), Y0, Y2               // Cast.Keys[32]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 160(DI), Y0, Y2               // Cast.Keys[40]
+	VPMINUD Y2, Y1, Y1
+	VPADDD 192(DI), Y0, Y0               // Cast.Keys[48]
+	VPMINUD Y0, Y1, Y0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	ADDQ $+1, R8
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VPSHUFD $0xb1, Y0, Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVD X0, SI
+	ADDQ SI, R8
+	MOVQ R8, SI
+	SHRQ $0x03, SI
+	ANDQ $+31, SI
+	MOVL 224(DI)(SI*4), SI               // Cast.Opened[i]
+	MOVQ R8, R10
+	ANDQ $+7, R10
+	IMUL3Q $+56, SI, R9
+	ADDQ CX, R9
+	MOVL 384(R9)(R10*4), R9              // Block.Refs[i]
+	ADDQ R10, SI
+	TESTQ $+256, R8
 	CMOVQNE SI, R9
-	VBROADCASTSS 21568(BX)(DI*4), Y2     // Entries: member
-	VMOVUPS Y2, 21568(BX)(R9*4)          // Entries: member
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R12*8), Y2        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y1, Y2, Y2
-	VMOVUPS Y2, (BX)(R9*4)               // Entries: value
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R12*8), Y1        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 10784(BX)(R9*4)          // Entries: distance
-	POPCNTL R12, R11
-	ADDQ R11, R9
-	TESTQ $+1, R10
-	CMOVQNE R9, SI
-	TESTQ $+1, R10
-	CMOVQEQ R9, R8
-	ADDQ $+1, DI
-	JMP next
+	MOVQ R8, 368(DI)                     // Cast.Key
+	MOVL R9, 384(DI)                     // Cast.Next
+	ADDQ $+1, BX
+	JMP item
 
 done:
-	// Record where to resume.
-	MOVQ SI, 24(AX)                      // Cast.N
-	MOVQ DI, 32(AX)                      // Cast.Head
-	MOVQ R8, 40(AX)                      // Cast.Tail
 	VZEROUPPER
 	RET

@@ -13,8 +13,8 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// CastBatch lists the items on the rays and sweeps of qs that are in the queue.
-func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], qs []query.Params[T, V]) {
+// CastBatch finds the next item on each of some rays and sweeps.
+func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.CastBatch, blocks []block.Block[T, V], qs []query.Params[T, V]) {
 	p0, p1, p2 := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(&qs[0])
 	var v V
 	switch unsafe.Sizeof(v) {

@@ -1030,728 +1030,1312 @@ DATA ·packTable+8176(SB)/8, $0x1716151413121110
 DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
-// castBatch2F32SIMD128 lists the items on the rays and sweeps of qs that are in the queue.
+// castBatch2F32SIMD128 finds the next item on each of some rays and sweeps.
 TEXT ·castBatch2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R3; I32WrapI64; I64Load $0; Set R5 // Cast.Entries
-	Get R3; I32WrapI64; I64Load $24; Set R7 // Cast.N
-	Get R3; I32WrapI64; I64Load $32; Set R4 // Cast.Head
-	Get R3; I32WrapI64; I64Load $40; Set R6 // Cast.Tail
 
-next:
-	Loop
-
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	Get R4; Get R6; I64Eq; BrIf to_done
-	Get R6; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Cast.Limit
-	Get R7; Get R6; I64Add; Set R0
-	Get R0; Get R4; I64Sub; Set R0
-	Get R0; Get R3; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Cast.Width
-
-	// Prefetch the block of a later entry.
-	// Find this entry's query.
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $21568; Set R0 // Entries: member
-	Get R10; Get R0; I64Const $6; I64Shl; I64Add; Set R0
-
-	// Load the query.
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Params.Inv[0]
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V3 // Params.Inv[1]
-	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
-	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Params.A[1]
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V4 // Params.B[0]
-	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V6 // Params.B[1]
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Range[0]
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R8 // Entries: value
-	Get R8; I64Const $-8; I64And; Set R2
-	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
-
-	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V2; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Pmax; Set V7
-	Get R1; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V2; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V3; F32x4Mul; Set V5
-	Get V7; Get V5; F32x4Pmax; Set V5
-	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
-
-	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R0; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V2; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V2; F32x4Mul; Set V2
-	Get V8; Get V2; F32x4Pmin; Set V2
-	Get R0; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V3; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V3; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Pmin; Set V2
-
-	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Le; Set V3
-	Get V5; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V0
-	Get V3; Get V0; V128And; Set V3
-	Get V2; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Le; Set V2
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V0
-	Get V2; Get V0; V128And; Set V2
-
-	// Keep the lanes that have a wanted category.
-	Get V3; Get R2; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get V8; Get V5; F32x4Pmin; Set V2
-	Get V8; Get V1; F32x4Pmin; Set V3
-
-	// A leaf gives slots, and an inner block gives refs.
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Entries: value
-	Get V1; V128Const $0x100000001, $0x100000001; V128And; Set V0
-	Get V0; V128Const $0x100000001, $0x100000001; I32x4Eq; Set V0
-	Get V1; V128Const $0x100000001, $0x100000001; V128Xor; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V4
-	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
-	Get V4; Get V0; V128And; Set V4
-	Get V1; Get V0; V128And; Set V1
-	Get R2; I32WrapI64; V128Load $128; Get V0; V128Andnot; Set V6 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V0; V128Andnot; Set V0 // Block.Refs
-	Get V4; Get V6; V128Or; Set V4
-	Get V1; Get V0; V128Or; Set V1
-
-	// Left-pack those that pass onto the items or the queue.
-	Get R7; Get R6; Get R8; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R2
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $21568; F32x4Splat; Set V0 // Entries: member
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $21568 // Entries: member
-	Get R1; I32WrapI64; Get V0; V128Store $0, $21584 // Entries: member
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get V4; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries: value
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries: value
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V0 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $10784 // Entries: distance
-	Get R1; I32WrapI64; Get V3; V128Store $0, $10800 // Entries: distance
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R2; Get R0; I64Add; Set R2
-	Get R2; Get R7; Get R8; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R7
-	Get R2; Get R6; Get R8; I64Const $1; I64And; I64Eqz; Select; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Br next
-	End                                  // next
-	End                                  // to_done
-
-	// Record where to resume.
-	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Cast.N
-	Get R3; I32WrapI64; Get R4; I64Store $0, $32 // Cast.Head
-	Get R3; I32WrapI64; Get R6; I64Store $0, $40 // Cast.Tail
-	RET
-	Unreachable
-
-// castBatch3F32SIMD128 lists the items on the rays and sweeps of qs that are in the queue.
-TEXT ·castBatch3F32SIMD128(SB), NOSPLIT, $16-24
-to_done:
+to_items:
 	Block
-	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R3; I32WrapI64; I64Load $0; Set R5 // Cast.Entries
-	Get R3; I32WrapI64; I64Load $24; Set R7 // Cast.N
-	Get R3; I32WrapI64; I64Load $32; Set R4 // Cast.Head
-	Get R3; I32WrapI64; I64Load $40; Set R6 // Cast.Tail
+	I64Load s+0(FP); Set R7
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R7; I32WrapI64; I64Load $25664; Set R8 // CastBatch.Head
+	Get R7; I32WrapI64; I64Load $25672; Set R3 // CastBatch.Tail
 
-next:
+open:
 	Loop
 
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	Get R4; Get R6; I64Eq; BrIf to_done
-	Get R6; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Cast.Limit
-	Get R7; Get R6; I64Add; Set R0
-	Get R0; Get R4; I64Sub; Set R0
-	Get R0; Get R3; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Cast.Width
-
-	// Prefetch the block of a later entry.
-	// Find this entry's query.
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $21568; Set R0 // Entries: member
-	Get R10; Get R0; I64Const $80; I64Mul; I64Add; Set R0
+	// Open a block for the member whose turn it is, if that has room.
+	Get R8; Get R3; I64Eq; BrIf to_items
+	Get R8; I64Const $63; I64And; Set R1
+	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $25600; Set R1 // CastBatch.AtBlock[i]
+	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load $368; Set R5 // Cast.Key
+	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
+	Get R13; Get R1; I64Const $6; I64Shl; I64Add; Set R4
 
 	// Load the query.
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Params.Inv[0]
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Params.Inv[1]
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Params.Inv[2]
-	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
-	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V4 // Params.A[2]
-	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[0]
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V9 // Params.B[1]
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V10 // Params.B[2]
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R8 // Entries: value
-	Get R8; I64Const $-8; I64And; Set R2
-	Get R9; Get R2; I64Const $5; I64Shl; I64Add; Set R2
+	Get R4; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Params.Inv[0]
+	Get R4; I32WrapI64; F32Load $36; F32x4Splat; Set V2 // Params.Inv[1]
+	Get R4; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
+	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
+	Get R4; I32WrapI64; F32Load $24; F32x4Splat; Set V3 // Params.B[0]
+	Get R4; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[1]
+	Get R4; I32WrapI64; F32Load $40; F32x4Splat; Set V6 // Params.Range[0]
+	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
+	Get R2; I32WrapI64; I64Load $352; Set R10 // Cast.N
+	Get R2; I32WrapI64; I64Load $360; Set R11 // Cast.Last
+	Get R10; I64Const $48; I64GtU; BrIf to_items
+	Get R11; I64Const $31; I64Eq; BrIf to_items
+	Get R11; I64Const $1; I64Add; Set R11
+	Get R2; I32WrapI64; Get R11; I64Store $0, $360 // Cast.Last
+	Get R0; I64Const $-8; I64And; Set R9
+	Get R2; Get R11; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R9; I64Store32 $0, $224 // Cast.Opened[i]
+	Get R0; I64Const $-8; I64And; Set R9
+	Get R12; Get R9; I64Const $24; I64Mul; I64Add; Set R9
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Params.Range[0]
-	Get R0; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V8 // Block.rows[Near]
+	Get R4; I32WrapI64; I64Load8U $10; Set R6 // Params.Near[0]
+	Get R9; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V0; F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Pmax; Set V8
-	Get R1; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V6; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V3; F32x4Mul; Set V6
+	Get R6; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V0; F32x4Mul; Set V4
+	Get V6; Get V4; F32x4Pmax; Set V4
+	Get R4; I32WrapI64; I64Load8U $11; Set R6 // Params.Near[1]
+	Get R9; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V6 // Block.rows[Near]
+	Get V6; Get V2; F32x4Mul; Set V6
 	Get V8; Get V6; F32x4Pmax; Set V6
-	Get R1; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V3; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V2; F32x4Mul; Set V5
-	Get V6; Get V5; F32x4Pmax; Set V5
-	Get R1; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.rows[Near]
-	Get V4; Get V2; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Pmax; Set V1
+	Get R6; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.rows[Near]
+	Get V1; Get V2; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Pmax; Set V4
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
-	Get R0; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V0; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Pmin; Set V6
-	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V0; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V3; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V3; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V3 // Block.rows[Far]
+	Get R4; I32WrapI64; I64Load8U $13; Set R6 // Params.Far[0]
+	Get R9; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V0; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Pmin; Set V1
+	Get R6; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V0; F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $14; Set R4 // Params.Far[1]
+	Get R9; Get R4; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V2; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V3
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V2; F32x4Mul; Set V2
+	Get V1; Get V3; F32x4Pmin; Set V1
+	Get R4; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Le; Set V3
-	Get V5; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V3; Get V2; V128And; Set V3
+	Get V1; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Le; Set V2
+	Get V6; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
+	Get V2; Get V1; V128And; Set V2
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V0; Get V2; V128And; Set V0
+	Get V4; Get V0; F32x4Le; Set V0
+	Get V4; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
+	Get V0; Get V1; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V3; Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Params.Mask
-	Get V0; Get R2; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get R9; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V0; Get R9; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	Get V5; Get V6; F32x4Pmin; Set V1
+	Get V5; Get V4; F32x4Pmin; Set V4
+	Get V1; Get V1; I32x4Add; Set V1
+	Get V4; Get V4; I32x4Add; Set V4
+	V128Const $0xfffffe00fffffe00, $0xfffffe00fffffe00; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V4; Get V3; V128And; Set V4
+	Get R0; I64Const $1; I64And; Set R0
+	Get R0; I64Const $5; I64Shl; Set R0
+	Get R0; Get R11; I64Or; Set R0
+	Get R0; I64Const $3; I64Shl; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V3
+	V128Const $0x100000000, $0x300000002; Get V3; V128Or; Set V7
+	V128Const $0x500000004, $0x700000006; Get V3; V128Or; Set V3
+	Get V1; Get V7; V128Or; Set V1
+	Get V4; Get V3; V128Or; Set V4
+	Get V1; Get V2; V128And; Set V1
+	Get V4; Get V0; V128And; Set V4
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	I64Const $-1; Set R0
+	Get R0; Get R5; I64Sub; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V3
+	Get R2; I32WrapI64; V128Load $0; Get V3; I32x4Add; Set V7 // Cast.Keys[0]
+	Get R2; I32WrapI64; V128Load $16; Get V3; I32x4Add; Set V6 // Cast.Keys[0]
+	Get R2; I32WrapI64; V128Load $32; Get V3; I32x4Add; Set V5 // Cast.Keys[8]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $48; Get V3; I32x4Add; Set V5 // Cast.Keys[8]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $64; Get V3; I32x4Add; Set V5 // Cast.Keys[16]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $80; Get V3; I32x4Add; Set V5 // Cast.Keys[16]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $96; Get V3; I32x4Add; Set V5 // Cast.Keys[24]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $112; Get V3; I32x4Add; Set V5 // Cast.Keys[24]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $128; Get V3; I32x4Add; Set V5 // Cast.Keys[32]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $144; Get V3; I32x4Add; Set V5 // Cast.Keys[32]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $160; Get V3; I32x4Add; Set V5 // Cast.Keys[40]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $176; Get V3; I32x4Add; Set V5 // Cast.Keys[40]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $192; Get V3; I32x4Add; Set V5 // Cast.Keys[48]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $208; Get V3; I32x4Add; Set V5 // Cast.Keys[48]
+	Get V6; Get V5; I32x4MinU; Set V6
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	Get V1; Get V3; I32x4Add; Set V5
+	Get V4; Get V3; I32x4Add; Set V3
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get V6; Get V3; I32x4MinU; Set V3
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
-	Get V0; Get V5; F32x4Pmin; Set V3
-	Get V0; Get V1; F32x4Pmin; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V0; V128Store $0, $0 // Cast.Keys[i]
+	Get R4; I32WrapI64; Get V2; V128Store $0, $16 // Cast.Keys[i]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R10; Get R0; I64Add; Set R10
+	Get R2; I32WrapI64; Get R10; I64Store $0, $352 // Cast.N
 
-	// A leaf gives slots, and an inner block gives refs.
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Entries: value
-	Get V2; V128Const $0x100000001, $0x100000001; V128And; Set V1
-	Get V1; V128Const $0x100000001, $0x100000001; I32x4Eq; Set V1
-	Get V2; V128Const $0x100000001, $0x100000001; V128Xor; Set V2
-	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V5
-	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
-	Get V5; Get V1; V128And; Set V5
-	Get V2; Get V1; V128And; Set V2
-	Get R2; I32WrapI64; V128Load $192; Get V1; V128Andnot; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $208; Get V1; V128Andnot; Set V1 // Block.Refs
-	Get V5; Get V4; V128Or; Set V5
-	Get V2; Get V1; V128Or; Set V2
+	// Move on to the least key, and find its item's slot or its block's ref.
+	Get R5; I64Const $1; I64Add; Set R5
+	Get V7; Get V3; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R5; Get R0; I64Add; Set R5
+	Get R5; I64Const $3; I64ShrU; Set R0
+	Get R0; I64Const $31; I64And; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $224; Set R4 // Cast.Opened[i]
+	Get R5; I64Const $7; I64And; Set R10
+	Get R12; Get R4; I64Const $24; I64Mul; I64Add; Set R0
+	Get R0; Get R10; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
+	Get R4; Get R10; I64Add; Set R4
+	Get R4; Get R0; Get R5; I64Const $256; I64And; I64Const $0; I64Ne; Select; Set R0
+	Get R2; I32WrapI64; Get R5; I64Store $0, $368 // Cast.Key
+	Get R2; I32WrapI64; Get R0; I64Store32 $0, $384 // Cast.Next
 
-	// Left-pack those that pass onto the items or the queue.
-	Get R7; Get R6; Get R8; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R0
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $21568; F32x4Splat; Set V1 // Entries: member
-	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $21568 // Entries: member
-	Get R2; I32WrapI64; Get V1; V128Store $0, $21584 // Entries: member
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V5; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries: value
-	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries: value
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $10784 // Entries: distance
-	Get R2; I32WrapI64; Get V0; V128Store $0, $10800 // Entries: distance
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R0; Get R2; I64Add; Set R0
-	Get R0; Get R7; Get R8; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R7
-	Get R0; Get R6; Get R8; I64Const $1; I64And; I64Eqz; Select; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Br next
-	End                                  // next
-	End                                  // to_done
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R7; I32WrapI64; I64Load $25744; Set R0 // CastBatch.N
+	Get R3; I64Const $63; I64And; Set R4
+	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25600 // CastBatch.AtBlock[i]
+	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25680 // CastBatch.AtItem[i]
+	Get R5; Get R2; I32WrapI64; I64Load $376; I64Sub; Set R1 // Cast.Cut
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R1; I64Const $63; I64ShrU; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	I64Const $0; Set R2
+	Get R2; Get R1; Get R5; I64Const $256; I64And; I64Eqz; Select; Set R1
+	Get R3; Get R1; I64Sub; Set R3
+	Get R0; Get R1; I64Add; Set R0
+	Get R7; I32WrapI64; Get R0; I64Store $0, $25744 // CastBatch.N
+	Br open
+	End                                  // open
+	End                                  // to_items
 
 	// Record where to resume.
-	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Cast.N
-	Get R3; I32WrapI64; Get R4; I64Store $0, $32 // Cast.Head
-	Get R3; I32WrapI64; Get R6; I64Store $0, $40 // Cast.Tail
+	Get R7; I32WrapI64; Get R8; I64Store $0, $25664 // CastBatch.Head
+	Get R7; I32WrapI64; Get R3; I64Store $0, $25672 // CastBatch.Tail
+	I64Const $0; Set R8
+
+item:
+	Loop
+
+	// Report the next item of each member that is at one.
+	Get R8; Get R7; I32WrapI64; I64Load $25744; I64Eq; BrIf to_done // CastBatch.N
+	Get R7; Get R8; I64Add; I32WrapI64; I64Load8U $25680; Set R3 // CastBatch.AtItem[i]
+	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
+	Get R1; I32WrapI64; I64Load32U $384; Set R5 // Cast.Next
+	Get R13; Get R3; I64Const $6; I64Shl; I64Add; Set R3
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $388 // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	Get R5; I64Const $-8; I64And; Set R0
+	Get R12; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R5; I64Const $7; I64And; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $16; F32x4Splat; F32x4Sub; Set V0 // Block.rows[Near], Params.A[0]
+	Get V0; Get R3; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V0 // Params.Inv[0]
+	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Params.Range[0]
+	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $20; F32x4Splat; F32x4Sub; Set V2 // Block.rows[Near], Params.A[1]
+	Get V2; Get R3; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V2 // Params.Inv[1]
+	Get V0; Get V2; F32x4Pmax; Set V0
+	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $392 // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	I64Const $-1; Set R3
+	Get R3; Get R2; I64Sub; Set R3
+	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R1; I32WrapI64; V128Load $0; Get V0; I32x4Add; Set V2 // Cast.Keys[0]
+	Get R1; I32WrapI64; V128Load $16; Get V0; I32x4Add; Set V4 // Cast.Keys[0]
+	Get R1; I32WrapI64; V128Load $32; Get V0; I32x4Add; Set V1 // Cast.Keys[8]
+	Get V2; Get V1; I32x4MinU; Set V2
+	Get R1; I32WrapI64; V128Load $48; Get V0; I32x4Add; Set V1 // Cast.Keys[8]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $64; Get V0; I32x4Add; Set V1 // Cast.Keys[16]
+	Get V2; Get V1; I32x4MinU; Set V2
+	Get R1; I32WrapI64; V128Load $80; Get V0; I32x4Add; Set V1 // Cast.Keys[16]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $96; Get V0; I32x4Add; Set V1 // Cast.Keys[24]
+	Get V2; Get V1; I32x4MinU; Set V2
+	Get R1; I32WrapI64; V128Load $112; Get V0; I32x4Add; Set V1 // Cast.Keys[24]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Add; Set V1 // Cast.Keys[32]
+	Get V2; Get V1; I32x4MinU; Set V2
+	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Add; Set V1 // Cast.Keys[32]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Add; Set V1 // Cast.Keys[40]
+	Get V2; Get V1; I32x4MinU; Set V2
+	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Add; Set V1 // Cast.Keys[40]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Add; Set V1 // Cast.Keys[48]
+	Get V2; Get V1; I32x4MinU; Set V2
+	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
+	Get V4; Get V0; I32x4MinU; Set V0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	Get R2; I64Const $1; I64Add; Set R2
+	Get V2; Get V0; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R2; I64Const $3; I64ShrU; Set R3
+	Get R3; I64Const $31; I64And; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $224; Set R3 // Cast.Opened[i]
+	Get R2; I64Const $7; I64And; Set R0
+	Get R12; Get R3; I64Const $24; I64Mul; I64Add; Set R5
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R3; Get R0; I64Add; Set R3
+	Get R3; Get R5; Get R2; I64Const $256; I64And; I64Const $0; I64Ne; Select; Set R5
+	Get R1; I32WrapI64; Get R2; I64Store $0, $368 // Cast.Key
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $384 // Cast.Next
+	Get R8; I64Const $1; I64Add; Set R8
+	Br item
+	End                                  // item
+	End                                  // to_done
 	RET
 	Unreachable
 
-// castBatch2F64SIMD128 lists the items on the rays and sweeps of qs that are in the queue.
+// castBatch3F32SIMD128 finds the next item on each of some rays and sweeps.
+TEXT ·castBatch3F32SIMD128(SB), NOSPLIT, $16-24
+to_done:
+	Block
+
+to_items:
+	Block
+	I64Load s+0(FP); Set R7
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R7; I32WrapI64; I64Load $25664; Set R9 // CastBatch.Head
+	Get R7; I32WrapI64; I64Load $25672; Set R3 // CastBatch.Tail
+
+open:
+	Loop
+
+	// Open a block for the member whose turn it is, if that has room.
+	Get R9; Get R3; I64Eq; BrIf to_items
+	Get R9; I64Const $63; I64And; Set R1
+	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $25600; Set R1 // CastBatch.AtBlock[i]
+	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load $368; Set R6 // Cast.Key
+	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
+	Get R13; Get R1; I64Const $80; I64Mul; I64Add; Set R4
+
+	// Load the query.
+	Get R4; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Params.Inv[0]
+	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Params.Inv[1]
+	Get R4; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Params.Inv[2]
+	Get R4; I32WrapI64; F32Load $16; F32x4Splat; Set V3 // Params.A[0]
+	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V2 // Params.A[1]
+	Get R4; I32WrapI64; F32Load $24; F32x4Splat; Set V5 // Params.A[2]
+	Get R4; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[0]
+	Get R4; I32WrapI64; F32Load $32; F32x4Splat; Set V6 // Params.B[1]
+	Get R4; I32WrapI64; F32Load $36; F32x4Splat; Set V10 // Params.B[2]
+	Get R2; I32WrapI64; I64Load $352; Set R10 // Cast.N
+	Get R2; I32WrapI64; I64Load $360; Set R11 // Cast.Last
+	Get R10; I64Const $48; I64GtU; BrIf to_items
+	Get R11; I64Const $31; I64Eq; BrIf to_items
+	Get R11; I64Const $1; I64Add; Set R11
+	Get R2; I32WrapI64; Get R11; I64Store $0, $360 // Cast.Last
+	Get R0; I64Const $-8; I64And; Set R8
+	Get R2; Get R11; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R8; I64Store32 $0, $224 // Cast.Opened[i]
+	Get R0; I64Const $-8; I64And; Set R8
+	Get R12; Get R8; I64Const $5; I64Shl; I64Add; Set R8
+
+	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Params.Range[0]
+	Get R4; I32WrapI64; I64Load8U $10; Set R5 // Params.Near[0]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V0; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Pmax; Set V9
+	Get R5; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
+	Get V3; Get V0; F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Pmax; Set V3
+	Get R4; I32WrapI64; I64Load8U $11; Set R5 // Params.Near[1]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V1; F32x4Mul; Set V8
+	Get V9; Get V8; F32x4Pmax; Set V8
+	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V1; F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Pmax; Set V3
+	Get R4; I32WrapI64; I64Load8U $12; Set R5 // Params.Near[2]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V4; F32x4Mul; Set V2
+	Get V8; Get V2; F32x4Pmax; Set V2
+	Get R5; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V4; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Pmax; Set V3
+
+	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Params.Range[1]
+	Get R4; I32WrapI64; I64Load8U $13; Set R5 // Params.Far[0]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.rows[Far]
+	Get V8; Get V0; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Pmin; Set V8
+	Get R5; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V0; F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $14; Set R5 // Params.Far[1]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V1; F32x4Mul; Set V5
+	Get V8; Get V5; F32x4Pmin; Set V5
+	Get R5; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $15; Set R5 // Params.Far[2]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Pmin; Set V1
+	Get R5; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.rows[Far]
+	Get V5; Get V4; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V0
+
+	// A hit has a finite entry <= exit*slack.
+	Get V1; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Le; Set V1
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V1; Get V4; V128And; Set V1
+	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V4
+	Get V0; Get V4; V128And; Set V0
+
+	// Keep the lanes that have a wanted category.
+	Get V1; Get R8; I32WrapI64; V128Load $224; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
+	Get V0; Get R8; I32WrapI64; V128Load $240; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
+	Get V4; Get V2; F32x4Pmin; Set V2
+	Get V4; Get V3; F32x4Pmin; Set V4
+	Get V2; Get V2; I32x4Add; Set V3
+	Get V4; Get V4; I32x4Add; Set V4
+	V128Const $0xfffffe00fffffe00, $0xfffffe00fffffe00; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V4; Get V2; V128And; Set V4
+	Get R0; I64Const $1; I64And; Set R0
+	Get R0; I64Const $5; I64Shl; Set R0
+	Get R0; Get R11; I64Or; Set R0
+	Get R0; I64Const $3; I64Shl; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; V128Or; Set V5
+	V128Const $0x500000004, $0x700000006; Get V2; V128Or; Set V2
+	Get V3; Get V5; V128Or; Set V3
+	Get V4; Get V2; V128Or; Set V4
+	Get V3; Get V1; V128And; Set V3
+	Get V4; Get V0; V128And; Set V4
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	I64Const $-1; Set R0
+	Get R0; Get R6; I64Sub; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	Get R2; I32WrapI64; V128Load $0; Get V2; I32x4Add; Set V5 // Cast.Keys[0]
+	Get R2; I32WrapI64; V128Load $16; Get V2; I32x4Add; Set V7 // Cast.Keys[0]
+	Get R2; I32WrapI64; V128Load $32; Get V2; I32x4Add; Set V6 // Cast.Keys[8]
+	Get V5; Get V6; I32x4MinU; Set V5
+	Get R2; I32WrapI64; V128Load $48; Get V2; I32x4Add; Set V6 // Cast.Keys[8]
+	Get V7; Get V6; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $64; Get V2; I32x4Add; Set V6 // Cast.Keys[16]
+	Get V5; Get V6; I32x4MinU; Set V5
+	Get R2; I32WrapI64; V128Load $80; Get V2; I32x4Add; Set V6 // Cast.Keys[16]
+	Get V7; Get V6; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $96; Get V2; I32x4Add; Set V6 // Cast.Keys[24]
+	Get V5; Get V6; I32x4MinU; Set V5
+	Get R2; I32WrapI64; V128Load $112; Get V2; I32x4Add; Set V6 // Cast.Keys[24]
+	Get V7; Get V6; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $128; Get V2; I32x4Add; Set V6 // Cast.Keys[32]
+	Get V5; Get V6; I32x4MinU; Set V5
+	Get R2; I32WrapI64; V128Load $144; Get V2; I32x4Add; Set V6 // Cast.Keys[32]
+	Get V7; Get V6; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $160; Get V2; I32x4Add; Set V6 // Cast.Keys[40]
+	Get V5; Get V6; I32x4MinU; Set V5
+	Get R2; I32WrapI64; V128Load $176; Get V2; I32x4Add; Set V6 // Cast.Keys[40]
+	Get V7; Get V6; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $192; Get V2; I32x4Add; Set V6 // Cast.Keys[48]
+	Get V5; Get V6; I32x4MinU; Set V5
+	Get R2; I32WrapI64; V128Load $208; Get V2; I32x4Add; Set V6 // Cast.Keys[48]
+	Get V7; Get V6; I32x4MinU; Set V7
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	Get V3; Get V2; I32x4Add; Set V6
+	Get V4; Get V2; I32x4Add; Set V2
+	Get V5; Get V6; I32x4MinU; Set V5
+	Get V7; Get V2; I32x4MinU; Set V2
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R4; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V3; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V0; V128Store $0, $0 // Cast.Keys[i]
+	Get R4; I32WrapI64; Get V1; V128Store $0, $16 // Cast.Keys[i]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R10; Get R0; I64Add; Set R10
+	Get R2; I32WrapI64; Get R10; I64Store $0, $352 // Cast.N
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	Get R6; I64Const $1; I64Add; Set R6
+	Get V5; Get V2; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R6; I64Const $3; I64ShrU; Set R0
+	Get R0; I64Const $31; I64And; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $224; Set R4 // Cast.Opened[i]
+	Get R6; I64Const $7; I64And; Set R10
+	Get R12; Get R4; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; Get R10; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
+	Get R4; Get R10; I64Add; Set R4
+	Get R4; Get R0; Get R6; I64Const $256; I64And; I64Const $0; I64Ne; Select; Set R0
+	Get R2; I32WrapI64; Get R6; I64Store $0, $368 // Cast.Key
+	Get R2; I32WrapI64; Get R0; I64Store32 $0, $384 // Cast.Next
+
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	Get R9; I64Const $1; I64Add; Set R9
+	Get R7; I32WrapI64; I64Load $25744; Set R0 // CastBatch.N
+	Get R3; I64Const $63; I64And; Set R4
+	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25600 // CastBatch.AtBlock[i]
+	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25680 // CastBatch.AtItem[i]
+	Get R6; Get R2; I32WrapI64; I64Load $376; I64Sub; Set R1 // Cast.Cut
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R1; I64Const $63; I64ShrU; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	I64Const $0; Set R2
+	Get R2; Get R1; Get R6; I64Const $256; I64And; I64Eqz; Select; Set R1
+	Get R3; Get R1; I64Sub; Set R3
+	Get R0; Get R1; I64Add; Set R0
+	Get R7; I32WrapI64; Get R0; I64Store $0, $25744 // CastBatch.N
+	Br open
+	End                                  // open
+	End                                  // to_items
+
+	// Record where to resume.
+	Get R7; I32WrapI64; Get R9; I64Store $0, $25664 // CastBatch.Head
+	Get R7; I32WrapI64; Get R3; I64Store $0, $25672 // CastBatch.Tail
+	I64Const $0; Set R9
+
+item:
+	Loop
+
+	// Report the next item of each member that is at one.
+	Get R9; Get R7; I32WrapI64; I64Load $25744; I64Eq; BrIf to_done // CastBatch.N
+	Get R7; Get R9; I64Add; I32WrapI64; I64Load8U $25680; Set R3 // CastBatch.AtItem[i]
+	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
+	Get R1; I32WrapI64; I64Load32U $384; Set R6 // Cast.Next
+	Get R13; Get R3; I64Const $80; I64Mul; I64Add; Set R3
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $388 // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R12; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R6; I64Const $7; I64And; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R6; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $16; F32x4Splat; F32x4Sub; Set V0 // Block.rows[Near], Params.A[0]
+	Get V0; Get R3; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V0 // Params.Inv[0]
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Params.Range[0]
+	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R6; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $20; F32x4Splat; F32x4Sub; Set V1 // Block.rows[Near], Params.A[1]
+	Get V1; Get R3; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V1 // Params.Inv[1]
+	Get V0; Get V1; F32x4Pmax; Set V0
+	Get R3; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get R6; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $24; F32x4Splat; F32x4Sub; Set V1 // Block.rows[Near], Params.A[2]
+	Get V1; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V1 // Params.Inv[2]
+	Get V0; Get V1; F32x4Pmax; Set V0
+	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $392 // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	I64Const $-1; Set R3
+	Get R3; Get R2; I64Sub; Set R3
+	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R1; I32WrapI64; V128Load $0; Get V0; I32x4Add; Set V1 // Cast.Keys[0]
+	Get R1; I32WrapI64; V128Load $16; Get V0; I32x4Add; Set V4 // Cast.Keys[0]
+	Get R1; I32WrapI64; V128Load $32; Get V0; I32x4Add; Set V3 // Cast.Keys[8]
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get R1; I32WrapI64; V128Load $48; Get V0; I32x4Add; Set V3 // Cast.Keys[8]
+	Get V4; Get V3; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $64; Get V0; I32x4Add; Set V3 // Cast.Keys[16]
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get R1; I32WrapI64; V128Load $80; Get V0; I32x4Add; Set V3 // Cast.Keys[16]
+	Get V4; Get V3; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $96; Get V0; I32x4Add; Set V3 // Cast.Keys[24]
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get R1; I32WrapI64; V128Load $112; Get V0; I32x4Add; Set V3 // Cast.Keys[24]
+	Get V4; Get V3; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Add; Set V3 // Cast.Keys[32]
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Add; Set V3 // Cast.Keys[32]
+	Get V4; Get V3; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Add; Set V3 // Cast.Keys[40]
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Add; Set V3 // Cast.Keys[40]
+	Get V4; Get V3; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Add; Set V3 // Cast.Keys[48]
+	Get V1; Get V3; I32x4MinU; Set V1
+	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
+	Get V4; Get V0; I32x4MinU; Set V0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	Get R2; I64Const $1; I64Add; Set R2
+	Get V1; Get V0; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R2; I64Const $3; I64ShrU; Set R3
+	Get R3; I64Const $31; I64And; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $224; Set R3 // Cast.Opened[i]
+	Get R2; I64Const $7; I64And; Set R0
+	Get R12; Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get R3; Get R0; I64Add; Set R3
+	Get R3; Get R6; Get R2; I64Const $256; I64And; I64Const $0; I64Ne; Select; Set R6
+	Get R1; I32WrapI64; Get R2; I64Store $0, $368 // Cast.Key
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $384 // Cast.Next
+	Get R9; I64Const $1; I64Add; Set R9
+	Br item
+	End                                  // item
+	End                                  // to_done
+	RET
+	Unreachable
+
+// castBatch2F64SIMD128 finds the next item on each of some rays and sweeps.
 TEXT ·castBatch2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R3; I32WrapI64; I64Load $0; Set R5 // Cast.Entries
-	Get R3; I32WrapI64; I64Load $24; Set R7 // Cast.N
-	Get R3; I32WrapI64; I64Load $32; Set R4 // Cast.Head
-	Get R3; I32WrapI64; I64Load $40; Set R6 // Cast.Tail
 
-next:
-	Loop
-
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	Get R4; Get R6; I64Eq; BrIf to_done
-	Get R6; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Cast.Limit
-	Get R7; Get R6; I64Add; Set R1
-	Get R1; Get R4; I64Sub; Set R1
-	Get R1; Get R3; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Cast.Width
-
-	// Prefetch the block of a later entry.
-	// Find this entry's query.
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $21568; Set R1 // Entries: member
-	Get R10; Get R1; I64Const $96; I64Mul; I64Add; Set R1
-
-	// Load the query.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Params.Inv[0]
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V4 // Params.Inv[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V2 // Params.A[0]
-	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Params.A[1]
-	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Params.B[0]
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V6 // Params.B[1]
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Params.Range[0]
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Range[1]
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R8 // Entries: value
-	Get R8; I64Const $-8; I64And; Set R2
-	Get R9; Get R2; I64Const $40; I64Mul; I64Add; Set R2
-
-	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V1; F64x2Mul; Set V7
-	Get V9; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V1; F64x2Mul; Set V8
-	Get V9; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V1; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V4; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V4; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V4; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.rows[Near]
-	Get V0; Get V4; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V2
-
-	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V0 // Block.rows[Far]
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get V10; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V11 // Block.rows[Far]
-	Get V11; Get V1; F64x2Mul; Set V11
-	Get V10; Get V11; F64x2Pmin; Set V11
-	Get R0; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V1; F64x2Mul; Set V1
-	Get V10; Get V1; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
-	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V4; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.rows[Far]
-	Get V3; Get V4; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmin; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V5 // Block.rows[Far]
-	Get V5; Get V4; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V4; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Pmin; Set V1
-
-	// A hit has a finite entry <= exit*slack.
-	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
-	Get V9; Get V4; F64x2Le; Set V4
-	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V0
-	Get V4; Get V0; V128And; Set V4
-	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V7; Get V0; F64x2Le; Set V0
-	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
-	Get V0; Get V3; V128And; Set V0
-	Get V5; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Le; Set V3
-	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get V1; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
-	Get V2; Get V1; F64x2Le; Set V1
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V1; Get V6; V128And; Set V1
-
-	// Keep the lanes that have a wanted category.
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; Get R2; I32WrapI64; V128Load $288; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
-	Get V1; Get R2; I32WrapI64; V128Load $304; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get V10; Get V9; F64x2Pmin; Set V1
-	Get V10; Get V7; F64x2Pmin; Set V4
-	Get V10; Get V8; F64x2Pmin; Set V0
-	Get V10; Get V2; F64x2Pmin; Set V2
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-
-	// A leaf gives slots, and an inner block gives refs.
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Entries: value
-	Get V2; V128Const $0x100000001, $0x100000001; V128And; Set V0
-	Get V0; V128Const $0x100000001, $0x100000001; I32x4Eq; Set V0
-	Get V2; V128Const $0x100000001, $0x100000001; V128Xor; Set V2
-	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
-	Get V3; Get V0; V128And; Set V3
-	Get V2; Get V0; V128And; Set V2
-	Get R2; I32WrapI64; V128Load $256; Get V0; V128Andnot; Set V6 // Block.Refs
-	Get R2; I32WrapI64; V128Load $272; Get V0; V128Andnot; Set V0 // Block.Refs
-	Get V3; Get V6; V128Or; Set V3
-	Get V2; Get V0; V128Or; Set V2
-
-	// Left-pack those that pass onto the items or the queue.
-	Get R7; Get R6; Get R8; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R2
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $21568; F32x4Splat; Set V0 // Entries: member
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $21568 // Entries: member
-	Get R0; I32WrapI64; Get V0; V128Store $0, $21584 // Entries: member
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries: value
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries: value
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V0 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $10784 // Entries: distance
-	Get R0; I32WrapI64; Get V4; V128Store $0, $10800 // Entries: distance
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R2; Get R7; Get R8; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R7
-	Get R2; Get R6; Get R8; I64Const $1; I64And; I64Eqz; Select; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Br next
-	End                                  // next
-	End                                  // to_done
-
-	// Record where to resume.
-	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Cast.N
-	Get R3; I32WrapI64; Get R4; I64Store $0, $32 // Cast.Head
-	Get R3; I32WrapI64; Get R6; I64Store $0, $40 // Cast.Tail
-	RET
-	Unreachable
-
-// castBatch3F64SIMD128 lists the items on the rays and sweeps of qs that are in the queue.
-TEXT ·castBatch3F64SIMD128(SB), NOSPLIT, $16-24
-to_done:
+to_items:
 	Block
-	I64Load s+0(FP); Set R3
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
-	Get R3; I32WrapI64; I64Load $0; Set R5 // Cast.Entries
-	Get R3; I32WrapI64; I64Load $24; Set R7 // Cast.N
-	Get R3; I32WrapI64; I64Load $32; Set R4 // Cast.Head
-	Get R3; I32WrapI64; I64Load $40; Set R6 // Cast.Tail
+	I64Load s+0(FP); Set R7
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R7; I32WrapI64; I64Load $25664; Set R8 // CastBatch.Head
+	Get R7; I32WrapI64; I64Load $25672; Set R3 // CastBatch.Tail
 
-next:
+open:
 	Loop
 
-	// Stop if the queue is empty or at its limit, or if too much is waiting.
-	Get R4; Get R6; I64Eq; BrIf to_done
-	Get R6; Get R3; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Cast.Limit
-	Get R7; Get R6; I64Add; Set R1
-	Get R1; Get R4; I64Sub; Set R1
-	Get R1; Get R3; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Cast.Width
-
-	// Prefetch the block of a later entry.
-	// Find this entry's query.
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $21568; Set R1 // Entries: member
-	Get R10; Get R1; I64Const $7; I64Shl; I64Add; Set R1
+	// Open a block for the member whose turn it is, if that has room.
+	Get R8; Get R3; I64Eq; BrIf to_items
+	Get R8; I64Const $63; I64And; Set R1
+	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $25600; Set R1 // CastBatch.AtBlock[i]
+	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load $368; Set R5 // Cast.Key
+	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
+	Get R13; Get R1; I64Const $96; I64Mul; I64Add; Set R4
 
 	// Load the query.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Params.Inv[0]
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V4 // Params.Inv[1]
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V1 // Params.Inv[2]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V3 // Params.A[0]
-	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V5 // Params.A[1]
-	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Params.A[2]
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V7 // Params.B[0]
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Params.B[1]
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V13 // Params.B[2]
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R8 // Entries: value
-	Get R8; I64Const $-8; I64And; Set R2
-	Get R9; Get R2; I64Const $56; I64Mul; I64Add; Set R2
+	Get R4; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Params.Inv[0]
+	Get R4; I32WrapI64; F64Load $56; F64x2Splat; Set V3 // Params.Inv[1]
+	Get R4; I32WrapI64; F64Load $16; F64x2Splat; Set V4 // Params.A[0]
+	Get R4; I32WrapI64; F64Load $24; F64x2Splat; Set V1 // Params.A[1]
+	Get R4; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Params.B[0]
+	Get R4; I32WrapI64; F64Load $40; F64x2Splat; Set V6 // Params.B[1]
+	Get R4; I32WrapI64; F64Load $64; F64x2Splat; Set V7 // Params.Range[0]
+	Get R4; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
+	Get R2; I32WrapI64; I64Load $352; Set R10 // Cast.N
+	Get R2; I32WrapI64; I64Load $360; Set R11 // Cast.Last
+	Get R10; I64Const $48; I64GtU; BrIf to_items
+	Get R11; I64Const $31; I64Eq; BrIf to_items
+	Get R11; I64Const $1; I64Add; Set R11
+	Get R2; I32WrapI64; Get R11; I64Store $0, $360 // Cast.Last
+	Get R0; I64Const $-8; I64And; Set R9
+	Get R2; Get R11; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R9; I64Store32 $0, $224 // Cast.Opened[i]
+	Get R0; I64Const $-8; I64And; Set R9
+	Get R12; Get R9; I64Const $40; I64Mul; I64Add; Set R9
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[0]
-	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V9; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V0; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V10 // Block.rows[Near]
+	Get R4; I32WrapI64; I64Load8U $10; Set R6 // Params.Near[0]
+	Get R9; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V0; F64x2Mul; Set V9
+	Get V7; Get V9; F64x2Pmax; Set V9
+	Get R6; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V10 // Block.rows[Near]
 	Get V10; Get V0; F64x2Mul; Set V10
-	Get V9; Get V10; F64x2Pmax; Set V10
-	Get R0; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V0; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V4; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V4; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V6 // Block.rows[Near]
-	Get V6; Get V4; F64x2Mul; Set V6
-	Get V10; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V4; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V1; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V8 // Block.rows[Near]
-	Get V8; Get V1; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.rows[Near]
-	Get V2; Get V1; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Pmax; Set V3
+	Get V7; Get V10; F64x2Pmax; Set V10
+	Get R6; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V0; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmax; Set V8
+	Get R6; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V0; F64x2Mul; Set V4
+	Get V7; Get V4; F64x2Pmax; Set V4
+	Get R4; I32WrapI64; I64Load8U $11; Set R6 // Params.Near[1]
+	Get R9; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V7; Get V3; F64x2Mul; Set V7
+	Get V9; Get V7; F64x2Pmax; Set V7
+	Get R6; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V3; F64x2Mul; Set V9
+	Get V10; Get V9; F64x2Pmax; Set V9
+	Get R6; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V10 // Block.rows[Near]
+	Get V10; Get V3; F64x2Mul; Set V10
+	Get V8; Get V10; F64x2Pmax; Set V10
+	Get R6; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.rows[Near]
+	Get V1; Get V3; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmax; Set V4
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Params.Range[1]
-	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V0; F64x2Mul; Set V6
-	Get V2; Get V6; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V10 // Block.rows[Far]
-	Get V10; Get V0; F64x2Mul; Set V10
-	Get V2; Get V10; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V12 // Block.rows[Far]
-	Get V12; Get V0; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Pmin; Set V12
-	Get R0; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V0; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V4; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Pmin; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V4; F64x2Mul; Set V7
-	Get V10; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V6 // Block.rows[Far]
-	Get V6; Get V4; F64x2Mul; Set V6
-	Get V12; Get V6; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V11 // Block.rows[Far]
-	Get V11; Get V4; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
-	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V1; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V1; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Pmin; Set V2
-	Get R0; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V7 // Block.rows[Far]
-	Get V7; Get V1; F64x2Mul; Set V7
-	Get V6; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V11 // Block.rows[Far]
-	Get V11; Get V1; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $13; Set R6 // Params.Far[0]
+	Get R9; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V0; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Pmin; Set V1
+	Get R6; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V8; Get V0; F64x2Mul; Set V8
+	Get V5; Get V8; F64x2Pmin; Set V8
+	Get R6; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V11 // Block.rows[Far]
+	Get V11; Get V0; F64x2Mul; Set V11
+	Get V5; Get V11; F64x2Pmin; Set V11
+	Get R6; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V0; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Pmin; Set V0
+	Get R4; I32WrapI64; I64Load8U $14; Set R4 // Params.Far[1]
+	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V3; F64x2Mul; Set V2
+	Get V1; Get V2; F64x2Pmin; Set V1
+	Get R4; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V3; F64x2Mul; Set V2
+	Get V8; Get V2; F64x2Pmin; Set V2
+	Get R4; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V8; Get V3; F64x2Mul; Set V8
+	Get V11; Get V8; F64x2Pmin; Set V8
+	Get R4; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V3; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V4; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Le; Set V4
-	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
-	Get V4; Get V1; V128And; Set V4
+	Get V1; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Le; Set V3
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
+	Get V3; Get V1; V128And; Set V3
 	Get V2; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
 	Get V9; Get V1; F64x2Le; Set V1
 	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
-	Get V7; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Le; Set V2
-	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V7
-	Get V2; Get V7; V128And; Set V2
+	Get V8; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
+	Get V10; Get V2; F64x2Le; Set V2
+	Get V10; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V2; Get V6; V128And; Set V2
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Le; Set V0
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V7
-	Get V0; Get V7; V128And; Set V0
+	Get V4; Get V0; F64x2Le; Set V0
+	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V0; Get V6; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get R2; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
-	Get V0; Get R2; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
-	Get V0; Get V5; F64x2Pmin; Set V4
-	Get V0; Get V9; F64x2Pmin; Set V1
-	Get V0; Get V8; F64x2Pmin; Set V5
-	Get V0; Get V3; F64x2Pmin; Set V0
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get R9; I32WrapI64; V128Load $288; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R9; I32WrapI64; V128Load $304; Get V12; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
-	// A leaf gives slots, and an inner block gives refs.
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Entries: value
-	Get V1; V128Const $0x100000001, $0x100000001; V128And; Set V3
-	Get V3; V128Const $0x100000001, $0x100000001; I32x4Eq; Set V3
-	Get V1; V128Const $0x100000001, $0x100000001; V128Xor; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V5
-	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
-	Get V5; Get V3; V128And; Set V5
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	Get V5; Get V7; F64x2Pmin; Set V1
+	Get V5; Get V9; F64x2Pmin; Set V2
+	Get V5; Get V10; F64x2Pmin; Set V6
+	Get V5; Get V4; F64x2Pmin; Set V4
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V1; Get V1; I32x4Add; Set V1
+	Get V4; Get V4; I32x4Add; Set V4
+	V128Const $0xfffffe00fffffe00, $0xfffffe00fffffe00; Set V2
+	Get V1; Get V2; V128And; Set V1
+	Get V4; Get V2; V128And; Set V4
+	Get R0; I64Const $1; I64And; Set R0
+	Get R0; I64Const $5; I64Shl; Set R0
+	Get R0; Get R11; I64Or; Set R0
+	Get R0; I64Const $3; I64Shl; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; V128Or; Set V6
+	V128Const $0x500000004, $0x700000006; Get V2; V128Or; Set V2
+	Get V1; Get V6; V128Or; Set V1
+	Get V4; Get V2; V128Or; Set V4
 	Get V1; Get V3; V128And; Set V1
-	Get R2; I32WrapI64; V128Load $384; Get V3; V128Andnot; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $400; Get V3; V128Andnot; Set V3 // Block.Refs
-	Get V5; Get V2; V128Or; Set V5
-	Get V1; Get V3; V128Or; Set V1
+	Get V4; Get V0; V128And; Set V4
 
-	// Left-pack those that pass onto the items or the queue.
-	Get R7; Get R6; Get R8; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R1
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $21568; F32x4Splat; Set V3 // Entries: member
-	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $21568 // Entries: member
-	Get R2; I32WrapI64; Get V3; V128Store $0, $21584 // Entries: member
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V5; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $0 // Entries: value
-	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Entries: value
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V4; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V4; V128Store $0, $10784 // Entries: distance
-	Get R2; I32WrapI64; Get V0; V128Store $0, $10800 // Entries: distance
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R1; Get R2; I64Add; Set R1
-	Get R1; Get R7; Get R8; I64Const $1; I64And; I64Const $0; I64Ne; Select; Set R7
-	Get R1; Get R6; Get R8; I64Const $1; I64And; I64Eqz; Select; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Br next
-	End                                  // next
-	End                                  // to_done
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	I64Const $-1; Set R0
+	Get R0; Get R5; I64Sub; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	Get R2; I32WrapI64; V128Load $0; Get V2; I32x4Add; Set V6 // Cast.Keys[0]
+	Get R2; I32WrapI64; V128Load $16; Get V2; I32x4Add; Set V7 // Cast.Keys[0]
+	Get R2; I32WrapI64; V128Load $32; Get V2; I32x4Add; Set V5 // Cast.Keys[8]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $48; Get V2; I32x4Add; Set V5 // Cast.Keys[8]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $64; Get V2; I32x4Add; Set V5 // Cast.Keys[16]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $80; Get V2; I32x4Add; Set V5 // Cast.Keys[16]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $96; Get V2; I32x4Add; Set V5 // Cast.Keys[24]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $112; Get V2; I32x4Add; Set V5 // Cast.Keys[24]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $128; Get V2; I32x4Add; Set V5 // Cast.Keys[32]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $144; Get V2; I32x4Add; Set V5 // Cast.Keys[32]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $160; Get V2; I32x4Add; Set V5 // Cast.Keys[40]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $176; Get V2; I32x4Add; Set V5 // Cast.Keys[40]
+	Get V7; Get V5; I32x4MinU; Set V7
+	Get R2; I32WrapI64; V128Load $192; Get V2; I32x4Add; Set V5 // Cast.Keys[48]
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get R2; I32WrapI64; V128Load $208; Get V2; I32x4Add; Set V5 // Cast.Keys[48]
+	Get V7; Get V5; I32x4MinU; Set V7
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	Get V1; Get V2; I32x4Add; Set V5
+	Get V4; Get V2; I32x4Add; Set V2
+	Get V6; Get V5; I32x4MinU; Set V6
+	Get V7; Get V2; I32x4MinU; Set V2
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V0; V128Store $0, $0 // Cast.Keys[i]
+	Get R4; I32WrapI64; Get V3; V128Store $0, $16 // Cast.Keys[i]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R10; Get R0; I64Add; Set R10
+	Get R2; I32WrapI64; Get R10; I64Store $0, $352 // Cast.N
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	Get R5; I64Const $1; I64Add; Set R5
+	Get V6; Get V2; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R5; Get R0; I64Add; Set R5
+	Get R5; I64Const $3; I64ShrU; Set R0
+	Get R0; I64Const $31; I64And; Set R0
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $224; Set R4 // Cast.Opened[i]
+	Get R5; I64Const $7; I64And; Set R10
+	Get R12; Get R4; I64Const $40; I64Mul; I64Add; Set R0
+	Get R0; Get R10; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R0 // Block.Refs[i]
+	Get R4; Get R10; I64Add; Set R4
+	Get R4; Get R0; Get R5; I64Const $256; I64And; I64Const $0; I64Ne; Select; Set R0
+	Get R2; I32WrapI64; Get R5; I64Store $0, $368 // Cast.Key
+	Get R2; I32WrapI64; Get R0; I64Store32 $0, $384 // Cast.Next
+
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	Get R8; I64Const $1; I64Add; Set R8
+	Get R7; I32WrapI64; I64Load $25744; Set R0 // CastBatch.N
+	Get R3; I64Const $63; I64And; Set R4
+	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25600 // CastBatch.AtBlock[i]
+	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25680 // CastBatch.AtItem[i]
+	Get R5; Get R2; I32WrapI64; I64Load $376; I64Sub; Set R1 // Cast.Cut
+	Get R1; I64Const $1; I64Sub; Set R1
+	Get R1; I64Const $63; I64ShrU; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	I64Const $0; Set R2
+	Get R2; Get R1; Get R5; I64Const $256; I64And; I64Eqz; Select; Set R1
+	Get R3; Get R1; I64Sub; Set R3
+	Get R0; Get R1; I64Add; Set R0
+	Get R7; I32WrapI64; Get R0; I64Store $0, $25744 // CastBatch.N
+	Br open
+	End                                  // open
+	End                                  // to_items
 
 	// Record where to resume.
-	Get R3; I32WrapI64; Get R7; I64Store $0, $24 // Cast.N
-	Get R3; I32WrapI64; Get R4; I64Store $0, $32 // Cast.Head
-	Get R3; I32WrapI64; Get R6; I64Store $0, $40 // Cast.Tail
+	Get R7; I32WrapI64; Get R8; I64Store $0, $25664 // CastBatch.Head
+	Get R7; I32WrapI64; Get R3; I64Store $0, $25672 // CastBatch.Tail
+	I64Const $0; Set R8
+
+item:
+	Loop
+
+	// Report the next item of each member that is at one.
+	Get R8; Get R7; I32WrapI64; I64Load $25744; I64Eq; BrIf to_done // CastBatch.N
+	Get R7; Get R8; I64Add; I32WrapI64; I64Load8U $25680; Set R3 // CastBatch.AtItem[i]
+	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
+	Get R1; I32WrapI64; I64Load32U $384; Set R5 // Cast.Next
+	Get R13; Get R3; I64Const $96; I64Mul; I64Add; Set R3
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $388 // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	Get R5; I64Const $-8; I64And; Set R0
+	Get R12; Get R0; I64Const $40; I64Mul; I64Add; Set R0
+	Get R5; I64Const $7; I64And; Set R5
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R3; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V0 // Block.rows[Near], Params.A[0]
+	Get V0; Get R3; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V0 // Params.Inv[0]
+	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Params.Range[0]
+	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R3; I32WrapI64; F64Load $24; F64x2Splat; F64x2Sub; Set V3 // Block.rows[Near], Params.A[1]
+	Get V3; Get R3; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V3 // Params.Inv[1]
+	Get V0; Get V3; F64x2Pmax; Set V0
+	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $392 // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	I64Const $-1; Set R3
+	Get R3; Get R2; I64Sub; Set R3
+	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R1; I32WrapI64; V128Load $0; Get V0; I32x4Add; Set V3 // Cast.Keys[0]
+	Get R1; I32WrapI64; V128Load $16; Get V0; I32x4Add; Set V4 // Cast.Keys[0]
+	Get R1; I32WrapI64; V128Load $32; Get V0; I32x4Add; Set V1 // Cast.Keys[8]
+	Get V3; Get V1; I32x4MinU; Set V3
+	Get R1; I32WrapI64; V128Load $48; Get V0; I32x4Add; Set V1 // Cast.Keys[8]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $64; Get V0; I32x4Add; Set V1 // Cast.Keys[16]
+	Get V3; Get V1; I32x4MinU; Set V3
+	Get R1; I32WrapI64; V128Load $80; Get V0; I32x4Add; Set V1 // Cast.Keys[16]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $96; Get V0; I32x4Add; Set V1 // Cast.Keys[24]
+	Get V3; Get V1; I32x4MinU; Set V3
+	Get R1; I32WrapI64; V128Load $112; Get V0; I32x4Add; Set V1 // Cast.Keys[24]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Add; Set V1 // Cast.Keys[32]
+	Get V3; Get V1; I32x4MinU; Set V3
+	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Add; Set V1 // Cast.Keys[32]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Add; Set V1 // Cast.Keys[40]
+	Get V3; Get V1; I32x4MinU; Set V3
+	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Add; Set V1 // Cast.Keys[40]
+	Get V4; Get V1; I32x4MinU; Set V4
+	Get R1; I32WrapI64; V128Load $192; Get V0; I32x4Add; Set V1 // Cast.Keys[48]
+	Get V3; Get V1; I32x4MinU; Set V3
+	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
+	Get V4; Get V0; I32x4MinU; Set V0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	Get R2; I64Const $1; I64Add; Set R2
+	Get V3; Get V0; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R2; I64Const $3; I64ShrU; Set R3
+	Get R3; I64Const $31; I64And; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $224; Set R3 // Cast.Opened[i]
+	Get R2; I64Const $7; I64And; Set R0
+	Get R12; Get R3; I64Const $40; I64Mul; I64Add; Set R5
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R3; Get R0; I64Add; Set R3
+	Get R3; Get R5; Get R2; I64Const $256; I64And; I64Const $0; I64Ne; Select; Set R5
+	Get R1; I32WrapI64; Get R2; I64Store $0, $368 // Cast.Key
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $384 // Cast.Next
+	Get R8; I64Const $1; I64Add; Set R8
+	Br item
+	End                                  // item
+	End                                  // to_done
+	RET
+	Unreachable
+
+// castBatch3F64SIMD128 finds the next item on each of some rays and sweeps.
+TEXT ·castBatch3F64SIMD128(SB), NOSPLIT, $16-24
+to_done:
+	Block
+
+to_items:
+	Block
+	I64Load s+0(FP); Set R7
+	I64Load blocks+8(FP); Set R12
+	I64Load qs+16(FP); Set R13
+	Get R7; I32WrapI64; I64Load $25664; Set R9 // CastBatch.Head
+	Get R7; I32WrapI64; I64Load $25672; Set R4 // CastBatch.Tail
+
+open:
+	Loop
+
+	// Open a block for the member whose turn it is, if that has room.
+	Get R9; Get R4; I64Eq; BrIf to_items
+	Get R9; I64Const $63; I64And; Set R2
+	Get R7; Get R2; I64Add; I32WrapI64; I64Load8U $25600; Set R2 // CastBatch.AtBlock[i]
+	Get R7; Get R2; I64Const $400; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load $368; Set R6 // Cast.Key
+	Get R3; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
+	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R5
+
+	// Load the query.
+	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Params.Inv[0]
+	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Params.Inv[1]
+	Get R5; I32WrapI64; F64Load $80; F64x2Splat; Set V3 // Params.Inv[2]
+	Get R5; I32WrapI64; F64Load $16; F64x2Splat; Set V4 // Params.A[0]
+	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V5 // Params.A[1]
+	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Params.A[2]
+	Get R5; I32WrapI64; F64Load $40; F64x2Splat; Set V6 // Params.B[0]
+	Get R5; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Params.B[1]
+	Get R5; I32WrapI64; F64Load $56; F64x2Splat; Set V13 // Params.B[2]
+	Get R3; I32WrapI64; I64Load $352; Set R10 // Cast.N
+	Get R3; I32WrapI64; I64Load $360; Set R11 // Cast.Last
+	Get R10; I64Const $48; I64GtU; BrIf to_items
+	Get R11; I64Const $31; I64Eq; BrIf to_items
+	Get R11; I64Const $1; I64Add; Set R11
+	Get R3; I32WrapI64; Get R11; I64Store $0, $360 // Cast.Last
+	Get R0; I64Const $-8; I64And; Set R8
+	Get R3; Get R11; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R8; I64Store32 $0, $224 // Cast.Opened[i]
+	Get R0; I64Const $-8; I64And; Set R8
+	Get R12; Get R8; I64Const $56; I64Mul; I64Add; Set R8
+
+	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	Get R5; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Params.Range[0]
+	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
+	Get R8; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V0; F64x2Mul; Set V9
+	Get V10; Get V9; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V0; F64x2Mul; Set V8
+	Get V10; Get V8; F64x2Pmax; Set V8
+	Get R1; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V11 // Block.rows[Near]
+	Get V11; Get V0; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Pmax; Set V11
+	Get R1; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.rows[Near]
+	Get V4; Get V0; F64x2Mul; Set V4
+	Get V10; Get V4; F64x2Pmax; Set V4
+	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
+	Get R8; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V10 // Block.rows[Near]
+	Get V10; Get V1; F64x2Mul; Set V10
+	Get V9; Get V10; F64x2Pmax; Set V10
+	Get R1; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V1; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V1; F64x2Mul; Set V8
+	Get V11; Get V8; F64x2Pmax; Set V8
+	Get R1; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V1; F64x2Mul; Set V5
+	Get V4; Get V5; F64x2Pmax; Set V4
+	Get R5; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
+	Get R8; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V5 // Block.rows[Near]
+	Get V5; Get V3; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V10 // Block.rows[Near]
+	Get V10; Get V3; F64x2Mul; Set V10
+	Get V9; Get V10; F64x2Pmax; Set V10
+	Get R1; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V3; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V3; F64x2Mul; Set V2
+	Get V4; Get V2; F64x2Pmax; Set V4
+
+	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	Get R5; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Params.Range[1]
+	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
+	Get R8; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V8; Get V0; F64x2Mul; Set V8
+	Get V2; Get V8; F64x2Pmin; Set V8
+	Get R1; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V11 // Block.rows[Far]
+	Get V11; Get V0; F64x2Mul; Set V11
+	Get V2; Get V11; F64x2Pmin; Set V11
+	Get R1; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V12 // Block.rows[Far]
+	Get V12; Get V0; F64x2Mul; Set V12
+	Get V2; Get V12; F64x2Pmin; Set V12
+	Get R1; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Pmin; Set V0
+	Get R5; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
+	Get R8; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V1; F64x2Mul; Set V2
+	Get V8; Get V2; F64x2Pmin; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V1; F64x2Mul; Set V6
+	Get V11; Get V6; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V8 // Block.rows[Far]
+	Get V8; Get V1; F64x2Mul; Set V8
+	Get V12; Get V8; F64x2Pmin; Set V8
+	Get R1; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V1; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Pmin; Set V0
+	Get R5; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
+	Get R8; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V1 // Block.rows[Far]
+	Get V1; Get V3; F64x2Mul; Set V1
+	Get V2; Get V1; F64x2Pmin; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V2 // Block.rows[Far]
+	Get V2; Get V3; F64x2Mul; Set V2
+	Get V6; Get V2; F64x2Pmin; Set V2
+	Get R1; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V6 // Block.rows[Far]
+	Get V6; Get V3; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V7 // Block.rows[Far]
+	Get V7; Get V3; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Pmin; Set V0
+
+	// A hit has a finite entry <= exit*slack.
+	Get V1; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Le; Set V1
+	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V2; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
+	Get V10; Get V3; F64x2Le; Set V3
+	Get V10; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
+	Get V9; Get V2; F64x2Le; Set V2
+	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V2; Get V6; V128And; Set V2
+	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Le; Set V0
+	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V0; Get V6; V128And; Set V0
+
+	// Keep the lanes that have a wanted category.
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get R8; I32WrapI64; V128Load $416; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
+	Get V0; Get R8; I32WrapI64; V128Load $432; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
+
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	Get R5; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Params.Range[1]
+	Get V3; Get V5; F64x2Pmin; Set V5
+	Get V3; Get V10; F64x2Pmin; Set V2
+	Get V3; Get V9; F64x2Pmin; Set V6
+	Get V3; Get V4; F64x2Pmin; Set V3
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V4; Get V4; I32x4Add; Set V4
+	Get V3; Get V3; I32x4Add; Set V3
+	V128Const $0xfffffe00fffffe00, $0xfffffe00fffffe00; Set V5
+	Get V4; Get V5; V128And; Set V4
+	Get V3; Get V5; V128And; Set V3
+	Get R0; I64Const $1; I64And; Set R0
+	Get R0; I64Const $5; I64Shl; Set R0
+	Get R0; Get R11; I64Or; Set R0
+	Get R0; I64Const $3; I64Shl; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V5
+	V128Const $0x100000000, $0x300000002; Get V5; V128Or; Set V2
+	V128Const $0x500000004, $0x700000006; Get V5; V128Or; Set V5
+	Get V4; Get V2; V128Or; Set V4
+	Get V3; Get V5; V128Or; Set V3
+	Get V4; Get V1; V128And; Set V4
+	Get V3; Get V0; V128And; Set V3
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	I64Const $-1; Set R0
+	Get R0; Get R6; I64Sub; Set R0
+	Get R0; I32WrapI64; I32x4Splat; Set V5
+	Get R3; I32WrapI64; V128Load $0; Get V5; I32x4Add; Set V2 // Cast.Keys[0]
+	Get R3; I32WrapI64; V128Load $16; Get V5; I32x4Add; Set V6 // Cast.Keys[0]
+	Get R3; I32WrapI64; V128Load $32; Get V5; I32x4Add; Set V7 // Cast.Keys[8]
+	Get V2; Get V7; I32x4MinU; Set V2
+	Get R3; I32WrapI64; V128Load $48; Get V5; I32x4Add; Set V7 // Cast.Keys[8]
+	Get V6; Get V7; I32x4MinU; Set V6
+	Get R3; I32WrapI64; V128Load $64; Get V5; I32x4Add; Set V7 // Cast.Keys[16]
+	Get V2; Get V7; I32x4MinU; Set V2
+	Get R3; I32WrapI64; V128Load $80; Get V5; I32x4Add; Set V7 // Cast.Keys[16]
+	Get V6; Get V7; I32x4MinU; Set V6
+	Get R3; I32WrapI64; V128Load $96; Get V5; I32x4Add; Set V7 // Cast.Keys[24]
+	Get V2; Get V7; I32x4MinU; Set V2
+	Get R3; I32WrapI64; V128Load $112; Get V5; I32x4Add; Set V7 // Cast.Keys[24]
+	Get V6; Get V7; I32x4MinU; Set V6
+	Get R3; I32WrapI64; V128Load $128; Get V5; I32x4Add; Set V7 // Cast.Keys[32]
+	Get V2; Get V7; I32x4MinU; Set V2
+	Get R3; I32WrapI64; V128Load $144; Get V5; I32x4Add; Set V7 // Cast.Keys[32]
+	Get V6; Get V7; I32x4MinU; Set V6
+	Get R3; I32WrapI64; V128Load $160; Get V5; I32x4Add; Set V7 // Cast.Keys[40]
+	Get V2; Get V7; I32x4MinU; Set V2
+	Get R3; I32WrapI64; V128Load $176; Get V5; I32x4Add; Set V7 // Cast.Keys[40]
+	Get V6; Get V7; I32x4MinU; Set V6
+	Get R3; I32WrapI64; V128Load $192; Get V5; I32x4Add; Set V7 // Cast.Keys[48]
+	Get V2; Get V7; I32x4MinU; Set V2
+	Get R3; I32WrapI64; V128Load $208; Get V5; I32x4Add; Set V7 // Cast.Keys[48]
+	Get V6; Get V7; I32x4MinU; Set V6
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	Get V4; Get V5; I32x4Add; Set V7
+	Get V3; Get V5; I32x4Add; Set V5
+	Get V2; Get V7; I32x4MinU; Set V2
+	Get V6; Get V5; I32x4MinU; Set V5
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R3; Get R10; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; Get V0; V128Store $0, $0 // Cast.Keys[i]
+	Get R5; I32WrapI64; Get V1; V128Store $0, $16 // Cast.Keys[i]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R10; Get R0; I64Add; Set R10
+	Get R3; I32WrapI64; Get R10; I64Store $0, $352 // Cast.N
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	Get R6; I64Const $1; I64Add; Set R6
+	Get V2; Get V5; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R0
+	Get R6; Get R0; I64Add; Set R6
+	Get R6; I64Const $3; I64ShrU; Set R0
+	Get R0; I64Const $31; I64And; Set R0
+	Get R3; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $224; Set R5 // Cast.Opened[i]
+	Get R6; I64Const $7; I64And; Set R10
+	Get R12; Get R5; I64Const $56; I64Mul; I64Add; Set R0
+	Get R0; Get R10; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R0 // Block.Refs[i]
+	Get R5; Get R10; I64Add; Set R5
+	Get R5; Get R0; Get R6; I64Const $256; I64And; I64Const $0; I64Ne; Select; Set R0
+	Get R3; I32WrapI64; Get R6; I64Store $0, $368 // Cast.Key
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $384 // Cast.Next
+
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	Get R9; I64Const $1; I64Add; Set R9
+	Get R7; I32WrapI64; I64Load $25744; Set R0 // CastBatch.N
+	Get R4; I64Const $63; I64And; Set R5
+	Get R7; Get R5; I64Add; I32WrapI64; Get R2; I64Store8 $0, $25600 // CastBatch.AtBlock[i]
+	Get R7; Get R0; I64Add; I32WrapI64; Get R2; I64Store8 $0, $25680 // CastBatch.AtItem[i]
+	Get R6; Get R3; I32WrapI64; I64Load $376; I64Sub; Set R2 // Cast.Cut
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R2; I64Const $63; I64ShrU; Set R2
+	Get R4; Get R2; I64Add; Set R4
+	I64Const $0; Set R3
+	Get R3; Get R2; Get R6; I64Const $256; I64And; I64Eqz; Select; Set R2
+	Get R4; Get R2; I64Sub; Set R4
+	Get R0; Get R2; I64Add; Set R0
+	Get R7; I32WrapI64; Get R0; I64Store $0, $25744 // CastBatch.N
+	Br open
+	End                                  // open
+	End                                  // to_items
+
+	// Record where to resume.
+	Get R7; I32WrapI64; Get R9; I64Store $0, $25664 // CastBatch.Head
+	Get R7; I32WrapI64; Get R4; I64Store $0, $25672 // CastBatch.Tail
+	I64Const $0; Set R9
+
+item:
+	Loop
+
+	// Report the next item of each member that is at one.
+	Get R9; Get R7; I32WrapI64; I64Load $25744; I64Eq; BrIf to_done // CastBatch.N
+	Get R7; Get R9; I64Add; I32WrapI64; I64Load8U $25680; Set R4 // CastBatch.AtItem[i]
+	Get R7; Get R4; I64Const $400; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load $368; Set R3 // Cast.Key
+	Get R2; I32WrapI64; I64Load32U $384; Set R6 // Cast.Next
+	Get R13; Get R4; I64Const $7; I64Shl; I64Add; Set R4
+	Get R2; I32WrapI64; Get R6; I64Store32 $0, $388 // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R12; Get R0; I64Const $56; I64Mul; I64Add; Set R0
+	Get R6; I64Const $7; I64And; Set R6
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
+	Get R6; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R4; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V0 // Block.rows[Near], Params.A[0]
+	Get V0; Get R4; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V0 // Params.Inv[0]
+	Get R4; I32WrapI64; F64Load $88; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Params.Range[0]
+	Get R4; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
+	Get R6; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R4; I32WrapI64; F64Load $24; F64x2Splat; F64x2Sub; Set V1 // Block.rows[Near], Params.A[1]
+	Get V1; Get R4; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V1 // Params.Inv[1]
+	Get V0; Get V1; F64x2Pmax; Set V0
+	Get R4; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
+	Get R6; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R4; I32WrapI64; F64Load $32; F64x2Splat; F64x2Sub; Set V1 // Block.rows[Near], Params.A[2]
+	Get V1; Get R4; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V1 // Params.Inv[2]
+	Get V0; Get V1; F64x2Pmax; Set V0
+	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Params.Range[1]
+	Get R2; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $392 // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	I64Const $-1; Set R4
+	Get R4; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
+	Get R2; I32WrapI64; V128Load $0; Get V0; I32x4Add; Set V1 // Cast.Keys[0]
+	Get R2; I32WrapI64; V128Load $16; Get V0; I32x4Add; Set V3 // Cast.Keys[0]
+	Get R2; I32WrapI64; V128Load $32; Get V0; I32x4Add; Set V4 // Cast.Keys[8]
+	Get V1; Get V4; I32x4MinU; Set V1
+	Get R2; I32WrapI64; V128Load $48; Get V0; I32x4Add; Set V4 // Cast.Keys[8]
+	Get V3; Get V4; I32x4MinU; Set V3
+	Get R2; I32WrapI64; V128Load $64; Get V0; I32x4Add; Set V4 // Cast.Keys[16]
+	Get V1; Get V4; I32x4MinU; Set V1
+	Get R2; I32WrapI64; V128Load $80; Get V0; I32x4Add; Set V4 // Cast.Keys[16]
+	Get V3; Get V4; I32x4MinU; Set V3
+	Get R2; I32WrapI64; V128Load $96; Get V0; I32x4Add; Set V4 // Cast.Keys[24]
+	Get V1; Get V4; I32x4MinU; Set V1
+	Get R2; I32WrapI64; V128Load $112; Get V0; I32x4Add; Set V4 // Cast.Keys[24]
+	Get V3; Get V4; I32x4MinU; Set V3
+	Get R2; I32WrapI64; V128Load $128; Get V0; I32x4Add; Set V4 // Cast.Keys[32]
+	Get V1; Get V4; I32x4MinU; Set V1
+	Get R2; I32WrapI64; V128Load $144; Get V0; I32x4Add; Set V4 // Cast.Keys[32]
+	Get V3; Get V4; I32x4MinU; Set V3
+	Get R2; I32WrapI64; V128Load $160; Get V0; I32x4Add; Set V4 // Cast.Keys[40]
+	Get V1; Get V4; I32x4MinU; Set V1
+	Get R2; I32WrapI64; V128Load $176; Get V0; I32x4Add; Set V4 // Cast.Keys[40]
+	Get V3; Get V4; I32x4MinU; Set V3
+	Get R2; I32WrapI64; V128Load $192; Get V0; I32x4Add; Set V4 // Cast.Keys[48]
+	Get V1; Get V4; I32x4MinU; Set V1
+	Get R2; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
+	Get V3; Get V0; I32x4MinU; Set V0
+
+	// Move on to the least key, and find its item's slot or its block's ref.
+	Get R3; I64Const $1; I64Add; Set R3
+	Get V1; Get V0; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R4
+	Get R3; Get R4; I64Add; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R4
+	Get R4; I64Const $31; I64And; Set R4
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $224; Set R4 // Cast.Opened[i]
+	Get R3; I64Const $7; I64And; Set R0
+	Get R12; Get R4; I64Const $56; I64Mul; I64Add; Set R6
+	Get R6; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	Get R4; Get R0; I64Add; Set R4
+	Get R4; Get R6; Get R3; I64Const $256; I64And; I64Const $0; I64Ne; Select; Set R6
+	Get R2; I32WrapI64; Get R3; I64Store $0, $368 // Cast.Key
+	Get R2; I32WrapI64; Get R6; I64Store32 $0, $384 // Cast.Next
+	Get R9; I64Const $1; I64Add; Set R9
+	Br item
+	End                                  // item
+	End                                  // to_done
 	RET
 	Unreachable

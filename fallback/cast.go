@@ -9,36 +9,58 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// Cast lists the items on a ray or sweep.
+// Cast finds the next item on a ray or sweep.
 func Cast[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], q *query.Params[T, V]) {
-	for canCast(s) {
-		castInto(s, abi.CastStride, blocks, q)
+	for s.Key&abi.CastItemBit == 0 {
+		if s.Full() {
+			s.Found = 0
+			return
+		}
+		openNext(s, blocks, q)
+		if s.Key > s.Cut {
+			s.Found = 0
+			return
+		}
 	}
+	takeNext(s, blocks, q)
 }
 
-func canCast(s *abi.Cast) bool {
-	return s.Head < s.Tail && s.Tail < s.Limit && s.N+s.Tail-s.Head < s.Width
-}
-
-// castInto opens the first block of the queue, and returns where it put the lanes that pass.
-func castInto[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, stride int, blocks []block.Block[T, V], q *query.Params[T, V]) (from, to int) {
-	ref := block.Ref(s.Entries[s.Head])
-	s.Head++
+// openNext adds the keys of the next block's lanes, and moves on.
+func openNext[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], q *query.Params[T, V]) {
+	ref := block.Ref(s.Next)
 	b := &blocks[ref.Index()]
-	end := &s.Tail
-	if ref.IsLeaf() {
-		end = &s.N
-	}
-	from = *end
+	s.Last++
+	s.Opened[s.Last] = ref.Slot(0)
+	label := uint32(ref&block.Leaf)*abi.CastItemBit | uint32(s.Last*lanes)
 	var dist [lanes]T
 	for pass := passing(q, b, &dist) & sharing(&b.Cats, q.Mask); pass != 0; pass &= pass - 1 {
 		lane := bits.TrailingZeros(pass) % lanes
-		s.Entries[*end] = b.Refs[lane]
-		if ref.IsLeaf() {
-			s.Entries[*end] = uint32(ref.Slot(lane))
-		}
-		s.Entries[stride+*end] = top(dist[lane])
-		*end++
+		s.Keys[s.N] = top(dist[lane])<<1&^abi.CastTieBreak | label | uint32(lane)
+		s.N++
 	}
-	return from, *end
+	moveOn(s, blocks)
+}
+
+// takeNext reports the next item, and moves on.
+func takeNext[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], q *query.Params[T, V]) {
+	s.Found = block.Slot(s.Next)
+	var box broadside.Box[T, V]
+	blocks[s.Found.Index()].Box(s.Found.Lane(), &box)
+	s.Dist = query.Bits(q.Distance(&box.Min, &box.Max))
+	moveOn(s, blocks)
+}
+
+// moveOn goes to the least key that is not spent. Spent keys wrap around, and so lie farthest ahead.
+func moveOn[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V]) {
+	floor := uint32(s.Key + 1)
+	ahead := -floor
+	for _, key := range s.Keys[:s.N] {
+		ahead = min(ahead, key-floor)
+	}
+	s.Key += 1 + uint64(ahead)
+	slot := s.Opened[s.Key/lanes%abi.CastBlocks] + block.Slot(s.Key%lanes)
+	s.Next = uint32(slot)
+	if s.Key&abi.CastItemBit == 0 {
+		s.Next = blocks[slot.Index()].Refs[slot.Lane()]
+	}
 }

@@ -7,14 +7,19 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// CastBatch lists the items on the rays and sweeps of qs that are in the queue.
-func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], qs []query.Params[T, V]) {
-	members := s.Entries[2*abi.CastBatchStride:]
-	for canCast(s) {
-		member := members[s.Head]
-		from, to := castInto(s, abi.CastBatchStride, blocks, &qs[member])
-		for i := from; i < to; i++ {
-			members[i] = member
+// CastBatch finds the next item on each of some rays and sweeps.
+func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.CastBatch, blocks []block.Block[T, V], qs []query.Params[T, V]) {
+	for s.Head != s.Tail {
+		member := s.AtBlock[s.Head%abi.CastWindow]
+		c := &s.Casts[member]
+		if c.Full() {
+			break
 		}
+		s.Head++
+		openNext(c, blocks, &qs[member])
+		s.Enlist(member)
+	}
+	for _, member := range s.AtItem[:s.N] {
+		takeNext(&s.Casts[member], blocks, &qs[member])
 	}
 }

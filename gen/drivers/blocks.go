@@ -31,8 +31,11 @@ func (k *emitter) address(slab, ref vm.Reg) vm.Reg {
 
 // prefetch asks for the block whose ref lies at an address. A stale ref does no harm, since a
 // prefetch cannot fault.
-func (k *emitter) prefetch(slab vm.Reg, ref vm.Mem) {
-	blk := k.address(slab, k.load(wordSize, ref))
+func (k *emitter) prefetch(slab vm.Reg, ref vm.Mem) { k.prefetchRef(slab, k.load(wordSize, ref)) }
+
+// prefetchRef is prefetch for a ref or slot in a register.
+func (k *emitter) prefetchRef(slab, ref vm.Reg) {
+	blk := k.address(slab, ref)
 	for line := 0; line < k.block.size(); line += cacheLine {
 		k.Prefetch(blk.At(line).Named("Block"))
 	}

@@ -127,7 +127,9 @@ func (m *Machine) Partition(bits vm.Reg) func(words vm.Row) vm.Row {
 func (m *Machine) loadOrder(name string, list func(mask int) []int, bits vm.Reg) [2]vm.Reg {
 	orders := make([]uint64, 256*4)
 	for mask := range 256 {
-		for i, lane := range list(mask) {
+		var words [8]int
+		copy(words[:], list(mask))
+		for i, lane := range words {
 			orders[4*mask+i/2] |= (0x03020100 + 0x04040404*uint64(lane)) << (i % 2 * 32)
 		}
 	}

@@ -221,7 +221,7 @@ type Vectors interface {
 	NewBitmask() Bitmask
 	// AnyLane returns zero if no lane of a mask is set.
 	AnyLane(mask Vec) Reg
-	// Pack moves the words that an eight-bit mask selects to the front.
+	// Pack moves the words that an eight-bit mask selects to the front. Each word after them is the first word, or 0.
 	Pack(bits Reg, words Row) Row
 	// Partition returns a function that puts a row of words, which must not be loaded yet, in the
 	// order that Partitioned gives for an eight-bit mask.

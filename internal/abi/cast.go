@@ -1,28 +1,72 @@
 package abi
 
-import "github.com/broadside/broadside/internal/block"
+import (
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/query"
+)
 
-// Cast lists the items on a ray or sweep with their distances, in no useful order. Unlike a Walk it
-// treats leaves and inner blocks alike, so it has no branch that an uneven tree could mispredict.
+// Cast finds the next item on a ray or sweep, best first. Unlike Ordered it has no heap, whose
+// branches cannot be predicted: it takes the least of a short list of keys, a row at a time.
 //
-// Entries has columns, a stride apart: the slots of items or the refs of blocks, then the top 32 bits
-// of their distances, and in a batch their members. Items lie before N, and the queue of blocks from
-// Head to Tail. The kernel stops when the queue is empty, when Tail reaches Limit, or when Width items
-// and blocks are waiting. It writes up to a block's lanes past N and Tail. It leaves Skip to the caller.
+// A key names a lane that the path meets. From its top bit down, it has
+//
+//	23 bits  the top of the lane's distance, without the sign; this is its level
+//	 1 bit   set for an item, so that the blocks of a level are opened before its items come
+//	 5 bits  the position of its block in Opened
+//	 3 bits  the lane
+//
+// So the keys of a block's lanes are greater than its own, and no key need be removed: those up to
+// Key are spent. Within a level, items come in no useful order. The kernel leaves Skip to the caller.
 type Cast struct {
-	Entries       []uint32
-	N, Head, Tail int
-	Limit, Width  int
+	Keys   [CastKeys]uint32       // from N on, each is 0 or repeats an earlier one
+	Opened [CastBlocks]block.Slot // the first slot of each block that has been opened, from 1 to Last
+	N      int
+	Last   int
+
+	Key  uint64 // whose turn it is; from 1<<32 up if none is left
+	Cut  uint64 // the greatest key worth taking
+	Next uint32 // the ref of Key's block, or the slot of its item
+
+	Found block.Slot // the item that was taken; 0 if the kernel stopped at the cut, or for lack of room
+	Dist  uint64     // the bits of its distance
 }
 
-// The greatest Width and Limit, and the stride, for one query and for a batch.
-// The queue starts a block's lanes after that Width.
+// The room of a Cast.
 const (
-	CastWidth  = 32
-	CastLimit  = 96
-	CastStride = CastLimit + block.Lanes
-
-	CastBatchWidth  = 1024
-	CastBatchLimit  = 2688
-	CastBatchStride = CastBatchLimit + block.Lanes
+	CastKeys   = 56
+	CastBlocks = 32
 )
+
+// The parts of a key.
+const (
+	CastItemBit  = CastBlocks * block.Lanes
+	CastTieBreak = 2*CastItemBit - 1 // all but the level
+)
+
+// Full reports whether there is no room to open a block.
+func (c *Cast) Full() bool { return c.N > CastKeys-block.Lanes || c.Last == CastBlocks-1 }
+
+// CastWindow is the most members of a CastBatch.
+const CastWindow = 64
+
+// CastBatch is a Cast for each of several members. They open a block each in turn, so none waits for its own.
+// When all have come to an item or to their cuts, or when the one whose turn it is has no room, the kernel
+// takes an item for each member in AtItem.
+type CastBatch struct {
+	Casts [CastWindow]Cast
+
+	AtBlock    [CastWindow]uint8 // a ring of members, from Head to Tail
+	Head, Tail int
+	AtItem     [CastWindow]uint8
+	N          int
+}
+
+// Enlist adds a member to AtBlock or AtItem, unless it is past its cut. It has no branch.
+func (s *CastBatch) Enlist(member uint8) {
+	c := &s.Casts[member%CastWindow]
+	going, atItem := query.Bit(c.Key <= c.Cut), int(c.Key/CastItemBit%2)
+	s.AtBlock[uint(s.Tail)%CastWindow] = member
+	s.AtItem[uint(s.N)%CastWindow] = member
+	s.Tail += going &^ atItem
+	s.N += going & atItem
+}

@@ -1,40 +1,69 @@
 package dispatch_test
 
 import (
+	"math"
+
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/query"
 )
 
-// cast runs Cast or CastBatch until it stops, and then on with ever more room.
-func (r *rig[T, V]) cast(batch bool) {
+// beginCast readies a zero Cast, with some of its room used up so that it can run out.
+func (r *rig[T, V]) beginCast(c *abi.Cast) {
+	c.Next = uint32(r.root)
+	c.Cut = math.MaxUint32
+	c.N = r.limit
+	c.Last = r.want
+}
+
+// noteCast leaves out what has no meaning once no key is left.
+func (r *rig[T, V]) noteCast(c *abi.Cast) {
+	r.note(uint64(c.N), uint64(c.Last), uint64(c.Found), c.Dist)
+	for _, key := range c.Keys[r.limit:c.N] {
+		r.note(uint64(key))
+	}
+	if c.Key <= math.MaxUint32 {
+		r.note(c.Key, uint64(c.Next))
+	}
+}
+
+// cast runs Cast until it has no key or no room left.
+func (r *rig[T, V]) cast() {
 	if r.qs[0].Kind != query.Slab {
 		return
 	}
-	width, limit, stride, columns, members := abi.CastWidth, abi.CastLimit, abi.CastStride, 2, 1
-	if batch {
-		width, limit, stride, columns, members = abi.CastBatchWidth, abi.CastBatchLimit, abi.CastBatchStride, 3, len(r.qs)
+	c := &guarded[abi.Cast](r.t, r.front, 1)[0]
+	r.beginCast(c)
+	for more := true; more; more = c.Found != 0 && c.Key <= c.Cut {
+		dispatch.Cast(c, r.blocks, &r.qs[0])
+		r.noteCast(c)
 	}
-	start := limit - 30*members // so that the queue can reach the end of its column
-	s := abi.Cast{Entries: guarded[uint32](r.t, r.front, columns*stride), Head: start, Tail: start + members}
-	for member := 1; member < members; member++ {
-		s.Entries[2*stride+start+member] = uint32(member)
+}
+
+// castBatch runs CastBatch until no member has a key and room left.
+func (r *rig[T, V]) castBatch() {
+	if r.qs[0].Kind != query.Slab {
+		return
 	}
-	for _, room := range [][2]int{{1 + r.want, limit}, {width, start + r.limit/2}, {width, limit}} {
-		s.Width, s.Limit = room[0], room[1]
-		if batch {
-			dispatch.CastBatch(&s, r.blocks, r.qs)
-		} else {
-			dispatch.Cast(&s, r.blocks, &r.qs[0])
+	s := &guarded[abi.CastBatch](r.t, r.front, 1)[0]
+	s.Head = abi.CastWindow - r.want // so that the ring wraps
+	s.Tail = s.Head
+	for member := range r.qs {
+		r.beginCast(&s.Casts[member])
+		s.Enlist(uint8(member))
+	}
+	for s.Head != s.Tail || s.N > 0 {
+		dispatch.CastBatch(s, r.blocks, r.qs)
+		r.note(uint64(s.Head), uint64(s.Tail), uint64(s.N))
+		for member := range r.qs {
+			r.noteCast(&s.Casts[member])
 		}
-		r.note(uint64(s.N), uint64(s.Head), uint64(s.Tail))
-	}
-	for column := range columns {
-		for at, word := range s.Entries[column*stride:][:s.Tail] {
-			if at < s.N || at >= start {
-				r.note(uint64(word))
-			}
+		s.Head = min(s.Head+1, s.Tail) // drops a member that has no room
+		members := s.AtItem[:s.N]
+		s.N = 0
+		for _, member := range members {
+			s.Enlist(member)
 		}
 	}
 }

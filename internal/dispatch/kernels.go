@@ -71,7 +71,7 @@ func Cast[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Blo
 }
 
 // CastBatch runs [fallback.CastBatch] or its twin in assembly.
-func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], qs []query.Params[T, V]) {
+func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.CastBatch, blocks []block.Block[T, V], qs []query.Params[T, V]) {
 	if simd.Load() {
 		asm.CastBatch(s, blocks, qs)
 	} else {

@@ -46,7 +46,7 @@ func Cast[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Blo
 }
 
 // CastBatch runs [fallback.CastBatch].
-func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], qs []query.Params[T, V]) {
+func CastBatch[T broadside.Float, V broadside.Vec[T]](s *abi.CastBatch, blocks []block.Block[T, V], qs []query.Params[T, V]) {
 	fallback.CastBatch(s, blocks, qs)
 }
 

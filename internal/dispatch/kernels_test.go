@@ -298,7 +298,7 @@ func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 		"Cross": func() { r.cross(0) }, "Cross apart": func() { r.cross(abi.Apart) },
 		"Prune": r.pruner(g), "Escape": r.escaper(g),
 		"Nearest": r.nearest, "Ordered": r.ordered, "Refit and Place": func() { r.upkeep(boxes[0]) },
-		"Pool": r.pool, "Cast": func() { r.cast(false) }, "CastBatch": func() { r.cast(true) },
+		"Pool": r.pool, "Cast": r.cast, "CastBatch": r.castBatch,
 		"Split": func() { r.split(boxes) },
 	} {
 		var scalar []uint64

@@ -4,8 +4,10 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 // memberTest is the exact test of a batch. Nil takes each box as it is.
@@ -37,50 +39,97 @@ func setMiss[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V]) {
 	h.ID = -1
 }
 
+var castBatches = reuse.NewFreeList[abi.CastBatch]()
+
 // firstOfEach casts the rays and sweeps of each window together. Other shapes go one by one.
 func firstOfEach[T broadside.Float, V broadside.Vec[T]](hits []broadside.Hit[T, V], t *block.Tree[T, V], qs []query.Params[T, V], exact memberTest[T, V]) {
-	var paths [castWindow]query.Params[T, V]
-	loan := castRooms.Get()
-	c := caster[T, V]{tree: t}
-	for c.first = 0; c.first < len(qs); c.first += castWindow {
-		members := qs[c.first:min(c.first+castWindow, len(qs))]
-		room := &loan.Value
-		c.paths = paths[:copy(paths[:], members)]
-		c.open = 0
-		for i := range members {
-			room.members[i] = castMember{best: unbeaten(&members[i]), clip: noClip}
-			if members[i].Kind == query.Slab {
-				c.open |= 1 << i
-			} else {
-				c.finish(room, i, exact)
-			}
-		}
-		c.seed(room, castShare)
-		c.run(room, members, exact)
-		for i := range members {
-			if h, best := &hits[c.first+i], room.members[i].best; best.Tag == noItem {
+	loan := castBatches.Get()
+	w := castWindow[T, V]{tree: t}
+	for w.first = 0; w.first < len(qs); w.first += abi.CastWindow {
+		w.qs = qs[w.first:min(w.first+abi.CastWindow, len(qs))]
+		w.run(&loan.Value, exact)
+		for i, best := range w.best[:len(w.qs)] {
+			if h := &hits[w.first+i]; best.Tag == noItem {
 				setMiss(h)
 			} else {
-				hitOf(h, t, members[i].Kind, best)
+				hitOf(h, t, w.qs[i].Kind, best)
 			}
 		}
 	}
-	castRooms.Put(loan, 0)
+	castBatches.Put(loan, 0)
 }
 
-// firstOnCrowdedPath goes on with a Cast that has run out of room, as a batch of one.
-func firstOnCrowdedPath[T broadside.Float, V broadside.Vec[T]](
-	begun *abi.Cast, t *block.Tree[T, V], q *query.Params[T, V], exact func(broadside.Hit[T, V], T) (T, bool),
-) abi.Candidate {
-	loan := castRooms.Get()
-	room := &loan.Value
-	room.members[0] = castMember{best: unbeaten(q), clip: noClip}
-	paths, members := [1]query.Params[T, V]{*q}, [1]query.Params[T, V]{*q}
-	c := caster[T, V]{tree: t, paths: paths[:], open: 1}
-	c.seed(room, abi.CastWidth)
-	room.adopt(begun)
-	c.run(room, members[:], func(_ int, h broadside.Hit[T, V], best T) (T, bool) { return exact(h, best) })
-	best := room.members[0].best
-	castRooms.Put(loan, 0)
-	return best
+// castWindow is the members of a batch that are cast together. The kernel's state and the exact test are
+// kept apart from it, since escape analysis would otherwise move the caller's closure to the heap.
+type castWindow[T broadside.Float, V broadside.Vec[T]] struct {
+	tree  *block.Tree[T, V]
+	qs    []query.Params[T, V]
+	first int // the position of the first member in its batch
+	best  [abi.CastWindow]abi.Candidate
+}
+
+// run finds the best of each member.
+func (w *castWindow[T, V]) run(s *abi.CastBatch, exact memberTest[T, V]) {
+	s.Head = 0
+	s.Tail = 0
+	s.N = 0
+	clear(s.Casts[:len(w.qs)])
+	for i := range w.qs {
+		w.best[i] = unbeaten(&w.qs[i])
+		if w.qs[i].Kind != query.Slab {
+			w.finish(i, 0, exact)
+			continue
+		}
+		beginCast(&s.Casts[i], w.tree.Root)
+		s.AtBlock[s.Tail] = uint8(i)
+		s.Tail++
+	}
+	for s.Head != s.Tail || s.N > 0 {
+		dispatch.CastBatch(s, w.tree.Blocks, w.qs)
+		if s.Head != s.Tail {
+			i := int(s.AtBlock[s.Head%abi.CastWindow])
+			if c := &s.Casts[i]; !makeRoom(c) {
+				w.finish(i, levelStart[T](c.Key), exact)
+				s.Head++
+			}
+		}
+		w.offer(s, exact)
+	}
+}
+
+// offer tries the items that the kernel has taken, and enlists the members that might still do better.
+func (w *castWindow[T, V]) offer(s *abi.CastBatch, exact memberTest[T, V]) {
+	var h broadside.Hit[T, V]
+	members := s.AtItem[:s.N]
+	s.N = 0
+	for _, member := range members {
+		i := int(member % abi.CastWindow)
+		c, best := &s.Casts[i], &w.best[i]
+		item := foundBy(c, w.tree)
+		if item.Before(*best) != 0 && item.ID() != w.qs[i].Skip {
+			if exact != nil {
+				w.tree.Item(c.Found, &h.Item)
+				h.Entry = query.FromBits[T](item.Dist)
+				dist, ok := exact(w.first+i, h, query.FromBits[T](best.Dist))
+				item = better(*best, item, dist, ok)
+			}
+			*best = item
+			c.Cut = levelEnd[T](item.Dist)
+		}
+		s.Enlist(member)
+	}
+}
+
+// finish searches for a member by itself. It has been offered the items whose distances are below the bits of floor.
+func (w *castWindow[T, V]) finish(i int, floor uint64, exact memberTest[T, V]) {
+	if exact != nil {
+		w.best[i] = firstBeyond(w.tree, &w.qs[i], floor, w.best[i], func(h broadside.Hit[T, V], best T) (T, bool) {
+			return exact(w.first+i, h, best)
+		})
+		return
+	}
+	var best [1 + 2]abi.Candidate
+	if len(nearest(best[:], w.tree, &w.qs[i])) > 0 {
+		w.best[i] = best[1]
+	}
 }

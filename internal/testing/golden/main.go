@@ -14,7 +14,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0x23ab812b88d1adef
+const golden digest = 0x6bddfb10af48a4c1
 
 func main() {
 	for _, backend := range kernels.Available() {
