@@ -1287,10 +1287,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V6; Get V2; V128Andnot; Set V2
@@ -1412,11 +1416,15 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -1433,11 +1441,15 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -1481,10 +1493,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -1529,10 +1545,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -1855,10 +1875,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V5; Get V1; V128Andnot; Set V1
@@ -1994,10 +2018,14 @@ to_whole:
 	Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -2013,10 +2041,14 @@ to_whole:
 	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -2060,10 +2092,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -2108,10 +2144,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -2392,10 +2432,14 @@ to_leaf:
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
@@ -2420,10 +2464,14 @@ to_leaf:
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -2439,10 +2487,14 @@ to_leaf:
 	Get V1; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -2465,10 +2517,14 @@ to_leaf:
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
@@ -2871,10 +2927,14 @@ plane5:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $16 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $32 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get V1; Get V3; V128Andnot; Set V1
@@ -3023,11 +3083,15 @@ plane7:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -3044,11 +3108,15 @@ plane7:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -3092,10 +3160,14 @@ plane7:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -3140,10 +3212,14 @@ plane7:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -3463,10 +3539,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V9
+	Get R0; I32WrapI64; Get V9; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V7; Get V1; V128Andnot; Set V1
@@ -3596,11 +3676,15 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -3617,11 +3701,15 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -3665,10 +3753,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -3713,10 +3805,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -3848,7 +3944,7 @@ to_whole:
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
 	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V2 // Params.A[2]
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Params.Range[1]
+	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
@@ -3862,30 +3958,30 @@ to_whole:
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V6; F32x4Pmax; Set V6
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V5 // Block.MaxX
+	Get V5; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
-	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
-	Get V0; Get V3; F32x4Pmax; Set V0
+	Get V0; Get V5; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
-	Get V4; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V6; Get V3; F32x4Add; Set V6
-	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
+	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V5 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V3 // Block.MaxY
+	Get V3; Get V5; F32x4Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get V6; Get V5; F32x4Add; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V5 // Block.MinY
 	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
-	Get V1; Get V3; F32x4Pmax; Set V1
+	Get V1; Get V5; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get R1; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V1 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Block.MaxZ
-	Get V3; Get V1; F32x4Pmax; Set V1
+	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V5 // Block.MaxZ
+	Get V5; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V6; Get V1; F32x4Add; Set V1
@@ -3895,8 +3991,8 @@ to_whole:
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V1; Get V5; F32x4Le; Set V1
-	Get V0; Get V5; F32x4Le; Set V0
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V0; Get V4; F32x4Le; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V1; Get R1; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
@@ -3938,7 +4034,7 @@ to_whole:
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V2
-	Get R1; I32WrapI64; V128Load $192; Get V2; V128Or; Set V5 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; V128Or; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
@@ -3950,7 +4046,7 @@ to_whole:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V5; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
@@ -3968,53 +4064,53 @@ to_whole:
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V6; F32x4Pmax; Set V6
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V5 // Block.MaxX
+	Get V5; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
-	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxX
-	Get V4; Get V3; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxX
+	Get V3; Get V5; F32x4Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V8 // Block.MaxY
+	Get V8; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V8 // Block.MaxY
-	Get V8; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Add; Set V6
-	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V4 // Block.MinY
+	Get V6; Get V3; F32x4Add; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
 	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V8 // Block.MaxY
-	Get V8; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get R1; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V4 // Block.MinZ
+	Get V8; Get V3; F32x4Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Add; Set V5
+	Get R1; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V3 // Block.MinZ
 	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
-	Get V8; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Add; Set V6
-	Get R1; I32WrapI64; V128Load $80; Get V2; F32x4Sub; Set V4 // Block.MinZ
+	Get V8; Get V3; F32x4Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get V6; Get V3; F32x4Add; Set V6
+	Get R1; I32WrapI64; V128Load $80; Get V2; F32x4Sub; Set V3 // Block.MinZ
 	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V8 // Block.MaxZ
-	Get V8; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V6; Get V5; F32x4Le; Set V6
-	Get V3; Get V5; F32x4Le; Set V3
+	Get V8; Get V3; F32x4Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Add; Set V5
+	Get V6; Get V4; F32x4Le; Set V6
+	Get V5; Get V4; F32x4Le; Set V5
 
 	// Keep the lanes that have a wanted category.
 	Get V6; Get R1; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V5; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V4 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V3 // Block.MaxX
 	Get V0; Get R1; I32WrapI64; V128Load $0; F32x4Sub; Set V8 // Block.MinX
-	Get V8; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
+	Get V8; Get V3; F32x4Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
+	Get V3; Get V3; F32x4Mul; Set V3
 	Get R1; I32WrapI64; V128Load $112; Get V0; F32x4Sub; Set V8 // Block.MaxX
 	Get V0; Get R1; I32WrapI64; V128Load $16; F32x4Sub; Set V0 // Block.MinX
 	Get V0; Get V8; F32x4Pmax; Set V0
@@ -4025,7 +4121,7 @@ to_whole:
 	Get V9; Get V8; F32x4Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
 	Get V8; Get V8; F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
+	Get V3; Get V8; F32x4Add; Set V3
 	Get R1; I32WrapI64; V128Load $144; Get V1; F32x4Sub; Set V8 // Block.MaxY
 	Get V1; Get R1; I32WrapI64; V128Load $48; F32x4Sub; Set V1 // Block.MinY
 	Get V1; Get V8; F32x4Pmax; Set V1
@@ -4037,53 +4133,57 @@ to_whole:
 	Get V8; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get V4; Get V1; F32x4Add; Set V1
-	Get R1; I32WrapI64; V128Load $176; Get V2; F32x4Sub; Set V4 // Block.MaxZ
+	Get V3; Get V1; F32x4Add; Set V1
+	Get R1; I32WrapI64; V128Load $176; Get V2; F32x4Sub; Set V3 // Block.MaxZ
 	Get V2; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V2 // Block.MinZ
-	Get V2; Get V4; F32x4Pmax; Set V2
+	Get V2; Get V3; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V1; Get V5; F32x4Le; Set V1
-	Get V0; Get V5; F32x4Le; Set V0
+	Get V1; Get V4; F32x4Le; Set V1
+	Get V0; Get V4; F32x4Le; Set V0
 	Get R1; I32WrapI64; V128Load $224; Get V7; V128Andnot; Set V2 // Block.Cats
-	Get R1; I32WrapI64; V128Load $240; Get V7; V128Andnot; Set V5 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V7; V128Andnot; Set V4 // Block.Cats
 	V128Const $0x0, $0x0; Set V7
 	Get V2; Get V7; I32x4Eq; Set V2
-	Get V5; Get V7; I32x4Eq; Set V5
+	Get V4; Get V7; I32x4Eq; Set V4
 	Get V1; Get V2; V128And; Set V1
-	Get V0; Get V5; V128And; Set V0
+	Get V0; Get V4; V128And; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V6; Get V1; V128And; Set V2
-	Get V3; Get V0; V128And; Set V5
-	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get V5; Get V0; V128And; Set V4
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get R1; I32WrapI64; V128Load $208; Set V7 // Block.Refs
 	Get R1; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V7; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V7; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V7 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V7; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V7; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V7; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V7; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V7; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V7; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V7; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V7; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V6; Get V1; V128Andnot; Set V1
-	Get V3; Get V0; V128Andnot; Set V0
+	Get V5; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -4118,16 +4218,16 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V6; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V6; Get V5; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
@@ -4158,30 +4258,30 @@ to_whole:
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V6; F32x4Pmax; Set V6
+	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V5 // Block.MaxX
+	Get V5; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
-	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
-	Get V0; Get V3; F32x4Pmax; Set V0
+	Get V0; Get V5; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
-	Get V4; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V6; Get V3; F32x4Add; Set V6
-	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
+	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V5 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V3 // Block.MaxY
+	Get V3; Get V5; F32x4Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get V6; Get V5; F32x4Add; Set V6
+	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V5 // Block.MinY
 	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
-	Get V1; Get V3; F32x4Pmax; Set V1
+	Get V1; Get V5; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get R1; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V1 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Block.MaxZ
-	Get V3; Get V1; F32x4Pmax; Set V1
+	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V5 // Block.MaxZ
+	Get V5; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V6; Get V1; F32x4Add; Set V1
@@ -4191,21 +4291,21 @@ to_whole:
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V1; Get V5; F32x4Le; Set V2
-	Get V0; Get V5; F32x4Le; Set V5
+	Get V1; Get V4; F32x4Le; Set V2
+	Get V0; Get V4; F32x4Le; Set V4
 
 	// Keep the lanes that have a wanted category.
 	Get V2; Get R1; I32WrapI64; V128Load $224; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get V5; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $240; Get V7; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Params.Skip
 	Get R1; I32WrapI64; V128Load $192; Get V7; I32x4Eq; Set V6 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V7; I32x4Eq; Set V7 // Block.Refs
 	Get V2; Get V6; V128Andnot; Set V2
-	Get V5; Get V7; V128Andnot; Set V5
-	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V7; V128Andnot; Set V4
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 	Br to_plain
@@ -4215,41 +4315,49 @@ to_whole:
 	// Mode Distances: output each item with its distance.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get R1; I32WrapI64; V128Load $208; Set V7 // Block.Refs
 	Get R1; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V7; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V7; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V5; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V5; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V2
-	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V5
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V4
 	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V7 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get V5; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V4; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V5; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V5; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -4263,9 +4371,9 @@ to_whole:
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V5 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V5; V128Andnot; Set V1
+	Get V1; Get V4; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -4287,16 +4395,20 @@ to_whole:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -4341,10 +4453,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -4661,10 +4777,14 @@ to_leaf:
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
@@ -4690,10 +4810,14 @@ to_leaf:
 	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -4709,10 +4833,14 @@ to_leaf:
 	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -4735,10 +4863,14 @@ to_leaf:
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
@@ -5171,10 +5303,14 @@ plane5:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V2; Get V3; V128Andnot; Set V2
@@ -5333,11 +5469,15 @@ plane7:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V4
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -5354,11 +5494,15 @@ plane7:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V4
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
@@ -5402,10 +5546,14 @@ plane7:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -5450,10 +5598,14 @@ plane7:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R3; I64Ne; BrIf next
@@ -5801,10 +5953,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V9 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V9; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V9; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V9; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V9; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V9; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R1; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V9; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V9; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V9; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V6; Get V2; V128Andnot; Set V2
@@ -6015,10 +6171,14 @@ lane3:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R4; I64Ne; BrIf next
@@ -6063,10 +6223,14 @@ lane3:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R4; I64Ne; BrIf next
@@ -6203,8 +6367,8 @@ to_whole:
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F64Load $24; F64x2Splat; Set V1 // Params.A[1]
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Params.Range[1]
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
+	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V2 // Params.Range[1]
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
 	Get R12; Get R0; I64Const $40; I64Mul; I64Add; Set R0
@@ -6227,49 +6391,49 @@ to_whole:
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V2 // Block.MaxX
-	Get V2; Get V4; F64x2Pmax; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V3 // Block.MaxX
+	Get V3; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V2 // Block.MinX
+	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V2; F64x2Pmax; Set V0
+	Get V0; Get V3; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V5 // Block.MaxY
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get V5; Get V3; F64x2Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Add; Set V7
+	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V5 // Block.MaxY
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Add; Set V6
-	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get V5; Get V3; F64x2Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Add; Set V6
+	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V5 // Block.MaxY
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get V5; Get V3; F64x2Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V4; Get V3; F64x2Add; Set V4
+	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V1 // Block.MaxY
-	Get V1; Get V2; F64x2Pmax; Set V1
+	Get V1; Get V3; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
-	Get V7; Get V3; F64x2Le; Set V1
-	Get V6; Get V3; F64x2Le; Set V7
-	Get V4; Get V3; F64x2Le; Set V6
-	Get V0; Get V3; F64x2Le; Set V0
+	Get V7; Get V2; F64x2Le; Set V1
+	Get V6; Get V2; F64x2Le; Set V7
+	Get V4; Get V2; F64x2Le; Set V6
+	Get V0; Get V2; F64x2Le; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R0; I32WrapI64; V128Load $304; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R0; I32WrapI64; V128Load $288; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R0; I32WrapI64; V128Load $304; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -6280,9 +6444,9 @@ to_whole:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R0; I32WrapI64; V128Load $272; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
@@ -6303,12 +6467,12 @@ to_whole:
 	V128Const $0x0, $0x0; Set V0
 	Get R0; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V1 // Block.Cats
 	Get R0; I32WrapI64; V128Load $304; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V0; Get V3; I32x4Eq; Set V0
-	V128Const $0x200000002, $0x200000002; Set V3
-	Get R0; I32WrapI64; V128Load $256; Get V3; V128Or; Set V9 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V3; V128Or; Set V3 // Block.Refs
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	V128Const $0x200000002, $0x200000002; Set V2
+	Get R0; I32WrapI64; V128Load $256; Get V2; V128Or; Set V8 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -6319,8 +6483,8 @@ to_whole:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V9; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V8; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
@@ -6347,136 +6511,140 @@ to_whole:
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V2 // Block.MaxX
-	Get V2; Get V4; F64x2Pmax; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V3 // Block.MaxX
+	Get V3; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V2 // Block.MinX
+	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
+	Get V5; Get V3; F64x2Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
 	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V5 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V5; F64x2Pmax; Set V5
+	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V9 // Block.MaxY
+	Get V9; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Add; Set V7
 	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V5 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V5; F64x2Pmax; Set V5
+	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V9 // Block.MaxY
+	Get V9; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V6; Get V5; F64x2Add; Set V6
 	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V5 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V5; F64x2Pmax; Set V5
+	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxY
+	Get V9; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Add; Set V4
 	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V5 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V5; F64x2Pmax; Set V5
+	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V9 // Block.MaxY
+	Get V9; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get V2; Get V5; F64x2Add; Set V2
-	Get V7; Get V3; F64x2Le; Set V7
-	Get V6; Get V3; F64x2Le; Set V6
-	Get V4; Get V3; F64x2Le; Set V4
-	Get V2; Get V3; F64x2Le; Set V2
+	Get V3; Get V5; F64x2Add; Set V3
+	Get V7; Get V2; F64x2Le; Set V7
+	Get V6; Get V2; F64x2Le; Set V6
+	Get V4; Get V2; F64x2Le; Set V4
+	Get V3; Get V2; F64x2Le; Set V3
 
 	// Keep the lanes that have a wanted category.
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V7; Get R0; I32WrapI64; V128Load $288; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats
-	Get V6; Get R0; I32WrapI64; V128Load $304; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
+	Get V7; Get R0; I32WrapI64; V128Load $288; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats
+	Get V6; Get R0; I32WrapI64; V128Load $304; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
 	Get R0; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V4 // Block.MaxX
-	Get V0; Get R0; I32WrapI64; V128Load $0; F64x2Sub; Set V2 // Block.MinX
-	Get V2; Get V4; F64x2Pmax; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $0; F64x2Sub; Set V3 // Block.MinX
+	Get V3; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $144; Get V0; F64x2Sub; Set V2 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $144; Get V0; F64x2Sub; Set V3 // Block.MaxX
 	Get V0; Get R0; I32WrapI64; V128Load $16; F64x2Sub; Set V5 // Block.MinX
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
+	Get V5; Get V3; F64x2Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
 	Get R0; I32WrapI64; V128Load $160; Get V0; F64x2Sub; Set V5 // Block.MaxX
-	Get V0; Get R0; I32WrapI64; V128Load $32; F64x2Sub; Set V8 // Block.MinX
-	Get V8; Get V5; F64x2Pmax; Set V5
+	Get V0; Get R0; I32WrapI64; V128Load $32; F64x2Sub; Set V9 // Block.MinX
+	Get V9; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Sub; Set V8 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Sub; Set V9 // Block.MaxX
 	Get V0; Get R0; I32WrapI64; V128Load $48; F64x2Sub; Set V0 // Block.MinX
-	Get V0; Get V8; F64x2Pmax; Set V0
+	Get V0; Get V9; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Sub; Set V8 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Sub; Set V9 // Block.MaxY
 	Get V1; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V10 // Block.MinY
-	Get V10; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Sub; Set V8 // Block.MaxY
+	Get V10; Get V9; F64x2Pmax; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V9; F64x2Mul; Set V9
+	Get V4; Get V9; F64x2Add; Set V4
+	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Sub; Set V9 // Block.MaxY
 	Get V1; Get R0; I32WrapI64; V128Load $80; F64x2Sub; Set V10 // Block.MinY
-	Get V10; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Add; Set V2
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Sub; Set V8 // Block.MaxY
+	Get V10; Get V9; F64x2Pmax; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V9; F64x2Mul; Set V9
+	Get V3; Get V9; F64x2Add; Set V3
+	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Sub; Set V9 // Block.MaxY
 	Get V1; Get R0; I32WrapI64; V128Load $96; F64x2Sub; Set V10 // Block.MinY
-	Get V10; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Add; Set V5
-	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Sub; Set V8 // Block.MaxY
+	Get V10; Get V9; F64x2Pmax; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V9; F64x2Mul; Set V9
+	Get V5; Get V9; F64x2Add; Set V5
+	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Sub; Set V9 // Block.MaxY
 	Get V1; Get R0; I32WrapI64; V128Load $112; F64x2Sub; Set V1 // Block.MinY
-	Get V1; Get V8; F64x2Pmax; Set V1
+	Get V1; Get V9; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
-	Get V4; Get V3; F64x2Le; Set V1
-	Get V2; Get V3; F64x2Le; Set V4
-	Get V5; Get V3; F64x2Le; Set V2
-	Get V0; Get V3; F64x2Le; Set V0
+	Get V4; Get V2; F64x2Le; Set V1
+	Get V3; Get V2; F64x2Le; Set V4
+	Get V5; Get V2; F64x2Le; Set V3
+	Get V0; Get V2; F64x2Le; Set V0
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get R0; I32WrapI64; V128Load $288; Get V9; V128Andnot; Set V3 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Get V9; V128Andnot; Set V9 // Block.Cats
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get R0; I32WrapI64; V128Load $288; Get V8; V128Andnot; Set V2 // Block.Cats
+	Get R0; I32WrapI64; V128Load $304; Get V8; V128Andnot; Set V8 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V9; Get V4; I32x4Eq; Set V9
-	Get V1; Get V3; V128And; Set V1
-	Get V0; Get V9; V128And; Set V0
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get V8; Get V4; I32x4Eq; Set V8
+	Get V1; Get V2; V128And; Set V1
+	Get V0; Get V8; V128And; Set V0
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V7; Get V1; V128And; Set V3
-	Get V6; Get V0; V128And; Set V9
-	Get V3; Get V9; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V9
-	Get V3; Get V9; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V7; Get V1; V128And; Set V2
+	Get V6; Get V0; V128And; Set V8
+	Get V2; Get V8; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V8
+	Get V2; Get V8; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V9 // pack[i]
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V8 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3 // Block.Refs
-	Get V4; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
+	Get R0; I32WrapI64; V128Load $256; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get V4; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V9; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V9; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V8; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V8; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V7; Get V1; V128Andnot; Set V1
@@ -6491,9 +6659,9 @@ to_whole:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R0; I32WrapI64; V128Load $272; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
@@ -6508,23 +6676,23 @@ to_whole:
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
-	V128Const $0x200000002, $0x200000002; Set V3
-	Get V1; Get V3; V128And; Set V1
-	Get V0; Get V3; V128And; Set V0
+	V128Const $0x200000002, $0x200000002; Set V2
+	Get V1; Get V2; V128And; Set V1
+	Get V0; Get V2; V128And; Set V0
 	Get R0; I32WrapI64; V128Load $256; Get V1; V128Or; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V7; Get V6; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V9
-	Get V3; Get V9; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V7; Get V6; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V8
+	Get V2; Get V8; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V9 // pack[i]
-	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V8 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
@@ -6565,58 +6733,58 @@ to_whole:
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V2 // Block.MaxX
-	Get V2; Get V4; F64x2Pmax; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V3 // Block.MaxX
+	Get V3; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V2 // Block.MinX
+	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V2; F64x2Pmax; Set V0
+	Get V0; Get V3; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V5 // Block.MaxY
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get V5; Get V3; F64x2Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Add; Set V7
+	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V5 // Block.MaxY
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Add; Set V6
-	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get V5; Get V3; F64x2Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Add; Set V6
+	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V5 // Block.MaxY
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get V5; Get V3; F64x2Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V4; Get V3; F64x2Add; Set V4
+	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V1 // Block.MaxY
-	Get V1; Get V2; F64x2Pmax; Set V1
+	Get V1; Get V3; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
-	Get V7; Get V3; F64x2Le; Set V1
-	Get V6; Get V3; F64x2Le; Set V2
-	Get V4; Get V3; F64x2Le; Set V5
-	Get V0; Get V3; F64x2Le; Set V3
+	Get V7; Get V2; F64x2Le; Set V1
+	Get V6; Get V2; F64x2Le; Set V3
+	Get V4; Get V2; F64x2Le; Set V5
+	Get V0; Get V2; F64x2Le; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V3; Get R0; I32WrapI64; V128Load $304; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V9 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V9; I32x4Eq; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V9; I32x4Eq; Set V9 // Block.Refs
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V3; Get V9; V128Andnot; Set V3
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get R0; I32WrapI64; V128Load $288; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R0; I32WrapI64; V128Load $304; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V8 // Params.Skip
+	Get R0; I32WrapI64; V128Load $256; Get V8; I32x4Eq; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Get V8; I32x4Eq; Set V8 // Block.Refs
+	Get V1; Get V3; V128Andnot; Set V1
+	Get V2; Get V8; V128Andnot; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 	Br to_plain
@@ -6673,14 +6841,14 @@ lane3:
 	V128Const $0x0, $0x0; Set V0
 	Get R0; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V1 // Block.Cats
 	Get R0; I32WrapI64; V128Load $304; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V0; Get V3; I32x4Eq; Set V0
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
-	Get R0; I32WrapI64; V128Load $256; Get V3; I32x4Eq; Set V9 // Block.Refs
-	Get R0; I32WrapI64; V128Load $272; Get V3; I32x4Eq; Set V3 // Block.Refs
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V0; Get V3; V128Andnot; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
+	Get R0; I32WrapI64; V128Load $256; Get V2; I32x4Eq; Set V8 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get V1; Get V8; V128Andnot; Set V1
+	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -6700,17 +6868,21 @@ lane3:
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V9 // pack[i]
-	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V8 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V8
+	Get R1; I32WrapI64; Get V8; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R4; I64Ne; BrIf next
@@ -6722,9 +6894,9 @@ lane3:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R0; I32WrapI64; V128Load $272; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
@@ -6749,16 +6921,20 @@ lane3:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
+	Get R0; I32WrapI64; V128Load $272; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V8
+	Get R1; I32WrapI64; Get V8; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R4; I64Ne; BrIf next
@@ -7113,10 +7289,14 @@ to_leaf:
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
@@ -7191,10 +7371,14 @@ lane3:
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
@@ -7373,30 +7557,30 @@ to_planesDone2:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
-	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V9
+	V128Const $0x0, $0x0; Set V8
 	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
-	Get V2; Get V7; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
+	Get V3; Get V7; F64x2Mul; Set V7
 	Get V7; Get V1; V128Andnot; Set V7
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F64x2Mul; Set V6
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F64x2Mul; Set V6
 	Get V6; Get V1; V128Andnot; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
-	Get V2; Get V10; F64x2Mul; Set V10
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get V3; Get V10; F64x2Mul; Set V10
 	Get V10; Get V1; V128Andnot; Set V10
-	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V2; Get V1; V128Andnot; Set V2
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
+	Get V3; Get V11; F64x2Mul; Set V3
+	Get V3; Get V1; V128Andnot; Set V3
 	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V11
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
@@ -7414,52 +7598,52 @@ plane1:
 	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V1
 	Get V1; Get V11; V128Andnot; Set V1
-	Get V2; Get V1; F64x2Add; Set V2
+	Get V3; Get V1; F64x2Add; Set V3
 	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
 	Get V7; Get V1; F64x2Add; Set V7
 	Get V6; Get V1; F64x2Add; Set V6
 	Get V10; Get V1; F64x2Add; Set V10
-	Get V2; Get V1; F64x2Add; Set V2
+	Get V3; Get V1; F64x2Add; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V1
-	Get V1; Get V3; V128Or; Set V3
+	Get V1; Get V2; V128Or; Set V2
 	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V1
 	Get V1; Get V4; V128Or; Set V4
 	Get V10; V128Const $0x0, $0x0; F64x2Lt; Set V1
-	Get V1; Get V8; V128Or; Set V8
-	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V2
-	Get V2; Get V9; V128Or; Set V9
+	Get V1; Get V9; V128Or; Set V9
+	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
+	Get V3; Get V8; V128Or; Set V8
 	Get R0; I64Const $24; I64Add; Set R0
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
 	End                                  // to_planesDone2
-	V128Const $0x0, $0x0; Set V2
-	Get V3; Get V2; I32x4Eq; Set V3
-	Get V4; Get V2; I32x4Eq; Set V4
-	Get V8; Get V2; I32x4Eq; Set V8
-	Get V9; Get V2; I32x4Eq; Set V9
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V9; Get V3; I32x4Eq; Set V9
+	Get V8; Get V3; I32x4Eq; Set V8
 
 	// Keep the lanes that have a wanted category.
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V2; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V4; Get R1; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
@@ -7475,29 +7659,29 @@ plane1:
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V2 // Block.Cats
 	Get R1; I32WrapI64; V128Load $304; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
+	Get V2; Get V4; I32x4Eq; Set V2
 	Get V0; Get V4; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V4
-	Get R1; I32WrapI64; V128Load $256; Get V4; V128Or; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V4; V128Or; Set V9 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Get V4; V128Or; Set V4 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V8; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V9; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
@@ -7510,30 +7694,30 @@ plane1:
 
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
-	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V9
+	V128Const $0x0, $0x0; Set V8
 	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $80; Set R6 // Params.PlaneCount
 	Get R6; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
-	Get V2; Get V7; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
+	Get V3; Get V7; F64x2Mul; Set V7
 	Get V7; Get V1; V128Andnot; Set V7
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F64x2Mul; Set V6
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F64x2Mul; Set V6
 	Get V6; Get V1; V128Andnot; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
-	Get V2; Get V10; F64x2Mul; Set V10
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get V3; Get V10; F64x2Mul; Set V10
 	Get V10; Get V1; V128Andnot; Set V10
-	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V2; Get V1; V128Andnot; Set V2
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
+	Get V3; Get V11; F64x2Mul; Set V3
+	Get V3; Get V1; V128Andnot; Set V3
 	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V11
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
@@ -7551,42 +7735,42 @@ plane3:
 	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V1
 	Get V1; Get V11; V128Andnot; Set V1
-	Get V2; Get V1; F64x2Add; Set V2
+	Get V3; Get V1; F64x2Add; Set V3
 	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
 	Get V7; Get V1; F64x2Add; Set V7
 	Get V6; Get V1; F64x2Add; Set V6
 	Get V10; Get V1; F64x2Add; Set V10
-	Get V2; Get V1; F64x2Add; Set V2
+	Get V3; Get V1; F64x2Add; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V1
-	Get V1; Get V3; V128Or; Set V3
+	Get V1; Get V2; V128Or; Set V2
 	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V1
 	Get V1; Get V4; V128Or; Set V4
 	Get V10; V128Const $0x0, $0x0; F64x2Lt; Set V1
-	Get V1; Get V8; V128Or; Set V8
-	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V2
-	Get V2; Get V9; V128Or; Set V9
+	Get V1; Get V9; V128Or; Set V9
+	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
+	Get V3; Get V8; V128Or; Set V8
 	Get R0; I64Const $24; I64Add; Set R0
 	Get R6; I64Const $1; I64Sub; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
-	V128Const $0x0, $0x0; Set V2
-	Get V3; Get V2; I32x4Eq; Set V3
-	Get V4; Get V2; I32x4Eq; Set V4
-	Get V8; Get V2; I32x4Eq; Set V8
-	Get V9; Get V2; I32x4Eq; Set V9
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V9; Get V3; I32x4Eq; Set V9
+	Get V8; Get V3; I32x4Eq; Set V8
 
 	// Keep the lanes that have a wanted category.
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V2; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V4; Get R1; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V9
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V8
+	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V1
 	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $80; Set R6 // Params.PlaneCount
@@ -7632,11 +7816,11 @@ plane5:
 	Get V5; Get V6; F64x2Add; Set V5
 	Get V7; Get V6; F64x2Add; Set V7
 	Get V10; V128Const $0x0, $0x0; F64x2Lt; Set V6
-	Get V6; Get V8; V128Or; Set V8
-	Get V11; V128Const $0x0, $0x0; F64x2Lt; Set V6
 	Get V6; Get V9; V128Or; Set V9
+	Get V11; V128Const $0x0, $0x0; F64x2Lt; Set V6
+	Get V6; Get V8; V128Or; Set V8
 	Get V5; V128Const $0x0, $0x0; F64x2Lt; Set V6
-	Get V6; Get V2; V128Or; Set V2
+	Get V6; Get V3; V128Or; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V7
 	Get V7; Get V1; V128Or; Set V1
 	Get R0; I64Const $24; I64Add; Set R0
@@ -7645,66 +7829,70 @@ plane5:
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V7
-	Get V8; Get V7; I32x4Eq; Set V8
 	Get V9; Get V7; I32x4Eq; Set V9
-	Get V2; Get V7; I32x4Eq; Set V2
+	Get V8; Get V7; I32x4Eq; Set V8
+	Get V3; Get V7; I32x4Eq; Set V3
 	Get V1; Get V7; I32x4Eq; Set V1
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
-	Get R1; I32WrapI64; V128Load $288; Get V0; V128Andnot; Set V2 // Block.Cats
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
+	Get R1; I32WrapI64; V128Load $288; Get V0; V128Andnot; Set V3 // Block.Cats
 	Get R1; I32WrapI64; V128Load $304; Get V0; V128Andnot; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I32x4Eq; Set V2
+	Get V3; Get V1; I32x4Eq; Set V3
 	Get V0; Get V1; I32x4Eq; Set V0
-	Get V8; Get V2; V128And; Set V8
-	Get V9; Get V0; V128And; Set V0
+	Get V9; Get V3; V128And; Set V9
+	Get V8; Get V0; V128And; Set V0
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V3; Get V8; V128And; Set V9
-	Get V4; Get V0; V128And; Set V2
-	Get V9; Get V2; I16x8NarrowI32x4S; Set V9
-	Get SP; Get V9; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V9; Get V2; I8x16NarrowI16x8S; Set V9
-	Get V9; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; Get V9; V128And; Set V8
+	Get V4; Get V0; V128And; Set V3
+	Get V8; Get V3; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V8; Get V3; I8x16NarrowI16x8S; Set V8
+	Get V8; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V9 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V8 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $256; Get V9; I8x16Swizzle; Get V1; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V9 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R1; I32WrapI64; V128Load $256; Get V8; I8x16Swizzle; Get V1; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8 // Block.Refs
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V9; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V9; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V8; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V8; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V8
+	Get R0; I32WrapI64; Get V8; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V8
+	Get R0; I32WrapI64; Get V8; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V8
+	Get R0; I32WrapI64; Get V8; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
-	Get V3; Get V8; V128Andnot; Set V3
+	Get V2; Get V9; V128Andnot; Set V2
 	Get V4; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
@@ -7716,25 +7904,25 @@ plane5:
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
-	V128Const $0x200000002, $0x200000002; Set V9
-	Get V8; Get V9; V128And; Set V8
-	Get V0; Get V9; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $256; Get V8; V128Or; Set V8 // Block.Refs
+	V128Const $0x200000002, $0x200000002; Set V8
+	Get V9; Get V8; V128And; Set V9
+	Get V0; Get V8; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $256; Get V9; V128Or; Set V9 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V8; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V9; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R0
@@ -7762,30 +7950,30 @@ plane5:
 	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
-	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V9
+	V128Const $0x0, $0x0; Set V8
 	Get R2; I32WrapI64; I64Load $88; Set R6 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $80; Set R9 // Params.PlaneCount
 	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
-	Get R6; I32WrapI64; F64Load $0; F64x2Splat; Set V2 // Plane.Normal[0]
-	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
-	Get V2; Get V7; F64x2Mul; Set V7
+	Get R6; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Plane.Normal[0]
+	Get V3; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $128; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Block.MinX, Block.MaxX
+	Get V3; Get V7; F64x2Mul; Set V7
 	Get V7; Get V1; V128Andnot; Set V7
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V2; Get V6; F64x2Mul; Set V6
+	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $144; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V3; Get V6; F64x2Mul; Set V6
 	Get V6; Get V1; V128Andnot; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
-	Get V2; Get V10; F64x2Mul; Set V10
+	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $160; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get V3; Get V10; F64x2Mul; Set V10
 	Get V10; Get V1; V128Andnot; Set V10
-	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V2; Get V1; V128Andnot; Set V2
+	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $176; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11 // Block.MinX, Block.MaxX
+	Get V3; Get V11; F64x2Mul; Set V3
+	Get V3; Get V1; V128Andnot; Set V3
 	Get R6; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Plane.Normal[1]
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V11
 	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
@@ -7803,45 +7991,45 @@ plane7:
 	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $240; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V1; Get V5; F64x2Mul; Set V1
 	Get V1; Get V11; V128Andnot; Set V1
-	Get V2; Get V1; F64x2Add; Set V2
+	Get V3; Get V1; F64x2Add; Set V3
 	Get R6; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Plane.Offset
 	Get V7; Get V1; F64x2Add; Set V7
 	Get V6; Get V1; F64x2Add; Set V6
 	Get V10; Get V1; F64x2Add; Set V10
-	Get V2; Get V1; F64x2Add; Set V2
+	Get V3; Get V1; F64x2Add; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V1
-	Get V1; Get V3; V128Or; Set V3
+	Get V1; Get V2; V128Or; Set V2
 	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V1
 	Get V1; Get V4; V128Or; Set V4
 	Get V10; V128Const $0x0, $0x0; F64x2Lt; Set V1
-	Get V1; Get V8; V128Or; Set V8
-	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V2
-	Get V2; Get V9; V128Or; Set V9
+	Get V1; Get V9; V128Or; Set V9
+	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
+	Get V3; Get V8; V128Or; Set V8
 	Get R6; I64Const $24; I64Add; Set R6
 	Get R9; I64Const $1; I64Sub; Set R9
 	Get R9; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
-	V128Const $0x0, $0x0; Set V2
-	Get V3; Get V2; I32x4Eq; Set V3
-	Get V4; Get V2; I32x4Eq; Set V4
-	Get V8; Get V2; I32x4Eq; Set V8
-	Get V9; Get V2; I32x4Eq; Set V9
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V9; Get V3; I32x4Eq; Set V9
+	Get V8; Get V3; I32x4Eq; Set V8
 
 	// Keep the lanes that have a wanted category.
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V2; Get R1; I32WrapI64; V128Load $288; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V4; Get R1; I32WrapI64; V128Load $304; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R1; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V9 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V3; Get V8; V128Andnot; Set V3
+	Get V2; Get V9; V128Andnot; Set V2
 	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 	Br to_plain
@@ -7896,20 +8084,20 @@ lane11:
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get V0; I32x4Eq; Set V2 // Block.Cats
 	Get R1; I32WrapI64; V128Load $304; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
+	Get V2; Get V4; I32x4Eq; Set V2
 	Get V0; Get V4; I32x4Eq; Set V0
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R1; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V4; I32x4Eq; Set V9 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V3; Get V8; V128Andnot; Set V3
+	Get V2; Get V9; V128Andnot; Set V2
 	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
 	Br to_part70
@@ -7920,22 +8108,26 @@ lane11:
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V8 // pack[i]
-	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; V128Load $16; Set V9 // pack[i]
+	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V9
+	Get R0; I32WrapI64; Get V9; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
 	Get R5; Get R4; I64Ne; BrIf next
@@ -7946,14 +8138,14 @@ lane11:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R8; Get R0; I64Add; Set R8
 	End                                  // to_count
@@ -7973,17 +8165,21 @@ lane11:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V9
+	Get R0; I32WrapI64; Get V9; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
 	Get R5; Get R4; I64Ne; BrIf next
@@ -8123,7 +8319,7 @@ to_whole:
 	Get R2; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Params.A[2]
 	Get R2; I32WrapI64; F64Load $40; F64x2Splat; Set V3 // Params.B[0]
 	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Params.B[1]
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Params.B[2]
+	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V10 // Params.B[2]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
@@ -8164,21 +8360,21 @@ to_whole:
 	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V1 // Block.MaxY
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $128; Get V11; F64x2Le; Set V1 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $128; Get V10; F64x2Le; Set V1 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V4 // Block.MaxZ
 	Get V1; Get V4; V128And; Set V1
 	Get V3; Get V1; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $144; Get V11; F64x2Le; Set V3 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $144; Get V10; F64x2Le; Set V3 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V4 // Block.MaxZ
 	Get V3; Get V4; V128And; Set V3
 	Get V7; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $160; Get V11; F64x2Le; Set V4 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $160; Get V10; F64x2Le; Set V4 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V7 // Block.MaxZ
 	Get V4; Get V7; V128And; Set V4
 	Get V5; Get V4; V128And; Set V4
-	Get R0; I32WrapI64; V128Load $176; Get V11; F64x2Le; Set V11 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $176; Get V10; F64x2Le; Set V10 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V2 // Block.MaxZ
-	Get V11; Get V2; V128And; Set V2
+	Get V10; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
@@ -8265,36 +8461,36 @@ to_whole:
 	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Le; Set V6 // Block.MaxX
 	Get V8; Get V6; V128And; Set V8
 	Get R0; I32WrapI64; V128Load $64; Get V4; F64x2Le; Set V6 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V10 // Block.MaxY
-	Get V6; Get V10; V128And; Set V6
+	Get V1; Get R0; I32WrapI64; V128Load $256; F64x2Le; Set V11 // Block.MaxY
+	Get V6; Get V11; V128And; Set V6
 	Get V7; Get V6; V128And; Set V7
 	Get R0; I32WrapI64; V128Load $80; Get V4; F64x2Le; Set V6 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V10 // Block.MaxY
-	Get V6; Get V10; V128And; Set V6
+	Get V1; Get R0; I32WrapI64; V128Load $272; F64x2Le; Set V11 // Block.MaxY
+	Get V6; Get V11; V128And; Set V6
 	Get V5; Get V6; V128And; Set V5
 	Get R0; I32WrapI64; V128Load $96; Get V4; F64x2Le; Set V6 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V10 // Block.MaxY
-	Get V6; Get V10; V128And; Set V6
+	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Le; Set V11 // Block.MaxY
+	Get V6; Get V11; V128And; Set V6
 	Get V9; Get V6; V128And; Set V9
 	Get R0; I32WrapI64; V128Load $112; Get V4; F64x2Le; Set V6 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V10 // Block.MaxY
-	Get V6; Get V10; V128And; Set V6
+	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V11 // Block.MaxY
+	Get V6; Get V11; V128And; Set V6
 	Get V8; Get V6; V128And; Set V8
-	Get R0; I32WrapI64; V128Load $128; Get V11; F64x2Le; Set V6 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V10 // Block.MaxZ
-	Get V6; Get V10; V128And; Set V6
+	Get R0; I32WrapI64; V128Load $128; Get V10; F64x2Le; Set V6 // Block.MinZ
+	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V11 // Block.MaxZ
+	Get V6; Get V11; V128And; Set V6
 	Get V7; Get V6; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $144; Get V11; F64x2Le; Set V6 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V10 // Block.MaxZ
-	Get V6; Get V10; V128And; Set V6
+	Get R0; I32WrapI64; V128Load $144; Get V10; F64x2Le; Set V6 // Block.MinZ
+	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V11 // Block.MaxZ
+	Get V6; Get V11; V128And; Set V6
 	Get V5; Get V6; V128And; Set V5
-	Get R0; I32WrapI64; V128Load $160; Get V11; F64x2Le; Set V6 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V10 // Block.MaxZ
-	Get V6; Get V10; V128And; Set V6
+	Get R0; I32WrapI64; V128Load $160; Get V10; F64x2Le; Set V6 // Block.MinZ
+	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V11 // Block.MaxZ
+	Get V6; Get V11; V128And; Set V6
 	Get V9; Get V6; V128And; Set V9
-	Get R0; I32WrapI64; V128Load $176; Get V11; F64x2Le; Set V6 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V10 // Block.MaxZ
-	Get V6; Get V10; V128And; Set V6
+	Get R0; I32WrapI64; V128Load $176; Get V10; F64x2Le; Set V6 // Block.MinZ
+	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V11 // Block.MaxZ
+	Get V6; Get V11; V128And; Set V6
 	Get V8; Get V6; V128And; Set V8
 
 	// Keep the lanes that have a wanted category.
@@ -8312,42 +8508,42 @@ to_whole:
 	Get V0; Get R0; I32WrapI64; V128Load $16; F64x2Le; Set V6 // Block.MinX
 	Get V8; Get V6; V128And; Set V8
 	Get R0; I32WrapI64; V128Load $224; Get V3; F64x2Le; Set V6 // Block.MaxX
-	Get V0; Get R0; I32WrapI64; V128Load $32; F64x2Le; Set V10 // Block.MinX
-	Get V6; Get V10; V128And; Set V6
+	Get V0; Get R0; I32WrapI64; V128Load $32; F64x2Le; Set V11 // Block.MinX
+	Get V6; Get V11; V128And; Set V6
 	Get R0; I32WrapI64; V128Load $240; Get V3; F64x2Le; Set V3 // Block.MaxX
 	Get V0; Get R0; I32WrapI64; V128Load $48; F64x2Le; Set V0 // Block.MinX
 	Get V3; Get V0; V128And; Set V0
 	Get R0; I32WrapI64; V128Load $256; Get V4; F64x2Le; Set V3 // Block.MaxY
-	Get V1; Get R0; I32WrapI64; V128Load $64; F64x2Le; Set V10 // Block.MinY
-	Get V3; Get V10; V128And; Set V3
+	Get V1; Get R0; I32WrapI64; V128Load $64; F64x2Le; Set V11 // Block.MinY
+	Get V3; Get V11; V128And; Set V3
 	Get V9; Get V3; V128And; Set V3
 	Get R0; I32WrapI64; V128Load $272; Get V4; F64x2Le; Set V9 // Block.MaxY
-	Get V1; Get R0; I32WrapI64; V128Load $80; F64x2Le; Set V10 // Block.MinY
-	Get V9; Get V10; V128And; Set V9
+	Get V1; Get R0; I32WrapI64; V128Load $80; F64x2Le; Set V11 // Block.MinY
+	Get V9; Get V11; V128And; Set V9
 	Get V8; Get V9; V128And; Set V9
 	Get R0; I32WrapI64; V128Load $288; Get V4; F64x2Le; Set V8 // Block.MaxY
-	Get V1; Get R0; I32WrapI64; V128Load $96; F64x2Le; Set V10 // Block.MinY
-	Get V8; Get V10; V128And; Set V8
+	Get V1; Get R0; I32WrapI64; V128Load $96; F64x2Le; Set V11 // Block.MinY
+	Get V8; Get V11; V128And; Set V8
 	Get V6; Get V8; V128And; Set V8
 	Get R0; I32WrapI64; V128Load $304; Get V4; F64x2Le; Set V4 // Block.MaxY
 	Get V1; Get R0; I32WrapI64; V128Load $112; F64x2Le; Set V1 // Block.MinY
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $320; Get V11; F64x2Le; Set V1 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $320; Get V10; F64x2Le; Set V1 // Block.MaxZ
 	Get V2; Get R0; I32WrapI64; V128Load $128; F64x2Le; Set V4 // Block.MinZ
 	Get V1; Get V4; V128And; Set V1
 	Get V3; Get V1; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $336; Get V11; F64x2Le; Set V3 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $336; Get V10; F64x2Le; Set V3 // Block.MaxZ
 	Get V2; Get R0; I32WrapI64; V128Load $144; F64x2Le; Set V4 // Block.MinZ
 	Get V3; Get V4; V128And; Set V3
 	Get V9; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $352; Get V11; F64x2Le; Set V4 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $352; Get V10; F64x2Le; Set V4 // Block.MaxZ
 	Get V2; Get R0; I32WrapI64; V128Load $160; F64x2Le; Set V9 // Block.MinZ
 	Get V4; Get V9; V128And; Set V4
 	Get V8; Get V4; V128And; Set V4
-	Get R0; I32WrapI64; V128Load $368; Get V11; F64x2Le; Set V11 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $368; Get V10; F64x2Le; Set V10 // Block.MaxZ
 	Get V2; Get R0; I32WrapI64; V128Load $176; F64x2Le; Set V2 // Block.MinZ
-	Get V11; Get V2; V128And; Set V2
+	Get V10; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
@@ -8381,10 +8577,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V10
+	Get R1; I32WrapI64; Get V10; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V7; Get V1; V128Andnot; Set V1
@@ -8490,21 +8690,21 @@ to_whole:
 	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Le; Set V1 // Block.MaxY
 	Get V4; Get V1; V128And; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $128; Get V11; F64x2Le; Set V1 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $128; Get V10; F64x2Le; Set V1 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Le; Set V4 // Block.MaxZ
 	Get V1; Get V4; V128And; Set V1
 	Get V3; Get V1; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $144; Get V11; F64x2Le; Set V3 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $144; Get V10; F64x2Le; Set V3 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Le; Set V4 // Block.MaxZ
 	Get V3; Get V4; V128And; Set V3
 	Get V7; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $160; Get V11; F64x2Le; Set V4 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $160; Get V10; F64x2Le; Set V4 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Le; Set V7 // Block.MaxZ
 	Get V4; Get V7; V128And; Set V4
 	Get V5; Get V4; V128And; Set V4
-	Get R0; I32WrapI64; V128Load $176; Get V11; F64x2Le; Set V11 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $176; Get V10; F64x2Le; Set V10 // Block.MinZ
 	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Le; Set V2 // Block.MaxZ
-	Get V11; Get V2; V128And; Set V2
+	Get V10; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
@@ -8611,10 +8811,14 @@ lane3:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R4; I64Ne; BrIf next
@@ -8659,10 +8863,14 @@ lane3:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R4; I64Ne; BrIf next
@@ -9142,10 +9350,14 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V10 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V10; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V10; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V10; I64x2ExtendLowI32x4U; Get V9; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V10; I64x2ExtendHighI32x4U; Get V9; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V10; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get R1; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
+	Get V10; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V10; I64x2ExtendLowI32x4U; Get V9; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V10; I64x2ExtendHighI32x4U; Get V9; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get V7; Get V1; V128Andnot; Set V1
@@ -9400,10 +9612,14 @@ lane3:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V9
+	Get R1; I32WrapI64; Get V9; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R4; I64Ne; BrIf next
@@ -9448,10 +9664,14 @@ lane3:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V9
+	Get R1; I32WrapI64; Get V9; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R5; Get R4; I64Ne; BrIf next
@@ -9562,7 +9782,7 @@ to_leaf:
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Params.Inv[0]
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Params.Inv[1]
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Params.Inv[2]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V9 // Params.A[0]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
 	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V5 // Params.A[1]
 	Get R0; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Params.A[2]
 	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V6 // Params.B[0]
@@ -9578,49 +9798,49 @@ to_leaf:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Params.Range[0]
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V0; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Pmax; Set V7
-	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V4 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V0; F64x2Mul; Set V8
+	Get V9; Get V8; F64x2Pmax; Set V8
+	Get R1; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V0; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.rows[Near]
+	Get V9; Get V4; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V10 // Block.rows[Near]
 	Get V10; Get V0; F64x2Mul; Set V10
-	Get V8; Get V10; F64x2Pmax; Set V10
-	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V0; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V10; F64x2Pmax; Set V10
+	Get R1; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V7; Get V0; F64x2Mul; Set V7
+	Get V9; Get V7; F64x2Pmax; Set V7
 	Get R0; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V8 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V1; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V1; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Pmax; Set V8
-	Get R1; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V1; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Pmax; Set V7
+	Get V4; Get V8; F64x2Pmax; Set V8
 	Get R1; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V1; F64x2Mul; Set V4
 	Get V10; Get V4; F64x2Pmax; Set V4
 	Get R1; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V1; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmax; Set V9
+	Get V7; Get V5; F64x2Pmax; Set V7
 	Get R0; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
 	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V2; F64x2Mul; Set V5
-	Get V8; Get V5; F64x2Pmax; Set V5
-	Get R1; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V9; Get V5; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V2; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V2; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Pmax; Set V8
-	Get R1; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V2; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Pmax; Set V7
+	Get V4; Get V8; F64x2Pmax; Set V8
 	Get R1; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmax; Set V9
+	Get V7; Get V3; F64x2Pmax; Set V7
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Params.Range[1]
@@ -9673,17 +9893,17 @@ to_leaf:
 	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Le; Set V2
-	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
+	Get V9; Get V2; F64x2Le; Set V2
+	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V5
 	Get V2; Get V5; V128And; Set V2
 	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Le; Set V5
-	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V8; Get V5; F64x2Le; Set V5
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
 	Get V5; Get V3; V128And; Set V5
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V9; Get V0; F64x2Le; Set V0
-	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
-	Get V0; Get V9; V128And; Set V0
+	Get V7; Get V0; F64x2Le; Set V0
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V7
+	Get V0; Get V7; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
@@ -9731,49 +9951,49 @@ to_leaf:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Params.Range[0]
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V0; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Pmax; Set V7
-	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V4 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V8; Get V0; F64x2Mul; Set V8
+	Get V9; Get V8; F64x2Pmax; Set V8
+	Get R2; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V0; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmax; Set V4
-	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.rows[Near]
+	Get V9; Get V4; F64x2Pmax; Set V4
+	Get R2; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V10 // Block.rows[Near]
 	Get V10; Get V0; F64x2Mul; Set V10
-	Get V8; Get V10; F64x2Pmax; Set V10
-	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.rows[Near]
-	Get V9; Get V0; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V10; F64x2Pmax; Set V10
+	Get R2; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V7 // Block.rows[Near]
+	Get V7; Get V0; F64x2Mul; Set V7
+	Get V9; Get V7; F64x2Pmax; Set V7
 	Get R0; I32WrapI64; I64Load8U $11; Set R2 // Params.Near[1]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V8 // Block.rows[Near]
+	Get R2; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V1; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R2; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V1; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Pmax; Set V8
-	Get R2; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V1; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Pmax; Set V7
+	Get V4; Get V8; F64x2Pmax; Set V8
 	Get R2; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V4 // Block.rows[Near]
 	Get V4; Get V1; F64x2Mul; Set V4
 	Get V10; Get V4; F64x2Pmax; Set V4
 	Get R2; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V1; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmax; Set V9
+	Get V7; Get V5; F64x2Pmax; Set V7
 	Get R0; I32WrapI64; I64Load8U $12; Set R2 // Params.Near[2]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V5 // Block.rows[Near]
 	Get V5; Get V2; F64x2Mul; Set V5
-	Get V8; Get V5; F64x2Pmax; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
+	Get V9; Get V5; F64x2Pmax; Set V5
+	Get R2; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V9 // Block.rows[Near]
+	Get V9; Get V2; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R2; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V8 // Block.rows[Near]
 	Get V8; Get V2; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Pmax; Set V8
-	Get R2; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V7 // Block.rows[Near]
-	Get V7; Get V2; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Pmax; Set V7
+	Get V4; Get V8; F64x2Pmax; Set V8
 	Get R2; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.rows[Near]
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmax; Set V9
+	Get V7; Get V3; F64x2Pmax; Set V7
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Params.Range[1]
@@ -9826,16 +10046,16 @@ to_leaf:
 	Get V5; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V2
 	Get V1; Get V2; V128And; Set V1
 	Get V3; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Le; Set V2
-	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
+	Get V9; Get V2; F64x2Le; Set V2
+	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V3
 	Get V2; Get V3; V128And; Set V2
 	Get V6; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Le; Set V3
-	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V8; Get V3; F64x2Le; Set V3
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
 	Get V3; Get V6; V128And; Set V3
 	Get V0; V128Const $0x3ff0000000000004, $0x3ff0000000000004; F64x2Mul; Set V0
-	Get V9; Get V0; F64x2Le; Set V0
-	Get V9; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
+	Get V7; Get V0; F64x2Le; Set V0
+	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
 	Get V0; Get V6; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
@@ -9866,10 +10086,14 @@ to_leaf:
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
@@ -9878,9 +10102,9 @@ to_leaf:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
 	Get V0; Get V5; F64x2Pmin; Set V1
-	Get V0; Get V8; F64x2Pmin; Set V2
-	Get V0; Get V7; F64x2Pmin; Set V5
-	Get V0; Get V9; F64x2Pmin; Set V0
+	Get V0; Get V9; F64x2Pmin; Set V2
+	Get V0; Get V8; F64x2Pmin; Set V5
+	Get V0; Get V7; F64x2Pmin; Set V0
 
 	// Mode Distances: output each item with its distance.
 	Get R4; I32WrapI64; Get V1; V128Store $0, $128 // Walk.Dist
@@ -9939,16 +10163,20 @@ lane3:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V9 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V7 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R5; Get R6; I64Ne; BrIf next
@@ -10129,8 +10357,8 @@ to_planesDone2:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V6
-	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V11
+	V128Const $0x0, $0x0; Set V8
 	Get R2; I32WrapI64; I64Load $120; Set R1 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
@@ -10145,61 +10373,61 @@ plane1:
 	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $208; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
 	Get V3; Get V5; F64x2Mul; Set V5
 	Get V5; Get V0; V128Andnot; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $224; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Block.MinX, Block.MaxX
-	Get V3; Get V8; F64x2Mul; Set V8
-	Get V8; Get V0; V128Andnot; Set V8
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $240; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
-	Get V3; Get V9; F64x2Mul; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $224; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
+	Get V3; Get V9; F64x2Mul; Set V9
+	Get V9; Get V0; V128Andnot; Set V9
+	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $240; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get V3; Get V10; F64x2Mul; Set V3
 	Get V3; Get V0; V128Andnot; Set V3
 	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V9
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
 	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $256; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V7; Get V1; F64x2Add; Set V7
 	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $272; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V5; Get V1; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $288; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V8; Get V1; F64x2Add; Set V8
+	Get V1; Get V10; V128Andnot; Set V1
+	Get V9; Get V1; F64x2Add; Set V9
 	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $304; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V0
-	Get V0; Get V9; V128Andnot; Set V0
+	Get V0; Get V10; V128Andnot; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Normal[2]
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V9
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
 	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $320; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V7; Get V1; F64x2Add; Set V7
 	Get R0; I32WrapI64; V128Load $144; Get R0; I32WrapI64; V128Load $336; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V5; Get V1; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $160; Get R0; I32WrapI64; V128Load $352; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V8; Get V1; F64x2Add; Set V8
+	Get V1; Get V10; V128Andnot; Set V1
+	Get V9; Get V1; F64x2Add; Set V9
 	Get R0; I32WrapI64; V128Load $176; Get R0; I32WrapI64; V128Load $368; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V0
-	Get V0; Get V9; V128Andnot; Set V0
+	Get V0; Get V10; V128Andnot; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Plane.Offset
 	Get V7; Get V0; F64x2Add; Set V7
 	Get V5; Get V0; F64x2Add; Set V5
-	Get V8; Get V0; F64x2Add; Set V8
+	Get V9; Get V0; F64x2Add; Set V9
 	Get V3; Get V0; F64x2Add; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V0
 	Get V0; Get V4; V128Or; Set V4
 	Get V5; V128Const $0x0, $0x0; F64x2Lt; Set V0
 	Get V0; Get V6; V128Or; Set V6
-	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V0
-	Get V0; Get V10; V128Or; Set V10
+	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V0
+	Get V0; Get V11; V128Or; Set V11
 	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
-	Get V3; Get V11; V128Or; Set V11
+	Get V3; Get V8; V128Or; Set V8
 	Get R1; I64Const $32; I64Add; Set R1
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
@@ -10208,12 +10436,12 @@ plane1:
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V6; Get V3; I32x4Eq; Set V6
-	Get V10; Get V3; I32x4Eq; Set V10
 	Get V11; Get V3; I32x4Eq; Set V11
+	Get V8; Get V3; I32x4Eq; Set V8
 
 	// Keep the lanes that have a wanted category.
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
 	Get V4; Get R0; I32WrapI64; V128Load $416; Get V2; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 	Get V6; Get R0; I32WrapI64; V128Load $432; Get V2; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
@@ -10253,7 +10481,7 @@ plane1:
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V2; Get V6; I32x4Eq; Set V2
 	V128Const $0x200000002, $0x200000002; Set V6
-	Get R0; I32WrapI64; V128Load $384; Get V6; V128Or; Set V10 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V6; V128Or; Set V11 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V6; V128Or; Set V6 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
@@ -10265,7 +10493,7 @@ plane1:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V10; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V11; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
@@ -10284,8 +10512,8 @@ plane1:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V6
-	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V11
+	V128Const $0x0, $0x0; Set V8
 	Get R2; I32WrapI64; I64Load $120; Set R1 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
 	Get R6; I64Const $0; I64Eq; BrIf to_planesDone4
@@ -10300,61 +10528,61 @@ plane3:
 	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $208; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
 	Get V3; Get V5; F64x2Mul; Set V5
 	Get V5; Get V0; V128Andnot; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $224; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Block.MinX, Block.MaxX
-	Get V3; Get V8; F64x2Mul; Set V8
-	Get V8; Get V0; V128Andnot; Set V8
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $240; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
-	Get V3; Get V9; F64x2Mul; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $224; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
+	Get V3; Get V9; F64x2Mul; Set V9
+	Get V9; Get V0; V128Andnot; Set V9
+	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $240; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get V3; Get V10; F64x2Mul; Set V3
 	Get V3; Get V0; V128Andnot; Set V3
 	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V9
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
 	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $256; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V7; Get V1; F64x2Add; Set V7
 	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $272; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V5; Get V1; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $288; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V8; Get V1; F64x2Add; Set V8
+	Get V1; Get V10; V128Andnot; Set V1
+	Get V9; Get V1; F64x2Add; Set V9
 	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $304; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V0
-	Get V0; Get V9; V128Andnot; Set V0
+	Get V0; Get V10; V128Andnot; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Normal[2]
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V9
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
 	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $320; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V7; Get V1; F64x2Add; Set V7
 	Get R0; I32WrapI64; V128Load $144; Get R0; I32WrapI64; V128Load $336; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V5; Get V1; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $160; Get R0; I32WrapI64; V128Load $352; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V8; Get V1; F64x2Add; Set V8
+	Get V1; Get V10; V128Andnot; Set V1
+	Get V9; Get V1; F64x2Add; Set V9
 	Get R0; I32WrapI64; V128Load $176; Get R0; I32WrapI64; V128Load $368; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V0
-	Get V0; Get V9; V128Andnot; Set V0
+	Get V0; Get V10; V128Andnot; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Plane.Offset
 	Get V7; Get V0; F64x2Add; Set V7
 	Get V5; Get V0; F64x2Add; Set V5
-	Get V8; Get V0; F64x2Add; Set V8
+	Get V9; Get V0; F64x2Add; Set V9
 	Get V3; Get V0; F64x2Add; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V0
 	Get V0; Get V4; V128Or; Set V4
 	Get V5; V128Const $0x0, $0x0; F64x2Lt; Set V0
 	Get V0; Get V6; V128Or; Set V6
-	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V0
-	Get V0; Get V10; V128Or; Set V10
+	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V0
+	Get V0; Get V11; V128Or; Set V11
 	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
-	Get V3; Get V11; V128Or; Set V11
+	Get V3; Get V8; V128Or; Set V8
 	Get R1; I64Const $32; I64Add; Set R1
 	Get R6; I64Const $1; I64Sub; Set R6
 	Get R6; I64Const $0; I64Ne; BrIf plane3
@@ -10363,19 +10591,19 @@ plane3:
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V6; Get V3; I32x4Eq; Set V6
-	Get V10; Get V3; I32x4Eq; Set V10
 	Get V11; Get V3; I32x4Eq; Set V11
+	Get V8; Get V3; I32x4Eq; Set V8
 
 	// Keep the lanes that have a wanted category.
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
 	Get V4; Get R0; I32WrapI64; V128Load $416; Get V2; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 	Get V6; Get R0; I32WrapI64; V128Load $432; Get V2; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V11
+	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V0
 	Get R2; I32WrapI64; I64Load $120; Set R1 // Params.Planes
@@ -10386,12 +10614,12 @@ plane5:
 	Loop
 	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Plane.Normal[0]
 	Get V7; V128Const $0x0, $0x0; F64x2Eq; Set V5
-	Get R0; I32WrapI64; V128Load $192; Get R0; I32WrapI64; V128Load $0; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Block.MaxX, Block.MinX
-	Get V7; Get V8; F64x2Mul; Set V8
-	Get V8; Get V5; V128Andnot; Set V8
-	Get R0; I32WrapI64; V128Load $208; Get R0; I32WrapI64; V128Load $16; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MaxX, Block.MinX
+	Get R0; I32WrapI64; V128Load $192; Get R0; I32WrapI64; V128Load $0; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MaxX, Block.MinX
 	Get V7; Get V9; F64x2Mul; Set V9
 	Get V9; Get V5; V128Andnot; Set V9
+	Get R0; I32WrapI64; V128Load $208; Get R0; I32WrapI64; V128Load $16; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MaxX, Block.MinX
+	Get V7; Get V10; F64x2Mul; Set V10
+	Get V10; Get V5; V128Andnot; Set V10
 	Get R0; I32WrapI64; V128Load $224; Get R0; I32WrapI64; V128Load $32; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MaxX, Block.MinX
 	Get V7; Get V1; F64x2Mul; Set V1
 	Get V1; Get V5; V128Andnot; Set V1
@@ -10403,11 +10631,11 @@ plane5:
 	Get R0; I32WrapI64; V128Load $256; Get R0; I32WrapI64; V128Load $64; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
 	Get V5; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
-	Get V8; Get V12; F64x2Add; Set V8
+	Get V9; Get V12; F64x2Add; Set V9
 	Get R0; I32WrapI64; V128Load $272; Get R0; I32WrapI64; V128Load $80; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
 	Get V5; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
-	Get V9; Get V12; F64x2Add; Set V9
+	Get V10; Get V12; F64x2Add; Set V10
 	Get R0; I32WrapI64; V128Load $288; Get R0; I32WrapI64; V128Load $96; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxY, Block.MinY
 	Get V5; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
@@ -10421,11 +10649,11 @@ plane5:
 	Get R0; I32WrapI64; V128Load $320; Get R0; I32WrapI64; V128Load $128; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxZ, Block.MinZ
 	Get V5; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
-	Get V8; Get V12; F64x2Add; Set V8
+	Get V9; Get V12; F64x2Add; Set V9
 	Get R0; I32WrapI64; V128Load $336; Get R0; I32WrapI64; V128Load $144; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxZ, Block.MinZ
 	Get V5; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
-	Get V9; Get V12; F64x2Add; Set V9
+	Get V10; Get V12; F64x2Add; Set V10
 	Get R0; I32WrapI64; V128Load $352; Get R0; I32WrapI64; V128Load $160; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Block.MaxZ, Block.MinZ
 	Get V5; Get V12; F64x2Mul; Set V12
 	Get V12; Get V13; V128Andnot; Set V12
@@ -10435,14 +10663,14 @@ plane5:
 	Get V5; Get V13; V128Andnot; Set V5
 	Get V7; Get V5; F64x2Add; Set V7
 	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V5 // Plane.Offset
-	Get V8; Get V5; F64x2Add; Set V8
 	Get V9; Get V5; F64x2Add; Set V9
+	Get V10; Get V5; F64x2Add; Set V10
 	Get V1; Get V5; F64x2Add; Set V1
 	Get V7; Get V5; F64x2Add; Set V7
-	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V5
-	Get V5; Get V10; V128Or; Set V10
 	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V5
 	Get V5; Get V11; V128Or; Set V11
+	Get V10; V128Const $0x0, $0x0; F64x2Lt; Set V5
+	Get V5; Get V8; V128Or; Set V8
 	Get V1; V128Const $0x0, $0x0; F64x2Lt; Set V5
 	Get V5; Get V3; V128Or; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V7
@@ -10453,49 +10681,53 @@ plane5:
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V7
-	Get V10; Get V7; I32x4Eq; Set V10
 	Get V11; Get V7; I32x4Eq; Set V11
+	Get V8; Get V7; I32x4Eq; Set V8
 	Get V3; Get V7; I32x4Eq; Set V3
 	Get V0; Get V7; I32x4Eq; Set V0
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V10
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V11
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V11
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
 	Get R0; I32WrapI64; V128Load $416; Get V2; V128Andnot; Set V3 // Block.Cats
 	Get R0; I32WrapI64; V128Load $432; Get V2; V128Andnot; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
-	Get V10; Get V3; V128And; Set V10
-	Get V11; Get V2; V128And; Set V2
+	Get V11; Get V3; V128And; Set V11
+	Get V8; Get V2; V128And; Set V2
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V4; Get V10; V128And; Set V11
+	Get V4; Get V11; V128And; Set V8
 	Get V6; Get V2; V128And; Set V3
-	Get V11; Get V3; I16x8NarrowI32x4S; Set V11
-	Get SP; Get V11; V128Store $0, $0    // pin
+	Get V8; Get V3; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V11; Get V3; I8x16NarrowI16x8S; Set V11
-	Get V11; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V8; Get V3; I8x16NarrowI16x8S; Set V8
+	Get V8; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V11 // pack[i]
+	Get R1; I32WrapI64; V128Load $0; Set V8 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V11; I8x16Swizzle; Get V0; Get V11; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V11 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8 // Block.Refs
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V11; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V11; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V8; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
+	Get R1; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V8; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V8
+	Get R1; I32WrapI64; Get V8; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V8
+	Get R1; I32WrapI64; Get V8; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V8
+	Get R1; I32WrapI64; Get V8; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
-	Get V4; Get V10; V128Andnot; Set V4
+	Get V4; Get V11; V128Andnot; Set V4
 	Get V6; Get V2; V128Andnot; Set V2
 
 	// Left-pack the chosen children onto the queue.
@@ -10524,10 +10756,10 @@ plane5:
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
-	V128Const $0x200000002, $0x200000002; Set V11
-	Get V10; Get V11; V128And; Set V10
-	Get V2; Get V11; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $384; Get V10; V128Or; Set V10 // Block.Refs
+	V128Const $0x200000002, $0x200000002; Set V8
+	Get V11; Get V8; V128And; Set V11
+	Get V2; Get V8; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $384; Get V11; V128Or; Set V11 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
@@ -10539,7 +10771,7 @@ plane5:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get V10; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V11; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V4; V128Store $0, $0 // Entries[Tail]
@@ -10572,8 +10804,8 @@ plane5:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V6
-	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V11
+	V128Const $0x0, $0x0; Set V8
 	Get R2; I32WrapI64; I64Load $120; Set R6 // Params.Planes
 	Get R2; I32WrapI64; I64Load8U $112; Set R9 // Params.PlaneCount
 	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
@@ -10588,61 +10820,61 @@ plane7:
 	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $208; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
 	Get V3; Get V5; F64x2Mul; Set V5
 	Get V5; Get V0; V128Andnot; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $224; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Block.MinX, Block.MaxX
-	Get V3; Get V8; F64x2Mul; Set V8
-	Get V8; Get V0; V128Andnot; Set V8
-	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $240; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
-	Get V3; Get V9; F64x2Mul; Set V3
+	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $224; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Block.MinX, Block.MaxX
+	Get V3; Get V9; F64x2Mul; Set V9
+	Get V9; Get V0; V128Andnot; Set V9
+	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $240; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Block.MinX, Block.MaxX
+	Get V3; Get V10; F64x2Mul; Set V3
 	Get V3; Get V0; V128Andnot; Set V3
 	Get R6; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Plane.Normal[1]
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V9
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
 	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $256; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V7; Get V1; F64x2Add; Set V7
 	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $272; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V5; Get V1; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $288; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V8; Get V1; F64x2Add; Set V8
+	Get V1; Get V10; V128Andnot; Set V1
+	Get V9; Get V1; F64x2Add; Set V9
 	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $304; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinY, Block.MaxY
 	Get V0; Get V1; F64x2Mul; Set V0
-	Get V0; Get V9; V128Andnot; Set V0
+	Get V0; Get V10; V128Andnot; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R6; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Plane.Normal[2]
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V9
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V10
 	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $320; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V7; Get V1; F64x2Add; Set V7
 	Get R0; I32WrapI64; V128Load $144; Get R0; I32WrapI64; V128Load $336; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
+	Get V1; Get V10; V128Andnot; Set V1
 	Get V5; Get V1; F64x2Add; Set V5
 	Get R0; I32WrapI64; V128Load $160; Get R0; I32WrapI64; V128Load $352; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V1
-	Get V1; Get V9; V128Andnot; Set V1
-	Get V8; Get V1; F64x2Add; Set V8
+	Get V1; Get V10; V128Andnot; Set V1
+	Get V9; Get V1; F64x2Add; Set V9
 	Get R0; I32WrapI64; V128Load $176; Get R0; I32WrapI64; V128Load $368; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Block.MinZ, Block.MaxZ
 	Get V0; Get V1; F64x2Mul; Set V0
-	Get V0; Get V9; V128Andnot; Set V0
+	Get V0; Get V10; V128Andnot; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get R6; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Plane.Offset
 	Get V7; Get V0; F64x2Add; Set V7
 	Get V5; Get V0; F64x2Add; Set V5
-	Get V8; Get V0; F64x2Add; Set V8
+	Get V9; Get V0; F64x2Add; Set V9
 	Get V3; Get V0; F64x2Add; Set V3
 	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V0
 	Get V0; Get V4; V128Or; Set V4
 	Get V5; V128Const $0x0, $0x0; F64x2Lt; Set V0
 	Get V0; Get V6; V128Or; Set V6
-	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V0
-	Get V0; Get V10; V128Or; Set V10
+	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V0
+	Get V0; Get V11; V128Or; Set V11
 	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V3
-	Get V3; Get V11; V128Or; Set V11
+	Get V3; Get V8; V128Or; Set V8
 	Get R6; I64Const $32; I64Add; Set R6
 	Get R9; I64Const $1; I64Sub; Set R9
 	Get R9; I64Const $0; I64Ne; BrIf plane7
@@ -10651,18 +10883,18 @@ plane7:
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V6; Get V3; I32x4Eq; Set V6
-	Get V10; Get V3; I32x4Eq; Set V10
 	Get V11; Get V3; I32x4Eq; Set V11
+	Get V8; Get V3; I32x4Eq; Set V8
 
 	// Keep the lanes that have a wanted category.
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
 	Get V4; Get R0; I32WrapI64; V128Load $416; Get V2; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
 	Get V6; Get R0; I32WrapI64; V128Load $432; Get V2; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Params.Skip
-	Get R0; I32WrapI64; V128Load $384; Get V6; I32x4Eq; Set V10 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V6; I32x4Eq; Set V11 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V6; I32x4Eq; Set V6 // Block.Refs
-	Get V4; Get V10; V128Andnot; Set V4
+	Get V4; Get V11; V128Andnot; Set V4
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -10728,9 +10960,9 @@ lane11:
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V2; Get V6; I32x4Eq; Set V2
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Params.Skip
-	Get R0; I32WrapI64; V128Load $384; Get V6; I32x4Eq; Set V10 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V6; I32x4Eq; Set V11 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Get V6; I32x4Eq; Set V6 // Block.Refs
-	Get V4; Get V10; V128Andnot; Set V4
+	Get V4; Get V11; V128Andnot; Set V4
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -10752,16 +10984,20 @@ lane11:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V6 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V10 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V11 // pack[i]
 	Get V4; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get V2; Get V11; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V11
+	Get R1; I32WrapI64; Get V11; V128Store $0, $0 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R1; I32WrapI64; Get V4; V128Store $0, $32 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
 	Get R5; Get R4; I64Ne; BrIf next
@@ -10806,10 +11042,14 @@ lane11:
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V11
+	Get R1; I32WrapI64; Get V11; V128Store $0, $0 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R8; Get R2; I64Add; Set R8
 	Get R5; Get R4; I64Ne; BrIf next

@@ -81,195 +81,201 @@ write:
 	LEAQ (DI)(DI*2), DI                  // i*3
 	LEAQ (DX)(DI*8), DI                  // base + i*24
 	ANDQ $-8, SI
-	MOVQ 72(AX), R8                      // Fill.Slots
-	MOVQ $+0, R9
-	MOVQ BX, R10
-	SHLQ $0x05, R10
-	ADDQ 24(AX), R10                     // Fill.Order
-	MOVL (R10), R11                      // Order[0]
-	LEAQ (R11)(R11*2), R11               // i*3
-	LEAQ (CX)(R11*8), R11                // base + i*24
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, (DI)                       // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 32(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 64(DI)                     // Block.MaxX
-	MOVL 16(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 96(DI)                     // Block.MaxY
-	MOVL 20(R11), R12                    // Item.Category
-	MOVL R12, 160(DI)                    // Block.Cats[0]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 128(DI)                    // Block.Refs[0]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVQ BX, R8
+	SHLQ $0x05, R8
+	ADDQ 24(AX), R8                      // Fill.Order
+
+	// Transpose boxes into rows.
+	MOVL (R8), R9                        // Order[0]
+	LEAQ (R9)(R9*2), R9                  // i*3
+	LEAQ (CX)(R9*8), R9                  // base + i*24
+	MOVL 16(R8), R10                     // Order[4]
+	LEAQ (R10)(R10*2), R10               // i*3
+	LEAQ (CX)(R10*8), R10                // base + i*24
+	VBROADCASTF128 4(R9), Y0             // Item.Box
+	VINSERTF128 $0x01, 4(R10), Y0, Y0    // Item.Box
+	MOVL 4(R8), R9                       // Order[1]
+	LEAQ (R9)(R9*2), R9                  // i*3
+	LEAQ (CX)(R9*8), R9                  // base + i*24
+	MOVL 20(R8), R10                     // Order[5]
+	LEAQ (R10)(R10*2), R10               // i*3
+	LEAQ (CX)(R10*8), R10                // base + i*24
+	VBROADCASTF128 4(R9), Y1             // Item.Box
+	VINSERTF128 $0x01, 4(R10), Y1, Y1    // Item.Box
+	MOVL 8(R8), R9                       // Order[2]
+	LEAQ (R9)(R9*2), R9                  // i*3
+	LEAQ (CX)(R9*8), R9                  // base + i*24
+	MOVL 24(R8), R10                     // Order[6]
+	LEAQ (R10)(R10*2), R10               // i*3
+	LEAQ (CX)(R10*8), R10                // base + i*24
+	VBROADCASTF128 4(R9), Y2             // Item.Box
+	VINSERTF128 $0x01, 4(R10), Y2, Y2    // Item.Box
+	MOVL 12(R8), R9                      // Order[3]
+	LEAQ (R9)(R9*2), R9                  // i*3
+	LEAQ (CX)(R9*8), R9                  // base + i*24
+	MOVL 28(R8), R10                     // Order[7]
+	LEAQ (R10)(R10*2), R10               // i*3
+	LEAQ (CX)(R10*8), R10                // base + i*24
+	VBROADCASTF128 4(R9), Y3             // Item.Box
+	VINSERTF128 $0x01, 4(R10), Y3, Y3    // Item.Box
+	VPUNPCKLDQ Y1, Y0, Y4
+	VPUNPCKLDQ Y3, Y2, Y5
+	VPUNPCKLQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y5, Y4, Y4
+	VPUNPCKHDQ Y1, Y0, Y0
+	VPUNPCKHDQ Y3, Y2, Y1
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	VMOVUPS Y6, (DI)                     // Block.MinX
+	VMOVUPS Y4, 32(DI)                   // Block.MinY
+	VMOVUPS Y2, 64(DI)                   // Block.MaxX
+	VMOVUPS Y0, 96(DI)                   // Block.MaxY
+	MOVQ 72(AX), R9                      // Fill.Slots
+	MOVQ $+0, R10
+	MOVQ $-1, R11
+	MOVL (R8), R12                       // Order[0]
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	MOVL 20(R12), R13                    // Item.Category
+	MOVL R13, 160(DI)                    // Block.Cats[0]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 128(DI)                    // Block.Refs[0]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered2
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered2:
 	ADDQ $+1, SI
-	MOVL 4(R10), R11                     // Order[1]
-	LEAQ (R11)(R11*2), R11               // i*3
-	LEAQ (CX)(R11*8), R11                // base + i*24
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 4(DI)                      // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 36(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 68(DI)                     // Block.MaxX
-	MOVL 16(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 100(DI)                    // Block.MaxY
-	MOVL 20(R11), R12                    // Item.Category
-	MOVL R12, 164(DI)                    // Block.Cats[1]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 132(DI)                    // Block.Refs[1]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 4(R8), R12                      // Order[1]
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	MOVL 20(R12), R13                    // Item.Category
+	MOVL R13, 164(DI)                    // Block.Cats[1]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 132(DI)                    // Block.Refs[1]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered3
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered3:
 	ADDQ $+1, SI
-	MOVL 8(R10), R11                     // Order[2]
-	LEAQ (R11)(R11*2), R11               // i*3
-	LEAQ (CX)(R11*8), R11                // base + i*24
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 8(DI)                      // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 40(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 72(DI)                     // Block.MaxX
-	MOVL 16(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 104(DI)                    // Block.MaxY
-	MOVL 20(R11), R12                    // Item.Category
-	MOVL R12, 168(DI)                    // Block.Cats[2]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 136(DI)                    // Block.Refs[2]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 8(R8), R12                      // Order[2]
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	MOVL 20(R12), R13                    // Item.Category
+	MOVL R13, 168(DI)                    // Block.Cats[2]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 136(DI)                    // Block.Refs[2]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered4
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered4:
 	ADDQ $+1, SI
-	MOVL 12(R10), R11                    // Order[3]
-	LEAQ (R11)(R11*2), R11               // i*3
-	LEAQ (CX)(R11*8), R11                // base + i*24
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 12(DI)                     // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 44(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 76(DI)                     // Block.MaxX
-	MOVL 16(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 108(DI)                    // Block.MaxY
-	MOVL 20(R11), R12                    // Item.Category
-	MOVL R12, 172(DI)                    // Block.Cats[3]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 140(DI)                    // Block.Refs[3]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 12(R8), R12                     // Order[3]
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	MOVL 20(R12), R13                    // Item.Category
+	MOVL R13, 172(DI)                    // Block.Cats[3]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 140(DI)                    // Block.Refs[3]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered5
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered5:
 	ADDQ $+1, SI
-	MOVL 16(R10), R11                    // Order[4]
-	LEAQ (R11)(R11*2), R11               // i*3
-	LEAQ (CX)(R11*8), R11                // base + i*24
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 16(DI)                     // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 48(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 80(DI)                     // Block.MaxX
-	MOVL 16(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 112(DI)                    // Block.MaxY
-	MOVL 20(R11), R12                    // Item.Category
-	MOVL R12, 176(DI)                    // Block.Cats[4]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 144(DI)                    // Block.Refs[4]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 16(R8), R12                     // Order[4]
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	MOVL 20(R12), R13                    // Item.Category
+	MOVL R13, 176(DI)                    // Block.Cats[4]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 144(DI)                    // Block.Refs[4]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered6
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered6:
 	ADDQ $+1, SI
-	MOVL 20(R10), R11                    // Order[5]
-	LEAQ (R11)(R11*2), R11               // i*3
-	LEAQ (CX)(R11*8), R11                // base + i*24
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 20(DI)                     // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 52(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 84(DI)                     // Block.MaxX
-	MOVL 16(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 116(DI)                    // Block.MaxY
-	MOVL 20(R11), R12                    // Item.Category
-	MOVL R12, 180(DI)                    // Block.Cats[5]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 148(DI)                    // Block.Refs[5]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 20(R8), R12                     // Order[5]
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	MOVL 20(R12), R13                    // Item.Category
+	MOVL R13, 180(DI)                    // Block.Cats[5]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 148(DI)                    // Block.Refs[5]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered7
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered7:
 	ADDQ $+1, SI
-	MOVL 24(R10), R11                    // Order[6]
-	LEAQ (R11)(R11*2), R11               // i*3
-	LEAQ (CX)(R11*8), R11                // base + i*24
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 24(DI)                     // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 56(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 88(DI)                     // Block.MaxX
-	MOVL 16(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 120(DI)                    // Block.MaxY
-	MOVL 20(R11), R12                    // Item.Category
-	MOVL R12, 184(DI)                    // Block.Cats[6]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 152(DI)                    // Block.Refs[6]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 24(R8), R12                     // Order[6]
+	LEAQ (R12)(R12*2), R12               // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	MOVL 20(R12), R13                    // Item.Category
+	MOVL R13, 184(DI)                    // Block.Cats[6]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 152(DI)                    // Block.Refs[6]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered8
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered8:
 	ADDQ $+1, SI
-	MOVL 28(R10), R10                    // Order[7]
-	LEAQ (R10)(R10*2), R10               // i*3
-	LEAQ (CX)(R10*8), R10                // base + i*24
-	MOVL 4(R10), R11                     // Item.Box.Min[0]
-	MOVL R11, 28(DI)                     // Block.MinX
-	MOVL 8(R10), R11                     // Item.Box.Min[1]
-	MOVL R11, 60(DI)                     // Block.MinY
-	MOVL 12(R10), R11                    // Item.Box.Max[0]
-	MOVL R11, 92(DI)                     // Block.MaxX
-	MOVL 16(R10), R11                    // Item.Box.Max[1]
-	MOVL R11, 124(DI)                    // Block.MaxY
-	MOVL 20(R10), R11                    // Item.Category
-	MOVL R11, 188(DI)                    // Block.Cats[7]
-	ORQ R11, R9
-	MOVL (R10), R10                      // Item.ID
-	MOVL R10, 156(DI)                    // Block.Refs[7]
-	CMPQ R10, 80(AX)                     // len(Fill.Slots)
+	MOVL 28(R8), R8                      // Order[7]
+	LEAQ (R8)(R8*2), R8                  // i*3
+	LEAQ (CX)(R8*8), R8                  // base + i*24
+	MOVL 20(R8), R12                     // Item.Category
+	MOVL R12, 188(DI)                    // Block.Cats[7]
+	ORQ R12, R10
+	MOVL (R8), R8                        // Item.ID
+	MOVL R8, 156(DI)                     // Block.Refs[7]
+	CMPQ R8, R11
+	CMOVQCS R8, R11
+	CMPQ R8, 80(AX)                      // len(Fill.Slots)
 	JCC entered9
-	PREFETCHT0 (R8)(R10*4)               // Slots[i]
-	MOVL SI, (R8)(R10*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R8*4)                // Slots[i]
+	MOVL SI, (R9)(R8*4)                  // Slots[i]
 
 entered9:
 	ADDQ $+1, SI
+	MOVQ BX, SI
+	SHLQ $0x03, SI
+	ADDQ (AX), SI                        // Fill.Leaves
+	MOVL (SI), SI                        // Link.Child
+	SHRQ $0x03, SI
+	MOVQ 96(AX), DI                      // Fill.LeastIDs
+	MOVL R11, (DI)(SI*4)                 // LeastIDs[i]
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ (AX), SI                        // Fill.Leaves
@@ -279,7 +285,7 @@ entered9:
 	LEAQ (DI)(DI*2), DI                  // i*3
 	LEAQ (DX)(DI*8), DI                  // base + i*24
 	ANDQ $+7, SI
-	MOVL R9, 160(DI)(SI*4)               // Block.Cats[i]
+	MOVL R10, 160(DI)(SI*4)              // Block.Cats[i]
 	ADDQ $+1, BX
 	CMPQ BX, 8(AX)                       // len(Fill.Leaves)
 	JCS leaf1
@@ -364,227 +370,239 @@ write:
 	SHLQ $0x05, DI
 	ADDQ DX, DI
 	ANDQ $-8, SI
-	MOVQ 72(AX), R8                      // Fill.Slots
-	MOVQ $+0, R9
-	MOVQ BX, R10
+	MOVQ BX, R8
+	SHLQ $0x05, R8
+	ADDQ 24(AX), R8                      // Fill.Order
+
+	// Transpose boxes into rows.
+	MOVL (R8), R9                        // Order[0]
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 16(R8), R10                     // Order[4]
 	SHLQ $0x05, R10
-	ADDQ 24(AX), R10                     // Fill.Order
-	MOVL (R10), R11                      // Order[0]
-	SHLQ $0x05, R11
-	ADDQ CX, R11
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, (DI)                       // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 32(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Min[2]
-	MOVL R12, 64(DI)                     // Block.MinZ
-	MOVL 16(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 96(DI)                     // Block.MaxX
-	MOVL 20(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 128(DI)                    // Block.MaxY
-	MOVL 24(R11), R12                    // Item.Box.Max[2]
-	MOVL R12, 160(DI)                    // Block.MaxZ
-	MOVL 28(R11), R12                    // Item.Category
-	MOVL R12, 224(DI)                    // Block.Cats[0]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 192(DI)                    // Block.Refs[0]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	ADDQ CX, R10
+	VBROADCASTF128 4(R9), Y0             // Item.Box
+	VINSERTF128 $0x01, 4(R10), Y0, Y0    // Item.Box
+	MOVL 4(R8), R9                       // Order[1]
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 20(R8), R10                     // Order[5]
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	VBROADCASTF128 4(R9), Y1             // Item.Box
+	VINSERTF128 $0x01, 4(R10), Y1, Y1    // Item.Box
+	MOVL 8(R8), R9                       // Order[2]
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 24(R8), R10                     // Order[6]
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	VBROADCASTF128 4(R9), Y2             // Item.Box
+	VINSERTF128 $0x01, 4(R10), Y2, Y2    // Item.Box
+	MOVL 12(R8), R9                      // Order[3]
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 28(R8), R10                     // Order[7]
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	VBROADCASTF128 4(R9), Y3             // Item.Box
+	VINSERTF128 $0x01, 4(R10), Y3, Y3    // Item.Box
+	VPUNPCKLDQ Y1, Y0, Y4
+	VPUNPCKLDQ Y3, Y2, Y5
+	VPUNPCKLQDQ Y5, Y4, Y6
+	VPUNPCKHQDQ Y5, Y4, Y4
+	VPUNPCKHDQ Y1, Y0, Y0
+	VPUNPCKHDQ Y3, Y2, Y1
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	MOVL (R8), R9                        // Order[0]
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 16(R8), R10                     // Order[4]
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	VBROADCASTF128 12(R9), Y1            // Item.Box
+	VINSERTF128 $0x01, 12(R10), Y1, Y1   // Item.Box
+	MOVL 4(R8), R9                       // Order[1]
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 20(R8), R10                     // Order[5]
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	VBROADCASTF128 12(R9), Y3            // Item.Box
+	VINSERTF128 $0x01, 12(R10), Y3, Y3   // Item.Box
+	MOVL 8(R8), R9                       // Order[2]
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 24(R8), R10                     // Order[6]
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	VBROADCASTF128 12(R9), Y5            // Item.Box
+	VINSERTF128 $0x01, 12(R10), Y5, Y5   // Item.Box
+	MOVL 12(R8), R9                      // Order[3]
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	MOVL 28(R8), R10                     // Order[7]
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	VBROADCASTF128 12(R9), Y7            // Item.Box
+	VINSERTF128 $0x01, 12(R10), Y7, Y7   // Item.Box
+	VPUNPCKHDQ Y3, Y1, Y1
+	VPUNPCKHDQ Y7, Y5, Y3
+	VPUNPCKLQDQ Y3, Y1, Y5
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VMOVUPS Y6, (DI)                     // Block.MinX
+	VMOVUPS Y4, 32(DI)                   // Block.MinY
+	VMOVUPS Y2, 64(DI)                   // Block.MinZ
+	VMOVUPS Y0, 96(DI)                   // Block.MaxX
+	VMOVUPS Y5, 128(DI)                  // Block.MaxY
+	VMOVUPS Y1, 160(DI)                  // Block.MaxZ
+	MOVQ 72(AX), R9                      // Fill.Slots
+	MOVQ $+0, R10
+	MOVQ $-1, R11
+	MOVL (R8), R12                       // Order[0]
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	MOVL 28(R12), R13                    // Item.Category
+	MOVL R13, 224(DI)                    // Block.Cats[0]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 192(DI)                    // Block.Refs[0]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered2
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered2:
 	ADDQ $+1, SI
-	MOVL 4(R10), R11                     // Order[1]
-	SHLQ $0x05, R11
-	ADDQ CX, R11
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 4(DI)                      // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 36(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Min[2]
-	MOVL R12, 68(DI)                     // Block.MinZ
-	MOVL 16(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 100(DI)                    // Block.MaxX
-	MOVL 20(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 132(DI)                    // Block.MaxY
-	MOVL 24(R11), R12                    // Item.Box.Max[2]
-	MOVL R12, 164(DI)                    // Block.MaxZ
-	MOVL 28(R11), R12                    // Item.Category
-	MOVL R12, 228(DI)                    // Block.Cats[1]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 196(DI)                    // Block.Refs[1]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 4(R8), R12                      // Order[1]
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	MOVL 28(R12), R13                    // Item.Category
+	MOVL R13, 228(DI)                    // Block.Cats[1]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 196(DI)                    // Block.Refs[1]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered3
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered3:
 	ADDQ $+1, SI
-	MOVL 8(R10), R11                     // Order[2]
-	SHLQ $0x05, R11
-	ADDQ CX, R11
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 8(DI)                      // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 40(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Min[2]
-	MOVL R12, 72(DI)                     // Block.MinZ
-	MOVL 16(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 104(DI)                    // Block.MaxX
-	MOVL 20(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 136(DI)                    // Block.MaxY
-	MOVL 24(R11), R12                    // Item.Box.Max[2]
-	MOVL R12, 168(DI)                    // Block.MaxZ
-	MOVL 28(R11), R12                    // Item.Category
-	MOVL R12, 232(DI)                    // Block.Cats[2]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 200(DI)                    // Block.Refs[2]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 8(R8), R12                      // Order[2]
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	MOVL 28(R12), R13                    // Item.Category
+	MOVL R13, 232(DI)                    // Block.Cats[2]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 200(DI)                    // Block.Refs[2]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered4
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered4:
 	ADDQ $+1, SI
-	MOVL 12(R10), R11                    // Order[3]
-	SHLQ $0x05, R11
-	ADDQ CX, R11
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 12(DI)                     // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 44(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Min[2]
-	MOVL R12, 76(DI)                     // Block.MinZ
-	MOVL 16(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 108(DI)                    // Block.MaxX
-	MOVL 20(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 140(DI)                    // Block.MaxY
-	MOVL 24(R11), R12                    // Item.Box.Max[2]
-	MOVL R12, 172(DI)                    // Block.MaxZ
-	MOVL 28(R11), R12                    // Item.Category
-	MOVL R12, 236(DI)                    // Block.Cats[3]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 204(DI)                    // Block.Refs[3]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 12(R8), R12                     // Order[3]
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	MOVL 28(R12), R13                    // Item.Category
+	MOVL R13, 236(DI)                    // Block.Cats[3]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 204(DI)                    // Block.Refs[3]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered5
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered5:
 	ADDQ $+1, SI
-	MOVL 16(R10), R11                    // Order[4]
-	SHLQ $0x05, R11
-	ADDQ CX, R11
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 16(DI)                     // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 48(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Min[2]
-	MOVL R12, 80(DI)                     // Block.MinZ
-	MOVL 16(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 112(DI)                    // Block.MaxX
-	MOVL 20(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 144(DI)                    // Block.MaxY
-	MOVL 24(R11), R12                    // Item.Box.Max[2]
-	MOVL R12, 176(DI)                    // Block.MaxZ
-	MOVL 28(R11), R12                    // Item.Category
-	MOVL R12, 240(DI)                    // Block.Cats[4]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 208(DI)                    // Block.Refs[4]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 16(R8), R12                     // Order[4]
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	MOVL 28(R12), R13                    // Item.Category
+	MOVL R13, 240(DI)                    // Block.Cats[4]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 208(DI)                    // Block.Refs[4]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered6
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered6:
 	ADDQ $+1, SI
-	MOVL 20(R10), R11                    // Order[5]
-	SHLQ $0x05, R11
-	ADDQ CX, R11
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 20(DI)                     // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 52(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Min[2]
-	MOVL R12, 84(DI)                     // Block.MinZ
-	MOVL 16(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 116(DI)                    // Block.MaxX
-	MOVL 20(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 148(DI)                    // Block.MaxY
-	MOVL 24(R11), R12                    // Item.Box.Max[2]
-	MOVL R12, 180(DI)                    // Block.MaxZ
-	MOVL 28(R11), R12                    // Item.Category
-	MOVL R12, 244(DI)                    // Block.Cats[5]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 212(DI)                    // Block.Refs[5]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 20(R8), R12                     // Order[5]
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	MOVL 28(R12), R13                    // Item.Category
+	MOVL R13, 244(DI)                    // Block.Cats[5]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 212(DI)                    // Block.Refs[5]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered7
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered7:
 	ADDQ $+1, SI
-	MOVL 24(R10), R11                    // Order[6]
-	SHLQ $0x05, R11
-	ADDQ CX, R11
-	MOVL 4(R11), R12                     // Item.Box.Min[0]
-	MOVL R12, 24(DI)                     // Block.MinX
-	MOVL 8(R11), R12                     // Item.Box.Min[1]
-	MOVL R12, 56(DI)                     // Block.MinY
-	MOVL 12(R11), R12                    // Item.Box.Min[2]
-	MOVL R12, 88(DI)                     // Block.MinZ
-	MOVL 16(R11), R12                    // Item.Box.Max[0]
-	MOVL R12, 120(DI)                    // Block.MaxX
-	MOVL 20(R11), R12                    // Item.Box.Max[1]
-	MOVL R12, 152(DI)                    // Block.MaxY
-	MOVL 24(R11), R12                    // Item.Box.Max[2]
-	MOVL R12, 184(DI)                    // Block.MaxZ
-	MOVL 28(R11), R12                    // Item.Category
-	MOVL R12, 248(DI)                    // Block.Cats[6]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 216(DI)                    // Block.Refs[6]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 24(R8), R12                     // Order[6]
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	MOVL 28(R12), R13                    // Item.Category
+	MOVL R13, 248(DI)                    // Block.Cats[6]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 216(DI)                    // Block.Refs[6]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered8
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered8:
 	ADDQ $+1, SI
-	MOVL 28(R10), R10                    // Order[7]
-	SHLQ $0x05, R10
-	ADDQ CX, R10
-	MOVL 4(R10), R11                     // Item.Box.Min[0]
-	MOVL R11, 28(DI)                     // Block.MinX
-	MOVL 8(R10), R11                     // Item.Box.Min[1]
-	MOVL R11, 60(DI)                     // Block.MinY
-	MOVL 12(R10), R11                    // Item.Box.Min[2]
-	MOVL R11, 92(DI)                     // Block.MinZ
-	MOVL 16(R10), R11                    // Item.Box.Max[0]
-	MOVL R11, 124(DI)                    // Block.MaxX
-	MOVL 20(R10), R11                    // Item.Box.Max[1]
-	MOVL R11, 156(DI)                    // Block.MaxY
-	MOVL 24(R10), R11                    // Item.Box.Max[2]
-	MOVL R11, 188(DI)                    // Block.MaxZ
-	MOVL 28(R10), R11                    // Item.Category
-	MOVL R11, 252(DI)                    // Block.Cats[7]
-	ORQ R11, R9
-	MOVL (R10), R10                      // Item.ID
-	MOVL R10, 220(DI)                    // Block.Refs[7]
-	CMPQ R10, 80(AX)                     // len(Fill.Slots)
+	MOVL 28(R8), R8                      // Order[7]
+	SHLQ $0x05, R8
+	ADDQ CX, R8
+	MOVL 28(R8), R12                     // Item.Category
+	MOVL R12, 252(DI)                    // Block.Cats[7]
+	ORQ R12, R10
+	MOVL (R8), R8                        // Item.ID
+	MOVL R8, 220(DI)                     // Block.Refs[7]
+	CMPQ R8, R11
+	CMOVQCS R8, R11
+	CMPQ R8, 80(AX)                      // len(Fill.Slots)
 	JCC entered9
-	PREFETCHT0 (R8)(R10*4)               // Slots[i]
-	MOVL SI, (R8)(R10*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R8*4)                // Slots[i]
+	MOVL SI, (R9)(R8*4)                  // Slots[i]
 
 entered9:
 	ADDQ $+1, SI
+	MOVQ BX, SI
+	SHLQ $0x03, SI
+	ADDQ (AX), SI                        // Fill.Leaves
+	MOVL (SI), SI                        // Link.Child
+	SHRQ $0x03, SI
+	MOVQ 96(AX), DI                      // Fill.LeastIDs
+	MOVL R11, (DI)(SI*4)                 // LeastIDs[i]
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ (AX), SI                        // Fill.Leaves
@@ -594,7 +612,7 @@ entered9:
 	SHLQ $0x05, DI
 	ADDQ DX, DI
 	ANDQ $+7, SI
-	MOVL R9, 224(DI)(SI*4)               // Block.Cats[i]
+	MOVL R10, 224(DI)(SI*4)              // Block.Cats[i]
 	ADDQ $+1, BX
 	CMPQ BX, 8(AX)                       // len(Fill.Leaves)
 	JCS leaf1
@@ -680,195 +698,239 @@ write:
 	LEAQ (DI)(DI*4), DI                  // i*5
 	LEAQ (DX)(DI*8), DI                  // base + i*40
 	ANDQ $-8, SI
-	MOVQ 72(AX), R8                      // Fill.Slots
-	MOVQ $+0, R9
-	MOVQ BX, R10
-	SHLQ $0x05, R10
-	ADDQ 24(AX), R10                     // Fill.Order
-	MOVL (R10), R11                      // Order[0]
-	IMUL3Q $+48, R11, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, (DI)                       // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 64(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 128(DI)                    // Block.MaxX
-	MOVQ 32(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 192(DI)                    // Block.MaxY
-	MOVL 40(R11), R12                    // Item.Category
-	MOVL R12, 288(DI)                    // Block.Cats[0]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 256(DI)                    // Block.Refs[0]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVQ BX, R8
+	SHLQ $0x05, R8
+	ADDQ 24(AX), R8                      // Fill.Order
+
+	// Transpose boxes into rows.
+	MOVL (R8), R9                        // Order[0]
+	IMUL3Q $+48, R9, R9
+	ADDQ CX, R9
+	MOVL 8(R8), R10                      // Order[2]
+	IMUL3Q $+48, R10, R10
+	ADDQ CX, R10
+	VBROADCASTF128 8(R9), Y0             // Item.Box
+	VINSERTF128 $0x01, 8(R10), Y0, Y0    // Item.Box
+	MOVL 4(R8), R9                       // Order[1]
+	IMUL3Q $+48, R9, R9
+	ADDQ CX, R9
+	MOVL 12(R8), R10                     // Order[3]
+	IMUL3Q $+48, R10, R10
+	ADDQ CX, R10
+	VBROADCASTF128 8(R9), Y1             // Item.Box
+	VINSERTF128 $0x01, 8(R10), Y1, Y1    // Item.Box
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	MOVL (R8), R9                        // Order[0]
+	IMUL3Q $+48, R9, R9
+	ADDQ CX, R9
+	MOVL 8(R8), R10                      // Order[2]
+	IMUL3Q $+48, R10, R10
+	ADDQ CX, R10
+	VBROADCASTF128 24(R9), Y1            // Item.Box
+	VINSERTF128 $0x01, 24(R10), Y1, Y1   // Item.Box
+	MOVL 4(R8), R9                       // Order[1]
+	IMUL3Q $+48, R9, R9
+	ADDQ CX, R9
+	MOVL 12(R8), R10                     // Order[3]
+	IMUL3Q $+48, R10, R10
+	ADDQ CX, R10
+	VBROADCASTF128 24(R9), Y3            // Item.Box
+	VINSERTF128 $0x01, 24(R10), Y3, Y3   // Item.Box
+	VPUNPCKLQDQ Y3, Y1, Y4
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VMOVUPS Y2, (DI)                     // Block.MinX
+	VMOVUPS Y0, 64(DI)                   // Block.MinY
+	VMOVUPS Y4, 128(DI)                  // Block.MaxX
+	VMOVUPS Y1, 192(DI)                  // Block.MaxY
+
+	// Transpose boxes into rows.
+	MOVL 16(R8), R9                      // Order[4]
+	IMUL3Q $+48, R9, R9
+	ADDQ CX, R9
+	MOVL 24(R8), R10                     // Order[6]
+	IMUL3Q $+48, R10, R10
+	ADDQ CX, R10
+	VBROADCASTF128 8(R9), Y0             // Item.Box
+	VINSERTF128 $0x01, 8(R10), Y0, Y0    // Item.Box
+	MOVL 20(R8), R9                      // Order[5]
+	IMUL3Q $+48, R9, R9
+	ADDQ CX, R9
+	MOVL 28(R8), R10                     // Order[7]
+	IMUL3Q $+48, R10, R10
+	ADDQ CX, R10
+	VBROADCASTF128 8(R9), Y1             // Item.Box
+	VINSERTF128 $0x01, 8(R10), Y1, Y1    // Item.Box
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	MOVL 16(R8), R9                      // Order[4]
+	IMUL3Q $+48, R9, R9
+	ADDQ CX, R9
+	MOVL 24(R8), R10                     // Order[6]
+	IMUL3Q $+48, R10, R10
+	ADDQ CX, R10
+	VBROADCASTF128 24(R9), Y1            // Item.Box
+	VINSERTF128 $0x01, 24(R10), Y1, Y1   // Item.Box
+	MOVL 20(R8), R9                      // Order[5]
+	IMUL3Q $+48, R9, R9
+	ADDQ CX, R9
+	MOVL 28(R8), R10                     // Order[7]
+	IMUL3Q $+48, R10, R10
+	ADDQ CX, R10
+	VBROADCASTF128 24(R9), Y3            // Item.Box
+	VINSERTF128 $0x01, 24(R10), Y3, Y3   // Item.Box
+	VPUNPCKLQDQ Y3, Y1, Y4
+	VPUNPCKHQDQ Y3, Y1, Y1
+	VMOVUPS Y2, 32(DI)                   // Block.MinX
+	VMOVUPS Y0, 96(DI)                   // Block.MinY
+	VMOVUPS Y4, 160(DI)                  // Block.MaxX
+	VMOVUPS Y1, 224(DI)                  // Block.MaxY
+	MOVQ 72(AX), R9                      // Fill.Slots
+	MOVQ $+0, R10
+	MOVQ $-1, R11
+	MOVL (R8), R12                       // Order[0]
+	IMUL3Q $+48, R12, R12
+	ADDQ CX, R12
+	MOVL 40(R12), R13                    // Item.Category
+	MOVL R13, 288(DI)                    // Block.Cats[0]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 256(DI)                    // Block.Refs[0]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered2
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered2:
 	ADDQ $+1, SI
-	MOVL 4(R10), R11                     // Order[1]
-	IMUL3Q $+48, R11, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 8(DI)                      // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 72(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 136(DI)                    // Block.MaxX
-	MOVQ 32(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 200(DI)                    // Block.MaxY
-	MOVL 40(R11), R12                    // Item.Category
-	MOVL R12, 292(DI)                    // Block.Cats[1]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 260(DI)                    // Block.Refs[1]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 4(R8), R12                      // Order[1]
+	IMUL3Q $+48, R12, R12
+	ADDQ CX, R12
+	MOVL 40(R12), R13                    // Item.Category
+	MOVL R13, 292(DI)                    // Block.Cats[1]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 260(DI)                    // Block.Refs[1]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered3
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered3:
 	ADDQ $+1, SI
-	MOVL 8(R10), R11                     // Order[2]
-	IMUL3Q $+48, R11, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 16(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 80(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 144(DI)                    // Block.MaxX
-	MOVQ 32(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 208(DI)                    // Block.MaxY
-	MOVL 40(R11), R12                    // Item.Category
-	MOVL R12, 296(DI)                    // Block.Cats[2]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 264(DI)                    // Block.Refs[2]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 8(R8), R12                      // Order[2]
+	IMUL3Q $+48, R12, R12
+	ADDQ CX, R12
+	MOVL 40(R12), R13                    // Item.Category
+	MOVL R13, 296(DI)                    // Block.Cats[2]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 264(DI)                    // Block.Refs[2]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered4
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered4:
 	ADDQ $+1, SI
-	MOVL 12(R10), R11                    // Order[3]
-	IMUL3Q $+48, R11, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 24(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 88(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 152(DI)                    // Block.MaxX
-	MOVQ 32(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 216(DI)                    // Block.MaxY
-	MOVL 40(R11), R12                    // Item.Category
-	MOVL R12, 300(DI)                    // Block.Cats[3]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 268(DI)                    // Block.Refs[3]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 12(R8), R12                     // Order[3]
+	IMUL3Q $+48, R12, R12
+	ADDQ CX, R12
+	MOVL 40(R12), R13                    // Item.Category
+	MOVL R13, 300(DI)                    // Block.Cats[3]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 268(DI)                    // Block.Refs[3]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered5
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered5:
 	ADDQ $+1, SI
-	MOVL 16(R10), R11                    // Order[4]
-	IMUL3Q $+48, R11, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 32(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 96(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 160(DI)                    // Block.MaxX
-	MOVQ 32(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 224(DI)                    // Block.MaxY
-	MOVL 40(R11), R12                    // Item.Category
-	MOVL R12, 304(DI)                    // Block.Cats[4]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 272(DI)                    // Block.Refs[4]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 16(R8), R12                     // Order[4]
+	IMUL3Q $+48, R12, R12
+	ADDQ CX, R12
+	MOVL 40(R12), R13                    // Item.Category
+	MOVL R13, 304(DI)                    // Block.Cats[4]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 272(DI)                    // Block.Refs[4]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered6
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered6:
 	ADDQ $+1, SI
-	MOVL 20(R10), R11                    // Order[5]
-	IMUL3Q $+48, R11, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 40(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 104(DI)                    // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 168(DI)                    // Block.MaxX
-	MOVQ 32(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 232(DI)                    // Block.MaxY
-	MOVL 40(R11), R12                    // Item.Category
-	MOVL R12, 308(DI)                    // Block.Cats[5]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 276(DI)                    // Block.Refs[5]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 20(R8), R12                     // Order[5]
+	IMUL3Q $+48, R12, R12
+	ADDQ CX, R12
+	MOVL 40(R12), R13                    // Item.Category
+	MOVL R13, 308(DI)                    // Block.Cats[5]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 276(DI)                    // Block.Refs[5]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered7
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered7:
 	ADDQ $+1, SI
-	MOVL 24(R10), R11                    // Order[6]
-	IMUL3Q $+48, R11, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 48(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 112(DI)                    // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 176(DI)                    // Block.MaxX
-	MOVQ 32(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 240(DI)                    // Block.MaxY
-	MOVL 40(R11), R12                    // Item.Category
-	MOVL R12, 312(DI)                    // Block.Cats[6]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 280(DI)                    // Block.Refs[6]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 24(R8), R12                     // Order[6]
+	IMUL3Q $+48, R12, R12
+	ADDQ CX, R12
+	MOVL 40(R12), R13                    // Item.Category
+	MOVL R13, 312(DI)                    // Block.Cats[6]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 280(DI)                    // Block.Refs[6]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered8
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered8:
 	ADDQ $+1, SI
-	MOVL 28(R10), R10                    // Order[7]
-	IMUL3Q $+48, R10, R10
-	ADDQ CX, R10
-	MOVQ 8(R10), R11                     // Item.Box.Min[0]
-	MOVQ R11, 56(DI)                     // Block.MinX
-	MOVQ 16(R10), R11                    // Item.Box.Min[1]
-	MOVQ R11, 120(DI)                    // Block.MinY
-	MOVQ 24(R10), R11                    // Item.Box.Max[0]
-	MOVQ R11, 184(DI)                    // Block.MaxX
-	MOVQ 32(R10), R11                    // Item.Box.Max[1]
-	MOVQ R11, 248(DI)                    // Block.MaxY
-	MOVL 40(R10), R11                    // Item.Category
-	MOVL R11, 316(DI)                    // Block.Cats[7]
-	ORQ R11, R9
-	MOVL (R10), R10                      // Item.ID
-	MOVL R10, 284(DI)                    // Block.Refs[7]
-	CMPQ R10, 80(AX)                     // len(Fill.Slots)
+	MOVL 28(R8), R8                      // Order[7]
+	IMUL3Q $+48, R8, R8
+	ADDQ CX, R8
+	MOVL 40(R8), R12                     // Item.Category
+	MOVL R12, 316(DI)                    // Block.Cats[7]
+	ORQ R12, R10
+	MOVL (R8), R8                        // Item.ID
+	MOVL R8, 284(DI)                     // Block.Refs[7]
+	CMPQ R8, R11
+	CMOVQCS R8, R11
+	CMPQ R8, 80(AX)                      // len(Fill.Slots)
 	JCC entered9
-	PREFETCHT0 (R8)(R10*4)               // Slots[i]
-	MOVL SI, (R8)(R10*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R8*4)                // Slots[i]
+	MOVL SI, (R9)(R8*4)                  // Slots[i]
 
 entered9:
 	ADDQ $+1, SI
+	MOVQ BX, SI
+	SHLQ $0x03, SI
+	ADDQ (AX), SI                        // Fill.Leaves
+	MOVL (SI), SI                        // Link.Child
+	SHRQ $0x03, SI
+	MOVQ 96(AX), DI                      // Fill.LeastIDs
+	MOVL R11, (DI)(SI*4)                 // LeastIDs[i]
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ (AX), SI                        // Fill.Leaves
@@ -878,7 +940,7 @@ entered9:
 	LEAQ (DI)(DI*4), DI                  // i*5
 	LEAQ (DX)(DI*8), DI                  // base + i*40
 	ANDQ $+7, SI
-	MOVL R9, 288(DI)(SI*4)               // Block.Cats[i]
+	MOVL R10, 288(DI)(SI*4)              // Block.Cats[i]
 	ADDQ $+1, BX
 	CMPQ BX, 8(AX)                       // len(Fill.Leaves)
 	JCS leaf1
@@ -966,227 +1028,279 @@ write:
 	IMUL3Q $+56, DI, DI
 	ADDQ DX, DI
 	ANDQ $-8, SI
-	MOVQ 72(AX), R8                      // Fill.Slots
-	MOVQ $+0, R9
-	MOVQ BX, R10
-	SHLQ $0x05, R10
-	ADDQ 24(AX), R10                     // Fill.Order
-	MOVL (R10), R11                      // Order[0]
-	SHLQ $0x06, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, (DI)                       // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 64(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Min[2]
-	MOVQ R12, 128(DI)                    // Block.MinZ
-	MOVQ 32(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 192(DI)                    // Block.MaxX
-	MOVQ 40(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 256(DI)                    // Block.MaxY
-	MOVQ 48(R11), R12                    // Item.Box.Max[2]
-	MOVQ R12, 320(DI)                    // Block.MaxZ
-	MOVL 56(R11), R12                    // Item.Category
-	MOVL R12, 416(DI)                    // Block.Cats[0]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 384(DI)                    // Block.Refs[0]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVQ BX, R8
+	SHLQ $0x05, R8
+	ADDQ 24(AX), R8                      // Fill.Order
+
+	// Transpose boxes into rows.
+	MOVL (R8), R9                        // Order[0]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 8(R8), R10                      // Order[2]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 8(R9), Y0             // Item.Box
+	VINSERTF128 $0x01, 8(R10), Y0, Y0    // Item.Box
+	MOVL 4(R8), R9                       // Order[1]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 12(R8), R10                     // Order[3]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 8(R9), Y1             // Item.Box
+	VINSERTF128 $0x01, 8(R10), Y1, Y1    // Item.Box
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	MOVL (R8), R9                        // Order[0]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 8(R8), R10                      // Order[2]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 24(R9), Y1            // Item.Box
+	VINSERTF128 $0x01, 24(R10), Y1, Y1   // Item.Box
+	MOVL 4(R8), R9                       // Order[1]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 12(R8), R10                     // Order[3]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 24(R9), Y3            // Item.Box
+	VINSERTF128 $0x01, 24(R10), Y3, Y3   // Item.Box
+	VPUNPCKLQDQ Y3, Y1, Y4
+	VPUNPCKHQDQ Y3, Y1, Y1
+	MOVL (R8), R9                        // Order[0]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 8(R8), R10                      // Order[2]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 40(R9), Y3            // Item.Box
+	VINSERTF128 $0x01, 40(R10), Y3, Y3   // Item.Box
+	MOVL 4(R8), R9                       // Order[1]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 12(R8), R10                     // Order[3]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 40(R9), Y5            // Item.Box
+	VINSERTF128 $0x01, 40(R10), Y5, Y5   // Item.Box
+	VPUNPCKLQDQ Y5, Y3, Y6
+	VPUNPCKHQDQ Y5, Y3, Y3
+	VMOVUPS Y2, (DI)                     // Block.MinX
+	VMOVUPS Y0, 64(DI)                   // Block.MinY
+	VMOVUPS Y4, 128(DI)                  // Block.MinZ
+	VMOVUPS Y1, 192(DI)                  // Block.MaxX
+	VMOVUPS Y6, 256(DI)                  // Block.MaxY
+	VMOVUPS Y3, 320(DI)                  // Block.MaxZ
+
+	// Transpose boxes into rows.
+	MOVL 16(R8), R9                      // Order[4]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 24(R8), R10                     // Order[6]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 8(R9), Y0             // Item.Box
+	VINSERTF128 $0x01, 8(R10), Y0, Y0    // Item.Box
+	MOVL 20(R8), R9                      // Order[5]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 28(R8), R10                     // Order[7]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 8(R9), Y1             // Item.Box
+	VINSERTF128 $0x01, 8(R10), Y1, Y1    // Item.Box
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	MOVL 16(R8), R9                      // Order[4]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 24(R8), R10                     // Order[6]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 24(R9), Y1            // Item.Box
+	VINSERTF128 $0x01, 24(R10), Y1, Y1   // Item.Box
+	MOVL 20(R8), R9                      // Order[5]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 28(R8), R10                     // Order[7]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 24(R9), Y3            // Item.Box
+	VINSERTF128 $0x01, 24(R10), Y3, Y3   // Item.Box
+	VPUNPCKLQDQ Y3, Y1, Y4
+	VPUNPCKHQDQ Y3, Y1, Y1
+	MOVL 16(R8), R9                      // Order[4]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 24(R8), R10                     // Order[6]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 40(R9), Y3            // Item.Box
+	VINSERTF128 $0x01, 40(R10), Y3, Y3   // Item.Box
+	MOVL 20(R8), R9                      // Order[5]
+	SHLQ $0x06, R9
+	ADDQ CX, R9
+	MOVL 28(R8), R10                     // Order[7]
+	SHLQ $0x06, R10
+	ADDQ CX, R10
+	VBROADCASTF128 40(R9), Y5            // Item.Box
+	VINSERTF128 $0x01, 40(R10), Y5, Y5   // Item.Box
+	VPUNPCKLQDQ Y5, Y3, Y6
+	VPUNPCKHQDQ Y5, Y3, Y3
+	VMOVUPS Y2, 32(DI)                   // Block.MinX
+	VMOVUPS Y0, 96(DI)                   // Block.MinY
+	VMOVUPS Y4, 160(DI)                  // Block.MinZ
+	VMOVUPS Y1, 224(DI)                  // Block.MaxX
+	VMOVUPS Y6, 288(DI)                  // Block.MaxY
+	VMOVUPS Y3, 352(DI)                  // Block.MaxZ
+	MOVQ 72(AX), R9                      // Fill.Slots
+	MOVQ $+0, R10
+	MOVQ $-1, R11
+	MOVL (R8), R12                       // Order[0]
+	SHLQ $0x06, R12
+	ADDQ CX, R12
+	MOVL 56(R12), R13                    // Item.Category
+	MOVL R13, 416(DI)                    // Block.Cats[0]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 384(DI)                    // Block.Refs[0]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered2
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered2:
 	ADDQ $+1, SI
-	MOVL 4(R10), R11                     // Order[1]
-	SHLQ $0x06, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 8(DI)                      // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 72(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Min[2]
-	MOVQ R12, 136(DI)                    // Block.MinZ
-	MOVQ 32(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 200(DI)                    // Block.MaxX
-	MOVQ 40(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 264(DI)                    // Block.MaxY
-	MOVQ 48(R11), R12                    // Item.Box.Max[2]
-	MOVQ R12, 328(DI)                    // Block.MaxZ
-	MOVL 56(R11), R12                    // Item.Category
-	MOVL R12, 420(DI)                    // Block.Cats[1]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 388(DI)                    // Block.Refs[1]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 4(R8), R12                      // Order[1]
+	SHLQ $0x06, R12
+	ADDQ CX, R12
+	MOVL 56(R12), R13                    // Item.Category
+	MOVL R13, 420(DI)                    // Block.Cats[1]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 388(DI)                    // Block.Refs[1]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered3
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered3:
 	ADDQ $+1, SI
-	MOVL 8(R10), R11                     // Order[2]
-	SHLQ $0x06, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 16(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 80(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Min[2]
-	MOVQ R12, 144(DI)                    // Block.MinZ
-	MOVQ 32(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 208(DI)                    // Block.MaxX
-	MOVQ 40(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 272(DI)                    // Block.MaxY
-	MOVQ 48(R11), R12                    // Item.Box.Max[2]
-	MOVQ R12, 336(DI)                    // Block.MaxZ
-	MOVL 56(R11), R12                    // Item.Category
-	MOVL R12, 424(DI)                    // Block.Cats[2]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 392(DI)                    // Block.Refs[2]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 8(R8), R12                      // Order[2]
+	SHLQ $0x06, R12
+	ADDQ CX, R12
+	MOVL 56(R12), R13                    // Item.Category
+	MOVL R13, 424(DI)                    // Block.Cats[2]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 392(DI)                    // Block.Refs[2]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered4
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered4:
 	ADDQ $+1, SI
-	MOVL 12(R10), R11                    // Order[3]
-	SHLQ $0x06, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 24(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 88(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Min[2]
-	MOVQ R12, 152(DI)                    // Block.MinZ
-	MOVQ 32(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 216(DI)                    // Block.MaxX
-	MOVQ 40(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 280(DI)                    // Block.MaxY
-	MOVQ 48(R11), R12                    // Item.Box.Max[2]
-	MOVQ R12, 344(DI)                    // Block.MaxZ
-	MOVL 56(R11), R12                    // Item.Category
-	MOVL R12, 428(DI)                    // Block.Cats[3]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 396(DI)                    // Block.Refs[3]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 12(R8), R12                     // Order[3]
+	SHLQ $0x06, R12
+	ADDQ CX, R12
+	MOVL 56(R12), R13                    // Item.Category
+	MOVL R13, 428(DI)                    // Block.Cats[3]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 396(DI)                    // Block.Refs[3]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered5
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered5:
 	ADDQ $+1, SI
-	MOVL 16(R10), R11                    // Order[4]
-	SHLQ $0x06, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 32(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 96(DI)                     // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Min[2]
-	MOVQ R12, 160(DI)                    // Block.MinZ
-	MOVQ 32(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 224(DI)                    // Block.MaxX
-	MOVQ 40(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 288(DI)                    // Block.MaxY
-	MOVQ 48(R11), R12                    // Item.Box.Max[2]
-	MOVQ R12, 352(DI)                    // Block.MaxZ
-	MOVL 56(R11), R12                    // Item.Category
-	MOVL R12, 432(DI)                    // Block.Cats[4]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 400(DI)                    // Block.Refs[4]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 16(R8), R12                     // Order[4]
+	SHLQ $0x06, R12
+	ADDQ CX, R12
+	MOVL 56(R12), R13                    // Item.Category
+	MOVL R13, 432(DI)                    // Block.Cats[4]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 400(DI)                    // Block.Refs[4]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered6
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered6:
 	ADDQ $+1, SI
-	MOVL 20(R10), R11                    // Order[5]
-	SHLQ $0x06, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 40(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 104(DI)                    // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Min[2]
-	MOVQ R12, 168(DI)                    // Block.MinZ
-	MOVQ 32(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 232(DI)                    // Block.MaxX
-	MOVQ 40(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 296(DI)                    // Block.MaxY
-	MOVQ 48(R11), R12                    // Item.Box.Max[2]
-	MOVQ R12, 360(DI)                    // Block.MaxZ
-	MOVL 56(R11), R12                    // Item.Category
-	MOVL R12, 436(DI)                    // Block.Cats[5]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 404(DI)                    // Block.Refs[5]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 20(R8), R12                     // Order[5]
+	SHLQ $0x06, R12
+	ADDQ CX, R12
+	MOVL 56(R12), R13                    // Item.Category
+	MOVL R13, 436(DI)                    // Block.Cats[5]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 404(DI)                    // Block.Refs[5]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered7
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered7:
 	ADDQ $+1, SI
-	MOVL 24(R10), R11                    // Order[6]
-	SHLQ $0x06, R11
-	ADDQ CX, R11
-	MOVQ 8(R11), R12                     // Item.Box.Min[0]
-	MOVQ R12, 48(DI)                     // Block.MinX
-	MOVQ 16(R11), R12                    // Item.Box.Min[1]
-	MOVQ R12, 112(DI)                    // Block.MinY
-	MOVQ 24(R11), R12                    // Item.Box.Min[2]
-	MOVQ R12, 176(DI)                    // Block.MinZ
-	MOVQ 32(R11), R12                    // Item.Box.Max[0]
-	MOVQ R12, 240(DI)                    // Block.MaxX
-	MOVQ 40(R11), R12                    // Item.Box.Max[1]
-	MOVQ R12, 304(DI)                    // Block.MaxY
-	MOVQ 48(R11), R12                    // Item.Box.Max[2]
-	MOVQ R12, 368(DI)                    // Block.MaxZ
-	MOVL 56(R11), R12                    // Item.Category
-	MOVL R12, 440(DI)                    // Block.Cats[6]
-	ORQ R12, R9
-	MOVL (R11), R11                      // Item.ID
-	MOVL R11, 408(DI)                    // Block.Refs[6]
-	CMPQ R11, 80(AX)                     // len(Fill.Slots)
+	MOVL 24(R8), R12                     // Order[6]
+	SHLQ $0x06, R12
+	ADDQ CX, R12
+	MOVL 56(R12), R13                    // Item.Category
+	MOVL R13, 440(DI)                    // Block.Cats[6]
+	ORQ R13, R10
+	MOVL (R12), R12                      // Item.ID
+	MOVL R12, 408(DI)                    // Block.Refs[6]
+	CMPQ R12, R11
+	CMOVQCS R12, R11
+	CMPQ R12, 80(AX)                     // len(Fill.Slots)
 	JCC entered8
-	PREFETCHT0 (R8)(R11*4)               // Slots[i]
-	MOVL SI, (R8)(R11*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Slots[i]
+	MOVL SI, (R9)(R12*4)                 // Slots[i]
 
 entered8:
 	ADDQ $+1, SI
-	MOVL 28(R10), R10                    // Order[7]
-	SHLQ $0x06, R10
-	ADDQ CX, R10
-	MOVQ 8(R10), R11                     // Item.Box.Min[0]
-	MOVQ R11, 56(DI)                     // Block.MinX
-	MOVQ 16(R10), R11                    // Item.Box.Min[1]
-	MOVQ R11, 120(DI)                    // Block.MinY
-	MOVQ 24(R10), R11                    // Item.Box.Min[2]
-	MOVQ R11, 184(DI)                    // Block.MinZ
-	MOVQ 32(R10), R11                    // Item.Box.Max[0]
-	MOVQ R11, 248(DI)                    // Block.MaxX
-	MOVQ 40(R10), R11                    // Item.Box.Max[1]
-	MOVQ R11, 312(DI)                    // Block.MaxY
-	MOVQ 48(R10), R11                    // Item.Box.Max[2]
-	MOVQ R11, 376(DI)                    // Block.MaxZ
-	MOVL 56(R10), R11                    // Item.Category
-	MOVL R11, 444(DI)                    // Block.Cats[7]
-	ORQ R11, R9
-	MOVL (R10), R10                      // Item.ID
-	MOVL R10, 412(DI)                    // Block.Refs[7]
-	CMPQ R10, 80(AX)                     // len(Fill.Slots)
+	MOVL 28(R8), R8                      // Order[7]
+	SHLQ $0x06, R8
+	ADDQ CX, R8
+	MOVL 56(R8), R12                     // Item.Category
+	MOVL R12, 444(DI)                    // Block.Cats[7]
+	ORQ R12, R10
+	MOVL (R8), R8                        // Item.ID
+	MOVL R8, 412(DI)                     // Block.Refs[7]
+	CMPQ R8, R11
+	CMOVQCS R8, R11
+	CMPQ R8, 80(AX)                      // len(Fill.Slots)
 	JCC entered9
-	PREFETCHT0 (R8)(R10*4)               // Slots[i]
-	MOVL SI, (R8)(R10*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R8*4)                // Slots[i]
+	MOVL SI, (R9)(R8*4)                  // Slots[i]
 
 entered9:
 	ADDQ $+1, SI
+	MOVQ BX, SI
+	SHLQ $0x03, SI
+	ADDQ (AX), SI                        // Fill.Leaves
+	MOVL (SI), SI                        // Link.Child
+	SHRQ $0x03, SI
+	MOVQ 96(AX), DI                      // Fill.LeastIDs
+	MOVL R11, (DI)(SI*4)                 // LeastIDs[i]
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ (AX), SI                        // Fill.Leaves
@@ -1196,7 +1310,7 @@ entered9:
 	IMUL3Q $+56, DI, DI
 	ADDQ DX, DI
 	ANDQ $+7, SI
-	MOVL R9, 416(DI)(SI*4)               // Block.Cats[i]
+	MOVL R10, 416(DI)(SI*4)              // Block.Cats[i]
 	ADDQ $+1, BX
 	CMPQ BX, 8(AX)                       // len(Fill.Leaves)
 	JCS leaf1

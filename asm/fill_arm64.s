@@ -68,202 +68,213 @@ write:
 	AND $-8, R4, R6
 	MADD R5, R2, R6, R6
 	AND $-8, R4, R4
-	MOVD 72(R0), R7                      // Fill.Slots
-	MOVD $0, R8
-	MOVD 24(R0), R9                      // Fill.Order
-	ADD R3<<5, R9, R9
-	MOVWU 0(R9), R10                     // Order[0]
-	MADD R5, R1, R10, R10
-	MOVWU 4(R10), R11                    // Item.Box.Min[0]
-	MOVW R11, 0(R6)                      // Block.MinX
-	MOVWU 8(R10), R11                    // Item.Box.Min[1]
-	MOVW R11, 32(R6)                     // Block.MinY
-	MOVWU 12(R10), R11                   // Item.Box.Max[0]
-	MOVW R11, 64(R6)                     // Block.MaxX
-	MOVWU 16(R10), R11                   // Item.Box.Max[1]
-	MOVW R11, 96(R6)                     // Block.MaxY
-	MOVWU 20(R10), R11                   // Item.Category
-	MOVW R11, 160(R6)                    // Block.Cats[0]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 128(R6)                    // Block.Refs[0]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVD 24(R0), R7                      // Fill.Order
+	ADD R3<<5, R7, R7
+
+	// Transpose boxes into rows.
+	MOVWU 0(R7), R8                      // Order[0]
+	MADD R5, R1, R8, R8
+	FMOVQ 4(R8), F0                      // Item.Box
+	MOVWU 4(R7), R8                      // Order[1]
+	MADD R5, R1, R8, R8
+	FMOVQ 4(R8), F1                      // Item.Box
+	MOVWU 8(R7), R8                      // Order[2]
+	MADD R5, R1, R8, R8
+	FMOVQ 4(R8), F2                      // Item.Box
+	MOVWU 12(R7), R8                     // Order[3]
+	MADD R5, R1, R8, R8
+	FMOVQ 4(R8), F3                      // Item.Box
+	WORD $0x4e813804                     // zip1 v4.4s, v0.4s, v1.4s
+	WORD $0x4e833845                     // zip1 v5.4s, v2.4s, v3.4s
+	WORD $0x4ec53886                     // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884                     // zip2 v4.2d, v4.2d, v5.2d
+	WORD $0x4e817800                     // zip2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e837841                     // zip2 v1.4s, v2.4s, v3.4s
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	FMOVQ F6, 0(R6)                      // Block.MinX
+	FMOVQ F4, 32(R6)                     // Block.MinY
+	FMOVQ F2, 64(R6)                     // Block.MaxX
+	FMOVQ F0, 96(R6)                     // Block.MaxY
+
+	// Transpose boxes into rows.
+	MOVWU 16(R7), R8                     // Order[4]
+	MADD R5, R1, R8, R8
+	FMOVQ 4(R8), F0                      // Item.Box
+	MOVWU 20(R7), R8                     // Order[5]
+	MADD R5, R1, R8, R8
+	FMOVQ 4(R8), F1                      // Item.Box
+	MOVWU 24(R7), R8                     // Order[6]
+	MADD R5, R1, R8, R8
+	FMOVQ 4(R8), F2                      // Item.Box
+	MOVWU 28(R7), R8                     // Order[7]
+	MADD R5, R1, R8, R8
+	FMOVQ 4(R8), F3                      // Item.Box
+	WORD $0x4e813804                     // zip1 v4.4s, v0.4s, v1.4s
+	WORD $0x4e833845                     // zip1 v5.4s, v2.4s, v3.4s
+	WORD $0x4ec53886                     // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884                     // zip2 v4.2d, v4.2d, v5.2d
+	WORD $0x4e817800                     // zip2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e837841                     // zip2 v1.4s, v2.4s, v3.4s
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	FMOVQ F6, 16(R6)                     // Block.MinX
+	FMOVQ F4, 48(R6)                     // Block.MinY
+	FMOVQ F2, 80(R6)                     // Block.MaxX
+	FMOVQ F0, 112(R6)                    // Block.MaxY
+	MOVD 72(R0), R8                      // Fill.Slots
+	MOVD $0, R9
+	MOVD $-1, R10
+	MOVWU 0(R7), R11                     // Order[0]
+	MADD R5, R1, R11, R11
+	MOVWU 20(R11), R12                   // Item.Category
+	MOVW R12, 160(R6)                    // Block.Cats[0]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 128(R6)                    // Block.Refs[0]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered2
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered2:
 	ADD $1, R4, R4
-	MOVWU 4(R9), R10                     // Order[1]
-	MADD R5, R1, R10, R10
-	MOVWU 4(R10), R11                    // Item.Box.Min[0]
-	MOVW R11, 4(R6)                      // Block.MinX
-	MOVWU 8(R10), R11                    // Item.Box.Min[1]
-	MOVW R11, 36(R6)                     // Block.MinY
-	MOVWU 12(R10), R11                   // Item.Box.Max[0]
-	MOVW R11, 68(R6)                     // Block.MaxX
-	MOVWU 16(R10), R11                   // Item.Box.Max[1]
-	MOVW R11, 100(R6)                    // Block.MaxY
-	MOVWU 20(R10), R11                   // Item.Category
-	MOVW R11, 164(R6)                    // Block.Cats[1]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 132(R6)                    // Block.Refs[1]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 4(R7), R11                     // Order[1]
+	MADD R5, R1, R11, R11
+	MOVWU 20(R11), R12                   // Item.Category
+	MOVW R12, 164(R6)                    // Block.Cats[1]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 132(R6)                    // Block.Refs[1]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered3
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered3:
 	ADD $1, R4, R4
-	MOVWU 8(R9), R10                     // Order[2]
-	MADD R5, R1, R10, R10
-	MOVWU 4(R10), R11                    // Item.Box.Min[0]
-	MOVW R11, 8(R6)                      // Block.MinX
-	MOVWU 8(R10), R11                    // Item.Box.Min[1]
-	MOVW R11, 40(R6)                     // Block.MinY
-	MOVWU 12(R10), R11                   // Item.Box.Max[0]
-	MOVW R11, 72(R6)                     // Block.MaxX
-	MOVWU 16(R10), R11                   // Item.Box.Max[1]
-	MOVW R11, 104(R6)                    // Block.MaxY
-	MOVWU 20(R10), R11                   // Item.Category
-	MOVW R11, 168(R6)                    // Block.Cats[2]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 136(R6)                    // Block.Refs[2]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 8(R7), R11                     // Order[2]
+	MADD R5, R1, R11, R11
+	MOVWU 20(R11), R12                   // Item.Category
+	MOVW R12, 168(R6)                    // Block.Cats[2]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 136(R6)                    // Block.Refs[2]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered4
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered4:
 	ADD $1, R4, R4
-	MOVWU 12(R9), R10                    // Order[3]
-	MADD R5, R1, R10, R10
-	MOVWU 4(R10), R11                    // Item.Box.Min[0]
-	MOVW R11, 12(R6)                     // Block.MinX
-	MOVWU 8(R10), R11                    // Item.Box.Min[1]
-	MOVW R11, 44(R6)                     // Block.MinY
-	MOVWU 12(R10), R11                   // Item.Box.Max[0]
-	MOVW R11, 76(R6)                     // Block.MaxX
-	MOVWU 16(R10), R11                   // Item.Box.Max[1]
-	MOVW R11, 108(R6)                    // Block.MaxY
-	MOVWU 20(R10), R11                   // Item.Category
-	MOVW R11, 172(R6)                    // Block.Cats[3]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 140(R6)                    // Block.Refs[3]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 12(R7), R11                    // Order[3]
+	MADD R5, R1, R11, R11
+	MOVWU 20(R11), R12                   // Item.Category
+	MOVW R12, 172(R6)                    // Block.Cats[3]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 140(R6)                    // Block.Refs[3]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered5
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered5:
 	ADD $1, R4, R4
-	MOVWU 16(R9), R10                    // Order[4]
-	MADD R5, R1, R10, R10
-	MOVWU 4(R10), R11                    // Item.Box.Min[0]
-	MOVW R11, 16(R6)                     // Block.MinX
-	MOVWU 8(R10), R11                    // Item.Box.Min[1]
-	MOVW R11, 48(R6)                     // Block.MinY
-	MOVWU 12(R10), R11                   // Item.Box.Max[0]
-	MOVW R11, 80(R6)                     // Block.MaxX
-	MOVWU 16(R10), R11                   // Item.Box.Max[1]
-	MOVW R11, 112(R6)                    // Block.MaxY
-	MOVWU 20(R10), R11                   // Item.Category
-	MOVW R11, 176(R6)                    // Block.Cats[4]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 144(R6)                    // Block.Refs[4]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 16(R7), R11                    // Order[4]
+	MADD R5, R1, R11, R11
+	MOVWU 20(R11), R12                   // Item.Category
+	MOVW R12, 176(R6)                    // Block.Cats[4]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 144(R6)                    // Block.Refs[4]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered6
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered6:
 	ADD $1, R4, R4
-	MOVWU 20(R9), R10                    // Order[5]
-	MADD R5, R1, R10, R10
-	MOVWU 4(R10), R11                    // Item.Box.Min[0]
-	MOVW R11, 20(R6)                     // Block.MinX
-	MOVWU 8(R10), R11                    // Item.Box.Min[1]
-	MOVW R11, 52(R6)                     // Block.MinY
-	MOVWU 12(R10), R11                   // Item.Box.Max[0]
-	MOVW R11, 84(R6)                     // Block.MaxX
-	MOVWU 16(R10), R11                   // Item.Box.Max[1]
-	MOVW R11, 116(R6)                    // Block.MaxY
-	MOVWU 20(R10), R11                   // Item.Category
-	MOVW R11, 180(R6)                    // Block.Cats[5]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 148(R6)                    // Block.Refs[5]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 20(R7), R11                    // Order[5]
+	MADD R5, R1, R11, R11
+	MOVWU 20(R11), R12                   // Item.Category
+	MOVW R12, 180(R6)                    // Block.Cats[5]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 148(R6)                    // Block.Refs[5]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered7
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered7:
 	ADD $1, R4, R4
-	MOVWU 24(R9), R10                    // Order[6]
-	MADD R5, R1, R10, R10
-	MOVWU 4(R10), R11                    // Item.Box.Min[0]
-	MOVW R11, 24(R6)                     // Block.MinX
-	MOVWU 8(R10), R11                    // Item.Box.Min[1]
-	MOVW R11, 56(R6)                     // Block.MinY
-	MOVWU 12(R10), R11                   // Item.Box.Max[0]
-	MOVW R11, 88(R6)                     // Block.MaxX
-	MOVWU 16(R10), R11                   // Item.Box.Max[1]
-	MOVW R11, 120(R6)                    // Block.MaxY
-	MOVWU 20(R10), R11                   // Item.Category
-	MOVW R11, 184(R6)                    // Block.Cats[6]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 152(R6)                    // Block.Refs[6]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 24(R7), R11                    // Order[6]
+	MADD R5, R1, R11, R11
+	MOVWU 20(R11), R12                   // Item.Category
+	MOVW R12, 184(R6)                    // Block.Cats[6]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 152(R6)                    // Block.Refs[6]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered8
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered8:
 	ADD $1, R4, R4
-	MOVWU 28(R9), R9                     // Order[7]
-	MADD R5, R1, R9, R9
-	MOVWU 4(R9), R10                     // Item.Box.Min[0]
-	MOVW R10, 28(R6)                     // Block.MinX
-	MOVWU 8(R9), R10                     // Item.Box.Min[1]
-	MOVW R10, 60(R6)                     // Block.MinY
-	MOVWU 12(R9), R10                    // Item.Box.Max[0]
-	MOVW R10, 92(R6)                     // Block.MaxX
-	MOVWU 16(R9), R10                    // Item.Box.Max[1]
-	MOVW R10, 124(R6)                    // Block.MaxY
-	MOVWU 20(R9), R10                    // Item.Category
-	MOVW R10, 188(R6)                    // Block.Cats[7]
-	ORR R10, R8, R8
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 156(R6)                     // Block.Refs[7]
+	MOVWU 28(R7), R7                     // Order[7]
+	MADD R5, R1, R7, R7
+	MOVWU 20(R7), R11                    // Item.Category
+	MOVW R11, 188(R6)                    // Block.Cats[7]
+	ORR R11, R9, R9
+	MOVWU 0(R7), R7                      // Item.ID
+	MOVW R7, 156(R6)                     // Block.Refs[7]
+	CMP R10, R7
+	CSEL LO, R7, R10, R10
 	MOVD 80(R0), R6                      // len(Fill.Slots)
-	CMP R6, R9
+	CMP R6, R7
 	BHS entered9
-	ADD R9<<2, R7, R6
+	ADD R7<<2, R8, R6
 	PRFM 0(R6), PLDL1KEEP                // Slots[i]
-	MOVW R4, (R7)(R9<<2)                 // Slots[i]
+	MOVW R4, (R8)(R7<<2)                 // Slots[i]
 
 entered9:
 	ADD $1, R4, R4
+	MOVD 0(R0), R4                       // Fill.Leaves
+	ADD R3<<3, R4, R4
+	MOVWU 0(R4), R4                      // Link.Child
+	LSR $3, R4, R4
+	MOVD 96(R0), R6                      // Fill.LeastIDs
+	MOVW R10, (R6)(R4<<2)                // LeastIDs[i]
 	MOVD 0(R0), R4                       // Fill.Leaves
 	ADD R3<<3, R4, R4
 	MOVWU 4(R4), R4                      // Link.Slot
@@ -271,7 +282,7 @@ entered9:
 	MADD R5, R2, R6, R6
 	AND $7, R4, R4
 	ADD R4<<2, R6, R4
-	MOVW R8, 160(R4)                     // Block.Cats[i]
+	MOVW R9, 160(R4)                     // Block.Cats[i]
 	ADD $1, R3, R3
 	MOVD 8(R0), R4                       // len(Fill.Leaves)
 	CMP R4, R3
@@ -342,234 +353,249 @@ write:
 	AND $-8, R4, R5
 	ADD R5<<5, R2, R5
 	AND $-8, R4, R4
-	MOVD 72(R0), R6                      // Fill.Slots
-	MOVD $0, R7
-	MOVD 24(R0), R8                      // Fill.Order
-	ADD R3<<5, R8, R8
-	MOVWU 0(R8), R9                      // Order[0]
-	ADD R9<<5, R1, R9
-	MOVWU 4(R9), R10                     // Item.Box.Min[0]
-	MOVW R10, 0(R5)                      // Block.MinX
-	MOVWU 8(R9), R10                     // Item.Box.Min[1]
-	MOVW R10, 32(R5)                     // Block.MinY
-	MOVWU 12(R9), R10                    // Item.Box.Min[2]
-	MOVW R10, 64(R5)                     // Block.MinZ
-	MOVWU 16(R9), R10                    // Item.Box.Max[0]
-	MOVW R10, 96(R5)                     // Block.MaxX
-	MOVWU 20(R9), R10                    // Item.Box.Max[1]
-	MOVW R10, 128(R5)                    // Block.MaxY
-	MOVWU 24(R9), R10                    // Item.Box.Max[2]
-	MOVW R10, 160(R5)                    // Block.MaxZ
-	MOVWU 28(R9), R10                    // Item.Category
-	MOVW R10, 224(R5)                    // Block.Cats[0]
-	ORR R10, R7, R7
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 192(R5)                     // Block.Refs[0]
-	MOVD 80(R0), R10                     // len(Fill.Slots)
-	CMP R10, R9
+	MOVD 24(R0), R6                      // Fill.Order
+	ADD R3<<5, R6, R6
+
+	// Transpose boxes into rows.
+	MOVWU 0(R6), R7                      // Order[0]
+	ADD R7<<5, R1, R7
+	FMOVQ 4(R7), F0                      // Item.Box
+	MOVWU 4(R6), R7                      // Order[1]
+	ADD R7<<5, R1, R7
+	FMOVQ 4(R7), F1                      // Item.Box
+	MOVWU 8(R6), R7                      // Order[2]
+	ADD R7<<5, R1, R7
+	FMOVQ 4(R7), F2                      // Item.Box
+	MOVWU 12(R6), R7                     // Order[3]
+	ADD R7<<5, R1, R7
+	FMOVQ 4(R7), F3                      // Item.Box
+	WORD $0x4e813804                     // zip1 v4.4s, v0.4s, v1.4s
+	WORD $0x4e833845                     // zip1 v5.4s, v2.4s, v3.4s
+	WORD $0x4ec53886                     // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884                     // zip2 v4.2d, v4.2d, v5.2d
+	WORD $0x4e817800                     // zip2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e837841                     // zip2 v1.4s, v2.4s, v3.4s
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 0(R6), R7                      // Order[0]
+	ADD R7<<5, R1, R7
+	FMOVQ 12(R7), F1                     // Item.Box
+	MOVWU 4(R6), R7                      // Order[1]
+	ADD R7<<5, R1, R7
+	FMOVQ 12(R7), F3                     // Item.Box
+	MOVWU 8(R6), R7                      // Order[2]
+	ADD R7<<5, R1, R7
+	FMOVQ 12(R7), F5                     // Item.Box
+	MOVWU 12(R6), R7                     // Order[3]
+	ADD R7<<5, R1, R7
+	FMOVQ 12(R7), F7                     // Item.Box
+	WORD $0x4e837821                     // zip2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e8778a3                     // zip2 v3.4s, v5.4s, v7.4s
+	WORD $0x4ec33825                     // zip1 v5.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	FMOVQ F6, 0(R5)                      // Block.MinX
+	FMOVQ F4, 32(R5)                     // Block.MinY
+	FMOVQ F2, 64(R5)                     // Block.MinZ
+	FMOVQ F0, 96(R5)                     // Block.MaxX
+	FMOVQ F5, 128(R5)                    // Block.MaxY
+	FMOVQ F1, 160(R5)                    // Block.MaxZ
+
+	// Transpose boxes into rows.
+	MOVWU 16(R6), R7                     // Order[4]
+	ADD R7<<5, R1, R7
+	FMOVQ 4(R7), F0                      // Item.Box
+	MOVWU 20(R6), R7                     // Order[5]
+	ADD R7<<5, R1, R7
+	FMOVQ 4(R7), F1                      // Item.Box
+	MOVWU 24(R6), R7                     // Order[6]
+	ADD R7<<5, R1, R7
+	FMOVQ 4(R7), F2                      // Item.Box
+	MOVWU 28(R6), R7                     // Order[7]
+	ADD R7<<5, R1, R7
+	FMOVQ 4(R7), F3                      // Item.Box
+	WORD $0x4e813804                     // zip1 v4.4s, v0.4s, v1.4s
+	WORD $0x4e833845                     // zip1 v5.4s, v2.4s, v3.4s
+	WORD $0x4ec53886                     // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884                     // zip2 v4.2d, v4.2d, v5.2d
+	WORD $0x4e817800                     // zip2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e837841                     // zip2 v1.4s, v2.4s, v3.4s
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 16(R6), R7                     // Order[4]
+	ADD R7<<5, R1, R7
+	FMOVQ 12(R7), F1                     // Item.Box
+	MOVWU 20(R6), R7                     // Order[5]
+	ADD R7<<5, R1, R7
+	FMOVQ 12(R7), F3                     // Item.Box
+	MOVWU 24(R6), R7                     // Order[6]
+	ADD R7<<5, R1, R7
+	FMOVQ 12(R7), F5                     // Item.Box
+	MOVWU 28(R6), R7                     // Order[7]
+	ADD R7<<5, R1, R7
+	FMOVQ 12(R7), F7                     // Item.Box
+	WORD $0x4e837821                     // zip2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e8778a3                     // zip2 v3.4s, v5.4s, v7.4s
+	WORD $0x4ec33825                     // zip1 v5.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	FMOVQ F6, 16(R5)                     // Block.MinX
+	FMOVQ F4, 48(R5)                     // Block.MinY
+	FMOVQ F2, 80(R5)                     // Block.MinZ
+	FMOVQ F0, 112(R5)                    // Block.MaxX
+	FMOVQ F5, 144(R5)                    // Block.MaxY
+	FMOVQ F1, 176(R5)                    // Block.MaxZ
+	MOVD 72(R0), R7                      // Fill.Slots
+	MOVD $0, R8
+	MOVD $-1, R9
+	MOVWU 0(R6), R10                     // Order[0]
+	ADD R10<<5, R1, R10
+	MOVWU 28(R10), R11                   // Item.Category
+	MOVW R11, 224(R5)                    // Block.Cats[0]
+	ORR R11, R8, R8
+	MOVWU 0(R10), R10                    // Item.ID
+	MOVW R10, 192(R5)                    // Block.Refs[0]
+	CMP R9, R10
+	CSEL LO, R10, R9, R9
+	MOVD 80(R0), R11                     // len(Fill.Slots)
+	CMP R11, R10
 	BHS entered2
-	ADD R9<<2, R6, R10
-	PRFM 0(R10), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R6)(R9<<2)                 // Slots[i]
+	ADD R10<<2, R7, R11
+	PRFM 0(R11), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R7)(R10<<2)                // Slots[i]
 
 entered2:
 	ADD $1, R4, R4
-	MOVWU 4(R8), R9                      // Order[1]
-	ADD R9<<5, R1, R9
-	MOVWU 4(R9), R10                     // Item.Box.Min[0]
-	MOVW R10, 4(R5)                      // Block.MinX
-	MOVWU 8(R9), R10                     // Item.Box.Min[1]
-	MOVW R10, 36(R5)                     // Block.MinY
-	MOVWU 12(R9), R10                    // Item.Box.Min[2]
-	MOVW R10, 68(R5)                     // Block.MinZ
-	MOVWU 16(R9), R10                    // Item.Box.Max[0]
-	MOVW R10, 100(R5)                    // Block.MaxX
-	MOVWU 20(R9), R10                    // Item.Box.Max[1]
-	MOVW R10, 132(R5)                    // Block.MaxY
-	MOVWU 24(R9), R10                    // Item.Box.Max[2]
-	MOVW R10, 164(R5)                    // Block.MaxZ
-	MOVWU 28(R9), R10                    // Item.Category
-	MOVW R10, 228(R5)                    // Block.Cats[1]
-	ORR R10, R7, R7
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 196(R5)                     // Block.Refs[1]
-	MOVD 80(R0), R10                     // len(Fill.Slots)
-	CMP R10, R9
+	MOVWU 4(R6), R10                     // Order[1]
+	ADD R10<<5, R1, R10
+	MOVWU 28(R10), R11                   // Item.Category
+	MOVW R11, 228(R5)                    // Block.Cats[1]
+	ORR R11, R8, R8
+	MOVWU 0(R10), R10                    // Item.ID
+	MOVW R10, 196(R5)                    // Block.Refs[1]
+	CMP R9, R10
+	CSEL LO, R10, R9, R9
+	MOVD 80(R0), R11                     // len(Fill.Slots)
+	CMP R11, R10
 	BHS entered3
-	ADD R9<<2, R6, R10
-	PRFM 0(R10), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R6)(R9<<2)                 // Slots[i]
+	ADD R10<<2, R7, R11
+	PRFM 0(R11), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R7)(R10<<2)                // Slots[i]
 
 entered3:
 	ADD $1, R4, R4
-	MOVWU 8(R8), R9                      // Order[2]
-	ADD R9<<5, R1, R9
-	MOVWU 4(R9), R10                     // Item.Box.Min[0]
-	MOVW R10, 8(R5)                      // Block.MinX
-	MOVWU 8(R9), R10                     // Item.Box.Min[1]
-	MOVW R10, 40(R5)                     // Block.MinY
-	MOVWU 12(R9), R10                    // Item.Box.Min[2]
-	MOVW R10, 72(R5)                     // Block.MinZ
-	MOVWU 16(R9), R10                    // Item.Box.Max[0]
-	MOVW R10, 104(R5)                    // Block.MaxX
-	MOVWU 20(R9), R10                    // Item.Box.Max[1]
-	MOVW R10, 136(R5)                    // Block.MaxY
-	MOVWU 24(R9), R10                    // Item.Box.Max[2]
-	MOVW R10, 168(R5)                    // Block.MaxZ
-	MOVWU 28(R9), R10                    // Item.Category
-	MOVW R10, 232(R5)                    // Block.Cats[2]
-	ORR R10, R7, R7
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 200(R5)                     // Block.Refs[2]
-	MOVD 80(R0), R10                     // len(Fill.Slots)
-	CMP R10, R9
+	MOVWU 8(R6), R10                     // Order[2]
+	ADD R10<<5, R1, R10
+	MOVWU 28(R10), R11                   // Item.Category
+	MOVW R11, 232(R5)                    // Block.Cats[2]
+	ORR R11, R8, R8
+	MOVWU 0(R10), R10                    // Item.ID
+	MOVW R10, 200(R5)                    // Block.Refs[2]
+	CMP R9, R10
+	CSEL LO, R10, R9, R9
+	MOVD 80(R0), R11                     // len(Fill.Slots)
+	CMP R11, R10
 	BHS entered4
-	ADD R9<<2, R6, R10
-	PRFM 0(R10), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R6)(R9<<2)                 // Slots[i]
+	ADD R10<<2, R7, R11
+	PRFM 0(R11), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R7)(R10<<2)                // Slots[i]
 
 entered4:
 	ADD $1, R4, R4
-	MOVWU 12(R8), R9                     // Order[3]
-	ADD R9<<5, R1, R9
-	MOVWU 4(R9), R10                     // Item.Box.Min[0]
-	MOVW R10, 12(R5)                     // Block.MinX
-	MOVWU 8(R9), R10                     // Item.Box.Min[1]
-	MOVW R10, 44(R5)                     // Block.MinY
-	MOVWU 12(R9), R10                    // Item.Box.Min[2]
-	MOVW R10, 76(R5)                     // Block.MinZ
-	MOVWU 16(R9), R10                    // Item.Box.Max[0]
-	MOVW R10, 108(R5)                    // Block.MaxX
-	MOVWU 20(R9), R10                    // Item.Box.Max[1]
-	MOVW R10, 140(R5)                    // Block.MaxY
-	MOVWU 24(R9), R10                    // Item.Box.Max[2]
-	MOVW R10, 172(R5)                    // Block.MaxZ
-	MOVWU 28(R9), R10                    // Item.Category
-	MOVW R10, 236(R5)                    // Block.Cats[3]
-	ORR R10, R7, R7
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 204(R5)                     // Block.Refs[3]
-	MOVD 80(R0), R10                     // len(Fill.Slots)
-	CMP R10, R9
+	MOVWU 12(R6), R10                    // Order[3]
+	ADD R10<<5, R1, R10
+	MOVWU 28(R10), R11                   // Item.Category
+	MOVW R11, 236(R5)                    // Block.Cats[3]
+	ORR R11, R8, R8
+	MOVWU 0(R10), R10                    // Item.ID
+	MOVW R10, 204(R5)                    // Block.Refs[3]
+	CMP R9, R10
+	CSEL LO, R10, R9, R9
+	MOVD 80(R0), R11                     // len(Fill.Slots)
+	CMP R11, R10
 	BHS entered5
-	ADD R9<<2, R6, R10
-	PRFM 0(R10), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R6)(R9<<2)                 // Slots[i]
+	ADD R10<<2, R7, R11
+	PRFM 0(R11), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R7)(R10<<2)                // Slots[i]
 
 entered5:
 	ADD $1, R4, R4
-	MOVWU 16(R8), R9                     // Order[4]
-	ADD R9<<5, R1, R9
-	MOVWU 4(R9), R10                     // Item.Box.Min[0]
-	MOVW R10, 16(R5)                     // Block.MinX
-	MOVWU 8(R9), R10                     // Item.Box.Min[1]
-	MOVW R10, 48(R5)                     // Block.MinY
-	MOVWU 12(R9), R10                    // Item.Box.Min[2]
-	MOVW R10, 80(R5)                     // Block.MinZ
-	MOVWU 16(R9), R10                    // Item.Box.Max[0]
-	MOVW R10, 112(R5)                    // Block.MaxX
-	MOVWU 20(R9), R10                    // Item.Box.Max[1]
-	MOVW R10, 144(R5)                    // Block.MaxY
-	MOVWU 24(R9), R10                    // Item.Box.Max[2]
-	MOVW R10, 176(R5)                    // Block.MaxZ
-	MOVWU 28(R9), R10                    // Item.Category
-	MOVW R10, 240(R5)                    // Block.Cats[4]
-	ORR R10, R7, R7
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 208(R5)                     // Block.Refs[4]
-	MOVD 80(R0), R10                     // len(Fill.Slots)
-	CMP R10, R9
+	MOVWU 16(R6), R10                    // Order[4]
+	ADD R10<<5, R1, R10
+	MOVWU 28(R10), R11                   // Item.Category
+	MOVW R11, 240(R5)                    // Block.Cats[4]
+	ORR R11, R8, R8
+	MOVWU 0(R10), R10                    // Item.ID
+	MOVW R10, 208(R5)                    // Block.Refs[4]
+	CMP R9, R10
+	CSEL LO, R10, R9, R9
+	MOVD 80(R0), R11                     // len(Fill.Slots)
+	CMP R11, R10
 	BHS entered6
-	ADD R9<<2, R6, R10
-	PRFM 0(R10), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R6)(R9<<2)                 // Slots[i]
+	ADD R10<<2, R7, R11
+	PRFM 0(R11), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R7)(R10<<2)                // Slots[i]
 
 entered6:
 	ADD $1, R4, R4
-	MOVWU 20(R8), R9                     // Order[5]
-	ADD R9<<5, R1, R9
-	MOVWU 4(R9), R10                     // Item.Box.Min[0]
-	MOVW R10, 20(R5)                     // Block.MinX
-	MOVWU 8(R9), R10                     // Item.Box.Min[1]
-	MOVW R10, 52(R5)                     // Block.MinY
-	MOVWU 12(R9), R10                    // Item.Box.Min[2]
-	MOVW R10, 84(R5)                     // Block.MinZ
-	MOVWU 16(R9), R10                    // Item.Box.Max[0]
-	MOVW R10, 116(R5)                    // Block.MaxX
-	MOVWU 20(R9), R10                    // Item.Box.Max[1]
-	MOVW R10, 148(R5)                    // Block.MaxY
-	MOVWU 24(R9), R10                    // Item.Box.Max[2]
-	MOVW R10, 180(R5)                    // Block.MaxZ
-	MOVWU 28(R9), R10                    // Item.Category
-	MOVW R10, 244(R5)                    // Block.Cats[5]
-	ORR R10, R7, R7
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 212(R5)                     // Block.Refs[5]
-	MOVD 80(R0), R10                     // len(Fill.Slots)
-	CMP R10, R9
+	MOVWU 20(R6), R10                    // Order[5]
+	ADD R10<<5, R1, R10
+	MOVWU 28(R10), R11                   // Item.Category
+	MOVW R11, 244(R5)                    // Block.Cats[5]
+	ORR R11, R8, R8
+	MOVWU 0(R10), R10                    // Item.ID
+	MOVW R10, 212(R5)                    // Block.Refs[5]
+	CMP R9, R10
+	CSEL LO, R10, R9, R9
+	MOVD 80(R0), R11                     // len(Fill.Slots)
+	CMP R11, R10
 	BHS entered7
-	ADD R9<<2, R6, R10
-	PRFM 0(R10), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R6)(R9<<2)                 // Slots[i]
+	ADD R10<<2, R7, R11
+	PRFM 0(R11), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R7)(R10<<2)                // Slots[i]
 
 entered7:
 	ADD $1, R4, R4
-	MOVWU 24(R8), R9                     // Order[6]
-	ADD R9<<5, R1, R9
-	MOVWU 4(R9), R10                     // Item.Box.Min[0]
-	MOVW R10, 24(R5)                     // Block.MinX
-	MOVWU 8(R9), R10                     // Item.Box.Min[1]
-	MOVW R10, 56(R5)                     // Block.MinY
-	MOVWU 12(R9), R10                    // Item.Box.Min[2]
-	MOVW R10, 88(R5)                     // Block.MinZ
-	MOVWU 16(R9), R10                    // Item.Box.Max[0]
-	MOVW R10, 120(R5)                    // Block.MaxX
-	MOVWU 20(R9), R10                    // Item.Box.Max[1]
-	MOVW R10, 152(R5)                    // Block.MaxY
-	MOVWU 24(R9), R10                    // Item.Box.Max[2]
-	MOVW R10, 184(R5)                    // Block.MaxZ
-	MOVWU 28(R9), R10                    // Item.Category
-	MOVW R10, 248(R5)                    // Block.Cats[6]
-	ORR R10, R7, R7
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 216(R5)                     // Block.Refs[6]
-	MOVD 80(R0), R10                     // len(Fill.Slots)
-	CMP R10, R9
+	MOVWU 24(R6), R10                    // Order[6]
+	ADD R10<<5, R1, R10
+	MOVWU 28(R10), R11                   // Item.Category
+	MOVW R11, 248(R5)                    // Block.Cats[6]
+	ORR R11, R8, R8
+	MOVWU 0(R10), R10                    // Item.ID
+	MOVW R10, 216(R5)                    // Block.Refs[6]
+	CMP R9, R10
+	CSEL LO, R10, R9, R9
+	MOVD 80(R0), R11                     // len(Fill.Slots)
+	CMP R11, R10
 	BHS entered8
-	ADD R9<<2, R6, R10
-	PRFM 0(R10), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R6)(R9<<2)                 // Slots[i]
+	ADD R10<<2, R7, R11
+	PRFM 0(R11), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R7)(R10<<2)                // Slots[i]
 
 entered8:
 	ADD $1, R4, R4
-	MOVWU 28(R8), R8                     // Order[7]
-	ADD R8<<5, R1, R8
-	MOVWU 4(R8), R9                      // Item.Box.Min[0]
-	MOVW R9, 28(R5)                      // Block.MinX
-	MOVWU 8(R8), R9                      // Item.Box.Min[1]
-	MOVW R9, 60(R5)                      // Block.MinY
-	MOVWU 12(R8), R9                     // Item.Box.Min[2]
-	MOVW R9, 92(R5)                      // Block.MinZ
-	MOVWU 16(R8), R9                     // Item.Box.Max[0]
-	MOVW R9, 124(R5)                     // Block.MaxX
-	MOVWU 20(R8), R9                     // Item.Box.Max[1]
-	MOVW R9, 156(R5)                     // Block.MaxY
-	MOVWU 24(R8), R9                     // Item.Box.Max[2]
-	MOVW R9, 188(R5)                     // Block.MaxZ
-	MOVWU 28(R8), R9                     // Item.Category
-	MOVW R9, 252(R5)                     // Block.Cats[7]
-	ORR R9, R7, R7
-	MOVWU 0(R8), R8                      // Item.ID
-	MOVW R8, 220(R5)                     // Block.Refs[7]
+	MOVWU 28(R6), R6                     // Order[7]
+	ADD R6<<5, R1, R6
+	MOVWU 28(R6), R10                    // Item.Category
+	MOVW R10, 252(R5)                    // Block.Cats[7]
+	ORR R10, R8, R8
+	MOVWU 0(R6), R6                      // Item.ID
+	MOVW R6, 220(R5)                     // Block.Refs[7]
+	CMP R9, R6
+	CSEL LO, R6, R9, R9
 	MOVD 80(R0), R5                      // len(Fill.Slots)
-	CMP R5, R8
+	CMP R5, R6
 	BHS entered9
-	ADD R8<<2, R6, R5
+	ADD R6<<2, R7, R5
 	PRFM 0(R5), PLDL1KEEP                // Slots[i]
-	MOVW R4, (R6)(R8<<2)                 // Slots[i]
+	MOVW R4, (R7)(R6<<2)                 // Slots[i]
 
 entered9:
 	ADD $1, R4, R4
+	MOVD 0(R0), R4                       // Fill.Leaves
+	ADD R3<<3, R4, R4
+	MOVWU 0(R4), R4                      // Link.Child
+	LSR $3, R4, R4
+	MOVD 96(R0), R5                      // Fill.LeastIDs
+	MOVW R9, (R5)(R4<<2)                 // LeastIDs[i]
 	MOVD 0(R0), R4                       // Fill.Leaves
 	ADD R3<<3, R4, R4
 	MOVWU 4(R4), R4                      // Link.Slot
@@ -577,7 +603,7 @@ entered9:
 	ADD R5<<5, R2, R5
 	AND $7, R4, R4
 	ADD R4<<2, R5, R4
-	MOVW R7, 224(R4)                     // Block.Cats[i]
+	MOVW R8, 224(R4)                     // Block.Cats[i]
 	ADD $1, R3, R3
 	MOVD 8(R0), R4                       // len(Fill.Leaves)
 	CMP R4, R3
@@ -651,202 +677,249 @@ write:
 	AND $-8, R4, R7
 	MADD R6, R2, R7, R7
 	AND $-8, R4, R4
-	MOVD 72(R0), R8                      // Fill.Slots
-	MOVD $0, R9
-	MOVD 24(R0), R10                     // Fill.Order
-	ADD R3<<5, R10, R10
-	MOVWU 0(R10), R11                    // Order[0]
-	MADD R5, R1, R11, R11
-	MOVD 8(R11), R12                     // Item.Box.Min[0]
-	MOVD R12, 0(R7)                      // Block.MinX
-	MOVD 16(R11), R12                    // Item.Box.Min[1]
-	MOVD R12, 64(R7)                     // Block.MinY
-	MOVD 24(R11), R12                    // Item.Box.Max[0]
-	MOVD R12, 128(R7)                    // Block.MaxX
-	MOVD 32(R11), R12                    // Item.Box.Max[1]
-	MOVD R12, 192(R7)                    // Block.MaxY
-	MOVWU 40(R11), R12                   // Item.Category
-	MOVW R12, 288(R7)                    // Block.Cats[0]
-	ORR R12, R9, R9
-	MOVWU 0(R11), R11                    // Item.ID
-	MOVW R11, 256(R7)                    // Block.Refs[0]
-	MOVD 80(R0), R12                     // len(Fill.Slots)
-	CMP R12, R11
+	MOVD 24(R0), R8                      // Fill.Order
+	ADD R3<<5, R8, R8
+
+	// Transpose boxes into rows.
+	MOVWU 0(R8), R9                      // Order[0]
+	MADD R5, R1, R9, R9
+	FMOVQ 8(R9), F0                      // Item.Box
+	MOVWU 4(R8), R9                      // Order[1]
+	MADD R5, R1, R9, R9
+	FMOVQ 8(R9), F1                      // Item.Box
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 0(R8), R9                      // Order[0]
+	MADD R5, R1, R9, R9
+	FMOVQ 24(R9), F1                     // Item.Box
+	MOVWU 4(R8), R9                      // Order[1]
+	MADD R5, R1, R9, R9
+	FMOVQ 24(R9), F3                     // Item.Box
+	WORD $0x4ec33824                     // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	FMOVQ F2, 0(R7)                      // Block.MinX
+	FMOVQ F0, 64(R7)                     // Block.MinY
+	FMOVQ F4, 128(R7)                    // Block.MaxX
+	FMOVQ F1, 192(R7)                    // Block.MaxY
+
+	// Transpose boxes into rows.
+	MOVWU 8(R8), R9                      // Order[2]
+	MADD R5, R1, R9, R9
+	FMOVQ 8(R9), F0                      // Item.Box
+	MOVWU 12(R8), R9                     // Order[3]
+	MADD R5, R1, R9, R9
+	FMOVQ 8(R9), F1                      // Item.Box
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 8(R8), R9                      // Order[2]
+	MADD R5, R1, R9, R9
+	FMOVQ 24(R9), F1                     // Item.Box
+	MOVWU 12(R8), R9                     // Order[3]
+	MADD R5, R1, R9, R9
+	FMOVQ 24(R9), F3                     // Item.Box
+	WORD $0x4ec33824                     // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	FMOVQ F2, 16(R7)                     // Block.MinX
+	FMOVQ F0, 80(R7)                     // Block.MinY
+	FMOVQ F4, 144(R7)                    // Block.MaxX
+	FMOVQ F1, 208(R7)                    // Block.MaxY
+
+	// Transpose boxes into rows.
+	MOVWU 16(R8), R9                     // Order[4]
+	MADD R5, R1, R9, R9
+	FMOVQ 8(R9), F0                      // Item.Box
+	MOVWU 20(R8), R9                     // Order[5]
+	MADD R5, R1, R9, R9
+	FMOVQ 8(R9), F1                      // Item.Box
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 16(R8), R9                     // Order[4]
+	MADD R5, R1, R9, R9
+	FMOVQ 24(R9), F1                     // Item.Box
+	MOVWU 20(R8), R9                     // Order[5]
+	MADD R5, R1, R9, R9
+	FMOVQ 24(R9), F3                     // Item.Box
+	WORD $0x4ec33824                     // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	FMOVQ F2, 32(R7)                     // Block.MinX
+	FMOVQ F0, 96(R7)                     // Block.MinY
+	FMOVQ F4, 160(R7)                    // Block.MaxX
+	FMOVQ F1, 224(R7)                    // Block.MaxY
+
+	// Transpose boxes into rows.
+	MOVWU 24(R8), R9                     // Order[6]
+	MADD R5, R1, R9, R9
+	FMOVQ 8(R9), F0                      // Item.Box
+	MOVWU 28(R8), R9                     // Order[7]
+	MADD R5, R1, R9, R9
+	FMOVQ 8(R9), F1                      // Item.Box
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 24(R8), R9                     // Order[6]
+	MADD R5, R1, R9, R9
+	FMOVQ 24(R9), F1                     // Item.Box
+	MOVWU 28(R8), R9                     // Order[7]
+	MADD R5, R1, R9, R9
+	FMOVQ 24(R9), F3                     // Item.Box
+	WORD $0x4ec33824                     // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	FMOVQ F2, 48(R7)                     // Block.MinX
+	FMOVQ F0, 112(R7)                    // Block.MinY
+	FMOVQ F4, 176(R7)                    // Block.MaxX
+	FMOVQ F1, 240(R7)                    // Block.MaxY
+	MOVD 72(R0), R9                      // Fill.Slots
+	MOVD $0, R10
+	MOVD $-1, R11
+	MOVWU 0(R8), R12                     // Order[0]
+	MADD R5, R1, R12, R12
+	MOVWU 40(R12), R13                   // Item.Category
+	MOVW R13, 288(R7)                    // Block.Cats[0]
+	ORR R13, R10, R10
+	MOVWU 0(R12), R12                    // Item.ID
+	MOVW R12, 256(R7)                    // Block.Refs[0]
+	CMP R11, R12
+	CSEL LO, R12, R11, R11
+	MOVD 80(R0), R13                     // len(Fill.Slots)
+	CMP R13, R12
 	BHS entered2
-	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	ADD R12<<2, R9, R13
+	PRFM 0(R13), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R9)(R12<<2)                // Slots[i]
 
 entered2:
 	ADD $1, R4, R4
-	MOVWU 4(R10), R11                    // Order[1]
-	MADD R5, R1, R11, R11
-	MOVD 8(R11), R12                     // Item.Box.Min[0]
-	MOVD R12, 8(R7)                      // Block.MinX
-	MOVD 16(R11), R12                    // Item.Box.Min[1]
-	MOVD R12, 72(R7)                     // Block.MinY
-	MOVD 24(R11), R12                    // Item.Box.Max[0]
-	MOVD R12, 136(R7)                    // Block.MaxX
-	MOVD 32(R11), R12                    // Item.Box.Max[1]
-	MOVD R12, 200(R7)                    // Block.MaxY
-	MOVWU 40(R11), R12                   // Item.Category
-	MOVW R12, 292(R7)                    // Block.Cats[1]
-	ORR R12, R9, R9
-	MOVWU 0(R11), R11                    // Item.ID
-	MOVW R11, 260(R7)                    // Block.Refs[1]
-	MOVD 80(R0), R12                     // len(Fill.Slots)
-	CMP R12, R11
+	MOVWU 4(R8), R12                     // Order[1]
+	MADD R5, R1, R12, R12
+	MOVWU 40(R12), R13                   // Item.Category
+	MOVW R13, 292(R7)                    // Block.Cats[1]
+	ORR R13, R10, R10
+	MOVWU 0(R12), R12                    // Item.ID
+	MOVW R12, 260(R7)                    // Block.Refs[1]
+	CMP R11, R12
+	CSEL LO, R12, R11, R11
+	MOVD 80(R0), R13                     // len(Fill.Slots)
+	CMP R13, R12
 	BHS entered3
-	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	ADD R12<<2, R9, R13
+	PRFM 0(R13), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R9)(R12<<2)                // Slots[i]
 
 entered3:
 	ADD $1, R4, R4
-	MOVWU 8(R10), R11                    // Order[2]
-	MADD R5, R1, R11, R11
-	MOVD 8(R11), R12                     // Item.Box.Min[0]
-	MOVD R12, 16(R7)                     // Block.MinX
-	MOVD 16(R11), R12                    // Item.Box.Min[1]
-	MOVD R12, 80(R7)                     // Block.MinY
-	MOVD 24(R11), R12                    // Item.Box.Max[0]
-	MOVD R12, 144(R7)                    // Block.MaxX
-	MOVD 32(R11), R12                    // Item.Box.Max[1]
-	MOVD R12, 208(R7)                    // Block.MaxY
-	MOVWU 40(R11), R12                   // Item.Category
-	MOVW R12, 296(R7)                    // Block.Cats[2]
-	ORR R12, R9, R9
-	MOVWU 0(R11), R11                    // Item.ID
-	MOVW R11, 264(R7)                    // Block.Refs[2]
-	MOVD 80(R0), R12                     // len(Fill.Slots)
-	CMP R12, R11
+	MOVWU 8(R8), R12                     // Order[2]
+	MADD R5, R1, R12, R12
+	MOVWU 40(R12), R13                   // Item.Category
+	MOVW R13, 296(R7)                    // Block.Cats[2]
+	ORR R13, R10, R10
+	MOVWU 0(R12), R12                    // Item.ID
+	MOVW R12, 264(R7)                    // Block.Refs[2]
+	CMP R11, R12
+	CSEL LO, R12, R11, R11
+	MOVD 80(R0), R13                     // len(Fill.Slots)
+	CMP R13, R12
 	BHS entered4
-	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	ADD R12<<2, R9, R13
+	PRFM 0(R13), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R9)(R12<<2)                // Slots[i]
 
 entered4:
 	ADD $1, R4, R4
-	MOVWU 12(R10), R11                   // Order[3]
-	MADD R5, R1, R11, R11
-	MOVD 8(R11), R12                     // Item.Box.Min[0]
-	MOVD R12, 24(R7)                     // Block.MinX
-	MOVD 16(R11), R12                    // Item.Box.Min[1]
-	MOVD R12, 88(R7)                     // Block.MinY
-	MOVD 24(R11), R12                    // Item.Box.Max[0]
-	MOVD R12, 152(R7)                    // Block.MaxX
-	MOVD 32(R11), R12                    // Item.Box.Max[1]
-	MOVD R12, 216(R7)                    // Block.MaxY
-	MOVWU 40(R11), R12                   // Item.Category
-	MOVW R12, 300(R7)                    // Block.Cats[3]
-	ORR R12, R9, R9
-	MOVWU 0(R11), R11                    // Item.ID
-	MOVW R11, 268(R7)                    // Block.Refs[3]
-	MOVD 80(R0), R12                     // len(Fill.Slots)
-	CMP R12, R11
+	MOVWU 12(R8), R12                    // Order[3]
+	MADD R5, R1, R12, R12
+	MOVWU 40(R12), R13                   // Item.Category
+	MOVW R13, 300(R7)                    // Block.Cats[3]
+	ORR R13, R10, R10
+	MOVWU 0(R12), R12                    // Item.ID
+	MOVW R12, 268(R7)                    // Block.Refs[3]
+	CMP R11, R12
+	CSEL LO, R12, R11, R11
+	MOVD 80(R0), R13                     // len(Fill.Slots)
+	CMP R13, R12
 	BHS entered5
-	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	ADD R12<<2, R9, R13
+	PRFM 0(R13), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R9)(R12<<2)                // Slots[i]
 
 entered5:
 	ADD $1, R4, R4
-	MOVWU 16(R10), R11                   // Order[4]
-	MADD R5, R1, R11, R11
-	MOVD 8(R11), R12                     // Item.Box.Min[0]
-	MOVD R12, 32(R7)                     // Block.MinX
-	MOVD 16(R11), R12                    // Item.Box.Min[1]
-	MOVD R12, 96(R7)                     // Block.MinY
-	MOVD 24(R11), R12                    // Item.Box.Max[0]
-	MOVD R12, 160(R7)                    // Block.MaxX
-	MOVD 32(R11), R12                    // Item.Box.Max[1]
-	MOVD R12, 224(R7)                    // Block.MaxY
-	MOVWU 40(R11), R12                   // Item.Category
-	MOVW R12, 304(R7)                    // Block.Cats[4]
-	ORR R12, R9, R9
-	MOVWU 0(R11), R11                    // Item.ID
-	MOVW R11, 272(R7)                    // Block.Refs[4]
-	MOVD 80(R0), R12                     // len(Fill.Slots)
-	CMP R12, R11
+	MOVWU 16(R8), R12                    // Order[4]
+	MADD R5, R1, R12, R12
+	MOVWU 40(R12), R13                   // Item.Category
+	MOVW R13, 304(R7)                    // Block.Cats[4]
+	ORR R13, R10, R10
+	MOVWU 0(R12), R12                    // Item.ID
+	MOVW R12, 272(R7)                    // Block.Refs[4]
+	CMP R11, R12
+	CSEL LO, R12, R11, R11
+	MOVD 80(R0), R13                     // len(Fill.Slots)
+	CMP R13, R12
 	BHS entered6
-	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	ADD R12<<2, R9, R13
+	PRFM 0(R13), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R9)(R12<<2)                // Slots[i]
 
 entered6:
 	ADD $1, R4, R4
-	MOVWU 20(R10), R11                   // Order[5]
-	MADD R5, R1, R11, R11
-	MOVD 8(R11), R12                     // Item.Box.Min[0]
-	MOVD R12, 40(R7)                     // Block.MinX
-	MOVD 16(R11), R12                    // Item.Box.Min[1]
-	MOVD R12, 104(R7)                    // Block.MinY
-	MOVD 24(R11), R12                    // Item.Box.Max[0]
-	MOVD R12, 168(R7)                    // Block.MaxX
-	MOVD 32(R11), R12                    // Item.Box.Max[1]
-	MOVD R12, 232(R7)                    // Block.MaxY
-	MOVWU 40(R11), R12                   // Item.Category
-	MOVW R12, 308(R7)                    // Block.Cats[5]
-	ORR R12, R9, R9
-	MOVWU 0(R11), R11                    // Item.ID
-	MOVW R11, 276(R7)                    // Block.Refs[5]
-	MOVD 80(R0), R12                     // len(Fill.Slots)
-	CMP R12, R11
+	MOVWU 20(R8), R12                    // Order[5]
+	MADD R5, R1, R12, R12
+	MOVWU 40(R12), R13                   // Item.Category
+	MOVW R13, 308(R7)                    // Block.Cats[5]
+	ORR R13, R10, R10
+	MOVWU 0(R12), R12                    // Item.ID
+	MOVW R12, 276(R7)                    // Block.Refs[5]
+	CMP R11, R12
+	CSEL LO, R12, R11, R11
+	MOVD 80(R0), R13                     // len(Fill.Slots)
+	CMP R13, R12
 	BHS entered7
-	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	ADD R12<<2, R9, R13
+	PRFM 0(R13), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R9)(R12<<2)                // Slots[i]
 
 entered7:
 	ADD $1, R4, R4
-	MOVWU 24(R10), R11                   // Order[6]
-	MADD R5, R1, R11, R11
-	MOVD 8(R11), R12                     // Item.Box.Min[0]
-	MOVD R12, 48(R7)                     // Block.MinX
-	MOVD 16(R11), R12                    // Item.Box.Min[1]
-	MOVD R12, 112(R7)                    // Block.MinY
-	MOVD 24(R11), R12                    // Item.Box.Max[0]
-	MOVD R12, 176(R7)                    // Block.MaxX
-	MOVD 32(R11), R12                    // Item.Box.Max[1]
-	MOVD R12, 240(R7)                    // Block.MaxY
-	MOVWU 40(R11), R12                   // Item.Category
-	MOVW R12, 312(R7)                    // Block.Cats[6]
-	ORR R12, R9, R9
-	MOVWU 0(R11), R11                    // Item.ID
-	MOVW R11, 280(R7)                    // Block.Refs[6]
-	MOVD 80(R0), R12                     // len(Fill.Slots)
-	CMP R12, R11
+	MOVWU 24(R8), R12                    // Order[6]
+	MADD R5, R1, R12, R12
+	MOVWU 40(R12), R13                   // Item.Category
+	MOVW R13, 312(R7)                    // Block.Cats[6]
+	ORR R13, R10, R10
+	MOVWU 0(R12), R12                    // Item.ID
+	MOVW R12, 280(R7)                    // Block.Refs[6]
+	CMP R11, R12
+	CSEL LO, R12, R11, R11
+	MOVD 80(R0), R13                     // len(Fill.Slots)
+	CMP R13, R12
 	BHS entered8
-	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	ADD R12<<2, R9, R13
+	PRFM 0(R13), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R9)(R12<<2)                // Slots[i]
 
 entered8:
 	ADD $1, R4, R4
-	MOVWU 28(R10), R10                   // Order[7]
-	MADD R5, R1, R10, R10
-	MOVD 8(R10), R11                     // Item.Box.Min[0]
-	MOVD R11, 56(R7)                     // Block.MinX
-	MOVD 16(R10), R11                    // Item.Box.Min[1]
-	MOVD R11, 120(R7)                    // Block.MinY
-	MOVD 24(R10), R11                    // Item.Box.Max[0]
-	MOVD R11, 184(R7)                    // Block.MaxX
-	MOVD 32(R10), R11                    // Item.Box.Max[1]
-	MOVD R11, 248(R7)                    // Block.MaxY
-	MOVWU 40(R10), R11                   // Item.Category
-	MOVW R11, 316(R7)                    // Block.Cats[7]
-	ORR R11, R9, R9
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 284(R7)                    // Block.Refs[7]
+	MOVWU 28(R8), R8                     // Order[7]
+	MADD R5, R1, R8, R8
+	MOVWU 40(R8), R12                    // Item.Category
+	MOVW R12, 316(R7)                    // Block.Cats[7]
+	ORR R12, R10, R10
+	MOVWU 0(R8), R8                      // Item.ID
+	MOVW R8, 284(R7)                     // Block.Refs[7]
+	CMP R11, R8
+	CSEL LO, R8, R11, R11
 	MOVD 80(R0), R7                      // len(Fill.Slots)
-	CMP R7, R10
+	CMP R7, R8
 	BHS entered9
-	ADD R10<<2, R8, R7
+	ADD R8<<2, R9, R7
 	PRFM 0(R7), PLDL1KEEP                // Slots[i]
-	MOVW R4, (R8)(R10<<2)                // Slots[i]
+	MOVW R4, (R9)(R8<<2)                 // Slots[i]
 
 entered9:
 	ADD $1, R4, R4
+	MOVD 0(R0), R4                       // Fill.Leaves
+	ADD R3<<3, R4, R4
+	MOVWU 0(R4), R4                      // Link.Child
+	LSR $3, R4, R4
+	MOVD 96(R0), R7                      // Fill.LeastIDs
+	MOVW R11, (R7)(R4<<2)                // LeastIDs[i]
 	MOVD 0(R0), R4                       // Fill.Leaves
 	ADD R3<<3, R4, R4
 	MOVWU 4(R4), R4                      // Link.Slot
@@ -854,7 +927,7 @@ entered9:
 	MADD R6, R2, R7, R7
 	AND $7, R4, R4
 	ADD R4<<2, R7, R4
-	MOVW R9, 288(R4)                     // Block.Cats[i]
+	MOVW R10, 288(R4)                    // Block.Cats[i]
 	ADD $1, R3, R3
 	MOVD 8(R0), R4                       // len(Fill.Leaves)
 	CMP R4, R3
@@ -929,234 +1002,289 @@ write:
 	AND $-8, R4, R6
 	MADD R5, R2, R6, R6
 	AND $-8, R4, R4
-	MOVD 72(R0), R7                      // Fill.Slots
-	MOVD $0, R8
-	MOVD 24(R0), R9                      // Fill.Order
-	ADD R3<<5, R9, R9
-	MOVWU 0(R9), R10                     // Order[0]
-	ADD R10<<6, R1, R10
-	MOVD 8(R10), R11                     // Item.Box.Min[0]
-	MOVD R11, 0(R6)                      // Block.MinX
-	MOVD 16(R10), R11                    // Item.Box.Min[1]
-	MOVD R11, 64(R6)                     // Block.MinY
-	MOVD 24(R10), R11                    // Item.Box.Min[2]
-	MOVD R11, 128(R6)                    // Block.MinZ
-	MOVD 32(R10), R11                    // Item.Box.Max[0]
-	MOVD R11, 192(R6)                    // Block.MaxX
-	MOVD 40(R10), R11                    // Item.Box.Max[1]
-	MOVD R11, 256(R6)                    // Block.MaxY
-	MOVD 48(R10), R11                    // Item.Box.Max[2]
-	MOVD R11, 320(R6)                    // Block.MaxZ
-	MOVWU 56(R10), R11                   // Item.Category
-	MOVW R11, 416(R6)                    // Block.Cats[0]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 384(R6)                    // Block.Refs[0]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVD 24(R0), R7                      // Fill.Order
+	ADD R3<<5, R7, R7
+
+	// Transpose boxes into rows.
+	MOVWU 0(R7), R8                      // Order[0]
+	ADD R8<<6, R1, R8
+	FMOVQ 8(R8), F0                      // Item.Box
+	MOVWU 4(R7), R8                      // Order[1]
+	ADD R8<<6, R1, R8
+	FMOVQ 8(R8), F1                      // Item.Box
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 0(R7), R8                      // Order[0]
+	ADD R8<<6, R1, R8
+	FMOVQ 24(R8), F1                     // Item.Box
+	MOVWU 4(R7), R8                      // Order[1]
+	ADD R8<<6, R1, R8
+	FMOVQ 24(R8), F3                     // Item.Box
+	WORD $0x4ec33824                     // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	MOVWU 0(R7), R8                      // Order[0]
+	ADD R8<<6, R1, R8
+	FMOVQ 40(R8), F3                     // Item.Box
+	MOVWU 4(R7), R8                      // Order[1]
+	ADD R8<<6, R1, R8
+	FMOVQ 40(R8), F5                     // Item.Box
+	WORD $0x4ec53866                     // zip1 v6.2d, v3.2d, v5.2d
+	WORD $0x4ec57863                     // zip2 v3.2d, v3.2d, v5.2d
+	FMOVQ F2, 0(R6)                      // Block.MinX
+	FMOVQ F0, 64(R6)                     // Block.MinY
+	FMOVQ F4, 128(R6)                    // Block.MinZ
+	FMOVQ F1, 192(R6)                    // Block.MaxX
+	FMOVQ F6, 256(R6)                    // Block.MaxY
+	FMOVQ F3, 320(R6)                    // Block.MaxZ
+
+	// Transpose boxes into rows.
+	MOVWU 8(R7), R8                      // Order[2]
+	ADD R8<<6, R1, R8
+	FMOVQ 8(R8), F0                      // Item.Box
+	MOVWU 12(R7), R8                     // Order[3]
+	ADD R8<<6, R1, R8
+	FMOVQ 8(R8), F1                      // Item.Box
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 8(R7), R8                      // Order[2]
+	ADD R8<<6, R1, R8
+	FMOVQ 24(R8), F1                     // Item.Box
+	MOVWU 12(R7), R8                     // Order[3]
+	ADD R8<<6, R1, R8
+	FMOVQ 24(R8), F3                     // Item.Box
+	WORD $0x4ec33824                     // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	MOVWU 8(R7), R8                      // Order[2]
+	ADD R8<<6, R1, R8
+	FMOVQ 40(R8), F3                     // Item.Box
+	MOVWU 12(R7), R8                     // Order[3]
+	ADD R8<<6, R1, R8
+	FMOVQ 40(R8), F5                     // Item.Box
+	WORD $0x4ec53866                     // zip1 v6.2d, v3.2d, v5.2d
+	WORD $0x4ec57863                     // zip2 v3.2d, v3.2d, v5.2d
+	FMOVQ F2, 16(R6)                     // Block.MinX
+	FMOVQ F0, 80(R6)                     // Block.MinY
+	FMOVQ F4, 144(R6)                    // Block.MinZ
+	FMOVQ F1, 208(R6)                    // Block.MaxX
+	FMOVQ F6, 272(R6)                    // Block.MaxY
+	FMOVQ F3, 336(R6)                    // Block.MaxZ
+
+	// Transpose boxes into rows.
+	MOVWU 16(R7), R8                     // Order[4]
+	ADD R8<<6, R1, R8
+	FMOVQ 8(R8), F0                      // Item.Box
+	MOVWU 20(R7), R8                     // Order[5]
+	ADD R8<<6, R1, R8
+	FMOVQ 8(R8), F1                      // Item.Box
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 16(R7), R8                     // Order[4]
+	ADD R8<<6, R1, R8
+	FMOVQ 24(R8), F1                     // Item.Box
+	MOVWU 20(R7), R8                     // Order[5]
+	ADD R8<<6, R1, R8
+	FMOVQ 24(R8), F3                     // Item.Box
+	WORD $0x4ec33824                     // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	MOVWU 16(R7), R8                     // Order[4]
+	ADD R8<<6, R1, R8
+	FMOVQ 40(R8), F3                     // Item.Box
+	MOVWU 20(R7), R8                     // Order[5]
+	ADD R8<<6, R1, R8
+	FMOVQ 40(R8), F5                     // Item.Box
+	WORD $0x4ec53866                     // zip1 v6.2d, v3.2d, v5.2d
+	WORD $0x4ec57863                     // zip2 v3.2d, v3.2d, v5.2d
+	FMOVQ F2, 32(R6)                     // Block.MinX
+	FMOVQ F0, 96(R6)                     // Block.MinY
+	FMOVQ F4, 160(R6)                    // Block.MinZ
+	FMOVQ F1, 224(R6)                    // Block.MaxX
+	FMOVQ F6, 288(R6)                    // Block.MaxY
+	FMOVQ F3, 352(R6)                    // Block.MaxZ
+
+	// Transpose boxes into rows.
+	MOVWU 24(R7), R8                     // Order[6]
+	ADD R8<<6, R1, R8
+	FMOVQ 8(R8), F0                      // Item.Box
+	MOVWU 28(R7), R8                     // Order[7]
+	ADD R8<<6, R1, R8
+	FMOVQ 8(R8), F1                      // Item.Box
+	WORD $0x4ec13802                     // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800                     // zip2 v0.2d, v0.2d, v1.2d
+	MOVWU 24(R7), R8                     // Order[6]
+	ADD R8<<6, R1, R8
+	FMOVQ 24(R8), F1                     // Item.Box
+	MOVWU 28(R7), R8                     // Order[7]
+	ADD R8<<6, R1, R8
+	FMOVQ 24(R8), F3                     // Item.Box
+	WORD $0x4ec33824                     // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821                     // zip2 v1.2d, v1.2d, v3.2d
+	MOVWU 24(R7), R8                     // Order[6]
+	ADD R8<<6, R1, R8
+	FMOVQ 40(R8), F3                     // Item.Box
+	MOVWU 28(R7), R8                     // Order[7]
+	ADD R8<<6, R1, R8
+	FMOVQ 40(R8), F5                     // Item.Box
+	WORD $0x4ec53866                     // zip1 v6.2d, v3.2d, v5.2d
+	WORD $0x4ec57863                     // zip2 v3.2d, v3.2d, v5.2d
+	FMOVQ F2, 48(R6)                     // Block.MinX
+	FMOVQ F0, 112(R6)                    // Block.MinY
+	FMOVQ F4, 176(R6)                    // Block.MinZ
+	FMOVQ F1, 240(R6)                    // Block.MaxX
+	FMOVQ F6, 304(R6)                    // Block.MaxY
+	FMOVQ F3, 368(R6)                    // Block.MaxZ
+	MOVD 72(R0), R8                      // Fill.Slots
+	MOVD $0, R9
+	MOVD $-1, R10
+	MOVWU 0(R7), R11                     // Order[0]
+	ADD R11<<6, R1, R11
+	MOVWU 56(R11), R12                   // Item.Category
+	MOVW R12, 416(R6)                    // Block.Cats[0]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 384(R6)                    // Block.Refs[0]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered2
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered2:
 	ADD $1, R4, R4
-	MOVWU 4(R9), R10                     // Order[1]
-	ADD R10<<6, R1, R10
-	MOVD 8(R10), R11                     // Item.Box.Min[0]
-	MOVD R11, 8(R6)                      // Block.MinX
-	MOVD 16(R10), R11                    // Item.Box.Min[1]
-	MOVD R11, 72(R6)                     // Block.MinY
-	MOVD 24(R10), R11                    // Item.Box.Min[2]
-	MOVD R11, 136(R6)                    // Block.MinZ
-	MOVD 32(R10), R11                    // Item.Box.Max[0]
-	MOVD R11, 200(R6)                    // Block.MaxX
-	MOVD 40(R10), R11                    // Item.Box.Max[1]
-	MOVD R11, 264(R6)                    // Block.MaxY
-	MOVD 48(R10), R11                    // Item.Box.Max[2]
-	MOVD R11, 328(R6)                    // Block.MaxZ
-	MOVWU 56(R10), R11                   // Item.Category
-	MOVW R11, 420(R6)                    // Block.Cats[1]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 388(R6)                    // Block.Refs[1]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 4(R7), R11                     // Order[1]
+	ADD R11<<6, R1, R11
+	MOVWU 56(R11), R12                   // Item.Category
+	MOVW R12, 420(R6)                    // Block.Cats[1]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 388(R6)                    // Block.Refs[1]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered3
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered3:
 	ADD $1, R4, R4
-	MOVWU 8(R9), R10                     // Order[2]
-	ADD R10<<6, R1, R10
-	MOVD 8(R10), R11                     // Item.Box.Min[0]
-	MOVD R11, 16(R6)                     // Block.MinX
-	MOVD 16(R10), R11                    // Item.Box.Min[1]
-	MOVD R11, 80(R6)                     // Block.MinY
-	MOVD 24(R10), R11                    // Item.Box.Min[2]
-	MOVD R11, 144(R6)                    // Block.MinZ
-	MOVD 32(R10), R11                    // Item.Box.Max[0]
-	MOVD R11, 208(R6)                    // Block.MaxX
-	MOVD 40(R10), R11                    // Item.Box.Max[1]
-	MOVD R11, 272(R6)                    // Block.MaxY
-	MOVD 48(R10), R11                    // Item.Box.Max[2]
-	MOVD R11, 336(R6)                    // Block.MaxZ
-	MOVWU 56(R10), R11                   // Item.Category
-	MOVW R11, 424(R6)                    // Block.Cats[2]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 392(R6)                    // Block.Refs[2]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 8(R7), R11                     // Order[2]
+	ADD R11<<6, R1, R11
+	MOVWU 56(R11), R12                   // Item.Category
+	MOVW R12, 424(R6)                    // Block.Cats[2]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 392(R6)                    // Block.Refs[2]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered4
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered4:
 	ADD $1, R4, R4
-	MOVWU 12(R9), R10                    // Order[3]
-	ADD R10<<6, R1, R10
-	MOVD 8(R10), R11                     // Item.Box.Min[0]
-	MOVD R11, 24(R6)                     // Block.MinX
-	MOVD 16(R10), R11                    // Item.Box.Min[1]
-	MOVD R11, 88(R6)                     // Block.MinY
-	MOVD 24(R10), R11                    // Item.Box.Min[2]
-	MOVD R11, 152(R6)                    // Block.MinZ
-	MOVD 32(R10), R11                    // Item.Box.Max[0]
-	MOVD R11, 216(R6)                    // Block.MaxX
-	MOVD 40(R10), R11                    // Item.Box.Max[1]
-	MOVD R11, 280(R6)                    // Block.MaxY
-	MOVD 48(R10), R11                    // Item.Box.Max[2]
-	MOVD R11, 344(R6)                    // Block.MaxZ
-	MOVWU 56(R10), R11                   // Item.Category
-	MOVW R11, 428(R6)                    // Block.Cats[3]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 396(R6)                    // Block.Refs[3]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 12(R7), R11                    // Order[3]
+	ADD R11<<6, R1, R11
+	MOVWU 56(R11), R12                   // Item.Category
+	MOVW R12, 428(R6)                    // Block.Cats[3]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 396(R6)                    // Block.Refs[3]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered5
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered5:
 	ADD $1, R4, R4
-	MOVWU 16(R9), R10                    // Order[4]
-	ADD R10<<6, R1, R10
-	MOVD 8(R10), R11                     // Item.Box.Min[0]
-	MOVD R11, 32(R6)                     // Block.MinX
-	MOVD 16(R10), R11                    // Item.Box.Min[1]
-	MOVD R11, 96(R6)                     // Block.MinY
-	MOVD 24(R10), R11                    // Item.Box.Min[2]
-	MOVD R11, 160(R6)                    // Block.MinZ
-	MOVD 32(R10), R11                    // Item.Box.Max[0]
-	MOVD R11, 224(R6)                    // Block.MaxX
-	MOVD 40(R10), R11                    // Item.Box.Max[1]
-	MOVD R11, 288(R6)                    // Block.MaxY
-	MOVD 48(R10), R11                    // Item.Box.Max[2]
-	MOVD R11, 352(R6)                    // Block.MaxZ
-	MOVWU 56(R10), R11                   // Item.Category
-	MOVW R11, 432(R6)                    // Block.Cats[4]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 400(R6)                    // Block.Refs[4]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 16(R7), R11                    // Order[4]
+	ADD R11<<6, R1, R11
+	MOVWU 56(R11), R12                   // Item.Category
+	MOVW R12, 432(R6)                    // Block.Cats[4]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 400(R6)                    // Block.Refs[4]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered6
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered6:
 	ADD $1, R4, R4
-	MOVWU 20(R9), R10                    // Order[5]
-	ADD R10<<6, R1, R10
-	MOVD 8(R10), R11                     // Item.Box.Min[0]
-	MOVD R11, 40(R6)                     // Block.MinX
-	MOVD 16(R10), R11                    // Item.Box.Min[1]
-	MOVD R11, 104(R6)                    // Block.MinY
-	MOVD 24(R10), R11                    // Item.Box.Min[2]
-	MOVD R11, 168(R6)                    // Block.MinZ
-	MOVD 32(R10), R11                    // Item.Box.Max[0]
-	MOVD R11, 232(R6)                    // Block.MaxX
-	MOVD 40(R10), R11                    // Item.Box.Max[1]
-	MOVD R11, 296(R6)                    // Block.MaxY
-	MOVD 48(R10), R11                    // Item.Box.Max[2]
-	MOVD R11, 360(R6)                    // Block.MaxZ
-	MOVWU 56(R10), R11                   // Item.Category
-	MOVW R11, 436(R6)                    // Block.Cats[5]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 404(R6)                    // Block.Refs[5]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 20(R7), R11                    // Order[5]
+	ADD R11<<6, R1, R11
+	MOVWU 56(R11), R12                   // Item.Category
+	MOVW R12, 436(R6)                    // Block.Cats[5]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 404(R6)                    // Block.Refs[5]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered7
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered7:
 	ADD $1, R4, R4
-	MOVWU 24(R9), R10                    // Order[6]
-	ADD R10<<6, R1, R10
-	MOVD 8(R10), R11                     // Item.Box.Min[0]
-	MOVD R11, 48(R6)                     // Block.MinX
-	MOVD 16(R10), R11                    // Item.Box.Min[1]
-	MOVD R11, 112(R6)                    // Block.MinY
-	MOVD 24(R10), R11                    // Item.Box.Min[2]
-	MOVD R11, 176(R6)                    // Block.MinZ
-	MOVD 32(R10), R11                    // Item.Box.Max[0]
-	MOVD R11, 240(R6)                    // Block.MaxX
-	MOVD 40(R10), R11                    // Item.Box.Max[1]
-	MOVD R11, 304(R6)                    // Block.MaxY
-	MOVD 48(R10), R11                    // Item.Box.Max[2]
-	MOVD R11, 368(R6)                    // Block.MaxZ
-	MOVWU 56(R10), R11                   // Item.Category
-	MOVW R11, 440(R6)                    // Block.Cats[6]
-	ORR R11, R8, R8
-	MOVWU 0(R10), R10                    // Item.ID
-	MOVW R10, 408(R6)                    // Block.Refs[6]
-	MOVD 80(R0), R11                     // len(Fill.Slots)
-	CMP R11, R10
+	MOVWU 24(R7), R11                    // Order[6]
+	ADD R11<<6, R1, R11
+	MOVWU 56(R11), R12                   // Item.Category
+	MOVW R12, 440(R6)                    // Block.Cats[6]
+	ORR R12, R9, R9
+	MOVWU 0(R11), R11                    // Item.ID
+	MOVW R11, 408(R6)                    // Block.Refs[6]
+	CMP R10, R11
+	CSEL LO, R11, R10, R10
+	MOVD 80(R0), R12                     // len(Fill.Slots)
+	CMP R12, R11
 	BHS entered8
-	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	ADD R11<<2, R8, R12
+	PRFM 0(R12), PLDL1KEEP               // Slots[i]
+	MOVW R4, (R8)(R11<<2)                // Slots[i]
 
 entered8:
 	ADD $1, R4, R4
-	MOVWU 28(R9), R9                     // Order[7]
-	ADD R9<<6, R1, R9
-	MOVD 8(R9), R10                      // Item.Box.Min[0]
-	MOVD R10, 56(R6)                     // Block.MinX
-	MOVD 16(R9), R10                     // Item.Box.Min[1]
-	MOVD R10, 120(R6)                    // Block.MinY
-	MOVD 24(R9), R10                     // Item.Box.Min[2]
-	MOVD R10, 184(R6)                    // Block.MinZ
-	MOVD 32(R9), R10                     // Item.Box.Max[0]
-	MOVD R10, 248(R6)                    // Block.MaxX
-	MOVD 40(R9), R10                     // Item.Box.Max[1]
-	MOVD R10, 312(R6)                    // Block.MaxY
-	MOVD 48(R9), R10                     // Item.Box.Max[2]
-	MOVD R10, 376(R6)                    // Block.MaxZ
-	MOVWU 56(R9), R10                    // Item.Category
-	MOVW R10, 444(R6)                    // Block.Cats[7]
-	ORR R10, R8, R8
-	MOVWU 0(R9), R9                      // Item.ID
-	MOVW R9, 412(R6)                     // Block.Refs[7]
+	MOVWU 28(R7), R7                     // Order[7]
+	ADD R7<<6, R1, R7
+	MOVWU 56(R7), R11                    // Item.Category
+	MOVW R11, 444(R6)                    // Block.Cats[7]
+	ORR R11, R9, R9
+	MOVWU 0(R7), R7                      // Item.ID
+	MOVW R7, 412(R6)                     // Block.Refs[7]
+	CMP R10, R7
+	CSEL LO, R7, R10, R10
 	MOVD 80(R0), R6                      // len(Fill.Slots)
-	CMP R6, R9
+	CMP R6, R7
 	BHS entered9
-	ADD R9<<2, R7, R6
+	ADD R7<<2, R8, R6
 	PRFM 0(R6), PLDL1KEEP                // Slots[i]
-	MOVW R4, (R7)(R9<<2)                 // Slots[i]
+	MOVW R4, (R8)(R7<<2)                 // Slots[i]
 
 entered9:
 	ADD $1, R4, R4
+	MOVD 0(R0), R4                       // Fill.Leaves
+	ADD R3<<3, R4, R4
+	MOVWU 0(R4), R4                      // Link.Child
+	LSR $3, R4, R4
+	MOVD 96(R0), R6                      // Fill.LeastIDs
+	MOVW R10, (R6)(R4<<2)                // LeastIDs[i]
 	MOVD 0(R0), R4                       // Fill.Leaves
 	ADD R3<<3, R4, R4
 	MOVWU 4(R4), R4                      // Link.Slot
@@ -1164,7 +1292,7 @@ entered9:
 	MADD R5, R2, R6, R6
 	AND $7, R4, R4
 	ADD R4<<2, R6, R4
-	MOVW R8, 416(R4)                     // Block.Cats[i]
+	MOVW R9, 416(R4)                     // Block.Cats[i]
 	ADD $1, R3, R3
 	MOVD 8(R0), R4                       // len(Fill.Leaves)
 	CMP R4, R3

@@ -6,10 +6,10 @@
 
 // fill2F32SIMD128 writes items to leaves.
 TEXT ·fill2F32SIMD128(SB), NOSPLIT, $0-24
-	I64Load s+0(FP); Set R6
-	I64Load items+8(FP); Set R7
-	I64Load blocks+16(FP); Set R10
-	I64Const $0; Set R9
+	I64Load s+0(FP); Set R8
+	I64Load items+8(FP); Set R9
+	I64Load blocks+16(FP); Set R11
+	I64Const $0; Set R10
 
 leaf1:
 	Loop
@@ -40,190 +40,192 @@ to_entered2:
 
 to_write:
 	Block
-	Get R6; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
+	Get R8; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
 
 	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
 	End                                  // to_write
 
 	// Copy eight items to the lanes of a leaf.
-	Get R6; I32WrapI64; I64Load $0; Get R9; I64Const $3; I64Shl; I64Add; Set R3 // Fill.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Link.Child
-	Get R3; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R6; I32WrapI64; I64Load $72; Set R8 // Fill.Slots
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; I64Load $24; Get R9; I64Const $5; I64Shl; I64Add; Set R4 // Fill.Order
+	Get R8; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R1 // Fill.Leaves
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Link.Child
+	Get R1; I64Const $-8; I64And; Set R3
+	Get R11; Get R3; I64Const $24; I64Mul; I64Add; Set R3
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R8; I32WrapI64; I64Load $24; Get R10; I64Const $5; I64Shl; I64Add; Set R4 // Fill.Order
+
+	// Transpose boxes into rows.
+	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Order[0]
+	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $4; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $4; Set R2 // Order[1]
+	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $4; Set V1 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $8; Set R2 // Order[2]
+	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $4; Set V2 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $12; Set R2 // Order[3]
+	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $4; Set V4 // Item.Box
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V2; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get V3; Get V5; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V6
+	Get V5; Get V3; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V3
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; Get V1; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V2
+	Get V1; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; Get V6; V128Store $0, $0 // Block.MinX
+	Get R3; I32WrapI64; Get V3; V128Store $0, $32 // Block.MinY
+	Get R3; I32WrapI64; Get V2; V128Store $0, $64 // Block.MaxX
+	Get R3; I32WrapI64; Get V0; V128Store $0, $96 // Block.MaxY
+
+	// Transpose boxes into rows.
+	Get R4; I32WrapI64; I64Load32U $16; Set R2 // Order[4]
+	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $4; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $20; Set R2 // Order[5]
+	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $4; Set V1 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $24; Set R2 // Order[6]
+	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $4; Set V2 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $28; Set R2 // Order[7]
+	Get R9; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $4; Set V4 // Item.Box
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V2; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get V3; Get V5; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V6
+	Get V5; Get V3; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V3
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; Get V1; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V2
+	Get V1; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; Get V6; V128Store $0, $16 // Block.MinX
+	Get R3; I32WrapI64; Get V3; V128Store $0, $48 // Block.MinY
+	Get R3; I32WrapI64; Get V2; V128Store $0, $80 // Block.MaxX
+	Get R3; I32WrapI64; Get V0; V128Store $0, $112 // Block.MaxY
+	Get R8; I32WrapI64; I64Load $72; Set R2 // Fill.Slots
+	I64Const $0; Set R7
+	I64Const $-1; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
-	Get R7; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $0 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $32 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $64 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $96 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $160 // Block.Cats[0]
-	Get R5; Get R1; I64Or; Set R5
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $20; Set R6 // Item.Category
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $160 // Block.Cats[0]
+	Get R7; Get R6; I64Or; Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $128 // Block.Refs[0]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $128 // Block.Refs[0]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered2
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
-	Get R7; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $4 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $36 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $68 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $100 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $164 // Block.Cats[1]
-	Get R5; Get R1; I64Or; Set R5
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $20; Set R6 // Item.Category
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $164 // Block.Cats[1]
+	Get R7; Get R6; I64Or; Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $132 // Block.Refs[1]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $132 // Block.Refs[1]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered3
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
-	Get R7; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $8 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $40 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $72 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $104 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $168 // Block.Cats[2]
-	Get R5; Get R1; I64Or; Set R5
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $20; Set R6 // Item.Category
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $168 // Block.Cats[2]
+	Get R7; Get R6; I64Or; Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $136 // Block.Refs[2]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $136 // Block.Refs[2]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered4
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
-	Get R7; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $12 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $44 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $76 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $108 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $172 // Block.Cats[3]
-	Get R5; Get R1; I64Or; Set R5
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $20; Set R6 // Item.Category
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $172 // Block.Cats[3]
+	Get R7; Get R6; I64Or; Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $140 // Block.Refs[3]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $140 // Block.Refs[3]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered5
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
-	Get R7; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $16 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $48 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $80 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $112 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $176 // Block.Cats[4]
-	Get R5; Get R1; I64Or; Set R5
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $20; Set R6 // Item.Category
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $176 // Block.Cats[4]
+	Get R7; Get R6; I64Or; Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $144 // Block.Refs[4]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $144 // Block.Refs[4]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered6
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
-	Get R7; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $52 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $84 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $116 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $180 // Block.Cats[5]
-	Get R5; Get R1; I64Or; Set R5
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $20; Set R6 // Item.Category
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $180 // Block.Cats[5]
+	Get R7; Get R6; I64Or; Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $148 // Block.Refs[5]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $148 // Block.Refs[5]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered7
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
-	Get R7; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $24 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $56 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $88 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $120 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $184 // Block.Cats[6]
-	Get R5; Get R1; I64Or; Set R5
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $20; Set R6 // Item.Category
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $184 // Block.Cats[6]
+	Get R7; Get R6; I64Or; Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $152 // Block.Refs[6]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $152 // Block.Refs[6]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered8
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Order[7]
-	Get R7; Get R4; I64Const $24; I64Mul; I64Add; Set R4
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $28 // Block.MinX
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $60 // Block.MinY
-	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $92 // Block.MaxX
-	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $124 // Block.MaxY
+	Get R9; Get R4; I64Const $24; I64Mul; I64Add; Set R4
 	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Item.Category
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $188 // Block.Cats[7]
-	Get R5; Get R0; I64Or; Set R5
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $188 // Block.Cats[7]
+	Get R7; Get R0; I64Or; Set R7
 	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Item.ID
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $156 // Block.Refs[7]
-	Get R4; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
-	Get R8; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $156 // Block.Refs[7]
+	Get R4; Get R5; Get R4; Get R5; I64LtU; Select; Set R5
+	Get R4; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered9
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R6; I32WrapI64; I64Load $0; Get R9; I64Const $3; I64Shl; I64Add; Set R3 // Fill.Leaves
-	Get R3; I32WrapI64; I64Load32U $4; Set R3 // Link.Slot
-	Get R3; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
-	Get R3; I64Const $7; I64And; Set R3
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $160 // Block.Cats[i]
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R6; I32WrapI64; I64Load $8; I64LtU; BrIf leaf1 // len(Fill.Leaves)
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R8; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R1 // Fill.Leaves
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Link.Child
+	Get R1; I64Const $3; I64ShrU; Set R1
+	Get R8; I32WrapI64; I64Load $96; Set R3 // Fill.LeastIDs
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $0 // LeastIDs[i]
+	Get R8; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R1 // Fill.Leaves
+	Get R1; I32WrapI64; I64Load32U $4; Set R1 // Link.Slot
+	Get R1; I64Const $-8; I64And; Set R3
+	Get R11; Get R3; I64Const $24; I64Mul; I64Add; Set R3
+	Get R1; I64Const $7; I64And; Set R1
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R7; I64Store32 $0, $160 // Block.Cats[i]
+	Get R10; I64Const $1; I64Add; Set R10
+	Get R10; Get R8; I32WrapI64; I64Load $8; I64LtU; BrIf leaf1 // len(Fill.Leaves)
 	End                                  // leaf1
 	RET
 	Unreachable
 
 // fill3F32SIMD128 writes items to leaves.
 TEXT ·fill3F32SIMD128(SB), NOSPLIT, $0-24
-	I64Load s+0(FP); Set R6
-	I64Load items+8(FP); Set R7
-	I64Load blocks+16(FP); Set R10
-	I64Const $0; Set R9
+	I64Load s+0(FP); Set R9
+	I64Load items+8(FP); Set R6
+	I64Load blocks+16(FP); Set R11
+	I64Const $0; Set R10
 
 leaf1:
 	Loop
@@ -254,222 +256,228 @@ to_entered2:
 
 to_write:
 	Block
-	Get R6; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
+	Get R9; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
 
 	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
 	End                                  // to_write
 
 	// Copy eight items to the lanes of a leaf.
-	Get R6; I32WrapI64; I64Load $0; Get R9; I64Const $3; I64Shl; I64Add; Set R3 // Fill.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Link.Child
-	Get R3; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R6; I32WrapI64; I64Load $72; Set R8 // Fill.Slots
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; I64Load $24; Get R9; I64Const $5; I64Shl; I64Add; Set R4 // Fill.Order
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Link.Child
+	Get R2; I64Const $-8; I64And; Set R3
+	Get R11; Get R3; I64Const $5; I64Shl; I64Add; Set R3
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R9; I32WrapI64; I64Load $24; Get R10; I64Const $5; I64Shl; I64Add; Set R4 // Fill.Order
+
+	// Transpose boxes into rows.
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Order[0]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $4; Set V1 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Order[1]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $4; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Order[2]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $4; Set V4 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Order[3]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $4; Set V2 // Item.Box
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V5; Get V3; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V6
+	Get V3; Get V5; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V5
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V1; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V0; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Order[0]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $12; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Order[1]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $12; Set V2 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Order[2]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $12; Set V3 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Order[3]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $12; Set V7 // Item.Box
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V3; I64x2ExtendHighI32x4U; Get V7; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get V0; Get V2; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V3
+	Get V2; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; Get V6; V128Store $0, $0 // Block.MinX
+	Get R3; I32WrapI64; Get V5; V128Store $0, $32 // Block.MinY
+	Get R3; I32WrapI64; Get V4; V128Store $0, $64 // Block.MinZ
+	Get R3; I32WrapI64; Get V1; V128Store $0, $96 // Block.MaxX
+	Get R3; I32WrapI64; Get V3; V128Store $0, $128 // Block.MaxY
+	Get R3; I32WrapI64; Get V0; V128Store $0, $160 // Block.MaxZ
+
+	// Transpose boxes into rows.
+	Get R4; I32WrapI64; I64Load32U $16; Set R1 // Order[4]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $4; Set V1 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $20; Set R1 // Order[5]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $4; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $24; Set R1 // Order[6]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $4; Set V4 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $28; Set R1 // Order[7]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $4; Set V2 // Item.Box
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V5; Get V3; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V6
+	Get V3; Get V5; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V5
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V1; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V0; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R4; I32WrapI64; I64Load32U $16; Set R1 // Order[4]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $12; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $20; Set R1 // Order[5]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $12; Set V2 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $24; Set R1 // Order[6]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $12; Set V3 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $28; Set R1 // Order[7]
+	Get R6; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $12; Set V7 // Item.Box
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V3; I64x2ExtendHighI32x4U; Get V7; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get V0; Get V2; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V3
+	Get V2; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; Get V6; V128Store $0, $16 // Block.MinX
+	Get R3; I32WrapI64; Get V5; V128Store $0, $48 // Block.MinY
+	Get R3; I32WrapI64; Get V4; V128Store $0, $80 // Block.MinZ
+	Get R3; I32WrapI64; Get V1; V128Store $0, $112 // Block.MaxX
+	Get R3; I32WrapI64; Get V3; V128Store $0, $144 // Block.MaxY
+	Get R3; I32WrapI64; Get V0; V128Store $0, $176 // Block.MaxZ
+	Get R9; I32WrapI64; I64Load $72; Set R1 // Fill.Slots
+	I64Const $0; Set R8
+	I64Const $-1; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
-	Get R7; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $0 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $32 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $64 // Block.MinZ
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $96 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $128 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $24; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $160 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $224 // Block.Cats[0]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $28; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $224 // Block.Cats[0]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $192 // Block.Refs[0]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $192 // Block.Refs[0]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered2
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
-	Get R7; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $4 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $36 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $68 // Block.MinZ
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $100 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $132 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $24; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $164 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $228 // Block.Cats[1]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $28; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $228 // Block.Cats[1]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $196 // Block.Refs[1]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $196 // Block.Refs[1]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered3
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
-	Get R7; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $8 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $40 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $72 // Block.MinZ
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $104 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $136 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $24; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $168 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $232 // Block.Cats[2]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $28; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $232 // Block.Cats[2]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $200 // Block.Refs[2]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $200 // Block.Refs[2]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered4
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
-	Get R7; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $12 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $44 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $76 // Block.MinZ
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $108 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $140 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $24; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $172 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $236 // Block.Cats[3]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $28; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $236 // Block.Cats[3]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $204 // Block.Refs[3]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $204 // Block.Refs[3]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered5
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
-	Get R7; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $16 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $48 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $80 // Block.MinZ
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $112 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $144 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $24; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $176 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $240 // Block.Cats[4]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $28; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $240 // Block.Cats[4]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $208 // Block.Refs[4]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $208 // Block.Refs[4]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered6
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
-	Get R7; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $52 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $84 // Block.MinZ
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $116 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $148 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $24; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $180 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $244 // Block.Cats[5]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $28; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $244 // Block.Cats[5]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $212 // Block.Refs[5]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $212 // Block.Refs[5]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered7
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
-	Get R7; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $4; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $24 // Block.MinX
-	Get R0; I32WrapI64; I64Load32U $8; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $56 // Block.MinY
-	Get R0; I32WrapI64; I64Load32U $12; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $88 // Block.MinZ
-	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $120 // Block.MaxX
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $152 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $24; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $184 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $248 // Block.Cats[6]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $28; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $248 // Block.Cats[6]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $216 // Block.Refs[6]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $216 // Block.Refs[6]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered8
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Order[7]
-	Get R7; Get R4; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $28 // Block.MinX
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $60 // Block.MinY
-	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $92 // Block.MinZ
-	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $124 // Block.MaxX
-	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $156 // Block.MaxY
-	Get R4; I32WrapI64; I64Load32U $24; Set R0 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $188 // Block.MaxZ
+	Get R6; Get R4; I64Const $5; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; I64Load32U $28; Set R0 // Item.Category
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $252 // Block.Cats[7]
-	Get R5; Get R0; I64Or; Set R5
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $252 // Block.Cats[7]
+	Get R8; Get R0; I64Or; Set R8
 	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Item.ID
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $220 // Block.Refs[7]
-	Get R4; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
-	Get R8; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $220 // Block.Refs[7]
+	Get R4; Get R5; Get R4; Get R5; I64LtU; Select; Set R5
+	Get R4; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered9
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R6; I32WrapI64; I64Load $0; Get R9; I64Const $3; I64Shl; I64Add; Set R3 // Fill.Leaves
-	Get R3; I32WrapI64; I64Load32U $4; Set R3 // Link.Slot
-	Get R3; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
-	Get R3; I64Const $7; I64And; Set R3
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $224 // Block.Cats[i]
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R6; I32WrapI64; I64Load $8; I64LtU; BrIf leaf1 // len(Fill.Leaves)
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Link.Child
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R9; I32WrapI64; I64Load $96; Set R3 // Fill.LeastIDs
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $0 // LeastIDs[i]
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
+	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Link.Slot
+	Get R2; I64Const $-8; I64And; Set R3
+	Get R11; Get R3; I64Const $5; I64Shl; I64Add; Set R3
+	Get R2; I64Const $7; I64And; Set R2
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R8; I64Store32 $0, $224 // Block.Cats[i]
+	Get R10; I64Const $1; I64Add; Set R10
+	Get R10; Get R9; I32WrapI64; I64Load $8; I64LtU; BrIf leaf1 // len(Fill.Leaves)
 	End                                  // leaf1
 	RET
 	Unreachable
 
 // fill2F64SIMD128 writes items to leaves.
 TEXT ·fill2F64SIMD128(SB), NOSPLIT, $0-24
-	I64Load s+0(FP); Set R6
-	I64Load items+8(FP); Set R7
-	I64Load blocks+16(FP); Set R10
-	I64Const $0; Set R9
+	I64Load s+0(FP); Set R9
+	I64Load items+8(FP); Set R6
+	I64Load blocks+16(FP); Set R11
+	I64Const $0; Set R10
 
 leaf1:
 	Loop
@@ -500,190 +508,228 @@ to_entered2:
 
 to_write:
 	Block
-	Get R6; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
+	Get R9; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
 
 	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
 	End                                  // to_write
 
 	// Copy eight items to the lanes of a leaf.
-	Get R6; I32WrapI64; I64Load $0; Get R9; I64Const $3; I64Shl; I64Add; Set R3 // Fill.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Link.Child
-	Get R3; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $40; I64Mul; I64Add; Set R2
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R6; I32WrapI64; I64Load $72; Set R8 // Fill.Slots
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; I64Load $24; Get R9; I64Const $5; I64Shl; I64Add; Set R4 // Fill.Order
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Link.Child
+	Get R2; I64Const $-8; I64And; Set R3
+	Get R11; Get R3; I64Const $40; I64Mul; I64Add; Set R3
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R9; I32WrapI64; I64Load $24; Get R10; I64Const $5; I64Shl; I64Add; Set R4 // Fill.Order
+
+	// Transpose boxes into rows.
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Order[0]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $8; Set V1 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Order[1]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $8; Set V0 // Item.Box
+	Get V1; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V3
+	Get V0; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Order[0]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $24; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Order[1]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $24; Set V2 // Item.Box
+	Get V0; Get V2; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V2; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; Get V3; V128Store $0, $0 // Block.MinX
+	Get R3; I32WrapI64; Get V1; V128Store $0, $64 // Block.MinY
+	Get R3; I32WrapI64; Get V4; V128Store $0, $128 // Block.MaxX
+	Get R3; I32WrapI64; Get V0; V128Store $0, $192 // Block.MaxY
+
+	// Transpose boxes into rows.
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Order[2]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $8; Set V1 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Order[3]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $8; Set V0 // Item.Box
+	Get V1; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V3
+	Get V0; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Order[2]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $24; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Order[3]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $24; Set V2 // Item.Box
+	Get V0; Get V2; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V2; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; Get V3; V128Store $0, $16 // Block.MinX
+	Get R3; I32WrapI64; Get V1; V128Store $0, $80 // Block.MinY
+	Get R3; I32WrapI64; Get V4; V128Store $0, $144 // Block.MaxX
+	Get R3; I32WrapI64; Get V0; V128Store $0, $208 // Block.MaxY
+
+	// Transpose boxes into rows.
+	Get R4; I32WrapI64; I64Load32U $16; Set R1 // Order[4]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $8; Set V1 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $20; Set R1 // Order[5]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $8; Set V0 // Item.Box
+	Get V1; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V3
+	Get V0; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R4; I32WrapI64; I64Load32U $16; Set R1 // Order[4]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $24; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $20; Set R1 // Order[5]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $24; Set V2 // Item.Box
+	Get V0; Get V2; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V2; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; Get V3; V128Store $0, $32 // Block.MinX
+	Get R3; I32WrapI64; Get V1; V128Store $0, $96 // Block.MinY
+	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Block.MaxX
+	Get R3; I32WrapI64; Get V0; V128Store $0, $224 // Block.MaxY
+
+	// Transpose boxes into rows.
+	Get R4; I32WrapI64; I64Load32U $24; Set R1 // Order[6]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $8; Set V1 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $28; Set R1 // Order[7]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $8; Set V0 // Item.Box
+	Get V1; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V3
+	Get V0; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R4; I32WrapI64; I64Load32U $24; Set R1 // Order[6]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $24; Set V0 // Item.Box
+	Get R4; I32WrapI64; I64Load32U $28; Set R1 // Order[7]
+	Get R6; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $24; Set V2 // Item.Box
+	Get V0; Get V2; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V2; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; Get V3; V128Store $0, $48 // Block.MinX
+	Get R3; I32WrapI64; Get V1; V128Store $0, $112 // Block.MinY
+	Get R3; I32WrapI64; Get V4; V128Store $0, $176 // Block.MaxX
+	Get R3; I32WrapI64; Get V0; V128Store $0, $240 // Block.MaxY
+	Get R9; I32WrapI64; I64Load $72; Set R1 // Fill.Slots
+	I64Const $0; Set R8
+	I64Const $-1; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
-	Get R7; Get R0; I64Const $48; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $0 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $64 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $128 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $192 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $40; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $288 // Block.Cats[0]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $40; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $288 // Block.Cats[0]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $256 // Block.Refs[0]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $256 // Block.Refs[0]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered2
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
-	Get R7; Get R0; I64Const $48; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $8 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $72 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $136 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $200 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $40; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $292 // Block.Cats[1]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $40; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $292 // Block.Cats[1]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $260 // Block.Refs[1]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $260 // Block.Refs[1]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered3
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
-	Get R7; Get R0; I64Const $48; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $16 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $80 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $144 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $208 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $40; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $296 // Block.Cats[2]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $40; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $296 // Block.Cats[2]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $264 // Block.Refs[2]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $264 // Block.Refs[2]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered4
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
-	Get R7; Get R0; I64Const $48; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $24 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $88 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $152 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $216 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $40; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $300 // Block.Cats[3]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $40; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $300 // Block.Cats[3]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $268 // Block.Refs[3]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $268 // Block.Refs[3]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered5
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
-	Get R7; Get R0; I64Const $48; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $32 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $96 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $160 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $224 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $40; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $304 // Block.Cats[4]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $40; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $304 // Block.Cats[4]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $272 // Block.Refs[4]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $272 // Block.Refs[4]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered6
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
-	Get R7; Get R0; I64Const $48; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $40 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $104 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $168 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $232 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $40; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $308 // Block.Cats[5]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $40; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $308 // Block.Cats[5]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $276 // Block.Refs[5]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $276 // Block.Refs[5]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered7
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
-	Get R7; Get R0; I64Const $48; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $48 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $112 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $176 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $240 // Block.MaxY
-	Get R0; I32WrapI64; I64Load32U $40; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $312 // Block.Cats[6]
-	Get R5; Get R1; I64Or; Set R5
+	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $40; Set R7 // Item.Category
+	Get R3; I32WrapI64; Get R7; I64Store32 $0, $312 // Block.Cats[6]
+	Get R8; Get R7; I64Or; Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $280 // Block.Refs[6]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $280 // Block.Refs[6]
+	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered8
-	Get R3; I64Const $1; I64Add; Set R3
+	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Order[7]
-	Get R7; Get R4; I64Const $48; I64Mul; I64Add; Set R4
-	Get R4; I32WrapI64; I64Load $8; Set R0 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $56 // Block.MinX
-	Get R4; I32WrapI64; I64Load $16; Set R0 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $120 // Block.MinY
-	Get R4; I32WrapI64; I64Load $24; Set R0 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $184 // Block.MaxX
-	Get R4; I32WrapI64; I64Load $32; Set R0 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $248 // Block.MaxY
+	Get R6; Get R4; I64Const $48; I64Mul; I64Add; Set R4
 	Get R4; I32WrapI64; I64Load32U $40; Set R0 // Item.Category
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $316 // Block.Cats[7]
-	Get R5; Get R0; I64Or; Set R5
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $316 // Block.Cats[7]
+	Get R8; Get R0; I64Or; Set R8
 	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Item.ID
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $284 // Block.Refs[7]
-	Get R4; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
-	Get R8; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $284 // Block.Refs[7]
+	Get R4; Get R5; Get R4; Get R5; I64LtU; Select; Set R5
+	Get R4; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered9
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R6; I32WrapI64; I64Load $0; Get R9; I64Const $3; I64Shl; I64Add; Set R3 // Fill.Leaves
-	Get R3; I32WrapI64; I64Load32U $4; Set R3 // Link.Slot
-	Get R3; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $40; I64Mul; I64Add; Set R2
-	Get R3; I64Const $7; I64And; Set R3
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $288 // Block.Cats[i]
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R6; I32WrapI64; I64Load $8; I64LtU; BrIf leaf1 // len(Fill.Leaves)
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Link.Child
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R9; I32WrapI64; I64Load $96; Set R3 // Fill.LeastIDs
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $0 // LeastIDs[i]
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
+	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Link.Slot
+	Get R2; I64Const $-8; I64And; Set R3
+	Get R11; Get R3; I64Const $40; I64Mul; I64Add; Set R3
+	Get R2; I64Const $7; I64And; Set R2
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R8; I64Store32 $0, $288 // Block.Cats[i]
+	Get R10; I64Const $1; I64Add; Set R10
+	Get R10; Get R9; I32WrapI64; I64Load $8; I64LtU; BrIf leaf1 // len(Fill.Leaves)
 	End                                  // leaf1
 	RET
 	Unreachable
 
 // fill3F64SIMD128 writes items to leaves.
 TEXT ·fill3F64SIMD128(SB), NOSPLIT, $0-24
-	I64Load s+0(FP); Set R6
-	I64Load items+8(FP); Set R7
-	I64Load blocks+16(FP); Set R10
-	I64Const $0; Set R9
+	I64Load s+0(FP); Set R9
+	I64Load items+8(FP); Set R5
+	I64Load blocks+16(FP); Set R11
+	I64Const $0; Set R10
 
 leaf1:
 	Loop
@@ -714,212 +760,258 @@ to_entered2:
 
 to_write:
 	Block
-	Get R6; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
+	Get R9; I32WrapI64; I64Load $56; I64Const $0; I64Eq; BrIf to_write // len(Fill.Ahead)
 
 	// New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.
 	End                                  // to_write
 
 	// Copy eight items to the lanes of a leaf.
-	Get R6; I32WrapI64; I64Load $0; Get R9; I64Const $3; I64Shl; I64Add; Set R3 // Fill.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Link.Child
-	Get R3; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R6; I32WrapI64; I64Load $72; Set R8 // Fill.Slots
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; I64Load $24; Get R9; I64Const $5; I64Shl; I64Add; Set R4 // Fill.Order
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
-	Get R7; Get R0; I64Const $6; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $0 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $64 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $128 // Block.MinZ
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $192 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $40; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $256 // Block.MaxY
-	Get R0; I32WrapI64; I64Load $48; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $320 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $56; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $416 // Block.Cats[0]
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $384 // Block.Refs[0]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R4 // Fill.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Link.Child
+	Get R4; I64Const $-8; I64And; Set R2
+	Get R11; Get R2; I64Const $56; I64Mul; I64Add; Set R2
+	Get R4; I64Const $-8; I64And; Set R4
+	Get R9; I32WrapI64; I64Load $24; Get R10; I64Const $5; I64Shl; I64Add; Set R3 // Fill.Order
+
+	// Transpose boxes into rows.
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $8; Set V2 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $8; Set V0 // Item.Box
+	Get V2; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V0; Get V2; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V2
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $24; Set V0 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $24; Set V1 // Item.Box
+	Get V0; Get V1; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V5
+	Get V1; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $40; Set V1 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $40; Set V3 // Item.Box
+	Get V1; Get V3; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V6
+	Get V3; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Block.MinX
+	Get R2; I32WrapI64; Get V2; V128Store $0, $64 // Block.MinY
+	Get R2; I32WrapI64; Get V5; V128Store $0, $128 // Block.MinZ
+	Get R2; I32WrapI64; Get V0; V128Store $0, $192 // Block.MaxX
+	Get R2; I32WrapI64; Get V6; V128Store $0, $256 // Block.MaxY
+	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Block.MaxZ
+
+	// Transpose boxes into rows.
+	Get R3; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $8; Set V2 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $8; Set V0 // Item.Box
+	Get V2; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V0; Get V2; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V2
+	Get R3; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $24; Set V0 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $24; Set V1 // Item.Box
+	Get V0; Get V1; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V5
+	Get V1; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $40; Set V1 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $40; Set V3 // Item.Box
+	Get V1; Get V3; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V6
+	Get V3; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Block.MinX
+	Get R2; I32WrapI64; Get V2; V128Store $0, $80 // Block.MinY
+	Get R2; I32WrapI64; Get V5; V128Store $0, $144 // Block.MinZ
+	Get R2; I32WrapI64; Get V0; V128Store $0, $208 // Block.MaxX
+	Get R2; I32WrapI64; Get V6; V128Store $0, $272 // Block.MaxY
+	Get R2; I32WrapI64; Get V1; V128Store $0, $336 // Block.MaxZ
+
+	// Transpose boxes into rows.
+	Get R3; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $8; Set V2 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $8; Set V0 // Item.Box
+	Get V2; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V0; Get V2; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V2
+	Get R3; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $24; Set V0 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $24; Set V1 // Item.Box
+	Get V0; Get V1; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V5
+	Get V1; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $40; Set V1 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $40; Set V3 // Item.Box
+	Get V1; Get V3; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V6
+	Get V3; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R2; I32WrapI64; Get V4; V128Store $0, $32 // Block.MinX
+	Get R2; I32WrapI64; Get V2; V128Store $0, $96 // Block.MinY
+	Get R2; I32WrapI64; Get V5; V128Store $0, $160 // Block.MinZ
+	Get R2; I32WrapI64; Get V0; V128Store $0, $224 // Block.MaxX
+	Get R2; I32WrapI64; Get V6; V128Store $0, $288 // Block.MaxY
+	Get R2; I32WrapI64; Get V1; V128Store $0, $352 // Block.MaxZ
+
+	// Transpose boxes into rows.
+	Get R3; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $8; Set V2 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $28; Set R0 // Order[7]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $8; Set V0 // Item.Box
+	Get V2; Get V0; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V4
+	Get V0; Get V2; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V2
+	Get R3; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $24; Set V0 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $28; Set R0 // Order[7]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $24; Set V1 // Item.Box
+	Get V0; Get V1; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V5
+	Get V1; Get V0; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V0
+	Get R3; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $40; Set V1 // Item.Box
+	Get R3; I32WrapI64; I64Load32U $28; Set R0 // Order[7]
+	Get R5; Get R0; I64Const $6; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $40; Set V3 // Item.Box
+	Get V1; Get V3; F64x2ExtractLane $0, $0; F64x2ReplaceLane $0, $1; Set V6
+	Get V3; Get V1; F64x2ExtractLane $0, $1; F64x2ReplaceLane $0, $0; Set V1
+	Get R2; I32WrapI64; Get V4; V128Store $0, $48 // Block.MinX
+	Get R2; I32WrapI64; Get V2; V128Store $0, $112 // Block.MinY
+	Get R2; I32WrapI64; Get V5; V128Store $0, $176 // Block.MinZ
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Block.MaxX
+	Get R2; I32WrapI64; Get V6; V128Store $0, $304 // Block.MaxY
+	Get R2; I32WrapI64; Get V1; V128Store $0, $368 // Block.MaxZ
+	Get R9; I32WrapI64; I64Load $72; Set R0 // Fill.Slots
+	I64Const $0; Set R8
+	I64Const $-1; Set R6
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Order[0]
+	Get R5; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load32U $56; Set R7 // Item.Category
+	Get R2; I32WrapI64; Get R7; I64Store32 $0, $416 // Block.Cats[0]
+	Get R8; Get R7; I64Or; Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $384 // Block.Refs[0]
+	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered2
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
-	Get R7; Get R0; I64Const $6; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $8 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $72 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $136 // Block.MinZ
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $200 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $40; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $264 // Block.MaxY
-	Get R0; I32WrapI64; I64Load $48; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $328 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $56; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $420 // Block.Cats[1]
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $388 // Block.Refs[1]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Order[1]
+	Get R5; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load32U $56; Set R7 // Item.Category
+	Get R2; I32WrapI64; Get R7; I64Store32 $0, $420 // Block.Cats[1]
+	Get R8; Get R7; I64Or; Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $388 // Block.Refs[1]
+	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered3
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
-	Get R7; Get R0; I64Const $6; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $16 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $80 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $144 // Block.MinZ
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $208 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $40; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $272 // Block.MaxY
-	Get R0; I32WrapI64; I64Load $48; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $336 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $56; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $424 // Block.Cats[2]
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $392 // Block.Refs[2]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Order[2]
+	Get R5; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load32U $56; Set R7 // Item.Category
+	Get R2; I32WrapI64; Get R7; I64Store32 $0, $424 // Block.Cats[2]
+	Get R8; Get R7; I64Or; Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $392 // Block.Refs[2]
+	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered4
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
-	Get R7; Get R0; I64Const $6; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $24 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $88 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $152 // Block.MinZ
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $216 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $40; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $280 // Block.MaxY
-	Get R0; I32WrapI64; I64Load $48; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $344 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $56; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $428 // Block.Cats[3]
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $396 // Block.Refs[3]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; I32WrapI64; I64Load32U $12; Set R1 // Order[3]
+	Get R5; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load32U $56; Set R7 // Item.Category
+	Get R2; I32WrapI64; Get R7; I64Store32 $0, $428 // Block.Cats[3]
+	Get R8; Get R7; I64Or; Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $396 // Block.Refs[3]
+	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered5
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
-	Get R7; Get R0; I64Const $6; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $32 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $96 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $160 // Block.MinZ
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $224 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $40; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $288 // Block.MaxY
-	Get R0; I32WrapI64; I64Load $48; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $352 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $56; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $432 // Block.Cats[4]
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $400 // Block.Refs[4]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; I32WrapI64; I64Load32U $16; Set R1 // Order[4]
+	Get R5; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load32U $56; Set R7 // Item.Category
+	Get R2; I32WrapI64; Get R7; I64Store32 $0, $432 // Block.Cats[4]
+	Get R8; Get R7; I64Or; Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $400 // Block.Refs[4]
+	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered6
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
-	Get R7; Get R0; I64Const $6; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $40 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $104 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $168 // Block.MinZ
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $232 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $40; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $296 // Block.MaxY
-	Get R0; I32WrapI64; I64Load $48; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $360 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $56; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $436 // Block.Cats[5]
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $404 // Block.Refs[5]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; I32WrapI64; I64Load32U $20; Set R1 // Order[5]
+	Get R5; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load32U $56; Set R7 // Item.Category
+	Get R2; I32WrapI64; Get R7; I64Store32 $0, $436 // Block.Cats[5]
+	Get R8; Get R7; I64Or; Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $404 // Block.Refs[5]
+	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered7
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
-	Get R7; Get R0; I64Const $6; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load $8; Set R1 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $48 // Block.MinX
-	Get R0; I32WrapI64; I64Load $16; Set R1 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $112 // Block.MinY
-	Get R0; I32WrapI64; I64Load $24; Set R1 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $176 // Block.MinZ
-	Get R0; I32WrapI64; I64Load $32; Set R1 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $240 // Block.MaxX
-	Get R0; I32WrapI64; I64Load $40; Set R1 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $304 // Block.MaxY
-	Get R0; I32WrapI64; I64Load $48; Set R1 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R1; I64Store $0, $368 // Block.MaxZ
-	Get R0; I32WrapI64; I64Load32U $56; Set R1 // Item.Category
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $440 // Block.Cats[6]
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $408 // Block.Refs[6]
-	Get R0; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; I32WrapI64; I64Load32U $24; Set R1 // Order[6]
+	Get R5; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; I64Load32U $56; Set R7 // Item.Category
+	Get R2; I32WrapI64; Get R7; I64Store32 $0, $440 // Block.Cats[6]
+	Get R8; Get R7; I64Or; Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $408 // Block.Refs[6]
+	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered8
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Order[7]
-	Get R7; Get R4; I64Const $6; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; I64Load $8; Set R0 // Item.Box.Min[0]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $56 // Block.MinX
-	Get R4; I32WrapI64; I64Load $16; Set R0 // Item.Box.Min[1]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $120 // Block.MinY
-	Get R4; I32WrapI64; I64Load $24; Set R0 // Item.Box.Min[2]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $184 // Block.MinZ
-	Get R4; I32WrapI64; I64Load $32; Set R0 // Item.Box.Max[0]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $248 // Block.MaxX
-	Get R4; I32WrapI64; I64Load $40; Set R0 // Item.Box.Max[1]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $312 // Block.MaxY
-	Get R4; I32WrapI64; I64Load $48; Set R0 // Item.Box.Max[2]
-	Get R2; I32WrapI64; Get R0; I64Store $0, $376 // Block.MaxZ
-	Get R4; I32WrapI64; I64Load32U $56; Set R0 // Item.Category
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $444 // Block.Cats[7]
-	Get R5; Get R0; I64Or; Set R5
-	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Item.ID
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $412 // Block.Refs[7]
-	Get R4; Get R6; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
-	Get R8; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Slots[i]
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R3; I32WrapI64; I64Load32U $28; Set R3 // Order[7]
+	Get R5; Get R3; I64Const $6; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load32U $56; Set R1 // Item.Category
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $444 // Block.Cats[7]
+	Get R8; Get R1; I64Or; Set R8
+	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Item.ID
+	Get R2; I32WrapI64; Get R3; I64Store32 $0, $412 // Block.Refs[7]
+	Get R3; Get R6; Get R3; Get R6; I64LtU; Select; Set R6
+	Get R3; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
 	End                                  // to_entered9
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R6; I32WrapI64; I64Load $0; Get R9; I64Const $3; I64Shl; I64Add; Set R3 // Fill.Leaves
-	Get R3; I32WrapI64; I64Load32U $4; Set R3 // Link.Slot
-	Get R3; I64Const $-8; I64And; Set R2
-	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
-	Get R3; I64Const $7; I64And; Set R3
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $416 // Block.Cats[i]
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R6; I32WrapI64; I64Load $8; I64LtU; BrIf leaf1 // len(Fill.Leaves)
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R4 // Fill.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Link.Child
+	Get R4; I64Const $3; I64ShrU; Set R4
+	Get R9; I32WrapI64; I64Load $96; Set R2 // Fill.LeastIDs
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $0 // LeastIDs[i]
+	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R4 // Fill.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Link.Slot
+	Get R4; I64Const $-8; I64And; Set R2
+	Get R11; Get R2; I64Const $56; I64Mul; I64Add; Set R2
+	Get R4; I64Const $7; I64And; Set R4
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R8; I64Store32 $0, $416 // Block.Cats[i]
+	Get R10; I64Const $1; I64Add; Set R10
+	Get R10; Get R9; I32WrapI64; I64Load $8; I64LtU; BrIf leaf1 // len(Fill.Leaves)
 	End                                  // leaf1
 	RET
 	Unreachable

@@ -1397,11 +1397,15 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -1419,11 +1423,15 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -1944,10 +1952,14 @@ to_whole:
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -1964,10 +1976,14 @@ to_whole:
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -2347,10 +2363,14 @@ to_leaf:
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R4; I64Ne; BrIf next
@@ -2367,10 +2387,14 @@ to_leaf:
 	Get V0; Get V14; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R4; I64Ne; BrIf next
@@ -2918,11 +2942,15 @@ plane7:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -2940,11 +2968,15 @@ plane7:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -3456,11 +3488,15 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 	V128Const $0x0, $0x0; Set V1
-	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -3478,11 +3514,15 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 	V128Const $0x0, $0x0; Set V1
-	Get R1; I32WrapI64; Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V2
-	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -4052,10 +4092,14 @@ to_whole:
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R1; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -4072,10 +4116,14 @@ to_whole:
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R1; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R1; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -4492,10 +4540,14 @@ to_leaf:
 	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
@@ -4512,10 +4564,14 @@ to_leaf:
 	Get V0; Get V14; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
@@ -5103,11 +5159,15 @@ plane7:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
@@ -5125,11 +5185,15 @@ plane7:
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $0 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $16 // Walk.Out[2*N]
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V3
-	Get R0; I32WrapI64; Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $32 // Walk.Out[2*N]
-	Get R0; I32WrapI64; Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; V128Store $0, $48 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next

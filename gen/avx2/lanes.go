@@ -122,6 +122,14 @@ func (m *Machine) loadOrder(y reg.VecVirtual, name string, list func(mask int) [
 	m.c.VPSRLVD(m.table("nibbles", 4<<32, 12<<32|8, 20<<32|16, 28<<32|24), y, y)
 }
 
+// Zip implements vm.Vectors.
+func (m *Machine) Zip(laneSize, half int, a, b vm.Vec) vm.Vec {
+	unpack := [][2]func(...operand.Op){4: {m.c.VPUNPCKLDQ, m.c.VPUNPCKHDQ}, 8: {m.c.VPUNPCKLQDQ, m.c.VPUNPCKHQDQ}}
+	v, y := m.newVec()
+	unpack[laneSize][half](m.source(b), m.inReg(a), y)
+	return v
+}
+
 // StoreZipped implements vm.Vectors.
 func (m *Machine) StoreZipped(to vm.Mem, first, second vm.Row) {
 	a, b := m.inReg(first[0]), m.inReg(second[0])

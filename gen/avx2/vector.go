@@ -74,6 +74,15 @@ func (m *Machine) VecSize() int { return 32 }
 // LoadVec implements vm.Vectors.
 func (m *Machine) LoadVec(from vm.Mem) vm.Vec { return m.define(vector{mem: m.mem(from)}) }
 
+// LoadPieces implements vm.Vectors.
+func (m *Machine) LoadPieces(from []vm.Mem) vm.Vec {
+	v, y := m.newVec()
+	low := m.c.YMM()
+	m.c.VBROADCASTF128(m.mem(from[0]), low)
+	m.c.VINSERTF128(highHalf, m.mem(from[1]), low, y)
+	return v
+}
+
 // Splat implements vm.Vectors.
 func (m *Machine) Splat(size int, from vm.Mem) vm.Vec {
 	return m.define(vector{mem: m.mem(from), splat: size})

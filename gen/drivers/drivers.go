@@ -23,9 +23,13 @@ var Drivers = []Driver{
 	crossDriver,
 	pruneDriver,
 	escapeDriver,
+	checkDriver,
+	gaugeDriver,
+	gatherDriver,
 	refitDriver,
 	placeDriver,
 	splitDriver,
+	locateDriver,
 	measureDriver,
 	siftDriver,
 	rankDriver,
@@ -53,6 +57,7 @@ const slabType = "[]block.Block[T, V]"
 var (
 	blocksParam = Param{"blocks", slabType}
 	queryParam  = Param{"q", "*query.Params[T, V]"}
+	itemsParam  = Param{"items", "[]broadside.Item[T, V]"}
 	boxParam    = Param{"box", "*broadside.Box[T, V]"}
 )
 

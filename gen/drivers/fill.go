@@ -8,14 +8,13 @@ import (
 var fillDriver = Driver{
 	Name:   "Fill",
 	Doc:    "writes items to leaves",
-	Params: []Param{{"s", "*abi.Fill"}, {"items", "[]broadside.Item[T, V]"}, blocksParam},
+	Params: []Param{{"s", "*abi.Fill"}, itemsParam, blocksParam},
 	emit:   fill,
 }
 
 // leavesAhead is how many blocks after a leaf lies the one that is prefetched.
 const leavesAhead = 4
 
-// filler has no use for vectors. It gains on Go by prefetching, and by checking no bounds.
 type filler struct {
 	*emitter
 	state fields
@@ -32,20 +31,22 @@ func fill(k *emitter) {
 	})
 }
 
-// eachItem runs body for the items that the present leaf has in a list of positions.
-func (f filler) eachItem(list string, body func(lane int, item fields)) {
+// itemsOf returns a function that finds the items which the present leaf has in a list of positions.
+func (f filler) itemsOf(list string) func(lane int) fields {
 	positions := f.Indexed(f.state(list), f.done, lanes*wordSize).At(0).Named(list)
-	for lane := range lanes {
+	return func(lane int) fields {
 		position := f.load(wordSize, positions.Nth(lane, wordSize))
-		body(lane, f.item.at(f.Indexed(f.arg("items"), position, f.item.size())))
+		return f.item.at(f.Indexed(f.arg("items"), position, f.item.size()))
 	}
 }
 
 func (f filler) askAhead() {
-	f.eachItem("Ahead", func(_ int, item fields) {
+	itemAt := f.itemsOf("Ahead")
+	for lane := range lanes {
+		item := itemAt(lane)
 		f.Prefetch(item("ID"))
 		f.Prefetch(item("Category")) // the last field may lie in another cache line
-	})
+	}
 	f.Comment("New leaves mostly lie in order. Stores to one that is not in the cache would hold up all else.")
 	leaf := f.address(f.arg("blocks"), f.load(wordSize, f.link()("Child")))
 	for line := 0; line < f.block.size(); line += cacheLine {
@@ -62,20 +63,21 @@ func (f filler) writeLeaf() {
 	slot := f.load(wordSize, f.link()("Child"))
 	leaf := f.address(f.arg("blocks"), slot)
 	f.update(vm.And, slot, ^laneBits)
+	itemAt := f.itemsOf("Order")
+	box := func(lane int) vm.Mem { return itemAt(lane)("Box") }
+	f.eachPart(box, func(p int, c corners) { f.eachFace(leaf, p, c, f.StoreVec) })
+
 	slots := f.load(8, f.state("Slots"))
 	categories := f.value(vm.Imm(0))
-	f.eachItem("Order", func(lane int, item fields) {
-		for side, corner := range sideNames {
-			for axis := range f.Dims {
-				face := f.load(f.FloatSize, f.box.in(item("Box"))(corner).Nth(axis, f.FloatSize))
-				f.Store(f.FloatSize, f.faceAt(leaf.At(lane*f.FloatSize), side, axis), face)
-			}
-		}
+	least := f.value(vm.Imm(-1))
+	for lane := range lanes {
+		item := itemAt(lane)
 		category := f.load(wordSize, item("Category"))
 		f.Store(wordSize, f.block.at(leaf)("Cats").Nth(lane, wordSize), category)
 		f.update(vm.Or, categories, category)
 		id := f.load(wordSize, item("ID"))
 		f.Store(wordSize, f.block.at(leaf)("Refs").Nth(lane, wordSize), id)
+		f.SetIf(least, id, id, vm.Lt, least)
 
 		entered := f.fresh("entered")
 		f.JumpIf(id, vm.Ge, f.state.length("Slots"), entered)
@@ -84,7 +86,9 @@ func (f filler) writeLeaf() {
 		f.Store(wordSize, entry, slot)
 		f.Label(entered)
 		f.update(vm.Add, slot, vm.Imm(1))
-	})
+	}
+	index := f.calc(vm.Shr, f.load(wordSize, f.link()("Child")), laneShift)
+	f.Store(wordSize, f.load(8, f.state("LeastIDs")).At(0).Named("LeastIDs").Elem(index, wordSize), least)
 	holder := f.load(wordSize, f.link()("Slot"))
 	parent := f.block.at(f.address(f.arg("blocks"), holder))
 	f.Store(wordSize, parent("Cats").Elem(f.calc(vm.And, holder, laneBits), wordSize), categories)

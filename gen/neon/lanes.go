@@ -158,6 +158,11 @@ func (m *Machine) lookUp(low, high vm.Reg, order [2]vm.Reg) (words vm.Row) {
 	return words
 }
 
+// Zip implements vm.Vectors.
+func (m *Machine) Zip(laneSize, half int, a, b vm.Vec) vm.Vec {
+	return m.vec(m.permute([]string{"zip1", "zip2"}[half], laneSize, m.inReg(a), m.inReg(b)))
+}
+
 // StoreZipped implements vm.Vectors.
 func (m *Machine) StoreZipped(to vm.Mem, first, second vm.Row) {
 	to = m.Base(to)

@@ -81,6 +81,9 @@ func (m *Machine) VecSize() int { return 16 }
 // LoadVec implements vm.Vectors.
 func (m *Machine) LoadVec(from vm.Mem) vm.Vec { return m.define(vector{mem: from}) }
 
+// LoadPieces implements vm.Vectors.
+func (m *Machine) LoadPieces(from []vm.Mem) vm.Vec { return m.Force(m.LoadVec(from[0])) }
+
 // Splat implements vm.Vectors.
 func (m *Machine) Splat(size int, from vm.Mem) vm.Vec {
 	return m.define(vector{mem: from, splat: size})

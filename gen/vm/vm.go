@@ -185,6 +185,8 @@ type Vectors interface {
 	// VecSize is the bytes in a vector.
 	VecSize() int
 	LoadVec(from Mem) Vec
+	// LoadPieces loads sixteen bytes from each of as many addresses as fill a vector, and does so now.
+	LoadPieces(from []Mem) Vec
 	// Splat repeats size bytes in every lane.
 	Splat(size int, from Mem) Vec
 	SplatWord(r Reg) Vec
@@ -226,6 +228,9 @@ type Vectors interface {
 	// Partition returns a function that puts a row of words, which must not be loaded yet, in the
 	// order that Partitioned gives for an eight-bit mask.
 	Partition(bits Reg) func(words Row) Row
+	// Zip takes lanes of four or eight bytes in turn from a and from b. Within each sixteen bytes, it takes
+	// those of half 0, the lower, or of half 1.
+	Zip(laneSize, half int, a, b Vec) Vec
 	// StoreZipped stores sixteen words, taken in turn from first and from second.
 	StoreZipped(to Mem, first, second Row)
 	// LeastWord returns the least unsigned word, in every lane and in a register.

@@ -140,13 +140,27 @@ func (m *Machine) Partition(bits vm.Reg) func(words vm.Row) vm.Row {
 	}
 }
 
+// Zip implements vm.Vectors.
+func (m *Machine) Zip(laneSize, half int, a, b vm.Vec) vm.Vec {
+	if laneSize == 8 {
+		// A host makes one instruction of an extraction and a replacement, or at most two.
+		from, into := m.vecs[b], m.vecs[a]
+		if half == 1 {
+			from, into = into, from
+		}
+		return m.vector(op(withTarget("F64x2ReplaceLane", 1-half), into, op(withTarget("F64x2ExtractLane", half), from)))
+	}
+	widen := []string{"I64x2ExtendLowI32x4U", "I64x2ExtendHighI32x4U"}[half]
+	return m.vector(op("V128Or", op(widen, m.vecs[a]), op("I64x2Shl", op(widen, m.vecs[b]), i32(32))))
+}
+
 // StoreZipped implements vm.Vectors.
 func (m *Machine) StoreZipped(to vm.Mem, first, second vm.Row) {
 	to = m.Base(to)
 	for i := range first {
-		even, odd := m.forced(first[i]), m.forced(second[i])
-		for _, widen := range []string{"I64x2ExtendLowI32x4U", "I64x2ExtendHighI32x4U"} {
-			m.emit(store("V128Store", to, op("V128Or", op(widen, even), op("I64x2Shl", op(widen, odd), i32(32)))))
+		even, odd := m.Force(first[i]), m.Force(second[i])
+		for half := range 2 {
+			m.StoreVec(to, m.Zip(4, half, even, odd))
 			to = to.Plus(vecSize)
 		}
 	}

@@ -60,6 +60,9 @@ func (m *Machine) VecSize() int { return vecSize }
 // LoadVec implements vm.Vectors.
 func (m *Machine) LoadVec(from vm.Mem) vm.Vec { return m.lazy(load("V128Load", from)) }
 
+// LoadPieces implements vm.Vectors.
+func (m *Machine) LoadPieces(from []vm.Mem) vm.Vec { return m.Force(m.LoadVec(from[0])) }
+
 // Splat implements vm.Vectors. The assembler cannot encode the offset of V128Load32Splat. Loading a
 // float keeps every bit, and stays out of the host's integer registers.
 func (m *Machine) Splat(size int, from vm.Mem) vm.Vec {

@@ -19,6 +19,3 @@ type Split[T broadside.Float, V broadside.Vec[T]] struct {
 
 // MinSide keeps a tree shallow, whatever its boxes.
 const MinSide = 2
-
-// CenterScale shrinks the centres that Split adds up, so that their sum is finite.
-const CenterScale = 1.0 / 16

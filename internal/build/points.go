@@ -56,11 +56,11 @@ func (p *points[T, V]) locate(items []broadside.Item[T, V], picks []uint32, n in
 	p.columns = reuse.Resize(p.columns, 2*(len(center)+1)*p.stride+abi.MaxEncoded) // any cell can be viewed as that long
 	all := cell{n: n}
 	xs, ys, zs, names := p.column(all, 0), p.column(all, 1), p.column(all, z), p.names(all)
-	if !locateFinite(items, picks, xs[:n], ys, zs, names) {
-		for i := range n {
-			Center(&center, &items[pick(picks, i)].Box)
-			xs[i], ys[i], zs[i] = center[0], center[1], center[z]
-		}
+	for i := p.locateRows(items, picks, n&^(lanes-1)); i < n; i++ {
+		name := pick(picks, i)
+		Center(&center, &items[name].Box)
+		xs[i], ys[i], zs[i] = center[0], center[1], center[z]
+		names[i] = query.FromBits[T](uint64(name))
 	}
 	for i := n; i < len(xs); i++ {
 		nan := T(math.NaN())
@@ -68,27 +68,18 @@ func (p *points[T, V]) locate(items []broadside.Item[T, V], picks []uint32, n in
 	}
 }
 
-// locateFinite is the quick way to all that Center would give. It reports whether every centre was
-// finite, as it must be for that way to be right. It may fail for very large ones too.
-func locateFinite[T query.Float, V query.Vec[T]](items []broadside.Item[T, V], picks []uint32, xs, ys, zs, names []T) bool {
-	ys, zs, names = ys[:len(xs)], zs[:len(xs)], names[:len(xs)]
-	var sum T
-	for i := range xs {
-		name := pick(picks, i)
-		b := &items[name].Box
-		x := T((b.Min[0] + b.Max[0]) * CenterScale)
-		y := T((b.Min[1] + b.Max[1]) * CenterScale)
-		xs[i], ys[i] = x, y
-		x += y
-		if last := len(b.Min) - 1; last == 2 {
-			z := T((b.Min[last] + b.Max[last]) * CenterScale)
-			zs[i] = z
-			x += z
+// locateRows is the quick way to what Center would give for n items, a whole number of rows. It
+// stops near the first centre that is not finite, and returns how many it has written.
+func (p *points[T, V]) locateRows(items []broadside.Item[T, V], picks []uint32, n int) int {
+	s := abi.Locate{Stride: p.stride, Picks: picks}
+	for ; s.From < n; s.From = s.To {
+		s.To = min(s.From+piece, n)
+		dispatch.Locate(&s, items, p.at(0, s.From))
+		if s.Endless {
+			break
 		}
-		names[i] = query.FromBits[T](uint64(name))
-		sum += x
 	}
-	return query.Finite(sum)
+	return s.From
 }
 
 // measure sets bounds around every step-th row of a cell.

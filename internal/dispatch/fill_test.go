@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -20,6 +21,7 @@ func fillsLeaves[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 		tree := block.Tree[T, V]{Blocks: guarded[block.Block[T, V]](t, front, 1+leaves)}
 		s := abi.Fill{Leaves: guarded[abi.Link](t, front, leaves), Order: guarded[uint32](t, front, n)}
 		s.Slots = guarded[block.Slot](t, front, g.Intn(n+1))
+		s.LeastIDs = guarded[uint32](t, front, 1+leaves)
 		for i := range items {
 			items[i] = broadside.Item[T, V]{ID: int32(i), Box: g.Box(), Category: 1 << g.Intn(32)}
 			other := g.Intn(i + 1)
@@ -42,6 +44,7 @@ func fillsLeaves[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 			if int(at) < len(s.Slots) {
 				require.Equal(t, slot, s.Slots[at])
 			}
+			require.Equal(t, slices.Min(s.Order[i&^(block.Lanes-1):][:block.Lanes]), s.LeastIDs[slot.Index()])
 			categories[i/block.Lanes] |= got.Category
 		}
 		require.Equal(t, block.Block[T, V]{Cats: categories}, tree.Blocks[0])

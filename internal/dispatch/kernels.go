@@ -106,6 +106,33 @@ func Escape[T broadside.Float, V broadside.Vec[T]](s *abi.Escape[T, V], boxes []
 	}
 }
 
+// Check runs [fallback.Check] or its twin in assembly.
+func Check[T broadside.Float, V broadside.Vec[T]](s *abi.Check, boxes []broadside.Box[T, V], faulty *bool) {
+	if simd.Load() {
+		asm.Check(s, boxes, faulty)
+	} else {
+		fallback.Check(s, boxes, faulty)
+	}
+}
+
+// Gauge runs [fallback.Gauge] or its twin in assembly.
+func Gauge[T broadside.Float, V broadside.Vec[T]](s *abi.Gauge, items []broadside.Item[T, V], longest *T) {
+	if simd.Load() {
+		asm.Gauge(s, items, longest)
+	} else {
+		fallback.Gauge(s, items, longest)
+	}
+}
+
+// Gather runs [fallback.Gather] or its twin in assembly.
+func Gather[T broadside.Float, V broadside.Vec[T]](s *abi.Gather, boxes []broadside.Box[T, V], blocks []block.Block[T, V]) {
+	if simd.Load() {
+		asm.Gather(s, boxes, blocks)
+	} else {
+		fallback.Gather(s, boxes, blocks)
+	}
+}
+
 // Refit runs [fallback.Refit] or its twin in assembly.
 func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from []block.Block[T, V], to []block.Block[T, V]) {
 	if simd.Load() {
@@ -130,6 +157,15 @@ func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []b
 		asm.Split(s, blocks, box)
 	} else {
 		fallback.Split(s, blocks, box)
+	}
+}
+
+// Locate runs [fallback.Locate] or its twin in assembly.
+func Locate[T broadside.Float, V broadside.Vec[T]](s *abi.Locate, items []broadside.Item[T, V], points []T) {
+	if simd.Load() {
+		asm.Locate(s, items, points)
+	} else {
+		fallback.Locate(s, items, points)
 	}
 }
 

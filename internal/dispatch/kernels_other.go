@@ -65,6 +65,21 @@ func Escape[T broadside.Float, V broadside.Vec[T]](s *abi.Escape[T, V], boxes []
 	fallback.Escape(s, boxes, stored)
 }
 
+// Check runs [fallback.Check].
+func Check[T broadside.Float, V broadside.Vec[T]](s *abi.Check, boxes []broadside.Box[T, V], faulty *bool) {
+	fallback.Check(s, boxes, faulty)
+}
+
+// Gauge runs [fallback.Gauge].
+func Gauge[T broadside.Float, V broadside.Vec[T]](s *abi.Gauge, items []broadside.Item[T, V], longest *T) {
+	fallback.Gauge(s, items, longest)
+}
+
+// Gather runs [fallback.Gather].
+func Gather[T broadside.Float, V broadside.Vec[T]](s *abi.Gather, boxes []broadside.Box[T, V], blocks []block.Block[T, V]) {
+	fallback.Gather(s, boxes, blocks)
+}
+
 // Refit runs [fallback.Refit].
 func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from []block.Block[T, V], to []block.Block[T, V]) {
 	fallback.Refit(s, from, to)
@@ -78,6 +93,11 @@ func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.B
 // Split runs [fallback.Split].
 func Split[T broadside.Float, V broadside.Vec[T]](s *abi.Split[T, V], blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	fallback.Split(s, blocks, box)
+}
+
+// Locate runs [fallback.Locate].
+func Locate[T broadside.Float, V broadside.Vec[T]](s *abi.Locate, items []broadside.Item[T, V], points []T) {
+	fallback.Locate(s, items, points)
 }
 
 // Measure runs [fallback.Measure].

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
@@ -76,19 +77,27 @@ func (x *index[T, V]) checkItems(items []broadside.Item[T, V], kept int) (greate
 	return greatest, nil
 }
 
-// survey learns what it can of items in a loop without calls. Unless all are storable, it stops early.
+// survey learns what it can of items without saying which is at fault. Unless all are storable, it stops early.
 func survey[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) (greatest int32, ascending, storable bool) {
+	const cached = 512 // items that the second loop still finds in the cache
 	greatest = -1
-	descents := 0
-	for ; len(items) > 0; items = items[1:] { // with an index, Go works out each field's address anew
-		item := &items[0]
-		if item.ID < 0 || item.Category == 0 || !block.Storable(&item.Box) {
+	ascending = true
+	for run := range slices.Chunk(items, cached) {
+		if _, storable := forest.Gauge(run); !storable {
 			return 0, false, false
 		}
-		descents += query.Bit(item.ID <= greatest)
-		greatest = max(greatest, item.ID)
+		for ; ascending && len(run) > 0 && run[0].ID > greatest && run[0].Category != 0; run = run[1:] {
+			greatest = run[0].ID
+		}
+		for ; len(run) > 0; run = run[1:] { // with an index, Go works out each field's address anew
+			if run[0].ID < 0 || run[0].Category == 0 {
+				return 0, false, false
+			}
+			ascending = false
+			greatest = max(greatest, run[0].ID)
+		}
 	}
-	return max(greatest, 0), descents == 0, true
+	return max(greatest, 0), ascending, true
 }
 
 // checkEach returns the error of the first item that the index cannot take.

@@ -2,11 +2,13 @@ package forest
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/reuse"
 )
@@ -41,7 +43,7 @@ func (f *Forest[T, V]) Locate(ids []int32, boxes []broadside.Box[T, V]) ([]block
 }
 
 func (f *Forest[T, V]) locate(slots []block.Slot, ids []int32, boxes []broadside.Box[T, V]) bool {
-	slots, boxes = slots[:len(ids)], boxes[:len(ids)]
+	slots = slots[:len(ids)]
 	dense := f.slots.Dense()
 	for i, id := range ids {
 		if uint(id) < uint(len(dense)) {
@@ -49,11 +51,11 @@ func (f *Forest[T, V]) locate(slots []block.Slot, ids []int32, boxes []broadside
 		} else {
 			slots[i] = f.slots.Get(id)
 		}
-		if slots[i] == 0 || !block.Storable(&boxes[i]) {
+		if slots[i] == 0 {
 			return false
 		}
 	}
-	return true
+	return allStorable(boxes[:len(ids)])
 }
 
 // Moved is what a bulk move has refitted. It is valid until the next one, but an edit may free its blocks.
@@ -139,24 +141,28 @@ func (f *Forest[T, V]) gatherAll(slots []block.Slot, boxes []broadside.Box[T, V]
 // gather writes and refits the leaves among some blocks, and zeroes their sources for the next
 // call. It returns those that it refitted, in its own part of the scratch.
 func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) []abi.Link {
-	sources := f.scratch.sources
+	s := abi.Gather{Sources: f.scratch.sources}
 	leaves := f.scratch.leaves[from:from:to]
 	for ; from < to; from += gatherRun {
-		start := len(leaves)
 		end := min(from+gatherRun, to)
+		s.Leaves = leaves[len(leaves):]
 		for i := from; i < end; i++ {
-			at := &sources[i]
-			if at[0]|at[1]|at[2]|at[3]|at[4]|at[5]|at[6]|at[7] == 0 {
-				continue
-			}
-			f.Blocks[i].Gather(boxes, at)
-			first := block.Slot(i * block.Lanes)
-			if f.fat == nil || f.renewFats(first, boxes, at) {
-				leaves = append(leaves, abi.Link{Child: first.Leaf(), Slot: f.meta[i].parent})
+			if at := &s.Sources[i]; at[0]|at[1]|at[2]|at[3]|at[4]|at[5]|at[6]|at[7] != 0 {
+				s.Leaves = append(s.Leaves, abi.Link{Child: block.Slot(i * block.Lanes).Leaf(), Slot: f.meta[i].parent})
 			}
 		}
-		clear(sources[from:end])
-		f.refitSome(leaves[start:], true)
+		if len(s.Leaves) == 0 {
+			continue
+		}
+		dispatch.Gather(&s, boxes, f.Blocks)
+		if f.fat != nil {
+			s.Leaves = slices.DeleteFunc(s.Leaves, func(link abi.Link) bool {
+				return !f.renewFats(link.Child.Slot(0), boxes, &s.Sources[link.Child.Index()])
+			})
+		}
+		clear(s.Sources[from:end])
+		f.refitSome(s.Leaves, true)
+		leaves = leaves[:len(leaves)+len(s.Leaves)]
 	}
 	return leaves
 }

@@ -89,12 +89,11 @@ func (b *Builder[T, V]) erect(zone uint8, n, size int) (leaves, inners []abi.Lin
 	f.reserve(blocks)
 	b.links = reuse.Resize(b.links, blocks)
 	leaves = b.links[:(n+block.Lanes-1)/block.Lanes]
-	for i := range leaves {
-		r := f.alloc(leaf, zone)
-		count := min(n-i*block.Lanes, block.Lanes)
-		f.meta[r.Index()].live = uint8(1<<uint(count) - 1)
-		f.Sizes[r.Index()] = int32(count)
-		leaves[i] = abi.Link{Child: r}
+	f.allocFullLeaves(leaves, zone)
+	if count := n % block.Lanes; count > 0 {
+		last := leaves[len(leaves)-1].Child.Index()
+		f.meta[last].live = uint8(1<<count - 1)
+		f.Sizes[last] = int32(count)
 	}
 	return leaves, b.raise(leaves, (size+block.Lanes-1)/block.Lanes, zone)
 }
@@ -143,7 +142,7 @@ func (f *Forest[T, V]) adopt(children []abi.Link, zone uint8) block.Ref {
 // fillLeaves writes eight items to each of some leaves, and describes them to their parents.
 func (b *Builder[T, V]) fillLeaves(leaves []abi.Link, order []uint32) {
 	f := b.f
-	s := abi.Fill{Slots: f.slots.Dense()}
+	s := abi.Fill{Slots: f.slots.Dense(), LeastIDs: f.LeastIDs}
 	for len(leaves) > 0 {
 		s.Leaves = leaves[:min(len(leaves), leavesAtOnce)]
 		s.Order = order[:len(s.Leaves)*block.Lanes]
@@ -196,7 +195,5 @@ func (f *Forest[T, V]) describe(links []abi.Link, leaves bool) {
 // measureNew writes the boxes of the lanes that hold some new blocks, and takes their baselines.
 func (f *Forest[T, V]) measureNew(links []abi.Link, leaves bool) {
 	f.refitSome(links, leaves)
-	for _, link := range links {
-		f.meta[link.Child.Index()].baseline = f.SpanAt(link.Slot)
-	}
+	f.takeBaselines(links)
 }

@@ -11,27 +11,28 @@ import (
 const noID = math.MaxUint32
 
 // leastIn returns the least id below a block, from its items or from its children's least ids.
+// Which lanes are in use cannot be predicted, so there is no branch on it.
 func (f *Forest[T, V]) leastIn(r block.Ref) uint32 {
-	refs, live := &f.Block(r).Refs, f.Live(r)
-	if r.IsLeaf() && live == allLanes {
-		return min(refs[0], refs[1], refs[2], refs[3], refs[4], refs[5], refs[6], refs[7])
-	}
+	refs, live, leastIDs := &f.Block(r).Refs, uint32(f.Live(r)), f.LeastIDs
 	least := uint32(noID)
-	for ; live != 0; live &= live - 1 {
-		id := refs[bits.TrailingZeros8(live)%block.Lanes]
+	for _, id := range refs {
 		if !r.IsLeaf() {
-			id = f.LeastIDs[block.Ref(id).Index()]
+			id = leastIDs[block.Ref(id).Index()]
 		}
-		least = min(least, id)
+		least = min(least, id|(live&1-1)) // all ones for an empty lane
+		live >>= 1
 	}
 	return least
 }
 
-// findLeast sets the least ids of a new chunk.
+// findLeast sets the least ids that a new chunk lacks.
 func (f *Forest[T, V]) findLeast(r block.Ref) {
 	if !r.IsLeaf() {
+		refs := &f.Block(r).Refs
 		for live := f.Live(r); live != 0; live &= live - 1 {
-			f.findLeast(f.Block(r).Child(bits.TrailingZeros8(live)))
+			if child := block.Ref(refs[bits.TrailingZeros8(live)%block.Lanes]); f.LeastIDs[child.Index()] == noID {
+				f.findLeast(child)
+			}
 		}
 	}
 	f.LeastIDs[r.Index()] = f.leastIn(r)

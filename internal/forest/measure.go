@@ -83,15 +83,32 @@ func (f *Forest[T, V]) Spans(r block.Ref, spans, baselines *[block.Lanes]T) {
 	}
 }
 
+// takeBaselines makes the present Span of each link's lane the Baseline of its child.
+func (f *Forest[T, V]) takeBaselines(links []abi.Link) {
+	var v V
+	dims, metas, blocks := len(v), f.meta, f.Blocks
+	for _, link := range links {
+		lane := blocks[link.Slot.Index()].Lane(link.Slot.Lane())
+		span := (lane.Row(dims) - lane.Row(0)) + (lane.Row(dims+1) - lane.Row(1))
+		if dims == 3 {
+			span += lane.Row(5) - lane.Row(2)
+		}
+		if finite := span < query.Inf[T](); !finite {
+			span = f.SpanAt(link.Slot)
+		}
+		metas[link.Child.Index()].baseline = span
+	}
+}
+
 // Swollen returns the position of the first leaf whose Swelling is over a limit, or -1.
 func (f *Forest[T, V]) Swollen(leaves []abi.Link, limit T) int {
 	var v V
 	dims, metas, blocks := len(v), f.meta, f.Blocks
 	for i, link := range leaves {
-		b, lane := &blocks[link.Slot.Index()], link.Slot.Lane()
-		span := (b.Row(dims)[lane] - b.Row(0)[lane]) + (b.Row(dims + 1)[lane] - b.Row(1)[lane])
+		lane := blocks[link.Slot.Index()].Lane(link.Slot.Lane())
+		span := (lane.Row(dims) - lane.Row(0)) + (lane.Row(dims+1) - lane.Row(1))
 		if dims == 3 {
-			span += b.Row(5)[lane] - b.Row(2)[lane]
+			span += lane.Row(5) - lane.Row(2)
 		}
 		baseline := metas[link.Child.Index()].baseline
 		if span > limit*baseline && Swelling(f.SpanAt(link.Slot), baseline) > limit {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/reuse"
 )
 
@@ -54,6 +55,25 @@ func (b *Builder[T, V]) Group(picks []uint32, tagOf func(pick uint32) int) (grou
 		next[tag]++
 	}
 	return groups
+}
+
+// PartBySize puts first the picks with no side over a limit, in place and stably, and returns their number.
+func (b *Builder[T, V]) PartBySize(picks []uint32, limit T) (small int) {
+	b.spare = reuse.Resize(b.spare, len(picks))
+	items, large := b.Items, b.spare
+	for i, pick := range picks {
+		box := &items[pick].Box
+		over := query.Bit(box.Max[0]-box.Min[0] > limit) | query.Bit(box.Max[1]-box.Min[1] > limit)
+		if z := len(box.Min) - 1; z == 2 {
+			over |= query.Bit(box.Max[z]-box.Min[z] > limit)
+		}
+		// Writing to both lists spares a branch that cannot be predicted.
+		picks[small] = pick
+		large[i-small] = pick
+		small += 1 - over
+	}
+	copy(picks[small:], large)
+	return small
 }
 
 // SortByCode returns the position of every item, by rising Codes, none of which is above greatest.

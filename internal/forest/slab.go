@@ -3,6 +3,7 @@ package forest
 import (
 	"slices"
 
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/invariant"
 )
@@ -67,6 +68,27 @@ func (f *Forest[T, V]) alloc(kind Kind, zone uint8) block.Ref {
 	f.Sizes[i] = 0
 	f.LeastIDs[i] = noID
 	return f.refOf(i)
+}
+
+// allocFullLeaves gives each link a leaf that counts eight items, and whose lanes hold anything.
+// The room must have been reserved.
+func (f *Forest[T, V]) allocFullLeaves(links []abi.Link, zone uint8) {
+	next := uint32(len(f.Blocks))
+	f.resize(len(f.Blocks) + max(len(links)-f.unused.n, 0))
+	for l := range links {
+		i := next
+		if f.unused.n > 0 {
+			i = f.unused.take()
+			invariant.Assert(f.meta[i].kind == free, "a block in the free set is free")
+		} else {
+			next++
+		}
+		f.touch(i)
+		f.meta[i] = meta[T]{kind: leaf, zone: zone, live: allLanes}
+		f.Sizes[i] = block.Lanes
+		f.LeastIDs[i] = noID
+		links[l] = abi.Link{Child: block.Slot(i * block.Lanes).Leaf()}
+	}
 }
 
 // allocEmpty returns a block with no lanes in use.

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
 	"github.com/broadside/broadside/internal/forest"
@@ -254,8 +255,8 @@ func (b *buckets[T, V]) lies(id regionID, side int, of *region[T, V]) bool {
 	b.eachChunk(id, func(r *region[T, V]) {
 		var box broadside.Box[T, V]
 		b.f.BoxAt(r.anchor, &box)
-		below := T(box.Max[of.axis]*(2*build.CenterScale)) <= of.plane
-		above := T(box.Min[of.axis]*(2*build.CenterScale)) >= of.plane
+		below := T(box.Max[of.axis]*(2*abi.CenterScale)) <= of.plane
+		above := T(box.Min[of.axis]*(2*abi.CenterScale)) >= of.plane
 		all = all && r.root == 0 && [2]bool{below, above}[side]
 	})
 	return all

@@ -66,29 +66,20 @@ func (t *Tree[T, V]) sortIntoClasses(b *forest.Builder[T, V], l Layer, visit fun
 			})
 		}
 		limit := c.limits[class]
-		if picks == nil && !anyExceeds(b.Items, limit) {
-			visit(homeOf(l, class), nil)
-			return
-		}
 		if picks == nil {
+			if longest, _ := forest.Gauge(b.Items); longest <= limit {
+				visit(homeOf(l, class), nil)
+				return
+			}
 			picks = b.Picks()
 		}
-		groups := b.Group(picks, func(pick uint32) int { return query.Bit(exceeds(&b.Items[pick].Box, limit)) })
-		if len(groups[0]) > 0 {
-			visit(homeOf(l, class), groups[0])
+		small := b.PartBySize(picks, limit)
+		if small > 0 {
+			visit(homeOf(l, class), picks[:small])
 		}
-		picks = groups[1]
+		picks = picks[small:]
 		n = len(picks)
 	}
-}
-
-func anyExceeds[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V], limit T) bool {
-	for ; len(items) > 0; items = items[1:] {
-		if exceeds(&items[0].Box, limit) {
-			return true
-		}
-	}
-	return false
 }
 
 // classLimit returns the limit of a class, given the sizes of n samples.

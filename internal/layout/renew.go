@@ -2,6 +2,7 @@ package layout
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
 	"github.com/broadside/broadside/internal/forest"
@@ -121,7 +122,7 @@ func (b *buckets[T, V]) sift(builder *forest.Builder[T, V], r *renewal[T]) bool 
 // centerIn is oddCenterIn for a box whose centre is finite, and short enough to inline.
 func centerIn[T broadside.Float, V broadside.Vec[T]](b, bounds *broadside.Box[T, V]) bool {
 	for k := range len(b.Min) {
-		center := T((b.Min[k] + b.Max[k]) * build.CenterScale)
+		center := T((b.Min[k] + b.Max[k]) * abi.CenterScale)
 		if inside := center >= bounds.Min[k] && center <= bounds.Max[k]; !inside {
 			return false
 		}
