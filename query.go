@@ -29,11 +29,11 @@ func InSphere[T Float, V Vec[T]](s Sphere[T, V]) (q Query[T, V]) {
 // InFrustum matches the boxes that lie wholly outside none of the planes, of which there may be
 // up to 32. A box just off an edge of the frustum can match. The query keeps the slice.
 func InFrustum[T Float, V Vec[T]](planes []Plane[T, V]) Query[T, V] {
-	var first *Plane[T, V]
+	var first *T
 	if len(planes) > 0 {
-		first = &planes[0]
+		first = &(*query.Plane[T, V])(&planes[0]).Normal[0]
 	}
-	return Query[T, V]{stored: query.Frustum((*query.Plane[T, V])(first), len(planes))}
+	return Query[T, V]{stored: query.Frustum[T, V](first, len(planes))}
 }
 
 // OnRay matches the boxes that r touches. Hits carry Entry.

@@ -1,8 +1,6 @@
 package trees
 
 import (
-	"unsafe"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/walk"
@@ -14,15 +12,17 @@ type Neighbor[T broadside.Float] struct {
 	Dist T // the hit's DistSq or Entry; 0 for a box or a frustum
 }
 
+// The kernels write an abi.Neighbor. This compiles only if both have the same fields.
+var _ = abi.Neighbor[float32](Neighbor[float32]{})
+
 // Neighbors holds the hits of a batch, query by query. [Searcher.FindNeighbors] fills it, and reuses
 // its memory. Its zero value is ready to use.
 type Neighbors[T broadside.Float] struct {
-	groups walk.Groups[abi.Neighbor[T]]
+	groups walk.Groups[Neighbor[T]]
 }
 
 // Of returns the hits of the query at a position in the batch. They are valid until the next fill.
 func (n *Neighbors[T]) Of(member int) []Neighbor[T] {
-	_ = abi.Neighbor[T](Neighbor[T]{}) // this compiles only if both have the same fields
-	group := walk.Group(&n.groups, member)
-	return *(*[]Neighbor[T])(unsafe.Pointer(&group))
+	span := n.groups.Spans[member]
+	return n.groups.Lists[span.List][span.Start():span.End:span.End]
 }

@@ -19,13 +19,3 @@ func Grow[T broadside.Float, V broadside.Vec[T]](slab []Block[T, V], n int) []Bl
 	copy(grown, slab) // right after make, this spares zeroing what it fills
 	return grown[:len(slab)]
 }
-
-// Unused views the capacity beyond a slab's length as Es, which must hold no pointer.
-func Unused[E any, T broadside.Float, V broadside.Vec[T]](slab []Block[T, V]) []E {
-	var e E
-	rest := slab[len(slab):cap(slab)]
-	if len(rest) == 0 {
-		return nil
-	}
-	return unsafe.Slice((*E)(unsafe.Pointer(&rest[0])), len(rest)*Size[T, V]()/int(unsafe.Sizeof(e)))
-}

@@ -134,8 +134,8 @@ func centerIn[T broadside.Float, V broadside.Vec[T]](b, bounds *broadside.Box[T,
 // smaller than the boxes, and to hand those over would gain nothing.
 func coreMeets[T broadside.Float, V broadside.Vec[T]](b, bounds *broadside.Box[T, V]) bool {
 	for k := range len(b.Min) {
-		center := T((b.Min[k] + b.Max[k]) * build.CenterScale)
-		reach := T((b.Max[k] - b.Min[k]) * (build.CenterScale / 2))
+		center := T((b.Min[k] + b.Max[k]) * abi.CenterScale)
+		reach := T((b.Max[k] - b.Min[k]) * (abi.CenterScale / 2))
 		if meets := center+reach >= bounds.Min[k] && center-reach <= bounds.Max[k]; !meets {
 			return false
 		}

@@ -69,7 +69,7 @@ type Params[T Float, V Vec[T]] struct {
 	Range V
 
 	PlaneCount uint8
-	Planes     *Plane[T, V]
+	Planes     *T // the first number of the first Plane, a type that a user's package then need not compile
 }
 
 // Start returns the least distance that matches.
@@ -83,7 +83,9 @@ func (p *Params[T, V]) Reach() T { return p.Range[1] }
 type Stored[T Float, V Vec[T]] Params[T, V]
 
 // PlaneSlice returns the frustum's planes.
-func (p *Params[T, V]) PlaneSlice() []Plane[T, V] { return unsafe.Slice(p.Planes, p.PlaneCount) }
+func (p *Params[T, V]) PlaneSlice() []Plane[T, V] {
+	return unsafe.Slice((*Plane[T, V])(unsafe.Pointer(p.Planes)), p.PlaneCount)
+}
 
 // Valid reports whether p may reach a kernel.
 func (p *Params[T, V]) Valid() bool { return p.Kind.Settled() || Valid((*Stored[T, V])(p)) }
@@ -93,11 +95,9 @@ func Valid[T Float, V Vec[T]](s *Stored[T, V]) bool {
 	if s.Kind != Planes {
 		return s.Kind != Invalid
 	}
-	planes := unsafe.Slice(s.Planes, s.PlaneCount)
-	for i := range planes {
-		if !FiniteVec[T](&planes[i].Normal) || !Finite(planes[i].Offset) {
-			return false
-		}
+	var zeros T // or NaN, if a number is not finite
+	for _, x := range unsafe.Slice(s.Planes, int(s.PlaneCount)*(len(s.A)+1)) {
+		zeros += T(x * 0)
 	}
-	return true
+	return zeros == 0
 }

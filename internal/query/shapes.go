@@ -112,7 +112,7 @@ func (p *Params[T, V]) aim(k int, dir T) {
 }
 
 // Frustum returns the query of the n planes that start at first.
-func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Stored[T, V] {
+func Frustum[T Float, V Vec[T]](first *T, n int) Stored[T, V] {
 	if n > MaxPlanes {
 		return Stored[T, V]{Header: Header{Fault: TooManyPlanes}}
 	}

@@ -22,10 +22,13 @@ type Span struct {
 	Count, List int32
 }
 
+// Start returns where the results begin in their list.
+func (s Span) Start() int { return s.End - int(s.Count) }
+
 // Group returns the results of one member.
 func Group[E any](g *Groups[E], member int) []E {
 	span := g.Spans[member]
-	return g.Lists[span.List][span.End-int(span.Count) : span.End : span.End]
+	return g.Lists[span.List][span.Start():span.End:span.End]
 }
 
 // runGrouped answers a batch in mode Grouped. It gives sink outputs, of which counts[i] in a row belong

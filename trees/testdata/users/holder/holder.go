@@ -6,7 +6,6 @@ import "github.com/broadside/broadside/trees"
 // World is a user's struct.
 type World struct {
 	phase trees.Broadphase2[float32]
-	Views trees.Watch2[float32]
 	Near  trees.Neighbors[float32]
 }
 
