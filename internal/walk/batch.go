@@ -25,7 +25,8 @@ type batch[T broadside.Float, V broadside.Vec[T]] struct {
 	qs      []query.Params[T, V]
 	mode    abi.Mode
 	counts  []int
-	retired uint64 // the members of this window that want no more
+	out     []uint32 // unless nil, where the next outputs go in place of the scratch
+	retired uint64   // the members of this window that want no more
 }
 
 // run answers the members in some windows. It gives sink pairs of a member and a value.
@@ -37,7 +38,7 @@ func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
 	s.release()
 }
 
-// runWindow answers the window that starts at a member. It tells sink how many outputs are in s.out.
+// runWindow answers the window that starts at a member. It tells sink how many outputs there are.
 func (b *batch[T, V]) runWindow(s *scratch, from int, sink func(n int)) {
 	members := b.qs[from:min(from+window, len(b.qs))]
 	b.retired = 0
@@ -84,6 +85,9 @@ func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int,
 // drain calls the kernel until the walk is done.
 func (b *batch[T, V]) drain(w *abi.Walk, s *scratch, kind query.Kind, sink func(n int)) {
 	for more := true; more; {
+		if b.out != nil {
+			w.Out = b.out
+		}
 		dispatch.Batch(w, b.tree.Blocks, kind, b.qs)
 		sink(w.N)
 		w.N = 0

@@ -81,7 +81,7 @@ func Each[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.P
 func EachBatch[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], qs []query.Params[T, V], f func(int, broadside.Hit[T, V]) bool) {
 	var room hitRoom[T, V]
 	var kind query.Kind
-	runGrouped(t, qs, abi.Slots|abi.Distances, func(out []abi.Neighbor[T], first int, counts []int) (retired uint64) {
+	runGrouped(t, qs, abi.Slots|abi.Distances, nil, func(out []abi.Neighbor[T], first int, counts []int) (retired uint64) {
 		for i, count := range counts {
 			member := first + i
 			if count > 0 && qs[member].Kind != kind {

@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"slices"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
@@ -32,9 +34,11 @@ func Group[E any](g *Groups[E], member int) []E {
 }
 
 // runGrouped answers a batch in mode Grouped. It gives sink outputs, of which counts[i] in a row belong
-// to member first+i. sink returns a bit for each i that wants no more.
+// to member first+i. sink returns a bit for each i that wants no more. Unless list is nil, the kernel
+// appends the outputs to it, which spares a copy.
 func runGrouped[E any, T broadside.Float, V broadside.Vec[T]](
-	t *block.Tree[T, V], qs []query.Params[T, V], mode abi.Mode, sink func(out []E, first int, counts []int) (retired uint64),
+	t *block.Tree[T, V], qs []query.Params[T, V], mode abi.Mode, list *[]E,
+	sink func(out []E, first int, counts []int) (retired uint64),
 ) {
 	if t == nil || t.Len == 0 {
 		return
@@ -45,14 +49,30 @@ func runGrouped[E any, T broadside.Float, V broadside.Vec[T]](
 		members := qs[first:min(first+window, len(qs))]
 		counts := s.counts[:len(members)]
 		b := batch[T, V]{tree: t, qs: members, mode: mode | abi.Grouped, counts: counts}
+		b.out = s.out[:]
+		if list != nil {
+			b.out = extend(list, 0)
+		}
 		b.runWindow(s, 0, func(n int) {
-			if n > 0 {
-				b.retired |= sink(abi.Outputs[E](s.out[:])[:n], first, counts)
-				clear(counts)
+			if n == 0 {
+				return
 			}
+			out := abi.Outputs[E](b.out)[:n]
+			if list != nil {
+				b.out = extend(list, n)
+			}
+			b.retired |= sink(out, first, counts)
+			clear(counts)
 		})
 	}
 	s.release()
+}
+
+// extend takes n outputs that lie past the end of a list into it, and returns room for the kernel's next.
+func extend[E any](list *[]E, n int) []uint32 {
+	end := len(*list) + n
+	*list = slices.Grow((*list)[:end], sizes.want+block.Lanes)
+	return abi.Words((*list)[end:cap(*list)])
 }
 
 // divide empties g for a batch, and returns how many workers are to share how many tasks.
@@ -141,9 +161,8 @@ func appendNearestNeighbors[T broadside.Float, V broadside.Vec[T]](list []abi.Ne
 
 // appendGroups appends all outputs of each member, and notes in its span where they lie.
 func appendGroups[E any, T broadside.Float, V broadside.Vec[T]](list []E, spans []Span, t *block.Tree[T, V], qs []query.Params[T, V], mode abi.Mode) []E {
-	runGrouped(t, qs, mode, func(out []E, first int, counts []int) uint64 {
-		end := len(list)
-		list = append(list, out...)
+	runGrouped(t, qs, mode, &list, func(out []E, first int, counts []int) uint64 {
+		end := len(list) - len(out)
 		for i, count := range counts {
 			if count > 0 {
 				end += count
