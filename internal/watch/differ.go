@@ -4,11 +4,13 @@ import "slices"
 
 const (
 	// lookahead is the most ids in a row that may have come or gone, for align to find its place again.
-	lookahead = 8
+	lookahead = 4
 	// Aligning stops once it has met more than grace differences, and one for each payoff ids.
-	grace, payoff = 4, 8
+	grace, payoff = 3, 8
 	// minHashed is the fewest ids that are quicker to hash than to sort.
-	minHashed = 4
+	minHashed = 8
+	// maxShort is the most ids that are sorted in quadratic time.
+	maxShort = 16
 )
 
 // differ compares two lists of distinct ids. It drops ids that both have in three passes, each
@@ -43,43 +45,73 @@ func (d *differ) compare(before, now []int32) (came, went []int32) {
 // align reads the lists side by side, and leaves in came and went what it could not pair. An index
 // lists its items in much the same order from frame to frame, so that is often little.
 func (d *differ) align(before, now []int32) {
-	came, went := d.came[:0], d.went[:0]
-	for credit := grace * payoff; ; credit -= payoff {
-		same := commonPrefix(before, now)
-		before, now = before[same:], now[same:]
-		credit += same
-		if len(before) == 0 || len(now) == 0 || credit < 0 {
+	// With room for whole lists the loop needs no call, and keeps its values in registers.
+	went := slices.Grow(d.went[:0], len(before))[:len(before)]
+	came := slices.Grow(d.came[:0], len(now))[:len(now)]
+	i, j := 0, 0 // the next ids of before and now
+	gone, added := 0, 0
+	for differences := 0; i < len(before) && j < len(now); {
+		if i+4 <= len(before) && j+4 <= len(now) {
+			a := (*[4]int32)(before[i : i+4 : len(before)])
+			b := (*[4]int32)(now[j : j+4 : len(now)])
+			low := join(a[0], a[1]) ^ join(b[0], b[1])
+			high := join(a[2], a[3]) ^ join(b[2], b[3])
+			if low|high == 0 {
+				i += 4
+				j += 4
+				continue
+			}
+			same := bit(uint32(low) == 0) + bit(low == 0) + bit(low|high<<32 == 0)
+			i += same
+			j += same
+		} else if before[i] == now[j] {
+			i++
+			j++
+			continue
+		}
+		differences++
+		if paired := i - gone; differences > grace+paired/payoff {
 			break
 		}
-		gone, added := skips(before, now)
-		went = appendFew(went, before[:gone])
-		came = appendFew(came, now[:added])
-		before, now = before[gone:], now[added:]
+		// Which list has the odd id cannot be predicted, so both store one, though it may not count.
+		went[gone], came[added] = before[i], now[j]
+		inBefore, inNow := skipOne(before[i:], now[j:])
+		if inBefore+inNow == 0 {
+			inBefore, inNow = skipMore(before[i:], now[j:])
+			copyFew(went[gone:], before[i:i+inBefore])
+			copyFew(came[added:], now[j:j+inNow])
+		}
+		i += inBefore
+		gone += inBefore
+		j += inNow
+		added += inNow
 	}
-	if len(before)+len(now) > 0 {
-		went = append(went, before...)
-		came = append(came, now...)
+	if i < len(before) || j < len(now) {
+		gone += copy(went[gone:], before[i:])
+		added += copy(came[added:], now[j:])
 	}
-	d.came, d.went = came, went
+	d.went, d.came = went[:gone], came[:added]
 }
 
-func commonPrefix(a, b []int32) int {
-	const stride = 4
-	n := min(len(a), len(b))
-	a, b = a[:n], b[:n]
-	i := 0
-	for i+stride <= n && *(*[stride]int32)(a[i : i+stride]) == *(*[stride]int32)(b[i : i+stride]) {
-		i += stride
+// join compiles to one load.
+func join(low, high int32) uint64 { return uint64(uint32(low)) | uint64(uint32(high))<<32 }
+
+// bit compiles to no branch.
+func bit(b bool) int {
+	if b {
+		return 1
 	}
-	for i < n && a[i] == b[i] {
-		i++
-	}
-	return i
+	return 0
 }
 
-// skips returns how many ids to pass over in two lists that start differently, so that they may agree again.
-func skips(a, b []int32) (inA, inB int) {
-	for n := 1; n <= lookahead; n++ {
+// skipOne returns a 1 for each list whose second id is the other's first.
+func skipOne(a, b []int32) (inA, inB int) {
+	return bit(a[min(1, len(a)-1)] == b[0]), bit(b[min(1, len(b)-1)] == a[0])
+}
+
+// skipMore returns how many ids to pass over where one is not enough, so that the lists may agree again.
+func skipMore(a, b []int32) (inA, inB int) {
+	for n := 2; n <= lookahead; n++ {
 		if n < len(a) && a[n] == b[0] {
 			return n, 0
 		}
@@ -90,34 +122,42 @@ func skips(a, b []int32) (inA, inB int) {
 	return 1, 1
 }
 
-// appendFew is append without its call of memmove.
-func appendFew(dst, ids []int32) []int32 {
-	for _, id := range ids {
-		dst = append(dst, id)
+// copyFew is copy without its call of memmove.
+func copyFew(dst, ids []int32) int {
+	for i, id := range ids {
+		dst[i] = id
 	}
-	return dst
+	return len(ids)
 }
 
+// sortIDs sorts a short list by insertion, with no branch on the ids.
 func sortIDs(ids []int32) {
-	if len(ids) > 1 {
+	if len(ids) > maxShort {
 		slices.Sort(ids)
+		return
+	}
+	for i := 1; i < len(ids); i++ {
+		id := ids[i]
+		for j, other := range ids[:i] {
+			ids[j], id = min(id, other), max(id, other)
+		}
+		ids[i] = id
 	}
 }
 
 // cancelSorted takes what two sorted lists share out of both, in place.
 func cancelSorted(a, b []int32) (onlyA, onlyB []int32) {
-	onlyA, onlyB = a[:0], b[:0]
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0] < b[0]:
-			onlyA = append(onlyA, a[0])
-			a = a[1:]
-		case a[0] > b[0]:
-			onlyB = append(onlyB, b[0])
-			b = b[1:]
-		default:
-			a, b = a[1:], b[1:]
-		}
+	i, j := 0, 0
+	keptA, keptB := 0, 0
+	for i < len(a) && j < len(b) {
+		x, y := a[i], b[j]
+		a[keptA], b[keptB] = x, y
+		keptA += bit(x < y)
+		keptB += bit(y < x)
+		i += bit(x <= y)
+		j += bit(y <= x)
 	}
-	return appendFew(onlyA, a), appendFew(onlyB, b)
+	keptA += copyFew(a[keptA:], a[i:])
+	keptB += copyFew(b[keptB:], b[j:])
+	return a[:keptA], b[:keptB]
 }

@@ -41,15 +41,16 @@ func TestDifferAgreesWithSorting(t *testing.T) {
 				size = 40_000
 			}
 			var before, now []int32
+			calm := 1 + random.IntN(8) // calmer lists stay aligned to their ends
 			for _, i := range random.Perm(random.IntN(size + 1)) {
 				id := idOf(i)
-				switch fate := random.IntN(20); {
+				switch fate := random.IntN(20 * calm); {
 				case fate == 0:
 					before = append(before, ^id)
 				case fate > 2:
 					before = append(before, id)
 				}
-				if random.IntN(10) > 0 {
+				if random.IntN(10*calm) > 0 {
 					now = append(now, id)
 				}
 			}
