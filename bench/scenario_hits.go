@@ -41,63 +41,67 @@ func radiusFor[V broadside.Vec[float32]](w *scene.Workload[float32, V], points f
 }
 
 func hitCost[V broadside.Vec[float32]](points float64) func(*row) error {
-	return func(r *row) error {
-		w := usualPoints[V](r.size)
-		var tree trees.BVH[float32, V]
-		if err := tree.Load(scene.Items(w.Boxes)); err != nil {
-			return err
-		}
-		radius := radiusFor(w, points)
-		var qs []broadside.Query[float32, V]
-		for _, b := range w.Boxes[:min(r.size, 2000)] {
-			qs = append(qs, broadside.InSphere(broadside.Sphere[float32, V]{Center: b.Min, Radius: radius}))
-		}
-		matches, err := tree.AppendBatch(nil, qs)
-		if err != nil {
-			return err
-		}
-		var sum float32
-		var ids []int32
-		verbs := []struct {
-			name string
-			pass func() error
-		}{
-			{"Each", func() error {
-				for i := range qs {
-					tree.Each(qs[i], func(h broadside.Hit[float32, V]) bool { sum += h.DistSq; return true })
-				}
-				return nil
-			}},
-			{"Hits", func() error {
-				for i := range qs {
-					for h := range tree.Hits(qs[i]) {
-						sum += h.DistSq
-					}
-				}
-				return nil
-			}},
-			{"EachBatch", func() error {
-				return tree.EachBatch(qs, func(_ int, h broadside.Hit[float32, V]) bool { sum += h.DistSq; return true })
-			}},
-			{"AppendIDs", func() error {
-				for i := range qs {
-					ids = tree.AppendIDs(ids[:0], qs[i])
-				}
-				return nil
-			}},
-			{"AppendBatch", func() (err error) {
-				matches, err = tree.AppendBatch(matches[:0], qs)
-				return err
-			}},
-		}
-		var trials []measure.Trial
-		for _, verb := range verbs {
-			trials = append(trials, measure.Timed(len(matches), verb.pass))
-		}
-		results, err := r.plan.Alternate(trials...)
-		for i, samples := range results {
-			r.note(verbs[i].name, samples.Best(), nanoseconds)
-		}
+	return func(r *row) error { return timeVerbs[V](r, points) }
+}
+
+// timeVerbs is apart from hitCost, since Go inlines nothing into the closures of a function that it has
+// inlined. Each loop over Hits would then allocate.
+func timeVerbs[V broadside.Vec[float32]](r *row, points float64) error {
+	w := usualPoints[V](r.size)
+	var tree trees.BVH[float32, V]
+	if err := tree.Load(scene.Items(w.Boxes)); err != nil {
 		return err
 	}
+	radius := radiusFor(w, points)
+	var qs []broadside.Query[float32, V]
+	for _, b := range w.Boxes[:min(r.size, 2000)] {
+		qs = append(qs, broadside.InSphere(broadside.Sphere[float32, V]{Center: b.Min, Radius: radius}))
+	}
+	matches, err := tree.AppendBatch(nil, qs)
+	if err != nil {
+		return err
+	}
+	var sum float32
+	var ids []int32
+	verbs := []struct {
+		name string
+		pass func() error
+	}{
+		{"Each", func() error {
+			for i := range qs {
+				tree.Each(qs[i], func(h broadside.Hit[float32, V]) bool { sum += h.DistSq; return true })
+			}
+			return nil
+		}},
+		{"Hits", func() error {
+			for i := range qs {
+				for h := range tree.Hits(qs[i]) {
+					sum += h.DistSq
+				}
+			}
+			return nil
+		}},
+		{"EachBatch", func() error {
+			return tree.EachBatch(qs, func(_ int, h broadside.Hit[float32, V]) bool { sum += h.DistSq; return true })
+		}},
+		{"AppendIDs", func() error {
+			for i := range qs {
+				ids = tree.AppendIDs(ids[:0], qs[i])
+			}
+			return nil
+		}},
+		{"AppendBatch", func() (err error) {
+			matches, err = tree.AppendBatch(matches[:0], qs)
+			return err
+		}},
+	}
+	var trials []measure.Trial
+	for _, verb := range verbs {
+		trials = append(trials, measure.Timed(len(matches), verb.pass))
+	}
+	results, err := r.plan.Alternate(trials...)
+	for i, samples := range results {
+		r.note(verbs[i].name, samples.Best(), nanoseconds)
+	}
+	return err
 }
