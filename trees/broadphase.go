@@ -16,8 +16,8 @@ type Body[T broadside.Float, V broadside.Vec[T]] struct {
 
 // Contact is a pair of bodies, with A < B, and a Slot that indexes the caller's own slice of manifolds.
 //
-// A contact keeps its slot from when it began to when it ended, and through copies. Slots are reused,
-// perhaps in the step that frees them, so they stay under the most contacts held at once.
+// A contact keeps its slot from when it began to when it ended, and through copies and saves. Slots are
+// reused, perhaps in the step that frees them, so they stay under the most contacts held at once.
 type Contact struct{ A, B, Slot int32 }
 
 // Broadphase is what a physics step calls: add bodies, move them, and Step reports the contacts that

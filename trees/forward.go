@@ -73,6 +73,24 @@ func (s *BVH[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T, V
 	return r0, r1
 }
 
+// AppendBinary appends the bytes of MarshalBinary.
+func (t *BVH[T, V]) AppendBinary(b []byte) ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.BVHAppendBinary2F32((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 3 * 4:
+		r0, r1 = engine.BVHAppendBinary3F32((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 2 * 8:
+		r0, r1 = engine.BVHAppendBinary2F64((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 3 * 8:
+		r0, r1 = engine.BVHAppendBinary3F64((*engine.Handle)(unsafe.Pointer(t)), b)
+	}
+	return r0, r1
+}
+
 // AppendIDs appends the id of each item that matches.
 func (s *BVH[T, V]) AppendIDs(dst []int32, q broadside.Query[T, V]) []int32 {
 	var r0 []int32
@@ -478,6 +496,25 @@ func (x *BVH[T, V]) Load(items []broadside.Item[T, V]) error {
 	return r0
 }
 
+// MarshalBinary returns the options, the items and their arrangement as bytes, which are the same on every
+// CPU. Every later release can open them.
+func (t *BVH[T, V]) MarshalBinary() ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.BVHMarshalBinary2F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 4:
+		r0, r1 = engine.BVHMarshalBinary3F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 2 * 8:
+		r0, r1 = engine.BVHMarshalBinary2F64((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 8:
+		r0, r1 = engine.BVHMarshalBinary3F64((*engine.Handle)(unsafe.Pointer(t)))
+	}
+	return r0, r1
+}
+
 // Move is Update for an item that is moving by delta a step. If it needs a new fat box, that is
 // stretched forward by Stretch times delta.
 //
@@ -654,6 +691,25 @@ func (x *BVH[T, V]) Stats() Stats {
 	return r0
 }
 
+// UnmarshalBinary replaces the contents and all options but Workers with those that MarshalBinary saved.
+// t then behaves as a Clone of the saved tree would. It keeps no reference to data. An error wraps
+// [broadside.ErrInvalid], says what is wrong with the bytes, and changes nothing.
+func (t *BVH[T, V]) UnmarshalBinary(data []byte) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BVHUnmarshalBinary2F32((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 3 * 4:
+		r0 = engine.BVHUnmarshalBinary3F32((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 2 * 8:
+		r0 = engine.BVHUnmarshalBinary2F64((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 3 * 8:
+		r0 = engine.BVHUnmarshalBinary3F64((*engine.Handle)(unsafe.Pointer(t)), data)
+	}
+	return r0
+}
+
 // Update gives an item a new box. moved is false if it kept its fat box or its cell.
 func (x *BVH[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err error) {
 	var space V
@@ -769,6 +825,24 @@ func (s *Broadphase[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Que
 		r0, r1 = engine.BroadphaseAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
 	case 3 * 8:
 		r0, r1 = engine.BroadphaseAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+	}
+	return r0, r1
+}
+
+// AppendBinary appends the bytes of MarshalBinary.
+func (p *Broadphase[T, V]) AppendBinary(b []byte) ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.BroadphaseAppendBinary2F32((*engine.Handle)(unsafe.Pointer(p)), b)
+	case 3 * 4:
+		r0, r1 = engine.BroadphaseAppendBinary3F32((*engine.Handle)(unsafe.Pointer(p)), b)
+	case 2 * 8:
+		r0, r1 = engine.BroadphaseAppendBinary2F64((*engine.Handle)(unsafe.Pointer(p)), b)
+	case 3 * 8:
+		r0, r1 = engine.BroadphaseAppendBinary3F64((*engine.Handle)(unsafe.Pointer(p)), b)
 	}
 	return r0, r1
 }
@@ -1218,6 +1292,25 @@ func (p *Broadphase[T, V]) LimitContacts(n int) error {
 	return r0
 }
 
+// MarshalBinary saves the bodies, the contacts with their slots, and the edits that wait for the next
+// step, as [BVH.MarshalBinary] does.
+func (p *Broadphase[T, V]) MarshalBinary() ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.BroadphaseMarshalBinary2F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 4:
+		r0, r1 = engine.BroadphaseMarshalBinary3F32((*engine.Handle)(unsafe.Pointer(p)))
+	case 2 * 8:
+		r0, r1 = engine.BroadphaseMarshalBinary2F64((*engine.Handle)(unsafe.Pointer(p)))
+	case 3 * 8:
+		r0, r1 = engine.BroadphaseMarshalBinary3F64((*engine.Handle)(unsafe.Pointer(p)))
+	}
+	return r0, r1
+}
+
 // Move gives a body a new box. With a Margin, delta is how far the body is expected to move next, as
 // in [BVH.Move]; it changes speed only, and may be zero.
 func (p *Broadphase[T, V]) Move(id int32, b broadside.Box[T, V], delta V) error {
@@ -1447,6 +1540,24 @@ func (p *Broadphase[T, V]) StepContacts() (began []Contact, ended []Contact, err
 	return *(*[]Contact)(unsafe.Pointer(&r0)), *(*[]Contact)(unsafe.Pointer(&r1)), err
 }
 
+// UnmarshalBinary is as [BVH.UnmarshalBinary]. p then gives the same events and slots for the same calls
+// as the saved one. Its first step also checks the contacts, by a search for all pairs.
+func (p *Broadphase[T, V]) UnmarshalBinary(data []byte) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.BroadphaseUnmarshalBinary2F32((*engine.Handle)(unsafe.Pointer(p)), data)
+	case 3 * 4:
+		r0 = engine.BroadphaseUnmarshalBinary3F32((*engine.Handle)(unsafe.Pointer(p)), data)
+	case 2 * 8:
+		r0 = engine.BroadphaseUnmarshalBinary2F64((*engine.Handle)(unsafe.Pointer(p)), data)
+	case 3 * 8:
+		r0 = engine.BroadphaseUnmarshalBinary3F64((*engine.Handle)(unsafe.Pointer(p)), data)
+	}
+	return r0
+}
+
 // Validate checks the invariants of the tree and of the contacts, for tests.
 func (p *Broadphase[T, V]) Validate() error {
 	var r0 error
@@ -1495,6 +1606,24 @@ func (s *Grid[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T, 
 		r0, r1 = engine.GridAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
 	case 3 * 8:
 		r0, r1 = engine.GridAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+	}
+	return r0, r1
+}
+
+// AppendBinary appends the bytes of MarshalBinary.
+func (g *Grid[T, V]) AppendBinary(b []byte) ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.GridAppendBinary2F32((*engine.Handle)(unsafe.Pointer(g)), b)
+	case 3 * 4:
+		r0, r1 = engine.GridAppendBinary3F32((*engine.Handle)(unsafe.Pointer(g)), b)
+	case 2 * 8:
+		r0, r1 = engine.GridAppendBinary2F64((*engine.Handle)(unsafe.Pointer(g)), b)
+	case 3 * 8:
+		r0, r1 = engine.GridAppendBinary3F64((*engine.Handle)(unsafe.Pointer(g)), b)
 	}
 	return r0, r1
 }
@@ -1923,6 +2052,25 @@ func (x *Grid[T, V]) Load(items []broadside.Item[T, V]) error {
 	return r0
 }
 
+// MarshalBinary saves the grid with its world and cell size, as [BVH.MarshalBinary] does.
+// It fails only on a zero Grid, which has neither.
+func (g *Grid[T, V]) MarshalBinary() ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.GridMarshalBinary2F32((*engine.Handle)(unsafe.Pointer(g)))
+	case 3 * 4:
+		r0, r1 = engine.GridMarshalBinary3F32((*engine.Handle)(unsafe.Pointer(g)))
+	case 2 * 8:
+		r0, r1 = engine.GridMarshalBinary2F64((*engine.Handle)(unsafe.Pointer(g)))
+	case 3 * 8:
+		r0, r1 = engine.GridMarshalBinary3F64((*engine.Handle)(unsafe.Pointer(g)))
+	}
+	return r0, r1
+}
+
 // Nodes yields the structure, each node before its children, for drawing.
 func (x *Grid[T, V]) Nodes() iter.Seq[Node[T, V]] {
 	return func(yield func(Node[T, V]) bool) {
@@ -2058,6 +2206,23 @@ func (g *Grid[T, V]) Stats() Stats {
 	return r0
 }
 
+// UnmarshalBinary is as [BVH.UnmarshalBinary], world and cell size included. It works on a zero Grid too.
+func (g *Grid[T, V]) UnmarshalBinary(data []byte) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.GridUnmarshalBinary2F32((*engine.Handle)(unsafe.Pointer(g)), data)
+	case 3 * 4:
+		r0 = engine.GridUnmarshalBinary3F32((*engine.Handle)(unsafe.Pointer(g)), data)
+	case 2 * 8:
+		r0 = engine.GridUnmarshalBinary2F64((*engine.Handle)(unsafe.Pointer(g)), data)
+	case 3 * 8:
+		r0 = engine.GridUnmarshalBinary3F64((*engine.Handle)(unsafe.Pointer(g)), data)
+	}
+	return r0
+}
+
 // Update gives an item a new box. moved is false if it kept its fat box or its cell.
 func (x *Grid[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err error) {
 	var space V
@@ -2139,6 +2304,24 @@ func (s *Loose[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T,
 		r0, r1 = engine.LooseAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
 	case 3 * 8:
 		r0, r1 = engine.LooseAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+	}
+	return r0, r1
+}
+
+// AppendBinary appends the bytes of MarshalBinary.
+func (t *Loose[T, V]) AppendBinary(b []byte) ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.LooseAppendBinary2F32((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 3 * 4:
+		r0, r1 = engine.LooseAppendBinary3F32((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 2 * 8:
+		r0, r1 = engine.LooseAppendBinary2F64((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 3 * 8:
+		r0, r1 = engine.LooseAppendBinary3F64((*engine.Handle)(unsafe.Pointer(t)), b)
 	}
 	return r0, r1
 }
@@ -2567,6 +2750,25 @@ func (t *Loose[T, V]) LooseWorld() broadside.Box[T, V] {
 	return r0
 }
 
+// MarshalBinary saves the tree with its world and options, as [BVH.MarshalBinary] does.
+// It fails only on a zero Loose, which has no world.
+func (t *Loose[T, V]) MarshalBinary() ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.LooseMarshalBinary2F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 4:
+		r0, r1 = engine.LooseMarshalBinary3F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 2 * 8:
+		r0, r1 = engine.LooseMarshalBinary2F64((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 8:
+		r0, r1 = engine.LooseMarshalBinary3F64((*engine.Handle)(unsafe.Pointer(t)))
+	}
+	return r0, r1
+}
+
 // Nodes yields the cells that hold items, each before its children. Children come with x varying
 // fastest, low side first.
 func (t *Loose[T, V]) Nodes() iter.Seq[Node[T, V]] {
@@ -2720,6 +2922,23 @@ func (t *Loose[T, V]) Stats() Stats {
 	return r0
 }
 
+// UnmarshalBinary is as [BVH.UnmarshalBinary], world included. It works on a zero Loose too.
+func (t *Loose[T, V]) UnmarshalBinary(data []byte) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.LooseUnmarshalBinary2F32((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 3 * 4:
+		r0 = engine.LooseUnmarshalBinary3F32((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 2 * 8:
+		r0 = engine.LooseUnmarshalBinary2F64((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 3 * 8:
+		r0 = engine.LooseUnmarshalBinary3F64((*engine.Handle)(unsafe.Pointer(t)), data)
+	}
+	return r0
+}
+
 // Update gives an item a new box. moved is false if it kept its fat box or its cell.
 func (x *Loose[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err error) {
 	var space V
@@ -2818,6 +3037,24 @@ func (s *RTree[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T,
 		r0, r1 = engine.RTreeAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
 	case 3 * 8:
 		r0, r1 = engine.RTreeAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+	}
+	return r0, r1
+}
+
+// AppendBinary appends the bytes of MarshalBinary.
+func (t *RTree[T, V]) AppendBinary(b []byte) ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.RTreeAppendBinary2F32((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 3 * 4:
+		r0, r1 = engine.RTreeAppendBinary3F32((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 2 * 8:
+		r0, r1 = engine.RTreeAppendBinary2F64((*engine.Handle)(unsafe.Pointer(t)), b)
+	case 3 * 8:
+		r0, r1 = engine.RTreeAppendBinary3F64((*engine.Handle)(unsafe.Pointer(t)), b)
 	}
 	return r0, r1
 }
@@ -3214,6 +3451,25 @@ func (t *RTree[T, V]) Load(items []broadside.Item[T, V]) error {
 	return r0
 }
 
+// MarshalBinary saves the current version, as [BVH.MarshalBinary] does. It waits for an edit in progress,
+// and edits wait for it. Queries do not.
+func (t *RTree[T, V]) MarshalBinary() ([]byte, error) {
+	var r0 []byte
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.RTreeMarshalBinary2F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 4:
+		r0, r1 = engine.RTreeMarshalBinary3F32((*engine.Handle)(unsafe.Pointer(t)))
+	case 2 * 8:
+		r0, r1 = engine.RTreeMarshalBinary2F64((*engine.Handle)(unsafe.Pointer(t)))
+	case 3 * 8:
+		r0, r1 = engine.RTreeMarshalBinary3F64((*engine.Handle)(unsafe.Pointer(t)))
+	}
+	return r0, r1
+}
+
 // Nodes yields the structure of one version, each node before its children, for drawing.
 func (t *RTree[T, V]) Nodes() iter.Seq[Node[T, V]] {
 	return func(yield func(Node[T, V]) bool) {
@@ -3359,6 +3615,23 @@ func (t *RTree[T, V]) Stats() Stats {
 		engine.RTreeStats2F64((*engine.Handle)(unsafe.Pointer(t)), unsafe.Pointer(&r0))
 	case 3 * 8:
 		engine.RTreeStats3F64((*engine.Handle)(unsafe.Pointer(t)), unsafe.Pointer(&r0))
+	}
+	return r0
+}
+
+// UnmarshalBinary is as [BVH.UnmarshalBinary], and publishes what it opens as one version.
+func (t *RTree[T, V]) UnmarshalBinary(data []byte) error {
+	var r0 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0 = engine.RTreeUnmarshalBinary2F32((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 3 * 4:
+		r0 = engine.RTreeUnmarshalBinary3F32((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 2 * 8:
+		r0 = engine.RTreeUnmarshalBinary2F64((*engine.Handle)(unsafe.Pointer(t)), data)
+	case 3 * 8:
+		r0 = engine.RTreeUnmarshalBinary3F64((*engine.Handle)(unsafe.Pointer(t)), data)
 	}
 	return r0
 }

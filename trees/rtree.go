@@ -15,8 +15,8 @@ type RTreeOptions struct {
 //
 // Queries take no lock, and each sees one whole version of the tree. An edit copies the path that it
 // changed and then publishes a new version, so queries and edits never wait for each other, and a
-// callback may edit. Edits hold a lock, and run one at a time. Get, Stats, Validate and copying
-// take that lock too. Every edit, a move included, allocates its version.
+// callback may edit. Edits hold a lock, and run one at a time. Get, Stats, Validate, copying and
+// saving take that lock too. Every edit, a move included, allocates its version.
 type RTree[T broadside.Float, V broadside.Vec[T]] struct {
 	_      [0]*RTree[T, V]
 	handle engine.Handle

@@ -207,6 +207,8 @@ func (s *session[T, V]) edit() {
 		s.index.Rebuild()
 	case op >= 30 && g.OneIn(2):
 		s.index.Optimize()
+	case op == 30 && len(s.items)%2 == 0 && s.subject.kind() != "Locked":
+		s.use(reopened(s.t, s.index.(savable)).(trees.Index[T, V]))
 	case op == 30:
 		s.use(clone(s.index))
 	case g.OneIn(2):

@@ -54,6 +54,9 @@ func (r *Roster) now() State { return (r.clock + 1) << clockShift }
 // State returns that of a body.
 func (r *Roster) State(id int32) State { return r.states.Get(id) }
 
+// Has reports whether an id is that of a body which has not gone.
+func (r *Roster) Has(id int32) bool { return r.State(id) != 0 && r.State(id)&gone == 0 }
+
 // Idle returns for how many steps a body has not been touched.
 func (r *Roster) Idle(id int32) uint64 { return uint64(r.clock + 1 - r.State(id)>>clockShift) }
 

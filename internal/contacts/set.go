@@ -21,6 +21,8 @@ type Set struct {
 	byB   chains
 	slots slots
 
+	unchecked bool // they came from a file, and no step has audited them
+
 	buffers
 	meter, listMeter reuse.Meter
 }
@@ -103,6 +105,7 @@ func (s *Set) CopyFrom(src *Set) {
 	s.byA.copyFrom(&src.byA)
 	s.byB.copyFrom(&src.byB)
 	s.slots.copyFrom(&src.slots)
+	s.unchecked = src.unchecked
 	s.lastTouched = 0 // the last pairs are those of another history
 	s.tickLists()
 }
@@ -134,7 +137,7 @@ func (s *Set) Validate(holds func(broadside.Pair) bool) error {
 				return corrupt(fmt.Sprint(k.Pair(), " is not in its chain"))
 			case word < len(unclaimed) && unclaimed[word]&bit == 0:
 				return corrupt(fmt.Sprint(k.Pair(), " has a slot that is not its own"))
-			case s.either(k) < s.now() && !holds(k.Pair()):
+			case !s.unchecked && s.either(k) < s.now() && !holds(k.Pair()):
 				return corrupt(fmt.Sprint(k.Pair(), " does not hold"))
 			case word < len(unclaimed):
 				unclaimed[word] &^= bit

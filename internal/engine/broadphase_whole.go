@@ -33,10 +33,7 @@ func (p *Broadphase[T, V]) Clear() {
 // or AddAll made for more. It takes about as long as adding them all.
 func (p *Broadphase[T, V]) Shrink() {
 	p.bodies.Shrink()
-	all := make([]int32, 0, p.Len())
-	for item := range p.bodies.Items {
-		all = append(all, item.ID)
-	}
+	all := p.ids()
 	p.filters.shrink(all)
 	p.contacts.Shrink(all)
 	p.dropBuffers()
@@ -44,6 +41,14 @@ func (p *Broadphase[T, V]) Shrink() {
 	p.summarize()
 	p.pruning.Marks = nil
 	p.pruning.Rules = nil
+}
+
+func (p *Broadphase[T, V]) ids() []int32 {
+	all := make([]int32, 0, p.Len())
+	for item := range p.bodies.Items {
+		all = append(all, item.ID)
+	}
+	return all
 }
 
 func (p *Broadphase[T, V]) dropBuffers() {

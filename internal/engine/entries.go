@@ -159,6 +159,46 @@ func BVHAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]
 }
 
 //go:noinline
+func BVHAppendBinary2F32(t *Handle, b []byte) ([]byte, error) {
+	engine := (*BVH[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openBVH[float32, [2]float32](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func BVHAppendBinary3F32(t *Handle, b []byte) ([]byte, error) {
+	engine := (*BVH[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openBVH[float32, [3]float32](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func BVHAppendBinary2F64(t *Handle, b []byte) ([]byte, error) {
+	engine := (*BVH[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openBVH[float64, [2]float64](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func BVHAppendBinary3F64(t *Handle, b []byte) ([]byte, error) {
+	engine := (*BVH[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openBVH[float64, [3]float64](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
 func BVHAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
 	engine := (*BVH[float32, [2]float32])(s.load())
 	if engine == nil {
@@ -1115,6 +1155,46 @@ func BVHLoad3F64(x *Handle, items unsafe.Pointer) error {
 }
 
 //go:noinline
+func BVHMarshalBinary2F32(t *Handle) ([]byte, error) {
+	engine := (*BVH[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openBVH[float32, [2]float32](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func BVHMarshalBinary3F32(t *Handle) ([]byte, error) {
+	engine := (*BVH[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openBVH[float32, [3]float32](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func BVHMarshalBinary2F64(t *Handle) ([]byte, error) {
+	engine := (*BVH[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openBVH[float64, [2]float64](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func BVHMarshalBinary3F64(t *Handle) ([]byte, error) {
+	engine := (*BVH[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openBVH[float64, [3]float64](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
 func BVHMove2F32(t *Handle, id int32, b unsafe.Pointer, delta unsafe.Pointer) (bool, error) {
 	engine := (*BVH[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -1495,6 +1575,46 @@ func BVHStats3F64(x *Handle, r0At unsafe.Pointer) {
 }
 
 //go:noinline
+func BVHUnmarshalBinary2F32(t *Handle, data []byte) error {
+	engine := (*BVH[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openBVH[float32, [2]float32](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func BVHUnmarshalBinary3F32(t *Handle, data []byte) error {
+	engine := (*BVH[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openBVH[float32, [3]float32](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func BVHUnmarshalBinary2F64(t *Handle, data []byte) error {
+	engine := (*BVH[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openBVH[float64, [2]float64](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func BVHUnmarshalBinary3F64(t *Handle, data []byte) error {
+	engine := (*BVH[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openBVH[float64, [3]float64](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
 func BVHUpdate2F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
 	engine := (*BVH[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -1771,6 +1891,46 @@ func BroadphaseAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Point
 		engine = openBroadphase[float64, [3]float64](s)
 	}
 	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseAppendBinary2F32(p *Handle, b []byte) ([]byte, error) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseAppendBinary3F32(p *Handle, b []byte) ([]byte, error) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseAppendBinary2F64(p *Handle, b []byte) ([]byte, error) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseAppendBinary3F64(p *Handle, b []byte) ([]byte, error) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	r0, r1 := engine.AppendBinary(b)
 	return r0, r1
 }
 
@@ -2803,6 +2963,46 @@ func BroadphaseLimitContacts3F64(p *Handle, n int) error {
 }
 
 //go:noinline
+func BroadphaseMarshalBinary2F32(p *Handle) ([]byte, error) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseMarshalBinary3F32(p *Handle) ([]byte, error) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseMarshalBinary2F64(p *Handle) ([]byte, error) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func BroadphaseMarshalBinary3F64(p *Handle) ([]byte, error) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
 func BroadphaseMove2F32(p *Handle, id int32, b unsafe.Pointer, delta unsafe.Pointer) error {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -3303,6 +3503,46 @@ func BroadphaseStepContacts3F64(p *Handle) (Slice, Slice, error) {
 }
 
 //go:noinline
+func BroadphaseUnmarshalBinary2F32(p *Handle, data []byte) error {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [2]float32](p)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func BroadphaseUnmarshalBinary3F32(p *Handle, data []byte) error {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float32, [3]float32](p)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func BroadphaseUnmarshalBinary2F64(p *Handle, data []byte) error {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [2]float64](p)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func BroadphaseUnmarshalBinary3F64(p *Handle, data []byte) error {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
+	if engine == nil {
+		engine = openBroadphase[float64, [3]float64](p)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
 func BroadphaseValidate2F32(p *Handle) error {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -3419,6 +3659,46 @@ func GridAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([
 		engine = openGrid[float64, [3]float64](s)
 	}
 	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
+	return r0, r1
+}
+
+//go:noinline
+func GridAppendBinary2F32(g *Handle, b []byte) ([]byte, error) {
+	engine := (*Grid[float32, [2]float32])(g.load())
+	if engine == nil {
+		engine = openGrid[float32, [2]float32](g)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func GridAppendBinary3F32(g *Handle, b []byte) ([]byte, error) {
+	engine := (*Grid[float32, [3]float32])(g.load())
+	if engine == nil {
+		engine = openGrid[float32, [3]float32](g)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func GridAppendBinary2F64(g *Handle, b []byte) ([]byte, error) {
+	engine := (*Grid[float64, [2]float64])(g.load())
+	if engine == nil {
+		engine = openGrid[float64, [2]float64](g)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func GridAppendBinary3F64(g *Handle, b []byte) ([]byte, error) {
+	engine := (*Grid[float64, [3]float64])(g.load())
+	if engine == nil {
+		engine = openGrid[float64, [3]float64](g)
+	}
+	r0, r1 := engine.AppendBinary(b)
 	return r0, r1
 }
 
@@ -4415,6 +4695,46 @@ func GridLoad3F64(x *Handle, items unsafe.Pointer) error {
 }
 
 //go:noinline
+func GridMarshalBinary2F32(g *Handle) ([]byte, error) {
+	engine := (*Grid[float32, [2]float32])(g.load())
+	if engine == nil {
+		engine = openGrid[float32, [2]float32](g)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func GridMarshalBinary3F32(g *Handle) ([]byte, error) {
+	engine := (*Grid[float32, [3]float32])(g.load())
+	if engine == nil {
+		engine = openGrid[float32, [3]float32](g)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func GridMarshalBinary2F64(g *Handle) ([]byte, error) {
+	engine := (*Grid[float64, [2]float64])(g.load())
+	if engine == nil {
+		engine = openGrid[float64, [2]float64](g)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func GridMarshalBinary3F64(g *Handle) ([]byte, error) {
+	engine := (*Grid[float64, [3]float64])(g.load())
+	if engine == nil {
+		engine = openGrid[float64, [3]float64](g)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
 func GridNodes2F32(x *Handle, yield unsafe.Pointer) {
 	engine := (*Grid[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -4715,6 +5035,46 @@ func GridStats3F64(g *Handle, r0At unsafe.Pointer) {
 }
 
 //go:noinline
+func GridUnmarshalBinary2F32(g *Handle, data []byte) error {
+	engine := (*Grid[float32, [2]float32])(g.load())
+	if engine == nil {
+		engine = openGrid[float32, [2]float32](g)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func GridUnmarshalBinary3F32(g *Handle, data []byte) error {
+	engine := (*Grid[float32, [3]float32])(g.load())
+	if engine == nil {
+		engine = openGrid[float32, [3]float32](g)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func GridUnmarshalBinary2F64(g *Handle, data []byte) error {
+	engine := (*Grid[float64, [2]float64])(g.load())
+	if engine == nil {
+		engine = openGrid[float64, [2]float64](g)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func GridUnmarshalBinary3F64(g *Handle, data []byte) error {
+	engine := (*Grid[float64, [3]float64])(g.load())
+	if engine == nil {
+		engine = openGrid[float64, [3]float64](g)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
 func GridUpdate2F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
 	engine := (*Grid[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -4911,6 +5271,46 @@ func LooseAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) (
 		engine = openLoose[float64, [3]float64](s)
 	}
 	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
+	return r0, r1
+}
+
+//go:noinline
+func LooseAppendBinary2F32(t *Handle, b []byte) ([]byte, error) {
+	engine := (*Loose[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openLoose[float32, [2]float32](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func LooseAppendBinary3F32(t *Handle, b []byte) ([]byte, error) {
+	engine := (*Loose[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openLoose[float32, [3]float32](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func LooseAppendBinary2F64(t *Handle, b []byte) ([]byte, error) {
+	engine := (*Loose[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openLoose[float64, [2]float64](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func LooseAppendBinary3F64(t *Handle, b []byte) ([]byte, error) {
+	engine := (*Loose[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openLoose[float64, [3]float64](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
 	return r0, r1
 }
 
@@ -5907,6 +6307,46 @@ func LooseLooseWorld3F64(t *Handle, r0At unsafe.Pointer) {
 }
 
 //go:noinline
+func LooseMarshalBinary2F32(t *Handle) ([]byte, error) {
+	engine := (*Loose[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openLoose[float32, [2]float32](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func LooseMarshalBinary3F32(t *Handle) ([]byte, error) {
+	engine := (*Loose[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openLoose[float32, [3]float32](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func LooseMarshalBinary2F64(t *Handle) ([]byte, error) {
+	engine := (*Loose[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openLoose[float64, [2]float64](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func LooseMarshalBinary3F64(t *Handle) ([]byte, error) {
+	engine := (*Loose[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openLoose[float64, [3]float64](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
 func LooseNodes2F32(t *Handle, yield unsafe.Pointer) {
 	engine := (*Loose[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -6247,6 +6687,46 @@ func LooseStats3F64(t *Handle, r0At unsafe.Pointer) {
 }
 
 //go:noinline
+func LooseUnmarshalBinary2F32(t *Handle, data []byte) error {
+	engine := (*Loose[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openLoose[float32, [2]float32](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func LooseUnmarshalBinary3F32(t *Handle, data []byte) error {
+	engine := (*Loose[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openLoose[float32, [3]float32](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func LooseUnmarshalBinary2F64(t *Handle, data []byte) error {
+	engine := (*Loose[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openLoose[float64, [2]float64](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func LooseUnmarshalBinary3F64(t *Handle, data []byte) error {
+	engine := (*Loose[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openLoose[float64, [3]float64](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
 func LooseUpdate2F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
 	engine := (*Loose[float32, [2]float32])(x.load())
 	if engine == nil {
@@ -6483,6 +6963,46 @@ func RTreeAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) (
 		engine = openRTree[float64, [3]float64](s)
 	}
 	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
+	return r0, r1
+}
+
+//go:noinline
+func RTreeAppendBinary2F32(t *Handle, b []byte) ([]byte, error) {
+	engine := (*RTree[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [2]float32](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func RTreeAppendBinary3F32(t *Handle, b []byte) ([]byte, error) {
+	engine := (*RTree[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [3]float32](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func RTreeAppendBinary2F64(t *Handle, b []byte) ([]byte, error) {
+	engine := (*RTree[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [2]float64](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
+	return r0, r1
+}
+
+//go:noinline
+func RTreeAppendBinary3F64(t *Handle, b []byte) ([]byte, error) {
+	engine := (*RTree[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [3]float64](t)
+	}
+	r0, r1 := engine.AppendBinary(b)
 	return r0, r1
 }
 
@@ -7399,6 +7919,46 @@ func RTreeLoad3F64(t *Handle, items unsafe.Pointer) error {
 }
 
 //go:noinline
+func RTreeMarshalBinary2F32(t *Handle) ([]byte, error) {
+	engine := (*RTree[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [2]float32](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func RTreeMarshalBinary3F32(t *Handle) ([]byte, error) {
+	engine := (*RTree[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [3]float32](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func RTreeMarshalBinary2F64(t *Handle) ([]byte, error) {
+	engine := (*RTree[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [2]float64](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
+func RTreeMarshalBinary3F64(t *Handle) ([]byte, error) {
+	engine := (*RTree[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [3]float64](t)
+	}
+	r0, r1 := engine.MarshalBinary()
+	return r0, r1
+}
+
+//go:noinline
 func RTreeNodes2F32(t *Handle, yield unsafe.Pointer) {
 	engine := (*RTree[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -7736,6 +8296,46 @@ func RTreeStats3F64(t *Handle, r0At unsafe.Pointer) {
 	}
 	r0 := engine.Stats()
 	*(*Stats)(r0At) = r0
+}
+
+//go:noinline
+func RTreeUnmarshalBinary2F32(t *Handle, data []byte) error {
+	engine := (*RTree[float32, [2]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [2]float32](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func RTreeUnmarshalBinary3F32(t *Handle, data []byte) error {
+	engine := (*RTree[float32, [3]float32])(t.load())
+	if engine == nil {
+		engine = openRTree[float32, [3]float32](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func RTreeUnmarshalBinary2F64(t *Handle, data []byte) error {
+	engine := (*RTree[float64, [2]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [2]float64](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
+}
+
+//go:noinline
+func RTreeUnmarshalBinary3F64(t *Handle, data []byte) error {
+	engine := (*RTree[float64, [3]float64])(t.load())
+	if engine == nil {
+		engine = openRTree[float64, [3]float64](t)
+	}
+	r0 := engine.UnmarshalBinary(data)
+	return r0
 }
 
 //go:noinline

@@ -33,7 +33,7 @@ type filters struct {
 // set gives a touched body its filter.
 func (f *filters) set(id int32, to filter) {
 	f.roster.SetStatic(id, to.static)
-	if rule := uint64(to.ignore)<<32 | uint64(uint32(to.group)); rule != 0 {
+	if rule := to.rule(); rule != 0 {
 		f.rules.Set(id, rule)
 	} else {
 		f.rules.Delete(id)
@@ -43,6 +43,8 @@ func (f *filters) set(id int32, to filter) {
 func (f *filters) get(id int32, category uint32) filter {
 	return unpack(category, f.rules.Get(id), f.roster.State(id).Static())
 }
+
+func (a filter) rule() uint64 { return uint64(a.ignore)<<32 | uint64(uint32(a.group)) }
 
 func unpack(category uint32, rule uint64, static bool) filter {
 	return filter{category: category, ignore: uint32(rule >> 32), group: int32(rule), static: static}

@@ -17,7 +17,9 @@ const (
 // Grid is the engine of trees.Grid.
 type Grid[T broadside.Float, V broadside.Vec[T]] struct {
 	index[T, V]
-	cells *layout.Grid[T, V] // nil in a zero value
+	cells    *layout.Grid[T, V] // nil in a zero value
+	world    broadside.Box[T, V]
+	cellSize float64
 }
 
 // NewGrid returns an empty grid over a finite world.
@@ -46,7 +48,7 @@ func NewGrid[T broadside.Float, V broadside.Vec[T]](world broadside.Box[T, V], o
 		}
 		counts[k] = int(n)
 	}
-	g := new(Grid[T, V])
+	g := &Grid[T, V]{world: world, cellSize: size}
 	g.startCells(world.Min, size, counts, o.Capacity)
 	return g, nil
 }
@@ -114,4 +116,6 @@ func (g *Grid[T, V]) CopyFrom(src *Grid[T, V]) {
 	}
 	g.copyForest(&src.index)
 	g.cells.CopyFrom(cells)
+	g.world = src.world
+	g.cellSize = src.cellSize
 }

@@ -90,6 +90,9 @@ func (p *Broadphase[T, V]) LimitContacts(n int) error {
 
 func (p *Broadphase[T, V]) step(limit int64) error {
 	f := p.bodies.edit()
+	if p.contacts.Unchecked() {
+		p.audit(limit)
+	}
 	found := p.find(limit)
 	if int64(len(found)) > limit || int64(p.contacts.Compare(found, p.workers)) > limit {
 		f.Unmark(p.leaves)

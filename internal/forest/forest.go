@@ -55,7 +55,7 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	meta    []meta[T]
 	slots   ids.Table[block.Slot]
 	unused  freeSet
-	promise Room              // unlike the slab's capacity, the same in every copy
+	promise promise           // unlike the slab's capacity, the same in every copy
 	blank   block.Block[T, V] // all lanes empty
 
 	// fat has each item's fat box in the item's own slot, or is nil while no item has one.
@@ -167,7 +167,7 @@ func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	} else {
 		f.EnableFat()
 	}
-	f.reserve(max(len(src.Blocks), src.promise.Blocks) - len(f.Blocks))
+	f.reserve(max(len(src.Blocks), src.promise.backed.Blocks) - len(f.Blocks))
 	f.resize(len(src.Blocks))
 	copy(f.Blocks, src.Blocks)
 	copy(f.Sizes, src.Sizes)

@@ -26,7 +26,7 @@ type journal[T broadside.Float, V broadside.Vec[T]] struct {
 type undoLog[T broadside.Float, V broadside.Vec[T]] struct {
 	open    bool
 	blocks  int // the slab's length at the start
-	promise Room
+	promise promise
 	images  []image[T]
 	fat     []block.Block[T, V] // per image of a leaf, if fat boxes are stored
 	meter   reuse.Meter
@@ -113,8 +113,8 @@ func (f *Forest[T, V]) rollBack() {
 		}
 	}
 	f.promise = j.undo.promise
-	f.slots.Reserve(f.promise.Items)
-	f.reserve(max(j.undo.blocks, f.promise.Blocks) - f.BlockCount()) // the slab may have shrunk
+	f.slots.Reserve(f.promise.backed.Items)
+	f.reserve(max(j.undo.blocks, f.promise.backed.Blocks) - f.BlockCount()) // the slab may have shrunk
 	f.resize(j.undo.blocks)
 	fat := j.undo.fat
 	for _, was := range j.undo.images {

@@ -10,12 +10,24 @@ import (
 // Room is how far a forest may grow with no edit that takes time by its size.
 type Room struct{ Items, Blocks int }
 
+func (r *Room) raise(to Room) {
+	r.Items = max(r.Items, to.Items)
+	r.Blocks = max(r.Blocks, to.Blocks)
+}
+
+// promise is the room that has been reserved, which steers upkeep.
+type promise struct {
+	Room
+	// backed is the part that has its memory. It is less only if a file promised more than its size justifies.
+	backed Room
+}
+
 // Reserve makes room, counting what is there. It takes away none that was reserved before.
 func (f *Forest[T, V]) Reserve(room Room) {
-	f.promise.Items = max(f.promise.Items, room.Items)
-	f.promise.Blocks = max(f.promise.Blocks, room.Blocks)
+	f.promise.raise(room)
+	f.promise.backed.raise(room)
 	f.reserve(room.Blocks - f.BlockCount())
-	f.slots.Reserve(f.promise.Items)
+	f.slots.Reserve(f.promise.backed.Items)
 }
 
 // Spare returns how many of the reserved blocks are left. It returns false if the forest has
@@ -42,7 +54,7 @@ func (f *Forest[T, V]) Shrink() []uint32 {
 		f.fat = make([]block.Block[T, V], 0, n)
 	}
 	f.unused = freeSet{}
-	f.promise = Room{}
+	f.promise = promise{}
 	f.Sieve = Sieve{}
 	f.scratch = scratch[T, V]{}
 	f.slots = ids.Table[block.Slot]{}

@@ -103,6 +103,9 @@ func (b *buckets[T, V]) sift(builder *forest.Builder[T, V], r *renewal[T]) bool 
 	everyone := r.region != 0 && b.regions[r.region].parent != 0 && r.size < minChunk && r.size <= r.maxStrays
 	bySide := b.underSideCut(r.region)
 	left := r.maxStrays
+	if r.region != 0 && b.regions[r.region].parent == 0 {
+		left = min(left, r.size-1) // a whole partition has no neighbour to leave its space to
+	}
 	for i := len(builder.Items) - 1; i >= 0; i-- {
 		box := &builder.Items[i].Box
 		inside := (centerIn(box, &bounds) || coreMeets(box, &bounds) || oddCenterIn(box, &bounds)) && (!bySide || b.sidesIn(r.region, box))

@@ -21,7 +21,7 @@ func (b *buckets[T, V]) transplantBelow(old *partitions[T, V], r block.Ref) {
 	for lane := range block.Lanes {
 		s := r.Slot(lane)
 		if top := b.regionBelow(s); top != 0 {
-			b.rename(s, b.transplant(old, top))
+			b.tie(s, b.transplant(old, top))
 		} else if child := b.f.At(s); child != 0 && b.f.Kind(child) >= forest.Trunk {
 			b.transplantBelow(old, child)
 		}
@@ -39,18 +39,20 @@ func (b *buckets[T, V]) transplant(old *partitions[T, V], id regionID) regionID 
 	return copied
 }
 
-// rename ties a canopy to a copy of its partition.
-func (b *buckets[T, V]) rename(s block.Slot, id regionID) {
+// tie gives the canopy in a lane a new partition, and reports whether their shapes match.
+func (b *buckets[T, V]) tie(s block.Slot, id regionID) bool {
+	child := b.f.At(s)
 	if b.regions[id].isChunk() {
 		b.regions[id].anchor = s
-		return
+		return b.f.Kind(child) < forest.Trunk
 	}
-	above := b.f.At(s)
-	b.f.SetNote(above, uint32(id))
 	lanes, n := b.lanesOf(id)
-	for lane, part := range lanes[:n] {
-		b.rename(above.Slot(lane), part)
+	match := b.f.Kind(child) == canopy && int(b.f.Live(child)) == 1<<n-1
+	b.f.SetNote(child, uint32(id))
+	for lane := 0; match && lane < n; lane++ {
+		match = b.tie(child.Slot(lane), lanes[lane])
 	}
+	return match
 }
 
 // eachAnchor visits the anchors in use below a trunk block.

@@ -10,5 +10,13 @@ import (
 )
 
 func TestGolden(t *testing.T) {
-	kit.OnBackends(t, func(b kernels.Backend) { assert.Equal(t, golden, run(b), "on %v", b) })
+	kit.OnBackends(t, func(b kernels.Backend) { assert.Equal(t, golden, run(b, true), "on %v", b) })
+}
+
+func TestReloadingChangesNothing(t *testing.T) {
+	assert.Equal(t, golden, run(kernels.Active(), false))
+}
+
+func TestSavedFilesOpen(t *testing.T) {
+	kit.OnBackends(t, func(b kernels.Backend) { assert.NoError(t, checkFiles(), "on %v", b) })
 }

@@ -13,6 +13,8 @@ const (
 	bodies = 600
 	frames = 120
 	ground = 1 << 30
+	// savedFrame has every kind of edit before its step.
+	savedFrame = 60
 )
 
 // world is boxes that bounce between walls. Its own arithmetic has nothing that a compiler could fuse.
@@ -70,24 +72,28 @@ func (w *world[T, V]) advance() {
 	}
 }
 
-func indexes[T broadside.Float, V broadside.Vec[T]](space broadside.Box[T, V]) []trees.Index[T, V] {
+func newLoose[T broadside.Float, V broadside.Vec[T]](space broadside.Box[T, V], o trees.LooseOptions) *trees.Loose[T, V] {
 	var loose any
 	switch space := any(space).(type) {
 	case broadside.Box2[T]:
-		loose = must(trees.NewQuadtree(space, trees.LooseOptions{}))
+		loose = must(trees.NewQuadtree(space, o))
 	case broadside.Box3[T]:
-		loose = must(trees.NewOctree(space, trees.LooseOptions{}))
+		loose = must(trees.NewOctree(space, o))
 	}
+	return loose.(*trees.Loose[T, V])
+}
+
+func indexes[T broadside.Float, V broadside.Vec[T]](space broadside.Box[T, V]) []trees.Index[T, V] {
 	return []trees.Index[T, V]{
 		new(trees.BVH[T, V]),
 		trees.NewLocked[T, V](must(trees.NewBVH[T, V](trees.BVHOptions{Margin: 0.2}))),
-		loose.(trees.Index[T, V]),
+		newLoose(space, trees.LooseOptions{}),
 		must(trees.NewGrid(space, trees.GridOptions{CellSize: 3.1})),
 		must(trees.NewRTree[T, V](trees.RTreeOptions{})),
 	}
 }
 
-func simulate[T broadside.Float, V broadside.Vec[T]](d *digest) {
+func simulate[T broadside.Float, V broadside.Vec[T]](d *digest, reload bool) {
 	var floor broadside.Box[T, V]
 	w := world[T, V]{random: rand.NewPCG(uint64(*d), 1), wall: T(54 - 14*len(floor.Min))}
 	floor = floor.Expand(query.Inf[T]())
@@ -118,12 +124,20 @@ func simulate[T broadside.Float, V broadside.Vec[T]](d *digest) {
 		}
 		for i, index := range all {
 			w.edit(d, index, id, frame%4 != 0)
+			if frame == savedFrame {
+				saveIndex(d, index, reload)
+			}
 			if frame%6 == 0 {
 				observe(d, index, qs)
 				d.addPairs(index.AppendPairsWith(nil, all[(i+frame/6)%(i+1)]))
 			}
 		}
-		if w.step(d, p, id, frame); frame%6 == 0 {
+		w.editBodies(d, p, id, frame)
+		if frame == savedFrame {
+			save(d, p, reload)
+		}
+		w.step(d, p, id)
+		if frame%6 == 0 {
 			observe(d, p, qs)
 			scan(d, w.boxes, qs)
 		}
@@ -143,7 +157,7 @@ func (w *world[T, V]) edit(d *digest, index trees.Index[T, V], replaced int32, b
 	check(index.Insert(replaced, w.boxes[replaced], 4))
 }
 
-func (w *world[T, V]) step(d *digest, p *trees.Broadphase[T, V], replaced int32, frame int) {
+func (w *world[T, V]) editBodies(d *digest, p *trees.Broadphase[T, V], replaced int32, frame int) {
 	// Later on most bodies stand still, so that the others change layers.
 	awake := len(w.ids) >> (frame / 50)
 	switch frame % 8 {
@@ -160,6 +174,9 @@ func (w *world[T, V]) step(d *digest, p *trees.Broadphase[T, V], replaced int32,
 		d.addBool(p.Remove(replaced))
 		check(p.Add(replaced, trees.Body[T, V]{Box: w.boxes[replaced], Category: 4, Ignore: 2}))
 	}
+}
+
+func (w *world[T, V]) step(d *digest, p *trees.Broadphase[T, V], replaced int32) {
 	began, ended, err := p.StepContacts()
 	check(err)
 	for _, c := range slices.Concat(began, ended, p.AppendContactsOf(nil, replaced)) {

@@ -1,0 +1,185 @@
+package forest
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/saved"
+)
+
+// maxSlab is the most blocks that refs can name.
+const maxSlab = 1 << 29
+
+// opener is an Open under way.
+type opener[T broadside.Float, V broadside.Vec[T]] struct {
+	f     *Forest[T, V]
+	in    *saved.Reader
+	items saved.Items // those that no leaf has taken yet
+	last  int         // the index of the block before
+
+	greatest int32 // id
+}
+
+// Open undoes SaveBlocks, in a new forest that has its rule for fat boxes. Whatever it reads, either the
+// reader fails or the forest is valid. It takes memory for at most room blocks.
+func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
+	blocks := in.Varint(1, min(room, maxSlab))
+	promised := Room{Items: in.Varint(0, math.MaxInt), Blocks: in.Varint(0, math.MaxInt)}
+	hasFat := in.Bool()
+	if !in.Require(hasFat || f.fat == nil, "there is a margin, but no fat boxes") {
+		return
+	}
+	if hasFat {
+		f.EnableFat()
+	}
+	backed := Room{Items: min(promised.Items, 2*room), Blocks: min(promised.Blocks, room)}
+	f.reserve(max(blocks, backed.Blocks) - f.BlockCount())
+	f.resize(blocks)
+	f.Reserve(backed)
+	f.promise.Room = promised
+
+	o := opener[T, V]{f: f, in: in, items: items}
+	o.body(Top, 0)
+	if !in.Require(o.items.Len() == 0, "an item is in no leaf") {
+		return
+	}
+	for i := range f.meta {
+		if f.meta[i].kind == free {
+			f.unused.add(uint32(i))
+		}
+	}
+	f.expose()
+	in.Require(f.enroll(o.greatest), "an id is there twice")
+}
+
+// enroll makes the id of each item lead to its slot, and reports whether all are distinct.
+//
+// Ids lie anywhere in the table. So this is a pass of its own, with many stores in flight, and it finds a
+// repeated id by counting.
+func (f *Forest[T, V]) enroll(greatest int32) bool {
+	f.slots.Reset(f.Len, greatest, f.ids)
+	dense := f.slots.Dense()
+	allDense := int(greatest) < len(dense)
+	for i := range f.meta {
+		if f.meta[i].kind != leaf {
+			continue
+		}
+		ids, first := &f.Blocks[i].Refs, block.Slot(i*block.Lanes)
+		for live := f.meta[i].live; live != 0; live &= live - 1 {
+			if lane := block.Slot(bits.TrailingZeros8(live) % block.Lanes); allDense {
+				dense[ids[lane]] = first + lane
+			} else {
+				f.slots.Set(int32(ids[lane]), first+lane)
+			}
+		}
+	}
+	if allDense {
+		distinct := 0
+		for _, s := range dense {
+			distinct += query.Bit(s != 0)
+		}
+		f.slots.Count(distinct)
+	}
+	return f.slots.Len() == f.Len
+}
+
+// block reads the block in a lane, and all below it.
+func (o *opener[T, V]) block(s block.Slot, depth int) {
+	f, in := o.f, o.in
+	tag := in.Byte()
+	o.last += in.Varint(-o.last, len(f.meta)-1-o.last)
+	kind, m := Kind(tag&^noted), &f.meta[o.last]
+	fits := kind != free && (kind < Trunk || tag&noted == 0 && f.Kind(s.Inner()) >= Trunk)
+	if !in.Require(m.kind == free && fits && depth < saved.MaxDepth, "a block is used twice, or is out of place") {
+		return
+	}
+	*m = meta[T]{kind: kind, parent: s, zone: uint8(f.Zone(s))}
+	if tag&noted != 0 {
+		m.note = in.Uint32()
+	}
+	r := f.refOf(uint32(o.last))
+	o.body(r, depth)
+	above := &f.Blocks[s.Index()]
+	above.Refs[s.Lane()] = uint32(r)
+	above.Cats[s.Lane()] = f.Block(r).Categories()
+	f.Sizes[s.Index()] += f.Sizes[r.Index()]
+}
+
+func (o *opener[T, V]) body(r block.Ref, depth int) {
+	f, in := o.f, o.in
+	live := in.Byte()
+	if !in.Require(live != 0 || r == Top, "a block is empty") {
+		return
+	}
+	f.meta[r.Index()].live = live
+	if live != allLanes {
+		f.wipe(r)
+	}
+	if r.IsLeaf() {
+		o.leaf(r, live)
+	} else {
+		for rest := live; rest != 0; rest &= rest - 1 {
+			o.block(r.Slot(bits.TrailingZeros8(rest)), depth+1)
+		}
+		if in.Failed() {
+			return
+		}
+		o.lanes(r, live)
+	}
+	f.LeastIDs[r.Index()] = f.leastIn(r)
+}
+
+func (o *opener[T, V]) leaf(r block.Ref, live uint8) {
+	f, b := o.f, o.f.Block(r)
+	if !o.in.Require(saved.TakeLeaf(&o.items, b, live), "an item is missing, or has a bad id, box or category") {
+		return
+	}
+	f.Sizes[r.Index()] = int32(bits.OnesCount8(live))
+	ids := &b.Refs
+	o.greatest = max(o.greatest, int32(max(ids[0], ids[1], ids[2], ids[3], ids[4], ids[5], ids[6], ids[7])))
+	if f.fat != nil {
+		fat := &f.fat[r.Index()]
+		f.freshFat(r, fat)
+		o.boxes(fat, b, o.someOf(live))
+	}
+}
+
+// lanes gives an inner block its boxes, and its children their baselines.
+func (o *opener[T, V]) lanes(r block.Ref, live uint8) {
+	f, b := o.f, o.f.Block(r)
+	f.tightLanes(r, f.Blocks, r)
+	loose := o.someOf(live)
+	rebased := o.someOf(live)
+	o.boxes(b, b, loose)
+	for ; live != 0; live &= live - 1 {
+		lane := bits.TrailingZeros8(live)
+		m := &f.meta[b.Child(lane).Index()]
+		if rebased>>lane&1 != 0 {
+			m.baseline = saved.ReadFloat[T](o.in)
+		} else {
+			m.baseline = f.SpanAt(r.Slot(lane))
+		}
+	}
+}
+
+// someOf reads a set of lanes, which must be live.
+func (o *opener[T, V]) someOf(live uint8) uint8 {
+	lanes := o.in.Byte()
+	o.in.Require(lanes&^live == 0, "an empty lane has a box")
+	return lanes & live
+}
+
+// boxes reads the boxes of some lanes. Each must enclose the one in the same lane of inside.
+func (o *opener[T, V]) boxes(to, inside *block.Block[T, V], lanes uint8) {
+	var box, least broadside.Box[T, V]
+	for ; lanes != 0; lanes &= lanes - 1 {
+		lane := bits.TrailingZeros8(lanes)
+		inside.Box(lane, &least)
+		saved.ReadBox(o.in, &box)
+		o.in.Require(Encloses(&box, &least), "a box sticks out of its parent")
+		to.SetBox(lane, &box)
+	}
+}

@@ -1,0 +1,189 @@
+package forest
+
+import (
+	"math/bits"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/dispatch"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/saved"
+)
+
+// A saved forest is its blocks, depth first. Its leaves take the items of the contents in turn.
+// All that can be worked out from those is left out: refs, sizes, categories and tight bounds.
+//
+//	forest = slab's length, promise, whether there are fat boxes, Top's body
+//	block  = kind and flags, index less that of the block before, [note], body
+//	body   = live lanes, and then for a leaf: [the lanes whose fat boxes are not fresh, those boxes]
+//	         or else: each child, the lanes that are not tight, those whose child's baseline is not
+//	         its span, those boxes and baselines
+//
+// Blocks keep their indexes, since those break ties in upkeep. The notes of the trunk are the layout's to save.
+
+// noted is the flag of a block that has a note.
+const noted = 0x80
+
+// SlabLen returns the length of the slab without the free blocks at its end, which steer nothing.
+func (f *Forest[T, V]) SlabLen() int {
+	n := len(f.meta)
+	for f.meta[n-1].kind == free {
+		n--
+	}
+	return n
+}
+
+// SavedSize returns about the most bytes that SaveItems and SaveBlocks write.
+func (f *Forest[T, V]) SavedSize() int {
+	const blockBytes = 12 // but for its box
+	space := saved.SpaceOf[T, V]()
+	size := f.Len*space.ItemSize() + f.BlockCount()*(blockBytes+space.BoxSize())
+	if f.fat != nil {
+		size += f.Len * space.BoxSize()
+	}
+	return max(size, f.SlabLen()*space.ItemSize())
+}
+
+// SaveItems writes the items in the order of a walk, and returns them.
+func (f *Forest[T, V]) SaveItems(w *saved.Writer) saved.Items {
+	items := w.Items(f.Len)
+	rest := items
+	f.saveItemsBelow(&rest, Top)
+	return items
+}
+
+func (f *Forest[T, V]) saveItemsBelow(items *saved.Items, r block.Ref) {
+	b := f.Block(r)
+	for live := f.Live(r); live != 0; live &= live - 1 {
+		if child := b.Child(bits.TrailingZeros8(live)); child.IsLeaf() {
+			saved.PutLeaf(items, f.Block(child), f.Live(child))
+		} else {
+			f.saveItemsBelow(items, child)
+		}
+	}
+}
+
+// saver is a SaveBlocks under way.
+type saver[T broadside.Float, V broadside.Vec[T]] struct {
+	f       *Forest[T, V]
+	last    int                  // the index of the block before
+	derived [1]block.Block[T, V] // the boxes that Open would work out
+}
+
+// SaveBlocks writes all else that Open needs.
+func (f *Forest[T, V]) SaveBlocks(w *saved.Writer) {
+	w.Varint(f.SlabLen())
+	w.Varint(f.promise.Items)
+	w.Varint(f.promise.Blocks)
+	w.Bool(f.fat != nil)
+	s := saver[T, V]{f: f}
+	s.body(w, Top)
+}
+
+func (s *saver[T, V]) block(w *saved.Writer, r block.Ref) {
+	i := int(r.Index())
+	m := &s.f.meta[i]
+	hasNote := m.note != 0 && m.kind < Trunk
+	w.Byte(uint8(m.kind) | noted*uint8(query.Bit(hasNote)))
+	w.Varint(i - s.last)
+	s.last = i
+	if hasNote {
+		w.Uint32(m.note)
+	}
+	s.body(w, r)
+}
+
+func (s *saver[T, V]) body(w *saved.Writer, r block.Ref) {
+	f := s.f
+	w.Byte(f.Live(r))
+	if r.IsLeaf() {
+		if f.fat != nil {
+			s.fatBoxes(w, r)
+		}
+		return
+	}
+	for live := f.Live(r); live != 0; live &= live - 1 {
+		s.block(w, f.Block(r).Child(bits.TrailingZeros8(live)))
+	}
+	s.lanes(w, r)
+}
+
+func (s *saver[T, V]) fatBoxes(w *saved.Writer, r block.Ref) {
+	f := s.f
+	f.freshFat(r, &s.derived[0])
+	odd := f.Live(r) & differingLanes(&f.fat[r.Index()], &s.derived[0])
+	w.Byte(odd)
+	saveBoxes(w, &f.fat[r.Index()], odd)
+}
+
+func (s *saver[T, V]) lanes(w *saved.Writer, r block.Ref) {
+	f := s.f
+	b := f.Block(r)
+	f.tightLanes(r, s.derived[:], Top)
+	loose := f.Live(r) & differingLanes(b, &s.derived[0])
+	var spans, baselines [block.Lanes]T
+	f.Spans(r, &spans, &baselines)
+	var rebased uint8
+	for live := f.Live(r); live != 0; live &= live - 1 {
+		lane := bits.TrailingZeros8(live)
+		rebased |= uint8(query.Bit(query.Bits(baselines[lane]) != query.Bits(spans[lane]))) << lane
+	}
+	w.Byte(loose)
+	w.Byte(rebased)
+	saveBoxes(w, b, loose)
+	for ; rebased != 0; rebased &= rebased - 1 {
+		saved.WriteFloat(w, baselines[bits.TrailingZeros8(rebased)])
+	}
+}
+
+// differingLanes returns the lanes in which two blocks have other boxes. A zero's sign counts, since kernels sort by bits.
+func differingLanes[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (lanes uint8) {
+	var v V
+	for row := range 2 * len(v) {
+		x, y := a.Row(row), b.Row(row)
+		for lane := range block.Lanes {
+			if query.Bits(x[lane]) != query.Bits(y[lane]) {
+				lanes |= 1 << lane
+			}
+		}
+	}
+	return lanes
+}
+
+func saveBoxes[T broadside.Float, V broadside.Vec[T]](w *saved.Writer, b *block.Block[T, V], lanes uint8) {
+	var box broadside.Box[T, V]
+	for ; lanes != 0; lanes &= lanes - 1 {
+		b.Box(bits.TrailingZeros8(lanes), &box)
+		saved.WriteBox(w, &box)
+	}
+}
+
+// freshFat writes a fresh fat box for each item of a leaf to the same lane of a block.
+func (f *Forest[T, V]) freshFat(r block.Ref, to *block.Block[T, V]) {
+	var box, fat broadside.Box[T, V]
+	for live := f.Live(r); live != 0; live &= live - 1 {
+		lane := bits.TrailingZeros8(live)
+		f.Block(r).Box(lane, &box)
+		f.fatten.Fresh(&fat, &box, nil)
+		to.SetBox(lane, &fat)
+	}
+}
+
+// tightLanes writes the bounds of each child of r to the same lane of a block in some slab.
+func (f *Forest[T, V]) tightLanes(r block.Ref, slab []block.Block[T, V], to block.Ref) {
+	var links [2][block.Lanes]abi.Link // of inner blocks, and of leaves
+	var counts [2]int
+	for live := f.Live(r); live != 0; live &= live - 1 {
+		lane := bits.TrailingZeros8(live)
+		child := f.Block(r).Child(lane)
+		kind := query.Bit(child.IsLeaf())
+		links[kind][counts[kind]] = abi.Link{Child: child, Slot: to.Slot(lane)}
+		counts[kind]++
+	}
+	for kind, n := range counts {
+		if n > 0 {
+			dispatch.Refit(&abi.Refit{Links: links[kind][:n]}, f.enclosed(kind == 1), slab)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package layout
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/saved"
+)
+
+const strangeTrunk = "the blocks do not form cells"
+
+// eachPart visits the blocks that divide the cell in a lane, each before those below it, and the homes
+// of its buckets. It stops and returns false at what is not a cell, or once divider does.
+func (c *cells[T, V]) eachPart(s block.Slot, divider func(block.Ref) bool, bucket func(block.Slot)) bool {
+	f := c.f
+	r := f.At(s)
+	if !c.dividesCell(r) {
+		bucket(s)
+		return true
+	}
+	if !c.division.divisible(s) || !divider(r) {
+		return false
+	}
+	if f.Kind(r) == fork {
+		if c.fan < block.Lanes || f.Live(r)>>(forkChildren+1) != 0 {
+			return false
+		}
+		bucket(r.Slot(forkOwn))
+		r = f.At(r.Slot(forkChildren))
+		if r == 0 {
+			return true
+		}
+		if f.Kind(r) != forest.Trunk || !divider(r) {
+			return false
+		}
+	}
+	for digit := range c.fan {
+		if !c.eachPart(r.Slot(digit), divider, bucket) {
+			return false
+		}
+	}
+	if c.fan < block.Lanes {
+		bucket(r.Slot(c.fan))
+	}
+	return f.Live(r)>>(c.fan+1) == 0
+}
+
+// Save writes the state, as Tree.Save does.
+func (g *Grid[T, V]) Save(w *saved.Writer) {
+	g.budget.save(w)
+	bucket := func(home block.Slot) { g.saveBucket(w, home) }
+	for l := range layers {
+		bucket(l.Anchor(overflowZone))
+		g.eachPart(l.Anchor(cellZone), func(block.Ref) bool { return true }, bucket)
+	}
+}
+
+// Open undoes Save.
+func (g *Grid[T, V]) Open(in *saved.Reader) {
+	g.budget.open(in)
+	bucket := func(home block.Slot) { g.openBucket(in, home) }
+	divider := func(r block.Ref) bool {
+		g.name(r)
+		return g.f.Kind(r) != fork
+	}
+	for l := range layers {
+		overflow, root := l.Anchor(overflowZone), l.Anchor(cellZone)
+		in.Require(Size(g.f, l) == g.f.SizeAt(overflow)+g.f.SizeAt(root), strangeTrunk)
+		bucket(overflow)
+		in.Require(g.eachPart(root, divider, bucket), strangeTrunk)
+	}
+}
+
+// Save writes the state, as Tree.Save does. A cell is mostly a part of the one above it. But after
+// Expand, rounding can make the old root differ from that.
+func (l *Loose[T, V]) Save(w *saved.Writer) {
+	l.budget.save(w)
+	divider := func(r block.Ref) bool {
+		var part looseCell[T, V]
+		l.cellAt(l.f.Parent(r), &part)
+		cell := &l.divided[r.Index()].box
+		odd := !forest.Same(cell, &part.box)
+		w.Bool(odd)
+		if odd {
+			saved.WriteBox(w, cell)
+		}
+		return true
+	}
+	l.eachPart(Dynamic.Anchor(0), divider, func(home block.Slot) { l.saveBucket(w, home) })
+}
+
+// Open undoes Save.
+func (l *Loose[T, V]) Open(in *saved.Reader) {
+	l.budget.open(in)
+	l.reserve()
+	divider := func(r block.Ref) bool {
+		l.name(r)
+		if !in.Bool() {
+			return true
+		}
+		cell := &l.divided[r.Index()].box
+		saved.ReadBox(in, cell)
+		return block.Storable(cell) && query.FiniteVec[T](&cell.Min) && query.FiniteVec[T](&cell.Max)
+	}
+	root := Dynamic.Anchor(0)
+	in.Require(l.f.SizeAt(root) == l.f.Len, strangeTrunk)
+	in.Require(l.eachPart(root, divider, func(home block.Slot) { l.openBucket(in, home) }), strangeTrunk)
+}
+
+// LoadShallow is Load for options that may be hostile. Two items on one spot can take a block on every
+// level, so a cell splits only if it has more items than there are levels. Later edits split the others.
+func (l *Loose[T, V]) LoadShallow(items []broadside.Item[T, V], greatest int32) {
+	maxItems := l.maxItems
+	l.maxItems = max(maxItems, int(l.world.levels))
+	l.Load(items, greatest)
+	l.maxItems = maxItems
+}

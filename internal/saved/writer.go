@@ -1,0 +1,98 @@
+package saved
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// Writer appends a file to a slice: Begin, the contents, EndContents, the arrangement, and Finish.
+type Writer struct {
+	data  []byte
+	start int // of the file
+	space Space
+}
+
+// Begin starts a file after dst, with room for about size bytes in its two parts.
+func Begin(dst []byte, kind Kind, space Space, size int) Writer {
+	w := Writer{data: dst, start: len(dst), space: space}
+	if need := len(dst) + headerSize + size; need > cap(dst) {
+		// Unlike append, make need not clear memory that is fresh from the system.
+		w.data = append(make([]byte, 0, max(need, cap(dst)+cap(dst)/4)), dst...)
+	}
+	header := w.Extend(headerSize)
+	copy(header, magic)
+	order.PutUint16(header[atFormat:], Format)
+	order.PutUint16(header[atArrangement:], Arrangement)
+	header[atKind] = byte(kind)
+	header[atDims] = byte(space.Dims)
+	header[atWidth] = byte(space.Width)
+	return w
+}
+
+// EndContents starts the arrangement.
+func (w *Writer) EndContents() {
+	file := w.data[w.start:]
+	order.PutUint64(file[atContents:], uint64(len(file)-headerSize))
+}
+
+// Finish returns the slice with the whole file. It pads that until its File.Room covers some blocks.
+func (w *Writer) Finish(blocks int) []byte {
+	if short := w.start + blocks*w.space.ItemSize() - len(w.data); short > 0 {
+		clear(w.Extend(short))
+	}
+	Seal(w.data[w.start:])
+	return w.data
+}
+
+// Extend appends n bytes that hold anything, for the caller to fill before the next write.
+func (w *Writer) Extend(n int) []byte {
+	from := len(w.data)
+	if n > cap(w.data)-from {
+		w.data = append(w.data, make([]byte, n)...)
+	}
+	w.data = w.data[:from+n]
+	return w.data[from:]
+}
+
+// Byte appends one.
+func (w *Writer) Byte(b uint8) { w.data = append(w.data, b) }
+
+// Bool appends 0 or 1.
+func (w *Writer) Bool(b bool) { w.Byte(uint8(query.Bit(b))) }
+
+// Uint32 appends four bytes.
+func (w *Writer) Uint32(x uint32) { w.data = order.AppendUint32(w.data, x) }
+
+// Int64 appends eight bytes.
+func (w *Writer) Int64(x int) { w.data = order.AppendUint64(w.data, uint64(x)) }
+
+// Varint appends a number in as few bytes as it needs.
+func (w *Writer) Varint(x int) { w.data = binary.AppendVarint(w.data, int64(x)) }
+
+// Float64 appends eight bytes.
+func (w *Writer) Float64(x float64) { w.data = order.AppendUint64(w.data, math.Float64bits(x)) }
+
+// WriteFloat appends a number as wide as a coordinate.
+func WriteFloat[T broadside.Float](w *Writer, x T) {
+	if query.Wide[T]() {
+		w.Float64(float64(x))
+	} else {
+		w.Uint32(math.Float32bits(float32(x)))
+	}
+}
+
+// WriteVec appends each coordinate.
+func WriteVec[T broadside.Float, V broadside.Vec[T]](w *Writer, v *V) {
+	for k := range len(*v) {
+		WriteFloat(w, (*v)[k])
+	}
+}
+
+// WriteBox appends both corners.
+func WriteBox[T broadside.Float, V broadside.Vec[T]](w *Writer, b *broadside.Box[T, V]) {
+	WriteVec[T](w, &b.Min)
+	WriteVec[T](w, &b.Max)
+}
