@@ -1,8 +1,6 @@
 package layout
 
 import (
-	"math"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
@@ -84,36 +82,20 @@ func (p *partitions[T, V]) eachChunk(id regionID, visit func(*region[T, V])) {
 func (p *partitions[T, V]) owner(top regionID, box *broadside.Box[T, V]) *region[T, V] {
 	var center V
 	build.Center(&center, box)
-	x, y, z := rankOf(center[0]), rankOf(center[1]), rankOf(center[len(center)-1])
 	regions := p.regions
 	r := &regions[top]
 	for !r.isChunk() {
-		at := x
-		if r.axis == 1 {
-			at = y
-		}
-		if len(center) == 3 && r.axis == 2 {
-			at = z
-		}
+		var at T
 		if r.bySide() {
-			at = rankOf(build.Measure(box, int(r.axis)))
+			at = build.Measure(box, int(r.axis))
+		} else {
+			at = center[r.axis]
 		}
 		// Which part comes next cannot be predicted, so there is no branch on it.
 		below, above := r.parts[0], r.parts[1]
-		r = &regions[below^(below^above)&-regionID(query.Bit(at > rankOf(r.plane)))]
+		r = &regions[below^(below^above)&-regionID(query.Bit(at > r.plane))]
 	}
 	return r
-}
-
-// rankOf returns an integer that is ordered as x is. Each step of a descent waits for a comparison,
-// and one of floats takes several times as long.
-func rankOf[T broadside.Float](x T) int64 {
-	bits := query.Bits(x)
-	if !query.Wide[T]() {
-		bits <<= 32
-	}
-	sign := int64(bits) >> 63
-	return int64(bits&math.MaxInt64) ^ sign - sign
 }
 
 // sideOf returns which part of its parent a region is.
