@@ -12,9 +12,11 @@ import (
 
 const (
 	// maxSorted is the largest k for which keeping a sorted list beats sorting a pool.
-	maxSorted = 20
+	maxSorted = 32
 	// maxTies is how many ties, beyond one for each neighbour, a search takes before it goes best first.
 	maxTies = 12
+	// mostPooled is how many times k a pool may grow to, before it is cut back and gets finer bins.
+	mostPooled = 4
 )
 
 // nearest returns the k nearest items in order. best must be zero, and have k+2 places: the kernel
@@ -74,7 +76,7 @@ func nearestAmongTies[T broadside.Float, V broadside.Vec[T]](
 }
 
 // manyNearest is nearest for any k, in time that is about linear in it. It pools items unsorted, and
-// each time that it has twice too many, it keeps the k nearest and searches no farther than those.
+// searches no farther than a histogram of them says that it must.
 // The result lies in the scratch.
 func manyNearest[T broadside.Float, V broadside.Vec[T]](large *scratch, t *block.Tree[T, V], q *query.Params[T, V], k int) []abi.Candidate {
 	if large.frames == nil {
@@ -84,9 +86,11 @@ func manyNearest[T broadside.Float, V broadside.Vec[T]](large *scratch, t *block
 	s.Stack = large.frames[:min(sizes.frames, len(large.frames))]
 	s.Next = t.Root
 	bound := query.Bits(query.Inf[T]())
+	large.ranker.reset()
 	for !s.Done {
-		// A query may have far fewer than k matches, so the pool grows only as it fills.
-		s.Pool = min(2*k, 2*s.Found+sizes.heap)
+		// The first k that come give too loose a bound to be worth bins, so the first tally waits for more.
+		// A query may have far fewer matches, so the pool grows only as it fills.
+		s.Pool = min(max(k+k/2, s.Found+k/4), 2*s.Found+sizes.heap)
 		s.K = s.Pool + block.Lanes
 		s.Best = large.candidates(s.K + 1)
 		s.Best[s.K].Dist = bound
@@ -95,17 +99,21 @@ func manyNearest[T broadside.Float, V broadside.Vec[T]](large *scratch, t *block
 		if s.Depth == len(s.Stack) {
 			s.Stack = large.deepen(s.Stack)
 		}
-		if s.Found < 2*k || s.Done {
+		if s.Found < k+k/2 || s.Done {
 			continue
 		}
-		kept := keepNearest[T](large, s.Best[1:s.Found+1], k, false)
-		if kept[k-1].Dist == bound {
-			return nearestAmongTies(kept, t, q, bound)
+		pool := s.Best[1 : s.Found+1]
+		bound = tally[T](&large.ranker, pool, k)
+		if s.Found < mostPooled*k {
+			continue
 		}
-		bound = kept[k-1].Dist
-		s.Found = k
+		s.Found = copy(pool, keepNearest[T](&large.ranker, pool, k))
+		if pool[k-1].Dist == bound {
+			return nearestAmongTies(pool[:k], t, q, bound)
+		}
+		bound = pool[k-1].Dist
 	}
-	return keepNearest[T](large, s.Best[1:s.Found+1], k, true)
+	return keepNearest[T](&large.ranker, s.Best[1:s.Found+1], k)
 }
 
 func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c abi.Candidate) {
@@ -132,8 +140,10 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 	}
 	dst = slices.Grow(dst, len(best))[:len(dst)+len(best)]
 	hits := dst[len(dst)-len(best):]
-	for i, c := range best {
-		hitOf(&hits[i], t, q.Kind, c)
+	clear(hits)
+	for i, c := range best { // hitOf, without the cost of its call
+		t.Item(block.Slot(c.Tag), &hits[i].Item)
+		setDistance(&hits[i], q.Kind, query.FromBits[T](c.Dist))
 	}
 	large.release()
 	return dst
