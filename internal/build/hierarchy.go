@@ -59,7 +59,7 @@ func (h *Hierarchy[T, V]) grow(s *splitter[T, V], from, n, depth int) (box hull[
 		for i := range shapes {
 			box.extend(&shapes[i].hull)
 		}
-		area := s.area(&box)
+		area := box.area(s.pad)
 		for i := range cost {
 			cost[i] = area
 		}
@@ -73,7 +73,7 @@ func (h *Hierarchy[T, V]) grow(s *splitter[T, V], from, n, depth int) (box hull[
 	parent := &h.nodes[id]
 	parent.axis = uint8(axis)
 	parent.second = second
-	return box, parent.collapse(s.area(&box), &firstCost, &secondCost)
+	return box, parent.collapse(box.area(s.pad), &firstCost, &secondCost)
 }
 
 // collapse chooses how a node's parts share lanes, by the recurrence of Ylitie, Karras and Laine (2017):

@@ -38,14 +38,14 @@ func (h *hull[T, V]) extend(o *hull[T, V]) {
 //	in 3D  x*y + y*z + z*x
 //
 // Each side is padded, which stands for the size of a query and tells flat boxes apart.
-func (s *splitter[T, V]) area(h *hull[T, V]) float64 {
+func (h *hull[T, V]) area(pad float64) float64 {
 	last := len(h.low) - 1
-	x := s.pad - float64(h.low[0]+h.negatedHigh[0])
-	y := s.pad - float64(h.low[1]+h.negatedHigh[1])
+	x := pad - float64(h.low[0]+h.negatedHigh[0])
+	y := pad - float64(h.low[1]+h.negatedHigh[1])
 	if last == 1 {
 		return float64(x * y)
 	}
-	z := s.pad - float64(h.low[last]+h.negatedHigh[last])
+	z := pad - float64(h.low[last]+h.negatedHigh[last])
 	return float64(x*y) + float64((x+y)*z)
 }
 
@@ -95,12 +95,19 @@ func newSplitter[T query.Float, V query.Vec[T]](items []broadside.Item[T, V], pi
 	if endless {
 		s.confine(&finite, span)
 	}
-	// In 2D the pad is the spacing of the items: area alone suits only points, and the perimeter only rays.
-	s.pad = float64(float64(span) / math.Sqrt(float64(n)))
-	if len(finite.low) == 3 {
-		s.pad = float64(s.pad / 16)
-	}
+	s.pad = padFor[T, V](span, n)
 	return s
+}
+
+// padFor returns the pad for n shapes that are spread over a span. In 2D it is their spacing: area alone
+// suits only points, and the perimeter only rays.
+func padFor[T query.Float, V query.Vec[T]](span T, n int) float64 {
+	var v V
+	spacing := float64(float64(span) / math.Sqrt(float64(n)))
+	if len(v) == 3 {
+		return float64(spacing / 16)
+	}
+	return spacing
 }
 
 // confine brings every face to within a margin of a hull.

@@ -9,9 +9,7 @@ import (
 )
 
 const (
-	maxBins = 16
-	// sampled is about the most shapes that the choice of one cut looks at.
-	sampled = 512
+	maxBins = 32
 	// Sides are worth binning on an axis where they differ by longSide of the range of the centres.
 	longSide = 0.5
 	// Below maxDepth cuts are at the median, which bounds the depth and the time of a build.
@@ -21,7 +19,7 @@ const (
 // splitter cuts runs of shapes by the binned surface area heuristic.
 type splitter[T query.Float, V query.Vec[T]] struct {
 	shapes []shape[T, V]
-	pad    float64 // see area
+	pad    float64 // for the areas of blocks
 	bins   [maxBins]bin[T, V]
 }
 
@@ -55,11 +53,7 @@ func (s *splitter[T, V]) split(shapes []shape[T, V], depth int) (axis, first int
 	if depth > maxDepth {
 		return sortAcross(shapes), evenCut(len(shapes))
 	}
-	stride := max(len(shapes)/sampled, 1)
-	best := s.choose(shapes, stride)
-	if best.first == 0 && stride > 1 {
-		best = s.choose(shapes, 1)
-	}
+	best := s.choose(shapes)
 	if best.first == 0 { // the shapes are all alike
 		return 0, evenCut(len(shapes))
 	}
@@ -83,7 +77,7 @@ func evenCut(n int) int { return (n/2 + lanes - 1) / lanes * lanes }
 func sortAcross[T query.Float, V query.Vec[T]](shapes []shape[T, V]) (axis int) {
 	var widest T
 	for k := range len(shapes[0].low) {
-		if centers, _ := ranges(shapes, 1, k); centers[1]-centers[0] > widest {
+		if centers, _ := ranges(shapes, k); centers[1]-centers[0] > widest {
 			axis = k
 			widest = centers[1] - centers[0]
 		}
@@ -94,32 +88,40 @@ func sortAcross[T query.Float, V query.Vec[T]](shapes []shape[T, V]) (axis int) 
 	return axis
 }
 
-// choose finds the best cut of every stride-th shape.
-func (s *splitter[T, V]) choose(shapes []shape[T, V], stride int) choice[T] {
+// choose finds the best cut. It takes no sample, which would miss the few huge shapes that matter most.
+func (s *splitter[T, V]) choose(shapes []shape[T, V]) choice[T] {
+	dims := len(shapes[0].low)
+	var centers, sides [3][2]T
+	var span T
+	for k := range dims {
+		centers[k], sides[k] = ranges(shapes, k)
+		span = max(span, (centers[k][1]-centers[k][0])/2)
+	}
+	pad := padFor[T, V](span, len(shapes)) // of this run alone, so that an outlier elsewhere does not blur it
+
 	best := choice[T]{cost: math.Inf(1)}
-	bins := min(4+len(shapes)/4, maxBins)
+	bins := s.bins[:min(4+len(shapes)/8, maxBins)]
 	try := func(k int, sign, least, most T) {
-		b := binning[T]{k: k, sign: sign, least: least, scale: (T(bins) - 0.01) / (most - least)}
+		b := binning[T]{k: k, sign: sign, least: least, scale: (T(len(bins)) - 0.01) / (most - least)}
 		if query.Finite(b.scale) {
-			s.fill(s.bins[:bins], &b, shapes, stride)
-			s.sweep(&best, s.bins[:bins], &b, stride)
+			fillBins(bins, &b, shapes)
+			sweep(&best, bins, &b, pad)
 		}
 	}
-	for k := range len(shapes[0].low) {
-		centers, sides := ranges(shapes, stride, k)
-		try(k, 1, centers[0], centers[1])
-		if sides[1]-sides[0] > longSide*(centers[1]-centers[0]) {
-			try(k, -1, sides[0], sides[1])
+	for k := range dims {
+		try(k, 1, centers[k][0], centers[k][1])
+		if sides[k][1]-sides[k][0] > longSide*(centers[k][1]-centers[k][0]) {
+			try(k, -1, sides[k][0], sides[k][1])
 		}
 	}
 	return best
 }
 
 // ranges returns the least and the greatest of twice the centres on an axis, and of the sides.
-func ranges[T query.Float, V query.Vec[T]](shapes []shape[T, V], stride, k int) (centers, sides [2]T) {
+func ranges[T query.Float, V query.Vec[T]](shapes []shape[T, V], k int) (centers, sides [2]T) {
 	inf := query.Inf[T]()
 	leastCenter, negatedCenter, leastSide, negatedSide := inf, inf, inf, inf
-	for i := 0; i < len(shapes); i += stride {
+	for i := range shapes {
 		low, negatedHigh := shapes[i].low[k], shapes[i].negatedHigh[k]
 		leastCenter = min(leastCenter, low-negatedHigh)
 		negatedCenter = min(negatedCenter, negatedHigh-low)
@@ -129,13 +131,13 @@ func ranges[T query.Float, V query.Vec[T]](shapes []shape[T, V], stride, k int) 
 	return [2]T{leastCenter, -negatedCenter}, [2]T{leastSide, -negatedSide}
 }
 
-func (s *splitter[T, V]) fill(bins []bin[T, V], b *binning[T], shapes []shape[T, V], stride int) {
+func fillBins[T query.Float, V query.Vec[T]](bins []bin[T, V], b *binning[T], shapes []shape[T, V]) {
 	empty := bin[T, V]{hull: emptyHull[T, V]()}
 	for i := range bins {
 		bins[i] = empty
 	}
 	k := b.k
-	for i := 0; i < len(shapes); i += stride {
+	for i := range shapes {
 		next := &shapes[i].hull
 		into := &bins[int(b.position(next.low[k], next.negatedHigh[k]))]
 		into.extend(next)
@@ -146,9 +148,9 @@ func (s *splitter[T, V]) fill(bins []bin[T, V], b *binning[T], shapes []shape[T,
 // sweep tries the cut after each bin. A part costs its area for each leaf that it needs:
 //
 //	cost = area(first) * ceil(first's count / 8) + area(second) * ceil(second's count / 8)
-func (s *splitter[T, V]) sweep(best *choice[T], bins []bin[T, V], b *binning[T], stride int) {
+func sweep[T query.Float, V query.Vec[T]](best *choice[T], bins []bin[T, V], b *binning[T], pad float64) {
 	costOf := func(part *bin[T, V]) float64 {
-		return float64(s.area(&part.hull) * float64((part.count*stride+lanes-1)/lanes))
+		return float64(part.area(pad) * float64((part.count+lanes-1)/lanes))
 	}
 	var seconds [maxBins]float64
 	part := bin[T, V]{hull: emptyHull[T, V]()}

@@ -7,6 +7,7 @@ import (
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/query"
 )
 
 // Optimize rebuilds a layout, with each bucket by the surface area heuristic.
@@ -24,6 +25,18 @@ func Optimize[T broadside.Float, V broadside.Vec[T]](l Layout[T, V]) {
 }
 
 func (b *buckets[T, V]) allBuckets() *buckets[T, V] { return b }
+
+// arrangeAsOne puts all finite boxes in the first class. The heuristic keeps large ones near the root by
+// itself, and a ray then has one tree to descend. They leave as strays if their chunks are ever renewed.
+func (t *Tree[T, V]) arrangeAsOne(b *forest.Builder[T, V], l Layer) {
+	t.sortIntoClasses(b, l, func(block.Slot, []uint32) {}) // draws the limits, for later edits
+	groups := b.Group(b.Picks(), func(pick uint32) int { return query.Bit(exceeds(&b.Items[pick].Box, query.Largest[T]())) })
+	for endless, class := range [2]int{0, classes - 1} {
+		if picks := groups[endless]; len(picks) > 0 {
+			t.build(b, homeOf(l, class), picks)
+		}
+	}
+}
 
 // optimizer builds one bucket. The largest blocks that fit are the roots of its chunks, and the cuts
 // above those are its partition.

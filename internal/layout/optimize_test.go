@@ -3,6 +3,7 @@ package layout
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -52,6 +53,23 @@ func TestOptimizePartsLongBoxesByDirection(t *testing.T) {
 		tree.Insert(id, &boxes[id], 1, Dynamic)
 	}
 	require.NoError(t, tree.Validate())
+}
+
+func TestOptimizeKeepsHugeAndFarBoxesFromTheOthers(t *testing.T) {
+	c := newCrowd[vec2](20_000, 0)
+	alone := loadedTree(c.boxes)
+	Optimize(alone)
+	usual := visits(alone.f, c.boxes)
+	for name, odd := range map[string]broadside.Box2[float32]{
+		"ground": broadside.BoxAt2(vec2{c.side / 2, c.side / 2}, vec2{c.side, c.side}),
+		"vast":   broadside.BoxAt2(vec2{}, vec2{1e30, 1e30}),
+		"far":    broadside.BoxAt2(vec2{1e30, 0}, vec2{1, 1}),
+	} {
+		tree := loadedTree(append(slices.Clone(c.boxes), odd))
+		Optimize(tree)
+		require.NoError(t, tree.Validate(), name)
+		require.Less(t, visits(tree.f, c.boxes), usual*3/2, name)
+	}
 }
 
 func TestUpkeepLeavesOptimizedChunksAlone(t *testing.T) {

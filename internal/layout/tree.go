@@ -140,6 +140,10 @@ func (t *Tree[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
 
 // arrange sorts items into classes, and builds an empty layer from them.
 func (t *Tree[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
+	if t.optimizing {
+		t.arrangeAsOne(b, l)
+		return
+	}
 	t.sortIntoClasses(b, l, func(home block.Slot, picks []uint32) { t.build(b, home, picks) })
 }
 
