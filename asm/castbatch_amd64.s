@@ -315,16 +315,16 @@ TEXT ·castBatch2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ qs+16(FP), DX
-	MOVQ 25664(AX), BX                   // CastBatch.Head
-	MOVQ 25672(AX), SI                   // CastBatch.Tail
+	MOVQ 12832(AX), BX                   // CastBatch.Head
+	MOVQ 12840(AX), SI                   // CastBatch.Tail
 
 open:
 	// Open a block for the member whose turn it is, if that has room.
 	CMPQ BX, SI
 	JEQ items
 	MOVQ BX, DI
-	ANDQ $+63, DI
-	MOVBLZX 25600(AX)(DI*1), DI          // CastBatch.AtBlock[i]
+	ANDQ $+31, DI
+	MOVBLZX 12800(AX)(DI*1), DI          // CastBatch.AtBlock[i]
 	IMUL3Q $+400, DI, R8
 	ADDQ AX, R8
 	MOVQ 368(R8), R9                     // Cast.Key
@@ -473,11 +473,11 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADDQ $+1, BX
-	MOVQ 25744(AX), R10                  // CastBatch.N
+	MOVQ 12880(AX), R10                  // CastBatch.N
 	MOVQ SI, R11
-	ANDQ $+63, R11
-	MOVB DI, 25600(AX)(R11*1)            // CastBatch.AtBlock[i]
-	MOVB DI, 25680(AX)(R10*1)            // CastBatch.AtItem[i]
+	ANDQ $+31, R11
+	MOVB DI, 12800(AX)(R11*1)            // CastBatch.AtBlock[i]
+	MOVB DI, 12848(AX)(R10*1)            // CastBatch.AtItem[i]
 	MOVQ R9, DI
 	SUBQ 376(R8), DI                     // Cast.Cut
 	SUBQ $+1, DI
@@ -488,20 +488,20 @@ open:
 	CMOVQEQ R8, DI
 	SUBQ DI, SI
 	ADDQ DI, R10
-	MOVQ R10, 25744(AX)                  // CastBatch.N
+	MOVQ R10, 12880(AX)                  // CastBatch.N
 	JMP open
 
 items:
 	// Record where to resume.
-	MOVQ BX, 25664(AX)                   // CastBatch.Head
-	MOVQ SI, 25672(AX)                   // CastBatch.Tail
+	MOVQ BX, 12832(AX)                   // CastBatch.Head
+	MOVQ SI, 12840(AX)                   // CastBatch.Tail
 	MOVQ $+0, BX
 
 item:
 	// Report the next item of each member that is at one.
-	CMPQ BX, 25744(AX)                   // CastBatch.N
+	CMPQ BX, 12880(AX)                   // CastBatch.N
 	JEQ done
-	MOVBLZX 25680(AX)(BX*1), SI          // CastBatch.AtItem[i]
+	MOVBLZX 12848(AX)(BX*1), SI          // CastBatch.AtItem[i]
 	IMUL3Q $+400, SI, DI
 	ADDQ AX, DI
 	MOVQ 368(DI), R8                     // Cast.Key
@@ -592,16 +592,16 @@ TEXT ·castBatch3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ qs+16(FP), DX
-	MOVQ 25664(AX), BX                   // CastBatch.Head
-	MOVQ 25672(AX), SI                   // CastBatch.Tail
+	MOVQ 12832(AX), BX                   // CastBatch.Head
+	MOVQ 12840(AX), SI                   // CastBatch.Tail
 
 open:
 	// Open a block for the member whose turn it is, if that has room.
 	CMPQ BX, SI
 	JEQ items
 	MOVQ BX, DI
-	ANDQ $+63, DI
-	MOVBLZX 25600(AX)(DI*1), DI          // CastBatch.AtBlock[i]
+	ANDQ $+31, DI
+	MOVBLZX 12800(AX)(DI*1), DI          // CastBatch.AtBlock[i]
 	IMUL3Q $+400, DI, R8
 	ADDQ AX, R8
 	MOVQ 368(R8), R9                     // Cast.Key
@@ -765,11 +765,11 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADDQ $+1, BX
-	MOVQ 25744(AX), R10                  // CastBatch.N
+	MOVQ 12880(AX), R10                  // CastBatch.N
 	MOVQ SI, R11
-	ANDQ $+63, R11
-	MOVB DI, 25600(AX)(R11*1)            // CastBatch.AtBlock[i]
-	MOVB DI, 25680(AX)(R10*1)            // CastBatch.AtItem[i]
+	ANDQ $+31, R11
+	MOVB DI, 12800(AX)(R11*1)            // CastBatch.AtBlock[i]
+	MOVB DI, 12848(AX)(R10*1)            // CastBatch.AtItem[i]
 	MOVQ R9, DI
 	SUBQ 376(R8), DI                     // Cast.Cut
 	SUBQ $+1, DI
@@ -780,20 +780,20 @@ open:
 	CMOVQEQ R8, DI
 	SUBQ DI, SI
 	ADDQ DI, R10
-	MOVQ R10, 25744(AX)                  // CastBatch.N
+	MOVQ R10, 12880(AX)                  // CastBatch.N
 	JMP open
 
 items:
 	// Record where to resume.
-	MOVQ BX, 25664(AX)                   // CastBatch.Head
-	MOVQ SI, 25672(AX)                   // CastBatch.Tail
+	MOVQ BX, 12832(AX)                   // CastBatch.Head
+	MOVQ SI, 12840(AX)                   // CastBatch.Tail
 	MOVQ $+0, BX
 
 item:
 	// Report the next item of each member that is at one.
-	CMPQ BX, 25744(AX)                   // CastBatch.N
+	CMPQ BX, 12880(AX)                   // CastBatch.N
 	JEQ done
-	MOVBLZX 25680(AX)(BX*1), SI          // CastBatch.AtItem[i]
+	MOVBLZX 12848(AX)(BX*1), SI          // CastBatch.AtItem[i]
 	IMUL3Q $+400, SI, DI
 	ADDQ AX, DI
 	MOVQ 368(DI), R8                     // Cast.Key
@@ -892,16 +892,16 @@ TEXT ·castBatch2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ qs+16(FP), DX
-	MOVQ 25664(AX), BX                   // CastBatch.Head
-	MOVQ 25672(AX), SI                   // CastBatch.Tail
+	MOVQ 12832(AX), BX                   // CastBatch.Head
+	MOVQ 12840(AX), SI                   // CastBatch.Tail
 
 open:
 	// Open a block for the member whose turn it is, if that has room.
 	CMPQ BX, SI
 	JEQ items
 	MOVQ BX, DI
-	ANDQ $+63, DI
-	MOVBLZX 25600(AX)(DI*1), DI          // CastBatch.AtBlock[i]
+	ANDQ $+31, DI
+	MOVBLZX 12800(AX)(DI*1), DI          // CastBatch.AtBlock[i]
 	IMUL3Q $+400, DI, R8
 	ADDQ AX, R8
 	MOVQ 368(R8), R9                     // Cast.Key
@@ -1076,11 +1076,11 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADDQ $+1, BX
-	MOVQ 25744(AX), R10                  // CastBatch.N
+	MOVQ 12880(AX), R10                  // CastBatch.N
 	MOVQ SI, R11
-	ANDQ $+63, R11
-	MOVB DI, 25600(AX)(R11*1)            // CastBatch.AtBlock[i]
-	MOVB DI, 25680(AX)(R10*1)            // CastBatch.AtItem[i]
+	ANDQ $+31, R11
+	MOVB DI, 12800(AX)(R11*1)            // CastBatch.AtBlock[i]
+	MOVB DI, 12848(AX)(R10*1)            // CastBatch.AtItem[i]
 	MOVQ R9, DI
 	SUBQ 376(R8), DI                     // Cast.Cut
 	SUBQ $+1, DI
@@ -1091,20 +1091,20 @@ open:
 	CMOVQEQ R8, DI
 	SUBQ DI, SI
 	ADDQ DI, R10
-	MOVQ R10, 25744(AX)                  // CastBatch.N
+	MOVQ R10, 12880(AX)                  // CastBatch.N
 	JMP open
 
 items:
 	// Record where to resume.
-	MOVQ BX, 25664(AX)                   // CastBatch.Head
-	MOVQ SI, 25672(AX)                   // CastBatch.Tail
+	MOVQ BX, 12832(AX)                   // CastBatch.Head
+	MOVQ SI, 12840(AX)                   // CastBatch.Tail
 	MOVQ $+0, BX
 
 item:
 	// Report the next item of each member that is at one.
-	CMPQ BX, 25744(AX)                   // CastBatch.N
+	CMPQ BX, 12880(AX)                   // CastBatch.N
 	JEQ done
-	MOVBLZX 25680(AX)(BX*1), SI          // CastBatch.AtItem[i]
+	MOVBLZX 12848(AX)(BX*1), SI          // CastBatch.AtItem[i]
 	IMUL3Q $+400, SI, DI
 	ADDQ AX, DI
 	MOVQ 368(DI), R8                     // Cast.Key
@@ -1195,16 +1195,16 @@ TEXT ·castBatch3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
 	MOVQ qs+16(FP), DX
-	MOVQ 25664(AX), BX                   // CastBatch.Head
-	MOVQ 25672(AX), SI                   // CastBatch.Tail
+	MOVQ 12832(AX), BX                   // CastBatch.Head
+	MOVQ 12840(AX), SI                   // CastBatch.Tail
 
 open:
 	// Open a block for the member whose turn it is, if that has room.
 	CMPQ BX, SI
 	JEQ items
 	MOVQ BX, DI
-	ANDQ $+63, DI
-	MOVBLZX 25600(AX)(DI*1), DI          // CastBatch.AtBlock[i]
+	ANDQ $+31, DI
+	MOVBLZX 12800(AX)(DI*1), DI          // CastBatch.AtBlock[i]
 	IMUL3Q $+400, DI, R8
 	ADDQ AX, R8
 	MOVQ 368(R8), R9                     // Cast.Key
@@ -1404,11 +1404,11 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADDQ $+1, BX
-	MOVQ 25744(AX), R10                  // CastBatch.N
+	MOVQ 12880(AX), R10                  // CastBatch.N
 	MOVQ SI, R11
-	ANDQ $+63, R11
-	MOVB DI, 25600(AX)(R11*1)            // CastBatch.AtBlock[i]
-	MOVB DI, 25680(AX)(R10*1)            // CastBatch.AtItem[i]
+	ANDQ $+31, R11
+	MOVB DI, 12800(AX)(R11*1)            // CastBatch.AtBlock[i]
+	MOVB DI, 12848(AX)(R10*1)            // CastBatch.AtItem[i]
 	MOVQ R9, DI
 	SUBQ 376(R8), DI                     // Cast.Cut
 	SUBQ $+1, DI
@@ -1419,20 +1419,20 @@ open:
 	CMOVQEQ R8, DI
 	SUBQ DI, SI
 	ADDQ DI, R10
-	MOVQ R10, 25744(AX)                  // CastBatch.N
+	MOVQ R10, 12880(AX)                  // CastBatch.N
 	JMP open
 
 items:
 	// Record where to resume.
-	MOVQ BX, 25664(AX)                   // CastBatch.Head
-	MOVQ SI, 25672(AX)                   // CastBatch.Tail
+	MOVQ BX, 12832(AX)                   // CastBatch.Head
+	MOVQ SI, 12840(AX)                   // CastBatch.Tail
 	MOVQ $+0, BX
 
 item:
 	// Report the next item of each member that is at one.
-	CMPQ BX, 25744(AX)                   // CastBatch.N
+	CMPQ BX, 12880(AX)                   // CastBatch.N
 	JEQ done
-	MOVBLZX 25680(AX)(BX*1), SI          // CastBatch.AtItem[i]
+	MOVBLZX 12848(AX)(BX*1), SI          // CastBatch.AtItem[i]
 	IMUL3Q $+400, SI, DI
 	ADDQ AX, DI
 	MOVQ 368(DI), R8                     // Cast.Key

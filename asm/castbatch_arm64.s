@@ -1117,16 +1117,16 @@ TEXT ·castBatch2F32NEON(SB), NOSPLIT, $0-24
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD qs+16(FP), R2
-	MOVD 25664(R0), R3                   // CastBatch.Head
-	MOVD 25672(R0), R4                   // CastBatch.Tail
+	MOVD 12832(R0), R3                   // CastBatch.Head
+	MOVD 12840(R0), R4                   // CastBatch.Tail
 
 open:
 	// Open a block for the member whose turn it is, if that has room.
 	CMP R4, R3
 	BEQ items
-	AND $63, R3, R5
+	AND $31, R3, R5
 	ADD R5<<0, R0, R5
-	MOVBU 25600(R5), R5                  // CastBatch.AtBlock[i]
+	MOVBU 12800(R5), R5                  // CastBatch.AtBlock[i]
 	MADD R6, R0, R5, R10
 	MOVD 368(R10), R11                   // Cast.Key
 	MOVWU 384(R10), R12                  // Cast.Next
@@ -1348,12 +1348,12 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADD $1, R3, R3
-	MOVD 25744(R0), R12                  // CastBatch.N
-	AND $63, R4, R13
+	MOVD 12880(R0), R12                  // CastBatch.N
+	AND $31, R4, R13
 	ADD R13<<0, R0, R13
-	MOVB R5, 25600(R13)                  // CastBatch.AtBlock[i]
+	MOVB R5, 12800(R13)                  // CastBatch.AtBlock[i]
 	ADD R12<<0, R0, R13
-	MOVB R5, 25680(R13)                  // CastBatch.AtItem[i]
+	MOVB R5, 12848(R13)                  // CastBatch.AtItem[i]
 	MOVD 376(R10), R5                    // Cast.Cut
 	SUB R5, R11, R5
 	SUB $1, R5, R5
@@ -1364,22 +1364,22 @@ open:
 	CSEL EQ, R10, R5, R5
 	SUB R5, R4, R4
 	ADD R5, R12, R12
-	MOVD R12, 25744(R0)                  // CastBatch.N
+	MOVD R12, 12880(R0)                  // CastBatch.N
 	B open
 
 items:
 	// Record where to resume.
-	MOVD R3, 25664(R0)                   // CastBatch.Head
-	MOVD R4, 25672(R0)                   // CastBatch.Tail
+	MOVD R3, 12832(R0)                   // CastBatch.Head
+	MOVD R4, 12840(R0)                   // CastBatch.Tail
 	MOVD $0, R3
 
 item:
 	// Report the next item of each member that is at one.
-	MOVD 25744(R0), R4                   // CastBatch.N
+	MOVD 12880(R0), R4                   // CastBatch.N
 	CMP R4, R3
 	BEQ done
 	ADD R3<<0, R0, R4
-	MOVBU 25680(R4), R4                  // CastBatch.AtItem[i]
+	MOVBU 12848(R4), R4                  // CastBatch.AtItem[i]
 	MADD R6, R0, R4, R5
 	MOVD 368(R5), R8                     // Cast.Key
 	MOVWU 384(R5), R9                    // Cast.Next
@@ -1513,16 +1513,16 @@ TEXT ·castBatch3F32NEON(SB), NOSPLIT, $0-24
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD qs+16(FP), R2
-	MOVD 25664(R0), R3                   // CastBatch.Head
-	MOVD 25672(R0), R4                   // CastBatch.Tail
+	MOVD 12832(R0), R3                   // CastBatch.Head
+	MOVD 12840(R0), R4                   // CastBatch.Tail
 
 open:
 	// Open a block for the member whose turn it is, if that has room.
 	CMP R4, R3
 	BEQ items
-	AND $63, R3, R5
+	AND $31, R3, R5
 	ADD R5<<0, R0, R5
-	MOVBU 25600(R5), R5                  // CastBatch.AtBlock[i]
+	MOVBU 12800(R5), R5                  // CastBatch.AtBlock[i]
 	MADD R6, R0, R5, R10
 	MOVD 368(R10), R11                   // Cast.Key
 	MOVWU 384(R10), R12                  // Cast.Next
@@ -1775,12 +1775,12 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADD $1, R3, R3
-	MOVD 25744(R0), R12                  // CastBatch.N
-	AND $63, R4, R13
+	MOVD 12880(R0), R12                  // CastBatch.N
+	AND $31, R4, R13
 	ADD R13<<0, R0, R13
-	MOVB R5, 25600(R13)                  // CastBatch.AtBlock[i]
+	MOVB R5, 12800(R13)                  // CastBatch.AtBlock[i]
 	ADD R12<<0, R0, R13
-	MOVB R5, 25680(R13)                  // CastBatch.AtItem[i]
+	MOVB R5, 12848(R13)                  // CastBatch.AtItem[i]
 	MOVD 376(R10), R5                    // Cast.Cut
 	SUB R5, R11, R5
 	SUB $1, R5, R5
@@ -1791,22 +1791,22 @@ open:
 	CSEL EQ, R10, R5, R5
 	SUB R5, R4, R4
 	ADD R5, R12, R12
-	MOVD R12, 25744(R0)                  // CastBatch.N
+	MOVD R12, 12880(R0)                  // CastBatch.N
 	B open
 
 items:
 	// Record where to resume.
-	MOVD R3, 25664(R0)                   // CastBatch.Head
-	MOVD R4, 25672(R0)                   // CastBatch.Tail
+	MOVD R3, 12832(R0)                   // CastBatch.Head
+	MOVD R4, 12840(R0)                   // CastBatch.Tail
 	MOVD $0, R3
 
 item:
 	// Report the next item of each member that is at one.
-	MOVD 25744(R0), R4                   // CastBatch.N
+	MOVD 12880(R0), R4                   // CastBatch.N
 	CMP R4, R3
 	BEQ done
 	ADD R3<<0, R0, R4
-	MOVBU 25680(R4), R4                  // CastBatch.AtItem[i]
+	MOVBU 12848(R4), R4                  // CastBatch.AtItem[i]
 	MADD R6, R0, R4, R5
 	MOVD 368(R5), R8                     // Cast.Key
 	MOVWU 384(R5), R9                    // Cast.Next
@@ -1952,16 +1952,16 @@ TEXT ·castBatch2F64NEON(SB), NOSPLIT, $0-24
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD qs+16(FP), R2
-	MOVD 25664(R0), R3                   // CastBatch.Head
-	MOVD 25672(R0), R4                   // CastBatch.Tail
+	MOVD 12832(R0), R3                   // CastBatch.Head
+	MOVD 12840(R0), R4                   // CastBatch.Tail
 
 open:
 	// Open a block for the member whose turn it is, if that has room.
 	CMP R4, R3
 	BEQ items
-	AND $63, R3, R5
+	AND $31, R3, R5
 	ADD R5<<0, R0, R5
-	MOVBU 25600(R5), R5                  // CastBatch.AtBlock[i]
+	MOVBU 12800(R5), R5                  // CastBatch.AtBlock[i]
 	MADD R6, R0, R5, R11
 	MOVD 368(R11), R12                   // Cast.Key
 	MOVWU 384(R11), R13                  // Cast.Next
@@ -2241,12 +2241,12 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADD $1, R3, R3
-	MOVD 25744(R0), R13                  // CastBatch.N
-	AND $63, R4, R14
+	MOVD 12880(R0), R13                  // CastBatch.N
+	AND $31, R4, R14
 	ADD R14<<0, R0, R14
-	MOVB R5, 25600(R14)                  // CastBatch.AtBlock[i]
+	MOVB R5, 12800(R14)                  // CastBatch.AtBlock[i]
 	ADD R13<<0, R0, R14
-	MOVB R5, 25680(R14)                  // CastBatch.AtItem[i]
+	MOVB R5, 12848(R14)                  // CastBatch.AtItem[i]
 	MOVD 376(R11), R5                    // Cast.Cut
 	SUB R5, R12, R5
 	SUB $1, R5, R5
@@ -2257,22 +2257,22 @@ open:
 	CSEL EQ, R11, R5, R5
 	SUB R5, R4, R4
 	ADD R5, R13, R13
-	MOVD R13, 25744(R0)                  // CastBatch.N
+	MOVD R13, 12880(R0)                  // CastBatch.N
 	B open
 
 items:
 	// Record where to resume.
-	MOVD R3, 25664(R0)                   // CastBatch.Head
-	MOVD R4, 25672(R0)                   // CastBatch.Tail
+	MOVD R3, 12832(R0)                   // CastBatch.Head
+	MOVD R4, 12840(R0)                   // CastBatch.Tail
 	MOVD $0, R3
 
 item:
 	// Report the next item of each member that is at one.
-	MOVD 25744(R0), R4                   // CastBatch.N
+	MOVD 12880(R0), R4                   // CastBatch.N
 	CMP R4, R3
 	BEQ done
 	ADD R3<<0, R0, R4
-	MOVBU 25680(R4), R4                  // CastBatch.AtItem[i]
+	MOVBU 12848(R4), R4                  // CastBatch.AtItem[i]
 	MADD R6, R0, R4, R5
 	MOVD 368(R5), R9                     // Cast.Key
 	MOVWU 384(R5), R10                   // Cast.Next
@@ -2406,16 +2406,16 @@ TEXT ·castBatch3F64NEON(SB), NOSPLIT, $0-24
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD qs+16(FP), R2
-	MOVD 25664(R0), R3                   // CastBatch.Head
-	MOVD 25672(R0), R4                   // CastBatch.Tail
+	MOVD 12832(R0), R3                   // CastBatch.Head
+	MOVD 12840(R0), R4                   // CastBatch.Tail
 
 open:
 	// Open a block for the member whose turn it is, if that has room.
 	CMP R4, R3
 	BEQ items
-	AND $63, R3, R5
+	AND $31, R3, R5
 	ADD R5<<0, R0, R5
-	MOVBU 25600(R5), R5                  // CastBatch.AtBlock[i]
+	MOVBU 12800(R5), R5                  // CastBatch.AtBlock[i]
 	MADD R6, R0, R5, R10
 	MOVD 368(R10), R11                   // Cast.Key
 	MOVWU 384(R10), R12                  // Cast.Next
@@ -2747,12 +2747,12 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADD $1, R3, R3
-	MOVD 25744(R0), R12                  // CastBatch.N
-	AND $63, R4, R13
+	MOVD 12880(R0), R12                  // CastBatch.N
+	AND $31, R4, R13
 	ADD R13<<0, R0, R13
-	MOVB R5, 25600(R13)                  // CastBatch.AtBlock[i]
+	MOVB R5, 12800(R13)                  // CastBatch.AtBlock[i]
 	ADD R12<<0, R0, R13
-	MOVB R5, 25680(R13)                  // CastBatch.AtItem[i]
+	MOVB R5, 12848(R13)                  // CastBatch.AtItem[i]
 	MOVD 376(R10), R5                    // Cast.Cut
 	SUB R5, R11, R5
 	SUB $1, R5, R5
@@ -2763,22 +2763,22 @@ open:
 	CSEL EQ, R10, R5, R5
 	SUB R5, R4, R4
 	ADD R5, R12, R12
-	MOVD R12, 25744(R0)                  // CastBatch.N
+	MOVD R12, 12880(R0)                  // CastBatch.N
 	B open
 
 items:
 	// Record where to resume.
-	MOVD R3, 25664(R0)                   // CastBatch.Head
-	MOVD R4, 25672(R0)                   // CastBatch.Tail
+	MOVD R3, 12832(R0)                   // CastBatch.Head
+	MOVD R4, 12840(R0)                   // CastBatch.Tail
 	MOVD $0, R3
 
 item:
 	// Report the next item of each member that is at one.
-	MOVD 25744(R0), R4                   // CastBatch.N
+	MOVD 12880(R0), R4                   // CastBatch.N
 	CMP R4, R3
 	BEQ done
 	ADD R3<<0, R0, R4
-	MOVBU 25680(R4), R4                  // CastBatch.AtItem[i]
+	MOVBU 12848(R4), R4                  // CastBatch.AtItem[i]
 	MADD R6, R0, R4, R5
 	MOVD 368(R5), R8                     // Cast.Key
 	MOVWU 384(R5), R9                    // Cast.Next

@@ -1040,16 +1040,16 @@ to_items:
 	I64Load s+0(FP); Set R7
 	I64Load blocks+8(FP); Set R12
 	I64Load qs+16(FP); Set R13
-	Get R7; I32WrapI64; I64Load $25664; Set R8 // CastBatch.Head
-	Get R7; I32WrapI64; I64Load $25672; Set R3 // CastBatch.Tail
+	Get R7; I32WrapI64; I64Load $12832; Set R8 // CastBatch.Head
+	Get R7; I32WrapI64; I64Load $12840; Set R3 // CastBatch.Tail
 
 open:
 	Loop
 
 	// Open a block for the member whose turn it is, if that has room.
 	Get R8; Get R3; I64Eq; BrIf to_items
-	Get R8; I64Const $63; I64And; Set R1
-	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $25600; Set R1 // CastBatch.AtBlock[i]
+	Get R8; I64Const $31; I64And; Set R1
+	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $12800; Set R1 // CastBatch.AtBlock[i]
 	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
 	Get R2; I32WrapI64; I64Load $368; Set R5 // Cast.Key
 	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
@@ -1219,10 +1219,10 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	Get R8; I64Const $1; I64Add; Set R8
-	Get R7; I32WrapI64; I64Load $25744; Set R0 // CastBatch.N
-	Get R3; I64Const $63; I64And; Set R4
-	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25600 // CastBatch.AtBlock[i]
-	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25680 // CastBatch.AtItem[i]
+	Get R7; I32WrapI64; I64Load $12880; Set R0 // CastBatch.N
+	Get R3; I64Const $31; I64And; Set R4
+	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $12800 // CastBatch.AtBlock[i]
+	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $12848 // CastBatch.AtItem[i]
 	Get R5; Get R2; I32WrapI64; I64Load $376; I64Sub; Set R1 // Cast.Cut
 	Get R1; I64Const $1; I64Sub; Set R1
 	Get R1; I64Const $63; I64ShrU; Set R1
@@ -1231,22 +1231,22 @@ open:
 	Get R2; Get R1; Get R5; I64Const $256; I64And; I64Eqz; Select; Set R1
 	Get R3; Get R1; I64Sub; Set R3
 	Get R0; Get R1; I64Add; Set R0
-	Get R7; I32WrapI64; Get R0; I64Store $0, $25744 // CastBatch.N
+	Get R7; I32WrapI64; Get R0; I64Store $0, $12880 // CastBatch.N
 	Br open
 	End                                  // open
 	End                                  // to_items
 
 	// Record where to resume.
-	Get R7; I32WrapI64; Get R8; I64Store $0, $25664 // CastBatch.Head
-	Get R7; I32WrapI64; Get R3; I64Store $0, $25672 // CastBatch.Tail
+	Get R7; I32WrapI64; Get R8; I64Store $0, $12832 // CastBatch.Head
+	Get R7; I32WrapI64; Get R3; I64Store $0, $12840 // CastBatch.Tail
 	I64Const $0; Set R8
 
 item:
 	Loop
 
 	// Report the next item of each member that is at one.
-	Get R8; Get R7; I32WrapI64; I64Load $25744; I64Eq; BrIf to_done // CastBatch.N
-	Get R7; Get R8; I64Add; I32WrapI64; I64Load8U $25680; Set R3 // CastBatch.AtItem[i]
+	Get R8; Get R7; I32WrapI64; I64Load $12880; I64Eq; BrIf to_done // CastBatch.N
+	Get R7; Get R8; I64Add; I32WrapI64; I64Load8U $12848; Set R3 // CastBatch.AtItem[i]
 	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
 	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
 	Get R1; I32WrapI64; I64Load32U $384; Set R5 // Cast.Next
@@ -1334,16 +1334,16 @@ to_items:
 	I64Load s+0(FP); Set R7
 	I64Load blocks+8(FP); Set R12
 	I64Load qs+16(FP); Set R13
-	Get R7; I32WrapI64; I64Load $25664; Set R9 // CastBatch.Head
-	Get R7; I32WrapI64; I64Load $25672; Set R3 // CastBatch.Tail
+	Get R7; I32WrapI64; I64Load $12832; Set R9 // CastBatch.Head
+	Get R7; I32WrapI64; I64Load $12840; Set R3 // CastBatch.Tail
 
 open:
 	Loop
 
 	// Open a block for the member whose turn it is, if that has room.
 	Get R9; Get R3; I64Eq; BrIf to_items
-	Get R9; I64Const $63; I64And; Set R1
-	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $25600; Set R1 // CastBatch.AtBlock[i]
+	Get R9; I64Const $31; I64And; Set R1
+	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $12800; Set R1 // CastBatch.AtBlock[i]
 	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
 	Get R2; I32WrapI64; I64Load $368; Set R6 // Cast.Key
 	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
@@ -1532,10 +1532,10 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	Get R9; I64Const $1; I64Add; Set R9
-	Get R7; I32WrapI64; I64Load $25744; Set R0 // CastBatch.N
-	Get R3; I64Const $63; I64And; Set R4
-	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25600 // CastBatch.AtBlock[i]
-	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25680 // CastBatch.AtItem[i]
+	Get R7; I32WrapI64; I64Load $12880; Set R0 // CastBatch.N
+	Get R3; I64Const $31; I64And; Set R4
+	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $12800 // CastBatch.AtBlock[i]
+	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $12848 // CastBatch.AtItem[i]
 	Get R6; Get R2; I32WrapI64; I64Load $376; I64Sub; Set R1 // Cast.Cut
 	Get R1; I64Const $1; I64Sub; Set R1
 	Get R1; I64Const $63; I64ShrU; Set R1
@@ -1544,22 +1544,22 @@ open:
 	Get R2; Get R1; Get R6; I64Const $256; I64And; I64Eqz; Select; Set R1
 	Get R3; Get R1; I64Sub; Set R3
 	Get R0; Get R1; I64Add; Set R0
-	Get R7; I32WrapI64; Get R0; I64Store $0, $25744 // CastBatch.N
+	Get R7; I32WrapI64; Get R0; I64Store $0, $12880 // CastBatch.N
 	Br open
 	End                                  // open
 	End                                  // to_items
 
 	// Record where to resume.
-	Get R7; I32WrapI64; Get R9; I64Store $0, $25664 // CastBatch.Head
-	Get R7; I32WrapI64; Get R3; I64Store $0, $25672 // CastBatch.Tail
+	Get R7; I32WrapI64; Get R9; I64Store $0, $12832 // CastBatch.Head
+	Get R7; I32WrapI64; Get R3; I64Store $0, $12840 // CastBatch.Tail
 	I64Const $0; Set R9
 
 item:
 	Loop
 
 	// Report the next item of each member that is at one.
-	Get R9; Get R7; I32WrapI64; I64Load $25744; I64Eq; BrIf to_done // CastBatch.N
-	Get R7; Get R9; I64Add; I32WrapI64; I64Load8U $25680; Set R3 // CastBatch.AtItem[i]
+	Get R9; Get R7; I32WrapI64; I64Load $12880; I64Eq; BrIf to_done // CastBatch.N
+	Get R7; Get R9; I64Add; I32WrapI64; I64Load8U $12848; Set R3 // CastBatch.AtItem[i]
 	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
 	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
 	Get R1; I32WrapI64; I64Load32U $384; Set R6 // Cast.Next
@@ -1651,16 +1651,16 @@ to_items:
 	I64Load s+0(FP); Set R7
 	I64Load blocks+8(FP); Set R12
 	I64Load qs+16(FP); Set R13
-	Get R7; I32WrapI64; I64Load $25664; Set R8 // CastBatch.Head
-	Get R7; I32WrapI64; I64Load $25672; Set R3 // CastBatch.Tail
+	Get R7; I32WrapI64; I64Load $12832; Set R8 // CastBatch.Head
+	Get R7; I32WrapI64; I64Load $12840; Set R3 // CastBatch.Tail
 
 open:
 	Loop
 
 	// Open a block for the member whose turn it is, if that has room.
 	Get R8; Get R3; I64Eq; BrIf to_items
-	Get R8; I64Const $63; I64And; Set R1
-	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $25600; Set R1 // CastBatch.AtBlock[i]
+	Get R8; I64Const $31; I64And; Set R1
+	Get R7; Get R1; I64Add; I32WrapI64; I64Load8U $12800; Set R1 // CastBatch.AtBlock[i]
 	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
 	Get R2; I32WrapI64; I64Load $368; Set R5 // Cast.Key
 	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
@@ -1868,10 +1868,10 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	Get R8; I64Const $1; I64Add; Set R8
-	Get R7; I32WrapI64; I64Load $25744; Set R0 // CastBatch.N
-	Get R3; I64Const $63; I64And; Set R4
-	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25600 // CastBatch.AtBlock[i]
-	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $25680 // CastBatch.AtItem[i]
+	Get R7; I32WrapI64; I64Load $12880; Set R0 // CastBatch.N
+	Get R3; I64Const $31; I64And; Set R4
+	Get R7; Get R4; I64Add; I32WrapI64; Get R1; I64Store8 $0, $12800 // CastBatch.AtBlock[i]
+	Get R7; Get R0; I64Add; I32WrapI64; Get R1; I64Store8 $0, $12848 // CastBatch.AtItem[i]
 	Get R5; Get R2; I32WrapI64; I64Load $376; I64Sub; Set R1 // Cast.Cut
 	Get R1; I64Const $1; I64Sub; Set R1
 	Get R1; I64Const $63; I64ShrU; Set R1
@@ -1880,22 +1880,22 @@ open:
 	Get R2; Get R1; Get R5; I64Const $256; I64And; I64Eqz; Select; Set R1
 	Get R3; Get R1; I64Sub; Set R3
 	Get R0; Get R1; I64Add; Set R0
-	Get R7; I32WrapI64; Get R0; I64Store $0, $25744 // CastBatch.N
+	Get R7; I32WrapI64; Get R0; I64Store $0, $12880 // CastBatch.N
 	Br open
 	End                                  // open
 	End                                  // to_items
 
 	// Record where to resume.
-	Get R7; I32WrapI64; Get R8; I64Store $0, $25664 // CastBatch.Head
-	Get R7; I32WrapI64; Get R3; I64Store $0, $25672 // CastBatch.Tail
+	Get R7; I32WrapI64; Get R8; I64Store $0, $12832 // CastBatch.Head
+	Get R7; I32WrapI64; Get R3; I64Store $0, $12840 // CastBatch.Tail
 	I64Const $0; Set R8
 
 item:
 	Loop
 
 	// Report the next item of each member that is at one.
-	Get R8; Get R7; I32WrapI64; I64Load $25744; I64Eq; BrIf to_done // CastBatch.N
-	Get R7; Get R8; I64Add; I32WrapI64; I64Load8U $25680; Set R3 // CastBatch.AtItem[i]
+	Get R8; Get R7; I32WrapI64; I64Load $12880; I64Eq; BrIf to_done // CastBatch.N
+	Get R7; Get R8; I64Add; I32WrapI64; I64Load8U $12848; Set R3 // CastBatch.AtItem[i]
 	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
 	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
 	Get R1; I32WrapI64; I64Load32U $384; Set R5 // Cast.Next
@@ -1983,16 +1983,16 @@ to_items:
 	I64Load s+0(FP); Set R7
 	I64Load blocks+8(FP); Set R12
 	I64Load qs+16(FP); Set R13
-	Get R7; I32WrapI64; I64Load $25664; Set R9 // CastBatch.Head
-	Get R7; I32WrapI64; I64Load $25672; Set R4 // CastBatch.Tail
+	Get R7; I32WrapI64; I64Load $12832; Set R9 // CastBatch.Head
+	Get R7; I32WrapI64; I64Load $12840; Set R4 // CastBatch.Tail
 
 open:
 	Loop
 
 	// Open a block for the member whose turn it is, if that has room.
 	Get R9; Get R4; I64Eq; BrIf to_items
-	Get R9; I64Const $63; I64And; Set R2
-	Get R7; Get R2; I64Add; I32WrapI64; I64Load8U $25600; Set R2 // CastBatch.AtBlock[i]
+	Get R9; I64Const $31; I64And; Set R2
+	Get R7; Get R2; I64Add; I32WrapI64; I64Load8U $12800; Set R2 // CastBatch.AtBlock[i]
 	Get R7; Get R2; I64Const $400; I64Mul; I64Add; Set R3
 	Get R3; I32WrapI64; I64Load $368; Set R6 // Cast.Key
 	Get R3; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
@@ -2231,10 +2231,10 @@ open:
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	Get R9; I64Const $1; I64Add; Set R9
-	Get R7; I32WrapI64; I64Load $25744; Set R0 // CastBatch.N
-	Get R4; I64Const $63; I64And; Set R5
-	Get R7; Get R5; I64Add; I32WrapI64; Get R2; I64Store8 $0, $25600 // CastBatch.AtBlock[i]
-	Get R7; Get R0; I64Add; I32WrapI64; Get R2; I64Store8 $0, $25680 // CastBatch.AtItem[i]
+	Get R7; I32WrapI64; I64Load $12880; Set R0 // CastBatch.N
+	Get R4; I64Const $31; I64And; Set R5
+	Get R7; Get R5; I64Add; I32WrapI64; Get R2; I64Store8 $0, $12800 // CastBatch.AtBlock[i]
+	Get R7; Get R0; I64Add; I32WrapI64; Get R2; I64Store8 $0, $12848 // CastBatch.AtItem[i]
 	Get R6; Get R3; I32WrapI64; I64Load $376; I64Sub; Set R2 // Cast.Cut
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $63; I64ShrU; Set R2
@@ -2243,22 +2243,22 @@ open:
 	Get R3; Get R2; Get R6; I64Const $256; I64And; I64Eqz; Select; Set R2
 	Get R4; Get R2; I64Sub; Set R4
 	Get R0; Get R2; I64Add; Set R0
-	Get R7; I32WrapI64; Get R0; I64Store $0, $25744 // CastBatch.N
+	Get R7; I32WrapI64; Get R0; I64Store $0, $12880 // CastBatch.N
 	Br open
 	End                                  // open
 	End                                  // to_items
 
 	// Record where to resume.
-	Get R7; I32WrapI64; Get R9; I64Store $0, $25664 // CastBatch.Head
-	Get R7; I32WrapI64; Get R4; I64Store $0, $25672 // CastBatch.Tail
+	Get R7; I32WrapI64; Get R9; I64Store $0, $12832 // CastBatch.Head
+	Get R7; I32WrapI64; Get R4; I64Store $0, $12840 // CastBatch.Tail
 	I64Const $0; Set R9
 
 item:
 	Loop
 
 	// Report the next item of each member that is at one.
-	Get R9; Get R7; I32WrapI64; I64Load $25744; I64Eq; BrIf to_done // CastBatch.N
-	Get R7; Get R9; I64Add; I32WrapI64; I64Load8U $25680; Set R4 // CastBatch.AtItem[i]
+	Get R9; Get R7; I32WrapI64; I64Load $12880; I64Eq; BrIf to_done // CastBatch.N
+	Get R7; Get R9; I64Add; I32WrapI64; I64Load8U $12848; Set R4 // CastBatch.AtItem[i]
 	Get R7; Get R4; I64Const $400; I64Mul; I64Add; Set R2
 	Get R2; I32WrapI64; I64Load $368; Set R3 // Cast.Key
 	Get R2; I32WrapI64; I64Load32U $384; Set R6 // Cast.Next

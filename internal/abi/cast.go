@@ -46,8 +46,8 @@ const (
 // Full reports whether there is no room to open a block.
 func (c *Cast) Full() bool { return c.N > CastKeys-block.Lanes || c.Last == CastBlocks-1 }
 
-// CastWindow is the most members of a CastBatch.
-const CastWindow = 64
+// CastWindow is the most members of a CastBatch. With more, their state crowds the blocks out of the first cache.
+const CastWindow = 32
 
 // CastBatch is a Cast for each of several members. They open a block each in turn, so none waits for its own.
 // When all have come to an item or to their cuts, or when the one whose turn it is has no room, the kernel

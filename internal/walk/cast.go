@@ -41,8 +41,7 @@ func firstOnPath[T broadside.Float, V broadside.Vec[T]](
 				return best
 			}
 			if item.ID() != q.Skip {
-				t.Item(block.Slot(item.Tag), &h.Item)
-				h.Entry = query.FromBits[T](item.Dist)
+				readHit(&h, t, query.Slab, neighborOf[T](item))
 				dist, ok := exact(h, query.FromBits[T](best.Dist))
 				best = better(best, item, dist, ok)
 			}

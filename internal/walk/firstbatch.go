@@ -108,8 +108,7 @@ func (w *castWindow[T, V]) offer(s *abi.CastBatch, exact memberTest[T, V]) {
 		item := foundBy(c, w.tree)
 		if item.Before(*best) != 0 && item.ID() != w.qs[i].Skip {
 			if exact != nil {
-				w.tree.Item(c.Found, &h.Item)
-				h.Entry = query.FromBits[T](item.Dist)
+				readHit(&h, w.tree, query.Slab, neighborOf[T](item))
 				dist, ok := exact(w.first+i, h, query.FromBits[T](best.Dist))
 				item = better(*best, item, dist, ok)
 			}

@@ -116,6 +116,11 @@ func manyNearest[T broadside.Float, V broadside.Vec[T]](large *scratch, t *block
 	return keepNearest[T](&large.ranker, s.Best[1:s.Found+1], k)
 }
 
+// neighborOf returns an item as readHit takes it.
+func neighborOf[T broadside.Float](c abi.Candidate) abi.Neighbor[T] {
+	return abi.Neighbor[T]{ID: int32(c.Tag), Dist: query.FromBits[T](c.Dist)}
+}
+
 func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c abi.Candidate) {
 	t.Item(block.Slot(c.Tag), &h.Item)
 	h.Entry, h.DistSq = 0, 0
@@ -141,9 +146,8 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 	dst = slices.Grow(dst, len(best))[:len(dst)+len(best)]
 	hits := dst[len(dst)-len(best):]
 	clear(hits)
-	for i, c := range best { // hitOf, without the cost of its call
-		t.Item(block.Slot(c.Tag), &hits[i].Item)
-		setDistance(&hits[i], q.Kind, query.FromBits[T](c.Dist))
+	for i, c := range best {
+		readHit(&hits[i], t, q.Kind, neighborOf[T](c))
 	}
 	large.release()
 	return dst
