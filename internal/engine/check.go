@@ -30,8 +30,9 @@ func (x *index[T, V]) outside(b *broadside.Box[T, V]) bool {
 }
 
 func (x *index[T, V]) confinesAny(boxes []broadside.Box[T, V]) bool {
-	for i := range boxes {
-		if b := &boxes[i]; !forest.Encloses(&x.safe, b) && x.confine(*b) != nil {
+	safe := x.safe
+	for ; len(boxes) > 0; boxes = boxes[1:] {
+		if b := &boxes[0]; !forest.Encloses(&safe, b) && x.confine(*b) != nil {
 			return true
 		}
 	}

@@ -70,9 +70,18 @@ type MovedChunk struct {
 	Leaves int32
 }
 
+// LeafOrder is the order of the leaves in a Moved.
+type LeafOrder uint8
+
+// In the order of a walk, neighbours in space come together.
+const (
+	AnyOrder LeafOrder = iota
+	WalkOrder
+)
+
 // MoveAll writes boxes to their slots in order, renews the fat boxes that no longer serve, and
 // refits all that lies above them.
-func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V]) Moved {
+func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V], order LeafOrder) Moved {
 	if f.journal != nil {
 		for _, s := range slots {
 			f.touch(s.Index())
@@ -84,7 +93,7 @@ func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V]) 
 	} else {
 		f.gatherAll(slots, boxes)
 	}
-	f.refitAbove(f.scratch.leaves)
+	f.refitAbove(order)
 	return Moved{f.scratch.leaves, f.scratch.chunks}
 }
 

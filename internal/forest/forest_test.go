@@ -133,7 +133,7 @@ func (m *model) moveAll(ids []int32) {
 	}
 	slots, found := m.f.Locate(ids, boxes)
 	require.True(m, found)
-	require.Len(m, m.f.MoveAll(slots, boxes).Leaves, len(leaves), "only the leaves of what moved are refitted")
+	require.Len(m, m.f.MoveAll(slots, boxes, WalkOrder).Leaves, len(leaves), "only the leaves of what moved are refitted")
 }
 
 func (m *model) check() {

@@ -58,11 +58,11 @@ func (f *Forest[T, V]) listAll(s block.Slot) {
 	buffers.inner = append(buffers.inner, link)
 }
 
-// refitAbove refits every lane above some leaves, whose own lanes are tight already. It lists the
-// chunks that they lie in.
-func (f *Forest[T, V]) refitAbove(leaves []abi.Link) {
+// refitAbove refits every lane above the leaves in the scratch, whose own lanes are tight already.
+// It puts them in an order, and lists the chunks that they lie in.
+func (f *Forest[T, V]) refitAbove(order LeafOrder) {
 	s := &f.scratch
-	metas := f.meta
+	leaves, metas := s.leaves, f.meta
 	for _, link := range leaves {
 		if m := &metas[link.Slot.Index()]; m.stale != 0 {
 			m.stale |= 1 << link.Slot.Lane()
@@ -72,25 +72,33 @@ func (f *Forest[T, V]) refitAbove(leaves []abi.Link) {
 	}
 	s.inner = reuse.Resize(s.inner, len(leaves)/2)[:0]
 	s.chunks = s.chunks[:0]
-	f.listStale(Top)
+	if order == WalkOrder {
+		s.leaves = leaves[:0]
+	}
+	f.listStale(Top, order)
 	f.refitAll(s.inner, false)
 }
 
 // listStale lists the stale lanes of r and below that hold inner blocks, each after its children,
-// and clears all marks. It returns the number of stale leaves.
-func (f *Forest[T, V]) listStale(r block.Ref) (leaves int32) {
+// and clears all marks. It returns the number of stale leaves, and for WalkOrder lists them too.
+func (f *Forest[T, V]) listStale(r block.Ref, order LeafOrder) (leaves int32) {
 	m, refs := &f.meta[r.Index()], &f.Block(r).Refs
 	stale := m.stale
 	m.stale = 0
 	for ; stale != 0; stale &= stale - 1 {
 		lane := bits.TrailingZeros8(stale)
 		child := block.Ref(refs[lane%block.Lanes])
-		below := int32(1)
-		if !child.IsLeaf() {
-			below = f.listStale(child)
-			f.scratch.inner = append(f.scratch.inner, abi.Link{Child: child, Slot: r.Slot(lane)})
+		link := abi.Link{Child: child, Slot: r.Slot(lane)}
+		if child.IsLeaf() {
+			leaves++
+			if order == WalkOrder {
+				f.scratch.leaves = append(f.scratch.leaves, link)
+			}
+			continue
 		}
-		if m.kind >= Trunk && !child.IsLeaf() && f.Kind(child) == inner {
+		below := f.listStale(child, order)
+		f.scratch.inner = append(f.scratch.inner, link)
+		if m.kind >= Trunk && f.Kind(child) == inner {
 			f.scratch.chunks = append(f.scratch.chunks, MovedChunk{Root: child, Leaves: below})
 		}
 		leaves += below

@@ -55,7 +55,7 @@ func (c *cells[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside
 		c.moves = cellMoves[T, V]{}
 	}
 	upheaval := c.isUpheaval(slots, boxes)
-	moved := c.f.MoveAll(slots, boxes)
+	moved := c.f.MoveAll(slots, boxes, forest.WalkOrder)
 	if !upheaval {
 		c.mend(moved, len(slots))
 		return
@@ -98,7 +98,6 @@ func (c *cells[T, V]) mend(moved forest.Moved, items int) {
 	if len(moved.Leaves) == 0 {
 		return
 	}
-	c.f.SortLeaves(moved.Leaves)
 	c.findLeavers(moved.Leaves)
 	dynamic := len(c.moves.leavers[Dynamic])
 	c.thin()

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -48,11 +47,13 @@ func (b *buckets[T, V]) move(s block.Slot, box, fat *broadside.Box[T, V], must b
 	return true
 }
 
-// dueChunk is a chunk that a bulk move has left in need of renewal.
-type dueChunk struct {
-	block block.Ref // its root, unless inserts have given it another
-	rate  uint8
-}
+// dueChunk is a chunk that a bulk move has left in need of renewal. The worst has the least value.
+type dueChunk uint64
+
+func dueAt(root block.Ref, rate uint8) dueChunk { return dueChunk(^rate)<<32 | dueChunk(root) }
+
+// block returns the chunk's root, unless inserts have given it another.
+func (c dueChunk) block() block.Ref { return block.Ref(c) }
 
 // settle ends a bulk move of some items. It charges the chunks that moved, and has renew work
 // through them, worst first, for as long as their layers have the credit.
@@ -65,12 +66,12 @@ func (b *buckets[T, V]) settle(moved forest.Moved, items int, renew func(renewal
 			continue
 		}
 		if rate := b.charge(anchor, int(c.Leaves)*perLeaf); rate > 0 {
-			b.due = append(b.due, dueChunk{c.Root, rate})
+			b.due = append(b.due, dueAt(c.Root, rate))
 		}
 	}
 	for l := range layers {
 		if b.affords(l) {
-			slices.SortFunc(b.due, worstFirst)
+			slices.Sort(b.due)
 			b.spend(l, items, renew)
 		}
 	}
@@ -81,15 +82,11 @@ func (b *buckets[T, V]) settle(moved forest.Moved, items int, renew func(renewal
 	}
 }
 
-func worstFirst(a, b dueChunk) int {
-	return cmp.Or(cmp.Compare(b.rate, a.rate), cmp.Compare(a.block, b.block))
-}
-
 func (b *buckets[T, V]) spend(layer Layer, moved int, renew func(renewal[T])) {
 	l := &b.ledgers[layer]
 	owed := 0
 	for _, c := range b.due {
-		anchor, due := b.stillDue(c.block, layer)
+		anchor, due := b.stillDue(c.block(), layer)
 		if !due {
 			continue
 		}

@@ -45,7 +45,7 @@ func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool
 
 // UpdateAll implements Layout.
 func (t *Tree[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside.Box[T, V]) {
-	moved := t.f.MoveAll(slots, boxes)
+	moved := t.f.MoveAll(slots, boxes, forest.AnyOrder)
 	if len(moved.Leaves) == 0 {
 		return
 	}
