@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
@@ -59,46 +58,50 @@ func (x *index[T, V]) refusal(id int32, b *broadside.Box[T, V], category uint32)
 }
 
 // checkItems checks items that are to join those kept, which are all of the contents or none.
-// It returns the greatest id.
-func (x *index[T, V]) checkItems(items []broadside.Item[T, V], kept int) (greatest int32, err error) {
+func (x *index[T, V]) checkItems(items []broadside.Item[T, V], kept int) (greatest forest.Greatest[T], err error) {
 	if err := checkRoom(kept, len(items)); err != nil {
-		return 0, err
+		return greatest, err
 	}
 	greatest, ascending, storable := survey(items)
 	if !storable || x.confine != nil || kept > 0 {
 		if err := x.checkEach(items, kept > 0); err != nil {
-			return 0, err
+			return greatest, err
 		}
 	}
 	if !ascending {
-		if i := x.forest.Repeated(items, greatest); i >= 0 {
-			return 0, itemError(items[i].ID, errRepeated)
+		if i := x.forest.Repeated(items, greatest.ID); i >= 0 {
+			return greatest, itemError(items[i].ID, errRepeated)
 		}
 	}
 	return greatest, nil
 }
 
 // survey learns what it can of items without saying which is at fault. Unless all are storable, it stops early.
-func survey[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) (greatest int32, ascending, storable bool) {
+func survey[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) (greatest forest.Greatest[T], ascending, storable bool) {
 	const cached = 512 // items that the second loop still finds in the cache
-	greatest = -1
+	id := int32(-1)
 	ascending = true
-	for run := range slices.Chunk(items, cached) {
-		if _, storable := forest.Gauge(run); !storable {
-			return 0, false, false
+	for len(items) > 0 {
+		run := items[:min(len(items), cached)]
+		items = items[len(run):]
+		longest, storable := forest.Gauge(run)
+		if !storable {
+			return greatest, false, false
 		}
-		for ; ascending && len(run) > 0 && run[0].ID > greatest && run[0].Category != 0; run = run[1:] {
-			greatest = run[0].ID
+		greatest.Side = max(greatest.Side, longest)
+		for ; ascending && len(run) > 0 && run[0].ID > id && run[0].Category != 0; run = run[1:] {
+			id = run[0].ID
 		}
 		for ; len(run) > 0; run = run[1:] { // with an index, Go works out each field's address anew
 			if run[0].ID < 0 || run[0].Category == 0 {
-				return 0, false, false
+				return greatest, false, false
 			}
 			ascending = false
-			greatest = max(greatest, run[0].ID)
+			id = max(id, run[0].ID)
 		}
 	}
-	return max(greatest, 0), ascending, true
+	greatest.ID = max(id, 0)
+	return greatest, ascending, true
 }
 
 // checkEach returns the error of the first item that the index cannot take.

@@ -80,7 +80,10 @@ func arrange(b *builder) {
 	b.Chunk(trunk.Slot(7), order[few:])
 }
 
-func (m *model) load(items []item) { m.f.Load(items, items[len(items)-1].ID, Room{}, arrange) }
+func (m *model) load(items []item) {
+	longest, _ := Gauge(items)
+	m.f.Load(items, Greatest[float32]{items[len(items)-1].ID, longest}, Room{}, arrange)
+}
 
 func (m *model) edit() {
 	f := m.f

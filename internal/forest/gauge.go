@@ -9,6 +9,21 @@ import (
 // boxesPerCall bounds a call of these kernels, which the collector must wait for.
 const boxesPerCall = 4096
 
+// Greatest is the greatest id and the longest side of some items.
+type Greatest[T broadside.Float] struct {
+	ID   int32
+	Side T
+}
+
+// Longest returns the longest side of the items.
+func (b *Builder[T, V]) Longest() T {
+	if b.longest >= 0 {
+		return b.longest
+	}
+	longest, _ := Gauge(b.Items)
+	return longest
+}
+
 // Gauge returns the longest side of some items, and whether all their boxes can be stored.
 func Gauge[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) (longest T, storable bool) {
 	var s abi.Gauge

@@ -18,10 +18,11 @@ const pending block.Slot = 1
 type Builder[T broadside.Float, V broadside.Vec[T]] struct {
 	Items []broadside.Item[T, V]
 
-	f      *Forest[T, V]
-	fat    []broadside.Box[T, V] // per item, if the forest stores fat boxes
-	placed int
-	unhung int
+	f       *Forest[T, V]
+	fat     []broadside.Box[T, V] // per item, if the forest stores fat boxes
+	placed  int
+	unhung  int
+	longest T // of the items' sides, or negative if that is not known
 	buildBuffers[T, V]
 }
 
@@ -47,16 +48,17 @@ func (f *Forest[T, V]) Rebuild(lanes []block.Slot, added []broadside.Item[T, V],
 	b.finish(arrange)
 }
 
-// Load replaces the contents with items, whose ids are distinct and none above greatest, as arrange places them.
+// Load replaces the contents with items, whose ids are distinct, as arrange places them.
 // It reserves room on the way.
-func (f *Forest[T, V]) Load(items []broadside.Item[T, V], greatest int32, room Room, arrange func(*Builder[T, V])) {
+func (f *Forest[T, V]) Load(items []broadside.Item[T, V], greatest Greatest[T], room Room, arrange func(*Builder[T, V])) {
 	f.dropBlocks()
 	f.slots.Clear()
 	f.Reserve(room)
-	f.slots.Reset(len(items), greatest, idsOf(items))
+	f.slots.Reset(len(items), greatest.ID, idsOf(items))
 	b := f.openBuilder(len(items), true)
 	b.Items = items
-	if int(greatest) < len(f.slots.Dense()) {
+	b.longest = greatest.Side
+	if int(greatest.ID) < len(f.slots.Dense()) {
 		f.slots.Count(len(items)) // each gets its slot along with its leaf
 	} else {
 		f.expectAll(items)
@@ -70,6 +72,7 @@ func (f *Forest[T, V]) openBuilder(n int, load bool) *Builder[T, V] {
 	invariant.Assert(b.f == nil, "rebuilds do not nest")
 	b.f = f
 	b.placed = 0
+	b.longest = -1
 	b.fat = b.fat[:0]
 	if f.fat != nil {
 		b.fat = reuse.Resize(b.fat, n)[:0]

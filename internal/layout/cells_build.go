@@ -38,7 +38,7 @@ func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 }
 
 // Load implements Layout.
-func (c *cells[T, V]) Load(items []broadside.Item[T, V], greatest int32) {
+func (c *cells[T, V]) Load(items []broadside.Item[T, V], greatest forest.Greatest[T]) {
 	c.reset()
 	c.f.Load(items, greatest, c.room(len(items)+len(items)/4), func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
 	c.division.reserve()

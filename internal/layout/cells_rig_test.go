@@ -57,7 +57,7 @@ func inAllCells[V broadside.Vec[float32]](test func(*testing.T, cellMaker[V])) f
 
 func (create cellMaker[V]) loaded(side float32, boxes []broadside.Box[float32, V]) cellRig[V] {
 	r := create(side, 0)
-	r.Load(numbered(boxes), int32(len(boxes)-1))
+	r.Load(surveyed(boxes))
 	return r
 }
 

@@ -110,7 +110,7 @@ func (l *Loose[T, V]) Open(in *saved.Reader) {
 
 // LoadShallow is Load for options that may be hostile. Two items on one spot can take a block on every
 // level, so a cell splits only if it has more items than there are levels. Later edits split the others.
-func (l *Loose[T, V]) LoadShallow(items []broadside.Item[T, V], greatest int32) {
+func (l *Loose[T, V]) LoadShallow(items []broadside.Item[T, V], greatest forest.Greatest[T]) {
 	maxItems := l.maxItems
 	l.maxItems = max(maxItems, int(l.world.levels))
 	l.Load(items, greatest)

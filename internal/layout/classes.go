@@ -67,7 +67,7 @@ func (t *Tree[T, V]) sortIntoClasses(b *forest.Builder[T, V], l Layer, visit fun
 		}
 		limit := c.limits[class]
 		if picks == nil {
-			if longest, _ := forest.Gauge(b.Items); longest <= limit {
+			if b.Longest() <= limit {
 				visit(homeOf(l, class), nil)
 				return
 			}

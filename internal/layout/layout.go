@@ -13,7 +13,7 @@ type Layout[T broadside.Float, V broadside.Vec[T]] interface {
 	Insert(id int32, box *broadside.Box[T, V], category uint32, layer Layer)
 	InsertAll(items []broadside.Item[T, V], layer Layer)
 	// Load replaces the contents.
-	Load(items []broadside.Item[T, V], greatest int32)
+	Load(items []broadside.Item[T, V], greatest forest.Greatest[T])
 	// Update reports whether the item got a new fat box or cell.
 	Update(s block.Slot, box broadside.Box[T, V]) bool
 	// UpdateAll takes the slots that the ids have before it.

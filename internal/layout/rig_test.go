@@ -87,13 +87,20 @@ func numbered[V broadside.Vec[float32]](boxes []broadside.Box[float32, V]) []bro
 	return items
 }
 
+// surveyed returns the arguments of a Load.
+func surveyed[V broadside.Vec[float32]](boxes []broadside.Box[float32, V]) ([]broadside.Item[float32, V], forest.Greatest[float32]) {
+	items := numbered(boxes)
+	longest, _ := forest.Gauge(items)
+	return items, forest.Greatest[float32]{ID: int32(len(items) - 1), Side: longest}
+}
+
 func emptyTree[V broadside.Vec[float32]](capacity int) *Tree[float32, V] {
 	return NewTree(forest.New[float32, V](1), forest.Fatten[float32, V]{}, capacity)
 }
 
 func loadedTree[V broadside.Vec[float32]](boxes []broadside.Box[float32, V]) *Tree[float32, V] {
 	tree := emptyTree[V](0)
-	tree.Load(numbered(boxes), int32(len(boxes)-1))
+	tree.Load(surveyed(boxes))
 	return tree
 }
 

@@ -119,7 +119,7 @@ func (t *Tree[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 }
 
 // Load implements Layout.
-func (t *Tree[T, V]) Load(items []broadside.Item[T, V], greatest int32) {
+func (t *Tree[T, V]) Load(items []broadside.Item[T, V], greatest forest.Greatest[T]) {
 	t.reset()
 	t.f.Load(items, greatest, loadedRoom(len(items)), func(b *forest.Builder[T, V]) { t.arrange(b, Dynamic) })
 }
