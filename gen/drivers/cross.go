@@ -20,7 +20,11 @@ const (
 	aboveOrDiagonal = vm.Imm(0x80c0e0f0f8fcfeff - 1<<64)
 	firstRow        = vm.Imm(0xff)
 	firstColumn     = vm.Imm(0x0101010101010101)
+	lastColumn      = vm.Imm(0x8080808080808080 - 1<<64)
 )
+
+// densePairs is how many pairs a mask needs for a turn for each row to beat one for each pair.
+const densePairs = 4
 
 var pending = structOf[abi.Pending]()
 
@@ -164,6 +168,14 @@ func (c crosser) flush(used vm.Reg) {
 	i := c.value(vm.Imm(0))
 	c.JumpIf(used, vm.Eq, vm.Imm(0), "flushed")
 	mask := c.load(8, pending.in(c.pendingAt(i))("Mask"))
+	if c.VecSize() == lanes*wordSize {
+		c.Comment("If the last call's masks were dense, so are these.")
+		c.JumpIf(c.load(8, c.state("N")), vm.Lt, vm.Imm(densePairs*abi.MaxPending), "flush")
+		if c.apart != nil {
+			c.JumpIf(c.inRegister(c.apart), vm.Ne, vm.Imm(0), "flush")
+		}
+		c.flushRows(mask, i, n, used)
+	}
 
 	c.phase("flush", "Read the ids of the mask's lowest bit.")
 	at := c.pendingAt(i)
@@ -187,10 +199,44 @@ func (c crosser) flush(used vm.Reg) {
 
 	c.Comment("Clear that bit, and go on to the next mask if it was the last.")
 	c.DropLowest(mask)
-	c.IncIf(i, mask, vm.Eq)
-	next := pending.in(at.Plus(pending.size()).Named("Cross.Pending[i+1]"))
-	c.SetIf(mask, c.load(8, next("Mask")), mask, vm.Eq, vm.Imm(0))
+	c.nextIfEmpty(mask, i, at)
 	c.JumpIf(i, vm.Ne, used, "flush")
 	c.Label("flushed")
 	c.Store(8, c.state("N"), n)
+}
+
+// nextIfEmpty goes on from Pending[i], which lies at some address, if nothing is left of its mask.
+func (c crosser) nextIfEmpty(mask, i vm.Reg, at vm.Mem) {
+	c.IncIf(i, mask, vm.Eq)
+	next := pending.in(at.Plus(pending.size()).Named("Cross.Pending[i+1]"))
+	c.SetIf(mask, c.load(8, next("Mask")), mask, vm.Eq, vm.Imm(0))
+}
+
+// flushRows gives the pairs of flush within one tree, but all those of one lane of a in a turn.
+func (c crosser) flushRows(mask, i, n, used vm.Reg) {
+	c.phase("flushRows", "Read the ids of the mask's lowest row.")
+	at := c.pendingAt(i)
+	leaves := pending.in(at)
+	lane := c.laneOfA(c.Lowest(mask))
+	chosen := c.load(1, leaves("Mask").Elem(lane, 1))
+	refs := func(slab vm.Reg, leaf vm.Mem) vm.Mem {
+		return c.block.at(c.address(slab, c.load(wordSize, leaf)))("Refs")
+	}
+	first := c.Force(c.Splat(wordSize, refs(c.slabA, leaves("A")).Elem(lane, wordSize)))
+	second := c.Pack(chosen, c.loadRow(wordSize, refs(c.slabB, leaves("B"))))
+
+	c.Comment("Put the lower id first.")
+	low, high := c.against(vm.WMin, second, first), c.against(vm.WMax, second, first)
+	c.StoreZipped(c.state("Out").Elem(n, 2*wordSize), low, high)
+	c.update(vm.Add, n, c.CountLanes(chosen))
+
+	c.Comment("Clear that row, and go on to the next mask if it was the last.")
+	earlier := c.calc(vm.Clear, c.calc(vm.Sub, mask, vm.Imm(1)), mask) // the bits below the lowest
+	c.update(vm.And, earlier, lastColumn)                              // the last bit of each earlier row
+	// 510 times those is all the rows from the second to this one.
+	c.update(vm.Clear, mask, c.calc(vm.Sub, c.calc(vm.Shl, earlier, vm.Imm(lanes+1)), c.calc(vm.Shl, earlier, vm.Imm(1))))
+	c.update(vm.And, mask, ^firstRow)
+	c.nextIfEmpty(mask, i, at)
+	c.JumpIf(i, vm.Ne, used, "flushRows")
+	c.Jump("flushed")
 }
